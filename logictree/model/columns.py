@@ -1,0 +1,92 @@
+"""Typed columns: what every source of rows becomes before anything is learned or predicted."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logictree.model.errors import DataError, suggestion
+from logictree.model.values import Category, name_text
+
+
+@dataclass(frozen=True, eq=False)
+class CategoryColumn:
+    """Each row's index into `values`, which are distinct and sorted; -1 is *missing*."""
+
+    name: str
+    kind: Literal["category", "boolean"]
+    cells: NDArray[np.int32]
+    values: tuple[Category, ...]
+
+    @property
+    def blank(self) -> NDArray[np.bool_]:
+        return self.cells < 0
+
+
+@dataclass(frozen=True, eq=False)
+class OrderedColumn:
+    """Finite numbers, or days from 1970-01-01; NaN is *missing*. May view a user's array."""
+
+    name: str
+    kind: Literal["number", "date"]
+    cells: NDArray[np.float64]
+
+    @property
+    def blank(self) -> NDArray[np.bool_]:
+        return np.isnan(self.cells)
+
+
+Column: TypeAlias = CategoryColumn | OrderedColumn
+
+
+def _numbered(row: int) -> str:
+    return f"row {row + 1}"
+
+
+class Table(Mapping[str, Column]):
+    """Columns of one length, by name. `place` words a row's index as its source would show it."""
+
+    def __init__(
+        self, columns: Iterable[Column], rows: int, place: Callable[[int], str] = _numbered
+    ) -> None:
+        self._columns = {column.name: column for column in columns}
+        self.rows = rows
+        self.place = place
+
+    def column(self, name: str) -> Column:
+        """The column of that name, or an error that offers the nearest."""
+        if name not in self._columns:
+            raise DataError(f"The table has no column {name_text(name)}." + suggestion(name, self))
+        return self._columns[name]
+
+    def take(self, rows: NDArray[np.integer[Any]]) -> "Table":
+        """The given rows. Categories keep all their values, used or not."""
+        columns = [replace(column, cells=column.cells[rows]) for column in self.values()]
+        return Table(columns, len(rows), lambda row: self.place(int(rows[row])))
+
+    def __getitem__(self, name: str) -> Column:
+        return self._columns[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __len__(self) -> int:
+        return len(self._columns)
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Rows with their answers: a target that is never missing, and ordered only for regression."""
+
+    inputs: Table
+    target: Column
+
+    @property
+    def rows(self) -> int:
+        return self.inputs.rows
+
+    def take(self, rows: NDArray[np.integer[Any]]) -> "Examples":
+        target = replace(self.target, cells=self.target.cells[rows])
+        return Examples(self.inputs.take(rows), target)

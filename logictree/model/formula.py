@@ -1,0 +1,152 @@
+"""Propositional formulas whose atoms are conditions.
+
+The constructors join conditions on one attribute into one condition, and nothing here recurses.
+"""
+
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import reduce
+from typing import Literal, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logictree.model.condition import Condition
+
+Connective: TypeAlias = Literal["not", "and", "xor", "or", "implies", "iff"]
+_Result = TypeVar("_Result")
+
+_LOOSENESS = {"": 0, "not": 1, "and": 2, "xor": 3, "or": 4, "implies": 5, "iff": 6}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Compound:
+    """A connective and its operands: one for `not`, two for `implies` and `iff`, else any."""
+
+    connective: Connective
+    operands: "tuple[Formula, ...]"
+
+    def __str__(self) -> str:
+        return fold(self, Condition.spelling, _spelling)[0]
+
+    def __repr__(self) -> str:
+        return f"<Formula {self}>"
+
+
+Formula: TypeAlias = Condition | Compound
+
+TRUE = Compound("and", ())
+FALSE = Compound("or", ())
+
+
+def all_of(operands: Iterable[Formula]) -> Formula:
+    """The conjunction, with one condition per attribute."""
+    return _joined("and", operands, operator.and_)
+
+
+def any_of(operands: Iterable[Formula]) -> Formula:
+    """The disjunction, with one condition per attribute."""
+    return _joined("or", operands, operator.or_)
+
+
+def negation(formula: Formula) -> Formula:
+    if isinstance(formula, Condition):
+        return ~formula
+    if not formula.operands:
+        return FALSE if formula.connective == "and" else TRUE
+    return formula.operands[0] if formula.connective == "not" else Compound("not", (formula,))
+
+
+def _joined(
+    connective: Connective,
+    operands: Iterable[Formula],
+    merge: Callable[[Condition, Condition], Condition],
+) -> Formula:
+    kept: list[Formula] = []
+    tests: dict[str, tuple[int, Condition]] = {}
+    for operand in operands:
+        nested = isinstance(operand, Compound) and operand.connective == connective
+        for part in operand.operands if isinstance(operand, Compound) and nested else (operand,):
+            if not isinstance(part, Condition):
+                kept.append(part)
+            elif part.attribute.name in tests:
+                place, earlier = tests[part.attribute.name]
+                kept[place] = merged = merge(earlier, part)
+                tests[part.attribute.name] = place, merged
+            else:
+                tests[part.attribute.name] = len(kept), part
+                kept.append(part)
+    return kept[0] if len(kept) == 1 else Compound(connective, tuple(kept))
+
+
+def fold(
+    formula: Formula,
+    on_condition: Callable[[Condition], _Result],
+    on_compound: Callable[[Connective, list[_Result]], _Result],
+) -> _Result:
+    """Compute a result from the conditions up, left to right."""
+    results: list[_Result] = []
+    pending: list[tuple[Formula, bool]] = [(formula, False)]
+    while pending:
+        part, operands_done = pending.pop()
+        if isinstance(part, Condition):
+            results.append(on_condition(part))
+        elif operands_done:
+            first = len(results) - len(part.operands)
+            results[first:] = [on_compound(part.connective, results[first:])]
+        else:
+            pending.append((part, True))
+            pending.extend((operand, False) for operand in reversed(part.operands))
+    return results[0]
+
+
+def conditions_in(formula: Formula) -> Iterator[Condition]:
+    """Every condition, left to right."""
+    pending = [formula]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, Condition):
+            yield part
+        else:
+            pending.extend(reversed(part.operands))
+
+
+def map_conditions(formula: Formula, change: Callable[[Condition], Formula]) -> Formula:
+    """The same formula with each condition replaced."""
+    return fold(formula, change, lambda connective, parts: Compound(connective, tuple(parts)))
+
+
+def truth(
+    formula: Formula, points: Mapping[str, NDArray[np.float64]], rows: int
+) -> NDArray[np.bool_]:
+    """The formula's value on each row, given each tested attribute's column of points."""
+
+    def combine(connective: Connective, parts: list[NDArray[np.bool_]]) -> NDArray[np.bool_]:
+        if connective == "not":
+            return ~parts[0]
+        if connective == "implies":
+            return ~parts[0] | parts[1]
+        if connective == "iff":
+            return ~(parts[0] ^ parts[1])
+        join = {"and": operator.and_, "or": operator.or_, "xor": operator.xor}[connective]
+        return reduce(join, parts, np.full(rows, connective == "and"))
+
+    return fold(formula, lambda test: test.matches(points[test.attribute.name]), combine)
+
+
+def _spelling(connective: Connective, parts: list[tuple[str, str]]) -> tuple[str, str]:
+    if not parts:
+        return ("true" if connective == "and" else "false"), ""
+
+    def bracketed(text: str, inner: str) -> str:
+        needless = _LOOSENESS[inner] < _LOOSENESS[connective] or inner == connective in (
+            "and",
+            "or",
+        )
+        return text if needless else f"({text})"
+
+    texts = [bracketed(*part) for part in parts]
+    if connective == "not":
+        return f"not {texts[0]}", connective
+    return f" {connective} ".join(texts), connective

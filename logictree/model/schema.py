@@ -1,0 +1,278 @@
+"""Attributes and their domains.
+
+Inside the package a value is a *point*. A category's point is its index in `values`, a number's
+is itself, and a date's is its count of days from 1970-01-01.
+"""
+
+import math
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from functools import cached_property
+from typing import Any, Literal, TypeAlias, get_args
+
+from logictree.model.errors import LimitError, ModelError, suggestion
+from logictree.model.limits import MAX_CATEGORIES, MAX_CLASSES, MAX_INTEGER
+from logictree.model.values import (
+    Category,
+    Outcome,
+    Value,
+    name_text,
+    sorted_categories,
+    value_key,
+    value_text,
+)
+
+Kind: TypeAlias = Literal["category", "boolean", "number", "integer", "date"]
+
+EPOCH = date(1970, 1, 1)
+_WIDEST: dict[str, tuple[float, float]] = {
+    "number": (-sys.float_info.max, sys.float_info.max),
+    "integer": (1.0 - MAX_INTEGER, MAX_INTEGER - 1.0),
+    "date": (float((date.min - EPOCH).days), float((date.max - EPOCH).days)),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Attribute:
+    """A name and its domain; `str()` is its declaration without the leading keyword.
+
+    >>> print(Attribute("guests", "integer", low=1, high=20, default=2))
+    guests: integer from 1 to 20 default 2
+    >>> print(Attribute("Type", "category", ("Thai", "French"), open=True, nullable=True))
+    Type: {French, Thai, ...} or missing
+    """
+
+    name: str
+    kind: Kind
+    values: tuple[Category, ...] = ()
+    open: bool = False
+    """Whether "any other" is one more value."""
+    nullable: bool = False
+    """Whether *missing* is one more value."""
+    low: int | float | date | None = None
+    high: int | float | date | None = None
+    default: Value | None = None
+    declared: bool = True
+    """False where the kind was only inferred from its use in rule text."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or self.kind not in get_args(Kind):
+            raise ModelError(f"{self.name!r} of kind {self.kind!r} is not an attribute.")
+        if self.is_ordered:
+            self._settle_range()
+        else:
+            self._settle_values()
+        if self.default is not None:
+            point = self.point_of(self.default)
+            if point is None or (self.open and point == len(self.values)):
+                raise self._fault(f"its default {value_text(self.default)} is not in its domain")
+            object.__setattr__(self, "default", self.value_at(point))
+
+    def _settle_values(self) -> None:
+        values = (False, True) if self.kind == "boolean" else self.values
+        if not all(isinstance(value, str | int) for value in values):
+            raise self._fault("categories are text, integers or booleans")
+        object.__setattr__(self, "values", sorted_categories(values))
+        if len(self.values) > MAX_CATEGORIES:
+            raise LimitError(
+                f"{name_text(self.name)} has {len(self.values):,} categories; the limit is "
+                f"{MAX_CATEGORIES:,}. Group its values, or leave it out with --ignore."
+            )
+        if not (self.values or self.open):
+            raise self._fault("it has no values")
+        if self.low is not None or self.high is not None or (self.open and self.kind == "boolean"):
+            raise self._fault(f"a {self.kind} has no such bounds")
+
+    def _settle_range(self) -> None:
+        if self.values or self.open:
+            raise self._fault("only a category lists its values")
+        for end in ("low", "high"):
+            if (bound := getattr(self, end)) is not None:
+                point = _ordered_point(self.kind, bound)
+                if point is None:
+                    raise self._fault(f"{value_text(bound)} cannot bound this kind, {self.kind}")
+                object.__setattr__(self, end, self.value_at(point))
+        if self.extent[0] > self.extent[1]:
+            raise self._fault("its range is empty")
+
+    def _fault(self, cause: str) -> ModelError:
+        return ModelError(f"{name_text(self.name)} cannot be declared so: {cause}.")
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.kind in _WIDEST
+
+    @cached_property
+    def extent(self) -> tuple[float, float]:
+        """The least and the greatest point of an ordered domain."""
+        low, high = (_ordered_point(self.kind, bound) for bound in (self.low, self.high))
+        widest = _WIDEST[self.kind]
+        return widest[0] if low is None else low, widest[1] if high is None else high
+
+    @property
+    def width(self) -> int:
+        """How many points a category has: its values, and "any other" if it is open."""
+        return len(self.values) + self.open
+
+    @cached_property
+    def _indices(self) -> dict[tuple[int, Value], int]:
+        return {value_key(value): index for index, value in enumerate(self.values)}
+
+    def index_of(self, value: object) -> int | None:
+        """Where a category stands in `values`, or None if it is not listed."""
+        return self._indices.get(value_key(value)) if isinstance(value, str | int) else None
+
+    def point_of(self, value: object) -> float | None:
+        """The point of a value, or None if the domain lacks it."""
+        if self.is_ordered:
+            point = _ordered_point(self.kind, value)
+            inside = point is not None and self.extent[0] <= point <= self.extent[1]
+            return point if inside else None
+        index = self.index_of(value)
+        return len(self.values) if index is None and self.open else index
+
+    def value_at(self, point: float) -> Value:
+        """The value at a point. "Any other" is shown by a word that is not listed."""
+        if self.kind == "number":
+            return float(point) + 0.0
+        if self.kind == "integer":
+            return int(point)
+        if self.kind == "date":
+            return EPOCH + timedelta(days=int(point))
+        if point < len(self.values):
+            return self.values[int(point)]
+        return unused_name("other", self.values)
+
+    def after(self, point: float) -> float:
+        """The next point up in an ordered domain."""
+        return math.nextafter(point, math.inf) + 0.0 if self.kind == "number" else point + 1
+
+    def before(self, point: float) -> float:
+        """The next point down in an ordered domain."""
+        return math.nextafter(point, -math.inf) if self.kind == "number" else point - 1
+
+    def __str__(self) -> str:
+        words = [f"{name_text(self.name)}:"]
+        if self.kind == "category":
+            words.append(
+                "{" + ", ".join([*map(value_text, self.values)] + ["..."] * self.open) + "}"
+            )
+        else:
+            words.append(self.kind)
+        if self.low is not None:
+            words.append(f"from {value_text(self.low)}")
+        if self.high is not None:
+            words.append(f"to {value_text(self.high)}")
+        if self.nullable:
+            words.append("or missing")
+        if self.default is not None:
+            words.append(f"default {value_text(self.default)}")
+        return " ".join(words)
+
+    @cached_property
+    def _declaration(self) -> str:
+        # Comparing text keeps 1 and true apart, and Python remembers a string's hash.
+        return str(self)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Attribute) and self._declaration == other._declaration
+
+    def __hash__(self) -> int:
+        return hash(self._declaration)
+
+
+def _ordered_point(kind: str, value: object) -> float | None:
+    if kind == "date":
+        return float((value - EPOCH).days) if type(value) is date else None
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    low, high = _WIDEST[kind]
+    if not low <= value <= high or (kind == "integer" and value != math.floor(value)):
+        return None
+    return float(value) + 0.0
+
+
+def unused_name(wanted: str, taken: Iterable[object]) -> str:
+    """`wanted`, lengthened with underscores until it differs from all of `taken` in any case."""
+    folded = {str(name).casefold() for name in taken}
+    while wanted.casefold() in folded:
+        wanted += "_"
+    return wanted
+
+
+@dataclass(frozen=True)
+class Schema(Mapping[str, Attribute]):
+    """A model's attributes, by name and in order, and its target.
+
+    The target is a closed category or a boolean, whose values are the classes, or a number.
+    """
+
+    attributes: tuple[Attribute, ...]
+    target: Attribute
+    _by_name: dict[str, Attribute] = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "attributes", tuple(self.attributes))
+        object.__setattr__(self, "_by_name", {})
+        for attribute in self.attributes:
+            if attribute.name in self._by_name or attribute.name == self.target.name:
+                raise ModelError(f"{name_text(attribute.name)} is declared twice.")
+            self._by_name[attribute.name] = attribute
+        target = self.target
+        if target.kind in ("integer", "date") or target.open or target.nullable:
+            raise ModelError(
+                f"The target {name_text(target.name)} must be a closed set of classes, "
+                "boolean or number, and is never missing."
+            )
+        if len(target.values) > MAX_CLASSES:
+            raise LimitError(
+                f"The target {name_text(target.name)} has {len(target.values):,} classes; the "
+                f"limit is {MAX_CLASSES:,}. If it is a quantity, use --task regression."
+            )
+
+    @property
+    def classes(self) -> tuple[Category, ...]:
+        """The classes in their natural order; none for regression."""
+        return self.target.values
+
+    @property
+    def is_regression(self) -> bool:
+        return self.target.kind == "number"
+
+    def attribute(self, name: str) -> Attribute:
+        """The attribute of that name, or an error that offers the nearest."""
+        if name not in self._by_name:
+            raise ModelError(
+                f"The model has no attribute {name_text(str(name))}." + suggestion(str(name), self)
+            )
+        return self._by_name[name]
+
+    def outcome(self, value: Any) -> Outcome:
+        """The value as the target holds it, or an error if it is no outcome of this schema."""
+        point = self.target.point_of(value)
+        if point is None:
+            raise ModelError(
+                f"{value_text(value)} is not an outcome of {self.target}."
+                + suggestion(str(value), map(value_text, self.classes))
+            )
+        return float(point) if self.is_regression else self.classes[int(point)]
+
+    def only(self, names: Iterable[str]) -> "Schema":
+        """The same schema with just the named attributes."""
+        kept = set(names)
+        return Schema(tuple(each for each in self.attributes if each.name in kept), self.target)
+
+    def __getitem__(self, name: str) -> Attribute:
+        return self._by_name[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._by_name)
+
+    def __len__(self) -> int:
+        return len(self.attributes)
+
+    def __str__(self) -> str:
+        lines = [f"attribute {attribute}" for attribute in self.attributes]
+        return "\n".join([*lines, f"target {self.target}"])

@@ -1,0 +1,205 @@
+"""A decision tree as a read-only networkx graph."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
+
+import networkx as nx
+
+from logictree.model.condition import Condition, anything
+from logictree.model.errors import LimitError, ModelError, counted
+from logictree.model.limits import MAX_NODES
+from logictree.model.rules import RuleSet
+from logictree.model.schema import Schema
+from logictree.model.values import name_text
+
+if TYPE_CHECKING:
+    Graph: TypeAlias = nx.DiGraph[Any]
+else:
+    Graph = nx.DiGraph
+
+Region: TypeAlias = dict[str, Condition]
+"""The rows that pass one condition on each of some attributes."""
+
+
+class _ReadOnlyError(ModelError, nx.NetworkXError):
+    pass
+
+
+def _refuse_change(*_args: Any, **_keywords: Any) -> NoReturn:
+    raise _ReadOnlyError(
+        "A Tree is read-only. Edit tree.copy(), then pass it to Tree.from_networkx."
+    )
+
+
+class _ReadOnlyDict(dict[str, Any]):
+    """Labels of a node, an edge or the graph. Copies of them are plain dicts."""
+
+    __slots__ = ()
+    __setitem__ = __delitem__ = __ior__ = _refuse_change
+    clear = pop = popitem = setdefault = update = _refuse_change
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
+
+
+class Tree(Graph):
+    """Nodes are integers in preorder from the root, 0.
+
+    An inner node has `attribute`, a leaf has `outcome` and an edge has `condition`. Learned nodes
+    also have `rows`, and `counts` in the order of `schema.classes` or, for regression, `mean` and
+    `variance`. `graph["learning"]` holds the settings that a learned tree came from.
+    """
+
+    frozen = True
+    add_node = add_nodes_from = remove_node = remove_nodes_from = _refuse_change
+    add_edge = add_edges_from = add_weighted_edges_from = _refuse_change
+    remove_edge = remove_edges_from = clear = clear_edges = update = _refuse_change
+
+    def __new__(cls, *args: Any, **keywords: Any) -> Any:
+        # networkx makes its copies and views by calling a graph's class, then fills them in.
+        return nx.DiGraph(*args, **keywords)
+
+    @classmethod
+    def from_networkx(cls, graph: Graph) -> "Tree":
+        """A Tree from any directed graph with a Tree's labels, checked and renumbered."""
+        if not isinstance(graph, nx.DiGraph) or not isinstance(graph.graph.get("schema"), Schema):
+            raise ModelError('A tree needs a DiGraph with a Schema in graph["schema"].')
+        if len(graph) == 0 or graph.is_multigraph() or not nx.is_arborescence(graph):
+            raise ModelError("A tree needs one root, and one path from it to each node.")
+        root = next(node for node, degree in graph.in_degree if degree == 0)
+        numbers = {node: index for index, node in enumerate(nx.dfs_preorder_nodes(graph, root))}
+        arrivals = [next(iter(graph.pred[node].items())) for node in numbers if node != root]
+        from logictree.model.validation import checked_tree  # which builds on this module
+
+        return checked_tree(
+            graph.graph["schema"],
+            [graph.nodes[node] for node in numbers],
+            [(numbers[parent], labels.get("condition")) for parent, labels in arrivals],
+            graph.graph.get("learning"),
+        )
+
+    @property
+    def schema(self) -> Schema:
+        schema: Schema = self.graph["schema"]
+        return schema
+
+    @property
+    def leaves(self) -> list[int]:
+        """The leaves, left to right."""
+        return [node for node, children in self.adjacency() if not children]
+
+    @property
+    def depth(self) -> int:
+        """The number of tests on the longest path."""
+        return max(node_depths(self))
+
+    @property
+    def tested(self) -> list[str]:
+        """The names of the attributes that some node tests, in the schema's order."""
+        names = set(node_labels(self, "attribute"))
+        return [name for name in self.schema if name in names]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        labels = [dict(labels) for _, labels in self.nodes(data=True)]
+        return build_tree, (self.schema, labels, edges_in(self), self.graph.get("learning"))
+
+    def __repr__(self) -> str:
+        leaves = counted(len(self.leaves), "leaf", "leaves")
+        return f"<Tree for {name_text(self.schema.target.name)}: {leaves}, depth {self.depth}>"
+
+    __str__ = __repr__
+
+    def _repr_svg_(self) -> str:
+        from logictree.api.drawing import to_svg
+
+        return to_svg(self)
+
+
+Model: TypeAlias = Tree | RuleSet
+
+
+def require_model(model: object) -> Model:
+    """The model itself, or an error that says how to get one."""
+    if not isinstance(model, Tree | RuleSet):
+        raise ModelError(
+            f"Expected a Tree or a RuleSet, not {type(model).__name__}. Use parse for rule text, "
+            "load for a file, and Tree.from_networkx for a graph."
+        )
+    return model
+
+
+def build_tree(
+    schema: Schema,
+    nodes: Sequence[Mapping[str, Any]],
+    edges: Sequence[tuple[int, Condition]],
+    learning: Mapping[str, Any] | None = None,
+) -> Tree:
+    """A Tree from parts that are known to be sound.
+
+    `nodes` holds each node's labels in preorder, and `edges` the parent and the condition of each
+    node after the root.
+    """
+    if len(nodes) > MAX_NODES:
+        raise LimitError(
+            f"The tree has {len(nodes):,} nodes; the limit is {MAX_NODES:,}. "
+            "Learn a smaller one with --max-depth or --max-leaves."
+        )
+    successors: dict[int, dict[int, Any]] = {node: {} for node in range(len(nodes))}
+    predecessors: dict[int, dict[int, Any]] = {0: {}}
+    for child, (parent, condition) in enumerate(edges, start=1):
+        successors[parent][child] = labels = _ReadOnlyDict(condition=condition)
+        predecessors[child] = {parent: labels}
+    # Filling networkx's own dicts is several times faster than adding edge by edge.
+    tree: Any = object.__new__(Tree)
+    nx.DiGraph.__init__(tree)
+    tree.graph = _ReadOnlyDict(schema=schema, **({"learning": dict(learning)} if learning else {}))
+    tree._node = dict(enumerate(map(_ReadOnlyDict, nodes)))
+    tree._adj, tree._pred = successors, predecessors
+    built: Tree = tree
+    return built
+
+
+def branches(tree: Tree, node: int) -> list[tuple[int, Condition]]:
+    """Each child of a node with the condition that leads to it; none for a leaf."""
+    children = tree._adj[node]  # type: ignore[attr-defined]
+    return [(child, labels["condition"]) for child, labels in children.items()]
+
+
+def edges_in(tree: Tree) -> list[tuple[int, Condition]]:
+    """The parent and the condition of each node after the root, as `build_tree` takes them."""
+    found = {child: (parent, edge["condition"]) for parent, child, edge in tree.edges(data=True)}
+    return [found[node] for node in range(1, len(tree))]
+
+
+def node_labels(tree: Tree, label: str) -> list[Any]:
+    """One label of every node, in preorder; None where a node lacks it."""
+    return [labels.get(label) for _, labels in tree.nodes(data=True)]
+
+
+def node_depths(tree: Tree) -> list[int]:
+    depths = [0] * len(tree)
+    for parent, child in tree.edges:
+        depths[child] = depths[parent] + 1
+    return depths
+
+
+def regions(tree: Tree) -> Iterator[tuple[int, Region]]:
+    """Each node in preorder with the rows that reach it, attributes in the order first tested."""
+    pending: list[tuple[int, Region]] = [(0, {})]
+    while pending:
+        node, region = pending.pop()
+        yield node, region
+        pending.extend(
+            (child, narrowed(region, test)) for child, test in reversed(branches(tree, node))
+        )
+
+
+def narrowed(region: Region, test: Condition) -> Region:
+    """The part of a region that passes a test."""
+    name = test.attribute.name
+    return {**region, name: region[name] & test if name in region else test}
+
+
+def possible_values(region: Region, test: Condition) -> Condition:
+    """What the attribute of `test` can be within a region."""
+    return region.get(test.attribute.name) or anything(test.attribute)

@@ -1,0 +1,89 @@
+"""The checks that a tree from outside must pass."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from logictree.model.condition import Condition, anything
+from logictree.model.errors import ModelError
+from logictree.model.schema import Schema
+from logictree.model.tree import Region, Tree, branches, build_tree, regions
+from logictree.model.values import name_text
+
+
+def checked_tree(
+    schema: Schema,
+    nodes: Sequence[Mapping[str, Any]],
+    edges: Sequence[tuple[Any, Any]],
+    learning: Mapping[str, Any] | None = None,
+) -> Tree:
+    """`build_tree` for parts that may be unsound: any fault is a ModelError that names its node."""
+    _require_preorder(len(nodes), [parent for parent, _ in edges])
+    parents = {parent for parent, _ in edges}
+    labels = [
+        _checked_labels(schema, node, given, is_leaf=node not in parents)
+        for node, given in enumerate(nodes)
+    ]
+    tree = build_tree(schema, labels, edges, learning)
+    for node, region in regions(tree):
+        if node in parents:
+            _require_partition(tree, node, region)
+    return tree
+
+
+def _require_preorder(size: int, parents: Sequence[Any]) -> None:
+    if len(parents) != size - 1:
+        raise ModelError("A tree needs one root, and one edge into each other node.")
+    path = [0]
+    for node, parent in enumerate(parents, start=1):
+        while path and (type(parent) is not int or path[-1] != parent):
+            path.pop()
+        if not path:
+            raise ModelError(f"Node {node} does not follow its parent in preorder.")
+        path.append(node)
+
+
+def _checked_labels(
+    schema: Schema, node: int, given: Mapping[str, Any], *, is_leaf: bool
+) -> dict[str, Any]:
+    needed, stale = ("outcome", "attribute") if is_leaf else ("attribute", "outcome")
+    labels = {name: value for name, value in given.items() if name != stale}
+    if needed not in labels:
+        raise ModelError(f"{'Leaf' if is_leaf else 'Inner node'} {node} has no {needed}.")
+    if is_leaf:
+        labels["outcome"] = schema.outcome(labels["outcome"])
+    elif not isinstance(labels["attribute"], str):
+        raise ModelError(f"The attribute of node {node} is not a name.")
+    if "counts" in labels:
+        counts = labels["counts"]
+        if not isinstance(counts, list | tuple) or len(counts) != len(schema.classes):
+            raise ModelError(f"Node {node} needs one count for each class.")
+        labels["counts"] = tuple(counts)
+    sizes = [labels.get("rows", 0), labels.get("variance", 0), *labels.get("counts", ())]
+    if not all(_is_finite(number) for number in [*sizes, labels.get("mean", 0)]) or min(sizes) < 0:
+        raise ModelError(f"Node {node} has a count or a mean that no table could give.")
+    return labels
+
+
+def _is_finite(number: object) -> bool:
+    if isinstance(number, float):
+        return math.isfinite(number)
+    return type(number) is int and abs(number) < 2**63
+
+
+def _require_partition(tree: Tree, node: int, region: Region) -> None:
+    attribute = tree.schema.attribute(tree.nodes[node]["attribute"])
+    possible = unclaimed = region.get(attribute.name) or anything(attribute)
+    for child, test in branches(tree, node):
+        if not isinstance(test, Condition) or test.attribute != attribute:
+            raise ModelError(
+                f"The edge into node {child} needs a condition on {name_text(attribute.name)}, "
+                "as the schema declares it."
+            )
+        if (test & possible).is_empty:
+            raise ModelError(f"No row can reach node {child}.")
+        if not test & possible <= unclaimed:
+            raise ModelError(f"Two edges out of node {node} take {(test & possible) - unclaimed}.")
+        unclaimed -= test
+    if not unclaimed.is_empty:
+        raise ModelError(f"No edge out of node {node} takes {unclaimed}.")

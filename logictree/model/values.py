@@ -1,0 +1,101 @@
+"""Values and names: how they compare, and how rule text spells them."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import TypeAlias
+
+Category: TypeAlias = str | int | bool
+Value: TypeAlias = str | int | bool | float | date
+Outcome: TypeAlias = str | int | bool | float
+Row: TypeAlias = dict[str, Value | None]
+
+RESERVED_WORDS = frozenset(
+    {"attribute", "target", "if", "then", "else", "not", "and", "or", "xor", "implies", "iff"}
+    | {"in", "is", "missing", "true", "false"}
+)
+_ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+# Word processors put these in place of straight quotes, so the parser reads them as quotes.
+_CURLY_QUOTES = "“”„"
+
+
+def value_key(value: Value) -> tuple[int, Value]:
+    """A key to sort and look up values by. Python alone would take 1 and True for the same.
+
+    >>> sorted(["b", 10, True, 9, "B"], key=value_key)
+    [True, 9, 10, 'B', 'b']
+    """
+    return (0 if isinstance(value, bool) else 2 if isinstance(value, str) else 1), value
+
+
+def sorted_categories(values: Iterable[Category]) -> tuple[Category, ...]:
+    """The distinct values in their natural order."""
+    distinct = {value_key(value): value for value in values}
+    return tuple(distinct[key] for key in sorted(distinct))
+
+
+def number_text(number: float) -> str:
+    """The shortest digits that read back to the same double.
+
+    >>> number_text(3.0), number_text(0.1 + 0.2), number_text(5.1e-07)
+    ('3', '0.30000000000000004', '5.1e-07')
+    """
+    return repr(float(number) + 0.0).removesuffix(".0")
+
+
+def plain_text(value: Value | None) -> str:
+    """A value as a table's cell shows it, with no quotes."""
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return number_text(value) if isinstance(value, float) else str(value)
+
+
+def value_text(value: Value | None) -> str:
+    """A value as rule text spells it.
+
+    >>> print(*map(value_text, ["Full", "0-10", "007", 7, True, "true", None]))
+    Full "0-10" "007" 7 true "true" missing
+    """
+    if value is None:
+        return "missing"
+    return _word_or_quoted(value, '"') if isinstance(value, str) else plain_text(value)
+
+
+def name_text(name: str) -> str:
+    """A name as rule text spells it.
+
+    >>> print(name_text("Patrons"), name_text("Fri/Sat"), name_text("not"))
+    Patrons `Fri/Sat` `not`
+    """
+    return _word_or_quoted(name, "`")
+
+
+def row_text(row: Row) -> str:
+    """A row as messages show it.
+
+    >>> row_text({"Patrons": "Full", "bill": None})
+    'Patrons = Full, bill is missing'
+    """
+    cells = (
+        f"{name_text(name)} {'is' if value is None else '='} {value_text(value)}"
+        for name, value in row.items()
+    )
+    return ", ".join(cells) or "any row"
+
+
+def _word_or_quoted(text: str, quote: str) -> str:
+    if text.isidentifier() and text.lower() not in RESERVED_WORDS:
+        return text
+    return quote + "".join(_escaped(character, quote) for character in text) + quote
+
+
+def _escaped(character: str, quote: str) -> str:
+    if character == quote:
+        return "\\" + quote
+    if character in _ESCAPES:
+        return _ESCAPES[character]
+    if character.isprintable() and character not in _CURLY_QUOTES:
+        return character
+    point = ord(character)
+    return f"\\u{point:04x}" if point <= 0xFFFF else f"\\U{point:08x}"

@@ -1,0 +1,25 @@
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+EXAMPLES = ROOT / "examples"
+CASES = ROOT / "tests" / "cases"
+RESTAURANT = EXAMPLES / "restaurant.csv"
+TRUE_DECISION = EXAMPLES / "restaurant.rules"
+DATA = ROOT.parent / "shared" / "data"
+
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the benchmark data is not here")
+
+REGRESSION_TABLES = ["abalone", "auto-mpg", "concrete", "cpu", "servo"]
+CLASSIFICATION_TABLES = sorted(
+    path.stem for path in DATA.glob("tables/*.csv") if path.stem not in REGRESSION_TABLES
+)
+
+
+def case(number):
+    return next(CASES.glob(f"{number:02}_*"))
+
+
+def table(name):
+    return DATA / "tables" / f"{name}.csv"
