@@ -1,0 +1,67 @@
+from .api.conversion import domain_constraints, from_sympy, parse, parse_rules, to_sympy
+from .api.drawing import draw, to_dot, to_html, to_svg, to_text
+from .api.engines import learn_sql
+from .api.evaluation import depth_curve, evaluate, importances, learning_curve, sample, tune
+from .api.exports import from_sklearn, to_mermaid, to_python, to_sql
+from .api.information import entropy, gains, remainder
+from .api.learning import learn
+from .api.optimal import optimal_tree, smallest_tree
+from .api.prediction import predict, predict_proba
+from .api.reasoning import check, diff, equivalent, explain, verify
+from .api.rules import to_rules, to_tree
+from .api.storage import load, save
+from .model.condition import Condition
+from .model.errors import LimitError, LogicTreeError, LogicTreeWarning
+from .model.rules import Rule, RuleSet
+from .model.schema import Attribute, Schema
+from .model.tree import Tree
+
+__all__ = [
+    "Attribute",
+    "Condition",
+    "LimitError",
+    "LogicTreeError",
+    "LogicTreeWarning",
+    "Rule",
+    "RuleSet",
+    "Schema",
+    "Tree",
+    "check",
+    "depth_curve",
+    "diff",
+    "domain_constraints",
+    "draw",
+    "entropy",
+    "equivalent",
+    "evaluate",
+    "explain",
+    "from_sklearn",
+    "from_sympy",
+    "gains",
+    "importances",
+    "learn",
+    "learn_sql",
+    "learning_curve",
+    "load",
+    "optimal_tree",
+    "parse",
+    "parse_rules",
+    "predict",
+    "predict_proba",
+    "remainder",
+    "sample",
+    "save",
+    "smallest_tree",
+    "to_dot",
+    "to_html",
+    "to_mermaid",
+    "to_python",
+    "to_rules",
+    "to_sql",
+    "to_svg",
+    "to_sympy",
+    "to_text",
+    "to_tree",
+    "tune",
+    "verify",
+]

@@ -1,0 +1,1 @@
+"""The public functions: they accept paths and dataframes, and call the inner packages."""

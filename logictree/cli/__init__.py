@@ -1,0 +1,97 @@
+"""The `logictree` command. Each subcommand is a thin call of a public function."""
+
+import importlib
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+import typer
+
+from logictree.model.errors import LogicTreeError, LogicTreeWarning
+
+# Each command is the function of its name in this module of the package.
+_COMMANDS = {
+    "learn": "learn",
+    "rules": "rules",
+    "parse": "rules",
+    "draw": "draw",
+    "export": "export",
+    "predict": "predict",
+    "evaluate": "study",
+    "gains": "study",
+    "curve": "study",
+    "tune": "study",
+    "check": "reasoning",
+    "diff": "reasoning",
+    "verify": "reasoning",
+    "explain": "reasoning",
+}
+_BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Run a command, and turn whatever a user can cause into a message and an exit code."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", LogicTreeWarning)
+            warnings.showwarning = _show_note
+            try:
+                _application(arguments)(list(arguments), prog_name="logictree")
+            finally:
+                sys.stdout.flush()
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    except LogicTreeError as error:
+        print(f"error: {error}", file=sys.stderr)
+    except MemoryError:
+        print("error: there is not enough memory for this input.", file=sys.stderr)
+    except OSError as error:
+        # Python would fail again on flushing the same output as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            sys.exit(_PIPE_CLOSED)
+        print(f"error: {error.filename or 'cannot write'}: {error.strerror}.", file=sys.stderr)
+    sys.exit(_BAD_INPUT)
+
+
+def _application(arguments: Sequence[str]) -> typer.Typer:
+    """The command line with just the command asked for, since loading them all takes a while."""
+    application = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    application.callback()(_logictree)
+    for name in [name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS:
+        module = importlib.import_module(f"{__name__}.{_COMMANDS[name]}")
+        application.command(name)(getattr(module, name))
+    return application
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"logictree {version('logictree')}")
+        raise typer.Exit
+
+
+def _logictree(
+    version: bool = typer.Option(False, "--version", callback=_show_version, help="Show it."),
+) -> None:
+    """Decision trees as logic: learn them, turn them into rules and back, prove, export, draw.
+
+    Start with: logictree learn table.csv -o tree.svg -o tree.rules
+    """
+
+
+def _show_note(message: Warning | str, *_where: Any, **_how: Any) -> None:
+    print(f"note: {message}", file=sys.stderr)

@@ -1,0 +1,96 @@
+"""Arguments and outputs that several commands share."""
+
+import json
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import logictree as lt
+from logictree.api.files import write_whole
+from logictree.model.errors import OptionError
+from logictree.model.tree import Model, Tree
+
+ModelArgument = Annotated[
+    str | None,
+    typer.Argument(metavar="MODEL", help="A .json, .rules or .pmml file, or - for standard input."),
+]
+FormulaOption = Annotated[
+    str | None,
+    typer.Option(
+        "-e", "--expression", metavar="TEXT", help="A formula or rules, in place of MODEL."
+    ),
+]
+OutputOption = Annotated[
+    Path | None,
+    typer.Option("-o", "--output", metavar="FILE", help="Write here, not to standard output."),
+]
+OutputsOption = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="Save by suffix: .json .rules .svg .png .pdf .dot .html. May be repeated.",
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Report as JSON.")]
+
+_MODEL_SUFFIXES = (".json", ".rules")
+_PICTURE_SUFFIXES = (".svg", ".png", ".pdf", ".dot", ".html")
+
+
+def read_model(path: str | None, formula: str | None = None) -> Model:
+    """The model that MODEL or -e gives."""
+    if formula is not None and path is None:
+        return lt.parse_rules(formula)
+    if path is None or formula is not None:
+        raise OptionError('Give one model: a file, - for standard input, or -e "formula".')
+    if path == "-":
+        from logictree.api.storage import model_from_bytes
+
+        return model_from_bytes(sys.stdin.buffer, "standard input")
+    return lt.load(path)
+
+
+def model_and_rest(words: list[str] | None, formula: str | None) -> tuple[Model, list[str]]:
+    """The model and the arguments after it, for commands where -e takes the place of the first."""
+    words = words or []
+    if formula is not None:
+        return read_model(None, formula), words
+    return read_model(words[0] if words else None), words[1:]
+
+
+def require_known_suffixes(paths: Iterable[Path] | None) -> None:
+    """Refuse an output that cannot be saved, before any long work is done for it."""
+    known = _MODEL_SUFFIXES + _PICTURE_SUFFIXES
+    for path in paths or ():
+        if path.suffix.lower() not in known:
+            raise OptionError(f"Cannot save {path}: its suffix must be one of {' '.join(known)}.")
+        if not path.parent.is_dir():
+            raise OptionError(f"Cannot save {path}: there is no folder {path.parent}.")
+
+
+def show_and_save(tree: Tree, paths: Iterable[Path] | None) -> None:
+    """Save a tree to each file by its suffix, then print it."""
+    for path in paths or ():
+        (lt.save if path.suffix.lower() in _MODEL_SUFFIXES else lt.draw)(tree, path)
+    from logictree.cli.draw import print_tree
+
+    print_tree(tree)
+
+
+def emit(text: str, output: Path | None = None) -> None:
+    """Write a result to its file, or else to standard output."""
+    text = text if text.endswith("\n") else text + "\n"
+    if output is None or str(output) == "-":
+        sys.stdout.write(text)
+    else:
+        write_whole(output, text)
+
+
+def emit_json(report: Any, output: Path | None = None) -> None:
+    """Write a report as JSON; dates, fractions and conditions become their text."""
+    emit(json.dumps(report, indent=2, ensure_ascii=False, default=str), output)

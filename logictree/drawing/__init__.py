@@ -1,0 +1,1 @@
+"""Models as text, DOT, SVG and HTML, and results as plots."""

@@ -1,0 +1,1 @@
+"""Exact scores, split search, growth, pruning and evaluation."""

@@ -1,0 +1,1 @@
+"""Trees to rules and back, and proofs about either."""
