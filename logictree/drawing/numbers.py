@@ -1,0 +1,84 @@
+"""Numbers that are short to read and never misleading."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+from logictree.model.values import number_text
+
+_LEAST_DIGITS = 4
+# Cutting a number short must save more than this many digits to be worth the ellipsis.
+_SPARE_DIGITS = 3
+
+
+def short_texts(numbers: Iterable[float]) -> dict[float, str]:
+    """Each number in full, or its leading digits and an ellipsis; no two look alike.
+
+    >>> list(short_texts([2.45, 1 / 3, 0.70000001234, 0.70000005678, 5.1e-07]).values())
+    ['5.1e-07', '0.3333…', '0.70000001234', '0.70000005678', '2.45']
+    """
+    pending, texts, digits = sorted(set(numbers)), {}, _LEAST_DIGITS
+    while pending:
+        texts.update({number: _leading_digits(number, digits) for number in pending})
+        uses = Counter(texts[number] for number in pending)
+        pending, digits = [number for number in pending if uses[texts[number]] > 1], digits + 1
+    return texts
+
+
+def _leading_digits(number: float, digits: int) -> str:
+    mantissa, mark, exponent = number_text(number).partition("e")
+    whole, _, fraction = mantissa.partition(".")
+    if figures := len(whole.lstrip("-0")):
+        places = max(1, digits - figures)
+    else:
+        places = digits + len(fraction) - len(fraction.lstrip("0"))
+    if len(fraction) <= places + _SPARE_DIGITS:
+        return number_text(number)
+    return f"{whole}.{fraction[:places]}…{mark}{exponent}"
+
+
+def rounding(means: Iterable[float]) -> Callable[[float], str]:
+    """A way to print averages, to three figures of their own size and of their range.
+
+    >>> means = [23.514572, 31.0, 0.000123456]
+    >>> list(map(rounding(means), means))
+    ['23.5', '31', '0.000123']
+    >>> rounding([4000000000.25, 4000000000.75])(4000000000.25)
+    '4000000000.25'
+    """
+    means = list(means)
+    half_range = max(means, default=0) / 2 - min(means, default=0) / 2
+
+    def text(mean: float) -> str:
+        scale = min(abs(mean), 2 * half_range or math.inf)
+        places = 2 - math.floor(math.log10(scale)) if scale else 0
+        if abs(mean) >= 1e16:
+            return f"{mean:.{min(16, math.floor(math.log10(abs(mean))) + places)}e}"
+        return number_text(round(mean, max(places, 0)))
+
+    return text
+
+
+def count_text(count: float) -> str:
+    """A count of rows, which is fractional where the rows had weights.
+
+    >>> count_text(12345), count_text(2.345), count_text(0.004)
+    ('12,345', '2.3', '0.004')
+    """
+    return f"{count:.2g}" if 0 < count < 1 else f"{count:,.1f}".removesuffix(".0")
+
+
+def rows_text(rows: float) -> str:
+    return f"{count_text(rows) if rows else 'no'} {'row' if rows == 1 else 'rows'}"
+
+
+def percent_text(part: float, whole: float) -> str:
+    """A share that reads 0% or 100% only if it is so.
+
+    >>> percent_text(999, 1000), percent_text(1, 1000), percent_text(2, 3), percent_text(5, 5)
+    ('>99%', '<1%', '67%', '100%')
+    """
+    percent = round(100 * part / whole)
+    if 0 < part < whole and percent in (0, 100):
+        return ">99%" if percent else "<1%"
+    return f"{percent}%"

@@ -1,0 +1,61 @@
+"""How one tree's outcomes are spelt and coloured, alike in every kind of picture."""
+
+from collections.abc import Iterable, Sequence
+
+from logictree.drawing.numbers import count_text, rounding, short_texts
+from logictree.drawing.palette import class_colours, scale_colour
+from logictree.drawing.wording import value_labels
+from logictree.model.tree import Tree
+from logictree.model.values import Outcome
+
+
+class Outcomes:
+    """The names and colours of the classes, or the scale of a regression tree.
+
+    `shown` holds the outcomes and the means that the picture will have to tell apart.
+    """
+
+    def __init__(self, tree: Tree, shown: Iterable[Outcome]) -> None:
+        self.target = tree.schema.target
+        self.is_regression = tree.schema.is_regression
+        self.names = value_labels(self.target)
+        self.points = {self.point(outcome) for outcome in shown}
+        self.low, self.high = min(self.points, default=0), max(self.points, default=0)
+        root = tree.nodes[0]
+        counts = root.get("counts") or [0] * len(self.names)
+        everyone = sum(counts) + 1
+        self.colours = class_colours(
+            [count + everyone * (index in self.points) for index, count in enumerate(counts)]
+        )
+        self.rounded = rounding(self.points)
+        # Numbers that were written into rules are no averages, so they are not rounded.
+        self._written = short_texts(self.points) if "rows" not in root else {}
+
+    def point(self, outcome: Outcome) -> float:
+        """A class's index, or the number itself."""
+        return float(outcome) if self.is_regression else self.target.index_of(outcome) or 0
+
+    def text(self, outcome: Outcome) -> str:
+        point = self.point(outcome)
+        if self.is_regression:
+            return self._written.get(point) or self.rounded(point)
+        return self.names[int(point)]
+
+    def colour(self, outcome: Outcome) -> str:
+        point = self.point(outcome)
+        return (
+            scale_colour(self.position(point)) if self.is_regression else self.colours[int(point)]
+        )
+
+    def position(self, number: float) -> float:
+        """Where a number lies on the scale, from 0 to 1."""
+        half_range = self.high / 2 - self.low / 2
+        return min(max((number / 2 - self.low / 2) / half_range, 0), 1) if half_range else 0.5
+
+    def count_texts(self, counts: Sequence[float], most: int) -> list[str]:
+        """Each class that has rows, with their count; past `most`, the rarest are summed."""
+        present = [index for index, count in enumerate(counts) if count]
+        named = sorted(present, key=lambda index: -counts[index])
+        named, rest = (named, []) if len(named) <= most else (named[: most - 1], named[most - 1 :])
+        texts = [f"{self.names[index]} {count_text(counts[index])}" for index in sorted(named)]
+        return texts + [f"others {count_text(sum(counts[index] for index in rest))}"] * bool(rest)

@@ -1,0 +1,145 @@
+"""The words of a picture: the question in a node and the answer on an edge.
+
+An answer is a list of phrases, and a line may break between any two of them.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import islice
+
+from logictree.model.condition import Condition, RangeCondition, SetCondition, Span, set_bits
+from logictree.model.schema import Attribute
+from logictree.model.values import Value, plain_text, value_text
+
+MAX_LISTED_VALUES = 6
+_SHORT_LIST = 3
+_SIGNS = {"<=": "≤", ">=": "≥", "<": "<", ">": ">"}
+_MISSING, _ANY_OTHER = "missing", "any other"
+
+
+def visible(text: str) -> str:
+    r"""The text with whatever cannot be seen, or cannot stand in XML, spelt as an escape.
+
+    >>> print(visible("a\tb\x00 <é>"))
+    a\tb\x00 <é>
+    """
+    if text.isprintable():
+        return text
+    # Joiners and no-break spaces are part of ordinary writing.
+    return "".join(
+        each if each.isprintable() or each in "\u200c\u200d\xa0\u202f\u3000" else ascii(each)[1:-1]
+        for each in text
+    )
+
+
+def question(name: str) -> str:
+    return visible(name).removesuffix("?") + "?"
+
+
+@lru_cache(maxsize=256)
+def value_labels(attribute: Attribute) -> list[str]:
+    """Each category as its table shows it, quoted only if it could be taken for another thing.
+
+    >>> value_labels(Attribute("x", "category", (1, "1", "0-10", "missing"), nullable=True))
+    ['1', '0-10', '"1"', '"missing"']
+    """
+    texts = [visible(plain_text(value)) for value in attribute.values]
+    uses = Counter([*texts, "", _ANY_OTHER, *[_MISSING] * attribute.nullable])
+    return [
+        value_text(value) if uses[text] > 1 or text != text.strip() else text
+        for value, text in zip(attribute.values, texts, strict=True)
+    ]
+
+
+def plainest(test: Condition, possible: Condition) -> Condition:
+    """`Condition.simplified`, spared where a test is as short as can be already."""
+    if isinstance(test, RangeCondition):
+        is_short = len(test.cuts) == 1
+    else:
+        is_short = test.size() == 1
+    if is_short and (possible.missing or not test.missing):
+        return test
+    return test.simplified(possible)
+
+
+def answers(
+    tests: Sequence[Condition], possible: Condition, numbers: Mapping[float, str]
+) -> list[list[str]]:
+    """The label of each edge out of a node, given the values that can reach it.
+
+    `numbers` spells the thresholds that are not to be shown in full.
+    """
+    if isinstance(possible, RangeCondition):
+        return [_range_answer(test, possible, numbers) for test in tests]
+    assert isinstance(possible, SetCondition)
+    parts = [possible & test for test in tests]
+    largest = max(parts, key=lambda part: (part.others, _size(part)))
+    return [_set_answer(part, possible, is_largest=part is largest) for part in parts]
+
+
+def thresholds(test: Condition) -> list[float]:
+    """The numbers that the label of a test may show."""
+    if not isinstance(test, RangeCondition) or test.attribute.kind != "number":
+        return []
+    bounds = [value for span in test.spans for _, value in test.bounds(span)]
+    return [value for value in bounds if isinstance(value, float)]
+
+
+def _size(test: SetCondition) -> int:
+    return test.members.bit_count() + test.missing
+
+
+def _set_answer(test: SetCondition, possible: SetCondition, *, is_largest: bool) -> list[str]:
+    rest = possible - test
+    if rest.is_empty:
+        return ["any"]
+    if test.others or _size(test) > max(_SHORT_LIST, 2 * _size(rest)):
+        if _size(rest) <= _SHORT_LIST and not rest.others:
+            return ["not" if _size(rest) == 1 else "all but", *_listed(rest)]
+        if test.others:
+            return [_ANY_OTHER]
+    return [_ANY_OTHER] if is_largest and _size(test) > MAX_LISTED_VALUES else _listed(test)
+
+
+def _listed(test: SetCondition) -> list[str]:
+    labels, count = value_labels(test.attribute), test.members.bit_count()
+    named = count if count <= MAX_LISTED_VALUES else MAX_LISTED_VALUES - 1
+    items = [labels[index] for index in islice(set_bits(test.members), named)]
+    if _size(test) > 1:
+        items = [f'"{item}"' if "," in item and item[0] != '"' else item for item in items]
+    items += [f"+{count - named:,} more"] * (count > named) + [_MISSING] * test.missing
+    return [f"{item}," for item in items[:-1]] + items[-1:]
+
+
+def _range_answer(test: Condition, possible: Condition, numbers: Mapping[float, str]) -> list[str]:
+    takes_missing = test.missing and possible.missing
+    if not (test & possible).has_values:
+        return [_MISSING]
+    if not (possible - test).has_values:
+        return ["not missing" if possible.missing and not takes_missing else "any"]
+    test = plainest(test, possible)
+    assert isinstance(test, RangeCondition)
+    if len(test.spans) > 1 and (holes := (~test).single_values()) and len(holes) == 1:
+        ways = [[f"≠ {_spelt(holes[0], numbers)}"]]
+    else:
+        ways = [_span_phrases(test, span, numbers) for span in test.spans[:_SHORT_LIST]]
+        if (unlisted := len(test.spans) - _SHORT_LIST) > 0:
+            ways.append([f"{unlisted:,} more"])
+    ways += [[_MISSING]] * takes_missing
+    return ways[0] + [phrase for first, *rest in ways[1:] for phrase in (f"or {first}", *rest)]
+
+
+def _span_phrases(test: RangeCondition, span: Span, numbers: Mapping[float, str]) -> list[str]:
+    first, last = test.ends(span)
+    if first == last:
+        return [f"= {_spelt(test.attribute.value_at(first), numbers)}"]
+    bounds = [(sign, _spelt(value, numbers)) for sign, value in test.bounds(span)]
+    if [sign for sign, _ in bounds] == [">=", "<="]:
+        return [bounds[0][1], f"to {bounds[1][1]}"]
+    lower, *upper = [f"{_SIGNS[sign]} {text}" for sign, text in bounds]
+    return [lower, *(f"and {phrase}" for phrase in upper)]
+
+
+def _spelt(value: Value, numbers: Mapping[float, str]) -> str:
+    return (isinstance(value, float) and numbers.get(value)) or plain_text(value)
