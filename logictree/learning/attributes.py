@@ -1,0 +1,65 @@
+"""What a learned tree declares about its attributes, and where it puts a threshold."""
+
+import math
+from decimal import Context, Decimal
+
+import numpy as np
+
+from logictree.model.columns import CategoryColumn, Column, Examples
+from logictree.model.schema import Attribute, Schema
+
+# Enough digits to add the largest double to the smallest.
+_EXACT = Context(prec=700)
+_HALF = Decimal("0.5")
+
+
+def schema_of(examples: Examples) -> Schema:
+    """Unbounded attributes whose default is the most frequent value, or the lower median."""
+    target = examples.target
+    return Schema(
+        tuple(map(attribute_of, examples.inputs.values())),
+        Attribute(target.name, target.kind, getattr(target, "values", ())),
+    )
+
+
+def attribute_of(column: Column) -> Attribute:
+    blank = column.blank
+    nullable = bool(blank.any())
+    present = column.cells[~blank] if nullable else column.cells
+    if isinstance(column, CategoryColumn):
+        counts = np.bincount(present.astype(np.intp))
+        default = column.values[vote(counts)] if len(present) else None
+        empty = column.kind == "category" and not column.values
+        return Attribute(column.name, column.kind, column.values, empty, nullable, default=default)
+    middle = (len(present) - 1) // 2
+    median = float(np.partition(present, middle)[middle]) if len(present) else None
+    return ordered_attribute(column.name, column.kind, nullable, median)
+
+
+def ordered_attribute(name: str, kind: str, nullable: bool, median: float | None) -> Attribute:
+    bare = Attribute(name, "date" if kind == "date" else "number")
+    default = None if median is None else bare.value_at(median)
+    return Attribute(name, bare.kind, nullable=nullable, default=default)
+
+
+def vote(counts: "np.typing.ArrayLike") -> "np.typing.NDArray[np.intp]":
+    """The index of the greatest count along the last axis; a tie goes to the last."""
+    counts = np.asarray(counts)
+    winner: np.typing.NDArray[np.intp] = counts.shape[-1] - 1 - counts[..., ::-1].argmax(axis=-1)
+    return winner
+
+
+def midpoint(attribute: Attribute, low: float, high: float) -> float:
+    """The threshold between neighbouring points: halfway in decimal, and below `high`.
+
+    >>> x = Attribute("x", "number")
+    >>> midpoint(x, 0.1, 0.2), midpoint(x, 0.3, 0.1 + 0.2)
+    (0.15, 0.3)
+    """
+    low, high = float(low), float(high)
+    if attribute.kind != "number":
+        return float(math.floor((low + high) / 2))
+    if low.is_integer() and high.is_integer() and -1e15 < low < high < 1e15:
+        return (low + high) / 2
+    middle = float(_EXACT.multiply(_EXACT.add(Decimal(repr(low)), Decimal(repr(high))), _HALF))
+    return (middle if low <= middle < high else low) + 0.0
