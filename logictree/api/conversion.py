@@ -1,0 +1,100 @@
+"""Models from rule text, and to and from sympy."""
+
+from typing import Any
+
+from logictree.model.errors import OptionError
+from logictree.model.rules import Rule, RuleSet
+from logictree.model.schema import Attribute, Schema, unused_name
+from logictree.model.tree import Model, Tree, require_model
+from logictree.model.values import Outcome, name_text, value_text
+
+
+def parse(text: str) -> Tree:
+    """The tree that decides as a formula or as rules do. Gaps and conflicts are errors.
+
+    >>> parse("member and bill > 40")
+    <Tree for outcome: 3 leaves, depth 2>
+    """
+    from logictree.logic.to_tree import tree_of
+
+    return tree_of(parse_rules(text))
+
+
+def parse_rules(text: str) -> RuleSet:
+    """A formula or rules as they are written, gaps and conflicts included.
+
+    >>> parse_rules("if age < 18 then reject else accept").rules
+    (<Rule if age < 18 then reject>,)
+    """
+    from logictree.language.parser import parse_rule_set
+
+    return parse_rule_set(text)
+
+
+def to_sympy(model: Model, outcome: Outcome | None = None) -> Any:
+    """A sympy DNF that is true where the model gives `outcome`: of two classes, the last.
+
+    It holds on the assignments that satisfy `domain_constraints(model)`. Dates count days from
+    1970-01-01.
+
+    >>> to_sympy(parse("hue = red and load > 5"))
+    hue = red & (load > 5)
+    """
+    from logictree.formats.to_sympy import dnf_expression
+    from logictree.logic.minimise import outcome_dnf
+
+    schema = require_model(model).schema
+    if outcome is None and len(schema.classes) not in (1, 2):
+        choices = ", ".join(map(value_text, schema.classes[:10])) or "a number that it predicts"
+        raise OptionError(
+            f"Say which outcome of {name_text(schema.target.name)} the formula is for: {choices}"
+            + (", ..." if schema.classes[10:] else ".")
+        )
+    wanted = schema.classes[-1] if outcome is None else schema.outcome(_unwrapped(outcome))
+    return dnf_expression(outcome_dnf(model, wanted))
+
+
+def from_sympy(expr: Any, schema: Schema | None = None) -> Tree:
+    """The tree of a Boolean sympy expression, whose symbols are named as `to_sympy` names them.
+
+    Its outcomes are true and false, or the last and the first class of a `schema` that has two.
+
+    >>> import sympy
+    >>> member, bill = sympy.symbols("member bill")
+    >>> from_sympy(member & (bill > 40))
+    <Tree for outcome: 3 leaves, depth 2>
+    """
+    from logictree.formats.from_sympy import formula_text
+    from logictree.language.limits import MAX_FORMULA_LENGTH
+    from logictree.language.parser import parse_claim, parse_rule_set
+    from logictree.logic.to_tree import tree_of
+
+    if schema is not None and not isinstance(schema, Schema):
+        raise OptionError(f"schema must be a model's .schema, not {type(schema).__name__}.")
+    text, source = formula_text(expr, schema or {}, MAX_FORMULA_LENGTH), "the sympy expression"
+    if schema is None:
+        return tree_of(parse_rule_set(text, source))
+    formula = parse_claim(text, schema, source, with_target=False)
+    if len(schema.classes) != 2:
+        target = Attribute(unused_name("outcome", schema), "boolean", declared=False)
+        schema = Schema(schema.attributes, target)
+    return tree_of(RuleSet(schema, (Rule(formula, schema.classes[1]),), schema.classes[0]))
+
+
+def domain_constraints(model: Model) -> Any:
+    """The axioms that tie together the symbols of `to_sympy`, for all of the model's attributes.
+
+    A closed category has exactly one value and an open one at most one of those listed, *missing*
+    among them. A number stays within its declared bounds.
+
+    >>> domain_constraints(parse_rules("attribute hue: {red, blue}\\nhue = red"))
+    (hue = blue | hue = red) & (~hue = blue | ~hue = red)
+    """
+    from logictree.formats.to_sympy import domain_axioms
+
+    return domain_axioms(require_model(model).schema.attributes)
+
+
+def _unwrapped(outcome: Any) -> Any:
+    """An outcome taken from `predict` is a numpy scalar."""
+    return outcome.item() if getattr(outcome, "shape", None) == () else outcome

@@ -1,0 +1,59 @@
+"""Running the grammar over text."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from lark import Lark, Token, UnexpectedInput
+
+from logictree.language.diagnosis import diagnosis
+from logictree.language.syntax import Builder, Node
+
+_BESIDE = Path(__file__).with_name("rules.lark")
+# A wheel carries the grammar beside this file; a checkout keeps it in grammar/.
+GRAMMAR_PATH = _BESIDE if _BESIDE.is_file() else _BESIDE.parents[2] / "grammar" / "rules.lark"
+
+_CONJUNCT = re.compile(r" ?(\S++(?: \S++){0,400}?) and(?= )")
+
+
+@cache
+def _lark() -> Lark:
+    grammar = GRAMMAR_PATH.read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", start=["rule_file", "claim"], transformer=Builder())
+
+
+def read_syntax(text: str, start: str) -> Any:
+    """What `Builder` makes of text whose lines all end in a line feed."""
+    parser = _lark().parse_interactive(text, start)
+    state, lexer = parser.parser_state, parser.lexer_thread
+    known: dict[str, Node] = {}
+    last = None
+    try:
+        for token in lexer.lex(state):
+            state.feed_token(token)
+            last = token
+            if token.type == "_AND":
+                end = _take_repeats(text, token, state.value_stack[-2], known)
+                lexer.state.line_ctr.feed(text[token.end_pos : end])
+        return state.feed_token(Token("$END", ""), True)
+    except UnexpectedInput as error:
+        ended = getattr(getattr(error, "token", None), "type", None) == "$END"
+        place = len(text) if ended else error.pos_in_stream or 0
+        raise diagnosis(text, place, parser.accepts(), last, state.value_stack) from None
+
+
+def _take_repeats(text: str, joint: Token, conjuncts: list[Node], known: dict[str, Node]) -> int:
+    """Add the conjuncts after an `and` that were parsed before, and say where they end.
+
+    A tree's rules repeat each test once for every leaf below it. After each repeat comes another
+    `and`, so the parser is left in the state that it would have reached token by token.
+    """
+    newest = _CONJUNCT.match(text, conjuncts[-1].start, (joint.end_pos or 0) + 1)
+    if newest and newest.end() == joint.end_pos:
+        known.setdefault(newest[1], conjuncts[-1])
+    end = joint.end_pos or 0
+    while (ahead := _CONJUNCT.match(text, end)) and (repeat := known.get(ahead[1])):
+        conjuncts.append(repeat)
+        end = ahead.end()
+    return end

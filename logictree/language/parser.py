@@ -1,0 +1,111 @@
+"""Rule text to rule sets, and claims to formulas."""
+
+import re
+from collections.abc import Sequence
+
+from logictree.language.grammar import read_syntax
+from logictree.language.inference import schema_of, value_of
+from logictree.language.limits import MAX_TEXT_LENGTH, require_within_limits
+from logictree.language.meaning import Meanings, unlisted
+from logictree.language.mistakes import MistakeError, placed, reported
+from logictree.language.syntax import Clause, Node, RuleFile, tests_in
+from logictree.language.terms import Term
+from logictree.model.errors import OptionError
+from logictree.model.formula import Formula
+from logictree.model.rules import Rule, RuleSet
+from logictree.model.schema import Schema
+from logictree.model.values import Outcome, name_text
+
+_COMMENT_AFTER_OUTCOME = re.compile(r'(?:["“„”](?:[^"“”\\\n]|\\.)*+["“”]|[^\s#]++)[^\S\n]*+#(.*)')
+
+
+def parse_rule_set(text: str, source: str = "<text>") -> RuleSet:
+    """The rules, or the one bare formula, that the text holds. Errors name `source` as the file.
+
+    >>> parse_rule_set("if age < 18 then reject else accept")
+    attribute age: number
+    target outcome: {accept, reject}
+    <BLANKLINE>
+    if age < 18 then reject
+    else accept
+    <BLANKLINE>
+    """
+    text = _with_plain_lines(text)
+    with reported(text, source):
+        require_within_limits(text)
+        file: RuleFile = read_syntax(text, "rule_file")
+        if not isinstance(file.body, list):
+            return _bare_formula(file, file.body, text)
+        if not file.body and not any(each.is_target for each in file.declarations):
+            raise MistakeError(
+                len(text.rstrip()), "Expected a formula or rules, but there are none."
+            )
+        formulas = [clause.formula for clause in file.body if clause.formula]
+        outcomes = [clause.outcome for clause in file.body]
+        schema = schema_of(file.declarations, tests_in(formulas), outcomes)
+        return _rule_set(schema, file.body, text)
+
+
+def parse_claim(
+    text: str, schema: Schema, source: str = "<claim>", *, with_target: bool = True
+) -> Formula:
+    """A formula over a schema's attributes and its target; any other name or value is an error."""
+    text = _with_plain_lines(text)
+    with reported(text, source):
+        require_within_limits(text)
+        target = {schema.target.name: schema.target} if with_target else {}
+        return Meanings({**schema, **target}).formula(read_syntax(text, "claim"))
+
+
+def require_readable(text: str, source: str) -> None:
+    """Refuse rule text that is past a limit of the parser."""
+    with reported(text, source):
+        require_within_limits(text)
+
+
+def _with_plain_lines(text: str) -> str:
+    if not isinstance(text, str):
+        raise OptionError(
+            f"Expected rule text as a str, not {type(text).__name__}. Use load for a file, and "
+            "from_sympy for a sympy expression."
+        )
+    if len(text) > MAX_TEXT_LENGTH:
+        return text
+    return "\n".join(text.removeprefix("\ufeff").splitlines()) + "\n"
+
+
+def _bare_formula(file: RuleFile, formula: Node, text: str) -> RuleSet:
+    schema = schema_of(file.declarations, tests_in([formula]), [])
+    target = schema.target
+    if target.index_of(True) is None or target.index_of(False) is None:
+        raise MistakeError(
+            formula.start,
+            f"A bare formula gives true or false, which are not the outcomes of "
+            f"{name_text(target.name)}. Write it as a rule: if ... then ... else ...",
+        )
+    line = text.count("\n", 0, formula.start) + 1
+    return RuleSet(schema, (Rule(Meanings(schema).formula(formula), True, line=line),), False)
+
+
+def _rule_set(schema: Schema, clauses: Sequence[Clause], text: str) -> RuleSet:
+    meanings, tier = Meanings(schema), 0
+    rules: list[Rule] = []
+    for clause in clauses:
+        formula = meanings.formula(clause.formula) if clause.formula else None
+        outcome = _outcome(schema, clause.outcome)
+        remark = _COMMENT_AFTER_OUTCOME.match(text, clause.outcome.start)
+        comment = " ".join(remark[1].split()) if remark else ""
+        if formula is None:
+            return RuleSet(
+                schema, tuple(rules), outcome, otherwise_line=clause.line, otherwise_comment=comment
+            )
+        tier += clause.opens_tier
+        rules.append(Rule(formula, outcome, tier, clause.line, comment))
+    return RuleSet(schema, tuple(rules))
+
+
+def _outcome(schema: Schema, term: Term) -> Outcome:
+    if not schema.is_regression and schema.target.index_of(value_of(term)) is None:
+        raise unlisted(schema.target, term, "an outcome")
+    with placed(term.start):
+        return schema.outcome(term.value)

@@ -1,0 +1,114 @@
+"""Names and values as they are written, read from their tokens."""
+
+import math
+import re
+import sys
+import unicodedata
+from collections.abc import Callable
+from datetime import date
+from typing import NamedTuple
+
+from lark import Token
+
+from logictree.language.mistakes import MistakeError, shortened
+from logictree.model.values import Value
+
+_ESCAPE = re.compile(r"(\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}|\\.)")
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "`": "`", "'": "'"} | dict.fromkeys(
+    '"“”„', '"'
+)
+# Word processors and web pages put these in place of the plain characters.
+_PLAIN_SPACES = str.maketrans("\u00a0\u202f", "  ")
+_PLAIN_MINUS = str.maketrans("−–", "--")
+_LEADING_ZERO = re.compile(r"[-+]?0[0-9]")
+
+
+class Term(NamedTuple):
+    """A name or a value. `form` is its terminal in the grammar, and `start` its offset."""
+
+    value: Value
+    form: str
+    start: int
+
+    @property
+    def can_be_name(self) -> bool:
+        return self.form in ("WORD", "QUOTED_NAME")
+
+
+def read_term(token: Token) -> Term:
+    start = token.start_pos or 0
+    return Term(_READERS[token.type](token.value, start), token.type, start)
+
+
+def _word(text: str, start: int) -> str:
+    word = unicodedata.normalize("NFC", text)
+    if word.isidentifier():
+        return word
+    odd = next((at for at, each in enumerate(text) if not f"a{each}".isidentifier()), 0)
+    raise MistakeError(
+        start + odd,
+        f"{character_name(text[odd])} cannot stand here. "
+        'A value that holds it goes in "double quotes", and a name in `backticks`.',
+    )
+
+
+def character_name(character: str) -> str:
+    """A character as a message names it, even if it is invisible."""
+    if character.isprintable() and not unicodedata.combining(character):
+        return f"The character {character}"
+    return f"The invisible character U+{ord(character):04X}"
+
+
+def _quoted(text: str, start: int) -> str:
+    pieces, offset = [], start + 1
+    for index, piece in enumerate(_ESCAPE.split(text[1:-1])):
+        if index % 2:
+            pieces.append(_unescaped(piece, offset))
+        else:
+            pieces.append(unicodedata.normalize("NFC", piece).translate(_PLAIN_SPACES))
+        offset += len(piece)
+    return "".join(pieces)
+
+
+def _unescaped(escape: str, start: int) -> str:
+    if escape[1:] in _ESCAPED:
+        return _ESCAPED[escape[1:]]
+    if len(escape) > 2 and int(escape[2:], 16) <= sys.maxunicode:
+        return chr(int(escape[2:], 16))
+    raise MistakeError(
+        start, f"{shortened(escape)} is not an escape. For a backslash itself, write two: \\\\."
+    )
+
+
+def _number(text: str, start: int) -> int | float:
+    text = text if text.isascii() else text.translate(_PLAIN_MINUS)
+    if _LEADING_ZERO.match(text):
+        shown = shortened(text)
+        raise MistakeError(
+            start,
+            f'{shown} has a leading zero. Write "{shown}" in quotes if it is a code, or drop the '
+            "zero if it is a number.",
+        )
+    if not math.isfinite(number := float(text)):
+        raise MistakeError(start, f"{shortened(text)} is too large for a number.")
+    return int(text) if text.lstrip("+-").isdigit() else number
+
+
+def _date(text: str, start: int) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise MistakeError(
+            start, f"{text} is not in the calendar. A date is written year-month-day."
+        ) from None
+
+
+_READERS: dict[str, Callable[[str, int], Value]] = {
+    "WORD": _word,
+    "QUOTED_NAME": _quoted,
+    "TEXT": _quoted,
+    "NUMBER": _number,
+    "DATE": _date,
+    "TRUE": lambda _text, _start: True,
+    "FALSE": lambda _text, _start: False,
+}
