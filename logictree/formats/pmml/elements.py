@@ -1,0 +1,84 @@
+"""The attributes and the values of PMML elements, checked as they are read."""
+
+import math
+import re
+from collections.abc import Sequence
+from datetime import date
+from xml.etree.ElementTree import Element
+
+from logictree.model.errors import ModelError
+from logictree.model.values import Value
+
+DATA_TYPES = ("string", "integer", "float", "double", "boolean", "date")
+_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
+_ARRAY_ITEM = re.compile(r'"((?:\\"|[^"])*)"|(\S+)')
+
+
+def unsupported(what: str) -> ModelError:
+    return ModelError(f"it uses {what}, which a tree here cannot express.")
+
+
+def required(element: Element, name: str) -> str:
+    if name not in element.attrib:
+        raise ModelError(f"a {element.tag} has no {name}.")
+    return element.attrib[name]
+
+
+def child(element: Element, tag: str) -> Element:
+    if (found := element.find(tag)) is None:
+        raise ModelError(f"its {element.tag} has no {tag}.")
+    return found
+
+
+def choice(element: Element, name: str, choices: Sequence[str], default: str | None = None) -> str:
+    """An attribute that must be one of the choices that can be expressed."""
+    chosen = element.get(name, default) or required(element, name)
+    if chosen not in choices:
+        owner = f" on the field {element.get('name')}" if "name" in element.attrib else ""
+        raise unsupported(f'{name}="{chosen}"{owner}')
+    return chosen
+
+
+def number(element: Element, name: str, default: float | None = None) -> float:
+    if default is not None and name not in element.attrib:
+        return default
+    found = typed_value(required(element, name), "double")
+    if not isinstance(found, float):
+        raise ModelError(f'the {name} of a {element.tag}, "{element.get(name)}", is not a number.')
+    return found
+
+
+def typed_value(text: str, data_type: str) -> Value | None:
+    """The value that text spells in one of `DATA_TYPES`, or None if it spells none.
+
+    A number for an integer field stays a float if it is not whole, as thresholds often are.
+    """
+    if data_type == "string":
+        return text
+    if data_type == "boolean":
+        return _BOOLEANS.get(text.strip().lower())
+    try:
+        if data_type == "date":
+            return date.fromisoformat(text.strip())
+        found = float(text)
+    except ValueError:
+        return None
+    if math.isnan(found):
+        return None
+    return int(found) if data_type == "integer" and found.is_integer() else found
+
+
+def array_items(array: Element) -> list[str]:
+    r"""Items are parted by spaces, and quoted if they hold any.
+
+    >>> array = Element("Array")
+    >>> array.text = r'a "b c" "3\" bolt" ""'
+    >>> array_items(array)
+    ['a', 'b c', '3" bolt', '']
+    """
+    items = [
+        bare or quoted.replace('\\"', '"') for quoted, bare in _ARRAY_ITEM.findall(array.text or "")
+    ]
+    if number(array, "n", len(items)) != len(items):
+        raise ModelError(f"an Array says n={array.get('n')} but holds {len(items)} items.")
+    return items

@@ -1,0 +1,218 @@
+"""An input field: its domain, and what its DataField and MiningField do to a cell.
+
+A cell may be replaced, or taken as missing, before any predicate sees it. Those steps are folded
+into each comparison, so that the tree tests the cells as they are given.
+"""
+
+import math
+import operator
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import reduce
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from logictree.formats.float32 import last_double_within
+from logictree.formats.pmml.elements import (
+    DATA_TYPES,
+    choice,
+    number,
+    required,
+    typed_value,
+    unsupported,
+)
+from logictree.model.condition import (
+    Condition,
+    anything,
+    compare,
+    is_missing,
+    nothing,
+    one_of,
+    within,
+)
+from logictree.model.errors import ModelError
+from logictree.model.schema import Attribute, Kind
+from logictree.model.values import Value
+
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_CLOSURES = ("openClosed", "openOpen", "closedOpen", "closedClosed")
+_INVALID_TREATMENTS = ("returnInvalid", "asIs", "asMissing", "asValue")
+_OUTLIER_TREATMENTS = ("asIs", "asMissingValues", "asExtremeValues")
+
+
+class Comparison(NamedTuple):
+    """The cells on which a predicate is TRUE, and those on which it is UNKNOWN."""
+
+    true: Condition
+    unknown: Condition
+
+
+class Narrowing(NamedTuple):
+    """The fields that lose *missing*, and those that lose "any other", from their domains."""
+
+    never_missing: frozenset[str] = frozenset()
+    closed: frozenset[str] = frozenset()
+
+
+class Field:
+    def __init__(
+        self, data: Element, mining: Element, mentioned: Iterable[str], narrowing: Narrowing
+    ) -> None:
+        self.name = required(data, "name")
+        self._data, self._mining = data, mining
+        self._type = choice(data, "dataType", DATA_TYPES, "double")
+        self._optype = mining.get("optype") or data.get("optype")
+        self._on_invalid = choice(
+            mining, "invalidValueTreatment", _INVALID_TREATMENTS, "returnInvalid"
+        )
+        self._valid = self._listed("valid")
+        self.attribute = self._declared(mentioned, narrowing)
+        if self.attribute.is_ordered and self._on_invalid == "returnInvalid":
+            self.attribute = self._bounded()
+        self._stand_ins = self._replacements()
+
+    def comparison(self, sign: str, texts: list[str]) -> Comparison:
+        """`sign` is an order, `in` or `not in`."""
+        values = [self._value(text) for text in texts]
+        plain = self._ordering(sign, values[0]) if sign in _ORDERS else self._among(values)
+        true, unknown = ~plain if sign == "not in" else plain, nothing(self.attribute)
+        on_values = true
+        for cells, stand_in in self._stand_ins:
+            passes = stand_in is not None and stand_in in on_values
+            true = true | cells if passes else true - cells
+            unknown = unknown | cells if stand_in is None else unknown - cells
+        return Comparison(true, unknown)
+
+    def missing_cells(self) -> Condition:
+        """The cells that a predicate sees as missing."""
+        return self.comparison("in", []).unknown
+
+    def _value(self, text: str) -> Value:
+        if (value := typed_value(text, self._type)) is None:
+            raise ModelError(f'"{text}" is no {self._type}, as the field {self.name} needs.')
+        return value
+
+    def _listed(self, status: str) -> list[Value]:
+        """The DataField's values of one property. A marker such as NA is no number, so is left out."""
+        found = self._data.findall("Value")
+        texts = [required(one, "value") for one in found if one.get("property", "valid") == status]
+        values = [typed_value(text, self._type) for text in texts]
+        return [value for value in values if value is not None]
+
+    def _declared(self, mentioned: Iterable[str], narrowing: Narrowing) -> Attribute:
+        nullable = (
+            self._mining.get("missingValueTreatment") != "returnInvalid"
+            and self.name not in narrowing.never_missing
+        )
+        is_coded = self._optype != "continuous" and self._type not in ("boolean", "date")
+        codes = [_code(value) for value in self._valid]
+        if self._type != "string" and not (is_coded and codes and None not in codes):
+            kinds: dict[str, Kind] = {"boolean": "boolean", "integer": "integer", "date": "date"}
+            return Attribute(self.name, kinds.get(self._type, "number"), nullable=nullable)
+        is_strict = self._on_invalid == "returnInvalid"
+        is_open = not (is_strict and self._valid)
+        values = [*self._valid, *self._listed("missing")]
+        if is_open:
+            values += [*map(self._value, mentioned), *self._listed("invalid")]
+        if is_strict and is_open and self._listed("invalid"):
+            raise unsupported(f"a list of only the invalid values of {self.name}")
+        values += [stand_in for stand_in in self._declared_stand_ins() if stand_in is not None]
+        codes = [code for value in values if (code := _code(value)) is not None]
+        is_open = is_open and not (codes and self.name in narrowing.closed)
+        return Attribute(self.name, "category", tuple(codes), open=is_open, nullable=nullable)
+
+    def _declared_stand_ins(self) -> tuple[Value | None, Value | None]:
+        """What replaces a missing cell, and what replaces an invalid one."""
+        for_missing = self._mining.get("missingValueReplacement")
+        if self._on_invalid != "asValue":
+            return (None if for_missing is None else self._value(for_missing),) * 2
+        for_invalid = self._value(required(self._mining, "invalidValueReplacement"))
+        return None if for_missing is None else self._value(for_missing), for_invalid
+
+    def _valid_cells(self) -> Condition:
+        valid = [self._interval(interval) for interval in self._data.findall("Interval")]
+        valid += [self._among(self._valid)] if self._valid else []
+        everything = reduce(operator.or_, valid) if valid else anything(self.attribute)
+        return everything.with_missing(False) - self._among(self._listed("invalid"))
+
+    def _interval(self, interval: Element) -> Condition:
+        closure, inside = choice(interval, "closure", _CLOSURES), anything(self.attribute)
+        signs = {
+            "leftMargin": ">=" if closure.startswith("closed") else ">",
+            "rightMargin": "<=" if closure.endswith("Closed") else "<",
+        }
+        for margin, sign in signs.items():
+            if margin in interval.attrib:
+                inside &= self._ordering(sign, self._value(interval.attrib[margin]))
+        return inside
+
+    def _bounded(self) -> Attribute:
+        """The attribute cut down to its valid cells, which must have no holes between them."""
+        valid: Any = self._valid_cells() | self._among(self._listed("missing"))
+        if len(valid.spans) != 1:
+            raise unsupported(f"valid values of {self.name} that are not one interval")
+        ends = zip(valid.spans[0], valid.ends(valid.spans[0]), strict=True)
+        low, high = (None if math.isinf(cut) else self.attribute.value_at(end) for cut, end in ends)
+        return replace(self.attribute, low=low, high=high)  # type: ignore[arg-type]
+
+    def _replacements(self) -> list[tuple[Condition, Value | None]]:
+        """Cells, and the value that predicates see for them or None; a later entry prevails."""
+        for_missing, for_invalid = self._declared_stand_ins()
+        found: list[tuple[Condition, Value | None]] = []
+        outliers = choice(self._mining, "outliers", _OUTLIER_TREATMENTS, "asIs")
+        if outliers != "asIs" and self.attribute.kind in ("number", "integer"):
+            for sign, name, widest in [("<", "lowValue", -math.inf), (">", "highValue", math.inf)]:
+                limit = number(self._mining, name, widest)
+                stand_in = limit if outliers == "asExtremeValues" else for_missing
+                found.append((self._ordering(sign, limit) & self._valid_cells(), stand_in))
+        if self._on_invalid in ("asMissing", "asValue"):
+            found.append((~self._valid_cells(), for_invalid))
+        found.append(
+            (is_missing(self.attribute) | self._among(self._listed("missing")), for_missing)
+        )
+        for cells, stand_in in found:
+            if (
+                not cells.is_empty
+                and stand_in is not None
+                and stand_in not in anything(self.attribute)
+            ):
+                raise unsupported(f"a replacement for {self.name}, {stand_in}, that is not valid")
+        return found
+
+    def _among(self, values: Iterable[Value]) -> Condition:
+        attribute = self.attribute
+        if attribute.is_ordered:
+            equal = (self._ordering("<=", value) & self._ordering(">=", value) for value in values)
+            return reduce(operator.or_, equal, nothing(attribute))
+        codes = [_code(value) for value in values]
+        return one_of(attribute, [code for code in codes if attribute.index_of(code) is not None])
+
+    def _ordering(self, sign: str, value: Any) -> Condition:
+        attribute = self.attribute
+        if not attribute.is_ordered:
+            return self._category_ordering(sign, value)
+        if attribute.kind == "date":
+            return compare(attribute, sign, value)
+        is_single = self._type == "float" and abs(value) <= float(np.finfo(np.float32).max)
+        point = float(np.float32(value) if is_single else value)
+        cut = math.nextafter(point, -math.inf) if sign in ("<", ">=") else point
+        cut = last_double_within(cut) if is_single else cut
+        return within(attribute, [(-math.inf, cut) if "<" in sign else (cut, math.inf)])
+
+    def _category_ordering(self, sign: str, value: Any) -> Condition:
+        """Codes order as numbers, and an ordinal field's words as its DataField lists them."""
+        is_ranked = self._optype == "ordinal" and value in self._valid
+        if self.attribute.open or (self._type == "string" and not is_ranked):
+            raise unsupported(f"an order on the categories of {self.name}")
+        rank: Any = self._valid.index if self._type == "string" else float
+        candidates = self._valid or self.attribute.values
+        return self._among(each for each in candidates if _ORDERS[sign](rank(each), rank(value)))
+
+
+def _code(value: Value) -> Any:
+    """A value as a category, or None if no category can stand for it."""
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else None
+    return value if isinstance(value, str | int) else None

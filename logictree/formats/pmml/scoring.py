@@ -1,0 +1,149 @@
+"""A TreeModel's scoring procedure, run on regions of rows in place of single rows.
+
+Wherever a predicate is not the same throughout a region, the region is parted and the tree gets
+a node. So overlapping children, compound predicates and the missing-value strategies all come
+out as plain tests on one attribute.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element
+
+from logictree.formats.pmml.elements import choice, unsupported
+from logictree.formats.pmml.fields import Field
+from logictree.formats.pmml.predicates import Predicate, predicate_of, truth_in
+from logictree.model.condition import Condition
+from logictree.model.errors import ModelError
+from logictree.model.tree import Region, narrowed, possible_values
+
+_MISSING_STRATEGIES = ("none", "lastPrediction", "nullPrediction", "defaultChild")
+_NO_CHILD_STRATEGIES = ("returnNullPrediction", "returnLastPrediction")
+
+
+@dataclass(eq=False)
+class Node:
+    element: Element
+    predicate: Predicate
+    children: "list[Node]" = field(default_factory=list)
+
+
+class Place(NamedTuple):
+    """Rows that have entered `node` and are about to try its child number `tried`.
+
+    With `tried` None they stop at the node, and with `node` None they get no prediction.
+    """
+
+    node: Node | None
+    tried: int | None
+
+
+class Reached(NamedTuple):
+    """A node of the new tree. `source` is the Node that its rows are in, if they get an answer."""
+
+    edge: tuple[int, Condition] | None
+    region: Region
+    source: Element | None
+    attribute: str | None
+    is_whole: bool
+    """Whether it stands for all of its source, and not for a part that has been split off."""
+
+
+_NO_PREDICTION = Place(None, None)
+
+
+class Scoring:
+    def __init__(
+        self, model: Element, fields: Mapping[str, Field], has_score: Callable[[Element], bool]
+    ) -> None:
+        self._on_unknown = choice(model, "missingValueStrategy", _MISSING_STRATEGIES, "none")
+        self._on_no_child = choice(
+            model, "noTrueChildStrategy", _NO_CHILD_STRATEGIES, "returnNullPrediction"
+        )
+        self._has_score = has_score
+        # The model stands above the root, whose predicate need not be True.
+        self._top = Node(model, True)
+        pending = [self._top]
+        while pending:
+            node = pending.pop()
+            for embedded in ("Regression", "DecisionTree"):
+                if node.element.find(embedded) is not None:
+                    raise unsupported(f"a {embedded} model inside a Node")
+            elements = node.element.findall("Node")
+            node.children = [Node(element, predicate_of(element, fields)) for element in elements]
+            pending += node.children
+
+    def walk(self) -> Iterator[Reached]:
+        """The nodes of an equivalent tree, in preorder."""
+        pending: list[tuple[Place, Region, Any, Node | None]] = [
+            (Place(self._top, 0), {}, None, None)
+        ]
+        count = 0
+        while pending:
+            place, region, edge, above = pending.pop()
+            ways = self._ways(place, region)
+            while len(ways) == 1:
+                place = ways[0][0]
+                ways = self._ways(place, region)
+            source = place.node.element if place.node else None
+            attribute = ways[0][1].attribute.name if ways else None
+            yield Reached(edge, region, source, attribute, place.node is not above)
+            pending += [
+                (onward, narrowed(region, test), (count, test), place.node)
+                for onward, test in reversed(ways)
+            ]
+            count += 1
+
+    def _ways(self, place: Place, region: Region) -> list[tuple[Place, Any]]:
+        """Where the region's rows go from a place, by one attribute; nowhere if they stop there."""
+        if place.tried is None:
+            return []
+        onward, test = self._advance(place, region)
+        if test is None:
+            return [(onward, None)]
+        name, ways = test.attribute.name, []
+        ends: dict[Place, Condition] = {}
+        parts = [(onward, possible_values(region, test))]
+        while parts:
+            start, cells = parts.pop()
+            onward, test = self._advance(start, {**region, name: cells})
+            if test is None:
+                ends[onward] = ends[onward] | cells if onward in ends else cells
+            elif test.attribute.name == name:
+                parts += [(onward, cells - test), (onward, cells & test)]
+            else:
+                ways.append((onward, cells))
+        return [*ends.items(), *ways]
+
+    def _advance(self, place: Place, region: Region) -> tuple[Place, Condition | None]:
+        """Try a node's children in turn, until the rows leave it or must be parted by a test."""
+        node = place.node
+        assert node is not None
+        if not node.children:
+            return self._stop(node), None
+        for tried in range(place.tried or 0, len(node.children)):
+            truth = truth_in(region, node.children[tried].predicate)
+            if isinstance(truth, Condition):
+                return Place(node, tried), truth
+            if truth:
+                return Place(node.children[tried], 0), None
+            if truth is None and self._on_unknown != "none":
+                return self._after_unknown(node), None
+        keeps_last = self._on_no_child == "returnLastPrediction"
+        return (self._stop(node) if keeps_last else _NO_PREDICTION), None
+
+    def _after_unknown(self, node: Node) -> Place:
+        if self._on_unknown == "lastPrediction":
+            return self._stop(node)
+        if (
+            self._on_unknown == "nullPrediction"
+            or (wanted := node.element.get("defaultChild")) is None
+        ):
+            return _NO_PREDICTION
+        for child in node.children:
+            if child.element.get("id") == wanted:
+                return Place(child, 0)
+        raise ModelError(f'the defaultChild "{wanted}" is not the id of a child of its Node.')
+
+    def _stop(self, node: Node) -> Place:
+        return Place(node, None) if self._has_score(node.element) else _NO_PREDICTION

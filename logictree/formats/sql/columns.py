@@ -1,0 +1,162 @@
+"""Conditions on one column as SQL, and the cells that its attribute refuses.
+
+A test is TRUE on the cells that pass, with the default already allowed for. On the other cells
+that the attribute accepts it is FALSE or NULL.
+"""
+
+import math
+from collections.abc import Sequence
+
+from logictree.formats.clauses import Clause, joined
+from logictree.formats.sql.engines import Engine
+from logictree.formats.steps import passes_blank
+from logictree.model.condition import Condition, RangeCondition, SetCondition, Span
+from logictree.model.errors import ModelError
+from logictree.model.schema import Attribute
+from logictree.model.values import Category, name_text, plain_text, value_key, value_text
+
+
+class SqlColumn:
+    def __init__(self, attribute: Attribute, engine: Engine) -> None:
+        self.attribute = attribute
+        self.engine = engine
+        self.name = engine.name(attribute.name)
+
+    def test(self, condition: Condition) -> Clause:
+        raise NotImplementedError
+
+    def refused(self) -> list[Clause]:
+        """Tests for the cells on which `predict` raises an error."""
+        can_be_blank = self.attribute.nullable or self.attribute.default is not None
+        return [] if can_be_blank else [self._blank()]
+
+    def _blank(self) -> Clause:
+        return Clause(f"{self.name} IS NULL")
+
+
+class SetColumn(SqlColumn):
+    def __init__(self, attribute: Attribute, engine: Engine) -> None:
+        super().__init__(attribute, engine)
+        self._literals = literals_of(attribute, engine)
+        self._subject = self.name
+        if len({type(value) for value in attribute.values}) > 1:
+            self._subject = engine.cast(self.name, "text")
+        elif not engine.typed and attribute.values and isinstance(attribute.values[0], bool):
+            # SQLite has no booleans: programs store 1 and 0, and files bring the words.
+            self._subject = f"{self.name} COLLATE NOCASE"
+            for truth in attribute.values:
+                self._literals[value_key(truth)] += f", '{plain_text(truth)}'"
+
+    def test(self, condition: Condition) -> Clause:
+        assert isinstance(condition, SetCondition)
+        attribute, blank = self.attribute, passes_blank(condition)
+        reads_unseen = attribute.kind == "category" and attribute.default is not None
+        unseen_pass = condition.others or (
+            reads_unseen and not attribute.open and attribute.default in condition
+        )
+        listed = (~condition).values if unseen_pass else condition.values
+        if listed:
+            member = self._membership(listed, negated=unseen_pass)
+            return joined("OR", [member, self._blank()] if blank else [member])
+        if blank == unseen_pass:
+            return Clause(self.engine.boolean(blank))
+        return self._blank() if blank else Clause(f"{self.name} IS NOT NULL")
+
+    def refused(self) -> list[Clause]:
+        attribute = self.attribute
+        if attribute.kind == "boolean":
+            is_strict = not self.engine.typed
+        else:
+            is_strict = not attribute.open and attribute.default is None
+        unlisted = [self._membership(attribute.values, negated=True)] if is_strict else []
+        return super().refused() + unlisted
+
+    def _membership(self, values: Sequence[Category], *, negated: bool) -> Clause:
+        literals = ", ".join(self._literals[value_key(value)] for value in values)
+        if len(values) == 1 and (self.engine.typed or not isinstance(values[0], bool)):
+            return Clause(f"{self._subject} {'<>' if negated else '='} {literals}")
+        return Clause(f"{self._subject} {'NOT IN' if negated else 'IN'} ({literals})")
+
+
+class RangeColumn(SqlColumn):
+    def __init__(self, attribute: Attribute, engine: Engine) -> None:
+        super().__init__(attribute, engine)
+        self._subject = engine.day_of(self.name) if attribute.kind == "date" else self.name
+        self._holds_nan = engine.typed and attribute.kind != "date"
+
+    def test(self, condition: Condition) -> Clause:
+        assert isinstance(condition, RangeCondition)
+        blank = passes_blank(condition)
+        if condition.spans == ((-math.inf, math.inf),) and blank:
+            return Clause(self.engine.boolean(True))
+        ways = [self._span(condition, span) for span in condition.spans]
+        # NaN sorts above every number, so it passes wherever there is no upper bound.
+        nan_passes = self._holds_nan and condition.holds_at(math.inf)
+        if blank:
+            ways.append(super()._blank() if nan_passes else self._blank())
+        elif nan_passes:
+            ways[-1] = self._and_not_nan(ways[-1])
+        return joined("OR", ways or [self.engine.boolean(False)])
+
+    def refused(self) -> list[Clause]:
+        return super().refused() + self._wrong_kind() + self._out_of_range()
+
+    def _wrong_kind(self) -> list[Clause]:
+        name, kind = self.name, self.attribute.kind
+        if kind == "date":
+            is_no_date = f"DATE({self._subject}, '+0 days') IS NOT {self._subject}"
+            return [] if self.engine.typed else [Clause(is_no_date)]
+        tests = [Clause(f"{name} <> ROUND({name})")] if kind == "integer" else []
+        if not self.engine.typed:
+            # Multiplying makes a number of text, and NULL of an infinity.
+            tests.append(Clause(f"TYPEOF({name} * 0) <> TYPEOF({name})"))
+        elif kind == "number" and None in (self.attribute.low, self.attribute.high):
+            tests.append(self._and_not_nan(Clause(f"{name} * 0 <> 0")))
+        return tests
+
+    def _out_of_range(self) -> list[Clause]:
+        attribute, subject = self.attribute, self._subject
+        low, high = (self.engine.bound(attribute.value_at(end)) for end in attribute.extent)
+        if attribute.kind == "integer" or None not in (attribute.low, attribute.high):
+            return [self._and_not_nan(Clause(f"{subject} NOT BETWEEN {low} AND {high}"))]
+        if attribute.high is not None:
+            return [self._and_not_nan(Clause(f"{subject} > {high}"))]
+        return [] if attribute.low is None else [Clause(f"{subject} < {low}")]
+
+    def _span(self, condition: RangeCondition, span: Span) -> Clause:
+        first, last = condition.ends(span)
+        bounds = condition.bounds(span)
+        if first == last and len(bounds) == 2:
+            bounds = [("=", self.attribute.value_at(first))]
+        comparisons = [f"{self._subject} {sign} {self.engine.bound(at)}" for sign, at in bounds]
+        return joined("AND", comparisons or [f"{self.name} IS NOT NULL"])
+
+    def _blank(self) -> Clause:
+        is_null = super()._blank()
+        return (
+            joined("OR", [is_null, self.engine.is_nan(self.name)]) if self._holds_nan else is_null
+        )
+
+    def _and_not_nan(self, clause: Clause) -> Clause:
+        if not self._holds_nan:
+            return clause
+        return joined("AND", [clause, self.engine.is_nan(self.name, negated=True)])
+
+
+def sql_column(attribute: Attribute, engine: Engine) -> SqlColumn:
+    return (RangeColumn if attribute.is_ordered else SetColumn)(attribute, engine)
+
+
+def literals_of(attribute: Attribute, engine: Engine) -> dict[object, str]:
+    """Each category's literal, by its `value_key`. A column has one type, so a mix is all text."""
+    is_mixed = len({type(value) for value in attribute.values}) > 1
+    spelt: dict[str, Category] = {}
+    for value in attribute.values:
+        literal = engine.literal(plain_text(value) if is_mixed else value)
+        if literal in spelt:
+            raise ModelError(
+                f"{name_text(attribute.name)} has the values {value_text(spelt[literal])} and "
+                f"{value_text(value)}, which one SQL column cannot tell apart. Rename one."
+            )
+        spelt[literal] = value
+    return {value_key(value): literal for literal, value in spelt.items()}

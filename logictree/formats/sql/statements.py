@@ -1,0 +1,131 @@
+"""A model as one CASE expression, and as a SELECT around it."""
+
+import csv
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+
+from logictree.formats.clauses import Clause, joined
+from logictree.formats.sql.columns import literals_of, sql_column
+from logictree.formats.sql.engines import Engine, engine_for
+from logictree.formats.steps import Step, steps_of
+from logictree.model.condition import Condition
+from logictree.model.errors import ModelError, OptionError, note
+from logictree.model.formula import Connective, Formula, fold
+from logictree.model.rules import Rule, RuleSet
+from logictree.model.schema import Attribute, unused_name
+from logictree.model.tree import Model
+from logictree.model.values import Outcome, name_text, value_key
+
+_INDENT = "  "
+
+
+def sql_expression(model: Model, dialect: str) -> str:
+    """The outcome as one expression, which is NULL on the rows that the model refuses."""
+    return "\n".join(_Writer(model, engine_for(dialect)).outcome_lines())
+
+
+def sql_select(model: Model, dialect: str, table: str, numbered: RuleSet | None = None) -> str:
+    """The table's columns, then `prediction` and, given the model's rules, `rule`."""
+    engine = engine_for(dialect)
+    source, writer = _table_name(table, engine), _Writer(model, engine)
+    added = {"prediction": writer.outcome_lines()}
+    if numbered is not None:
+        added["rule"] = writer.rule_number_lines(numbered)
+    taken, lines = [*model.schema, model.schema.target.name], ["*"]
+    for name, expression in added.items():
+        lines[-1] += ","
+        lines += expression
+        lines[-1] += f" AS {engine.name(unused_name(name, taken))}"
+    return "\n".join(["SELECT", *(_INDENT + line for line in lines), f"FROM {source}"])
+
+
+def _table_name(table: str, engine: Engine) -> str:
+    """`schema.table` with each part quoted. A part that holds a dot comes in double quotes."""
+    is_line = isinstance(table, str) and table.isprintable()
+    parts = next(csv.reader([table], delimiter=".")) if is_line else []
+    if not parts or not all(parts):
+        raise OptionError(f"table must be a name, or schema.name, not {table!r}.")
+    return ".".join(map(engine.name, parts))
+
+
+class _Writer:
+    def __init__(self, model: Model, engine: Engine) -> None:
+        self._model, self._engine = model, engine
+        self._columns = {name: sql_column(model.schema[name], engine) for name in model.tested}
+        self._condition = cache(self._spelt_condition)
+        self._require_distinct_names()
+
+    def outcome_lines(self) -> list[str]:
+        literals = literals_of(self._model.schema.target, self._engine)
+
+        def spelt(outcome: Outcome) -> str:
+            return literals[value_key(outcome)] if literals else self._engine.double(float(outcome))
+
+        return self._case(steps_of(self._model), spelt)
+
+    def rule_number_lines(self, rule_set: RuleSet) -> list[str]:
+        """The first rule that holds, counted from 1; the `else` comes after the last."""
+        rules = [Rule(rule.formula, at + 1.0, tier=at) for at, rule in enumerate(rule_set.rules)]
+        target = Attribute(rule_set.schema.target.name, "number")
+        otherwise = None if rule_set.otherwise is None else len(rules) + 1.0
+        numbers = RuleSet(replace(rule_set.schema, target=target), tuple(rules), otherwise)
+        return self._case(steps_of(numbers), lambda number: str(int(number)))
+
+    def _case(self, steps: list[Step], spelt: Callable[[Outcome], str]) -> list[str]:
+        lines = self._refusals()
+        if not lines and len(steps) == 1 and steps[0].outcome is not None:
+            return [spelt(steps[0].outcome)]
+        for level, test, outcome in steps:
+            indent, result = _INDENT * level, "CASE" if outcome is None else spelt(outcome)
+            if test is None:
+                lines += [f"{indent}{_INDENT}ELSE {result}", f"{indent}END"]
+            else:
+                lines.append(f"{indent}{_INDENT}WHEN {self._formula(test).text} THEN {result}")
+        return ["CASE", *lines]
+
+    def _refusals(self) -> list[str]:
+        refused = [tests for column in self._columns.values() if (tests := column.refused())]
+        lines = [f"{_INDENT}WHEN {joined('OR', tests).text} THEN NULL" for tests in refused]
+        if not lines:
+            return []
+        return [
+            f"{_INDENT}/* Cells that the model does not accept */",
+            *lines,
+            f"{_INDENT}/* The decision */",
+        ]
+
+    def _formula(self, formula: Formula) -> Clause:
+        return fold(formula, self._condition, self._compound)
+
+    def _spelt_condition(self, condition: Condition) -> Clause:
+        return self._columns[condition.attribute.name].test(condition)
+
+    def _compound(self, connective: Connective, parts: list[Clause]) -> Clause:
+        if connective in ("and", "or"):
+            return joined(connective.upper(), parts or [self._engine.boolean(connective == "and")])
+        # Under AND and OR a NULL acts as FALSE; any other connective must be told so.
+        false = self._engine.boolean(False)
+        truths = [f"COALESCE({part.text}, {false})" for part in parts]
+        if connective == "not":
+            return Clause(f"NOT {truths[0]}")
+        if connective == "implies":
+            return joined("OR", [f"NOT {truths[0]}", parts[1]])
+        if connective == "iff":
+            return Clause(" = ".join(truths))
+        if len(parts) == 2:
+            return Clause(" <> ".join(truths))
+        ones = [self._engine.cast(truth, "int") for truth in truths]
+        return Clause(f"({joined('+', ones or ['0']).text}) % 2 = 1")
+
+    def _require_distinct_names(self) -> None:
+        engine = self._engine
+        tested = {engine.name_key(name): name for name in self._columns}
+        for name in self._model.schema:
+            if (other := tested.get(engine.name_key(name), name)) != name:
+                clash = (
+                    f"{engine.title} takes {name_text(name)} and {name_text(other)} for one name"
+                )
+                if name in self._columns:
+                    raise ModelError(f"{clash}, and the model tests both. Rename one.")
+                note(f"{clash}. The query needs {name_text(other)}, so leave the other out.")

@@ -1,0 +1,107 @@
+"""A model as a list of "if this, then that" steps, where the first step that holds decides.
+
+SQL and Python are both written from this list, and neither can nest without bound.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from logictree.model.condition import Condition, RangeCondition
+from logictree.model.formula import Formula, all_of, fold
+from logictree.model.rules import RuleSet
+from logictree.model.tree import Model, Tree, branches
+from logictree.model.values import Outcome, value_key
+
+# SQLite's parser holds 100 symbols: 5 for each open CASE, and 3 for each open bracket.
+MAX_BLOCK_NESTING = 7
+MAX_FORMULA_NESTING = 16
+
+
+class Step(NamedTuple):
+    """A test and its outcome. The last step of a block has no test.
+
+    A step with no outcome opens a block: the steps of the next level that follow it.
+    """
+
+    level: int
+    test: Formula | None
+    outcome: Outcome | None
+
+
+def steps_of(model: Model) -> list[Step]:
+    """The steps of a tree, or of a rule set that has no gap and no conflict."""
+    if isinstance(model, Tree):
+        return list(_tree_steps(model))
+    if any(_nesting(rule.formula) > MAX_FORMULA_NESTING for rule in model.rules):
+        from logictree.logic.to_tree import tree_of
+
+        return list(_tree_steps(tree_of(model)))
+    return _rule_steps(model)
+
+
+def _nesting(formula: Formula) -> int:
+    return fold(formula, lambda _: 0, lambda _, depths: 1 + max(depths, default=0))
+
+
+def _rule_steps(rule_set: RuleSet) -> list[Step]:
+    steps = [Step(0, rule.formula, rule.outcome) for rule in rule_set.rules]
+    if rule_set.otherwise is not None:
+        return [*steps, Step(0, None, rule_set.otherwise)]
+    # With no gap, the last rule holds wherever the others do not.
+    return [*steps[:-1], Step(0, None, steps[-1].outcome)]
+
+
+def _tree_steps(tree: Tree) -> Iterator[Step]:
+    """A node's last branch needs no test and no block, so a chain of any depth is flat.
+
+    With the bushiest branch last, blocks nest at most log2(leaves) deep. Past the limit, the
+    tests of the blocks that were not opened are repeated in each step.
+    """
+    nesting = _block_nesting(tree)
+    pending: list[tuple[int, int, tuple[Condition, ...]]] = [(0, 0, ())]
+    while pending:
+        node, level, tests = pending.pop()
+        ways = _ordered_branches(tree, node, nesting)
+        if not ways:
+            yield Step(level, all_of(tests) if tests else None, tree.nodes[node]["outcome"])
+            continue
+        if tests and len(ways) > 1 and level < MAX_BLOCK_NESTING:
+            yield Step(level, all_of(tests), None)
+            level, tests = level + 1, ()
+        pending.append((ways[-1][0], level, tests))
+        pending.extend((child, level, (*tests, test)) for child, test in reversed(ways[:-1]))
+
+
+def _block_nesting(tree: Tree) -> list[int]:
+    """How many blocks deep each subtree goes if its deepest branch comes last."""
+    nesting = [0] * len(tree)
+    for node in reversed(range(len(tree))):
+        if below := sorted(nesting[child] for child, _ in branches(tree, node)):
+            nesting[node] = max([1, below[-1], *(other + 1 for other in below[:-1])])
+    return nesting
+
+
+def _ordered_branches(tree: Tree, node: int, nesting: list[int]) -> list[tuple[int, Condition]]:
+    """A node's branches, with its leaves of one outcome joined and the deepest branch last.
+
+    Among equals the last is the branch for blanks, which then need no mention, or else the branch
+    with no upper bound, which SQL would have to keep NaN out of.
+    """
+    joined: dict[object, tuple[int, Condition]] = {}
+    for child, test in branches(tree, node):
+        key = child if nesting[child] else value_key(tree.nodes[child]["outcome"])
+        joined[key] = (child, joined[key][1] | test) if key in joined else (child, test)
+
+    def rank(way: tuple[int, Condition]) -> tuple[int, bool, bool]:
+        child, test = way
+        is_top = isinstance(test, RangeCondition) and test.holds_at(math.inf)
+        return nesting[child], passes_blank(test), is_top
+
+    return sorted(joined.values(), key=rank)
+
+
+def passes_blank(test: Condition) -> bool:
+    """Whether a blank cell passes, as *missing* or else as the default."""
+    attribute = test.attribute
+    return test.missing or (not attribute.nullable and attribute.default in test)
