@@ -1,0 +1,97 @@
+"""A model's outcomes for the rows of a table."""
+
+from collections.abc import Iterator
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logictree.api.files import PathLike
+from logictree.api.reading import Data, ReadOptions, read_table
+from logictree.model.errors import ModelError, require_choice
+from logictree.model.points import note_defaults, read_points
+from logictree.model.prediction import (
+    class_shares,
+    outcome_points,
+    predict_table,
+    tested_attributes,
+)
+from logictree.model.routing import leaves_reached
+from logictree.model.schema import Attribute, unused_name
+from logictree.model.tree import Model, Tree, require_model
+from logictree.model.values import plain_text
+from logictree.tables.cells import CellReader
+from logictree.tables.matching import matched_table
+from logictree.tables.options import checked_options
+from logictree.tables.sources import file_tables
+
+
+def predict(
+    model: Model, data: Data, unknown: str = "default", **reading: Unpack[ReadOptions]
+) -> NDArray[Any]:
+    """Each row's outcome. Only the columns that the model tests are needed, in any order.
+
+    An unseen category, or a blank where none is allowed, is read as the attribute's default with
+    a note; `unknown="error"` refuses it instead.
+
+    >>> import logictree as lt
+    >>> tree = lt.parse("if member and bill > 40 then discount else full")
+    >>> lt.predict(tree, {"member": [True, True], "bill": [55, 12.5]}).tolist()
+    ['discount', 'full']
+    """
+    model = require_model(model)
+    return predict_table(model, read_table(tested_attributes(model), data, **reading), unknown)
+
+
+def predict_proba(
+    tree: Tree, data: Data, *, unknown: str = "default", **reading: Unpack[ReadOptions]
+) -> NDArray[np.float64]:
+    """Each class's share of the training rows in each row's leaf.
+
+    The columns follow `tree.schema.classes`. A tree that was not learned is sure of its outcomes.
+    """
+    shares = _leaf_shares(require_model(tree))
+    attributes = tested_attributes(tree)
+    table = read_table(attributes, data, **reading)
+    return shares[leaves_reached(tree, read_points(attributes, table, unknown), table.rows)]
+
+
+def _leaf_shares(model: Model) -> NDArray[np.float64]:
+    if not isinstance(model, Tree):
+        raise ModelError(
+            "Rules hold no counts of rows, so they give no chances. Use the learned tree, which "
+            "a .json file keeps."
+        )
+    return class_shares(model)
+
+
+def predicted_csv(
+    model: Model, path: PathLike, unknown: str, proba: bool, **reading: Unpack[ReadOptions]
+) -> Iterator[bytes]:
+    """A file's rows with their predictions, as pieces of CSV, in bounded memory."""
+    import polars as pl
+
+    from logictree.tables.output import csv_header, csv_rows
+
+    require_choice("unknown", unknown, ["default", "error"])
+    reader = CellReader(checked_options(reading))
+    attributes = tested_attributes(model)
+    classes = [plain_text(value) for value in model.schema.classes]
+    shares = _leaf_shares(model) if proba else None
+    added = ["prediction", *(f"p({name})" for name in classes if proba)]
+    defaulted: dict[Attribute, int] = {}
+    for batch, raw in enumerate(file_tables(path, reader.options, whole=False)):
+        table = matched_table(reader, attributes, raw)
+        points = read_points(attributes, table, unknown, defaulted)
+        outcomes = outcome_points(model, points, table.rows, table.place)
+        columns = [
+            pl.Series(classes).gather(outcomes.astype(int)) if classes else pl.Series(outcomes)
+        ]
+        if shares is not None and isinstance(model, Tree):
+            columns += map(pl.Series, shares[leaves_reached(model, points, table.rows)].T)
+        if batch == 0:
+            yield csv_header([*raw.names, *(unused_name(name, raw.names) for name in added)])
+        assert raw.frame is not None
+        yield csv_rows([*raw.frame().get_columns(), *columns])
+    reader.give_notes()
+    note_defaults(defaulted)

@@ -1,0 +1,158 @@
+"""Any source of rows as typed columns: for learning, or in the kinds that a model gives."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Protocol, TypeAlias, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logictree.model.columns import CategoryColumn, Examples, Table
+from logictree.model.errors import DataError, OptionError, require_choice, suggestion
+from logictree.model.points import read_points
+from logictree.model.schema import Attribute, Schema
+from logictree.model.values import Row, name_text
+from logictree.tables.cells import CellReader
+from logictree.tables.examples import TASKS, answered_rows, column_summary, examples_of
+from logictree.tables.matching import matched_column, matched_table, with_all_classes
+from logictree.tables.memory import table_of_rows
+from logictree.tables.options import Options, ReadOptions, checked_options
+from logictree.tables.raw import RawTable
+from logictree.tables.sources import raw_table
+
+__all__ = [
+    "Data",
+    "ReadOptions",
+    "column_summary",
+    "read_examples",
+    "read_labelled",
+    "read_row",
+    "read_table",
+]
+
+
+class _Frame(Protocol):
+    """A pandas, polars or Arrow table."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+Data: TypeAlias = (
+    str
+    | os.PathLike[str]
+    | _Frame
+    | Sequence[Mapping[str, Any]]
+    | Mapping[str, Any]
+    | NDArray[Any]
+    | Examples
+)
+
+
+def read_examples(
+    data: Data, target: str | None = None, *, task: str = "auto", **reading: Unpack[ReadOptions]
+) -> Examples:
+    """Rows to learn from, with each column's kind and the task decided.
+
+    >>> column_summary(read_examples({"hue": ["red", "blue"], "mass": [1.5, 2], "ripe": [1, 0]}))
+    '2 rows; 1 category (hue), 1 number (mass); classification of ripe into 2 classes.'
+    """
+    require_choice("task", task, TASKS)
+    options = checked_options(reading)
+    if isinstance(data, Examples):
+        return data
+    return examples_of(raw_table(data, options), _column_name(target), task, options)
+
+
+def read_table(
+    attributes: Iterable[Attribute], data: Data | Table, **reading: Unpack[ReadOptions]
+) -> Table:
+    """Those attributes' columns, with each cell read in its attribute's kind."""
+    reader = CellReader(checked_options(reading))
+    if isinstance(data, Examples | Table):
+        return data.inputs if isinstance(data, Examples) else data
+    table = matched_table(reader, list(attributes), raw_table(data, reader.options))
+    reader.give_notes()
+    return table
+
+
+def read_labelled(
+    attributes: Iterable[Attribute],
+    target: Attribute,
+    data: Data,
+    column: str | None = None,
+    **reading: Unpack[ReadOptions],
+) -> Examples:
+    """`read_table`, with the answers in `column`. Classes that the target lacks are kept."""
+    reader = CellReader(checked_options(reading))
+    if isinstance(data, Examples):
+        return data
+    attributes, raw = list(attributes), raw_table(data, reader.options)
+    at = _answers_position(raw, attributes, target, _column_name(column))
+    named = replace(target, name=raw.names[at])
+    raw, answers = answered_rows(raw, matched_column(reader, named, raw.columns([at])[0], raw))
+    if isinstance(answers, CategoryColumn):
+        answers = with_all_classes(answers, target)
+    examples = Examples(matched_table(reader, attributes, raw), replace(answers, name=target.name))
+    reader.give_notes()
+    return examples
+
+
+def _answers_position(
+    table: RawTable, attributes: list[Attribute], target: Attribute, column: str | None
+) -> int:
+    """Rules that never named their target are answered by the last column, unless they test it."""
+    if column is not None or table.positions(target.name):
+        return table.position(target.name if column is None else column)
+    last = len(table.names) - 1
+    is_free = last >= 0 and not any(last in table.positions(each.name) for each in attributes)
+    if is_free and (not target.declared or target.name.rstrip("_") == "outcome"):
+        return last
+    raise DataError(
+        f"The table has no column {name_text(target.name)}, which would hold the answers. Name "
+        "their column with --target." + suggestion(target.name, table.names)
+    )
+
+
+def _column_name(name: object) -> str | None:
+    """Pandas numbers the columns that have no names, so a whole number is a name too."""
+    if name is not None and (isinstance(name, bool) or not isinstance(name, str | int)):
+        raise OptionError(f"target must be a column's name, not of type {type(name).__name__}.")
+    return None if name is None else str(name)
+
+
+def read_row(schema: Schema, row: Mapping[str, Any], unknown: str = "default") -> Row:
+    """The values that a row gives for the schema's attributes, with defaults applied.
+
+    Text is read as a file's cell is. Other names are passed over, as `predict` passes over other
+    columns, unless they look like a slip for an attribute that the row lacks.
+    """
+    if not isinstance(row, Mapping):
+        if not hasattr(row, "to_dict"):
+            raise DataError(f"A row must be a dict, not of type {type(row).__name__}.")
+        row = row.to_dict()
+    raw = replace(
+        table_of_rows([row]), place=lambda _: "the row", conventions={"usual_decimal": "."}
+    )
+    found = {name: raw.positions(name, reserved=schema) for name in schema}
+    absent = [name for name in schema if not found[name]]
+    claimed = {at for each in (*found.values(), raw.positions(schema.target.name)) for at in each}
+    for at, name in enumerate(raw.names):
+        if at not in claimed and (nearest := suggestion(name, absent)):
+            raise DataError(f"The model has no attribute {name_text(name)}.{nearest}")
+    reader, cells = CellReader(Options()), list(row.values())
+    values: Row = {}
+    for attribute in (schema[name] for name in schema if found[name]):
+        at = raw.position(attribute.name, reserved=schema)
+        as_given = not isinstance(cells[at], str) or attribute.index_of(cells[at]) is not None
+        column = matched_column(
+            reader, attribute, raw.columns([at])[0], replace(raw, typed=as_given)
+        )
+        (point,) = read_points([attribute], Table([column], 1, raw.place), unknown)[attribute.name]
+        if isinstance(column, CategoryColumn) and point == len(attribute.values):
+            values[attribute.name] = column.values[column.cells[0]]
+        else:
+            values[attribute.name] = None if np.isnan(point) else attribute.value_at(point)
+    reader.give_notes()
+    return values

@@ -1,0 +1,60 @@
+"""The `predict` command."""
+
+import sys
+from contextlib import nullcontext
+from typing import Annotated
+
+import typer
+
+from logictree.api.files import whole_file
+from logictree.api.prediction import predicted_csv
+from logictree.api.reading import ReadOptions
+from logictree.cli.common import FormulaOption, OutputOption, model_and_rest
+from logictree.cli.table_options import with_file_options
+from logictree.model.errors import OptionError
+
+_NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".tsv")
+
+
+@with_file_options
+def predict(
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="MODEL DATA",
+            help="A .json, .rules or .pmml file, then a CSV, TSV, xlsx or Parquet file. "
+            "Either may be - for standard input.",
+        ),
+    ] = None,
+    formula: FormulaOption = None,
+    output: OutputOption = None,
+    unknown: Annotated[
+        str,
+        typer.Option(
+            metavar="default|error",
+            help="Read an unseen value or a blank as the attribute's default, or refuse it.",
+        ),
+    ] = "default",
+    proba: Annotated[
+        bool, typer.Option("--proba", help="Add each class's share of the rows in the leaf.")
+    ] = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Write a table's columns, then each row's prediction, as CSV.
+
+    Columns are found by name, and a file of any size is read in batches.
+
+    Example: logictree predict tree.json new.csv -o scored.csv
+    """
+    if len(words or []) != (2 if formula is None else 1):
+        raise OptionError("Give a model and one table: logictree predict MODEL DATA.")
+    if words == ["-", "-"]:
+        raise OptionError("Standard input can hold the model or the table, but not both.")
+    if output and output.suffix.lower() in _NOT_CSV:
+        raise OptionError(f"Cannot save {output}: predictions are written as CSV, so use .csv.")
+    model, (data,) = model_and_rest(words, formula)
+    to_terminal = output is None or str(output) == "-"
+    with nullcontext(sys.stdout.buffer) if to_terminal else whole_file(str(output)) as stream:
+        for piece in predicted_csv(model, data, unknown, proba, **reading):
+            stream.write(piece)

@@ -1,0 +1,77 @@
+"""Dates as people write them."""
+
+import re
+from datetime import date
+
+from logictree.model.schema import EPOCH
+
+DATE_ORDERS = ("dmy", "mdy", "ymd")
+
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december"
+)
+_MONTHS = {
+    name[:length]: number
+    for number, name in enumerate(_MONTH_NAMES.split(), 1)
+    for length in (3, 4, None)
+}
+_TIME = re.compile(
+    r"(?:T|,? +)(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[AP]M)?) ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)?$",
+    re.IGNORECASE,
+)
+_MIDNIGHT = re.compile(r"[0:., ]+|12:[0:., ]+AM", re.IGNORECASE)
+_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.]|年)(\d\d?)(?:[-/.]|月)(\d\d?)日?")
+_YEAR_LAST = re.compile(r"(\d\d?)([-/]|\. ?)(\d\d?)\2(\d{4})")
+# With dashes, or dots and single digits, these are more often sizes or versions.
+_SHORT_YEAR = re.compile(r"(\d\d?)/(\d\d?)/(\d\d)|(\d\d)\.(\d\d)\.(\d\d)")
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_DAY, _MONTH = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?", r"(?P<month>[a-z]{3,9})\.?"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_NAMED = [
+    re.compile(rf"{_WEEKDAY}{_DAY}[-/ ]?{_MONTH},?[-/ ]?{_YEAR}", re.IGNORECASE),
+    re.compile(rf"{_WEEKDAY}{_MONTH}[-/ ]{_DAY},?[-/ ]{_YEAR}", re.IGNORECASE),
+    re.compile(rf"(?P<year>\d{{4}})[-/ ]{_MONTH}[-/ ]{_DAY}", re.IGNORECASE),
+]
+# As in POSIX, a two-digit year from 69 up is in the 1900s.
+_CENTURY_PIVOT = 69
+
+
+def day_in(text: str, order: str) -> float | None:
+    """The days from 1970-01-01 to the date that text spells, or None. A time of day is dropped.
+
+    `order` counts only where the text leaves it open.
+
+    >>> day_in("02/01/1970", "dmy"), day_in("02/01/1970", "mdy"), day_in("2 Jan 1970", "mdy")
+    (1.0, 31.0, 1.0)
+    """
+    parts = _year_month_day(_TIME.sub("", text) if ":" in text else text, order)
+    if parts is None:
+        return None
+    year, month, day = map(int, parts)
+    if len(parts[0]) == 2:
+        year += 1900 if year >= _CENTURY_PIVOT else 2000
+    try:
+        return float((date(year, month, day) - EPOCH).days)
+    except ValueError:
+        return None
+
+
+def has_time_of_day(text: str) -> bool:
+    time = _TIME.search(text)
+    return time is not None and not _MIDNIGHT.fullmatch(time[1])
+
+
+def _year_month_day(text: str, order: str) -> tuple[str, str, str] | None:
+    if match := _YEAR_FIRST.fullmatch(text):
+        return match[1], match[2], match[3]
+    if match := _YEAR_LAST.fullmatch(text):
+        if order == "ymd":
+            return None
+        return (match[4], match[3], match[1]) if order == "dmy" else (match[4], match[1], match[3])
+    if match := _SHORT_YEAR.fullmatch(text):
+        parts = dict(zip(order, filter(None, match.groups()), strict=True))
+        return (parts["y"], parts["m"], parts["d"]) if len(parts["y"]) == 2 else None
+    for pattern in _NAMED:
+        if (match := pattern.fullmatch(text)) and (month := _MONTHS.get(match["month"].lower())):
+            return match["year"], str(month), match["day"]
+    return None

@@ -1,0 +1,182 @@
+"""Deciding a column's kind from its cells, where no model says what it is."""
+
+import re
+from dataclasses import replace
+
+from logictree.model.columns import CategoryColumn, Column, OrderedColumn
+from logictree.model.errors import note
+from logictree.model.limits import MAX_CATEGORIES
+from logictree.model.values import Category, name_text, plain_text
+from logictree.tables.cells import (
+    CellReader,
+    Parsed,
+    as_category,
+    category_column,
+    has_time,
+    is_marker,
+    shared_unit,
+)
+from logictree.tables.conventions import DATES, NUMBERS
+from logictree.tables.numbers import is_zero_led
+from logictree.tables.raw import Cell, Distinct, RawColumn, RawTable, positions_by_key
+
+FEW_NUMBERS = 20
+"""Up to this many distinct whole numbers may well be labels rather than amounts."""
+_TRUTHS = {"true": True, "false": False}
+_INTEGER = re.compile(r"(0|-?[1-9][0-9]{0,17})(?:\.0+)?")
+_SPREADSHEET_ERROR = re.compile(r"#(?:DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|#+)")
+_GLANCE_CELLS = 200
+
+
+def inferred_column(reader: CellReader, name: str, raw: RawColumn, table: RawTable) -> Column:
+    """Numbers, dates or booleans if all the cells are such; otherwise categories."""
+    if raw.plain is not None:
+        if raw.timed:
+            _note_times(name)
+        return reader.plain(name, raw)
+    column = reader.distinct(name, raw, table)
+    if raw.kind == "category" or _is_plainly_text(reader, column):
+        return categories(reader, column)
+    if flags := _booleans(reader, column):
+        return flags
+    for notation in (NUMBERS, DATES):
+        parsed = reader.parse(column, notation)
+        if table.typed:
+            parsed = _with_text_as_words(column, parsed)
+        if not parsed.found or (notation is NUMBERS and _has_codes(parsed)):
+            continue
+        if not parsed.words:
+            if notation is DATES and any(map(has_time, column.cells)):
+                _note_times(name)
+            return reader.quantities(column, parsed)
+        _refuse_strays(column, parsed)
+    if not table.typed:
+        _refuse_units(reader, column)
+    return categories(reader, column, numerals=False)
+
+
+def numeric_column(reader: CellReader, name: str, raw: RawColumn, table: RawTable) -> OrderedColumn:
+    """Numbers, despite leading zeros, a shared unit or being typed as text."""
+    if raw.plain is not None and raw.kind == "number":
+        return reader.plain(name, raw)
+    column = reader.distinct(name, raw, table)
+    parsed = reader.parse(column, NUMBERS, any_unit=True)
+    if parsed.words:
+        raise column.fault(
+            parsed.words,
+            "is not a number, and this column is to be numbers. Mend it, or read it as a blank "
+            "with --missing.",
+        )
+    return reader.quantities(column, parsed)
+
+
+def categories(reader: CellReader, column: Distinct, numerals: bool = True) -> CategoryColumn:
+    """With `numerals`, a file's column of nothing but integers gives integers rather than text."""
+    values = [as_category(cell) for cell in column.cells]
+    if not column.table.typed:
+        texts = [plain_text(value) for value in values]
+        values = (numerals and (_integers(texts) or _truths(texts))) or list(texts)
+    return category_column(column, _merged(reader, column, values))
+
+
+def _integers(texts: list[str]) -> list[Category] | None:
+    matches = [_INTEGER.fullmatch(text) for text in texts]
+    numbers: list[Category] = [int(match[1]) for match in matches if match]
+    return numbers if len(set(numbers)) == len(texts) else None
+
+
+def _truths(texts: list[str]) -> list[Category] | None:
+    return [_TRUTHS[t.lower()] for t in texts] if all(t.lower() in _TRUTHS for t in texts) else None
+
+
+def _merged(reader: CellReader, column: Distinct, values: list[Category]) -> list[Category]:
+    """Spellings that differ only in letter case take the most frequent, ties in sort order."""
+    if reader.options.keep_case:
+        return values
+    keys = (value.lower() if isinstance(value, str) else None for value in values)
+    merged = values.copy()
+    for key, alike in positions_by_key(keys).items():
+        if key is not None and len(alike) > 1:
+            usual = values[min(alike, key=lambda at: (-column.counts[at], values[at]))]
+            for at in alike:
+                if values[at] != usual:
+                    reader.record_respelling(column.name, str(values[at]), str(usual))
+                    merged[at] = usual
+    return merged
+
+
+def _is_plainly_text(reader: CellReader, column: Distinct) -> bool:
+    """Spares parsing every cell of a typed column of text, or of a long one of names."""
+    if column.table.typed:
+        return all(isinstance(cell, str) for cell in column.cells)
+    if len(column.cells) <= MAX_CATEGORIES:
+        return False
+    glance = replace(column, cells=column.cells[:: len(column.cells) // _GLANCE_CELLS])
+    return not any(reader.parse(glance, each, any_unit=True).found for each in (NUMBERS, DATES))
+
+
+def _booleans(reader: CellReader, column: Distinct) -> CategoryColumn | None:
+    def truth(cell: Cell) -> bool | None:
+        if isinstance(cell, str) and not column.table.typed:
+            return _TRUTHS.get(cell.lower())
+        return cell if isinstance(cell, bool) else None
+
+    if not all(truth(cell) is not None or is_marker(cell) for cell in column.cells):
+        return None
+    truths = [truth(cell) for cell in column.cells]
+    if set(truths) <= {None}:
+        return None
+    markers = [at for at, value in enumerate(truths) if value is None]
+    reader.count_markers(column.name, {str(column.cells[at]): column.counts[at] for at in markers})
+    return category_column(column, truths)
+
+
+def _with_text_as_words(column: Distinct, parsed: Parsed) -> Parsed:
+    texts = [at for at, c in enumerate(column.cells) if isinstance(c, str) and not is_marker(c)]
+    return replace(parsed, words=sorted({*parsed.words, *texts}))
+
+
+def _has_codes(parsed: Parsed) -> bool:
+    return any(
+        point is not None and isinstance(cell, str) and is_zero_led(cell)
+        for cell, point in zip(parsed.cells, parsed.points, strict=True)
+    )
+
+
+def _refuse_strays(column: Distinct, parsed: Parsed) -> None:
+    """Tell a few slips among amounts, which are refused, from labels such as 2, 3, 4, 5more."""
+    word_rows = sum(column.counts[at] for at in parsed.words)
+    rows = sum(column.counts) - word_rows - sum(column.counts[at] for at in parsed.markers)
+    measured = parsed.notation is DATES or any(point and point % 1 for point in parsed.points)
+    is_slip = (
+        100 * word_rows <= rows
+        or (word_rows == 1 and (rows >= FEW_NUMBERS or parsed.found >= (3 if measured else 8)))
+        or parsed.found > max(FEW_NUMBERS, len(parsed.words) * (1 if measured else 4))
+        or all(_SPREADSHEET_ERROR.fullmatch(str(column.cells[at])) for at in parsed.words)
+        or (column.table.typed and any(isinstance(c, float) and c % 1 for c in column.cells))
+    )
+    if is_slip:
+        kind = parsed.notation.kind
+        raise column.fault(
+            parsed.words,
+            f"is not a {kind}, though {rows:,} other cells are. Mend it, read it as a blank with "
+            "--missing, or read the column as text with --categorical.",
+        )
+
+
+def _refuse_units(reader: CellReader, column: Distinct) -> None:
+    """Amounts with a unit would otherwise become as many unrelated categories."""
+    if not shared_unit(column.cells):
+        return
+    parsed = reader.parse(column, NUMBERS, any_unit=True)
+    measured = any(point and point % 1 for point in parsed.points)
+    if not (parsed.words or _has_codes(parsed)) and parsed.found > (3 if measured else FEW_NUMBERS):
+        raise column.fault(
+            set(range(len(column.cells))) - set(parsed.markers),
+            f"is a number with a unit, {parsed.unit}, as are the other cells. Read the numbers "
+            "with --numeric, or the text with --categorical.",
+        )
+
+
+def _note_times(name: str) -> None:
+    note(f"{name_text(name)}: dates are read to the day, without their times.")

@@ -1,0 +1,190 @@
+"""Finding the table in a file or a sheet: its header, and the rows that are not data."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from logictree.model.errors import DataError, counted
+from logictree.model.values import plain_text
+from logictree.tables.dates import DATE_ORDERS, day_in
+from logictree.tables.numbers import DECIMAL_MARKS, MISSING_MARKERS, number_in
+from logictree.tables.options import Options
+from logictree.tables.raw import PADDING, tidy
+
+SAMPLE_ROWS = 1_000
+"""How many rows at the top of a file are looked at for its layout and its conventions."""
+_LAYOUT_ROWS = 50
+_TOTAL = re.compile(
+    r"(?:grand |sub-?)?(?:totals?|totale|totaal|sum|summe|gesamt|average|mean|合計|合计|итого)"
+    r"(?:\s*[:(].*| general| result)?",
+    re.IGNORECASE,
+)
+_BRACKETED = re.compile(r"\(.*\)|\[.*\]")
+
+
+class Record(NamedTuple):
+    """A row of a file, with the line that it starts on."""
+
+    line: int
+    cells: list[Any]
+
+
+def is_blank(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip(PADDING))
+
+
+def _text(cell: Any) -> str:
+    return tidy(plain_text(cell))
+
+
+def _filled(record: Record) -> list[str]:
+    return [_text(cell) for cell in record.cells if not is_blank(cell)]
+
+
+def _numbers_in(text: str) -> list[float]:
+    return [number for mark in DECIMAL_MARKS if (number := number_in(text, mark)) is not None]
+
+
+def _is_quantity(text: str) -> bool:
+    return bool(_numbers_in(text)) or any(day_in(text, order) is not None for order in DATE_ORDERS)
+
+
+class Layout:
+    """Where a source's header is, found from its first records, none of which is blank."""
+
+    def __init__(self, top: Sequence[Record], source: str, options: Options, unit: str) -> None:
+        if not top:
+            raise DataError(f"{source} is empty.")
+        self.source, self.options, self.unit = source, options, unit
+        start = self._header_index(top)
+        self.header_line = top[start].line
+        self.names = [_text(cell) for cell in top[start].cells]
+        while not self.names[-1]:
+            self.names.pop()
+        self.first_rows = [self.fitted(record) for record in top[start + 1 :]]
+        self._refuse_no_header()
+        self._refuse_units_row()
+
+    def fitted(self, record: Record) -> Record:
+        """The record with a cell for each name, and without those of trailing separators."""
+        width, cells = len(self.names), record.cells
+        if len(cells) == width:
+            return record
+        if len(cells) > width and all(map(is_blank, cells[width:])):
+            return Record(record.line, cells[:width])
+        header = f"the header on {self.unit} {self.header_line}"
+        raise DataError(
+            f"{self._where(record.line)} is ragged: the row has {counted(len(cells), 'cell')}, but "
+            f"{header} names {counted(width, 'column')}. Mend it (a cell that holds the separator "
+            f"needs quotes), or leave out whichever is not part of the table, as in --skip-lines "
+            f"{record.line}."
+        )
+
+    def _where(self, line: int) -> str:
+        return f"In {self.source}, {self.unit} {line}"
+
+    def _header_index(self, top: Sequence[Record]) -> int:
+        """Titles and export details are much narrower than the table, or set off from it."""
+        filled = [_filled(record) for record in top[:_LAYOUT_ROWS]]
+        widths = sorted(map(len, filled))
+        width = widths[len(widths) * 3 // 4]
+        gaps = [at for at in range(1, len(filled)) if top[at].line > top[at - 1].line + 1]
+        for at, cells in enumerate(filled[:-1]):
+            set_off = any(
+                gap > at and max(map(len, filled[at:gap])) < len(filled[gap]) - 1 + (gap > at + 1)
+                for gap in gaps[:1]
+            )
+            is_detail = len(cells) <= 2 and cells[0].endswith(":") and not cells[-1].endswith(":")
+            lacks_only_first = is_blank(top[at].cells[0]) and len(cells) == width - 1
+            is_title = (2 * len(cells) <= width or set_off or is_detail) and not lacks_only_first
+            if not is_title or top[at].line in self.options.keep_lines:
+                return at
+        return len(filled) - 1
+
+    def _columns(self, rows: Sequence[Record]) -> list[list[str]]:
+        """Each column's cells in some rows, without those that are missing."""
+        columns = [[_text(row.cells[at]) for row in rows] for at in range(len(self.names))]
+        return [[text for text in column if not self._is_missing(text)] for column in columns]
+
+    def _is_missing(self, text: str) -> bool:
+        return not text or text.lower() in MISSING_MARKERS or text in self.options.missing
+
+    def _refuse_no_header(self) -> None:
+        if self.header_line in self.options.keep_lines or not any(map(_is_quantity, self.names)):
+            return
+        columns = self._columns(self.first_rows)
+        like_data = all(
+            not name or _is_quantity(name) or name in column
+            for name, column in zip(self.names, columns, strict=True)
+        )
+        # Pandas numbers the columns that have no names.
+        counts_up = [name for name in self.names if name] == list(
+            map(str, range(sum(map(bool, self.names))))
+        )
+        if like_data and not counts_up:
+            raise DataError(
+                f"{self._where(self.header_line)} looks like data, not like a header. Add a row "
+                f"of column names or, if these are the names, pass --keep-lines {self.header_line}."
+            )
+
+    def _refuse_units_row(self) -> None:
+        """A row of units has words wherever the rows below it have numbers."""
+        if len(self.first_rows) < 3 or self.first_rows[0].line in self.options.keep_lines:
+            return
+        line, texts = self.first_rows[0].line, [_text(cell) for cell in self.first_rows[0].cells]
+        if any(map(_is_quantity, texts)):
+            return
+        columns = self._columns(self.first_rows[1:])
+        said = [(t, c) for t, c in zip(texts, columns, strict=True) if not self._is_missing(t)]
+        if any(text in column for text, column in said):
+            return
+        over_numbers = [
+            text
+            for text, column in said
+            if len(column) > 1 and not text[0].isdigit() and all(map(_is_quantity, column))
+        ]
+        only_marks = all(
+            text in over_numbers or text == "-" or _BRACKETED.fullmatch(text) for text, _ in said
+        )
+        if len(over_numbers) > 1 or (said and only_marks and len(texts) > 1):
+            raise self._not_data(line, "a row of units or a second header", (over_numbers or texts))
+
+    def refuse_totals_row(self, last: Record, above: Callable[[int], list[Any]]) -> None:
+        """A row of totals is labelled so, or holds nothing but the sums of the cells `above`."""
+        texts = [_text(cell) for cell in last.cells]
+        filled = [at for at, text in enumerate(texts) if text]
+        if last.line in self.options.keep_lines or not filled or len(texts) == 1:
+            return
+
+        def is_sum(at: int) -> bool:
+            cells = [_text(cell) for cell in above(at)]
+            return any(_adds_up(cells, texts[at], mark) for mark in DECIMAL_MARKS)
+
+        figures = [at for at in filled if _numbers_in(texts[at])]
+        has_blanks = len(filled) < len(texts)
+        if _TOTAL.fullmatch(texts[filled[0]]):
+            labels = {_text(cell) for cell in above(filled[0])} - {""}
+            is_total = texts[filled[0]] not in labels and (
+                has_blanks or any(map(is_sum, figures)) or all(map(_is_quantity, labels))
+            )
+        else:
+            bare = len(figures) >= max(2, len(filled) - 1) or figures == filled
+            is_total = has_blanks and bare and all(map(is_sum, figures))
+        if is_total:
+            raise self._not_data(last.line, "a row of totals", [texts[at] for at in filled])
+
+    def _not_data(self, line: int, what: str, cells: Sequence[str]) -> DataError:
+        shown = ", ".join([cell for cell in cells if cell][:4])
+        return DataError(
+            f"{self._where(line)} looks like {what} ({shown}). Leave it out with --skip-lines "
+            f"{line} or, if it is data, pass --keep-lines {line}."
+        )
+
+
+def _adds_up(texts: Sequence[str], total: str, decimal: str) -> bool:
+    expected = number_in(total, decimal)
+    terms = [term for text in texts if (term := number_in(text, decimal))]
+    return (
+        len(terms) > 2 and bool(expected) and math.isclose(sum(terms), expected or 0, rel_tol=1e-6)
+    )

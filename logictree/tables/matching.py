@@ -1,0 +1,157 @@
+"""Reading a table for a model: each column found by name, each cell in its attribute's kind."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from logictree.model.columns import CategoryColumn, Column, OrderedColumn, Table
+from logictree.model.schema import Attribute
+from logictree.model.values import Category, plain_text, sorted_categories, value_key
+from logictree.tables.cells import CellReader, as_category, category_column, is_marker
+from logictree.tables.conventions import DATES, NUMBERS
+from logictree.tables.numbers import is_rounded_integer, number_in
+from logictree.tables.raw import (
+    Cell,
+    Distinct,
+    RawColumn,
+    RawTable,
+    loose,
+    positions_by_key,
+    recoded,
+    tidy,
+)
+
+_TRUTHS = {"true": True, "false": False}
+_FILE_TRUTHS = (
+    _TRUTHS
+    | dict.fromkeys(["t", "yes", "y", "1", "1.0"], True)
+    | dict.fromkeys(["f", "no", "n", "0", "0.0"], False)
+)
+
+
+def matched_table(reader: CellReader, attributes: Sequence[Attribute], table: RawTable) -> Table:
+    """The attributes' columns, under the attributes' own names."""
+    if not table.rows and not table.names:
+        return Table([OrderedColumn(each.name, "number", np.empty(0)) for each in attributes], 0)
+    names = {attribute.name for attribute in attributes}
+    positions = [table.position(attribute.name, reserved=names) for attribute in attributes]
+    columns = [
+        matched_column(reader, attribute, raw, table)
+        for attribute, raw in zip(attributes, table.columns(positions), strict=True)
+    ]
+    return Table(columns, table.rows, table.place)
+
+
+def matched_column(
+    reader: CellReader, attribute: Attribute, raw: RawColumn, table: RawTable
+) -> Column:
+    """A value that a category lacks is kept as it is, for its default to be applied later."""
+    name = attribute.name
+    notation = DATES if attribute.kind == "date" else NUMBERS
+    if attribute.is_ordered and raw.plain is not None and raw.kind == notation.kind:
+        return reader.plain(name, raw)
+    column = reader.distinct(name, raw, table)
+    if not attribute.is_ordered:
+        return category_column(column, _Categories(reader, attribute, column).values())
+    numeric = [part for each in reader.options.numeric for part in (each, *each.split(","))]
+    parsed = reader.parse(column, notation, any_unit=loose(name) in map(loose, numeric))
+    if parsed.words:
+        drop_unit = ", drop a unit that all cells share with --numeric" * (notation is NUMBERS)
+        raise column.fault(
+            parsed.words,
+            f"is not a {notation.kind}, as the model needs. Mend it{drop_unit}, or read it as a "
+            "blank with --missing.",
+        )
+    return reader.quantities(column, parsed)
+
+
+def with_all_classes(answers: CategoryColumn, target: Attribute) -> CategoryColumn:
+    """The answers, listing the target's classes whether or not any row has them."""
+    held = [answers.values[at] for at in np.unique(answers.cells) if at >= 0]
+    values = sorted_categories([*target.values, *held])
+    indices = {value_key(value): index for index, value in enumerate(values)}
+    codes = recoded(answers.cells, (indices.get(value_key(each), -1) for each in answers.values))
+    is_boolean = target.kind == "boolean" and len(values) == 2
+    return CategoryColumn(answers.name, "boolean" if is_boolean else "category", codes, values)
+
+
+class _Categories:
+    """Finds the value of an attribute that each cell of a column stands for."""
+
+    def __init__(self, reader: CellReader, attribute: Attribute, column: Distinct) -> None:
+        self.reader, self.attribute, self.column = reader, attribute, column
+        self.typed = column.table.typed
+
+    def values(self) -> list[Category | None]:
+        values: list[Category | None] = []
+        for at, cell in enumerate(self.column.cells):
+            value = self._known(cell)
+            if value is None and is_marker(cell) and self._has_no_text:
+                self.reader.count_markers(self.column.name, {str(cell): self.column.counts[at]})
+                values.append(None)
+            else:
+                values.append(as_category(cell) if value is None else value)
+        return values
+
+    def _known(self, cell: Cell) -> Category | None:
+        value = as_category(cell)
+        if self._is_listed(value):
+            return value
+        if isinstance(cell, str):
+            return self._respelt(cell) or self._spelt_by(cell)
+        if not self.typed:  # A sheet's number or boolean.
+            return self._known(plain_text(value))
+        # No category is a float, so it can only stand for the text that spells it.
+        return self._only(self._by_number, cell) if isinstance(cell, float) else None
+
+    def _respelt(self, text: str) -> Category | None:
+        if value := self._only(self._by_tidy, tidy(text)):
+            return value
+        if not self.reader.options.keep_case and (value := self._only(self._by_loose, loose(text))):
+            self.reader.record_respelling(self.column.name, text, str(value))
+            return value
+        return None
+
+    def _spelt_by(self, text: str) -> Category | None:
+        """The listed integer or boolean that text spells. In a dataframe, "1" is not 1."""
+        if self.attribute.kind == "boolean":
+            return (_TRUTHS if self.typed else _FILE_TRUTHS).get(text.lower())
+        if self.typed:
+            return None
+        value: Category | None = _TRUTHS.get(text.lower())
+        decimal = self.reader.options.decimal or self.column.table.conventions.get("decimal", ".")
+        number = number_in(text, decimal)
+        if number is not None and number.is_integer():
+            if not is_rounded_integer(text, decimal):
+                value = int(number)
+            elif text.removeprefix("-").isdecimal():
+                value = int(text)
+        return value if self._is_listed(value) else None
+
+    def _is_listed(self, value: Category | None) -> bool:
+        return self.attribute.index_of(value) is not None
+
+    def _only(self, positions: dict[object, list[int]], key: object) -> Category | None:
+        found = positions.get(key, [])
+        return self.attribute.values[found[0]] if len(found) == 1 else None
+
+    def _texts_by(self, key: Callable[[str], object]) -> dict[object, list[int]]:
+        values = self.attribute.values
+        return positions_by_key(key(each) if isinstance(each, str) else None for each in values)
+
+    @cached_property
+    def _by_tidy(self) -> dict[object, list[int]]:
+        return self._texts_by(tidy)
+
+    @cached_property
+    def _by_loose(self) -> dict[object, list[int]]:
+        return self._texts_by(loose)
+
+    @cached_property
+    def _by_number(self) -> dict[object, list[int]]:
+        return self._texts_by(lambda text: number_in(text, "."))
+
+    @cached_property
+    def _has_no_text(self) -> bool:
+        return not any(isinstance(value, str) for value in self.attribute.values)

@@ -1,0 +1,80 @@
+"""Numbers as people write them."""
+
+import math
+import re
+from decimal import Decimal
+
+DECIMAL_MARKS = (".", ",")
+MISSING_MARKERS = frozenset({"na", "n/a", "?", "nan", "null", "#n/a", "<na>", "\\n"})
+"""What stands for *missing*, in any letter case, in a column that is not text."""
+CURRENCY_SIGNS = "$€£¥₹₩₽"
+
+_SPACERS = " '’\u00a0\u2009\u202f"
+_TYPOGRAPHIC = str.maketrans("−－＋．，", "--+.,")
+_INFINITY = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
+_PLAIN = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?")
+_ZERO_LED = re.compile(r"0\d")
+_SIGN_FIRST = re.compile(rf"([+-]?)([{CURRENCY_SIGNS}])\s*(.+)")
+_UNIT_LAST = re.compile(rf"(.*\d)\s*([{CURRENCY_SIGNS}%‰]|°?[^\W\d_][^\s\d]{{0,11}}|°)")
+
+
+def _grouped(decimal: str, thousands: str) -> re.Pattern[str]:
+    # Groups of two before the last are the Indian way: 12,34,567.
+    groups = rf"(?:\d{{3}}(?:\1\d{{3}})*{'|(?:[0-9]{2},)+[0-9]{3}' * (thousands == ',')})"
+    return re.compile(rf"[+-]?[1-9]\d{{0,2}}([{thousands}{_SPACERS}]){groups}(?:[{decimal}]\d*)?")
+
+
+_GROUPED = {".": _grouped(".", ","), ",": _grouped(",", ".")}
+
+
+def number_in(text: str, decimal: str) -> float | None:
+    """The number that text spells under a decimal mark, or None.
+
+    >>> number_in("1,234.5", "."), number_in("1.234,5", ","), number_in("1,5", ".")
+    (1234.5, 1234.5, None)
+    """
+    if digits := _plain_digits(text, decimal):
+        return float(digits)
+    if _INFINITY.fullmatch(text):
+        return -math.inf if text[0] == "-" else math.inf
+    return None
+
+
+def _plain_digits(text: str, decimal: str) -> str | None:
+    if decimal == "." and _PLAIN.fullmatch(text):
+        return text
+    if not text.isascii():
+        text = text.translate(_TYPOGRAPHIC)
+    if grouped := _GROUPED[decimal].fullmatch(text):
+        text = text.replace(grouped[1], "")
+    if decimal == ",":
+        if "." in text:
+            return None
+        text = text.replace(",", ".")
+    return text if _PLAIN.fullmatch(text) else None
+
+
+def is_rounded_integer(text: str, decimal: str) -> bool:
+    """Whether text spells out an integer that float64 does not hold.
+
+    >>> is_rounded_integer("9007199254740993", "."), is_rounded_integer("1e300", ".")
+    (True, False)
+    """
+    digits = _plain_digits(text, decimal)
+    return digits is not None and "e" not in digits.lower() and Decimal(digits) != float(digits)
+
+
+def is_zero_led(text: str) -> bool:
+    return _ZERO_LED.match(text) is not None
+
+
+def without_unit(text: str) -> tuple[str, str]:
+    """What may be a number, and the unit or currency sign beside it.
+
+    >>> without_unit("-$12.50"), without_unit("3 kg"), without_unit("12")
+    (('-12.50', '$'), ('3', 'kg'), ('12', ''))
+    """
+    if match := _SIGN_FIRST.fullmatch(text):
+        return match[1] + match[3], match[2]
+    match = _UNIT_LAST.fullmatch(text)
+    return (match[1], match[2]) if match else (text, "")

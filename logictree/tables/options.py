@@ -1,0 +1,98 @@
+"""The options that say how to read a table."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any, TypedDict
+
+from logictree.model.errors import OptionError, require_choice, require_number, suggestion
+from logictree.model.values import plain_text
+from logictree.tables.dates import DATE_ORDERS
+from logictree.tables.numbers import DECIMAL_MARKS
+
+
+class ReadOptions(TypedDict, total=False):
+    """The keywords that every function which reads a table takes. docs/tables.md explains them."""
+
+    categorical: str | Iterable[str]
+    numeric: str | Iterable[str]
+    ignore: str | Iterable[str]
+    keep_case: bool
+    missing: str | float | Iterable[str | float]
+    sheet: str | int | None
+    encoding: str | None
+    separator: str | None
+    decimal: str | None
+    date_order: str | None
+    skip_lines: int | Iterable[int]
+    keep_lines: int | Iterable[int]
+
+
+@dataclass(frozen=True)
+class Options:
+    """`ReadOptions`, checked and with their defaults."""
+
+    categorical: tuple[str, ...] = ()
+    numeric: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    keep_case: bool = False
+    missing: tuple[str, ...] = ()
+    sheet: str | int | None = None
+    encoding: str = "utf-8-sig"
+    separator: str | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+    skip_lines: tuple[int, ...] = ()
+    keep_lines: tuple[int, ...] = ()
+
+
+_NAMES = [field.name for field in fields(Options)]
+
+
+def checked_options(given: Mapping[str, Any]) -> Options:
+    for option in given:
+        if option not in _NAMES:
+            raise OptionError(f"There is no option {option}." + suggestion(option, _NAMES))
+    return Options(
+        **{option: _checked(option, value) for option, value in given.items() if value is not None}
+    )
+
+
+def _checked(option: str, value: Any) -> Any:
+    match option:
+        case "categorical" | "numeric" | "ignore" | "missing":
+            return tuple(_word(option, each) for each in _several(value))
+        case "skip_lines" | "keep_lines":
+            lines = _several(value)
+            for line in lines:
+                require_number(option, line, least=1, whole=True)
+            return lines
+        case "keep_case" if value not in (True, False):
+            raise OptionError(f"keep_case must be True or False, not {value!r}.")
+        case "sheet" if not isinstance(value, str):
+            require_number(option, value, least=1, whole=True)
+        case "encoding":
+            try:
+                "".encode(value)
+            except (LookupError, TypeError, ValueError):
+                raise OptionError(
+                    f"{value!r} is not an encoding. Common ones are utf-8, cp1252 and utf-16."
+                ) from None
+        case "separator":
+            value = "\t" if value in ("tab", "\\t") else value
+            if not isinstance(value, str) or len(value) != 1 or value in '"\r\n':
+                raise OptionError(f"separator must be one character or 'tab', not {value!r}.")
+        case "decimal" if value not in DECIMAL_MARKS:
+            raise OptionError(f"decimal must be '.' or ',', not {value!r}.")
+        case "date_order":
+            require_choice(option, value, DATE_ORDERS)
+    return value
+
+
+def _several(value: Any) -> tuple[Any, ...]:
+    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
+
+
+def _word(option: str, value: Any) -> str:
+    if not (isinstance(value, str) or hasattr(value, "__float__")):
+        raise OptionError(f"{option} takes text or a list of texts, not {value!r}.")
+    return plain_text(value)

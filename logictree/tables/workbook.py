@@ -1,0 +1,55 @@
+"""Reading a sheet of a workbook."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from logictree.model.errors import DataError, note, suggestion
+from logictree.tables.layout import Layout, Record, is_blank
+from logictree.tables.options import Options
+from logictree.tables.raw import RawTable, loose
+from logictree.tables.records import tables_of_blocks
+
+
+def sheet_tables(path: Path, options: Options) -> Iterator[RawTable]:
+    try:
+        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
+            name = _sheet_name(workbook, path, options.sheet)
+            rows: list[list[Any]] = workbook.get_sheet_by_name(name).to_python(
+                skip_empty_area=False
+            )
+    except CalamineError as error:
+        raise DataError(f"Cannot read {path} as a workbook: {error}.") from error
+    records = [
+        Record(line, cells)
+        for line, cells in enumerate(rows, 1)
+        if line not in options.skip_lines and not all(map(is_blank, cells))
+    ]
+    layout = Layout(records, f"{path} (sheet {name})", options, "row")
+    return tables_of_blocks(layout, [], whole=True, usual_decimal=".")
+
+
+def _sheet_name(workbook: CalamineWorkbook, path: Path, wanted: str | int | None) -> str:
+    names = workbook.sheet_names
+    if wanted is None:
+        shown = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        if len(shown) > 1:
+            shown = [name for name in shown if workbook.get_sheet_by_name(name).height]
+        if len(shown) > 1:
+            note(
+                f"{path} has several sheets ({', '.join(shown)}); the first is read. Choose "
+                "another with --sheet."
+            )
+        return (shown or names)[0]
+    for name in names:
+        if loose(name) == loose(str(wanted)):
+            return name
+    for number, name in enumerate(names, 1):
+        if str(number) == str(wanted):
+            return name
+    raise DataError(
+        f"{path} has no sheet {wanted}."
+        + (suggestion(str(wanted), names) or f" Its sheets are: {', '.join(names)}.")
+    )
