@@ -1,0 +1,139 @@
+"""What is said about an item: briefly on its card, and in full in its tooltip."""
+
+import math
+from typing import Literal, TypeAlias
+
+from logictree.drawing.numbers import count_text, percent_text, rows_text
+from logictree.drawing.outline import Item, Outline
+from logictree.drawing.palette import FAINT, PAPER, RULE, blend
+from logictree.drawing.wording import plainest, question, visible
+from logictree.model import information
+from logictree.model.errors import counted
+from logictree.model.values import name_text, number_text, value_text
+
+Detail: TypeAlias = Literal["low", "normal", "full"]
+
+_CLASSES_ON_CARD, _CLASSES_IN_TOOLTIP = 5, 30
+
+
+def heading(outline: Outline, item: Item) -> str:
+    if item.outcome is not None:
+        return outline.outcomes.text(item.outcome)
+    if item.attribute is not None:
+        return question(item.attribute)
+    return counted(len(item.nodes), "more branch", "more branches")
+
+
+def remarks(outline: Outline, item: Item, detail: Detail) -> list[str]:
+    """The lines under a card's bar."""
+    tally, outcomes, everyone = item.tally, outline.outcomes, outline.root.tally.rows
+    if tally.rows is None or detail == "low":
+        return []
+    if not tally.rows:
+        return [rows_text(0)]
+    lines = [rows_text(tally.rows)]
+    if detail == "full":
+        lines[0] += f" · {percent_text(tally.rows, everyone)}" if everyone else ""
+        lines += outcomes.count_texts(tally.counts, _CLASSES_ON_CARD)
+    elif item.outcome is not None and tally.counts:
+        agreeing = tally.counts[int(outcomes.point(item.outcome))]
+        lines = [f"{count_text(agreeing)} of {count_text(sum(tally.counts))}"]
+    if tally.mean is not None and item.outcome is None:
+        lines.insert(0, f"mean {outcomes.rounded(tally.mean)}")
+    if detail == "full" and tally.mean is not None:
+        lines.append(f"sd {math.sqrt(tally.variance):.3g}")
+    if detail == "full" and (bits := _gain(outline, item)) is not None:
+        lines.append(f"gain {float(bits):.3g} bits")
+    return lines
+
+
+def fold_text(item: Item) -> str:
+    return f"+ {counted(item.leaves, 'leaf', 'leaves')}" if item.is_folded else ""
+
+
+def change_text(item: Item) -> str:
+    if not item.changed or item.children:
+        return ""
+    return f"{item.changed:,} changed" if item.is_folded else "changed"
+
+
+def shares(outline: Outline, item: Item) -> list[tuple[float, str]]:
+    """Each class's part of an item's bar, with its colour."""
+    counts, colours = item.tally.counts, outline.outcomes.colours
+    total, parts = sum(counts), dict.fromkeys(colours, 0.0)
+    for count, colour in zip(counts, colours, strict=False):
+        parts[colour] += count
+    return [(count / total, colour) for colour, count in parts.items() if count]
+
+
+def leaf_tint(outline: Outline, item: Item) -> str:
+    """A leaf's background, which is the stronger the purer the leaf."""
+    assert item.outcome is not None
+    counts, purity = item.tally.counts, 0.7 if item.tally.rows else 0.0
+    if any(counts):
+        purity = counts[int(outline.outcomes.point(item.outcome))] / sum(counts)
+    return blend(PAPER, outline.outcomes.colour(item.outcome), 0.26 * purity**3)
+
+
+def branch_colour(outline: Outline, item: Item) -> str:
+    """Grey for a branch whose rows are mixed, turning to a class's colour as they agree."""
+    tally, outcomes = item.tally, outline.outcomes
+    if parts := sorted(shares(outline, item), reverse=True):
+        lead = parts[0][0] - (parts[1][0] if len(parts) > 1 else 0)
+        return blend(blend(RULE, FAINT, 0.3), blend(parts[0][1], PAPER, 0.3), lead)
+    known = tally.mean if item.outcome is None else item.outcome
+    return RULE if known is None or tally.rows == 0 else blend(outcomes.colour(known), RULE, 0.35)
+
+
+def branch_share(outline: Outline, item: Item) -> float | None:
+    """The part of all rows that take a branch, if rows were counted."""
+    rows, everyone = item.tally.rows, outline.root.tally.rows
+    return min(rows / everyone, 1) if everyone and rows is not None else None
+
+
+def edge_tooltip(outline: Outline, item: Item) -> str:
+    """The condition on the edge into an item, with every value and every digit."""
+    assert item.parent is not None and item.test is not None  # noqa: PT018
+    return str(plainest(item.test, outline.possible(item.parent)))
+
+
+def node_tooltip(outline: Outline, item: Item) -> str:
+    lines = [heading(outline, item)]
+    if item.outcome is not None:
+        lines = [f"{name_text(outline.tree.schema.target.name)} = {value_text(item.outcome)}"]
+    tests = [test.spelling() for test in item.region.values()]
+    for place, (text, connective) in enumerate(tests):
+        bracketed = f"({text})" if connective == "or" and len(tests) > 1 else text
+        lines.append(f"{'and' if place else 'if'} {bracketed}")
+    return "\n".join(map(visible, [*lines, *evidence(outline, item), *gain_lines(outline, item)]))
+
+
+def evidence(outline: Outline, item: Item) -> list[str]:
+    """All that is known of the rows at an item."""
+    tally, everyone = item.tally, outline.root.tally.rows
+    if not tally.rows:
+        return [] if tally.rows is None else [rows_text(0)]
+    lines = [rows_text(tally.rows)]
+    if everyone and item.parent:
+        lines[0] += f", {percent_text(tally.rows, everyone)} of all"
+    if any(tally.counts):
+        lines.append(", ".join(outline.outcomes.count_texts(tally.counts, _CLASSES_IN_TOOLTIP)))
+    if tally.mean is not None:
+        lines.append(f"mean {number_text(tally.mean)}, variance {tally.variance:.4g}")
+    return lines
+
+
+def gain_lines(outline: Outline, item: Item) -> list[str]:
+    bits = _gain(outline, item)
+    if bits is None:
+        return []
+    exact, rounded = str(bits), f"{float(bits):.3g}"
+    return [f"gain {exact}{f' ≈ {rounded}' * (exact != rounded)} bits"]
+
+
+def _gain(outline: Outline, item: Item) -> information.Bits | None:
+    """The exact gain of a question, over all its branches, if they count whole rows."""
+    tree = outline.tree
+    counts = [tree.nodes[child].get("counts") for child in tree.successors(item.nodes[0])]
+    whole = all(each and all(count == int(count) for count in each) for each in counts)
+    return information.gain(counts) if item.attribute is not None and whole else None

@@ -1,0 +1,230 @@
+"""The part of a tree that a picture shows: like leaves merged, and deep subtrees folded."""
+
+import heapq
+import operator
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from itertools import count
+from typing import Any, NamedTuple, TypeAlias
+
+from logictree.drawing.numbers import short_texts
+from logictree.drawing.outcomes import Outcomes
+from logictree.drawing.subtrees import Subtrees
+from logictree.drawing.wording import answers, thresholds
+from logictree.model.condition import Condition, anything
+from logictree.model.errors import LimitError
+from logictree.model.tree import Region, Tree, branches, narrowed
+from logictree.model.values import Outcome, value_key
+
+# A tree with up to MAX_UNFOLDED ends is shown whole; a larger one is folded to about FOLDED_ENDS.
+MAX_UNFOLDED = 32
+FOLDED_ENDS = 16
+MAX_DRAWN_NODES = 50_000
+
+_Bundle: TypeAlias = list[tuple[int, Condition]]
+"""Sibling branches that are drawn as one."""
+
+
+class Tally(NamedTuple):
+    """The rows that a learned node saw; `rows` is None in a tree that was not learned."""
+
+    rows: float | None
+    counts: tuple[float, ...] = ()
+    mean: float | None = None
+    variance: float = 0.0
+
+
+@dataclass(eq=False)
+class Item:
+    """One node of a picture, which stands for one node of the tree or for several siblings.
+
+    A leaf has an `outcome`. A question has an `attribute`, and `children` unless it is folded. An
+    item with neither stands for the siblings that there was no room for.
+    """
+
+    nodes: list[int]
+    parent: "Item | None" = field(repr=False)
+    test: Condition | None
+    region: Region
+    depth: int
+    tally: Tally
+    leaves: int
+    attribute: str | None
+    outcome: Outcome | None
+    changed: int
+    """How many of its leaves a comparison marks."""
+    on_path: bool
+    children: "list[Item]" = field(default_factory=list, repr=False)
+    answer: list[str] = field(default_factory=list)
+
+    @property
+    def is_folded(self) -> bool:
+        return self.outcome is None and not self.children
+
+
+class Outline:
+    """The items of a tree down to `depth`, or as many as read well. `items` is in preorder.
+
+    The nodes of `path` are kept in view, and the `changed` leaves as far as there is room.
+    """
+
+    def __init__(
+        self,
+        tree: Tree,
+        depth: int | None = None,
+        path: Collection[int] = (),
+        changed: Collection[int] = (),
+    ) -> None:
+        self.tree, self._subtrees = tree, Subtrees(tree)
+        self._path, self._changed = frozenset(path), sorted(changed)
+        if depth is not None:
+            self.root = self._down_to(depth)
+        else:
+            self.root = self._best_first(MAX_UNFOLDED + 1)
+            if any(item.is_folded for item in preorder(self.root)):
+                self.root = self._best_first(FOLDED_ENDS)
+        self.items = list(preorder(self.root))
+        self._word_answers()
+        shown = [item.tally.mean if item.outcome is None else item.outcome for item in self.items]
+        self.outcomes = Outcomes(tree, [outcome for outcome in shown if outcome is not None])
+
+    @property
+    def hidden_leaves(self) -> int:
+        return sum(item.leaves for item in self.items if item.is_folded)
+
+    def possible(self, item: Item) -> Condition:
+        """The values of a question's attribute that can reach it."""
+        assert item.attribute is not None
+        return item.region.get(item.attribute) or anything(self.tree.schema[item.attribute])
+
+    def _down_to(self, depth: int) -> Item:
+        pending, size = [root := self._item([0], None, None)], 1
+        while pending:
+            item = pending.pop()
+            if item.attribute is not None and item.depth < depth:
+                pending += self._open(item, self._bundles(item))
+                _require_drawable(size := size + len(item.children))
+        return root
+
+    def _best_first(self, wanted_ends: int) -> Item:
+        """Open the weightiest question, again and again, until there are enough ends."""
+        root, order, ends = self._item([0], None, None), count(), 1
+        queue = [(self._rank([0], 0), next(order), root)]
+        while queue:
+            item = heapq.heappop(queue)[-1]
+            must_open = item.on_path or item is root
+            if item.attribute is None or (ends >= wanted_ends and not must_open):
+                continue
+            bundles = self._bundles(item)
+            if len(bundles) > MAX_UNFOLDED:
+                bundles = self._thinned(bundles)
+            if must_open or ends + len(bundles) - 1 <= MAX_UNFOLDED:
+                _require_drawable(2 * (ends := ends + max(len(bundles) - 1, 1)))
+                for child in self._open(item, bundles):
+                    heapq.heappush(
+                        queue, (self._rank(child.nodes, child.depth), next(order), child)
+                    )
+        return root
+
+    def _rank(self, nodes: Sequence[int], depth: int) -> tuple[bool, bool, float, int]:
+        """A key that sorts first whatever most deserves to be seen."""
+        rows = sum(self.tree.nodes[node].get("rows", 0) for node in nodes)
+        return self._path.isdisjoint(nodes), not self._changes_below(nodes), -rows, depth
+
+    def _changes_below(self, nodes: Sequence[int]) -> int:
+        return sum(self._subtrees.count(node, self._changed) for node in nodes)
+
+    def _bundles(self, item: Item) -> list[_Bundle]:
+        ways = branches(self.tree, item.nodes[0])
+        alike: dict[object, _Bundle] = {}
+        for child, test in ways:
+            outcome = self.tree.nodes[child].get("outcome")
+            key = child if outcome is None else (value_key(outcome), self._changes_below([child]))
+            alike.setdefault(key, []).append((child, test))
+        # A question with one answer would hide the only thing that its split does.
+        if len(alike) == 1 and len(ways) <= MAX_UNFOLDED:
+            return [[way] for way in ways]
+        return list(alike.values())
+
+    def _thinned(self, bundles: list[_Bundle]) -> list[_Bundle]:
+        """The weightiest of very many branches, in their order, then all the others as one."""
+        ranks = [self._rank([child for child, _ in bundle], 0) for bundle in bundles]
+        ranked = sorted(range(len(bundles)), key=ranks.__getitem__)
+        others = [way for index in ranked[FOLDED_ENDS - 1 :] for way in bundles[index]]
+        return [*(bundles[index] for index in sorted(ranked[: FOLDED_ENDS - 1])), others]
+
+    def _open(self, item: Item, bundles: list[_Bundle]) -> list[Item]:
+        for bundle in bundles:
+            test = reduce(operator.or_, (test for _, test in bundle))
+            item.children.append(self._item([child for child, _ in bundle], item, test))
+        return item.children
+
+    def _item(self, nodes: list[int], parent: Item | None, test: Condition | None) -> Item:
+        labels = [self.tree.nodes[node] for node in nodes]
+        outcomes = [each.get("outcome") for each in labels]
+        agree = len({None if each is None else value_key(each) for each in outcomes}) == 1
+        return Item(
+            nodes,
+            parent,
+            test,
+            region=narrowed(parent.region, test) if parent and test else {},
+            depth=parent.depth + 1 if parent else 0,
+            tally=_pooled(labels),
+            leaves=sum(map(self._subtrees.leaves, nodes)),
+            attribute=labels[0].get("attribute") if len(nodes) == 1 else None,
+            outcome=outcomes[0] if agree else None,
+            changed=self._changes_below(nodes),
+            on_path=not self._path.isdisjoint(nodes),
+        )
+
+    def _word_answers(self) -> None:
+        cuts: dict[str, list[float]] = {}
+        for item in self.items:
+            if item.test:
+                cuts.setdefault(item.test.attribute.name, []).extend(thresholds(item.test))
+        numbers = {name: short_texts(values) for name, values in cuts.items()}
+        for item in self.items:
+            if tests := [child.test for child in item.children if child.test]:
+                worded = answers(tests, self.possible(item), numbers[tests[0].attribute.name])
+                for child, answer in zip(item.children, worded, strict=True):
+                    child.answer = answer
+
+
+def preorder(root: Item) -> Iterator[Item]:
+    pending = [root]
+    while pending:
+        yield (item := pending.pop())
+        pending.extend(reversed(item.children))
+
+
+def _require_drawable(size: int) -> None:
+    if size > MAX_DRAWN_NODES:
+        raise LimitError(
+            f"The picture would have more than {MAX_DRAWN_NODES:,} nodes, which is the limit. "
+            "Draw fewer levels with --depth."
+        )
+
+
+def _pooled(nodes: Sequence[Mapping[str, Any]]) -> Tally:
+    tallies = [
+        Tally(
+            node.get("rows", sum(node["counts"]) if node.get("counts") else None),
+            tuple(node.get("counts", ())),
+            node.get("mean"),
+            node.get("variance", 0.0),
+        )
+        for node in nodes
+    ]
+    if len(tallies) == 1:
+        return tallies[0]
+    if any(tally.rows is None for tally in tallies):
+        return Tally(None)
+    rows = sum(tally.rows or 0 for tally in tallies)
+    counts = tuple(map(sum, zip(*(tally.counts for tally in tallies), strict=False)))
+    parts = [(t.rows / rows, t.mean, t.variance) for t in tallies if t.rows and t.mean is not None]
+    if not parts:
+        return Tally(rows, counts)
+    mean = sum(share * own_mean for share, own_mean, _ in parts)
+    variance = sum(share * (spread + (own - mean) * (own - mean)) for share, own, spread in parts)
+    return Tally(rows, counts, mean, variance)
