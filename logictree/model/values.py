@@ -1,5 +1,6 @@
 """Values and names: how they compare, and how rule text spells them."""
 
+import unicodedata
 from collections.abc import Iterable
 from datetime import date
 from typing import TypeAlias
@@ -85,17 +86,23 @@ def row_text(row: Row) -> str:
 
 
 def _word_or_quoted(text: str, quote: str) -> str:
-    if text.isidentifier() and text.lower() not in RESERVED_WORDS:
+    # The parser composes accents, so text that is not composed keeps its form through escapes.
+    composed = unicodedata.is_normalized("NFC", text)
+    if composed and text.isidentifier() and text.lower() not in RESERVED_WORDS:
         return text
-    return quote + "".join(_escaped(character, quote) for character in text) + quote
+    return quote + "".join(_escaped(character, quote, composed) for character in text) + quote
 
 
-def _escaped(character: str, quote: str) -> str:
+def _escaped(character: str, quote: str, composed: bool) -> str:
     if character == quote:
         return "\\" + quote
     if character in _ESCAPES:
         return _ESCAPES[character]
-    if character.isprintable() and character not in _CURLY_QUOTES:
+    if (
+        character.isprintable()
+        and character not in _CURLY_QUOTES
+        and (composed or character.isascii())
+    ):
         return character
     point = ord(character)
     return f"\\u{point:04x}" if point <= 0xFFFF else f"\\U{point:08x}"
