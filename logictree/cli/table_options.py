@@ -1,25 +1,21 @@
 """The flags that say how to read a table, shared by every command that takes one."""
 
-import functools
-import inspect
-from collections.abc import Callable, Iterable
-from typing import Annotated, Any
+from collections.abc import Iterable
+from typing import Any
 
 import typer
 
+from logictree.cli.option_groups import Command, Flag, option_group, whole_numbers
 from logictree.model.errors import OptionError
 
-Command = Callable[..., None]
 
-
-def _flag(name: str, kind: Any, metavar: str | None, text: str) -> inspect.Parameter:
+def _flag(name: str, kind: Any, metavar: str | None, text: str) -> tuple[str, Flag]:
     option = typer.Option("--" + name.replace("_", "-"), metavar=metavar, help=text)
-    return inspect.Parameter(
-        name,
-        inspect.Parameter.KEYWORD_ONLY,
-        default=False if kind is bool else None,
-        annotation=Annotated[kind if kind is bool else kind | None, option],
-    )
+    return name, Flag(kind, option, _line_numbers if metavar == "LINES" else None)
+
+
+def _line_numbers(words: Iterable[str]) -> list[int]:
+    return whole_numbers(",".join(words), "a line's number")
 
 
 _KIND_FLAGS = [
@@ -38,50 +34,16 @@ _FILE_FLAGS = [
     _flag("skip_lines", list[str], "LINES", "Leave out these lines of the file, such as 2,40-42."),
     _flag("keep_lines", list[str], "LINES", "Keep lines that look like a title, units or totals."),
 ]
-_MAX_NAMED_LINES = 100_000
 
 
 def with_table_options(command: Command) -> Command:
     """Add the reading flags to a command, which gets them as its keyword `reading`."""
-    return _with_flags(command, _KIND_FLAGS + _FILE_FLAGS)
+    return option_group("reading", **dict(_KIND_FLAGS + _FILE_FLAGS))(command)
 
 
 def with_file_options(command: Command) -> Command:
     """The same, with only the flags that make sense when a model gives the columns' kinds."""
-    return _with_flags(command, _FILE_FLAGS)
-
-
-def _with_flags(command: Command, flags: list[inspect.Parameter]) -> Command:
-    @functools.wraps(command)
-    def run(*arguments: Any, **keywords: Any) -> None:
-        reading = {flag.name: value for flag in flags if (value := keywords.pop(flag.name, None))}
-        for name in reading.keys() & {"skip_lines", "keep_lines"}:
-            reading[name] = _line_numbers(reading[name])
-        command(*arguments, reading=reading, **keywords)
-
-    own = inspect.signature(command, eval_str=True).parameters
-    parameters = [each for name, each in own.items() if name != "reading"] + flags
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {each.name: each.annotation for each in parameters}
-    return run
-
-
-def _line_numbers(words: Iterable[str]) -> list[int]:
-    """
-    >>> _line_numbers(["2,7-9", "12"])
-    [2, 7, 8, 9, 12]
-    """
-    lines: list[int] = []
-    for part in ",".join(words).split(","):
-        first, _, last = part.partition("-")
-        try:
-            span = range(int(first), int(last or first) + 1)
-        except ValueError:
-            span = range(0)
-        if not span or span.stop - span.start > _MAX_NAMED_LINES:
-            raise OptionError(f"{part!r} is not a line's number or a short range, such as 40-42.")
-        lines.extend(span)
-    return lines
+    return option_group("reading", **dict(_FILE_FLAGS))(command)
 
 
 def name_values(words: Iterable[str]) -> dict[str, str]:
