@@ -1,0 +1,273 @@
+"""Results that print as tables and draw as plots."""
+
+import math
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from logictree.api.files import PathLike, write_whole
+from logictree.learning.study.evaluation import mean
+from logictree.learning.study.layout import aligned, amount_text, share_text
+from logictree.learning.study.trials import Trial
+from logictree.model.errors import OptionError
+from logictree.model.tree import Tree
+from logictree.model.values import Row, plain_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from logictree.drawing.plots import Line, Panel
+
+_SAMPLE_ROWS_SHOWN = 20
+
+
+def _write_csv(rows: Sequence[Mapping[str, Any]], path: PathLike) -> None:
+    if not isinstance(path, str | os.PathLike):
+        raise OptionError(f"Expected the path of a file to write, not {type(path).__name__}.")
+    import polars as pl
+
+    from logictree.tables.output import csv_header, csv_rows
+
+    names = list(rows[0]) if rows else []
+    columns = [pl.Series([plain_text(row[name]) for row in rows]) for name in names]
+    write_whole(path, csv_header(names) + csv_rows(columns))
+
+
+class Sample(list[Row]):
+    """Labelled rows: a list of dicts, with the outcome last and None for *missing*."""
+
+    def to_csv(self, path: PathLike) -> None:
+        """Save the rows as a CSV file that `learn`, `predict` and `evaluate` read."""
+        _write_csv(self, path)
+
+    def __str__(self) -> str:
+        if not self:
+            return "no rows"
+        shown = [list(map(plain_text, row.values())) for row in self[:_SAMPLE_ROWS_SHOWN]]
+        more = f"\n... {len(self):,} rows in all" * (len(self) > len(shown))
+        return aligned(list(self[0]), shown, left=range(len(self[0]))) + more
+
+    __repr__ = __str__
+
+
+def figures_of(trial: Trial) -> dict[str, float | None]:
+    """A trial's means over its splits. A spread is a standard deviation; one split has none."""
+    found: dict[str, float | None] = {}
+    for name, errors in (("training", trial.training), ("held_out", trial.held_out)):
+        found[f"{name}_error"] = centre = mean(np.array(errors))
+        deviation = math.hypot(*(error - centre for error in errors))
+        found[f"{name}_spread"] = deviation / math.sqrt(len(errors) - 1) if errors[1:] else None
+    return found | {"leaves": sum(trial.leaves) / len(trial.leaves)}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Measurements(ABC):
+    """Errors of trees that were learned in several ways."""
+
+    target: str
+    is_regression: bool
+    method: str
+    """How the held-out rows were chosen, in words."""
+    table: list[dict[str, Any]]
+    """A dict for each line of the table."""
+
+    @abstractmethod
+    def figure(self) -> "Figure":
+        """The plot, as a matplotlib figure. `logictree.draw` saves it."""
+
+    def to_csv(self, path: PathLike) -> None:
+        """Save the table as a CSV file."""
+        _write_csv(self.table, path)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as plain data for JSON."""
+        loss = "square" if self.is_regression else "0-1"
+        return {"target": self.target, "loss": loss, "method": self.method, "table": self.table}
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_svg_(self) -> str:
+        from logictree.drawing.painting import figure_bytes
+
+        return figure_bytes(self.figure(), "svg").decode()
+
+    @property
+    def _measure(self) -> str:
+        return "mean square error" if self.is_regression else "error"
+
+    def _column(self, name: str) -> list[Any]:
+        return [line[name] for line in self.table]
+
+    def _loss_text(self, figure: float | None) -> str:
+        text = amount_text if self.is_regression else share_text
+        return text(math.nan if figure is None else figure)
+
+    def _text(self, lines: Iterable[Mapping[str, Any]], keys: list[str], figures: list[str]) -> str:
+        """The lines' `keys` as they are, their `figures` rounded, and their mean leaves."""
+        header = [_HEADINGS.get(name, name) for name in [*keys, *figures, "leaves"]]
+        cells = (
+            [plain_text(line[name]) or "-" for name in keys]
+            + [self._loss_text(line[name]) for name in figures]
+            + [f"{line['leaves']:,.1f}"]
+            for line in lines
+        )
+        return aligned(header, cells)
+
+    def _plot(self, title: str, panels: Sequence["Panel"], measure: str) -> "Figure":
+        from logictree.drawing.plots import plot
+
+        has_band = self.table[0]["held_out_spread"] is not None
+        title += f"\n{self.method}" + "; the band is one standard deviation" * has_band
+        return plot(panels, title=title, measure=measure, is_share=not self.is_regression)
+
+
+_HEADINGS = {
+    "training_error": "training error",
+    "held_out_error": "held-out error",
+    "held_out_spread": "spread",
+}
+_ERRORS = ["training_error", "held_out_error", "held_out_spread"]
+
+
+def _line(table: Sequence[Mapping[str, Any]], part: str, figure: str = "") -> "Line":
+    """The plotted line for the training or the held-out `part`: its error, or another figure."""
+    from logictree.drawing.plots import Line
+
+    spreads = [line[f"{part}_spread"] for line in table]
+    return Line(
+        f"{part.replace('_', '-')} rows",
+        [line[figure or f"{part}_error"] for line in table],
+        [math.nan if spread is None else spread for spread in spreads],
+    )
+
+
+class LearningCurve(Measurements):
+    """Accuracy on held-out rows, or mean square error, against the number of training rows."""
+
+    @property
+    def sizes(self) -> list[int]:
+        return self._column("size")
+
+    @property
+    def accuracy(self) -> list[float] | None:
+        """The mean accuracy at each size; None for regression."""
+        return None if self.is_regression else self._column("accuracy")
+
+    @property
+    def _shown(self) -> str:
+        return "held_out_error" if self.is_regression else "accuracy"
+
+    def __str__(self) -> str:
+        return self._text(self.table, ["size"], [self._shown, "held_out_spread"])
+
+    def figure(self) -> "Figure":
+        from logictree.drawing.plots import Panel
+
+        panel = Panel("training rows", self.sizes, [_line(self.table, "held_out", self._shown)])
+        measure = self._measure if self.is_regression else "accuracy"
+        return self._plot(f"Learning curve for {self.target}", [panel], measure)
+
+
+class DepthCurve(Measurements):
+    """Error on training rows and on held-out rows, against the limit on depth."""
+
+    @property
+    def depths(self) -> list[int]:
+        return self._column("depth")
+
+    @property
+    def training_error(self) -> list[float]:
+        return self._column("training_error")
+
+    @property
+    def held_out_error(self) -> list[float]:
+        return self._column("held_out_error")
+
+    @property
+    def best_depth(self) -> int:
+        """The least depth at which the held-out error is lowest."""
+        return min(zip(self.held_out_error, self.depths, strict=True))[1]
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"best_depth": self.best_depth}
+
+    def __str__(self) -> str:
+        return (
+            f"{self._text(self.table, ['depth'], _ERRORS)}\n\n"
+            f"Held-out {self._measure} is least at depth {self.best_depth} ({self.method})."
+        )
+
+    def figure(self) -> "Figure":
+        from logictree.drawing.plots import Panel
+
+        lines = [_line(self.table, "held_out"), _line(self.table, "training")]
+        panel = Panel("depth", self.depths, lines, best=self.depths.index(self.best_depth))
+        return self._plot(f"Error against depth for {self.target}", [panel], self._measure)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tuning(Measurements):
+    """Options that were tried, best first. In `table`, None means that an option was not set."""
+
+    tuned: list[str]
+    """The names of the options that were varied."""
+    best: dict[str, Any]
+    """The chosen options with the fixed ones: `learn(data, **best)` gives `tree`."""
+    tree: Tree
+    """The tree that the best options give on all the rows."""
+
+    @property
+    def error(self) -> float:
+        """The best held-out error. It flatters a little, since it was chosen for being low."""
+        return float(self.table[0]["held_out_error"])
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"best": self.best, "error": self.error}
+
+    def __str__(self) -> str:
+        return self.report(", ".join(f"{name}={value!r}" for name, value in self.best.items()))
+
+    def report(self, best: str) -> str:
+        """The table and the verdict, with the best options spelt as given."""
+        return (
+            f"{self._text(self.table, self.tuned, _ERRORS)}\n\n"
+            f"Best: {best}\n"
+            f"Held-out {self._measure} {self._loss_text(self.error)} ({self.method})."
+        )
+
+    def figure(self) -> "Figure":
+        from logictree.drawing.plots import Panel
+
+        nothing_varied = [Panel("", ["no limit"], [_line(self.table, "held_out")])]
+        panels = [self._panel(name) for name in self.tuned] or nothing_varied
+        return self._plot(f"Tuning for {self.target}", panels, self._measure)
+
+    def _panel(self, name: str) -> "Panel":
+        """Each value of an option: on its own if it was tried so, or else at its best."""
+        from logictree.drawing.plots import Panel
+
+        def options_set(line: Mapping[str, Any]) -> int:
+            return sum(line[each] is not None for each in self.tuned)
+
+        by_value: dict[Any, Mapping[str, Any]] = {}
+        for line in sorted(self.table, key=options_set):
+            by_value.setdefault(line[name], line)
+        unset = by_value.pop(None, None)
+        if not all(type(value) in (int, float) for value in by_value):
+            by_value = {plain_text(value): line for value, line in by_value.items()}
+        values = sorted(by_value)
+        lines = [by_value[value] for value in values]
+        return Panel(
+            name,
+            values,
+            [_line(lines, "held_out"), _line(lines, "training")],
+            best=min(range(len(lines)), key=lambda at: lines[at]["held_out_error"])
+            if lines
+            else None,
+            level=("held-out rows, no limit", unset["held_out_error"]) if unset else None,
+        )

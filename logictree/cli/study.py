@@ -1,0 +1,310 @@
+"""The commands that measure: evaluate, gains, curve and tune."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import logictree as lt
+from logictree.api.information import require_steps_for_depth
+from logictree.api.reading import ReadOptions, read_examples
+from logictree.api.study_results import Measurements
+from logictree.cli.common import (
+    FormulaOption,
+    JsonOption,
+    OutputOption,
+    emit,
+    emit_json,
+    model_and_rest,
+)
+from logictree.cli.learning_options import with_learning_options
+from logictree.cli.option_groups import whole_numbers
+from logictree.cli.table_options import name_values, with_file_options, with_table_options
+from logictree.learning.study.importance import has_statistics
+from logictree.learning.study.layout import aligned, share_text
+from logictree.learning.study.working import root_step
+from logictree.model.errors import OptionError, require_choice
+from logictree.model.tree import Tree
+from logictree.model.values import name_text, plain_text
+
+_PLOT_SUFFIXES = (".svg", ".png", ".pdf")
+_RESULT_SUFFIXES = (*_PLOT_SUFFIXES, ".csv", ".json", ".txt")
+
+DataArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="DATA", help="A CSV, TSV, xlsx or Parquet file, or - for standard input."
+    ),
+]
+TargetOption = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="The column to predict (default: the last).")
+]
+TaskOption = Annotated[
+    str, typer.Option("--task", metavar="TASK", help="classification, regression or auto.")
+]
+DevOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE|FRACTION",
+        help="Measure on this table, or this share of the rows, in place of cross-validation.",
+    ),
+]
+ResultsOption = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="Save the plot (.svg .png .pdf) or the table (.csv .json .txt). May be repeated.",
+    ),
+]
+
+
+@with_file_options
+def evaluate(
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="MODEL DATA",
+            help="A .json, .rules or .pmml file, then a table with the right answers. "
+            "Either may be - for standard input.",
+        ),
+    ] = None,
+    formula: FormulaOption = None,
+    target: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="The answers' column (default: the model's target)."),
+    ] = None,
+    unknown: Annotated[
+        str,
+        typer.Option(
+            metavar="default|error",
+            help="Read an unseen value or a blank as the attribute's default, or refuse it.",
+        ),
+    ] = "default",
+    output: OutputOption = None,
+    as_json: JsonOption = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Measure a model on labelled rows.
+
+    Reports the error with its 95% interval, the baseline, the confusion matrix, precision and
+    recall and, for a learned tree, how much each attribute matters.
+
+    Example: logictree evaluate tree.json test.csv
+    """
+    if len(words or []) != (2 if formula is None else 1):
+        raise OptionError("Give a model and one table: logictree evaluate MODEL DATA.")
+    if words == ["-", "-"]:
+        raise OptionError("Standard input can hold the model or the table, but not both.")
+    _refuse_picture(output)
+    model, (data,) = model_and_rest(words, formula)
+    report = lt.evaluate(model, data, target, unknown=unknown, **reading)
+    shares = lt.importances(model) if isinstance(model, Tree) and has_statistics(model) else None
+    if _wants_json(as_json, output):
+        emit_json(report.to_dict() | {"importances": shares}, output)
+        return
+    lines = [
+        [name_text(name), share_text(share)] for name, share in (shares or {}).items() if share
+    ]
+    ranking = "\n\n" + aligned(["attribute", "importance"], lines, left=[0]) if lines else ""
+    emit(f"{report}{ranking}", output)
+
+
+@with_table_options
+def gains(
+    data: DataArgument,
+    target: TargetOption = None,
+    steps: Annotated[
+        bool, typer.Option("--steps", help="Show the working at every node of the tree.")
+    ] = False,
+    max_depth: Annotated[
+        int | None, typer.Option(metavar="N", help="With --steps, stop after N tests.")
+    ] = None,
+    task: TaskOption = "auto",
+    output: OutputOption = None,
+    as_json: JsonOption = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Show each attribute's information gain, exactly and in decimals.
+
+    A number or a date is scored at its best threshold. --steps goes on to grow the unpruned
+    multiway tree, with the counts at each node and the ties that were broken.
+
+    Example: logictree gains restaurant.csv --steps
+    """
+    require_steps_for_depth(steps, max_depth)
+    _refuse_picture(output)
+    examples = read_examples(data, target, task=task, **reading)
+    result = lt.gains(examples, steps=True, max_depth=max_depth) if steps else root_step(examples)
+    if _wants_json(as_json, output):
+        emit_json(result.to_dict(), output)
+    else:
+        emit(str(result) if steps else result.summary(), output)
+
+
+@with_table_options
+@with_learning_options
+def curve(
+    data: DataArgument,
+    by: Annotated[
+        str, typer.Option(metavar="size|depth", help="Vary the training rows, or the depth.")
+    ] = "size",
+    target: TargetOption = None,
+    sizes: Annotated[
+        str | None, typer.Option(metavar="LIST", help="Sizes to try, such as 5,10,20 or 1-99.")
+    ] = None,
+    depths: Annotated[
+        str | None, typer.Option(metavar="LIST", help="Depths to try, such as 1,2,4 or 0-12.")
+    ] = None,
+    repeats: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Times to split afresh (default: 20 by size, 1 by depth)."),
+    ] = None,
+    dev: DevOption = None,
+    task: TaskOption = "auto",
+    outputs: ResultsOption = None,
+    as_json: JsonOption = False,
+    *,
+    learning: dict[str, Any],
+    reading: ReadOptions,
+) -> None:
+    """Show accuracy against training size, or training and held-out error against depth.
+
+    The trees are unpruned and multiway unless --prune or --splits says otherwise.
+
+    Example: logictree curve table.csv --by depth -o depth.svg
+    """
+    require_choice("--by", by, ["size", "depth"])
+    misplaced = {"--depths": depths, "--dev": dev} if by == "size" else {"--sizes": sizes}
+    for flag, given in misplaced.items():
+        if given is not None:
+            raise OptionError(f"{flag} goes with --by {'depth' if by == 'size' else 'size'}.")
+    _require_result_paths(outputs)
+    options = {"task": task, **learning, **reading}
+    if repeats is not None:
+        options["repeats"] = repeats
+    result: Measurements
+    if by == "size":
+        result = lt.learning_curve(data, target, sizes=_numbers(sizes), **options)
+    else:
+        listed = _numbers(depths)
+        result = lt.depth_curve(data, target, depths=listed, dev=_file_or_share(dev), **options)
+    _report(result, str(result), outputs, as_json)
+
+
+@with_table_options
+@with_learning_options
+def tune(
+    data: DataArgument,
+    target: TargetOption = None,
+    grid: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="OPTION=LIST",
+            help="Values to try, such as max-depth=2,4,8. Repeat it to try all combinations.",
+        ),
+    ] = None,
+    dev: DevOption = None,
+    repeats: Annotated[int, typer.Option(metavar="N", help="Times to split afresh.")] = 1,
+    task: TaskOption = "auto",
+    outputs: ResultsOption = None,
+    as_json: JsonOption = False,
+    *,
+    learning: dict[str, Any],
+    reading: ReadOptions,
+) -> None:
+    """Choose the stopping options that give the least error on held-out rows.
+
+    Without --grid, it tries each of --max-depth, --max-leaves, --min-gain, --min-split and
+    --min-leaf alone, then their best values in pairs. An option that you give stays fixed. The
+    trees are unpruned and multiway unless --prune or --splits says otherwise.
+
+    Example: logictree tune table.csv -o tuning.svg
+    """
+    _require_result_paths(outputs)
+    options = {"task": task, "repeats": repeats, **learning, **reading}
+    result = lt.tune(data, target, grid=_grid(grid), dev=_file_or_share(dev), **options)
+    flags = " ".join(filter(None, map(_flag_text, result.best, result.best.values())))
+    _report(result, result.report(best=flags), outputs, as_json)
+
+
+def _wants_json(as_json: bool, output: Path | None) -> bool:
+    return as_json or (output is not None and output.suffix.lower() == ".json")
+
+
+def _refuse_picture(output: Path | None) -> None:
+    if output and output.suffix.lower() in (*_PLOT_SUFFIXES, ".csv", ".xlsx", ".html"):
+        raise OptionError(f"Cannot save {output}: this report is text or JSON. Use .txt or .json.")
+
+
+def _require_result_paths(paths: Iterable[Path] | None) -> None:
+    """Refuse an output that cannot be saved, before the long work is done."""
+    for path in paths or ():
+        if path.suffix.lower() not in _RESULT_SUFFIXES:
+            known = " ".join(_RESULT_SUFFIXES)
+            raise OptionError(f"Cannot save {path}: its suffix must be one of {known}.")
+        if not path.parent.is_dir():
+            raise OptionError(f"Cannot save {path}: there is no folder {path.parent}.")
+
+
+def _report(result: Measurements, text: str, paths: Iterable[Path] | None, as_json: bool) -> None:
+    """Save a result to each file by its suffix, then print it."""
+    for path in [*(paths or ()), None]:
+        suffix = path.suffix.lower() if path else ""
+        if path and suffix in _PLOT_SUFFIXES:
+            lt.draw(result, path)
+        elif path and suffix == ".csv":
+            result.to_csv(path)
+        elif _wants_json(as_json, path):
+            emit_json(result.to_dict(), path)
+        else:
+            emit(text, path)
+
+
+def _file_or_share(word: str | None) -> str | float | None:
+    with suppress(ValueError):
+        return None if word is None else float(word)
+    return word
+
+
+def _numbers(text: str | None) -> list[int] | None:
+    return None if text is None else whole_numbers(text)
+
+
+def _grid(words: list[str] | None) -> dict[str, list[Any]] | None:
+    """
+    >>> _grid(["max-depth=2-3,unlimited", "min_gain=0.1", "prune=none,cost"])
+    {'max_depth': [2, 3, None], 'min_gain': [0.1], 'prune': ['none', 'cost']}
+    """
+    if not words:
+        return None
+    if unpaired := [word for word in words if "=" not in word]:
+        raise OptionError(f"--grid takes OPTION=LIST, such as max-depth=2,4,8; not {unpaired[0]}.")
+    pairs = name_values(word.lstrip("-") for word in words)
+    return {
+        name.replace("-", "_"): [value for word in text.split(",") for value in _grid_values(word)]
+        for name, text in pairs.items()
+    }
+
+
+def _grid_values(word: str) -> list[Any]:
+    with suppress(OptionError):
+        return whole_numbers(word)
+    with suppress(ValueError):
+        return [float(word)]
+    word = word.strip()
+    return [{"unlimited": None, "true": True, "false": False}.get(word.lower(), word)]
+
+
+def _flag_text(name: str, value: Any) -> str:
+    """An option as `learn` takes it, or nothing where only leaving it out says so."""
+    if value is None or (name, value) == ("lookahead", "auto"):
+        return ""
+    if name == "lookahead":
+        return "--lookahead" if value else "--no-lookahead"
+    return f"--{name.replace('_', '-')} {plain_text(value)}"

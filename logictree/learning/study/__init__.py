@@ -1,0 +1,1 @@
+"""Measuring trees and the learner: errors, curves, tuning, samples and worked steps."""

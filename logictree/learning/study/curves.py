@@ -1,0 +1,96 @@
+"""Error against the number of training rows, and against depth."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from logictree.learning.folds import canonical_order
+from logictree.learning.learner import learn_tree
+from logictree.learning.settings import Settings
+from logictree.learning.study.trials import (
+    Trial,
+    Validation,
+    require_affordable,
+    require_rows_to_spare,
+)
+from logictree.model.columns import Examples
+from logictree.model.errors import OptionError, counted
+from logictree.model.progress import progress
+
+EVERY_SIZE_UP_TO = 100
+"""On a table of at most this many rows, the learning curve tries every size."""
+_SIZES_OTHERWISE = 15
+_EVERY_DEPTH_UP_TO = 20
+
+
+def usual_sizes(rows: int) -> list[int]:
+    """Every size on a small table; else sizes that grow by a steady factor to 90% of the rows.
+
+    >>> usual_sizes(5), usual_sizes(1000)[::7]
+    ([1, 2, 3, 4], [5, 67, 900])
+    """
+    if rows <= EVERY_SIZE_UP_TO:
+        return list(range(1, rows))
+    return _spaced(5, rows * 9 // 10, _SIZES_OTHERWISE)
+
+
+def usual_depths(deepest: int) -> list[int]:
+    """Every depth at first, then ever wider steps to the deepest.
+
+    >>> usual_depths(3), usual_depths(100)[19:]
+    ([0, 1, 2, 3], [19, 20, 28, 38, 53, 72, 100])
+    """
+    if deepest <= _EVERY_DEPTH_UP_TO:
+        return list(range(deepest + 1))
+    return [*range(_EVERY_DEPTH_UP_TO), *_spaced(_EVERY_DEPTH_UP_TO, deepest, 6)]
+
+
+def _spaced(first: int, last: int, count: int) -> list[int]:
+    return sorted({round(step) for step in np.geomspace(first, last, count).tolist()})
+
+
+def trials_by_size(
+    examples: Examples, settings: Settings, sizes: Sequence[int] | None, repeats: int
+) -> dict[int, Trial]:
+    """For each size, learn from that many random rows and measure on all the others."""
+    require_rows_to_spare(examples)
+    sizes = sizes or usual_sizes(examples.rows)
+    if max(sizes) >= examples.rows:
+        raise OptionError(
+            f"A size of {max(sizes):,} leaves none of the {counted(examples.rows, 'row')} to "
+            f"measure on. The largest is {examples.rows - 1:,}."
+        )
+    require_affordable(len(sizes) * repeats, "Ask for fewer --sizes or --repeats.")
+    trials = {size: Trial() for size in sizes}
+    order, done = canonical_order(examples), 0
+    with progress("Learning curve", sum(sizes) * repeats) as report:
+        for size, trial in trials.items():
+            # Seeded by the size, so that a point does not depend on which others are asked for.
+            random = np.random.default_rng([settings.seed, size])
+            for _ in range(repeats):
+                shuffled = random.permutation(order)
+                trial.run(
+                    (examples.take(shuffled[:size]), examples.take(shuffled[size:])), settings
+                )
+                report(done := done + size)
+    return trials
+
+
+def trials_by_depth(
+    validation: Validation, settings: Settings, depths: Sequence[int] | None
+) -> dict[int, Trial]:
+    """For each limit on depth, learn and measure on the same splits."""
+    if not depths:
+        depths = usual_depths(
+            learn_tree(validation.examples, replace(settings, prune="none")).depth
+        )
+    require_affordable(len(depths) * validation.splits, "Ask for fewer --depths or --repeats.")
+    trials = {depth: Trial() for depth in depths}
+    done = 0
+    with progress("Depth curve", len(depths) * validation.splits) as report:
+        for split in validation:
+            for depth, trial in trials.items():
+                trial.run(split, replace(settings, max_depth=depth))
+                report(done := done + 1)
+    return trials

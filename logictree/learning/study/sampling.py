@@ -1,0 +1,113 @@
+"""Random rows from a model's domains, labelled by the model."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logictree.model.condition import Condition, RangeCondition
+from logictree.model.errors import LimitError
+from logictree.model.formula import conditions_in
+from logictree.model.prediction import outcome_points
+from logictree.model.schema import Attribute
+from logictree.model.tree import Model, Tree, edges_in
+from logictree.model.values import Row, Value
+
+MAX_SAMPLE_CELLS = 25_000_000
+MISSING_SHARE = 0.1
+"""How often a number or a date is missing, where it may be."""
+
+_USUAL_DAY = date(2000, 1, 1)
+
+
+def sample_rows(model: Model, rows: int, seed: int) -> list[Row]:
+    """Rows with every attribute drawn on its own, and the model's outcome last."""
+    attributes = [*model.schema.attributes, model.schema.target]
+    if rows * len(attributes) > MAX_SAMPLE_CELLS:
+        raise LimitError(
+            f"{rows:,} rows of {len(attributes):,} columns are past the limit of "
+            f"{MAX_SAMPLE_CELLS:,} cells in a sample. Draw several, each with its own seed."
+        )
+    random, bounds = np.random.default_rng(seed), _tested_bounds(model)
+    points = {
+        name: _draw(attribute, bounds[name], rows, random)
+        for name, attribute in model.schema.items()
+    }
+    outcomes = outcome_points(model, points, rows, lambda _: "a sampled row")
+    columns = map(_values, attributes, [*points.values(), outcomes])
+    names = [attribute.name for attribute in attributes]
+    return [dict(zip(names, cells, strict=True)) for cells in zip(*columns, strict=True)]
+
+
+def _tested_bounds(model: Model) -> dict[str, set[float]]:
+    """The points that each ordered attribute is compared with, as the rules would show them."""
+    tests: Iterable[Condition]
+    if isinstance(model, Tree):
+        tests = (test for _, test in edges_in(model))
+    else:
+        tests = (test for rule in model.rules for test in conditions_in(rule.formula))
+    bounds: dict[str, set[float]] = defaultdict(set)
+    for test in tests:
+        if isinstance(test, RangeCondition):
+            values = [value for span in test.spans for _, value in test.bounds(span)]
+            points = map(test.attribute.point_of, values)
+            bounds[test.attribute.name].update(point for point in points if point is not None)
+    return bounds
+
+
+def _draw(
+    attribute: Attribute, bounds: set[float], rows: int, random: np.random.Generator
+) -> NDArray[np.float64]:
+    if not attribute.is_ordered:
+        drawn = random.integers(attribute.width + attribute.nullable, size=rows)
+        return np.where(drawn == attribute.width, np.nan, drawn)
+    low, high = _range(attribute, bounds)
+    if attribute.kind == "number":
+        along = random.random(rows)
+        points = _rounded(low * (1 - along) + high * along, sorted({low, high, *bounds}))
+        points = points.clip(low, high)
+    else:
+        whole = random.integers(math.ceil(low), math.floor(high), size=rows, endpoint=True)
+        points = whole.astype(np.float64)
+    if attribute.nullable:
+        points[random.random(rows) < MISSING_SHARE] = np.nan
+    return points
+
+
+def _range(attribute: Attribute, bounds: set[float]) -> tuple[float, float]:
+    """The declared range. An open end reaches a little past all that the model mentions."""
+    least, greatest = attribute.extent
+    declared = (
+        attribute.point_of(each) for each in (attribute.low, attribute.high, attribute.default)
+    )
+    known = sorted({*bounds, *(point for point in declared if point is not None)})
+    if not known:
+        usual = _USUAL_DAY if attribute.kind == "date" else 0
+        known = [attribute.point_of(usual) or 0.0]
+    if attribute.kind == "date":
+        margin = max(30.0, (known[-1] - known[0]) / 2)
+    else:
+        margin = known[-1] / 2 - known[0] / 2 or abs(known[0]) or 1.0
+        margin = max(margin, 1.0) if attribute.kind == "integer" else margin
+    return max(least, known[0] - margin), min(greatest, known[-1] + margin)
+
+
+def _rounded(points: NDArray[np.float64], landmarks: list[float]) -> NDArray[np.float64]:
+    """The points on few digits, yet with a hundred or more between any two landmarks."""
+    gap = min((high / 2 - low / 2 for low, high in pairwise(landmarks)), default=0.0)
+    if gap == 0:
+        return points
+    digits = 2 - math.floor(math.log10(gap) + math.log10(2))
+    return np.array([round(point, max(digits, 0)) for point in points.tolist()], dtype=np.float64)
+
+
+def _values(attribute: Attribute, points: NDArray[np.float64]) -> list[Value | None]:
+    distinct, places = np.unique(points, return_inverse=True)
+    values = [
+        None if math.isnan(point) else attribute.value_at(point) for point in distinct.tolist()
+    ]
+    return [values[place] for place in places.tolist()]
