@@ -5,12 +5,16 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, get_args, runtime_checkable
 
+import numpy as np
+
 from logictree.api.files import PathLike, write_whole
 from logictree.drawing.facts import Detail
 from logictree.drawing.outline import Outline
 from logictree.drawing.request import Direction, Request, Sample
 from logictree.drawing.text import text_lines
+from logictree.model.columns import CategoryColumn
 from logictree.model.errors import (
+    DataError,
     OptionError,
     counted,
     note,
@@ -23,7 +27,7 @@ from logictree.model.tree import Model, Tree, require_model
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_OPTIONS = ("depth", "direction", "detail", "title", "highlight", "data", "target")
+_OPTIONS = ("depth", "direction", "detail", "title", "highlight", "data")
 
 
 @runtime_checkable
@@ -119,8 +123,9 @@ def drawing_request(
     if not isinstance(title, str | None):
         raise OptionError(f"title must be text, not {title!r}.")
     if data is None and (name := next(iter(reading), None)):
-        fault = "applies only with data." if name == "target" else "is not an option of a picture."
-        raise OptionError(f"{name} {fault}{suggestion(name, set(_OPTIONS) - {'target'})}")
+        raise OptionError(
+            f"{name} is not an option of a picture that has no data.{suggestion(name, _OPTIONS)}"
+        )
     tree, row = _tree(model), None
     if highlight is not None:
         from logictree.api.reading import read_row
@@ -139,7 +144,29 @@ def _tree(model: Model) -> Tree:
 
 
 def _sample(tree: Tree, data: Any, target: str | None = None, **reading: Any) -> Sample:
-    raise NotImplementedError
+    from logictree.api.reading import read_labelled, read_table
+    from logictree.model.points import read_points
+    from logictree.model.prediction import outcome_points, tested_attributes
+
+    attributes, goal = tested_attributes(tree), tree.schema.target
+    try:
+        examples = read_labelled(attributes, goal, data, target, **reading)
+    except DataError as error:
+        if target is not None:
+            raise
+        # A fault in any other column than the outcomes' is raised again here.
+        table = read_table(attributes, data, **reading)
+        note(f"The charts are coloured by the tree's own outcomes. {error}")
+        points = read_points(attributes, table)
+        return Sample(points, outcome_points(tree, points, table.rows), is_labelled=False)
+    answers = examples.target
+    if isinstance(answers, CategoryColumn) == tree.schema.is_regression:
+        raise DataError(f"The table's outcomes do not fit {goal}.")
+    if isinstance(answers, CategoryColumn):
+        targets = np.array([goal.index_of(value) for value in answers.values], float)[answers.cells]
+    else:
+        targets = answers.cells
+    return Sample(read_points(attributes, examples.inputs), targets, is_labelled=True)
 
 
 def _format_of(path: PathLike, known: Collection[str]) -> str:

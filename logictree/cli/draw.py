@@ -1,13 +1,117 @@
 """The `draw` command, and the tree that other commands print."""
 
-from logictree.drawing.text import text_lines
+import sys
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import logictree as lt
+from logictree.cli.common import FormulaOption, emit, read_model
+from logictree.cli.table_options import name_values, with_file_options
+from logictree.drawing.text import Line, depth_within, text_lines
+from logictree.model.errors import OptionError, note
 from logictree.model.tree import Tree
 
-
-def print_tree(tree: Tree) -> None:
-    for line in text_lines(tree):
-        print(line)
+MAX_TERMINAL_LINES = 200
+_TEXT_OPTIONS = ("depth", "highlight")
 
 
-def draw() -> None:
-    """Draw a tree."""
+def _option(name: str, metavar: str, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, show_default=False)
+
+
+@with_file_options
+def draw(
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="MODEL", help="A .json, .rules or .pmml file, or - for standard input."
+        ),
+    ] = None,
+    formula: FormulaOption = None,
+    outputs: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="Draw by suffix: .svg .png .pdf .dot .html; - prints the SVG. May be repeated.",
+        ),
+    ] = None,
+    depth: Annotated[
+        int | None, _option("--depth", "N", "Fold what lies below N tests. Else big trees fold.")
+    ] = None,
+    direction: Annotated[
+        str | None, _option("--direction", "auto|down|right", "Which way the tree grows.")
+    ] = None,
+    detail: Annotated[
+        str | None, _option("--detail", "low|normal|full", "How much each node says.")
+    ] = None,
+    title: Annotated[str | None, _option("--title", "TEXT", 'The heading; "" for none.')] = None,
+    highlight: Annotated[
+        list[str] | None, _option("--highlight", "NAME=VALUE...", "Mark the path of this row.")
+    ] = None,
+    data: Annotated[
+        str | None, _option("--data", "DATA", "Chart this table's rows at each split.")
+    ] = None,
+    target: Annotated[
+        str | None, _option("--target", "COLUMN", "The column of outcomes in DATA.")
+    ] = None,
+    *,
+    reading: dict[str, Any],
+) -> None:
+    """Draw a model as a picture or a page to explore. Without -o, print it as text.
+
+    Example: logictree draw tree.json -o tree.svg --highlight Patrons=Full Hungry=No
+    """
+    # A flag takes one word, so the row's further cells arrive among the arguments.
+    cells = [word for word in words or () if highlight and "=" in word and not Path(word).is_file()]
+    path, *spare = [word for word in words or () if word not in cells] or [""]
+    if spare:
+        raise OptionError(f"Unexpected argument {spare[0]}. Give one model, and -o before a file.")
+    model = read_model(path or None, formula)
+    row = name_values([*highlight, *cells]) if highlight else None
+    flags = {"depth": depth, "direction": direction, "detail": detail, "title": title, **reading}
+    flags |= {"highlight": row, "data": data, "target": target}
+    options = {name: value for name, value in flags.items() if value is not None}
+    for output in outputs or ():
+        if str(output) == "-":
+            emit(lt.to_svg(model, **options))
+        else:
+            lt.draw(model, output, **options)
+    if not outputs:
+        if unused := [name for name in options if name not in _TEXT_OPTIONS]:
+            raise OptionError(f"--{unused[0].replace('_', '-')} needs a picture: add -o tree.svg.")
+        from logictree.api.drawing import drawing_request
+
+        request = drawing_request(model, **options)
+        print_tree(request.tree, request.depth, request.path)
+
+
+def print_tree(tree: Tree, depth: int | None = None, path: Collection[int] = ()) -> None:
+    """Print a tree: whole and plain in a pipe; coloured, and folded if long, on a terminal."""
+    if not sys.stdout.isatty():
+        sys.stdout.writelines(f"{line}\n" for line in text_lines(tree, depth, path))
+    elif depth is None and not path and (depth := depth_within(tree, MAX_TERMINAL_LINES)):
+        _print_coloured(text_lines(tree, depth))
+        note(f"Folded below depth {depth}. Send the output to a file or a pager to see it all.")
+    else:
+        _print_coloured(text_lines(tree, depth, path))
+
+
+def _print_coloured(lines: Iterable[Line]) -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    from logictree.drawing.palette import ink_on
+
+    console = Console(soft_wrap=True)
+    for line in lines:
+        text = Text.assemble((line.guide, "dim"), (line.test, "" if line.guide else "bold"))
+        if line.outcome:
+            # With its own background, a colour reads on light and dark terminals alike.
+            text.append(" → ", "dim")
+            text.append(f" {line.outcome} ", f"bold {ink_on(line.colour)} on {line.colour}")
+        console.print(text.append(line.remark, "dim"))

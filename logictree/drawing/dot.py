@@ -7,14 +7,14 @@ import graphviz
 
 from logictree.drawing import facts
 from logictree.drawing.cards import ANSWER, HEADING, MAX_HEADING_LINES, SMALL
-from logictree.drawing.legend import class_key
+from logictree.drawing.legend import colour_key
 from logictree.drawing.outline import Item, Outline
 from logictree.drawing.palette import ACCENT, INK, MUTED, PAPER, RULE, ink_on
 from logictree.drawing.picture import MAX_ANSWER_LINES
 from logictree.drawing.request import Request
 from logictree.drawing.typesetting import wrapped
 
-_WRAP, _BAR_WIDTH, _THICKEST, _KEY_COLUMNS = 150, 60, 9, 5
+_WRAP, _BAR_WIDTH, _KEY_COLUMNS = 150, 60, 5
 # With more ends than this, a tree is narrower on its side.
 _MOST_DOWNWARD_ENDS = 16
 
@@ -41,7 +41,7 @@ def dot_text(request: Request, outline: Outline) -> str:
                 _table([_cell(lines)], border=0, cellpadding=4),
                 tooltip=_tooltip(facts.edge_tooltip(outline, item)),
                 color=ACCENT if item.on_path else facts.branch_colour(outline, item),
-                penwidth=f"{1.5 + _THICKEST * (facts.branch_share(outline, item) or 0):.1f}",
+                penwidth=f"{1 + facts.branch_thickness(outline, item) / 2:.1f}",
                 style="dashed" if item.tally.rows == 0 else None,
             )
     source: str = graph.source
@@ -112,10 +112,7 @@ def _card(request: Request, outline: Outline, item: Item) -> str:
 def _header(request: Request, outline: Outline) -> str:
     rows = [_cell([request.heading], size=19, bold=True)] if request.heading else []
     rows += [_cell([line], MUTED) for line in (request.summary(outline), *request.notices(outline))]
-    outcomes, key = outline.outcomes, class_key(outline)
-    if outcomes.is_regression:
-        ends = sorted({outcomes.low, outcomes.low / 2 + outcomes.high / 2, outcomes.high})
-        key = [(outcomes.text(end), outcomes.colour(end)) for end in ends]
+    key = colour_key(outline)
     entries = [
         _patch(colour, 12, 12) + _cell([name], size=SMALL.size, align="left")
         for name, colour in key

@@ -14,6 +14,7 @@ from logictree.model.values import name_text, number_text, value_text
 Detail: TypeAlias = Literal["low", "normal", "full"]
 
 _CLASSES_ON_CARD, _CLASSES_IN_TOOLTIP = 5, 30
+_THINNEST, _UNWEIGHTED, _THICKEST = 1.3, 2, 20
 
 
 def heading(outline: Outline, item: Item) -> str:
@@ -85,10 +86,12 @@ def branch_colour(outline: Outline, item: Item) -> str:
     return RULE if known is None or tally.rows == 0 else blend(outcomes.colour(known), RULE, 0.35)
 
 
-def branch_share(outline: Outline, item: Item) -> float | None:
-    """The part of all rows that take a branch, if rows were counted."""
+def branch_thickness(outline: Outline, item: Item) -> float:
+    """In pixels, and in proportion to the rows that take the branch, if rows were counted."""
     rows, everyone = item.tally.rows, outline.root.tally.rows
-    return min(rows / everyone, 1) if everyone and rows is not None else None
+    if rows is None or not everyone:
+        return _UNWEIGHTED
+    return round(max(_THICKEST * min(rows / everyone, 1), _THINNEST), 1)
 
 
 def edge_tooltip(outline: Outline, item: Item) -> str:
@@ -134,6 +137,6 @@ def gain_lines(outline: Outline, item: Item) -> list[str]:
 def _gain(outline: Outline, item: Item) -> information.Bits | None:
     """The exact gain of a question, over all its branches, if they count whole rows."""
     tree = outline.tree
-    counts = [tree.nodes[child].get("counts") for child in tree.successors(item.nodes[0])]
+    counts = [tree.nodes[child].get("counts", ()) for child in tree.successors(item.nodes[0])]
     whole = all(each and all(count == int(count) for count in each) for each in counts)
     return information.gain(counts) if item.attribute is not None and whole else None

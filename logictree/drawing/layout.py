@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from logictree.drawing.outline import Item
 from logictree.drawing.shapes import Block, Point, Step, polyline
 
-_SIBLING_GAP, _COUSIN_GAP = 9, 13
+_COUSIN_GAP = 4
 _STUB, _ANSWER_GAP, _ANSWER_MARGIN = 5, 3, 10
 
 _Contour: TypeAlias = NDArray[np.float64]
@@ -43,10 +43,10 @@ class _Level:
 
 
 class Layout:
-    """The places of a tree's items, which are given in preorder."""
+    """The places of a tree's items, which are given in preorder, with `gap` between lanes."""
 
-    def __init__(self, parts: Mapping[Item, Parts], *, downward: bool) -> None:
-        self.parts, self.downward = parts, downward
+    def __init__(self, parts: Mapping[Item, Parts], gap: float, *, downward: bool) -> None:
+        self.parts, self._gap, self.downward = parts, gap, downward
         self._middle = self._middles()
         self._levels = self._bands()
         breadth = max(self._middle[item] + self._lane(item) / 2 for item in parts)
@@ -107,13 +107,13 @@ class Layout:
             below = [contours.pop(child) for child in item.children]
             shifts = _spread(below)
             offsets.update(zip(item.children, shifts, strict=True))
-            contours[item] = _joined(self._lane(item), below, shifts)
+            contours[item] = _joined(self._lane(item) + self._gap, below, shifts)
         middles: dict[Item, float] = {}
         for item in self.parts:
             if item.parent:
                 middles[item] = middles[item.parent] + offsets[item]
             else:
-                middles[item] = -float(contours[item][:, 0].min())
+                middles[item] = -float(contours[item][:, 0].min()) - self._gap / 2
         return middles
 
     def _bands(self) -> list[_Level]:
@@ -153,7 +153,7 @@ def _packed(contours: Sequence[_Contour]) -> list[float]:
     places: list[float] = []
     for contour in contours:
         clearance = taken[: len(contour)] - contour[:, 0] + _COUSIN_GAP
-        clearance[0] += _SIBLING_GAP - _COUSIN_GAP
+        clearance[0] -= _COUSIN_GAP
         places.append(float(clearance.max()) if places else 0.0)
         taken[: len(contour)] = contour[:, 1] + places[-1]
     return places

@@ -12,9 +12,12 @@ _SWATCH, _GAP, _LONGEST_NAME = 12, 14, 240
 _SCALE_STEPS, _SCALE_STEP = 40, 4
 
 
-def class_key(outline: Outline) -> list[tuple[str, str]]:
-    """The name and the colour of each class, with those that share a grey as one entry."""
+def colour_key(outline: Outline) -> list[tuple[str, str]]:
+    """Names with their colours: the classes, or the ends and the middle of the scale."""
     outcomes = outline.outcomes
+    if outcomes.is_regression:
+        marks = sorted({outcomes.low, outcomes.low / 2 + outcomes.high / 2, outcomes.high})
+        return [(outcomes.text(mark), outcomes.colour(mark)) for mark in marks]
     entries = list(zip(outcomes.names, outcomes.colours, strict=True))
     own = [(name, colour) for name, colour in entries if colour != OTHER_CLASSES]
     others = len(entries) - len(own)
@@ -26,9 +29,10 @@ def legend(outline: Outline, width: float) -> Block:
     font = Font(SMALL.size, bold=True)
     name = clipped(visible(outline.tree.schema.target.name), font, _LONGEST_NAME)
     entries = [paragraph([name], font, MUTED)]
-    if outline.outcomes.is_regression:
+    if outline.outcomes.is_regression and outline.outcomes.low < outline.outcomes.high:
         entries.append(_scale(outline))
-    entries += [row([_swatch(colour), _label(name)], gap=5) for name, colour in class_key(outline)]
+    else:
+        entries += [row([_swatch(fill), _label(text)], gap=5) for text, fill in colour_key(outline)]
     lines: list[list[Block]] = [[]]
     for entry in entries:
         if sum(each.width + _GAP for each in lines[-1]) + entry.width > width:
@@ -48,8 +52,6 @@ def _swatch(colour: str) -> Block:
 
 def _scale(outline: Outline) -> Block:
     outcomes, width = outline.outcomes, _SCALE_STEPS * _SCALE_STEP
-    if outcomes.low == outcomes.high:
-        return row([_swatch(outcomes.colour(outcomes.low)), _label(outcomes.text(outcomes.low))], 5)
     # Each step runs on to the end, under the later ones, so that no seam shows between them.
     steps = [
         Path(rectangle(x, 0, width - x, _SWATCH), scale_colour(x / (width - _SCALE_STEP)))

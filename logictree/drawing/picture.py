@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from logictree.drawing import facts
 from logictree.drawing.cards import ANSWER, SMALL, card
@@ -19,10 +20,24 @@ PAGE_WIDTH, PAGE_HEIGHT = 1000, 1300
 MAX_ANSWER_LINES = 8
 _TITLE = Font(19, bold=True)
 _MARGIN, _LEAST_WIDTH = 20, 400
-_THINNEST, _UNWEIGHTED, _THICKEST = 1.25, 2, 20
-# Arrangements to try, best first: whether the tree grows downward, the width at which text wraps,
-# and how much its fit to the page counts.
-_ARRANGEMENTS = [(True, 150, 1.0), (True, 80, 0.95), (False, 170, 0.87), (False, 100, 0.83)]
+
+
+class _Arrangement(NamedTuple):
+    downward: bool
+    wrap: float
+    """The width at which text wraps."""
+    gap: float
+    preference: float
+    """How much its fit to the page counts."""
+
+
+_ARRANGEMENTS = [
+    _Arrangement(True, 170, 30, 1.0),
+    _Arrangement(True, 150, 12, 0.97),
+    _Arrangement(True, 80, 8, 0.94),
+    _Arrangement(False, 180, 10, 0.87),
+    _Arrangement(False, 100, 8, 0.83),
+]
 
 
 def compose(request: Request, outline: Outline) -> Picture:
@@ -50,10 +65,11 @@ def _best_layout(request: Request, outline: Outline) -> Layout:
     """The arrangement whose text is largest when it is shrunk to fit a page."""
     charts = split_charts(outline, request.sample) if request.sample else {}
     best: tuple[float, Layout] | None = None
-    for downward, wrap, preference in _ARRANGEMENTS:
+    for downward, wrap, gap, preference in _ARRANGEMENTS:
         allowed = request.direction in ("auto", "down" if downward else "right")
         if allowed and (best is None or best[0] < preference):
-            layout = Layout(_parts(request, outline, charts, wrap, downward), downward=downward)
+            parts = _parts(request, outline, charts, wrap, downward)
+            layout = Layout(parts, gap, downward=downward)
             # A page can be scrolled or continued downward, so height counts for less.
             fit = min(1, PAGE_WIDTH / layout.width, math.sqrt(PAGE_HEIGHT / layout.height))
             if best is None or fit * preference > best[0]:
@@ -68,8 +84,7 @@ def _parts(
     parts = {}
     for item in outline.items:
         lines = wrapped(item.answer, ANSWER, wrap * 0.85, MAX_ANSWER_LINES)
-        share = facts.branch_share(outline, item)
-        thickness = _UNWEIGHTED if share is None else max(_THICKEST * share, _THINNEST)
+        thickness = facts.branch_thickness(outline, item)
         parts[item] = Parts(
             card(outline, item, request.detail, wrap, charts.get(item, Block())),
             paragraph(lines, ANSWER, align="centre" if downward else "right"),

@@ -20,7 +20,10 @@ Direction: TypeAlias = Literal["auto", "down", "right"]
 
 
 class Sample(NamedTuple):
-    """Rows to chart at each split. Where they lack answers, `targets` holds the tree's own."""
+    """Rows to chart at each split. Where they lack answers, `targets` holds the tree's own.
+
+    Targets are points, with NaN for a class that the tree does not have.
+    """
 
     points: Points
     targets: NDArray[np.float64]

@@ -1,6 +1,8 @@
 """A tree as indented lines, each with its condition in rule text."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from logictree.drawing.numbers import rows_text
@@ -8,7 +10,15 @@ from logictree.drawing.outcomes import Outcomes
 from logictree.drawing.subtrees import Subtrees
 from logictree.drawing.wording import plainest, visible
 from logictree.model.errors import counted
-from logictree.model.tree import Region, Tree, branches, narrowed, node_labels, possible_values
+from logictree.model.tree import (
+    Region,
+    Tree,
+    branches,
+    narrowed,
+    node_depths,
+    node_labels,
+    possible_values,
+)
 
 # Deeper lines state their depth, or a long chain's text would grow with its square.
 MAX_INDENT = 40
@@ -54,6 +64,13 @@ def text_lines(tree: Tree, depth: int | None = None, path: Collection[int] = ())
             pending.append(
                 (child, level + 1, indent + twig, indent + stem, text, narrowed(region, test))
             )
+
+
+def depth_within(tree: Tree, lines: int) -> int | None:
+    """The greatest depth, from 1, whose text has at most so many lines; None if all of it has."""
+    totals = accumulate(size for _, size in sorted(Counter(node_depths(tree)).items()))
+    depth = max(sum(total <= lines for total in totals) - 1, 1)
+    return depth if depth < tree.depth else None
 
 
 def _remark(labels: Mapping[str, Any], outcomes: Outcomes) -> str:

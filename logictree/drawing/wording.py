@@ -54,10 +54,7 @@ def value_labels(attribute: Attribute) -> list[str]:
 
 def plainest(test: Condition, possible: Condition) -> Condition:
     """`Condition.simplified`, spared where a test is as short as can be already."""
-    if isinstance(test, RangeCondition):
-        is_short = len(test.cuts) == 1
-    else:
-        is_short = test.size() == 1
+    is_short = len(test.cuts) == 1 if isinstance(test, RangeCondition) else test.size() == 1
     if is_short and (possible.missing or not test.missing):
         return test
     return test.simplified(possible)
