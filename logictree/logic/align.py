@@ -1,0 +1,284 @@
+"""Two models brought onto the same attributes, so that they can be compared.
+
+Attributes pair up by name, over the union of their declared domains. A model reads a value that
+it lacks through its default, or else refuses the row, just as `predict` does.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+
+from logictree.logic.engine.entries import conditions_of
+from logictree.model.condition import (
+    Condition,
+    RangeCondition,
+    SetCondition,
+    anything,
+    nothing,
+    one_of,
+    within,
+)
+from logictree.model.errors import ModelError, suggestion
+from logictree.model.formula import map_conditions
+from logictree.model.rules import RuleSet
+from logictree.model.schema import Attribute, Schema
+from logictree.model.tree import Model, Region, Tree, build_tree, edges_in
+from logictree.model.values import Outcome, name_text, value_key, value_text
+
+_SIDES = ("first", "second")
+
+
+@dataclass(frozen=True)
+class View:
+    """A model restated on the common attributes. It refuses the rows outside `accepted`."""
+
+    model: Model
+    accepted: Region
+    defaults: Schema
+    """The declarations through whose defaults the model reads a value that it lacks."""
+
+
+@dataclass(frozen=True)
+class Alignment:
+    domains: Region
+    """The values of each attribute over which the models are compared."""
+    first: View
+    second: View
+    notes: list[str]
+
+
+def aligned(first: Model, second: Model) -> Alignment:
+    """The two models on common attributes, or a ModelError if some kinds clash."""
+    models, notes = (first, second), list[str]()
+    tested = [set(model.tested) for model in models]
+    domains: Region = {}
+    for name in dict.fromkeys([*first.schema, *second.schema]):
+        owners = [model.schema[name] for model in models if name in model.schema]
+        if len(owners) == 1:
+            domains[name] = anything(owners[0])
+            continue
+        owners = [_informed(owners[0], owners[1], first), _informed(owners[1], owners[0], second)]
+        domains[name] = _common_domain(*owners)
+        if name in tested[0] & tested[1]:
+            notes += _default_notes(*owners)
+    views = []
+    for side, model in enumerate(models):
+        rival = models[1 - side]
+        schema = _declarations(model.schema, rival.schema, domains)
+        for name in model.tested:
+            notes += _adoption_notes(model, model.schema[name], domains[name], _SIDES[side])
+        rename = _yes_or_no(model.schema.target, rival.schema.target)
+        if rename:
+            notes.append(
+                f"The {_SIDES[side]} model's true is read as {value_text(rename[True])}, "
+                f"and its false as {value_text(rename[False])}."
+            )
+        views.append(_view(model, schema, domains, rename))
+    notes += _outcome_notes(views[0].model.schema.target, views[1].model.schema.target)
+    return Alignment(domains, views[0], views[1], notes)
+
+
+def _informed(own: Attribute, other: Attribute, model: Model) -> Attribute:
+    """The other's attribute, if all that `own` was ever asked is whether it is missing."""
+    if own.declared or own.kind == other.kind:
+        return own
+    tests = (test for test in conditions_of(model) if test.attribute.name == own.name)
+    if any(test.has_values and (~test).has_values for test in tests):
+        return own
+    return replace(other, nullable=own.nullable, declared=False)
+
+
+def _common_domain(one: Attribute, other: Attribute) -> Condition:
+    if one.declared != other.declared:
+        declared, inferred = (one, other) if one.declared else (other, one)
+        if not _can_take(inferred, declared):
+            raise _clash(one, other)
+        if declared.open:
+            declared = replace(declared, values=declared.values + inferred.values)
+        return anything(declared)
+    if one.kind != other.kind:
+        raise _clash(one, other)
+    common = replace(
+        one,
+        values=one.values + other.values,
+        open=one.open or other.open,
+        nullable=one.nullable or other.nullable,
+        low=None if one.low is None or other.low is None else min(one.low, other.low),  # type: ignore[type-var]
+        high=None if one.high is None or other.high is None else max(one.high, other.high),  # type: ignore[type-var]
+    )
+    if not common.is_ordered:
+        return anything(common)
+    return (_range(one, common) | _range(other, common)).with_missing(True)
+
+
+def _can_take(inferred: Attribute, declared: Attribute) -> bool:
+    """Whether the tests from which one kind was inferred make sense on a declared attribute."""
+    if inferred.kind == declared.kind or (inferred.kind, declared.kind) == ("number", "integer"):
+        return True
+    listed = {type(value) for value in declared.values}
+    return not declared.open and listed == {{"number": int, "boolean": bool}.get(inferred.kind)}
+
+
+def _clash(one: Attribute, other: Attribute) -> ModelError:
+    def described(attribute: Attribute) -> str:
+        if not attribute.declared:
+            return f"used as {'a ' * (attribute.kind != 'boolean')}{attribute.kind}"
+        return "declared " + str(attribute).removeprefix(f"{name_text(attribute.name)}: ")
+
+    name, remedy = name_text(one.name), "Give it one kind in both."
+    for inferred, declared in ((one, other), (other, one)):
+        if not inferred.declared and declared.declared and declared.values:
+            remedy = f"Test it as in: {name} = {value_text(declared.values[-1])}"
+    return ModelError(
+        f"The models cannot be compared: {name} is {described(one)} in the first, "
+        f"but {described(other)} in the second. {remedy}"
+    )
+
+
+def _range(own: Attribute, common: Attribute) -> Condition:
+    return within(common, [(own.before(own.extent[0]), own.extent[1])])
+
+
+def _declarations(schema: Schema, rival: Schema, domains: Region) -> Schema:
+    """The schema with each undeclared attribute declared as the comparison has it."""
+    attributes = [
+        own if own.declared or name not in rival else domains[name].attribute
+        for name, own in schema.items()
+    ]
+    return Schema(tuple(attributes), schema.target)
+
+
+def _view(model: Model, schema: Schema, domains: Region, rename: dict[Outcome, Outcome]) -> View:
+    changed = {name for name in model.tested if model.schema[name] != domains[name].attribute}
+    if not changed and not rename:
+        return View(model, {}, schema)
+    common = {name: domains[name].attribute for name in model.schema}
+
+    @cache
+    def restate(test: Condition) -> Condition:
+        name = test.attribute.name
+        if name not in changed:
+            return test
+        if test.attribute.declared:
+            return _as_read(test, common[name])
+        return _as_declared(test, common[name], in_tree=isinstance(model, Tree))
+
+    accepted = {name: restate(anything(model.schema[name])) for name in model.tested}
+    target = model.schema.target
+    if rename:
+        target = Attribute(target.name, "category", tuple(map(str, rename.values())))
+    restated = _restated(model, Schema(tuple(common.values()), target), restate, rename)
+    return View(restated, accepted, schema)
+
+
+def _restated(
+    model: Model,
+    schema: Schema,
+    restate: Callable[[Condition], Condition],
+    rename: dict[Outcome, Outcome],
+) -> Model:
+    if isinstance(model, Tree):
+        nodes = [dict(labels) for _, labels in model.nodes(data=True)]
+        for leaf in model.leaves if rename else ():
+            nodes[leaf]["outcome"] = rename[nodes[leaf]["outcome"]]
+        return build_tree(schema, nodes, [(up, restate(test)) for up, test in edges_in(model)])
+    rules = tuple(
+        replace(
+            rule,
+            formula=map_conditions(rule.formula, restate),
+            outcome=rename.get(rule.outcome, rule.outcome),
+        )
+        for rule in model.rules
+    )
+    otherwise = model.otherwise
+    return RuleSet(schema, rules, None if otherwise is None else rename.get(otherwise, otherwise))
+
+
+def _as_read(test: Condition, common: Attribute) -> Condition:
+    """The values of a wider attribute that pass a test, once its own attribute has read them."""
+    own = test.attribute
+    by_default = own.default is not None and own.default in test
+    missing = test.missing if own.nullable else by_default
+    if isinstance(test, RangeCondition):
+        return (within(common, test.spans) & _range(own, common)).with_missing(missing)
+    assert isinstance(test, SetCondition)
+    if test.others if own.open else by_default:
+        return (~one_of(common, (~test).values)).with_missing(missing)
+    return one_of(common, test.values).with_missing(missing)
+
+
+def _as_declared(test: Condition, common: Attribute, *, in_tree: bool) -> Condition:
+    """A test on an undeclared attribute, as its text reads under a declaration."""
+    own, passing = test.attribute, nothing(common)
+    if not test.has_values or not (~test).has_values:
+        passing = anything(common) if test.has_values else passing
+    elif isinstance(test, RangeCondition) and common.is_ordered:
+        passing = within(common, test.spans)
+    else:
+        passing = one_of(common, [value for value in common.values if value in test])
+        if common.open and isinstance(test, SetCondition) and test.others:
+            passing |= ~one_of(common, common.values)
+    if own.nullable:
+        return passing.with_missing(test.missing)
+    # Only a negation is true on missing. A tree's thresholds no longer show which side was one.
+    if isinstance(test, SetCondition):
+        return passing.with_missing(test.others if own.open else False in test)
+    assert isinstance(test, RangeCondition)
+    return passing.with_missing(not in_tree and (~test).single_values() is not None)
+
+
+def _yes_or_no(own: Attribute, other: Attribute) -> dict[Outcome, Outcome]:
+    """The classes that a bare formula's true and false stand for, where there can be no doubt."""
+    words = tuple(str(value).casefold() for value in other.values)
+    if own.kind != "boolean" or own.declared or sorted(words) not in (["no", "yes"], ["n", "y"]):
+        return {}
+    return {word[0] == "y": value for word, value in zip(words, other.values, strict=True)}
+
+
+def _default_notes(one: Attribute, other: Attribute) -> list[str]:
+    first, second = (
+        "none" if each.default is None else value_text(each.default) for each in (one, other)
+    )
+    if not (one.declared and other.declared) or one.default == other.default is None:
+        return []
+    if one.default is not None is not other.default and first == second:
+        return []
+    return [
+        f"The defaults of {name_text(one.name)} differ: {first} in the first model, {second} in "
+        "the second. Blank or unseen values that neither declares are not compared."
+    ]
+
+
+def _adoption_notes(model: Model, own: Attribute, domain: Condition, side: str) -> list[str]:
+    """What an undeclared attribute loses, or cannot say, under the other's declaration."""
+    if own.declared:
+        return []
+    name, common = name_text(own.name), domain.attribute
+    lost = [value for value in own.values if own.open and common.point_of(value) is None]
+    notes = [
+        f"The {side} model tests {name} for {value_text(value)}, which the other does not "
+        "declare, so it never occurs."
+        + suggestion(value_text(value), map(value_text, common.values))
+        for value in lost
+    ]
+    if own.nullable and not common.nullable:
+        notes.append(f"The other model's {name} is never missing, so nor is the {side} model's.")
+    if common.nullable and not own.nullable and own.is_ordered and isinstance(model, Tree):
+        notes.append(
+            f"The {side} tree has no branch for a missing {name}, so it refuses those rows. "
+            "Declare it with `or missing`, or compare the rules that it came from."
+        )
+    return notes
+
+
+def _outcome_notes(one: Attribute, other: Attribute) -> list[str]:
+    shared = set(map(value_key, one.values)) & set(map(value_key, other.values))
+    if shared or not (one.values and other.values):
+        return []
+    first, second = (", ".join(map(value_text, each.values)) for each in (one, other))
+    text = f"The models share no outcome: the first gives {first} and the second {second}."
+    for formula, classes in ((one, other.values), (other, one.values)):
+        if formula.kind == "boolean":
+            yes, no = value_text(classes[-1]), value_text(classes[0])
+            text += f" To compare a formula, write it as: if FORMULA then {yes} else {no}"
+    return [text]

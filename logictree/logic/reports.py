@@ -1,0 +1,57 @@
+"""What the results of check, diff, verify and explain share in how they print."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import Any
+
+from logictree.model.condition import Condition
+from logictree.model.errors import counted
+from logictree.model.formula import all_of
+from logictree.model.rules import Rule
+from logictree.model.values import Outcome, Row, row_text, value_text
+
+MAX_PRINTED = 20
+
+
+class Report(ABC):
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """The result as plain values, as `--json` writes it."""
+
+    @abstractmethod
+    def __str__(self) -> str: ...
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def json_row(row: Row | None) -> dict[str, Any] | None:
+    if row is None:
+        return None
+    return {name: str(value) if isinstance(value, date) else value for name, value in row.items()}
+
+
+def example_text(row: Row, shown: Iterable[str]) -> str:
+    """A row without the attributes that play no part."""
+    return row_text({name: row[name] for name in shown})
+
+
+def where_text(conditions: Iterable[Condition]) -> str:
+    return str(all_of(conditions))
+
+
+def outcome_text(outcome: Outcome | None) -> str:
+    return "no answer" if outcome is None else value_text(outcome)
+
+
+def rule_name(rule: Rule) -> str:
+    return f"line {rule.line}" if rule.line else f"`{rule.formula}`"
+
+
+def listing(items: Sequence[object], noun: str) -> list[str]:
+    """The first items, and a count of the rest."""
+    lines = [str(item) for item in items[:MAX_PRINTED]]
+    if len(items) > MAX_PRINTED:
+        lines.append(f"... and {counted(len(items) - MAX_PRINTED, f'more {noun}')}; see --json.")
+    return lines
