@@ -1,0 +1,130 @@
+"""Trees that are provably the most accurate, or the smallest."""
+
+from typing import Unpack
+
+from logictree.api.reading import Data, ReadOptions, read_examples
+from logictree.logic.searching import CACHE_BYTES, BestTree, Clock
+from logictree.model.columns import CategoryColumn, Examples
+from logictree.model.errors import (
+    DataError,
+    OptionError,
+    counted,
+    note,
+    require_choice,
+    require_number,
+)
+from logictree.model.rules import RuleSet
+from logictree.model.tree import Model, Tree
+from logictree.model.values import name_text, number_text
+
+
+def optimal_tree(
+    data: Data,
+    target: str | None = None,
+    *,
+    max_depth: int,
+    max_leaves: int | None = None,
+    time_limit: float = 60,
+    **reading: Unpack[ReadOptions],
+) -> BestTree:
+    """The tree of two-way splits that gets the fewest rows wrong, within a depth.
+
+    Of equally accurate trees it is the one with the fewest leaves. After `time_limit` seconds, or
+    on Ctrl-C, it is the best so far, and `.proven` is false.
+
+    >>> xor = {"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "odd": ["no", "yes", "yes", "no"]}
+    >>> optimal_tree(xor, max_depth=2)
+    <BestTree 0 errors, 4 leaves, depth 2: proven best>
+    >>> optimal_tree(xor, max_depth=2, max_leaves=3).errors
+    1
+    """
+    require_number("max_depth", max_depth, least=0, whole=True)
+    if max_leaves is not None:
+        require_number("max_leaves", max_leaves, least=1, whole=True)
+        max_leaves = int(max_leaves)
+    clock = _clock(time_limit)
+    from logictree.learning.optimal.rounds import fewest_errors
+
+    best = fewest_errors(_classified(data, target, reading), int(max_depth), max_leaves, clock)
+    _note_if_unproven(best, clock, time_limit)
+    return best
+
+
+def smallest_tree(
+    data_or_model: Data | Model,
+    target: str | None = None,
+    *,
+    splits: str = "multiway",
+    time_limit: float = 60,
+    **reading: Unpack[ReadOptions],
+) -> BestTree:
+    """The tree with the fewest leaves that fits a table, or that decides as a model does.
+
+    `splits` is "multiway", a branch for each category, or "binary", two groups of them. After
+    `time_limit` seconds, or on Ctrl-C, the tree is the best so far, and `.proven` is false.
+
+    >>> import logictree as lt
+    >>> smallest_tree(lt.parse_rules("(s and a) or (not s and b) or (a and b)"))
+    <BestTree 0 errors, 4 leaves, depth 2: proven best>
+    """
+    require_choice("splits", splits, ["multiway", "binary"])
+    clock = _clock(time_limit)
+    if isinstance(data_or_model, Tree | RuleSet):
+        if given := [*["target"] * (target is not None), *reading]:
+            raise OptionError(f"{given[0]} applies to a table, but this is a model.")
+        best = _smallest_of_model(data_or_model, splits, clock)
+    else:
+        from logictree.learning.optimal.rounds import fewest_leaves
+
+        best = fewest_leaves(_classified(data_or_model, target, reading), splits, clock)
+        if best.errors:
+            note(
+                "Rows with the same inputs have different classes, so every tree gets at least "
+                f"{counted(best.errors, 'row')} wrong."
+            )
+    _note_if_unproven(best, clock, time_limit)
+    return best
+
+
+def _smallest_of_model(model: Model, splits: str, clock: Clock) -> BestTree:
+    from logictree.logic.smallest import smallest_equivalent
+    from logictree.logic.to_tree import tree_of
+
+    start = tree_of(model)
+    best = smallest_equivalent(start, splits, clock)
+    if len(best.tree.leaves) > len(start.leaves):
+        note(
+            f"With a branch for each category the tree has {len(best.tree.leaves):,} leaves. "
+            f'splits="binary" groups categories, and needs at most {len(start.leaves):,}.'
+        )
+    return best
+
+
+def _clock(time_limit: float) -> Clock:
+    require_number("time_limit", time_limit, least=0)
+    return Clock(time_limit)
+
+
+def _classified(data: Data, target: str | None, reading: ReadOptions) -> Examples:
+    examples = read_examples(data, target, **reading)
+    if not isinstance(examples.target, CategoryColumn):
+        name = name_text(examples.target.name)
+        raise DataError(
+            f"The search counts wrong classes, but the target {name} is a quantity. If each of "
+            f"its numbers is a class, say so with --categorical {name}."
+        )
+    return examples
+
+
+def _note_if_unproven(best: BestTree, clock: Clock, time_limit: float) -> None:
+    if best.proven:
+        return
+    from logictree.learning.optimal.rounds import MAX_GROUPED_VALUES
+
+    causes = {
+        "time": f"reached its time limit of {number_text(time_limit)} s (--time-limit)",
+        "memory": f"reached its memory limit of {CACHE_BYTES >> 20} MB",
+        "interrupt": "was interrupted",
+        None: f"does not try every grouping of more than {MAX_GROUPED_VALUES} categories",
+    }
+    note(f"The search {causes[clock.stopped_by]}, so a better tree may exist.")

@@ -1,0 +1,1 @@
+"""Trees that are provably the best for a table, by branch and bound over sets of rows."""

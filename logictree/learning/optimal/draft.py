@@ -1,0 +1,144 @@
+"""The best tree so far, whose subtrees the search replaces one at a time."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logictree.learning.attributes import midpoint, vote
+from logictree.learning.optimal.kernels import ERROR
+from logictree.learning.optimal.layout import EACH_VALUE, Feature, Indices, Layout, Plan, packed
+from logictree.model.columns import Examples
+from logictree.model.condition import Condition, SetCondition, anything, is_missing, within
+from logictree.model.tree import Region, Tree, build_tree, edges_in, narrowed, node_depths
+
+
+class _Node(NamedTuple):
+    depth: int
+    arrival: Condition | None
+    labels: Mapping[str, Any]
+
+
+class Site(NamedTuple):
+    """A node's number in preorder, with the table's rows and the region that reach it."""
+
+    node: int
+    depth: int
+    rows: Indices
+    region: Region
+
+
+class Draft:
+    """A tree as a list in preorder. One assignment replaces a subtree, so Ctrl-C cannot tear it."""
+
+    def __init__(self, start: Tree, examples: Examples) -> None:
+        self.schema, self._examples = start.schema, examples
+        arrivals = [None, *(condition for _, condition in edges_in(start))]
+        labels = [labels for _, labels in start.nodes(data=True)]
+        self._nodes = list(map(_Node, node_depths(start), arrivals, labels))
+
+    @property
+    def root(self) -> Site:
+        return Site(0, 0, np.arange(self._examples.rows), {})
+
+    def cost(self, node: int = 0) -> int:
+        """The cost of the subtree at a node."""
+        subtree = (each.labels for each in self._nodes[node : self._end(node)])
+        return sum(
+            (labels["rows"] - max(labels["counts"])) * ERROR + 1
+            for labels in subtree
+            if "outcome" in labels
+        )
+
+    def children(self, site: Site) -> Iterator[Site]:
+        """Each child, found only when asked for, so that earlier ones may be replaced meanwhile."""
+        child = site.node + 1
+        while child < len(self._nodes) and self._nodes[child].depth > site.depth:
+            test = self._nodes[child].arrival
+            assert test is not None
+            rows = site.rows[test.matches(self._points(test.attribute.name, site.rows))]
+            yield Site(child, site.depth + 1, rows, narrowed(site.region, test))
+            child = self._end(child)
+
+    def replace(self, site: Site, plan: Plan, layout: Layout) -> None:
+        """Put a plan's tree in the place of the subtree at a site."""
+        nodes, classes = [], self.schema.classes
+        pending = [(plan, site, self._nodes[site.node].arrival, 0)]
+        while pending:
+            plan, at, arrival, winner = pending.pop()
+            answers = self._examples.target.cells[at.rows].astype(np.intp)
+            counts = np.bincount(answers, minlength=len(classes))
+            winner = int(vote(counts)) if len(answers) else winner
+            labels: dict[str, Any] = {"outcome": classes[winner]}
+            if plan.below:
+                feature = layout.features[plan.feature]
+                labels = {"attribute": feature.attribute.name}
+                ways = _branches(feature, plan, feature.codes[layout.places[at.rows]], at.region)
+                for test, taken, below in reversed(ways):
+                    child = Site(-1, at.depth + 1, at.rows[taken], narrowed(at.region, test))
+                    pending.append((below, child, test, winner))
+            labels |= {"rows": len(answers), "counts": tuple(counts.tolist())}
+            nodes.append(_Node(at.depth, arrival, labels))
+        self._nodes[site.node : self._end(site.node)] = nodes
+
+    def tree(self, learning: Mapping[str, Any]) -> Tree:
+        path: list[int] = []
+        edges = []
+        for number, node in enumerate(self._nodes):
+            path[node.depth :] = [number]
+            if node.arrival is not None:
+                edges.append((path[-2], node.arrival))
+        return build_tree(self.schema, [node.labels for node in self._nodes], edges, learning)
+
+    def _end(self, node: int) -> int:
+        nodes, end = self._nodes, node + 1
+        while end < len(nodes) and nodes[end].depth > nodes[node].depth:
+            end += 1
+        return end
+
+    def _points(self, name: str, rows: Indices) -> NDArray[np.float64]:
+        cells = self._examples.inputs[name].cells[rows]
+        is_ordered = self.schema[name].is_ordered
+        return np.asarray(cells if is_ordered else np.where(cells < 0, np.nan, cells), dtype=float)
+
+
+def _branches(
+    feature: Feature, plan: Plan, codes: Indices, region: Region
+) -> list[tuple[Condition, NDArray[np.bool_], Plan]]:
+    """Each branch's condition, which of the node's `codes` take it, and the plan under it."""
+    attribute = feature.attribute
+    sides = feature.sides(plan.choice)[codes]
+    tests: list[Condition]
+    if not feature.is_ordered and plan.choice == EACH_VALUE:
+        tests = [SetCondition(attribute, False, 1 << code) for code in range(feature.width)]
+        tests += [is_missing(attribute)] * attribute.nullable
+        order = list(range(len(tests)))
+    else:
+        possible = region.get(attribute.name) or anything(attribute)
+        # The side with the lowest value comes first, and missing counts as the highest.
+        first = int(sides[np.argmin(codes % (feature.width + 1))])
+        test = _first_test(feature, codes[sides == first], codes[sides != first])
+        if feature.is_ordered:  # A threshold does not repeat the bounds above it.
+            possible = anything(attribute).with_missing(possible.missing)
+        tests = [possible & test, possible - test]
+        order = [first, 1 - first]
+    return [
+        (test, sides == side, plan.below[side]) for test, side in zip(tests, order, strict=True)
+    ]
+
+
+def _first_test(feature: Feature, first: Indices, second: Indices) -> Condition:
+    """The test that parts two sides' codes. Values that neither has go with the greater side."""
+    attribute, is_greater = feature.attribute, len(first) >= len(second)
+    missing = bool(first.min() < 0 or (second.min() >= 0 and is_greater))
+    if not feature.is_ordered:
+        members = np.full(feature.width + 1, is_greater)
+        members[first], members[second] = True, False
+        return SetCondition(attribute, False, packed(members[:-1])).with_missing(missing)
+    above = second[second >= 0]
+    if len(above) == 0:
+        return ~is_missing(attribute)
+    cut = midpoint(attribute, feature.points[first.max()], feature.points[above.min()])
+    return within(attribute, [(-math.inf, cut)], missing)

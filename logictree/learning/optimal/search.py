@@ -1,0 +1,357 @@
+"""Branch and bound for the tree of least cost on a set of rows.
+
+A tree's two subtrees are best for their own rows, so answers and lower bounds are cached by the
+set of rows (DL8.5: Aglin, Nijssen and Schaus, 2020). A set costs no less than a similar one, less
+an error for each row that it lacks (MurTree: Demirović and others, 2022). That bound also rules
+out whole runs of thresholds (ConTree: Briţa, van der Linden and Demirović, 2025).
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import TypeAlias
+
+import numpy as np
+
+from logictree.learning.optimal.kernels import ERROR
+from logictree.learning.optimal.layout import EACH_VALUE, LEAF, Feature, Layout, Plan, Rows
+from logictree.learning.optimal.shallow import OneLevel, TwoLevels
+from logictree.logic.searching import CACHE_BYTES, Clock
+from logictree.logic.steps import Steps, run
+
+UNLIMITED = 1 << 30
+"""A depth, or a number of leaves, that binds no tree."""
+
+Answer: TypeAlias = tuple[int, Plan | None]
+"""The least cost with its plan, or else a lower bound on the cost with None."""
+_Room: TypeAlias = tuple[int, int]
+"""The most levels and the most leaves that a tree may have."""
+
+_BYTES_AN_ENTRY = 500
+_SIMILAR_SETS = 4
+
+
+def room_for(depth: int, leaves: int) -> _Room:
+    """One form for all the limits that allow the same trees, so that they share answers."""
+    if leaves >= UNLIMITED:
+        return min(depth, UNLIMITED), UNLIMITED
+    depth = min(depth, leaves - 1)
+    return depth, UNLIMITED if leaves.bit_length() > depth else leaves
+
+
+class _Node:
+    """The search for one set's best tree, part of the way through."""
+
+    __slots__ = ("bound", "cost", "on_better", "plan", "rank", "recent", "rooms", "rows")
+
+    def __init__(self, rows: Rows, bound: int, limit: int) -> None:
+        self.rows, self.bound = rows, bound
+        self.cost = limit + 1
+        self.plan: Plan | None = None
+        self.rank = (-1, 0)
+        self.rooms: Sequence[_Room] = ()
+        """The room of the left and the right subtree, in the splits being tried."""
+        self.recent: deque[tuple[Rows, int]] = deque(maxlen=_SIMILAR_SETS)
+        self.on_better: Callable[[Plan], None] | None = None
+
+    def limit(self, rank: tuple[int, int]) -> int:
+        """The most that a split may cost. Ties go to the earlier column, then the lower cut."""
+        return self.cost if rank < self.rank else self.cost - 1
+
+
+class Search:
+    """Finds best trees for sets of one table's rows, and remembers what it learns."""
+
+    def __init__(self, layout: Layout, clock: Clock, most_values: int) -> None:
+        self._layout, self._clock = layout, clock
+        self._features = list(_distinct(layout))
+        self._lefts = {
+            feature.index: (choice, feature.left_of(choice))
+            for feature in self._features
+            if feature.values == 2
+            for choice in feature.two_way_choices()
+        }
+        self._outvoted = layout.outvoted()
+        self._least_multiway = min(
+            (feature.values for feature in self._features if feature.is_multiway), default=UNLIMITED
+        )
+        self._pairs_suit = TwoLevels.suits(layout, self._features)
+        self._known: dict[tuple[Rows, _Room], Answer] = {}
+        self._capacity = CACHE_BYTES // (_BYTES_AN_ENTRY + 9 * layout.words)
+        self._most_values = most_values
+        self.complete = True
+        """Whether every grouping has been covered so far."""
+
+    def start_again(self, most_values: int) -> None:
+        """Forget all answers. From now on, try every grouping of up to this many values."""
+        self._known.clear()
+        self._most_values, self.complete = most_values, True
+
+    def unavoidable(self, rows: Rows) -> int:
+        """The cost of the errors that every tree makes on the rows."""
+        return (rows & self._outvoted).bit_count() * ERROR
+
+    def best(self, rows: Rows, room: _Room, limit: int, on_better: Callable[[Plan], None]) -> bool:
+        """Whether some tree costs `limit` or less. `on_better` gets the best one last."""
+        cost, plan = run(self._solve(rows, room, limit, on_better))
+        if plan is not None and cost <= limit:
+            on_better(plan)
+        return cost <= limit
+
+    @cached_property
+    def _one_level(self) -> OneLevel:
+        return OneLevel(self._layout, self._features, self._clock)
+
+    @cached_property
+    def _two_levels(self) -> TwoLevels:
+        return TwoLevels(self._layout, self._features, self._clock)
+
+    def _recall(self, rows: Rows, room: _Room) -> Answer:
+        """What is known of a set's cost without any search."""
+        return self._known.get((rows, room)) or self._keep(rows, room, self._estimate(rows, room))
+
+    def _keep(self, rows: Rows, room: _Room, answer: Answer) -> Answer:
+        if len(self._known) >= self._capacity:
+            self._known.clear()
+        self._known[rows, room] = answer
+        return answer
+
+    def _estimate(self, rows: Rows, room: _Room) -> Answer:
+        """A bound from the class counts alone: each leaf can get only one class right."""
+        counts = sorted([(rows & same).bit_count() for same in self._layout.classes])
+        floor = (rows & self._outvoted).bit_count()
+        errors, leaves = sum(counts) - counts.pop(), 1
+        if errors == floor or room[0] == 0:
+            return errors * ERROR + 1, LEAF
+        most = min(room[1], 1 << min(room[0], 30)) if self._least_multiway == UNLIMITED else room[1]
+        while errors > floor and leaves < most:
+            errors, leaves = errors - counts.pop(), leaves + 1
+        return max(errors, floor) * ERROR + leaves, None
+
+    def _leaf_cost(self, rows: Rows) -> int:
+        most = max([(rows & same).bit_count() for same in self._layout.classes])
+        return (rows.bit_count() - most) * ERROR + 1
+
+    def _solve(
+        self, rows: Rows, room: _Room, limit: int, on_better: Callable[[Plan], None] | None = None
+    ) -> Steps[Answer]:
+        """The best tree if it costs `limit` or less; otherwise at least a bound above `limit`."""
+        bound, plan = self._recall(rows, room)
+        if plan is not None or bound > limit:
+            return bound, plan
+        leaf = self._leaf_cost(rows)
+        answer = self._solve_shallow(rows, room, limit, leaf)
+        if answer is None:
+            node = _Node(rows, bound, limit)
+            node.on_better = on_better
+            if leaf <= limit:
+                node.cost, node.plan = leaf, LEAF
+            yield from self._try_all(node, room)
+            answer = max(node.cost, node.bound), node.plan
+        return self._keep(rows, room, answer)
+
+    def _solve_shallow(self, rows: Rows, room: _Room, limit: int, leaf: int) -> Answer | None:
+        """The answer of a kernel, where the room or the limit allows no more than it covers."""
+        depth, leaves = room
+        # A limit that allows no avoidable error is a limit on leaves.
+        spare = min(leaves, limit - self.unavoidable(rows))
+        if depth == 1 or spare <= 2:
+            covered = 2
+        elif self._pairs_suit and (depth == 2 or spare == 3):
+            covered = min(spare, 4)
+        else:
+            return None
+        if self._least_multiway <= spare:
+            return None
+        is_whole = depth == 1 or (depth == 2 and covered >= min(leaves, 4))
+        if self._pairs_suit:
+            # An exact cost takes little longer than a verdict, and bounds the similar sets.
+            cost, plan = self._two_levels.best(rows, covered, leaf - 1 if is_whole else limit)
+        else:
+            cost, plan = self._one_level.best(rows, min(leaf - 1, limit))
+        if not is_whole:
+            return (limit + 1, None) if plan is None else (cost, plan)
+        return (leaf, LEAF) if cost >= leaf else (cost, plan)
+
+    def _try_all(self, node: _Node, room: _Room) -> Steps[None]:
+        depth = room[0] if room[0] == UNLIMITED else room[0] - 1
+        for node.rooms in _shared_rooms(depth, room[1]):
+            node.recent.clear()
+            for feature in self._features:
+                if node.limit((feature.index, 0)) < node.bound:
+                    break
+                if feature.index in self._lefts:
+                    choice, left = self._lefts[feature.index]
+                    left &= node.rows
+                    if left and left != node.rows:
+                        yield from self._try_two(
+                            node, feature.index, choice, left, node.rows ^ left
+                        )
+                elif feature.is_multiway:
+                    yield from self._try_each_value(node, feature)
+                elif feature.is_ordered:
+                    yield from self._try_thresholds(node, feature)
+                else:
+                    yield from self._try_groupings(node, feature)
+
+    def _try_two(
+        self,
+        node: _Node,
+        feature: int,
+        choice: int,
+        left: Rows,
+        right: Rows,
+        known: tuple[int, int] = (1, 1),
+        slack: int = 0,
+    ) -> Steps[list[int]]:
+        """Take a split if it beats the node's best. Gives a lower bound for each side.
+
+        The sides may be only part of the node's rows, to bound all the splits that extend them.
+        With `slack` the sides are searched that far past the limit, for stronger bounds.
+        """
+        self._clock.check()
+        limit = node.limit((feature, choice))
+        parts, rooms, costs = (left, right), node.rooms, list(known)
+        for side in (0, 1):
+            cost = max(costs[side], self._recall(parts[side], rooms[side])[0])
+            for similar, bound in node.recent:
+                if bound > cost:
+                    lacking = similar.bit_count() - (similar & parts[side]).bit_count()
+                    cost = max(cost, bound - lacking * ERROR)
+            costs[side] = cost
+        plans: list[Plan | None] = [None, None]
+        for side in (0, 1) if left.bit_count() <= right.bit_count() else (1, 0):
+            if costs[0] + costs[1] > limit:
+                return costs
+            share = limit - costs[1 - side] + slack
+            costs[side], plans[side] = yield self._solve(parts[side], rooms[side], share)
+            if rooms[0] == rooms[1]:
+                node.recent.append((parts[side], costs[side]))
+        if plans[0] and plans[1] and sum(costs) <= limit and left | right == node.rows:
+            _accept(node, sum(costs), Plan(feature, choice, (plans[0], plans[1])))
+        return costs
+
+    def _try_each_value(self, node: _Node, feature: Feature) -> Steps[None]:
+        self._clock.check()
+        limit, room = node.limit((feature.index, EACH_VALUE)), node.rooms[0]
+        if limit < self.unavoidable(node.rows) + feature.values:
+            return
+        parts = feature.each_value(node.rows)
+        if node.rows in parts:
+            return
+        costs = [self._recall(part, room)[0] for part in parts]
+        total, plans = sum(costs), [LEAF] * len(parts)
+        for branch in sorted(range(len(parts)), key=lambda branch: parts[branch].bit_count()):
+            if total > limit:
+                return
+            others = total - costs[branch]
+            cost, plans[branch] = yield self._solve(parts[branch], room, limit - others)
+            total = others + cost
+        if total <= limit:
+            _accept(node, total, Plan(feature.index, EACH_VALUE, tuple(plans)))
+
+    def _try_thresholds(self, node: _Node, feature: Feature) -> Steps[None]:
+        tally = feature.tally(node.rows)
+        if len(tally) < 2:
+            return
+        blanks = tally.pop()[1] if tally[-1][0] == feature.width else 0
+        sizes = list(accumulate(count for _, count in tally))
+        choices = [2 * code for code, _ in tally]
+        yield from self._try_run(node, feature, choices[:-1], sizes)
+        if blanks:
+            yield from self._try_run(node, feature, [choice + 1 for choice in choices], sizes)
+
+    def _try_run(
+        self, node: _Node, feature: Feature, choices: list[int], sizes: list[int]
+    ) -> Steps[None]:
+        """Try splits whose left sides grow, each holding the one before, by halving the run.
+
+        Between two tried splits, a left side costs no less than the lower one's, a right side no
+        less than the upper one's, and a split saves at most an error for each row that moves.
+        """
+        untried = (0, 1, 1)  # How many rows went left, and the bounds of the two sides.
+        pending = [(0, len(choices), untried, untried)]
+        while pending:
+            start, stop, lower, upper = pending.pop()
+            limit = node.limit((feature.index, 0))
+            if (excess := lower[1] + lower[2] - limit) > 0:
+                start = bisect_left(sizes, lower[0] - (-excess // ERROR), start, stop)
+            if (excess := upper[1] + upper[2] - limit) > 0:
+                stop = bisect_right(sizes, upper[0] + (-excess // ERROR), start, stop)
+            if start >= stop or lower[1] + upper[2] > limit:
+                continue
+            middle = (start + stop - 1) // 2
+            left = node.rows & feature.left_of(choices[middle])
+            slack = min((sizes[stop - 1] - sizes[start]) // 2, (limit - node.bound) // ERROR)
+            costs = yield from self._try_two(
+                node,
+                feature.index,
+                choices[middle],
+                left,
+                node.rows ^ left,
+                known=(lower[1], upper[2]),
+                slack=max(slack, 0) * ERROR,
+            )
+            tried = (sizes[middle], *costs)
+            pending += [(middle + 1, stop, tried, upper), (start, middle, lower, tried)]
+
+    def _try_groupings(self, node: _Node, feature: Feature) -> Steps[None]:
+        """Deal the values to the two sides, the commonest first, while the rows dealt can win."""
+        tally = sorted(feature.tally(node.rows), key=lambda value: -value[1])
+        if len(tally) > self._most_values:
+            self.complete = False
+            yield from self._try_likely_groupings(node, feature, tally)
+            return
+        parts = [node.rows & feature.left_of(1 << code) for code, _ in tally]
+        pending = [(1, 1 << tally[0][0], parts[0], 0, (1, 1))]
+        while pending:
+            dealt, choice, left, right, known = pending.pop()
+            # A bound costs as much as a split, so it must stand for several.
+            if right and not 0 < len(tally) - dealt < 3:
+                costs = yield from self._try_two(node, feature.index, choice, left, right, known)
+                if sum(known := (costs[0], costs[1])) > node.limit((feature.index, 0)):
+                    continue
+            if dealt < len(tally):
+                joined, part = choice | 1 << tally[dealt][0], parts[dealt]
+                pending.append((dealt + 1, joined, left | part, right, known))
+                pending.append((dealt + 1, choice, left, right | part, known))
+
+    def _try_likely_groupings(
+        self, node: _Node, feature: Feature, tally: list[tuple[int, int]]
+    ) -> Steps[None]:
+        """Order the values by their share of the commonest class, and cut that order."""
+        sizes = [(node.rows & same).bit_count() for same in self._layout.classes]
+        votes = feature.class_tally(node.rows, int(np.argmax(sizes))).tolist()
+        tally = sorted(tally, key=lambda value: votes[value[0]] / value[1])[:-1]
+        choices = list(accumulate(1 << code for code, _ in tally))
+        yield from self._try_run(node, feature, choices, list(accumulate(n for _, n in tally)))
+
+
+def _accept(node: _Node, cost: int, plan: Plan) -> None:
+    node.cost, node.plan, node.rank = cost, plan, (plan.feature, plan.choice)
+    if node.on_better:
+        node.on_better(plan)
+
+
+def _shared_rooms(depth: int, leaves: int) -> list[tuple[_Room, _Room]]:
+    """Each way to share the leaves between two subtrees of some depth."""
+    if leaves == UNLIMITED:
+        return [((depth, leaves), (depth, leaves))]
+    most = min(leaves - 1, 1 << min(depth, 30))
+    shares = range(leaves - most, most + 1)
+    return [(room_for(depth, left), room_for(depth, leaves - left)) for left in shares]
+
+
+def _distinct(layout: Layout) -> Iterator[Feature]:
+    """The features that can split, less those of two values that repeat an earlier one."""
+    everything, seen = sum(layout.classes), {0}
+    for feature in layout.features:
+        if feature.values == 2:
+            left = everything & feature.left_of(next(feature.two_way_choices()))
+            if (side := min(left, everything ^ left)) in seen:
+                continue
+            seen.add(side)
+        if feature.values >= 2:
+            yield feature
