@@ -9,21 +9,27 @@ from logictree.model.tree import Model, Tree, require_model
 
 
 def to_sql(
-    model: Model, dialect: str = "sqlite", *, table: str | None = None, rule_number: bool = False
+    model: Model,
+    dialect: str = "sqlite",
+    *,
+    table: str | None = None,
+    rule_number: bool = False,
+    keep_case: bool = False,
 ) -> str:
     """The outcome as one SQL expression, for `sqlite`, `duckdb`, `postgres` or `spark`.
 
     It is NULL on a row that `predict` refuses. With `table`, the result is a whole SELECT of that
     table's columns and `prediction`. `rule_number` adds `rule`: the first rule that holds, counted
     from 1, with the `else` last. A tree's rules are those of `to_rules(tree, form="paths")`.
+    Categories match in any letter case, as in `predict`; with `keep_case` they are compared as is.
 
     >>> import logictree as lt
-    >>> print(lt.to_sql(lt.parse_rules("if hue = red then stop else go"), "duckdb"))
+    >>> print(lt.to_sql(lt.parse_rules("if hue = red then stop else go"), "spark"))
     CASE
       /* Cells that the model does not accept */
-      WHEN "hue" IS NULL THEN NULL
+      WHEN `hue` IS NULL THEN NULL
       /* The decision */
-      WHEN "hue" = 'red' THEN 'stop'
+      WHEN LOWER(TRIM(`hue`)) = 'red' THEN 'stop'
       ELSE 'go'
     END
     """
@@ -31,10 +37,12 @@ def to_sql(
 
     model = _sound(model)
     if table is not None:
-        return sql_select(model, dialect, table, _rules_of(model) if rule_number else None)
+        return sql_select(
+            model, dialect, table, _rules_of(model) if rule_number else None, keep_case
+        )
     if rule_number:
         raise OptionError("The rule's number is a second column, so it needs a table (--table).")
-    return sql_expression(model, dialect)
+    return sql_expression(model, dialect, keep_case)
 
 
 def to_python(model: Model) -> str:

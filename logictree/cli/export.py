@@ -34,6 +34,10 @@ def export(
         bool,
         typer.Option("--rule-number", help="Add the number of the rule that fired to the SELECT."),
     ] = False,
+    keep_case: Annotated[
+        bool,
+        typer.Option("--keep-case", help="Compare text exactly, which makes plainer SQL."),
+    ] = False,
     formula: FormulaOption = None,
     output: OutputOption = None,
 ) -> None:
@@ -46,11 +50,14 @@ def export(
     if to is None:
         raise OptionError("Say what to write: --to sql, --to python or --to mermaid.")
     require_choice("--to", to, _FORMS_BY_SUFFIX.values())
-    if to != "sql" and (dialect is not None or table is not None or rule_number):
-        raise OptionError("--dialect, --table and --rule-number go only with --to sql.")
+    if to != "sql" and (dialect is not None or table is not None or rule_number or keep_case):
+        raise OptionError(
+            "--dialect, --table, --rule-number and --keep-case go only with --to sql."
+        )
     loaded = read_model(model, formula)
     if to == "sql":
         dialect = "sqlite" if dialect is None else dialect
-        emit(lt.to_sql(loaded, dialect, table=table, rule_number=rule_number), output)
+        sql = lt.to_sql(loaded, dialect, table=table, rule_number=rule_number, keep_case=keep_case)
+        emit(sql, output)
     else:
         emit(lt.to_python(loaded) if to == "python" else lt.to_mermaid(loaded), output)

@@ -32,7 +32,9 @@ def mermaid_chart(tree: Tree) -> str:
             arrows.append(f"n{node} -->|{_label(' '.join(answer))}| n{child}")
     lines += arrows
     for index, (colour, leaves) in enumerate(leaves_by_colour.items()):
-        lines.append(f"classDef outcome{index} fill:{colour},stroke:{colour},color:{ink_on(colour)}")
+        lines.append(
+            f"classDef outcome{index} fill:{colour},stroke:{colour},color:{ink_on(colour)}"
+        )
         lines.append(f"class {','.join(leaves)} outcome{index}")
     chart = "flowchart TD\n" + "".join(f"  {line}\n" for line in lines)
     if len(arrows) > _MOST_EDGES or len(chart) > _MOST_CHARACTERS:

@@ -95,7 +95,7 @@ class Field:
         return value
 
     def _listed(self, status: str) -> list[Value]:
-        """The DataField's values of one property. A marker such as NA is no number, so is left out."""
+        """The DataField's values of one property, less any such as NA that are not of its type."""
         found = self._data.findall("Value")
         texts = [required(one, "value") for one in found if one.get("property", "valid") == status]
         values = [typed_value(text, self._type) for text in texts]

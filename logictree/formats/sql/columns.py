@@ -5,6 +5,7 @@ that the attribute accepts it is FALSE or NULL.
 """
 
 import math
+import re
 from collections.abc import Sequence
 
 from logictree.formats.clauses import Clause, joined
@@ -37,15 +38,19 @@ class SqlColumn:
 class SetColumn(SqlColumn):
     def __init__(self, attribute: Attribute, engine: Engine) -> None:
         super().__init__(attribute, engine)
-        self._literals = literals_of(attribute, engine)
-        self._subject = self.name
-        if len({type(value) for value in attribute.values}) > 1:
+        values, self._subject = attribute.values, self.name
+        self._literals = {key: [text] for key, text in literals_of(attribute, engine).items()}
+        kinds, words = set(map(type, values)), [each for each in values if isinstance(each, str)]
+        if len(kinds) > 1:
             self._subject = engine.cast(self.name, "text")
-        elif not engine.typed and attribute.values and isinstance(attribute.values[0], bool):
+        elif kinds == {bool} and not engine.typed:
             # SQLite has no booleans: programs store 1 and 0, and files bring the words.
             self._subject = f"{self.name} COLLATE NOCASE"
-            for truth in attribute.values:
-                self._literals[value_key(truth)] += f", '{plain_text(truth)}'"
+            for truth in values:
+                self._literals[value_key(truth)].append(engine.text(plain_text(truth)))
+        elif not engine.keep_case and _are_distinct_words(words):
+            self._subject = engine.spelling_of(self.name)
+            self._literals = {value_key(word): engine.spellings(word, words) for word in words}
 
     def test(self, condition: Condition) -> Clause:
         assert isinstance(condition, SetCondition)
@@ -72,10 +77,21 @@ class SetColumn(SqlColumn):
         return super().refused() + unlisted
 
     def _membership(self, values: Sequence[Category], *, negated: bool) -> Clause:
-        literals = ", ".join(self._literals[value_key(value)] for value in values)
-        if len(values) == 1 and (self.engine.typed or not isinstance(values[0], bool)):
-            return Clause(f"{self._subject} {'<>' if negated else '='} {literals}")
-        return Clause(f"{self._subject} {'NOT IN' if negated else 'IN'} ({literals})")
+        literals = [literal for value in values for literal in self._literals[value_key(value)]]
+        if len(literals) == 1:
+            return Clause(f"{self._subject} {'<>' if negated else '='} {literals[0]}")
+        return Clause(f"{self._subject} {'NOT IN' if negated else 'IN'} ({', '.join(literals)})")
+
+
+def _are_distinct_words(texts: list[str]) -> bool:
+    """Whether to match them in any letter case, as `predict` does.
+
+    Codes such as "007" are compared as they are, which also suits a column of integers.
+    """
+    # As bold a merging as any locale's: Turkish has two more kinds of I, one with a dot above.
+    keys = {text.upper().casefold().replace("\u0307", "").strip() for text in texts}
+    are_numerals = all(re.fullmatch(r"-?[0-9.]+", text) for text in texts)
+    return not are_numerals and len(keys) == len(texts) and "" not in keys
 
 
 class RangeColumn(SqlColumn):

@@ -3,6 +3,7 @@ open: exact doubles, NaN, and SQLite's untyped columns.
 """
 
 import re
+from collections.abc import Sequence
 from datetime import date
 
 import sqlglot
@@ -24,7 +25,8 @@ class Engine:
     title: str
     typed = True
 
-    def __init__(self) -> None:
+    def __init__(self, keep_case: bool) -> None:
+        self.keep_case = keep_case
         self._generator = sqlglot.Dialect.get_or_raise(self.dialect).generator()
 
     def write(self, expression: exp.Expression) -> str:
@@ -82,6 +84,17 @@ class Engine:
         """The date in a column of dates, timestamps or ISO text."""
         return self.cast(column, "date")
 
+    def spelling_of(self, column: str) -> str:
+        """A column's text, to compare with `spellings` whatever its letter case and padding."""
+        return f"LOWER(TRIM({column}))"
+
+    def spellings(self, text: str, among: Sequence[str]) -> list[str]:
+        """The literals that stand for one of a column's categories."""
+        if text.isascii():
+            return [self.literal(text.strip(" ").lower())]
+        # How far these functions reach beyond ASCII depends on the engine and on its locale.
+        return [f"LOWER(TRIM({self.literal(text)}))"]
+
     def is_nan(self, column: str, *, negated: bool = False) -> str:
         return f"{'NOT ' * negated}ISNAN({column})"
 
@@ -108,9 +121,27 @@ class SQLite(Engine):
     def day_of(self, column: str) -> str:
         return f"SUBSTR({column}, 1, 10)"
 
+    def spelling_of(self, column: str) -> str:
+        return f"TRIM({column}) COLLATE NOCASE"
+
+    def spellings(self, text: str, among: Sequence[str]) -> list[str]:
+        return [self.literal(text.strip(" "))]
+
 
 class DuckDB(Engine):
     dialect, title = "duckdb", "DuckDB"
+
+    def spelling_of(self, column: str) -> str:
+        return super().spelling_of(f"{column}::TEXT")
+
+    def spellings(self, text: str, among: Sequence[str]) -> list[str]:
+        # DuckDB reads a file's column of these words as booleans.
+        words = {word.lower() for word in among[:3]}
+        for pair in (("no", "yes"), ("f", "t")):
+            if words <= set(pair):
+                truth = "'true'" if text.lower() == pair[1] else "'false'"
+                return [*super().spellings(text, among), truth]
+        return super().spellings(text, among)
 
 
 class PostgreSQL(Engine):
@@ -126,6 +157,9 @@ class PostgreSQL(Engine):
 
     def double(self, number: float) -> str:
         return f"{number!r}::float8"
+
+    def spelling_of(self, column: str) -> str:
+        return super().spelling_of(f"{column}::text")  # It may be an enum.
 
     def is_nan(self, column: str, *, negated: bool = False) -> str:
         return f"{column} {'<>' if negated else '='} 'NaN'::float8"
@@ -157,6 +191,6 @@ _ENGINES = {
 }
 
 
-def engine_for(dialect: str) -> Engine:
+def engine_for(dialect: str, keep_case: bool) -> Engine:
     require_choice("dialect", dialect.lower() if isinstance(dialect, str) else dialect, _ENGINES)
-    return _ENGINES[dialect.lower()]()
+    return _ENGINES[dialect.lower()](keep_case)

@@ -20,14 +20,16 @@ from logictree.model.values import Outcome, name_text, value_key
 _INDENT = "  "
 
 
-def sql_expression(model: Model, dialect: str) -> str:
+def sql_expression(model: Model, dialect: str, keep_case: bool = False) -> str:
     """The outcome as one expression, which is NULL on the rows that the model refuses."""
-    return "\n".join(_Writer(model, engine_for(dialect)).outcome_lines())
+    return "\n".join(_Writer(model, engine_for(dialect, keep_case)).outcome_lines())
 
 
-def sql_select(model: Model, dialect: str, table: str, numbered: RuleSet | None = None) -> str:
+def sql_select(
+    model: Model, dialect: str, table: str, numbered: RuleSet | None, keep_case: bool
+) -> str:
     """The table's columns, then `prediction` and, given the model's rules, `rule`."""
-    engine = engine_for(dialect)
+    engine = engine_for(dialect, keep_case)
     source, writer = _table_name(table, engine), _Writer(model, engine)
     added = {"prediction": writer.outcome_lines()}
     if numbered is not None:
@@ -53,6 +55,8 @@ class _Writer:
     def __init__(self, model: Model, engine: Engine) -> None:
         self._model, self._engine = model, engine
         self._columns = {name: sql_column(model.schema[name], engine) for name in model.tested}
+        attributes = [column.attribute for column in self._columns.values()]
+        self._meets_null = any(each.nullable or each.default is not None for each in attributes)
         self._condition = cache(self._spelt_condition)
         self._require_distinct_names()
 
@@ -106,7 +110,9 @@ class _Writer:
             return joined(connective.upper(), parts or [self._engine.boolean(connective == "and")])
         # Under AND and OR a NULL acts as FALSE; any other connective must be told so.
         false = self._engine.boolean(False)
-        truths = [f"COALESCE({part.text}, {false})" for part in parts]
+        truths = [
+            f"COALESCE({text}, {false})" if self._meets_null else f"({text})" for text, _ in parts
+        ]
         if connective == "not":
             return Clause(f"NOT {truths[0]}")
         if connective == "implies":

@@ -1,0 +1,128 @@
+"""The functions with which an exported module reads its cells.
+
+Their source is copied into each export that needs them, so they use only the standard library
+and each other.
+"""
+
+import datetime
+import math
+import unicodedata
+from collections.abc import Mapping
+from typing import Any
+
+
+def _cell(row: Mapping[str, Any], name: str) -> Any:
+    """A cell as one of Python's own types, or None if it is blank."""
+    try:
+        cell = row[name]
+    except LookupError:
+        raise ValueError(f"The row has no {name!r}. Give None for a blank.") from None
+    if type(cell).__name__ == "datetime64":
+        cell = cell.astype("datetime64[D]")
+    if hasattr(cell, "item"):  # One of numpy's.
+        cell = cell.item()
+    if cell is None or type(cell).__name__ == "NAType" or cell != cell:
+        return None
+    return None if isinstance(cell, str) and not cell.strip() else cell
+
+
+def _blank(name: str, default: Any, missing: bool) -> Any:
+    if default is None and not missing:
+        raise ValueError(f"{name!r} is blank, but it cannot be missing and has no default.")
+    return None if missing else default
+
+
+def _spelling(cell: object) -> str:
+    """What is left of a cell's text without its letter case and spacing."""
+    return " ".join(unicodedata.normalize("NFC", str(cell)).lower().split())
+
+
+def _category(
+    row: Mapping[str, Any],
+    name: str,
+    values: tuple[object, ...],
+    *,
+    default: object = None,
+    missing: bool = False,
+) -> object:
+    """One of the values, where `...` is any other, or None for missing."""
+    cell = _cell(row, name)
+    if isinstance(row[name], str) and row[name] in values:
+        return row[name]
+    if cell is None:
+        return _blank(name, default, missing)
+    if isinstance(cell, float) and cell.is_integer():
+        cell = int(cell)
+    if isinstance(cell, int):
+        alike = [value for value in values if value == cell and type(value) is type(cell)]
+    else:
+        spelt = _spelling(cell)
+        alike = [value for value in values if value is not ... and _spelling(value) == spelt]
+    if len(alike) == 1:
+        return alike[0]
+    if ... not in values and default is None:
+        raise ValueError(f"{name!r} has no value {cell!r}, and no default.")
+    return ... if ... in values else default
+
+
+def _boolean(
+    row: Mapping[str, Any], name: str, *, default: bool | None = None, missing: bool = False
+) -> bool | None:
+    """True, False, or None for missing."""
+    cell = _cell(row, name)
+    if isinstance(cell, str):
+        cell = {"true": True, "false": False}.get(cell.strip().lower(), cell)
+    truth = _blank(name, default, missing) if cell is None else cell
+    if truth is not None and not isinstance(truth, bool):
+        raise ValueError(f"{name!r} must be true or false, not {cell!r}.")
+    return truth
+
+
+def _number(
+    row: Mapping[str, Any],
+    name: str,
+    *,
+    whole: bool = False,
+    low: float | None = None,
+    high: float | None = None,
+    default: float | None = None,
+    missing: bool = False,
+) -> float:
+    """A finite number, or NaN for missing, on which every comparison is false."""
+    cell = _cell(row, name)
+    try:
+        number = math.nan if cell is None else float(cell)
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(f"{name!r} must be a number, not {cell!r}.") from None
+    if math.isnan(number):
+        return math.nan if missing else float(_blank(name, default, missing))
+    if isinstance(cell, bool) or not math.isfinite(number):
+        raise ValueError(f"{name!r} must be a finite number, not {cell!r}.")
+    if whole and not (number.is_integer() and abs(number) < 2**53):
+        raise ValueError(f"{name!r} must be a whole number below 2**53, not {cell!r}.")
+    if (low is not None and number < low) or (high is not None and number > high):
+        raise ValueError(f"{name!r} is out of its range, at {cell!r}.")
+    return number
+
+
+def _date(
+    row: Mapping[str, Any],
+    name: str,
+    *,
+    low: datetime.date | None = None,
+    high: datetime.date | None = None,
+    default: datetime.date | None = None,
+    missing: bool = False,
+) -> Any:
+    """A date, from a date, a time or ISO text; or None for missing."""
+    cell = _cell(row, name)
+    if cell is None:
+        return _blank(name, default, missing)
+    try:
+        given = datetime.datetime.fromisoformat(cell.strip()) if isinstance(cell, str) else cell
+        day = datetime.date(given.year, given.month, given.day)
+    except (AttributeError, ValueError):
+        raise ValueError(f"{name!r} must be a date, not {cell!r}.") from None
+    if (low is not None and day < low) or (high is not None and day > high):
+        raise ValueError(f"{name!r} is out of its range, at {cell!r}.")
+    return day
