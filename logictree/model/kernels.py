@@ -19,6 +19,7 @@ _unregistered: list[tuple[Callable[..., Any], dict[str, Any]]] = []
 _compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
 _options: dict[Callable[..., Any], dict[str, Any]] = {}
 _lock = threading.Lock()
+_always = threading.Event()
 
 
 def kernel(function: _Function) -> _Function:
@@ -42,12 +43,17 @@ def _marked(function: _Function, **options: Any) -> _Function:
 
 def runner(function: _Function, steps: float) -> _Function:
     """The kernel to call for about `steps` turns of its inner loop: itself, or compiled."""
-    if function not in _compiled and steps < STEPS_WORTH_COMPILING:
+    if function not in _compiled and steps < STEPS_WORTH_COMPILING and not _always.is_set():
         return function
     with _lock:
         if function not in _compiled:
             _compiled[function] = _compile(function)
     return cast(_Function, _compiled[function])
+
+
+def compile_from_now_on() -> None:
+    """For a caller with so many small jobs ahead that together they repay the compiler."""
+    _always.set()
 
 
 def _compile(function: Callable[..., Any]) -> Callable[..., Any]:

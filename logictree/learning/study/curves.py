@@ -11,12 +11,12 @@ from logictree.learning.settings import Settings
 from logictree.learning.study.trials import (
     Trial,
     Validation,
+    fitting,
     require_affordable,
     require_rows_to_spare,
 )
 from logictree.model.columns import Examples
 from logictree.model.errors import OptionError, counted
-from logictree.model.progress import progress
 
 EVERY_SIZE_UP_TO = 100
 """On a table of at most this many rows, the learning curve tries every size."""
@@ -63,8 +63,8 @@ def trials_by_size(
         )
     require_affordable(len(sizes) * repeats, "Ask for fewer --sizes or --repeats.")
     trials = {size: Trial() for size in sizes}
-    order, done = canonical_order(examples), 0
-    with progress("Learning curve", sum(sizes) * repeats) as report:
+    order = canonical_order(examples)
+    with fitting("Learning curve", len(sizes) * repeats, sum(sizes) * repeats) as fitted:
         for size, trial in trials.items():
             # Seeded by the size, so that a point does not depend on which others are asked for.
             random = np.random.default_rng([settings.seed, size])
@@ -73,7 +73,7 @@ def trials_by_size(
                 trial.run(
                     (examples.take(shuffled[:size]), examples.take(shuffled[size:])), settings
                 )
-                report(done := done + size)
+                fitted(size)
     return trials
 
 
@@ -87,10 +87,9 @@ def trials_by_depth(
         )
     require_affordable(len(depths) * validation.splits, "Ask for fewer --depths or --repeats.")
     trials = {depth: Trial() for depth in depths}
-    done = 0
-    with progress("Depth curve", len(depths) * validation.splits) as report:
+    with fitting("Depth curve", len(depths) * validation.splits) as fitted:
         for split in validation:
             for depth, trial in trials.items():
                 trial.run(split, replace(settings, max_depth=depth))
-                report(done := done + 1)
+                fitted(1)
     return trials

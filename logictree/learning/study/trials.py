@@ -1,6 +1,8 @@
 """Learning on one part of a table and measuring on the rest."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -12,8 +14,13 @@ from logictree.learning.settings import Settings
 from logictree.learning.study.evaluation import losses, mean
 from logictree.model.columns import Examples
 from logictree.model.errors import DataError, LimitError, counted
+from logictree.model.kernels import compile_from_now_on
+from logictree.model.progress import progress
 
 MAX_FITS = 100_000
+# Shorter work ends sooner interpreted than it would after a first compilation.
+_SECONDS_WORTH_COMPILING = 10
+_SECONDS_TO_JUDGE_BY = 0.5
 
 Split: TypeAlias = tuple[Examples, Examples]
 """Rows to learn from, and rows to measure on."""
@@ -79,6 +86,28 @@ class Validation:
         if self.dev is not None:
             return f"{self.dev * 100:.4g}% of the rows held out{again}"
         return f"{self._splits_a_repeat}-fold cross-validation{again}"
+
+
+@contextmanager
+def fitting(description: str, fits: int, work: int = 0) -> Iterator[Callable[[int], None]]:
+    """Give a function to call after each fit with its part of `work`, which is `fits` unless told.
+
+    It moves the progress bar. It also turns to compiled kernels if the fits that are left, though
+    each is too small for them, will take long enough.
+    """
+    started, fits_done, work_done = time.process_time(), 0, 0
+
+    def fitted(part: int) -> None:
+        nonlocal fits_done, work_done
+        fits_done, work_done = fits_done + 1, work_done + part
+        report(work_done)
+        spent = time.process_time() - started
+        left = spent / fits_done * (fits - fits_done)
+        if spent > _SECONDS_TO_JUDGE_BY and left > _SECONDS_WORTH_COMPILING:
+            compile_from_now_on()
+
+    with progress(description, work or fits) as report:
+        yield fitted
 
 
 def require_rows_to_spare(examples: Examples) -> None:

@@ -11,9 +11,8 @@ import numpy as np
 from logictree.learning.learner import learn_tree
 from logictree.learning.settings import Settings
 from logictree.learning.study.evaluation import mean
-from logictree.learning.study.trials import Trial, Validation, require_affordable
+from logictree.learning.study.trials import Trial, Validation, fitting, require_affordable
 from logictree.model.columns import Examples
-from logictree.model.progress import progress
 
 Grid: TypeAlias = Mapping[str, Sequence[Any]]
 
@@ -87,10 +86,9 @@ def _tried(
 ) -> list[Candidate]:
     candidates = [Candidate(options, Trial()) for options in choices]
     varied = [replace(settings, **options) for options in choices]
-    done = 0
-    with progress(description, len(choices) * validation.splits) as report:
+    with fitting(description, len(choices) * validation.splits) as fitted:
         for split in validation:
             for candidate, each in zip(candidates, varied, strict=True):
                 candidate.trial.run(split, each)
-                report(done := done + 1)
+                fitted(1)
     return candidates
