@@ -42,7 +42,7 @@ def save(model: Model, path: PathLike) -> None:
 
 
 def load(path: PathLike) -> Model:
-    """The Tree or RuleSet in a `.json` file, the RuleSet in a `.rules`, or the Tree in a `.pmml`."""
+    """The model in a file: `.json` gives what was saved, `.rules` a RuleSet, `.pmml` a Tree."""
     file, source = _path(path), os.fspath(path)
     suffix = file.suffix.lower()
     try:

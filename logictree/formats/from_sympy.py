@@ -71,7 +71,7 @@ def _atom(part: Any, dates: set[str]) -> str:
             return _comparison(_symbol_text(relation.lhs), relation, dates)
     raise ModelError(
         f"{str(part)[:80]} is not a condition. A condition is a Boolean symbol, or one symbol "
-        'compared with a number. For a category, name the symbol after the test: Symbol("hue = red").'
+        'compared with a number. For a category, name a symbol by its test: Symbol("hue = red").'
     )
 
 

@@ -22,16 +22,16 @@ MAX_SYMPY_TERMS = 20_000
 _MOST_PAIRWISE = 32
 
 _WORD = r"""[^\s!-/:-@\[-^`{-~]+"""
+_QUOTED_NAME = r"`(?:[^`\\\n]|\\.)*`"
+_VALUE = rf'(?:-?{_WORD}|"(?:[^"\\\n]|\\.)*")'
 RULE_TEXT_SYMBOL = re.compile(
-    rf"""`(?:[^`\\\n]|\\.)*`
-        |(?:{_WORD}|`(?:[^`\\\n]|\\.)*`)(?:\ is\ missing|\ ?=\ ?(?:-?{_WORD}|"(?:[^"\\\n]|\\.)*"))""",
-    re.VERBOSE,
+    rf"{_QUOTED_NAME}|(?:{_WORD}|{_QUOTED_NAME})(?: is missing| ?= ?{_VALUE})"
 )
-"""The names of symbols that are read as rule text. Any other is an attribute's name as it stands."""
+"""The names of symbols that are read as rule text. Any other is an attribute's own name."""
 
 
 def dnf_expression(terms: Sequence[Sequence[Condition]]) -> Any:
-    """The terms as an Or of Ands of literals. A condition such as `x < 1 or x > 5` splits its term."""
+    """The terms as an Or of Ands of literals. A test like `x < 1 or x > 5` splits its term."""
     choices = {test: _alternatives(test) for test in {test for term in terms for test in term}}
     size = sum(math.prod(len(choices[test]) for test in term) for term in terms)
     if size > MAX_SYMPY_TERMS:

@@ -28,9 +28,12 @@ def schema_of(
 ) -> Schema:
     attributes, target = _declared(declarations)
     uses: dict[str, list[Test]] = {}
+    previous = None
     for test in tests:
         if test.name.value not in attributes:
             uses.setdefault(str(test.name.value), []).append(test)
+            _refuse_loose_value(test, previous)
+        previous = attributes.get(str(test.name.value))
     by_initial: dict[str, list[str]] = {}
     for name in attributes:
         by_initial.setdefault(name[:1].casefold(), []).append(name)
@@ -123,6 +126,16 @@ def _is_slip(written: str, known: str) -> bool:
     return bool(difflib.get_close_matches(written, [known], cutoff=0.8 if len(known) > 4 else 0.75))
 
 
+def _refuse_loose_value(test: Test, previous: Attribute | None) -> None:
+    """Refuse `hue = red or blue`, which would quietly make a boolean called blue."""
+    if test.operator == "flag" and previous and previous.index_of(test.name.value) is not None:
+        value, name = value_text(test.name.value), name_text(previous.name)
+        raise MistakeError(
+            test.name.start,
+            f"{value} is a value of {name}, not an attribute. Did you mean {name} = {value}?",
+        )
+
+
 def _refuse_reversal(test: Test, declared: Mapping[str, Attribute]) -> None:
     """Refuse `Full = Patrons` and `"Fri/Sat" = Yes`, which would quietly make a new attribute."""
     if test.operator not in ("=", "!="):
@@ -145,7 +158,9 @@ def _inferred(name: str, tests: Sequence[Test]) -> Attribute:
         term
         for test in tests
         for term in (
-            [Term(True, "TRUE", test.name.start)] if test.operator == "flag" else test.values
+            [test.name._replace(value=True, form="TRUE")]
+            if test.operator == "flag"
+            else test.values
         )
     ]
     values = [value_of(term) for term in terms]

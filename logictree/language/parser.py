@@ -16,7 +16,8 @@ from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Schema
 from logictree.model.values import Outcome, name_text
 
-_COMMENT_AFTER_OUTCOME = re.compile(r'(?:["“„”](?:[^"“”\\\n]|\\.)*+["“”]|[^\s#]++)[^\S\n]*+#(.*)')
+_LINE_END = re.compile(r"\r\n?|[\v\x85\u2028\u2029]")
+_COMMENT = re.compile(r"[^\S\n]*#(.*)")
 
 
 def parse_rule_set(text: str, source: str = "<text>") -> RuleSet:
@@ -60,7 +61,7 @@ def parse_claim(
 def require_readable(text: str, source: str) -> None:
     """Refuse rule text that is past a limit of the parser."""
     with reported(text, source):
-        require_within_limits(text)
+        require_within_limits(_with_plain_lines(text))
 
 
 def _with_plain_lines(text: str) -> str:
@@ -69,9 +70,9 @@ def _with_plain_lines(text: str) -> str:
             f"Expected rule text as a str, not {type(text).__name__}. Use load for a file, and "
             "from_sympy for a sympy expression."
         )
-    if len(text) > MAX_TEXT_LENGTH:
+    if len(text) > MAX_TEXT_LENGTH:  # It is about to be refused, so spare the copy.
         return text
-    return "\n".join(text.removeprefix("\ufeff").splitlines()) + "\n"
+    return _LINE_END.sub("\n", text.removeprefix("\ufeff")) + "\n"
 
 
 def _bare_formula(file: RuleFile, formula: Node, text: str) -> RuleSet:
@@ -93,7 +94,7 @@ def _rule_set(schema: Schema, clauses: Sequence[Clause], text: str) -> RuleSet:
     for clause in clauses:
         formula = meanings.formula(clause.formula) if clause.formula else None
         outcome = _outcome(schema, clause.outcome)
-        remark = _COMMENT_AFTER_OUTCOME.match(text, clause.outcome.start)
+        remark = _COMMENT.match(text, clause.outcome.end)
         comment = " ".join(remark[1].split()) if remark else ""
         if formula is None:
             return RuleSet(

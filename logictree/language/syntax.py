@@ -13,6 +13,7 @@ from logictree.model.formula import Connective
 from logictree.model.values import name_text, value_text
 
 _OPERATORS = {"==": "=", "≠": "!=", "=\u0338": "!=", "≤": "<=", "≥": ">="}
+_ORDERED_FORMS = ("NUMBER", "DATE")
 _MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
@@ -168,7 +169,7 @@ class Builder(Transformer[Token, Any]):
             raise MistakeError(
                 rest[0].start_pos,
                 "A chain runs one way, with one name between two values, as in 2 < x <= 6. "
-                "Join other comparisons with and.",
+                "Join other comparisons with 'and'.",
             )
         return Join(left.start, "and", [first, _compared(right, *rest)])
 
@@ -185,15 +186,17 @@ def _compared(left: Term, sign: Token, right: Term) -> Test:
         raise MistakeError(
             left.start, f"A comparison needs a name, but {value_text(left.value)} is a value.{hint}"
         )
-    if value.form == "QUOTED_NAME" or (value.form == "WORD" and operator not in ("=", "!=")):
-        raise MistakeError(
-            value.start,
-            f"A comparison holds one name against values, so {name_text(str(name.value))} cannot "
-            f"be compared with {name_text(str(value.value))}. "
-            + (
-                'A value goes in "double quotes"; backticks make a name.'
-                if operator in ("=", "!=")
-                else f"{operator} needs a number or a date; for categories, use = or in {{...}}."
-            ),
-        )
+    if value.form == "QUOTED_NAME" or not (operator in ("=", "!=") or value.form in _ORDERED_FORMS):
+        raise MistakeError(value.start, _incomparable(name, operator, value))
     return Test(left.start, name, operator if name is left else _MIRRORED[operator], (value,))
+
+
+def _incomparable(name: Term, operator: str, value: Term) -> str:
+    if operator in ("=", "!="):
+        mend = 'A value goes in "double quotes"; backticks make a name.'
+    else:
+        mend = f"{operator} needs a number or a date, with no quotes. Categories take = or in."
+    if not value.can_be_name:
+        return mend
+    left, right = name_text(str(name.value)), name_text(str(value.value))
+    return f"A comparison holds one name against values, not {left} against {right}. {mend}"

@@ -24,11 +24,12 @@ _LEADING_ZERO = re.compile(r"[-+]?0[0-9]")
 
 
 class Term(NamedTuple):
-    """A name or a value. `form` is its terminal in the grammar, and `start` its offset."""
+    """A name or a value. `form` is its terminal in the grammar, `start` and `end` offsets."""
 
     value: Value
     form: str
     start: int
+    end: int
 
     @property
     def can_be_name(self) -> bool:
@@ -37,7 +38,7 @@ class Term(NamedTuple):
 
 def read_term(token: Token) -> Term:
     start = token.start_pos or 0
-    return Term(_READERS[token.type](token.value, start), token.type, start)
+    return Term(_READERS[token.type](token.value, start), token.type, start, start + len(token))
 
 
 def _word(text: str, start: int) -> str:

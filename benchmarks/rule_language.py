@@ -1,0 +1,67 @@
+"""How fast exported rules parse and JSON loads, for a wide tree and a deep one."""
+
+import io
+import random
+from collections.abc import Iterator
+
+import logictree as lt
+from benchmarks.harness import print_table, timed
+from logictree.api.storage import model_from_bytes
+from logictree.formats.json_writer import model_json
+from logictree.model.condition import compare
+from logictree.model.tree import build_tree
+
+TARGET = lt.Attribute("y", "category", ("no", "yes"))
+
+
+def random_tree(leaves: int, width: int = 20) -> lt.Tree:
+    """A tree of numeric splits, as lopsided as learned ones are."""
+    rng = random.Random(0)
+    attributes = tuple(lt.Attribute(f"x{index}", "number") for index in range(width))
+    nodes, edges = [], []
+    pending = [(None, leaves, dict.fromkeys(attributes, (0.0, 1000.0)))]
+    while pending:
+        arrival, size, box = pending.pop()
+        edges += [arrival] if arrival else []
+        if size == 1:
+            nodes.append({"outcome": rng.choice(TARGET.values)})
+            continue
+        attribute, left = rng.choice(attributes), rng.randint(1, size - 1)
+        low, high = box[attribute]
+        cut = low + (high - low) * rng.uniform(0.3, 0.7)
+        below, node = compare(attribute, "<=", cut), len(nodes)
+        nodes.append({"attribute": attribute.name})
+        pending.append(((node, ~below), size - left, box | {attribute: (cut, high)}))
+        pending.append(((node, below), left, box | {attribute: (low, cut)}))
+    return build_tree(lt.Schema(attributes, TARGET), nodes, edges)
+
+
+def chain(depth: int) -> lt.Tree:
+    """Each level tests an attribute of its own, so no two tests of a path merge."""
+    attributes = tuple(lt.Attribute(f"x{index}", "number") for index in range(depth))
+    nodes, edges = [], []
+    for level, attribute in enumerate(attributes):
+        below = compare(attribute, "<=", 0.5)
+        edges += [(len(nodes), below), (len(nodes), ~below)]
+        nodes += [{"attribute": attribute.name}, {"outcome": TARGET.values[level % 2]}]
+    return build_tree(lt.Schema(attributes, TARGET), [*nodes, {"outcome": "no"}], edges)
+
+
+def measure(name: str, tree: lt.Tree) -> Iterator[object]:
+    rules = lt.to_rules(tree, form="paths", use_else=False)
+    text, saved = str(rules), "".join(model_json(tree)).encode()
+    yield name
+    yield f"{sum(len(rule.conditions) for rule in rules.rules):,}"
+    yield len(text) / 1e6
+    yield timed(lambda: lt.parse_rules(text))[0]
+    yield len(saved) / 1e6
+    yield timed(lambda: model_from_bytes(io.BytesIO(saved), name))[0]
+
+
+if __name__ == "__main__":
+    lt.parse_rules("warm")
+    trees = {"20,000 leaves": random_tree(20_000), "1,200 deep": chain(1_200)}
+    print_table(
+        ["Tree", "Conditions", "Path rules, MB", "Parse, s", "JSON, MB", "Load, s"],
+        (list(measure(name, tree)) for name, tree in trees.items()),
+    )

@@ -1,0 +1,154 @@
+"""The likely mend for a syntax error."""
+
+import re
+from dataclasses import dataclass
+
+from logictree.language.mistakes import shortened
+from logictree.model.errors import suggestion
+from logictree.model.values import RESERVED_WORDS
+
+
+@dataclass(frozen=True)
+class Snag:
+    """Where the parser stopped: at `found`, when only the `expected` terminals could come."""
+
+    text: str
+    place: int
+    found: str
+    expected: set[str]
+    last: str
+    """The last token that fitted, or "" at the start of the text."""
+    last_start: int
+    last_is_term: bool
+    open_bracket: str
+
+
+_KEYWORDS = {
+    "_THEN": ["then"],
+    "IF": ["if"],
+    "ELSE": ["else"],
+    "_AND": ["and", "or", "xor", "implies"],
+    "_IN": ["in"],
+    "MISSING": ["missing"],
+    "KIND": ["boolean", "number", "integer", "date"],
+    "_FROM": ["from"],
+    "_TO": ["to"],
+    "_DEFAULT": ["default"],
+}
+_DATE_HINT = "A date is written year-month-day, as in 2024-03-01, with no time of day."
+_NUMBER_HINT = "A number has a decimal point, and no unit or thousands mark, as in 1234.5."
+_MISSING_HINT = "Write 'is missing' or 'is not missing'."
+# Habits from other languages, matched against the text from the start of the last good token.
+_HABITS = [
+    (r"&&", "Write 'and', or a single &."),
+    (r"\|\|", "Write 'or', or a single |."),
+    (r"<>|!==|=!|not\s*=", "Write != for 'is not'."),
+    (r"===", "Write = or ==."),
+    (r"=>", "Write >= for 'at least', or -> for 'implies'."),
+    (r"<=>", "Write <-> for 'if and only if'."),
+    (r"=<", "Write <= for 'at most'."),
+    (r"[<>!] +=", "Write the sign with no space inside it."),
+    (r"(?:!?=+|≠)\s*missing\b", _MISSING_HINT),
+    (r"(?:is|not)\s+(?:null|none|nan?|blank|empty)\b", _MISSING_HINT),
+    (r"[{,]\s*missing\b", "Add 'or missing' after a declaration, or 'or x is missing' to a test."),
+    (r"is\s+\S", "To compare with a value, write =."),
+    (r"in\s*[^\s{]", "The values go in braces, as in {a, b}."),
+    (r":\s*(?:float|real|double|decimal|numeric)\b", "Did you mean number?"),
+    (r":\s*(?:str|string|text|category)\b", "List its values, as in {a, b}, or {...} for any."),
+    (r"\S+\s+between\b", "Write a range as 2 <= x <= 6."),
+    (r"\S+\s+(?:elif|elsif|elseif)\b", "Write 'else if'."),
+    (r"then\s+if\b", "Rules do not nest. Join the conditions with 'and'."),
+    (r"else\s+if\b", "The first rule starts with a plain 'if'."),
+    (r"\S+\.(?:rules|json|pmml|txt)\s*\Z", "This looks like a file's name, not like its text."),
+    (r"\d{1,4}([-/.])\d{1,2}\1\d|\d{4}-\d\d-\d\d +\d\d?:", _DATE_HINT),
+    (r"[-+]?\d+[,'’_ \u00a0\u202f]\d", _NUMBER_HINT),
+    (r"\S*\s*(?://|/\*|--)", "A comment starts with #."),
+    (r"[^\s;]*\s*;", "Start a new line in place of the semicolon."),
+    (r"\S*\s*['‘’]", 'A value goes in "double quotes", and a name in `backticks`.'),
+    (r"\S*\s*\[", "Conditions are grouped with ( ), and values are listed in { }."),
+    (r"\S+ +[-+*/] ", "There is no arithmetic: a comparison holds one name against values."),
+]
+_UNBROKEN = re.compile(r"[^\s(){},=#]*")
+_STARTS_TEST = re.compile(r"(?:,\s*)?(?:\w+|`[^`\n]*`)\s*(?:[=<>≠≤≥]|!=|in\b|is\b)")
+_SIGNS = ("=", "==", "!=", "<", "<=", ">", ">=", "≠", "≤", "≥")
+
+
+def hint(snag: Snag) -> str:
+    """One sentence, or nothing if no cause is likely."""
+    return _reserved(snag) or _habit(snag) or _misplaced(snag) or _misspelt(snag) or _unquoted(snag)
+
+
+def _wants_name(snag: Snag) -> bool:
+    only_words = "WORD" in snag.expected and "NUMBER" not in snag.expected
+    return only_words or bool(snag.expected & {"_IS", "COLON", "OPEN"})
+
+
+def _reserved(snag: Snag) -> str:
+    could_be_name = snag.last.lower() in ("attribute", "target", "not") and "WORD" in snag.expected
+    if could_be_name and snag.found.lower() in (*_SIGNS, "in", "is"):
+        return f"{snag.last} is a reserved word: write `{snag.last}` if it is a name."
+    return ""
+
+
+def _habit(snag: Snag) -> str:
+    near = snag.text[snag.last_start : snag.last_start + 200]
+    return next((mend for habit, mend in _HABITS if re.match(habit, near, re.IGNORECASE)), "")
+
+
+def _misplaced(snag: Snag) -> str:
+    """A hint for a sign or a reserved word that belongs elsewhere."""
+    word, expected = snag.found.lower(), snag.expected
+    if word in RESERVED_WORDS and "WORD" in expected:
+        quote, role = ("`", "name") if _wants_name(snag) else ('"', "value")
+        return f"It is a reserved word: write {quote}{snag.found}{quote} if it is a {role}."
+    if snag.open_bracket and word in ("then", "if", "else", "attribute", "target"):
+        return f"A {snag.open_bracket} before it is still open."
+    if word == ")" and not snag.open_bracket:
+        return "No ( is open here."
+    if word in ("attribute", "target"):
+        return "Declarations come first, each on its own line."
+    if "_END_OF_LINE" in expected and word in ("from", "to", "or", "default"):
+        return "The order is: from, to, or missing, default."
+    if "_END_OF_LINE" in expected and word == "if":
+        return "Start the rules on a new line."
+    if word == "then" and "$END" in expected:
+        return "A rule starts with 'if'."
+    if word in ("if", "else") and "$END" in expected:
+        return "Nothing comes after a bare formula or the closing 'else'."
+    if word == "=" and "$END" in expected and "_AND" not in expected:
+        return "Give the outcome alone, as in 'then Yes'."
+    if word == "...":
+        return "Only a declaration's list can end with it."
+    return ""
+
+
+def _misspelt(snag: Snag) -> str:
+    if not snag.found.isalpha() or snag.found.lower() in RESERVED_WORDS:
+        return ""
+    keywords = [word for terminal in snag.expected for word in _KEYWORDS.get(terminal, ())]
+    if "_IS" in snag.expected and snag.text[snag.last_start - 1 : snag.last_start] in "\n":
+        # The line's first word was taken for a name.
+        opener = "if" if snag.last.lower() == "fi" else snag.last
+        if nearest := suggestion(opener, ["attribute", "target", "if"]):
+            return nearest.strip()
+    near = sorted(word for word in keywords if word[0] == snag.found[0].lower())
+    return suggestion(snag.found, near).strip()
+
+
+def _unquoted(snag: Snag) -> str:
+    """A hint for a name or a value that holds spaces or punctuation."""
+    text, expected = snag.text, snag.expected
+    if "_AND" in expected and "_IS" not in expected and _STARTS_TEST.match(text, snag.place):
+        return "Join conditions with 'and' or 'or'."
+    start = snag.last_start if snag.last_is_term else snag.place
+    whole = text[start : next(_UNBROKEN.finditer(text, snag.place)).end()]
+    is_one = snag.found[0] not in '(){},="`“' and not re.search(r'[\n"`“]', whole)
+    if not is_one or not (snag.last_is_term or "WORD" in expected) or snag.found in _SIGNS:
+        return ""
+    if not whole.strip() or whole.split()[-1].lower() in (*RESERVED_WORDS, *_KEYWORDS["KIND"]):
+        return ""
+    if text[max(0, start - 10) : start].rstrip().endswith(("<", ">", "<=", ">=", "≤", "≥")):
+        return "" if snag.last_is_term and " " in whole else _NUMBER_HINT
+    if _wants_name(snag):
+        return f"If it is one name, write it in backticks: `{shortened(whole.rstrip(':'))}`."
+    return f'If it is one value, write it in quotes: "{shortened(whole)}".'
