@@ -148,7 +148,7 @@ class CellReader:
         _refuse_ambiguous(column, parsed)
         points = np.array([*parsed.points, None], dtype=np.float64)
         _refuse_inexact(column, parsed, np.flatnonzero(np.abs(points) >= MAX_INTEGER).tolist())
-        if len(fullest(parsed.readings)) == 1:
+        if any(reading != parsed.points for reading in parsed.readings.values()):
             self._settled[column.name] = parsed.candidates[0]
         self.count_markers(
             column.name, {str(column.cells[at]): column.counts[at] for at in parsed.markers}

@@ -74,11 +74,11 @@ def fullest(readings: dict[str, Reading]) -> list[str]:
     return [convention for convention in readings if unread[convention] == min(unread.values())]
 
 
-def shown_conventions(columns: Sequence[Sequence[Any]]) -> dict[str, str]:
-    """The conventions that some of these columns prove and none contradicts, by option."""
+def shown_conventions(rows: Sequence[Sequence[Any]]) -> dict[str, str]:
+    """The conventions that some columns of these rows prove and none contradicts, by option."""
     texts = [
         list({cell.strip(PADDING) for cell in set(column) if isinstance(cell, str)})
-        for column in columns
+        for column in zip(*rows, strict=True)
     ]
     texts = [[t for t in each if t and t.lower() not in MISSING_MARKERS] for each in texts]
     shown = {}

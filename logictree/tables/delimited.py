@@ -7,10 +7,12 @@ that it must agree, and a small file never waits for it to load.
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from functools import cached_property
 from itertools import chain, islice
-from typing import BinaryIO, TextIO
+from typing import TYPE_CHECKING, BinaryIO, TextIO
 
 import numpy as np
 
@@ -20,12 +22,16 @@ from logictree.tables.options import Options
 from logictree.tables.raw import PADDING, RawTable
 from logictree.tables.records import Block, tables_of_blocks
 
+if TYPE_CHECKING:
+    from logictree.tables.bulk import Bulk
+
 BLOCK_CHARACTERS = 8_000_000
 BULK_CHARACTERS = 400_000
 """From this size on, a block repays loading polars."""
 # Earlier ones win ties, since they are less likely to be part of a cell.
 _SEPARATORS = "\t;,|"
 _SNIFFED_LINES = 100
+_CHUNKS_AHEAD = 3
 
 
 def delimited_tables(
@@ -33,10 +39,8 @@ def delimited_tables(
 ) -> Iterator[RawTable]:
     text = io.TextIOWrapper(stream, encoding=options.encoding)
     try:
-        reader = _Reader(text, source, options)
-        # Where cells are set apart by semicolons, 1.234 may well be a thousand and more.
-        usual_decimal = None if reader.separator == ";" else "."
-        yield from tables_of_blocks(reader.layout, reader.blocks(), whole, usual_decimal)
+        reader = _Reader(text, source, options, whole)
+        yield from tables_of_blocks(reader.layout, reader.blocks(), whole)
     except UnicodeError as error:
         raise _encoding_error(source, options) from error
     finally:
@@ -51,40 +55,93 @@ def _encoding_error(source: str, options: Options) -> DataError:
 
 
 class _Reader:
-    def __init__(self, text: TextIO, source: str, options: Options) -> None:
-        self.text, self.source, self.options = text, source, options
+    def __init__(self, text: TextIO, source: str, options: Options, whole: bool) -> None:
+        self.text, self.source, self.whole = text, source, whole
+        self.skipped = set(options.skip_lines)
         self.lines_read = 0
+        self.ahead: deque[tuple[str, Future[Bulk | None] | None]] = deque()
+        """Chunks taken from the text, which other threads are trying to read in bulk."""
+        self.opened = io.StringIO()
+        """What remains of a chunk that a quoted cell has run on into."""
         top = list(islice(text, SAMPLE_ROWS))
         if top:
             top[0] = top[0].removeprefix("\ufeff")
             if "\0" in top[0].rstrip(PADDING):
                 raise _encoding_error(source, options)
-        kept = [line for at, line in enumerate(top, 1) if at not in options.skip_lines]
+        kept = [line for at, line in enumerate(top, 1) if at not in self.skipped]
         self.separator = options.separator or _likeliest_separator(kept[:_SNIFFED_LINES])
-        self.layout = Layout(self._records(top), source, options, "line")
+        # Where cells are set apart by semicolons, 1.234 may well be a thousand and more.
+        usual_decimal = None if self.separator == ";" else "."
+        self.layout = Layout(self._records(top), source, options, "line", usual_decimal)
+        self.header_text = top[self.layout.header_line - 1]
 
     def blocks(self) -> Iterator[Block]:
-        while chunk := self.text.read(BLOCK_CHARACTERS):
+        with ThreadPoolExecutor(_CHUNKS_AHEAD) as pool:
+            while self._read_ahead(pool):
+                chunk, attempt = self.ahead.popleft()
+                bulk = attempt.result() if attempt else self._bulk(chunk)
+                yield self._bulk_block(bulk) or self._careful_block(chunk)
+
+    def _read_ahead(self, pool: Executor) -> bool:
+        if rest := self.opened.read():
+            self.ahead.appendleft((rest, None))
+        while len(self.ahead) < _CHUNKS_AHEAD and (chunk := self.text.read(BLOCK_CHARACTERS)):
             chunk += self.text.readline()
-            block = self._bulk_block(chunk) if len(chunk) >= BULK_CHARACTERS else None
-            if block is None:
-                records = map(self.layout.fitted, self._records(list(io.StringIO(chunk))))
-                block = Block.of(list(records), len(self.layout.names))
-                if len(chunk) >= BULK_CHARACTERS:
-                    block = Block(block.lines, block.frame())
-            yield block
+            is_full = len(chunk) >= BLOCK_CHARACTERS
+            self.ahead.append((chunk, pool.submit(self._bulk, chunk) if is_full else None))
+        return bool(self.ahead)
+
+    def _next_line(self) -> str:
+        line = self.opened.readline()
+        if not line and self.ahead:
+            self.opened = io.StringIO(self.ahead.popleft()[0])
+            return self.opened.readline()
+        return line or self.text.readline()
+
+    def _bulk(self, chunk: str) -> "Bulk | None":
+        if len(chunk) < BULK_CHARACTERS or self.header_text in chunk:
+            return None
+        from logictree.tables.bulk import bulk_of_lines
+
+        # Batches are written out again, so their text is wanted anyway.
+        numeric = self._numeric if self.whole else ()
+        width, decimal = len(self.layout.names), self.layout.decimal
+        return bulk_of_lines(chunk, self.separator, width, numeric, decimal)
+
+    def _bulk_block(self, bulk: "Bulk | None") -> Block | None:
+        if bulk is None:
+            return None
+        first, last = self.lines_read + 1, self.lines_read + bulk.parsed.height
+        if any(first <= line <= last for line in self.skipped):
+            return None
+        self.lines_read = last
+        return Block(np.arange(first, last + 1), bulk)
+
+    def _careful_block(self, chunk: str) -> Block:
+        records = map(self.layout.fitted, self._records(list(io.StringIO(chunk))))
+        block = Block.of(list(records), len(self.layout.names))
+        return block if len(chunk) < BULK_CHARACTERS else Block(block.lines, block.in_bulk())
+
+    @cached_property
+    def _numeric(self) -> set[int]:
+        """The columns that start with nothing but plain numbers."""
+        columns = zip(*(row.cells for row in self.layout.first_rows[:_SNIFFED_LINES]), strict=True)
+        plain = re.compile(rf" *[+-]?\d*[{self.layout.decimal or '.'}]?\d+(?:[eE][+-]?\d+)?")
+        filled = [[cell for cell in column if cell] for column in columns]
+        return {at for at, cells in enumerate(filled) if cells and all(map(plain.fullmatch, cells))}
 
     def _records(self, lines: list[str]) -> list[Record]:
         """The records that start in these lines. The last may run on into the rest of the text."""
         taken: list[str] = []
 
         def feed() -> Iterator[str]:
-            for line in chain(lines, iter(self.text.readline, "")):
+            for line in chain(lines, iter(self._next_line, "")):
                 self.lines_read += 1
-                taken.append("\n" if self.lines_read in self.options.skip_lines else line)
+                taken.append("\n" if self.lines_read in self.skipped else line)
                 yield taken[-1]
 
-        records, end = [], self.lines_read + len(lines)
+        records: list[Record] = []
+        end = self.lines_read + len(lines)
         rows = csv.reader(feed(), delimiter=self.separator, skipinitialspace=True)
         while (line := self.lines_read + 1) <= end:
             taken.clear()
@@ -108,43 +165,6 @@ class _Reader:
         unpadded = re.sub(rf'" +(?={re.escape(self.separator)}|\n|$)', '"', record)
         lines = io.StringIO(unpadded)
         list(csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True))
-
-    def _bulk_block(self, chunk: str) -> Block | None:
-        """The block, if each line is one full row with no quotes but those around whole cells."""
-        import polars as pl
-
-        if any(line > self.lines_read for line in self.options.skip_lines):
-            end = self.lines_read + chunk.count("\n") + 1
-            if any(self.lines_read < line <= end for line in self.options.skip_lines):
-                return None
-        separator, width = self.separator, len(self.layout.names)
-        if not separator.isascii() or separator == " ":
-            return None
-        if '"' in chunk:
-            mark = f"\\x{ord(separator):02x}"
-            cell = f'(?:"(?:[^"\n]|"")*"|[^"\n{mark}]*)'
-            if not pl.Series([chunk]).str.contains(f"^{cell}(?:[\n{mark}]{cell})*$").item():
-                return None
-        try:
-            frame = pl.read_csv(
-                chunk.encode(),
-                has_header=False,
-                separator=separator,
-                schema={str(at): pl.String for at in range(width)},
-            )
-        except pl.exceptions.PolarsError:
-            return None
-        # Polars fills a short row with nulls, so only a count of separators gives it away.
-        if frame.to_series(width - 1).has_nulls():
-            quoted = frame.select(pl.all().str.count_matches(separator, literal=True).sum())
-            if chunk.count(separator) - sum(quoted.row(0)) != frame.height * (width - 1):
-                return None
-        blank = pl.all().str.strip_chars(PADDING).fill_null("") == ""
-        starts_blank = frame.select("0").select(blank.any()).item()
-        if starts_blank and frame.select(pl.all_horizontal(blank).any()).item():
-            return None
-        first, self.lines_read = self.lines_read + 1, self.lines_read + frame.height
-        return Block(np.arange(first, first + frame.height), frame)
 
 
 def _likeliest_separator(lines: list[str]) -> str:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -60,7 +59,7 @@ def answered_rows(table: RawTable, answers: Column) -> tuple[RawTable, Column]:
         return table, answers
     note(f"{counted(int(blank.sum()), 'row')} with no value for the target {name}, left out.")
     kept = np.flatnonzero(~blank)
-    return table.take(kept), replace(answers, cells=answers.cells[kept])
+    return table.take(kept), Table([answers], table.rows).take(kept)[answers.name]
 
 
 def _roles(table: RawTable, options: Options) -> dict[int, str]:

@@ -18,7 +18,7 @@ from logictree.tables.cells import (
 )
 from logictree.tables.conventions import DATES, NUMBERS
 from logictree.tables.numbers import is_zero_led
-from logictree.tables.raw import Cell, Distinct, RawColumn, RawTable, positions_by_key
+from logictree.tables.raw import Cell, Distinct, RawColumn, RawTable, loose, positions_by_key
 
 FEW_NUMBERS = 20
 """Up to this many distinct whole numbers may well be labels rather than amounts."""
@@ -93,7 +93,7 @@ def _merged(reader: CellReader, column: Distinct, values: list[Category]) -> lis
     """Spellings that differ only in letter case take the most frequent, ties in sort order."""
     if reader.options.keep_case:
         return values
-    keys = (value.lower() if isinstance(value, str) else None for value in values)
+    keys = (loose(value) if isinstance(value, str) else None for value in values)
     merged = values.copy()
     for key, alike in positions_by_key(keys).items():
         if key is not None and len(alike) > 1:

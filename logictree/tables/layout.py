@@ -2,11 +2,12 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Any, NamedTuple
 
 from logictree.model.errors import DataError, counted
 from logictree.model.values import plain_text
+from logictree.tables.conventions import shown_conventions
 from logictree.tables.dates import DATE_ORDERS, day_in
 from logictree.tables.numbers import DECIMAL_MARKS, MISSING_MARKERS, number_in
 from logictree.tables.options import Options
@@ -50,25 +51,62 @@ def _is_quantity(text: str) -> bool:
     return bool(_numbers_in(text)) or any(day_in(text, order) is not None for order in DATE_ORDERS)
 
 
+def _header_index(top: Sequence[Record], kept_lines: Container[int]) -> int:
+    """The first record that is no title, or the one above if its cells recur as data do."""
+    filled = [_filled(record) for record in top]
+    width = sorted(map(len, filled))[len(filled) * 3 // 4]
+    gap = next((at for at in range(1, len(top)) if top[at].line > top[at - 1].line + 1), 0)
+
+    def is_title(at: int) -> bool:
+        cells = filled[at]
+        # A dataframe leaves the first name blank, over its row labels.
+        if top[at].line in kept_lines or (is_blank(top[at].cells[0]) and len(cells) == width - 1):
+            return False
+        is_detail = len(cells) <= 2 and cells[0].endswith(":") and not cells[-1].endswith(":")
+        is_set_off = at < gap and max(map(len, filled[at:gap])) < len(filled[gap])
+        return 2 * len(cells) <= width or is_detail or is_set_off
+
+    start = next((at for at in range(len(top)) if not is_title(at)), 0)
+    below = {cell for record in top[start + 1 :] for cell in enumerate(map(_text, record.cells))}
+    names = [(at, text) for at, text in enumerate(map(_text, top[start].cells)) if text]
+    recurring = sum(name in below for name in names)
+    return start - 1 if start and 2 * recurring >= len(names) else start
+
+
 class Layout:
     """Where a source's header is, found from its first records, none of which is blank."""
 
-    def __init__(self, top: Sequence[Record], source: str, options: Options, unit: str) -> None:
+    def __init__(
+        self,
+        top: Sequence[Record],
+        source: str,
+        options: Options,
+        unit: str,
+        usual_decimal: str | None,
+    ) -> None:
         if not top:
             raise DataError(f"{source} is empty.")
         self.source, self.options, self.unit = source, options, unit
-        start = self._header_index(top)
+        start = _header_index(top[:_LAYOUT_ROWS], options.keep_lines)
         self.header_line = top[start].line
         self.names = [_text(cell) for cell in top[start].cells]
         while not self.names[-1]:
             self.names.pop()
+        # Files that were joined end to end repeat it. Single letters may well be data.
+        self.repeatable = top[start].cells if len(max(self.names, key=len)) > 1 else None
         self.first_rows = [self.fitted(record) for record in top[start + 1 :]]
         self._refuse_no_header()
         self._refuse_units_row()
+        self.conventions = shown_conventions([row.cells for row in self.first_rows[:SAMPLE_ROWS]])
+        self.decimal = options.decimal or self.conventions.get("decimal", usual_decimal)
+        if usual_decimal:
+            self.conventions["usual_decimal"] = usual_decimal
 
     def fitted(self, record: Record) -> Record:
         """The record with a cell for each name, and without those of trailing separators."""
         width, cells = len(self.names), record.cells
+        if cells == self.repeatable and record.line not in self.options.keep_lines:
+            raise self._not_data(record.line, "the header again", self.names)
         if len(cells) == width:
             return record
         if len(cells) > width and all(map(is_blank, cells[width:])):
@@ -83,24 +121,6 @@ class Layout:
 
     def _where(self, line: int) -> str:
         return f"In {self.source}, {self.unit} {line}"
-
-    def _header_index(self, top: Sequence[Record]) -> int:
-        """Titles and export details are much narrower than the table, or set off from it."""
-        filled = [_filled(record) for record in top[:_LAYOUT_ROWS]]
-        widths = sorted(map(len, filled))
-        width = widths[len(widths) * 3 // 4]
-        gaps = [at for at in range(1, len(filled)) if top[at].line > top[at - 1].line + 1]
-        for at, cells in enumerate(filled[:-1]):
-            set_off = any(
-                gap > at and max(map(len, filled[at:gap])) < len(filled[gap]) - 1 + (gap > at + 1)
-                for gap in gaps[:1]
-            )
-            is_detail = len(cells) <= 2 and cells[0].endswith(":") and not cells[-1].endswith(":")
-            lacks_only_first = is_blank(top[at].cells[0]) and len(cells) == width - 1
-            is_title = (2 * len(cells) <= width or set_off or is_detail) and not lacks_only_first
-            if not is_title or top[at].line in self.options.keep_lines:
-                return at
-        return len(filled) - 1
 
     def _columns(self, rows: Sequence[Record]) -> list[list[str]]:
         """Each column's cells in some rows, without those that are missing."""

@@ -17,6 +17,7 @@ from logictree.tables.raw import (
     RawColumn,
     RawTable,
     loose,
+    name_key,
     positions_by_key,
     recoded,
     tidy,
@@ -55,7 +56,7 @@ def matched_column(
     if not attribute.is_ordered:
         return category_column(column, _Categories(reader, attribute, column).values())
     numeric = [part for each in reader.options.numeric for part in (each, *each.split(","))]
-    parsed = reader.parse(column, notation, any_unit=loose(name) in map(loose, numeric))
+    parsed = reader.parse(column, notation, any_unit=name_key(name) in map(name_key, numeric))
     if parsed.words:
         drop_unit = ", drop a unit that all cells share with --numeric" * (notation is NUMBERS)
         raise column.fault(

@@ -62,13 +62,13 @@ class RawTable:
     """A file's cells, to be written out again."""
 
     def positions(self, name: str, reserved: Container[str] = ()) -> list[int]:
-        """Where the columns of that name stand: so spelt, or else in any case or padding.
+        """Where the columns of that name stand: so spelt, or else in any case or spacing.
 
         A column whose own name is `reserved` stands for no other.
         """
         if name in self._exact:
             return self._exact[name]
-        return [at for at in self._loose.get(loose(name), []) if self.names[at] not in reserved]
+        return [at for at in self._loose.get(name_key(name), []) if self.names[at] not in reserved]
 
     def position(self, name: str, reserved: Container[str] = ()) -> int:
         found = self.positions(name, reserved)
@@ -96,7 +96,7 @@ class RawTable:
 
     @cached_property
     def _loose(self) -> dict[str, list[int]]:
-        return positions_by_key(map(loose, self.names))
+        return positions_by_key(map(name_key, self.names))
 
     def take(self, rows: NDArray[np.intp]) -> "RawTable":
         def taken(column: RawColumn) -> RawColumn:
@@ -165,6 +165,11 @@ def without_unused(codes: Codes, cells: list[Any]) -> Encoded:
 def tidy(text: str) -> str:
     """Text without padding, and with its accents composed."""
     return unicodedata.normalize("NFC", text.strip(PADDING))
+
+
+def name_key(name: str) -> str:
+    """What the names of one column share, such as `Body Mass`, `body_mass` and `BodyMass`."""
+    return "".join(loose(name).replace("_", " ").split()) or loose(name)
 
 
 def loose(text: str) -> str:

@@ -27,8 +27,14 @@ def sheet_tables(path: Path, options: Options) -> Iterator[RawTable]:
         for line, cells in enumerate(rows, 1)
         if line not in options.skip_lines and not all(map(is_blank, cells))
     ]
-    layout = Layout(records, f"{path} (sheet {name})", options, "row")
-    return tables_of_blocks(layout, [], whole=True, usual_decimal=".")
+    layout = Layout(records, f"{path} (sheet {name})", options, "row", usual_decimal=".")
+    return tables_of_blocks(layout, [], whole=True)
+
+
+def _may_hold_table(workbook: CalamineWorkbook, name: str) -> bool:
+    """An empty sheet does not, nor does one with just a column of remarks."""
+    sheet = workbook.get_sheet_by_name(name)
+    return min(sheet.height, sheet.width) > 1
 
 
 def _sheet_name(workbook: CalamineWorkbook, path: Path, wanted: str | int | None) -> str:
@@ -36,7 +42,7 @@ def _sheet_name(workbook: CalamineWorkbook, path: Path, wanted: str | int | None
     if wanted is None:
         shown = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if len(shown) > 1:
-            shown = [name for name in shown if workbook.get_sheet_by_name(name).height]
+            shown = [name for name in shown if _may_hold_table(workbook, name)] or shown[:1]
         if len(shown) > 1:
             note(
                 f"{path} has several sheets ({', '.join(shown)}); the first is read. Choose "
