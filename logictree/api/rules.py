@@ -1,18 +1,33 @@
 """Trees from rules, and rules from trees."""
 
+from typing import Unpack
+
+import numpy as np
+
+from logictree.api.reading import Data, ReadOptions, read_labelled
+from logictree.logic.coverage import with_coverage
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT, minimal_rules
 from logictree.logic.paths import path_rules
 from logictree.logic.to_tree import DEFAULT_MAX_NODES, tree_of
 from logictree.model.errors import OptionError, require_choice, require_number
 from logictree.model.limits import MAX_NODES
+from logictree.model.prediction import tested_attributes
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, Tree, require_model
 
 
 def to_tree(model: Model, *, max_nodes: int = DEFAULT_MAX_NODES) -> Tree:
-    """A small tree that decides as a formula or a rule set does, with no needless test."""
+    """A small tree that decides as a formula or a rule set does, with no needless test.
+
+    >>> import logictree as lt
+    >>> lt.to_tree(lt.parse_rules("member and bill > 40 or member and bill <= 40"))
+    <Tree for outcome: 2 leaves, depth 1>
+
+    Rules with a gap or a conflict are refused with an example row, and so are rules that need
+    more than `max_nodes` nodes. A tree is returned as it is.
+    """
     _require_max_nodes(max_nodes)
-    return tree_of(require_model(model), max_nodes)
+    return tree_of(require_model(model), int(max_nodes))
 
 
 def to_rules(
@@ -20,13 +35,45 @@ def to_rules(
     form: str = "minimal",
     use_else: bool = True,
     *,
+    data: Data | None = None,
+    target: str | None = None,
     time_limit: float = DEFAULT_TIME_LIMIT,
+    max_nodes: int = DEFAULT_MAX_NODES,
+    **reading: Unpack[ReadOptions],
 ) -> RuleSet:
-    """Rules that decide as the model does."""
+    """Rules that decide as the model does on every row: one DNF for each outcome.
+
+    >>> import logictree as lt
+    >>> rules = lt.to_rules(lt.parse("member and bill > 40 or not member and bill > 40 or guest"))
+    >>> rules.rules, rules.otherwise, rules.proven
+    ((<Rule if bill <= 40 and not guest then false>,), True, True)
+
+    Args:
+        form: "minimal" for the fewest rules and then the fewest conditions, or "paths" for one
+            rule for each leaf. `.proven` says whether no rules can be shorter.
+        use_else: Whether the outcome with the longest rules becomes the `else`.
+        data: Labelled rows. Each rule gets a comment with its coverage and its precision.
+        target: The column of `data` that holds the answers, if not the model's target.
+        time_limit: The most seconds to spend on searching for shorter rules.
+        max_nodes: The largest tree to build from a rule set, for "paths".
+    """
+    model = require_model(model)
     require_choice("form", form, ["minimal", "paths"])
+    require_number("time_limit", time_limit, least=0)
+    _require_max_nodes(max_nodes)
+    if not isinstance(use_else, bool | np.bool_):
+        raise OptionError(f"use_else must be True or False, not {use_else!r}.")
+    examples = None
+    if data is not None:
+        attributes = tested_attributes(model)
+        examples = read_labelled(attributes, model.schema.target, data, target, **reading)
+    elif unused := [*reading, *["target"] * (target is not None)]:
+        raise OptionError(f"{unused[0]} is not an option here, or not without data (--data).")
     if form == "paths":
-        return path_rules(to_tree(model), use_else)
-    return minimal_rules(require_model(model), use_else, time_limit)
+        rules = path_rules(tree_of(model, int(max_nodes)), bool(use_else))
+    else:
+        rules = minimal_rules(model, bool(use_else), float(time_limit))
+    return rules if examples is None else with_coverage(rules, examples, sort=form == "minimal")
 
 
 def _require_max_nodes(max_nodes: int) -> None:

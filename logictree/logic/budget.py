@@ -27,6 +27,10 @@ class Budget:
     def is_late(self) -> bool:
         return time.thread_time() > self._deadline
 
+    @property
+    def is_spent(self) -> bool:
+        return self.steps < 0 or self.is_late or (self._whole is not None and self._whole.is_spent)
+
     def spend(self, steps: float) -> None:
         if self._whole is not None:
             self._whole.spend(steps)

@@ -40,14 +40,10 @@ class Space:
             self._starts.append(start)
             self.fields.append(((1 << cells) - 1) << start)
             self.missing.append(attribute.nullable << (start + values))
-            # A spare bit above each field catches the carry that `has_rows` looks for.
+            # A spare bit above each field takes a carry if ones are added to a field with any.
             self._carries |= 1 << (start + cells)
             self._place_of_bit += [place] * (cells + 1)
         self.everything = sum(self.fields)
-
-    def has_rows(self, cube: int) -> bool:
-        """Whether no field is empty."""
-        return (cube + self.everything) & self._carries == self._carries
 
     def meeting(self, cube: int, others: Iterable[int]) -> list[int]:
         """Those of `others` that share a row with a cube."""
@@ -57,6 +53,10 @@ class Space:
     def cost(self, cube: int) -> int:
         """How many conditions a cube has."""
         return (((self.everything ^ cube) + self.everything) & self._carries).bit_count()
+
+    def costs(self, cubes: Iterable[int]) -> list[int]:
+        ones, carries = self.everything, self._carries
+        return [(((ones ^ cube) + ones) & carries).bit_count() for cube in cubes]
 
     def places(self, bits: int) -> Iterator[int]:
         """The attributes that have any of these bits, last first."""

@@ -1,6 +1,5 @@
 """A tree as rules, one for each leaf."""
 
-from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from logictree.model.condition import Condition
@@ -32,24 +31,18 @@ def path_rules(tree: Tree, use_else: bool = True) -> RuleSet:
             sorted(dnfs), key=lambda point: (len(dnfs[point]), sum(map(len, dnfs[point])))
         )
         del dnfs[otherwise]
-    return rules_of(tree.schema, dnfs, otherwise)
+    terms = [(term, point) for point in sorted(dnfs) for term in dnfs[point]]
+    return rules_of(tree.schema, terms, otherwise)
 
 
 def rules_of(
-    schema: Schema,
-    dnfs: Mapping[float, Sequence[Term]],
-    otherwise: float | None,
-    proven: bool = False,
+    schema: Schema, terms: list[tuple[Term, float]], otherwise: float | None, proven: bool = False
 ) -> RuleSet:
     """One tier of rules, which declares only what it tests. Outcomes are points of the target."""
-    rules = [
-        Rule(all_of(term), outcome_at(schema, point))
-        for point in sorted(dnfs)
-        for term in dnfs[point]
-    ]
-    tested = {test.attribute.name for terms in dnfs.values() for term in terms for test in term}
+    rules = tuple(Rule(all_of(term), outcome_at(schema, point)) for term, point in terms)
+    tested = {test.attribute.name for term, _ in terms for test in term}
     last = None if otherwise is None else outcome_at(schema, otherwise)
-    return RuleSet(schema.only(tested), tuple(rules), last, proven)
+    return RuleSet(schema.only(tested), rules, last, proven)
 
 
 def outcome_point(schema: Schema, outcome: Outcome) -> float:

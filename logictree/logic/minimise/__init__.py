@@ -1,28 +1,137 @@
-"""The shortest rules that decide as a model does."""
+"""The shortest rules that decide as a model does: fewest terms, then fewest conditions.
 
-from logictree.logic.paths import Term, outcome_point, path_rules
-from logictree.logic.to_tree import tree_of
+Every outcome first gets a good cover. What is left of the budget goes on shortening the covers,
+and on proving that none is shorter.
+"""
+
+from logictree.logic.budget import Budget
+from logictree.logic.minimise.exact import Found, needs_more_terms, shortest_cover
+from logictree.logic.minimise.greedy import cost, first_cover, refined
+from logictree.logic.minimise.survey import surveyed
+from logictree.logic.minimise.territory import Territory
+from logictree.logic.minimise.wording import plainest
+from logictree.logic.paths import Term, outcome_at, outcome_point, rules_of
+from logictree.model.errors import LimitError, note
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Model
-from logictree.model.values import Outcome
+from logictree.model.values import Outcome, value_text
 
 DEFAULT_TIME_LIMIT = 10.0
+# About half of what an ordinary machine does, so that the count ends the search, not the clock.
+STEPS_PER_SECOND = 1_500_000
+_FAILED_PROOFS = 2
+
+
+class _Budgets:
+    """A short time limit cuts the search short, but not the work that any answer needs."""
+
+    def __init__(self, time_limit: float) -> None:
+        self._ample = max(time_limit, DEFAULT_TIME_LIMIT)
+        self._time_limit = time_limit
+
+    def for_survey(self) -> Budget:
+        return Budget(self._ample * STEPS_PER_SECOND)
+
+    def for_primes(self) -> Budget:
+        return Budget(4 * self._ample * STEPS_PER_SECOND)
+
+    def for_search(self) -> Budget:
+        return Budget(self._time_limit * STEPS_PER_SECOND, self._time_limit)
 
 
 def minimal_rules(
     model: Model, use_else: bool = True, time_limit: float = DEFAULT_TIME_LIMIT
 ) -> RuleSet:
-    """One tier of conjunctions."""
-    return path_rules(tree_of(model), use_else)
+    """One tier of prime, irredundant conjunctions, those that cover most rows first.
+
+    With `use_else`, the outcome whose rules would be longest is the `else`.
+    """
+    budgets = _Budgets(time_limit)
+    space, territories, wording = surveyed(model, budgets.for_survey())
+    vast = [outcome for outcome, territory in territories.items() if territory.cubes is None]
+    if len(vast) > use_else:
+        raise _too_long(model, vast, time_limit, else_would_help=len(vast) == 1)
+    needed, search = budgets.for_primes(), budgets.for_search()
+    known = {outcome: each for outcome, each in territories.items() if outcome not in vast}
+    found = _shortest_covers(known, needed, search, spare_one=use_else and not vast)
+    costs = {outcome: cost(space, each.cover) for outcome, each in found.items()}
+    otherwise, proven = None, True
+    if use_else:
+        otherwise = vast[0] if vast else max(sorted(costs), key=costs.__getitem__)
+        least = found.pop(otherwise, Found([])).least
+        longest = max((costs[outcome] for outcome in found), default=(0, 0))
+        proven = least >= longest or (
+            bool(vast) and needs_more_terms(territories[otherwise], longest[0], search)
+        )
+    proven &= all(each.least == costs[outcome] for outcome, each in found.items())
+    cubes = [
+        (cube, outcome)
+        for outcome in sorted(found)
+        for cube in plainest(territories[outcome], found[outcome].cover, needed)
+    ]
+    _note_if_cut_short(needed)
+    cubes.sort(key=lambda rule: wording.coverage(rule[0]), reverse=True)
+    terms = [(wording.term(cube), outcome) for cube, outcome in cubes]
+    return rules_of(model.schema, terms, otherwise, proven)
 
 
 def outcome_dnf(
     model: Model, outcome: Outcome, time_limit: float = DEFAULT_TIME_LIMIT
 ) -> list[Term]:
-    """The terms of a DNF for the rows that get an outcome."""
-    schema = model.schema
-    return [
-        rule.conditions or ()
-        for rule in minimal_rules(model, False, time_limit).rules
-        if outcome_point(schema, rule.outcome) == outcome_point(schema, outcome)
-    ]
+    """The terms of a shortest DNF for the rows that get one outcome."""
+    budgets, point = _Budgets(time_limit), outcome_point(model.schema, outcome)
+    _, territories, wording = surveyed(model, budgets.for_survey())
+    if point not in territories:
+        return []
+    territory, needed = territories[point], budgets.for_primes()
+    if territory.cubes is None:
+        raise _too_long(model, [point], time_limit, else_would_help=False)
+    found = _shortest_covers({point: territory}, needed, budgets.for_search(), spare_one=False)
+    cover = plainest(territory, found[point].cover, needed)
+    _note_if_cut_short(needed)
+    return [wording.term(cube) for cube in sorted(cover, key=wording.coverage, reverse=True)]
+
+
+def _shortest_covers(
+    territories: dict[float, Territory], needed: Budget, search: Budget, *, spare_one: bool
+) -> dict[float, Found]:
+    """Each outcome's cover, easiest first. One that is surely the longest may be spared."""
+    covers = {outcome: first_cover(each, needed) for outcome, each in territories.items()}
+    found: dict[float, Found] = {}
+    cubes_left, failures, longest = sum(map(len, covers.values())), 0, 0
+    for outcome in sorted(covers, key=lambda outcome: len(covers[outcome])):
+        territory, cover = territories[outcome], covers[outcome]
+        is_last, portion = len(cover) == cubes_left, len(cover) / cubes_left
+        cubes_left -= len(cover)
+        if len(cover) == 1:
+            found[outcome] = Found(cover, cost(territory.space, cover))
+        elif is_last and spare_one and needs_more_terms(territory, longest, search.share(0.1)):
+            found[outcome] = Found(cover, (longest + 1, 0))
+        else:
+            found[outcome] = Found(refined(territory, cover, search.share(0.4 * portion)))
+            if failures < _FAILED_PROOFS:
+                share = search.share(1 if is_last else 0.6)
+                found[outcome] = shortest_cover(territory.space, found[outcome].cover, share)
+                failures += found[outcome].least < cost(territory.space, found[outcome].cover)
+        longest = max(longest, len(found[outcome].cover))
+    return found
+
+
+def _note_if_cut_short(needed: Budget) -> None:
+    if needed.is_spent:
+        note(
+            "The rules are correct, but some may have needless conditions. "
+            "A higher time_limit (--time-limit) shortens them."
+        )
+
+
+def _too_long(
+    model: Model, outcomes: list[float], time_limit: float, *, else_would_help: bool
+) -> LimitError:
+    names = " and ".join(value_text(outcome_at(model.schema, point)) for point in outcomes[:2])
+    seconds = max(time_limit, DEFAULT_TIME_LIMIT)
+    return LimitError(
+        f"The DNF for {names} is too long to find within the limit of {seconds:g} seconds' work. "
+        "Raise time_limit (--time-limit)"
+        + (", or let that outcome be the else." if else_would_help else ".")
+    )

@@ -17,6 +17,8 @@ class CubeIndex:
         self.present = 0
         self.filed: list[dict[int, int]] = [{} for _ in space.fields]
         """For each attribute, the cubes that have each literal."""
+        self.search_steps = len(space.fields) / 2
+        """About what `around` costs."""
         self._apart: dict[int, int] = {}
         for cube in cubes:
             self.add(cube)
@@ -26,6 +28,7 @@ class CubeIndex:
         self.cubes.append(cube)
         self.present |= bit
         for place, literal in self.space.literals(cube):
+            self.search_steps += (literal not in self.filed[place]) / 3
             self.filed[place][literal] = self.filed[place].get(literal, 0) | bit
         self._apart.clear()
 
@@ -77,7 +80,3 @@ class CubeIndex:
                 if theirs & literal != literal:
                     short |= cubes
         return self.present & ~short
-
-    @property
-    def literal_count(self) -> int:
-        return sum(map(len, self.filed))

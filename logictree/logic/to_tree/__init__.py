@@ -3,6 +3,7 @@
 from typing import Any
 
 from logictree.logic.budget import Budget, OutOfBudgetError
+from logictree.logic.check import require_sound
 from logictree.logic.cubes import Space
 from logictree.logic.paths import outcome_at
 from logictree.logic.to_tree.growth import grown
@@ -24,25 +25,30 @@ def tree_of(model: Model, max_nodes: int = DEFAULT_MAX_NODES) -> Tree:
     """A tree that decides as the model does, with no needless test. A tree is its own."""
     if isinstance(model, Tree):
         return model
-    from logictree.logic.check import require_sound
-
     require_sound(model)
-    return tree_of_sound_rules(model, max_nodes)
-
-
-def tree_of_sound_rules(rule_set: RuleSet, max_nodes: int) -> Tree:
-    """`tree_of` for rules that are known to have no gap and no conflict."""
-    space = Space(rule_set)
+    space = Space(model)
     room = max(max_nodes, DEFAULT_MAX_NODES)
-    conditions = sum(1 for rule in rule_set.rules for _ in conditions_in(rule.formula))
+    conditions = sum(1 for rule in model.rules for _ in conditions_in(rule.formula))
     nodes = Nodes(space, Budget(STEPS_PER_NODE * room + STEPS_PER_CONDITION * conditions))
     try:
-        root = grown(rule_set, nodes, room, 0.5)
+        root = grown(model, nodes, room, 0.5)
     except OutOfBudgetError:
         raise _too_large(max_nodes) from None
     if root.size > max_nodes:
         raise _too_large(max_nodes)
-    return _unfolded(rule_set.schema, space, root)
+    return _unfolded(model.schema, space, root)
+
+
+def leaf_cubes(rule_set: RuleSet, space: Space, budget: Budget) -> list[tuple[int, float]]:
+    """The cube and the outcome of each leaf of some tree for rules that are known to be sound."""
+    room = int(min(budget.steps / STEPS_PER_NODE, MAX_NODES))
+    pending, leaves = [(grown(rule_set, Nodes(space, budget), room, 0.5), space.everything)], []
+    while pending:
+        node, cube = pending.pop()
+        pending += [(child, space.narrowed(cube, node.place, way)) for way, child in node.branches]
+        if not node.branches:
+            leaves.append((cube, node.outcome))
+    return leaves
 
 
 def _too_large(max_nodes: int) -> LimitError:

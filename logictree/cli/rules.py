@@ -1,0 +1,128 @@
+"""The `rules` and `parse` commands."""
+
+from typing import Annotated, Any
+
+import typer
+
+import logictree as lt
+from logictree.api.reading import ReadOptions
+from logictree.cli.common import (
+    FormulaOption,
+    ModelArgument,
+    OutputOption,
+    OutputsOption,
+    emit,
+    read_model,
+    require_known_suffixes,
+    show_and_save,
+)
+from logictree.cli.table_options import with_file_options
+from logictree.logic.minimise import DEFAULT_TIME_LIMIT
+from logictree.logic.to_tree import DEFAULT_MAX_NODES
+from logictree.model.errors import OptionError, note
+
+MaxNodesOption = Annotated[
+    int, typer.Option(metavar="N", help="The largest tree to build from rules.")
+]
+
+
+@with_file_options
+def rules(
+    model: ModelArgument = None,
+    formula: FormulaOption = None,
+    output: OutputOption = None,
+    form: Annotated[
+        str,
+        typer.Option(
+            metavar="minimal|paths", help="The shortest rules, or one rule for each leaf."
+        ),
+    ] = "minimal",
+    use_else: Annotated[
+        bool,
+        typer.Option(
+            "--use-else/--no-use-else",
+            "--else/--no-else",
+            help="Make the outcome with the longest rules the else, or spell out every outcome.",
+        ),
+    ] = True,
+    data: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Comment each rule with its coverage of these rows."),
+    ] = None,
+    target: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The column of --data with the answers.")
+    ] = None,
+    time_limit: Annotated[
+        float, typer.Option(metavar="SECONDS", help="The most to spend on finding shorter rules.")
+    ] = DEFAULT_TIME_LIMIT,
+    max_nodes: MaxNodesOption = DEFAULT_MAX_NODES,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Write a model as rules that decide the same on every row.
+
+    \b
+    logictree rules tree.json --data table.csv -o tree.rules
+    logictree rules -e "a and b or a and not b"
+    """
+    as_json = output is not None and output.suffix.lower() == ".json"
+    if output is not None and output.suffix.lower() in (".svg", ".png", ".pdf", ".dot", ".html"):
+        raise OptionError(f"Cannot write rules to {output}. For a picture, use logictree draw.")
+    found = lt.to_rules(
+        read_model(model, formula),
+        form,
+        use_else,
+        data=data,
+        target=target,
+        time_limit=time_limit,
+        max_nodes=max_nodes,
+        **reading,
+    )
+    if output is not None and as_json:
+        lt.save(found, output)
+    else:
+        emit(str(found), output)
+    if form == "minimal" and not found.proven:
+        note("The rules are equivalent to the model, but not proven to be the shortest.")
+
+
+def parse(
+    model: ModelArgument = None,
+    formula: FormulaOption = None,
+    outputs: OutputsOption = None,
+    smallest: Annotated[
+        bool, typer.Option("--smallest", help="Search for the tree with the fewest leaves.")
+    ] = False,
+    splits: Annotated[
+        str | None,
+        typer.Option(
+            metavar="multiway|binary",
+            help="With --smallest: a branch for each category (the default), or two groups.",
+        ),
+    ] = None,
+    time_limit: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS", help="With --smallest: when to settle for the best so far."
+        ),
+    ] = None,
+    max_nodes: MaxNodesOption = DEFAULT_MAX_NODES,
+) -> None:
+    """Turn a formula or rules into a tree, and print it.
+
+    \b
+    logictree parse policy.rules -o policy.svg
+    logictree parse -e "member and (bill > 40 or guests >= 6)"
+    """
+    require_known_suffixes(outputs)
+    given = {"splits": splits, "time_limit": time_limit}
+    search: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    if search and not smallest:
+        raise OptionError("--splits and --time-limit apply only with --smallest.")
+    tree = lt.to_tree(read_model(model, formula), max_nodes=max_nodes)
+    if smallest:
+        best = lt.smallest_tree(tree, **search)
+        tree = best.tree
+        if not best.proven:
+            note("The tree is the smallest found in the time, but not proven the smallest.")
+    show_and_save(tree, outputs)

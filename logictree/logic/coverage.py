@@ -1,0 +1,59 @@
+"""Comments that say how rules fare on labelled rows."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logictree.model.columns import CategoryColumn, Column, Examples
+from logictree.model.errors import counted
+from logictree.model.formula import truth
+from logictree.model.points import read_points
+from logictree.model.rules import RuleSet
+from logictree.model.values import Outcome, value_key
+
+
+def with_coverage(rule_set: RuleSet, examples: Examples, *, sort: bool) -> RuleSet:
+    """One tier of rules, each with a comment on the rows that it matches.
+
+    With `sort`, the rules that match most rows come first.
+    """
+    points = read_points(rule_set.schema.attributes, examples.inputs)
+    unmatched = np.ones(examples.rows, dtype=np.bool_)
+    measured = []
+    for rule in rule_set.rules:
+        matched = truth(rule.formula, points, examples.rows)
+        unmatched &= ~matched
+        comment = _comment(examples.target, matched, rule.outcome)
+        measured.append((int(matched.sum()), replace(rule, comment=comment)))
+    if sort:
+        measured.sort(key=lambda pair: -pair[0])
+    last = rule_set.otherwise
+    return replace(
+        rule_set,
+        rules=tuple(rule for _, rule in measured),
+        otherwise_comment="" if last is None else _comment(examples.target, unmatched, last),
+    )
+
+
+def _comment(answers: Column, matched: NDArray[np.bool_], outcome: Outcome) -> str:
+    rows = int(matched.sum())
+    if not rows:
+        return "covers 0 rows"
+    coverage = f"covers {counted(rows, 'row')} ({_percent(rows, len(matched))})"
+    cells = answers.cells[matched]
+    if not isinstance(answers, CategoryColumn):
+        return f"{coverage}, RMSE {np.sqrt(np.mean((cells - float(outcome)) ** 2)):.4g}"
+    is_right = np.array([value_key(value) == value_key(outcome) for value in answers.values])
+    return f"{coverage}, precision {_percent(int(is_right[cells].sum()), rows)}"
+
+
+def _percent(part: int, whole: int) -> str:
+    """A share that reads as 0% or 100% only if it is.
+
+    >>> _percent(1, 3), _percent(1, 2), _percent(9999, 10000), _percent(1, 10000)
+    ('33.3%', '50%', '99.9%', '<0.1%')
+    """
+    if 0 < part * 1000 < whole:
+        return "<0.1%"
+    return f"{min(round(100 * part / whole, 1), 100 if part == whole else 99.9):g}%"

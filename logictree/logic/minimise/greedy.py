@@ -1,0 +1,123 @@
+"""Good covers of any size, by the loop of Espresso (Brayton and others, 1984).
+
+Each step keeps the cover correct, and leaves a cube as it is when the budget for it runs out.
+"""
+
+import random
+from collections.abc import Iterator
+from contextlib import suppress
+
+from logictree.logic.budget import Budget, OutOfBudgetError
+from logictree.logic.cubes import Space
+from logictree.logic.minimise.gaps import around_gaps, is_covered
+from logictree.logic.minimise.index import CubeIndex
+from logictree.logic.minimise.territory import Territory
+from logictree.model.condition import set_bits
+
+_NEIGHBOURS_TRIED = 30
+_FRUITLESS_ROUNDS = 3
+
+
+def cost(space: Space, cover: list[int]) -> tuple[int, int]:
+    """Terms, then conditions."""
+    return len(cover), sum(space.costs(cover))
+
+
+def first_cover(territory: Territory, budget: Budget) -> list[int]:
+    """Prime and irredundant cubes."""
+    cubes = sorted(territory.cubes or (), key=territory.space.cost)
+    return irredundant(territory.space, _expanded(territory, cubes, budget, None), budget)
+
+
+def refined(territory: Territory, cover: list[int], budget: Budget) -> list[int]:
+    """The best cover found by shrinking the cubes and growing them in other directions."""
+    space, rng = territory.space, random.Random(0)
+    best, fruitless = cover, 0
+    while fruitless < _FRUITLESS_ROUNDS:
+        cubes = _reduced(space, rng.sample(best, len(best)), budget)
+        cover = irredundant(space, _expanded(territory, cubes, budget, rng), budget)
+        if budget.is_spent:
+            break
+        fruitless = 0 if cost(space, cover) < cost(space, best) else fruitless + 1
+        best = min(cover, best, key=lambda cubes: cost(space, cubes))
+    return best
+
+
+def irredundant(space: Space, cover: list[int], budget: Budget) -> list[int]:
+    """Without the cubes that the others cover; the longest go first."""
+    index = CubeIndex(space, sorted(cover, key=space.cost, reverse=True))
+    for number, cube in enumerate(index.cubes):
+        others = index.meeting(cube) & ~(1 << number)
+        with suppress(OutOfBudgetError):
+            if is_covered(space, cube, index.listed(others), budget.share(0.1)):
+                index.remove(1 << number)
+    return index.listed(index.present)
+
+
+def duties(space: Space, cover: list[int], budget: Budget) -> Iterator[tuple[int, int]]:
+    """Each cube's number, and the least cube around the rows that it alone covers.
+
+    The caller may narrow that cube in `cover` before asking for the next.
+    """
+    index = CubeIndex(space, cover)
+    for number, cube in enumerate(index.cubes):
+        duty = cube
+        with suppress(OutOfBudgetError):
+            budget.spend(5)
+            others = [cover[other] for other in set_bits(index.meeting(cube) & ~(1 << number))]
+            duty = around_gaps(space, cube, others, budget.share(0.05))
+        yield number, duty
+
+
+def _reduced(space: Space, cover: list[int], budget: Budget) -> list[int]:
+    for number, duty in duties(space, cover, budget):
+        cover[number] = duty
+    return [cube for cube in cover if cube]
+
+
+def _expanded(
+    territory: Territory, cubes: list[int], budget: Budget, rng: random.Random | None
+) -> list[int]:
+    """Each cube grown into a prime, unless an earlier one has swallowed it."""
+    waiting = CubeIndex(territory.space, cubes)
+    primes = []
+    for number, cube in enumerate(cubes):
+        if waiting.present >> number & 1:
+            waiting.remove(1 << number)
+            with suppress(OutOfBudgetError):
+                cube = _merged(territory, cube, waiting, budget)
+                cube = _prime(territory, cube, waiting, budget, rng)
+                waiting.remove(waiting.within(cube))
+            primes.append(cube)
+    return primes
+
+
+def _merged(territory: Territory, cube: int, waiting: CubeIndex, budget: Budget) -> int:
+    """A cube grown around as many waiting cubes as fit, cheapest first."""
+    space, reach = territory.space, cube
+    for place, _ in space.literals(cube):
+        reach |= territory.room(cube, place, budget)
+    neighbours = waiting.listed(waiting.within(reach))
+    budget.spend(3 * len(neighbours))
+    neighbours.sort(key=lambda other: (other & ~cube).bit_count())
+    misses = 0
+    for other in neighbours:
+        if territory.holds(cube | other, budget):
+            cube |= other
+        elif (misses := misses + 1) > _NEIGHBOURS_TRIED:
+            break
+    return cube
+
+
+def _prime(
+    territory: Territory, cube: int, waiting: CubeIndex, budget: Budget, rng: random.Random | None
+) -> int:
+    """A cube without its needless conditions, and with the rest as wide as they can be."""
+    space = territory.space
+    order = [place for place, _ in space.literals(cube)]
+    orders = [order, order[::-1], *([rng.sample(order, len(order))] if rng else [])]
+    options = dict.fromkeys(territory.loosened(cube, each, budget) for each in reversed(orders))
+    cube = min(options, key=lambda each: (space.cost(each), -waiting.meeting(each).bit_count()))
+    for place, _ in space.literals(cube):
+        cube |= territory.room(cube, place, budget)
+    return cube

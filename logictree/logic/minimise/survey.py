@@ -1,0 +1,104 @@
+"""Laying a model out as one territory for each outcome."""
+
+from collections import defaultdict
+from contextlib import suppress
+from typing import NamedTuple
+
+from logictree.logic.budget import Budget, OutOfBudgetError
+from logictree.logic.check import require_sound
+from logictree.logic.cubes import Space
+from logictree.logic.minimise.index import CubeIndex
+from logictree.logic.minimise.multiply import multiplied_out
+from logictree.logic.minimise.territory import Fenced, Territory, Unfenced
+from logictree.logic.minimise.wording import Wording
+from logictree.logic.paths import outcome_point
+from logictree.logic.to_tree import leaf_cubes
+from logictree.model.errors import LimitError
+from logictree.model.rules import RuleSet
+from logictree.model.tree import Model, Tree, branches
+
+MAX_LEAVES_TIMES_CELLS = 2_000_000_000
+
+
+class Survey(NamedTuple):
+    space: Space
+    territories: dict[float, Territory]
+    wording: Wording
+
+
+def surveyed(model: Model, budget: Budget) -> Survey:
+    if isinstance(model, Tree):
+        return _of_tree(model)
+    require_sound(model)
+    return _of_rules(model, budget)
+
+
+def _of_tree(tree: Tree) -> Survey:
+    space = Space(tree)
+    if len(tree.leaves) * space.everything.bit_length() > MAX_LEAVES_TIMES_CELLS:
+        raise LimitError(
+            "The tree is too large to minimise: its leaves times its thresholds and categories "
+            f'are past the limit of {MAX_LEAVES_TIMES_CELLS:,}. Use form="paths" (--form paths).'
+        )
+    leaves, paths, rows = [], [], []
+    pending: list[tuple[int, int, list[int]]] = [(0, space.everything, [])]
+    while pending:
+        node, cube, path = pending.pop()
+        for child, test in reversed(branches(tree, node)):
+            place, literal = space.literal(test)
+            longer = path if place in path else [*path, place]
+            pending.append((child, space.narrowed(cube, place, literal), longer))
+        if "outcome" in (labels := tree.nodes[node]) and not tree[node]:
+            leaves.append((cube, outcome_point(tree.schema, labels["outcome"])))
+            paths.append(path)
+            rows.append(labels.get("rows", 0))
+    index, territories = _fenced(space, leaves)
+    return Survey(space, territories, Wording(index, paths, rows))
+
+
+def _of_rules(rule_set: RuleSet, budget: Budget) -> Survey:
+    """From each outcome's own DNF where that is short, and from a tree where that is small."""
+    space, schema = Space(rule_set), rule_set.schema
+    given = [*(rule.outcome for rule in rule_set.rules), rule_set.otherwise]
+    outcomes = sorted({outcome_point(schema, each) for each in given if each is not None})
+    dnfs = {}
+    multiplying = budget.share(0.2)
+    for outcome in outcomes:
+        with suppress(OutOfBudgetError):
+            dnfs[outcome] = multiplied_out(rule_set, outcome, space, multiplying.share(0.4))
+    lacking = [outcome for outcome in outcomes if outcome not in dnfs]
+    pieces = [(cube, outcome) for outcome, cubes in dnfs.items() for cube in cubes]
+    territories = _fenced(space, pieces)[1]
+    if lacking:
+        try:
+            territories = _fenced(space, leaf_cubes(rule_set, space, budget.share(0.6)))[1]
+        except OutOfBudgetError:
+            territories = _partly_known(space, dnfs, lacking)
+    for outcome, territory in territories.items():
+        if outcome in dnfs:
+            territory.cubes = min(dnfs[outcome], territory.cubes or [], key=len)
+    return Survey(space, territories, Wording(CubeIndex(space), [], []))
+
+
+def _fenced(
+    space: Space, pieces: list[tuple[int, float]]
+) -> tuple[CubeIndex, dict[float, Territory]]:
+    index = CubeIndex(space, (cube for cube, _ in pieces))
+    own: dict[float, int] = defaultdict(int)
+    for number, (_, outcome) in enumerate(pieces):
+        own[outcome] |= 1 << number
+    return index, {
+        outcome: Fenced(index, index.present ^ own[outcome], index.listed(own[outcome]))
+        for outcome in sorted(own)
+    }
+
+
+def _partly_known(
+    space: Space, dnfs: dict[float, list[int]], lacking: list[float]
+) -> dict[float, Territory]:
+    territories: dict[float, Territory] = {
+        outcome: Unfenced(space, cubes) for outcome, cubes in dnfs.items() if cubes
+    }
+    index = CubeIndex(space, (cube for cubes in dnfs.values() for cube in cubes))
+    # The fence is whole if just one outcome lacks a DNF, and only then is it used.
+    return territories | {outcome: Fenced(index, index.present, None) for outcome in lacking}

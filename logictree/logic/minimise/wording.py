@@ -1,0 +1,86 @@
+"""Making a cover read well, at no cost in terms or conditions."""
+
+from contextlib import suppress
+
+from logictree.logic.budget import Budget, OutOfBudgetError
+from logictree.logic.cubes import Space
+from logictree.logic.minimise.greedy import duties, irredundant
+from logictree.logic.minimise.index import CubeIndex
+from logictree.logic.minimise.territory import Territory
+from logictree.logic.paths import Term
+from logictree.model.condition import set_bits
+
+
+def plainest(territory: Territory, cover: list[int], budget: Budget) -> list[int]:
+    """The cover with each condition cut back to a plainer one, where other cubes do the rest."""
+    space, cover = territory.space, list(cover)
+    while True:
+        before = list(cover)
+        for number, duty in duties(space, cover, budget):
+            for place, literal in space.literals(cover[number]) if duty else ():
+                plain = _plainest_literal(space, place, literal, duty & literal)
+                cover[number] = space.narrowed(cover[number], place, plain)
+        # A narrower condition can make another needless, unless the cover was the shortest.
+        looser = list(cover)
+        with suppress(OutOfBudgetError):
+            for number, cube in enumerate(cover):
+                if cube != before[number]:
+                    order = [place for place, _ in space.literals(cube)]
+                    looser[number] = territory.loosened(cube, order, budget)
+        if looser == cover:
+            return cover
+        cover = irredundant(space, looser, budget)
+
+
+def _plainest_literal(space: Space, place: int, widest: int, needed: int) -> int:
+    """`x = a` if that will do; no interval that is not needed; else the shortest to read."""
+    if needed == widest:
+        return widest
+    missing = space.missing[place]
+    if space.attributes[place].is_ordered:
+        values = widest & ~missing
+        edges = list(set_bits(values ^ values << 1))
+        spans = (
+            (1 << high) - (1 << low) for low, high in zip(edges[::2], edges[1::2], strict=True)
+        )
+        return sum(span for span in spans if span & needed) | needed & missing
+
+    def awkwardness(literal: int) -> tuple[int, bool, int]:
+        test = space.condition(place, literal)
+        text, connective = test.spelling()
+        return bool(connective), test.size() != 1, len(text)
+
+    return min([needed, widest & ~missing | needed, widest], key=awkwardness)
+
+
+class Wording:
+    """Words cubes after the leaves that they came from, and ranks them by the rows they cover."""
+
+    def __init__(self, leaves: CubeIndex, paths: list[list[int]], rows: list[int]) -> None:
+        self._leaves = leaves
+        self._paths = paths
+        self._rows = rows
+
+    def term(self, cube: int) -> Term:
+        """The conditions in the order of the path to the cube's main leaf, or else as first met."""
+        space = self._leaves.space
+        near = self._leaves.within(cube) or self._leaves.meeting(cube)
+        path = self._paths[max(set_bits(near), key=self._rows.__getitem__)] if near else []
+        literals = dict(space.literals(cube))
+        order = dict.fromkeys([*path, *sorted(literals)])
+        return tuple(space.condition(at, literals[at]) for at in order if at in literals)
+
+    def coverage(self, cube: int) -> tuple[float, float]:
+        """The learning rows in a cube, taken as spread evenly in a leaf; then its share of cells."""
+        space = self._leaves.space
+        literals = space.literals(cube)
+
+        def share(whole: int) -> float:
+            found = 1.0
+            for place, literal in literals:
+                found *= (whole & literal).bit_count() / (whole & space.fields[place]).bit_count()
+            return found
+
+        near = set_bits(self._leaves.meeting(cube))
+        rows = sum(self._rows[leaf] * share(self._leaves.cubes[leaf]) for leaf in near)
+        return rows, share(space.everything)
