@@ -64,19 +64,22 @@ def _joined(
     merge: Callable[[Condition, Condition], Condition],
 ) -> Formula:
     kept: list[Formula] = []
-    tests: dict[str, tuple[int, Condition]] = {}
+    tests: dict[str, tuple[int, list[Condition]]] = {}
     for operand in operands:
         nested = isinstance(operand, Compound) and operand.connective == connective
         for part in operand.operands if isinstance(operand, Compound) and nested else (operand,):
-            if not isinstance(part, Condition):
+            if isinstance(part, Compound):
                 kept.append(part)
             elif part.attribute.name in tests:
-                place, earlier = tests[part.attribute.name]
-                kept[place] = merged = merge(earlier, part)
-                tests[part.attribute.name] = place, merged
+                tests[part.attribute.name][1].append(part)
             else:
-                tests[part.attribute.name] = len(kept), part
+                tests[part.attribute.name] = len(kept), [part]
                 kept.append(part)
+    for place, alike in tests.values():
+        # Merging in pairs keeps `x = 1 or x = 2 or ...` from costing the square of its length.
+        while len(alike) > 1:
+            alike = [*map(merge, alike[::2], alike[1::2]), *alike[len(alike) & ~1 :]]
+        kept[place] = alike[0]
     return kept[0] if len(kept) == 1 else Compound(connective, tuple(kept))
 
 
