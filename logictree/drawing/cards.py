@@ -36,6 +36,11 @@ def card(outline: Outline, item: Item, detail: Detail, wrap: float, chart: Block
     return _question(item, column([paragraph(lines, HEADING), body], gap=3), width + 2 * _PAD)
 
 
+def card_margin(item: Item) -> float:
+    """The most by which a card is wider than its heading."""
+    return 1 + 2 * _PAD + 2 * _SHEET * item.is_folded
+
+
 def _question(item: Item, content: Block, width: float) -> Block:
     height = content.height + (9 if content.height > HEADING.leading else 10)
     # A folded question lies on a stack of sheets.

@@ -14,7 +14,7 @@ from logictree.drawing.picture import MAX_ANSWER_LINES
 from logictree.drawing.request import Request
 from logictree.drawing.typesetting import wrapped
 
-_WRAP, _BAR_WIDTH, _KEY_COLUMNS = 150, 60, 5
+_WRAP, _BAR_WIDTH, _KEY_COLUMNS = 170, 60, 5
 # With more ends than this, a tree is narrower on its side.
 _MOST_DOWNWARD_ENDS = 16
 
@@ -22,7 +22,7 @@ _MOST_DOWNWARD_ENDS = 16
 def dot_text(request: Request, outline: Outline) -> str:
     is_wide = sum(not item.children for item in outline.items) > _MOST_DOWNWARD_ENDS
     sideways = request.direction == "right" or (request.direction == "auto" and is_wide)
-    font = {"fontname": "Helvetica", "fontcolor": INK}
+    font = {"fontname": "Arial", "fontcolor": INK}
     graph = graphviz.Digraph(
         "tree",
         graph_attr=font | {"labelloc": "t", "ordering": "out", "pad": "0.25", "ranksep": "0.3"},
@@ -55,6 +55,11 @@ def _tooltip(text: str) -> str:
     return plain
 
 
+def _markup(text: str) -> str:
+    # Even in an HTML label, Graphviz expands such escapes as \N, and it trips over a bracket.
+    return escape(text).replace("\\", "\\\\").replace("]", "&#93;")
+
+
 def _attributes(settings: dict[str, object]) -> str:
     return "".join(f' {name}="{value}"' for name, value in settings.items())
 
@@ -62,9 +67,7 @@ def _attributes(settings: dict[str, object]) -> str:
 def _cell(
     lines: Iterable[str], colour: str = INK, size: float = 0, bold: bool = False, **cell: object
 ) -> str:
-    # Even in an HTML label, Graphviz expands such escapes as \N, and it trips over a bracket.
-    texts = (escape(line).replace("\\", "\\\\").replace("]", "&#93;") for line in lines)
-    text = "<br/>".join(f"<b>{text}</b>" if bold else text for text in texts)
+    text = "<br/>".join(f"<b>{text}</b>" if bold else text for text in map(_markup, lines))
     font = {"color": colour, "point-size": size or (HEADING if bold else ANSWER).size}
     return f"<td{_attributes(cell)}><font{_attributes(font)}>{text}</font></td>"
 
@@ -79,8 +82,11 @@ def _table(rows: Iterable[str], **table: object) -> str:
     return f"<{_rows(rows, **table)}>"
 
 
-def _patch(colour: str, width: int, height: int) -> str:
-    return f'<td bgcolor="{colour}" width="{width}" height="{height}" fixedsize="true"></td>'
+def _bar(shares: Iterable[tuple[float, str]]) -> list[str]:
+    widths = [(width, colour) for share, colour in shares if (width := round(share * _BAR_WIDTH))]
+    parts = "".join(f'<td bgcolor="{colour}" width="{width}"></td>' for width, colour in widths)
+    size = {"width": sum(width for width, _ in widths), "height": 6, "fixedsize": "true"}
+    return [f"<td>{_rows([parts], border=0, cellpadding=0, **size)}</td>"] if parts else []
 
 
 def _card(request: Request, outline: Outline, item: Item) -> str:
@@ -90,10 +96,8 @@ def _card(request: Request, outline: Outline, item: Item) -> str:
     else:
         frame, paper = outline.outcomes.colour(item.outcome), facts.leaf_tint(outline, item)
         rows = [_cell(lines, ink_on(frame), bold=True, bgcolor=frame, cellpadding=5)]
-    widths = [(round(share * _BAR_WIDTH), colour) for share, colour in facts.shares(outline, item)]
-    bar = "".join(_patch(colour, width, 6) for width, colour in widths if width)
-    if bar and request.detail != "low":
-        rows.append(f"<td>{_rows([bar], border=0, cellpadding=0)}</td>")
+    if request.detail != "low":
+        rows += _bar(facts.shares(outline, item))
     remarks = [*facts.remarks(outline, item, request.detail), facts.fold_text(item)]
     rows += [_cell([remark], MUTED, SMALL.size) for remark in remarks if remark]
     if change := facts.change_text(item):
@@ -113,10 +117,7 @@ def _header(request: Request, outline: Outline) -> str:
     rows = [_cell([request.heading], size=19, bold=True)] if request.heading else []
     rows += [_cell([line], MUTED) for line in (request.summary(outline), *request.notices(outline))]
     key = colour_key(outline)
-    entries = [
-        _patch(colour, 12, 12) + _cell([name], size=SMALL.size, align="left")
-        for name, colour in key
-    ]
-    lines = ["".join(entries[at : at + _KEY_COLUMNS]) for at in range(0, len(key), _KEY_COLUMNS)]
-    rows.append(f"<td>{_rows(lines, border=0, cellspacing=4, cellpadding=0)}</td>")
-    return _table(rows, border=0)
+    entries = [f'<font color="{colour}">■</font> {_markup(name)}' for name, colour in key]
+    for start in range(0, len(key), _KEY_COLUMNS):
+        rows.append(f"<td>{'&#8195;'.join(entries[start : start + _KEY_COLUMNS])}</td>")
+    return _table(rows, border=0, cellpadding=3)

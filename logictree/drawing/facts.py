@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 from logictree.drawing.numbers import count_text, percent_text, rows_text
 from logictree.drawing.outline import Item, Outline
-from logictree.drawing.palette import FAINT, PAPER, RULE, blend
+from logictree.drawing.palette import FAINT, MUTED, PAPER, RULE, blend, luminance
 from logictree.drawing.wording import plainest, question, visible
 from logictree.model import information
 from logictree.model.errors import counted
@@ -39,6 +39,9 @@ def remarks(outline: Outline, item: Item, detail: Detail) -> list[str]:
     elif item.outcome is not None and tally.counts:
         agreeing = tally.counts[int(outcomes.point(item.outcome))]
         lines = [f"{count_text(agreeing)} of {count_text(sum(tally.counts))}"]
+    elif item.is_folded and any(tally.counts):
+        most, index = max((count, index) for index, count in enumerate(tally.counts))
+        lines.insert(0, f"{percent_text(most, sum(tally.counts))} {outcomes.names[index]}")
     if tally.mean is not None and item.outcome is None:
         lines.insert(0, f"mean {outcomes.rounded(tally.mean)}")
     if detail == "full" and tally.mean is not None:
@@ -81,9 +84,14 @@ def branch_colour(outline: Outline, item: Item) -> str:
     tally, outcomes = item.tally, outline.outcomes
     if parts := sorted(shares(outline, item), reverse=True):
         lead = parts[0][0] - (parts[1][0] if len(parts) > 1 else 0)
-        return blend(blend(RULE, FAINT, 0.3), blend(parts[0][1], PAPER, 0.3), lead)
+        return blend(blend(RULE, FAINT, 0.3), _softened(parts[0][1]), lead)
     known = tally.mean if item.outcome is None else item.outcome
-    return RULE if known is None or tally.rows == 0 else blend(outcomes.colour(known), RULE, 0.35)
+    return RULE if known is None or tally.rows == 0 else _softened(outcomes.colour(known))
+
+
+def _softened(colour: str) -> str:
+    """A colour for a line, which must neither outshine the cards nor vanish on the paper."""
+    return blend(colour, MUTED, 0.16) if luminance(colour) > 0.55 else blend(colour, PAPER, 0.28)
 
 
 def branch_thickness(outline: Outline, item: Item) -> float:
@@ -131,7 +139,7 @@ def gain_lines(outline: Outline, item: Item) -> list[str]:
     if bits is None:
         return []
     exact, rounded = str(bits), f"{float(bits):.3g}"
-    return [f"gain {exact}{f' ≈ {rounded}' * (exact != rounded)} bits"]
+    return [f"gain {rounded} bits" + f", exactly {exact}" * (exact != rounded)]
 
 
 def _gain(outline: Outline, item: Item) -> information.Bits | None:

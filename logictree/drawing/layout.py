@@ -10,6 +10,7 @@ Trees" (1981). *Along* runs from the root to the leaves, and *across* runs throu
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -19,7 +20,7 @@ from logictree.drawing.outline import Item
 from logictree.drawing.shapes import Block, Point, Step, polyline
 
 _COUSIN_GAP = 4
-_STUB, _ANSWER_GAP, _ANSWER_MARGIN = 5, 3, 10
+_STUB, _ANSWER_GAP, ANSWER_MARGIN = 5, 3, 10
 
 _Contour: TypeAlias = NDArray[np.float64]
 """The near and the far side of a subtree on each of its levels, measured from its root."""
@@ -48,9 +49,40 @@ class Layout:
     def __init__(self, parts: Mapping[Item, Parts], gap: float, *, downward: bool) -> None:
         self.parts, self._gap, self.downward = parts, gap, downward
         self._middle = self._middles()
+        self._breadth = max(self._middle[item] + self._lane(item) / 2 for item in parts)
+        self._by_depth: dict[int, list[Item]] = {}
+        for item in parts:
+            self._by_depth.setdefault(item.depth, []).append(item)
         self._levels = self._bands()
-        breadth = max(self._middle[item] + self._lane(item) / 2 for item in parts)
-        self.width, self.height = self._point(self._levels[-1].end, breadth)
+
+    @property
+    def size(self) -> Point:
+        return self._point(self._levels[-1].end, self._breadth)
+
+    def rooms(self) -> dict[Item, float]:
+        """How broad each lane could be where it stands, sharing free space with its neighbours."""
+        rooms = {}
+        for items in self._by_depth.values():
+            sides = [
+                self._middle[item] + side * self._lane(item) / 2
+                for item in items
+                for side in (-1, 1)
+            ]
+            shared = (
+                max(after - before - self._gap - _COUSIN_GAP, 0) / 2
+                for before, after in zip(sides[1::2], sides[2::2], strict=False)
+            )
+            spare = pairwise([sides[0], *shared, self._breadth - sides[-1]])
+            rooms |= {
+                item: self._lane(item) + 2 * min(free)
+                for item, free in zip(items, spare, strict=True)
+            }
+        return rooms
+
+    def refill(self, parts: Mapping[Item, Parts]) -> None:
+        """Put other parts, none broader than its room, in the same lanes."""
+        self.parts = parts
+        self._levels = self._bands()
 
     def card_corner(self, item: Item) -> Point:
         breadth = self._size(self.parts[item].card)[1]
@@ -66,17 +98,18 @@ class Layout:
         length, breadth = self._size(self.parts[parent].card)
         thicknesses = [self.parts[child].thickness for child in parent.children]
         squeeze = min(1.0, (breadth - 12) / sum(thicknesses))
+        # A thick line that bent right up to its ends would look frayed there.
+        departure = level.end + max(thicknesses) / 4
+        arrival = below.answers - _ANSWER_GAP - max(thicknesses) / 3
+        halfway, point = (departure + arrival) / 2, self._point
         side, lines = self._middle[parent] - squeeze * sum(thicknesses) / 2, []
         for child, thickness in zip(parent.children, thicknesses, strict=True):
             start, end = side + squeeze * thickness / 2, self._middle[child]
             side += squeeze * thickness
-            arrival = below.answers - _ANSWER_GAP
-            halfway = (level.end + arrival) / 2
             curve = (halfway, start), (halfway, end), (arrival, end)
-            point = self._point
             lines.append(
                 (
-                    *polyline(point(level.cards + length, start), point(level.end, start)),
+                    *polyline(point(level.cards + length, start), point(departure, start)),
                     ("C", tuple(point(*each) for each in curve)),
                     ("L", (point(self._answer_start(child) - _ANSWER_GAP, end),)),
                     *polyline(point(below.cards - _STUB, end), point(below.cards, end)),
@@ -94,7 +127,7 @@ class Layout:
     def _lane(self, item: Item) -> float:
         card, answer, _ = self.parts[item]
         # Answers have no frame, so side by side they need more space to read as two.
-        return max(self._size(card)[1], self._size(answer)[1] + _ANSWER_MARGIN * self.downward)
+        return max(self._size(card)[1], self._size(answer)[1] + ANSWER_MARGIN * self.downward)
 
     def _answer_start(self, item: Item) -> float:
         length = self._size(self.parts[item].answer)[0]
@@ -117,16 +150,14 @@ class Layout:
         return middles
 
     def _bands(self) -> list[_Level]:
-        by_depth: dict[int, list[Item]] = {}
-        for item in self.parts:
-            by_depth.setdefault(item.depth, []).append(item)
         levels: list[_Level] = []
-        for items in by_depth.values():
+        for items in self._by_depth.values():
             answers = cards = 0.0
             if levels:
                 # Branches that swing far need more room to stay apart.
                 swing = max(abs(self._middle[i] - self._middle[i.parent or i]) for i in items)
-                answers = levels[-1].end + round(min(26 + swing / 11, 90))
+                thickest = max(self.parts[item].thickness for item in items)
+                answers = levels[-1].end + round(min(24 + swing / 11, 90) + thickest)
                 longest = max(self._size(self.parts[item].answer)[0] for item in items)
                 cards = answers + round(longest) + _ANSWER_GAP + _STUB
             end = cards + max(self._size(self.parts[item].card)[0] for item in items)

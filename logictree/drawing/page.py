@@ -11,11 +11,12 @@ from typing import Any
 
 from logictree.drawing import facts
 from logictree.drawing.legend import colour_key
-from logictree.drawing.outline import Item, Outline
+from logictree.drawing.outline import MAX_DRAWN_NODES, Item, Outline
 from logictree.drawing.palette import ink_on
 from logictree.drawing.request import Request
 from logictree.drawing.wording import value_labels, visible
 from logictree.model.condition import Condition, RangeCondition, SetCondition
+from logictree.model.errors import LimitError
 from logictree.model.rules import Rule
 from logictree.model.schema import Attribute
 from logictree.model.tree import possible_values
@@ -29,6 +30,11 @@ _MINIMISING_SECONDS = 1
 
 def page_text(request: Request, opening: Outline) -> str:
     """The page, on which the items of `opening` are in view at first."""
+    if len(request.tree) > MAX_DRAWN_NODES:
+        raise LimitError(
+            f"The tree has {len(request.tree):,} nodes; the limit for a page is "
+            f"{MAX_DRAWN_NODES:,}. Draw it as SVG, which folds, or learn a smaller one."
+        )
     whole = Outline(request.tree, len(request.tree), request.path, request.changed or ())
     content = json.dumps(
         _content(request, whole, opening), ensure_ascii=False, separators=(",", ":")

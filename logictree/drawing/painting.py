@@ -1,9 +1,11 @@
 """A picture as PNG or PDF, painted by matplotlib, which brings a font of its own."""
 
 import io
+import logging
 import math
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
@@ -59,10 +61,23 @@ def painted(picture: Picture, kind: str) -> bytes:
     """The picture as `png` or `pdf`."""
     scale = _png_scale(picture) if kind == "png" else 1
     figure = Figure(figsize=(picture.width / _PIXELS_PER_INCH, picture.height / _PIXELS_PER_INCH))
-    figure.add_artist(_Painter(picture))
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # One note has said so already.
+    with _quiet_fonts():
+        figure.add_artist(_Painter(picture))
         return figure_bytes(figure, kind, _PIXELS_PER_INCH * scale, picture.title)
+
+
+@contextmanager
+def _quiet_fonts() -> Iterator[None]:
+    """Hush matplotlib on each absent weight and letter; `_families` gives one note instead."""
+    logger = logging.getLogger("matplotlib.font_manager")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            yield
+    finally:
+        logger.setLevel(level)
 
 
 def _png_scale(picture: Picture) -> float:
@@ -79,7 +94,7 @@ def _png_scale(picture: Picture) -> float:
 
 def _families(texts: Iterable[str]) -> list[str]:
     """The usual fonts that are installed, then any others that have letters which those lack."""
-    installed = {font.name: font.fname for font in font_manager.fontManager.ttflist}
+    installed = {font.name for font in font_manager.fontManager.ttflist}
     lacking, families = {ord(character) for text in texts for character in text}, []
     # Last Resort has a placeholder for every letter.
     others = sorted(name for name in installed if not name.startswith(("Last Resort", "cm")))
@@ -140,9 +155,8 @@ class _Painter(Artist):
         width = renderer.get_text_width_height_descent(text.text, font, False)[0]
         if width > 1.02 * room > 0:
             font.set_size(font.get_size_in_points() * room / width)
-            width = room
         pen = renderer.new_gc()
         pen.set_foreground(text.colour)
         y = text.y if renderer.flipy() else self._height - text.y
-        renderer.draw_text(pen, text.x * scale + (room - width) / 2, y * scale, text.text, font, 0)
+        renderer.draw_text(pen, text.x * scale, y * scale, text.text, font, 0)
         pen.restore()

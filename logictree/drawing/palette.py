@@ -12,7 +12,7 @@ ACCENT = "#c2185b"
 # The first eight differ in lightness as well as in hue, so they stay apart in grey and under
 # each kind of colour blindness. No twenty colours can; every leaf also spells out its class.
 CLASS_COLOURS = (
-    *("#eda338", "#2362a8", "#37a08c", "#6e1e4c", "#f3e79b", "#a3d2f2", "#c4512a", "#191a45"),
+    *("#eda338", "#2362a8", "#37a08c", "#6e1e4c", "#f3e79b", "#a3d2f2", "#c4512a", "#26230a"),
     *("#d98cb3", "#3f6b2a", "#8c7ae0", "#b5cf6b", "#8a5a33", "#4cc3d9", "#f5c1ad", "#12524f"),
     *("#9c9122", "#a23fa0", "#bfe8d2", "#5d7288"),
 )
@@ -47,8 +47,9 @@ def luminance(colour: str) -> float:
 
 
 def ink_on(colour: str) -> str:
-    """The colour of text that has the more contrast on a background."""
-    return PAPER if luminance(colour) < 0.21 else INK
+    """The colour of text whose contrast with a background is at least 4.5 to 1."""
+    level = luminance(colour)
+    return PAPER if level < 0.183 else INK if level > 0.26 else "#000000"
 
 
 def class_colours(importance: Sequence[float]) -> list[str]:

@@ -77,12 +77,13 @@ class Request:
                 else "No leaf changed."
             )
         if self.highlight is not None:
-            last = self.tree.nodes[self.path[-1]]
+            *passed, last = (self.tree.nodes[node] for node in self.path)
+            asked = {node["attribute"]: self.highlight[node["attribute"]] for node in passed}
             if "outcome" in last:
                 ending = f"gives {value_text(last['outcome'])}"
             else:
                 ending = f"goes on by {name_text(last['attribute'])}, which is not given"
-            found.append(visible(f"Marked: {row_text(self.highlight)}, which {ending}."))
+            found.append(visible(f"Marked: {row_text(asked)}, which {ending}."))
         if hidden := outline.hidden_leaves:
             cause = "to stay readable" if self.depth is None else f"below depth {self.depth}"
             found.append(

@@ -26,13 +26,14 @@ _BOLD = """
 611 278 278 556 278 889 611 611 611 611 389 556 333 611 556 778 556 556 500 389 280 389 584
 """
 _SIGNS = {"≤": 549, "≥": 549, "≠": 549, "·": 333, "…": 1000, "→": 1000, "—": 1000, "’": 222}
+_SIGNS |= {"“": 333, "”": 333}
 _WIDTHS = [
     {chr(code): int(width) for code, width in enumerate(table.split(), start=32)} | _SIGNS
     for table in (_REGULAR, _BOLD)
 ]
 
 # A phrase up to this long stays on one line; a word is cut only if it is wider than this many ems.
-_WHOLE_PHRASE, _WIDEST_WORD = 15, 14
+_WHOLE_PHRASE, _WIDEST_WORD = 11, 14
 _LONGEST_PHRASE = 2000
 _BREAKS = re.compile(r"(?<=\S\S )|(?<=[^\W\d]{2}[-_/])")
 
@@ -78,10 +79,15 @@ def wrapped(phrases: Iterable[str], font: Font, width: float, most: int) -> list
     """
     lines: list[str] = []
     for phrase in phrases:
-        for place, piece in enumerate(_pieces(phrase[:_LONGEST_PHRASE], font, width)):
-            longer = f"{lines[-1]}{'' if place else ' '}{piece}" if lines else ""
-            if longer and font.width(longer.rstrip()) <= width:
-                lines[-1] = longer
+        if lines and font.width(f"{lines[-1]} {phrase}") <= width:
+            lines[-1] += f" {phrase}"
+            continue
+        # A phrase that must be broken starts a line, so that it is seen where it begins.
+        first, *pieces = _pieces(phrase[:_LONGEST_PHRASE], font, width)
+        lines.append(first)
+        for piece in pieces:
+            if font.width(lines[-1] + piece.rstrip()) <= width:
+                lines[-1] += piece
             else:
                 lines.append(piece)
     lines = [line.rstrip() for line in lines]

@@ -39,7 +39,7 @@ function ruleOf(node) {
 // ---- Pan and zoom
 
 const view = byId("view"), sheet = byId("sheet");
-const MARGIN = 24, LEAST_ZOOM = 0.05, MOST_ZOOM = 4, LEAST_OPENING_ZOOM = 0.7;
+const MARGIN = 24, LEAST_ZOOM = 0.05, MOST_ZOOM = 4, LEAST_LEGIBLE_ZOOM = 0.6;
 const camera = { x: 0, y: 0, zoom: 1 };
 let extent = { width: 0, height: 0 };
 
@@ -55,11 +55,11 @@ function zoom(factor, x = view.clientWidth / 2, y = view.clientHeight / 2) {
   pan((x - camera.x) * (1 - change), (y - camera.y) * (1 - change));
 }
 
-// Show the whole tree, or else as much round its root as `leastZoom` allows.
-function fit(leastZoom = LEAST_ZOOM) {
+// Show the whole tree or, if that needs less than `leastZoom`, the part round its root.
+function fit(leastZoom = 0) {
   const width = view.clientWidth - 2 * MARGIN, height = view.clientHeight - 2 * MARGIN;
   const whole = Math.min(width / extent.width, height / extent.height, 1.25);
-  camera.zoom = Math.max(whole, leastZoom);
+  camera.zoom = whole >= leastZoom ? Math.max(whole, LEAST_ZOOM) : 0.9;
   const spare = height - extent.height * camera.zoom;
   const centred = height / 2 - root.y * camera.zoom;
   camera.x = MARGIN + Math.max((width - extent.width * camera.zoom) / 2, 0);
@@ -124,7 +124,7 @@ function build(node) {
     item.append(make("div", "answer", node.answer));
     node.branch = document.createElementNS("http://www.w3.org/2000/svg", "path");
     node.branch.setAttribute("stroke", node.line[0]);
-    node.branch.setAttribute("stroke-width", node.line[1]);
+    node.branch.style.setProperty("--thickness", `${node.line[1]}px`);
   }
   item.append(card);
   item.setAttribute("role", "treeitem");
@@ -298,7 +298,7 @@ byId("tree").addEventListener("click", ({ target }) => {
 function openAll(open) {
   for (const node of nodes) node.open = node.children.length > 0 && (open || node === root);
   refresh();
-  fit(LEAST_OPENING_ZOOM);
+  fit(LEAST_LEGIBLE_ZOOM);
 }
 
 byId("open-all").onclick = () => openAll(true);
@@ -384,21 +384,25 @@ form.addEventListener("submit", (event) => {
 
 // ---- The rules
 
-const ruleList = byId("rules");
+// The browser lays out only those batches of rules that are in view.
+const RULE_BATCH = 50;
+const ruleList = byId("rules"), options = [];
 let chosenRule = null;
 
 function addRules() {
-  const rules = content.rules?.map(({ text, leaves }) => ({ text, leaves: leaves.map((at) => nodes[at]) }))
-    ?? nodes.filter((node) => !node.children.length).map((leaf) => ({ text: ruleOf(leaf), leaves: [leaf] }));
+  const rules = content.rules ?? nodes.flatMap((node, at) =>
+    node.children.length ? [] : [{ text: ruleOf(node), leaves: [at] }]);
   byId("rules-title").textContent =
-    counted(rules.length, "rule", "rules") + (content.rules ? "" : ", one for each leaf shown");
+    counted(rules.length, "rule", "rules") + (content.rules ? "" : ", one for each path");
   for (const { text, leaves } of rules) {
-    const option = Object.assign(make("li", "", text), { tabIndex: -1, leaves });
+    if (options.length % RULE_BATCH === 0) ruleList.appendChild(make("ul")).role = "presentation";
+    const option = ruleList.lastChild.appendChild(make("li", "", text));
+    Object.assign(option, { tabIndex: -1, leaves: leaves.map((at) => nodes[at]) });
     option.setAttribute("role", "option");
-    paint(option, leaves[0].colours);
-    ruleList.append(option);
+    option.style.setProperty("--colour", option.leaves[0].colours[0]);
+    options.push(option);
   }
-  ruleList.firstChild.tabIndex = 0;
+  options[0].tabIndex = 0;
 }
 
 function chooseRule(option) {
@@ -412,10 +416,10 @@ function chooseRule(option) {
 }
 
 const RULE_KEYS = {
-  ArrowDown: (option) => option.nextSibling,
-  ArrowUp: (option) => option.previousSibling,
-  Home: () => ruleList.firstChild,
-  End: () => ruleList.lastChild,
+  ArrowDown: (option) => options[options.indexOf(option) + 1],
+  ArrowUp: (option) => options[options.indexOf(option) - 1],
+  Home: () => options[0],
+  End: () => options.at(-1),
 };
 
 ruleList.addEventListener("focusin", ({ target }) => target.leaves && chooseRule(target));
@@ -437,5 +441,5 @@ for (const [name, colour] of content.key) paint(byId("key").appendChild(make("li
 attributes.forEach(addField);
 addRules();
 stopTracing();
-fit(LEAST_OPENING_ZOOM);
+fit(LEAST_LEGIBLE_ZOOM);
 if (content.tracing) trace();

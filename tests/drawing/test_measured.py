@@ -1,0 +1,66 @@
+"""Pictures measured as Chromium lays them out."""
+
+from pathlib import Path
+
+import pytest
+
+import logictree as lt
+from tests.drawing.specimens import AWKWARD_VALUES, awkward_tree, fan, learned, seeded_tree, steps
+from tests.support.paths import RESTAURANT, TRUE_DECISION, case, needs_data, table
+
+pytestmark = pytest.mark.service
+
+FAULTS = Path(__file__).with_name("collisions.js").read_text(encoding="utf-8")
+REAL_TREES = [
+    ("credit-g", {}),
+    ("credit-g", {"prune": "none"}),
+    ("mushroom", {}),
+    ("mushroom", {"splits": "multiway"}),
+    ("penguins", {}),
+    ("soybean", {}),
+    ("auto-mpg", {}),
+    ("adult", {"prune": "none"}),
+]
+
+
+def faults(visit, model, font=None, **options):
+    return visit(lt.to_svg(model, **options), ".svg").evaluate(FAULTS, font)
+
+
+def test_the_measurement_finds_faults(visit):
+    svg = lt.to_svg(learned(RESTAURANT)).replace('textLength="', 'textLength="3')
+    found = " ".join(visit(svg, ".svg").evaluate(FAULTS))
+    assert all(fault in found for fault in ["clipped", "overlaps", "frame", "crosses"])
+
+
+@pytest.mark.parametrize("font", [None, "DejaVu Serif", "monospace"])
+@pytest.mark.parametrize("direction", ["down", "right"])
+def test_nothing_collides_in_any_font(visit, direction, font):
+    long_words = [f"{word * 12} {word}" for word in ["Wm", "long name ", "Москва", "歯車"]]
+    models = [learned(RESTAURANT), lt.load(TRUE_DECISION), learned(case(3)), learned(case(11))]
+    for model in [*models, awkward_tree(), fan(long_words, name="W" * 200), steps(300)]:
+        assert faults(visit, model, font, direction=direction) == []
+
+
+def test_nothing_collides_in_random_trees(visit):
+    for seed in range(20):
+        tree = seeded_tree(seed, awkward=seed % 2, classes=seed % 4)
+        assert faults(visit, tree, direction=["down", "right", "auto"][seed % 3]) == []
+
+
+@needs_data
+@pytest.mark.parametrize(("name", "settings"), REAL_TREES)
+def test_nothing_collides_in_real_trees(visit, name, settings):
+    tree = learned(table(name), **settings)
+    assert faults(visit, tree) == []
+    assert faults(visit, tree, direction="down", detail="full") == []
+    assert faults(visit, tree, direction="right", data=table(name)) == []
+
+
+def test_markup_in_a_value_stays_text(visit):
+    page = visit(lt.to_svg(awkward_tree()), ".svg")
+    assert page.locator("b, i, script").count() == 0
+    shown = [
+        "".join(each.locator("text").all_text_contents()) for each in page.locator(".edge").all()
+    ]
+    assert shown == AWKWARD_VALUES
