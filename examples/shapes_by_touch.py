@@ -85,7 +85,7 @@ def touch(position, at):
     """k and k_s, estimated from nothing but the positions of a few points around a contact."""
     step, offsets = 0.02, np.arange(-4, 5)
     points = position(at + step * offsets)
-    # In the complex plane, z' z'' and z''' of the polynomial through the points.
+    # Points are complex numbers; these are three derivatives of the polynomial through them.
     fit = polynomial.polyfit(offsets, points - points[4], 8)
     z1, z2, z3 = fit[1] / step, 2 * fit[2] / step**2, 6 * fit[3] / step**3
     k = (z2 / z1).imag / abs(z1)
@@ -116,7 +116,7 @@ def describe(touches, parabola_invariant, conic_invariant):
         row["same_curvature"] = constancy(k)
         row["same_parabola"] = constancy(parabola_invariant(radii, slopes))
         row["same_conic"] = constancy(conic)
-        row["conic"] = float(np.median(conic))
+        row["conic"] = round(float(np.median(conic)), 3)
     # An invariant that divides by zero, as on a line or a circle, is missing.
     return {name: value if np.isfinite(value) else None for name, value in row.items()}
 

@@ -90,6 +90,7 @@ def _lay_out_axis(axes: Axes, positions: Sequence[Any]) -> Sequence[float]:
     """Choose the scale and the ticks, and give where each position stands."""
     if any(isinstance(position, str) for position in positions):
         axes.set_xticks(range(len(positions)), positions, parse_math=False)
+        axes.set_xlim(-0.5, len(positions) - 0.5)
         return range(len(positions))
     steps = np.diff(positions)
     if 0 < _LOG_SPAN * positions[0] < positions[-1] and steps[-1] > 3 * steps[0]:

@@ -22,6 +22,8 @@ EVERY_SIZE_UP_TO = 100
 """On a table of at most this many rows, the learning curve tries every size."""
 _SIZES_OTHERWISE = 15
 _EVERY_DEPTH_UP_TO = 20
+# What any fit costs before its first row, in rows; it only paces the work.
+_ROWS_A_FIT_COSTS = 100
 
 
 def usual_sizes(rows: int) -> list[int]:
@@ -64,7 +66,9 @@ def trials_by_size(
     require_affordable(len(sizes) * repeats, "Ask for fewer --sizes or --repeats.")
     trials = {size: Trial() for size in sizes}
     order = canonical_order(examples)
-    with fitting("Learning curve", len(sizes) * repeats, sum(sizes) * repeats) as fitted:
+    with fitting(
+        "Learning curve", sum(size + _ROWS_A_FIT_COSTS for size in sizes) * repeats
+    ) as fitted:
         for size, trial in trials.items():
             # Seeded by the size, so that a point does not depend on which others are asked for.
             random = np.random.default_rng([settings.seed, size])
@@ -73,7 +77,7 @@ def trials_by_size(
                 trial.run(
                     (examples.take(shuffled[:size]), examples.take(shuffled[size:])), settings
                 )
-                fitted(size)
+                fitted(size + _ROWS_A_FIT_COSTS)
     return trials
 
 

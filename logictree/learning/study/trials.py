@@ -19,7 +19,7 @@ from logictree.model.progress import progress
 
 MAX_FITS = 100_000
 # Shorter work ends sooner interpreted than it would after a first compilation.
-_SECONDS_WORTH_COMPILING = 10
+_SECONDS_WORTH_COMPILING = 15
 _SECONDS_TO_JUDGE_BY = 0.5
 
 Split: TypeAlias = tuple[Examples, Examples]
@@ -89,24 +89,23 @@ class Validation:
 
 
 @contextmanager
-def fitting(description: str, fits: int, work: int = 0) -> Iterator[Callable[[int], None]]:
-    """Give a function to call after each fit with its part of `work`, which is `fits` unless told.
+def fitting(description: str, work: int) -> Iterator[Callable[[int], None]]:
+    """Give a function to call after each fit, with that fit's part of the work.
 
     It moves the progress bar. It also turns to compiled kernels if the fits that are left, though
     each is too small for them, will take long enough.
     """
-    started, fits_done, work_done = time.process_time(), 0, 0
+    started, done = time.process_time(), 0
 
     def fitted(part: int) -> None:
-        nonlocal fits_done, work_done
-        fits_done, work_done = fits_done + 1, work_done + part
-        report(work_done)
+        nonlocal done
+        report(done := done + part)
         spent = time.process_time() - started
-        left = spent / fits_done * (fits - fits_done)
+        left = spent / done * (work - done)
         if spent > _SECONDS_TO_JUDGE_BY and left > _SECONDS_WORTH_COMPILING:
             compile_from_now_on()
 
-    with progress(description, work or fits) as report:
+    with progress(description, work) as report:
         yield fitted
 
 
