@@ -1,23 +1,132 @@
 """Proofs about models: equivalent, diff, check, verify and explain."""
 
+from collections.abc import Iterable, Mapping
+from typing import Any, Unpack
+
+import numpy as np
+
+from logictree.api.reading import Data, ReadOptions, read_row, read_table
 from logictree.logic.align import Alignment, aligned
 from logictree.logic.check import MAX_FINDINGS, check_model
-from logictree.logic.diff import models_agree
+from logictree.logic.diff import MAX_REGIONS, diff_models, models_agree
+from logictree.logic.differences import Diff
 from logictree.logic.engine.deadline import TIME_LIMIT
+from logictree.logic.explain import explain_row
+from logictree.logic.explanation import Explanation
 from logictree.logic.findings import CheckReport
-from logictree.model.errors import note, require_number
+from logictree.logic.verify import Verdict, verify_claim
+from logictree.model.errors import OptionError, note, require_number, suggestion
 from logictree.model.tree import Model, require_model
+from logictree.model.values import Outcome, name_text
 
 
 def equivalent(a: Model, b: Model, *, time_limit: float = TIME_LIMIT) -> bool:
+    """Whether two models give the same outcome on every row of their declared domains.
+
+    >>> import logictree as lt
+    >>> lt.equivalent(lt.parse("not (a and x > 5)"), lt.parse_rules("a implies x <= 5"))
+    True
+    """
     require_number("time_limit", time_limit, least=0)
     return models_agree(_aligned(a, b), time_limit)
+
+
+def diff(
+    a: Model,
+    b: Model,
+    data: Data | None = None,
+    *,
+    max_regions: int = MAX_REGIONS,
+    time_limit: float = TIME_LIMIT,
+    **reading: Unpack[ReadOptions],
+) -> Diff:
+    """Where two models differ, as short rules, and how many rows of `data` that changes.
+
+    >>> import logictree as lt
+    >>> old = lt.parse_rules("attribute age: integer from 0 to 99\\nif age < 18 then no else yes")
+    >>> lt.diff(old, lt.parse_rules("if age < 21 then no else yes"))
+    yes -> no if 18 <= age <= 20
+      for example age = 20
+    The models differ in 1 region, on 3/100 (3%) of all inputs.
+    """
+    require_number("max_regions", max_regions, least=1, whole=True)
+    require_number("time_limit", time_limit, least=0)
+    if data is None and (name := next(iter(reading), None)):
+        raise OptionError(
+            f"{name} is not an option of a diff that has no data."
+            + suggestion(name, ["max_regions", "time_limit"])
+        )
+    alignment = _aligned(a, b)
+    table = None if data is None else read_table(alignment.tested, data, **reading)
+    return diff_models(alignment, table, max_regions, time_limit)
 
 
 def check(
     rules: Model, *, max_findings: int = MAX_FINDINGS, time_limit: float = TIME_LIMIT
 ) -> CheckReport:
-    return check_model(require_model(rules), max_findings, time_limit)
+    """The gaps, conflicts and dead rules of a rule set. A tree has none.
+
+    >>> import logictree as lt
+    >>> lt.check(lt.parse_rules("if age <= 17 then child\\nif age >= 18 then adult"))
+    Gap: no rule matches 17 < age < 18
+      for example age = 17.9
+    Found 1 gap, 0 conflicts, 0 dead rules.
+    """
+    require_number("max_findings", max_findings, least=1, whole=True)
+    require_number("time_limit", time_limit, least=0)
+    return check_model(require_model(rules), int(max_findings), time_limit)
+
+
+def verify(model: Model, claim: str, *, time_limit: float = TIME_LIMIT) -> Verdict:
+    """Prove that a formula holds on every row, or find a row where it fails.
+
+    The claim may name the target, which is called `outcome` unless the model names it.
+
+    >>> import logictree as lt
+    >>> model = lt.parse_rules("if age >= 18 or sponsored then accept else reject")
+    >>> lt.verify(model, "age < 18 implies outcome = reject").counterexample
+    {'age': 17.0, 'sponsored': True}
+    """
+    from logictree.language.parser import parse_claim
+
+    require_number("time_limit", time_limit, least=0)
+    if not isinstance(claim, str):
+        raise OptionError(f"The claim must be a formula as text, not {type(claim).__name__}.")
+    formula = parse_claim(claim, require_model(model).schema)
+    return verify_claim(model, formula, claim.strip(), time_limit)
+
+
+def explain(
+    model: Model,
+    row: Mapping[str, Any],
+    *,
+    to: Outcome | None = None,
+    keep: str | Iterable[str] = (),
+    time_limit: float = TIME_LIMIT,
+) -> Explanation:
+    """A row's outcome, a smallest reason for it, and the fewest changes that give another.
+
+    `to` asks for one outcome, and `keep` names attributes that may not change. An attribute
+    that the row lacks is unknown, while None is *missing*.
+
+    >>> import logictree as lt
+    >>> tree = lt.parse("if age >= 18 and member then accept else reject")
+    >>> found = lt.explain(tree, {"age": 15, "member": True})
+    >>> found.outcome, found.reason, found.counterfactual
+    ('reject', {'age': <Condition age < 18>}, {'age': 18.0, 'member': True})
+    """
+    require_number("time_limit", time_limit, least=0)
+    schema = require_model(model).schema
+    values = read_row(schema, row)
+    if to is not None:
+        to = schema.outcome(to.item() if isinstance(to, np.generic) else to)
+    names = list(keep) if isinstance(keep, Iterable) and not isinstance(keep, str) else [keep]
+    for name in names:
+        if not isinstance(name, str):
+            raise OptionError(f"keep must hold the names of attributes, not {name!r}.")
+        if schema.attribute(name).name not in values:
+            raise OptionError(f"Cannot keep {name_text(name)}, since the row gives it no value.")
+    return explain_row(model, values, to, names, time_limit)
 
 
 def _aligned(a: Model, b: Model) -> Alignment:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
+from logictree.logic.align_notes import default_notes, outcome_notes, reading_notes
 from logictree.logic.engine.entries import conditions_of
 from logictree.model.condition import (
     Condition,
@@ -18,12 +19,12 @@ from logictree.model.condition import (
     one_of,
     within,
 )
-from logictree.model.errors import ModelError, suggestion
+from logictree.model.errors import ModelError
 from logictree.model.formula import map_conditions
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Attribute, Schema
 from logictree.model.tree import Model, Region, Tree, build_tree, edges_in
-from logictree.model.values import Outcome, name_text, value_key, value_text
+from logictree.model.values import Outcome, name_text, value_text
 
 _SIDES = ("first", "second")
 
@@ -34,8 +35,8 @@ class View:
 
     model: Model
     accepted: Region
-    defaults: Schema
-    """The declarations through whose defaults the model reads a value that it lacks."""
+    declarations: dict[str, Attribute]
+    """Its own attributes, or the other's for those that it does not declare."""
 
 
 @dataclass(frozen=True)
@@ -44,38 +45,34 @@ class Alignment:
     """The values of each attribute over which the models are compared."""
     first: View
     second: View
+    tested: list[Attribute]
+    """The attributes that either model tests."""
     notes: list[str]
 
 
 def aligned(first: Model, second: Model) -> Alignment:
     """The two models on common attributes, or a ModelError if some kinds clash."""
-    models, notes = (first, second), list[str]()
-    tested = [set(model.tested) for model in models]
-    domains: Region = {}
-    for name in dict.fromkeys([*first.schema, *second.schema]):
-        owners = [model.schema[name] for model in models if name in model.schema]
-        if len(owners) == 1:
-            domains[name] = anything(owners[0])
-            continue
-        owners = [_informed(owners[0], owners[1], first), _informed(owners[1], owners[0], second)]
-        domains[name] = _common_domain(*owners)
-        if name in tested[0] & tested[1]:
-            notes += _default_notes(*owners)
+    names = dict.fromkeys([*first.schema, *second.schema])
+    domains = {name: _domain(name, first, second) for name in names}
+    tested = first.tested, second.tested
+    shared = [name for name in tested[0] if name in tested[1]]
+    notes = default_notes([(first.schema[name], second.schema[name]) for name in shared])
     views = []
-    for side, model in enumerate(models):
-        rival = models[1 - side]
-        schema = _declarations(model.schema, rival.schema, domains)
-        for name in model.tested:
-            notes += _adoption_notes(model, model.schema[name], domains[name], _SIDES[side])
+    for side, (model, rival) in enumerate([(first, second), (second, first)]):
         rename = _yes_or_no(model.schema.target, rival.schema.target)
-        if rename:
-            notes.append(
-                f"The {_SIDES[side]} model's true is read as {value_text(rename[True])}, "
-                f"and its false as {value_text(rename[False])}."
-            )
-        views.append(_view(model, schema, domains, rename))
-    notes += _outcome_notes(views[0].model.schema.target, views[1].model.schema.target)
-    return Alignment(domains, views[0], views[1], notes)
+        views.append(_view(model, tested[side], domains, rename))
+        notes += reading_notes(model, tested[side], domains, rename, _SIDES[side])
+    notes += outcome_notes(views[0].model.schema.target, views[1].model.schema.target)
+    either = {*tested[0], *tested[1]}
+    attributes = [domain.attribute for name, domain in domains.items() if name in either]
+    return Alignment(domains, views[0], views[1], attributes, notes)
+
+
+def _domain(name: str, first: Model, second: Model) -> Condition:
+    if name not in first.schema or name not in second.schema:
+        return anything(first.schema.get(name) or second.schema[name])
+    one, other = first.schema[name], second.schema[name]
+    return _common_domain(_informed(one, other, first), _informed(other, one, second))
 
 
 def _informed(own: Attribute, other: Attribute, model: Model) -> Attribute:
@@ -139,17 +136,11 @@ def _range(own: Attribute, common: Attribute) -> Condition:
     return within(common, [(own.before(own.extent[0]), own.extent[1])])
 
 
-def _declarations(schema: Schema, rival: Schema, domains: Region) -> Schema:
-    """The schema with each undeclared attribute declared as the comparison has it."""
-    attributes = [
-        own if own.declared or name not in rival else domains[name].attribute
-        for name, own in schema.items()
-    ]
-    return Schema(tuple(attributes), schema.target)
-
-
-def _view(model: Model, schema: Schema, domains: Region, rename: dict[Outcome, Outcome]) -> View:
-    changed = {name for name in model.tested if model.schema[name] != domains[name].attribute}
+def _view(model: Model, tested: list[str], domains: Region, rename: dict[Outcome, Outcome]) -> View:
+    schema = {
+        name: own if own.declared else domains[name].attribute for name, own in model.schema.items()
+    }
+    changed = {name for name in tested if model.schema[name] != domains[name].attribute}
     if not changed and not rename:
         return View(model, {}, schema)
     common = {name: domains[name].attribute for name in model.schema}
@@ -163,7 +154,7 @@ def _view(model: Model, schema: Schema, domains: Region, rename: dict[Outcome, O
             return _as_read(test, common[name])
         return _as_declared(test, common[name], in_tree=isinstance(model, Tree))
 
-    accepted = {name: restate(anything(model.schema[name])) for name in model.tested}
+    accepted = {name: restate(anything(model.schema[name])) for name in tested}
     target = model.schema.target
     if rename:
         target = Attribute(target.name, "category", tuple(map(str, rename.values())))
@@ -233,52 +224,3 @@ def _yes_or_no(own: Attribute, other: Attribute) -> dict[Outcome, Outcome]:
     if own.kind != "boolean" or own.declared or sorted(words) not in (["no", "yes"], ["n", "y"]):
         return {}
     return {word[0] == "y": value for word, value in zip(words, other.values, strict=True)}
-
-
-def _default_notes(one: Attribute, other: Attribute) -> list[str]:
-    first, second = (
-        "none" if each.default is None else value_text(each.default) for each in (one, other)
-    )
-    if not (one.declared and other.declared) or one.default == other.default is None:
-        return []
-    if one.default is not None is not other.default and first == second:
-        return []
-    return [
-        f"The defaults of {name_text(one.name)} differ: {first} in the first model, {second} in "
-        "the second. Blank or unseen values that neither declares are not compared."
-    ]
-
-
-def _adoption_notes(model: Model, own: Attribute, domain: Condition, side: str) -> list[str]:
-    """What an undeclared attribute loses, or cannot say, under the other's declaration."""
-    if own.declared:
-        return []
-    name, common = name_text(own.name), domain.attribute
-    lost = [value for value in own.values if own.open and common.point_of(value) is None]
-    notes = [
-        f"The {side} model tests {name} for {value_text(value)}, which the other does not "
-        "declare, so it never occurs."
-        + suggestion(value_text(value), map(value_text, common.values))
-        for value in lost
-    ]
-    if own.nullable and not common.nullable:
-        notes.append(f"The other model's {name} is never missing, so nor is the {side} model's.")
-    if common.nullable and not own.nullable and own.is_ordered and isinstance(model, Tree):
-        notes.append(
-            f"The {side} tree has no branch for a missing {name}, so it refuses those rows. "
-            "Declare it with `or missing`, or compare the rules that it came from."
-        )
-    return notes
-
-
-def _outcome_notes(one: Attribute, other: Attribute) -> list[str]:
-    shared = set(map(value_key, one.values)) & set(map(value_key, other.values))
-    if shared or not (one.values and other.values):
-        return []
-    first, second = (", ".join(map(value_text, each.values)) for each in (one, other))
-    text = f"The models share no outcome: the first gives {first} and the second {second}."
-    for formula, classes in ((one, other.values), (other, one.values)):
-        if formula.kind == "boolean":
-            yes, no = value_text(classes[-1]), value_text(classes[0])
-            text += f" To compare a formula, write it as: if FORMULA then {yes} else {no}"
-    return [text]

@@ -78,9 +78,8 @@ class _Checker:
             Decider(Entries(self.space, alike, REFUSED), self.solver),
             Decider(Entries(self.space, [], _MATCHED), self.solver),
         )
-        if complete := comparison.gather(most):
-            comparison.drop_needless()
-        boxes = sorted((change.box for change in comparison.changes), key=len)
+        complete = comparison.gather(most)
+        boxes = [change.box for change in comparison.changes]
         space, tested = self.space, self.tested
         return [Gap(space.conditions(box), space.example(box), tested) for box in boxes], complete
 
@@ -141,7 +140,7 @@ class _Checker:
     def _with_tier(
         self, members: list[int], below: dict[int, int], asked: set[int]
     ) -> dict[int, int]:
-        """For each answer that an earlier rule will ask about, where the rules from here give it."""
+        """For each answer that an earlier rule asks about, where the rules from here give it."""
         if not asked:
             return {}
         circuit = self.circuit

@@ -49,9 +49,10 @@ def rule_name(rule: Rule) -> str:
     return f"line {rule.line}" if rule.line else f"`{rule.formula}`"
 
 
-def listing(items: Sequence[object], noun: str) -> list[str]:
+def listing(items: Sequence[object], noun: str, plural: str = "") -> list[str]:
     """The first items, and a count of the rest."""
     lines = [str(item) for item in items[:MAX_PRINTED]]
     if len(items) > MAX_PRINTED:
-        lines.append(f"... and {counted(len(items) - MAX_PRINTED, f'more {noun}')}; see --json.")
+        rest = counted(len(items) - MAX_PRINTED, f"more {noun}", plural and f"more {plural}")
+        lines.append(f"... and {rest}, which --json lists.")
     return lines

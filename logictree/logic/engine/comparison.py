@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from logictree.logic.engine.boxes import BoxIndex
 from logictree.logic.engine.circuit import NEVER
+from logictree.logic.engine.deadline import STEP_SHARE, OutOfTimeError
 from logictree.logic.engine.decider import Decider
 from logictree.logic.engine.entries import Entry
 from logictree.logic.engine.space import Box, contains, meet, overlap
@@ -43,16 +44,31 @@ class Comparison:
         )
 
     def gather(self, most: int, seeds: Iterable[Box] = ()) -> bool:
-        """Add to `changes`, around the seeds first. Say whether `most` of them cover all."""
-        fresh = (seed for seed in seeds if not self._is_listed(seed, self.changes))
-        for part in chain(fresh, self._parts()):
-            if len(self.changes) >= most:
-                return False
-            self.solver.deadline.check()
-            self.changes.append(self._change_at(part))
-        return True
+        """List up to `most` changes, around the seeds first, and say whether they cover all.
 
-    def drop_needless(self) -> None:
+        Once one is found, the rest of the list has only a share of the time limit.
+        """
+        fresh = (seed for seed in seeds if not self._is_listed(seed, self.changes))
+        deadline, complete = self.solver.deadline, False
+        try:
+            for part in chain(fresh, self._parts()):
+                if len(self.changes) >= most:
+                    break
+                self.solver.deadline.check()
+                self.changes.append(self._change_at(part))
+                if len(self.changes) == 1:
+                    self.solver.deadline = deadline.portion(STEP_SHARE)
+            else:
+                complete = True
+            self._drop_needless()
+        except OutOfTimeError:
+            if not self.changes:
+                raise
+        finally:
+            self.solver.deadline = deadline
+        return complete
+
+    def _drop_needless(self) -> None:
         """Drop each change that the others cover between them, the longest first."""
         self.changes.sort(key=lambda change: len(change.box))
         boxes = [change.box for change in self.changes]

@@ -5,6 +5,8 @@ import time
 from logictree.model.errors import LimitError
 
 TIME_LIMIT = 60.0
+STEP_SHARE = 1 / 6
+"""Of the time limit, what a step may take whose result can be left out or left unproven."""
 
 
 class OutOfTimeError(LimitError):

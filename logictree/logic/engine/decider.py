@@ -33,7 +33,7 @@ class Decider:
 
     def outputs(self, box: Box) -> dict[int, int]:
         """For each answer that may occur, a node that says, within the box, where it does."""
-        live, _ = self._live(box)
+        live, _ = self.live(box)
         if live.bit_count() * _WORTH_NARROWING > len(self.entries.items):
             live = self.entries.everything
         if live not in self._outputs:
@@ -68,7 +68,7 @@ class Decider:
         node = self.circuit.any_of(outputs.get(answer, NEVER) for answer in listed)
         return node if wanted >= 0 else -node
 
-    def _live(self, box: Box) -> tuple[int, bool]:
+    def live(self, box: Box) -> tuple[int, bool]:
         """The entries that may decide a row of the box, and whether they plainly cover it."""
         entries = self.entries
         live = entries.overlapping(box)
@@ -82,7 +82,7 @@ class Decider:
 
     def plain_answer(self, box: Box) -> int | None:
         """The one answer throughout a box, if the entries' boxes alone show it."""
-        entries, (live, covered) = self.entries, self._live(box)
+        entries, (live, covered) = self.entries, self.live(box)
         answer = entries.first(live).answer if covered else entries.otherwise
         return None if live & ~entries.giving(1 << answer) else answer
 
@@ -115,6 +115,17 @@ class Decider:
         if entries.is_partition:
             return not entries.overlapping(box) & ~entries.giving(1 << answer)
         return self.find(box, ~(1 << answer)) is None
+
+    def answers_in(self, box: Box) -> list[int]:
+        """Every answer that some row of the box gets, in order."""
+        entries, seen = self.entries, 0
+        if entries.is_partition:
+            return sorted(
+                {entries.items[leaf].answer for leaf in set_bits(entries.overlapping(box))}
+            )
+        while (part := self.find(box, ~seen)) is not None:
+            seen |= 1 << self.answer_at(self.space.corner(part))
+        return list(set_bits(seen))
 
     def answer_at(self, corner: Box) -> int:
         """The answer in a box that has one cell on every axis."""

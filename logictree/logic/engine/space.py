@@ -7,8 +7,9 @@ import math
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -29,6 +30,7 @@ class Axis:
 
     def __init__(self, domain: Condition, cuts: Iterable[float] = ()) -> None:
         self.domain, self.attribute = domain, domain.attribute
+        self._examples: dict[int, Value | None] = {}
         self._spans: list[tuple[float, float]] = []
         if isinstance(domain, RangeCondition):
             ends = sorted({-math.inf, *cuts, *domain.cuts, math.inf})
@@ -72,22 +74,24 @@ class Axis:
 
     def example(self, mask: int) -> Value | None:
         """A plain value within a mask: the default if that fits, and *missing* as a last resort."""
-        passing, default = self.condition(mask) & self.domain, self.attribute.default
-        return default if default is not None and default in passing else passing.example()
-
-    @property
-    def is_finite(self) -> bool:
-        return self.domain.size() is not None
+        if mask not in self._examples:
+            passing, default = self.condition(mask) & self.domain, self.attribute.default
+            fits = default is not None and default in passing
+            self._examples[mask] = default if fits else passing.example()
+        return self._examples[mask]
 
     @cached_property
-    def _sizes(self) -> list[int]:
-        return [self.condition(1 << cell).size() or 0 for cell in set_bits(self.full)]
+    def values_before(self) -> list[int]:
+        """How many values lie before each cell of a finite axis, and then how many in all."""
+        sizes = ((self.condition(1 << cell) & self.domain).size() for cell in set_bits(self.full))
+        return [0, *accumulate(size or 0 for size in sizes)]
 
     def size(self, mask: int) -> int:
-        """How many values a mask holds, on a finite axis."""
-        if not self.attribute.is_ordered:
-            return mask.bit_count()
-        return sum(sum(self._sizes[first:stop]) for first, stop in runs(mask))
+        before = self.values_before
+        return sum(before[stop] - before[first] for first, stop in runs(mask))
+
+    def share(self, mask: int) -> Fraction:
+        return Fraction(self.size(mask), self.values_before[-1])
 
 
 class Space(dict[str, Axis]):
@@ -127,6 +131,12 @@ class Space(dict[str, Axis]):
 
 def lowest(mask: int) -> int:
     return mask & -mask
+
+
+def flags(mask: int, length: int) -> NDArray[np.bool_]:
+    """A mask's bits as an array."""
+    packed = np.frombuffer(mask.to_bytes((length + 7) // 8, "little"), dtype=np.uint8)
+    return np.unpackbits(packed, count=length, bitorder="little").view(np.bool_)
 
 
 def runs(mask: int) -> Iterator[tuple[int, int]]:

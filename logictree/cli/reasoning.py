@@ -1,0 +1,186 @@
+"""The `check`, `diff`, `verify` and `explain` commands."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import logictree as lt
+from logictree.api.reading import ReadOptions
+from logictree.cli.common import (
+    FormulaOption,
+    JsonOption,
+    ModelArgument,
+    OutputOption,
+    emit,
+    emit_json,
+    model_and_rest,
+    read_model,
+)
+from logictree.cli.table_options import name_values, with_file_options
+from logictree.logic.check import MAX_FINDINGS
+from logictree.logic.diff import MAX_REGIONS
+from logictree.logic.engine.deadline import TIME_LIMIT
+from logictree.logic.reports import Report
+from logictree.model.errors import OptionError
+from logictree.model.schema import Schema
+from logictree.model.values import Outcome, plain_text, value_text
+
+_PICTURES = (".svg", ".png", ".pdf", ".dot", ".html")
+_MODEL = "A .json, .rules or .pmml file, or - for standard input"
+_TimeLimit = Annotated[float, typer.Option(metavar="SECONDS", help="Give up after this long.")]
+
+
+def check(
+    model: ModelArgument = None,
+    formula: FormulaOption = None,
+    output: OutputOption = None,
+    as_json: JsonOption = False,
+    max_findings: Annotated[
+        int, typer.Option(metavar="N", help="Stop at this many gaps, and this many conflicts.")
+    ] = MAX_FINDINGS,
+    time_limit: _TimeLimit = TIME_LIMIT,
+) -> None:
+    """Find the gaps, conflicts and dead rules in a rules file. Exits 1 if there are any.
+
+    Example: logictree check loans.rules
+    """
+    found = lt.check(read_model(model, formula), max_findings=max_findings, time_limit=time_limit)
+    _report(found, as_json, output, is_finding=not found.ok)
+
+
+@with_file_options
+def diff(
+    models: Annotated[
+        list[str] | None, typer.Argument(metavar="MODEL MODEL", help=f"{_MODEL}: old, then new.")
+    ] = None,
+    formulas: Annotated[
+        list[str] | None,
+        typer.Option(
+            "-e",
+            "--expression",
+            metavar="TEXT",
+            help="A formula or rules, in place of the second MODEL; twice, of both.",
+        ),
+    ] = None,
+    data: Annotated[
+        str | None,
+        typer.Option("--data", metavar="DATA", help="Count the rows of this table that change."),
+    ] = None,
+    outputs: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help=f"With {' '.join(_PICTURES)}, draw the second model with its changed leaves "
+            "marked; with another suffix, write the report there. May be repeated.",
+        ),
+    ] = None,
+    as_json: JsonOption = False,
+    max_regions: Annotated[
+        int, typer.Option(metavar="N", help="Stop at this many regions.")
+    ] = MAX_REGIONS,
+    time_limit: _TimeLimit = TIME_LIMIT,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Show where two models disagree, or prove that they never do. Exits 1 if they differ.
+
+    Example: logictree diff learned.json edited.rules --data table.csv -o diff.svg
+    """
+    models, formulas, outputs = models or [], formulas or [], outputs or []
+    if len(models) + len(formulas) != 2:
+        raise OptionError('Give two models, each a file, - for standard input, or -e "formula".')
+    if [*models, data].count("-") > 1:
+        raise OptionError("Standard input can hold only one of the models, or the table.")
+    pictures = [path for path in outputs if path.suffix.lower() in _PICTURES]
+    reports = [path for path in outputs if path not in pictures]
+    if len(reports) > 1:
+        raise OptionError(f"Give one file for the report, not {reports[0]} and {reports[1]}.")
+    a, b = *map(read_model, models), *(read_model(None, formula) for formula in formulas)
+    found = lt.diff(a, b, data, max_regions=max_regions, time_limit=time_limit, **reading)
+    for path in pictures:
+        from logictree.api.drawing import draw_diff
+
+        draw_diff(a, b, path)
+    _report(found, as_json, reports[0] if reports else None, is_finding=bool(found))
+
+
+def verify(
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="MODEL CLAIM", help=f"{_MODEL}; then a formula, which may name the target."
+        ),
+    ] = None,
+    formula: FormulaOption = None,
+    output: OutputOption = None,
+    as_json: JsonOption = False,
+    time_limit: _TimeLimit = TIME_LIMIT,
+) -> None:
+    """Prove that a claim holds on every input, or show a row where it fails and exit 1.
+
+    Example: logictree verify loans.rules "age < 18 implies decision = reject"
+    """
+    if len(words or []) != (2 if formula is None else 1):
+        raise OptionError('Give a model and one claim, in quotes: logictree verify MODEL "CLAIM".')
+    model, (claim,) = model_and_rest(words, formula)
+    verdict = lt.verify(model, claim, time_limit=time_limit)
+    _report(verdict, as_json, output, is_finding=not verdict.holds)
+
+
+def explain(
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="MODEL NAME=VALUE...",
+            help=f"{_MODEL}; then the row. NAME= is missing, and a name left out is unknown.",
+        ),
+    ] = None,
+    formula: FormulaOption = None,
+    to: Annotated[
+        str | None, typer.Option(metavar="OUTCOME", help="Find changes that give this outcome.")
+    ] = None,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Do not change this attribute. May be repeated."),
+    ] = None,
+    output: OutputOption = None,
+    as_json: JsonOption = False,
+    time_limit: _TimeLimit = TIME_LIMIT,
+) -> None:
+    """Give a row's outcome, a smallest reason for it, and the fewest changes that alter it.
+
+    Example: logictree explain loans.rules age=30 income=18000 --to accept --keep age
+    """
+    model, cells = model_and_rest(words, formula)
+    schema = model.schema
+    names = [
+        name.strip()
+        for each in keep or ()
+        for name in ([each] if each in schema else each.split(","))
+    ]
+    wanted = None if to is None else _outcome(schema, to)
+    found = lt.explain(model, name_values(cells), to=wanted, keep=names, time_limit=time_limit)
+    _report(found, as_json, output, is_finding=False)
+
+
+def _outcome(schema: Schema, text: str) -> Outcome:
+    """The outcome that a word of the command line spells, or else the word."""
+    if schema.is_regression:
+        try:
+            return float(text)
+        except ValueError:
+            return text
+    spellings = {spell(each): each for spell in (plain_text, value_text) for each in schema.classes}
+    return spellings.get(text, text)
+
+
+def _report(report: Report, as_json: bool, output: Path | None, *, is_finding: bool) -> None:
+    if as_json or (output and output.suffix.lower() == ".json"):
+        emit_json(report.to_dict(), output)
+    else:
+        emit(str(report), output)
+    if is_finding:
+        raise typer.Exit(1)

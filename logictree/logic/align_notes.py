@@ -1,0 +1,85 @@
+"""What a comparison of two models decides on the user's behalf."""
+
+from collections.abc import Iterator
+
+from logictree.model.errors import suggestion
+from logictree.model.schema import Attribute
+from logictree.model.tree import Model, Region, Tree
+from logictree.model.values import Outcome, name_text, value_key, value_text
+
+_MOST_NAMED = 5
+
+
+def default_notes(pairs: list[tuple[Attribute, Attribute]]) -> list[str]:
+    """One note for all the pairs of declarations whose defaults differ."""
+    differing = [
+        f"{name_text(one.name)} ({_default_text(one)} against {_default_text(other)})"
+        for one, other in pairs
+        if one.declared and other.declared and _default_text(one) != _default_text(other)
+    ]
+    if not differing:
+        return []
+    return [
+        f"The defaults differ for {_some(differing)}. Blank or unseen values that neither model "
+        "declares may be read differently, and are not compared."
+    ]
+
+
+def _default_text(attribute: Attribute) -> str:
+    return "no default" if attribute.default is None else value_text(attribute.default)
+
+
+def reading_notes(
+    model: Model, tested: list[str], domains: Region, rename: dict[Outcome, Outcome], side: str
+) -> Iterator[str]:
+    """How one model's undeclared attributes and outcomes are read beside the other's."""
+    if rename:
+        yield (
+            f"The {side} model's true is read as {value_text(rename[True])}, "
+            f"and its false as {value_text(rename[False])}."
+        )
+    for own in (model.schema[name] for name in tested if not model.schema[name].declared):
+        yield from _adoption_notes(own, domains[own.name].attribute, side, isinstance(model, Tree))
+
+
+def _adoption_notes(own: Attribute, common: Attribute, side: str, in_tree: bool) -> Iterator[str]:
+    name = name_text(own.name)
+    lost = [
+        value_text(value) for value in own.values if own.open and common.point_of(value) is None
+    ]
+    lost += ["missing"] * (own.nullable and not common.nullable)
+    if lost:
+        yield (
+            f"The {side} model tests {name} for {_some(lost)}, which the other does not declare, "
+            "so no such row is compared." + suggestion(lost[0], map(value_text, common.values))
+        )
+    if common.nullable and not own.nullable and not own.open:
+        if not own.is_ordered:
+            reading = "as false"
+        elif in_tree:
+            reading = "as a value that the tree refuses"
+        else:
+            reading = "as failing each of its tests but != and `not in`, even under a `not`"
+        yield (
+            f"The {side} model does not say that {name} may be missing, so missing is read "
+            f"{reading}. To settle it, declare: attribute {name}: {common.kind} or missing"
+        )
+
+
+def outcome_notes(one: Attribute, other: Attribute) -> list[str]:
+    """A note for targets that have no class in common."""
+    shared = set(map(value_key, one.values)) & set(map(value_key, other.values))
+    if shared or not (one.values and other.values):
+        return []
+    first, second = (_some(list(map(value_text, each.values))) for each in (one, other))
+    text = f"The models share no outcome: the first gives {first}; the second {second}."
+    for formula, classes in ((one, other.values), (other, one.values)):
+        if formula.kind == "boolean":
+            yes, no = value_text(classes[-1]), value_text(classes[0])
+            text += f" To compare a formula, write it as a rule: if FORMULA then {yes} else {no}"
+    return [text]
+
+
+def _some(texts: list[str]) -> str:
+    more = len(texts) - _MOST_NAMED
+    return ", ".join(texts[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
