@@ -1,0 +1,103 @@
+"""Regression targets as exact integers, so that their sums are exact in any order.
+
+Every double is an integer times a power of two. Measured from the least target in units of the
+finest such power, the targets are whole numbers. Each is cut into 31-bit limbs, which can be
+summed in int64 without a carry.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logictree.learning.level import Floats, Ints
+from logictree.model.errors import LimitError
+
+Unbounded: TypeAlias = NDArray[np.object_]
+"""Python's own integers."""
+
+# Squares of larger targets, summed, would not be finite.
+MAX_TARGET = 1e140
+LIMB_BITS = 31
+LIMB_MASK = (1 << LIMB_BITS) - 1
+# Sums are scaled down to this many bits, so that their squares stay finite as doubles.
+_FLOAT_BITS = 400
+
+
+@dataclass(frozen=True)
+class FixedPoint:
+    """A target is `(origin + Σ limb[j] · 2^(31·j)) · 2^exponent`."""
+
+    origin: int
+    exponent: int
+    limbs: int
+
+    @property
+    def places(self) -> Floats:
+        """The worth of each limb in the units that the fast scores use."""
+        return np.ldexp(1.0, LIMB_BITS * np.arange(self.limbs) - self._scaled_down)
+
+    @property
+    def _scaled_down(self) -> int:
+        return max(0, LIMB_BITS * self.limbs - _FLOAT_BITS)
+
+    @property
+    def place_unit(self) -> Fraction:
+        """What 1 in the units of `places` is worth in the target's own."""
+        return Fraction(2) ** (self.exponent + self._scaled_down)
+
+    def total(self, tally: Sequence[int]) -> Fraction:
+        """The sum of a tally's targets, each less the least target."""
+        units = sum(limb << LIMB_BITS * place for place, limb in enumerate(tally[1:]))
+        return units * Fraction(2) ** self.exponent
+
+    def units(self, tallies: Ints) -> Unbounded:
+        """`total` for many tallies at once, in units of `2^exponent`."""
+        limbs = (tallies[:, 1 + at].astype(object) << LIMB_BITS * at for at in range(self.limbs))
+        return sum(limbs, np.zeros(len(tallies), dtype=object))
+
+    def means(self, tallies: Ints) -> Floats:
+        """Each tally's exact mean, rounded once."""
+        rows = tallies[:, 0].astype(object)
+        return _quotients(self.origin * rows + self.units(tallies), rows, self.exponent)
+
+    def squares(self, units: Unbounded, divisors: Unbounded) -> Floats:
+        """Each `units² / divisor` in the target's own units, rounded once."""
+        return _quotients(units * units, divisors, 2 * self.exponent)
+
+
+def _quotients(dividends: Unbounded, divisors: Unbounded, exponent: int) -> Floats:
+    # Python rounds the quotient of two integers correctly, however long they are.
+    quotients = (dividends << max(exponent, 0)) / (divisors << max(-exponent, 0))
+    return np.array(quotients, dtype=np.float64)
+
+
+def to_fixed_point(targets: Floats) -> tuple[FixedPoint, Ints]:
+    """The scale, and each target's tally: 1, then its limbs."""
+    if np.abs(targets).max() > MAX_TARGET:
+        raise LimitError(f"A regression target must lie within ±{MAX_TARGET:g}. Rescale it.")
+    fraction, exponent = np.frexp(np.abs(targets))
+    digits = np.ldexp(fraction, 53).astype(np.int64)
+    exponent = exponent.astype(np.int64) - 53
+    nonzero = digits != 0
+    lowest_bit = exponent + np.frexp(digits & -digits)[1] - 1
+    finest = int(lowest_bit[nonzero].min()) if nonzero.any() else 0
+    bits = int(exponent[nonzero].max()) + 53 - finest if nonzero.any() else 0
+
+    least, sign = targets.argmin(), np.sign(targets).astype(np.int64)
+    carry = np.zeros(len(targets), dtype=np.int64)
+    columns = [carry + 1]
+    for place in range(bits // LIMB_BITS + 1):
+        shift = exponent - finest - LIMB_BITS * place
+        kept = (digits >> np.clip(-shift, 0, 63)) & LIMB_MASK
+        limb = sign * ((kept << np.clip(shift, 0, LIMB_BITS)) & LIMB_MASK)
+        carry += limb - limb[least]
+        columns.append(carry & LIMB_MASK)
+        carry >>= LIMB_BITS
+    while len(columns) > 2 and not columns[-1].any():
+        columns.pop()
+    origin = int(Fraction(targets[least]) / Fraction(2) ** finest)
+    return FixedPoint(origin, finest, len(columns) - 1), np.stack(columns, axis=1)

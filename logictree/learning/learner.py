@@ -1,0 +1,93 @@
+"""Learning a tree from examples in memory: settle what `auto` means, grow, prune, finish."""
+
+from dataclasses import asdict, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from logictree.learning.attributes import schema_of
+from logictree.learning.finishing import finished_tree
+from logictree.learning.folds import deal_folds, hold_out
+from logictree.learning.grown import Grown
+from logictree.learning.growth import grow
+from logictree.learning.held_out import ScoredRows
+from logictree.learning.rows import SortedRows
+from logictree.learning.search import SplitSearch
+from logictree.learning.selection import Trial, best_by_cross_validation, best_on_development
+from logictree.learning.settings import Settings
+from logictree.learning.workers import Workers
+from logictree.model.columns import Examples
+from logictree.model.errors import DataError, OptionError
+from logictree.model.schema import Schema
+from logictree.model.tree import Tree
+
+# With fewer rows, held-out error is too noisy to choose by, and users expect the textbook's tree.
+ROWS_FOR_AUTO = 50
+# Looking ahead costs a search per attribute, so `auto` tries it only on narrow, short tables.
+MOST_ATTRIBUTES_FOR_LOOKAHEAD, MOST_ROWS_FOR_LOOKAHEAD = 10, 2_000
+
+
+def learn_tree(examples: Examples, settings: Settings, dev: Examples | float | None = None) -> Tree:
+    """The tree for these settings. `dev` is development rows, or the fraction to hold out."""
+    if examples.rows == 0:
+        raise DataError("There are no rows to learn from.")
+    if dev is not None and settings.prune == "none":
+        raise OptionError('Development rows choose how far to prune, but prune is "none".')
+    schema = schema_of(examples)
+    if dev is not None and not isinstance(dev, Examples):
+        examples, dev = hold_out(examples, dev, settings.seed)
+    workers = Workers(settings.threads)
+    rows = SortedRows(examples, workers)
+    searches = [
+        SplitSearch(schema, rows.scale, each, workers, examples.rows)
+        for each in settings_to_try(schema, settings, examples.rows, has_dev=dev is not None)
+    ]
+    validation: dict[str, Any] = {}
+    if searches[0].settings.prune == "none" or examples.rows == 1:
+        grown = grow(rows, searches[0])
+    elif dev is None:
+        folds = min(settings.folds, examples.rows)
+        fold_of = deal_folds(examples, folds, settings.seed)
+        trials = [
+            Trial(
+                partial(rows.subset, fold_of != fold),
+                ScoredRows(schema, examples, np.flatnonzero(fold_of == fold)),
+            )
+            for fold in range(folds)
+        ]
+        grown, error = best_by_cross_validation(searches, trials, rows)
+        validation = {"validation": f"{folds}-fold cross-validation", "development_error": error}
+    else:
+        everything = partial(rows.subset, np.ones(examples.rows, dtype=np.bool_))
+        grown, error = best_on_development(searches, Trial(everything, ScoredRows(schema, dev)))
+        validation = {"validation": "development rows", "development_error": error}
+    return finished_tree(grown, ScoredRows(schema, examples), learning_record(grown) | validation)
+
+
+def settings_to_try(schema: Schema, asked: Settings, rows: int, *, has_dev: bool) -> list[Settings]:
+    """The settings that `auto` may stand for, the plainest first."""
+    validates = has_dev or rows >= ROWS_FOR_AUTO
+    prune = asked.prune if asked.prune != "auto" else "cost" if validates else "none"
+    may_choose = validates and prune != "none"
+    splits = [asked.splits if asked.splits != "auto" else "multiway"]
+    if asked.splits == "auto" and may_choose:
+        differ = any(each.width + each.nullable > 2 for each in schema.attributes)
+        splits = ["multiway", "binary"] if differ else ["binary"]
+    cheap = len(schema) <= MOST_ATTRIBUTES_FOR_LOOKAHEAD and rows <= MOST_ROWS_FOR_LOOKAHEAD
+    tries = [
+        replace(asked, splits=each, prune=prune, lookahead=asked.lookahead is True)
+        for each in splits
+    ]
+    if asked.lookahead == "auto" and may_choose and cheap and len(schema) > 1:
+        tries.append(replace(tries[-1], lookahead=True))
+    return tries
+
+
+def learning_record(grown: Grown) -> dict[str, Any]:
+    """The settings that a tree came from, with `auto` settled. Threads change nothing."""
+    record = asdict(grown.search.settings)
+    del record["threads"]
+    if grown.search.scale:
+        return record | {"task": "regression", "criterion": "square_loss"}
+    return record | {"task": "classification"}

@@ -1,0 +1,133 @@
+"""Pruning sequences: ever smaller trees, from the grown one down to its root alone."""
+
+import heapq
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from logictree.learning.grown import Grown
+from logictree.learning.level import Floats, Ints, branch_tallies
+
+
+@dataclass(frozen=True)
+class PruningSequence:
+    """Tree `t` has the splits whose `step` is `t` or more: tree 0 has all, the last none."""
+
+    step: Ints
+    strength: Floats
+    """How hard pruning must press to take each step. It never falls, and compares across trees."""
+
+
+def pruning_sequence(grown: Grown, method: str) -> PruningSequence:
+    """The sequence for `error`, `chi2` or `cost`."""
+    benefits = training_benefits(grown)
+    if method == "cost":
+        strength, step = np.unique(_weakest_links(grown, benefits), return_inverse=True)
+        return PruningSequence(step, strength)
+    if method == "error":
+        return _twig_by_twig(grown, benefits)
+    if not grown.search.scale:
+        return _twig_by_twig(grown, np.array([_surprise(grown, at) for at in range(len(benefits))]))
+    # Numbers have no contingency table. Loss removed over variance is χ² by chance as well, and
+    # the variance is taken as all that the grown subtree explains.
+    explained = np.zeros(len(grown.tallies))
+    explained[grown.splits.node] = benefits
+    variance = (grown.summed_upward(explained) / grown.rows)[grown.splits.node]
+    statistics = benefits / np.where(variance > 0, variance, 1)
+    freedom = np.diff(grown.splits.first_branch) - 1
+    return _twig_by_twig(grown, np.array(list(map(chi2_surprise, statistics, freedom.tolist()))))
+
+
+def training_benefits(grown: Grown) -> Floats:
+    """How many mistakes, or how much square loss, each split removes by itself."""
+    splits, scale = grown.splits, grown.search.scale
+    if not scale:
+        right = grown.tallies.max(axis=1).astype(np.float64)
+        return grown.over_branches(right[1:]) - right[splits.node]
+    parents = splits.node[grown.parent_split]
+    rows, sums = grown.rows.astype(object), scale.units(grown.tallies)
+    surplus = sums[1:] * rows[parents] - sums[parents] * rows[1:]
+    return grown.over_branches(scale.squares(surplus, rows[1:] * rows[parents] ** 2))
+
+
+def _weakest_links(grown: Grown, benefits: Floats) -> Floats:
+    """The price of a leaf at which cost-complexity pruning drops each split (Breiman et al., 1984).
+
+    A split goes together with those below it that would outlast it. So, from the bottom up, each
+    one absorbs the strongest blocks below it until none is stronger: O(n log² n) in all.
+    """
+    parents = np.concatenate([[-1], grown.parent_split])[grown.splits.node].tolist()
+    gains, costs = benefits.tolist(), (grown.widths - 1).tolist()
+    prices = [0.0] * len(parents)
+    blocks: list[list[tuple[float, int]]] = [[] for _ in parents]
+    for split in reversed(range(len(parents))):
+        below = blocks[split]
+        while below and -below[0][0] >= gains[split] / costs[split]:
+            _, absorbed = heapq.heappop(below)
+            gains[split] += gains[absorbed]
+            costs[split] += costs[absorbed]
+        prices[split] = gains[split] / costs[split]
+        heapq.heappush(below, (-prices[split], split))
+        if split:
+            fewer, more = sorted((below, blocks[parents[split]]), key=len)
+            for block in fewer:
+                heapq.heappush(more, block)
+            blocks[parents[split]] = more
+    for split in range(1, len(parents)):
+        prices[split] = min(prices[split], prices[parents[split]])
+    return np.array(prices)
+
+
+def _twig_by_twig(grown: Grown, worth: Floats) -> PruningSequence:
+    """Collapse, each step, the least worthy split whose branches are all leaves.
+
+    Of equals, the one with more branches goes first, then the deepest and rightmost.
+    """
+    parents = np.concatenate([[-1], grown.parent_split])[grown.splits.node]
+    splits_below = np.bincount(parents[1:], minlength=len(parents)).tolist()
+    ranks = list(
+        zip(worth.tolist(), (-grown.widths).tolist(), range(0, -len(parents), -1), strict=True)
+    )
+    twigs = sorted(rank for rank, below in zip(ranks, splits_below, strict=True) if not below)
+    order = []
+    while twigs:
+        order.append(split := -heapq.heappop(twigs)[2])
+        if split:
+            splits_below[parents[split]] -= 1
+            if not splits_below[parents[split]]:
+                heapq.heappush(twigs, ranks[parents[split]])
+    return PruningSequence(np.argsort(order), np.maximum.accumulate(worth[order]))
+
+
+def _surprise(grown: Grown, split: int) -> float:
+    """-ln of the chance that a split at random would look as good, by Pearson's χ² test."""
+    branches = branch_tallies(grown.splits, split)
+    totals = [sum(column) for column in zip(*branches, strict=True)]
+    # Σ observed² / expected − n, kept exact so that equal tables tie.
+    relative = sum(
+        Fraction(count * count, sum(tally) * total)
+        for tally in branches
+        for count, total in zip(tally, totals, strict=True)
+        if count
+    )
+    freedom = (len(branches) - 1) * (np.count_nonzero(totals) - 1)
+    return chi2_surprise(float(sum(totals) * (relative - 1)), int(freedom))
+
+
+def chi2_surprise(statistic: float, freedom: int) -> float:
+    """-ln P(χ² ≥ statistic), from the finite series for whole degrees of freedom.
+
+    >>> round(math.exp(-chi2_surprise(7.815, 3)), 4)
+    0.05
+    """
+    if statistic <= 0:
+        return 0.0
+    half = statistic / 2
+    powers = np.arange(freedom % 2 / 2, freedom / 2 - 0.5).tolist()
+    logs = [power * math.log(half) - math.lgamma(power + 1) - half for power in powers]
+    if freedom % 2:
+        tail = math.erfc(math.sqrt(half))
+        logs.append(math.log(tail) if tail > 1e-300 else -half - math.log(math.pi * half) / 2)
+    return max(0.0, -float(np.logaddexp.reduce(logs)))
