@@ -1,9 +1,9 @@
 """What the searches for a best tree share: the clock, the memory limit and the result."""
 
-import threading
+import math
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NoReturn, TypeVar
@@ -48,7 +48,7 @@ class Clock:
 
     def __init__(self, seconds: float) -> None:
         self._started = time.monotonic()
-        self._seconds = float(seconds)
+        self.seconds = self._stop_at = float(seconds)
         self._next_tick = 0.0
         self._report: Callable[[float], None] = lambda done: None
         self.stopped_by: str | None = None
@@ -56,7 +56,7 @@ class Clock:
 
     def reserve_for_nodes(self, nodes: int) -> None:
         """Stop soon enough to make a Tree of so many nodes within the limit."""
-        self._seconds -= nodes * _SECONDS_A_NODE
+        self.seconds -= nodes * _SECONDS_A_NODE
 
     def stop(self, cause: str) -> NoReturn:
         """Leave `running()` now."""
@@ -64,7 +64,9 @@ class Clock:
         raise _StoppedError
 
     @contextmanager
-    def running(self) -> Iterator[None]:
+    def running(self, at_most: float = math.inf) -> Iterator[None]:
+        """With `at_most`, stop that many seconds after the clock was made, if that is sooner."""
+        self._stop_at, self._next_tick, self.stopped_by = min(self.seconds, at_most), 0.0, None
         try:
             with progress("Searching", total=1) as self._report:
                 yield
@@ -78,25 +80,28 @@ class Clock:
         now = time.monotonic()
         if now >= self._next_tick:
             spent = now - self._started
-            if spent >= self._seconds:
+            if spent >= self._stop_at:
                 self.stop("time")
-            self._report(spent / self._seconds)
-            self._next_tick = now + min(_TICK_SECONDS, self._seconds - spent)
+            self._report(spent / self.seconds)
+            self._next_tick = now + min(_TICK_SECONDS, self._stop_at - spent)
 
-    def wait_for(self, work: Callable[[], _Result]) -> _Result:
-        """Do work that cannot look at the clock, such as compiling, on a thread of its own.
-
-        If the time runs out the thread still ends its work, so the next search has the benefit.
-        """
-        outcome: Future[_Result] = Future()
-
-        def attempt() -> None:
-            try:
-                outcome.set_result(work())
-            except Exception as error:
-                outcome.set_exception(error)
-
-        threading.Thread(target=attempt).start()
+    def wait_for(self, outcome: "Future[_Result]") -> _Result:
+        """The result of background work, unless the time runs out first."""
         while not wait([outcome], timeout=_TICK_SECONDS).done:
             self.check()
         return outcome.result()
+
+    @property
+    def seconds_left(self) -> float:
+        return max(0.0, self._started + self.seconds - time.monotonic())
+
+
+def in_background(work: Callable[[], _Result]) -> "Future[_Result]":
+    """Start work that cannot look at the clock, such as compiling.
+
+    It goes on if the search ends first, so that the next search finds the kernels compiled.
+    """
+    worker = ThreadPoolExecutor(max_workers=1)
+    outcome = worker.submit(work)
+    worker.shutdown(wait=False)
+    return outcome

@@ -236,9 +236,10 @@ def test_one_level_covers_every_grouping_of_any_category():
     assert (best.errors, best.proven) == (least, True)
 
 
-def test_groupings_left_out_are_not_called_proven():
-    with pytest.warns(lt.LogicTreeWarning, match="every grouping of more than 64"):
-        assert not lt.optimal_tree(wide_category(100), max_depth=2).proven
+def test_groupings_left_out_are_not_called_proven(monkeypatch):
+    monkeypatch.setattr(rounds, "MAX_GROUPED_VALUES", 8)
+    with pytest.warns(lt.LogicTreeWarning, match="every grouping of more than 8"):
+        assert not lt.optimal_tree(wide_category(20), max_depth=2).proven
 
 
 def test_with_no_time_the_greedy_tree_comes_back():
@@ -248,9 +249,9 @@ def test_with_no_time_the_greedy_tree_comes_back():
 
 
 def test_ctrl_c_at_any_moment_gives_the_best_so_far(monkeypatch):
-    examples = random_examples(random.Random(5), 40, 4)
+    examples = random_examples(random.Random(5), 200, 8)
     costs = []
-    for moment in (0, 10, 30, 100, 300):
+    for moment in (0, 20, 200, 2000):
         ticks = itertools.count()
 
         def check(clock, ticks=ticks, moment=moment):
@@ -258,11 +259,11 @@ def test_ctrl_c_at_any_moment_gives_the_best_so_far(monkeypatch):
                 raise KeyboardInterrupt
 
         monkeypatch.setattr(Clock, "check", check)
-        monkeypatch.setattr(Clock, "wait_for", lambda clock, work: work())
+        monkeypatch.setattr(Clock, "wait_for", lambda clock, outcome: outcome.result())
         with pytest.warns(lt.LogicTreeWarning, match="interrupted"):
             best = lt.optimal_tree(examples, max_depth=4)
         assert not best.proven
-        assert lt.evaluate(best.tree, examples).error == pytest.approx(best.errors / 40)
+        assert lt.evaluate(best.tree, examples).error == pytest.approx(best.errors / 200)
         costs.append((best.errors, len(best.tree.leaves)))
     assert costs == sorted(costs, reverse=True)
     assert costs[-1] < costs[0]

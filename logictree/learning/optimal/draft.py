@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from logictree.learning.attributes import midpoint, vote
 from logictree.learning.optimal.kernels import ERROR
-from logictree.learning.optimal.layout import EACH_VALUE, Feature, Indices, Layout, Plan, packed
+from logictree.learning.optimal.layout import EACH_VALUE, LEAF, Feature, Indices, Plan, packed
 from logictree.model.columns import Examples
 from logictree.model.condition import Condition, SetCondition, anything, is_missing, within
+from logictree.model.schema import Schema
 from logictree.model.tree import Region, Tree, build_tree, edges_in, narrowed, node_depths
 
 
@@ -33,11 +34,15 @@ class Site(NamedTuple):
 class Draft:
     """A tree as a list in preorder. One assignment replaces a subtree, so Ctrl-C cannot tear it."""
 
-    def __init__(self, start: Tree, examples: Examples) -> None:
-        self.schema, self._examples = start.schema, examples
-        arrivals = [None, *(condition for _, condition in edges_in(start))]
-        labels = [labels for _, labels in start.nodes(data=True)]
-        self._nodes = list(map(_Node, node_depths(start), arrivals, labels))
+    def __init__(self, examples: Examples, schema: Schema) -> None:
+        self.schema, self._examples = schema, examples
+        self._nodes = self._grown(self.root, None, LEAF, [])
+
+    def adopt_if_better(self, tree: Tree) -> None:
+        arrivals = [None, *(condition for _, condition in edges_in(tree))]
+        labels = [labels for _, labels in tree.nodes(data=True)]
+        nodes = list(map(_Node, node_depths(tree), arrivals, labels))
+        self._nodes = min(self._nodes, nodes, key=_cost)
 
     @property
     def root(self) -> Site:
@@ -45,12 +50,7 @@ class Draft:
 
     def cost(self, node: int = 0) -> int:
         """The cost of the subtree at a node."""
-        subtree = (each.labels for each in self._nodes[node : self._end(node)])
-        return sum(
-            (labels["rows"] - max(labels["counts"])) * ERROR + 1
-            for labels in subtree
-            if "outcome" in labels
-        )
+        return _cost(self._nodes[node : self._end(node)])
 
     def children(self, site: Site) -> Iterator[Site]:
         """Each child, found only when asked for, so that earlier ones may be replaced meanwhile."""
@@ -62,10 +62,16 @@ class Draft:
             yield Site(child, site.depth + 1, rows, narrowed(site.region, test))
             child = self._end(child)
 
-    def replace(self, site: Site, plan: Plan, layout: Layout) -> None:
+    def replace(self, site: Site, plan: Plan, features: list[Feature]) -> None:
         """Put a plan's tree in the place of the subtree at a site."""
+        subtree = self._grown(site, self._nodes[site.node].arrival, plan, features)
+        self._nodes[site.node : self._end(site.node)] = subtree
+
+    def _grown(
+        self, site: Site, arrival: Condition | None, plan: Plan, features: list[Feature]
+    ) -> list[_Node]:
         nodes, classes = [], self.schema.classes
-        pending = [(plan, site, self._nodes[site.node].arrival, 0)]
+        pending = [(plan, site, arrival, 0)]
         while pending:
             plan, at, arrival, winner = pending.pop()
             answers = self._examples.target.cells[at.rows].astype(np.intp)
@@ -73,15 +79,15 @@ class Draft:
             winner = int(vote(counts)) if len(answers) else winner
             labels: dict[str, Any] = {"outcome": classes[winner]}
             if plan.below:
-                feature = layout.features[plan.feature]
+                feature = features[plan.feature]
                 labels = {"attribute": feature.attribute.name}
-                ways = _branches(feature, plan, feature.codes[layout.places[at.rows]], at.region)
+                ways = _branches(feature, plan, feature.codes_of(at.rows), at.region)
                 for test, taken, below in reversed(ways):
                     child = Site(-1, at.depth + 1, at.rows[taken], narrowed(at.region, test))
                     pending.append((below, child, test, winner))
             labels |= {"rows": len(answers), "counts": tuple(counts.tolist())}
             nodes.append(_Node(at.depth, arrival, labels))
-        self._nodes[site.node : self._end(site.node)] = nodes
+        return nodes
 
     def tree(self, learning: Mapping[str, Any]) -> Tree:
         path: list[int] = []
@@ -102,6 +108,11 @@ class Draft:
         cells = self._examples.inputs[name].cells[rows]
         is_ordered = self.schema[name].is_ordered
         return np.asarray(cells if is_ordered else np.where(cells < 0, np.nan, cells), dtype=float)
+
+
+def _cost(nodes: list[_Node]) -> int:
+    leaves = (node.labels for node in nodes if "outcome" in node.labels)
+    return sum((leaf["rows"] - max(leaf["counts"])) * ERROR + 1 for leaf in leaves)
 
 
 def _branches(

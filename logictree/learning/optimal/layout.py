@@ -82,7 +82,7 @@ class Layout:
                 distinct, groups = np.unique(groups, return_inverse=True)
                 if (count := len(distinct)) == self.size:
                     return 0
-            groups = groups * (feature.width + 1) + feature.codes[self.places] + 1
+            groups = groups * (feature.width + 1) + feature.codes_of(slice(None)) + 1
             count *= feature.width + 1
         groups = np.unique(groups, return_inverse=True)[1]
         classes = len(self.classes)
@@ -111,6 +111,10 @@ class Feature:
         self.values = self.width + attribute.nullable
         """How many codes there are, that of *missing* among them."""
         self.is_multiway = multiway and not self.is_ordered and self.values > 2
+
+    def codes_of(self, chosen: Indices | slice) -> NDArray[np.int32]:
+        """The codes of some rows of the table."""
+        return self.codes[self._layout.places[chosen]]
 
     def sides(self, choice: int) -> NDArray[np.int32]:
         """The branch that each code takes, that of *missing* last.

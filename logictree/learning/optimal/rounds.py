@@ -4,57 +4,112 @@ Each round solves every node exactly within a reach that is one greater than bef
 is as good as the time allowed. The round that reaches all that the root may use is the proof.
 """
 
+import math
 from collections.abc import Callable, Iterator
-from functools import partial
+from concurrent.futures import wait
+from functools import cached_property, partial
 from typing import Any
 
+from logictree.learning.attributes import schema_of
 from logictree.learning.learner import learn_tree
 from logictree.learning.optimal.draft import Draft, Site
 from logictree.learning.optimal.kernels import ERROR
 from logictree.learning.optimal.layout import Layout, Rows
 from logictree.learning.optimal.search import UNLIMITED, Search, room_for
 from logictree.learning.settings import Settings
-from logictree.logic.searching import BestTree, Clock
+from logictree.logic.searching import BestTree, Clock, in_background
 from logictree.model.columns import Examples
+from logictree.model.tree import Tree
 
 MAX_GROUPED_VALUES = 64
 """The most values at one node of which every grouping is tried, above the last level."""
 
 # A first pass groups only this many, so that one wide column cannot take all the time.
 _QUICKLY_GROUPED_VALUES = 6
+_HEAD_START_SECONDS = 2
+_GRACE_SECONDS = 0.5
 
 
 def fewest_errors(
     examples: Examples, max_depth: int, max_leaves: int | None, clock: Clock
 ) -> BestTree:
     """The tree of two-way splits with the fewest errors, and then leaves, within the limits."""
-    settings = Settings(
-        splits="binary", prune="none", max_depth=max_depth, max_leaves=max_leaves, lookahead=False
-    )
-    most_leaves = min(max_leaves or UNLIMITED, UNLIMITED)
-    depth, leaves = room_for(min(max_depth, examples.rows - 1), most_leaves)
-    learning = {"search": "optimal", "max_depth": max_depth, "max_leaves": max_leaves}
-    return _improved(examples, settings, clock, learning, partial(_by_depth, depth, leaves))
+    work = _Work(examples, "binary", clock)
+    room = room_for(min(max_depth, examples.rows - 1), min(max_leaves or UNLIMITED, UNLIMITED))
+    # Many searches end sooner than the greedy learner would.
+    work.run(partial(_by_depth, *room), at_most=min(_HEAD_START_SECONDS, clock.seconds / 4))
+    if not work.proven:
+        # The learner may have to be compiled, so the search waits for it only briefly.
+        greedy = in_background(partial(_greedy_tree, examples, "binary", max_depth, max_leaves))
+
+        def from_greedy(work: _Work) -> None:
+            if wait([greedy], timeout=min(_HEAD_START_SECONDS, clock.seconds_left)).done:
+                work.consider(greedy.result())
+            _by_depth(*room, work)
+
+        if clock.stopped_by == "time":
+            work.run(from_greedy)
+        found_nothing = work.draft.cost() % ERROR == 1
+        if not work.proven and wait([greedy], None if found_nothing else _GRACE_SECONDS).done:
+            work.consider(greedy.result())
+    return work.result({"search": "optimal", "max_depth": max_depth, "max_leaves": max_leaves})
 
 
 def fewest_leaves(examples: Examples, splits: str, clock: Clock) -> BestTree:
     """The tree with the fewest leaves among those that make no avoidable error."""
-    settings = Settings(splits=splits, prune="none", lookahead=False)
-    return _improved(examples, settings, clock, {"search": "smallest"}, _by_leaves)
+    work = _Work(examples, splits, clock)
+    work.consider(_greedy_tree(examples, splits))
+    work.run(_by_leaves)
+    return work.result({"search": "smallest"})
+
+
+def _greedy_tree(
+    examples: Examples, splits: str, max_depth: int | None = None, max_leaves: int | None = None
+) -> Tree:
+    settings = Settings(
+        splits=splits, prune="none", max_depth=max_depth, max_leaves=max_leaves, lookahead=False
+    )
+    return learn_tree(examples, settings)
 
 
 class _Work:
     """The draft, and the search that improves it."""
 
-    def __init__(self, draft: Draft, layout: Layout, clock: Clock) -> None:
-        self.draft, self._layout, self._clock = draft, layout, clock
-        self.search = Search(layout, clock, _QUICKLY_GROUPED_VALUES)
-        self.root = draft.root
-        self.all_rows = layout.rows_of(self.root.rows)
+    def __init__(self, examples: Examples, splits: str, clock: Clock) -> None:
+        self._examples, self._splits, self._clock = examples, splits, clock
+        self.draft = Draft(examples, schema_of(examples))
+        self.root = self.draft.root
+        self.proven = False
+
+    @cached_property
+    def _layout(self) -> Layout:
+        multiway = self._splits == "multiway"
+        return Layout(self._examples, self.draft.schema, self._clock, multiway=multiway)
+
+    @cached_property
+    def search(self) -> Search:
+        return Search(self._layout, self._clock, _QUICKLY_GROUPED_VALUES)
+
+    @cached_property
+    def all_rows(self) -> Rows:
+        return self._layout.rows_of(self.root.rows)
+
+    def consider(self, tree: Tree) -> None:
+        self.draft.adopt_if_better(tree)
+        self._clock.reserve_for_nodes(len(tree))
+
+    def run(self, rounds: Callable[["_Work"], None], at_most: float = math.inf) -> None:
+        """Go through the rounds, for as long as the clock allows."""
+        with self._clock.running(at_most):
+            rounds(self)
+            if not self.search.complete and self.search.most_values < MAX_GROUPED_VALUES:
+                self.search.start_again(MAX_GROUPED_VALUES)
+                rounds(self)
+            self.proven = self.search.complete
 
     def improve(self, site: Site, rows: Rows, room: tuple[int, int], limit: int) -> bool:
         """Give a site the best subtree within the room, if any costs `limit` or less."""
-        replace = partial(self.draft.replace, site, layout=self._layout)
+        replace = partial(self.draft.replace, site, features=self._layout.features)
         return self.search.best(rows, room, limit, replace)
 
     def sites(self, is_worthwhile: Callable[[Site], bool]) -> Iterator[tuple[Site, Rows]]:
@@ -68,27 +123,9 @@ class _Work:
                 yield site, self._layout.rows_of(site.rows)
                 path.append(self.draft.children(site))
 
-
-def _improved(
-    examples: Examples,
-    settings: Settings,
-    clock: Clock,
-    learning: dict[str, Any],
-    rounds: Callable[[_Work], None],
-) -> BestTree:
-    greedy = learn_tree(examples, settings)
-    draft, proven = Draft(greedy, examples), False
-    clock.reserve_for_nodes(len(greedy))
-    with clock.running():
-        layout = Layout(examples, draft.schema, clock, multiway=settings.splits == "multiway")
-        work = _Work(draft, layout, clock)
-        rounds(work)
-        if not work.search.complete:
-            work.search.start_again(MAX_GROUPED_VALUES)
-            rounds(work)
-        proven = work.search.complete
-    tree = draft.tree({**learning, "splits": settings.splits, "proven": proven})
-    return BestTree(tree, draft.cost() // ERROR, proven)
+    def result(self, learning: dict[str, Any]) -> BestTree:
+        tree = self.draft.tree({**learning, "splits": self._splits, "proven": self.proven})
+        return BestTree(tree, self.draft.cost() // ERROR, self.proven)
 
 
 def _by_depth(depth: int, leaves: int, work: _Work) -> None:
@@ -113,9 +150,9 @@ def _has_levels(draft: Draft, deepest: int, site: Site) -> bool:
 def _by_leaves(work: _Work) -> None:
     """Rounds whose reach is a number of leaves."""
     draft, unavoidable, room = work.draft, work.search.unavoidable, (UNLIMITED, UNLIMITED)
-    reach = 1
-    while not work.improve(work.root, work.all_rows, room, unavoidable(work.all_rows) + reach):
-        if reach >= draft.cost() % ERROR:  # Only groupings that were left out can match it.
+    floor, reach = unavoidable(work.all_rows), 1
+    while not work.improve(work.root, work.all_rows, room, floor + reach):
+        if floor + reach >= draft.cost():  # Only groupings that were left out can match it.
             return
         for site, rows in work.sites(partial(_has_more_leaves, draft, reach)):
             work.improve(site, rows, room, unavoidable(rows) + reach)

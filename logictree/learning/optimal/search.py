@@ -54,6 +54,7 @@ class _Node:
         self.rooms: Sequence[_Room] = ()
         """The room of the left and the right subtree, in the splits being tried."""
         self.recent: deque[tuple[Rows, int]] = deque(maxlen=_SIMILAR_SETS)
+        """Sides just solved, each with its lower bound less an error for each of its rows."""
         self.on_better: Callable[[Plan], None] | None = None
 
     def limit(self, rank: tuple[int, int]) -> int:
@@ -80,14 +81,14 @@ class Search:
         self._pairs_suit = TwoLevels.suits(layout, self._features)
         self._known: dict[tuple[Rows, _Room], Answer] = {}
         self._capacity = CACHE_BYTES // (_BYTES_AN_ENTRY + 9 * layout.words)
-        self._most_values = most_values
+        self.most_values = most_values
         self.complete = True
         """Whether every grouping has been covered so far."""
 
     def start_again(self, most_values: int) -> None:
         """Forget all answers. From now on, try every grouping of up to this many values."""
         self._known.clear()
-        self._most_values, self.complete = most_values, True
+        self.most_values, self.complete = most_values, True
 
     def unavoidable(self, rows: Rows) -> int:
         """The cost of the errors that every tree makes on the rows."""
@@ -163,7 +164,7 @@ class Search:
             covered = min(spare, 4)
         else:
             return None
-        if self._least_multiway <= spare:
+        if self._least_multiway <= covered:
             return None
         is_whole = depth == 1 or (depth == 2 and covered >= min(leaves, 4))
         if self._pairs_suit:
@@ -214,21 +215,24 @@ class Search:
         self._clock.check()
         limit = node.limit((feature, choice))
         parts, rooms, costs = (left, right), node.rooms, list(known)
-        for side in (0, 1):
-            cost = max(costs[side], self._recall(parts[side], rooms[side])[0])
-            for similar, bound in node.recent:
-                if bound > cost:
-                    lacking = similar.bit_count() - (similar & parts[side]).bit_count()
-                    cost = max(cost, bound - lacking * ERROR)
-            costs[side] = cost
         plans: list[Plan | None] = [None, None]
-        for side in (0, 1) if left.bit_count() <= right.bit_count() else (1, 0):
+        sizes = left.bit_count(), right.bit_count()
+        for side in (0, 1):
+            part = parts[side]
+            cost, plans[side] = self._recall(part, rooms[side])
+            for similar, base in () if plans[side] else node.recent:
+                if (bound := base + (similar & part).bit_count() * ERROR) > cost:
+                    cost = bound
+            if cost > costs[side]:
+                costs[side] = cost
+        for side in (0, 1) if sizes[0] <= sizes[1] else (1, 0):
             if costs[0] + costs[1] > limit:
                 return costs
-            share = limit - costs[1 - side] + slack
-            costs[side], plans[side] = yield self._solve(parts[side], rooms[side], share)
+            if plans[side] is None:
+                share = limit - costs[1 - side] + slack
+                costs[side], plans[side] = yield self._solve(parts[side], rooms[side], share)
             if rooms[0] == rooms[1]:
-                node.recent.append((parts[side], costs[side]))
+                node.recent.append((parts[side], costs[side] - sizes[side] * ERROR))
         if plans[0] and plans[1] and sum(costs) <= limit and left | right == node.rows:
             _accept(node, sum(costs), Plan(feature, choice, (plans[0], plans[1])))
         return costs
@@ -300,7 +304,7 @@ class Search:
     def _try_groupings(self, node: _Node, feature: Feature) -> Steps[None]:
         """Deal the values to the two sides, the commonest first, while the rows dealt can win."""
         tally = sorted(feature.tally(node.rows), key=lambda value: -value[1])
-        if len(tally) > self._most_values:
+        if len(tally) > self.most_values:
             self.complete = False
             yield from self._try_likely_groupings(node, feature, tally)
             return

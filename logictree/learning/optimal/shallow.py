@@ -1,5 +1,6 @@
 """Trees of one or two levels, solved outright by the kernels."""
 
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from logictree.learning.optimal.kernels import ERROR, WORK_ROWS, best_one_level, best_two_levels
 from logictree.learning.optimal.layout import LEAF, Feature, Layout, Plan, Rows, packed
-from logictree.logic.searching import Clock
+from logictree.logic.searching import Clock, in_background
 from logictree.model.kernels import runner
 
 # Past this, a bitset for every possible test takes too much memory.
@@ -26,6 +27,7 @@ class _Kernel:
     def __init__(self, function: Callable[..., Any], clock: Clock) -> None:
         self._function, self._clock, self._steps = function, clock, 0
         self._compiled: Callable[..., Any] | None = None
+        self._scratch_lock = threading.Lock()
 
     def __call__(self, steps: int, *arguments: Any) -> Any:
         self._clock.check()
@@ -36,7 +38,12 @@ class _Kernel:
         if chosen is self._function:
             with np.errstate(over="ignore"):  # Counting bits overflows on purpose.
                 return tuple(map(int, chosen(*arguments)))
-        result = self._clock.wait_for(lambda: chosen(*arguments))
+
+        def first_call() -> Any:
+            with self._scratch_lock:  # A call that the clock gave up on may still be running.
+                return chosen(*arguments)
+
+        result = self._clock.wait_for(in_background(first_call))
         self._compiled = chosen
         return result
 
@@ -51,7 +58,7 @@ class OneLevel:
         self._places, self._codes, self._labels = (np.empty(shape, np.int32) for _ in range(3))
         for slot, feature in enumerate(self._features):
             clock.check()
-            codes = feature.codes[layout.places]
+            codes = feature.codes_of(slice(None))
             order = np.argsort(codes)
             self._places[slot], self._codes[slot] = layout.places[order], codes[order]
             self._labels[slot] = layout.labels[order]
