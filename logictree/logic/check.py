@@ -171,16 +171,14 @@ class _Checker:
         matters = -self.circuit.all_of([fallback, *rivals])
         if self.solver.possible([self.matches(index), matters, *self._unmatched(earlier | allies)]):
             return None
-        if (blamed := self._blamed([self.matches(index)], earlier)) is not None:
-            return DeadRule(rule, "shadowed" if blamed else "impossible", blamed)
-        covering = self._blamed([self.matches(index)], earlier | allies)
-        return DeadRule(rule, "redundant", covering or ())
+        if not self.solver.possible([self.matches(index)]):
+            return DeadRule(rule, "impossible")
+        if shadowing := self._covering(index, earlier):
+            return DeadRule(rule, "shadowed", shadowing)
+        return DeadRule(rule, "redundant", self._covering(index, earlier | allies))
 
-    def _blamed(self, given: list[int], members: int) -> tuple[Rule, ...] | None:
-        """A few of the members, one of which matches wherever `given` holds; None if not so."""
-        nodes = self._unmatched(members)
-        blamed = self.solver.to_blame(given, nodes)
-        if blamed is None:
-            return None
-        indices = list(set_bits(members))
-        return tuple(self._rule(indices[nodes.index(node)]) for node in blamed)
+    def _covering(self, index: int, members: int) -> tuple[Rule, ...]:
+        """A few of the members that match all of an entry's rows between them, if some do."""
+        unmatched = {-self.matches(member): member for member in list(set_bits(members))[::-1]}
+        blamed = self.solver.to_blame([self.matches(index)], list(unmatched)[::-1])
+        return tuple(map(self._rule, sorted(unmatched[node] for node in blamed)))

@@ -11,7 +11,7 @@ from logictree.logic.engine.deadline import STEP_SHARE, TIME_LIMIT, Deadline
 from logictree.logic.engine.decider import Decider
 from logictree.logic.engine.entries import REFUSED, Answers, Entries, conditions_of, entries_of
 from logictree.logic.engine.solver import Solver
-from logictree.logic.engine.space import Box, Space, lowest
+from logictree.logic.engine.space import Box, Space, highest, lowest
 from logictree.logic.engine.subsets import smallest_subset
 from logictree.logic.engine.widening import widened
 from logictree.logic.explanation import Explanation
@@ -165,7 +165,7 @@ class _Search:
         for side in (axis.present & -(own << 1), own - 1):
             cell = 0
             while side and (part := self.decider.find(corner | {name: side}, wanted)) is not None:
-                cell = lowest(part[name]) if side > own else 1 << part[name].bit_length() - 1
+                cell = lowest(part[name]) if side > own else highest(part[name])
                 side &= cell - 1 if side > own else -(cell << 1)
             choices += [cell] * bool(cell)
 

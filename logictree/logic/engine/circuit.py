@@ -57,7 +57,7 @@ class Circuit:
     def all_of(self, nodes: Iterable[int]) -> int:
         inputs = set(nodes)
         inputs.discard(ALWAYS)
-        if NEVER in inputs:
+        if NEVER in inputs or (len(inputs) == 2 and sum(inputs) == 0):
             return NEVER
         return inputs.pop() if len(inputs) == 1 else self._node(Gate("and", tuple(sorted(inputs))))
 

@@ -13,9 +13,6 @@ from logictree.logic.engine.space import Box, contains, meet, overlap
 from logictree.logic.engine.widening import widened
 from logictree.model.condition import set_bits
 
-# Up to this many entries, two rule sets go to the solver whole. Beyond, they go rule by rule.
-_FEW_ENTRIES = 1500
-
 
 class Change(NamedTuple):
     """A box throughout which the first decider gives one answer and the second another."""
@@ -107,10 +104,7 @@ class Comparison:
                     self.solver.deadline.check()
                     yield from self._parts_of_leaf(leaf, other)
                 return
-        if len(self.first.entries.items) + len(self.second.entries.items) <= _FEW_ENTRIES:
-            yield from self._parts_where({}, [self.differs({})])
-        else:
-            yield from self._parts_by_rule()
+        yield from self._parts_by_rule()
 
     def _parts_of_leaf(self, leaf: Entry, other: Decider) -> Iterator[Box]:
         unlike, entries = ~(1 << leaf.answer), other.entries
@@ -126,13 +120,20 @@ class Comparison:
                 yield found
 
     def _parts_by_rule(self) -> Iterator[Box]:
-        deciders = self.first, self.second
+        """A row that differs matches some rule of either side, or else falls to both `else`s."""
+        deciders, wide = (self.first, self.second), []
         for decider in deciders:
             for index, (box, *_) in enumerate(decider.entries.items):
                 self.solver.deadline.check()
                 answer = self.first.plain_answer(box)
-                if answer is None or answer != self.second.plain_answer(box):
+                if answer is not None and answer == self.second.plain_answer(box):
+                    continue
+                if all(each.is_narrow(box) for each in deciders):
                     yield from self._parts_where(box, [decider.matches(index), self.differs(box)])
+                else:
+                    wide.append(decider.matches(index))
+        if wide:
+            yield from self._parts_where({}, [self.circuit.any_of(wide), self.differs({})])
         if self.first.entries.otherwise != self.second.entries.otherwise:
             every = (each.matches(i) for each in deciders for i in range(len(each.entries.items)))
             yield from self._parts_where({}, [-self.circuit.any_of(every)])

@@ -7,11 +7,12 @@ from itertools import groupby
 from logictree.logic.engine.circuit import ALWAYS, NEVER
 from logictree.logic.engine.entries import REFUSED, Entries
 from logictree.logic.engine.solver import Solver
-from logictree.logic.engine.space import Box, contains, meet
+from logictree.logic.engine.space import Box, contains, highest, lowest, meet
 from logictree.model.condition import set_bits
 
 # A circuit for just the entries near a box must be this much smaller than the whole to repay.
 _WORTH_NARROWING = 8
+_FEW_ENTRIES = 4
 
 
 class Decider:
@@ -33,12 +34,15 @@ class Decider:
 
     def outputs(self, box: Box) -> dict[int, int]:
         """For each answer that may occur, a node that says, within the box, where it does."""
-        live, _ = self.live(box)
-        if live.bit_count() * _WORTH_NARROWING > len(self.entries.items):
-            live = self.entries.everything
+        live = self.live(box)[0] if self.is_narrow(box) else self.entries.everything
         if live not in self._outputs:
             self._outputs[live] = self._wire(live)
         return self._outputs[live]
+
+    def is_narrow(self, box: Box) -> bool:
+        """Whether so few entries bear on a box that it gets a circuit of its own."""
+        live = self.live(box)[0].bit_count()
+        return live <= _FEW_ENTRIES or live * _WORTH_NARROWING <= len(self.entries.items)
 
     def _wire(self, live: int) -> dict[int, int]:
         circuit, items = self.circuit, self.entries.items
@@ -74,9 +78,13 @@ class Decider:
         live = entries.overlapping(box)
         if entries.is_partition:
             return live, True
-        for index in set_bits(live):
+        covers = live & entries.plain
+        if covers.bit_count() > _FEW_ENTRIES:  # An entry that holds the box holds its corners.
+            covers &= entries.overlapping({name: lowest(mask) for name, mask in box.items()})
+            covers &= entries.overlapping({name: highest(mask) for name, mask in box.items()})
+        for index in set_bits(covers):
             entry = entries.items[index]
-            if not entry.rest and contains(entry.box, box):
+            if contains(entry.box, box):
                 return live & entries.up_to(entry.tier), True
         return live, False
 

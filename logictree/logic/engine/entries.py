@@ -57,6 +57,7 @@ class Entries:
         self.space, self.items, self.otherwise = space, items, otherwise
         self.is_partition = is_partition
         self.everything = (1 << len(items)) - 1
+        self.plain = self.everything ^ sum(1 << at for at, entry in enumerate(items) if entry.rest)
         self._tiers = [entry.tier for entry in items]
         self._by_answer: defaultdict[int, int] = defaultdict(int)
         for index, entry in enumerate(items):

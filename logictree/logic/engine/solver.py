@@ -69,17 +69,17 @@ class Solver:
                 nodes.append(present)
         return self.find(nodes)
 
-    def to_blame(self, given: Sequence[int], suspects: Sequence[int]) -> list[int] | None:
-        """Some suspects that cannot hold along with the given nodes, none of them needless.
+    def to_blame(self, given: Sequence[int], suspects: Sequence[int]) -> list[int]:
+        """Some suspects, none of them needless, that rule out the given nodes; none if they don't.
 
-        None if all can hold together.
+        The given nodes must be possible by themselves.
         """
+        if NEVER in suspects:
+            return [NEVER]
         if self.possible([*given, *suspects]):
-            return None
-        if NEVER in given or NEVER in suspects:
-            return [] if NEVER in given else [NEVER]
+            return []
         core = set(self._sat.get_core() or ())
-        blamed = [node for node in dict.fromkeys(suspects) if self._literal(node) in core]
+        blamed = [node for node in suspects if self._literal(node) in core]
         for node in blamed[::-1]:
             if not self.possible([*given, *(rest := [each for each in blamed if each != node])]):
                 blamed = rest

@@ -133,6 +133,10 @@ def lowest(mask: int) -> int:
     return mask & -mask
 
 
+def highest(mask: int) -> int:
+    return 1 << mask.bit_length() - 1
+
+
 def flags(mask: int, length: int) -> NDArray[np.bool_]:
     """A mask's bits as an array."""
     packed = np.frombuffer(mask.to_bytes((length + 7) // 8, "little"), dtype=np.uint8)

@@ -1,0 +1,131 @@
+"""How long equivalent, diff, check, verify and explain take on large models.
+
+Every time includes indexing the models, and a diff includes its regions and its share.
+"""
+
+import random
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+import logictree as lt
+from benchmarks.harness import DATA, print_table, timed
+from logictree.model.tree import Model
+
+Line = tuple[str, float, str]
+
+
+def random_table(seed: int, rows: int, columns: int, values: int | None) -> dict[str, np.ndarray]:
+    """A noisy concept over numbers, or over categories of so many values."""
+    rng = np.random.default_rng(seed)
+    cells = rng.random((columns, rows))
+    score = cells[:8].sum(axis=0) + rng.normal(0, 0.7, rows)
+    if values:
+        cells = np.array(list("abcdefgh"))[(cells * values).astype(int)]
+    return {f"x{i}": each for i, each in enumerate(cells)} | {"y": np.where(score > 4, "yes", "no")}
+
+
+def grown(table: dict[str, np.ndarray], leaves: int) -> lt.Tree:
+    return lt.learn(table, prune="none", splits="binary", max_leaves=leaves, threads=1)
+
+
+def random_rules(seed: int, tiers: int, conditions: int, closed: bool) -> lt.RuleSet:
+    """500 rules over 20 categories and 20 integers."""
+    rng = random.Random(seed)
+    lines = [
+        f"attribute c{i}: {{a, b, c, d}}\nattribute n{i}: integer from 0 to 99" for i in range(20)
+    ]
+    for index in range(500):
+        tests = [
+            f"c{i} = {rng.choice('abcd')}"
+            if i < 20
+            else f"n{i - 20} {rng.choice('<>')} {rng.randint(10, 90)}"
+            for i in rng.sample(range(40), conditions)
+        ]
+        opens_tier = index > 0 and index % (500 // tiers) == 0
+        lines.append(f"{'else ' * opens_tier}if {' and '.join(tests)} then {rng.choice('xyz')}")
+    return lt.parse_rules("\n".join(lines + ["else x"] * closed))
+
+
+def measured(task: str, work: Callable[[], object], summary: Callable[..., str] = str) -> Line:
+    seconds, result = timed(work)
+    return task, seconds, summary(result)
+
+
+def equivalences() -> Iterator[Line]:
+    chain = {"x": np.arange(1200.0), "y": np.array(["even", "odd"] * 600)}
+    tables = {name: DATA / "tables" / f"{name}.csv" for name in ("adult", "letter")}
+    for name, table in (tables | {"chain": chain}).items():
+        tree = lt.learn(table, prune="none", threads=1)
+        label = f"{name}, {len(tree.leaves):,} leaves, depth {tree.depth:,}"
+        paths, minimal = (lt.to_rules(tree, form=form) for form in ("paths", "minimal"))
+        for what, a, b in [
+            ("tree and path rules", tree, paths),
+            ("tree and minimal rules", tree, minimal),
+            ("path and minimal rules", paths, minimal),
+        ]:
+            yield measured(f"equivalent: {label}: {what}", partial(lt.equivalent, a, b))
+        yield measured(f"check: {label}: minimal rules", partial(lt.check, minimal), findings)
+
+
+def diffs() -> Iterator[Line]:
+    def summary(found: object) -> str:
+        return next(line for line in str(found).splitlines() if line.startswith("The models"))
+
+    for kind, columns, values in [
+        ("numbers", 20, None),
+        ("two-valued", 40, 2),
+        ("four-valued", 60, 4),
+    ]:
+        tables = [random_table(seed, 30_000, columns, values) for seed in (1, 2)]
+        a, b = (grown(table, 2000) for table in tables)
+        label = f"diff: {len(a.leaves):,} and {len(b.leaves):,} leaves, {columns} {kind} attributes"
+        yield measured(label, partial(lt.diff, a, b), summary)
+        yield measured("the same, with 30,000 rows", partial(lt.diff, a, b, tables[0]), summary)
+        if values is None:
+            yield measured(
+                "the same, 5,000 regions", partial(lt.diff, a, b, max_regions=5000), summary
+            )
+            claim = "x0 > 0.9 implies y = yes"
+            yield measured(f"verify: {claim}", partial(lt.verify, a, claim), lambda v: str(v.holds))
+
+
+def findings(report: object) -> str:
+    return str(report).splitlines()[-1]
+
+
+def checks() -> Iterator[Line]:
+    for tiers, conditions, closed in [
+        (1, 4, False),
+        (1, 8, False),
+        (10, 3, True),
+        (500, 3, True),
+        (500, 5, False),
+    ]:
+        label = f"check: 500 rules of {conditions} conditions, 40 attributes, {tiers} tiers"
+        rules = random_rules(0, tiers, conditions, closed)
+        yield measured(label + ", no else" * (not closed), partial(lt.check, rules), findings)
+
+
+def explanations() -> Iterator[Line]:
+    def explain_all(model: Model, rows: list[dict[str, object]]) -> int:
+        return sum(lt.explain(model, row).proven for row in rows)
+
+    for kind, columns, values in [("numbers", 20, None), ("two-valued", 40, 2)]:
+        table = random_table(3, 5000, columns, values)
+        rows = [{name: cells[at].item() for name, cells in table.items()} for at in range(200)]
+        tree = grown(table, 100)
+        for form, model in [("tree", tree), ("rules", lt.to_rules(tree))]:
+            seconds, proven = timed(partial(explain_all, model, rows))
+            label = f"explain, a row: 100-leaf {form}, {columns} {kind} attributes"
+            yield label, seconds / len(rows), f"{proven} of {len(rows)} proven smallest"
+
+
+def main() -> None:
+    for lines in (equivalences, diffs, checks, explanations):
+        print_table(["Task", "Seconds", "Result"], lines())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,111 @@
+import warnings
+from fractions import Fraction
+
+import pytest
+
+import logictree as lt
+
+rules = lt.parse_rules
+
+
+def quietly_equivalent(a, b):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        verdicts = {lt.equivalent(a, b), lt.equivalent(b, a)}
+    (verdict,) = verdicts
+    return verdict
+
+
+@pytest.mark.parametrize("parse", [lt.parse, rules])
+@pytest.mark.parametrize(
+    ("declared", "bare"),
+    [
+        ("attribute n: integer\nn >= 18", "n > 17"),
+        ("attribute n: integer from 0 to 9\nn >= 3", "2.5 < n < 100"),
+        ("attribute hue: {red, green}\nhue = red", "hue != green"),
+        ("attribute hue: {red, green} or missing\nhue = red or hue is missing", "hue != green"),
+        ("attribute hue: {red, ...}\nhue = red", "hue = red and hue != blue"),
+        ("attribute doors: {2, 4, 5}\ndoors in {4, 5}", "doors > 3"),
+        ("attribute x: number or missing\nx is missing", "x is missing"),
+        ("attribute unused: date\nflag", "flag"),
+    ],
+)
+def test_an_undeclared_attribute_takes_the_other_declaration(parse, declared, bare):
+    assert quietly_equivalent(parse(declared), parse(bare))
+
+
+def test_two_undeclared_attributes_keep_their_open_domains():
+    assert not quietly_equivalent(rules("hue = red"), rules("hue != green"))
+    assert not quietly_equivalent(rules("n >= 18"), rules("n > 17"))
+
+
+@pytest.mark.parametrize("test", ["x > 5", "x != 5", "x not in {1, 2}", "x = 5 or x < 0"])
+def test_missing_is_read_by_an_undeclared_number_as_its_text_says(test):
+    with pytest.warns(lt.LogicTreeWarning, match="declare: attribute x: number or missing"):
+        assert lt.equivalent(rules(f"attribute x: number or missing\n{test}"), rules(test))
+
+
+def test_a_tree_with_no_branch_for_missing_refuses_it():
+    with pytest.warns(lt.LogicTreeWarning, match="the tree refuses"):
+        (region,) = lt.diff(
+            rules("attribute x: number or missing\nx > 5"), lt.parse("x > 5")
+        ).regions
+    assert (region.example, region.before, region.after) == ({"x": None}, False, None)
+
+
+def test_a_value_that_the_other_model_lacks_is_pointed_out():
+    with pytest.warns(lt.LogicTreeWarning, match="for gren, .* Did you mean green?"):
+        assert not lt.equivalent(rules("attribute h: {red, green}\nh = green"), rules("h = gren"))
+
+
+def test_a_lacking_value_is_read_through_the_default_or_refused():
+    wide = rules("attribute k: {a, b, c} default a\nk != b")
+    assert quietly_equivalent(wide, rules("attribute k: {a, b} default a\nk = a"))
+    with pytest.warns(lt.LogicTreeWarning, match=r"k \(a against no default\)"):
+        (region,) = lt.diff(wide, rules("attribute k: {a, b}\nk = a")).regions
+    assert (region.example, region.after) == ({"k": "c"}, None)
+    assert "true -> no answer if k = c" in str(region)
+
+
+def test_differing_defaults_are_only_a_note():
+    a, b = (rules(f"attribute k: {{p, q}} default {each}\nk = p") for each in "pq")
+    with pytest.warns(lt.LogicTreeWarning, match=r"defaults differ for k \(p against q\)"):
+        assert lt.equivalent(a, b)
+
+
+def test_values_between_two_ranges_are_in_neither_domain():
+    low = rules("attribute n: integer from 1 to 2\nn = 1")
+    found = lt.diff(low, rules("attribute n: integer from 8 to 9\nfalse"))
+    assert found.share == Fraction(3, 4)
+    assert sorted(region.example["n"] for region in found.regions) == [1, 8]
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "message"),
+    [
+        ("attribute x: number\nx > 1", "attribute x: integer\nx > 1", "one kind in both"),
+        ("attribute x: {No, Yes}\nx = Yes", "x", "Test it as in: x = Yes"),
+        ("x > 1", "x = big", "x is used as a number in the first, but used as a category"),
+        ("x > 2024-01-01", "attribute x: number\nx > 1", "declared number in the second"),
+    ],
+)
+def test_clashing_kinds_are_an_error(a, b, message):
+    with pytest.raises(lt.LogicTreeError, match=message):
+        lt.equivalent(rules(a), rules(b))
+
+
+@pytest.mark.parametrize("parse", [lt.parse, rules])
+def test_a_bare_formula_answers_yes_or_no(parse):
+    with pytest.warns(lt.LogicTreeWarning, match="true is read as Yes, and its false as No"):
+        assert lt.equivalent(rules("if a and b then Yes else No"), parse("b and a"))
+
+
+def test_a_bare_formula_is_not_guessed_to_mean_other_classes():
+    with pytest.warns(lt.LogicTreeWarning, match="share no outcome.*if FORMULA then"):
+        assert not lt.equivalent(rules("if a then accept else reject"), rules("a"))
+
+
+def test_one_true_and_the_text_1_differ():
+    models = [rules(f"if a then {each} else z") for each in ("1", "true", '"1"')]
+    assert [quietly_equivalent(models[0], each) for each in models] == [True, False, False]
+    assert quietly_equivalent(rules("if a then 1 else 2"), rules("if a then 1.0 else 2.0"))
