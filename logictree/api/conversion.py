@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from logictree.api.rules import to_tree
+from logictree.logic.to_tree import DEFAULT_MAX_NODES
 from logictree.model.errors import OptionError
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, Schema, unused_name
@@ -9,15 +11,16 @@ from logictree.model.tree import Model, Tree, require_model
 from logictree.model.values import Outcome, name_text, value_text
 
 
-def parse(text: str) -> Tree:
+def parse(text: str, *, max_nodes: int = DEFAULT_MAX_NODES) -> Tree:
     """The tree that decides as a formula or as rules do. Gaps and conflicts are errors.
+
+    A formula's tree can be exponentially larger than the formula: past `max_nodes` nodes comes a
+    LimitError.
 
     >>> parse("member and bill > 40")
     <Tree for outcome: 3 leaves, depth 2>
     """
-    from logictree.logic.to_tree import tree_of
-
-    return tree_of(parse_rules(text))
+    return to_tree(parse_rules(text), max_nodes=max_nodes)
 
 
 def parse_rules(text: str) -> RuleSet:
@@ -54,7 +57,9 @@ def to_sympy(model: Model, outcome: Outcome | None = None) -> Any:
     return dnf_expression(outcome_dnf(model, wanted))
 
 
-def from_sympy(expr: Any, schema: Schema | None = None) -> Tree:
+def from_sympy(
+    expr: Any, schema: Schema | None = None, *, max_nodes: int = DEFAULT_MAX_NODES
+) -> Tree:
     """The tree of a Boolean sympy expression, whose symbols are named as `to_sympy` names them.
 
     Its outcomes are true and false, or the last and the first class of a `schema` that has two.
@@ -67,18 +72,18 @@ def from_sympy(expr: Any, schema: Schema | None = None) -> Tree:
     from logictree.formats.from_sympy import formula_text
     from logictree.language.limits import MAX_FORMULA_LENGTH
     from logictree.language.parser import parse_claim, parse_rule_set
-    from logictree.logic.to_tree import tree_of
 
     if schema is not None and not isinstance(schema, Schema):
         raise OptionError(f"schema must be a model's .schema, not {type(schema).__name__}.")
     text, source = formula_text(expr, schema or {}, MAX_FORMULA_LENGTH), "the sympy expression"
     if schema is None:
-        return tree_of(parse_rule_set(text, source))
+        return to_tree(parse_rule_set(text, source), max_nodes=max_nodes)
     formula = parse_claim(text, schema, source, with_target=False)
     if len(schema.classes) != 2:
         target = Attribute(unused_name("outcome", schema), "boolean", declared=False)
         schema = Schema(schema.attributes, target)
-    return tree_of(RuleSet(schema, (Rule(formula, schema.classes[1]),), schema.classes[0]))
+    rules = RuleSet(schema, (Rule(formula, schema.classes[1]),), schema.classes[0])
+    return to_tree(rules, max_nodes=max_nodes)
 
 
 def domain_constraints(model: Model) -> Any:

@@ -9,6 +9,7 @@ from lark import Lark, Token, UnexpectedInput
 
 from logictree.language.diagnosis import diagnosis
 from logictree.language.syntax import Builder, Node
+from logictree.language.terms import note_plain_spaces
 
 _BESIDE = Path(__file__).with_name("rules.lark")
 # A wheel carries the grammar beside this file; a checkout keeps it in grammar/.
@@ -28,6 +29,7 @@ def read_syntax(text: str, start: str) -> Any:
     parser = _lark().parse_interactive(text, start)
     state, lexer = parser.parser_state, parser.lexer_thread
     known: dict[str, Node] = {}
+    quoted: list[str] = []
     last = None
     try:
         for token in lexer.lex(state):
@@ -36,11 +38,15 @@ def read_syntax(text: str, start: str) -> Any:
             if token.type == "_AND":
                 end = _take_repeats(text, token, state.value_stack[-2], known)
                 lexer.state.line_ctr.feed(text[token.end_pos : end])
-        return state.feed_token(Token("$END", ""), True)
+            elif token.type in ("TEXT", "QUOTED_NAME") and not token.isascii():
+                quoted.append(token)
+        syntax = state.feed_token(Token("$END", ""), True)
     except UnexpectedInput as error:
         ended = getattr(getattr(error, "token", None), "type", None) == "$END"
         place = len(text) if ended else error.pos_in_stream or 0
         raise diagnosis(text, place, parser.accepts(), last, state.value_stack) from None
+    note_plain_spaces(quoted)
+    return syntax
 
 
 def _take_repeats(text: str, joint: Token, conjuncts: list[Node], known: dict[str, Node]) -> int:
@@ -49,10 +55,12 @@ def _take_repeats(text: str, joint: Token, conjuncts: list[Node], known: dict[st
     A tree's rules repeat each test once for every leaf below it. After each repeat comes another
     `and`, so the parser is left in the state that it would have reached token by token.
     """
-    newest = _CONJUNCT.match(text, conjuncts[-1].start, (joint.end_pos or 0) + 1)
-    if newest and newest.end() == joint.end_pos:
-        known.setdefault(newest[1], conjuncts[-1])
     end = joint.end_pos or 0
+    if not text.endswith(" and ", 0, end + 1):  # Only this spelling stops `_CONJUNCT` soon.
+        return end
+    newest = _CONJUNCT.match(text, conjuncts[-1].start, end + 1)
+    if newest and newest.end() == end:
+        known.setdefault(newest[1], conjuncts[-1])
     while (ahead := _CONJUNCT.match(text, end)) and (repeat := known.get(ahead[1])):
         conjuncts.append(repeat)
         end = ahead.end()

@@ -4,13 +4,14 @@ import math
 import re
 import sys
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date
 from typing import NamedTuple
 
 from lark import Token
 
 from logictree.language.mistakes import MistakeError, shortened
+from logictree.model.errors import note
 from logictree.model.values import Value
 
 _ESCAPE = re.compile(r"(\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}|\\.)")
@@ -69,6 +70,17 @@ def _quoted(text: str, start: int) -> str:
             pieces.append(unicodedata.normalize("NFC", piece).translate(_PLAIN_SPACES))
         offset += len(piece)
     return "".join(pieces)
+
+
+def note_plain_spaces(tokens: Iterable[str]) -> None:
+    """Say so if a quoted name or value lost a non-breaking space, which a table would keep."""
+    for text in tokens:
+        if (plain := text.translate(_PLAIN_SPACES)) != text:
+            note(
+                f"A non-breaking space in {shortened(plain)} is read as a plain space. "
+                "If the data has it too, write \\u00a0 (or \\u202f for a narrow one)."
+            )
+            return
 
 
 def _unescaped(escape: str, start: int) -> str:

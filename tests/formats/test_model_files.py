@@ -64,6 +64,14 @@ def test_an_unpruned_tree_survives_each_form(name, tmp_path):
     assert str(reloaded(rules, tmp_path, ".rules")) == str(rules)
 
 
+def test_a_pruned_tree_keeps_what_validation_chose(tmp_path):
+    rng = random.Random(0)
+    rows = [{"x": x, "y": x + rng.gauss(0, 9) > 40} for x in range(80)]
+    tree = lt.learn(rows)
+    assert "validation" in tree.graph["learning"]
+    assert_same_tree(reloaded(tree, tmp_path), tree)
+
+
 def test_depth_is_no_obstacle(tmp_path):
     tree = chain(1_200)
     assert_same_tree(reloaded(tree, tmp_path), tree)

@@ -4,7 +4,7 @@ To fuzz one, with the `fuzz` dependency group installed:
 
     python -m tests.fuzz.targets parser|loader -max_total_time=60
 
-Add what it finds to test_findings.py.
+Add what it finds to FINDINGS in test_targets.py.
 """
 
 import io

@@ -154,6 +154,11 @@ def test_a_wide_formula_is_evaluated_as_it_stands():
     assert list(lt.predict(rules, [row, row | {"a20": "off"}])) == [True, False]
 
 
+def test_a_wide_formula_has_no_tree_within_the_limit():
+    with pytest.raises(lt.LimitError, match="max_nodes"):
+        lt.parse(case(18).read_text(), max_nodes=1_000)
+
+
 def test_impossible_terms_vanish():
     tree = lt.parse(case(19).read_text())
     assert [str(rule) for rule in lt.to_rules(tree, use_else=False).rules if rule.outcome] == [

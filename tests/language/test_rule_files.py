@@ -74,6 +74,7 @@ def test_every_part_of_a_rules_file():
         ),
     ],
 )
+@pytest.mark.filterwarnings("ignore:A non-breaking space")
 def test_a_file_as_users_save_it(change, tmp_path):
     path = tmp_path / "wait.rules"
     path.write_bytes(change(RULES).encode())
@@ -139,6 +140,12 @@ def test_missing_on_an_attribute_that_lacks_it_is_false_with_a_note():
     with pytest.warns(lt.LogicTreeWarning, match="x is never missing"):
         rules = lt.parse_rules("attribute x: number\nx is missing")
     assert rules.rules[0].formula.is_empty
+
+
+def test_a_non_breaking_space_inside_quotes_gets_a_note_unless_it_is_escaped():
+    with pytest.warns(lt.LogicTreeWarning, match='non-breaking space in "10 km"') as notes:
+        rules = lt.parse_rules('x in {"10\u00a0km", "20\u00a0km", "30\\u00a0km"}')
+    assert (rules.schema["x"].values, len(notes)) == (("10 km", "20 km", "30\u00a0km"), 1)
 
 
 def test_a_claim_may_name_the_target_and_nothing_unknown():
