@@ -72,7 +72,7 @@ class _Reader:
         self.separator = options.separator or _likeliest_separator(kept[:_SNIFFED_LINES])
         # Where cells are set apart by semicolons, 1.234 may well be a thousand and more.
         usual_decimal = None if self.separator == ";" else "."
-        self.layout = Layout(self._records(top), source, options, "line", usual_decimal)
+        self.layout = Layout(list(self._records(top)), source, options, "line", usual_decimal)
         self.header_text = top[self.layout.header_line - 1]
 
     def blocks(self) -> Iterator[Block]:
@@ -130,7 +130,7 @@ class _Reader:
         filled = [[cell for cell in column if cell] for column in columns]
         return {at for at, cells in enumerate(filled) if cells and all(map(plain.fullmatch, cells))}
 
-    def _records(self, lines: list[str]) -> list[Record]:
+    def _records(self, lines: list[str]) -> Iterator[Record]:
         """The records that start in these lines. The last may run on into the rest of the text."""
         taken: list[str] = []
 
@@ -140,7 +140,6 @@ class _Reader:
                 taken.append("\n" if self.lines_read in self.skipped else line)
                 yield taken[-1]
 
-        records: list[Record] = []
         end = self.lines_read + len(lines)
         rows = csv.reader(feed(), delimiter=self.separator, skipinitialspace=True)
         while (line := self.lines_read + 1) <= end:
@@ -156,9 +155,8 @@ class _Reader:
                     f"out with --skip-lines {line}."
                 ) from error
             # A table of one column writes a missing cell as "", to tell it from a blank line.
-            if "".join(cells).strip(PADDING) or (records and taken[0].strip() == '""'):
-                records.append(Record(line, cells))
-        return records
+            if "".join(cells).strip(PADDING) or (line > 1 and taken[0].strip() == '""'):
+                yield Record(line, cells)
 
     def _require_closed_quotes(self, record: str) -> None:
         """A stray quote would otherwise swallow the following rows in silence."""

@@ -54,7 +54,7 @@ def series_column(cells: Any) -> RawColumn:
     dtype = series.dtype
     if isinstance(dtype, pl.Datetime):
         return array_column(series.dt.replace_time_zone(None).to_numpy())
-    if dtype.is_float() or dtype == pl.Date:
+    if dtype.is_float() or dtype == pl.Date or (dtype == pl.Boolean and not series.has_nulls()):
         return array_column(series.to_numpy())
     if dtype.is_integer():
         numbers = series.cast(pl.Float64).to_numpy()

@@ -16,6 +16,7 @@ from logictree.tables.raw import Encoded, RawColumn, RawTable, without_unused
 
 # Whole numbers within this span are told apart by counting, which is quicker than sorting.
 _COUNTABLE_SPAN = 2**12
+_CACHED_ROWS = 2**13
 
 
 def table_of_rows(rows: Sequence[Any]) -> RawTable:
@@ -27,7 +28,7 @@ def table_of_rows(rows: Sequence[Any]) -> RawTable:
                 f"{type(row).__name__}."
             )
     keys = list(dict.fromkeys(chain.from_iterable(rows)))
-    return _table(keys, len(rows), lambda at: list_column([row.get(keys[at]) for row in rows]))
+    return _table(keys, len(rows), lambda at: [row.get(keys[at]) for row in rows])
 
 
 def table_of_columns(columns: Mapping[Any, Any]) -> RawTable:
@@ -46,7 +47,7 @@ def table_of_columns(columns: Mapping[Any, Any]) -> RawTable:
                 f"The columns differ in length: {name_text(str(keys[0]))} has "
                 f"{counted(len(values[0]), 'cell')}, but {name_text(str(key))} has {len(value):,}."
             )
-    return _table(keys, len(values[0]), lambda at: _any_column(values[at]))
+    return _table(keys, len(values[0]), values.__getitem__)
 
 
 def table_of_array(array: NDArray[Any]) -> RawTable:
@@ -57,18 +58,31 @@ def table_of_array(array: NDArray[Any]) -> RawTable:
         raise DataError(f"An array must have rows and columns, not the shape {array.shape}.")
     if not np.ma.isMaskedArray(array):
         array = np.asarray(array)
-    # One pass over the whole array is much quicker than one down each of its columns.
-    finite = array.dtype.kind == "f" and not np.isinf(array).any()
-    names = [f"x{at}" for at in range(array.shape[1])]
-    return _table(names, len(array), lambda at: array_column(array[:, at], finite))
+    return _table([f"x{at}" for at in range(array.shape[1])], len(array), lambda at: array[:, at])
 
 
 def table_of_pandas(frame: Any) -> RawTable:
-    return _table(list(frame.columns), len(frame), lambda at: _pandas_column(frame.iloc[:, at]))
+    def cells(at: int) -> Any:
+        series = frame.iloc[:, at]
+        is_array = isinstance(series.dtype, np.dtype) and series.dtype.kind != "O"
+        return series.to_numpy() if is_array else series
+
+    return _table(list(frame.columns), len(frame), cells)
 
 
-def _table(keys: Sequence[Any], rows: int, column: Callable[[int], RawColumn]) -> RawTable:
-    return RawTable([str(key) for key in keys], rows, lambda wanted: list(map(column, wanted)))
+def _table(keys: Sequence[Any], rows: int, cells: Callable[[int], Any]) -> RawTable:
+    def columns(wanted: Sequence[int]) -> list[RawColumn]:
+        sources = [cells(at) for at in wanted]
+        finite = _are_finite([s for s in sources if type(s) is np.ndarray and s.dtype.kind == "f"])
+        return [_any_column(source, finite) for source in sources]
+
+    return RawTable([str(key) for key in keys], rows, columns)
+
+
+def _are_finite(arrays: Sequence[NDArray[Any]]) -> bool:
+    """Columns may be views of one array laid out by rows, so all are checked in stretches."""
+    starts = range(0, len(arrays[0]) if arrays else 0, _CACHED_ROWS)
+    return not any(np.isinf(each[at : at + _CACHED_ROWS]).any() for at in starts for each in arrays)
 
 
 def _is_column(value: Any) -> bool:
@@ -82,9 +96,11 @@ def library_of(value: object) -> set[str]:
     return {kind.__module__.partition(".")[0] for kind in type(value).__mro__}
 
 
-def _any_column(cells: Any) -> RawColumn:
+def _any_column(cells: Any, finite: bool) -> RawColumn:
     if isinstance(cells, np.ndarray):
-        return array_column(cells)
+        return array_column(cells, finite)
+    if isinstance(cells, list):
+        return list_column(cells)
     libraries = library_of(cells)
     if "pandas" in libraries:
         import pandas as pd
@@ -122,8 +138,10 @@ def encode_list(cells: Sequence[Any], alike: bool) -> Encoded:
 
 def array_column(array: NDArray[Any], finite: bool = False) -> RawColumn:
     kind = array.dtype.kind
-    if np.ma.isMaskedArray(array) or kind not in "biufM":
+    if np.ma.isMaskedArray(array) or kind not in "biufMU":
         return list_column(list(array) if kind == "m" else array.tolist())
+    if kind == "U":
+        return RawColumn(lambda: _encode_texts(array))
     if kind == "b":
         return RawColumn(lambda: without_unused(array.astype(np.int32), [False, True]))
     if kind == "M":
@@ -134,6 +152,15 @@ def array_column(array: NDArray[Any], finite: bool = False) -> RawColumn:
         exact = not len(array) or max(-int(array.min()), int(array.max())) < MAX_INTEGER
     plain = array.astype(np.float64, copy=False) if exact else None
     return RawColumn(lambda: encode_numbers(array), plain)
+
+
+def _encode_texts(texts: NDArray[np.str_]) -> Encoded:
+    # The first rows mostly show every category, and finding each row among those is quick.
+    distinct = np.unique(texts[:_CACHED_ROWS])
+    codes = np.searchsorted(distinct[:-1], texts)
+    if (distinct.take(codes) != texts).any():
+        return encode_list(texts.tolist(), alike=True)
+    return codes.astype(np.int32), distinct.tolist()
 
 
 def _date_column(moments: NDArray[Any]) -> RawColumn:

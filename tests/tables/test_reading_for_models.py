@@ -94,8 +94,8 @@ def test_a_file_and_its_dataframes_are_predicted_alike():
 
 def test_a_wide_formula_is_evaluated_without_becoming_a_tree():
     rules = lt.parse_rules(case(18).read_text())
-    row = {name: name.startswith("a") for name in rules.schema}
-    assert lt.predict(rules, [row, row | {"a20": False}]).tolist() == [True, False]
+    row = {name: "on" if name.startswith("a") else "off" for name in rules.schema}
+    assert lt.predict(rules, [row, row | {"a20": "off"}]).tolist() == [True, False]
 
 
 def test_chances_are_the_shares_in_the_leaf():

@@ -104,6 +104,13 @@ def test_long_columns_of_few_numbers_become_classes(dtype):
     assert cells(read_examples({"y": answers}).target) == [100, 0, 7] * 2000
 
 
+def test_a_category_or_an_infinity_is_found_far_down():
+    texts = ["b", "a"] * 6000 + ["c"]
+    assert read_column(np.array(texts)) == read_column(pl.Series(texts)) == texts
+    with pytest.raises(lt.LogicTreeError, match="row 12001"):
+        read_column(np.array([0.0] * 12000 + [np.inf]))
+
+
 def test_floats_are_not_copied():
     array = np.arange(12.0).reshape(4, 3)
     examples = read_examples(array)
