@@ -7,6 +7,7 @@ Run: python examples/overfitting.py [FOLDER for the pictures]
 
 import random
 import sys
+import warnings
 from pathlib import Path
 
 import logictree as lt
@@ -23,6 +24,9 @@ def noisy_examples(truth, count, noise):
 
 
 def main(folder):
+    # A learned tree has defaults for unseen values and the true decision has none, as diff notes.
+    warnings.filterwarnings("ignore", "The defaults differ", lt.LogicTreeWarning)
+
     truth = lt.load(TRUE_DECISION)
     rows = noisy_examples(truth, 600, noise=0.2)
 

@@ -190,7 +190,7 @@ def _prepared(
     for name in options:
         if name not in _LEARNING + reading:
             raise OptionError(f"There is no option {name}." + suggestion(name, _LEARNING + reading))
-    settings = Settings(**{"prune": "none"} | _only(options, _LEARNING))
+    settings = dataclasses.replace(Settings(prune="none"), **_only(options, _LEARNING))
     return read_examples(data, target, **_only(options, reading)), settings
 
 

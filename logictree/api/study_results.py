@@ -217,7 +217,7 @@ class Tuning(Measurements):
     tuned: list[str]
     """The names of the options that were varied."""
     best: dict[str, Any]
-    """The chosen options with the fixed ones: `learn(data, **best)` gives `tree`."""
+    """The chosen learning options with the fixed ones, to pass to `learn` as keywords."""
     tree: Tree
     """The tree that the best options give on all the rows."""
 
@@ -243,8 +243,9 @@ class Tuning(Measurements):
     def figure(self) -> "Figure":
         from logictree.drawing.plots import Panel
 
-        nothing_varied = [Panel("", ["no limit"], [_line(self.table, "held_out")])]
-        panels = [self._panel(name) for name in self.tuned] or nothing_varied
+        nothing_varied = [Panel("", ["no limit"], [_line(self.table[:1], "held_out")])]
+        varied = [name for name in self.tuned if set(self._column(name)) != {None}]
+        panels = [self._panel(name) for name in varied] or nothing_varied
         return self._plot(f"Tuning for {self.target}", panels, self._measure)
 
     def _panel(self, name: str) -> "Panel":
@@ -266,8 +267,6 @@ class Tuning(Measurements):
             name,
             values,
             [_line(lines, "held_out"), _line(lines, "training")],
-            best=min(range(len(lines)), key=lambda at: lines[at]["held_out_error"])
-            if lines
-            else None,
+            best=min(range(len(lines)), key=lambda at: lines[at]["held_out_error"]),
             level=("held-out rows, no limit", unset["held_out_error"]) if unset else None,
         )
