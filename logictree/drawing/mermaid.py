@@ -11,7 +11,7 @@ from logictree.model.tree import Tree, branches, possible_values, regions
 # Mermaid's own limits, unless a page raises maxEdges and maxTextSize.
 _MOST_EDGES, _MOST_CHARACTERS = 500, 50_000
 # Whatever Mermaid could read as syntax, HTML, Markdown, mathematics or an icon.
-_MARKUP = re.compile(r"[^\w ?,.≤≥≠=/()…'-]|_|^[-\s]|(?<=\d)[.)](?= )")
+_MARKUP = re.compile(r"[^\w ?,.≤≥≠=/()…'-]|(?<![^\W_])_|_(?![^\W_])|^[-\s]|(?<=\d)[.)](?= )")
 
 
 def mermaid_chart(tree: Tree) -> str:

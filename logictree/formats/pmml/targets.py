@@ -62,6 +62,8 @@ class Classes:
         texts = [required(each, "value") for each in listed + shares]
         texts += [node.attrib["score"] for node in model.iter("Node") if "score" in node.attrib]
         classes = [*map(self._class, dict.fromkeys(texts)), *([extra] if extra else [])]
+        if not classes:
+            raise ModelError("its Nodes have no score.")
         is_boolean = self._type == "boolean" and not extra
         self.attribute = Attribute(self._name, "boolean" if is_boolean else "category", (*classes,))
         self._has_counts = bool(shares)

@@ -1,0 +1,243 @@
+import csv
+import itertools
+import math
+import random
+import warnings
+
+import numpy as np
+import pytest
+
+import logictree as lt
+from logictree.formats.pmml import document as pmml_document
+from logictree.formats.pmml import read_pmml
+from logictree.model.condition import anything
+from tests.support.paths import DATA, needs_data
+from tests.support.pmml import OPERATORS, compound, document, node, scored, simple
+from tests.support.probes import promised_outcome
+
+SPLIT = node("a", "<True/>", node("a", simple("x", "lessThan", 1)), node("b"))
+
+
+def loaded(text):
+    """The tree, once it has passed the checks that any tree from outside must."""
+    return lt.Tree.from_networkx(read_pmml(text.encode(), "model.pmml").copy())
+
+
+@needs_data
+@pytest.mark.filterwarnings("ignore:.*null prediction")
+@pytest.mark.parametrize(
+    ("name", "column", "chance"),
+    [
+        ("rpart-audit", "Adjusted", "Probability_1"),
+        ("rpart-auto", "mpg", None),
+        ("knime-audit", "Adjusted", "P (Adjusted=1)"),
+        ("rapidminer-iris", "Species", "confidence(setosa)"),
+    ],
+)
+def test_real_models_give_their_expected_predictions(name, column, chance):
+    tree, rows = lt.load(DATA / f"pmml/{name}.pmml"), DATA / f"pmml/{name}.input.csv"
+    with open(DATA / f"pmml/{name}.expected.csv", newline="") as stream:
+        expected = list(csv.DictReader(stream))
+    kind = str if chance else float
+    assert lt.predict(tree, rows).tolist() == [kind(row[column]) for row in expected]
+    if chance:
+        chances = [float(row[chance]) for row in expected]
+        assert lt.predict_proba(tree, rows)[:, 1] == pytest.approx(chances)
+
+
+def random_predicate(rng, depth=2):
+    if depth and rng.random() < 0.35:
+        operands = [random_predicate(rng, depth - 1) for _ in range(rng.randint(2, 3))]
+        return compound(rng.choice(["and", "or", "xor", "surrogate"]), *operands)
+    field, roll = rng.choice("xzc"), rng.random()
+    values = list("abe") if field == "c" else [0.1, 1, 2]
+    if roll < 0.2:
+        return rng.choice(
+            ["<True/>", "<False/>", simple(field, "isMissing"), simple(field, "isNotMissing")]
+        )
+    if roll < 0.4:
+        array = f"<Array>{' '.join(map(str, rng.sample(values, 2)))}</Array>"
+        name = rng.choice(["isIn", "isNotIn"])
+        opening = f'<SimpleSetPredicate field="{field}" booleanOperator="{name}">'
+        return f"{opening}{array}</SimpleSetPredicate>"
+    return simple(
+        field, rng.choice(list(OPERATORS)[: 2 if field == "c" else 6]), rng.choice(values)
+    )
+
+
+def random_node(rng, predicate, index, depth):
+    count = rng.choice([0, 1, 2, 2, 3]) if depth else 0
+    children = [random_node(rng, random_predicate(rng), at, depth - 1) for at in range(count)]
+    more = f'id="{index}" defaultChild="{rng.randrange(count or 1)}"'
+    return node(rng.choice("pqr"), predicate, *children, more=more)
+
+
+def random_document(rng):
+    data = mining = ""
+    for name, kind in [("x", rng.choice(["double", "float"])), ("z", "integer"), ("c", "string")]:
+        stand_in, options = ("a" if name == "c" else 1), []
+        if name == "c":
+            parts = [
+                '<Value value="a"/><Value value="b"/>',
+                '<Value value="d" property="missing"/>',
+            ]
+        else:
+            parts = ['<Interval closure="closedOpen" leftMargin="0" rightMargin="3"/>']
+            parts.append('<Value value="0" property="missing"/>')
+            outliers = rng.choice(["asExtremeValues", "asMissingValues"])
+            options.append(f'outliers="{outliers}" lowValue="1" highValue="1"')
+        optype = "categorical" if name == "c" else "continuous"
+        domain = "".join(part for part in parts if rng.random() < 0.5)
+        data += f'<DataField name="{name}" optype="{optype}" dataType="{kind}">{domain}</DataField>'
+        options.append(f'missingValueReplacement="{stand_in}"')
+        options = [option for option in options if rng.random() < 0.25]
+        treatment = rng.choice(["returnInvalid", "asIs", "asMissing", "asValue"])
+        options.append(f'invalidValueTreatment="{treatment}" invalidValueReplacement="{stand_in}"')
+        mining += f'<MiningField name="{name}" {" ".join(options)}/>'
+    on_missing = rng.choice(["none", "lastPrediction", "nullPrediction", "defaultChild"])
+    on_no_child = rng.choice(["returnNullPrediction", "returnLastPrediction"])
+    model = f'missingValueStrategy="{on_missing}" noTrueChildStrategy="{on_no_child}"'
+    return document(random_node(rng, "<True/>", 0, 3), data=data, mining=mining, model=model)
+
+
+@pytest.mark.parametrize(
+    "seed", [*range(15), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(15, 120))]
+)
+def test_random_documents_score_as_the_specification_says(seed):
+    text = random_document(random.Random(seed))
+    with warnings.catch_warnings(action="ignore"):
+        tree = loaded(text)
+    xs = [None, -1, 0, 0.05, 0.1, 0.1 + 1e-12, 0.5, math.nextafter(1, 0), 1, 1.5, 2, 3]
+    for cells in itertools.product(xs, [None, -1, 0, 1, 2, 3], [None, *"abdef"]):
+        row = dict(zip("xzc", cells, strict=True))
+        expected, found = scored(text, row), promised_outcome(tree, row)
+        if found is None:
+            # Refusing is allowed only for a blank or an unlisted value, or an invalid row.
+            assert expected is None or None in cells or row["c"] not in tree.schema["c"].values
+        elif expected is not None or all(row[name] in anything(tree.schema[name]) for name in row):
+            assert found == (expected or "no prediction"), row
+
+
+def test_a_null_prediction_for_blanks_alone_narrows_the_domain():
+    tree = loaded(document(SPLIT, model='missingValueStrategy="nullPrediction"'))
+    assert str(tree.schema) == "attribute x: number\ntarget y: {a, b}"
+
+
+def test_a_null_prediction_for_valid_rows_is_a_class_of_its_own():
+    text = document(node(1, "<True/>", node(2, simple("x", "lessThan", 1))))
+    with pytest.warns(lt.LogicTreeWarning, match="null prediction.* x = 1"):
+        tree = loaded(text)
+    assert lt.predict(tree, {"x": [0, 1]}).tolist() == ["2", "no prediction"]
+    with pytest.raises(lt.LogicTreeError, match="noTrueChildStrategy"):
+        loaded(text.replace("classification", "regression"))
+
+
+def test_surrogates_are_followed_or_else_blanks_are_refused(monkeypatch):
+    data = "".join(f'<DataField name="{name}" dataType="double"/>' for name in "uvwxz")
+    mining = "".join(f'<MiningField name="{name}"/>' for name in "uvwxz")
+    test = compound("surrogate", *(simple(name, "lessThan", 1) for name in "uvwxz"))
+    text = document(node("a", "<True/>", node("a", test), node("b")), data=data, mining=mining)
+    row = {"u": None, "v": None, "w": 0, "x": 5, "z": 5}
+    assert lt.predict(loaded(text), [row]).tolist() == ["a"]
+    monkeypatch.setattr(pmml_document, "MAX_ADDED_NODES", 0)
+    with pytest.warns(lt.LogicTreeWarning, match="refuses rows with blanks"):
+        assert loaded(text).schema["u"].nullable is False
+
+
+@pytest.mark.parametrize(
+    ("kind", "values", "test", "declared", "cells"),
+    [
+        (
+            'optype="ordinal" dataType="string"',
+            "low mid high",
+            ("lessThan", "high"),
+            "{high, low, mid}",
+            ["mid", "high"],
+        ),
+        ('optype="categorical" dataType="double"', "1.0 2.0", ("equal", "1"), "{1, 2}", [1, 2]),
+        ('optype="categorical" dataType="boolean"', "", ("equal", "1"), "boolean", [True, False]),
+        ('optype="continuous" dataType="integer"', "", ("lessThan", "1.5"), "integer", [1, 2]),
+        (
+            'optype="ordinal" dataType="date"',
+            "",
+            ("lessThan", "2024-03-01"),
+            "date",
+            np.array(["2024-02-29", "2024-03-01"], "M8[D]"),
+        ),
+    ],
+)
+def test_each_type_of_field(kind, values, test, declared, cells):
+    listed = "".join(f'<Value value="{value}"/>' for value in values.split())
+    root = node("a", "<True/>", node("a", simple("x", *test)), node("b"))
+    tree = loaded(document(root, data=f'<DataField name="x" {kind}>{listed}</DataField>'))
+    assert str(tree.schema["x"]) == f"x: {declared} or missing"
+    assert lt.predict(tree, {"x": cells}).tolist() == ["a", "b"]
+
+
+def test_a_target_is_bounded_rescaled_and_rounded():
+    targets = '<Targets><Target max="5" rescaleFactor="2" rescaleConstant=".5" castInteger="floor"/></Targets>'
+    root = SPLIT.replace('"a"', '"1.3"').replace('"b"', '"9"')
+    tree = loaded(document(root, regression=True, extra=targets))
+    assert lt.predict(tree, {"x": [0, 1]}).tolist() == [3, 10]
+
+
+def test_a_node_with_no_score_takes_its_commonest_class():
+    shares = '<ScoreDistribution value="a" recordCount="1"/><ScoreDistribution value="b" recordCount="3"/>'
+    tree = loaded(document(f"<Node><True/>{shares}</Node>"))
+    assert tree.nodes[0] == {"outcome": "b", "rows": 4, "counts": (1, 3)}
+
+
+def test_a_chain_of_any_depth():
+    opening = "".join(
+        f'<Node score="b"><True/>{node("a", simple("x", "lessThan", at))}' for at in range(1500)
+    )
+    assert loaded(document(opening + node("b") + "</Node>" * 1500)).depth == 1500
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "iso-8859-1"])
+def test_a_file_in_the_encoding_that_it_declares(encoding, tmp_path):
+    declared = f'<?xml version="1.0" encoding="{encoding.removesuffix("-sig")}"?>\r\n'
+    (tmp_path / "m.pmml").write_bytes((declared + document(node("thé"))).encode(encoding))
+    assert lt.load(tmp_path / "m.pmml").schema.classes == ("thé",)
+
+
+DERIVED = '<LocalTransformations><DerivedField name="x"/></LocalTransformations>'
+BAD_ARRAY = '<SimpleSetPredicate field="x" booleanOperator="isIn"><Array n="2">1</Array></SimpleSetPredicate>'
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('<!DOCTYPE PMML [<!ENTITY e "a">]>' + document(node("&e;")), "entities"),
+        (document(SPLIT)[:-9], "not well-formed"),
+        ("<svg/>", "root svg"),
+        (document(SPLIT).replace("TreeModel", "MiningModel"), "MiningModel"),
+        (document(SPLIT, model='missingValueStrategy="weightedConfidence"'), "weightedConfidence"),
+        (document(SPLIT, model='missingValueStrategy="aggregateNodes"'), "aggregateNodes"),
+        (document(SPLIT, model='isScorable="false"'), "isScorable"),
+        (document(SPLIT, extra=DERIVED), "DerivedField x"),
+        (document(SPLIT).replace("double", "dateTime"), "dateTime"),
+        (document(SPLIT).replace("classification", "clustering"), "clustering"),
+        (document(SPLIT, mining=""), "not an active field"),
+        (document(SPLIT).replace('value="1"', 'value="one"'), '"one" is no double'),
+        (document(SPLIT).replace("double", "string"), "an order on the categories"),
+        (document(SPLIT, regression=True), "not a number"),
+        (document(node("a", "<True/><Regression/>")), "Regression"),
+        (document(node("a", "")), "0 predicates"),
+        (document(node("a", BAD_ARRAY)), "n=2"),
+        (document("<Node><True/></Node>"), "no score"),
+        (
+            document(
+                node(
+                    "a",
+                    '<CompoundPredicate booleanOperator="or">' * 200 + "</CompoundPredicate>" * 200,
+                )
+            ),
+            "limit",
+        ),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_what_cannot_be_expressed_is_refused_by_name(text, message):
+    with pytest.raises(lt.LogicTreeError, match=f"Cannot load model.pmml: .*{message}"):
+        loaded(text)
