@@ -33,7 +33,7 @@ def to_tree(model: Model, *, max_nodes: int = DEFAULT_MAX_NODES) -> Tree:
 def to_rules(
     model: Model,
     form: str = "minimal",
-    use_else: bool = True,
+    use_else: bool | None = None,
     *,
     data: Data | None = None,
     target: str | None = None,
@@ -51,7 +51,8 @@ def to_rules(
     Args:
         form: "minimal" for the fewest rules and then the fewest conditions, or "paths" for one
             rule for each leaf. `.proven` says whether no rules can be shorter.
-        use_else: Whether the outcome with the longest rules becomes the `else`.
+        use_else: Whether the outcome with the longest rules becomes the `else`. Unless told,
+            minimal rules have one and path rules do not.
         data: Labelled rows. Each rule gets a comment with its coverage and its precision.
         target: The column of `data` that holds the answers, if not the model's target.
         time_limit: The most seconds to spend on searching for shorter rules.
@@ -61,6 +62,7 @@ def to_rules(
     require_choice("form", form, ["minimal", "paths"])
     require_number("time_limit", time_limit, least=0)
     _require_max_nodes(max_nodes)
+    use_else = form == "minimal" if use_else is None else use_else
     if not isinstance(use_else, bool | np.bool_):
         raise OptionError(f"use_else must be True or False, not {use_else!r}.")
     examples = None

@@ -38,13 +38,15 @@ def rules(
         ),
     ] = "minimal",
     use_else: Annotated[
-        bool,
+        bool | None,
         typer.Option(
             "--use-else/--no-use-else",
             "--else/--no-else",
-            help="Make the outcome with the longest rules the else, or spell out every outcome.",
+            help="Make the outcome with the longest rules the else, or spell out every outcome. "
+            "The default is an else for minimal rules, and none for paths.",
+            show_default=False,
         ),
-    ] = True,
+    ] = None,
     data: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="Comment each rule with its coverage of these rows."),

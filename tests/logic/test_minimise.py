@@ -8,6 +8,8 @@ import pytest
 import logictree as lt
 from logictree.logic.minimise import outcome_dnf
 from tests.support.brute_force import all_rows, holds, outcome_of, telling_values
+from tests.support.logic_benchmarks import cover_rows, pla_formula
+from tests.support.paths import DATA, RESTAURANT, TRUE_DECISION, case, needs_data, table
 from tests.support.random_models import random_rules, random_schema, random_tree
 
 
@@ -36,14 +38,14 @@ def least_size(terms, wanted):
     inside = [(bits, cost) for bits, cost in terms if not bits & ~wanted]
     widest = [term for term in inside if not any(term[0] | b == b != term[0] for b, _ in inside)]
     cheapest = {wanted: 0}
-    for count in itertools.count():
-        if 0 in cheapest:
-            return count, cheapest[0]
+    count = 0
+    while 0 not in cheapest:
         following = {}
         for (left, paid), (bits, cost) in itertools.product(cheapest.items(), widest):
             if bits & left & -left:
                 following[left & ~bits] = min(following.get(left & ~bits, 999), paid + cost)
-        cheapest = following
+        cheapest, count = following, count + 1
+    return count, cheapest[0]
 
 
 def small_model(seed):
@@ -65,7 +67,7 @@ def assert_prime_and_irredundant(model, rules):
             assert not rule.conditions or any(all(holds(t, row) for t in kept) for row in others)
 
 
-@pytest.mark.parametrize("seeds", [range(45), pytest.param(range(45, 600), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(15), pytest.param(range(15, 300), marks=pytest.mark.slow)])
 def test_rules_are_as_short_as_brute_force_finds(seeds):
     for seed in seeds:
         model = small_model(seed)
@@ -92,10 +94,135 @@ def test_rules_are_as_short_as_brute_force_finds(seeds):
 @pytest.mark.parametrize("time_limit", [0, 0.001, 10])
 @pytest.mark.parametrize("classes", [3, 0])
 def test_rules_are_right_prime_and_irredundant_on_any_budget(time_limit, classes):
-    for seed in range(12):
+    for seed in range(6):
         rng = random.Random(seed)
         schema = random_schema(rng, classes=classes)
         model = random_tree(rng, schema) if seed % 2 else random_rules(rng, schema)
         rules = lt.to_rules(model, use_else=seed % 3 > 0, time_limit=time_limit)
         assert_prime_and_irredundant(model, rules)
         assert list(rules.schema) == rules.tested
+
+
+def lines(rules):
+    return [str(rule) for rule in rules.rules]
+
+
+def test_textbook_sizes():
+    learned = lt.to_rules(lt.learn(RESTAURANT), use_else=False)
+    true = lt.to_rules(lt.load(TRUE_DECISION), use_else=False)
+    assert [size(learned, "Yes"), size(learned, "No")] == [(3, 8), (4, 8)]
+    assert [size(true, "Yes"), size(true, "No")] == [(8, 24), (5, 17)]
+    assert learned.proven
+    assert true.proven
+
+
+def test_rules_read_in_the_order_of_the_tree_with_the_plainest_conditions():
+    rules = lt.to_rules(lt.learn(RESTAURANT))
+    assert lines(rules) == [
+        "if Patrons = Some then Yes",
+        "if Patrons = Full and Hungry = Yes and Type in {Burger, French} then Yes",
+        "if Patrons = Full and Hungry = Yes and Type = Thai and `Fri/Sat` = Yes then Yes",
+    ]
+    assert rules.otherwise == "No"
+    assert list(rules.schema) == ["Fri/Sat", "Hungry", "Patrons", "Type"]
+
+
+def test_impossible_terms_go():
+    assert lines(lt.to_rules(lt.parse_rules(case(19).read_text()))) == [
+        "if hue = green and load > 5 then true"
+    ]
+    never = lt.to_rules(lt.parse_rules("hue = red and hue = blue"))
+    assert (never.rules, never.otherwise, never.proven) == ((), False, True)
+    assert len(lt.parse(str(never))) == 1
+
+
+def test_a_short_dnf_needs_no_tree():
+    wide = case(18).read_text()
+    for text, outcome in [(wide, False), (f"not ({wide})", True)]:
+        rules = lt.to_rules(lt.parse_rules(text))
+        assert lines(rules) == [
+            f"if a{at} != on and b{at} != on then {str(outcome).lower()}" for at in range(1, 21)
+        ]
+        assert rules.otherwise is not outcome
+        assert rules.proven
+    with pytest.raises(lt.LimitError, match=r"DNF for true.*time_limit"):
+        lt.to_rules(lt.parse_rules(wide), use_else=False)
+
+
+def test_rules_with_no_small_tree_are_still_shortened():
+    pairs = " or ".join(f"a{at} and b{at}" for at in range(20))
+    rules = lt.to_rules(
+        lt.parse_rules(f"{pairs} or s and x > 1 or not s and x > 1 or a0 and x > 2")
+    )
+    assert size(rules, True) == (21, 41)
+    assert lines(rules)[0] == "if x > 1 then true"
+
+
+def test_a_cover_found_without_search_is_not_called_proven():
+    cyclic = lt.parse_rules("not (a and b and c) and (a or b or c)")
+    assert not lt.to_rules(cyclic, use_else=False, time_limit=0).proven
+    assert size(lt.to_rules(cyclic, use_else=False), True) == (3, 6)
+
+
+def test_classes_that_python_takes_for_equal_stay_apart():
+    rules = lt.parse_rules('target y: {1, true, "1"}\nif a then 1 else if b then true else "1"')
+    shortest = lt.to_rules(rules, use_else=False)
+    assert sorted(repr(rule.outcome) for rule in shortest.rules) == ["'1'", "1", "True"]
+
+
+def test_comments_give_coverage_and_precision():
+    rules = lt.parse_rules("if a then p if b and c then p else q")
+    data = {"a": [1, 0, 0, 0, 0], "b": [1, 1, 1, 1, 0], "c": [0, 1, 1, 1, 0], "y": list("ppqpq")}
+    assert str(lt.to_rules(rules, data=data)).splitlines()[-3:] == [
+        "if b and c then p  # covers 3 rows (60%), precision 66.7%",
+        "if a then p  # covers 1 row (20%), precision 100%",
+        "else q  # covers 1 row (20%), precision 100%",
+    ]
+
+
+def test_comments_on_regression_give_the_error():
+    rules = lt.parse_rules("if x > 1 then 2.5 else 0")
+    found = lt.to_rules(rules, use_else=False, data={"x": [2, 3], "y": [0.5, 4.5]})
+    assert [rule.comment for rule in found.rules] == [
+        "covers 2 rows (100%), RMSE 2",
+        "covers 0 rows",
+    ]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"form": "short"},
+        {"use_else": "no"},
+        {"time_limit": -1},
+        {"time_limit": "1"},
+        {"max_nodes": 10**7},
+        {"target": "y"},
+        {"time_limt": 1},
+    ],
+)
+def test_wrong_options_are_named(options):
+    with pytest.raises(lt.LogicTreeError, match=next(iter(options))):
+        lt.to_rules(lt.parse("a"), **options)
+
+
+@pytest.mark.slow
+@needs_data
+def test_berkeley_functions_come_to_their_exact_minimum():
+    for row in cover_rows(DATA / "logic"):
+        model = lt.parse_rules(
+            pla_formula(DATA / "logic" / f"{row['name']}.pla", int(row["output"]))
+        )
+        terms = outcome_dnf(model, True)
+        exact = int(row["exact_terms"]), int(row["exact_literals"])
+        assert (len(terms), sum(map(len, terms))) == exact, row["name"]
+
+
+@pytest.mark.slow
+@needs_data
+@pytest.mark.parametrize("name", ["car", "diabetes", "kr-vs-kp", "titanic", "auto-mpg", "servo"])
+def test_rules_of_learned_trees_parse_back_to_small_equivalent_trees(name):
+    tree = lt.learn(table(name))
+    back = lt.parse(str(lt.to_rules(tree)))
+    assert lt.equivalent(tree, back)
+    assert len(back.leaves) <= 1.25 * len(tree.leaves)

@@ -30,10 +30,10 @@ class _Budgets:
         self._time_limit = time_limit
 
     def for_survey(self) -> Budget:
-        return Budget(self._ample * STEPS_PER_SECOND)
+        return Budget(self._ample * STEPS_PER_SECOND, 2 * self._ample)
 
     def for_primes(self) -> Budget:
-        return Budget(4 * self._ample * STEPS_PER_SECOND)
+        return Budget(3 * self._ample * STEPS_PER_SECOND, 4 * self._ample)
 
     def for_search(self) -> Budget:
         return Budget(self._time_limit * STEPS_PER_SECOND, self._time_limit)
@@ -47,7 +47,9 @@ def minimal_rules(
     With `use_else`, the outcome whose rules would be longest is the `else`.
     """
     budgets = _Budgets(time_limit)
-    space, territories, wording = surveyed(model, budgets.for_survey())
+    space, territories, wording = surveyed(
+        model, budgets.for_survey(), lambda lacking: len(lacking) <= use_else
+    )
     vast = [outcome for outcome, territory in territories.items() if territory.cubes is None]
     if len(vast) > use_else:
         raise _too_long(model, vast, time_limit, else_would_help=len(vast) == 1)
@@ -70,7 +72,7 @@ def minimal_rules(
         for cube in plainest(territories[outcome], found[outcome].cover, needed)
     ]
     _note_if_cut_short(needed)
-    cubes.sort(key=lambda rule: wording.coverage(rule[0]), reverse=True)
+    cubes.sort(key=lambda rule: wording.rank(rule[0]))
     terms = [(wording.term(cube), outcome) for cube, outcome in cubes]
     return rules_of(model.schema, terms, otherwise, proven)
 
@@ -80,7 +82,9 @@ def outcome_dnf(
 ) -> list[Term]:
     """The terms of a shortest DNF for the rows that get one outcome."""
     budgets, point = _Budgets(time_limit), outcome_point(model.schema, outcome)
-    _, territories, wording = surveyed(model, budgets.for_survey())
+    _, territories, wording = surveyed(
+        model, budgets.for_survey(), lambda lacking: point not in lacking
+    )
     if point not in territories:
         return []
     territory, needed = territories[point], budgets.for_primes()
@@ -89,7 +93,7 @@ def outcome_dnf(
     found = _shortest_covers({point: territory}, needed, budgets.for_search(), spare_one=False)
     cover = plainest(territory, found[point].cover, needed)
     _note_if_cut_short(needed)
-    return [wording.term(cube) for cube in sorted(cover, key=wording.coverage, reverse=True)]
+    return [wording.term(cube) for cube in sorted(cover, key=wording.rank)]
 
 
 def _shortest_covers(

@@ -1,7 +1,7 @@
 """The shortest cover: the cheapest choice among all primes (Quine and McCluskey).
 
-Unless rows are few, they are not enumerated. Some stand for the rest, and any that a choice leaves uncovered join
-them, so the last choice is both a cover and as cheap as any can be.
+Unless rows are few, they are not enumerated. Some stand for the rest, and any that a choice leaves
+uncovered join them, so the last choice is both a cover and as cheap as any can be.
 """
 
 import math

@@ -17,21 +17,22 @@ def gaps(
 
     This is DPLL on the negated cubes: it always steps outside the one with fewest ways out.
     """
-    pending = [(cube, others)]
+    pending, toll = [(cube, others)], 1 + space.everything.bit_length() / 800
     while pending:
         region, near = pending.pop()
         if is_dull(region):
             continue
-        budget.spend(5 + len(near))
+        budget.spend(toll * (5 + len(near)))
         near = space.meeting(region, near)
         if not near:
             yield region
             continue
-        budget.spend(10 + len(near))
+        budget.spend(toll * (10 + len(near)))
         beyond = space.everything ^ region
         ways_out = space.costs([other | beyond for other in near])
         widest = near[ways_out.index(min(ways_out))]
         for place, literal in space.literals(widest | beyond):
+            budget.spend(2 * toll)
             pending.append((region & ~literal, near))
             region = space.narrowed(region, place, literal)
 
@@ -43,6 +44,10 @@ def is_covered(space: Space, cube: int, others: list[int], budget: Budget) -> bo
 def around_gaps(space: Space, cube: int, others: list[int], budget: Budget) -> int:
     """The least cube around the uncovered rows, or 0 if there are none."""
     found = 0
-    for gap in gaps(space, cube, others, budget, lambda region: region | found == found):
+
+    def adds_nothing(region: int) -> bool:
+        return region | found == found
+
+    for gap in gaps(space, cube, others, budget, adds_nothing):
         found |= gap
     return found

@@ -33,7 +33,7 @@ def refined(territory: Territory, cover: list[int], budget: Budget) -> list[int]
     """The best cover found by shrinking the cubes and growing them in other directions."""
     space, rng = territory.space, random.Random(0)
     best, fruitless = cover, 0
-    while fruitless < _FRUITLESS_ROUNDS:
+    while fruitless < _FRUITLESS_ROUNDS and not budget.is_spent:
         cubes = _reduced(space, rng.sample(best, len(best)), budget)
         cover = irredundant(space, _expanded(territory, cubes, budget, rng), budget)
         if budget.is_spent:
@@ -47,8 +47,9 @@ def irredundant(space: Space, cover: list[int], budget: Budget) -> list[int]:
     """Without the cubes that the others cover; the longest go first."""
     index = CubeIndex(space, sorted(cover, key=space.cost, reverse=True))
     for number, cube in enumerate(index.cubes):
-        others = index.meeting(cube) & ~(1 << number)
         with suppress(OutOfBudgetError):
+            budget.spend(5 + 3 * space.cost(cube))
+            others = index.meeting(cube) & ~(1 << number)
             if is_covered(space, cube, index.listed(others), budget.share(0.1)):
                 index.remove(1 << number)
     return index.listed(index.present)
@@ -63,7 +64,7 @@ def duties(space: Space, cover: list[int], budget: Budget) -> Iterator[tuple[int
     for number, cube in enumerate(index.cubes):
         duty = cube
         with suppress(OutOfBudgetError):
-            budget.spend(5)
+            budget.spend(5 + 3 * space.cost(cube))
             others = [cover[other] for other in set_bits(index.meeting(cube) & ~(1 << number))]
             duty = around_gaps(space, cube, others, budget.share(0.05))
         yield number, duty
@@ -94,9 +95,7 @@ def _expanded(
 
 def _merged(territory: Territory, cube: int, waiting: CubeIndex, budget: Budget) -> int:
     """A cube grown around as many waiting cubes as fit, cheapest first."""
-    space, reach = territory.space, cube
-    for place, _ in space.literals(cube):
-        reach |= territory.room(cube, place, budget)
+    reach = territory.widened(cube, budget, each_alone=True)
     neighbours = waiting.listed(waiting.within(reach))
     budget.spend(3 * len(neighbours))
     neighbours.sort(key=lambda other: (other & ~cube).bit_count())
@@ -118,6 +117,4 @@ def _prime(
     orders = [order, order[::-1], *([rng.sample(order, len(order))] if rng else [])]
     options = dict.fromkeys(territory.loosened(cube, each, budget) for each in reversed(orders))
     cube = min(options, key=lambda each: (space.cost(each), -waiting.meeting(each).bit_count()))
-    for place, _ in space.literals(cube):
-        cube |= territory.room(cube, place, budget)
-    return cube
+    return territory.widened(cube, budget)

@@ -14,6 +14,7 @@ from logictree.model.rules import RuleSet
 
 def multiplied_out(rule_set: RuleSet, outcome: float, space: Space, budget: Budget) -> list[int]:
     """Cubes that cover the rows which get an outcome, from rules with no gap and no conflict."""
+    budget.spend(20 * len(rule_set.rules))
     tiers = [
         [(rule.formula, rule.outcome) for rule in tier]
         for _, tier in groupby(rule_set.rules, key=lambda rule: rule.tier)

@@ -1,6 +1,7 @@
 """Laying a model out as one territory for each outcome."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -26,11 +27,12 @@ class Survey(NamedTuple):
     wording: Wording
 
 
-def surveyed(model: Model, budget: Budget) -> Survey:
+def surveyed(model: Model, budget: Budget, can_lack: Callable[[list[float]], bool]) -> Survey:
+    """`can_lack` says whether the caller can do without the cubes of some outcomes."""
     if isinstance(model, Tree):
         return _of_tree(model)
     require_sound(model)
-    return _of_rules(model, budget)
+    return _of_rules(model, budget, can_lack)
 
 
 def _of_tree(tree: Tree) -> Survey:
@@ -56,28 +58,35 @@ def _of_tree(tree: Tree) -> Survey:
     return Survey(space, territories, Wording(index, paths, rows))
 
 
-def _of_rules(rule_set: RuleSet, budget: Budget) -> Survey:
+def _of_rules(rule_set: RuleSet, budget: Budget, can_lack: Callable[[list[float]], bool]) -> Survey:
     """From each outcome's own DNF where that is short, and from a tree where that is small."""
     space, schema = Space(rule_set), rule_set.schema
+    unordered = Wording(CubeIndex(space), [], [])
     given = [*(rule.outcome for rule in rule_set.rules), rule_set.otherwise]
     outcomes = sorted({outcome_point(schema, each) for each in given if each is not None})
-    dnfs = {}
-    multiplying = budget.share(0.2)
-    for outcome in outcomes:
+    dnfs: dict[float, list[int]] = {}
+
+    def multiply_out(steps: Budget) -> list[float]:
+        """Add the DNFs that the budget allows, and give the outcomes that still lack one."""
+        for outcome in [outcome for outcome in outcomes if outcome not in dnfs]:
+            with suppress(OutOfBudgetError):
+                dnfs[outcome] = multiplied_out(rule_set, outcome, space, steps.share(0.5))
+        return [outcome for outcome in outcomes if outcome not in dnfs]
+
+    pieces = None
+    if lacking := multiply_out(budget.share(0.03)):
         with suppress(OutOfBudgetError):
-            dnfs[outcome] = multiplied_out(rule_set, outcome, space, multiplying.share(0.4))
-    lacking = [outcome for outcome in outcomes if outcome not in dnfs]
-    pieces = [(cube, outcome) for outcome, cubes in dnfs.items() for cube in cubes]
+            pieces = leaf_cubes(rule_set, space, budget.share(0.3 if can_lack(lacking) else 0.7))
+        if pieces is None and not can_lack(lacking):
+            lacking = multiply_out(budget.share(0.4))
+        if pieces is None and lacking:
+            return Survey(space, _partly_known(space, dnfs, lacking), unordered)
+    pieces = pieces or [(cube, outcome) for outcome, cubes in dnfs.items() for cube in cubes]
     territories = _fenced(space, pieces)[1]
-    if lacking:
-        try:
-            territories = _fenced(space, leaf_cubes(rule_set, space, budget.share(0.6)))[1]
-        except OutOfBudgetError:
-            territories = _partly_known(space, dnfs, lacking)
     for outcome, territory in territories.items():
         if outcome in dnfs:
             territory.cubes = min(dnfs[outcome], territory.cubes or [], key=len)
-    return Survey(space, territories, Wording(CubeIndex(space), [], []))
+    return Survey(space, territories, unordered)
 
 
 def _fenced(

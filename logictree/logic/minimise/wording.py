@@ -70,8 +70,11 @@ class Wording:
         order = dict.fromkeys([*path, *sorted(literals)])
         return tuple(space.condition(at, literals[at]) for at in order if at in literals)
 
-    def coverage(self, cube: int) -> tuple[float, float]:
-        """The learning rows in a cube, taken as spread evenly in a leaf; then its share of cells."""
+    def rank(self, cube: int) -> tuple[float, float, list[int]]:
+        """A key that puts first the cubes with most learning rows, then those with most cells.
+
+        A leaf's rows are taken as spread evenly over it.
+        """
         space = self._leaves.space
         literals = space.literals(cube)
 
@@ -83,4 +86,4 @@ class Wording:
 
         near = set_bits(self._leaves.meeting(cube))
         rows = sum(self._rows[leaf] * share(self._leaves.cubes[leaf]) for leaf in near)
-        return rows, share(space.everything)
+        return -rows, -share(space.everything), [place for place, _ in reversed(literals)]

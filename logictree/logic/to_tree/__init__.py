@@ -8,6 +8,7 @@ from logictree.logic.cubes import Space
 from logictree.logic.paths import outcome_at
 from logictree.logic.to_tree.growth import grown
 from logictree.logic.to_tree.nodes import Node, Nodes
+from logictree.logic.to_tree.shrinking import shrunk
 from logictree.model.condition import Condition
 from logictree.model.errors import LimitError
 from logictree.model.formula import conditions_in
@@ -17,7 +18,7 @@ from logictree.model.schema import Schema
 from logictree.model.tree import Model, Tree, build_tree
 
 DEFAULT_MAX_NODES = 100_000
-STEPS_PER_NODE = 300
+STEPS_PER_NODE = 200
 STEPS_PER_CONDITION = 1_000
 
 
@@ -31,7 +32,7 @@ def tree_of(model: Model, max_nodes: int = DEFAULT_MAX_NODES) -> Tree:
     conditions = sum(1 for rule in model.rules for _ in conditions_in(rule.formula))
     nodes = Nodes(space, Budget(STEPS_PER_NODE * room + STEPS_PER_CONDITION * conditions))
     try:
-        root = grown(model, nodes, room, 0.5)
+        root = shrunk(grown(model, nodes, room), nodes)
     except OutOfBudgetError:
         raise _too_large(max_nodes) from None
     if root.size > max_nodes:
@@ -42,11 +43,12 @@ def tree_of(model: Model, max_nodes: int = DEFAULT_MAX_NODES) -> Tree:
 def leaf_cubes(rule_set: RuleSet, space: Space, budget: Budget) -> list[tuple[int, float]]:
     """The cube and the outcome of each leaf of some tree for rules that are known to be sound."""
     room = int(min(budget.steps / STEPS_PER_NODE, MAX_NODES))
-    pending, leaves = [(grown(rule_set, Nodes(space, budget), room, 0.5), space.everything)], []
+    pending, leaves = [(grown(rule_set, Nodes(space, budget), room), space.everything)], []
     while pending:
         node, cube = pending.pop()
         pending += [(child, space.narrowed(cube, node.place, way)) for way, child in node.branches]
         if not node.branches:
+            budget.spend(5 * space.cost(cube))
             leaves.append((cube, node.outcome))
     return leaves
 

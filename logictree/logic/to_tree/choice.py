@@ -13,15 +13,15 @@ _ATTRIBUTES_TRIED = 4
 _TESTS_TRIED = 8
 _NEGLIGIBLE = 1e-9
 # A literal that fails settles its whole conjunction; one that passes only shortens it.
-_WORTH_OF_PASSING = 0.5
+_WORTH_OF_PASSING = 0.25
 
 
 def best_test(
-    circuit: Circuit, rules: Sequence[tuple[int, int, float]], region: int, caution: float
+    circuit: Circuit, rules: Sequence[tuple[int, int, float]], region: int
 ) -> tuple[int, int]:
     """The place of an attribute, and the literal that parts its two branches."""
     space = circuit.space
-    weights = _literal_weights(circuit, rules, region, caution)
+    weights = _literal_weights(circuit, rules, region)
     totals = {place: sum(literals.values()) for place, literals in weights.items()}
     best, choice = (0.0, 0.0), (0, 0)
     for place in heapq.nlargest(_ATTRIBUTES_TRIED, sorted(totals), key=totals.__getitem__):
@@ -36,11 +36,11 @@ def best_test(
 
 
 def _literal_weights(
-    circuit: Circuit, rules: Sequence[tuple[int, int, float]], region: int, caution: float
+    circuit: Circuit, rules: Sequence[tuple[int, int, float]], region: int
 ) -> dict[int, dict[int, float]]:
     """For each attribute and literal, how likely it is that the outcome hangs on it.
 
-    On a DNF or a CNF this is the weighting of Jeroslow and Wang (1990), which `caution` flattens.
+    On a DNF or a CNF this is the weighting of Jeroslow and Wang (1990).
     """
     chance, inputs, literals = circuit.chance, circuit.inputs, circuit.literal
     pending: deque[tuple[int, float]] = deque()
@@ -61,18 +61,16 @@ def _literal_weights(
             by_wire[wire] += weight
         elif weight > _NEGLIGIBLE or not by_wire:
             for each in inputs[gate]:
-                share = 1 if circuit.is_xor[gate] else (chance[wire & ~1] / chance[each]) ** caution
+                share = 1 if circuit.is_xor[gate] else chance[wire & ~1] / chance[each]
                 if literals[each >> 1]:
                     by_wire[each] += weight * share
                 else:
                     pending.append((each, max(weight * share, _NEGLIGIBLE**2)))
-    circuit.budget.spend(steps + 5 * len(by_wire))
+    circuit.budget.spend(steps + 8 * len(by_wire))
     weights: dict[int, dict[int, float]] = defaultdict(dict)
     for wire, weight in by_wire.items():
-        place, literal = literals[wire >> 1] or (0, 0)
-        if wire & 1:
-            literal ^= region & circuit.space.fields[place]
-        weights[place][literal] = weight
+        if test := circuit.test(wire, region):
+            weights[test[0]][test[1]] = weight
     return weights
 
 

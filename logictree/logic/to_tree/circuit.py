@@ -105,6 +105,13 @@ class Circuit:
         self.chance += [chance, max(1 - chance, _RAREST)]
         return len(self.chance) - 2
 
+    def test(self, wire: int, region: int) -> tuple[int, int] | None:
+        """The place and the literal of a wire that is one test within a region."""
+        literal = self.literal[wire >> 1]
+        if literal and wire & 1:
+            return literal[0], region & self.space.fields[literal[0]] ^ literal[1]
+        return literal
+
     def alternatives(self, wire: int) -> list[int]:
         """The wires that a disjunction joins; for anything else, the wire itself."""
         gate = wire >> 1

@@ -21,19 +21,18 @@ class _Undecided(NamedTuple):
     otherwise: float | None
 
 
-def grown(rule_set: RuleSet, nodes: Nodes, max_nodes: int, caution: float) -> Node:
+def grown(rule_set: RuleSet, nodes: Nodes, max_nodes: int) -> Node:
     """A tree for rules that have no gap and no conflict."""
-    grower = _Grower(nodes, max_nodes, caution)
+    grower = _Grower(nodes, max_nodes)
     return run(grower.grow(grower.start(rule_set), nodes.space.everything))
 
 
 class _Grower:
     """Equal remainders of the rules are grown once, so a vast tree is often measured at once."""
 
-    def __init__(self, nodes: Nodes, max_nodes: int, caution: float) -> None:
+    def __init__(self, nodes: Nodes, max_nodes: int) -> None:
         self._nodes = nodes
         self._max_nodes = max_nodes
-        self._caution = caution
         self._circuit = Circuit(nodes.space, nodes.budget)
         self._grown: dict[tuple[_Undecided, int], Node] = {}
 
@@ -55,9 +54,11 @@ class _Grower:
         for wire, _, _ in rules:
             tested |= self._circuit.tested[wire >> 1]
         key = undecided, region & tested
+        if key not in self._grown and (chain := self._chain(undecided, region)):
+            self._grown[key] = chain
         if key not in self._grown:
             space = self._nodes.space
-            place, literal = best_test(self._circuit, rules, region, self._caution)
+            place, literal = best_test(self._circuit, rules, region)
             branches = []
             for side in (literal, region & space.fields[place] ^ literal):
                 left = self._given(undecided, side)
@@ -69,8 +70,28 @@ class _Grower:
                 raise OutOfBudgetError
         return self._grown[key]
 
+    def _chain(self, undecided: _Undecided, region: int) -> Node | None:
+        """The tree for a plain list of tests, each on an attribute of its own, if that is left."""
+        (rules, last), circuit, nodes = undecided, self._circuit, self._nodes
+        if last is None:
+            return None
+        exits = [(wire, outcome) for wire, _, outcome in rules]
+        if len(rules) == 1:
+            exits = [(each, last) for each in circuit.alternatives(rules[0][0] ^ 1)]
+            last = rules[0][2]
+        tests: dict[int, tuple[int, float]] = {}
+        for wire, outcome in exits:
+            if not (test := circuit.test(wire, region)) or test[0] in tests:
+                return None
+            tests[test[0]] = test[1], outcome
+        node = nodes.leaf(last)
+        for place, (literal, outcome) in reversed(tests.items()):
+            others = region & nodes.space.fields[place] ^ literal
+            node = nodes.split(place, [(literal, nodes.leaf(outcome)), (others, node)])
+        return node
+
     def _given(self, undecided: _Undecided, possible: int) -> _Undecided:
-        self._nodes.budget.spend(20 + 3 * len(undecided.rules))
+        self._nodes.budget.spend(20 + 5 * len(undecided.rules))
         given = self._circuit.given
         rules = [(given(wire, possible), tier, outcome) for wire, tier, outcome in undecided.rules]
         return self._settled(rules, undecided.otherwise)

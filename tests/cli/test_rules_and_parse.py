@@ -1,0 +1,65 @@
+import pytest
+
+import logictree as lt
+from tests.support.paths import RESTAURANT, TRUE_DECISION, case
+
+
+def test_rules_prints_the_shortest_rules(cli):
+    done = cli("rules", "-e", "a and b or a and not b")
+    assert (done.code, done.err) == (0, "")
+    assert done.out.endswith("\nif a then true\nelse false\n")
+    assert "attribute b" not in done.out
+
+
+def test_the_else_follows_the_form_unless_asked(cli):
+    def has_else(*flags):
+        return "\nelse " in cli("rules", "-", *flags, stdin="a and b").out
+
+    assert has_else()
+    assert not has_else("--no-else")
+    assert not has_else("--form", "paths")
+    assert has_else("--form", "paths", "--use-else")
+
+
+@pytest.mark.parametrize("name", ["out.rules", "out.json"])
+def test_saved_rules_load_back(cli, tmp_path, name):
+    done = cli("rules", TRUE_DECISION, "--data", RESTAURANT, "-o", tmp_path / name)
+    assert (done.code, done.out) == (0, "")
+    assert lt.equivalent(lt.load(tmp_path / name), lt.load(TRUE_DECISION))
+
+
+def test_data_adds_comments(cli):
+    assert (
+        "# covers 2 rows (16.7%), precision 100%"
+        in cli("rules", TRUE_DECISION, "--data", RESTAURANT).out
+    )
+
+
+def test_unproven_rules_get_a_note(cli):
+    assert "not proven" in cli("rules", TRUE_DECISION, "--time-limit", 0).err
+
+
+@pytest.mark.parametrize("flags", [[], ["--smallest"]])
+def test_parse_prints_and_saves_the_tree(cli, tmp_path, flags):
+    done = cli("parse", "-e", "s and a or not s and b", "-o", tmp_path / "tree.json", *flags)
+    assert done.code == 0
+    assert "not s" in done.out
+    assert len(lt.load(tmp_path / "tree.json").leaves) == 4
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["parse", "-e", case(18).read_text()], "--max-nodes"),
+        (["parse", "-e", "if x > 1 then a"], "gap"),
+        (["rules", "-e", "if x > 1 then a if x > 2 then b else c"], "conflict"),
+        (["rules", "-e", "a", "--form", "path"], "Did you mean paths?"),
+        (["rules", "-e", "a", "-o", "tree.svg"], "draw"),
+        (["parse", "-e", "a", "--time-limit", "3"], "--smallest"),
+        (["rules"], "Give one model"),
+    ],
+)
+def test_bad_input_is_explained(cli, arguments, words):
+    done = cli(*arguments)
+    assert (done.code, done.out) == (2, "")
+    assert words in done.err
