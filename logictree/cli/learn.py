@@ -1,0 +1,187 @@
+"""The `learn` command."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import logictree as lt
+from logictree.api.reading import ReadOptions, column_summary, read_examples, read_labelled
+from logictree.cli.common import OutputsOption, require_known_suffixes, show_and_save
+from logictree.cli.learning_options import with_learning_options
+from logictree.cli.table_options import with_table_options
+from logictree.learning.folds import hold_out
+from logictree.learning.study.layout import amount_text, share_text
+from logictree.model.columns import Examples
+from logictree.model.errors import OptionError, counted, require_choice
+from logictree.model.tree import Tree
+
+
+def _option(metavar: str | None, meaning: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=meaning)
+
+
+@with_table_options
+@with_learning_options
+def learn(
+    data: Annotated[
+        str, typer.Argument(help="A CSV, TSV, xlsx or Parquet file, or - for standard input.")
+    ],
+    *,
+    target: Annotated[str | None, _option("COLUMN", "What to predict (default: the last).")] = None,
+    output: OutputsOption = None,
+    task: Annotated[str, _option("KIND", "classification, regression or auto.")] = "auto",
+    dev: Annotated[
+        str | None, _option("FILE|FRACTION", "Prune on these rows, not by cross-validation.")
+    ] = None,
+    test: Annotated[
+        str | None, _option("FILE|FRACTION", "Report the error on these rows, kept from training.")
+    ] = None,
+    optimal: Annotated[
+        bool, _option(None, "Search for the fewest errors within --max-depth.", "--optimal")
+    ] = False,
+    smallest: Annotated[
+        bool, _option(None, "Search for the fewest leaves that fit every row.", "--smallest")
+    ] = False,
+    time_limit: Annotated[
+        float | None, _option("SECONDS", "How long those searches may take (default 60).")
+    ] = None,
+    engine: Annotated[
+        str, _option("NAME", "memory, or duckdb for Parquet or CSV files larger than memory.")
+    ] = "memory",
+    max_bins: Annotated[
+        int | None, _option("N", "With duckdb, split numbers only at N quantiles.")
+    ] = None,
+    learning: dict[str, Any],
+    reading: ReadOptions,
+) -> None:
+    """Learn a tree from a table, print it, and save it in each form that -o names.
+
+    Example: logictree learn table.csv -o tree.json -o tree.rules -o tree.svg
+    """
+    require_known_suffixes(output)
+    require_choice("--engine", engine, ["memory", "duckdb"])
+    extra = {"dev": _fraction_or_path(dev), "time_limit": time_limit, "max_bins": max_bins}
+    options = learning | {name: value for name, value in extra.items() if value is not None}
+    if optimal + smallest + (engine == "duckdb") > 1:
+        raise OptionError("Choose one of --optimal, --smallest and --engine duckdb.")
+    if engine == "duckdb":
+        options |= {**reading, **({"test": test} if test else {})}
+        tree = _learn_in_duckdb(data, target, task, options)
+        show_and_save(tree, output)
+        _say(_choices(tree))
+        return
+
+    examples = read_examples(data, target, task=task, **reading)
+    _say(column_summary(examples))
+    test_rows: Any = _fraction_or_path(test)
+    if isinstance(test_rows, float):
+        examples, test_rows = hold_out(examples, test_rows, _seed(options, optimal or smallest))
+    if optimal or smallest:
+        tree, summary = _search(examples, optimal, options)
+    else:
+        _require_taken(lt.learn, options, "without --optimal, --smallest or --engine duckdb")
+        tree = lt.learn(examples, **options, **reading)
+        summary = _choices(tree)
+    if isinstance(test_rows, str):
+        tested = [tree.schema[name] for name in tree.tested]
+        test_rows = read_labelled(tested, tree.schema.target, test_rows, **reading)
+    show_and_save(tree, output)
+    _say(summary)
+    if test_rows is not None:
+        print(f"\n{_error_report(tree, test_rows)}")
+
+
+def _say(line: str) -> None:
+    sys.stdout.flush()
+    print(line, file=sys.stderr)
+
+
+def _fraction_or_path(text: str | None) -> float | str | None:
+    try:
+        return text if text is None or Path(text).is_file() else float(text)
+    except ValueError:
+        return text
+
+
+def _seed(options: dict[str, Any], is_only_for_test: bool) -> int:
+    seed: int = options.pop("seed", 0) if is_only_for_test else options.get("seed", 0)
+    return abs(seed)
+
+
+def _require_taken(function: Callable[..., Any], options: dict[str, Any], when: str) -> None:
+    for name in options.keys() - inspect.signature(function).parameters.keys():
+        raise OptionError(f"--{name.replace('_', '-')} does not apply {when}.")
+
+
+def _learn_in_duckdb(data: str, target: str | None, task: str, options: dict[str, Any]) -> Tree:
+    _require_taken(lt.learn_sql, options, "with --engine duckdb")
+    try:
+        import duckdb
+    except ImportError:
+        raise OptionError("--engine duckdb needs DuckDB: pip install 'logictree[duckdb]'") from None
+    for role in {"categorical", "ignore"} & options.keys():
+        options[role] = ",".join(options[role]).split(",")
+    # DuckDB would otherwise keep what it has read of the files, until it fills most of memory.
+    with duckdb.connect(config={"memory_limit": "1GB"}) as connection:
+        connection.execute("SET enable_progress_bar = false")
+        return lt.learn_sql(connection, data, target, task=task, **options)
+
+
+def _search(examples: Examples, optimal: bool, options: dict[str, Any]) -> tuple[Tree, str]:
+    search: Any = lt.optimal_tree if optimal else lt.smallest_tree
+    _require_taken(search, options, "with --optimal" if optimal else "with --smallest")
+    if optimal and "max_depth" not in options:
+        raise OptionError("--optimal needs --max-depth, such as --max-depth 3.")
+    best = search(examples, **options)
+    proof = "proven best" if best.proven else "not proven best"
+    return best.tree, f"{_size(best.tree)}, {counted(best.errors, 'training error')}; {proof}."
+
+
+def _size(tree: Tree) -> str:
+    return f"{counted(len(tree.leaves), 'leaf', 'leaves')}, depth {tree.depth}"
+
+
+def _choices(tree: Tree) -> str:
+    """What was learned, and what `auto` stood for."""
+    record = tree.graph["learning"]
+    splits = f"{record['splits']} splits by {record['criterion'].replace('_', ' ')}"
+    splits += " with lookahead" * record["lookahead"]
+    pruning = "unpruned"
+    if "validation" in record:
+        error = _error_text(tree, record["development_error"])
+        pruning = f"{record['prune']} pruning by {record['validation']} (error {error})"
+    return f"{_size(tree)}; {record['task']}, {splits}, {pruning}."
+
+
+def _error_text(tree: Tree, error: float) -> str:
+    return amount_text(error) if tree.schema.is_regression else share_text(error)
+
+
+def _error_report(tree: Tree, test_rows: Examples) -> str:
+    test, leaves = lt.evaluate(tree, test_rows), [tree.nodes[leaf] for leaf in tree.leaves]
+    if tree.schema.is_regression:
+        loss = sum(leaf["rows"] * leaf["variance"] for leaf in leaves)
+    else:
+        loss = sum(leaf["rows"] - max(leaf["counts"]) for leaf in leaves)
+    training, record = loss / tree.nodes[0]["rows"], tree.graph.get("learning", {})
+    low, high = (_error_text(tree, end) for end in test.interval)
+    gap = test.error - training
+    lines = [
+        ("training error", training, counted(tree.nodes[0]["rows"], "row")),
+        ("development error", record.get("development_error"), record.get("validation")),
+        ("test error", test.error, f"{counted(test.rows, 'row')}, 95% interval {low} to {high}"),
+        ("gap", abs(gap), f"test {'below' if gap < 0 else 'above'} training"),
+    ]
+    heading = ["Errors are mean square errors."] * tree.schema.is_regression
+    return "\n".join(
+        heading
+        + [
+            f"{name:<18}{_error_text(tree, error):>9}  ({remark})"
+            for name, error, remark in lines
+            if error is not None
+        ]
+    )
