@@ -172,7 +172,8 @@ def test_classes_that_python_takes_for_equal_stay_apart():
 
 def test_comments_give_coverage_and_precision():
     rules = lt.parse_rules("if a then p if b and c then p else q")
-    data = {"a": [1, 0, 0, 0, 0], "b": [1, 1, 1, 1, 0], "c": [0, 1, 1, 1, 0], "y": list("ppqpq")}
+    cells = {"a": "10000", "b": "11110", "c": "01110"}
+    data = {name: [bit == "1" for bit in bits] for name, bits in cells.items()} | {"y": [*"ppqpq"]}
     assert str(lt.to_rules(rules, data=data)).splitlines()[-3:] == [
         "if b and c then p  # covers 3 rows (60%), precision 66.7%",
         "if a then p  # covers 1 row (20%), precision 100%",

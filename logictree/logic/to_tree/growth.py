@@ -1,5 +1,6 @@
 """Growing a tree from rules: choose a test, simplify the rules on each side of it, repeat."""
 
+from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
 from logictree.logic.budget import OutOfBudgetError
@@ -71,23 +72,29 @@ class _Grower:
         return self._grown[key]
 
     def _chain(self, undecided: _Undecided, region: int) -> Node | None:
-        """The tree for a plain list of tests, each on an attribute of its own, if that is left."""
+        """The tree for a plain list of tests, if that is what is left. It takes just one pass."""
         (rules, last), circuit, nodes = undecided, self._circuit, self._nodes
-        if last is None:
-            return None
         exits = [(wire, outcome) for wire, _, outcome in rules]
-        if len(rules) == 1:
-            exits = [(each, last) for each in circuit.alternatives(rules[0][0] ^ 1)]
+        if len(rules) == 1 and last is not None:
+            exits = [(wire, last) for wire in circuit.alternatives(rules[0][0] ^ 1)]
             last = rules[0][2]
-        tests: dict[int, tuple[int, float]] = {}
+        links, left = [], region
         for wire, outcome in exits:
-            if not (test := circuit.test(wire, region)) or test[0] in tests:
+            if not (test := circuit.test(wire, region)):
                 return None
-            tests[test[0]] = test[1], outcome
+            place, literal = test[0], test[1] & left
+            left ^= literal
+            if not (others := left & nodes.space.fields[place]):
+                last = outcome
+                break
+            if literal:
+                links.append((place, literal, outcome, others))
+        assert last is not None, "rules with no else cover every row"
         node = nodes.leaf(last)
-        for place, (literal, outcome) in reversed(tests.items()):
-            others = region & nodes.space.fields[place] ^ literal
-            node = nodes.split(place, [(literal, nodes.leaf(outcome)), (others, node)])
+        for place, group in groupby(reversed(links), key=lambda link: link[0]):
+            alike = list(group)
+            ways = [(literal, nodes.leaf(outcome)) for _, literal, outcome, _ in alike]
+            node = nodes.split(place, [*ways, (alike[0][3], node)])
         return node
 
     def _given(self, undecided: _Undecided, possible: int) -> _Undecided:
