@@ -187,20 +187,20 @@ class SetCondition(Condition):
             yield self | ~possible
 
     def _clauses(self) -> tuple[str, list[str]]:
-        inside, outside = self.values, (~self).values
-        if self.attribute.kind == "boolean" and len(inside) == 1:
+        inside, outside = self.members.bit_count(), (~self).members.bit_count()
+        if self.attribute.kind == "boolean" and inside == 1:
             name = name_text(self.attribute.name)
-            if inside[0] or (self.attribute.nullable and not self.missing):
-                return "or", [name if inside[0] else f"{name} = false"]
+            if True in self or (self.attribute.nullable and not self.missing):
+                return "or", [name if True in self else f"{name} = false"]
             return "and", [f"not {name}"]
         if self.attribute.open:
             negated = self.others
         else:
             # Saying where missing goes costs about as much as listing two more values.
             extra = 2 * self.attribute.nullable * (-1 if self.missing else 1)
-            negated = not outside or (bool(inside) and len(outside) + extra < len(inside))
+            negated = not outside or (bool(inside) and outside + extra < inside)
         return "and" if negated else "or", self._membership(
-            outside if negated else inside, negated=negated
+            (~self if negated else self).values, negated=negated
         )
 
 
