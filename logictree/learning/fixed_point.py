@@ -75,10 +75,14 @@ def _quotients(dividends: Unbounded, divisors: Unbounded, exponent: int) -> Floa
     return np.array(quotients, dtype=np.float64)
 
 
+def require_finite_squares(largest: float) -> None:
+    if largest > MAX_TARGET:
+        raise LimitError(f"A regression target must lie within ±{MAX_TARGET:g}. Rescale it.")
+
+
 def to_fixed_point(targets: Floats) -> tuple[FixedPoint, Ints]:
     """The scale, and each target's tally: 1, then its limbs."""
-    if np.abs(targets).max() > MAX_TARGET:
-        raise LimitError(f"A regression target must lie within ±{MAX_TARGET:g}. Rescale it.")
+    require_finite_squares(np.abs(targets).max())
     fraction, exponent = np.frexp(np.abs(targets))
     digits = np.ldexp(fraction, 53).astype(np.int64)
     exponent = exponent.astype(np.int64) - 53

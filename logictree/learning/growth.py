@@ -6,6 +6,7 @@ And a branch with no rows takes its parent's vote, which `finishing` sees to.
 """
 
 import heapq
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -33,9 +34,13 @@ class Rows(Protocol):
 
     def root(self) -> Level: ...
 
-    def points(self, splits: Splits) -> Floats: ...
+    def points(self, splits: Splits) -> Floats:
+        """The point that each route starts from; infinity for *missing*."""
 
-    def divide(self, level: Level, splits: Splits, wanted: Mask) -> tuple[Level, Mask]: ...
+    def divide(
+        self, level: Level, splits: Splits, wanted: Mask, *, so_far: Callable[[], Grown]
+    ) -> tuple[Level, Mask]:
+        """The next level, and which branches are in it: the wanted ones whose targets differ."""
 
 
 def grow(rows: Rows, search: SplitSearch) -> Grown:
@@ -44,6 +49,10 @@ def grow(rows: Rows, search: SplitSearch) -> Grown:
     root = level.tallies
     frontier = np.flatnonzero(search.may_split(root, depth=0) & _has_mixed_targets(search, root))
     made, points, size = [empty_splits(0, 0, root.shape[1])], [np.empty(0)], 1
+
+    def so_far() -> Grown:
+        return Grown(search, root, join_splits(made), np.concatenate(points))
+
     while len(frontier) and len(search.schema):
         depth = len(made) - 1
         if settings.lookahead is True and isinstance(rows, SortedRows):
@@ -54,9 +63,10 @@ def grow(rows: Rows, search: SplitSearch) -> Grown:
             splits = _gaining_enough(search, level, splits)
         made.append(splits._replace(node=frontier[splits.node]))
         points.append(rows.points(splits))
-        level, opened = rows.divide(level, splits, search.may_split(splits.tallies, depth + 1))
+        wanted = search.may_split(splits.tallies, depth + 1)
+        level, opened = rows.divide(level, splits, wanted, so_far=so_far)
         frontier, size = size + np.flatnonzero(opened), size + len(opened)
-    grown = Grown(search, root, join_splits(made), np.concatenate(points))
+    grown = so_far()
     return grown.only(_best_first(grown, settings.max_leaves)) if settings.max_leaves else grown
 
 

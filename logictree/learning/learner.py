@@ -43,9 +43,9 @@ def learn_tree(examples: Examples, settings: Settings, dev: Examples | float | N
         SplitSearch(schema, rows.scale, each, workers, examples.rows)
         for each in settings_to_try(schema, settings, examples.rows, has_dev=dev is not None)
     ]
-    validation: dict[str, Any] = {}
     if searches[0].settings.prune == "none" or examples.rows == 1:
         grown = grow(rows, searches[0])
+        record = learning_record(grown)
     elif dev is None:
         folds = min(settings.folds, examples.rows)
         fold_of = deal_folds(examples, folds, settings.seed)
@@ -57,12 +57,12 @@ def learn_tree(examples: Examples, settings: Settings, dev: Examples | float | N
             for fold in range(folds)
         ]
         grown, error = best_by_cross_validation(searches, trials, rows)
-        validation = {"validation": f"{folds}-fold cross-validation", "development_error": error}
+        record = learning_record(grown, f"{folds}-fold cross-validation", error)
     else:
         everything = partial(rows.subset, np.ones(examples.rows, dtype=np.bool_))
         grown, error = best_on_development(searches, Trial(everything, ScoredRows(schema, dev)))
-        validation = {"validation": "development rows", "development_error": error}
-    return finished_tree(grown, ScoredRows(schema, examples), learning_record(grown) | validation)
+        record = learning_record(grown, "development rows", error)
+    return finished_tree(grown, ScoredRows(schema, examples), record)
 
 
 def settings_to_try(schema: Schema, asked: Settings, rows: int, *, has_dev: bool) -> list[Settings]:
@@ -84,10 +84,12 @@ def settings_to_try(schema: Schema, asked: Settings, rows: int, *, has_dev: bool
     return tries
 
 
-def learning_record(grown: Grown) -> dict[str, Any]:
+def learning_record(grown: Grown, validation: str = "", error: float = 0) -> dict[str, Any]:
     """The settings that a tree came from, with `auto` settled. Threads change nothing."""
     record = asdict(grown.search.settings)
     del record["threads"]
+    if validation:
+        record |= {"validation": validation, "development_error": error}
     if grown.search.scale:
         return record | {"task": "regression", "criterion": "square_loss"}
     return record | {"task": "classification"}

@@ -76,7 +76,6 @@ class SortedRows:
         return self._level(self._entries, np.array([0, len(self._rows)]), tally[None, :])
 
     def points(self, splits: Splits) -> Floats:
-        """The point that each route starts from; infinity for *missing*."""
         points = np.empty(len(splits.route_entry))
         attributes = splits.attribute.repeat(np.diff(splits.first_route))
         rows = splits.route_entry >> ROW_SHIFT & ROW_MASK
@@ -87,9 +86,15 @@ class SortedRows:
         return points
 
     def divide(
-        self, level: Level, splits: Splits, wanted: Mask, *, keep_level: bool = False
+        self,
+        level: Level,
+        splits: Splits,
+        wanted: Mask,
+        *,
+        so_far: object = None,
+        keep_level: bool = False,
     ) -> tuple[Level, Mask]:
-        """The next level, and which branches are in it: the wanted ones whose targets differ."""
+        """The next level takes this one's memory, unless `keep_level`. Rows know their nodes."""
         mixed = np.full(len(wanted), self.scale is None)
         runner(_follow_routes, int(level.starts[0, -1]))(
             level, splits, self._numbers, self._branch_of, np.full(len(wanted), np.nan), mixed

@@ -12,6 +12,7 @@ from logictree.learning.held_out import Scored
 from logictree.learning.level import Floats
 from logictree.learning.pruning import PruningSequence, pruning_sequence
 from logictree.learning.search import SplitSearch
+from logictree.model.errors import DataError
 from logictree.model.progress import progress
 
 
@@ -93,6 +94,8 @@ def _try(search: SplitSearch, trial: Trial) -> _Tried:
         return np.concatenate([[0], by_step.cumsum()])
 
     leaves = lost_by_each_tree(grown.widths - 1.0)
+    if not rows:
+        raise DataError("No development rows were held out. Give a larger fraction.")
     return _Tried(
         grown, sequence, full_loss + lost_by_each_tree(benefits), 1 + leaves[-1] - leaves, rows
     )

@@ -1,0 +1,184 @@
+"""The greedy learner, fed with an engine's counts in place of rows."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from logictree.learning.attributes import ordered_attribute, vote
+from logictree.learning.finishing import finished_tree
+from logictree.learning.fixed_point import FixedPoint, require_finite_squares
+from logictree.learning.growth import grow
+from logictree.learning.in_engine import survey
+from logictree.learning.in_engine.counted_rows import CountedRows, Counts
+from logictree.learning.in_engine.engines import Engine, double
+from logictree.learning.in_engine.survey import Field
+from logictree.learning.learner import learning_record, settings_to_try
+from logictree.learning.search import SplitSearch
+from logictree.learning.selection import Trial, best_on_development
+from logictree.learning.settings import Settings
+from logictree.learning.workers import Workers
+from logictree.model.errors import DataError, OptionError, counted, note
+from logictree.model.limits import FEW_CLASSES, NAMING_ROWS
+from logictree.model.schema import Attribute, Schema
+from logictree.model.tree import Tree
+from logictree.model.values import name_text
+
+# Unless told otherwise, a table up to this size tries every threshold, and a larger one has bins.
+ROWS_FOR_EVERY_THRESHOLD, USUAL_BINS = 100_000, 64
+USUAL_DEVELOPMENT_SHARE = 0.2
+
+
+def learn_in_engine(
+    engine: Engine,
+    relation: str,
+    target: str | None,
+    settings: Settings,
+    *,
+    task: str,
+    dev: float | None,
+    max_bins: int | None,
+    categorical: Sequence[str],
+    ignore: Sequence[str],
+) -> Tree:
+    inputs, answers = _chosen_fields(engine, relation, target, categorical, ignore)
+    everything = relation
+    relation = f"(SELECT * FROM {relation} WHERE {answers.value(engine)} IS NOT NULL)"
+    rows, distinct_rows = survey.measure(engine, relation, [*inputs, answers])
+    _note_unanswered(engine, everything, answers, rows)
+    _settle_task(engine, relation, answers, task)
+    inputs = _worth_using(engine, relation, inputs, rows)
+    survey.list_values(
+        engine, relation, [each for each in (*inputs, answers) if not each.is_ordered]
+    )
+    bins = max_bins or (rows if rows <= ROWS_FOR_EVERY_THRESHOLD else USUAL_BINS)
+    ordered = [each for each in inputs if each.is_ordered and rows > bins]
+    survey.count_exactly(engine, relation, ordered, near=bins)
+    survey.choose_cuts(engine, relation, [each for each in ordered if each.distinct > bins], bins)
+
+    points = [f"{each.point(engine)} AS c{index}" for index, each in enumerate(inputs)]
+    relation = f"(SELECT {', '.join(points)}, {answers.point(engine)} AS y, 1 AS w FROM {relation})"
+    scale = _scale(answers) if answers.is_ordered else None
+    training = CountedRows(engine, relation, inputs, len(answers.texts), scale)
+    schema = Schema(
+        tuple(_attribute(each, index, training.root_counts) for index, each in enumerate(inputs)),
+        Attribute(answers.name, answers.kind, tuple(answers.texts)),
+    )
+    workers = Workers(settings.threads)
+    tries = settings_to_try(schema, settings, rows, has_dev=dev is not None)
+    searches = [SplitSearch(schema, scale, each, workers, 0) for each in tries]
+    if tries[0].prune == "none":
+        grown = grow(training, searches[0])
+        return finished_tree(grown, training, learning_record(grown))
+    share = USUAL_DEVELOPMENT_SHARE if dev is None else dev
+    training, held_out = _parted(training, share, settings.seed, distinct_rows < rows / 2)
+    grown, error = best_on_development(searches, Trial(lambda: training, held_out))
+    return finished_tree(grown, training, learning_record(grown, "development rows", error))
+
+
+def _chosen_fields(
+    engine: Engine,
+    relation: str,
+    target: str | None,
+    categorical: Sequence[str],
+    ignore: Sequence[str],
+) -> tuple[list[Field], Field]:
+    fields = survey.fields_of(engine, relation)
+    for name in categorical:
+        each = survey.named(fields, name)
+        each.kind, each.is_forced = "boolean" if each.kind == "boolean" else "category", True
+    ignored = {survey.named(fields, name).name for name in ignore}
+    used = [each for each in fields.values() if each.name not in ignored]
+    answers = survey.named(fields, target) if target is not None else (used or [None])[-1]
+    if answers is None or answers.name in ignored:
+        raise OptionError("The target cannot be ignored.")
+    return [each for each in used if each is not answers], answers
+
+
+def _note_unanswered(engine: Engine, relation: str, answers: Field, rows: int) -> None:
+    name = name_text(answers.name)
+    if rows == 0:
+        raise DataError(f"The table has no rows with a value for the target {name}.")
+    if unanswered := engine.rows(f"SELECT count(*) FROM {relation}")[0][0] - rows:
+        note(f"{counted(unanswered, 'row')} with no value for the target {name}, left out.")
+
+
+def _settle_task(engine: Engine, relation: str, answers: Field, task: str) -> None:
+    """As in memory, a few whole numbers are classes, and other numbers are quantities."""
+    if task == "auto" and answers.kind == "number" and answers.is_whole:
+        survey.count_exactly(engine, relation, [answers], near=FEW_CLASSES)
+        task = "classification" if answers.distinct <= FEW_CLASSES else task
+    if task == "classification" and answers.is_ordered:
+        answers.kind = "category"
+    if answers.kind == "date" or (task == "regression" and answers.kind != "number"):
+        raise DataError(
+            f"The target {name_text(answers.name)} is a {answers.kind}, and regression needs "
+            "numbers. Name another column with --target, or use --task classification."
+        )
+
+
+def _worth_using(engine: Engine, relation: str, inputs: list[Field], rows: int) -> list[Field]:
+    """The inputs without those that are empty, or that only name the rows."""
+    texts = [each for each in inputs if each.kind == "category" and not each.is_forced]
+    survey.count_exactly(engine, relation, texts, near=rows)
+    kept = []
+    for each in inputs:
+        if not each.present:
+            note(f"{name_text(each.name)} has no values, so it is left out.")
+        elif each in texts and each.distinct == each.present >= max(NAMING_ROWS, 0.9 * rows):
+            note(f"{name_text(each.name)} is different in every row, so it is left out.")
+        else:
+            kept.append(each)
+    if not kept:
+        raise DataError("The table has no column to learn from besides its target.")
+    return kept
+
+
+def _scale(answers: Field) -> FixedPoint:
+    """Engines sum 64-bit integers, so targets keep 61 bits below the largest one's first."""
+    largest = max(-answers.least, answers.greatest)
+    require_finite_squares(largest)
+    exponent = max(math.frexp(largest)[1] - 61, -1074)
+    return FixedPoint(math.floor(Fraction(answers.least) / Fraction(2) ** exponent), exponent, 2)
+
+
+def _attribute(each: Field, index: int, root: Counts) -> Attribute:
+    own = root.attribute == index
+    values, rows = root.value[own], root.amounts[own, 0]
+    present = values < np.inf
+    nullable, values, rows = not present.all(), values[present], rows[present]
+    if not each.is_ordered:
+        listed = tuple(each.texts)
+        default = listed[vote(np.bincount(values.astype(np.intp), rows))]
+        return Attribute(each.name, each.kind, listed, nullable=nullable, default=default)
+    median = values[np.searchsorted(rows.cumsum(), (rows.sum() + 1) // 2)]
+    if each.cuts:
+        median = min([*each.cuts, each.greatest][int(median)], each.greatest)
+    return ordered_attribute(each.name, each.kind, nullable, median)
+
+
+def _parted(
+    rows: CountedRows, share: float, seed: int, mostly_repeats: bool
+) -> tuple[CountedRows, CountedRows]:
+    """Training and development rows, by a hash of each row's cells.
+
+    A hash would keep all copies of a row on one side. Where most rows are copies, they are
+    counted first, and each count is shared out.
+    """
+    cells = ", ".join([*(f"c{index}" for index in range(len(rows.inputs))), "y"])
+    relation = rows.relation
+    if mostly_repeats:
+        relation = f"(SELECT {cells}, count(*) AS w FROM {relation} GROUP BY {cells})"
+    digest = rows.engine.row_hash.format(f"{cells}, {seed}")
+    chance = f"({digest} & 1048575) / {double(1 << 20)}"
+    held = f"CAST(floor(w * {double(share)} + {chance}) AS BIGINT)"
+    training, held_out = (
+        replace(
+            rows,
+            relation=f"(SELECT * FROM (SELECT {cells}, {part} AS w FROM {relation}) WHERE w > 0)",
+        )
+        for part in (f"w - {held}", held)
+    )
+    return training, held_out
