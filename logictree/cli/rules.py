@@ -123,8 +123,5 @@ def parse(
         raise OptionError("--splits and --time-limit apply only with --smallest.")
     tree = lt.to_tree(read_model(model, formula), max_nodes=max_nodes)
     if smallest:
-        best = lt.smallest_tree(tree, **search)
-        tree = best.tree
-        if not best.proven:
-            note("The tree is the smallest found in the time, but not proven the smallest.")
+        tree = lt.smallest_tree(tree, **search).tree
     show_and_save(tree, outputs)

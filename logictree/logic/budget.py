@@ -13,6 +13,7 @@ class Budget:
 
     def __init__(self, steps: float, seconds: float = math.inf) -> None:
         self.steps = steps
+        self.spent = 0.0
         self._deadline = time.thread_time() + seconds
         self._next_look = steps
         self._whole: Budget | None = None
@@ -35,6 +36,7 @@ class Budget:
         if self._whole is not None:
             self._whole.spend(steps)
         self.steps -= steps
+        self.spent += steps
         if self.steps < self._next_look:
             if self.steps < 0 or self.is_late:
                 self._next_look = math.inf

@@ -18,13 +18,7 @@ def path_rules(tree: Tree, use_else: bool = True) -> RuleSet:
 
     With `use_else`, the outcome with the longest DNF is the `else`.
     """
-    outcomes = node_labels(tree, "outcome")
-    dnfs: dict[float, list[Term]] = {}
-    leaves = set(tree.leaves)
-    for node, region in regions(tree):
-        if node in leaves:
-            term = tuple(test for test in region.values() if not test.is_full)
-            dnfs.setdefault(outcome_point(tree.schema, outcomes[node]), []).append(term)
+    dnfs = path_terms(tree)
     otherwise = None
     if use_else:
         otherwise = max(
@@ -33,6 +27,17 @@ def path_rules(tree: Tree, use_else: bool = True) -> RuleSet:
         del dnfs[otherwise]
     terms = [(term, point) for point in sorted(dnfs) for term in dnfs[point]]
     return rules_of(tree.schema, terms, otherwise)
+
+
+def path_terms(tree: Tree) -> dict[float, list[Term]]:
+    """The paths to each outcome, by its point."""
+    outcomes, leaves = node_labels(tree, "outcome"), set(tree.leaves)
+    dnfs: dict[float, list[Term]] = {}
+    for node, region in regions(tree):
+        if node in leaves:
+            term = tuple(test for test in region.values() if not test.is_full)
+            dnfs.setdefault(outcome_point(tree.schema, outcomes[node]), []).append(term)
+    return dnfs
 
 
 def rules_of(

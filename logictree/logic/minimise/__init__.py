@@ -7,18 +7,18 @@ and on proving that none is shorter.
 from logictree.logic.budget import Budget
 from logictree.logic.minimise.exact import Found, needs_more_terms, shortest_cover
 from logictree.logic.minimise.greedy import cost, first_cover, refined
-from logictree.logic.minimise.survey import surveyed
+from logictree.logic.minimise.survey import is_too_large, surveyed
 from logictree.logic.minimise.territory import Territory
 from logictree.logic.minimise.wording import plainest
-from logictree.logic.paths import Term, outcome_at, outcome_point, rules_of
+from logictree.logic.paths import Term, outcome_at, outcome_point, path_rules, path_terms, rules_of
 from logictree.model.errors import LimitError, note
 from logictree.model.rules import RuleSet
-from logictree.model.tree import Model
+from logictree.model.tree import Model, Tree
 from logictree.model.values import Outcome, value_text
 
 DEFAULT_TIME_LIMIT = 10.0
 # About half of what an ordinary machine does, so that the count ends the search, not the clock.
-STEPS_PER_SECOND = 1_500_000
+STEPS_PER_SECOND = 1_200_000
 _FAILED_PROOFS = 2
 
 
@@ -26,17 +26,15 @@ class _Budgets:
     """A short time limit cuts the search short, but not the work that any answer needs."""
 
     def __init__(self, time_limit: float) -> None:
-        self._ample = max(time_limit, DEFAULT_TIME_LIMIT)
+        ample = max(time_limit, DEFAULT_TIME_LIMIT)
         self._time_limit = time_limit
+        self.survey = Budget(ample * STEPS_PER_SECOND)
+        self.needed = Budget(3 * ample * STEPS_PER_SECOND, 4 * ample)
 
-    def for_survey(self) -> Budget:
-        return Budget(self._ample * STEPS_PER_SECOND, 2 * self._ample)
-
-    def for_primes(self) -> Budget:
-        return Budget(3 * self._ample * STEPS_PER_SECOND, 4 * self._ample)
-
-    def for_search(self) -> Budget:
-        return Budget(self._time_limit * STEPS_PER_SECOND, self._time_limit)
+    def search(self) -> Budget:
+        """What the time limit leaves after the work so far."""
+        steps = self._time_limit * STEPS_PER_SECOND - self.needed.spent
+        return Budget(steps, self._time_limit)
 
 
 def minimal_rules(
@@ -46,16 +44,18 @@ def minimal_rules(
 
     With `use_else`, the outcome whose rules would be longest is the `else`.
     """
+    if isinstance(model, Tree) and is_too_large(model):
+        note("The tree is too large to minimise, so there is one rule for each leaf.")
+        return path_rules(model, use_else)
     budgets = _Budgets(time_limit)
     space, territories, wording = surveyed(
-        model, budgets.for_survey(), lambda lacking: len(lacking) <= use_else
+        model, budgets.survey, lambda lacking: len(lacking) <= use_else
     )
     vast = [outcome for outcome, territory in territories.items() if territory.cubes is None]
     if len(vast) > use_else:
         raise _too_long(model, vast, time_limit, else_would_help=len(vast) == 1)
-    needed, search = budgets.for_primes(), budgets.for_search()
     known = {outcome: each for outcome, each in territories.items() if outcome not in vast}
-    found = _shortest_covers(known, needed, search, spare_one=use_else and not vast)
+    found = _shortest_covers(known, budgets, spare_one=use_else and not vast)
     costs = {outcome: cost(space, each.cover) for outcome, each in found.items()}
     otherwise, proven = None, True
     if use_else:
@@ -63,15 +63,15 @@ def minimal_rules(
         least = found.pop(otherwise, Found([])).least
         longest = max((costs[outcome] for outcome in found), default=(0, 0))
         proven = least >= longest or (
-            bool(vast) and needs_more_terms(territories[otherwise], longest[0], search)
+            bool(vast) and needs_more_terms(territories[otherwise], longest[0], budgets.search())
         )
     proven &= all(each.least == costs[outcome] for outcome, each in found.items())
     cubes = [
         (cube, outcome)
         for outcome in sorted(found)
-        for cube in plainest(territories[outcome], found[outcome].cover, needed)
+        for cube in plainest(territories[outcome], found[outcome].cover, budgets.needed)
     ]
-    _note_if_cut_short(needed)
+    _note_if_cut_short(budgets.needed)
     cubes.sort(key=lambda rule: wording.rank(rule[0]))
     terms = [(wording.term(cube), outcome) for cube, outcome in cubes]
     return rules_of(model.schema, terms, otherwise, proven)
@@ -82,25 +82,26 @@ def outcome_dnf(
 ) -> list[Term]:
     """The terms of a shortest DNF for the rows that get one outcome."""
     budgets, point = _Budgets(time_limit), outcome_point(model.schema, outcome)
-    _, territories, wording = surveyed(
-        model, budgets.for_survey(), lambda lacking: point not in lacking
-    )
+    if isinstance(model, Tree) and is_too_large(model):
+        return path_terms(model).get(point, [])
+    _, territories, wording = surveyed(model, budgets.survey, lambda lacking: point not in lacking)
     if point not in territories:
         return []
-    territory, needed = territories[point], budgets.for_primes()
+    territory = territories[point]
     if territory.cubes is None:
         raise _too_long(model, [point], time_limit, else_would_help=False)
-    found = _shortest_covers({point: territory}, needed, budgets.for_search(), spare_one=False)
-    cover = plainest(territory, found[point].cover, needed)
-    _note_if_cut_short(needed)
+    found = _shortest_covers({point: territory}, budgets, spare_one=False)
+    cover = plainest(territory, found[point].cover, budgets.needed)
+    _note_if_cut_short(budgets.needed)
     return [wording.term(cube) for cube in sorted(cover, key=wording.rank)]
 
 
 def _shortest_covers(
-    territories: dict[float, Territory], needed: Budget, search: Budget, *, spare_one: bool
+    territories: dict[float, Territory], budgets: _Budgets, *, spare_one: bool
 ) -> dict[float, Found]:
     """Each outcome's cover, easiest first. One that is surely the longest may be spared."""
-    covers = {outcome: first_cover(each, needed) for outcome, each in territories.items()}
+    covers = {outcome: first_cover(each, budgets.needed) for outcome, each in territories.items()}
+    search = budgets.search()
     found: dict[float, Found] = {}
     cubes_left, failures, longest = sum(map(len, covers.values())), 0, 0
     for outcome in sorted(covers, key=lambda outcome: len(covers[outcome])):

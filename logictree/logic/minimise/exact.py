@@ -35,7 +35,7 @@ def shortest_cover(space: Space, cover: list[int], budget: Budget) -> Found:
     """A cover no longer than the one given, and the shortest if the budget allows."""
     found = Found(cover)
     with suppress(OutOfBudgetError):
-        primes = all_primes(space, cover, budget.share(0.5))
+        primes = all_primes(space, cover, budget.share(0.7))
         index = CubeIndex(
             space, sorted(primes, key=lambda cube: (space.cost(cube), -cube.bit_count()))
         )

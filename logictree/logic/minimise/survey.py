@@ -14,11 +14,11 @@ from logictree.logic.minimise.territory import Fenced, Territory, Unfenced
 from logictree.logic.minimise.wording import Wording
 from logictree.logic.paths import outcome_point
 from logictree.logic.to_tree import leaf_cubes
-from logictree.model.errors import LimitError
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, Tree, branches
 
-MAX_LEAVES_TIMES_CELLS = 2_000_000_000
+MAX_BITS = 2_000_000_000
+_STEPS_FOR_A_SHORT_DNF = 300_000
 
 
 class Survey(NamedTuple):
@@ -35,13 +35,14 @@ def surveyed(model: Model, budget: Budget, can_lack: Callable[[list[float]], boo
     return _of_rules(model, budget, can_lack)
 
 
+def is_too_large(tree: Tree) -> bool:
+    """Whether a bit for each leaf with each cell and each outcome would take too much memory."""
+    outcomes = {tree.nodes[leaf]["outcome"] for leaf in tree.leaves}
+    return len(tree.leaves) * (Space(tree).everything.bit_length() + len(outcomes)) > MAX_BITS
+
+
 def _of_tree(tree: Tree) -> Survey:
     space = Space(tree)
-    if len(tree.leaves) * space.everything.bit_length() > MAX_LEAVES_TIMES_CELLS:
-        raise LimitError(
-            "The tree is too large to minimise: its leaves times its thresholds and categories "
-            f'are past the limit of {MAX_LEAVES_TIMES_CELLS:,}. Use form="paths" (--form paths).'
-        )
     leaves, paths, rows = [], [], []
     pending: list[tuple[int, int, list[int]]] = [(0, space.everything, [])]
     while pending:
@@ -50,7 +51,8 @@ def _of_tree(tree: Tree) -> Survey:
             place, literal = space.literal(test)
             longer = path if place in path else [*path, place]
             pending.append((child, space.narrowed(cube, place, literal), longer))
-        if "outcome" in (labels := tree.nodes[node]) and not tree[node]:
+        if not tree[node]:
+            labels = tree.nodes[node]
             leaves.append((cube, outcome_point(tree.schema, labels["outcome"])))
             paths.append(path)
             rows.append(labels.get("rows", 0))
@@ -74,7 +76,7 @@ def _of_rules(rule_set: RuleSet, budget: Budget, can_lack: Callable[[list[float]
         return [outcome for outcome in outcomes if outcome not in dnfs]
 
     pieces = None
-    if lacking := multiply_out(budget.share(0.03)):
+    if lacking := multiply_out(Budget(_STEPS_FOR_A_SHORT_DNF)):
         with suppress(OutOfBudgetError):
             pieces = leaf_cubes(rule_set, space, budget.share(0.3 if can_lack(lacking) else 0.7))
         if pieces is None and not can_lack(lacking):

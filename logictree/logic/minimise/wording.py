@@ -17,16 +17,22 @@ def plainest(territory: Territory, cover: list[int], budget: Budget) -> list[int
     while True:
         before = list(cover)
         for number, duty in duties(space, cover, budget):
-            for place, literal in space.literals(cover[number]) if duty else ():
+            if not duty:
+                cover[number] = 0
+                continue
+            for place, literal in space.literals(cover[number]):
                 plain = _plainest_literal(space, place, literal, duty & literal)
                 cover[number] = space.narrowed(cover[number], place, plain)
         # A narrower condition can make another needless, unless the cover was the shortest.
-        looser = list(cover)
+        narrowed = set(cover) - set(before)
+        looser = cover = [cube for cube in cover if cube]
         with suppress(OutOfBudgetError):
-            for number, cube in enumerate(cover):
-                if cube != before[number]:
-                    order = [place for place, _ in space.literals(cube)]
-                    looser[number] = territory.loosened(cube, order, budget)
+            looser = [
+                territory.loosened(cube, list(dict(space.literals(cube))), budget)
+                if cube in narrowed
+                else cube
+                for cube in cover
+            ]
         if looser == cover:
             return cover
         cover = irredundant(space, looser, budget)
