@@ -34,6 +34,8 @@ _NAMED = [
 ]
 # As in POSIX, a two-digit year from 69 up is in the 1900s.
 _CENTURY_PIVOT = 69
+# Longer text is no date, and could make the patterns slow.
+_LONGEST_DATE = 80
 
 
 def day_in(text: str, order: str) -> float | None:
@@ -44,6 +46,8 @@ def day_in(text: str, order: str) -> float | None:
     >>> day_in("02/01/1970", "dmy"), day_in("02/01/1970", "mdy"), day_in("2 Jan 1970", "mdy")
     (1.0, 31.0, 1.0)
     """
+    if len(text) > _LONGEST_DATE:
+        return None
     parts = _year_month_day(_TIME.sub("", text) if ":" in text else text, order)
     if parts is None:
         return None

@@ -63,7 +63,7 @@ class _Reader:
         """Chunks taken from the text, which other threads are trying to read in bulk."""
         self.opened = io.StringIO()
         """What remains of a chunk that a quoted cell has run on into."""
-        top = list(islice(text, SAMPLE_ROWS))
+        top = list(islice(text, SAMPLE_ROWS + len(self.skipped)))
         if top:
             top[0] = top[0].removeprefix("\ufeff")
             if "\0" in top[0].rstrip(PADDING):
@@ -155,7 +155,7 @@ class _Reader:
                     f"out with --skip-lines {line}."
                 ) from error
             # A table of one column writes a missing cell as "", to tell it from a blank line.
-            if "".join(cells).strip(PADDING) or (line > 1 and taken[0].strip() == '""'):
+            if "".join(cells).strip(PADDING) or taken[0].strip() == '""':
                 yield Record(line, cells)
 
     def _require_closed_quotes(self, record: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,10 +11,16 @@ from logictree.model.errors import DataError, LimitError, OptionError, counted, 
 from logictree.model.limits import MAX_CATEGORIES, MAX_CLASSES, MAX_INTEGER
 from logictree.model.values import name_text
 from logictree.tables.cells import CellReader
-from logictree.tables.inference import FEW_NUMBERS, categories, inferred_column, numeric_column
+from logictree.tables.inference import (
+    FEW_NUMBERS,
+    categories,
+    inferred_column,
+    looks_like_text,
+    numeric_column,
+)
 from logictree.tables.memory import encode_numbers
 from logictree.tables.options import Options
-from logictree.tables.raw import RawColumn, RawTable
+from logictree.tables.raw import Codes, RawColumn, RawTable
 
 TASKS = ("auto", "classification", "regression")
 NAMING_ROWS = 10
@@ -33,6 +40,8 @@ def examples_of(table: RawTable, target: str | None, task: str, options: Options
     target_at = used[-1] if target is None else table.position(target)
     if target_at not in used:
         raise OptionError(f"{name_text(table.names[target_at])} cannot be both target and ignored.")
+    if not table.names[target_at]:
+        raise DataError(f"Column {target_at + 1} would be the target, but it has no name.")
     for at in used:
         if table.names[at] and len(alike := table.positions(table.names[at])) > 1:
             raise table.repeated_name_error(alike)
@@ -142,6 +151,14 @@ def _input(
     if not name:
         _leave_out_unnamed(reader, table, at, raw)
         return None
+    if role is None and raw.plain is None:
+        # A long column of names is dropped before its cells are read one by one.
+        codes, cells = raw.encode()
+        raw = replace(raw, encode=lambda: (codes, cells))
+        is_long = len(cells) > MAX_CATEGORIES
+        if is_long and _never_repeats(codes, len(cells)) and looks_like_text(cells, table):
+            _note_names_rows(name)
+            return None
     column: Column
     if role == "categorical":
         column = categories(reader, reader.distinct(name, raw, table))
@@ -152,11 +169,9 @@ def _input(
         return None
     if isinstance(column, OrderedColumn):
         return column
-    if role is None and _names_each_row(column):
-        note(
-            f"{name_text(name)} is different in every row, like a name or an ID, so it is left "
-            "out. Keep it with --categorical."
-        )
+    is_text = role is None and isinstance(column.values[-1], str)
+    if is_text and _never_repeats(column.cells, len(column.values)):
+        _note_names_rows(name)
         return None
     if len(column.values) > MAX_CATEGORIES:
         raise LimitError(
@@ -183,12 +198,16 @@ def _is_empty(column: Column) -> bool:
     return bool(np.isnan(column.cells[0]) and column.blank.all())
 
 
-def _names_each_row(column: CategoryColumn) -> bool:
-    """Whether text never repeats, in a column where hardly any cell is blank."""
-    distinct, rows = len(column.values), len(column.cells)
-    if distinct < max(NAMING_ROWS, 0.9 * rows) or not isinstance(column.values[-1], str):
-        return False
-    return distinct == rows - int(column.blank.sum())
+def _never_repeats(codes: Codes, distinct: int) -> bool:
+    """Whether no cell repeats, in a column of enough rows where hardly any is blank."""
+    return max(NAMING_ROWS, 0.9 * len(codes)) <= distinct == np.count_nonzero(codes >= 0)
+
+
+def _note_names_rows(name: str) -> None:
+    note(
+        f"{name_text(name)} is different in every row, like a name or an ID, so it is left out. "
+        "Keep it with --categorical."
+    )
 
 
 def column_summary(examples: Examples) -> str:

@@ -1,10 +1,12 @@
 """Deciding a column's kind from its cells, where no model says what it is."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn
-from logictree.model.errors import note
+from logictree.model.errors import counted, note
 from logictree.model.limits import MAX_CATEGORIES
 from logictree.model.values import Category, name_text, plain_text
 from logictree.tables.cells import (
@@ -17,8 +19,8 @@ from logictree.tables.cells import (
     shared_unit,
 )
 from logictree.tables.conventions import DATES, NUMBERS
-from logictree.tables.numbers import is_zero_led
-from logictree.tables.raw import Cell, Distinct, RawColumn, RawTable, loose, positions_by_key
+from logictree.tables.numbers import is_zero_led, without_unit
+from logictree.tables.raw import Cell, Distinct, RawColumn, RawTable, loose, positions_by_key, tidy
 
 FEW_NUMBERS = 20
 """Up to this many distinct whole numbers may well be labels rather than amounts."""
@@ -35,7 +37,7 @@ def inferred_column(reader: CellReader, name: str, raw: RawColumn, table: RawTab
             _note_times(name)
         return reader.plain(name, raw)
     column = reader.distinct(name, raw, table)
-    if raw.kind == "category" or _is_plainly_text(reader, column):
+    if raw.kind == "category" or _is_plainly_text(column):
         return categories(reader, column)
     if flags := _booleans(reader, column):
         return flags
@@ -105,14 +107,25 @@ def _merged(reader: CellReader, column: Distinct, values: list[Category]) -> lis
     return merged
 
 
-def _is_plainly_text(reader: CellReader, column: Distinct) -> bool:
+def looks_like_text(cells: Sequence[Any], table: RawTable) -> bool:
+    """Whether a glance at many distinct cells finds only words or codes, and no quantities."""
+    glance = cells[:: 1 + len(cells) // _GLANCE_CELLS]
+    if not all(isinstance(cell, str) for cell in glance):
+        return False
+    if table.typed:
+        return True
+    texts = [tidy(cell) for cell in glance]
+    amounts = NUMBERS.readings([without_unit(text)[0] for text in texts if not is_zero_led(text)])
+    readings = [*amounts.values(), *DATES.readings(texts).values()]
+    is_code = any(is_zero_led(text) and text.isdigit() for text in texts)
+    return is_code or all(point is None for reading in readings for point in reading)
+
+
+def _is_plainly_text(column: Distinct) -> bool:
     """Spares parsing every cell of a typed column of text, or of a long one of names."""
     if column.table.typed:
         return all(isinstance(cell, str) for cell in column.cells)
-    if len(column.cells) <= MAX_CATEGORIES:
-        return False
-    glance = replace(column, cells=column.cells[:: len(column.cells) // _GLANCE_CELLS])
-    return not any(reader.parse(glance, each, any_unit=True).found for each in (NUMBERS, DATES))
+    return len(column.cells) > MAX_CATEGORIES and looks_like_text(column.cells, column.table)
 
 
 def _booleans(reader: CellReader, column: Distinct) -> CategoryColumn | None:
@@ -159,8 +172,8 @@ def _refuse_strays(column: Distinct, parsed: Parsed) -> None:
         kind = parsed.notation.kind
         raise column.fault(
             parsed.words,
-            f"is not a {kind}, though {rows:,} other cells are. Mend it, read it as a blank with "
-            "--missing, or read the column as text with --categorical.",
+            f"is not a {kind}, unlike {counted(rows, 'other cell')}. Mend it, read it as a blank "
+            "with --missing, or read the column as text with --categorical.",
         )
 
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Container, Sequence
+from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from logictree.model.errors import DataError, counted
@@ -18,7 +19,7 @@ SAMPLE_ROWS = 1_000
 _LAYOUT_ROWS = 50
 _TOTAL = re.compile(
     r"(?:grand |sub-?)?(?:totals?|totale|totaal|sum|summe|gesamt|average|mean|合計|合计|итого)"
-    r"(?:\s*[:(].*| general| result)?",
+    r"(?: ?[:(].*| general| result)?",
     re.IGNORECASE,
 )
 _BRACKETED = re.compile(r"\(.*\)|\[.*\]")
@@ -62,7 +63,7 @@ def _header_index(top: Sequence[Record], kept_lines: Container[int]) -> int:
         # A dataframe leaves the first name blank, over its row labels.
         if top[at].line in kept_lines or (is_blank(top[at].cells[0]) and len(cells) == width - 1):
             return False
-        is_detail = len(cells) <= 2 and cells[0].endswith(":") and not cells[-1].endswith(":")
+        is_detail = len(cells) in (1, 2) and cells[0].endswith(":") and not cells[-1].endswith(":")
         is_set_off = at < gap and max(map(len, filled[at:gap])) < len(filled[gap])
         return 2 * len(cells) <= width or is_detail or is_set_off
 
@@ -84,6 +85,7 @@ class Layout:
         unit: str,
         usual_decimal: str | None,
     ) -> None:
+        top = list(dropwhile(lambda record: not _filled(record), top))
         if not top:
             raise DataError(f"{source} is empty.")
         self.source, self.options, self.unit = source, options, unit
@@ -190,9 +192,22 @@ class Layout:
             )
         else:
             bare = len(figures) >= max(2, len(filled) - 1) or figures == filled
-            is_total = has_blanks and bare and all(map(is_sum, figures))
+            # Adding up a long column is slow, so the figures must first stand out by their size.
+            is_total = (
+                has_blanks
+                and bare
+                and 2 * sum(self._outgrows_first_rows(last, at) for at in figures) >= len(figures)
+                and all(map(is_sum, figures))
+            )
         if is_total:
             raise self._not_data(last.line, "a row of totals", [texts[at] for at in filled])
+
+    def _outgrows_first_rows(self, record: Record, at: int) -> bool:
+        def size(row: Record) -> float:
+            return max(map(abs, _numbers_in(_text(row.cells[at]))), default=0)
+
+        above = (row for row in self.first_rows[:SAMPLE_ROWS] if row.line < record.line)
+        return all(size(row) < size(record) for row in above)
 
     def _not_data(self, line: int, what: str, cells: Sequence[str]) -> DataError:
         shown = ", ".join([cell for cell in cells if cell][:4])

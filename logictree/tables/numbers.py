@@ -14,8 +14,8 @@ _TYPOGRAPHIC = str.maketrans("−－＋．，", "--+.,")
 _INFINITY = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
 _PLAIN = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?")
 _ZERO_LED = re.compile(r"0\d")
-_SIGN_FIRST = re.compile(rf"([+-]?)([{CURRENCY_SIGNS}])\s*(.+)")
-_UNIT_LAST = re.compile(rf"(.*\d)\s*([{CURRENCY_SIGNS}%‰]|°?[^\W\d_][^\s\d]{{0,11}}|°)")
+_SIGN_FIRST = re.compile(rf"([+-]?)([{CURRENCY_SIGNS}]) ?(.+)")
+_UNIT_LAST = re.compile(rf"(.{{0,40}}\d)\s*([{CURRENCY_SIGNS}%‰]|°?[^\W\d_][^\s\d]{{0,11}}|°)")
 
 
 def _grouped(decimal: str, thousands: str) -> re.Pattern[str]:

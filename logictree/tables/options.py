@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, TypedDict
 
+import numpy as np
+
 from logictree.model.errors import OptionError, require_choice, require_number, suggestion
 from logictree.model.values import plain_text
 from logictree.tables.dates import DATE_ORDERS
@@ -66,7 +68,7 @@ def _checked(option: str, value: Any) -> Any:
             for line in lines:
                 require_number(option, line, least=1, whole=True)
             return lines
-        case "keep_case" if value not in (True, False):
+        case "keep_case" if not isinstance(value, bool | np.bool_):
             raise OptionError(f"keep_case must be True or False, not {value!r}.")
         case "sheet" if not isinstance(value, str):
             require_number(option, value, least=1, whole=True)
@@ -89,7 +91,8 @@ def _checked(option: str, value: Any) -> Any:
 
 
 def _several(value: Any) -> tuple[Any, ...]:
-    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
+    is_one = isinstance(value, str | bytes) or not isinstance(value, Iterable)
+    return (value,) if is_one else tuple(value)
 
 
 def _word(option: str, value: Any) -> str:

@@ -63,6 +63,7 @@ def read(saved):
         (["03/04/2024", "03/14/2024"], {}, [date(2024, 3, 4), date(2024, 3, 14)]),
         (["24/03/15"], {"date_order": "ymd"}, [date(2024, 3, 15)]),
         (["Fri, 1st March 2024", ""], {}, [date(2024, 3, 1), None]),
+        pytest.param([f"1{' ' * 100_000}x:"], {}, [f"1{' ' * 100_000}x:"], id="long"),
         (["1.2.10", "1.3.11"], {}, ["1.2.10", "1.3.11"]),
     ],
 )
@@ -133,6 +134,13 @@ def test_a_column_that_names_each_row_is_left_out_from_ten_rows(saved):
     assert names(9) == names(10, categorical="id") == ["id", "n"]
     with pytest.warns(lt.LogicTreeWarning, match="id is different in every row"):
         assert names(10) == ["n"]
+
+
+def test_long_columns_of_names_are_left_out_but_not_those_of_amounts(saved):
+    rows = ([f"u{n}", f"{n:07}", f"${n}", f"{n},5", "p"] for n in range(10_001))
+    path = saved(csv_text([["name", "code", "price", "mass", "y"], *rows]))
+    with pytest.warns(lt.LogicTreeWarning, match="(name|code) is different in every row"):
+        assert list(read_examples(path).inputs) == ["price", "mass"]
 
 
 def test_rows_with_no_target_are_left_out_before_kinds_are_decided(saved):

@@ -167,6 +167,7 @@ def test_data_is_not_taken_for_layout(text, saved):
     ("text", "message"),
     [
         ("", "is empty"),
+        ('""\n""\n', "is empty"),
         ("a,b\n", "no rows"),
         ("a,b,a,y\n1,2,3,x\n", "columns 1 and 3 are both called a.*--ignore"),
         ("5.1,3.5,setosa\n4.9,3,setosa\n7,3.2,other\n", "line 1 looks like data"),
