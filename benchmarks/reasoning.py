@@ -6,6 +6,7 @@ Every time includes indexing the models, and a diff includes its regions and its
 import random
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -30,22 +31,24 @@ def grown(table: dict[str, np.ndarray], leaves: int) -> lt.Tree:
     return lt.learn(table, prune="none", splits="binary", max_leaves=leaves, threads=1)
 
 
-def random_rules(seed: int, tiers: int, conditions: int, closed: bool) -> lt.RuleSet:
-    """500 rules over 20 categories and 20 integers."""
-    rng = random.Random(seed)
-    lines = [
-        f"attribute c{i}: {{a, b, c, d}}\nattribute n{i}: integer from 0 to 99" for i in range(20)
-    ]
+def random_rules(tiers: int, conditions: int, booleans: bool) -> lt.RuleSet:
+    """500 rules and no else, over 40 booleans or else over 20 categories and 20 integers."""
+    rng = random.Random(0)
+
+    def test(place: int) -> str:
+        if booleans:
+            return f"{rng.choice(['', 'not '])}x{place}"
+        if place < 20:
+            return f"x{place} = {rng.choice('abcd')}"
+        return f"x{place} {rng.choice('<>')} {rng.randint(10, 90)}"
+
+    kinds = ["boolean"] * 40 if booleans else ["{a, b, c, d}"] * 20 + ["integer from 0 to 99"] * 20
+    lines = [f"attribute x{place}: {kind}" for place, kind in enumerate(kinds)]
     for index in range(500):
-        tests = [
-            f"c{i} = {rng.choice('abcd')}"
-            if i < 20
-            else f"n{i - 20} {rng.choice('<>')} {rng.randint(10, 90)}"
-            for i in rng.sample(range(40), conditions)
-        ]
+        tests = " and ".join(map(test, rng.sample(range(40), conditions)))
         opens_tier = index > 0 and index % (500 // tiers) == 0
-        lines.append(f"{'else ' * opens_tier}if {' and '.join(tests)} then {rng.choice('xyz')}")
-    return lt.parse_rules("\n".join(lines + ["else x"] * closed))
+        lines.append(f"{'else ' * opens_tier}if {tests} then {rng.choice('pqr')}")
+    return lt.parse_rules("\n".join(lines))
 
 
 def measured(task: str, work: Callable[[], object], summary: Callable[..., str] = str) -> Line:
@@ -96,16 +99,11 @@ def findings(report: object) -> str:
 
 
 def checks() -> Iterator[Line]:
-    for tiers, conditions, closed in [
-        (1, 4, False),
-        (1, 8, False),
-        (10, 3, True),
-        (500, 3, True),
-        (500, 5, False),
-    ]:
-        label = f"check: 500 rules of {conditions} conditions, 40 attributes, {tiers} tiers"
-        rules = random_rules(0, tiers, conditions, closed)
-        yield measured(label + ", no else" * (not closed), partial(lt.check, rules), findings)
+    for booleans, tiers, conditions in product([False, True], [1, 10, 500], [2, 3, 4, 8]):
+        kind = "boolean" if booleans else "mixed"
+        label = f"check: 500 rules, 40 {kind} attributes, {conditions} to a rule, tiers: {tiers}"
+        rules = random_rules(tiers, conditions, booleans)
+        yield measured(label, partial(lt.check, rules), findings)
 
 
 def explanations() -> Iterator[Line]:

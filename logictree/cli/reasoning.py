@@ -27,6 +27,8 @@ from logictree.model.schema import Schema
 from logictree.model.values import Outcome, plain_text, value_text
 
 _PICTURES = (".svg", ".png", ".pdf", ".dot", ".html")
+_REPORTS = (".txt", ".json")
+_FINDING = 1
 _MODEL = "A .json, .rules or .pmml file, or - for standard input"
 _TimeLimit = Annotated[float, typer.Option(metavar="SECONDS", help="Give up after this long.")]
 
@@ -46,7 +48,8 @@ def check(
     Example: logictree check loans.rules
     """
     found = lt.check(read_model(model, formula), max_findings=max_findings, time_limit=time_limit)
-    _report(found, as_json, output, is_finding=not found.ok)
+    _write(found, as_json, output)
+    raise typer.Exit(0 if found.ok else _FINDING)
 
 
 @with_file_options
@@ -74,7 +77,7 @@ def diff(
             "--output",
             metavar="FILE",
             help=f"With {' '.join(_PICTURES)}, draw the second model with its changed leaves "
-            "marked; with another suffix, write the report there. May be repeated.",
+            "marked; with .txt or .json, write the report there. May be repeated.",
         ),
     ] = None,
     as_json: JsonOption = False,
@@ -94,17 +97,26 @@ def diff(
         raise OptionError('Give two models, each a file, - for standard input, or -e "formula".')
     if [*models, data].count("-") > 1:
         raise OptionError("Standard input can hold only one of the models, or the table.")
-    pictures = [path for path in outputs if path.suffix.lower() in _PICTURES]
-    reports = [path for path in outputs if path not in pictures]
-    if len(reports) > 1:
-        raise OptionError(f"Give one file for the report, not {reports[0]} and {reports[1]}.")
+    pictures, report = _pictures_and_report(outputs)
     a, b = *map(read_model, models), *(read_model(None, formula) for formula in formulas)
     found = lt.diff(a, b, data, max_regions=max_regions, time_limit=time_limit, **reading)
+    _write(found, as_json, report)
     for path in pictures:
         from logictree.api.drawing import draw_diff
 
         draw_diff(a, b, path)
-    _report(found, as_json, reports[0] if reports else None, is_finding=bool(found))
+    raise typer.Exit(_FINDING if found else 0)
+
+
+def _pictures_and_report(paths: list[Path]) -> tuple[list[Path], Path | None]:
+    pictures = [path for path in paths if path.suffix.lower() in _PICTURES]
+    reports = [path for path in paths if path not in pictures]
+    if len(reports) > 1:
+        raise OptionError(f"Give one file for the report, not {reports[0]} and {reports[1]}.")
+    if reports and reports[0].suffix.lower() not in ("", *_REPORTS):
+        known = " ".join(_PICTURES + _REPORTS)
+        raise OptionError(f"Cannot save {reports[0]}: its suffix must be one of {known}.")
+    return pictures, reports[0] if reports else None
 
 
 def verify(
@@ -127,7 +139,8 @@ def verify(
         raise OptionError('Give a model and one claim, in quotes: logictree verify MODEL "CLAIM".')
     model, (claim,) = model_and_rest(words, formula)
     verdict = lt.verify(model, claim, time_limit=time_limit)
-    _report(verdict, as_json, output, is_finding=not verdict.holds)
+    _write(verdict, as_json, output)
+    raise typer.Exit(0 if verdict.holds else _FINDING)
 
 
 def explain(
@@ -163,7 +176,7 @@ def explain(
     ]
     wanted = None if to is None else _outcome(schema, to)
     found = lt.explain(model, name_values(cells), to=wanted, keep=names, time_limit=time_limit)
-    _report(found, as_json, output, is_finding=False)
+    _write(found, as_json, output)
 
 
 def _outcome(schema: Schema, text: str) -> Outcome:
@@ -177,10 +190,8 @@ def _outcome(schema: Schema, text: str) -> Outcome:
     return spellings.get(text, text)
 
 
-def _report(report: Report, as_json: bool, output: Path | None, *, is_finding: bool) -> None:
+def _write(report: Report, as_json: bool, output: Path | None) -> None:
     if as_json or (output and output.suffix.lower() == ".json"):
         emit_json(report.to_dict(), output)
     else:
         emit(str(report), output)
-    if is_finding:
-        raise typer.Exit(1)

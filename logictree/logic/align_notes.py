@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
+from logictree.logic.reports import some_of
 from logictree.model.errors import suggestion
 from logictree.model.schema import Attribute
 from logictree.model.tree import Model, Region, Tree
 from logictree.model.values import Outcome, name_text, value_key, value_text
-
-_MOST_NAMED = 5
 
 
 def default_notes(pairs: list[tuple[Attribute, Attribute]]) -> list[str]:
@@ -20,7 +19,7 @@ def default_notes(pairs: list[tuple[Attribute, Attribute]]) -> list[str]:
     if not differing:
         return []
     return [
-        f"The defaults differ for {_some(differing)}. Blank or unseen values that neither model "
+        f"The defaults differ for {some_of(differing)}. Blank or unseen values that neither model "
         "declares may be read differently, and are not compared."
     ]
 
@@ -50,7 +49,7 @@ def _adoption_notes(own: Attribute, common: Attribute, side: str, in_tree: bool)
     lost += ["missing"] * (own.nullable and not common.nullable)
     if lost:
         yield (
-            f"The {side} model tests {name} for {_some(lost)}, which the other does not declare, "
+            f"The {side} model tests {name} for {some_of(lost)}, which the other does not declare, "
             "so no such row is compared." + suggestion(lost[0], map(value_text, common.values))
         )
     if common.nullable and not own.nullable and not own.open:
@@ -71,15 +70,10 @@ def outcome_notes(one: Attribute, other: Attribute) -> list[str]:
     shared = set(map(value_key, one.values)) & set(map(value_key, other.values))
     if shared or not (one.values and other.values):
         return []
-    first, second = (_some(list(map(value_text, each.values))) for each in (one, other))
+    first, second = (some_of(list(map(value_text, each.values))) for each in (one, other))
     text = f"The models share no outcome: the first gives {first}; the second {second}."
     for formula, classes in ((one, other.values), (other, one.values)):
         if formula.kind == "boolean":
             yes, no = value_text(classes[-1]), value_text(classes[0])
             text += f" To compare a formula, write it as a rule: if FORMULA then {yes} else {no}"
     return [text]
-
-
-def _some(texts: list[str]) -> str:
-    more = len(texts) - _MOST_NAMED
-    return ", ".join(texts[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)

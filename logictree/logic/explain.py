@@ -13,7 +13,7 @@ from logictree.logic.engine.entries import REFUSED, Answers, Entries, conditions
 from logictree.logic.engine.solver import Solver
 from logictree.logic.engine.space import Box, Space, highest, lowest
 from logictree.logic.engine.subsets import smallest_subset
-from logictree.logic.engine.widening import widened
+from logictree.logic.engine.widening import widened, without_needless
 from logictree.logic.explanation import Explanation
 from logictree.model.condition import Condition, RangeCondition, anything, set_bits
 from logictree.model.errors import ModelError
@@ -64,6 +64,7 @@ def explain_row(
         ),
         proven=search.proven,
         _sought=sought,
+        _assumed=[] if found is None else search.assumed(found),
     )
 
 
@@ -186,6 +187,12 @@ class _Search:
 
     def row_at(self, corner: Box) -> Row:
         return self.row | {name: self._value(name, cell) for name, cell in corner.items()}
+
+    def assumed(self, corner: Box) -> list[str]:
+        """The attributes not given whose cells in a corner its answer depends on."""
+        unknown = [name for name in corner if name not in self.row]
+        needed = without_needless(corner, unknown, [(self.decider, self.decider.answer_at(corner))])
+        return [name for name in unknown if name in needed]
 
     def undecided(self) -> list[str]:
         entries, names = self.decider.entries, set[str]()

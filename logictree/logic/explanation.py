@@ -30,6 +30,8 @@ class Explanation(Report):
     proven: bool
     """Whether the reason and the counterfactual were proven the smallest in time."""
     _sought: str = field(compare=False)
+    _assumed: list[str] = field(compare=False)
+    """The attributes not given whose values the counterfactual depends on."""
 
     @property
     def settled(self) -> bool:
@@ -84,7 +86,7 @@ class Explanation(Report):
             f"{row_text({name: value})} (was {value_text(self.row[name])})"
             for name, value in self.changes.items()
         ]
-        added = {name: value for name, value in self.counterfactual.items() if name not in self.row}
+        added = {name: self.counterfactual[name] for name in self._assumed}
         outcome = outcome_text(self.counterfactual_outcome)
         if not (parts or added):
             return f"the row gives {outcome} as it is"

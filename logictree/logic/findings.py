@@ -3,7 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from logictree.logic.reports import Report, example_text, json_row, listing, rule_name, where_text
+from logictree.logic.reports import (
+    Report,
+    example_text,
+    json_row,
+    listing,
+    rule_name,
+    some_of,
+    where_text,
+)
 from logictree.model.condition import Condition
 from logictree.model.errors import counted
 from logictree.model.rules import Rule
@@ -71,7 +79,8 @@ class DeadRule(Report):
         return self.rule.line
 
     def __str__(self) -> str:
-        others = " or ".join(map(rule_name, self.covered_by))
+        others, several = some_of(list(map(rule_name, self.covered_by))), len(self.covered_by) > 1
+        others = f"one of {others}" if several else others
         if self.kind == "impossible":
             cause = "no row can match it"
         elif self.kind == "shadowed":

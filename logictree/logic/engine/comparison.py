@@ -57,12 +57,13 @@ class Comparison:
                     self.solver.deadline = deadline.portion(STEP_SHARE)
             else:
                 complete = True
-            self._drop_needless()
+                self._drop_needless()
         except OutOfTimeError:
             if not self.changes:
                 raise
         finally:
             self.solver.deadline = deadline
+        self.changes.sort(key=lambda change: len(change.box))
         return complete
 
     def _drop_needless(self) -> None:

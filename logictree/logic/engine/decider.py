@@ -76,8 +76,8 @@ class Decider:
         """The entries that may decide a row of the box, and whether they plainly cover it."""
         entries = self.entries
         live = entries.overlapping(box)
-        if entries.is_partition:
-            return live, True
+        if entries.is_partition or not live:
+            return live, entries.is_partition
         covers = live & entries.plain
         if covers.bit_count() > _FEW_ENTRIES:  # An entry that holds the box holds its corners.
             covers &= entries.overlapping({name: lowest(mask) for name, mask in box.items()})
@@ -97,26 +97,29 @@ class Decider:
     def find(self, box: Box, wanted: int, also: Sequence[int] = ()) -> Box | None:
         """A part of the box in which the answer is a wanted one and the `also` nodes hold."""
         entries = self.entries
+        if not also and (part := self._plain_part(box, wanted)) is not None:
+            return part
         if entries.is_partition and not also:
-            hits = entries.overlapping(box) & entries.giving(wanted)
-            return meet(box, entries.first(hits).box) if hits else None
+            return None
         if (answer := self.plain_answer(box)) is not None:
             if not wanted >> answer & 1:
                 return None
             if not also:
                 return box
-        elif not also and (part := self._uncontested(box, wanted)) is not None:
-            return part
         return self.solver.find([self.gives(box, wanted), *self.circuit.tests(box), *also])
 
-    def _uncontested(self, box: Box, wanted: int) -> Box | None:
-        """The part that the first entry takes, if its answer there is plainly a wanted one."""
+    def _plain_part(self, box: Box, wanted: int) -> Box | None:
+        """A part that one entry plainly takes, with a wanted answer."""
         entries = self.entries
-        entry = entries.first(entries.overlapping(box))
-        if entry.rest or not wanted >> entry.answer & 1:
+        live = entries.overlapping(box)
+        if not (hits := live & entries.giving(wanted) & entries.plain):
             return None
+        entry = entries.first(hits)
         part = meet(box, entry.box)
-        return part if wanted >> REFUSED & 1 or self.plain_answer(part) == entry.answer else None
+        if entries.is_partition:
+            return part
+        rivals = live & entries.up_to(entry.tier) & ~entries.giving(1 << entry.answer)
+        return None if rivals and rivals & entries.overlapping(part) else part
 
     def always(self, box: Box, answer: int) -> bool:
         entries = self.entries

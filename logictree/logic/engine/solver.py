@@ -18,6 +18,8 @@ _CONFLICTS_PER_TURN = 5000
 # Every loaded gate slows every answer, so those of old questions are dropped now and then.
 _QUESTIONS_PER_LOAD = 200
 _FEW_GATES = 500
+# Clearing a suspect takes a proof, and no one reads a long list of them.
+_FEW_SUSPECTS = 10
 
 
 class Solver:
@@ -70,7 +72,7 @@ class Solver:
         return self.find(nodes)
 
     def to_blame(self, given: Sequence[int], suspects: Sequence[int]) -> list[int]:
-        """Some suspects, none of them needless, that rule out the given nodes; none if they don't.
+        """Some of the suspects that rule out the given nodes; none if even all of them don't.
 
         The given nodes must be possible by themselves.
         """
@@ -80,7 +82,7 @@ class Solver:
             return []
         core = set(self._sat.get_core() or ())
         blamed = [node for node in suspects if self._literal(node) in core]
-        for node in blamed[::-1]:
+        for node in blamed[::-1] if len(blamed) <= _FEW_SUSPECTS else ():
             if not self.possible([*given, *(rest := [each for each in blamed if each != node])]):
                 blamed = rest
         return blamed

@@ -2,34 +2,39 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 from logictree.logic.engine.decider import Decider
 from logictree.logic.engine.space import Axis, Box, lowest, runs
 
+_Kept: TypeAlias = Sequence[tuple[Decider, int]]
 
-def widened(box: Box, kept: Sequence[tuple[Decider, int]]) -> Box:
+
+def widened(box: Box, kept: _Kept) -> Box:
     """A box around the given one, in which each decider still always gives its answer.
 
     No condition of it can be dropped, take one more category, or have a bound moved outward.
     """
-    space = kept[0][0].space
-
-    def keeps(trial: Box) -> bool:
-        return all(decider.always(trial, answer) for decider, answer in kept)
-
-    for name in list(box)[::-1]:
-        if keeps(trial := {other: mask for other, mask in box.items() if other != name}):
-            box = trial
-    box = dict(box)
+    space, box = kept[0][0].space, dict(without_needless(box, list(box), kept))
     for name in box:
-        if space[name].attribute.is_ordered:
-            box[name] = _stretched(box, name, space[name], keeps)
-        else:
-            box[name] = _with_more_values(box, name, space[name], kept)
+        grow = _stretched if space[name].attribute.is_ordered else _with_more_values
+        box[name] = grow(box, name, space[name], kept)
     return box
 
 
-def _with_more_values(box: Box, name: str, axis: Axis, kept: Sequence[tuple[Decider, int]]) -> int:
+def without_needless(box: Box, names: list[str], kept: _Kept) -> Box:
+    """The box without as many of the named conditions as can go, the last first."""
+    for name in reversed(names):
+        if _keeps(trial := {other: mask for other, mask in box.items() if other != name}, kept):
+            box = trial
+    return box
+
+
+def _keeps(box: Box, kept: _Kept) -> bool:
+    return all(decider.always(box, answer) for decider, answer in kept)
+
+
+def _with_more_values(box: Box, name: str, axis: Axis, kept: _Kept) -> int:
     extra = axis.full ^ box[name]
     for decider, answer in kept:
         while extra and (stray := decider.find(box | {name: extra}, ~(1 << answer))) is not None:
@@ -37,11 +42,11 @@ def _with_more_values(box: Box, name: str, axis: Axis, kept: Sequence[tuple[Deci
     return box[name] | extra
 
 
-def _stretched(box: Box, name: str, axis: Axis, keeps: Callable[[Box], bool]) -> int:
+def _stretched(box: Box, name: str, axis: Axis, kept: _Kept) -> int:
     mask = box[name]
 
     def can_add(cells: int) -> bool:
-        return keeps(box | {name: cells})
+        return _keeps(box | {name: cells}, kept)
 
     for first, stop in runs(mask & axis.present):
         below = range(first - 1, (mask & (1 << first) - 1).bit_length() - 1, -1)

@@ -1,0 +1,91 @@
+import json
+import runpy
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.support.paths import EXAMPLES
+
+LOANS, TABLE = EXAMPLES / "loans.rules", EXAMPLES / "loans.csv"
+FLAWED = "if day < 2024-03-01 then a\nif day < 2024-01-01 then b\nif day < 2023-01-01 then a"
+APPLICANT = ["age=30", "income=36000", "guarantor=no"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "text"),
+    [
+        (["check", LOANS], 0, "No gaps"),
+        (["check", "-e", FLAWED], 1, "Found 1 gap, 2 conflicts, 1 dead rule."),
+        (["diff", LOANS, LOANS], 0, "equivalent"),
+        (["diff", "-e", "a", "-e", "a and b"], 1, "true -> false if a and not b"),
+        (["diff", LOANS, "-e", "else accept", "--data", TABLE], 1, "reject -> accept: 14"),
+        (["verify", LOANS, "age < 18 implies decision = reject"], 0, "holds"),
+        (["verify", "-e", "a or b", "outcome implies a"], 1, "a = false, b = true"),
+        (["explain", LOANS, *APPLICANT, "--keep", "age,guarantor"], 0, "income = 40001"),
+        (["explain", LOANS, "age=12"], 0, "Outcome: reject"),
+        (["explain", LOANS, "age=40"], 0, "not settled"),
+        (["explain", LOANS, "age=12", "--keep", "age"], 0, "no change gives another outcome"),
+        (["explain", "-e", "a and b", "a=false", "--to", "true"], 0, "(was false), b = true"),
+        (["explain", "-e", "if a then 1.5 else 2", "a=true", "--to", "2"], 0, "2 if a = false"),
+        (["explain", "-e", "x is missing", "x="], 0, "Reason: x is missing"),
+    ],
+)
+def test_a_finding_exits_1(cli, arguments, code, text):
+    done = cli(*arguments)
+    assert (done.code, done.err) == (code, "")
+    assert text in done.out
+    as_json = cli(*arguments, "--json")
+    assert as_json.code == code
+    assert isinstance(json.loads(as_json.out), dict)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["check"], "Give one model"),
+        (["check", LOANS, "--max-findings", "0"], "from 1 up"),
+        (["diff", LOANS], "Give two models"),
+        (["diff", "-", "-"], "Standard input"),
+        (["diff", LOANS, LOANS, "--sheet", "1"], "has no data"),
+        (["diff", LOANS, LOANS, "-o", "a.txt", "-o", "b.txt"], "one file for the report"),
+        (["diff", LOANS, LOANS, "-o", "diff.jpg"], "suffix"),
+        (["diff", LOANS, "-e", "guarantor"], "guarantor = yes"),
+        (["verify", LOANS, "age", "<", "18"], "in quotes"),
+        (["verify", LOANS, "decision = rejcet"], "Did you mean reject?"),
+        (["explain", LOANS, "age"], "NAME=VALUE"),
+        (["explain", LOANS, "agee=3"], "Did you mean age?"),
+        (["explain", LOANS, "age=3", "--to", "maybe"], "not an outcome"),
+    ],
+)
+def test_bad_input_exits_2(cli, arguments, message):
+    done = cli(*arguments)
+    assert (done.code, done.out) == (2, "")
+    assert message in done.err
+
+
+def test_check_reports_lines_and_rows_as_json(cli):
+    report = json.loads(cli("check", "-", "--json", stdin=FLAWED).out)
+    assert report["gaps"] == [
+        {"conditions": ["day >= 2024-03-01"], "example": {"day": "2024-03-01"}}
+    ]
+    assert [conflict["lines"] for conflict in report["conflicts"]] == [[1, 2], [2, 3]]
+    assert [(dead["line"], dead["covered_by"]) for dead in report["dead"]] == [(3, [1])]
+
+
+def test_diff_writes_a_picture_and_a_report(cli, tmp_path):
+    picture, report = tmp_path / "diff.svg", tmp_path / "diff.json"
+    assert cli("diff", "-e", "a", "-e", "a and b", "-o", picture, "-o", report).code == 1
+    assert ElementTree.parse(picture).getroot().tag.endswith("svg")
+    assert json.loads(report.read_text())["share"] == "1/4"
+
+
+def test_a_picture_that_cannot_be_drawn_does_not_lose_the_report(cli, tmp_path):
+    done = cli("diff", "-e", "a", "-e", "if a then true", "-o", tmp_path / "diff.svg")
+    assert done.code == 2
+    assert "false -> no answer if not a" in done.out
+    assert "gap" in done.err
+
+
+def test_the_audit_example_passes(tmp_path, capsys):
+    assert runpy.run_path(EXAMPLES / "audit.py")["main"](tmp_path)
+    assert "The claim fails" in capsys.readouterr().out
