@@ -131,7 +131,8 @@ def _attribute(entry: object) -> Attribute:
     fields = _fields(entry, _ATTRIBUTE, "name", "kind")
     for key in fields.keys() & {"low", "high", "default"}:
         fields[key] = _value(fields["kind"], fields[key])
-    return Attribute(**fields | {"values": tuple(fields.get("values", ()))})
+    fields["values"] = tuple(fields.get("values", ()))
+    return Attribute(**fields)
 
 
 def _value(kind: str, written: Any) -> Any:
@@ -195,7 +196,8 @@ def _rule_set(document: dict[str, Any]) -> RuleSet:
             if fields["tier"] < (rules[-1].tier if rules else 0):
                 raise ModelError("Its tier is out of order.")
             fields["formula"] = _formula(schema, fields["formula"])
-            rules.append(Rule(**fields | {"outcome": schema.outcome(fields["outcome"])}))
+            fields["outcome"] = schema.outcome(fields["outcome"])
+            rules.append(Rule(**fields))
     proven = document.get("proven", False)
     if "otherwise" not in document:
         return RuleSet(schema, tuple(rules), None, proven)

@@ -26,7 +26,7 @@ def _lark() -> Lark:
 
 def read_syntax(text: str, start: str) -> Any:
     """What `Builder` makes of text whose lines all end in a line feed."""
-    parser = _lark().parse_interactive(text, start)
+    parser: Any = _lark().parse_interactive(text, start)
     state, lexer = parser.parser_state, parser.lexer_thread
     known: dict[str, Node] = {}
     quoted: list[str] = []

@@ -42,7 +42,7 @@ def parser(data):
     except LogicTreeError:
         return
     back = parse_rules(str(rules))
-    assert back.schema == rules.schema
+    assert (back.schema, back.otherwise_comment) == (rules.schema, rules.otherwise_comment)
     assert [rule.outcome for rule in back.rules] == [rule.outcome for rule in rules.rules]
 
 

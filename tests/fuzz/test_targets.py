@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.fuzz.targets import SAVED, TARGETS, WORDS, loader
+from tests.fuzz.targets import SAVED, TARGETS, WORDS, loader, parser
 
 pytestmark = pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
 
@@ -26,6 +26,7 @@ def edited(rng, text):
 
 @pytest.mark.parametrize("data", FINDINGS)
 def test_a_finding(data):
+    parser(data)
     loader(data)
 
 
