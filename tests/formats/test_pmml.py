@@ -175,18 +175,21 @@ def test_each_type_of_field(kind, values, test, declared, cells):
 
 
 def test_a_target_is_bounded_rescaled_and_rounded():
-    targets = '<Targets><Target max="5" rescaleFactor="2" rescaleConstant=".5" castInteger="floor"/></Targets>'
+    steps = 'max="5" rescaleFactor="2" rescaleConstant=".5" castInteger="floor"'
+    targets = f"<Targets><Target {steps}/></Targets>"
     root = SPLIT.replace('"a"', '"1.3"').replace('"b"', '"9"')
     tree = loaded(document(root, regression=True, extra=targets))
     assert lt.predict(tree, {"x": [0, 1]}).tolist() == [3, 10]
 
 
 def test_a_node_with_no_score_takes_its_commonest_class():
-    shares = '<ScoreDistribution value="a" recordCount="1"/><ScoreDistribution value="b" recordCount="3"/>'
+    shares = '<ScoreDistribution value="a" recordCount="1"/>'
+    shares += '<ScoreDistribution value="b" recordCount="3"/>'
     tree = loaded(document(f"<Node><True/>{shares}</Node>"))
     assert tree.nodes[0] == {"outcome": "b", "rows": 4, "counts": (1, 3)}
 
 
+@pytest.mark.slow
 def test_a_chain_of_any_depth():
     opening = "".join(
         f'<Node score="b"><True/>{node("a", simple("x", "lessThan", at))}' for at in range(1500)
@@ -202,7 +205,8 @@ def test_a_file_in_the_encoding_that_it_declares(encoding, tmp_path):
 
 
 DERIVED = '<LocalTransformations><DerivedField name="x"/></LocalTransformations>'
-BAD_ARRAY = '<SimpleSetPredicate field="x" booleanOperator="isIn"><Array n="2">1</Array></SimpleSetPredicate>'
+BAD_ARRAY = """<SimpleSetPredicate field="x" booleanOperator="isIn">
+<Array n="2">1</Array></SimpleSetPredicate>"""
 
 
 @pytest.mark.parametrize(

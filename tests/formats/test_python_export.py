@@ -53,7 +53,8 @@ def test_cells_of_other_libraries(formula, cells):
 
 
 def test_one_and_true_and_their_text_differ():
-    text = 'attribute x: {1, true, "1", ...}\nif x = 1 then 1 if x = true then true if x = "1" then "1" else o'
+    text = """attribute x: {1, true, "1", ...}
+    if x = 1 then 1 if x = true then true if x = "1" then "1" else o"""
     predict = exported_predict(lt.parse_rules(text))
     assert [repr(predict({"x": x})) for x in (1, True, "1", 0)] == ["1", "True", "'1'", "'o'"]
 

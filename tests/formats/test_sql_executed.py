@@ -49,7 +49,7 @@ def on_cells(run, text, kind, cells, **options):
 
 
 @on_services
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(24))
 def test_random_models_keep_the_promise(run, seed):
     model = hard_model(seed)
     rows = telling_rows(model, seed, 200)

@@ -121,7 +121,7 @@ def in_python(model, _types, rows):
 
 
 def in_logictree(model, _types, rows):
-    """`predict` refuses a whole table for one row, so the table is halved until that row is alone."""
+    """`predict` refuses a whole table for one row, so it is halved until that row is alone."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", lt.LogicTreeWarning)

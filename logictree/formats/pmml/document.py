@@ -102,7 +102,9 @@ class _Document:
         while unanswered := [node.region for node in reached if node.source is None]:
             narrower = _without(unanswered, narrowing)
             if narrower is None or narrower == narrowing:
-                return self._with_no_prediction(*widest, unanswered[0])
+                # A region of plain values makes the best example.
+                region = min(unanswered, key=lambda one: _without([one], narrowing) is not None)
+                return self._with_no_prediction(*widest, region)
             narrowing = narrower
             fields, reached = self._walk(narrowing)
         return self._built(fields, reached)

@@ -184,8 +184,8 @@ class Field:
     def _among(self, values: Iterable[Value]) -> Condition:
         attribute = self.attribute
         if attribute.is_ordered:
-            equal = (self._ordering("<=", value) & self._ordering(">=", value) for value in values)
-            return reduce(operator.or_, equal, nothing(attribute))
+            equal: Any = (self._ordering("<=", at) & self._ordering(">=", at) for at in values)
+            return within(attribute, [span for each in equal for span in each.spans])
         codes = [_code(value) for value in values]
         return one_of(attribute, [code for code in codes if attribute.index_of(code) is not None])
 

@@ -48,7 +48,7 @@ def _category(
     """One of the values, where `...` is any other, or None for missing."""
     cell = _cell(row, name)
     if isinstance(row[name], str) and row[name] in values:
-        return row[name]
+        return values[values.index(row[name])]
     if cell is None:
         return _blank(name, default, missing)
     if isinstance(cell, float) and cell.is_integer():

@@ -161,6 +161,11 @@ class PostgreSQL(Engine):
     def spelling_of(self, column: str) -> str:
         return super().spelling_of(f"{column}::text")  # It may be an enum.
 
+    def spellings(self, text: str, among: Sequence[str]) -> list[str]:
+        if "I" in text:  # In a Turkish database its lower case is not i.
+            return [f"LOWER(TRIM({self.literal(text)}))"]
+        return super().spellings(text, among)
+
     def is_nan(self, column: str, *, negated: bool = False) -> str:
         return f"{column} {'<>' if negated else '='} 'NaN'::float8"
 
