@@ -79,16 +79,9 @@ def _histogram(
         min(float(points.min()), *cuts, math.inf),
         max(float(points.max()), *cuts, -math.inf),
     )
-    half_range = high / 2 - low / 2 or 1.0
-    places = (points / 2 - low / 2) / half_range * _BINS
-    marks = [(cut / 2 - low / 2) / half_range * _BINS for cut in cuts]
-    # Bins are shifted to end at the first threshold, so that none holds rows from both its sides.
-    shift = math.ceil(marks[0]) - marks[0] if marks else 0.0
-    bins = np.ceil(places + shift).astype(np.intp)
-    if marks:
-        edge = math.ceil(marks[0])
-        bins = np.where(points <= cuts[0], np.minimum(bins, edge), np.maximum(bins, edge + 1))
-    step, unit = _WIDTH / (_BINS + 2), (_HEIGHT - 4) / int(np.bincount(bins).max())
+    bins, marks = _binned(points, cuts, low, high)
+    step = _WIDTH / max([int(bins.max()) + 1, *marks])
+    unit = (_HEIGHT - 4) / int(np.bincount(bins).max())
     shapes: list[Shape] = []
     for index in np.unique(bins).tolist():
         y = float(_HEIGHT)
@@ -96,10 +89,26 @@ def _histogram(
             y -= count * unit
             shapes.append(Path(rectangle(index * step + 0.4, y, step - 0.8, count * unit), colour))
     shapes.append(Path(polyline((0, _HEIGHT), (_WIDTH, _HEIGHT)), None, RULE))
-    for x in ((mark + shift + 1) * step for mark in marks):
+    for x in (mark * step for mark in marks):
         shapes.append(Path(polyline((x, 0), (x, _HEIGHT)), None, INK, dashed=True))
         shapes.append(Path((*polyline((x - 3.5, 0), (x + 3.5, 0), (x, 5)), ("Z", ())), INK))
     return column([Block(_WIDTH, _HEIGHT + 1, shapes), _axis(attribute, low, high), missing])
+
+
+def _binned(
+    points: _Numbers, cuts: list[float], low: float, high: float
+) -> tuple[NDArray[np.intp], list[float]]:
+    """Each point's bin from 0, and where each cut lies, counted in bins."""
+    width = high / _BINS - low / _BINS or 1.0
+    if not (points % 1).any():
+        # Or bins would take in now more, now fewer whole numbers, and look like a comb.
+        width = float(math.ceil(width))
+    # A bin ends at the first cut, so that none holds rows from both its sides.
+    origin = cuts[0] if cuts else low
+    bins = np.ceil((points / 2 - origin / 2) / width * 2).astype(np.intp) - 1
+    marks = [(cut / 2 - origin / 2) / width * 2 for cut in cuts]
+    first = min(int(bins.min()), 0)
+    return bins - first, [mark - first for mark in marks]
 
 
 def _axis(attribute: Attribute, low: float, high: float) -> Block:
@@ -139,4 +148,4 @@ def _category_bars(
             lines.append(Block(width, _FONT.leading, shapes))
     if unshown := len(ranked) - len(shown):
         lines.append(_caption(f"+{unshown:,} rarer values"))
-    return column(lines)
+    return column([*lines, Block(width, 3)])

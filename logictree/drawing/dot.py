@@ -84,8 +84,10 @@ def _table(rows: Iterable[str], **table: object) -> str:
 
 def _bar(shares: Iterable[tuple[float, str]]) -> list[str]:
     widths = [(width, colour) for share, colour in shares if (width := round(share * _BAR_WIDTH))]
-    parts = "".join(f'<td bgcolor="{colour}" width="{width}"></td>' for width, colour in widths)
-    size = {"width": sum(width for width, _ in widths), "height": 6, "fixedsize": "true"}
+    exact = {"height": 6, "fixedsize": "true"}
+    cells = (_attributes({"bgcolor": colour, "width": width, **exact}) for width, colour in widths)
+    parts = "".join(f"<td{cell}></td>" for cell in cells)
+    size = {"width": sum(width for width, _ in widths), **exact}
     return [f"<td>{_rows([parts], border=0, cellpadding=0, **size)}</td>"] if parts else []
 
 

@@ -146,5 +146,9 @@ def _gain(outline: Outline, item: Item) -> information.Bits | None:
     """The exact gain of a question, over all its branches, if they count whole rows."""
     tree = outline.tree
     counts = [tree.nodes[child].get("counts", ()) for child in tree.successors(item.nodes[0])]
-    whole = all(each and all(count == int(count) for count in each) for each in counts)
-    return information.gain(counts) if item.attribute is not None and whole else None
+    # With many classes and many branches, nearly all counts are zero.
+    present = [list(filter(None, each)) for each in counts]
+    if item.attribute is None or not all(counts) or any(n % 1 for each in present for n in each):
+        return None
+    totals = list(map(sum, zip(*counts, strict=True)))
+    return information.entropy(totals) - information.remainder(present)

@@ -29,8 +29,10 @@ def faults(visit, model, font=None, **options):
 
 def test_the_measurement_finds_faults(visit):
     svg = lt.to_svg(learned(RESTAURANT)).replace('textLength="', 'textLength="3')
+    svg = svg.replace('stroke-width="', 'stroke-width="9')
     found = " ".join(visit(svg, ".svg").evaluate(FAULTS))
-    assert all(fault in found for fault in ["clipped", "overlaps", "frame", "crosses"])
+    for fault in ["clipped", "overlaps", "frame", "crosses"]:
+        assert fault in found
 
 
 @pytest.mark.parametrize("font", [None, "DejaVu Serif", "monospace"])

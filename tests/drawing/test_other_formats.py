@@ -2,6 +2,7 @@
 
 from xml.etree import ElementTree
 
+import numpy as np
 import pygraphviz
 import pytest
 from matplotlib import font_manager, image
@@ -92,6 +93,16 @@ def test_graphviz_shows_the_same_words_as_the_svg(capfd):
         for role in ("node", "edge"):
             assert sorted(labels(theirs, role)) == sorted(labels(ours, role))
     assert "Warning:" not in capfd.readouterr().err
+
+
+def test_graphviz_draws_the_class_shares():
+    node = groups(rendered(lt.to_dot(learned(RESTAURANT))), "node")[1]
+    bars = [each for each in node.iter(f"{SVG}polygon") if each.get("fill") in CLASS_COLOURS]
+    corners = [[point.split(",") for point in bar.get("points").split()] for bar in bars]
+    assert [np.ptp(np.array(each, float), axis=0).round().tolist() for each in corners] == [
+        [40, 6],
+        [20, 6],
+    ]
 
 
 def test_graphviz_shows_awkward_values_unchanged():

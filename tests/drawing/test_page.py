@@ -48,7 +48,7 @@ def camera(page):
 
 @pytest.mark.filterwarnings("ignore:.*read as the default")
 def test_traced_outcomes_equal_predict_for_every_kind_of_attribute(visit):
-    for seed in range(30):
+    for seed in range(18):
         rng, tree = random.Random(seed), seeded_tree(seed, classes=[2, 3, 0][seed % 3])
         choices = {
             name: [

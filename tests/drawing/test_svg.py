@@ -1,5 +1,6 @@
 import importlib
 import os
+import runpy
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -10,7 +11,7 @@ import logictree as lt
 from logictree.api.drawing import draw_diff
 from logictree.drawing.palette import ACCENT, CLASS_COLOURS
 from tests.drawing.specimens import SVG, fan, groups, labels, learned, lines, steps, tooltips
-from tests.support.paths import RESTAURANT, TRUE_DECISION, case, needs_data, table
+from tests.support.paths import EXAMPLES, RESTAURANT, ROOT, TRUE_DECISION, case, needs_data, table
 
 
 def marked(svg, role):
@@ -193,6 +194,16 @@ def test_extreme_numbers_draw(rules):
     assert groups(svg, "node")
     assert "nan" not in svg
     assert "inf" not in svg
+
+
+@pytest.mark.slow
+def test_the_gallery_is_what_its_script_draws(tmp_path):
+    runpy.run_path(str(EXAMPLES / "gallery.py"))["draw_gallery"](tmp_path)
+    drawn, kept = (
+        {path.name: path.read_text(encoding="utf-8") for path in folder.glob("*.svg")}
+        for folder in (tmp_path, ROOT / "docs" / "gallery")
+    )
+    assert drawn == kept, "Run python examples/gallery.py."
 
 
 @pytest.mark.slow

@@ -101,7 +101,7 @@ view.addEventListener("lostpointercapture", () => view.classList.remove("draggin
 // ---- The tree. A node gets its elements only once it is in view.
 
 const CURVE = 56, ROW_GAP = 12, ANSWER_GAP = 4;
-let shown = [], current = root, marked = new Set();
+let shown = [], current = root, marked = new Set(), openedForMarks = [];
 
 function build(node) {
   const item = make("div", node.children.length ? "item" : "item leaf"), card = make("div", "card");
@@ -248,15 +248,20 @@ function setOpen(node, open) {
   if (!node.children.length) return;
   const { x, y } = node;
   node.open = open;
+  openedForMarks = [];
   refresh();
   pan((x - node.x) * camera.zoom, (y - node.y) * camera.zoom);
   if (open) [node.children[0], node].forEach(bringIntoView);
 }
 
-// Light some nodes and the paths to them, opening what hides them.
+// Light some nodes and the paths to them. What hides them stays open until others are lit.
 function mark(ends) {
   marked = new Set(ends.flatMap(pathTo));
-  for (const node of marked) if (node.parent) node.parent.open = true;
+  if (ends.length) {
+    for (const node of openedForMarks) node.open = false;
+    openedForMarks = [...marked].map((node) => node.parent).filter((node) => node && !node.open);
+    for (const node of openedForMarks) node.open = true;
+  }
   refresh();
   if (ends.length) {
     select(ends[0]);
@@ -297,6 +302,7 @@ byId("tree").addEventListener("click", ({ target }) => {
 
 function openAll(open) {
   for (const node of nodes) node.open = node.children.length > 0 && (open || node === root);
+  openedForMarks = [];
   refresh();
   fit(LEAST_LEGIBLE_ZOOM);
 }
