@@ -163,7 +163,8 @@ class LearningCurve(Measurements):
         return "held_out_error" if self.is_regression else "accuracy"
 
     def __str__(self) -> str:
-        return self._text(self.table, ["size"], [self._shown, "held_out_spread"])
+        table = self._text(self.table, ["size"], [self._shown, "held_out_spread"])
+        return table + "\n\nErrors are mean square errors." * self.is_regression
 
     def figure(self) -> "Figure":
         from logictree.drawing.plots import Panel
