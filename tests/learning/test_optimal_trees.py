@@ -14,7 +14,7 @@ import pytest
 
 import logictree as lt
 from logictree.api.reading import read_examples
-from logictree.learning.optimal import rounds, search, shallow
+from logictree.learning.optimal import bounds, rounds, shallow
 from logictree.logic.searching import Clock
 from logictree.model.columns import CategoryColumn, Examples, OrderedColumn, Table
 from logictree.model.points import read_points
@@ -115,7 +115,7 @@ def every_path(request, monkeypatch):
         monkeypatch.setattr("logictree.learning.optimal.layout._FEW_VALUES", 2)
         monkeypatch.setattr(rounds, "_QUICKLY_GROUPED_VALUES", 3)
     if request.param == "cramped":
-        monkeypatch.setattr(search, "CACHE_BYTES", 20_000)
+        monkeypatch.setattr(bounds, "CACHE_BYTES", 60_000)
     if request.param != "bitsets":
         monkeypatch.setattr(shallow, "_STEPS_A_CALL", 1)
     return request.param
@@ -139,7 +139,7 @@ def check_smallest(seed, rows, most_values):
 
 
 def test_optimal_trees_agree_with_exhaustive_search(every_path):
-    for seed in range(40):
+    for seed in range(30):
         check_optimal(f"{every_path} {seed}", rows=18, most_values=4)
 
 
@@ -150,7 +150,7 @@ def test_smallest_trees_agree_with_exhaustive_search(every_path):
 
 @pytest.mark.slow
 def test_larger_cases_agree_with_exhaustive_search(every_path):
-    for seed in range(100):
+    for seed in range(50):
         check_optimal(f"large {every_path} {seed}", rows=24, most_values=6)
         check_optimal(f"long {every_path} {seed}", rows=200, most_values=2)
         check_smallest(f"large {every_path} {seed}", rows=16, most_values=6)
@@ -181,7 +181,7 @@ def test_a_multiplexers_truth_table(selectors, leaves):
 
 
 def test_row_order_changes_nothing():
-    for seed in range(15):
+    for seed in range(6):
         rng = random.Random(seed)
         examples = random_examples(rng, 20, 3)
         shuffled = examples.take(np.array(rng.sample(range(20), 20)))

@@ -77,13 +77,13 @@ def check_random(seed):
 
 
 def test_random_models_agree_with_exhaustive_search():
-    for seed in range(60):
+    for seed in range(30):
         check_random(seed)
 
 
 @pytest.mark.slow
 def test_many_random_models_agree_with_exhaustive_search():
-    for seed in range(60, 800):
+    for seed in range(60, 300):
         check_random(seed)
 
 

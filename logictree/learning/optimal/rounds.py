@@ -12,10 +12,11 @@ from typing import Any
 
 from logictree.learning.attributes import schema_of
 from logictree.learning.learner import learn_tree
+from logictree.learning.optimal.bounds import UNLIMITED, Room, room_for
 from logictree.learning.optimal.draft import Draft, Site
 from logictree.learning.optimal.kernels import ERROR
 from logictree.learning.optimal.layout import Layout, Rows
-from logictree.learning.optimal.search import UNLIMITED, Search, room_for
+from logictree.learning.optimal.search import Search
 from logictree.learning.settings import Settings
 from logictree.logic.searching import BestTree, Clock, in_background
 from logictree.model.columns import Examples
@@ -107,7 +108,7 @@ class _Work:
                 rounds(self)
             self.proven = self.search.complete
 
-    def improve(self, site: Site, rows: Rows, room: tuple[int, int], limit: int) -> bool:
+    def improve(self, site: Site, rows: Rows, room: Room, limit: int) -> bool:
         """Give a site the best subtree within the room, if any costs `limit` or less."""
         replace = partial(self.draft.replace, site, features=self._layout.features)
         return self.search.best(rows, room, limit, replace)
@@ -130,7 +131,7 @@ class _Work:
 
 def _by_depth(depth: int, leaves: int, work: _Work) -> None:
     """Rounds whose reach is a number of levels."""
-    draft, floor = work.draft, work.search.unavoidable(work.all_rows)
+    draft, floor = work.draft, work.search.bounds.unavoidable(work.all_rows)
     for reach in range(1, depth):
         # With no avoidable error left, the draft's leaves bound the depth of any rival.
         if reach >= draft.cost() - floor - 1:
@@ -149,7 +150,7 @@ def _has_levels(draft: Draft, deepest: int, site: Site) -> bool:
 
 def _by_leaves(work: _Work) -> None:
     """Rounds whose reach is a number of leaves."""
-    draft, unavoidable, room = work.draft, work.search.unavoidable, (UNLIMITED, UNLIMITED)
+    draft, unavoidable, room = work.draft, work.search.bounds.unavoidable, (UNLIMITED, UNLIMITED)
     floor, reach = unavoidable(work.all_rows), 1
     while not work.improve(work.root, work.all_rows, room, floor + reach):
         if floor + reach >= draft.cost():  # Only groupings that were left out can match it.

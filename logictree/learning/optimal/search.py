@@ -11,47 +11,30 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import TypeAlias
 
 import numpy as np
 
+from logictree.learning.optimal.bounds import UNLIMITED, Answer, Bounds, Room, shared_rooms
 from logictree.learning.optimal.kernels import ERROR
 from logictree.learning.optimal.layout import EACH_VALUE, LEAF, Feature, Layout, Plan, Rows
 from logictree.learning.optimal.shallow import OneLevel, TwoLevels
-from logictree.logic.searching import CACHE_BYTES, Clock
+from logictree.logic.searching import Clock
 from logictree.logic.steps import Steps, run
 
-UNLIMITED = 1 << 30
-"""A depth, or a number of leaves, that binds no tree."""
-
-Answer: TypeAlias = tuple[int, Plan | None]
-"""The least cost with its plan, or else a lower bound on the cost with None."""
-_Room: TypeAlias = tuple[int, int]
-"""The most levels and the most leaves that a tree may have."""
-
-_BYTES_AN_ENTRY = 500
 _SIMILAR_SETS = 4
-
-
-def room_for(depth: int, leaves: int) -> _Room:
-    """One form for all the limits that allow the same trees, so that they share answers."""
-    if leaves >= UNLIMITED:
-        return min(depth, UNLIMITED), UNLIMITED
-    depth = min(depth, leaves - 1)
-    return depth, UNLIMITED if leaves.bit_length() > depth else leaves
 
 
 class _Node:
     """The search for one set's best tree, part of the way through."""
 
-    __slots__ = ("bound", "cost", "on_better", "plan", "rank", "recent", "rooms", "rows")
+    __slots__ = ("bound", "cost", "floor", "on_better", "plan", "rank", "recent", "rooms", "rows")
 
-    def __init__(self, rows: Rows, bound: int, limit: int) -> None:
-        self.rows, self.bound = rows, bound
+    def __init__(self, rows: Rows, floor: int, bound: int, limit: int) -> None:
+        self.rows, self.floor, self.bound = rows, floor, bound
         self.cost = limit + 1
         self.plan: Plan | None = None
         self.rank = (-1, 0)
-        self.rooms: Sequence[_Room] = ()
+        self.rooms: Sequence[Room] = ()
         """The room of the left and the right subtree, in the splits being tried."""
         self.recent: deque[tuple[Rows, int]] = deque(maxlen=_SIMILAR_SETS)
         """Sides just solved, each with its lower bound less an error for each of its rows."""
@@ -74,27 +57,21 @@ class Search:
             if feature.values == 2
             for choice in feature.two_way_choices()
         }
-        self._outvoted = layout.outvoted()
+        self.bounds = Bounds(layout)
         self._least_multiway = min(
             (feature.values for feature in self._features if feature.is_multiway), default=UNLIMITED
         )
         self._pairs_suit = TwoLevels.suits(layout, self._features)
-        self._known: dict[tuple[Rows, _Room], Answer] = {}
-        self._capacity = CACHE_BYTES // (_BYTES_AN_ENTRY + 9 * layout.words)
         self.most_values = most_values
         self.complete = True
         """Whether every grouping has been covered so far."""
 
     def start_again(self, most_values: int) -> None:
         """Forget all answers. From now on, try every grouping of up to this many values."""
-        self._known.clear()
+        self.bounds.forget()
         self.most_values, self.complete = most_values, True
 
-    def unavoidable(self, rows: Rows) -> int:
-        """The cost of the errors that every tree makes on the rows."""
-        return (rows & self._outvoted).bit_count() * ERROR
-
-    def best(self, rows: Rows, room: _Room, limit: int, on_better: Callable[[Plan], None]) -> bool:
+    def best(self, rows: Rows, room: Room, limit: int, on_better: Callable[[Plan], None]) -> bool:
         """Whether some tree costs `limit` or less. `on_better` gets the best one last."""
         cost, plan = run(self._solve(rows, room, limit, on_better))
         if plan is not None and cost <= limit:
@@ -109,55 +86,29 @@ class Search:
     def _two_levels(self) -> TwoLevels:
         return TwoLevels(self._layout, self._features, self._clock)
 
-    def _recall(self, rows: Rows, room: _Room) -> Answer:
-        """What is known of a set's cost without any search."""
-        return self._known.get((rows, room)) or self._keep(rows, room, self._estimate(rows, room))
-
-    def _keep(self, rows: Rows, room: _Room, answer: Answer) -> Answer:
-        if len(self._known) >= self._capacity:
-            self._known.clear()
-        self._known[rows, room] = answer
-        return answer
-
-    def _estimate(self, rows: Rows, room: _Room) -> Answer:
-        """A bound from the class counts alone: each leaf can get only one class right."""
-        counts = sorted([(rows & same).bit_count() for same in self._layout.classes])
-        floor = (rows & self._outvoted).bit_count()
-        errors, leaves = sum(counts) - counts.pop(), 1
-        if errors == floor or room[0] == 0:
-            return errors * ERROR + 1, LEAF
-        most = min(room[1], 1 << min(room[0], 30)) if self._least_multiway == UNLIMITED else room[1]
-        while errors > floor and leaves < most:
-            errors, leaves = errors - counts.pop(), leaves + 1
-        return max(errors, floor) * ERROR + leaves, None
-
-    def _leaf_cost(self, rows: Rows) -> int:
-        most = max([(rows & same).bit_count() for same in self._layout.classes])
-        return (rows.bit_count() - most) * ERROR + 1
-
     def _solve(
-        self, rows: Rows, room: _Room, limit: int, on_better: Callable[[Plan], None] | None = None
+        self, rows: Rows, room: Room, limit: int, on_better: Callable[[Plan], None] | None = None
     ) -> Steps[Answer]:
         """The best tree if it costs `limit` or less; otherwise at least a bound above `limit`."""
-        bound, plan = self._recall(rows, room)
+        bound, plan = self.bounds.recall(rows, room)
         if plan is not None or bound > limit:
             return bound, plan
-        leaf = self._leaf_cost(rows)
+        leaf = self.bounds.leaf_cost(rows)
         answer = self._solve_shallow(rows, room, limit, leaf)
         if answer is None:
-            node = _Node(rows, bound, limit)
+            node = _Node(rows, self.bounds.unavoidable(rows), bound, limit)
             node.on_better = on_better
             if leaf <= limit:
                 node.cost, node.plan = leaf, LEAF
             yield from self._try_all(node, room)
             answer = max(node.cost, node.bound), node.plan
-        return self._keep(rows, room, answer)
+        return self.bounds.keep(rows, room, answer)
 
-    def _solve_shallow(self, rows: Rows, room: _Room, limit: int, leaf: int) -> Answer | None:
+    def _solve_shallow(self, rows: Rows, room: Room, limit: int, leaf: int) -> Answer | None:
         """The answer of a kernel, where the room or the limit allows no more than it covers."""
         depth, leaves = room
         # A limit that allows no avoidable error is a limit on leaves.
-        spare = min(leaves, limit - self.unavoidable(rows))
+        spare = min(leaves, limit - self.bounds.unavoidable(rows))
         if depth == 1 or spare <= 2:
             covered = 2
         elif self._pairs_suit and (depth == 2 or spare == 3):
@@ -176,9 +127,9 @@ class Search:
             return (limit + 1, None) if plan is None else (cost, plan)
         return (leaf, LEAF) if cost >= leaf else (cost, plan)
 
-    def _try_all(self, node: _Node, room: _Room) -> Steps[None]:
+    def _try_all(self, node: _Node, room: Room) -> Steps[None]:
         depth = room[0] if room[0] == UNLIMITED else room[0] - 1
-        for node.rooms in _shared_rooms(depth, room[1]):
+        for node.rooms in shared_rooms(depth, room[1]):
             node.recent.clear()
             for feature in self._features:
                 if node.limit((feature.index, 0)) < node.bound:
@@ -219,12 +170,14 @@ class Search:
         sizes = left.bit_count(), right.bit_count()
         for side in (0, 1):
             part = parts[side]
-            cost, plans[side] = self._recall(part, rooms[side])
+            cost, plans[side] = self.bounds.recall(part, rooms[side])
             for similar, base in () if plans[side] else node.recent:
                 if (bound := base + (similar & part).bit_count() * ERROR) > cost:
                     cost = bound
             if cost > costs[side]:
                 costs[side] = cost
+        if limit - node.floor < ERROR:
+            yield from self._solve_by_turns(parts, rooms, costs, plans, limit)
         for side in (0, 1) if sizes[0] <= sizes[1] else (1, 0):
             if costs[0] + costs[1] > limit:
                 return costs
@@ -240,21 +193,36 @@ class Search:
     def _try_each_value(self, node: _Node, feature: Feature) -> Steps[None]:
         self._clock.check()
         limit, room = node.limit((feature.index, EACH_VALUE)), node.rooms[0]
-        if limit < self.unavoidable(node.rows) + feature.values:
+        if limit < node.floor + feature.values:
             return
         parts = feature.each_value(node.rows)
         if node.rows in parts:
             return
-        costs = [self._recall(part, room)[0] for part in parts]
-        total, plans = sum(costs), [LEAF] * len(parts)
-        for branch in sorted(range(len(parts)), key=lambda branch: parts[branch].bit_count()):
-            if total > limit:
+        answers = [self.bounds.recall(part, room) for part in parts]
+        costs, plans = [cost for cost, _ in answers], [plan for _, plan in answers]
+        yield from self._solve_by_turns(parts, [room] * len(parts), costs, plans, limit)
+        if sum(costs) <= limit:
+            _accept(node, sum(costs), Plan(feature.index, EACH_VALUE, tuple(filter(None, plans))))
+
+    def _solve_by_turns(
+        self,
+        parts: Sequence[Rows],
+        rooms: Sequence[Room],
+        costs: list[int],
+        plans: list[Plan | None],
+        limit: int,
+    ) -> Steps[None]:
+        """Raise `costs` until they pass a limit on leaves, or all have `plans`.
+
+        The work grows exponentially with the leaves allowed, so the smallest bound goes up first.
+        """
+        while (spare := limit - sum(costs)) >= 0:
+            unsolved = [at for at, plan in enumerate(plans) if plan is None]
+            if not unsolved:
                 return
-            others = total - costs[branch]
-            cost, plans[branch] = yield self._solve(parts[branch], room, limit - others)
-            total = others + cost
-        if total <= limit:
-            _accept(node, total, Plan(feature.index, EACH_VALUE, tuple(plans)))
+            at = min(unsolved, key=lambda at: costs[at] % ERROR)
+            step = spare if len(unsolved) == 1 else min(spare, costs[at] % ERROR // 6)
+            costs[at], plans[at] = yield self._solve(parts[at], rooms[at], costs[at] + step)
 
     def _try_thresholds(self, node: _Node, feature: Feature) -> Steps[None]:
         tally = feature.tally(node.rows)
@@ -337,15 +305,6 @@ def _accept(node: _Node, cost: int, plan: Plan) -> None:
     node.cost, node.plan, node.rank = cost, plan, (plan.feature, plan.choice)
     if node.on_better:
         node.on_better(plan)
-
-
-def _shared_rooms(depth: int, leaves: int) -> list[tuple[_Room, _Room]]:
-    """Each way to share the leaves between two subtrees of some depth."""
-    if leaves == UNLIMITED:
-        return [((depth, leaves), (depth, leaves))]
-    most = min(leaves - 1, 1 << min(depth, 30))
-    shares = range(leaves - most, most + 1)
-    return [(room_for(depth, left), room_for(depth, leaves - left)) for left in shares]
 
 
 def _distinct(layout: Layout) -> Iterator[Feature]:

@@ -1,0 +1,76 @@
+"""What is known of the cost of each set of rows: from its class counts, or from the search."""
+
+from typing import TypeAlias
+
+from logictree.learning.optimal.kernels import ERROR
+from logictree.learning.optimal.layout import LEAF, Layout, Plan, Rows
+from logictree.logic.searching import CACHE_BYTES
+
+UNLIMITED = 1 << 30
+"""A depth, or a number of leaves, that binds no tree."""
+
+Answer: TypeAlias = tuple[int, Plan | None]
+"""The least cost with its plan, or else a lower bound on the cost with None."""
+Room: TypeAlias = tuple[int, int]
+"""The most levels and the most leaves that a tree may have."""
+
+_BYTES_AN_ENTRY = 500
+
+
+def room_for(depth: int, leaves: int) -> Room:
+    """One form for all the limits that allow the same trees, so that they share answers."""
+    if leaves >= UNLIMITED:
+        return min(depth, UNLIMITED), UNLIMITED
+    depth = min(depth, leaves - 1)
+    return depth, UNLIMITED if leaves.bit_length() > depth else leaves
+
+
+def shared_rooms(depth: int, leaves: int) -> list[tuple[Room, Room]]:
+    """Each way to share the leaves between two subtrees of some depth."""
+    if leaves == UNLIMITED:
+        return [((depth, leaves), (depth, leaves))]
+    most = min(leaves - 1, 1 << min(depth, 30))
+    shares = range(leaves - most, most + 1)
+    return [(room_for(depth, left), room_for(depth, leaves - left)) for left in shares]
+
+
+class Bounds:
+    """A cache of answers that starts afresh when it is full."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._classes, self._outvoted = layout.classes, layout.outvoted()
+        self._known: dict[tuple[Rows, Room], Answer] = {}
+        self._capacity = CACHE_BYTES // (_BYTES_AN_ENTRY + 9 * layout.words)
+
+    def forget(self) -> None:
+        self._known.clear()
+
+    def unavoidable(self, rows: Rows) -> int:
+        """The cost of the errors that every tree makes on the rows."""
+        return (rows & self._outvoted).bit_count() * ERROR
+
+    def recall(self, rows: Rows, room: Room) -> Answer:
+        """What is known of a set's cost without any search."""
+        return self._known.get((rows, room)) or self.keep(rows, room, self._estimate(rows, room))
+
+    def keep(self, rows: Rows, room: Room, answer: Answer) -> Answer:
+        if len(self._known) >= self._capacity:
+            self._known.clear()
+        self._known[rows, room] = answer
+        return answer
+
+    def _estimate(self, rows: Rows, room: Room) -> Answer:
+        """A bound from the class counts alone: each leaf can get only one class right."""
+        counts = sorted([(rows & same).bit_count() for same in self._classes])
+        floor = (rows & self._outvoted).bit_count()
+        errors, leaves = sum(counts) - counts.pop(), 1
+        if errors == floor or room[0] == 0:
+            return errors * ERROR + 1, LEAF
+        most = min(room[1], 1 << min(room[0], 30))
+        while errors > floor and leaves < most:
+            errors, leaves = errors - counts.pop(), leaves + 1
+        return max(errors, floor) * ERROR + leaves, None
+
+    def leaf_cost(self, rows: Rows) -> int:
+        most = max([(rows & same).bit_count() for same in self._classes])
+        return (rows.bit_count() - most) * ERROR + 1
