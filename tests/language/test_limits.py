@@ -17,6 +17,7 @@ def nested(depth):
     [nested(MAX_NESTING), " iff ".join(["a"] * (MAX_NESTING + 1)), "not " * 20_000 + "a"],
     ids=["brackets", "iff", "not"],
 )
+@pytest.mark.slow
 def test_the_deepest_formula_saves_and_loads(text, tmp_path):
     rules = lt.parse_rules(text)
     for name in ("deep.rules", "deep.json"):

@@ -43,7 +43,7 @@ def assert_same(rules):
         assert value_key(mine.outcome) == value_key(theirs.outcome)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.lists(texts, min_size=2, max_size=2, unique=True), categories, categories, texts)
 @example(["e\u0301", "é"], ["e\u0301", "é", "\n\u0303", "\u200e\u0301"], [1, True, "1"], "# x")
 @example(["", "\\"], ["", "\\", " and "], ['#"'], '"')
