@@ -30,7 +30,9 @@ def card(outline: Outline, item: Item, detail: Detail, wrap: float, chart: Block
         ]
     )
     width = math.ceil(max(*map(HEADING.width, lines), words.width, chart.width, _LEAST_WIDTH))
-    body = column([chart, Block() if detail == "low" else _bar(outline, item, width), words], gap=3)
+    # Under a chart, a mean's place on the target's scale would be read on the chart's axis.
+    has_bar = detail != "low" and not (chart.height and outline.outcomes.is_regression)
+    body = column([chart, _bar(outline, item, width) if has_bar else Block(), words], gap=3)
     if item.outcome is not None:
         return _leaf(outline, item, lines, body, width + 2 * _PAD)
     return _question(item, column([paragraph(lines, HEADING), body], gap=3), width + 2 * _PAD)

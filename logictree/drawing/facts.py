@@ -42,10 +42,10 @@ def remarks(outline: Outline, item: Item, detail: Detail) -> list[str]:
     elif item.is_folded and any(tally.counts):
         most, index = max((count, index) for index, count in enumerate(tally.counts))
         lines.insert(0, f"{percent_text(most, sum(tally.counts))} {outcomes.names[index]}")
+    if detail == "full" and tally.mean is not None:
+        lines.insert(0, f"sd {math.sqrt(tally.variance):.3g}")
     if tally.mean is not None and item.outcome is None:
         lines.insert(0, f"mean {outcomes.rounded(tally.mean)}")
-    if detail == "full" and tally.mean is not None:
-        lines.append(f"sd {math.sqrt(tally.variance):.3g}")
     if detail == "full" and (bits := _gain(outline, item)) is not None:
         lines.append(f"gain {float(bits):.3g} bits")
     return lines
