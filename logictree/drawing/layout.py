@@ -61,7 +61,7 @@ class Layout:
 
     def rooms(self) -> dict[Item, float]:
         """How broad each lane could be where it stands, sharing free space with its neighbours."""
-        rooms = {}
+        rooms: dict[Item, float] = {}
         for items in self._by_depth.values():
             sides = [
                 self._middle[item] + side * self._lane(item) / 2

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import math
+import warnings
 from html import escape
 from importlib.resources import files
 from string import Template
@@ -16,7 +17,7 @@ from logictree.drawing.palette import ink_on
 from logictree.drawing.request import Request
 from logictree.drawing.wording import value_labels, visible
 from logictree.model.condition import Condition, RangeCondition, SetCondition
-from logictree.model.errors import LimitError
+from logictree.model.errors import LimitError, LogicTreeWarning
 from logictree.model.rules import Rule
 from logictree.model.schema import Attribute
 from logictree.model.tree import possible_values
@@ -152,10 +153,16 @@ def _shortest_rules(outline: Outline, places: dict[Item, int]) -> list[dict[str,
         return None
     from logictree.logic.minimise import minimal_rules
 
+    try:
+        # Rules that were not proven shortest are right all the same, so that needs no note.
+        with warnings.catch_warnings(action="ignore", category=LogicTreeWarning):
+            rules = minimal_rules(tree, use_else=False, time_limit=_MINIMISING_SECONDS).rules
+    except LimitError:
+        return None
     leaves = [item for item in outline.items if item.outcome is not None]
     return [
         {"text": str(rule), "leaves": [places[leaf] for leaf in leaves if _overlaps(rule, leaf)]}
-        for rule in minimal_rules(tree, use_else=False, time_limit=_MINIMISING_SECONDS).rules
+        for rule in rules
     ]
 
 
