@@ -1,5 +1,6 @@
 """The `draw` command, and the tree that other commands print."""
 
+import os
 import sys
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -67,7 +68,7 @@ def draw(
     Example: logictree draw tree.json -o tree.svg --highlight Patrons=Full Hungry=No
     """
     # A flag takes one word, so the row's further cells arrive among the arguments.
-    cells = [word for word in words or () if highlight and "=" in word and not Path(word).is_file()]
+    cells = [word for word in words or () if highlight and "=" in word and not os.path.isfile(word)]
     path, *spare = [word for word in words or () if word not in cells] or [""]
     if spare:
         raise OptionError(f"Unexpected argument {spare[0]}. Give one model, and -o before a file.")
