@@ -100,8 +100,8 @@ def _common_domain(one: Attribute, other: Attribute) -> Condition:
         values=one.values + other.values,
         open=one.open or other.open,
         nullable=one.nullable or other.nullable,
-        low=None if one.low is None or other.low is None else min(one.low, other.low),  # type: ignore[type-var]
-        high=None if one.high is None or other.high is None else max(one.high, other.high),  # type: ignore[type-var]
+        low=None if one.low is None or other.low is None else min(one.low, other.low),
+        high=None if one.high is None or other.high is None else max(one.high, other.high),
     )
     if not common.is_ordered:
         return anything(common)

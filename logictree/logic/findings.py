@@ -1,5 +1,6 @@
 """What `check` reports."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -121,7 +122,11 @@ class CheckReport(Report):
     def __str__(self) -> str:
         if self.ok:
             return "No gaps, no conflicts and no dead rules."
-        groups = {"gap": self.gaps, "conflict": self.conflicts, "dead rule": self.dead}
+        groups: dict[str, Sequence[Report]] = {
+            "gap": self.gaps,
+            "conflict": self.conflicts,
+            "dead rule": self.dead,
+        }
         lines = [line for noun, group in groups.items() for line in listing(group, noun)]
         totals = ", ".join(counted(len(group), noun) for noun, group in groups.items())
         more = "" if self.complete else " There are more; raise --max-findings to list them."

@@ -7,7 +7,7 @@ from itertools import groupby
 from logictree.logic.engine.circuit import ALWAYS, NEVER
 from logictree.logic.engine.entries import REFUSED, Entries
 from logictree.logic.engine.solver import Solver
-from logictree.logic.engine.space import Box, contains, highest, lowest, meet
+from logictree.logic.engine.space import Box, meet
 from logictree.model.condition import set_bits
 
 # A circuit for just the entries near a box must be this much smaller than the whole to repay.
@@ -78,15 +78,8 @@ class Decider:
         live = entries.overlapping(box)
         if entries.is_partition or not live:
             return live, entries.is_partition
-        covers = live & entries.plain
-        if covers.bit_count() > _FEW_ENTRIES:  # An entry that holds the box holds its corners.
-            covers &= entries.overlapping({name: lowest(mask) for name, mask in box.items()})
-            covers &= entries.overlapping({name: highest(mask) for name, mask in box.items()})
-        for index in set_bits(covers):
-            entry = entries.items[index]
-            if contains(entry.box, box):
-                return live & entries.up_to(entry.tier), True
-        return live, False
+        holder = entries.first_holding(box, live)
+        return (live & entries.up_to(holder.tier), True) if holder else (live, False)
 
     def plain_answer(self, box: Box) -> int | None:
         """The one answer throughout a box, if the entries' boxes alone show it."""

@@ -3,19 +3,21 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import NamedTuple
 
 from logictree.logic.engine.boxes import BoxIndex
-from logictree.logic.engine.space import Box, Space
+from logictree.logic.engine.space import Box, Space, contains, highest, lowest
 from logictree.model.condition import Condition, set_bits
 from logictree.model.formula import Compound, Formula, conditions_in
 from logictree.model.rules import RuleSet
-from logictree.model.tree import Model, Region, Tree, branches
+from logictree.model.tree import Model, Region, Tree, branches, edges_in
 from logictree.model.values import Outcome, Value, value_key
 
 REFUSED = 0
 """The answer at a gap, at a conflict, and for a value that a model cannot read."""
+_FEW_TO_TRY = 4
 
 
 class Answers:
@@ -59,9 +61,11 @@ class Entries:
         self.everything = (1 << len(items)) - 1
         self.plain = self.everything ^ sum(1 << at for at, entry in enumerate(items) if entry.rest)
         self._tiers = [entry.tier for entry in items]
+        self._by_last_axis: defaultdict[str | None, int] = defaultdict(int)
         self._by_answer: defaultdict[int, int] = defaultdict(int)
         for index, entry in enumerate(items):
             self._by_answer[entry.answer] |= 1 << index
+            self._by_last_axis[next(reversed(entry.box), None)] |= 1 << index
 
     @cached_property
     def _index(self) -> BoxIndex:
@@ -81,13 +85,24 @@ class Entries:
         """The entries of a tier and of those before it."""
         return (1 << bisect_right(self._tiers, tier)) - 1
 
+    def first_holding(self, box: Box, members: int) -> Entry | None:
+        """The first plain member that contains the whole box."""
+        members &= self.plain
+        if members.bit_count() > _FEW_TO_TRY:
+            # It tests only axes that the box does, and it holds the box's corners.
+            members &= reduce(or_, [self._by_last_axis.get(name, 0) for name in (*box, None)])
+            for end in (lowest, highest) if members else ():
+                members &= self.overlapping({name: end(mask) for name, mask in box.items()})
+        tried = (self.items[index] for index in set_bits(members))
+        return next((entry for entry in tried if contains(entry.box, box)), None)
+
     def first(self, members: int) -> Entry:
         return self.items[next(set_bits(members))]
 
 
 def conditions_of(model: Model) -> Iterator[Condition]:
     if isinstance(model, Tree):
-        return (condition for _, _, condition in model.edges(data="condition"))
+        return (test for _, test in edges_in(model))
     return (test for rule in model.rules for test in conditions_in(rule.formula))
 
 

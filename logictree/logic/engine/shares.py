@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 from math import prod
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,7 +39,7 @@ def _share_of_leaf_pairs(first: Entries, second: Entries, deadline: Deadline) ->
         name: _Sides(space[name], [leaf.box.get(name, space[name].full) for leaf in second.items])
         for name in names
     }
-    volumes = np.ones(len(second.items), dtype=_holding(total))
+    volumes = _ones(len(second.items), total)
     for side in sides.values():
         volumes = volumes * side.lengths.astype(volumes.dtype)
     differing = 0
@@ -46,7 +47,7 @@ def _share_of_leaf_pairs(first: Entries, second: Entries, deadline: Deadline) ->
         deadline.check()
         if rivals := second.overlapping(leaf.box) & second.giving(~(1 << leaf.answer)):
             places = np.flatnonzero(flags(rivals, len(second.items)))
-            shared = full = np.ones(len(places), dtype=_holding(prod(map(whole.get, leaf.box))))  # type: ignore[arg-type]
+            shared = full = _ones(len(places), prod(whole[name] for name in leaf.box))
             for name, mask in leaf.box.items():
                 shared = shared * sides[name].within(mask)[places]
                 full = full * sides[name].lengths[places]
@@ -54,8 +55,9 @@ def _share_of_leaf_pairs(first: Entries, second: Entries, deadline: Deadline) ->
     return Fraction(differing, total)
 
 
-def _holding(largest: int) -> type:
-    return np.int64 if largest < 2**63 else object
+def _ones(count: int, largest: int) -> NDArray[Any]:
+    """Ones of a type that holds every product up to the largest exactly."""
+    return np.ones(count, dtype=np.int64 if largest < 2**63 else object)
 
 
 class _Sides:
