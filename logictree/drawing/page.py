@@ -149,7 +149,10 @@ def _blank_meaning(attribute: Attribute) -> str:
 def _shortest_rules(outline: Outline, places: dict[Item, int]) -> list[dict[str, Any]] | None:
     """Each rule with the leaves that it overlaps, or None to have the page list the paths."""
     tree = outline.tree
-    if outline.root.leaves > MAX_MINIMISED_LEAVES or tree.schema.is_regression:
+    leaves = [item for item in outline.items if item.outcome is not None]
+    # A tree with a single outcome minimises to a bare else.
+    is_constant = len({value_text(leaf.outcome) for leaf in leaves}) == 1
+    if is_constant or outline.root.leaves > MAX_MINIMISED_LEAVES or tree.schema.is_regression:
         return None
     from logictree.logic.minimise import minimal_rules
 
@@ -159,7 +162,6 @@ def _shortest_rules(outline: Outline, places: dict[Item, int]) -> list[dict[str,
             rules = minimal_rules(tree, use_else=False, time_limit=_MINIMISING_SECONDS).rules
     except LimitError:
         return None
-    leaves = [item for item in outline.items if item.outcome is not None]
     return [
         {"text": str(rule), "leaves": [places[leaf] for leaf in leaves if _overlaps(rule, leaf)]}
         for rule in rules
