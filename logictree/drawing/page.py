@@ -150,7 +150,7 @@ def _shortest_rules(outline: Outline, places: dict[Item, int]) -> list[dict[str,
     """Each rule with the leaves that it overlaps, or None to have the page list the paths."""
     tree = outline.tree
     leaves = [item for item in outline.items if item.outcome is not None]
-    # A tree with a single outcome minimises to a bare else.
+    # With a single outcome, the one shortest rule would say nothing about the tree.
     is_constant = len({value_text(leaf.outcome) for leaf in leaves}) == 1
     if is_constant or outline.root.leaves > MAX_MINIMISED_LEAVES or tree.schema.is_regression:
         return None
