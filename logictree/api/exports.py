@@ -91,6 +91,6 @@ def _sound(model: Model) -> Model:
 
 
 def _rules_of(model: Model) -> RuleSet:
-    from logictree.logic.paths import path_rules
+    from logictree.api.rules import to_rules
 
-    return path_rules(model) if isinstance(model, Tree) else model
+    return to_rules(model, "paths") if isinstance(model, Tree) else model

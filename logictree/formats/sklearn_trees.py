@@ -7,7 +7,6 @@ last double that still goes left.
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
 from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.tree import BaseDecisionTree
@@ -17,7 +16,7 @@ from logictree.model.condition import Condition
 from logictree.model.errors import ModelError, OptionError
 from logictree.model.schema import Attribute, Schema, unused_name
 from logictree.model.tree import Region, Tree, build_tree, narrowed, possible_values
-from logictree.model.values import Category, name_text
+from logictree.model.values import Category, name_text, value_key
 
 _LEAF = -1
 _SQUARE_LOSSES = ("squared_error", "friedman_mse")
@@ -93,7 +92,7 @@ def _converted(
     left, right = arrays.children_left.tolist(), arrays.children_right.tolist()
     tested, thresholds = arrays.feature.tolist(), arrays.threshold.tolist()
     nan_goes_left = arrays.missing_go_to_left.astype(bool).tolist()
-    statistics, outcomes = _statistics(source, schema, classes)
+    statistics, outcomes = _statistics(source, classes)
     nodes: list[dict[str, Any]] = []
     edges: list[tuple[int, Condition]] = []
     pending: list[tuple[int, Region, tuple[int, Condition] | None]] = [(0, {}, None)]
@@ -115,14 +114,12 @@ def _converted(
     return build_tree(schema, nodes, edges)
 
 
-def _statistics(
-    source: Any, schema: Schema, classes: list[Category]
-) -> tuple[list[dict[str, Any]], list[Any]]:
+def _statistics(source: Any, classes: list[Category]) -> tuple[list[dict[str, Any]], list[Any]]:
     """Each node's labels about its rows, and its outcome."""
     arrays = source.tree_
     values = arrays.value[:, 0, :]
     if is_classifier(source):
-        order = np.argsort([schema.target.index_of(label) for label in classes])
+        order = sorted(range(len(classes)), key=lambda at: value_key(classes[at]))
         weights = values[:, order] * arrays.weighted_n_node_samples[:, None]
         counts = [tuple(map(_count, row)) for row in weights.tolist()]
         # A tied leaf keeps scikit-learn's answer, the first class, where ours would be the last.

@@ -110,7 +110,7 @@ def test_a_tree_is_numbered_as_its_path_rules_are(sqlite):
     sqlite.execute("CREATE TABLE t AS SELECT 0 AS x UNION SELECT 1 UNION SELECT 2 UNION SELECT 3")
     for x, _, number in sqlite.execute(lt.to_sql(tree, table="t", rule_number=True)):
         fired = [at for at, rule in enumerate(rules, 1) if x in rule.formula]
-        assert [number] == (fired or [len(rules) + 1])
+        assert [number] == fired
 
 
 def test_a_dot_in_a_table_name_is_quoted():

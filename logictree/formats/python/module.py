@@ -5,7 +5,7 @@ import inspect
 import keyword
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 
 from logictree.formats.clauses import Clause, joined
@@ -24,7 +24,7 @@ _PREDICT_DOCSTRING = '''"""The outcome for a row, a dict with None for a blank.
 
     A row that the model does not accept raises ValueError.
     """'''
-_READERS = {
+_READERS: dict[str, list[Callable[..., object]]] = {
     "category": [readers._category, readers._spelling],
     "boolean": [readers._boolean],
     "number": [readers._number],

@@ -54,7 +54,7 @@ def _category(
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
     if isinstance(cell, int):
-        alike = [value for value in values if value == cell and type(value) is type(cell)]
+        alike: list[object] = [one for one in values if one == cell and type(one) is type(cell)]
     else:
         spelt = _spelling(cell)
         alike = [value for value in values if value is not ... and _spelling(value) == spelt]
@@ -67,7 +67,7 @@ def _category(
 
 def _boolean(
     row: Mapping[str, Any], name: str, *, default: bool | None = None, missing: bool = False
-) -> bool | None:
+) -> Any:
     """True, False, or None for missing."""
     cell = _cell(row, name)
     if isinstance(cell, str):
