@@ -129,7 +129,7 @@ class Comparison:
                 answer = self.first.plain_answer(box)
                 if answer is not None and answer == self.second.plain_answer(box):
                     continue
-                if all(each.is_narrow(box) for each in deciders):
+                if any(each.is_narrow(box) for each in deciders):
                     yield from self._parts_where(box, [decider.matches(index), self.differs(box)])
                 else:
                     wide.append(decider.matches(index))

@@ -40,9 +40,13 @@ class Decider:
         return self._outputs[live]
 
     def is_narrow(self, box: Box) -> bool:
-        """Whether so few entries bear on a box that it gets a circuit of its own."""
-        live = self.live(box)[0].bit_count()
-        return live <= _FEW_ENTRIES or live * _WORTH_NARROWING <= len(self.entries.items)
+        """Whether the entries that bear on a box are simple enough for a circuit of their own."""
+        entries, (live, _) = self.entries, self.live(box)
+        if live.bit_count() <= max(_FEW_ENTRIES, len(entries.items) // _WORTH_NARROWING):
+            return True
+        # With one answer among them, the solver need not prove again that no rival overlaps.
+        alike = entries.giving(1 << entries.first(live).answer)
+        return alike != entries.everything and not live & ~alike
 
     def _wire(self, live: int) -> dict[int, int]:
         circuit, items = self.circuit, self.entries.items
