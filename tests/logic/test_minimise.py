@@ -136,6 +136,14 @@ def test_impossible_terms_go():
     assert len(lt.parse(str(never))) == 1
 
 
+@pytest.mark.parametrize("form", ["minimal", "paths"])
+@pytest.mark.parametrize("text", ["else pass", "if true then pass", "if a or not a then pass"])
+def test_a_single_outcome_has_a_rule_that_is_always_true(form, text):
+    for model in (lt.parse(text), lt.parse_rules(text)):
+        assert lines(lt.to_rules(model, form, use_else=False)) == ["if true then pass"]
+        assert outcome_dnf(model, "pass") == [()]
+
+
 def test_a_short_dnf_needs_no_tree():
     wide = case(18).read_text()
     for text, outcome in [(wide, False), (f"not ({wide})", True)]:

@@ -14,6 +14,8 @@ from logictree.model.condition import set_bits
 def plainest(territory: Territory, cover: list[int], budget: Budget) -> list[int]:
     """The cover with each condition cut back to a plainer one, where other cubes do the rest."""
     space, cover = territory.space, list(cover)
+    if not space.fields:  # The one cube then has no bits, and would be taken for empty.
+        return cover
     while True:
         before = list(cover)
         for number, duty in duties(space, cover, budget):
