@@ -40,9 +40,12 @@ def against_pystreed():
 def on_raw_tables():
     for name, depth in RAW_TABLES:
         path = DATA / "tables" / f"{name}.csv"
-        greedy = lt.optimal_tree(path, max_depth=depth, time_limit=0)
+        greedy = lt.learn(path, splits="binary", prune="none", max_depth=depth)
+        wrong = sum(
+            greedy.nodes[leaf]["rows"] - max(greedy.nodes[leaf]["counts"]) for leaf in greedy.leaves
+        )
         seconds, best = timed(partial(lt.optimal_tree, path, max_depth=depth, time_limit=15))
-        yield name, depth, greedy.errors, best.errors, best.proven, seconds
+        yield name, depth, wrong, best.errors, best.proven, seconds
 
 
 def multiplexer(selectors):

@@ -95,7 +95,7 @@ def _smallest_of_model(model: Model, splits: str, clock: Clock) -> BestTree:
     if len(best.tree.leaves) > len(start.leaves):
         note(
             f"With a branch for each category the tree has {len(best.tree.leaves):,} leaves. "
-            f'splits="binary" groups categories, and needs at most {len(start.leaves):,}.'
+            f"--splits binary groups categories, and needs at most {len(start.leaves):,}."
         )
     return best
 

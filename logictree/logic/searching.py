@@ -1,6 +1,7 @@
 """What the searches for a best tree share: the clock, the memory limit and the result."""
 
 import math
+import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -48,7 +49,7 @@ class Clock:
 
     def __init__(self, seconds: float) -> None:
         self._started = time.monotonic()
-        self.seconds = self._stop_at = float(seconds)
+        self.seconds = self._stop_at = float(min(seconds, sys.float_info.max))
         self._next_tick = 0.0
         self._report: Callable[[float], None] = lambda done: None
         self.stopped_by: str | None = None

@@ -52,7 +52,7 @@ def plan_of(tree: Tree, space: Space, *, multiway: bool) -> Plan:
         if (made := made + len(parts)) > len(tree) + MAX_MULTIWAY_NODES:
             raise LimitError(
                 f"A branch for each category adds more than {MAX_MULTIWAY_NODES:,} nodes to this "
-                'tree, which is the limit. Use splits="binary", which groups categories.'
+                "tree, which is the limit. Use --splits binary, which groups categories."
             )
         plans = []
         for literal, child in parts:
