@@ -41,7 +41,7 @@ def reread(rules):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(20), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(20, 400))]
+    "seed", [*range(12), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(12, 400))]
 )
 def test_every_form_of_a_random_model_gives_the_same_outcome(runners, seed):
     model = hard_model(seed)

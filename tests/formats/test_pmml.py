@@ -101,7 +101,7 @@ def random_document(rng):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(15), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(15, 120))]
+    "seed", [*range(6), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(6, 120))]
 )
 def test_random_documents_score_as_the_specification_says(seed):
     text = random_document(random.Random(seed))
