@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any, Unpack, cast
 
-from logictree.api.learning import _development_rows
+from logictree.api.learning import development_rows
 from logictree.api.reading import Data, ReadOptions, read_examples, read_labelled
 from logictree.api.study_results import DepthCurve, LearningCurve, Sample, Tuning, figures_of
 from logictree.learning.learner import learn_tree
@@ -206,7 +206,7 @@ def _validation(
         dev = float(dev)
     elif dev is not None:
         reading = cast(ReadOptions, _only(options, ReadOptions.__annotations__))
-        dev = _development_rows(examples, dev, reading)
+        dev = development_rows(examples, dev, reading)
     return Validation(examples, dev, settings.folds, settings.seed, int(repeats))
 
 

@@ -77,10 +77,10 @@ def learn(
     examples = read_examples(data, target, task=task, **reading)
     if dev is None or isinstance(dev, Real):
         return learn_tree(examples, settings, None if dev is None else float(dev))
-    return learn_tree(examples, settings, _development_rows(examples, dev, reading))
+    return learn_tree(examples, settings, development_rows(examples, dev, reading))
 
 
-def _development_rows(examples: Examples, dev: Data, reading: ReadOptions) -> Examples:
+def development_rows(examples: Examples, dev: Data, reading: ReadOptions) -> Examples:
     schema = schema_of(examples)
     held_out = read_labelled(schema.attributes, schema.target, dev, **reading)
     if held_out.rows == 0:

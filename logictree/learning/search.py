@@ -44,8 +44,8 @@ from logictree.learning.workers import Workers
 from logictree.model.kernels import kernel, runner
 from logictree.model.schema import Attribute, Schema
 
-# An entry costs the interpreter about this many of the steps that `runner` counts.
-STEPS_PER_ENTRY = 4
+# What an entry, and starting on an attribute at a node, cost in the steps that `runner` counts.
+STEPS_PER_ENTRY, STEPS_PER_RUN = 2, 20
 
 
 class SplitSearch:
@@ -105,7 +105,8 @@ class SplitSearch:
         """The best fast score of each attribute at each node; -inf where it has no split."""
         merits = np.empty((len(level.entries), len(level.tallies)))
         steps = int(level.starts[:, -1].sum())
-        search, width = runner(_search, STEPS_PER_ENTRY * steps), level.tallies.shape[1]
+        search = runner(_search, STEPS_PER_ENTRY * steps + STEPS_PER_RUN * merits.size)
+        width = level.tallies.shape[1]
 
         def score(first: int, last: int) -> None:
             work, nowhere = new_scratch(self.scoring, width), empty_splits(0, 0, width)

@@ -6,20 +6,23 @@ so a small table never waits for the compiler.
 
 import sys
 import threading
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # About as many steps as Python takes while numba starts and loads a cached kernel.
-STEPS_WORTH_COMPILING = 400_000
+STEPS_WORTH_LOADING = 200_000
+_COMPILING_OVER_LOADING = 12
 
 _unregistered: list[tuple[Callable[..., Any], dict[str, Any]]] = []
 _compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
 _options: dict[Callable[..., Any], dict[str, Any]] = {}
+_steps_asked: defaultdict[Callable[..., Any], float] = defaultdict(float)
 _lock = threading.Lock()
-_always = threading.Event()
 
 
 def kernel(function: _Function) -> _Function:
@@ -42,21 +45,37 @@ def _marked(function: _Function, **options: Any) -> _Function:
 
 
 def runner(function: _Function, steps: float) -> _Function:
-    """The kernel to call for about `steps` turns of its inner loop: itself, or compiled."""
-    if function not in _compiled and steps < STEPS_WORTH_COMPILING and not _always.is_set():
-        return function
+    """The kernel to call for about `steps` turns of its inner loop: itself, or compiled.
+
+    Steps add up over calls, so a long run of small jobs is compiled too.
+    """
     with _lock:
         if function not in _compiled:
-            _compiled[function] = _compile(function)
+            _steps_asked[function] += steps
+            if not _repays_compiling(function, _steps_asked[function]):
+                return function
+            _compiled[function] = _twin(function)
     return cast(_Function, _compiled[function])
 
 
-def compile_from_now_on() -> None:
-    """For a caller with so many small jobs ahead that together they repay the compiler."""
-    _always.set()
+def _repays_compiling(function: Callable[..., Any], steps: float) -> bool:
+    if _compiled:  # numba has started, so one more kernel costs little.
+        return steps >= STEPS_WORTH_LOADING / 50
+    if steps < STEPS_WORTH_LOADING:
+        return False
+    return steps >= STEPS_WORTH_LOADING * _COMPILING_OVER_LOADING or _is_cached(function)
 
 
-def _compile(function: Callable[..., Any]) -> Callable[..., Any]:
+@cache
+def _is_cached(function: Callable[..., Any]) -> bool:
+    folder = _twin(function).stats.cache_path
+    module = function.__module__.rpartition(".")[2]
+    return bool(folder) and any(Path(folder).glob(f"{module}.{function.__name__}-*.nbi"))
+
+
+@cache
+def _twin(function: Callable[..., Any]) -> Any:
+    """numba's version of a kernel, which compiles or loads when it is first called."""
     import numba
     from numba.extending import register_jitable
 

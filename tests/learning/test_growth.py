@@ -35,7 +35,7 @@ def tables(criterion, count):
 def count(request, monkeypatch):
     """How many tables to try, with the kernels held to one way of running."""
     interpreted = request.param == "interpreted"
-    monkeypatch.setattr(kernels, "STEPS_WORTH_COMPILING", math.inf if interpreted else 0)
+    monkeypatch.setattr(kernels, "STEPS_WORTH_LOADING", math.inf if interpreted else 0)
     if interpreted:
         monkeypatch.setattr(kernels, "_compiled", {})
     return 20 if interpreted else 80

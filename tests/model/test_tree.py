@@ -68,7 +68,7 @@ def test_an_unsound_graph_is_refused(graph, message):
 
 @pytest.mark.parametrize("steps", [10**9, 0], ids=["interpreted", "compiled"])
 def test_trees_predict_as_their_edges_say(steps, monkeypatch):
-    monkeypatch.setattr(kernels, "STEPS_WORTH_COMPILING", steps)
+    monkeypatch.setattr(kernels, "STEPS_WORTH_LOADING", steps)
     for seed in range(60):
         rng = random.Random(seed)
         schema = random_schema(rng, classes=rng.choice([0, 2, 3]))

@@ -25,7 +25,7 @@ class _Kernel:
     """Runs interpreted until the steps so far repay compiling, which the clock can outlast."""
 
     def __init__(self, function: Callable[..., Any], clock: Clock) -> None:
-        self._function, self._clock, self._steps = function, clock, 0
+        self._function, self._clock = function, clock
         self._compiled: Callable[..., Any] | None = None
         self._scratch_lock = threading.Lock()
 
@@ -33,8 +33,7 @@ class _Kernel:
         self._clock.check()
         if self._compiled:
             return self._compiled(*arguments)
-        self._steps += steps * _STEP_WEIGHT
-        chosen = runner(self._function, self._steps)
+        chosen = runner(self._function, steps * _STEP_WEIGHT)
         if chosen is self._function:
             with np.errstate(over="ignore"):  # Counting bits overflows on purpose.
                 return tuple(map(int, chosen(*arguments)))

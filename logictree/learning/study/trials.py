@@ -1,6 +1,5 @@
 """Learning on one part of a table and measuring on the rest."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -14,13 +13,9 @@ from logictree.learning.settings import Settings
 from logictree.learning.study.evaluation import losses, mean
 from logictree.model.columns import Examples
 from logictree.model.errors import DataError, LimitError, counted
-from logictree.model.kernels import compile_from_now_on
 from logictree.model.progress import progress
 
 MAX_FITS = 100_000
-# Shorter work ends sooner interpreted than it would after a first compilation.
-_SECONDS_WORTH_COMPILING = 15
-_SECONDS_TO_JUDGE_BY = 0.5
 
 Split: TypeAlias = tuple[Examples, Examples]
 """Rows to learn from, and rows to measure on."""
@@ -90,20 +85,12 @@ class Validation:
 
 @contextmanager
 def fitting(description: str, work: int) -> Iterator[Callable[[int], None]]:
-    """Give a function to call after each fit, with that fit's part of the work.
-
-    It moves the progress bar. It also turns to compiled kernels if the fits that are left, though
-    each is too small for them, will take long enough.
-    """
-    started, done = time.process_time(), 0
+    """Give a function that moves the progress bar by one fit's part of the work."""
+    done = 0
 
     def fitted(part: int) -> None:
         nonlocal done
         report(done := done + part)
-        spent = time.process_time() - started
-        left = spent / done * (work - done)
-        if spent > _SECONDS_TO_JUDGE_BY and left > _SECONDS_WORTH_COMPILING:
-            compile_from_now_on()
 
     with progress(description, work) as report:
         yield fitted
