@@ -50,8 +50,7 @@ def fewest_errors(
 
         if clock.stopped_by == "time":
             work.run(from_greedy)
-        found_nothing = work.draft.cost() % ERROR == 1
-        if not work.proven and wait([greedy], None if found_nothing else _GRACE_SECONDS).done:
+        if not work.proven and wait([greedy], _GRACE_SECONDS).done:
             work.consider(greedy.result())
     return work.result({"search": "optimal", "max_depth": max_depth, "max_leaves": max_leaves})
 

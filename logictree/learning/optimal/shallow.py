@@ -1,5 +1,6 @@
 """Trees of one or two levels, solved outright by the kernels."""
 
+import math
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -19,6 +20,8 @@ _MOST_TESTS_A_COLUMN = 1500
 _STEPS_A_CALL = 20_000_000
 # Python takes this many times longer over a step of these kernels than over a plain one.
 _STEP_WEIGHT = 10
+# A longer call in Python would keep the clock waiting.
+_MOST_STEPS_INTERPRETED = 20_000
 
 
 class _Kernel:
@@ -33,7 +36,8 @@ class _Kernel:
         self._clock.check()
         if self._compiled:
             return self._compiled(*arguments)
-        chosen = runner(self._function, steps * _STEP_WEIGHT)
+        is_brief = steps <= _MOST_STEPS_INTERPRETED
+        chosen = runner(self._function, steps * _STEP_WEIGHT if is_brief else math.inf)
         if chosen is self._function:
             with np.errstate(over="ignore"):  # Counting bits overflows on purpose.
                 return tuple(map(int, chosen(*arguments)))
