@@ -1,9 +1,11 @@
 """What a learned tree declares about its attributes, and where it puts a threshold."""
 
 import math
+from collections.abc import Mapping
 from decimal import Context, Decimal
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from logictree.model.columns import CategoryColumn, Column, Examples
 from logictree.model.schema import Attribute, Schema
@@ -13,26 +15,31 @@ _EXACT = Context(prec=700)
 _HALF = Decimal("0.5")
 
 
-def schema_of(examples: Examples) -> Schema:
-    """Unbounded attributes whose default is the most frequent value, or the lower median."""
-    target = examples.target
+def schema_of(examples: Examples, medians: Mapping[str, float] | None = None) -> Schema:
+    """Unbounded attributes whose default is the most frequent value, or the lower median.
+
+    A caller that has sorted the columns passes their `medians`.
+    """
+    target, known = examples.target, medians or {}
     return Schema(
-        tuple(map(attribute_of, examples.inputs.values())),
+        tuple(_attribute(column, known.get(name)) for name, column in examples.inputs.items()),
         Attribute(target.name, target.kind, getattr(target, "values", ())),
     )
 
 
-def attribute_of(column: Column) -> Attribute:
+def _attribute(column: Column, median: float | None) -> Attribute:
     blank = column.blank
     nullable = bool(blank.any())
     present = column.cells[~blank] if nullable else column.cells
     if isinstance(column, CategoryColumn):
-        counts = np.bincount(present.astype(np.intp))
-        default = column.values[vote(counts)] if len(present) else None
+        default = (
+            column.values[vote(np.bincount(present.astype(np.intp)))] if len(present) else None
+        )
         empty = column.kind == "category" and not column.values
         return Attribute(column.name, column.kind, column.values, empty, nullable, default=default)
-    middle = (len(present) - 1) // 2
-    median = float(np.partition(present, middle)[middle]) if len(present) else None
+    if median is None and len(present):
+        middle = (len(present) - 1) // 2
+        median = float(np.partition(present, middle)[middle])
     return ordered_attribute(column.name, column.kind, nullable, median)
 
 
@@ -42,10 +49,10 @@ def ordered_attribute(name: str, kind: str, nullable: bool, median: float | None
     return Attribute(name, bare.kind, nullable=nullable, default=default)
 
 
-def vote(counts: "np.typing.ArrayLike") -> "np.typing.NDArray[np.intp]":
+def vote(counts: ArrayLike) -> NDArray[np.intp]:
     """The index of the greatest count along the last axis; a tie goes to the last."""
     counts = np.asarray(counts)
-    winner: np.typing.NDArray[np.intp] = counts.shape[-1] - 1 - counts[..., ::-1].argmax(axis=-1)
+    winner: NDArray[np.intp] = counts.shape[-1] - 1 - counts[..., ::-1].argmax(axis=-1)
     return winner
 
 

@@ -34,11 +34,12 @@ def learn_tree(examples: Examples, settings: Settings, dev: Examples | float | N
         raise DataError("There are no rows to learn from.")
     if dev is not None and settings.prune == "none":
         raise OptionError('Development rows choose how far to prune, but prune is "none".')
-    schema = schema_of(examples)
+    whole_table = examples
     if dev is not None and not isinstance(dev, Examples):
         examples, dev = hold_out(examples, dev, settings.seed)
     workers = Workers(settings.threads)
     rows = SortedRows(examples, workers)
+    schema = schema_of(whole_table, rows.medians() if examples is whole_table else None)
     searches = [
         SplitSearch(schema, rows.scale, each, workers, examples.rows)
         for each in settings_to_try(schema, settings, examples.rows, has_dev=dev is not None)

@@ -11,7 +11,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from logictree.learning.level import Floats, Level, Splits, branch_tallies, join_splits, take_splits
+from logictree.learning.level import (
+    Floats,
+    Ints,
+    Level,
+    Splits,
+    branch_tallies,
+    join_splits,
+    take_splits,
+)
 from logictree.learning.rows import SortedRows
 from logictree.learning.search import SplitSearch
 
@@ -23,7 +31,7 @@ class _TwoLevels(NamedTuple):
     gain: Floats
     margin: Floats
     below: Splits
-    owner: "np.typing.NDArray[np.intp]"
+    owner: Ints
     """The split that each of `below` stands under."""
 
 

@@ -57,6 +57,15 @@ class SortedRows:
 
         workers.share(sort, len(self._columns), self._entries.size)
 
+    def medians(self) -> dict[str, float]:
+        """The lower median of each column that has values."""
+        medians = {}
+        for column, entries in zip(self._columns, self._entries, strict=True):
+            if present := np.searchsorted(entries, MISSING_CODE << CODE_SHIFT):
+                middle = entries[(present - 1) // 2] >> ROW_SHIFT & ROW_MASK
+                medians[column.name] = float(column.cells[middle])
+        return medians
+
     def subset(self, chosen: Mask) -> "SortedRows":
         """Some of the table's rows, without sorting again."""
         part = copy.copy(self)

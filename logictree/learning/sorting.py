@@ -3,10 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from logictree.learning.level import CODE_SHIFT, MISSING_CODE, Floats, Ints
+from logictree.learning.level import CODE_SHIFT, MISSING_CODE, ROW_MASK, Floats, Ints
 from logictree.model.columns import CategoryColumn, Column
+from logictree.model.kernels import kernel, runner
 
 _FEW_VALUES = np.iinfo(np.uint16).max
+_ROWS_FOR_RADIX_SORT = 50_000
+# An even number of passes ends in the array that it began in.
+_PASSES, _DIGIT_BITS = 4, 11
+_SIGN_BIT = -(1 << 63)
 
 
 def sort_column(column: Column, unsorted: Ints, into: Ints) -> None:
@@ -37,22 +42,43 @@ def _small_ranks(column: Column) -> NDArray[np.uint16] | None:
 
 
 def _sorted_numbers(cells: Floats) -> tuple[Ints, Floats]:
-    """The order of the numbers, and the numbers in it, with infinity for *missing*.
-
-    Sorting plain integers is several times faster than `argsort`. So each number's bits are made
-    to rise with it, and its last few give way to its row. That leaves little to put right.
-    """
+    """The order of the numbers, and the numbers in it, with infinity for *missing*."""
     numbers = np.fmin(cells, np.inf)
-    keys = numbers.view(np.int64) >> 63
-    keys &= np.iinfo(np.int64).max
-    keys ^= numbers.view(np.int64)
-    row_mask = (1 << len(cells).bit_length()) - 1
-    keys &= ~row_mask
-    keys |= np.arange(len(cells))
-    keys.sort()
-    keys &= row_mask
-    values = numbers[keys]
+    if len(numbers) < _ROWS_FOR_RADIX_SORT:
+        order = np.argsort(numbers)
+        return order, numbers[order]
+    order, spare = np.empty((2, len(numbers)), dtype=np.int64)
+    starts = np.zeros((_PASSES, 1 << _DIGIT_BITS), dtype=np.int64)
+    runner(_order_by_leading_bits, 50 * len(numbers))(numbers.view(np.int64), order, spare, starts)
+    values = numbers[order]
     if (values[1:] < values[:-1]).any():
-        repair = np.argsort(values, kind="stable")
-        return keys[repair], values[repair]
-    return keys, values
+        repair = np.argsort(values, kind="stable")  # Quick on what is nearly sorted.
+        return order[repair], values[repair]
+    return order, values
+
+
+@kernel
+def _order_by_leading_bits(doubles: Ints, keys: Ints, spare: Ints, starts: Ints) -> None:
+    """Leave the rows in `keys`, radix-sorted: several times faster than `argsort`.
+
+    A double's bits are made to rise with it, and its last few give way to its row.
+    """
+    row_mask, digit_mask = 1, (1 << _DIGIT_BITS) - 1
+    while row_mask < len(keys):
+        row_mask = 2 * row_mask + 1
+    lowest = 64 - _PASSES * _DIGIT_BITS
+    for row in range(len(keys)):
+        keys[row] = (doubles[row] ^ (doubles[row] >> 63 | _SIGN_BIT)) & ~row_mask | row
+        for digit in range(_PASSES):
+            starts[digit, keys[row] >> lowest + digit * _DIGIT_BITS & digit_mask] += 1
+    for digit in range(_PASSES):
+        cursors, shift, placed = starts[digit], lowest + digit * _DIGIT_BITS, 0
+        for value in range(len(cursors)):
+            cursors[value], placed = placed, placed + cursors[value]
+        for index in range(len(keys)):
+            value = keys[index] >> shift & digit_mask
+            spare[cursors[value] & ROW_MASK] = keys[index]
+            cursors[value] += 1
+        keys, spare = spare, keys
+    for index in range(len(keys)):
+        keys[index] &= row_mask
