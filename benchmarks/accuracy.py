@@ -6,6 +6,9 @@ import time
 import warnings
 
 import numpy as np
+from sklearn import datasets
+from sklearn.model_selection import GridSearchCV
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import logictree as lt
 from benchmarks.harness import DATA, print_table
@@ -15,17 +18,21 @@ PEERS = ("j48", "rpart", "sklearn")
 FOLDS = 5
 
 
-def score(name, **options):
-    """The mean accuracy or RMSE over the peers' folds, and the mean number of leaves."""
-    examples = read_examples(DATA / "tables" / f"{name}.csv")
-    order = np.random.default_rng(0).permutation(examples.rows)
-    scores, leaves = [], []
+def folds(rows):
+    """The training and test rows that the peers' results were recorded on."""
+    order = np.random.default_rng(0).permutation(rows)
     for fold in range(FOLDS):
-        tested = np.arange(examples.rows) % FOLDS == fold
-        tree = lt.learn(
-            as_columns(examples.take(order[~tested])), task=task_of(examples), **options
-        )
-        error = lt.evaluate(tree, examples.take(order[tested])).error
+        tested = np.arange(rows) % FOLDS == fold
+        yield order[~tested], order[tested]
+
+
+def score(data, **options):
+    """The mean accuracy or RMSE over the folds, and the mean number of leaves."""
+    examples = read_examples(DATA / "tables" / f"{data}.csv" if isinstance(data, str) else data)
+    scores, leaves = [], []
+    for training, test in folds(examples.rows):
+        tree = lt.learn(as_columns(examples.take(training)), task=task_of(examples), **options)
+        error = lt.evaluate(tree, examples.take(test)).error
         scores.append(error**0.5 if tree.schema.is_regression else 1 - error)
         leaves.append(len(tree.leaves))
     return float(np.mean(scores)), float(np.mean(leaves))
@@ -64,9 +71,39 @@ def compare(references, **options):
 
 
 def shown(numbers):
-    return [
-        f"{number:.0f}" if index % 2 else f"{number:.4f}" for index, number in enumerate(numbers)
-    ]
+    texts = [f"{number:.{0 if index % 2 else 4}f}" for index, number in enumerate(numbers)]
+    return [text.replace("nan", "") for text in texts]
+
+
+def tuned_sklearn(inputs, answers, regression):
+    """As the recorded peer: `ccp_alpha` from ten values, by 3-fold cross-validation."""
+    scores, leaves = [], []
+    for training, test in folds(len(answers)):
+        tree = (
+            DecisionTreeRegressor() if regression else DecisionTreeClassifier(criterion="entropy")
+        )
+        rows = inputs[training], answers[training]
+        alphas = tree.set_params(random_state=0).cost_complexity_pruning_path(*rows).ccp_alphas
+        grid = {"ccp_alpha": np.quantile(alphas.clip(0), np.linspace(0, 1, 10))}
+        tree = GridSearchCV(tree, grid, cv=3).fit(*rows).best_estimator_
+        errors = tree.predict(inputs[test]) - answers[test]
+        scores.append(np.mean(errors**2) ** 0.5 if regression else np.mean(errors == 0))
+        leaves.append(tree.get_n_leaves())
+    return np.mean(scores), np.mean(leaves)
+
+
+def other_tables():
+    """Tables that had no part in setting what `auto` does, with scikit-learn run beside."""
+    for name, (inputs, answers), regression in [
+        ("wine", datasets.load_wine(return_X_y=True), False),
+        ("breast cancer (Wisconsin)", datasets.load_breast_cancer(return_X_y=True), False),
+        ("digits", datasets.load_digits(return_X_y=True), False),
+        ("moons", datasets.make_moons(1000, noise=0.3, random_state=0), False),
+        ("diabetes progression, RMSE", datasets.load_diabetes(return_X_y=True), True),
+        ("Friedman 1, RMSE", datasets.make_friedman1(1000, noise=1, random_state=0), True),
+    ]:
+        ours = score(np.column_stack([inputs, answers]))
+        yield name, *shown([*ours, *tuned_sklearn(inputs, answers, regression)])
 
 
 def main():
@@ -80,7 +117,8 @@ def main():
     print(f"Classification took {time.perf_counter() - started:.1f} s.\n")
     errors = compare([each for each in references if each["metric"] == "rmse"], **options)
     ratio = np.exp(np.log(errors[:, 0] / errors[:, 6]).mean())
-    print(f"Geometric mean of RMSE against scikit-learn's: {ratio:.3f}")
+    print(f"Geometric mean of RMSE against scikit-learn's: {ratio:.3f}\n")
+    print_table(["Other tables", "logictree", "leaves", "scikit-learn", "leaves"], other_tables())
 
 
 if __name__ == "__main__":

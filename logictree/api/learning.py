@@ -1,6 +1,5 @@
 """Learning a tree from a table."""
 
-from numbers import Real
 from typing import Unpack
 
 from logictree.api.reading import Data, ReadOptions, read_examples, read_labelled
@@ -75,7 +74,7 @@ def learn(
         threads=threads,
     )
     examples = read_examples(data, target, task=task, **reading)
-    if dev is None or isinstance(dev, Real):
+    if dev is None or isinstance(dev, int | float):
         return learn_tree(examples, settings, None if dev is None else float(dev))
     return learn_tree(examples, settings, development_rows(examples, dev, reading))
 

@@ -36,6 +36,18 @@ OutputsOption = Annotated[
         help="Save by suffix: .json .rules .svg .png .pdf .dot .html. May be repeated.",
     ),
 ]
+DataArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="DATA", help="A CSV, TSV, xlsx or Parquet file, or - for standard input."
+    ),
+]
+TargetOption = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="The column to predict (default: the last).")
+]
+TaskOption = Annotated[
+    str, typer.Option("--task", metavar="TASK", help="classification, regression or auto.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Report as JSON.")]
 
 _MODEL_SUFFIXES = (".json", ".rules")
@@ -61,6 +73,13 @@ def model_and_rest(words: list[str] | None, formula: str | None) -> tuple[Model,
     if formula is not None:
         return read_model(None, formula), words
     return read_model(words[0] if words else None), words[1:]
+
+
+def fraction_or_path(word: str | None) -> float | str | None:
+    try:
+        return None if word is None else float(word)
+    except ValueError:
+        return word
 
 
 def require_known_suffixes(paths: Iterable[Path] | None) -> None:

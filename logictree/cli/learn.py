@@ -3,14 +3,21 @@
 import inspect
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import logictree as lt
 from logictree.api.reading import ReadOptions, column_summary, read_examples, read_labelled
-from logictree.cli.common import OutputsOption, require_known_suffixes, show_and_save
+from logictree.cli.common import (
+    DataArgument,
+    OutputsOption,
+    TargetOption,
+    TaskOption,
+    fraction_or_path,
+    require_known_suffixes,
+    show_and_save,
+)
 from logictree.cli.learning_options import with_learning_options
 from logictree.cli.table_options import with_table_options
 from logictree.learning.folds import hold_out
@@ -27,13 +34,11 @@ def _option(metavar: str | None, meaning: str, *names: str) -> Any:
 @with_table_options
 @with_learning_options
 def learn(
-    data: Annotated[
-        str, typer.Argument(help="A CSV, TSV, xlsx or Parquet file, or - for standard input.")
-    ],
+    data: DataArgument,
     *,
-    target: Annotated[str | None, _option("COLUMN", "What to predict (default: the last).")] = None,
+    target: TargetOption = None,
     output: OutputsOption = None,
-    task: Annotated[str, _option("KIND", "classification, regression or auto.")] = "auto",
+    task: TaskOption = "auto",
     dev: Annotated[
         str | None, _option("FILE|FRACTION", "Prune on these rows, not by cross-validation.")
     ] = None,
@@ -64,8 +69,9 @@ def learn(
     """
     require_known_suffixes(output)
     require_choice("--engine", engine, ["memory", "duckdb"])
-    extra = {"dev": _fraction_or_path(dev), "time_limit": time_limit, "max_bins": max_bins}
-    options = learning | {name: value for name, value in extra.items() if value is not None}
+    extra = {"dev": fraction_or_path(dev), "time_limit": time_limit, "max_bins": max_bins}
+    options: dict[str, Any] = {name: value for name, value in extra.items() if value is not None}
+    options |= learning
     if optimal + smallest + (engine == "duckdb") > 1:
         raise OptionError("Choose one of --optimal, --smallest and --engine duckdb.")
     if engine == "duckdb":
@@ -77,7 +83,7 @@ def learn(
 
     examples = read_examples(data, target, task=task, **reading)
     _say(column_summary(examples))
-    test_rows: Any = _fraction_or_path(test)
+    test_rows: Any = fraction_or_path(test)
     if isinstance(test_rows, float):
         examples, test_rows = hold_out(examples, test_rows, _seed(options, optimal or smallest))
     if optimal or smallest:
@@ -98,13 +104,6 @@ def learn(
 def _say(line: str) -> None:
     sys.stdout.flush()
     print(line, file=sys.stderr)
-
-
-def _fraction_or_path(text: str | None) -> float | str | None:
-    try:
-        return text if text is None or Path(text).is_file() else float(text)
-    except ValueError:
-        return text
 
 
 def _seed(options: dict[str, Any], is_only_for_test: bool) -> int:
@@ -150,6 +149,7 @@ def _choices(tree: Tree) -> str:
     record = tree.graph["learning"]
     splits = f"{record['splits']} splits by {record['criterion'].replace('_', ' ')}"
     splits += " with lookahead" * record["lookahead"]
+    splits += f", {record['min_leaf']} rows or more to a leaf" * (record["min_leaf"] > 1)
     pruning = "unpruned"
     if "validation" in record:
         error = _error_text(tree, record["development_error"])

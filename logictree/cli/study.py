@@ -12,11 +12,15 @@ from logictree.api.information import require_steps_for_depth
 from logictree.api.reading import ReadOptions, read_examples
 from logictree.api.study_results import Measurements
 from logictree.cli.common import (
+    DataArgument,
     FormulaOption,
     JsonOption,
     OutputOption,
+    TargetOption,
+    TaskOption,
     emit,
     emit_json,
+    fraction_or_path,
     model_and_rest,
 )
 from logictree.cli.learning_options import with_learning_options
@@ -32,18 +36,6 @@ from logictree.model.values import name_text, plain_text
 _PLOT_SUFFIXES = (".svg", ".png", ".pdf")
 _RESULT_SUFFIXES = (*_PLOT_SUFFIXES, ".csv", ".json", ".txt")
 
-DataArgument = Annotated[
-    str,
-    typer.Argument(
-        metavar="DATA", help="A CSV, TSV, xlsx or Parquet file, or - for standard input."
-    ),
-]
-TargetOption = Annotated[
-    str | None, typer.Option(metavar="COLUMN", help="The column to predict (default: the last).")
-]
-TaskOption = Annotated[
-    str, typer.Option("--task", metavar="TASK", help="classification, regression or auto.")
-]
 DevOption = Annotated[
     str | None,
     typer.Option(
@@ -193,7 +185,7 @@ def curve(
         result = lt.learning_curve(data, target, sizes=_numbers(sizes), **options)
     else:
         listed = _numbers(depths)
-        result = lt.depth_curve(data, target, depths=listed, dev=_file_or_share(dev), **options)
+        result = lt.depth_curve(data, target, depths=listed, dev=fraction_or_path(dev), **options)
     _report(result, str(result), outputs, as_json)
 
 
@@ -228,7 +220,7 @@ def tune(
     """
     _require_result_paths(outputs)
     options = {"task": task, "repeats": repeats, **learning, **reading}
-    result = lt.tune(data, target, grid=_grid(grid), dev=_file_or_share(dev), **options)
+    result = lt.tune(data, target, grid=_grid(grid), dev=fraction_or_path(dev), **options)
     flags = " ".join(filter(None, map(_flag_text, result.best, result.best.values())))
     _report(result, result.report(best=flags), outputs, as_json)
 
@@ -264,12 +256,6 @@ def _report(result: Measurements, text: str, paths: Iterable[Path] | None, as_js
             emit_json(result.to_dict(), path)
         else:
             emit(text, path)
-
-
-def _file_or_share(word: str | None) -> str | float | None:
-    with suppress(ValueError):
-        return None if word is None else float(word)
-    return word
 
 
 def _numbers(text: str | None) -> list[int] | None:

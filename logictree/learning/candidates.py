@@ -27,7 +27,7 @@ from logictree.learning.scores import (
     proven_tie,
     rows_in,
 )
-from logictree.model.kernels import kernel
+from logictree.model.kernels import inlined_kernel, kernel
 
 # Up to this many values, every grouping is tried where sorting them would not find the best.
 MOST_VALUES_FOR_ALL_GROUPINGS = 10
@@ -51,6 +51,8 @@ class Scratch(NamedTuple):
     sizes: Ints
     factors: Ints
     state: Ints
+    window: Ints
+    """The range of entries after which a threshold is worth scoring."""
 
 
 class Query(NamedTuple):
@@ -69,11 +71,11 @@ def new_scratch(scoring: Scoring, width: int) -> Scratch:
     entry, branch, order, sizes = np.empty((4, values), dtype=np.int64)
     groups = np.empty((values, width), dtype=np.int64)
     factors = np.empty((2, 2 * values * (width + 1)), dtype=np.int64)
-    state = np.zeros(3, dtype=np.int64)
-    return Scratch(pair, running, groups, entry, branch, order, sizes, factors, state)
+    state, window = np.zeros((2, 3), dtype=np.int64)
+    return Scratch(pair, running, groups, entry, branch, order, sizes, factors, state, window)
 
 
-@kernel
+@inlined_kernel
 def _add(amounts: Ints, tallies: Ints, at: int, entry: int) -> None:
     if len(amounts) == 0:
         tallies[at, entry & CLASS_MASK] += 1
@@ -91,9 +93,10 @@ def scan_thresholds(
     while run[present - 1] >> CODE_SHIFT == MISSING_CODE:
         present -= 1
         _add(level.amounts, running, _ABSENT, run[present])
-    for index in range(min(present, len(run) - 1)):
-        _add(level.amounts, running, _BELOW, run[index])
-        if run[index] >> CODE_SHIFT == run[index + 1] >> CODE_SHIFT:
+    amounts, first = level.amounts, work.window[0]
+    for index in range(min(present, work.window[1])):
+        _add(amounts, running, _BELOW, run[index])
+        if index < first or run[index] >> CODE_SHIFT == run[index + 1] >> CODE_SHIFT:
             continue
         has_choice = index + 1 < present < len(run)
         for missing_side in range(0 if has_choice else 1, 2):

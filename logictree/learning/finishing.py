@@ -4,7 +4,7 @@ import gc
 import math
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,6 +20,7 @@ from logictree.model.schema import Attribute
 from logictree.model.tree import Tree, build_tree
 
 _NO_ROWS = -1
+_LARGE_GRAPH = 2_000
 _Reach: TypeAlias = dict[int, int]
 """What can still come to a node, by attribute: bit 0 for *missing*, `i + 1` for category `i`."""
 
@@ -32,7 +33,7 @@ def finished_tree(grown: Grown, training: Scored, record: Mapping[str, Any]) -> 
             f"The tree has {size:,} nodes; the limit is {MAX_NODES:,}. Learn a smaller one with "
             "--max-depth, --max-leaves or --min-leaf, or with --splits binary."
         )
-    with _no_garbage_collection():
+    with _no_garbage_collection() if size > _LARGE_GRAPH else nullcontext():
         labels = _node_labels(grown, training)
         nodes, edges = _in_preorder(grown, labels)
         return build_tree(grown.search.schema, nodes, edges, record)
@@ -46,6 +47,10 @@ def _no_garbage_collection() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():
+            # This files them all as long-lived at once, where a collection would visit each.
+            gc.freeze()
+            gc.unfreeze()
         if was_enabled:
             gc.enable()
 

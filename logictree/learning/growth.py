@@ -81,7 +81,7 @@ def _gaining_enough(search: SplitSearch, level: Level, splits: Splits) -> Splits
     enough = splits.merit >= bars
     # The second term covers the rounding of the bars themselves.
     close = np.abs(splits.merit - bars) <= search.margins(level, splits) + np.spacing(bars) * 4
-    for split in np.flatnonzero(close):
+    for split in np.flatnonzero(close).tolist():
         enough[split] = search.exact.reaches(branch_tallies(splits, split), least)
     return take_splits(splits, np.flatnonzero(enough))
 

@@ -24,6 +24,8 @@ from logictree.model.tree import Tree
 
 # With fewer rows, held-out error is too noisy to choose by, and users expect the textbook's tree.
 ROWS_FOR_AUTO = 50
+# Square loss likes to split off single outliers, so regression also tries leaves of this size.
+STEADY_LEAF = 5
 # Looking ahead costs a search per attribute, so `auto` tries it only on narrow, short tables.
 MOST_ATTRIBUTES_FOR_LOOKAHEAD, MOST_ROWS_FOR_LOOKAHEAD = 10, 2_000
 
@@ -57,7 +59,9 @@ def learn_tree(examples: Examples, settings: Settings, dev: Examples | float | N
             )
             for fold in range(folds)
         ]
-        grown, error = best_by_cross_validation(searches, trials, rows)
+        grown, error = best_by_cross_validation(
+            searches, trials, rows, wary=settings.prune == "auto"
+        )
         record = learning_record(grown, f"{folds}-fold cross-validation", error)
     else:
         everything = partial(rows.subset, np.ones(examples.rows, dtype=np.bool_))
@@ -70,18 +74,20 @@ def settings_to_try(schema: Schema, asked: Settings, rows: int, *, has_dev: bool
     """The settings that `auto` may stand for, the plainest first."""
     validates = has_dev or rows >= ROWS_FOR_AUTO
     prune = asked.prune if asked.prune != "auto" else "cost" if validates else "none"
-    may_choose = validates and prune != "none"
-    splits = [asked.splits if asked.splits != "auto" else "multiway"]
-    if asked.splits == "auto" and may_choose:
-        differ = any(each.width + each.nullable > 2 for each in schema.attributes)
-        splits = ["multiway", "binary"] if differ else ["binary"]
-    cheap = len(schema) <= MOST_ATTRIBUTES_FOR_LOOKAHEAD and rows <= MOST_ROWS_FOR_LOOKAHEAD
-    tries = [
-        replace(asked, splits=each, prune=prune, lookahead=asked.lookahead is True)
-        for each in splits
-    ]
-    if asked.lookahead == "auto" and may_choose and cheap and len(schema) > 1:
-        tries.append(replace(tries[-1], lookahead=True))
+    plain = replace(asked, prune=prune, lookahead=asked.lookahead is True)
+    if not validates or prune == "none":
+        return [replace(plain, splits="multiway") if asked.splits == "auto" else plain]
+    tries = [plain]
+    if asked.splits == "auto":
+        has_groups = any(each.width + each.nullable > 2 for each in schema.attributes)
+        kinds = ["multiway"] * (has_groups and not schema.is_regression) + ["binary"]
+        tries = [replace(plain, splits=kind) for kind in kinds]
+    last = tries[-1]
+    if asked.prune == "auto" and schema.is_regression and asked.min_leaf < STEADY_LEAF:
+        tries.append(replace(last, min_leaf=STEADY_LEAF))
+    cheap = 1 < len(schema) <= MOST_ATTRIBUTES_FOR_LOOKAHEAD and rows <= MOST_ROWS_FOR_LOOKAHEAD
+    if asked.lookahead == "auto" and cheap:
+        tries.append(replace(last, lookahead=True))
     return tries
 
 

@@ -8,7 +8,7 @@ A *tally* sums up some rows in integers: the count of each class or, for regress
 rows and then the limbs of their exact sum (see `fixed_point`).
 """
 
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -87,7 +87,7 @@ def join_splits(parts: list[Splits]) -> Splits:
     return Splits(*(_joined(field, parts) for field in Splits._fields))
 
 
-def _joined(field: str, parts: list[Splits]) -> NDArray[np.generic]:
+def _joined(field: str, parts: list[Splits]) -> NDArray[Any]:
     arrays = [getattr(part, field) for part in parts]
     if field.startswith("first_"):
         return run_starts(np.concatenate([np.diff(array) for array in arrays]))

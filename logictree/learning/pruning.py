@@ -45,7 +45,8 @@ def training_benefits(grown: Grown) -> Floats:
     splits, scale = grown.splits, grown.search.scale
     if not scale:
         right = grown.tallies.max(axis=1).astype(np.float64)
-        return grown.over_branches(right[1:]) - right[splits.node]
+        saved: Floats = grown.over_branches(right[1:]) - right[splits.node]
+        return saved
     parents = splits.node[grown.parent_split]
     rows, sums = grown.rows.astype(object), scale.units(grown.tallies)
     surplus = sums[1:] * rows[parents] - sums[parents] * rows[1:]

@@ -1,6 +1,7 @@
 """Training rows in memory: sorted once by each attribute, then kept sorted as nodes divide."""
 
 import copy
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +24,7 @@ from logictree.learning.sorting import sort_column
 from logictree.learning.workers import Workers
 from logictree.model.columns import CategoryColumn, Examples
 from logictree.model.errors import LimitError
-from logictree.model.kernels import kernel, runner
+from logictree.model.kernels import inlined_kernel, kernel, runner
 
 
 class SortedRows:
@@ -131,7 +132,7 @@ class SortedRows:
     ) -> tuple[Ints, Ints]:
         """The entries of the kept branches, and where each one starts."""
         bounds = run_starts(sizes[kept])
-        size = int(bounds[-1])
+        size, total = int(bounds[-1]), int(sizes.sum())
         # The other branches' rows are written past the end, which is quicker than testing each.
         starts = np.full(len(sizes), size)
         starts[kept] = bounds[:-1]
@@ -140,11 +141,9 @@ class SortedRows:
         partition = runner(_partition, steps)
 
         def move(first: int, last: int) -> None:
-            room = np.empty(int(sizes.sum()), dtype=np.int64)
-            for index in range(first, last):
-                source, ends = level.entries[index], level.starts[index]
-                partition(source, ends, nodes, first_branch, self._branch_of, starts.copy(), room)
-                entries[index, :size] = room[:size]
+            room, cursors = np.empty(total, dtype=np.int64), np.empty_like(starts)
+            moves = _Moves(level.starts[0], nodes, first_branch, self._branch_of, starts, size)
+            partition(level.entries[first:last], entries[first:last], moves, cursors, room)
 
         if steps:
             self._workers.share(move, len(entries), steps)
@@ -181,28 +180,43 @@ def _follow_routes(
                 last_number[branch] = numbers[row]
 
 
+class _Moves(NamedTuple):
+    node_starts: Ints
+    nodes: Ints
+    first_branch: Ints
+    branch_of: NDArray[np.int16]
+    branch_starts: Ints
+    kept: int
+
+
 @kernel
-def _partition(
-    source: Ints,
-    starts: Ints,
-    nodes: Ints,
-    first_branch: Ints,
-    branch_of: NDArray[np.int16],
-    cursors: Ints,
-    into: Ints,
-) -> None:
-    """Deal each node's entries to its branches, which keeps them in order."""
-    for split in range(len(nodes)):
-        run, first = source[starts[nodes[split]] : starts[nodes[split] + 1]], first_branch[split]
-        if first_branch[split + 1] - first == 2:
-            # Two cursors stay in registers.
-            left, right = cursors[first], cursors[first + 1]
-            for index in range(len(run)):
-                side = int(branch_of[run[index] >> ROW_SHIFT & ROW_MASK])
-                into[left + (right - left) * side & ROW_MASK] = run[index]
-                left, right = left + 1 - side, right + side
-        else:
-            for index in range(len(run)):
-                branch = first + branch_of[run[index] >> ROW_SHIFT & ROW_MASK]
-                into[cursors[branch]] = run[index]
-                cursors[branch] += 1
+def _partition(sources: Ints, results: Ints, moves: _Moves, cursors: Ints, room: Ints) -> None:
+    for attribute in range(len(sources)):
+        for branch in range(len(cursors)):
+            cursors[branch] = moves.branch_starts[branch]
+        for split in range(len(moves.nodes)):
+            start, end = (
+                moves.node_starts[moves.nodes[split]],
+                moves.node_starts[moves.nodes[split] + 1],
+            )
+            own = cursors[moves.first_branch[split] : moves.first_branch[split + 1]]
+            _deal(sources[attribute, start:end], moves.branch_of, own, room)
+        result = results[attribute]
+        for index in range(moves.kept):
+            result[index] = room[index]
+
+
+@inlined_kernel
+def _deal(run: Ints, branch_of: NDArray[np.int16], cursors: Ints, into: Ints) -> None:
+    """Deal a node's entries to its branches, which keeps them in order."""
+    if len(cursors) == 2:  # Two cursors stay in registers.
+        left, right = cursors[0], cursors[1]
+        for index in range(len(run)):
+            side = np.int64(branch_of[run[index] >> ROW_SHIFT & ROW_MASK])
+            into[left + ((right - left) & -side) & ROW_MASK] = run[index]
+            left, right = left + 1 - side, right + side
+    else:
+        for index in range(len(run)):
+            branch = branch_of[run[index] >> ROW_SHIFT & ROW_MASK]
+            into[cursors[branch]] = run[index]
+            cursors[branch] += 1

@@ -35,7 +35,7 @@ class Scoring(NamedTuple):
 
 @kernel
 def n_log_n(scoring: Scoring, n: int) -> float:
-    return scoring.table[n] * scoring.unit if n < len(scoring.table) else n * math.log2(n)  # type: ignore[no-any-return]
+    return scoring.table[n] * scoring.unit if n < len(scoring.table) else n * math.log2(n)
 
 
 @kernel
@@ -115,7 +115,7 @@ def slack(scoring: Scoring, tallies: Ints, node: int, best: float) -> float:
         best = max(best, 0.0)
         return drift * (math.sqrt(best) + drift) + rounding * branches * best + 1e-280
     terms = (branches + 1) * (tallies.shape[1] + 1)
-    return 2 * terms * (8 * _EPSILON * rows * math.log2(rows) + scoring.unit)
+    return float(2 * terms * (8 * _EPSILON * rows * math.log2(rows) + scoring.unit))
 
 
 @kernel

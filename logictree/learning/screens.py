@@ -1,11 +1,12 @@
 """The best fast score among an attribute's thresholds, in a few operations per row.
 
-These loops are where the learner spends its time. They only decide which attributes
-`candidates.scan_thresholds` looks at, so they cannot change which split wins.
+These loops are where the learner spends its time. They only decide where
+`candidates.scan_thresholds` looks, so they cannot change which split wins.
 """
 
 import math
 
+from logictree.learning.candidates import Query, Scratch
 from logictree.learning.level import (
     CLASS_MASK,
     CODE_SHIFT,
@@ -16,7 +17,7 @@ from logictree.learning.level import (
     Ints,
     Level,
 )
-from logictree.learning.scores import ENTROPY, GINI, MISTAKES, SQUARE_LOSS, Scoring
+from logictree.learning.scores import GAIN_RATIO, GINI, MISTAKES, SQUARE_LOSS, Scoring
 from logictree.model.kernels import kernel
 
 _ONE_CODE = 1 << CODE_SHIFT
@@ -32,30 +33,35 @@ def can_screen(scoring: Scoring, level: Level) -> bool:
 
 @kernel
 def screen_thresholds(
-    scoring: Scoring, level: Level, run: Ints, node: int, base: float, sides: Ints
+    scoring: Scoring, level: Level, run: Ints, query: Query, work: Scratch
 ) -> float:
-    present = len(run)
+    """The best score. `work.window` is set to span the thresholds that reach the query's bar."""
+    present, best = len(run), -math.inf
     while run[present - 1] >> CODE_SHIFT == MISSING_CODE:
         present -= 1
-    best = -math.inf
+    work.window[0], work.window[1] = len(run), 0
     # The missing rows are last. They stay above every threshold, and then they start below.
     for missing in range(2 if present < len(run) else 1):
         below = run[present if missing else len(run) :]
         moving = run[: present if missing else min(present + 1, len(run))]
+        # The last entry that may move is followed by another, and leaves enough rows above.
+        moving = moving[: max(0, len(run) - len(below) - scoring.min_leaf + 1)]
         if scoring.criterion == SQUARE_LOSS:
-            score = _screen_numbers(level.targets, below, moving, len(run), scoring.min_leaf, base)
+            score = _screen_numbers(
+                level.targets, below, moving, len(run), scoring.min_leaf, query, work.window
+            )
         else:
-            score = _screen_classes(scoring, level.tallies[node], below, moving, base, sides)
+            score = _screen_classes(scoring, level.tallies[query.node], below, moving, query, work)
         best = max(best, score)
     return best
 
 
 @kernel
 def _screen_classes(
-    scoring: Scoring, tally: Ints, below: Ints, moving: Ints, base: float, sides: Ints
+    scoring: Scoring, tally: Ints, below: Ints, moving: Ints, query: Query, work: Scratch
 ) -> float:
     """Keep the table's sum over each side's classes, in integers so that no error builds up."""
-    table, left, right = scoring.table, sides[0], sides[1]
+    table, left, right = scoring.table, work.running[0], work.running[1]
     left[:] = 0
     for index in range(len(below)):
         left[below[index] & CLASS_MASK] += 1
@@ -65,9 +71,8 @@ def _screen_classes(
         rows += tally[slot]
         left_sum += table[left[slot]]
         right_sum += table[right[slot]]
-    least, size, best = scoring.min_leaf, len(below), -math.inf
-    lowest = nothing_yet = 1 << 62
-    for index in range(min(len(moving) - 1, rows - least - size)):
+    size, best = len(below), -math.inf
+    for index in range(len(moving) - 1):
         slot = moving[index] & CLASS_MASK
         # Masking shows the compiler that an index is not negative, which saves it a test.
         had, has = left[slot] & ROW_MASK, right[slot] - 1 & ROW_MASK
@@ -75,34 +80,42 @@ def _screen_classes(
         left_sum += table[had + 1] - table[had]
         right_sum += table[has] - table[has + 1]
         size += 1
-        allowed = (moving[index] ^ moving[index + 1] >= _ONE_CODE) & (size >= least)
-        spread = table[size & ROW_MASK] + table[rows - size & ROW_MASK]
-        if scoring.criterion == ENTROPY:
-            lowest = min(lowest, spread - left_sum - right_sum if allowed else nothing_yet)
-        elif allowed and scoring.criterion == GINI:
-            best = max(best, base - rows + left_sum / size + right_sum / (rows - size))
-        elif allowed:
-            gain = base - (spread - left_sum - right_sum) * scoring.unit
-            best = max(best, gain / ((table[rows] - spread) * scoring.unit))
-    return best if lowest == nothing_yet else base - lowest * scoring.unit
+        if scoring.criterion == GINI:
+            score = query.base - rows + left_sum / size + right_sum / (rows - size)
+        else:
+            spread = table[size & ROW_MASK] + table[rows - size & ROW_MASK]
+            score = query.base - (spread - left_sum - right_sum) * scoring.unit
+            if scoring.criterion == GAIN_RATIO:
+                score /= (table[rows] - spread) * scoring.unit
+        allowed = (moving[index] ^ moving[index + 1] >= _ONE_CODE) & (size >= scoring.min_leaf)
+        score = score if allowed else -math.inf
+        best = score if score > best else best
+        if score >= query.bar:
+            work.window[0], work.window[1] = (
+                min(work.window[0], index),
+                max(work.window[1], index + 1),
+            )
+    return best
 
 
 @kernel
 def _screen_numbers(
-    targets: Floats, below: Ints, moving: Ints, rows: int, least: int, mean: float
+    targets: Floats, below: Ints, moving: Ints, rows: int, least: int, query: Query, window: Ints
 ) -> float:
     total = lost = 0.0
     for index in range(len(below)):
         total, lost = _add_exactly(total, lost, targets[below[index] >> ROW_SHIFT & ROW_MASK])
-    size, best = len(below), -1.0
-    for index in range(min(len(moving) - 1, rows - least - size)):
+    size, best = len(below), -math.inf
+    for index in range(len(moving) - 1):
         total, lost = _add_exactly(total, lost, targets[moving[index] >> ROW_SHIFT & ROW_MASK])
         size += 1
-        surplus = total + lost - size * mean
+        surplus = total + lost - size * query.base
         allowed = (moving[index] ^ moving[index + 1] >= _ONE_CODE) & (size >= least)
-        score = surplus * surplus / (size * (rows - size))
-        best = max(best, score if allowed else -1.0)
-    return best * rows if best >= 0 else -math.inf
+        score = surplus * surplus * rows / (size * (rows - size)) if allowed else -math.inf
+        best = score if score > best else best
+        if score >= query.bar:
+            window[0], window[1] = min(window[0], index), max(window[1], index + 1)
+    return best
 
 
 @kernel

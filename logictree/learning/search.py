@@ -64,12 +64,14 @@ class SplitSearch:
         self._most_counted = most_counted
         self.exact = ExactScores(settings.criterion, scale)
         criterion = scores.SQUARE_LOSS if scale else CRITERIA.index(settings.criterion)
+        table, unit = _table(0 if scale else most_counted, squares=criterion == scores.GINI)
         self.scoring = Scoring(
             criterion,
             min(settings.min_leaf, 1 << 60),
             np.array([_shape(each, settings) for each in schema.attributes], dtype=np.int64),
             max([2, *(each.width + each.nullable for each in schema.attributes)]),
-            *_table(0 if scale else most_counted, squares=criterion == scores.GINI),
+            table,
+            unit,
             scale.places if scale else np.empty(0),
         )
 
@@ -92,10 +94,10 @@ class SplitSearch:
     def merit_of_gain(self, tallies: Ints, gain: float) -> Floats:
         """The fast score that stands for a gain per row at each of these nodes."""
         if self.scale:
-            gain = float(min(Fraction(gain) / self.scale.place_unit**2, 10**280))
+            gain = float(min(Fraction(gain) / self.scale.place_unit**2, Fraction(10**280)))
         elif self.scoring.criterion == scores.GAIN_RATIO:
             return np.full(len(tallies), gain)
-        return self.rows_in(tallies) * min(gain, 1e280)
+        return self.rows_in(tallies).astype(np.float64) * min(gain, 1e280)
 
     def best_splits(self, level: Level) -> Splits:
         """The best split of each node that has any."""
@@ -204,18 +206,8 @@ def _score_attributes(
     for node in range(len(level.tallies)):
         base = baseline(scoring, level.tallies, node)
         for attribute in range(first, last):
-            start, end = level.starts[attribute, node], level.starts[attribute, node + 1]
-            run = level.entries[attribute, start:end]
-            shape = scoring.shapes[attribute]
-            if shape == NEVER or run[0] >> CODE_SHIFT == run[-1] >> CODE_SHIFT:
-                score = -math.inf
-            elif shape == THRESHOLD and can_screen(scoring, level):
-                score = screen_thresholds(scoring, level, run, node, base, work.running)
-            else:
-                score = _scan(
-                    scoring, level, Query(node, attribute, base, math.inf, 0.0), work, found
-                )
-            merits[attribute, node] = score
+            query = Query(node, attribute, base, math.inf, 0.0)
+            merits[attribute, node] = _scan(scoring, level, query, work, found)
 
 
 @kernel
@@ -246,11 +238,18 @@ def _list_contenders(
 
 @kernel
 def _scan(scoring: Scoring, level: Level, query: Query, work: Scratch, found: Splits) -> float:
-    starts = level.starts[query.attribute]
+    starts, shape = level.starts[query.attribute], scoring.shapes[query.attribute]
     run = level.entries[query.attribute, starts[query.node] : starts[query.node + 1]]
-    if scoring.shapes[query.attribute] == THRESHOLD:
-        return scan_thresholds(scoring, level, run, query, work, found)
-    return scan_categories(scoring, level, run, query, work, found)
+    if shape == NEVER or run[0] >> CODE_SHIFT == run[-1] >> CODE_SHIFT:
+        return -math.inf
+    if shape != THRESHOLD:
+        return scan_categories(scoring, level, run, query, work, found)
+    work.window[0], work.window[1] = 0, len(run) - 1
+    if can_screen(scoring, level):
+        best = screen_thresholds(scoring, level, run, query, work)
+        if best < query.bar:
+            return best
+    return scan_thresholds(scoring, level, run, query, work, found)
 
 
 @kernel

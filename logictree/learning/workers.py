@@ -8,7 +8,8 @@ from typing import TypeVar
 _Result = TypeVar("_Result")
 
 # Below this many steps, waking a thread costs more than it saves.
-_STEPS_PER_THREAD = 40_000
+_STEPS_PER_PART = 80_000
+_PARTS_PER_THREAD = 10
 
 
 class Workers:
@@ -20,7 +21,19 @@ class Workers:
 
     def share(self, work: Callable[[int, int], _Result], count: int, steps: int) -> list[_Result]:
         """Call `work(first, last)` on parts of `range(count)`, and give the results in order."""
-        parts = max(1, min(self._threads, count, steps // _STEPS_PER_THREAD))
-        ends = [count * part // parts for part in range(parts + 1)]
-        others = [self._pool.submit(work, ends[part], ends[part + 1]) for part in range(1, parts)]
-        return [work(0, ends[1]), *(other.result() for other in others)]
+        parts = min(count, steps // _STEPS_PER_PART, _PARTS_PER_THREAD * self._threads)
+        if parts <= 1 or self._threads == 1:
+            return [work(0, count)]
+        # Each thread takes the next part when it is free, so one that wakes late holds up nobody.
+        waiting, results = iter(range(parts)), {}
+
+        def take_parts() -> None:
+            for part in waiting:
+                results[part] = work(count * part // parts, count * (part + 1) // parts)
+
+        helpers = [self._pool.submit(take_parts) for _ in range(min(parts, self._threads) - 1)]
+        take_parts()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+        return [results[part] for part in range(parts)]

@@ -41,11 +41,11 @@ def _comment(answers: Column, matched: NDArray[np.bool_], outcome: Outcome) -> s
     if not rows:
         return "covers 0 rows"
     coverage = f"covers {counted(rows, 'row')} ({_percent(rows, len(matched))})"
-    cells = answers.cells[matched]
     if not isinstance(answers, CategoryColumn):
+        cells = answers.cells[matched]
         return f"{coverage}, RMSE {np.sqrt(np.mean((cells - float(outcome)) ** 2)):.4g}"
     is_right = np.array([value_key(value) == value_key(outcome) for value in answers.values])
-    return f"{coverage}, precision {_percent(int(is_right[cells].sum()), rows)}"
+    return f"{coverage}, precision {_percent(int(is_right[answers.cells[matched]].sum()), rows)}"
 
 
 def _percent(part: int, whole: int) -> str:

@@ -30,16 +30,16 @@ def kernel(function: _Function) -> _Function:
 
     In return numba counts no references in it, which is most of the cost of a call.
     """
-    return _marked(function, _nrt=False)
+    return _marked(function)
 
 
-def allocating_kernel(function: _Function) -> _Function:
-    """Mark a function that compiled code may call, and that makes arrays of its own."""
-    return _marked(function, _nrt=True)
+def inlined_kernel(function: _Function) -> _Function:
+    """A `kernel` that is called once per row, so that even the call would cost too much."""
+    return _marked(function, forceinline=True)
 
 
 def _marked(function: _Function, **options: Any) -> _Function:
-    _options[function] = options = {"error_model": "numpy", **options}
+    _options[function] = options = {"error_model": "numpy", "_nrt": False, **options}
     _unregistered.append((function, options))
     return function
 

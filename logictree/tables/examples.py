@@ -8,11 +8,16 @@ import numpy as np
 
 from logictree.model.columns import CategoryColumn, Column, Examples, OrderedColumn, Table
 from logictree.model.errors import DataError, LimitError, OptionError, counted, note
-from logictree.model.limits import MAX_CATEGORIES, MAX_CLASSES, MAX_INTEGER
+from logictree.model.limits import (
+    FEW_CLASSES,
+    MAX_CATEGORIES,
+    MAX_CLASSES,
+    MAX_INTEGER,
+    NAMING_ROWS,
+)
 from logictree.model.values import name_text
 from logictree.tables.cells import CellReader
 from logictree.tables.inference import (
-    FEW_NUMBERS,
     categories,
     inferred_column,
     looks_like_text,
@@ -23,8 +28,6 @@ from logictree.tables.options import Options
 from logictree.tables.raw import Codes, RawColumn, RawTable
 
 TASKS = ("auto", "classification", "regression")
-NAMING_ROWS = 10
-"""From this many rows on, a text column with no repeats is taken to name the rows."""
 _GLANCE_ROWS = 1_000
 _SHOWN_NAMES = 4
 
@@ -118,7 +121,7 @@ def _target(reader: CellReader, table: RawTable, at: int, task: str) -> Column:
                 f"The target {name_text(name)} holds dates. Name another column with --target, "
                 "or take each date as a class with --task classification."
             )
-        classes = _whole_classes(column, FEW_NUMBERS if task == "auto" else table.rows)
+        classes = _whole_classes(column, FEW_CLASSES if task == "auto" else table.rows)
         if classes is None and task == "auto":
             return column
         column = classes

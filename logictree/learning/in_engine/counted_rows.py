@@ -83,7 +83,7 @@ class CountedRows:
         return self._level(counts, splits.tallies[opened], counts.mixed), opened
 
     def points(self, splits: Splits) -> Floats:
-        points = self._values[splits.route_entry >> ROW_SHIFT & ROW_MASK]
+        points: Floats = self._values[splits.route_entry >> ROW_SHIFT & ROW_MASK]
         for attribute, first in zip(splits.attribute, splits.first_route, strict=False):
             if (cuts := self.inputs[attribute].cuts) and points[first + 1] < np.inf:
                 # With no double between these two, the threshold is the cut itself.

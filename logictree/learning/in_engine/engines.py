@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlglot import exp
 
-from logictree.learning.level import Floats
 from logictree.model.errors import DataError, OptionError
 
 
@@ -79,7 +79,7 @@ class Engine(ABC):
         with self._errors_named():
             return [tuple(row) for row in self._run(query)]
 
-    def columns(self, query: str, count: int) -> list[Floats]:
+    def columns(self, query: str, count: int) -> list[NDArray[Any]]:
         """A large result of numbers, as one array for each of its `count` columns."""
         with self._errors_named():
             return [np.asarray(column) for column in self._columns(query) or [()] * count]

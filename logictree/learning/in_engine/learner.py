@@ -91,7 +91,7 @@ def _chosen_fields(
         each.kind, each.is_forced = "boolean" if each.kind == "boolean" else "category", True
     ignored = {survey.named(fields, name).name for name in ignore}
     used = [each for each in fields.values() if each.name not in ignored]
-    answers = survey.named(fields, target) if target is not None else (used or [None])[-1]
+    answers = survey.named(fields, target) if target is not None else next(reversed(used), None)
     if answers is None or answers.name in ignored:
         raise OptionError("The target cannot be ignored.")
     return [each for each in used if each is not answers], answers

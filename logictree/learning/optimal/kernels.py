@@ -3,7 +3,7 @@
 A tree's cost is `errors * ERROR + leaves`, so fewer errors come first and then fewer leaves.
 """
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,7 @@ _PAIRS, _NIBBLES, _BYTES, _ONES = (np.uint64(0x0101010101010101 * n) for n in (0
 
 
 @kernel
-def _ones(word: np.uint64) -> np.int64:
+def _ones(word: np.uint64) -> Any:
     """The number of bits set. LLVM knows this sequence, and emits one instruction for it."""
     word = word - ((word >> _1) & _PAIRS)
     word = (word & _NIBBLES) + ((word >> _2) & _NIBBLES)

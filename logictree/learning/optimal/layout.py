@@ -114,7 +114,8 @@ class Feature:
 
     def codes_of(self, chosen: Indices | slice) -> NDArray[np.int32]:
         """The codes of some rows of the table."""
-        return self.codes[self._layout.places[chosen]]
+        codes: NDArray[np.int32] = self.codes[self._layout.places[chosen]]
+        return codes
 
     def sides(self, choice: int) -> NDArray[np.int32]:
         """The branch that each code takes, that of *missing* last.

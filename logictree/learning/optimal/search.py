@@ -266,7 +266,7 @@ class Search:
                 known=(lower[1], upper[2]),
                 slack=max(slack, 0) * ERROR,
             )
-            tried = (sizes[middle], *costs)
+            tried = (sizes[middle], costs[0], costs[1])
             pending += [(middle + 1, stop, tried, upper), (start, middle, lower, tried)]
 
     def _try_groupings(self, node: _Node, feature: Feature) -> Steps[None]:
