@@ -1,6 +1,6 @@
 import random
 import warnings
-from datetime import date
+from datetime import date, timedelta
 
 import duckdb
 import networkx as nx
@@ -10,7 +10,7 @@ import pytest
 
 import logictree as lt
 from tests.support.paths import RESTAURANT, case, needs_data, table
-from tests.support.reference_learner import random_table
+from tests.support.reference_learner import random_table, rows_by_node
 from tests.support.spark import spark  # noqa: F401
 
 SHARED_TABLES = ["vote", "soybean", "penguins", pytest.param("adult", marks=pytest.mark.slow)]
@@ -107,6 +107,24 @@ def test_quantiles_stand_in_for_thresholds_and_pruning_finds_the_truth(database)
     assert lt.evaluate(tree, noisy(4000, seed=1)).error < 0.13
     assert tree.nodes[0]["rows"] == pytest.approx(3200, abs=100)
     assert tree.graph["learning"]["development_error"] == pytest.approx(0.11, abs=0.03)
+
+
+@pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
+@pytest.mark.parametrize("regression", [False, True])
+def test_binned_counts_are_those_of_the_rows(database, regression):
+    rng = np.random.default_rng(0)
+    columns = {
+        "a": np.where(rng.random(500) < 0.2, np.nan, rng.normal(size=500)),
+        "on": [date(2024, 1, 1) + timedelta(int(day)) for day in rng.integers(300, size=500)],
+        "hue": rng.choice(["red", "green", "blue"], 500),
+        "y": rng.normal(size=500) if regression else rng.choice(["p", "q", "r"], 500),
+    }
+    tree = lt.learn_sql(database, stored(database, columns), max_bins=8, max_depth=5, prune="none")
+    lt.Tree.from_networkx(tree.copy())
+    cells = pl.DataFrame(columns).fill_nan(None).to_dict(as_series=False)
+    assert tree.tested == ["a", "on", "hue"]
+    for node, rows in rows_by_node(tree, cells).items():
+        assert tree.nodes[node]["rows"] == len(rows)
 
 
 def test_copies_of_a_row_reach_both_training_and_development(database):

@@ -8,7 +8,7 @@ import numpy as np
 
 from logictree.learning.fixed_point import LIMB_BITS, LIMB_MASK, FixedPoint
 from logictree.learning.grown import Grown
-from logictree.learning.in_engine.engines import Engine, double
+from logictree.learning.in_engine.engines import DuckDB, Engine, double
 from logictree.learning.in_engine.routing import bin_expression, node_expression
 from logictree.learning.in_engine.survey import Field
 from logictree.learning.level import (
@@ -85,9 +85,8 @@ class CountedRows:
     def points(self, splits: Splits) -> Floats:
         points: Floats = self._values[splits.route_entry >> ROW_SHIFT & ROW_MASK]
         for attribute, first in zip(splits.attribute, splits.first_route, strict=False):
-            if (cuts := self.inputs[attribute].cuts) and points[first + 1] < np.inf:
-                # With no double between these two, the threshold is the cut itself.
-                points[first] = cuts[int(points[first])]
+            if self.inputs[attribute].cuts and points[first + 1] < np.inf:
+                # With no double between the two, the threshold is the top of the lower bin.
                 points[first + 1] = np.nextafter(points[first], np.inf)
         return points
 
@@ -114,17 +113,13 @@ class CountedRows:
         return sums
 
     def _count(self, node: str, nodes: int) -> Counts:
-        cells = [
-            bin_expression(f"c{index}", each.cuts) if each.cuts else f"c{index}"
-            for index, each in enumerate(self.inputs)
-        ]
         target, label, amounts, ends = "CAST(y AS BIGINT)", "t", ["w"], ["0", "1"]
         if self.scale:
             units = f"CAST(floor(y / {double(2.0**self.scale.exponent)}) AS BIGINT)"
             target, label, ends = f"{units} - ({self.scale.origin})", "0", ["min(t)", "max(t)"]
             amounts += [f"w * (t & {LIMB_MASK})", f"w * (t >> {LIMB_BITS})"]
         routed = f"SELECT *, {node} AS node, {target} AS t FROM {self.relation}"
-        long = f"SELECT node, t, w, {self.engine.unpivot(cells)} FROM ({routed}) WHERE node >= 0"
+        long = self._cell_by_cell(f"(SELECT * FROM ({routed}) WHERE node >= 0)")
         items = ["node", "place", "cell", label, *ends]
         items += [f"CAST(sum({amount}) AS BIGINT)" for amount in amounts]
         columns = self.engine.columns(
@@ -147,6 +142,25 @@ class CountedRows:
         some[at] = least
         mixed = np.bincount(at, (least != some[at]) | (most != some[at]), nodes) > 0
         return Counts(at, attribute, value, labels, np.stack(sums, axis=1), mixed)
+
+    def _cell_by_cell(self, routed: str) -> str:
+        """A row of `node`, `t`, `w`, `place` and `cell` for each attribute of each routed row."""
+        engine, columns = self.engine, {f"c{at}": each.cuts for at, each in enumerate(self.inputs)}
+        if not (isinstance(engine, DuckDB) and any(columns.values()) and not self.scale):
+            cells = [bin_expression(name, cuts) if cuts else name for name, cuts in columns.items()]
+            return f"SELECT node, t, w, {engine.unpivot(cells)} FROM {routed}"
+        # DuckDB's own histograms count into bins four times as fast, but cannot sum a target.
+        histograms = ", ".join(
+            f"histogram({name}, {engine.array([*map(double, cuts)])}) AS {name}"
+            if cuts
+            else f"histogram({name}) AS {name}"
+            for name, cuts in columns.items()
+        )
+        query = f"SELECT node, t, w, {histograms} FROM {routed} GROUP BY node, t, w"
+        query = f"SELECT node, t, w, {engine.unpivot(list(columns))} FROM ({query})"
+        query = f"SELECT node, t, w, place, unnest(map_entries(cell)) AS bin FROM ({query})"
+        items = "node, t, w * bin.value AS w, place, bin.key AS cell"
+        return f"SELECT {items} FROM ({query}) WHERE bin.value > 0"
 
     def _level(self, counts: Counts, tallies: Ints, kept: Mask | None = None) -> Level:
         """The counts as entries, each of which stands for many rows."""

@@ -154,8 +154,6 @@ def _attribute(each: Field, index: int, root: Counts) -> Attribute:
         default = listed[vote(np.bincount(values.astype(np.intp), rows))]
         return Attribute(each.name, each.kind, listed, nullable=nullable, default=default)
     median = values[np.searchsorted(rows.cumsum(), (rows.sum() + 1) // 2)]
-    if each.cuts:
-        median = min([*each.cuts, each.greatest][int(median)], each.greatest)
     return ordered_attribute(each.name, each.kind, nullable, median)
 
 

@@ -61,16 +61,15 @@ def _branch_tests(grown: Grown, split: int) -> list[str]:
 
 
 def bin_expression(column: str, cuts: Sequence[float]) -> str:
-    """How many cuts lie below a number, by bisection; infinity stays as it is."""
+    """The least cut that a number does not exceed, by bisection; infinity stays as it is."""
 
     def bisection(low: int, high: int) -> str:
         if low == high:
-            return str(low)
+            return double(cuts[low])
         middle = (low + high) // 2
         return (
             f"CASE WHEN {column} <= {double(cuts[middle])} THEN {bisection(low, middle)} "
             f"ELSE {bisection(middle + 1, high)} END"
         )
 
-    bins = f"CAST({bisection(0, len(cuts))} AS DOUBLE)"
-    return f"CASE WHEN {column} = {MISSING} THEN {MISSING} ELSE {bins} END"
+    return f"CASE WHEN {column} = {MISSING} THEN {MISSING} ELSE {bisection(0, len(cuts) - 1)} END"

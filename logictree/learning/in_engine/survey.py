@@ -36,7 +36,7 @@ class Field:
     texts: dict[Category, str] = field(default_factory=dict)
     """A category's values in order, each with the text that the engine shows for it."""
     cuts: list[float] | None = None
-    """The candidate thresholds of a column that has too many values to try them all."""
+    """The top of each bin, for a column that has too many values to try every threshold."""
 
     @property
     def is_ordered(self) -> bool:
@@ -164,13 +164,13 @@ def choose_cuts(engine: Engine, relation: str, fields: list[Field], bins: int) -
 
 
 def _tidied(points: list[float], is_whole: bool) -> list[float]:
-    """The inner points, without the digits that an estimate of a quantile does not earn."""
-    cuts = set()
+    """All points but the first, without the digits that an estimated quantile does not earn."""
+    cuts = {float(points[-1])}
     for before, point, after in zip(points, points[1:], points[2:], strict=False):
         gap = min(point - before, after - point)
         if is_whole:
             point = np.floor(point)
         elif 0 < gap < np.inf:
             point = round(point, 1 - int(np.floor(np.log10(gap))))
-        cuts.add(float(point))
+        cuts.add(float(min(point, points[-1])))
     return sorted(cuts)
