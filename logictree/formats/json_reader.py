@@ -10,7 +10,7 @@ from typing import Any, get_args
 from logictree.formats.json_writer import FORMAT, VERSION
 from logictree.model.condition import Condition, one_of, within
 from logictree.model.errors import LimitError, ModelError, suggestion
-from logictree.model.formula import Compound, Connective, Formula
+from logictree.model.formula import Connective, Step, from_postfix
 from logictree.model.limits import MAX_NODES
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, Schema
@@ -195,7 +195,7 @@ def _rule_set(document: dict[str, Any]) -> RuleSet:
             fields = _fields(entry, _RULE, "tier", "outcome", "formula")
             if fields["tier"] < (rules[-1].tier if rules else 0):
                 raise ModelError("Its tier is out of order.")
-            fields["formula"] = _formula(schema, fields["formula"])
+            fields["formula"] = from_postfix(_step(schema, step) for step in fields["formula"])
             fields["outcome"] = schema.outcome(fields["outcome"])
             rules.append(Rule(**fields))
     proven = document.get("proven", False)
@@ -208,21 +208,13 @@ def _rule_set(document: dict[str, Any]) -> RuleSet:
     return RuleSet(schema, tuple(rules), otherwise, proven, line, comment)
 
 
-def _formula(schema: Schema, steps: list[Any]) -> Formula:
-    """The formula whose conditions and connectives are listed in postfix order."""
-    stack: list[Formula] = []
-    for step in steps:
-        if not (isinstance(step, dict) and "connective" in step):
-            fields = _fields(step, _TEST, "attribute")
-            stack.append(_condition(schema.attribute(fields["attribute"]), fields))
-            continue
-        connective, count = step["connective"], _fields(step, _STEP, *_STEP)["operands"]
-        if connective not in get_args(Connective):
-            raise ModelError(f"{json.dumps(connective[:40])} is not a connective.")
-        if not 0 <= count <= len(stack) or count != _ARITY.get(connective, count):
-            raise ModelError(f'"{connective}" has the wrong number of operands.')
-        first = len(stack) - count
-        stack[first:] = [Compound(connective, tuple(stack[first:]))]
-    if len(stack) != 1:
-        raise ModelError("Its steps do not make one formula.")
-    return stack[0]
+def _step(schema: Schema, entry: object) -> Step:
+    if not (isinstance(entry, dict) and "connective" in entry):
+        fields = _fields(entry, _TEST, "attribute")
+        return _condition(schema.attribute(fields["attribute"]), fields)
+    connective, count = entry["connective"], _fields(entry, _STEP, *_STEP)["operands"]
+    if connective not in get_args(Connective):
+        raise ModelError(f"{json.dumps(connective[:40])} is not a connective.")
+    if count < 0 or count != _ARITY.get(connective, count):
+        raise ModelError(f'"{connective}" has the wrong number of operands.')
+    return connective, count

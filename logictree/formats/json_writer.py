@@ -14,7 +14,7 @@ import numpy as np
 
 from logictree.model.condition import Condition, RangeCondition, SetCondition
 from logictree.model.errors import ModelError
-from logictree.model.formula import Connective, fold
+from logictree.model.formula import Step, postfix
 from logictree.model.rules import Rule
 from logictree.model.schema import Attribute
 from logictree.model.tree import Model, Tree, edges_in
@@ -110,16 +110,14 @@ def _condition(test: Condition) -> dict[str, Any]:
 
 
 def _rule(rule: Rule) -> dict[str, Any]:
-    steps: list[dict[str, Any]] = []
-
-    def on_condition(test: Condition) -> None:
-        steps.append({"attribute": test.attribute.name, **_condition(test)})
-
-    def on_compound(connective: Connective, operands: list[None]) -> None:
-        steps.append({"connective": connective, "operands": len(operands)})
-
-    fold(rule.formula, on_condition, on_compound)
+    steps = list(map(_step, postfix(rule.formula)))
     return {"tier": rule.tier, **_ending(rule.outcome, rule.line, rule.comment), "formula": steps}
+
+
+def _step(step: Step) -> dict[str, Any]:
+    if isinstance(step, Condition):
+        return {"attribute": step.attribute.name, **_condition(step)}
+    return {"connective": step[0], "operands": step[1]}
 
 
 def _ending(outcome: object, line: int | None, comment: str) -> dict[str, Any]:

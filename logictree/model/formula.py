@@ -7,12 +7,13 @@ import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import reduce
-from typing import Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.condition import Condition
+from logictree.model.errors import ModelError
 
 Connective: TypeAlias = Literal["not", "and", "xor", "or", "implies", "iff"]
 _Result = TypeVar("_Result")
@@ -33,8 +34,14 @@ class Compound:
     def __repr__(self) -> str:
         return f"<Formula {self}>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # pickle and deepcopy recurse on nested objects, so they get a flat list.
+        return from_postfix, (postfix(self),)
+
 
 Formula: TypeAlias = Condition | Compound
+Step: TypeAlias = Condition | tuple[Connective, int]
+"""A condition, or a connective with the number of its operands."""
 
 TRUE = Compound("and", ())
 FALSE = Compound("or", ())
@@ -102,6 +109,28 @@ def fold(
             pending.append((part, True))
             pending.extend((operand, False) for operand in reversed(part.operands))
     return results[0]
+
+
+def postfix(formula: Formula) -> list[Step]:
+    """The formula as a flat list, in which each connective follows its operands."""
+    steps: list[Step] = []
+    fold(formula, steps.append, lambda connective, parts: steps.append((connective, len(parts))))
+    return steps
+
+
+def from_postfix(steps: Iterable[Step]) -> Formula:
+    """The formula that `postfix` lists."""
+    stack: list[Formula] = []
+    for step in steps:
+        if isinstance(step, Condition):
+            stack.append(step)
+        elif (first := len(stack) - step[1]) >= 0:
+            stack[first:] = [Compound(step[0], tuple(stack[first:]))]
+        else:
+            raise ModelError(f'"{step[0]}" has the wrong number of operands.')
+    if len(stack) != 1:
+        raise ModelError("Its steps do not make one formula.")
+    return stack[0]
 
 
 def conditions_in(formula: Formula) -> Iterator[Condition]:
