@@ -86,17 +86,17 @@ def _expanded(
         if waiting.present >> number & 1:
             waiting.remove(1 << number)
             with suppress(OutOfBudgetError):
-                cube = _merged(territory, cube, waiting, budget)
-                cube = _prime(territory, cube, waiting, budget, rng)
+                reach = territory.widened(cube, budget, each_alone=True)
+                if rng or reach != cube:  # A first cover's cubes are often prime already.
+                    cube = _merged(territory, cube, waiting.listed(waiting.within(reach)), budget)
+                    cube = _prime(territory, cube, waiting, budget, rng)
                 waiting.remove(waiting.within(cube))
             primes.append(cube)
     return primes
 
 
-def _merged(territory: Territory, cube: int, waiting: CubeIndex, budget: Budget) -> int:
-    """A cube grown around as many waiting cubes as fit, cheapest first."""
-    reach = territory.widened(cube, budget, each_alone=True)
-    neighbours = waiting.listed(waiting.within(reach))
+def _merged(territory: Territory, cube: int, neighbours: list[int], budget: Budget) -> int:
+    """A cube grown around as many of its neighbours as fit, cheapest first."""
     budget.spend(3 * len(neighbours))
     neighbours.sort(key=lambda other: (other & ~cube).bit_count())
     misses = 0
