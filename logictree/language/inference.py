@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -24,8 +24,12 @@ _KIND_OF_FORM: dict[str, Kind] = {
 
 
 def schema_of(
-    declarations: Sequence[Declaration], tests: Iterable[Test], outcomes: Sequence[Term]
+    declarations: Sequence[Declaration],
+    tests: Iterable[Test],
+    outcomes: Sequence[Term],
+    nullable: Collection[str] = (),
 ) -> Schema:
+    """`nullable` names undeclared attributes that may be missing, whatever their use."""
     attributes, target = _declared(declarations)
     uses: dict[str, list[Test]] = {}
     previous = None
@@ -45,7 +49,7 @@ def schema_of(
         _refuse_misspelling(its_tests[0].name, by_initial.get(name[:1].casefold(), []))
         for test in its_tests:
             _refuse_reversal(test, attributes)
-    attributes |= {name: _inferred(name, its_tests) for name, its_tests in uses.items()}
+    attributes |= {name: _inferred(name, uses[name], name in nullable) for name in uses}
     with placed(outcomes[0].start if outcomes else 0):
         target = target or _inferred_target(unused_name("outcome", attributes), outcomes)
         return Schema(tuple(attributes.values()), target)
@@ -153,7 +157,7 @@ def _refuse_reversal(test: Test, declared: Mapping[str, Attribute]) -> None:
         )
 
 
-def _inferred(name: str, tests: Sequence[Test]) -> Attribute:
+def _inferred(name: str, tests: Sequence[Test], nullable: bool) -> Attribute:
     terms = [
         term
         for test in tests
@@ -173,7 +177,7 @@ def _inferred(name: str, tests: Sequence[Test]) -> Attribute:
                 f"{name_text(name)} is used as a {_KIND_OF_FORM[term.form]} here, but as a {kind} "
                 "before. Use it one way, or declare its values.",
             )
-    nullable = any(test.operator == "missing" for test in tests)
+    nullable |= any(test.operator == "missing" for test in tests)
     with placed(tests[0].name.start):
         listed = tuple(values) if kind == "category" else ()
         return Attribute(name, kind, listed, kind == "category", nullable, declared=False)

@@ -1,7 +1,9 @@
 """Rule text to rule sets, and claims to formulas."""
 
 import re
-from collections.abc import Sequence
+import warnings
+from collections.abc import Collection, Sequence
+from functools import partial
 
 from logictree.language.grammar import read_syntax
 from logictree.language.inference import schema_of, value_of
@@ -10,10 +12,11 @@ from logictree.language.meaning import Meanings, unlisted
 from logictree.language.mistakes import MistakeError, placed, reported
 from logictree.language.syntax import Clause, Node, RuleFile, tests_in
 from logictree.language.terms import Term
-from logictree.model.errors import OptionError
+from logictree.model.errors import LogicTreeWarning, OptionError
 from logictree.model.formula import Formula
 from logictree.model.rules import Rule, RuleSet
-from logictree.model.schema import Schema
+from logictree.model.schema import Schema, is_unsure_of_missing
+from logictree.model.tree import set_rereader
 from logictree.model.values import Outcome, name_text
 
 _LINE_END = re.compile(r"\r\n?|[\v\x85\u2028\u2029]")
@@ -32,18 +35,31 @@ def parse_rule_set(text: str, source: str = "<text>") -> RuleSet:
     <BLANKLINE>
     """
     text = _with_plain_lines(text)
+    rule_set = _read(text, source)
+    if any(is_unsure_of_missing(each) for each in rule_set.schema.attributes):
+        set_rereader(rule_set, partial(_reread, text, source))
+    return rule_set
+
+
+def _reread(text: str, source: str, nullable: Collection[str]) -> RuleSet:
+    with warnings.catch_warnings(action="ignore", category=LogicTreeWarning):  # Given already.
+        return _read(text, source, nullable)
+
+
+def _read(text: str, source: str, nullable: Collection[str] = ()) -> RuleSet:
     with reported(text, source):
         require_within_limits(text)
         file: RuleFile = read_syntax(text, "rule_file")
         if not isinstance(file.body, list):
-            return _bare_formula(file, file.body, text)
+            schema = schema_of(file.declarations, tests_in([file.body]), [], nullable)
+            return _bare_formula(schema, file.body, text)
         if not file.body and not any(each.is_target for each in file.declarations):
             raise MistakeError(
                 len(text.rstrip()), "Expected a formula or rules, but there are none."
             )
         formulas = [clause.formula for clause in file.body if clause.formula]
         outcomes = [clause.outcome for clause in file.body]
-        schema = schema_of(file.declarations, tests_in(formulas), outcomes)
+        schema = schema_of(file.declarations, tests_in(formulas), outcomes, nullable)
         return _rule_set(schema, file.body, text)
 
 
@@ -75,8 +91,7 @@ def _with_plain_lines(text: str) -> str:
     return _LINE_END.sub("\n", text.removeprefix("\ufeff")) + "\n"
 
 
-def _bare_formula(file: RuleFile, formula: Node, text: str) -> RuleSet:
-    schema = schema_of(file.declarations, tests_in([formula]), [])
+def _bare_formula(schema: Schema, formula: Node, text: str) -> RuleSet:
     target = schema.target
     if target.index_of(True) is None or target.index_of(False) is None:
         raise MistakeError(

@@ -22,8 +22,8 @@ from logictree.model.condition import (
 from logictree.model.errors import ModelError
 from logictree.model.formula import map_conditions
 from logictree.model.rules import RuleSet
-from logictree.model.schema import Attribute, Schema
-from logictree.model.tree import Model, Region, Tree, build_tree, edges_in
+from logictree.model.schema import Attribute, Schema, is_unsure_of_missing
+from logictree.model.tree import Model, Region, Tree, build_tree, edges_in, rereader
 from logictree.model.values import Outcome, name_text, value_text
 
 _SIDES = ("first", "second")
@@ -50,10 +50,14 @@ class Alignment:
     notes: list[str]
 
 
-def aligned(first: Model, second: Model) -> Alignment:
-    """The two models on common attributes, or a ModelError if some kinds clash."""
+def aligned(first: Model, second: Model, *, keep_first: bool = False) -> Alignment:
+    """The two models on common attributes, or a ModelError if some kinds clash.
+
+    With `keep_first`, the first keeps its own nodes or rules, and its text is not read again.
+    """
     names = dict.fromkeys([*first.schema, *second.schema])
     domains = {name: _domain(name, first, second) for name in names}
+    first, second = first if keep_first else _reread(first, domains), _reread(second, domains)
     tested = first.tested, second.tested
     shared = [name for name in tested[0] if name in tested[1]]
     notes = default_notes([(first.schema[name], second.schema[name]) for name in shared])
@@ -68,11 +72,19 @@ def aligned(first: Model, second: Model) -> Alignment:
     return Alignment(domains, views[0], views[1], attributes, notes)
 
 
+def _reread(model: Model, domains: Region) -> Model:
+    """The model as its text reads once its undeclared attributes take the other's `or missing`."""
+    unsure = (name for name, own in model.schema.items() if is_unsure_of_missing(own))
+    nullable, reread = {name for name in unsure if domains[name].missing}, rereader(model)
+    return reread(nullable) if nullable and reread else model
+
+
 def _domain(name: str, first: Model, second: Model) -> Condition:
     if name not in first.schema or name not in second.schema:
         return anything(first.schema.get(name) or second.schema[name])
     one, other = first.schema[name], second.schema[name]
-    return _common_domain(_informed(one, other, first), _informed(other, one, second))
+    one = _informed(one, other, first)
+    return _common_domain(one, _informed(other, one, second))
 
 
 def _informed(own: Attribute, other: Attribute, model: Model) -> Attribute:
@@ -211,7 +223,7 @@ def _as_declared(test: Condition, common: Attribute, *, in_tree: bool) -> Condit
             passing |= ~one_of(common, common.values)
     if own.nullable:
         return passing.with_missing(test.missing)
-    # Only a negation is true on missing. A tree's thresholds no longer show which side was one.
+    # Only a negation is true on missing. With no text to go by, a tree shows no negations.
     if isinstance(test, SetCondition):
         return passing.with_missing(test.others if own.open else False in test)
     assert isinstance(test, RangeCondition)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from logictree.logic.reports import some_of
 from logictree.model.errors import suggestion
-from logictree.model.schema import Attribute
+from logictree.model.schema import Attribute, is_unsure_of_missing
 from logictree.model.tree import Model, Region, Tree
 from logictree.model.values import Outcome, name_text, value_key, value_text
 
@@ -52,7 +52,7 @@ def _adoption_notes(own: Attribute, common: Attribute, side: str, in_tree: bool)
             f"The {side} model tests {name} for {some_of(lost)}, which the other does not declare, "
             "so no such row is compared." + suggestion(lost[0], map(value_text, common.values))
         )
-    if common.nullable and not own.nullable and not own.open:
+    if common.nullable and is_unsure_of_missing(own):
         if not own.is_ordered:
             reading = "as false"
         elif in_tree:

@@ -26,7 +26,7 @@ def models_agree(alignment: Alignment, time_limit: float = TIME_LIMIT) -> bool:
 
 def changed_leaves(tree: Tree, other: Model) -> set[int]:
     """The leaves of a tree that hold some row on which the other model answers otherwise."""
-    comparison = _comparison(aligned(tree, other), Answers(), TIME_LIMIT)
+    comparison = _comparison(aligned(tree, other, keep_first=True), Answers(), TIME_LIMIT)
     return {
         leaf.source
         for leaf in comparison.first.entries.items

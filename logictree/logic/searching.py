@@ -9,12 +9,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NoReturn, TypeVar
 
-from logictree.model.errors import counted
+from logictree.model.errors import LimitError, counted
 from logictree.model.progress import progress
 from logictree.model.tree import Tree
 
 CACHE_BYTES = 512 * 2**20
 """About the most memory that a search keeps answers in."""
+
+GRACE_SECONDS = 0.5
+"""How long past the time limit a search waits for the tree that it starts from."""
 
 _Result = TypeVar("_Result")
 _TICK_SECONDS = 0.05
@@ -95,6 +98,12 @@ class Clock:
     @property
     def seconds_left(self) -> float:
         return max(0.0, self._started + self.seconds - time.monotonic())
+
+
+def too_late() -> LimitError:
+    return LimitError(
+        "The time limit came before any tree that fits was found. Raise time_limit (--time-limit)."
+    )
 
 
 def in_background(work: Callable[[], _Result]) -> "Future[_Result]":

@@ -58,8 +58,12 @@ class Attribute:
     """False where the kind was only inferred from its use in rule text."""
 
     def __post_init__(self) -> None:
-        if not isinstance(self.name, str) or self.kind not in get_args(Kind):
+        is_text = isinstance(self.name, str) and isinstance(self.kind, str)
+        if not is_text or self.kind not in get_args(Kind):
             raise ModelError(f"{self.name!r} of kind {self.kind!r} is not an attribute.")
+        if isinstance(self.values, str | bytes) or not isinstance(self.values, Iterable):
+            raise self._fault(f"its values must be a list, not {self.values!r}")
+        object.__setattr__(self, "values", tuple(self.values))
         if self.is_ordered:
             self._settle_range()
         else:
@@ -194,6 +198,14 @@ def _ordered_point(kind: str, value: object) -> float | None:
     return float(value) + 0.0
 
 
+def is_unsure_of_missing(attribute: Attribute) -> bool:
+    """Whether an undeclared attribute's conditions fail to show where *missing* would go.
+
+    In an open category it goes with the values that are not listed.
+    """
+    return not (attribute.declared or attribute.nullable or attribute.open)
+
+
 def unused_name(wanted: str, taken: Iterable[object]) -> str:
     """`wanted`, lengthened with underscores until it differs from all of `taken` in any case."""
     folded = {str(name).casefold() for name in taken}
@@ -214,7 +226,10 @@ class Schema(Mapping[str, Attribute]):
     _by_name: dict[str, Attribute] = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "attributes", tuple(self.attributes))
+        listed = tuple(self.attributes) if isinstance(self.attributes, Iterable) else (None,)
+        if not all(isinstance(each, Attribute) for each in (*listed, self.target)):
+            raise ModelError("A Schema needs a list of Attributes, and an Attribute as its target.")
+        object.__setattr__(self, "attributes", listed)
         object.__setattr__(self, "_by_name", {})
         for attribute in self.attributes:
             if attribute.name in self._by_name or attribute.name == self.target.name:

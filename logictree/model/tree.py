@@ -8,7 +8,7 @@ import networkx as nx
 from logictree.model.condition import Condition, anything
 from logictree.model.errors import LimitError, ModelError, counted
 from logictree.model.limits import MAX_NODES
-from logictree.model.rules import RuleSet
+from logictree.model.rules import Rereader, RuleSet
 from logictree.model.schema import Schema
 from logictree.model.values import name_text
 
@@ -50,6 +50,7 @@ class Tree(Graph):
     `variance`. `graph["learning"]` holds the settings that a learned tree came from.
     """
 
+    _reread: Rereader | None = None
     frozen = True
     add_node = add_nodes_from = remove_node = remove_nodes_from = _refuse_change
     add_edge = add_edges_from = add_weighted_edges_from = _refuse_change
@@ -101,7 +102,8 @@ class Tree(Graph):
 
     def __reduce__(self) -> tuple[Any, ...]:
         labels = [dict(labels) for _, labels in self.nodes(data=True)]
-        return build_tree, (self.schema, labels, edges_in(self), self.graph.get("learning"))
+        parts = self.schema, labels, edges_in(self), self.graph.get("learning")
+        return build_tree, parts, {"_reread": self._reread}
 
     def __repr__(self) -> str:
         leaves = counted(len(self.leaves), "leaf", "leaves")
@@ -126,6 +128,15 @@ def require_model(model: object) -> Model:
             "load for a file, and Tree.from_networkx for a graph."
         )
     return model
+
+
+def rereader(model: Model) -> Rereader | None:
+    """How to read a model's text again, if it came straight from text that left kinds open."""
+    return model._reread
+
+
+def set_rereader(model: Model, reread: Rereader | None) -> None:
+    object.__setattr__(model, "_reread", reread)
 
 
 def build_tree(

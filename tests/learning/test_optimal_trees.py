@@ -4,6 +4,7 @@ import csv
 import itertools
 import math
 import random
+import threading
 import warnings
 from collections import Counter
 from functools import cache
@@ -16,6 +17,7 @@ import logictree as lt
 from logictree.api.reading import read_examples
 from logictree.learning.optimal import bounds, rounds, shallow
 from logictree.logic.searching import Clock
+from logictree.logic.to_tree import tree_of
 from logictree.model.columns import CategoryColumn, Examples, OrderedColumn, Table
 from logictree.model.points import read_points
 from logictree.model.prediction import predict_table
@@ -246,6 +248,23 @@ def test_with_no_time_the_greedy_tree_comes_back():
     with pytest.warns(lt.LogicTreeWarning, match="time limit of 0 s"):
         best = lt.smallest_tree(RESTAURANT, time_limit=0)
     assert (len(best.tree.leaves), best.errors, best.proven) == (8, 0, False)
+
+
+def test_a_starting_tree_that_comes_too_late_is_not_waited_for(monkeypatch):
+    released = threading.Event()
+    monkeypatch.setattr(rounds, "_greedy_tree", lambda *_: released.wait())
+    monkeypatch.setattr(rounds, "GRACE_SECONDS", 0)
+    try:
+        with pytest.raises(lt.LimitError, match="Raise time_limit"):
+            lt.smallest_tree(RESTAURANT, time_limit=0)
+    finally:
+        released.set()
+
+
+def test_the_time_limit_covers_the_first_tree_of_a_formula():
+    parity = lt.parse_rules(" xor ".join(f"a{at}" for at in range(15)))
+    with pytest.raises(lt.LimitError, match="Raise time_limit"):
+        tree_of(parity, seconds=0)
 
 
 def test_ctrl_c_at_any_moment_gives_the_best_so_far(monkeypatch):

@@ -1,5 +1,7 @@
+import copy
 import warnings
 from fractions import Fraction
+from itertools import permutations
 
 import pytest
 
@@ -39,18 +41,57 @@ def test_two_undeclared_attributes_keep_their_open_domains():
     assert not quietly_equivalent(rules("n >= 18"), rules("n > 17"))
 
 
+@pytest.mark.parametrize("parse", [lt.parse, rules])
+@pytest.mark.parametrize(
+    ("kind", "true_on_missing", "false_on_missing"),
+    [
+        ("number", "not x > 5", "x <= 5"),
+        ("number", "x != 5", "x < 5 or x > 5"),
+        ("integer", "not (x < 1 or x > 9)", "1 <= x <= 9"),
+        ("date", "not x < 2024-03-01", "x >= 2024-03-01"),
+        ("boolean", "not x", "x = false"),
+    ],
+)
+def test_an_undeclared_attribute_takes_or_missing(parse, kind, true_on_missing, false_on_missing):
+    for bare, other in permutations([true_on_missing, false_on_missing]):
+        declaration = f"attribute x: {kind} or missing\n"
+        assert quietly_equivalent(rules(declaration + bare), parse(bare))
+        assert quietly_equivalent(rules(declaration + bare), copy.deepcopy(parse(bare)))
+        found = lt.diff(rules(declaration + other), parse(bare), [{"x": None}])
+        (region,) = found.regions
+        assert (region.example, region.rows) == ({"x": None}, 1)
+        assert region.after is (bare == true_on_missing)
+
+
+def test_a_test_that_a_tree_found_needless_counts_on_missing():
+    declared = rules("attribute x: number or missing\nx is not missing")
+    assert quietly_equivalent(declared, lt.parse("x > 5 or x <= 5"))
+
+
+def test_missing_can_open_a_gap_in_undeclared_rules():
+    declared = rules("attribute x: number or missing\nif x > 5 then a else b")
+    (region,) = lt.diff(declared, lt.parse("if x > 5 then a if x <= 5 then b")).regions
+    assert (region.example, region.before, region.after) == ({"x": None}, "b", None)
+
+
 @pytest.mark.parametrize("test", ["x > 5", "x != 5", "x not in {1, 2}", "x = 5 or x < 0"])
-def test_missing_is_read_by_an_undeclared_number_as_its_text_says(test):
+def test_rules_without_their_text_say_how_they_read_missing(test, tmp_path):
+    lt.save(rules(test), tmp_path / "rules.json")
+    declared = rules(f"attribute x: number or missing\n{test}")
     with pytest.warns(lt.LogicTreeWarning, match="declare: attribute x: number or missing"):
-        assert lt.equivalent(rules(f"attribute x: number or missing\n{test}"), rules(test))
+        assert lt.equivalent(declared, lt.load(tmp_path / "rules.json"))
 
 
-def test_a_tree_with_no_branch_for_missing_refuses_it():
+def test_a_tree_without_its_text_refuses_missing():
+    tree = lt.Tree.from_networkx(lt.parse("x > 5").copy())
     with pytest.warns(lt.LogicTreeWarning, match="the tree refuses"):
-        (region,) = lt.diff(
-            rules("attribute x: number or missing\nx > 5"), lt.parse("x > 5")
-        ).regions
+        (region,) = lt.diff(rules("attribute x: number or missing\nx > 5"), tree).regions
     assert (region.example, region.before, region.after) == ({"x": None}, False, None)
+
+
+@pytest.mark.parametrize("idle", ["x > 5 and x < 3", "x and not x", "x = a and x = b"])
+def test_two_attributes_that_are_only_missing_or_not_never_clash(idle):
+    assert quietly_equivalent(rules("x is missing"), rules(f"x is missing or ({idle})"))
 
 
 def test_a_value_that_the_other_model_lacks_is_pointed_out():

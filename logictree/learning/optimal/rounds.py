@@ -5,6 +5,8 @@ is as good as the time allowed. The round that reaches all that the root may use
 """
 
 import math
+import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import wait
 from functools import cached_property, partial
@@ -18,7 +20,7 @@ from logictree.learning.optimal.kernels import ERROR
 from logictree.learning.optimal.layout import Layout, Rows
 from logictree.learning.optimal.search import Search
 from logictree.learning.settings import Settings
-from logictree.logic.searching import BestTree, Clock, in_background
+from logictree.logic.searching import GRACE_SECONDS, BestTree, Clock, in_background, too_late
 from logictree.model.columns import Examples
 from logictree.model.tree import Tree
 
@@ -28,7 +30,7 @@ MAX_GROUPED_VALUES = 64
 # A first pass groups only this many, so that one wide column cannot take all the time.
 _QUICKLY_GROUPED_VALUES = 6
 _HEAD_START_SECONDS = 2
-_GRACE_SECONDS = 0.5
+_NOTICEABLE_SECONDS = 0.01
 
 
 def fewest_errors(
@@ -50,7 +52,7 @@ def fewest_errors(
 
         if clock.stopped_by == "time":
             work.run(from_greedy)
-        if not work.proven and wait([greedy], _GRACE_SECONDS).done:
+        if not work.proven and wait([greedy], GRACE_SECONDS).done:
             work.consider(greedy.result())
     return work.result({"search": "optimal", "max_depth": max_depth, "max_leaves": max_leaves})
 
@@ -58,9 +60,23 @@ def fewest_errors(
 def fewest_leaves(examples: Examples, splits: str, clock: Clock) -> BestTree:
     """The tree with the fewest leaves among those that make no avoidable error."""
     work = _Work(examples, splits, clock)
-    work.consider(_greedy_tree(examples, splits))
+    greedy = in_background(partial(_greedy_tree, examples, splits))
+    while not wait([greedy], min(clock.seconds_left + GRACE_SECONDS, threading.TIMEOUT_MAX)).done:
+        # No other tree is known to fit, so being late is better than failing over a compiler.
+        if not _waited_for_compiler() and not greedy.done():
+            raise too_late()
+    work.consider(greedy.result())
     work.run(_by_leaves)
     return work.result({"search": "smallest"})
+
+
+def _waited_for_compiler() -> bool:
+    """Wait until no thread is starting numba or compiling a kernel, and say whether one was."""
+    started = time.monotonic()
+    from numba.core.compiler_lock import global_compiler_lock
+
+    with global_compiler_lock:
+        return time.monotonic() - started > _NOTICEABLE_SECONDS
 
 
 def _greedy_tree(

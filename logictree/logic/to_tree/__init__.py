@@ -1,11 +1,13 @@
 """Any formula or rule set as a small tree."""
 
+import math
 from typing import Any
 
 from logictree.logic.budget import Budget, OutOfBudgetError
 from logictree.logic.check import require_sound
 from logictree.logic.cubes import Space
 from logictree.logic.paths import outcome_at
+from logictree.logic.searching import too_late
 from logictree.logic.to_tree.growth import grown
 from logictree.logic.to_tree.nodes import Node, Nodes
 from logictree.logic.to_tree.shrinking import shrunk
@@ -15,14 +17,14 @@ from logictree.model.formula import conditions_in
 from logictree.model.limits import MAX_NODES
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Schema
-from logictree.model.tree import Model, Tree, build_tree
+from logictree.model.tree import Model, Tree, build_tree, rereader, set_rereader
 
 DEFAULT_MAX_NODES = 100_000
 STEPS_PER_NODE = 200
 STEPS_PER_CONDITION = 1_000
 
 
-def tree_of(model: Model, max_nodes: int = DEFAULT_MAX_NODES) -> Tree:
+def tree_of(model: Model, max_nodes: int = DEFAULT_MAX_NODES, seconds: float = math.inf) -> Tree:
     """A tree that decides as the model does, with no needless test. A tree is its own."""
     if isinstance(model, Tree):
         return model
@@ -30,14 +32,17 @@ def tree_of(model: Model, max_nodes: int = DEFAULT_MAX_NODES) -> Tree:
     space = Space(model)
     room = max(max_nodes, DEFAULT_MAX_NODES)
     conditions = sum(1 for rule in model.rules for _ in conditions_in(rule.formula))
-    nodes = Nodes(space, Budget(STEPS_PER_NODE * room + STEPS_PER_CONDITION * conditions))
+    budget = Budget(STEPS_PER_NODE * room + STEPS_PER_CONDITION * conditions, seconds)
+    nodes = Nodes(space, budget)
     try:
         root = shrunk(grown(model, nodes, room), nodes)
     except OutOfBudgetError:
-        raise _too_large(max_nodes) from None
+        raise (too_late() if budget.is_late else _too_large(max_nodes)) from None
     if root.size > max_nodes:
         raise _too_large(max_nodes)
-    return _unfolded(model.schema, space, root)
+    tree = _unfolded(model.schema, space, root)
+    set_rereader(tree, rereader(model))
+    return tree
 
 
 def leaf_cubes(rule_set: RuleSet, space: Space, budget: Budget) -> list[tuple[int, float]]:
@@ -54,7 +59,7 @@ def leaf_cubes(rule_set: RuleSet, space: Space, budget: Budget) -> list[tuple[in
 
 
 def _too_large(max_nodes: int) -> LimitError:
-    remedy = f"Raise max_nodes (--max-nodes), up to {MAX_NODES:,}, or keep"
+    remedy = f"Raise max_nodes (--max-nodes) in parse or to_tree, up to {MAX_NODES:,}, or keep"
     return LimitError(
         f"No tree for these rules was found within the limit of {max_nodes:,} nodes. "
         f"{remedy if max_nodes < MAX_NODES else 'That is the most that max_nodes allows, so keep'} "
