@@ -3,8 +3,9 @@
 from typing import Any
 
 from logictree.api.rules import to_tree
+from logictree.logic.minimise import DEFAULT_TIME_LIMIT, outcome_dnf
 from logictree.logic.to_tree import DEFAULT_MAX_NODES
-from logictree.model.errors import OptionError
+from logictree.model.errors import OptionError, checked_seconds
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, Schema, unused_name
 from logictree.model.tree import Model, Tree, require_model
@@ -34,18 +35,20 @@ def parse_rules(text: str) -> RuleSet:
     return parse_rule_set(text)
 
 
-def to_sympy(model: Model, outcome: Outcome | None = None) -> Any:
+def to_sympy(
+    model: Model, outcome: Outcome | None = None, *, time_limit: float = DEFAULT_TIME_LIMIT
+) -> Any:
     """A sympy DNF that is true where the model gives `outcome`: of two classes, the last.
 
     It holds on the assignments that satisfy `domain_constraints(model)`. Dates count days from
-    1970-01-01.
+    1970-01-01. `time_limit` is that of `to_rules`.
 
     >>> to_sympy(parse("hue = red and load > 5"))
     hue = red & (load > 5)
     """
     from logictree.formats.to_sympy import dnf_expression
-    from logictree.logic.minimise import outcome_dnf
 
+    time_limit = checked_seconds(time_limit)
     schema = require_model(model).schema
     if outcome is None and len(schema.classes) not in (1, 2):
         choices = ", ".join(map(value_text, schema.classes[:10])) or "a number that it predicts"
@@ -54,7 +57,7 @@ def to_sympy(model: Model, outcome: Outcome | None = None) -> Any:
             + (", ..." if schema.classes[10:] else ".")
         )
     wanted = schema.classes[-1] if outcome is None else schema.outcome(_unwrapped(outcome))
-    return dnf_expression(outcome_dnf(model, wanted))
+    return dnf_expression(outcome_dnf(model, wanted, time_limit))
 
 
 def from_sympy(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from logictree.model.errors import OptionError
+from logictree.model.errors import OptionError, require_flag
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, Tree, require_model
 
@@ -35,6 +35,8 @@ def to_sql(
     """
     from logictree.formats.sql import sql_expression, sql_select
 
+    require_flag("rule_number", rule_number)
+    require_flag("keep_case", keep_case)
     model = _sound(model)
     if table is not None:
         return sql_select(

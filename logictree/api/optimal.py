@@ -3,11 +3,12 @@
 from typing import Unpack
 
 from logictree.api.reading import Data, ReadOptions, read_examples
-from logictree.logic.searching import CACHE_BYTES, BestTree, Clock
+from logictree.logic.searching import CACHE_BYTES, GRACE_SECONDS, BestTree, Clock
 from logictree.model.columns import CategoryColumn, Examples
 from logictree.model.errors import (
     DataError,
     OptionError,
+    checked_seconds,
     counted,
     note,
     require_choice,
@@ -42,7 +43,7 @@ def optimal_tree(
     if max_leaves is not None:
         require_number("max_leaves", max_leaves, least=1, whole=True)
         max_leaves = int(max_leaves)
-    clock = _clock(time_limit)
+    clock = Clock(checked_seconds(time_limit))
     from logictree.learning.optimal.rounds import fewest_errors
 
     best = fewest_errors(_classified(data, target, reading), int(max_depth), max_leaves, clock)
@@ -61,14 +62,15 @@ def smallest_tree(
     """The tree with the fewest leaves that fits a table, or that decides as a model does.
 
     `splits` is "multiway", a branch for each category, or "binary", two groups of them. After
-    `time_limit` seconds, or on Ctrl-C, the tree is the best so far, and `.proven` is false.
+    `time_limit` seconds, or on Ctrl-C, the tree is the best so far, and `.proven` is false. If no
+    tree that fits is known by then, it is a LimitError.
 
     >>> import logictree as lt
     >>> smallest_tree(lt.parse_rules("(s and a) or (not s and b) or (a and b)"))
     <BestTree 0 errors, 4 leaves, depth 2: proven best>
     """
     require_choice("splits", splits, ["multiway", "binary"])
-    clock = _clock(time_limit)
+    clock = Clock(checked_seconds(time_limit))
     if isinstance(data_or_model, Tree | RuleSet):
         if given := [*["target"] * (target is not None), *reading]:
             raise OptionError(f"{given[0]} applies to a table, but this is a model.")
@@ -90,7 +92,7 @@ def _smallest_of_model(model: Model, splits: str, clock: Clock) -> BestTree:
     from logictree.logic.smallest import smallest_equivalent
     from logictree.logic.to_tree import tree_of
 
-    start = tree_of(model)
+    start = tree_of(model, seconds=clock.seconds_left + GRACE_SECONDS)
     best = smallest_equivalent(start, splits, clock)
     if len(best.tree.leaves) > len(start.leaves):
         note(
@@ -98,11 +100,6 @@ def _smallest_of_model(model: Model, splits: str, clock: Clock) -> BestTree:
             f"--splits binary groups categories, and needs at most {len(start.leaves):,}."
         )
     return best
-
-
-def _clock(time_limit: float) -> Clock:
-    require_number("time_limit", time_limit, least=0)
-    return Clock(time_limit)
 
 
 def _classified(data: Data, target: str | None, reading: ReadOptions) -> Examples:

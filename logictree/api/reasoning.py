@@ -1,5 +1,6 @@
 """Proofs about models: equivalent, diff, check, verify and explain."""
 
+import sys
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
@@ -15,7 +16,7 @@ from logictree.logic.explain import explain_row
 from logictree.logic.explanation import Explanation
 from logictree.logic.findings import CheckReport
 from logictree.logic.verify import Verdict, verify_claim
-from logictree.model.errors import OptionError, note, require_number, suggestion
+from logictree.model.errors import OptionError, checked_seconds, note, require_number, suggestion
 from logictree.model.tree import Model, require_model
 from logictree.model.values import Outcome, name_text
 
@@ -27,7 +28,7 @@ def equivalent(a: Model, b: Model, *, time_limit: float = TIME_LIMIT) -> bool:
     >>> lt.equivalent(lt.parse("not (a and x > 5)"), lt.parse_rules("a implies x <= 5"))
     True
     """
-    require_number("time_limit", time_limit, least=0)
+    time_limit = checked_seconds(time_limit)
     return models_agree(_aligned(a, b), time_limit)
 
 
@@ -50,7 +51,7 @@ def diff(
     The models differ in 1 region, on 3/100 (3%) of all inputs.
     """
     require_number("max_regions", max_regions, least=1, whole=True)
-    require_number("time_limit", time_limit, least=0)
+    time_limit = checked_seconds(time_limit)
     if data is None and (name := next(iter(reading), None)):
         raise OptionError(
             f"{name} is not an option of a diff that has no data."
@@ -73,8 +74,8 @@ def check(
     Found 1 gap, 0 conflicts, 0 dead rules.
     """
     require_number("max_findings", max_findings, least=1, whole=True)
-    require_number("time_limit", time_limit, least=0)
-    return check_model(require_model(rules), int(max_findings), time_limit)
+    time_limit = checked_seconds(time_limit)
+    return check_model(require_model(rules), min(int(max_findings), sys.maxsize - 1), time_limit)
 
 
 def verify(model: Model, claim: str, *, time_limit: float = TIME_LIMIT) -> Verdict:
@@ -89,7 +90,7 @@ def verify(model: Model, claim: str, *, time_limit: float = TIME_LIMIT) -> Verdi
     """
     from logictree.language.parser import parse_claim
 
-    require_number("time_limit", time_limit, least=0)
+    time_limit = checked_seconds(time_limit)
     if not isinstance(claim, str):
         raise OptionError(f"The claim must be a formula as text, not {type(claim).__name__}.")
     formula = parse_claim(claim, require_model(model).schema)
@@ -115,12 +116,12 @@ def explain(
     >>> found.outcome, found.reason, found.counterfactual
     ('reject', {'age': <Condition age < 18>}, {'age': 18.0, 'member': True})
     """
-    require_number("time_limit", time_limit, least=0)
+    time_limit = checked_seconds(time_limit)
     schema = require_model(model).schema
     values = read_row(schema, row)
     if to is not None:
         to = schema.outcome(to.item() if isinstance(to, np.generic) else to)
-    names = list(keep) if isinstance(keep, Iterable) and not isinstance(keep, str) else [keep]
+    names = list(keep) if np.iterable(keep) and not isinstance(keep, str) else [keep]
     for name in names:
         if not isinstance(name, str):
             raise OptionError(f"keep must hold the names of attributes, not {name!r}.")

@@ -2,14 +2,18 @@
 
 from typing import Unpack
 
-import numpy as np
-
 from logictree.api.reading import Data, ReadOptions, read_labelled
 from logictree.logic.coverage import with_coverage
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT, minimal_rules
 from logictree.logic.paths import path_rules
 from logictree.logic.to_tree import DEFAULT_MAX_NODES, tree_of
-from logictree.model.errors import OptionError, require_choice, require_number
+from logictree.model.errors import (
+    OptionError,
+    checked_seconds,
+    require_choice,
+    require_flag,
+    require_number,
+)
 from logictree.model.limits import MAX_NODES
 from logictree.model.prediction import tested_attributes
 from logictree.model.rules import RuleSet
@@ -60,11 +64,10 @@ def to_rules(
     """
     model = require_model(model)
     require_choice("form", form, ["minimal", "paths"])
-    require_number("time_limit", time_limit, least=0)
+    time_limit = checked_seconds(time_limit)
     _require_max_nodes(max_nodes)
     use_else = form == "minimal" if use_else is None else use_else
-    if not isinstance(use_else, bool | np.bool_):
-        raise OptionError(f"use_else must be True or False, not {use_else!r}.")
+    require_flag("use_else", use_else)
     examples = None
     if data is not None:
         attributes = tested_attributes(model)
@@ -74,7 +77,7 @@ def to_rules(
     if form == "paths":
         rules = path_rules(tree_of(model, int(max_nodes)), bool(use_else))
     else:
-        rules = minimal_rules(model, bool(use_else), float(time_limit))
+        rules = minimal_rules(model, bool(use_else), time_limit)
     return rules if examples is None else with_coverage(rules, examples, sort=form == "minimal")
 
 

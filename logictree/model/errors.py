@@ -1,10 +1,16 @@
 """The one family of errors, and the notes that go with results."""
 
 import difflib
+import math
+import operator
 import sys
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from types import FrameType
+from typing import Any
+
+import numpy as np
 
 
 class LogicTreeError(Exception):
@@ -70,12 +76,27 @@ def require_choice(option: str, given: object, choices: Iterable[str]) -> None:
         )
 
 
-def require_number(option: str, given: object, *, least: float, whole: bool = False) -> None:
+def require_number(option: str, given: Any, *, least: float, whole: bool = False) -> None:
     """Refuse a value of `option` that is not a number, or not a whole one, from `least` up."""
-    fits = hasattr(given, "__index__" if whole else "__float__") and not isinstance(given, bool)
-    if not (fits and given >= least):  # type: ignore[operator]
+    number = math.nan
+    if hasattr(given, "__float__") and not isinstance(given, bool | np.bool_ | np.ndarray):
+        with suppress(TypeError, ValueError, OverflowError):
+            number = operator.index(given) if whole else float(given)
+    if not number >= least:
         what = "a whole number" if whole else "a number"
         raise OptionError(f"{option} must be {what} from {least} up, not {given!r}.")
+
+
+def checked_seconds(time_limit: Any) -> float:
+    """A `time_limit` as a float, or an error if it is no length of time."""
+    require_number("time_limit", time_limit, least=0)
+    return float(time_limit)
+
+
+def require_flag(option: str, given: object) -> None:
+    """Refuse a value of `option` such as "no", which Python would take for true."""
+    if not isinstance(given, bool | np.bool_):
+        raise OptionError(f"{option} must be True or False, not {given!r}.")
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

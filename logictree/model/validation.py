@@ -18,6 +18,8 @@ def checked_tree(
     learning: Mapping[str, Any] | None = None,
 ) -> Tree:
     """`build_tree` for parts that may be unsound: any fault is a ModelError that names its node."""
+    if not isinstance(learning, Mapping | None):
+        raise ModelError('graph["learning"] must be a dict of settings.')
     _require_preorder(len(nodes), [parent for parent, _ in edges])
     parents = {parent for parent, _ in edges}
     labels = [
