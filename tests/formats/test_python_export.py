@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import logictree as lt
-from tests.support.executed import exported_predict
+from tests.support.executed import exported_predict, in_logictree, in_python
 from tests.support.paths import CASES, case
 from tests.support.probes import chain, hard_model
 
@@ -27,7 +27,7 @@ def test_an_unseen_category_is_the_default():
     assert exported_predict(lt.learn(case(10)))({"vessel": "yacht", "cargo": "coal"}) == "north"
 
 
-@pytest.mark.parametrize("blank", [None, float("nan"), np.float32("nan"), pd.NA, pd.NaT, ""])
+@pytest.mark.parametrize("blank", [None, float("nan"), np.float32("nan"), pd.NA, pd.NaT])
 @pytest.mark.parametrize("kind", ["number", "date", "boolean", "{a, b}"])
 def test_each_kind_of_blank_is_missing(kind, blank):
     predict = exported_predict(lt.parse(f"attribute x: {kind} or missing\nx is missing"))
@@ -39,7 +39,7 @@ def test_each_kind_of_blank_is_missing(kind, blank):
     [
         ("x > 0.1", [np.float32(0.1), np.int64(1), Decimal("0.2"), " 3 "]),
         ("x", [np.True_, "TRUE"]),
-        ("attribute x: {1, 2}\nx = 2", [2, 2.0, np.int8(2), "2"]),
+        ("attribute x: {1, 2}\nx = 2", [2, 2.0, np.int8(2)]),
         ("x = Full", [np.str_("Full"), " full "]),
         (
             "x = 2024-03-01",
@@ -50,6 +50,19 @@ def test_each_kind_of_blank_is_missing(kind, blank):
 def test_cells_of_other_libraries(formula, cells):
     predict = exported_predict(lt.parse(formula))
     assert [predict({"x": cell}) for cell in cells] == [True] * len(cells)
+
+
+@pytest.mark.parametrize("ending", [", ...} or missing", "} or missing default z", "}"])
+@pytest.mark.parametrize("values", ["a, A, b", '"New York", été', '"01", "2.50", ""', "1, 2, true"])
+def test_a_category_is_read_as_predict_reads_it(values, ending):
+    rules = [f"if x = {value} then {at}" for at, value in enumerate(values.split(", "))]
+    blank = ["if x is missing then 8"] * ("missing" in ending)
+    model = lt.parse_rules(
+        "\n".join([f"attribute x: {{{values}, z{ending}", *rules, *blank, "else 9"])
+    )
+    texts = ["a", " A", "B", "\u200bb\t", "new  york", "E\u0301TE\u0301", "", " ", "1", "true"]
+    for cell in [*texts, 1, 1.0, 2.5, True, None]:
+        assert in_python(model, {}, [{"x": cell}]) == in_logictree(model, {}, [{"x": cell}]), cell
 
 
 def test_one_and_true_and_their_text_differ():

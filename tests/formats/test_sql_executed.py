@@ -146,6 +146,19 @@ def test_letter_case_and_padding_count_only_where_they_do_in_predict(run):
     assert on_cells(run, "if x = m then a if x = M then b else c", "text", "mM") == ["a", "b"]
 
 
+def test_values_that_differ_only_in_case_leave_the_others_loose(run):
+    text = "attribute x: {ab, AB, c, d} default d\nif x = ab then 1 if x in {AB, c} then 2 else 3"
+    assert on_cells(run, text, "text", ["ab", "AB", "Ab", "C", "D", "e"]) == [1, 2, 3, 2, 3, 3]
+    mixed = "attribute x: {1, two, ...}\nif x in {1, two} then a else b"
+    assert on_cells(run, mixed, "text", ["1", "TWO", "three"]) == ["a", "a", "b"]
+
+
+@pytest.mark.parametrize("run", ["sqlite", "duckdb"], indirect=True)
+def test_letter_case_beyond_ascii(run):
+    cells = ["été", "Été", "ÉTÉ", "ete"]
+    assert on_cells(run, "if x = été then a else b", "text", cells) == ["a", "a", "a", "b"]
+
+
 def test_categories_of_mixed_types_are_read_from_text(run):
     text = "attribute x: {1, two, true}\nif x in {1, true} then 7 else none"
     assert on_cells(run, text, "text", ["1", "two", "true", "3"]) == ["7", "none", "7", None]

@@ -25,7 +25,7 @@ _PREDICT_DOCSTRING = '''"""The outcome for a row, a dict with None for a blank.
     A row that the model does not accept raises ValueError.
     """'''
 _READERS: dict[str, list[Callable[..., object]]] = {
-    "category": [readers._category, readers._spelling],
+    "category": [readers._category, readers._tidy, readers._loose, readers._as_number],
     "boolean": [readers._boolean],
     "number": [readers._number],
     "integer": [readers._number],
@@ -43,7 +43,7 @@ def python_module(model: Model) -> str:
     called += [readers._cell, readers._blank] if called else []
     imports = {
         "datetime": "date" in kinds,
-        "math": bool(kinds & {"number", "integer"}),
+        "math": bool(kinds & {"number", "integer", "category"}),
         "unicodedata": "category" in kinds,
     }
     head = [_HEADER, "", *(f"import {module}" for module in _MODULES if imports[module])]

@@ -32,9 +32,22 @@ def _blank(name: str, default: Any, missing: bool) -> Any:
     return None if missing else default
 
 
-def _spelling(cell: object) -> str:
-    """What is left of a cell's text without its letter case and spacing."""
-    return " ".join(unicodedata.normalize("NFC", str(cell)).lower().split())
+def _tidy(text: str) -> str:
+    """Text without padding, and with its accents composed."""
+    padding = " \t\n\r\v\f\0\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
+    return unicodedata.normalize("NFC", text.strip(padding))
+
+
+def _loose(text: str) -> str:
+    """What is left of text without its letter case and spacing."""
+    return " ".join(_tidy(text).lower().split())
+
+
+def _as_number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
 
 
 def _category(
@@ -47,19 +60,20 @@ def _category(
 ) -> object:
     """One of the values, where `...` is any other, or None for missing."""
     cell = _cell(row, name)
-    if isinstance(row[name], str) and row[name] in values:
-        return values[values.index(row[name])]
+    if isinstance(row[name], str):  # Empty text is a category like any other.
+        cell = str(row[name])
     if cell is None:
         return _blank(name, default, missing)
-    if isinstance(cell, float) and cell.is_integer():
-        cell = int(cell)
-    if isinstance(cell, int):
-        alike: list[object] = [one for one in values if one == cell and type(one) is type(cell)]
-    else:
-        spelt = _spelling(cell)
-        alike = [value for value in values if value is not ... and _spelling(value) == spelt]
-    if len(alike) == 1:
-        return alike[0]
+    exact = int(cell) if isinstance(cell, float) and cell.is_integer() else cell
+    if any(one == exact and type(one) is type(exact) for one in values):
+        return exact
+    # Failing that, a cell stands for the only text that spells it.
+    spellings = [_as_number] if isinstance(cell, float) else [_tidy, _loose]
+    for spelt in () if isinstance(cell, int) else spellings:
+        wanted = spelt(str(cell))
+        alike = [one for one in values if isinstance(one, str) and spelt(one) == wanted]
+        if len(alike) == 1 and alike[0]:
+            return alike[0]
     if ... not in values and default is None:
         raise ValueError(f"{name!r} has no value {cell!r}, and no default.")
     return ... if ... in values else default

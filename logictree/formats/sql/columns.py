@@ -6,6 +6,7 @@ that the attribute accepts it is FALSE or NULL.
 
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from logictree.formats.clauses import Clause, joined
@@ -38,19 +39,23 @@ class SqlColumn:
 class SetColumn(SqlColumn):
     def __init__(self, attribute: Attribute, engine: Engine) -> None:
         super().__init__(attribute, engine)
-        values, self._subject = attribute.values, self.name
-        self._literals = {key: [text] for key, text in literals_of(attribute, engine).items()}
+        values, subject = attribute.values, self.name
         kinds, words = set(map(type, values)), [each for each in values if isinstance(each, str)]
         if len(kinds) > 1:
-            self._subject = engine.cast(self.name, "text")
-        elif kinds == {bool} and not engine.typed:
+            subject = engine.cast(self.name, "text")
+        self._matches = {
+            key: (subject, [literal]) for key, literal in literals_of(attribute, engine).items()
+        }
+        """For each value, what is compared, and the literals that stand for the value."""
+        if kinds == {bool} and not engine.typed:
             # SQLite has no booleans: programs store 1 and 0, and files bring the words.
-            self._subject = f"{self.name} COLLATE NOCASE"
             for truth in values:
-                self._literals[value_key(truth)].append(engine.text(plain_text(truth)))
-        elif not engine.keep_case and _are_distinct_words(words):
-            self._subject = engine.spelling_of(self.name)
-            self._literals = {value_key(word): engine.spellings(word, words) for word in words}
+                literals = [engine.literal(truth), engine.text(plain_text(truth))]
+                self._matches[value_key(truth)] = f"{self.name} COLLATE NOCASE", literals
+        elif not engine.keep_case:
+            for word in _distinct_words(values):
+                spellings = engine.spellings(word, words if len(kinds) == 1 else [])
+                self._matches[value_key(word)] = engine.spelling_of(subject), spellings
 
     def test(self, condition: Condition) -> Clause:
         assert isinstance(condition, SetCondition)
@@ -77,21 +82,35 @@ class SetColumn(SqlColumn):
         return super().refused() + unlisted
 
     def _membership(self, values: Sequence[Category], *, negated: bool) -> Clause:
-        literals = [literal for value in values for literal in self._literals[value_key(value)]]
-        if len(literals) == 1:
-            return Clause(f"{self._subject} {'<>' if negated else '='} {literals[0]}")
-        return Clause(f"{self._subject} {'NOT IN' if negated else 'IN'} ({', '.join(literals)})")
+        compared: dict[str, list[str]] = {}
+        for value in values:
+            subject, literals = self._matches[value_key(value)]
+            compared.setdefault(subject, []).extend(literals)
+        tests = [
+            f"{subject} {'<>' if negated else '='} {literals[0]}"
+            if len(literals) == 1
+            else f"{subject} {'NOT IN' if negated else 'IN'} ({', '.join(literals)})"
+            for subject, literals in compared.items()
+        ]
+        return joined("AND" if negated else "OR", tests)
 
 
-def _are_distinct_words(texts: list[str]) -> bool:
-    """Whether to match them in any letter case, as `predict` does.
+def _distinct_words(values: Sequence[Category]) -> list[str]:
+    """The values to match in any letter case, as `predict` does: those that no other is like.
 
     Codes such as "007" are compared as they are, which also suits a column of integers.
     """
+    texts = list(map(plain_text, values))
+    if all(re.fullmatch(r"-?[0-9.]+", text) for text in texts):
+        return []
     # As bold a merging as any locale's: Turkish has two more kinds of I, one with a dot above.
-    keys = {text.upper().casefold().replace("\u0307", "").strip() for text in texts}
-    are_numerals = all(re.fullmatch(r"-?[0-9.]+", text) for text in texts)
-    return not are_numerals and len(keys) == len(texts) and "" not in keys
+    keys = [text.upper().casefold().replace("\u0307", "").strip() for text in texts]
+    uses = Counter(keys)
+    return [
+        value
+        for value, key in zip(values, keys, strict=True)
+        if isinstance(value, str) and key and uses[key] == 1
+    ]
 
 
 class RangeColumn(SqlColumn):

@@ -125,7 +125,13 @@ class SQLite(Engine):
         return f"TRIM({column}) COLLATE NOCASE"
 
     def spellings(self, text: str, among: Sequence[str]) -> list[str]:
-        return [self.literal(text.strip(" "))]
+        # NOCASE folds only ASCII letters, so the usual cases of any others are listed.
+        word = text.strip(" ")
+        distinct: dict[bytes, str] = {}
+        for form in (word, word.lower(), word.upper(), word.capitalize(), word.title()):
+            if form.lower() == word.lower():
+                distinct.setdefault(form.encode().lower(), form)
+        return [self.literal(form) for form in distinct.values()]
 
 
 class DuckDB(Engine):
@@ -138,7 +144,7 @@ class DuckDB(Engine):
         # DuckDB reads a file's column of these words as booleans.
         words = {word.lower() for word in among[:3]}
         for pair in (("no", "yes"), ("f", "t")):
-            if words <= set(pair):
+            if words and words <= set(pair):
                 truth = "'true'" if text.lower() == pair[1] else "'false'"
                 return [*super().spellings(text, among), truth]
         return super().spellings(text, among)
