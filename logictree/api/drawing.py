@@ -131,6 +131,8 @@ def drawing_request(
         from logictree.api.reading import read_row
 
         row = read_row(model.schema, highlight)
+        if tree.tested and not row:
+            note("The row to highlight has none of the model's attributes, so no path is marked.")
     sample = None if data is None else _sample(tree, data, **reading)
     return Request(tree, depth, direction, detail, title, row, sample)
 
@@ -174,7 +176,10 @@ def _format_of(path: PathLike, known: Collection[str]) -> str:
         raise OptionError(f"Expected the path of a file to write, not {type(path).__name__}.")
     if (kind := Path(path).suffix.lower().removeprefix(".")) not in known:
         suffixes = " ".join(f".{each}" for each in known)
-        raise OptionError(f"Cannot draw {os.fspath(path)}: its suffix must be one of {suffixes}.")
+        raise OptionError(
+            f"Cannot draw {os.fspath(path)}: its suffix must be one of {suffixes}."
+            + " For a model file, use save." * (kind in ("json", "rules"))
+        )
     return kind
 
 

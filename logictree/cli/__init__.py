@@ -1,6 +1,7 @@
 """The `logictree` command. Each subcommand is a thin call of a public function."""
 
 import importlib
+import io
 import os
 import sys
 import warnings
@@ -34,6 +35,10 @@ _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command, and turn whatever a user can cause into a message and an exit code."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    raw = getattr(sys.stdout, "buffer", None)
+    if isinstance(raw, io.FileIO) and sys.stdout is sys.__stdout__:
+        # Unbuffered, as under PYTHONUNBUFFERED, Python drops the rest of a write that falls short.
+        sys.stdout = open(raw.fileno(), "w", buffering=1, closefd=False)  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -43,6 +48,11 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
             warnings.showwarning = _show_note
             try:
                 _application(arguments)(list(arguments), prog_name="logictree")
+            except SystemExit as stop:
+                # Typer answers a closed pipe with 1, which here means a finding.
+                if isinstance(stop.__context__, BrokenPipeError):
+                    raise stop.__context__ from None
+                raise
             finally:
                 sys.stdout.flush()
     except KeyboardInterrupt:

@@ -10,6 +10,7 @@ import typer
 
 import logictree as lt
 from logictree.api.files import write_whole
+from logictree.cli.outputs import MODELS
 from logictree.model.errors import OptionError
 from logictree.model.tree import Model, Tree
 
@@ -50,9 +51,6 @@ TaskOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Report as JSON.")]
 
-_MODEL_SUFFIXES = (".json", ".rules")
-_PICTURE_SUFFIXES = (".svg", ".png", ".pdf", ".dot", ".html")
-
 
 def read_model(path: str | None, formula: str | None = None) -> Model:
     """The model that MODEL or -e gives."""
@@ -75,6 +73,11 @@ def model_and_rest(words: list[str] | None, formula: str | None) -> tuple[Model,
     return read_model(words[0] if words else None), words[1:]
 
 
+def require_one_standard_input(*inputs: str | None) -> None:
+    if inputs.count("-") > 1:
+        raise OptionError("Standard input can hold only one model or table, not both.")
+
+
 def fraction_or_path(word: str | None) -> float | str | None:
     try:
         return None if word is None else float(word)
@@ -82,20 +85,10 @@ def fraction_or_path(word: str | None) -> float | str | None:
         return word
 
 
-def require_known_suffixes(paths: Iterable[Path] | None) -> None:
-    """Refuse an output that cannot be saved, before any long work is done for it."""
-    known = _MODEL_SUFFIXES + _PICTURE_SUFFIXES
-    for path in paths or ():
-        if path.suffix.lower() not in known:
-            raise OptionError(f"Cannot save {path}: its suffix must be one of {' '.join(known)}.")
-        if not path.parent.is_dir():
-            raise OptionError(f"Cannot save {path}: there is no folder {path.parent}.")
-
-
 def show_and_save(tree: Tree, paths: Iterable[Path] | None) -> None:
     """Save a tree to each file by its suffix, then print it."""
     for path in paths or ():
-        (lt.save if path.suffix.lower() in _MODEL_SUFFIXES else lt.draw)(tree, path)
+        (lt.save if path.suffix.lower() in MODELS else lt.draw)(tree, path)
     from logictree.cli.draw import print_tree
 
     print_tree(tree)

@@ -9,7 +9,8 @@ from typing import Annotated, Any
 import typer
 
 import logictree as lt
-from logictree.cli.common import FormulaOption, emit, read_model
+from logictree.cli.common import FormulaOption, emit, read_model, require_one_standard_input
+from logictree.cli.outputs import PICTURES, require_outputs
 from logictree.cli.table_options import name_values, with_file_options
 from logictree.drawing.text import Line, depth_within, text_lines
 from logictree.model.errors import OptionError, note
@@ -72,6 +73,8 @@ def draw(
     path, *spare = [word for word in words or () if word not in cells] or [""]
     if spare:
         raise OptionError(f"Unexpected argument {spare[0]}. Give one model, and -o before a file.")
+    require_outputs([each for each in outputs or () if str(each) != "-"], PICTURES, [path, data])
+    require_one_standard_input(path, data)
     model = read_model(path or None, formula)
     row = name_values([*highlight, *cells]) if highlight else None
     flags = {"depth": depth, "direction": direction, "detail": detail, "title": title, **reading}

@@ -6,9 +6,8 @@ import typer
 
 import logictree as lt
 from logictree.cli.common import FormulaOption, ModelArgument, OutputOption, emit, read_model
+from logictree.cli.outputs import CODE, require_output
 from logictree.model.errors import OptionError, require_choice
-
-_FORMS_BY_SUFFIX = {".sql": "sql", ".py": "python", ".mmd": "mermaid"}
 
 
 def export(
@@ -46,10 +45,12 @@ def export(
     Example: logictree export tree.json --to sql --dialect postgres --table visits
     """
     if to is None and output is not None:
-        to = _FORMS_BY_SUFFIX.get(output.suffix.lower())
+        to = CODE.get(output.suffix.lower())
     if to is None:
         raise OptionError("Say what to write: --to sql, --to python or --to mermaid.")
-    require_choice("--to", to, _FORMS_BY_SUFFIX.values())
+    require_choice("--to", to, CODE.values())
+    suffixes = [suffix for suffix, form in CODE.items() if form == to]
+    require_output(output, f"this is --to {to}", suffixes, [model])
     if to != "sql" and (dialect is not None or table is not None or rule_number or keep_case):
         raise OptionError(
             "--dialect, --table, --rule-number and --keep-case go only with --to sql."

@@ -15,10 +15,11 @@ from logictree.cli.common import (
     TargetOption,
     TaskOption,
     fraction_or_path,
-    require_known_suffixes,
+    require_one_standard_input,
     show_and_save,
 )
 from logictree.cli.learning_options import with_learning_options
+from logictree.cli.outputs import MODELS, PICTURES, require_outputs
 from logictree.cli.table_options import with_table_options
 from logictree.learning.folds import hold_out
 from logictree.learning.study.layout import amount_text, share_text
@@ -67,7 +68,8 @@ def learn(
 
     Example: logictree learn table.csv -o tree.json -o tree.rules -o tree.svg
     """
-    require_known_suffixes(output)
+    require_outputs(output, MODELS + PICTURES, [data, dev, test])
+    require_one_standard_input(data, dev, test)
     require_choice("--engine", engine, ["memory", "duckdb"])
     extra = {"dev": fraction_or_path(dev), "time_limit": time_limit, "max_bins": max_bins}
     options: dict[str, Any] = {name: value for name, value in extra.items() if value is not None}

@@ -9,11 +9,15 @@ import typer
 from logictree.api.files import whole_file
 from logictree.api.prediction import predicted_csv
 from logictree.api.reading import ReadOptions
-from logictree.cli.common import FormulaOption, OutputOption, model_and_rest
+from logictree.cli.common import (
+    FormulaOption,
+    OutputOption,
+    model_and_rest,
+    require_one_standard_input,
+)
+from logictree.cli.outputs import require_output
 from logictree.cli.table_options import with_file_options
 from logictree.model.errors import OptionError
-
-_NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".tsv")
 
 
 @with_file_options
@@ -49,10 +53,8 @@ def predict(
     """
     if len(words or []) != (2 if formula is None else 1):
         raise OptionError("Give a model and one table: logictree predict MODEL DATA.")
-    if words == ["-", "-"]:
-        raise OptionError("Standard input can hold the model or the table, but not both.")
-    if output and output.suffix.lower() in _NOT_CSV:
-        raise OptionError(f"Cannot save {output}: predictions are written as CSV, so use .csv.")
+    require_one_standard_input(*words or ())
+    require_output(output, "predictions are written as CSV", [".csv"], words or ())
     model, (data,) = model_and_rest(words, formula)
     to_terminal = output is None or str(output) == "-"
     with nullcontext(sys.stdout.buffer) if to_terminal else whole_file(str(output)) as stream:

@@ -16,7 +16,9 @@ from logictree.cli.common import (
     emit_json,
     model_and_rest,
     read_model,
+    require_one_standard_input,
 )
+from logictree.cli.outputs import PICTURES, REPORTS, require_outputs, require_report
 from logictree.cli.table_options import name_values, with_file_options
 from logictree.logic.check import MAX_FINDINGS
 from logictree.logic.diff import MAX_REGIONS
@@ -26,8 +28,6 @@ from logictree.model.errors import OptionError
 from logictree.model.schema import Schema
 from logictree.model.values import Outcome, plain_text, value_text
 
-_PICTURES = (".svg", ".png", ".pdf", ".dot", ".html")
-_REPORTS = (".txt", ".json")
 _FINDING = 1
 _MODEL = "A .json, .rules or .pmml file, or - for standard input"
 _TimeLimit = Annotated[float, typer.Option(metavar="SECONDS", help="Give up after this long.")]
@@ -47,6 +47,7 @@ def check(
 
     Example: logictree check loans.rules
     """
+    require_report(output, [model])
     found = lt.check(read_model(model, formula), max_findings=max_findings, time_limit=time_limit)
     _write(found, as_json, output)
     raise typer.Exit(0 if found.ok else _FINDING)
@@ -76,7 +77,7 @@ def diff(
             "-o",
             "--output",
             metavar="FILE",
-            help=f"With {' '.join(_PICTURES)}, draw the second model with its changed leaves "
+            help=f"With {' '.join(PICTURES)}, draw the second model with its changed leaves "
             "marked; with .txt or .json, write the report there. May be repeated.",
         ),
     ] = None,
@@ -95,9 +96,8 @@ def diff(
     models, formulas, outputs = models or [], formulas or [], outputs or []
     if len(models) + len(formulas) != 2:
         raise OptionError('Give two models, each a file, - for standard input, or -e "formula".')
-    if [*models, data].count("-") > 1:
-        raise OptionError("Standard input can hold only one of the models, or the table.")
-    pictures, report = _pictures_and_report(outputs)
+    require_one_standard_input(*models, data)
+    pictures, report = _pictures_and_report(outputs, [*models, data])
     a, b = *map(read_model, models), *(read_model(None, formula) for formula in formulas)
     found = lt.diff(a, b, data, max_regions=max_regions, time_limit=time_limit, **reading)
     _write(found, as_json, report)
@@ -108,15 +108,17 @@ def diff(
     raise typer.Exit(_FINDING if found else 0)
 
 
-def _pictures_and_report(paths: list[Path]) -> tuple[list[Path], Path | None]:
-    pictures = [path for path in paths if path.suffix.lower() in _PICTURES]
+def _pictures_and_report(
+    paths: list[Path], inputs: list[str | None]
+) -> tuple[list[Path], Path | None]:
+    pictures = [path for path in paths if path.suffix.lower() in PICTURES]
     reports = [path for path in paths if path not in pictures]
     if len(reports) > 1:
         raise OptionError(f"Give one file for the report, not {reports[0]} and {reports[1]}.")
-    if reports and reports[0].suffix.lower() not in ("", *_REPORTS):
-        known = " ".join(_PICTURES + _REPORTS)
-        raise OptionError(f"Cannot save {reports[0]}: its suffix must be one of {known}.")
-    return pictures, reports[0] if reports else None
+    require_outputs([path for path in paths if path.suffix], PICTURES + REPORTS, inputs)
+    report = reports[0] if reports else None
+    require_report(report, inputs)
+    return pictures, report
 
 
 def verify(
@@ -137,6 +139,7 @@ def verify(
     """
     if len(words or []) != (2 if formula is None else 1):
         raise OptionError('Give a model and one claim, in quotes: logictree verify MODEL "CLAIM".')
+    require_report(output, words or ())
     model, (claim,) = model_and_rest(words, formula)
     verdict = lt.verify(model, claim, time_limit=time_limit)
     _write(verdict, as_json, output)
@@ -167,6 +170,7 @@ def explain(
 
     Example: logictree explain loans.rules age=30 income=18000 --to accept --keep age
     """
+    require_report(output, words or ())
     model, cells = model_and_rest(words, formula)
     schema = model.schema
     names = [

@@ -13,9 +13,10 @@ from logictree.cli.common import (
     OutputsOption,
     emit,
     read_model,
-    require_known_suffixes,
+    require_one_standard_input,
     show_and_save,
 )
+from logictree.cli.outputs import MODELS, PICTURES, require_output, require_outputs
 from logictree.cli.table_options import with_file_options
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT
 from logictree.logic.to_tree import DEFAULT_MAX_NODES
@@ -49,7 +50,9 @@ def rules(
     ] = None,
     data: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="Comment each rule with its coverage of these rows."),
+        typer.Option(
+            "--data", metavar="DATA", help="Comment each rule with its coverage of these rows."
+        ),
     ] = None,
     target: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="The column of --data with the answers.")
@@ -68,8 +71,8 @@ def rules(
     logictree rules -e "a and b or a and not b"
     """
     as_json = output is not None and output.suffix.lower() == ".json"
-    if output is not None and output.suffix.lower() in (".svg", ".png", ".pdf", ".dot", ".html"):
-        raise OptionError(f"Cannot write rules to {output}. For a picture, use logictree draw.")
+    require_output(output, "these are rules", (".rules", ".json"), [model, data])
+    require_one_standard_input(model, data)
     found = lt.to_rules(
         read_model(model, formula),
         form,
@@ -116,7 +119,7 @@ def parse(
     logictree parse policy.rules -o policy.svg
     logictree parse -e "member and (bill > 40 or guests >= 6)"
     """
-    require_known_suffixes(outputs)
+    require_outputs(outputs, MODELS + PICTURES, [model])
     given = {"splits": splits, "time_limit": time_limit}
     search: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     if search and not smallest:

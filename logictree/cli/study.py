@@ -22,9 +22,11 @@ from logictree.cli.common import (
     emit_json,
     fraction_or_path,
     model_and_rest,
+    require_one_standard_input,
 )
 from logictree.cli.learning_options import with_learning_options
 from logictree.cli.option_groups import whole_numbers
+from logictree.cli.outputs import PLOTS, REPORTS, require_outputs, require_report
 from logictree.cli.table_options import name_values, with_file_options, with_table_options
 from logictree.learning.study.importance import has_statistics
 from logictree.learning.study.layout import aligned, share_text
@@ -33,8 +35,7 @@ from logictree.model.errors import OptionError, require_choice
 from logictree.model.tree import Tree
 from logictree.model.values import name_text, plain_text
 
-_PLOT_SUFFIXES = (".svg", ".png", ".pdf")
-_RESULT_SUFFIXES = (*_PLOT_SUFFIXES, ".csv", ".json", ".txt")
+_RESULTS = (*PLOTS, ".csv", *REPORTS)
 
 DevOption = Annotated[
     str | None,
@@ -90,9 +91,8 @@ def evaluate(
     """
     if len(words or []) != (2 if formula is None else 1):
         raise OptionError("Give a model and one table: logictree evaluate MODEL DATA.")
-    if words == ["-", "-"]:
-        raise OptionError("Standard input can hold the model or the table, but not both.")
-    _refuse_picture(output)
+    require_one_standard_input(*words or ())
+    require_report(output, words or ())
     model, (data,) = model_and_rest(words, formula)
     report = lt.evaluate(model, data, target, unknown=unknown, **reading)
     shares = lt.importances(model) if isinstance(model, Tree) and has_statistics(model) else None
@@ -130,7 +130,7 @@ def gains(
     Example: logictree gains restaurant.csv --steps
     """
     require_steps_for_depth(steps, max_depth)
-    _refuse_picture(output)
+    require_report(output, [data])
     examples = read_examples(data, target, task=task, **reading)
     result = lt.gains(examples, steps=True, max_depth=max_depth) if steps else root_step(examples)
     if _wants_json(as_json, output):
@@ -176,7 +176,8 @@ def curve(
     for flag, given in misplaced.items():
         if given is not None:
             raise OptionError(f"{flag} goes with --by {'depth' if by == 'size' else 'size'}.")
-    _require_result_paths(outputs)
+    require_outputs(outputs, _RESULTS, [data, dev])
+    require_one_standard_input(data, dev)
     options = {"task": task, **learning, **reading}
     if repeats is not None:
         options["repeats"] = repeats
@@ -218,7 +219,8 @@ def tune(
 
     Example: logictree tune table.csv -o tuning.svg
     """
-    _require_result_paths(outputs)
+    require_outputs(outputs, _RESULTS, [data, dev])
+    require_one_standard_input(data, dev)
     options = {"task": task, "repeats": repeats, **learning, **reading}
     result = lt.tune(data, target, grid=_grid(grid), dev=fraction_or_path(dev), **options)
     flags = " ".join(filter(None, map(_flag_text, result.best, result.best.values())))
@@ -229,26 +231,11 @@ def _wants_json(as_json: bool, output: Path | None) -> bool:
     return as_json or (output is not None and output.suffix.lower() == ".json")
 
 
-def _refuse_picture(output: Path | None) -> None:
-    if output and output.suffix.lower() in (*_PLOT_SUFFIXES, ".csv", ".xlsx", ".html"):
-        raise OptionError(f"Cannot save {output}: this report is text or JSON. Use .txt or .json.")
-
-
-def _require_result_paths(paths: Iterable[Path] | None) -> None:
-    """Refuse an output that cannot be saved, before the long work is done."""
-    for path in paths or ():
-        if path.suffix.lower() not in _RESULT_SUFFIXES:
-            known = " ".join(_RESULT_SUFFIXES)
-            raise OptionError(f"Cannot save {path}: its suffix must be one of {known}.")
-        if not path.parent.is_dir():
-            raise OptionError(f"Cannot save {path}: there is no folder {path.parent}.")
-
-
 def _report(result: Measurements, text: str, paths: Iterable[Path] | None, as_json: bool) -> None:
     """Save a result to each file by its suffix, then print it."""
     for path in [*(paths or ()), None]:
         suffix = path.suffix.lower() if path else ""
-        if path and suffix in _PLOT_SUFFIXES:
+        if path and suffix in PLOTS:
             lt.draw(result, path)
         elif path and suffix == ".csv":
             result.to_csv(path)
