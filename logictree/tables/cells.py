@@ -72,6 +72,7 @@ class CellReader:
         self._settled: dict[str, str] = {}
         self._markers: dict[str, Counter[str]] = {}
         self._respelt: dict[str, dict[str, str]] = {}
+        self._lookalikes: dict[str, tuple[Category, Category]] = {}
         numbers = (number_in(text, options.decimal or ".") for text in options.missing)
         self._missing_numbers = [number for number in numbers if number is not None]
 
@@ -167,7 +168,15 @@ class CellReader:
     def record_respelling(self, name: str, spelling: str, read_as: str) -> None:
         self._respelt.setdefault(name, {})[spelling] = read_as
 
+    def record_lookalike(self, name: str, cell: Category, listed: Category) -> None:
+        self._lookalikes.setdefault(name, (cell, listed))
+
     def give_notes(self) -> None:
+        for name, (cell, listed) in self._lookalikes.items():
+            note(
+                f"{name_text(name)}: {value_text(cell)} is not the model's {value_text(listed)}, "
+                "so it counts as another value. If they mean the same, write them alike."
+            )
         for name, markers in self._markers.items():
             note(
                 f"{name_text(name)}: {counted(markers.total(), 'row')} with "

@@ -1,5 +1,6 @@
 """A raw table as examples to learn from: its target, its task and the columns worth using."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,6 +20,7 @@ from logictree.model.values import name_text
 from logictree.tables.cells import CellReader
 from logictree.tables.inference import (
     categories,
+    conversion_hint,
     inferred_column,
     looks_like_text,
     numeric_column,
@@ -30,6 +32,7 @@ from logictree.tables.raw import Codes, RawColumn, RawTable
 TASKS = ("auto", "classification", "regression")
 _GLANCE_ROWS = 1_000
 _SHOWN_NAMES = 4
+_ID_NAME = re.compile(r"(?:^|[\W_])(?i:id)$|[a-z]I[Dd]$|^(?i:id)[\W_]|^Unnamed: 0$")
 
 
 def examples_of(table: RawTable, target: str | None, task: str, options: Options) -> Examples:
@@ -159,6 +162,12 @@ def _input(
         codes, cells = raw.encode()
         raw = replace(raw, encode=lambda: (codes, cells))
         is_long = len(cells) > MAX_CATEGORIES
+        if table.typed and raw.kind != "category" and (hint := conversion_hint(cells)):
+            kept = not _never_repeats(codes, len(cells))
+            fate = "categories" if kept else "left out"
+            note(f"{name_text(name)} is text, so it is {fate}. {hint}")
+            if not kept:
+                return None
         if is_long and _never_repeats(codes, len(cells)) and looks_like_text(cells, table):
             _note_names_rows(name)
             return None
@@ -171,6 +180,11 @@ def _input(
         note(f"{name_text(name)} has no values, so it is left out.")
         return None
     if isinstance(column, OrderedColumn):
+        if role is None and _numbers_the_rows(column):
+            note(
+                f"{name_text(name)} looks like an ID, but is used as a number. Leave it out with "
+                "--ignore, or confirm it with --numeric."
+            )
         return column
     is_text = role is None and isinstance(column.values[-1], str)
     if is_text and _never_repeats(column.cells, len(column.values)):
@@ -204,6 +218,14 @@ def _is_empty(column: Column) -> bool:
 def _never_repeats(codes: Codes, distinct: int) -> bool:
     """Whether no cell repeats, in a column of enough rows where hardly any is blank."""
     return max(NAMING_ROWS, 0.9 * len(codes)) <= distinct == np.count_nonzero(codes >= 0)
+
+
+def _numbers_the_rows(column: OrderedColumn) -> bool:
+    """Amounts may all differ too, so the name must say that it is an ID."""
+    if column.kind != "number" or not _ID_NAME.search(column.name):
+        return False
+    cells = column.cells[:_GLANCE_ROWS]
+    return len(set(cells.tolist())) == len(cells) >= NAMING_ROWS and not (cells % 1).any()
 
 
 def _note_names_rows(name: str) -> None:

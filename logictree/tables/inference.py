@@ -7,7 +7,7 @@ from typing import Any
 
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn
 from logictree.model.errors import counted, note
-from logictree.model.limits import MAX_CATEGORIES
+from logictree.model.limits import MAX_CATEGORIES, NAMING_ROWS
 from logictree.model.values import Category, name_text, plain_text
 from logictree.tables.cells import (
     CellReader,
@@ -119,6 +119,21 @@ def looks_like_text(cells: Sequence[Any], table: RawTable) -> bool:
     readings = [*amounts.values(), *DATES.readings(texts).values()]
     is_code = any(is_zero_led(text) and text.isdigit() for text in texts)
     return is_code or all(point is None for reading in readings for point in reading)
+
+
+def conversion_hint(cells: Sequence[Any]) -> str:
+    """What to do about a dataframe's distinct cells, if they are text that spells quantities."""
+    glance = cells[:: 1 + len(cells) // _GLANCE_CELLS]
+    if len(glance) < NAMING_ROWS or not all(isinstance(cell, str) for cell in glance):
+        return ""
+    texts = [tidy(cell) for cell in glance if tidy(cell) and not is_marker(cell)]
+    if texts and any(None not in days for days in DATES.readings(texts).values()):
+        return "To use it as dates, convert it, as pandas.to_datetime does."
+    amounts = NUMBERS.readings([without_unit(text)[0] for text in texts]).values()
+    # Whole numbers kept as text are more likely codes.
+    if any(None not in each and any(point and point % 1 for point in each) for each in amounts):
+        return "To use it as numbers, name it in --numeric."
+    return ""
 
 
 def _is_plainly_text(column: Distinct) -> bool:

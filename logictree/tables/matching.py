@@ -24,6 +24,8 @@ from logictree.tables.raw import (
 )
 
 _TRUTHS = {"true": True, "false": False}
+_ANSWERS = _TRUTHS | {"yes": True, "no": False}
+_EXACT_DIGITS = 15
 _FILE_TRUTHS = (
     _TRUTHS
     | dict.fromkeys(["t", "yes", "y", "1", "1.0"], True)
@@ -41,7 +43,21 @@ def matched_table(reader: CellReader, attributes: Sequence[Attribute], table: Ra
         matched_column(reader, attribute, raw, table)
         for attribute, raw in zip(attributes, table.columns(positions), strict=True)
     ]
+    for attribute, column in zip(attributes, columns, strict=True):
+        if attribute.kind == "boolean" and isinstance(column, CategoryColumn):
+            _require_booleans(column, table)
     return Table(columns, table.rows, table.place)
+
+
+def _require_booleans(column: CategoryColumn, table: RawTable) -> None:
+    if wrong := [at for at, value in enumerate(column.values) if not isinstance(value, bool)]:
+        remedy = "Mend it, or read it as a blank with --missing."
+        if table.typed and {column.values[at] for at in wrong} <= {0, 1}:
+            remedy = 'Convert the column of 0 and 1 to booleans, as astype("boolean") does.'
+        elif table.typed:
+            remedy = "Convert the column to True and False."
+        cells = Distinct(column.name, table, column.cells, list(column.values))
+        raise cells.fault(wrong, f"is not a boolean, as the model needs. {remedy}")
 
 
 def matched_column(
@@ -57,6 +73,13 @@ def matched_column(
         return category_column(column, _Categories(reader, attribute, column).values())
     numeric = [part for each in reader.options.numeric for part in (each, *each.split(","))]
     parsed = reader.parse(column, notation, any_unit=name_key(name) in map(name_key, numeric))
+    flags = [at for at in parsed.words if plain_text(column.cells[at]).lower() in _TRUTHS]
+    if flags and notation is NUMBERS:
+        raise column.fault(
+            flags,
+            "is not a number, as the model needs. Convert the column of booleans to 0 and 1"
+            + (", as astype(int) does." if table.typed else "."),
+        )
     if parsed.words:
         drop_unit = ", drop a unit that all cells share with --numeric" * (notation is NUMBERS)
         raise column.fault(
@@ -77,6 +100,13 @@ def with_all_classes(answers: CategoryColumn, target: Attribute) -> CategoryColu
     return CategoryColumn(answers.name, "boolean" if is_boolean else "category", codes, values)
 
 
+def _meaning(value: Category) -> float | None:
+    """What 1, "01", "1.0", true and yes share. Long codes have none, as floats would blur them."""
+    text = plain_text(value).lower()
+    number = number_in(text, ".") if len(text) <= _EXACT_DIGITS else None
+    return _ANSWERS.get(text, number)
+
+
 class _Categories:
     """Finds the value of an attribute that each cell of a column stands for."""
 
@@ -93,7 +123,14 @@ class _Categories:
                 values.append(None)
             else:
                 values.append(as_category(cell) if value is None else value)
+                if value is None and self.attribute.open:
+                    self._note_lookalike(as_category(cell))
         return values
+
+    def _note_lookalike(self, value: Category) -> None:
+        """An open category takes any value without a word, even 7 where "007" was meant."""
+        if self._by_meaning and (alike := self._by_meaning.get(_meaning(value))) is not None:
+            self.reader.record_lookalike(self.column.name, value, alike)
 
     def _known(self, cell: Cell) -> Category | None:
         value = as_category(cell)
@@ -152,6 +189,11 @@ class _Categories:
     @cached_property
     def _by_number(self) -> dict[object, list[int]]:
         return self._texts_by(lambda text: number_in(text, "."))
+
+    @cached_property
+    def _by_meaning(self) -> dict[float | None, Category]:
+        meanings = {_meaning(value): value for value in self.attribute.values}
+        return {meaning: value for meaning, value in meanings.items() if meaning is not None}
 
     @cached_property
     def _has_no_text(self) -> bool:

@@ -1,6 +1,6 @@
 """Reading a sheet of a workbook."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +11,16 @@ from logictree.tables.layout import Layout, Record, is_blank
 from logictree.tables.options import Options
 from logictree.tables.raw import RawTable, loose
 from logictree.tables.records import tables_of_blocks
+from logictree.tables.sheet_faults import note_valueless_cells
 
 
 def sheet_tables(path: Path, options: Options) -> Iterator[RawTable]:
     try:
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
             name = _sheet_name(workbook, path, options.sheet)
-            rows: list[list[Any]] = workbook.get_sheet_by_name(name).to_python(
-                skip_empty_area=False
-            )
+            sheet = workbook.get_sheet_by_name(name)
+            rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+            _fill_merged(rows, sheet.merged_cell_ranges or [])
     except CalamineError as error:
         raise DataError(f"Cannot read {path} as a workbook: {error}.") from error
     records = [
@@ -27,8 +28,20 @@ def sheet_tables(path: Path, options: Options) -> Iterator[RawTable]:
         for line, cells in enumerate(rows, 1)
         if line not in options.skip_lines and not all(map(is_blank, cells))
     ]
-    layout = Layout(records, f"{path} (sheet {name})", options, "row", usual_decimal=".")
+    source = f"{path} (sheet {name})"
+    note_valueless_cells(path, name, source)
+    layout = Layout(records, source, options, "row", usual_decimal=".")
     return tables_of_blocks(layout, [], whole=True)
+
+
+def _fill_merged(
+    rows: list[list[Any]], ranges: Iterable[tuple[tuple[int, int], tuple[int, int]]]
+) -> None:
+    """A cell that is merged down several rows is the value of each, though only the top has it."""
+    for (top, left), (bottom, _) in ranges:
+        for row in rows[top + 1 : bottom + 1]:
+            if left < len(row) and not all(map(is_blank, row)):
+                row[left] = rows[top][left]
 
 
 def _may_hold_table(workbook: CalamineWorkbook, name: str) -> bool:

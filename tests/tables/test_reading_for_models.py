@@ -134,3 +134,18 @@ def test_one_row():
         assert read_row(schema, {"guests": None, "member": "TRUE"}) == {"guests": 2, "member": True}
     with pytest.raises(lt.LogicTreeError, match="Did you mean guests"):
         read_row(schema, {"gests": 1})
+
+
+@pytest.mark.parametrize(
+    ("formula", "cell", "remedy"),
+    [("x", 1, "astype\\(.boolean.\\)"), ("x > 0.5", True, "astype\\(int\\)")],
+)
+def test_flags_of_the_other_kind_say_how_to_convert_them(formula, cell, remedy):
+    with pytest.raises(lt.LogicTreeError, match=remedy):
+        lt.predict(lt.parse(formula), pd.DataFrame({"x": [cell]}))
+
+
+@pytest.mark.parametrize(("formula", "cell"), [('x = "007"', 7), ("x = yes", True)])
+def test_an_open_category_notes_a_value_that_only_looks_like_its_own(formula, cell):
+    with pytest.warns(lt.LogicTreeWarning, match="counts as another value"):
+        assert lt.predict(lt.parse(formula), {"x": cell}).tolist() == [False]

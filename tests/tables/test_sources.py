@@ -177,6 +177,46 @@ def test_a_workbook_is_read_from_the_sheet_with_the_table(tmp_path):
         read_examples(path, sheet="Dors")
 
 
+def workbook_of(rows, path, merged=None):
+    workbook = openpyxl.Workbook()
+    for row in rows:
+        workbook.active.append(row)
+    if merged:
+        workbook.active.merge_cells(merged)
+    workbook.save(path)
+    return path
+
+
+def test_a_cell_merged_down_is_the_value_of_each_row(tmp_path):
+    rows = [["shop", "y"], ["north", "a"], [None, "b"], [None, "a"], ["south", "b"]]
+    examples = read_examples(workbook_of(rows, tmp_path / "book.xlsx", merged="A2:A3"))
+    assert cells(examples.inputs["shop"]) == ["north", "north", None, "south"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "note"), [("#DIV/0!", "#DIV/0! in A3"), ("=A2*2", "no saved result.*A3")]
+)
+def test_a_cell_without_a_value_is_missing_with_a_note(cell, note, tmp_path):
+    path = workbook_of([["x", "y"], [1, "a"], [cell, "b"], [3, "a"]], tmp_path / "book.xlsx")
+    with pytest.warns(lt.LogicTreeWarning, match=note):
+        assert cells(read_examples(path).inputs["x"]) == [1, None, 3]
+
+
+@pytest.mark.parametrize(("pattern", "hint"), [("2024-03-{:02}", "dates"), ("{}.5", "numbers")])
+def test_a_dataframes_text_that_spells_quantities_stays_text_with_a_hint(pattern, hint):
+    texts = [pattern.format(day) for day in range(1, 13)] * 2
+    with pytest.warns(lt.LogicTreeWarning, match=f"To use it as {hint}"):
+        assert cells(read_examples({"x": texts, "y": [*"ab"] * 12}).inputs["x"]) == texts
+
+
+def test_a_number_that_is_named_as_an_id_is_used_with_a_note():
+    columns = {"customer_id": list(range(12)), "paid": list(range(12)), "y": [*"ab"] * 6}
+    with pytest.warns(lt.LogicTreeWarning, match="^customer_id looks like an ID") as notes:
+        assert list(read_examples(columns).inputs) == ["customer_id", "paid"]
+    assert len(notes) == 1
+    assert "customer_id" in read_examples(columns, numeric=["customer_id"]).inputs
+
+
 @pytest.mark.slow
 def test_small_files_need_no_polars_and_pandas_needs_no_pyarrow():
     script = f"""
