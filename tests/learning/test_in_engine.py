@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 
 import logictree as lt
+from logictree.learning.in_engine import routing
 from tests.support.paths import RESTAURANT, case, needs_data, table
 from tests.support.reference_learner import random_table, rows_by_node
 from tests.support.spark import spark  # noqa: F401
@@ -169,6 +170,17 @@ def in_spark(spark, frame, folder):  # noqa: F811
 def test_spark_on_public_tables(spark, name, tmp_path):  # noqa: F811
     view = in_spark(spark, pl.read_csv(table(name), infer_schema_length=None), tmp_path)
     assert_identical(lt.learn_sql(spark, view, prune="none"), lt.learn(table(name), prune="none"))
+
+
+@pytest.mark.service
+def test_spark_routes_large_trees_as_it_does_small_ones(spark, tmp_path, monkeypatch):  # noqa: F811
+    rng = random.Random(3)
+    columns = {"x": [rng.choice([None, 1.0, 2.5, 4.0]) for _ in range(80)]}
+    columns |= {"hue": rng.choices([*"abcdefgh", None], k=80), "y": rng.choices("pq", k=80)}
+    view = in_spark(spark, pl.DataFrame(columns), tmp_path)
+    by_cases = lt.learn_sql(spark, view, max_depth=2, dev=0.4)
+    monkeypatch.setattr(routing, "_MOST_SPLITS_IN_SPARK_CASE", 0)
+    assert nx.utils.graphs_equal(lt.learn_sql(spark, view, max_depth=2, dev=0.4), by_cases)
 
 
 @pytest.mark.service

@@ -74,7 +74,7 @@ class CountedRows:
         grown = so_far()
         labels = np.full(len(grown.tallies), -1)
         labels[len(labels) - len(wanted) :][wanted] = np.arange(wanted.sum())
-        counts = self._count(node_expression(grown, labels), int(wanted.sum()))
+        counts = self._count(node_expression(self.engine, grown, labels), int(wanted.sum()))
         found = np.bincount(counts.node, counts.amounts[:, 0], wanted.sum())
         if (found != grown.rows[labels >= 0] * len(self.inputs)).any():
             raise DataError("The table changed while it was being read. Learn from a fixed copy.")
@@ -92,7 +92,7 @@ class CountedRows:
 
     def sums_at(self, grown: Grown) -> Floats:
         nodes = len(grown.tallies)
-        node = node_expression(grown, np.arange(nodes))
+        node = node_expression(self.engine, grown, np.arange(nodes))
         routed = f"(SELECT {node} AS node, y, w FROM {self.relation})"
         if not self.scale:
             query = f"SELECT node, y, CAST(sum(w) AS BIGINT) FROM {routed} GROUP BY node, y"

@@ -1,17 +1,29 @@
 """SQL that finds a row's node, and a number's bin. Columns `c0`, `c1`, ... hold points."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logictree.learning.grown import Grown
-from logictree.learning.in_engine.engines import MISSING, double
-from logictree.learning.level import Ints
+from logictree.learning.in_engine.engines import MISSING, Engine, Spark, double
+from logictree.learning.level import Ints, run_starts
 from logictree.learning.scores import THRESHOLD
 
+# Spark takes seconds to plan and compile a CASE with more splits than this.
+_MOST_SPLITS_IN_SPARK_CASE = 150
 
-def node_expression(grown: Grown, labels: Ints) -> str:
-    """The label of the node at which a row ends. Subtrees with no label but -1 are not entered.
+
+def node_expression(engine: Engine, grown: Grown, labels: Ints) -> str:
+    """The label of the node at which a row ends."""
+    if isinstance(engine, Spark) and len(grown.splits.node) > _MOST_SPLITS_IN_SPARK_CASE:
+        return _walk_over_arrays(grown, labels)
+    return _nested_cases(grown, labels)
+
+
+def _nested_cases(grown: Grown, labels: Ints) -> str:
+    """Subtrees with no label but -1 are not entered.
 
     The largest branch continues its parent's CASE, so the nesting is at most log2 of the size.
     """
@@ -58,6 +70,39 @@ def _branch_tests(grown: Grown, split: int) -> list[str]:
     if fallback >= 0:
         tests[fallback] = f"NOT ({tests[1 - fallback]})"
     return tests
+
+
+def _walk_over_arrays(grown: Grown, labels: Ints) -> str:
+    """A loop in Spark SQL. Its state is a split's index or, at the end, -2 less the label."""
+    states = np.where(grown.split_of >= 0, grown.split_of, -2 - labels)
+    exits, depths = [], np.zeros(len(states), dtype=np.int64)
+    for split, node in enumerate(grown.splits.node):
+        children, fallback = grown.children(split), grown.fallbacks[split]
+        depths[children] = depths[node] + 1
+        # Each split's exits are for missing, then below and above, or each category in turn.
+        if grown.shapes[split] == THRESHOLD:
+            exits.append(states[[children[fallback], *children]])
+            continue
+        width = grown.search.schema.attributes[grown.splits.attribute[split]].width
+        own = np.full(1 + width, states[children[fallback]] if fallback >= 0 else -2 - labels[node])
+        routes = slice(*grown.splits.first_route[split : split + 2])
+        places = np.where(grown.points[routes] < np.inf, grown.points[routes] + 1, 0)
+        own[places.astype(np.intp)] = states[children][grown.splits.route_branch[routes]]
+        exits.append(own)
+
+    def table(numbers: NDArray[Any], kind: str = "INT") -> str:
+        return f"CAST(split('{' '.join(map(repr, numbers.tolist()))}', ' ') AS ARRAY<{kind}>)"
+
+    cells = ", ".join(f"c{index}" for index in range(len(grown.search.schema)))
+    point = f"array({cells})[{table(grown.splits.attribute)}[s]]"
+    way = (
+        f"CASE WHEN {point} = {MISSING} THEN 0 "
+        f"WHEN {table(grown.shapes)}[s] != {THRESHOLD} THEN CAST({point} AS INT) + 1 "
+        f"WHEN {point} <= {table(grown.thresholds, 'DOUBLE')}[s] THEN 1 ELSE 2 END"
+    )
+    first = table(run_starts(np.array([len(each) for each in exits])))
+    step = f"IF(s < 0, s, {table(np.concatenate(exits))}[{first}[s] + {way}])"
+    return f"aggregate(sequence(1, {depths.max()}), 0, (s, turn) -> {step}, s -> -2 - s)"
 
 
 def bin_expression(column: str, cuts: Sequence[float]) -> str:
