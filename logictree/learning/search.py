@@ -37,7 +37,7 @@ from logictree.learning.level import (
     join_splits,
     take_splits,
 )
-from logictree.learning.scores import NEVER, THRESHOLD, Scoring, baseline, slack
+from logictree.learning.scores import NEVER, THRESHOLD, Scoring, baseline, rows_in, slack
 from logictree.learning.screens import can_screen, screen_thresholds
 from logictree.learning.settings import CRITERIA, Settings
 from logictree.learning.workers import Workers
@@ -231,9 +231,10 @@ def _list_contenders(
         work.state[FIRST_OF_NODE] = work.state[RECORDED]
         for attribute in range(len(merits) if best > -math.inf else 0):
             if merits[attribute, node] >= best - margin:
-                _scan(
-                    scoring, level, Query(node, attribute, base, best - margin, margin), work, found
-                )
+                query = Query(node, attribute, base, best - margin, margin)
+                _scan(scoring, level, query, work, found)
+                if rows_in(scoring, level.tallies, node) == 2:  # Two rows part in only one way.
+                    break
 
 
 @kernel
