@@ -119,7 +119,7 @@ class CountedRows:
             target, label, ends = f"{units} - ({self.scale.origin})", "0", ["min(t)", "max(t)"]
             amounts += [f"w * (t & {LIMB_MASK})", f"w * (t >> {LIMB_BITS})"]
         routed = f"SELECT *, {node} AS node, {target} AS t FROM {self.relation}"
-        long = self._cell_by_cell(f"(SELECT * FROM ({routed}) WHERE node >= 0)")
+        long = self._cell_by_cell(f"({routed})")
         items = ["node", "place", "cell", label, *ends]
         items += [f"CAST(sum({amount}) AS BIGINT)" for amount in amounts]
         columns = self.engine.columns(
@@ -144,11 +144,11 @@ class CountedRows:
         return Counts(at, attribute, value, labels, np.stack(sums, axis=1), mixed)
 
     def _cell_by_cell(self, routed: str) -> str:
-        """A row of `node`, `t`, `w`, `place` and `cell` for each attribute of each routed row."""
+        """A row of `node`, `t`, `w`, `place` and `cell` for each attribute of each wanted row."""
         engine, columns = self.engine, {f"c{at}": each.cuts for at, each in enumerate(self.inputs)}
         if not (isinstance(engine, DuckDB) and any(columns.values()) and not self.scale):
             cells = [bin_expression(name, cuts) if cuts else name for name, cuts in columns.items()]
-            return f"SELECT node, t, w, {engine.unpivot(cells)} FROM {routed}"
+            return engine.unpivoted("node, t, w", cells, routed, "node >= 0")
         # DuckDB's own histograms count into bins four times as fast, but cannot sum a target.
         histograms = ", ".join(
             f"histogram({name}, {engine.array([*map(double, cuts)])}) AS {name}"
@@ -156,8 +156,8 @@ class CountedRows:
             else f"histogram({name}) AS {name}"
             for name, cuts in columns.items()
         )
-        query = f"SELECT node, t, w, {histograms} FROM {routed} GROUP BY node, t, w"
-        query = f"SELECT node, t, w, {engine.unpivot(list(columns))} FROM ({query})"
+        query = f"SELECT node, t, w, {histograms} FROM {routed} WHERE node >= 0 GROUP BY node, t, w"
+        query = engine.unpivoted("node, t, w", list(columns), f"({query})")
         query = f"SELECT node, t, w, place, unnest(map_entries(cell)) AS bin FROM ({query})"
         items = "node, t, w * bin.value AS w, place, bin.key AS cell"
         return f"SELECT {items} FROM ({query}) WHERE bin.value > 0"

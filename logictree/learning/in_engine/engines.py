@@ -46,8 +46,8 @@ class Engine(ABC):
     def array(self, items: Sequence[str]) -> str: ...
 
     @abstractmethod
-    def unpivot(self, items: Sequence[str]) -> str:
-        """Select items that make a row for each item, with its `place` from 0 and its `cell`."""
+    def unpivoted(self, kept: str, items: Sequence[str], source: str, where: str = "true") -> str:
+        """A query with a row for each item: the kept columns, its `place` from 0 and its `cell`."""
 
     def _columns(self, query: str) -> list[Any]:
         return list(zip(*self._run(query), strict=True))
@@ -114,9 +114,10 @@ class DuckDB(Engine):
     def array(self, items: Sequence[str]) -> str:
         return f"[{', '.join(items)}]"
 
-    def unpivot(self, items: Sequence[str]) -> str:
+    def unpivoted(self, kept: str, items: Sequence[str], source: str, where: str = "true") -> str:
         places = self.array([str(place) for place in range(len(items))])
-        return f"unnest({places}) AS place, unnest({self.array(items)}) AS cell"
+        cells = f"unnest({places}) AS place, unnest({self.array(items)}) AS cell"
+        return f"SELECT {kept}, {cells} FROM {source} WHERE {where}"
 
 
 class Spark(Engine):
@@ -145,8 +146,10 @@ class Spark(Engine):
     def array(self, items: Sequence[str]) -> str:
         return f"array({', '.join(items)})"
 
-    def unpivot(self, items: Sequence[str]) -> str:
-        return f"posexplode({self.array(items)}) AS (place, cell)"
+    def unpivoted(self, kept: str, items: Sequence[str], source: str, where: str = "true") -> str:
+        # Spark would push a WHERE down, and work out each column anew wherever it is mentioned.
+        cells = f"posexplode(IF({where}, {self.array(items)}, NULL)) AS (place, cell)"
+        return f"SELECT {kept}, {cells} FROM {source}"
 
 
 def engine_for(connection: object) -> Engine:

@@ -131,8 +131,9 @@ def list_values(engine: Engine, relation: str, fields: list[Field]) -> None:
             )
     if not fields:
         return
-    cells = f"SELECT {engine.unpivot([each.value(engine) for each in fields])} FROM {relation}"
-    for place, text in engine.rows(f"SELECT DISTINCT * FROM ({cells}) WHERE cell IS NOT NULL"):
+    cells = engine.unpivoted("1", [each.value(engine) for each in fields], relation)
+    query = f"SELECT DISTINCT place, cell FROM ({cells}) WHERE cell IS NOT NULL"
+    for place, text in engine.rows(query):
         fields[place].texts[_category(fields[place], text)] = text
     for each in fields:
         each.texts = {False: "false", True: "true"} if each.kind == "boolean" else each.texts
