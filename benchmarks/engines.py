@@ -58,9 +58,8 @@ def spark_rows(folder):
     peer = DecisionTreeClassifier(labelCol="y", impurity="entropy", maxDepth=DEPTH, maxBins=BINS)
     features = VectorAssembler(inputCols=COLUMNS, outputCol="features").transform(rows)
     theirs = timed(partial(peer.fit, features), 2)[0]
-    ours = timed(
-        partial(lt.learn_sql, spark, "rows", max_depth=DEPTH, max_bins=BINS, prune="none")
-    )[0]
+    options = {"max_depth": DEPTH, "max_bins": BINS, "prune": "none"}
+    ours = timed(partial(lt.learn_sql, spark, "rows", **options), 2)[0]
     yield f"{SPARK_ROWS:,} × 20", ours, theirs, ours / theirs
 
 

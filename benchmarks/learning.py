@@ -132,12 +132,17 @@ def scaling():
 def measure(path):
     table = pd.read_pickle(path)
     size = table.memory_usage().sum() / 1e6
-    seconds = timed(partial(learn, table, max_depth=8), 3)[0]
+    work = partial(learn, table, max_depth=8)
+    seconds = timed(work, 3)[0]
+    # A virtual machine can take seconds to hand out fresh memory, which counts as system time.
+    before = os.times().user
+    timed(work, 3)
+    user_seconds = (os.times().user - before) / 3
     with open("/proc/self/status", encoding="ascii") as status:
         peak = (
             next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) * 1024 / 1e6
         )
-    print(seconds, size, peak, peak / size)
+    print(seconds, user_seconds, size, peak, peak / size)
 
 
 def main():
@@ -151,9 +156,8 @@ def main():
         ((task, ours, peer, theirs, theirs / ours) for task, ours, peer, theirs in rows),
     )
     if "scaling" in sys.argv or not sys.argv[1:]:
-        print_table(
-            ["Depth 8", "Seconds", "Table, MB", "Peak memory, MB", "Peak / table"], scaling()
-        )
+        header = ["Seconds", "User seconds", "Table, MB", "Peak memory, MB", "Peak / table"]
+        print_table(["Depth 8", *header], scaling())
 
 
 if __name__ == "__main__":

@@ -112,7 +112,8 @@ def test_quantiles_stand_in_for_thresholds_and_pruning_finds_the_truth(database)
 
 @pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
 @pytest.mark.parametrize("regression", [False, True])
-def test_binned_counts_are_those_of_the_rows(database, regression):
+@pytest.mark.parametrize("engine", ["database", pytest.param("spark", marks=pytest.mark.service)])
+def test_binned_counts_are_those_of_the_rows(request, tmp_path, engine, regression):
     rng = np.random.default_rng(0)
     columns = {
         "a": np.where(rng.random(500) < 0.2, np.nan, rng.normal(size=500)),
@@ -120,7 +121,12 @@ def test_binned_counts_are_those_of_the_rows(database, regression):
         "hue": rng.choice(["red", "green", "blue"], 500),
         "y": rng.normal(size=500) if regression else rng.choice(["p", "q", "r"], 500),
     }
-    tree = lt.learn_sql(database, stored(database, columns), max_bins=8, max_depth=5, prune="none")
+    connection = request.getfixturevalue(engine)
+    if engine == "spark":
+        name = in_spark(connection, pl.DataFrame(columns), tmp_path)
+    else:
+        name = stored(connection, columns)
+    tree = lt.learn_sql(connection, name, max_bins=11, max_depth=5, prune="none")
     lt.Tree.from_networkx(tree.copy())
     cells = pl.DataFrame(columns).fill_nan(None).to_dict(as_series=False)
     assert tree.tested == ["a", "on", "hue"]

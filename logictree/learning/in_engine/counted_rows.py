@@ -8,8 +8,9 @@ import numpy as np
 
 from logictree.learning.fixed_point import LIMB_BITS, LIMB_MASK, FixedPoint
 from logictree.learning.grown import Grown
-from logictree.learning.in_engine.engines import DuckDB, Engine, double
-from logictree.learning.in_engine.routing import bin_expression, node_expression
+from logictree.learning.in_engine.cells import cell_by_cell
+from logictree.learning.in_engine.engines import Engine, double
+from logictree.learning.in_engine.routing import node_expression
 from logictree.learning.in_engine.survey import Field
 from logictree.learning.level import (
     CODE_SHIFT,
@@ -119,7 +120,8 @@ class CountedRows:
             target, label, ends = f"{units} - ({self.scale.origin})", "0", ["min(t)", "max(t)"]
             amounts += [f"w * (t & {LIMB_MASK})", f"w * (t >> {LIMB_BITS})"]
         routed = f"SELECT *, {node} AS node, {target} AS t FROM {self.relation}"
-        long = self._cell_by_cell(f"({routed})")
+        cuts = [each.cuts for each in self.inputs]
+        long = cell_by_cell(self.engine, f"({routed})", cuts, self.scale is not None)
         items = ["node", "place", "cell", label, *ends]
         items += [f"CAST(sum({amount}) AS BIGINT)" for amount in amounts]
         columns = self.engine.columns(
@@ -142,25 +144,6 @@ class CountedRows:
         some[at] = least
         mixed = np.bincount(at, (least != some[at]) | (most != some[at]), nodes) > 0
         return Counts(at, attribute, value, labels, np.stack(sums, axis=1), mixed)
-
-    def _cell_by_cell(self, routed: str) -> str:
-        """A row of `node`, `t`, `w`, `place` and `cell` for each attribute of each wanted row."""
-        engine, columns = self.engine, {f"c{at}": each.cuts for at, each in enumerate(self.inputs)}
-        if not (isinstance(engine, DuckDB) and any(columns.values()) and not self.scale):
-            cells = [bin_expression(name, cuts) if cuts else name for name, cuts in columns.items()]
-            return engine.unpivoted("node, t, w", cells, routed, "node >= 0")
-        # DuckDB's own histograms count into bins four times as fast, but cannot sum a target.
-        histograms = ", ".join(
-            f"histogram({name}, {engine.array([*map(double, cuts)])}) AS {name}"
-            if cuts
-            else f"histogram({name}) AS {name}"
-            for name, cuts in columns.items()
-        )
-        query = f"SELECT node, t, w, {histograms} FROM {routed} WHERE node >= 0 GROUP BY node, t, w"
-        query = engine.unpivoted("node, t, w", list(columns), f"({query})")
-        query = f"SELECT node, t, w, place, unnest(map_entries(cell)) AS bin FROM ({query})"
-        items = "node, t, w * bin.value AS w, place, bin.key AS cell"
-        return f"SELECT {items} FROM ({query}) WHERE bin.value > 0"
 
     def _level(self, counts: Counts, tallies: Ints, kept: Mask | None = None) -> Level:
         """The counts as entries, each of which stands for many rows."""

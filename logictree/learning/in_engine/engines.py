@@ -20,6 +20,11 @@ def double(number: float) -> str:
 MISSING = double(np.inf)
 
 
+def spark_array(numbers: NDArray[Any], kind: str = "INT") -> str:
+    """A constant array written as one text, which Spark plans far faster than its many items."""
+    return f"CAST(split('{' '.join(map(repr, numbers.tolist()))}', ' ') AS ARRAY<{kind}>)"
+
+
 class Engine(ABC):
     """A connection, and the few pieces of SQL in which the engines differ."""
 

@@ -1,13 +1,9 @@
-"""SQL that finds a row's node, and a number's bin. Columns `c0`, `c1`, ... hold points."""
-
-from collections.abc import Sequence
-from typing import Any
+"""SQL that finds a row's node. Columns `c0`, `c1`, ... hold points."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from logictree.learning.grown import Grown
-from logictree.learning.in_engine.engines import MISSING, Engine, Spark, double
+from logictree.learning.in_engine.engines import MISSING, Engine, Spark, double, spark_array
 from logictree.learning.level import Ints, run_starts
 from logictree.learning.scores import THRESHOLD
 
@@ -90,31 +86,13 @@ def _walk_over_arrays(grown: Grown, labels: Ints) -> str:
         own[places.astype(np.intp)] = states[children][grown.splits.route_branch[routes]]
         exits.append(own)
 
-    def table(numbers: NDArray[Any], kind: str = "INT") -> str:
-        return f"CAST(split('{' '.join(map(repr, numbers.tolist()))}', ' ') AS ARRAY<{kind}>)"
-
     cells = ", ".join(f"c{index}" for index in range(len(grown.search.schema)))
-    point = f"array({cells})[{table(grown.splits.attribute)}[s]]"
+    point = f"array({cells})[{spark_array(grown.splits.attribute)}[s]]"
     way = (
         f"CASE WHEN {point} = {MISSING} THEN 0 "
-        f"WHEN {table(grown.shapes)}[s] != {THRESHOLD} THEN CAST({point} AS INT) + 1 "
-        f"WHEN {point} <= {table(grown.thresholds, 'DOUBLE')}[s] THEN 1 ELSE 2 END"
+        f"WHEN {spark_array(grown.shapes)}[s] != {THRESHOLD} THEN CAST({point} AS INT) + 1 "
+        f"WHEN {point} <= {spark_array(grown.thresholds, 'DOUBLE')}[s] THEN 1 ELSE 2 END"
     )
-    first = table(run_starts(np.array([len(each) for each in exits])))
-    step = f"IF(s < 0, s, {table(np.concatenate(exits))}[{first}[s] + {way}])"
+    first = spark_array(run_starts(np.array([len(each) for each in exits])))
+    step = f"IF(s < 0, s, {spark_array(np.concatenate(exits))}[{first}[s] + {way}])"
     return f"aggregate(sequence(1, {depths.max()}), 0, (s, turn) -> {step}, s -> -2 - s)"
-
-
-def bin_expression(column: str, cuts: Sequence[float]) -> str:
-    """The least cut that a number does not exceed, by bisection; infinity stays as it is."""
-
-    def bisection(low: int, high: int) -> str:
-        if low == high:
-            return double(cuts[low])
-        middle = (low + high) // 2
-        return (
-            f"CASE WHEN {column} <= {double(cuts[middle])} THEN {bisection(low, middle)} "
-            f"ELSE {bisection(middle + 1, high)} END"
-        )
-
-    return f"CASE WHEN {column} = {MISSING} THEN {MISSING} ELSE {bisection(0, len(cuts) - 1)} END"
