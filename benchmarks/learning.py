@@ -129,15 +129,16 @@ def scaling():
             yield f"{rows:,} × 20", *map(float, subprocess.check_output(command).split())
 
 
+def wall_and_user(table):
+    """A virtual machine can take seconds to hand out fresh memory, which user time leaves out."""
+    before = os.times().user
+    return timed(partial(learn, table, max_depth=8))[0], os.times().user - before
+
+
 def measure(path):
     table = pd.read_pickle(path)
     size = table.memory_usage().sum() / 1e6
-    work = partial(learn, table, max_depth=8)
-    seconds = timed(work, 3)[0]
-    # A virtual machine can take seconds to hand out fresh memory, which counts as system time.
-    before = os.times().user
-    timed(work, 3)
-    user_seconds = (os.times().user - before) / 3
+    seconds, user_seconds = map(min, zip(*(wall_and_user(table) for _ in range(5)), strict=True))
     with open("/proc/self/status", encoding="ascii") as status:
         peak = (
             next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) * 1024 / 1e6

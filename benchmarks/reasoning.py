@@ -4,6 +4,7 @@ Every time includes indexing the models, and a diff includes its regions and its
 """
 
 import random
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
@@ -121,6 +122,7 @@ def explanations() -> Iterator[Line]:
 
 
 def main() -> None:
+    warnings.simplefilter("ignore", lt.LogicTreeWarning)
     for lines in (equivalences, diffs, checks, explanations):
         print_table(["Task", "Seconds", "Result"], lines())
 

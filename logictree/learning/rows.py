@@ -40,12 +40,12 @@ class SortedRows:
         self._branch_of = np.empty(examples.rows, dtype=np.int16)
         self._rows = np.arange(examples.rows)
         self.scale: FixedPoint | None = None
-        target, unsorted = examples.target, self._rows << ROW_SHIFT
+        target, classes = examples.target, None
         self._amounts = np.empty((0, 0), dtype=np.int64)
         self._numbers = self._targets = np.empty(0)
         if isinstance(target, CategoryColumn):
             self._classes, self._width = target.cells, len(target.values)
-            unsorted |= target.cells
+            classes = target.cells.astype(np.min_scalar_type(self._width))
         else:
             self._numbers = np.array(target.cells)
             self.scale, self._amounts = to_fixed_point(target.cells)
@@ -54,7 +54,7 @@ class SortedRows:
 
         def sort(first: int, last: int) -> None:
             for index in range(first, last):
-                sort_column(self._columns[index], unsorted, self._entries[index])
+                sort_column(self._columns[index], classes, self._entries[index])
 
         workers.share(sort, len(self._columns), self._entries.size)
 
@@ -139,10 +139,11 @@ class SortedRows:
         entries = np.empty((len(level.entries), size), dtype=np.int64) if into is None else into
         steps = len(entries) * int(level.starts[:1, -1].sum()) if size else 0
         partition = runner(_partition, steps)
+        sides = np.packbits(self._branch_of, bitorder="little")
+        moves = _Moves(level.starts[0], nodes, first_branch, self._branch_of, sides, starts, size)
 
         def move(first: int, last: int) -> None:
             room, cursors = np.empty(total, dtype=np.int64), np.empty_like(starts)
-            moves = _Moves(level.starts[0], nodes, first_branch, self._branch_of, starts, size)
             partition(level.entries[first:last], entries[first:last], moves, cursors, room)
 
         if steps:
@@ -185,6 +186,8 @@ class _Moves(NamedTuple):
     nodes: Ints
     first_branch: Ints
     branch_of: NDArray[np.int16]
+    sides: NDArray[np.uint8]
+    """For two branches, `branch_of` as bits, which stay in the cache for millions of rows."""
     branch_starts: Ints
     kept: int
 
@@ -200,23 +203,24 @@ def _partition(sources: Ints, results: Ints, moves: _Moves, cursors: Ints, room:
                 moves.node_starts[moves.nodes[split] + 1],
             )
             own = cursors[moves.first_branch[split] : moves.first_branch[split + 1]]
-            _deal(sources[attribute, start:end], moves.branch_of, own, room)
+            _deal(sources[attribute, start:end], moves, own, room)
         result = results[attribute]
         for index in range(moves.kept):
             result[index] = room[index]
 
 
 @inlined_kernel
-def _deal(run: Ints, branch_of: NDArray[np.int16], cursors: Ints, into: Ints) -> None:
+def _deal(run: Ints, moves: _Moves, cursors: Ints, into: Ints) -> None:
     """Deal a node's entries to its branches, which keeps them in order."""
     if len(cursors) == 2:  # Two cursors stay in registers.
         left, right = cursors[0], cursors[1]
         for index in range(len(run)):
-            side = np.int64(branch_of[run[index] >> ROW_SHIFT & ROW_MASK])
+            row = run[index] >> ROW_SHIFT & ROW_MASK
+            side = np.int64(moves.sides[row >> 3]) >> (row & 7) & 1
             into[left + ((right - left) & -side) & ROW_MASK] = run[index]
             left, right = left + 1 - side, right + side
     else:
         for index in range(len(run)):
-            branch = branch_of[run[index] >> ROW_SHIFT & ROW_MASK]
+            branch = moves.branch_of[run[index] >> ROW_SHIFT & ROW_MASK]
             into[cursors[branch]] = run[index]
             cursors[branch] += 1
