@@ -268,6 +268,6 @@ class Tuning(Measurements):
             name,
             values,
             [_line(lines, "held_out"), _line(lines, "training")],
-            best=min(range(len(lines)), key=lambda at: lines[at]["held_out_error"]),
+            best=min(range(len(lines)), key=lambda at: self.table.index(dict(lines[at]))),
             level=("held-out rows, no limit", unset["held_out_error"]) if unset else None,
         )

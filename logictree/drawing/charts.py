@@ -71,7 +71,7 @@ def _histogram(
     outcomes: Outcomes, attribute: Attribute, cuts: list[float], points: _Numbers, targets: _Numbers
 ) -> Block:
     blank = np.isnan(points)
-    missing = _caption(f"{blank.sum():,} missing") if blank.any() else Block()
+    missing = _missing_bar(outcomes, targets[blank]) if blank.any() else Block()
     points, targets = points[~blank], targets[~blank]
     if not len(points):
         return missing
@@ -93,6 +93,21 @@ def _histogram(
         shapes.append(Path(polyline((x, 0), (x, _HEIGHT)), None, INK, dashed=True))
         shapes.append(Path((*polyline((x - 3.5, 0), (x + 3.5, 0), (x, 5)), ("Z", ())), INK))
     return column([Block(_WIDTH, _HEIGHT + 1, shapes), _axis(attribute, low, high), missing])
+
+
+def _missing_bar(outcomes: Outcomes, targets: _Numbers) -> Block:
+    """The rows that have no place on the axis, though they may be why the split was made."""
+    length = _BAR_LENGTH / 2
+    bar = Block(length, _FONT.leading, _bar(outcomes, targets, 0, length / len(targets)))
+    return row([_caption(f"{len(targets):,} missing"), bar], gap=5)
+
+
+def _bar(outcomes: Outcomes, targets: _Numbers, x: float, unit: float) -> list[Shape]:
+    shapes: list[Shape] = []
+    for count, colour in _segments(outcomes, targets):
+        shapes.append(Path(rectangle(x, 3, count * unit, _BAR_HEIGHT), colour))
+        x += count * unit
+    return shapes
 
 
 def _binned(
@@ -141,10 +156,8 @@ def _category_bars(
         taken = [c for c in shown if test.holds_at(math.nan if c == attribute.width else c)]
         lines += [rule] * bool(lines and taken)
         for code in taken:
-            shapes, x = labels[code].at(indent - 5 - labels[code].width, 0), indent
-            for count, colour in _segments(outcomes, targets[codes == code]):
-                shapes.append(Path(rectangle(x, 3, count * unit, _BAR_HEIGHT), colour))
-                x += count * unit
+            shapes = labels[code].at(indent - 5 - labels[code].width, 0)
+            shapes += _bar(outcomes, targets[codes == code], indent, unit)
             lines.append(Block(width, _FONT.leading, shapes))
     if unshown := len(ranked) - len(shown):
         lines.append(_caption(f"+{unshown:,} rarer values"))

@@ -3,12 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 
 from logictree.model.values import number_text
 
 _LEAST_DIGITS = 4
 # Cutting a number short must save more than this many digits to be worth the ellipsis.
 _SPARE_DIGITS = 3
+_MOST_TOLD_APART = 20_000
 
 
 def short_texts(numbers: Iterable[float]) -> dict[float, str]:
@@ -40,22 +42,33 @@ def _leading_digits(number: float, digits: int) -> str:
 def rounding(means: Iterable[float]) -> Callable[[float], str]:
     """A way to print averages, to three figures of their own size and of their range.
 
+    Means that follow one another, as sibling leaves do, get more figures if they would look alike.
+
     >>> means = [23.514572, 31.0, 0.000123456]
     >>> list(map(rounding(means), means))
     ['23.5', '31', '0.000123']
     >>> rounding([4000000000.25, 4000000000.75])(4000000000.25)
     '4000000000.25'
+    >>> list(map(rounding([10.01, 10.04, 5000.2]), [10.01, 10.04, 5000.2]))
+    ['10.01', '10.04', '5000']
     """
     means = list(means)
     half_range = max(means, default=0) / 2 - min(means, default=0) / 2
 
+    extra: dict[float, int] = {}
+
     def text(mean: float) -> str:
         scale = min(abs(mean), 2 * half_range or math.inf)
         places = 2 - math.floor(math.log10(scale)) if scale else 0
+        places = places if mean not in extra else max(places, 0) + extra[mean]
         if abs(mean) >= 1e16:
             return f"{mean:.{min(16, math.floor(math.log10(abs(mean))) + places)}e}"
         return number_text(round(mean, max(places, 0)))
 
+    for one, other in pairwise(means if len(means) <= _MOST_TOLD_APART else ()):
+        for figures in range(1, _SPARE_DIGITS + 1):
+            if one != other and text(one) == text(other):
+                extra |= {each: max(figures, extra.get(each, 0)) for each in (one, other)}
     return text
 
 

@@ -19,7 +19,8 @@ class Outcomes:
         self.target = tree.schema.target
         self.is_regression = tree.schema.is_regression
         self.names = value_labels(self.target)
-        self.points = {self.point(outcome) for outcome in shown}
+        in_order = [self.point(outcome) for outcome in shown]
+        self.points = set(in_order)
         self.low, self.high = min(self.points, default=0), max(self.points, default=0)
         root = tree.nodes[0]
         counts = root.get("counts") or [0] * len(self.names)
@@ -27,7 +28,7 @@ class Outcomes:
         self.colours = class_colours(
             [count + everyone * (index in self.points) for index, count in enumerate(counts)]
         )
-        self.rounded = rounding(self.points)
+        self.rounded = rounding(in_order if self.is_regression else ())
         # Numbers that were written into rules are no averages, so they are not rounded.
         self._written = short_texts(self.points) if "rows" not in root else {}
 

@@ -46,8 +46,14 @@ def value_labels(attribute: Attribute) -> list[str]:
     """
     texts = [visible(plain_text(value)) for value in attribute.values]
     uses = Counter([*texts, "", _ANY_OTHER, *[_MISSING] * attribute.nullable])
+
+    def is_like_a_list(text: str) -> bool:
+        return ", " in text and all(part in uses for part in text.split(", "))
+
     return [
-        value_text(value) if uses[text] > 1 or text != text.strip() else text
+        value_text(value)
+        if uses[text] > 1 or text != text.strip() or is_like_a_list(text)
+        else text
         for value, text in zip(attribute.values, texts, strict=True)
     ]
 
@@ -123,6 +129,8 @@ def _range_answer(test: Condition, possible: Condition, numbers: Mapping[float, 
         ways = [_span_phrases(test, span, numbers) for span in test.spans[:_SHORT_LIST]]
         if (unlisted := len(test.spans) - _SHORT_LIST) > 0:
             ways.append([f"{unlisted:,} more"])
+        if len(ways) > 1:  # Or a line could break inside one range of several.
+            ways = [[f"({' '.join(way)})"] if len(way) > 1 else way for way in ways]
     ways += [[_MISSING]] * takes_missing
     return ways[0] + [phrase for first, *rest in ways[1:] for phrase in (f"or {first}", *rest)]
 

@@ -28,7 +28,7 @@ def admits(label, attribute, value):
             return word not in label.removeprefix(opening).split(", ")
     if not attribute.is_ordered:
         return word in label.split(", ")
-    ways = label.split(" or ")
+    ways = [way.strip("()") for way in label.split(" or ")]
     if value is None:
         return "missing" in ways
     read = date.fromisoformat if attribute.kind == "date" else float
@@ -89,6 +89,18 @@ def test_a_value_with_a_comma_is_quoted_in_a_list():
     part = lt.Attribute("part", "category", ("bolt", "nut, brass", "nut, steel"))
     test = one_of(part, ["nut, steel"])
     assert answers([test, ~test], anything(part), {}) == [["nut, steel"], ["bolt,", '"nut, brass"']]
+
+
+def test_a_value_that_reads_as_a_list_of_others_is_quoted():
+    part = lt.Attribute("part", "category", ("a", "a, b", "b"))
+    test = one_of(part, ["a, b"])
+    assert answers([test, ~test], anything(part), {}) == [['"a, b"'], ["a,", "b"]]
+
+
+def test_no_line_breaks_inside_one_range_of_several():
+    tree = lt.parse("1 <= x < 2 or 3 <= x < 7 or x > 9")
+    labels = [child.answer for child in Outline(tree, depth=9).root.children]
+    assert ["(≥ 1 and < 2)", "or (≥ 3 and < 7)", "or > 9"] in labels
 
 
 def test_short_numbers_are_true_prefixes_and_all_differ():
