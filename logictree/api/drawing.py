@@ -96,12 +96,12 @@ def draw(model: Model | Plottable, path: PathLike, **options: Any) -> None:
         _write(drawing_request(model, **options), path, writer)
 
 
-def draw_diff(a: Model, b: Model, path: PathLike) -> None:
+def draw_diff(a: Model, b: Model, path: PathLike, keep_case: bool = False) -> None:
     """Draw the second model, with a mark on each leaf where the first answers differently."""
     from logictree.logic.diff import changed_leaves
 
     writer, tree = _WRITERS[_format_of(path, _WRITERS)], _tree(b)
-    _write(Request(tree, changed=changed_leaves(tree, require_model(a))), path, writer)
+    _write(Request(tree, changed=changed_leaves(tree, require_model(a), keep_case)), path, writer)
 
 
 def drawing_request(
@@ -123,9 +123,10 @@ def drawing_request(
     if not isinstance(title, str | None):
         raise OptionError(f"title must be text, not {title!r}.")
     if data is None and (name := next(iter(reading), None)):
-        raise OptionError(
-            f"{name} is not an option of a picture that has no data.{suggestion(name, _OPTIONS)}"
-        )
+        from logictree.api.reading import ReadOptions
+
+        picture = "a picture" + " that has no data" * (name in ReadOptions.__annotations__)
+        raise OptionError(f"{name} is not an option of {picture}.{suggestion(name, _OPTIONS)}")
     tree, row = _tree(model), None
     if highlight is not None:
         from logictree.api.reading import read_row

@@ -91,7 +91,9 @@ def read_labelled(
     attributes, raw = list(attributes), raw_table(data, reader.options)
     at = _answers_position(raw, attributes, target, _column_name(column))
     named = replace(target, name=raw.names[at])
-    raw, answers = answered_rows(raw, matched_column(reader, named, raw.columns([at])[0], raw))
+    # A bare formula names no classes, so its true stands for Yes or 1 in a dataframe too.
+    source = replace(raw, typed=False) if target.kind == "boolean" and not target.declared else raw
+    raw, answers = answered_rows(raw, matched_column(reader, named, raw.columns([at])[0], source))
     if isinstance(answers, CategoryColumn):
         answers = with_all_classes(answers, target)
     examples = Examples(matched_table(reader, attributes, raw), replace(answers, name=target.name))

@@ -19,6 +19,7 @@ from logictree.logic.verify import Verdict, verify_claim
 from logictree.model.errors import OptionError, checked_seconds, note, require_number, suggestion
 from logictree.model.tree import Model, require_model
 from logictree.model.values import Outcome, name_text
+from logictree.tables.options import checked_options
 
 
 def equivalent(a: Model, b: Model, *, time_limit: float = TIME_LIMIT) -> bool:
@@ -52,12 +53,12 @@ def diff(
     """
     require_number("max_regions", max_regions, least=1, whole=True)
     time_limit = checked_seconds(time_limit)
-    if data is None and (name := next(iter(reading), None)):
+    if data is None and (name := next((name for name in reading if name != "keep_case"), None)):
         raise OptionError(
             f"{name} is not an option of a diff that has no data."
             + suggestion(name, ["max_regions", "time_limit"])
         )
-    alignment = _aligned(a, b)
+    alignment = _aligned(a, b, checked_options(reading).keep_case)
     table = None if data is None else read_table(alignment.tested, data, **reading)
     return diff_models(alignment, table, max_regions, time_limit)
 
@@ -130,8 +131,8 @@ def explain(
     return explain_row(model, values, to, names, time_limit)
 
 
-def _aligned(a: Model, b: Model) -> Alignment:
-    alignment = aligned(require_model(a), require_model(b))
+def _aligned(a: Model, b: Model, keep_case: bool = False) -> Alignment:
+    alignment = aligned(require_model(a), require_model(b), keep_case=keep_case)
     for message in alignment.notes:
         note(message)
     return alignment

@@ -104,7 +104,7 @@ def diff(
     for path in pictures:
         from logictree.api.drawing import draw_diff
 
-        draw_diff(a, b, path)
+        draw_diff(a, b, path, reading.get("keep_case", False))
     raise typer.Exit(_FINDING if found else 0)
 
 

@@ -1,14 +1,15 @@
 """Two models brought onto the same attributes, so that they can be compared.
 
 Attributes pair up by name, over the union of their declared domains. A model reads a value that
-it lacks through its default, or else refuses the row, just as `predict` does.
+it lacks as its own spelling of it, or through its default, or else refuses the row, just as
+`predict` does.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
-from logictree.logic.align_notes import default_notes, outcome_notes, reading_notes
+from logictree.logic.align_notes import Respelt, default_notes, outcome_notes, reading_notes
 from logictree.logic.engine.entries import conditions_of
 from logictree.model.condition import (
     Condition,
@@ -23,6 +24,7 @@ from logictree.model.errors import ModelError
 from logictree.model.formula import map_conditions
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Attribute, Schema, is_unsure_of_missing
+from logictree.model.spellings import respellings
 from logictree.model.tree import Model, Region, Tree, build_tree, edges_in, rereader
 from logictree.model.values import Outcome, name_text, value_text
 
@@ -48,9 +50,12 @@ class Alignment:
     tested: list[Attribute]
     """The attributes that either model tests."""
     notes: list[str]
+    keep_case: bool
 
 
-def aligned(first: Model, second: Model, *, keep_first: bool = False) -> Alignment:
+def aligned(
+    first: Model, second: Model, *, keep_first: bool = False, keep_case: bool = False
+) -> Alignment:
     """The two models on common attributes, or a ModelError if some kinds clash.
 
     With `keep_first`, the first keeps its own nodes or rules, and its text is not read again.
@@ -64,12 +69,16 @@ def aligned(first: Model, second: Model, *, keep_first: bool = False) -> Alignme
     views = []
     for side, (model, rival) in enumerate([(first, second), (second, first)]):
         rename = _yes_or_no(model.schema.target, rival.schema.target)
-        views.append(_view(model, tested[side], domains, rename))
-        notes += reading_notes(model, tested[side], domains, rename, _SIDES[side])
+        respelt = {
+            name: respellings(model.schema[name], domains[name].attribute.values, keep_case)
+            for name in tested[side]
+        }
+        views.append(_view(model, respelt, domains, rename))
+        notes += reading_notes(model, respelt, domains, rename, _SIDES[side])
     notes += outcome_notes(views[0].model.schema.target, views[1].model.schema.target)
     either = {*tested[0], *tested[1]}
     attributes = [domain.attribute for name, domain in domains.items() if name in either]
-    return Alignment(domains, views[0], views[1], attributes, notes)
+    return Alignment(domains, views[0], views[1], attributes, notes, keep_case)
 
 
 def _reread(model: Model, domains: Region) -> Model:
@@ -148,11 +157,11 @@ def _range(own: Attribute, common: Attribute) -> Condition:
     return within(common, [(own.before(own.extent[0]), own.extent[1])])
 
 
-def _view(model: Model, tested: list[str], domains: Region, rename: dict[Outcome, Outcome]) -> View:
+def _view(model: Model, respelt: Respelt, domains: Region, rename: dict[Outcome, Outcome]) -> View:
     schema = {
         name: own if own.declared else domains[name].attribute for name, own in model.schema.items()
     }
-    changed = {name for name in tested if model.schema[name] != domains[name].attribute}
+    changed = {name for name in respelt if model.schema[name] != domains[name].attribute}
     if not changed and not rename:
         return View(model, {}, schema)
     common = {name: domains[name].attribute for name in model.schema}
@@ -163,10 +172,15 @@ def _view(model: Model, tested: list[str], domains: Region, rename: dict[Outcome
         if name not in changed:
             return test
         if test.attribute.declared:
-            return _as_read(test, common[name])
-        return _as_declared(test, common[name], in_tree=isinstance(model, Tree))
+            passing = _as_read(test, common[name])
+        else:
+            passing = _as_declared(test, common[name], in_tree=isinstance(model, Tree))
+        if not respelt[name]:
+            return passing
+        also = [text for text, own in respelt[name].items() if own in test]
+        return (passing - one_of(common[name], respelt[name])) | one_of(common[name], also)
 
-    accepted = {name: restate(anything(model.schema[name])) for name in tested}
+    accepted = {name: restate(anything(model.schema[name])) for name in respelt}
     target = model.schema.target
     if rename:
         target = Attribute(target.name, "category", tuple(map(str, rename.values())))

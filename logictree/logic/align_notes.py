@@ -1,12 +1,16 @@
 """What a comparison of two models decides on the user's behalf."""
 
 from collections.abc import Iterator
+from typing import TypeAlias
 
 from logictree.logic.reports import some_of
 from logictree.model.errors import suggestion
 from logictree.model.schema import Attribute, is_unsure_of_missing
 from logictree.model.tree import Model, Region, Tree
 from logictree.model.values import Outcome, name_text, value_key, value_text
+
+Respelt: TypeAlias = dict[str, dict[str, str]]
+"""For each attribute that a model tests, the other's categories that it reads as its own."""
 
 
 def default_notes(pairs: list[tuple[Attribute, Attribute]]) -> list[str]:
@@ -29,7 +33,7 @@ def _default_text(attribute: Attribute) -> str:
 
 
 def reading_notes(
-    model: Model, tested: list[str], domains: Region, rename: dict[Outcome, Outcome], side: str
+    model: Model, respelt: Respelt, domains: Region, rename: dict[Outcome, Outcome], side: str
 ) -> Iterator[str]:
     """How one model's undeclared attributes and outcomes are read beside the other's."""
     if rename:
@@ -37,15 +41,21 @@ def reading_notes(
             f"The {side} model's true is read as {value_text(rename[True])}, "
             f"and its false as {value_text(rename[False])}."
         )
-    for own in (model.schema[name] for name in tested if not model.schema[name].declared):
-        yield from _adoption_notes(own, domains[own.name].attribute, side, isinstance(model, Tree))
+    for name, spellings in respelt.items():
+        if spellings:
+            pairs = [f"{value_text(a)} as {value_text(b)}" for a, b in spellings.items()]
+            yield f"In {name_text(name)}, the {side} model reads {some_of(pairs)}, as predict does."
+        if not (own := model.schema[name]).declared:
+            common, in_tree = domains[name].attribute, isinstance(model, Tree)
+            yield from _adoption_notes(own, common, set(spellings.values()), side, in_tree)
 
 
-def _adoption_notes(own: Attribute, common: Attribute, side: str, in_tree: bool) -> Iterator[str]:
+def _adoption_notes(
+    own: Attribute, common: Attribute, matched: set[str], side: str, in_tree: bool
+) -> Iterator[str]:
     name = name_text(own.name)
-    lost = [
-        value_text(value) for value in own.values if own.open and common.point_of(value) is None
-    ]
+    unmatched = [value for value in own.values if own.open and value not in matched]
+    lost = [value_text(value) for value in unmatched if common.point_of(value) is None]
     lost += ["missing"] * (own.nullable and not common.nullable)
     if lost:
         yield (

@@ -24,9 +24,10 @@ def models_agree(alignment: Alignment, time_limit: float = TIME_LIMIT) -> bool:
     return _comparison(alignment, Answers(), time_limit).agree()
 
 
-def changed_leaves(tree: Tree, other: Model) -> set[int]:
+def changed_leaves(tree: Tree, other: Model, keep_case: bool = False) -> set[int]:
     """The leaves of a tree that hold some row on which the other model answers otherwise."""
-    comparison = _comparison(aligned(tree, other, keep_first=True), Answers(), TIME_LIMIT)
+    alignment = aligned(tree, other, keep_first=True, keep_case=keep_case)
+    comparison = _comparison(alignment, Answers(), TIME_LIMIT)
     return {
         leaf.source
         for leaf in comparison.first.entries.items

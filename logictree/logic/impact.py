@@ -11,9 +11,10 @@ from logictree.logic.engine.comparison import Comparison
 from logictree.logic.engine.entries import REFUSED
 from logictree.logic.engine.rows import Rows
 from logictree.logic.engine.space import Axis, Box
-from logictree.model.columns import Table
+from logictree.model.columns import CategoryColumn, Table
 from logictree.model.points import Points, note_defaults, read_points
 from logictree.model.schema import Attribute
+from logictree.model.spellings import respellings
 
 # Changed rows, spread over the table, around which regions are looked for first.
 _MAX_SEEDS = 2000
@@ -23,6 +24,7 @@ class Impact:
     def __init__(self, alignment: Alignment, comparison: Comparison, table: Table) -> None:
         self._comparison, self._space, self._count = comparison, comparison.space, table.rows
         self._defaulted: dict[Attribute, int] = {}
+        self._table, self._keep_case = table, alignment.keep_case
         points = read_points(map(_lenient, alignment.tested), table)
         rows, before = self._read(alignment.first, points)
         other_rows, after = self._read(alignment.second, points)
@@ -45,6 +47,7 @@ class Impact:
         cells, readable = {}, np.ones(self._count, dtype=np.intp)
         for name in view.model.tested:
             axis, own, column = self._space[name], view.declarations[name], points[name]
+            column = self._respelt(own, axis.attribute, column)
             lacking = _lacking(axis, column)
             if own.default is not None:
                 # A number out of range is never read as the default.
@@ -56,6 +59,18 @@ class Impact:
             cells[name] = np.where(lacking, 0, axis.cells(column))
             readable[lacking] = REFUSED
         return Rows(cells, self._count), readable
+
+    def _respelt(
+        self, own: Attribute, common: Attribute, points: NDArray[np.float64]
+    ) -> NDArray[np.float64]:
+        """A third spelling fits neither of two models' spellings alone, yet each reads it."""
+        column = self._table.column(own.name)
+        if isinstance(column, CategoryColumn):
+            unlisted = [value for value in column.values if common.index_of(value) is None]
+            for text, value in respellings(own, unlisted, self._keep_case).items():
+                rows = column.cells == column.values.index(text)
+                points = np.where(rows, common.point_of(value) or 0, points)
+        return points
 
     def seeds(self) -> Iterator[Box]:
         """The cells of some changed rows."""

@@ -11,9 +11,10 @@ import numpy as np
 import polars as pl
 
 from logictree.model.limits import MAX_INTEGER
+from logictree.model.spellings import PADDING
 from logictree.tables.frames import encode_series
 from logictree.tables.numbers import MISSING_MARKERS
-from logictree.tables.raw import PADDING, Encoded, RawColumn
+from logictree.tables.raw import Encoded, RawColumn
 
 _GLANCE_ROWS = 100
 # Passes over this many bytes stay in the processor's cache.

@@ -16,6 +16,7 @@ from logictree.model.columns import CategoryColumn, OrderedColumn
 from logictree.model.errors import DataError, counted, note
 from logictree.model.limits import MAX_INTEGER
 from logictree.model.schema import EPOCH
+from logictree.model.spellings import tidy
 from logictree.model.values import (
     Category,
     name_text,
@@ -35,7 +36,7 @@ from logictree.tables.numbers import (
     without_unit,
 )
 from logictree.tables.options import Options
-from logictree.tables.raw import Cell, Distinct, RawColumn, RawTable, recoded, tidy
+from logictree.tables.raw import Cell, Distinct, RawColumn, RawTable, recoded
 
 _SHOWN_SPELLINGS = 5
 

@@ -10,9 +10,10 @@ from datetime import date
 from typing import Any, Literal
 
 from logictree.model.schema import EPOCH
+from logictree.model.spellings import PADDING
 from logictree.tables.dates import DATE_ORDERS, day_in
 from logictree.tables.numbers import DECIMAL_MARKS, MISSING_MARKERS, number_in
-from logictree.tables.raw import PADDING, Cell
+from logictree.tables.raw import Cell
 
 Reading = list[float | None]
 """The point of each cell, or None for a cell that is not of the kind."""

@@ -17,9 +17,10 @@ from typing import TYPE_CHECKING, BinaryIO, TextIO
 import numpy as np
 
 from logictree.model.errors import DataError
+from logictree.model.spellings import PADDING
 from logictree.tables.layout import SAMPLE_ROWS, Layout, Record
 from logictree.tables.options import Options
-from logictree.tables.raw import PADDING, RawTable
+from logictree.tables.raw import RawTable
 from logictree.tables.records import Block, tables_of_blocks
 
 if TYPE_CHECKING:

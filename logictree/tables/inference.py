@@ -8,6 +8,7 @@ from typing import Any
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn
 from logictree.model.errors import counted, note
 from logictree.model.limits import MAX_CATEGORIES, NAMING_ROWS
+from logictree.model.spellings import loose, tidy
 from logictree.model.values import Category, name_text, plain_text
 from logictree.tables.cells import (
     CellReader,
@@ -20,7 +21,7 @@ from logictree.tables.cells import (
 )
 from logictree.tables.conventions import DATES, NUMBERS
 from logictree.tables.numbers import is_zero_led, without_unit
-from logictree.tables.raw import Cell, Distinct, RawColumn, RawTable, loose, positions_by_key, tidy
+from logictree.tables.raw import Cell, Distinct, RawColumn, RawTable, positions_by_key
 
 FEW_NUMBERS = 20
 """Up to this many distinct whole numbers may well be labels rather than amounts."""

@@ -7,12 +7,12 @@ from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from logictree.model.errors import DataError, counted
+from logictree.model.spellings import PADDING, tidy
 from logictree.model.values import plain_text
 from logictree.tables.conventions import shown_conventions
 from logictree.tables.dates import DATE_ORDERS, day_in
 from logictree.tables.numbers import DECIMAL_MARKS, MISSING_MARKERS, number_in
 from logictree.tables.options import Options
-from logictree.tables.raw import PADDING, tidy
 
 SAMPLE_ROWS = 1_000
 """How many rows at the top of a file are looked at for its layout and its conventions."""

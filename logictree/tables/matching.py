@@ -7,6 +7,7 @@ import numpy as np
 
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn, Table
 from logictree.model.schema import Attribute
+from logictree.model.spellings import loose, tidy
 from logictree.model.values import Category, plain_text, sorted_categories, value_key
 from logictree.tables.cells import CellReader, as_category, category_column, is_marker
 from logictree.tables.conventions import DATES, NUMBERS
@@ -16,11 +17,9 @@ from logictree.tables.raw import (
     Distinct,
     RawColumn,
     RawTable,
-    loose,
     name_key,
     positions_by_key,
     recoded,
-    tidy,
 )
 
 _TRUTHS = {"true": True, "false": False}
@@ -123,12 +122,12 @@ class _Categories:
                 values.append(None)
             else:
                 values.append(as_category(cell) if value is None else value)
-                if value is None and self.attribute.open:
+                if value is None and self.attribute.kind == "category":
                     self._note_lookalike(as_category(cell))
         return values
 
     def _note_lookalike(self, value: Category) -> None:
-        """An open category takes any value without a word, even 7 where "007" was meant."""
+        """A value such as 7 where "007" was meant is not just another unseen one."""
         if self._by_meaning and (alike := self._by_meaning.get(_meaning(value))) is not None:
             self.reader.record_lookalike(self.column.name, value, alike)
 

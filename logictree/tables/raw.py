@@ -4,7 +4,6 @@ A column is read through its *distinct* cells, so the cost of being careful does
 rows. A source that can tell in bulk that a column holds plain numbers offers those as well.
 """
 
-import unicodedata
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -15,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.errors import DataError, suggestion
+from logictree.model.spellings import loose
 from logictree.model.values import name_text, value_text
 
 if TYPE_CHECKING:
@@ -25,7 +25,6 @@ Codes: TypeAlias = NDArray[np.int32]
 Encoded: TypeAlias = tuple[Codes, list[Any]]
 """Each row's index into a list of cells; -1 is *missing*."""
 
-PADDING = " \t\n\r\v\f\0\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
 _SHOWN_NAMES = 12
 _SHOWN_LETTERS = 60
 
@@ -162,17 +161,6 @@ def without_unused(codes: Codes, cells: list[Any]) -> Encoded:
     return recoded(codes, used[:-1].cumsum() - 1), kept
 
 
-def tidy(text: str) -> str:
-    """Text without padding, and with its accents composed."""
-    return unicodedata.normalize("NFC", text.strip(PADDING))
-
-
 def name_key(name: str) -> str:
     """What the names of one column share, such as `Body Mass`, `body_mass` and `BodyMass`."""
     return "".join(loose(name).replace("_", " ").split()) or loose(name)
-
-
-def loose(text: str) -> str:
-    """What spellings share that differ only in letter case, padding or composition."""
-    # Not casefold, which would take the German Maße and Masse for one word.
-    return " ".join(tidy(text).lower().split())

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from logictree.model.spellings import PADDING
 from logictree.model.values import plain_text
 from logictree.tables.layout import SAMPLE_ROWS, Layout, Record
 from logictree.tables.memory import encode_list
-from logictree.tables.raw import PADDING, RawColumn, RawTable
+from logictree.tables.raw import RawColumn, RawTable
 
 if TYPE_CHECKING:
     import polars as pl

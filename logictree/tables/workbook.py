@@ -7,9 +7,10 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from logictree.model.errors import DataError, note, suggestion
+from logictree.model.spellings import loose
 from logictree.tables.layout import Layout, Record, is_blank
 from logictree.tables.options import Options
-from logictree.tables.raw import RawTable, loose
+from logictree.tables.raw import RawTable
 from logictree.tables.records import tables_of_blocks
 from logictree.tables.sheet_faults import note_valueless_cells
 

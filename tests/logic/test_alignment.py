@@ -1,4 +1,5 @@
 import copy
+import random
 import warnings
 from fractions import Fraction
 from itertools import permutations
@@ -150,3 +151,37 @@ def test_one_true_and_the_text_1_differ():
     models = [rules(f"if a then {each} else z") for each in ("1", "true", '"1"')]
     assert [quietly_equivalent(models[0], each) for each in models] == [True, False, False]
     assert quietly_equivalent(rules("if a then 1 else 2"), rules("if a then 1.0 else 2.0"))
+
+
+@pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
+@pytest.mark.parametrize("keep_case", [False, True])
+def test_diff_reads_other_spellings_as_predict_does(keep_case):
+    rng, spellings = random.Random(0), ["red", "Red", "RED", "blue", "Blue", "tan"]
+
+    def model():
+        values = rng.sample(spellings, rng.randint(2, 4))
+        domain = f"{{{', '.join(values)}{rng.choice(['', ', ...'])}}} default {values[-1]}"
+        return rules(f"attribute c: {domain}\nc in {{{', '.join(rng.sample(values, 2))}}}")
+
+    def changed(a, b, cells):
+        before, after = (lt.predict(each, {"c": cells}, keep_case=keep_case) for each in (a, b))
+        return int((before != after).sum())
+
+    for _ in range(150):
+        a, b = model(), model()
+        declared = [*a.schema["c"].values, *b.schema["c"].values]
+        declared += ["other"] * (a.schema["c"].open or b.schema["c"].open)
+        found = lt.diff(a, b, keep_case=keep_case)
+        assert bool(found.regions) == bool(changed(a, b, declared)), (a, b)
+        assert all(changed(a, b, [region.example["c"]]) for region in found.regions)
+        counted = lt.diff(a, b, {"c": spellings}, keep_case=keep_case)
+        assert counted.changed == changed(a, b, spellings), (a, b)
+
+
+def test_a_category_respelt_by_retraining_is_no_difference():
+    old, new = (
+        lt.learn({"c": [north, "South", "South"], "y": ["a", "b", "b"]})
+        for north in ("North", "north")
+    )
+    with pytest.warns(lt.LogicTreeWarning, match="model reads .orth as .orth"):
+        assert lt.equivalent(old, new)

@@ -1,5 +1,6 @@
 """A cell is read in its attribute's kind."""
 
+import warnings
 from datetime import date
 
 import numpy as np
@@ -18,6 +19,7 @@ def category(*values):
 
 
 BOOLEAN, NUMBER, DAY = (lt.Attribute("x", kind) for kind in ("boolean", "number", "date"))
+LOOKALIKE = ".* is not the model's"
 
 
 @pytest.mark.parametrize(
@@ -37,6 +39,7 @@ BOOLEAN, NUMBER, DAY = (lt.Attribute("x", kind) for kind in ("boolean", "number"
     ],
 )
 def test_a_files_cells(attribute, texts, expected, saved):
+    warnings.filterwarnings("ignore", LOOKALIKE)
     path = saved(csv_text([["x", "other"], *([text, "z"] for text in texts)]))
     assert repr(cells(read_table([attribute], path)["x"])) == repr(expected)
 
@@ -55,6 +58,7 @@ def test_a_files_cells(attribute, texts, expected, saved):
     ],
 )
 def test_typed_cells(attribute, column, expected):
+    warnings.filterwarnings("ignore", LOOKALIKE)
     assert repr(cells(read_table([attribute], {"x": column})["x"])) == repr(expected)
 
 
@@ -76,7 +80,7 @@ def test_another_letter_case_is_matched_with_a_note_unless_kept():
 
 def test_a_column_stands_for_one_attribute_only():
     with pytest.raises(lt.LogicTreeError, match="no column A"):
-        lt.predict(lt.parse("a and A"), {"a": True})
+        lt.predict(lt.parse("attribute a: boolean\nattribute A: boolean\na and A"), {"a": True})
 
 
 def test_a_file_and_its_dataframes_are_predicted_alike():
@@ -149,3 +153,16 @@ def test_flags_of_the_other_kind_say_how_to_convert_them(formula, cell, remedy):
 def test_an_open_category_notes_a_value_that_only_looks_like_its_own(formula, cell):
     with pytest.warns(lt.LogicTreeWarning, match="counts as another value"):
         assert lt.predict(lt.parse(formula), {"x": cell}).tolist() == [False]
+
+
+def test_booleans_where_the_model_has_yes_and_no_are_pointed_out():
+    tree = lt.learn({"hungry": ["Yes", "No"], "waits": ["a", "b"]})
+    with pytest.warns(lt.LogicTreeWarning) as notes:
+        lt.predict(tree, {"hungry": [True]})
+    assert "true is not the model's Yes" in str(notes[0].message)
+
+
+def test_a_bare_formula_scores_alike_on_a_file_and_its_dataframe():
+    formula = lt.parse("Patrons = Some")
+    assert lt.evaluate(formula, pl.read_csv(RESTAURANT)).error == 2 / 12
+    assert lt.evaluate(formula, RESTAURANT).error == 2 / 12
