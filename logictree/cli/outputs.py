@@ -47,9 +47,9 @@ def require_report(path: Path | None, inputs: Iterable[str | None]) -> None:
 
 
 def _suffix_error(path: Path, cause: str) -> OptionError:
-    return OptionError(
-        f"Cannot save {path}: {cause}. {_WRITTEN_BY.get(path.suffix.lower(), '')}".rstrip()
-    )
+    is_right_command = any(suffix in cause for suffix in CODE)
+    advice = "" if is_right_command else _WRITTEN_BY.get(path.suffix.lower(), "")
+    return OptionError(f"Cannot save {path}: {cause}. {advice}".rstrip())
 
 
 def _require_place(path: Path, inputs: Iterable[str | None]) -> None:

@@ -138,6 +138,8 @@ def _misspelt(snag: Snag) -> str:
 def _unquoted(snag: Snag) -> str:
     """A hint for a name or a value that holds spaces or punctuation."""
     text, expected = snag.text, snag.expected
+    if "_THEN" in expected and re.match(r":\s", text[snag.place : snag.place + 2]):
+        return "Write 'then' in place of the colon."
     if "_AND" in expected and "_IS" not in expected and _STARTS_TEST.match(text, snag.place):
         return "Join conditions with 'and' or 'or'."
     start = snag.last_start if snag.last_is_term else snag.place

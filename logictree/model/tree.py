@@ -123,10 +123,10 @@ Model: TypeAlias = Tree | RuleSet
 def require_model(model: object) -> Model:
     """The model itself, or an error that says how to get one."""
     if not isinstance(model, Tree | RuleSet):
-        raise ModelError(
-            f"Expected a Tree or a RuleSet, not {type(model).__name__}. Use parse for rule text, "
-            "load for a file, and Tree.from_networkx for a graph."
-        )
+        advice = "Use parse for rule text, load for a file, and Tree.from_networkx for a graph."
+        if isinstance(getattr(model, "tree", None), Tree):
+            advice = "Pass its .tree."
+        raise ModelError(f"Expected a Tree or a RuleSet, not {type(model).__name__}. {advice}")
     return model
 
 

@@ -135,11 +135,13 @@ def test_a_dot_in_a_table_name_is_quoted():
         ("if x > 1 then a if x > 2 then b else c", {}, "conflict"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*are two attributes")
 def test_what_sql_cannot_say_is_refused(text, options, message):
     with pytest.raises(lt.LogicTreeError, match=message):
         lt.to_sql(lt.parse_rules(text), **options)
 
 
+@pytest.mark.filterwarnings("ignore:.*are two attributes")
 def test_names_that_differ_in_case_are_kept_where_they_can_be():
     assert '"Size"' in lt.to_sql(lt.parse("size and Size"), "postgres")
     with pytest.warns(lt.LogicTreeWarning, match="for one name"):

@@ -144,3 +144,21 @@ def test_a_mistake_after_repeated_tests_has_its_own_place():
 def test_only_text_is_parsed(given):
     with pytest.raises(lt.LogicTreeError, match="Expected rule text"):
         lt.parse(given)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("age > 18 and Age < 65", "age and Age are two attributes"),
+        ("tier = gold or tier = Gold", "Gold and gold are two values of tier"),
+        ("if a then Yes else yes", "Yes and yes are two values of outcome"),
+    ],
+)
+def test_undeclared_words_that_differ_only_in_case_get_a_note(text, message):
+    with pytest.warns(lt.LogicTreeWarning, match=message):
+        lt.parse_rules(text)
+
+
+def test_a_colon_for_then_is_named():
+    with pytest.raises(lt.LogicTreeError, match="'then' in place of the colon"):
+        lt.parse_rules("if a: Yes")
