@@ -1,7 +1,7 @@
 """When two spellings are one word, alike for reading tables and for comparing models."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from logictree.model.schema import Attribute
 from logictree.model.values import Category
@@ -20,6 +20,30 @@ def loose(text: str) -> str:
     return " ".join(tidy(text).lower().split())
 
 
+class Spellings:
+    """Finds which of some values a text is another spelling of."""
+
+    def __init__(self, values: Sequence[Category], keep_case: bool) -> None:
+        self._values = values
+        self._keys = [tidy] if keep_case else [tidy, loose]
+        self._indexes: dict[Callable[[str], str], dict[str, list[str]]] = {}
+
+    def own(self, text: str) -> str | None:
+        """The one value that the text fits, in its own letter case if there is such a one."""
+        for key in self._keys:
+            if len(fitting := self._index(key).get(key(text), [])) == 1:
+                return fitting[0]
+        return None
+
+    def _index(self, key: Callable[[str], str]) -> dict[str, list[str]]:
+        if key not in self._indexes:
+            index = self._indexes[key] = {}
+            for value in self._values:
+                if isinstance(value, str):
+                    index.setdefault(key(value), []).append(value)
+        return self._indexes[key]
+
+
 def respellings(
     attribute: Attribute, values: Iterable[Category], keep_case: bool = False
 ) -> dict[str, str]:
@@ -28,14 +52,6 @@ def respellings(
     >>> respellings(Attribute("c", "category", ("red", "Tan", "tan")), ["RED", "red", "TAN"])
     {'RED': 'red'}
     """
-    lacking = [v for v in values if isinstance(v, str) and attribute.index_of(v) is None]
-    found: dict[str, str] = {}
-    for key in ([tidy] if keep_case else [tidy, loose]) if lacking else ():
-        own: dict[str, list[str]] = {}
-        for value in attribute.values:
-            if isinstance(value, str):
-                own.setdefault(key(value), []).append(value)
-        for text in lacking:
-            if len(fitting := own.get(key(text), ())) == 1:
-                found.setdefault(text, *fitting)
-    return found
+    spellings = Spellings(attribute.values, keep_case)
+    lacking = (v for v in values if isinstance(v, str) and attribute.index_of(v) is None)
+    return {text: own for text in lacking if (own := spellings.own(text)) is not None}

@@ -1,13 +1,13 @@
 """Reading a table for a model: each column found by name, each cell in its attribute's kind."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn, Table
 from logictree.model.schema import Attribute
-from logictree.model.spellings import loose, tidy
+from logictree.model.spellings import Spellings, tidy
 from logictree.model.values import Category, plain_text, sorted_categories, value_key
 from logictree.tables.cells import CellReader, as_category, category_column, is_marker
 from logictree.tables.conventions import DATES, NUMBERS
@@ -112,6 +112,7 @@ class _Categories:
     def __init__(self, reader: CellReader, attribute: Attribute, column: Distinct) -> None:
         self.reader, self.attribute, self.column = reader, attribute, column
         self.typed = column.table.typed
+        self._spellings = Spellings(attribute.values, reader.options.keep_case)
 
     def values(self) -> list[Category | None]:
         values: list[Category | None] = []
@@ -140,15 +141,14 @@ class _Categories:
         if not self.typed:  # A sheet's number or boolean.
             return self._known(plain_text(value))
         # No category is a float, so it can only stand for the text that spells it.
-        return self._only(self._by_number, cell) if isinstance(cell, float) else None
+        found = self._by_number.get(cell, []) if isinstance(cell, float) else []
+        return self.attribute.values[found[0]] if len(found) == 1 else None
 
     def _respelt(self, text: str) -> Category | None:
-        if value := self._only(self._by_tidy, tidy(text)):
-            return value
-        if not self.reader.options.keep_case and (value := self._only(self._by_loose, loose(text))):
-            self.reader.record_respelling(self.column.name, text, str(value))
-            return value
-        return None
+        value = self._spellings.own(text)
+        if value and tidy(value) != tidy(text):
+            self.reader.record_respelling(self.column.name, text, value)
+        return value
 
     def _spelt_by(self, text: str) -> Category | None:
         """The listed integer or boolean that text spells. In a dataframe, "1" is not 1."""
@@ -169,25 +169,12 @@ class _Categories:
     def _is_listed(self, value: Category | None) -> bool:
         return self.attribute.index_of(value) is not None
 
-    def _only(self, positions: dict[object, list[int]], key: object) -> Category | None:
-        found = positions.get(key, [])
-        return self.attribute.values[found[0]] if len(found) == 1 else None
-
-    def _texts_by(self, key: Callable[[str], object]) -> dict[object, list[int]]:
-        values = self.attribute.values
-        return positions_by_key(key(each) if isinstance(each, str) else None for each in values)
-
     @cached_property
-    def _by_tidy(self) -> dict[object, list[int]]:
-        return self._texts_by(tidy)
-
-    @cached_property
-    def _by_loose(self) -> dict[object, list[int]]:
-        return self._texts_by(loose)
-
-    @cached_property
-    def _by_number(self) -> dict[object, list[int]]:
-        return self._texts_by(lambda text: number_in(text, "."))
+    def _by_number(self) -> dict[float | None, list[int]]:
+        return positions_by_key(
+            number_in(each, ".") if isinstance(each, str) else None
+            for each in self.attribute.values
+        )
 
     @cached_property
     def _by_meaning(self) -> dict[float | None, Category]:
