@@ -27,7 +27,7 @@ def require_outputs(
     """For files whose suffix chooses what they hold."""
     for path in paths or ():
         if path.suffix.lower() not in suffixes:
-            raise _suffix_error(path, f"its suffix must be one of {' '.join(suffixes)}")
+            raise _suffix_error(path, suffixes, f"its suffix must be one of {' '.join(suffixes)}")
         _require_place(path, inputs)
 
 
@@ -38,7 +38,7 @@ def require_output(
     if path is None or str(path) == "-":
         return
     if path.suffix.lower() in _FORMATS and path.suffix.lower() not in suffixes:
-        raise _suffix_error(path, f"{what}, so use {' or '.join(suffixes)}")
+        raise _suffix_error(path, suffixes, f"{what}, so use {' or '.join(suffixes)}")
     _require_place(path, inputs)
 
 
@@ -46,9 +46,9 @@ def require_report(path: Path | None, inputs: Iterable[str | None]) -> None:
     require_output(path, "this report is text or JSON", REPORTS, inputs)
 
 
-def _suffix_error(path: Path, cause: str) -> OptionError:
-    is_right_command = any(suffix in cause for suffix in CODE)
-    advice = "" if is_right_command else _WRITTEN_BY.get(path.suffix.lower(), "")
+def _suffix_error(path: Path, suffixes: Collection[str], cause: str) -> OptionError:
+    is_export = any(suffix in CODE for suffix in suffixes)
+    advice = "" if is_export else _WRITTEN_BY.get(path.suffix.lower(), "")
     return OptionError(f"Cannot save {path}: {cause}. {advice}".rstrip())
 
 
