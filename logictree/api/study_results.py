@@ -256,7 +256,7 @@ class Tuning(Measurements):
         def options_set(line: Mapping[str, Any]) -> int:
             return sum(line[each] is not None for each in self.tuned)
 
-        by_value: dict[Any, Mapping[str, Any]] = {}
+        by_value: dict[Any, dict[str, Any]] = {}
         for line in sorted(self.table, key=options_set):
             by_value.setdefault(line[name], line)
         unset = by_value.pop(None, None)
@@ -268,6 +268,6 @@ class Tuning(Measurements):
             name,
             values,
             [_line(lines, "held_out"), _line(lines, "training")],
-            best=min(range(len(lines)), key=lambda at: self.table.index(dict(lines[at]))),
+            best=lines.index(min(lines, key=self.table.index)),  # The table is best first.
             level=("held-out rows, no limit", unset["held_out_error"]) if unset else None,
         )

@@ -10,6 +10,8 @@ from logictree.model.values import number_text
 _LEAST_DIGITS = 4
 # Cutting a number short must save more than this many digits to be worth the ellipsis.
 _SPARE_DIGITS = 3
+_MOST_EXTRA_FIGURES = 3
+# Telling means apart prints each of them, which a huge tree would wait for.
 _MOST_TOLD_APART = 20_000
 
 
@@ -66,7 +68,7 @@ def rounding(means: Iterable[float]) -> Callable[[float], str]:
         return number_text(round(mean, max(places, 0)))
 
     for one, other in pairwise(means if len(means) <= _MOST_TOLD_APART else ()):
-        for figures in range(1, _SPARE_DIGITS + 1):
+        for figures in range(1, _MOST_EXTRA_FIGURES + 1):
             if one != other and text(one) == text(other):
                 extra |= {each: max(figures, extra.get(each, 0)) for each in (one, other)}
     return text
