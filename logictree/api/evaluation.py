@@ -11,12 +11,6 @@ from logictree.api.reading import Data, ReadOptions, read_examples, read_labelle
 from logictree.api.study_results import DepthCurve, LearningCurve, Sample, Tuning, figures_of
 from logictree.learning.learner import learn_tree
 from logictree.learning.settings import Settings
-from logictree.learning.study.curves import trials_by_depth, trials_by_size
-from logictree.learning.study.evaluation import Evaluation, evaluation_of
-from logictree.learning.study.importance import importances_of
-from logictree.learning.study.sampling import sample_rows
-from logictree.learning.study.trials import MAX_FITS, Validation
-from logictree.learning.study.tuning import ranked, search_grid, search_stopping
 from logictree.model.columns import Examples, OrderedColumn
 from logictree.model.errors import (
     ModelError,
@@ -28,6 +22,12 @@ from logictree.model.errors import (
 )
 from logictree.model.prediction import tested_attributes
 from logictree.model.tree import Model, Tree, require_model
+from logictree.study.curves import trials_by_depth, trials_by_size
+from logictree.study.evaluation import Evaluation, evaluation_of
+from logictree.study.importance import importances_of
+from logictree.study.sampling import sample_rows
+from logictree.study.trials import MAX_FITS, Validation
+from logictree.study.tuning import ranked, search_grid, search_stopping
 
 _LEARNING = [field.name for field in dataclasses.fields(Settings)]
 _TUNABLE = [name for name in _LEARNING if name not in ("folds", "seed", "threads")]

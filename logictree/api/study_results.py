@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from logictree.api.files import PathLike, write_whole
-from logictree.learning.study.evaluation import mean
-from logictree.learning.study.layout import aligned, amount_text, share_text
-from logictree.learning.study.trials import Trial
 from logictree.model.errors import OptionError
 from logictree.model.tree import Tree
 from logictree.model.values import Row, plain_text
+from logictree.study.evaluation import mean
+from logictree.study.text_tables import aligned, amount_text, share_text
+from logictree.study.trials import Trial
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -22,10 +22,10 @@ from logictree.cli.learning_options import with_learning_options
 from logictree.cli.outputs import MODELS, PICTURES, require_outputs
 from logictree.cli.table_options import with_table_options
 from logictree.learning.folds import hold_out
-from logictree.learning.study.layout import amount_text, share_text
 from logictree.model.columns import Examples
 from logictree.model.errors import OptionError, counted, require_choice
 from logictree.model.tree import Tree
+from logictree.study.text_tables import amount_text, share_text
 
 
 def _option(metavar: str | None, meaning: str, *names: str) -> Any:

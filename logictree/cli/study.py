@@ -28,12 +28,12 @@ from logictree.cli.learning_options import with_learning_options
 from logictree.cli.option_groups import whole_numbers
 from logictree.cli.outputs import PLOTS, REPORTS, require_outputs, require_report
 from logictree.cli.table_options import name_values, with_file_options, with_table_options
-from logictree.learning.study.importance import has_statistics
-from logictree.learning.study.layout import aligned, share_text
-from logictree.learning.study.working import root_step
 from logictree.model.errors import OptionError, require_choice
 from logictree.model.tree import Tree
 from logictree.model.values import name_text, plain_text
+from logictree.study.importance import has_statistics
+from logictree.study.text_tables import aligned, share_text
+from logictree.study.working import root_step
 
 _RESULTS = (*PLOTS, ".csv", *REPORTS)
 

@@ -161,7 +161,7 @@ def test_the_working_names_just_the_tied_thresholds():
 
 
 def test_too_long_a_working_is_refused(monkeypatch):
-    monkeypatch.setattr("logictree.learning.study.working.MAX_SCORES", 20)
+    monkeypatch.setattr("logictree.study.working.MAX_SCORES", 20)
     with pytest.raises(lt.LimitError, match="--max-depth"):
         lt.gains(RESTAURANT, steps=True)
     assert "depth limit" in str(lt.gains(RESTAURANT, steps=True, max_depth=1))

@@ -10,9 +10,9 @@ import numpy as np
 
 from logictree.learning.learner import learn_tree
 from logictree.learning.settings import Settings
-from logictree.learning.study.evaluation import mean
-from logictree.learning.study.trials import Trial, Validation, fitting, require_affordable
 from logictree.model.columns import Examples
+from logictree.study.evaluation import mean
+from logictree.study.trials import Trial, Validation, fitting, require_affordable
 
 Grid: TypeAlias = Mapping[str, Sequence[Any]]
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
-from logictree.learning.study.layout import aligned, share_text
 from logictree.model import information
 from logictree.model.condition import Condition
 from logictree.model.errors import counted
@@ -13,6 +12,7 @@ from logictree.model.formula import all_of
 from logictree.model.information import Bits
 from logictree.model.tree import Tree
 from logictree.model.values import Category, name_text, value_text
+from logictree.study.text_tables import aligned, share_text
 
 Counts: TypeAlias = tuple[int, ...]
 

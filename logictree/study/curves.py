@@ -8,15 +8,15 @@ import numpy as np
 from logictree.learning.folds import canonical_order
 from logictree.learning.learner import learn_tree
 from logictree.learning.settings import Settings
-from logictree.learning.study.trials import (
+from logictree.model.columns import Examples
+from logictree.model.errors import OptionError, counted
+from logictree.study.trials import (
     Trial,
     Validation,
     fitting,
     require_affordable,
     require_rows_to_spare,
 )
-from logictree.model.columns import Examples
-from logictree.model.errors import OptionError, counted
 
 EVERY_SIZE_UP_TO = 100
 """On a table of at most this many rows, the learning curve tries every size."""

@@ -9,7 +9,6 @@ import numpy as np
 from logictree.learning.attributes import midpoint
 from logictree.learning.learner import learn_tree
 from logictree.learning.settings import Settings
-from logictree.learning.study.steps import Score, Step, Working
 from logictree.model.columns import Column, Examples, OrderedColumn, Table
 from logictree.model.condition import Condition, RangeCondition, compare
 from logictree.model.errors import DataError, LimitError
@@ -17,6 +16,7 @@ from logictree.model.points import read_points
 from logictree.model.progress import progress
 from logictree.model.tree import Tree, branches
 from logictree.model.values import name_text
+from logictree.study.steps import Score, Step, Working
 
 MAX_SCORES = 20_000
 """The most lines of working: inner nodes times attributes."""

@@ -10,10 +10,10 @@ import numpy as np
 from logictree.learning.folds import deal_folds, hold_out
 from logictree.learning.learner import learn_tree
 from logictree.learning.settings import Settings
-from logictree.learning.study.evaluation import losses, mean
 from logictree.model.columns import Examples
 from logictree.model.errors import DataError, LimitError, counted
 from logictree.model.progress import progress
+from logictree.study.evaluation import losses, mean
 
 MAX_FITS = 100_000
 

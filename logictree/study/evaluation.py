@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from logictree.learning.study.layout import aligned, amount_text, share_text
 from logictree.model.columns import CategoryColumn, Examples
 from logictree.model.errors import DataError, counted, note
 from logictree.model.points import Points, read_points
@@ -16,6 +15,7 @@ from logictree.model.prediction import outcome_points, tested_attributes
 from logictree.model.schema import Attribute
 from logictree.model.tree import Model
 from logictree.model.values import Category, Outcome, name_text, sorted_categories, value_text
+from logictree.study.text_tables import aligned, amount_text, share_text
 
 CONFIDENCE = 0.95
 _Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
