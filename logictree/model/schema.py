@@ -106,7 +106,13 @@ class Attribute:
 
     @property
     def is_ordered(self) -> bool:
+        """Whether the values lie on a line, so that `<` applies and a condition holds spans."""
         return self.kind in _WIDEST
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether the values are numbers, and so are their own points."""
+        return self.kind in ("number", "integer")
 
     @cached_property
     def extent(self) -> tuple[float, float]:

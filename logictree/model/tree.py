@@ -1,7 +1,7 @@
 """A decision tree as a read-only networkx graph."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, TypeVar
 
 import networkx as nx
 
@@ -19,6 +19,10 @@ else:
 
 Region: TypeAlias = dict[str, Condition]
 """The rows that pass one condition on each of some attributes."""
+
+_Source = TypeVar("_Source")
+Expansion: TypeAlias = tuple[Mapping[str, Any], Sequence[tuple[Condition, _Source]]]
+"""A node's labels, and each branch's condition with what lies under it; none for a leaf."""
 
 
 class _ReadOnlyError(ModelError, nx.NetworkXError):
@@ -139,6 +143,26 @@ def set_rereader(model: Model, reread: Rereader | None) -> None:
     object.__setattr__(model, "_reread", reread)
 
 
+def unfold_tree(
+    schema: Schema,
+    root: _Source,
+    expand: Callable[[_Source], Expansion[_Source]],
+    learning: Mapping[str, Any] | None = None,
+) -> Tree:
+    """The Tree that results from expanding `root`, and then each of its children, in preorder."""
+    nodes: list[Mapping[str, Any]] = []
+    edges: list[tuple[int, Condition]] = []
+    pending: list[tuple[_Source, tuple[int, Condition] | None]] = [(root, None)]
+    while pending and len(nodes) <= MAX_NODES:
+        source, edge = pending.pop()
+        labels, below = expand(source)
+        pending += [(child, (len(nodes), test)) for test, child in reversed(below)]
+        nodes.append(labels)
+        if edge:
+            edges.append(edge)
+    return build_tree(schema, nodes, edges, learning)
+
+
 def build_tree(
     schema: Schema,
     nodes: Sequence[Mapping[str, Any]],
@@ -152,7 +176,7 @@ def build_tree(
     """
     if len(nodes) > MAX_NODES:
         raise LimitError(
-            f"The tree has {len(nodes):,} nodes; the limit is {MAX_NODES:,}. "
+            f"The tree has at least {len(nodes):,} nodes; the limit is {MAX_NODES:,}. "
             "Learn a smaller one with --max-depth or --max-leaves."
         )
     successors: dict[int, dict[int, Any]] = {node: {} for node in range(len(nodes))}
