@@ -98,10 +98,12 @@ def draw(model: Model | Plottable, path: PathLike, **options: Any) -> None:
 
 def draw_diff(a: Model, b: Model, path: PathLike, keep_case: bool = False) -> None:
     """Draw the second model, with a mark on each leaf where the first answers differently."""
+    from logictree.api.reasoning import with_missing_of
     from logictree.logic.diff import changed_leaves
 
     writer, tree = _WRITERS[_format_of(path, _WRITERS)], _tree(b)
-    _write(Request(tree, changed=changed_leaves(tree, require_model(a), keep_case)), path, writer)
+    changed = changed_leaves(tree, with_missing_of(require_model(a), b), keep_case)
+    _write(Request(tree, changed=changed), path, writer)
 
 
 def drawing_request(

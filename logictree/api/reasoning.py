@@ -17,7 +17,8 @@ from logictree.logic.explanation import Explanation
 from logictree.logic.findings import CheckReport
 from logictree.logic.verify import Verdict, verify_claim
 from logictree.model.errors import OptionError, checked_seconds, note, require_number, suggestion
-from logictree.model.tree import Model, require_model
+from logictree.model.schema import is_unsure_of_missing
+from logictree.model.tree import Model, require_model, source_text
 from logictree.model.values import Outcome, name_text
 from logictree.tables.options import checked_options
 
@@ -131,8 +132,22 @@ def explain(
     return explain_row(model, values, to, names, time_limit)
 
 
+def with_missing_of(model: Model, other: Model) -> Model:
+    """The model as its text reads once its undeclared attributes take the other's `or missing`."""
+    unsure = {name for name, own in model.schema.items() if is_unsure_of_missing(own)}
+    nullable = {name for name in unsure if name in other.schema and other.schema[name].nullable}
+    if not (nullable and (text := source_text(model))):
+        return model
+    from logictree.language.parser import parse_again
+
+    # A saved model can be edited by hand, so its text counts only while it says the same.
+    is_current = models_agree(aligned(parse_again(text), model), TIME_LIMIT)
+    return parse_again(text, nullable) if is_current else model
+
+
 def _aligned(a: Model, b: Model, keep_case: bool = False) -> Alignment:
-    alignment = aligned(require_model(a), require_model(b), keep_case=keep_case)
+    a, b = require_model(a), require_model(b)
+    alignment = aligned(with_missing_of(a, b), with_missing_of(b, a), keep_case=keep_case)
     for message in alignment.notes:
         note(message)
     return alignment

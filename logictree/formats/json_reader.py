@@ -14,7 +14,7 @@ from logictree.model.formula import Connective, Step, from_postfix
 from logictree.model.limits import MAX_NODES
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, Schema
-from logictree.model.tree import Model, Tree
+from logictree.model.tree import Model, Tree, set_source_text
 from logictree.model.validation import checked_tree
 from logictree.model.values import name_text
 
@@ -29,8 +29,14 @@ _HEAD: _Shape = {
     "attributes": (list,),
     "target": (dict,),
 }
-_TREE: _Shape = {**_HEAD, "learning": (dict,), "nodes": (list,)}
-_RULE_SET: _Shape = {**_HEAD, "rules": (list,), "otherwise": (dict,), "proven": (bool,)}
+_TREE: _Shape = {**_HEAD, "source": (list,), "learning": (dict,), "nodes": (list,)}
+_RULE_SET: _Shape = {
+    **_HEAD,
+    "source": (list,),
+    "rules": (list,),
+    "otherwise": (dict,),
+    "proven": (bool,),
+}
 _ATTRIBUTE: _Shape = {
     **dict.fromkeys(["name", "kind"], (str,)),
     **dict.fromkeys(["open", "nullable", "declared"], (bool,)),
@@ -56,11 +62,18 @@ _ARITY = {"not": 1, "implies": 2, "iff": 2}
 def model_from_json(text: str, source: str) -> Model:
     document = _document(text, source)
     try:
+        model: Model
         if document.get("kind") == "tree":
-            return _tree(_fields(document, _TREE, *_HEAD, "nodes"))
-        if document.get("kind") == "rules":
-            return _rule_set(_fields(document, _RULE_SET, *_HEAD, "rules"))
-        raise ModelError('Its "kind" is neither "tree" nor "rules".')
+            model = _tree(_fields(document, _TREE, *_HEAD, "nodes"))
+        elif document.get("kind") == "rules":
+            model = _rule_set(_fields(document, _RULE_SET, *_HEAD, "rules"))
+        else:
+            raise ModelError('Its "kind" is neither "tree" nor "rules".')
+        if lines := document.get("source"):
+            if not all(isinstance(line, str) for line in lines):
+                raise ModelError('"source" has a value of the wrong type.')
+            set_source_text(model, "\n".join(lines) + "\n")
+        return model
     except ModelError as error:
         raise ModelError(f"{source} is damaged. {error}") from None
 

@@ -17,7 +17,7 @@ from logictree.model.errors import ModelError
 from logictree.model.formula import Step, postfix
 from logictree.model.rules import Rule
 from logictree.model.schema import Attribute
-from logictree.model.tree import Model, Tree, edges_in
+from logictree.model.tree import Model, Tree, edges_in, source_text
 
 FORMAT = "logictree"
 VERSION = 1
@@ -30,6 +30,8 @@ def model_json(model: Model) -> Iterator[str]:
     yield f'{{\n  "format": "{FORMAT}",\n  "version": {VERSION},\n  "kind": "{kind}"'
     yield from _listed("attributes", map(_attribute, model.schema.attributes))
     yield _member("target", _attribute(model.schema.target))
+    if (text := source_text(model)) is not None:
+        yield from _listed("source", text.removesuffix("\n").split("\n"))
     if isinstance(model, Tree):
         if "learning" in model.graph:
             yield _member("learning", model.graph["learning"])

@@ -3,7 +3,6 @@
 import re
 import warnings
 from collections.abc import Collection, Sequence
-from functools import partial
 
 from logictree.language.grammar import read_syntax
 from logictree.language.inference import schema_of, value_of
@@ -16,7 +15,7 @@ from logictree.model.errors import LogicTreeWarning, OptionError
 from logictree.model.formula import Formula
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Schema, is_unsure_of_missing
-from logictree.model.tree import set_rereader
+from logictree.model.tree import set_source_text
 from logictree.model.values import Outcome, name_text
 
 _LINE_END = re.compile(r"\r\n?|[\v\x85\u2028\u2029]")
@@ -37,13 +36,14 @@ def parse_rule_set(text: str, source: str = "<text>") -> RuleSet:
     text = _with_plain_lines(text)
     rule_set = _read(text, source)
     if any(is_unsure_of_missing(each) for each in rule_set.schema.attributes):
-        set_rereader(rule_set, partial(_reread, text, source))
+        set_source_text(rule_set, text)
     return rule_set
 
 
-def _reread(text: str, source: str, nullable: Collection[str]) -> RuleSet:
+def parse_again(text: str, nullable: Collection[str] = ()) -> RuleSet:
+    """The rules of a model's `source_text`, with `or missing` on some undeclared attributes."""
     with warnings.catch_warnings(action="ignore", category=LogicTreeWarning):  # Given already.
-        return _read(text, source, nullable)
+        return _read(text, "the model's source", nullable)
 
 
 def _read(text: str, source: str, nullable: Collection[str] = ()) -> RuleSet:

@@ -23,9 +23,9 @@ from logictree.model.condition import (
 from logictree.model.errors import ModelError
 from logictree.model.formula import map_conditions
 from logictree.model.rules import RuleSet
-from logictree.model.schema import Attribute, Schema, is_unsure_of_missing
+from logictree.model.schema import Attribute, Schema
 from logictree.model.spellings import respellings
-from logictree.model.tree import Model, Region, Tree, build_tree, edges_in, rereader
+from logictree.model.tree import Model, Region, Tree, build_tree, edges_in
 from logictree.model.values import Outcome, name_text, value_text
 
 _SIDES = ("first", "second")
@@ -53,16 +53,10 @@ class Alignment:
     keep_case: bool
 
 
-def aligned(
-    first: Model, second: Model, *, keep_first: bool = False, keep_case: bool = False
-) -> Alignment:
-    """The two models on common attributes, or a ModelError if some kinds clash.
-
-    With `keep_first`, the first keeps its own nodes or rules, and its text is not read again.
-    """
+def aligned(first: Model, second: Model, *, keep_case: bool = False) -> Alignment:
+    """The two models on common attributes, or a ModelError if some kinds clash."""
     names = dict.fromkeys([*first.schema, *second.schema])
     domains = {name: _domain(name, first, second) for name in names}
-    first, second = first if keep_first else _reread(first, domains), _reread(second, domains)
     tested = first.tested, second.tested
     shared = [name for name in tested[0] if name in tested[1]]
     notes = default_notes([(first.schema[name], second.schema[name]) for name in shared])
@@ -79,13 +73,6 @@ def aligned(
     either = {*tested[0], *tested[1]}
     attributes = [domain.attribute for name, domain in domains.items() if name in either]
     return Alignment(domains, views[0], views[1], attributes, notes, keep_case)
-
-
-def _reread(model: Model, domains: Region) -> Model:
-    """The model as its text reads once its undeclared attributes take the other's `or missing`."""
-    unsure = (name for name, own in model.schema.items() if is_unsure_of_missing(own))
-    nullable, reread = {name for name in unsure if domains[name].missing}, rereader(model)
-    return reread(nullable) if nullable and reread else model
 
 
 def _domain(name: str, first: Model, second: Model) -> Condition:

@@ -26,7 +26,7 @@ def models_agree(alignment: Alignment, time_limit: float = TIME_LIMIT) -> bool:
 
 def changed_leaves(tree: Tree, other: Model, keep_case: bool = False) -> set[int]:
     """The leaves of a tree that hold some row on which the other model answers otherwise."""
-    alignment = aligned(tree, other, keep_first=True, keep_case=keep_case)
+    alignment = aligned(tree, other, keep_case=keep_case)
     comparison = _comparison(alignment, Answers(), TIME_LIMIT)
     return {
         leaf.source

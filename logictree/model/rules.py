@@ -1,19 +1,11 @@
 """Rules in tiers, and their text."""
 
-from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 from logictree.model.condition import Condition
 from logictree.model.formula import Formula, conditions_in
 from logictree.model.schema import Schema
 from logictree.model.values import Outcome, value_text
-
-Rereader: TypeAlias = Callable[[Collection[str]], "RuleSet"]
-"""Reads a model's text again, with `or missing` added to some attributes that it does not declare.
-
-Without *missing*, `not x > 5` and `x <= 5` are one condition, so only the text tells them apart.
-"""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,7 +52,7 @@ class RuleSet:
     """Whether the rules are proven to be the shortest that there are."""
     otherwise_line: int | None = None
     otherwise_comment: str = ""
-    _reread: Rereader | None = field(default=None, init=False)
+    _source: str | None = field(default=None, init=False)
 
     @property
     def tested(self) -> list[str]:

@@ -8,7 +8,7 @@ import networkx as nx
 from logictree.model.condition import Condition, anything
 from logictree.model.errors import LimitError, ModelError, counted
 from logictree.model.limits import MAX_NODES
-from logictree.model.rules import Rereader, RuleSet
+from logictree.model.rules import RuleSet
 from logictree.model.schema import Schema
 from logictree.model.values import name_text
 
@@ -54,7 +54,7 @@ class Tree(Graph):
     `variance`. `graph["learning"]` holds the settings that a learned tree came from.
     """
 
-    _reread: Rereader | None = None
+    _source: str | None = None
     frozen = True
     add_node = add_nodes_from = remove_node = remove_nodes_from = _refuse_change
     add_edge = add_edges_from = add_weighted_edges_from = _refuse_change
@@ -107,7 +107,7 @@ class Tree(Graph):
     def __reduce__(self) -> tuple[Any, ...]:
         labels = [dict(labels) for _, labels in self.nodes(data=True)]
         parts = self.schema, labels, edges_in(self), self.graph.get("learning")
-        return build_tree, parts, {"_reread": self._reread}
+        return build_tree, parts, {"_source": self._source}
 
     def __repr__(self) -> str:
         leaves = counted(len(self.leaves), "leaf", "leaves")
@@ -134,13 +134,17 @@ def require_model(model: object) -> Model:
     return model
 
 
-def rereader(model: Model) -> Rereader | None:
-    """How to read a model's text again, if it came straight from text that left kinds open."""
-    return model._reread
+def source_text(model: Model) -> str | None:
+    """The rule text that a model was read from, if that leaves open where *missing* would go.
+
+    Without *missing*, `not x > 5` and `x <= 5` are one condition, so only the text tells them
+    apart. The text is saved with the model.
+    """
+    return model._source
 
 
-def set_rereader(model: Model, reread: Rereader | None) -> None:
-    object.__setattr__(model, "_reread", reread)
+def set_source_text(model: Model, text: str | None) -> None:
+    object.__setattr__(model, "_source", text)
 
 
 def unfold_tree(

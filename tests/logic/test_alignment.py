@@ -1,4 +1,5 @@
 import copy
+import dataclasses
 import random
 import warnings
 from fractions import Fraction
@@ -76,11 +77,27 @@ def test_missing_can_open_a_gap_in_undeclared_rules():
 
 
 @pytest.mark.parametrize("test", ["x > 5", "x != 5", "x not in {1, 2}", "x = 5 or x < 0"])
-def test_rules_without_their_text_say_how_they_read_missing(test, tmp_path):
-    lt.save(rules(test), tmp_path / "rules.json")
+def test_rules_without_their_text_say_how_they_read_missing(test):
     declared = rules(f"attribute x: number or missing\n{test}")
     with pytest.warns(lt.LogicTreeWarning, match="declare: attribute x: number or missing"):
-        assert lt.equivalent(declared, lt.load(tmp_path / "rules.json"))
+        assert lt.equivalent(declared, dataclasses.replace(rules(test)))
+
+
+@pytest.mark.parametrize("parse", [lt.parse, rules])
+def test_a_model_compares_alike_before_and_after_saving(parse, tmp_path):
+    lt.save(parse("not x > 5"), tmp_path / "model.json")
+    loaded = lt.load(tmp_path / "model.json")
+    assert quietly_equivalent(rules("attribute x: number or missing\nnot x > 5"), loaded)
+    assert not quietly_equivalent(rules("attribute x: number or missing\nx <= 5"), loaded)
+
+
+@pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
+def test_text_that_an_edit_of_the_file_left_behind_proves_nothing(tmp_path):
+    path = tmp_path / "model.json"
+    lt.save(rules("x > 5"), path)
+    path.write_text(path.read_text().replace("[5.0, null]", "[7.0, null]"))
+    assert not lt.equivalent(rules("attribute x: number or missing\nx > 5"), lt.load(path))
+    assert lt.equivalent(rules("attribute x: number or missing\nx > 7"), lt.load(path))
 
 
 def test_a_tree_without_its_text_refuses_missing():

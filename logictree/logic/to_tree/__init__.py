@@ -17,7 +17,7 @@ from logictree.model.formula import conditions_in
 from logictree.model.limits import MAX_NODES
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Schema
-from logictree.model.tree import Model, Tree, build_tree, rereader, set_rereader
+from logictree.model.tree import Model, Tree, build_tree, set_source_text, source_text
 
 DEFAULT_MAX_NODES = 100_000
 STEPS_PER_NODE = 200
@@ -41,7 +41,7 @@ def tree_of(model: Model, max_nodes: int = DEFAULT_MAX_NODES, seconds: float = m
     if root.size > max_nodes:
         raise _too_large(max_nodes)
     tree = _unfolded(model.schema, space, root)
-    set_rereader(tree, rereader(model))
+    set_source_text(tree, source_text(model))
     return tree
 
 
