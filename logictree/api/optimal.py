@@ -44,7 +44,7 @@ def optimal_tree(
         require_number("max_leaves", max_leaves, least=1, whole=True)
         max_leaves = int(max_leaves)
     clock = Clock(checked_seconds(time_limit))
-    from logictree.learning.optimal.rounds import fewest_errors
+    from logictree.learning.optimal.deepening import fewest_errors
 
     best = fewest_errors(_classified(data, target, reading), int(max_depth), max_leaves, clock)
     _note_if_unproven(best, clock, time_limit)
@@ -76,7 +76,7 @@ def smallest_tree(
             raise OptionError(f"{given[0]} applies to a table, but this is a model.")
         best = _smallest_of_model(data_or_model, splits, clock)
     else:
-        from logictree.learning.optimal.rounds import fewest_leaves
+        from logictree.learning.optimal.deepening import fewest_leaves
 
         best = fewest_leaves(_classified(data_or_model, target, reading), splits, clock)
         if best.errors:
@@ -116,7 +116,7 @@ def _classified(data: Data, target: str | None, reading: ReadOptions) -> Example
 def _note_if_unproven(best: BestTree, clock: Clock, time_limit: float) -> None:
     if best.proven:
         return
-    from logictree.learning.optimal.rounds import MAX_GROUPED_VALUES
+    from logictree.learning.optimal.deepening import MAX_GROUPED_VALUES
 
     causes = {
         "time": f"reached its time limit of {number_text(time_limit)} s (--time-limit)",

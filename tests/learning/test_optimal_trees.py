@@ -15,7 +15,7 @@ import pytest
 
 import logictree as lt
 from logictree.api.reading import read_examples
-from logictree.learning.optimal import bounds, rounds, shallow
+from logictree.learning.optimal import bounds, deepening, shallow
 from logictree.logic.searching import Clock
 from logictree.logic.to_tree import tree_of
 from logictree.model.columns import CategoryColumn, Examples, OrderedColumn, Table
@@ -114,8 +114,8 @@ def every_path(request, monkeypatch):
     """Make small tables take the paths that large ones do."""
     if request.param == "sweeps":
         monkeypatch.setattr(shallow, "_MOST_WORDS_OF_TESTS", 0)
-        monkeypatch.setattr("logictree.learning.optimal.layout._FEW_VALUES", 2)
-        monkeypatch.setattr(rounds, "_QUICKLY_GROUPED_VALUES", 3)
+        monkeypatch.setattr("logictree.learning.optimal.bitsets._FEW_VALUES", 2)
+        monkeypatch.setattr(deepening, "_QUICKLY_GROUPED_VALUES", 3)
     if request.param == "cramped":
         monkeypatch.setattr(bounds, "CACHE_BYTES", 60_000)
     if request.param != "bitsets":
@@ -239,7 +239,7 @@ def test_one_level_covers_every_grouping_of_any_category():
 
 
 def test_groupings_left_out_are_not_called_proven(monkeypatch):
-    monkeypatch.setattr(rounds, "MAX_GROUPED_VALUES", 8)
+    monkeypatch.setattr(deepening, "MAX_GROUPED_VALUES", 8)
     with pytest.warns(lt.LogicTreeWarning, match="every grouping of more than 8"):
         assert not lt.optimal_tree(wide_category(20), max_depth=2).proven
 
@@ -252,8 +252,8 @@ def test_with_no_time_the_greedy_tree_comes_back():
 
 def test_a_starting_tree_that_comes_too_late_is_not_waited_for(monkeypatch):
     released = threading.Event()
-    monkeypatch.setattr(rounds, "_greedy_tree", lambda *_: released.wait())
-    monkeypatch.setattr(rounds, "GRACE_SECONDS", 0)
+    monkeypatch.setattr(deepening, "_greedy_tree", lambda *_: released.wait())
+    monkeypatch.setattr(deepening, "GRACE_SECONDS", 0)
     try:
         with pytest.raises(lt.LimitError, match="Raise time_limit"):
             lt.smallest_tree(RESTAURANT, time_limit=0)

@@ -1,9 +1,9 @@
-"""What is known of the cost of each set of rows: from its class counts, or from the search."""
+"""Lower bounds on the cost of a set of rows, and the cache of solved sets."""
 
 from typing import TypeAlias
 
+from logictree.learning.optimal.bitsets import LEAF, BitTable, Plan, Rows
 from logictree.learning.optimal.kernels import ERROR
-from logictree.learning.optimal.layout import LEAF, Layout, Plan, Rows
 from logictree.logic.searching import CACHE_BYTES
 
 UNLIMITED = 1 << 30
@@ -11,13 +11,13 @@ UNLIMITED = 1 << 30
 
 Answer: TypeAlias = tuple[int, Plan | None]
 """The least cost with its plan, or else a lower bound on the cost with None."""
-Room: TypeAlias = tuple[int, int]
+Size: TypeAlias = tuple[int, int]
 """The most levels and the most leaves that a tree may have."""
 
 _BYTES_AN_ENTRY = 500
 
 
-def room_for(depth: int, leaves: int) -> Room:
+def canonical_size(depth: int, leaves: int) -> Size:
     """One form for all the limits that allow the same trees, so that they share answers."""
     if leaves >= UNLIMITED:
         return min(depth, UNLIMITED), UNLIMITED
@@ -25,22 +25,22 @@ def room_for(depth: int, leaves: int) -> Room:
     return depth, UNLIMITED if leaves.bit_length() > depth else leaves
 
 
-def shared_rooms(depth: int, leaves: int) -> list[tuple[Room, Room]]:
+def child_sizes(depth: int, leaves: int) -> list[tuple[Size, Size]]:
     """Each way to share the leaves between two subtrees of some depth."""
     if leaves == UNLIMITED:
         return [((depth, leaves), (depth, leaves))]
     most = min(leaves - 1, 1 << min(depth, 30))
     shares = range(leaves - most, most + 1)
-    return [(room_for(depth, left), room_for(depth, leaves - left)) for left in shares]
+    return [(canonical_size(depth, left), canonical_size(depth, leaves - left)) for left in shares]
 
 
 class Bounds:
     """A cache of answers that starts afresh when it is full."""
 
-    def __init__(self, layout: Layout) -> None:
-        self._classes, self._outvoted = layout.classes, layout.outvoted()
-        self._known: dict[tuple[Rows, Room], Answer] = {}
-        self._capacity = CACHE_BYTES // (_BYTES_AN_ENTRY + 9 * layout.words)
+    def __init__(self, table: BitTable) -> None:
+        self._classes, self._outvoted = table.classes, table.outvoted()
+        self._known: dict[tuple[Rows, Size], Answer] = {}
+        self._capacity = CACHE_BYTES // (_BYTES_AN_ENTRY + 9 * table.words)
 
     def forget(self) -> None:
         self._known.clear()
@@ -49,24 +49,26 @@ class Bounds:
         """The cost of the errors that every tree makes on the rows."""
         return (rows & self._outvoted).bit_count() * ERROR
 
-    def recall(self, rows: Rows, room: Room) -> Answer:
-        """What is known of a set's cost without any search."""
-        return self._known.get((rows, room)) or self.keep(rows, room, self._estimate(rows, room))
+    def recall(self, rows: Rows, max_size: Size) -> Answer:
+        """The cached answer for a set, or else a lower bound from its class counts."""
+        return self._known.get((rows, max_size)) or self.keep(
+            rows, max_size, self._estimate(rows, max_size)
+        )
 
-    def keep(self, rows: Rows, room: Room, answer: Answer) -> Answer:
+    def keep(self, rows: Rows, max_size: Size, answer: Answer) -> Answer:
         if len(self._known) >= self._capacity:
             self._known.clear()
-        self._known[rows, room] = answer
+        self._known[rows, max_size] = answer
         return answer
 
-    def _estimate(self, rows: Rows, room: Room) -> Answer:
+    def _estimate(self, rows: Rows, max_size: Size) -> Answer:
         """A bound from the class counts alone: each leaf can get only one class right."""
         counts = sorted([(rows & same).bit_count() for same in self._classes])
         floor = (rows & self._outvoted).bit_count()
         errors, leaves = sum(counts) - counts.pop(), 1
-        if errors == floor or room[0] == 0:
+        if errors == floor or max_size[0] == 0:
             return errors * ERROR + 1, LEAF
-        most = min(room[1], 1 << min(room[0], 30))
+        most = min(max_size[1], 1 << min(max_size[0], 30))
         while errors > floor and leaves < most:
             errors, leaves = errors - counts.pop(), leaves + 1
         return max(errors, floor) * ERROR + leaves, None

@@ -203,7 +203,7 @@ def best_one_level(
         if is_ordered[index]:
             right, chosen = _best_cut(picked[0], picked[1], size, totals, work)
         else:
-            right, chosen = _best_contest(picked[0], picked[1], size, totals, work)
+            right, chosen = _best_grouping(picked[0], picked[1], size, totals, work)
         if right > most:
             most, column, choice = right, index, chosen
     return most, column, choice
@@ -237,7 +237,7 @@ def _best_cut(
 
 
 @kernel
-def _best_contest(
+def _best_grouping(
     codes: Codes, labels: Codes, size: int, totals: Integers, work: Integers
 ) -> tuple[int, int]:
     """The most rows right over all groupings, and the leaves' classes as `a * classes + b`.

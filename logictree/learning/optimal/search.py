@@ -14,9 +14,9 @@ from itertools import accumulate
 
 import numpy as np
 
-from logictree.learning.optimal.bounds import UNLIMITED, Answer, Bounds, Room, shared_rooms
+from logictree.learning.optimal.bitsets import EACH_VALUE, LEAF, BitTable, Feature, Plan, Rows
+from logictree.learning.optimal.bounds import UNLIMITED, Answer, Bounds, Size, child_sizes
 from logictree.learning.optimal.kernels import ERROR
-from logictree.learning.optimal.layout import EACH_VALUE, LEAF, Feature, Layout, Plan, Rows
 from logictree.learning.optimal.shallow import OneLevel, TwoLevels
 from logictree.logic.searching import Clock
 from logictree.logic.steps import Steps, run
@@ -27,15 +27,25 @@ _SIMILAR_SETS = 4
 class _Node:
     """The search for one set's best tree, part of the way through."""
 
-    __slots__ = ("bound", "cost", "floor", "on_better", "plan", "rank", "recent", "rooms", "rows")
+    __slots__ = (
+        "bound",
+        "cost",
+        "floor",
+        "max_sizes",
+        "on_better",
+        "plan",
+        "rank",
+        "recent",
+        "rows",
+    )
 
     def __init__(self, rows: Rows, floor: int, bound: int, limit: int) -> None:
         self.rows, self.floor, self.bound = rows, floor, bound
         self.cost = limit + 1
         self.plan: Plan | None = None
         self.rank = (-1, 0)
-        self.rooms: Sequence[Room] = ()
-        """The room of the left and the right subtree, in the splits being tried."""
+        self.max_sizes: Sequence[Size] = ()
+        """The greatest size of the left and the right subtree, in the splits being tried."""
         self.recent: deque[tuple[Rows, int]] = deque(maxlen=_SIMILAR_SETS)
         """Sides just solved, each with its lower bound less an error for each of its rows."""
         self.on_better: Callable[[Plan], None] | None = None
@@ -48,20 +58,20 @@ class _Node:
 class Search:
     """Finds best trees for sets of one table's rows, and remembers what it learns."""
 
-    def __init__(self, layout: Layout, clock: Clock, most_values: int) -> None:
-        self._layout, self._clock = layout, clock
-        self._features = list(_distinct(layout))
+    def __init__(self, table: BitTable, clock: Clock, most_values: int) -> None:
+        self._table, self._clock = table, clock
+        self._features = list(_distinct(table))
         self._lefts = {
             feature.index: (choice, feature.left_of(choice))
             for feature in self._features
             if feature.values == 2
             for choice in feature.two_way_choices()
         }
-        self.bounds = Bounds(layout)
+        self.bounds = Bounds(table)
         self._least_multiway = min(
             (feature.values for feature in self._features if feature.is_multiway), default=UNLIMITED
         )
-        self._pairs_suit = TwoLevels.suits(layout, self._features)
+        self._pairs_suit = TwoLevels.suits(table, self._features)
         self.most_values = most_values
         self.complete = True
         """Whether every grouping has been covered so far."""
@@ -71,42 +81,48 @@ class Search:
         self.bounds.forget()
         self.most_values, self.complete = most_values, True
 
-    def best(self, rows: Rows, room: Room, limit: int, on_better: Callable[[Plan], None]) -> bool:
+    def best(
+        self, rows: Rows, max_size: Size, limit: int, on_better: Callable[[Plan], None]
+    ) -> bool:
         """Whether some tree costs `limit` or less. `on_better` gets the best one last."""
-        cost, plan = run(self._solve(rows, room, limit, on_better))
+        cost, plan = run(self._solve(rows, max_size, limit, on_better))
         if plan is not None and cost <= limit:
             on_better(plan)
         return cost <= limit
 
     @cached_property
     def _one_level(self) -> OneLevel:
-        return OneLevel(self._layout, self._features, self._clock)
+        return OneLevel(self._table, self._features, self._clock)
 
     @cached_property
     def _two_levels(self) -> TwoLevels:
-        return TwoLevels(self._layout, self._features, self._clock)
+        return TwoLevels(self._table, self._features, self._clock)
 
     def _solve(
-        self, rows: Rows, room: Room, limit: int, on_better: Callable[[Plan], None] | None = None
+        self,
+        rows: Rows,
+        max_size: Size,
+        limit: int,
+        on_better: Callable[[Plan], None] | None = None,
     ) -> Steps[Answer]:
         """The best tree if it costs `limit` or less; otherwise at least a bound above `limit`."""
-        bound, plan = self.bounds.recall(rows, room)
+        bound, plan = self.bounds.recall(rows, max_size)
         if plan is not None or bound > limit:
             return bound, plan
         leaf = self.bounds.leaf_cost(rows)
-        answer = self._solve_shallow(rows, room, limit, leaf)
+        answer = self._solve_shallow(rows, max_size, limit, leaf)
         if answer is None:
             node = _Node(rows, self.bounds.unavoidable(rows), bound, limit)
             node.on_better = on_better
             if leaf <= limit:
                 node.cost, node.plan = leaf, LEAF
-            yield from self._try_all(node, room)
+            yield from self._try_all(node, max_size)
             answer = max(node.cost, node.bound), node.plan
-        return self.bounds.keep(rows, room, answer)
+        return self.bounds.keep(rows, max_size, answer)
 
-    def _solve_shallow(self, rows: Rows, room: Room, limit: int, leaf: int) -> Answer | None:
-        """The answer of a kernel, where the room or the limit allows no more than it covers."""
-        depth, leaves = room
+    def _solve_shallow(self, rows: Rows, max_size: Size, limit: int, leaf: int) -> Answer | None:
+        """The answer of a kernel, where the size or the limit allows no more than it covers."""
+        depth, leaves = max_size
         # A limit that allows no avoidable error is a limit on leaves.
         spare = min(leaves, limit - self.bounds.unavoidable(rows))
         if depth == 1 or spare <= 2:
@@ -127,9 +143,9 @@ class Search:
             return (limit + 1, None) if plan is None else (cost, plan)
         return (leaf, LEAF) if cost >= leaf else (cost, plan)
 
-    def _try_all(self, node: _Node, room: Room) -> Steps[None]:
-        depth = room[0] if room[0] == UNLIMITED else room[0] - 1
-        for node.rooms in shared_rooms(depth, room[1]):
+    def _try_all(self, node: _Node, max_size: Size) -> Steps[None]:
+        depth = max_size[0] if max_size[0] == UNLIMITED else max_size[0] - 1
+        for node.max_sizes in child_sizes(depth, max_size[1]):
             node.recent.clear()
             for feature in self._features:
                 if node.limit((feature.index, 0)) < node.bound:
@@ -165,26 +181,26 @@ class Search:
         """
         self._clock.check()
         limit = node.limit((feature, choice))
-        parts, rooms, costs = (left, right), node.rooms, list(known)
+        parts, max_sizes, costs = (left, right), node.max_sizes, list(known)
         plans: list[Plan | None] = [None, None]
         sizes = left.bit_count(), right.bit_count()
         for side in (0, 1):
             part = parts[side]
-            cost, plans[side] = self.bounds.recall(part, rooms[side])
+            cost, plans[side] = self.bounds.recall(part, max_sizes[side])
             for similar, base in () if plans[side] else node.recent:
                 if (bound := base + (similar & part).bit_count() * ERROR) > cost:
                     cost = bound
             if cost > costs[side]:
                 costs[side] = cost
         if limit - node.floor < ERROR:
-            yield from self._solve_by_turns(parts, rooms, costs, plans, limit)
+            yield from self._solve_by_turns(parts, max_sizes, costs, plans, limit)
         for side in (0, 1) if sizes[0] <= sizes[1] else (1, 0):
             if costs[0] + costs[1] > limit:
                 return costs
             if plans[side] is None:
                 share = limit - costs[1 - side] + slack
-                costs[side], plans[side] = yield self._solve(parts[side], rooms[side], share)
-            if rooms[0] == rooms[1]:
+                costs[side], plans[side] = yield self._solve(parts[side], max_sizes[side], share)
+            if max_sizes[0] == max_sizes[1]:
                 node.recent.append((parts[side], costs[side] - sizes[side] * ERROR))
         if plans[0] and plans[1] and sum(costs) <= limit and left | right == node.rows:
             _accept(node, sum(costs), Plan(feature, choice, (plans[0], plans[1])))
@@ -192,22 +208,22 @@ class Search:
 
     def _try_each_value(self, node: _Node, feature: Feature) -> Steps[None]:
         self._clock.check()
-        limit, room = node.limit((feature.index, EACH_VALUE)), node.rooms[0]
+        limit, max_size = node.limit((feature.index, EACH_VALUE)), node.max_sizes[0]
         if limit < node.floor + feature.values:
             return
         parts = feature.each_value(node.rows)
         if node.rows in parts:
             return
-        answers = [self.bounds.recall(part, room) for part in parts]
+        answers = [self.bounds.recall(part, max_size) for part in parts]
         costs, plans = [cost for cost, _ in answers], [plan for _, plan in answers]
-        yield from self._solve_by_turns(parts, [room] * len(parts), costs, plans, limit)
+        yield from self._solve_by_turns(parts, [max_size] * len(parts), costs, plans, limit)
         if sum(costs) <= limit:
             _accept(node, sum(costs), Plan(feature.index, EACH_VALUE, tuple(filter(None, plans))))
 
     def _solve_by_turns(
         self,
         parts: Sequence[Rows],
-        rooms: Sequence[Room],
+        max_sizes: Sequence[Size],
         costs: list[int],
         plans: list[Plan | None],
         limit: int,
@@ -222,7 +238,7 @@ class Search:
                 return
             at = min(unsolved, key=lambda at: costs[at] % ERROR)
             step = spare if len(unsolved) == 1 else min(spare, costs[at] % ERROR // 6)
-            costs[at], plans[at] = yield self._solve(parts[at], rooms[at], costs[at] + step)
+            costs[at], plans[at] = yield self._solve(parts[at], max_sizes[at], costs[at] + step)
 
     def _try_thresholds(self, node: _Node, feature: Feature) -> Steps[None]:
         tally = feature.tally(node.rows)
@@ -294,7 +310,7 @@ class Search:
         self, node: _Node, feature: Feature, tally: list[tuple[int, int]]
     ) -> Steps[None]:
         """Order the values by their share of the commonest class, and cut that order."""
-        sizes = [(node.rows & same).bit_count() for same in self._layout.classes]
+        sizes = [(node.rows & same).bit_count() for same in self._table.classes]
         votes = feature.class_tally(node.rows, int(np.argmax(sizes))).tolist()
         tally = sorted(tally, key=lambda value: votes[value[0]] / value[1])[:-1]
         choices = list(accumulate(1 << code for code, _ in tally))
@@ -307,10 +323,10 @@ def _accept(node: _Node, cost: int, plan: Plan) -> None:
         node.on_better(plan)
 
 
-def _distinct(layout: Layout) -> Iterator[Feature]:
+def _distinct(table: BitTable) -> Iterator[Feature]:
     """The features that can split, less those of two values that repeat an earlier one."""
-    everything, seen = sum(layout.classes), {0}
-    for feature in layout.features:
+    everything, seen = sum(table.classes), {0}
+    for feature in table.features:
         if feature.values == 2:
             left = everything & feature.left_of(next(feature.two_way_choices()))
             if (side := min(left, everything ^ left)) in seen:

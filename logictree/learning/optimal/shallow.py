@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from logictree.learning.optimal.bitsets import LEAF, BitTable, Feature, Plan, Rows, packed
 from logictree.learning.optimal.kernels import ERROR, WORK_ROWS, best_one_level, best_two_levels
-from logictree.learning.optimal.layout import LEAF, Feature, Layout, Plan, Rows, packed
 from logictree.logic.searching import Clock, in_background
 from logictree.model.kernels import runner
 
@@ -54,28 +54,28 @@ class _Kernel:
 class OneLevel:
     """Finds the best two-way split by sweeping each column, however many values it has."""
 
-    def __init__(self, layout: Layout, features: list[Feature], clock: Clock) -> None:
-        self._layout, self._kernel = layout, _Kernel(best_one_level, clock)
+    def __init__(self, table: BitTable, features: list[Feature], clock: Clock) -> None:
+        self._table, self._kernel = table, _Kernel(best_one_level, clock)
         self._features = [feature for feature in features if feature.two_way_count()]
-        shape = len(self._features), layout.size
+        shape = len(self._features), table.size
         self._places, self._codes, self._labels = (np.empty(shape, np.int32) for _ in range(3))
         for slot, feature in enumerate(self._features):
             clock.check()
             codes = feature.codes_of(slice(None))
             order = np.argsort(codes)
-            self._places[slot], self._codes[slot] = layout.places[order], codes[order]
-            self._labels[slot] = layout.labels[order]
+            self._places[slot], self._codes[slot] = table.places[order], codes[order]
+            self._labels[slot] = table.labels[order]
         self._is_ordered = np.array([each.is_ordered for each in self._features], dtype=np.bool_)
-        classes = len(layout.classes)
-        self._picked = np.empty((2, layout.size + 1), dtype=np.int32)
+        classes = len(table.classes)
+        self._picked = np.empty((2, table.size + 1), dtype=np.int32)
         self._work = np.empty((classes + 2, classes + 1), dtype=np.int64)
-        self._batch = max(1, _STEPS_A_CALL // (layout.size * classes))
+        self._batch = max(1, _STEPS_A_CALL // (table.size * classes))
 
     def best(self, rows: Rows, limit: int) -> tuple[int, Plan | None]:
         """The cost of the best split, and its plan if that is within the limit."""
-        layout = self._layout
-        member = layout.as_flags(rows).view(np.uint8)
-        totals = np.array([(rows & same).bit_count() for same in layout.classes], dtype=np.int64)
+        table = self._table
+        member = table.as_flags(rows).view(np.uint8)
+        totals = np.array([(rows & same).bit_count() for same in table.classes], dtype=np.int64)
         most = slot = choice = 0
         for start in range(0, len(self._features), self._batch):
             some = slice(start, start + self._batch)
@@ -102,34 +102,34 @@ class TwoLevels:
     """Finds the best tree of two levels from a bitset of every possible two-way test."""
 
     @staticmethod
-    def suits(layout: Layout, features: list[Feature]) -> bool:
+    def suits(table: BitTable, features: list[Feature]) -> bool:
         tests = sum(feature.two_way_count() for feature in features)
-        room = _MOST_WORDS_OF_TESTS // (layout.words + len(layout.classes))
+        room = _MOST_WORDS_OF_TESTS // (table.words + len(table.classes))
         return 0 < tests <= min(room, _MOST_TESTS_A_COLUMN * len(features))
 
-    def __init__(self, layout: Layout, features: list[Feature], clock: Clock) -> None:
-        self._layout, self._kernel = layout, _Kernel(best_two_levels, clock)
+    def __init__(self, table: BitTable, features: list[Feature], clock: Clock) -> None:
+        self._table, self._kernel = table, _Kernel(best_two_levels, clock)
         self._stumps: list[Plan] = []
         lefts = []
         for feature in features:
             for choice in feature.two_way_choices():
                 clock.check()
                 self._stumps.append(Plan(feature.index, choice, (LEAF, LEAF)))
-                lefts.append(layout.as_words(feature.left_of(choice)))
+                lefts.append(table.as_words(feature.left_of(choice)))
         self._tests = np.ascontiguousarray(np.array(lefts).T)
-        classes = len(layout.classes)
+        classes = len(table.classes)
         self._scratch = (
             np.empty_like(self._tests),
             np.empty((classes, len(lefts) + 2), dtype=np.int64),
             np.empty((WORK_ROWS, len(lefts)), dtype=np.int64),
         )
-        steps_a_root = len(lefts) * (layout.words + classes)
+        steps_a_root = len(lefts) * (table.words + classes)
         self._quota = max(16, 4 * _STEPS_A_CALL // steps_a_root)
         self._steps = steps_a_root * min(self._quota, len(lefts) // 2 + 2)
 
     def best(self, rows: Rows, leaves: int, limit: int) -> tuple[int, Plan | None]:
         """The best tree with 2 to `leaves` leaves and its cost, or None if that is past `limit`."""
-        given = self._tests, self._layout.class_ends, self._layout.as_words(rows), leaves
+        given = self._tests, self._table.class_ends, self._table.as_words(rows), leaves
         first, plan = 0, None
         while first >= 0:
             cost, root, left, right, first = self._kernel(

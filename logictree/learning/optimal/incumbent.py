@@ -1,4 +1,4 @@
-"""The best tree so far, whose subtrees the search replaces one at a time."""
+"""The incumbent: the best tree so far, whose subtrees the search replaces one at a time."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.learning.attributes import midpoint, vote
+from logictree.learning.optimal.bitsets import EACH_VALUE, LEAF, Feature, Indices, Plan, packed
 from logictree.learning.optimal.kernels import ERROR
-from logictree.learning.optimal.layout import EACH_VALUE, LEAF, Feature, Indices, Plan, packed
 from logictree.model.columns import Examples
 from logictree.model.condition import Condition, SetCondition, anything, is_missing, within
 from logictree.model.schema import Schema
@@ -22,7 +22,7 @@ class _Node(NamedTuple):
     labels: Mapping[str, Any]
 
 
-class Site(NamedTuple):
+class Subproblem(NamedTuple):
     """A node's number in preorder, with the table's rows and the region that reach it."""
 
     node: int
@@ -31,8 +31,8 @@ class Site(NamedTuple):
     region: Region
 
 
-class Draft:
-    """A tree as a list in preorder. One assignment replaces a subtree, so Ctrl-C cannot tear it."""
+class Incumbent:
+    """A tree as a preorder list. One assignment replaces a subtree, so Ctrl-C cannot tear it."""
 
     def __init__(self, examples: Examples, schema: Schema) -> None:
         self.schema, self._examples = schema, examples
@@ -45,33 +45,33 @@ class Draft:
         self._nodes = min(self._nodes, nodes, key=_cost)
 
     @property
-    def root(self) -> Site:
-        return Site(0, 0, np.arange(self._examples.rows), {})
+    def root(self) -> Subproblem:
+        return Subproblem(0, 0, np.arange(self._examples.rows), {})
 
     def cost(self, node: int = 0) -> int:
         """The cost of the subtree at a node."""
         return _cost(self._nodes[node : self._end(node)])
 
-    def children(self, site: Site) -> Iterator[Site]:
+    def children(self, subproblem: Subproblem) -> Iterator[Subproblem]:
         """Each child, found only when asked for, so that earlier ones may be replaced meanwhile."""
-        child = site.node + 1
-        while child < len(self._nodes) and self._nodes[child].depth > site.depth:
+        child = subproblem.node + 1
+        while child < len(self._nodes) and self._nodes[child].depth > subproblem.depth:
             test = self._nodes[child].arrival
             assert test is not None
-            rows = site.rows[test.matches(self._points(test.attribute.name, site.rows))]
-            yield Site(child, site.depth + 1, rows, narrowed(site.region, test))
+            rows = subproblem.rows[test.matches(self._points(test.attribute.name, subproblem.rows))]
+            yield Subproblem(child, subproblem.depth + 1, rows, narrowed(subproblem.region, test))
             child = self._end(child)
 
-    def replace(self, site: Site, plan: Plan, features: list[Feature]) -> None:
-        """Put a plan's tree in the place of the subtree at a site."""
-        subtree = self._grown(site, self._nodes[site.node].arrival, plan, features)
-        self._nodes[site.node : self._end(site.node)] = subtree
+    def replace(self, subproblem: Subproblem, plan: Plan, features: list[Feature]) -> None:
+        """Put a plan's tree in the place of the subtree at a subproblem."""
+        subtree = self._grown(subproblem, self._nodes[subproblem.node].arrival, plan, features)
+        self._nodes[subproblem.node : self._end(subproblem.node)] = subtree
 
     def _grown(
-        self, site: Site, arrival: Condition | None, plan: Plan, features: list[Feature]
+        self, subproblem: Subproblem, arrival: Condition | None, plan: Plan, features: list[Feature]
     ) -> list[_Node]:
         nodes, classes = [], self.schema.classes
-        pending = [(plan, site, arrival, 0)]
+        pending = [(plan, subproblem, arrival, 0)]
         while pending:
             plan, at, arrival, winner = pending.pop()
             answers = self._examples.target.cells[at.rows].astype(np.intp)
@@ -83,7 +83,7 @@ class Draft:
                 labels = {"attribute": feature.attribute.name}
                 ways = _branches(feature, plan, feature.codes_of(at.rows), at.region)
                 for test, taken, below in reversed(ways):
-                    child = Site(-1, at.depth + 1, at.rows[taken], narrowed(at.region, test))
+                    child = Subproblem(-1, at.depth + 1, at.rows[taken], narrowed(at.region, test))
                     pending.append((below, child, test, winner))
             labels |= {"rows": len(answers), "counts": tuple(counts.tolist())}
             nodes.append(_Node(at.depth, arrival, labels))

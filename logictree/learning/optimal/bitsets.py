@@ -1,4 +1,4 @@
-"""A table laid out for the search: a set of rows is one integer, with a bit for each row."""
+"""A table as bitsets: a set of rows is one integer, with a bit for each row."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -33,7 +33,7 @@ class Plan(NamedTuple):
 LEAF = Plan()
 
 
-class Layout:
+class BitTable:
     """Gives each row a bit. Each class starts a new word, so that a word counts for one class."""
 
     def __init__(self, examples: Examples, schema: Schema, clock: Clock, *, multiway: bool) -> None:
@@ -96,9 +96,9 @@ class Feature:
     """A column, with a code for each row's bit: its value's rank, or -1 for *missing*."""
 
     def __init__(
-        self, layout: Layout, index: int, column: Column, attribute: Attribute, *, multiway: bool
+        self, table: BitTable, index: int, column: Column, attribute: Attribute, *, multiway: bool
     ) -> None:
-        self.index, self.attribute, self._layout = index, attribute, layout
+        self.index, self.attribute, self._table = index, attribute, table
         self.is_ordered = attribute.is_ordered
         if isinstance(column, CategoryColumn):
             self.points, codes = np.arange(attribute.width, dtype=np.float64), column.cells
@@ -106,7 +106,7 @@ class Feature:
             self.points, ranks = np.unique(column.cells, return_inverse=True)
             self.points = self.points[~np.isnan(self.points)]
             codes = np.where(column.blank, -1, ranks)
-        self.codes = layout.by_place(codes)
+        self.codes = table.by_place(codes)
         self.width = len(self.points)
         self.values = self.width + attribute.nullable
         """How many codes there are, that of *missing* among them."""
@@ -114,7 +114,7 @@ class Feature:
 
     def codes_of(self, chosen: Indices | slice) -> NDArray[np.int32]:
         """The codes of some rows of the table."""
-        codes: NDArray[np.int32] = self.codes[self._layout.places[chosen]]
+        codes: NDArray[np.int32] = self.codes[self._table.places[chosen]]
         return codes
 
     def sides(self, choice: int) -> NDArray[np.int32]:
@@ -149,12 +149,12 @@ class Feature:
         if self.values <= _FEW_VALUES:
             counts = ((rows & same).bit_count() for same in self._rows_by_code)
             return [(code, count) for code, count in enumerate(counts) if count]
-        found = np.bincount(self.codes[self._layout.as_flags(rows)] % (self.width + 1))
+        found = np.bincount(self.codes[self._table.as_flags(rows)] % (self.width + 1))
         return list(zip(np.flatnonzero(found).tolist(), found[found > 0].tolist(), strict=True))
 
     def class_tally(self, rows: Rows, label: int) -> NDArray[np.intp]:
         """How many rows of one class have each code, *missing* last."""
-        flags = self._layout.as_flags(rows & self._layout.classes[label])
+        flags = self._table.as_flags(rows & self._table.classes[label])
         return np.bincount(self.codes[flags] % (self.width + 1), minlength=self.width + 1)
 
     def each_value(self, rows: Rows) -> list[Rows]:

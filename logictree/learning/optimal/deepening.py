@@ -1,0 +1,187 @@
+"""The best tree for a table: start from the greedy one, and improve it by iterative deepening.
+
+Each round solves every node exactly with one more level, or leaf, than the round before, so the
+tree is as good as the time allowed. The round that allows all that the root may use is the proof.
+"""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import wait
+from functools import cached_property, partial
+from typing import Any
+
+from logictree.learning.attributes import schema_of
+from logictree.learning.learner import learn_tree
+from logictree.learning.optimal.bitsets import BitTable, Rows
+from logictree.learning.optimal.bounds import UNLIMITED, Size, canonical_size
+from logictree.learning.optimal.incumbent import Incumbent, Subproblem
+from logictree.learning.optimal.kernels import ERROR
+from logictree.learning.optimal.search import Search
+from logictree.learning.settings import Settings
+from logictree.logic.searching import GRACE_SECONDS, BestTree, Clock, in_background, too_late
+from logictree.model.columns import Examples
+from logictree.model.tree import Tree
+
+MAX_GROUPED_VALUES = 64
+"""The most values at one node of which every grouping is tried, above the last level."""
+
+# A first pass groups only this many, so that one wide column cannot take all the time.
+_QUICKLY_GROUPED_VALUES = 6
+_HEAD_START_SECONDS = 2
+_NOTICEABLE_SECONDS = 0.01
+
+
+def fewest_errors(
+    examples: Examples, max_depth: int, max_leaves: int | None, clock: Clock
+) -> BestTree:
+    """The tree of two-way splits with the fewest errors, and then leaves, within a size."""
+    work = _AnytimeSearch(examples, "binary", clock)
+    max_size = canonical_size(
+        min(max_depth, examples.rows - 1), min(max_leaves or UNLIMITED, UNLIMITED)
+    )
+    # Many searches end sooner than the greedy learner would.
+    work.run(partial(_by_depth, *max_size), at_most=min(_HEAD_START_SECONDS, clock.seconds / 4))
+    if not work.proven:
+        # The learner may have to be compiled, so the search waits for it only briefly.
+        greedy = in_background(partial(_greedy_tree, examples, "binary", max_depth, max_leaves))
+
+        def from_greedy(work: _AnytimeSearch) -> None:
+            if wait([greedy], timeout=min(_HEAD_START_SECONDS, clock.seconds_left)).done:
+                work.consider(greedy.result())
+            _by_depth(*max_size, work)
+
+        if clock.stopped_by == "time":
+            work.run(from_greedy)
+        if not work.proven and wait([greedy], GRACE_SECONDS).done:
+            work.consider(greedy.result())
+    return work.result({"search": "optimal", "max_depth": max_depth, "max_leaves": max_leaves})
+
+
+def fewest_leaves(examples: Examples, splits: str, clock: Clock) -> BestTree:
+    """The tree with the fewest leaves among those that make no avoidable error."""
+    work = _AnytimeSearch(examples, splits, clock)
+    greedy = in_background(partial(_greedy_tree, examples, splits))
+    while not wait([greedy], min(clock.seconds_left + GRACE_SECONDS, threading.TIMEOUT_MAX)).done:
+        # No other tree is known to fit, so being late is better than failing over a compiler.
+        if not _waited_for_compiler() and not greedy.done():
+            raise too_late()
+    work.consider(greedy.result())
+    work.run(_by_leaves)
+    return work.result({"search": "smallest"})
+
+
+def _waited_for_compiler() -> bool:
+    """Wait until no thread is starting numba or compiling a kernel, and say whether one was."""
+    started = time.monotonic()
+    from numba.core.compiler_lock import global_compiler_lock
+
+    with global_compiler_lock:
+        return time.monotonic() - started > _NOTICEABLE_SECONDS
+
+
+def _greedy_tree(
+    examples: Examples, splits: str, max_depth: int | None = None, max_leaves: int | None = None
+) -> Tree:
+    settings = Settings(
+        splits=splits, prune="none", max_depth=max_depth, max_leaves=max_leaves, lookahead=False
+    )
+    return learn_tree(examples, settings)
+
+
+class _AnytimeSearch:
+    """The incumbent, and the search that improves it."""
+
+    def __init__(self, examples: Examples, splits: str, clock: Clock) -> None:
+        self._examples, self._splits, self._clock = examples, splits, clock
+        self.incumbent = Incumbent(examples, schema_of(examples))
+        self.root = self.incumbent.root
+        self.proven = False
+
+    @cached_property
+    def _table(self) -> BitTable:
+        multiway = self._splits == "multiway"
+        return BitTable(self._examples, self.incumbent.schema, self._clock, multiway=multiway)
+
+    @cached_property
+    def search(self) -> Search:
+        return Search(self._table, self._clock, _QUICKLY_GROUPED_VALUES)
+
+    @cached_property
+    def all_rows(self) -> Rows:
+        return self._table.rows_of(self.root.rows)
+
+    def consider(self, tree: Tree) -> None:
+        self.incumbent.adopt_if_better(tree)
+        self._clock.reserve_for_nodes(len(tree))
+
+    def run(self, rounds: Callable[["_AnytimeSearch"], None], at_most: float = math.inf) -> None:
+        """Go through the rounds, for as long as the clock allows."""
+        with self._clock.running(at_most):
+            rounds(self)
+            if not self.search.complete and self.search.most_values < MAX_GROUPED_VALUES:
+                self.search.start_again(MAX_GROUPED_VALUES)
+                rounds(self)
+            self.proven = self.search.complete
+
+    def improve(self, subproblem: Subproblem, rows: Rows, max_size: Size, limit: int) -> bool:
+        """Whether a subtree within the size costs `limit` or less; the best one is put in."""
+        replace = partial(self.incumbent.replace, subproblem, features=self._table.features)
+        return self.search.best(rows, max_size, limit, replace)
+
+    def subproblems(
+        self, is_worthwhile: Callable[[Subproblem], bool]
+    ) -> Iterator[tuple[Subproblem, Rows]]:
+        """The nodes under the root, top down, but none under one that is not worthwhile."""
+        path = [self.incumbent.children(self.root)]
+        while path:
+            self._clock.check()
+            if (subproblem := next(path[-1], None)) is None:
+                path.pop()
+            elif is_worthwhile(subproblem):
+                yield subproblem, self._table.rows_of(subproblem.rows)
+                path.append(self.incumbent.children(subproblem))
+
+    def result(self, learning: dict[str, Any]) -> BestTree:
+        tree = self.incumbent.tree({**learning, "splits": self._splits, "proven": self.proven})
+        return BestTree(tree, self.incumbent.cost() // ERROR, self.proven)
+
+
+def _by_depth(depth: int, leaves: int, work: _AnytimeSearch) -> None:
+    """Improve the incumbent in rounds that each allow one more level."""
+    incumbent, floor = work.incumbent, work.search.bounds.unavoidable(work.all_rows)
+    for reach in range(1, depth):
+        # With no avoidable error left, the incumbent's leaves bound the depth of any rival.
+        if reach >= incumbent.cost() - floor - 1:
+            break
+        work.improve(work.root, work.all_rows, canonical_size(reach, leaves), incumbent.cost() - 1)
+        for subproblem, rows in work.subproblems(partial(_has_levels, incumbent, depth - reach)):
+            cost = incumbent.cost(subproblem.node)
+            spare = leaves if leaves == UNLIMITED else leaves - (incumbent.cost() - cost) % ERROR
+            work.improve(subproblem, rows, canonical_size(reach, spare), cost - 1)
+    work.improve(work.root, work.all_rows, (depth, leaves), incumbent.cost())
+
+
+def _has_levels(incumbent: Incumbent, deepest: int, subproblem: Subproblem) -> bool:
+    return subproblem.depth <= deepest and incumbent.cost(subproblem.node) > 1
+
+
+def _by_leaves(work: _AnytimeSearch) -> None:
+    """Improve the incumbent in rounds that each allow one more leaf."""
+    incumbent, unavoidable, max_size = (
+        work.incumbent,
+        work.search.bounds.unavoidable,
+        (UNLIMITED, UNLIMITED),
+    )
+    floor, reach = unavoidable(work.all_rows), 1
+    while not work.improve(work.root, work.all_rows, max_size, floor + reach):
+        if floor + reach >= incumbent.cost():  # Only groupings that were left out can match it.
+            return
+        for subproblem, rows in work.subproblems(partial(_has_more_leaves, incumbent, reach)):
+            work.improve(subproblem, rows, max_size, unavoidable(rows) + reach)
+        reach += 1
+
+
+def _has_more_leaves(incumbent: Incumbent, leaves: int, subproblem: Subproblem) -> bool:
+    return incumbent.cost(subproblem.node) % ERROR > leaves
