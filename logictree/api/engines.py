@@ -16,7 +16,7 @@ from logictree.model.tree import Tree
 from logictree.tables.examples import TASKS
 
 if TYPE_CHECKING:
-    from logictree.learning.in_engine.engines import Engine
+    from logictree.learning.sql.engines import Engine
 
 # The kinds of a text file's columns are decided on this many of its first rows.
 SAMPLE_ROWS = 100_000
@@ -54,8 +54,8 @@ def learn_sql(
 
     The other options are those of `learn`.
     """
-    from logictree.learning.in_engine.engines import engine_for
-    from logictree.learning.in_engine.learner import learn_in_engine
+    from logictree.learning.sql.engines import engine_for
+    from logictree.learning.sql.learner import learn_in_engine
 
     stopping = (max_depth, max_leaves, min_gain, min_split, min_leaf)
     settings = Settings(criterion, splits, prune, *stopping, False, seed=seed, threads=threads)

@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 import logictree as lt
-from logictree.learning.in_engine import routing
+from logictree.learning.sql import routing
 from tests.support.paths import RESTAURANT, case, needs_data, table
 from tests.support.reference_learner import random_table, rows_by_node
 from tests.support.spark import spark  # noqa: F401

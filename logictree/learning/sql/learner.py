@@ -11,14 +11,14 @@ from logictree.learning.attributes import ordered_attribute, vote
 from logictree.learning.finishing import finished_tree
 from logictree.learning.fixed_point import FixedPoint, require_finite_squares
 from logictree.learning.growth import grow
-from logictree.learning.in_engine import survey
-from logictree.learning.in_engine.counted_rows import CountedRows, Counts
-from logictree.learning.in_engine.engines import Engine, double
-from logictree.learning.in_engine.survey import Field
 from logictree.learning.learner import learning_record, settings_to_try
 from logictree.learning.search import SplitSearch
 from logictree.learning.selection import Trial, best_on_development
 from logictree.learning.settings import Settings
+from logictree.learning.sql import survey
+from logictree.learning.sql.counted_rows import CountedRows, Counts
+from logictree.learning.sql.engines import Engine, double
+from logictree.learning.sql.survey import Field
 from logictree.learning.workers import Workers
 from logictree.model.errors import DataError, OptionError, counted, note
 from logictree.model.limits import FEW_CLASSES, NAMING_ROWS

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from logictree.learning.in_engine.engines import MISSING, Engine, Spark, double, spark_array
+from logictree.learning.sql.engines import MISSING, Engine, Spark, double, spark_array
 
 Cuts = Sequence[float] | None
 

@@ -8,10 +8,6 @@ import numpy as np
 
 from logictree.learning.fixed_point import LIMB_BITS, LIMB_MASK, FixedPoint
 from logictree.learning.grown import Grown
-from logictree.learning.in_engine.cells import cell_by_cell
-from logictree.learning.in_engine.engines import Engine, double
-from logictree.learning.in_engine.routing import node_expression
-from logictree.learning.in_engine.survey import Field
 from logictree.learning.level import (
     CODE_SHIFT,
     MISSING_CODE,
@@ -23,6 +19,10 @@ from logictree.learning.level import (
     Mask,
     Splits,
 )
+from logictree.learning.sql.cells import cell_by_cell
+from logictree.learning.sql.engines import Engine, double
+from logictree.learning.sql.routing import node_expression
+from logictree.learning.sql.survey import Field
 from logictree.model.errors import DataError, LimitError
 
 MAX_COUNTS_PER_LEVEL = 10_000_000

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from logictree.learning.in_engine.engines import MISSING, Engine, double
+from logictree.learning.sql.engines import MISSING, Engine, double
 from logictree.model.errors import DataError, LimitError, counted, note, suggestion
 from logictree.model.limits import MAX_CATEGORIES, MAX_INTEGER
 from logictree.model.values import Category, name_text, sorted_categories

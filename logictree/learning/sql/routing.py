@@ -3,9 +3,9 @@
 import numpy as np
 
 from logictree.learning.grown import Grown
-from logictree.learning.in_engine.engines import MISSING, Engine, Spark, double, spark_array
 from logictree.learning.level import Ints, run_starts
 from logictree.learning.scores import THRESHOLD
+from logictree.learning.sql.engines import MISSING, Engine, Spark, double, spark_array
 
 # Spark takes seconds to plan and compile a CASE with more splits than this.
 _MOST_SPLITS_IN_SPARK_CASE = 150
