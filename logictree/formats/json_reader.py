@@ -12,10 +12,11 @@ from logictree.model.condition import Condition, one_of, within
 from logictree.model.errors import LimitError, ModelError, suggestion
 from logictree.model.formula import Connective, Step, from_postfix
 from logictree.model.limits import MAX_NODES
+from logictree.model.reading import Reading
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, Schema
 from logictree.model.tree import Model, Tree, set_source_text
-from logictree.model.validation import checked_tree
+from logictree.model.validation import checked_tree, require_consistent_counts
 from logictree.model.values import name_text
 
 _Shape = Mapping[str, tuple[type, ...]]
@@ -42,6 +43,10 @@ _ATTRIBUTE: _Shape = {
     **dict.fromkeys(["open", "nullable", "declared"], (bool,)),
     **dict.fromkeys(["low", "high", "default"], _VALUE),
     "values": (list,),
+    "reading": (dict,),
+}
+_READING: _Shape = {name: (type(value),) for name, value in vars(Reading()).items()} | {
+    "missing": (list,)
 }
 _NODE: _Shape = {
     **dict.fromkeys(["rows", "mean", "variance"], _NUMBER),
@@ -145,6 +150,8 @@ def _attribute(entry: object) -> Attribute:
     for key in fields.keys() & {"low", "high", "default"}:
         fields[key] = _value(fields["kind"], fields[key])
     fields["values"] = tuple(fields.get("values", ()))
+    settings = _fields(fields.get("reading", {}), _READING)
+    fields["reading"] = Reading(**settings | {"missing": tuple(settings.get("missing", ()))})
     return Attribute(**fields)
 
 
@@ -197,7 +204,9 @@ def _tree(document: dict[str, Any]) -> Tree:
                     raise ModelError("Its parent is not an earlier node with an attribute.")
                 attribute = schema.attribute(nodes[parent]["attribute"])
                 edges.append((parent, _condition(attribute, _fields(test, _CONDITION))))
-    return checked_tree(schema, nodes, edges, document.get("learning"))
+    tree = checked_tree(schema, nodes, edges, document.get("learning"))
+    require_consistent_counts(tree)
+    return tree
 
 
 def _rule_set(document: dict[str, Any]) -> RuleSet:

@@ -18,14 +18,17 @@ from logictree.model.formula import Step, postfix
 from logictree.model.rules import Rule
 from logictree.model.schema import Attribute
 from logictree.model.tree import Model, Tree, edges_in, source_text
+from logictree.model.validation import require_consistent_counts
 
 FORMAT = "logictree"
-VERSION = 1
+VERSION = 2
 NODE_LABELS = ("attribute", "outcome", "rows", "counts", "mean", "variance")
 
 
 def model_json(model: Model) -> Iterator[str]:
     """The text of a model's file, piece by piece."""
+    if isinstance(model, Tree):
+        require_consistent_counts(model)
     kind = "tree" if isinstance(model, Tree) else "rules"
     yield f'{{\n  "format": "{FORMAT}",\n  "version": {VERSION},\n  "kind": "{kind}"'
     yield from _listed("attributes", map(_attribute, model.schema.attributes))
@@ -83,6 +86,7 @@ def _attribute(attribute: Attribute) -> dict[str, Any]:
         "high": attribute.high,
         "default": attribute.default,
         "declared": None if attribute.declared else False,
+        "reading": attribute.reading.settings() or None,
     }
     given = {key: value for key, value in optional.items() if value is not None}
     return {"name": attribute.name, "kind": attribute.kind, **given}

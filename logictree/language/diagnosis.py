@@ -83,6 +83,8 @@ def _wanted(expected: set[str]) -> str:
         return "a value or 'if'" if "IF" in expected else "a value"
     if "WORD" in expected:
         return "a name"
+    if "READ_OPTION" in expected:
+        return "a setting such as percent, unit, missing, decimal or date_order"
     if "KIND" in expected:
         return "boolean, number, integer, date or a list of values in braces"
     # After a whole comparison the grammar would also take a chain, which is seldom what was meant.

@@ -12,7 +12,7 @@ from logictree.language.terms import Term
 from logictree.model.errors import note, suggestion
 from logictree.model.schema import Attribute, Kind, Schema, unused_name
 from logictree.model.spellings import loose
-from logictree.model.values import name_text, value_text
+from logictree.model.values import name_text, plain_text, value_text
 
 _KIND_OF_FORM: dict[str, Kind] = {
     "WORD": "category",
@@ -114,6 +114,12 @@ def _attribute(declaration: Declaration) -> Attribute:
             except MistakeError as mistake:
                 nearest = suggestion(value_text(term.value), map(value_text, values))
                 raise MistakeError(term.start, f"{mistake}{nearest}") from None
+    for option, term in declaration.reading:
+        value: Any = term.value
+        if option == "missing":
+            value = (*attribute.reading.missing, plain_text(value))
+        with placed(term.start):
+            attribute = replace(attribute, reading=replace(attribute.reading, **{option: value}))
     return attribute
 
 

@@ -47,6 +47,7 @@ class Declaration(NamedTuple):
     high: Term | None
     nullable: bool
     default: Term | None
+    reading: list[tuple[str, Term]]
 
 
 class Clause(NamedTuple):
@@ -93,10 +94,20 @@ class Builder(Transformer[Token, Any]):
     def declaration(
         self, keyword: Token, name: Term, domain: tuple[str, list[Term], bool], *settings: Any
     ) -> Declaration:
-        low, high, missing, default = settings
+        low, high, missing, default, reading = settings
         return Declaration(
-            keyword.type == "TARGET", name, *domain, low, high, bool(missing), default
+            keyword.type == "TARGET",
+            name,
+            *domain,
+            low,
+            high,
+            bool(missing),
+            default,
+            reading or [],
         )
+
+    def reading(self, *parts: Any) -> list[tuple[str, Term]]:
+        return [(name.lower(), term) for name, term in zip(parts[::2], parts[1::2], strict=True)]
 
     def kind(self, word: Token) -> tuple[str, list[Term], bool]:
         return word.lower(), [], False

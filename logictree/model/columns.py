@@ -1,13 +1,14 @@
 """Typed columns: what every source of rows becomes before anything is learned or predicted."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.errors import DataError, suggestion
+from logictree.model.reading import Reading
 from logictree.model.values import Category, name_text
 
 
@@ -19,6 +20,7 @@ class CategoryColumn:
     kind: Literal["category", "boolean"]
     cells: NDArray[np.int32]
     values: tuple[Category, ...]
+    reading: Reading = field(default_factory=Reading)
 
     @property
     def blank(self) -> NDArray[np.bool_]:
@@ -32,6 +34,7 @@ class OrderedColumn:
     name: str
     kind: Literal["number", "date"]
     cells: NDArray[np.float64]
+    reading: Reading = field(default_factory=Reading)
 
     @property
     def blank(self) -> NDArray[np.bool_]:

@@ -6,14 +6,17 @@ is itself, and a date's is its count of days from 1970-01-01.
 
 import math
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cached_property
+from itertools import product
 from typing import Any, Literal, TypeAlias, get_args
 
 from logictree.model.errors import LimitError, ModelError, suggestion
 from logictree.model.limits import MAX_CATEGORIES, MAX_CLASSES, MAX_INTEGER
+from logictree.model.reading import Reading
 from logictree.model.values import (
     Category,
     Outcome,
@@ -56,11 +59,15 @@ class Attribute:
     default: Value | None = None
     declared: bool = True
     """False where the kind was only inferred from its use in rule text."""
+    reading: Reading = field(default_factory=Reading, repr=False)
+    """How cells become values. It is no part of the domain, so equality passes over it."""
 
     def __post_init__(self) -> None:
         is_text = isinstance(self.name, str) and isinstance(self.kind, str)
         if not is_text or self.kind not in get_args(Kind):
             raise ModelError(f"{self.name!r} of kind {self.kind!r} is not an attribute.")
+        if not isinstance(self.reading, Reading):
+            raise self._fault(f"{self.reading!r} is no way to read a column")
         if isinstance(self.values, str | bytes) or not isinstance(self.values, Iterable):
             raise self._fault(f"its values must be a list, not {self.values!r}")
         object.__setattr__(self, "values", tuple(self.values))
@@ -120,6 +127,23 @@ class Attribute:
         low, high = (_ordered_point(self.kind, bound) for bound in (self.low, self.high))
         widest = _WIDEST[self.kind]
         return widest[0] if low is None else low, widest[1] if high is None else high
+
+    @cached_property
+    def blanks(self) -> tuple[Value, ...]:
+        """The values of a typed column that `reading.missing` makes blanks.
+
+        >>> Attribute("x", "number", reading=Reading(missing=("NA", "-999"))).blanks
+        (-999.0,)
+        """
+        types = set(map(type, self.values))
+        readers: list[Callable[[str], Value]] = [str] * (str in types) + [int] * (int in types)
+        if self.is_ordered:
+            readers = [float if self.is_numeric else date.fromisoformat]
+        found = []
+        for text, read in product(self.reading.missing, readers):
+            with suppress(ValueError):
+                found.append(read(text))
+        return tuple(each for each in found if each == each)
 
     @property
     def width(self) -> int:
@@ -295,5 +319,10 @@ class Schema(Mapping[str, Attribute]):
         return len(self.attributes)
 
     def __str__(self) -> str:
-        lines = [f"attribute {attribute}" for attribute in self.attributes]
-        return "\n".join([*lines, f"target {self.target}"])
+        lines = [f"attribute {_with_reading(attribute)}" for attribute in self.attributes]
+        return "\n".join([*lines, f"target {_with_reading(self.target)}"])
+
+
+def _with_reading(attribute: Attribute) -> str:
+    settings = str(attribute.reading)
+    return f"{attribute} read with {settings}" if settings else str(attribute)

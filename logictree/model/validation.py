@@ -10,6 +10,8 @@ from logictree.model.schema import Schema
 from logictree.model.tree import Region, Tree, branches, build_tree, regions
 from logictree.model.values import name_text
 
+_MAX_COUNT = 2**63
+
 
 def checked_tree(
     schema: Schema,
@@ -61,8 +63,10 @@ def _checked_labels(
         if not isinstance(counts, list | tuple) or len(counts) != len(schema.classes):
             raise ModelError(f"Node {node} needs one count for each class.")
         labels["counts"] = tuple(counts)
-    sizes = [labels.get("rows", 0), labels.get("variance", 0), *labels.get("counts", ())]
-    if not all(_is_finite(number) for number in [*sizes, labels.get("mean", 0)]) or min(sizes) < 0:
+    sizes = [labels.get("rows", 0), *labels.get("counts", ())]
+    variance, mean = labels.get("variance", 0), labels.get("mean", 0)
+    is_finite = all(map(_is_finite, [*sizes, variance, mean]))
+    if not is_finite or min(*sizes, variance) < 0 or max(sizes) >= _MAX_COUNT:
         raise ModelError(f"Node {node} has a count or a mean that no table could give.")
     return labels
 
@@ -70,7 +74,35 @@ def _checked_labels(
 def _is_finite(number: object) -> bool:
     if isinstance(number, float):
         return math.isfinite(number)
-    return type(number) is int and abs(number) < 2**63
+    return type(number) is int and abs(number) < _MAX_COUNT
+
+
+def require_consistent_counts(tree: Tree) -> None:
+    """Refuse a tree whose class counts, or whose children's, do not add up to a node's.
+
+    Only a learned tree must add up from level to level: an import may copy a subtree or round
+    its counts.
+    """
+    is_learned, nodes = "learning" in tree.graph, dict(tree.nodes(data=True))
+    for node, children in tree.adjacency():
+        labels = nodes[node]
+        rows, counts = labels.get("rows"), labels.get("counts")
+        if rows is not None and counts and not _adds_up(counts, rows):
+            raise ModelError(f"The class counts of node {node} do not add up to its {rows} rows.")
+        if not (is_learned and children):
+            continue
+        for label in ("rows", "counts"):
+            sizes = [each.get(label) for each in (labels, *map(nodes.get, children)) if each]
+            if None in sizes:
+                continue
+            totals = [sizes] if label == "rows" else zip(*sizes, strict=True)
+            if not all(_adds_up(parts, total) for total, *parts in totals):
+                raise ModelError(f"The {label} of node {node} are not the sum of its children's.")
+
+
+def _adds_up(parts: Sequence[float], total: Any) -> bool:
+    found = sum(parts)
+    return found == total or (isinstance(found, float) and math.isclose(found, total, rel_tol=1e-6))
 
 
 def _require_partition(tree: Tree, node: int, region: Region) -> None:

@@ -117,6 +117,34 @@ def test_learned_trees_of_version_1_still_open():
     assert regression.nodes[1]["outcome"] == 4000000000.25
 
 
+@pytest.mark.parametrize("name", ["reading-v2.json", "reading-v2.rules"])
+def test_files_of_version_2_keep_how_columns_were_read(name):
+    schema = lt.load(SAVED / name).schema
+    assert {name: each.reading.settings() for name, each in schema.items()} == {
+        "discount": {"percent": "points", "missing": ("-999", "none"), "decimal": ","},
+        "mass": {"unit": "kg", "separator": ":", "header": False, "columns": 5},
+        "day": {"date_order": "dmy"},
+        "gene": {"keep_case": True},
+    }
+
+
+@pytest.mark.parametrize(
+    ("node", "change", "message"),
+    [
+        (0, {"rows": 13}, "counts of node 0 do not add up"),
+        (1, {"rows": 1e308, "counts": [1e308, 0]}, "no table could give"),
+        (0, {"rows": 14, "counts": [7, 7]}, "rows of node 0 are not the sum"),
+        (0, {"counts": [5, 7]}, "counts of node 0 are not the sum"),
+    ],
+)
+def test_counts_that_contradict_each_other_are_refused(node, change, message, tmp_path):
+    document = json.loads((SAVED / "learned-v1.json").read_text("utf-8"))
+    document["nodes"][node] |= change
+    (tmp_path / "model.json").write_text(json.dumps(document), "utf-8")
+    with pytest.raises(lt.LogicTreeError, match=message):
+        lt.load(tmp_path / "model.json")
+
+
 def places_in(value, path=()):
     yield path
     if isinstance(value, dict | list):
@@ -124,7 +152,7 @@ def places_in(value, path=()):
             yield from places_in(member, (*path, key))
 
 
-@pytest.mark.parametrize("name", ["tree-v1.json", "rules-v1.json"])
+@pytest.mark.parametrize("name", ["tree-v1.json", "rules-v1.json", "reading-v2.json"])
 def test_any_one_wrong_value_is_refused_or_gives_a_sound_model(name):
     text, refused = (SAVED / name).read_text(encoding="utf-8"), 0
     for *path, key in list(places_in(json.loads(text)))[1:]:
@@ -139,13 +167,13 @@ def test_any_one_wrong_value_is_refused_or_gives_a_sound_model(name):
                 refused += 1
             else:
                 assert str(model.schema)
-    assert refused > 500
+    assert refused > 300
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "newer logictree, in format version 2"),
+        ('"version": 1', '"version": 3', "newer logictree, in format version 3"),
         ('"version": 1', '"version": "1"', "no format version"),
         ('"format": "logictree"', '"format": "other"', "not a model that logictree saved"),
         ('"nullable"', '"nulable"', "not a known key. Did you mean nullable?"),

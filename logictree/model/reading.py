@@ -1,0 +1,64 @@
+"""How a column's cells were read, which a model keeps so that new rows are read alike."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from typing import Any
+
+from logictree.model.errors import ModelError
+from logictree.model.values import value_text
+
+DECIMAL_MARKS = (".", ",")
+DATE_ORDERS = ("dmy", "mdy", "ymd")
+_CHOICES = {"percent": ("fraction", "points"), "decimal": DECIMAL_MARKS, "date_order": DATE_ORDERS}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The settings that one column was read with; `str()` is how a declaration lists them.
+
+    >>> print(Reading(percent="points", missing=("-999", "NA")))
+    percent points, missing "-999", missing NA
+    """
+
+    percent: str = ""
+    """`fraction` if 15% is 0.15, or `points` if it is 15."""
+    unit: str = ""
+    """Any other unit that is dropped from the numbers, such as kg."""
+    missing: tuple[str, ...] = ()
+    decimal: str = ""
+    date_order: str = ""
+    keep_case: bool = False
+    separator: str = ""
+    header: bool = True
+    columns: int = 0
+    """How many columns a file with no header needs, if one that lacks the target would shift."""
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            name, value = setting.name, getattr(self, setting.name)
+            fits = type(value) is type(setting.default) and (
+                not value or name not in _CHOICES or value in _CHOICES[name]
+            )
+            if fits and name == "missing":
+                fits = all(isinstance(text, str) for text in value)
+            if fits and name == "separator":
+                fits = len(value) <= 1 and value not in ('"', "\r", "\n")
+            if not fits:
+                choices = " or ".join(map(value_text, _CHOICES.get(name, ())))
+                raise ModelError(
+                    f"A column cannot be read with {name} {value!r}."
+                    + f" It is {choices}." * bool(choices)
+                )
+
+    def settings(self) -> dict[str, Any]:
+        """The settings that are not at their defaults."""
+        given = {setting: getattr(self, setting.name) for setting in fields(self)}
+        return {setting.name: value for setting, value in given.items() if value != setting.default}
+
+    def _phrases(self) -> Iterator[str]:
+        for name, value in self.settings().items():
+            for each in value if name == "missing" else [value]:
+                yield f"{name} {value_text(each)}"
+
+    def __str__(self) -> str:
+        return ", ".join(self._phrases())
