@@ -1,10 +1,11 @@
 """Models from rule text, and to and from sympy."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from logictree.api.rules import to_tree
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT, outcome_dnf
-from logictree.logic.to_tree import DEFAULT_MAX_NODES
+from logictree.logic.trees import DEFAULT_MAX_NODES
 from logictree.model.errors import OptionError, checked_seconds
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, Schema, unused_name
@@ -12,16 +13,18 @@ from logictree.model.tree import Model, Tree, require_model
 from logictree.model.values import Outcome, name_text, value_text
 
 
-def parse(text: str, *, max_nodes: int = DEFAULT_MAX_NODES) -> Tree:
+def parse(
+    text: str, *, max_nodes: int = DEFAULT_MAX_NODES, order: Sequence[str] | None = None
+) -> Tree:
     """The tree that decides as a formula or as rules do. Gaps and conflicts are errors.
 
     A formula's tree can be exponentially larger than the formula: past `max_nodes` nodes comes a
-    LimitError.
+    LimitError. The attributes named in `order` are tested in that order, and the rest follow.
 
     >>> parse("member and bill > 40")
     <Tree for outcome: 3 leaves, depth 2>
     """
-    return to_tree(parse_rules(text), max_nodes=max_nodes)
+    return to_tree(parse_rules(text), max_nodes=max_nodes, order=order)
 
 
 def parse_rules(text: str) -> RuleSet:

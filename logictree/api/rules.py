@@ -1,12 +1,13 @@
 """Trees from rules, and rules from trees."""
 
+from collections.abc import Sequence
 from typing import Unpack
 
 from logictree.api.reading import Data, ReadOptions, read_labelled
 from logictree.logic.coverage import with_coverage
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT, minimal_rules
 from logictree.logic.paths import path_rules
-from logictree.logic.to_tree import DEFAULT_MAX_NODES, tree_of
+from logictree.logic.trees import DEFAULT_MAX_NODES, checked_order, ordered_tree, tree_of
 from logictree.model.errors import (
     OptionError,
     checked_seconds,
@@ -20,7 +21,9 @@ from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, Tree, require_model
 
 
-def to_tree(model: Model, *, max_nodes: int = DEFAULT_MAX_NODES) -> Tree:
+def to_tree(
+    model: Model, *, max_nodes: int = DEFAULT_MAX_NODES, order: Sequence[str] | None = None
+) -> Tree:
     """A small tree that decides as a formula or a rule set does, with no needless test.
 
     >>> import logictree as lt
@@ -28,10 +31,13 @@ def to_tree(model: Model, *, max_nodes: int = DEFAULT_MAX_NODES) -> Tree:
     <Tree for outcome: 2 leaves, depth 1>
 
     Rules with a gap or a conflict are refused with an example row, and so are rules that need
-    more than `max_nodes` nodes. A tree is returned as it is.
+    more than `max_nodes` nodes. The attributes named in `order` are tested in that order, and the
+    rest follow as the model first uses them. Without `order`, a tree is returned as it is.
     """
     _require_max_nodes(max_nodes)
-    return tree_of(require_model(model), int(max_nodes))
+    if names := checked_order(order, require_model(model).schema):
+        return ordered_tree(model, names, int(max_nodes))
+    return tree_of(model, int(max_nodes))
 
 
 def to_rules(

@@ -20,8 +20,8 @@ from logictree.model.tree import Model, Tree, edges_in
 class Space:
     """The cells of the attributes that a model tests, numbered in the order first tested."""
 
-    def __init__(self, model: Model) -> None:
-        cuts: dict[Attribute, set[float]] = {}
+    def __init__(self, model: Model, order: Iterable[str] = ()) -> None:
+        cuts: dict[Attribute, set[float]] = {model.schema[name]: set() for name in order}
         for test in _tests(model):
             found = cuts.setdefault(test.attribute, set())
             found.update(test.cuts if isinstance(test, RangeCondition) else ())
