@@ -1,6 +1,5 @@
 from .api.conversion import domain_constraints, from_sympy, parse, parse_rules, to_sympy
 from .api.drawing import draw, to_dot, to_html, to_svg, to_text
-from .api.engines import learn_sql
 from .api.evaluation import depth_curve, evaluate, importances, learning_curve, sample, tune
 from .api.exports import from_sklearn, to_mermaid, to_python, to_sql
 from .api.information import entropy, gains, remainder
@@ -9,6 +8,7 @@ from .api.optimal import optimal_tree, smallest_tree
 from .api.prediction import predict, predict_proba
 from .api.reasoning import check, diff, equivalent, explain, verify
 from .api.rules import to_rules, to_tree
+from .api.sql_learning import learn_sql
 from .api.storage import load, save
 from .model.condition import Condition
 from .model.errors import LimitError, LogicTreeError, LogicTreeWarning

@@ -2,20 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
 from logictree.api.files import PathLike, whole_file
+from logictree.api.suffixes import FORMATS, either, format_of, output_format, suffixes_for
 from logictree.formats.json_reader import model_from_json
-from logictree.formats.json_writer import model_json
 from logictree.model.errors import LimitError, ModelError, OptionError, suggestion
 from logictree.model.tree import Model, Tree, require_model
 
 MAX_MODEL_BYTES = 256_000_000
 
-# A file with one of the last suffixes is told by its content, as standard input is.
-_LOADED_SUFFIXES = (".json", ".rules", ".pmml", ".txt", ".xml", "")
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
 _XML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[?!A-Za-z]")
 
@@ -26,44 +23,55 @@ def save(model: Model, path: PathLike) -> None:
     JSON keeps everything: a tree's shape, its counts and its settings. A rules file holds a
     RuleSet as it is, or `to_rules` of a Tree, and loads as a RuleSet.
     """
-    model, suffix = require_model(model), _path(path).suffix.lower()
-    if suffix not in (".json", ".rules"):
-        raise OptionError(
-            f"Cannot save {os.fspath(path)}: its suffix must be .json or .rules. "
-            "For a picture, use draw."
-        )
-    pieces: Iterable[str] = model_json(model) if suffix == ".json" else [_rule_text(model, path)]
+    model = require_model(model)
+    content = output_format(_path(path), "save").write(model)
+    pieces = [content] if isinstance(content, str | bytes) else content
     with whole_file(path) as stream:
         size = 0
         for piece in pieces:
             # Half a surrogate pair has no UTF-8 form, but JSON reads its escape.
-            size += stream.write(piece.encode(errors="backslashreplace"))
+            raw = piece if isinstance(piece, bytes) else piece.encode(errors="backslashreplace")
+            size += stream.write(raw)
             _require_loadable(size, os.fspath(path))
 
 
 def load(path: PathLike) -> Model:
     """The model in a file: `.json` gives what was saved, `.rules` a RuleSet, `.pmml` a Tree."""
     file, source = _path(path), os.fspath(path)
-    suffix = file.suffix.lower()
+    found = format_of(file)
     try:
         with file.open("rb") as stream:
-            if suffix not in _LOADED_SUFFIXES:
+            if not found.reader:
                 raise OptionError(
-                    f"Cannot load {source}: a model is a .json, .rules or .pmml file."
-                    + " To get one from a table, use learn." * (suffix in (".csv", ".tsv", ".xlsx"))
+                    f"Cannot load {source}: a model is a {either(suffixes_for('load'))} file."
+                    + " To get one from a table, use learn." * ("table" in found.uses)
                 )
-            return model_from_bytes(stream, source, suffix)
+            return model_from_bytes(stream, source, file.suffix.lower())
     except OSError as error:
         raise ModelError(f"Cannot read {source}: {error.strerror}.{_nearest(file)}") from None
 
 
 def model_from_bytes(stream: BinaryIO, source: str, suffix: str = "") -> Model:
-    """The model in a stream: JSON, rules or PMML, by `suffix` or else by how it starts."""
-    content = _bounded_content(stream, source)
-    if suffix == ".pmml" or (suffix != ".json" and _XML_START.match(content)):
-        from logictree.formats.pmml import read_pmml
+    """The model in a stream, in the format of `suffix`."""
+    return FORMATS[suffix].read(_bounded_content(stream, source), source)
 
-        return read_pmml(content, source)
+
+def read_by_content(content: bytes, source: str) -> Model:
+    """PMML, JSON or rules, told apart by how they start."""
+    for suffix, start in ((".pmml", _XML_START), (".json", _JSON_START)):
+        if start.match(content):
+            return FORMATS[suffix].read(content, source)
+    from logictree.language.parser import parse_rule_set
+
+    return parse_rule_set(decoded(content, source), source)
+
+
+def read_json(content: bytes, source: str) -> Model:
+    return model_from_json(decoded(content, source), source)
+
+
+def decoded(content: bytes, source: str) -> str:
+    """A file's UTF-8 text, which must not be blank."""
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -73,20 +81,16 @@ def model_from_bytes(stream: BinaryIO, source: str, suffix: str = "") -> Model:
         ) from None
     if not text or text.isspace():
         raise ModelError(f"{source} is empty.")
-    if suffix == ".json" or _JSON_START.match(content):
-        del content
-        return model_from_json(text, source)
-    from logictree.language.parser import parse_rule_set
-
-    return parse_rule_set(text, source)
+    return text
 
 
-def _rule_text(model: Model, path: PathLike) -> str:
+def rule_text(model: Model) -> str:
+    """A rule set's text, or that of a tree's shortest rules, if it can be loaded again."""
     from logictree.api.rules import to_rules
     from logictree.language.parser import require_readable
 
     text = str(to_rules(model) if isinstance(model, Tree) else model)
-    require_readable(text, os.fspath(path))
+    require_readable(text, "The rules file")
     return text
 
 

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,14 +9,13 @@ import typer
 
 import logictree as lt
 from logictree.api.files import write_whole
-from logictree.cli.outputs import MODELS
+from logictree.api.suffixes import either, suffixes_for
 from logictree.model.errors import OptionError
-from logictree.model.tree import Model, Tree
+from logictree.model.tree import Model
 
-ModelArgument = Annotated[
-    str | None,
-    typer.Argument(metavar="MODEL", help="A .json, .rules or .pmml file, or - for standard input."),
-]
+MODEL_HELP = f"A {either(suffixes_for('load'))} file, or - for standard input."
+
+ModelArgument = Annotated[str | None, typer.Argument(metavar="MODEL", help=MODEL_HELP)]
 FormulaOption = Annotated[
     str | None,
     typer.Option(
@@ -34,7 +32,7 @@ OutputsOption = Annotated[
         "-o",
         "--output",
         metavar="FILE",
-        help="Save by suffix: .json .rules .svg .png .pdf .dot .html. May be repeated.",
+        help=f"Save by suffix: {' '.join(suffixes_for('save', 'draw'))}. May be repeated.",
     ),
 ]
 DataArgument = Annotated[
@@ -83,15 +81,6 @@ def fraction_or_path(word: str | None) -> float | str | None:
         return None if word is None else float(word)
     except ValueError:
         return word
-
-
-def show_and_save(tree: Tree, paths: Iterable[Path] | None) -> None:
-    """Save a tree to each file by its suffix, then print it."""
-    for path in paths or ():
-        (lt.save if path.suffix.lower() in MODELS else lt.draw)(tree, path)
-    from logictree.cli.draw import print_tree
-
-    print_tree(tree)
 
 
 def emit(text: str, output: Path | None = None) -> None:

@@ -1,13 +1,17 @@
 """`logictree export`."""
 
+import inspect
+from collections.abc import Iterable
 from typing import Annotated
 
 import typer
 
-import logictree as lt
+from logictree.api.suffixes import FORMATS, either, format_of, suffixes_for
 from logictree.cli.common import FormulaOption, ModelArgument, OutputOption, emit, read_model
-from logictree.cli.outputs import CODE, require_output
+from logictree.cli.outputs import require_output
 from logictree.model.errors import OptionError, require_choice
+
+_SUFFIX_OF = {FORMATS[suffix].name: suffix for suffix in suffixes_for("export")}
 
 
 def export(
@@ -15,8 +19,9 @@ def export(
     to: Annotated[
         str | None,
         typer.Option(
-            metavar="sql|python|mermaid",
-            help="The form to write. May be left out if FILE ends in .sql, .py or .mmd.",
+            metavar="|".join(_SUFFIX_OF),
+            help="The form to write. May be left out if FILE ends in "
+            f"{either(suffixes_for('export'))}.",
         ),
     ] = None,
     dialect: Annotated[
@@ -35,7 +40,7 @@ def export(
     ] = False,
     keep_case: Annotated[
         bool,
-        typer.Option("--keep-case", help="Compare text exactly, which makes plainer SQL."),
+        typer.Option("--keep-case", help="Compare text in its own letter case."),
     ] = False,
     formula: FormulaOption = None,
     output: OutputOption = None,
@@ -44,21 +49,24 @@ def export(
 
     Example: logictree export tree.json --to sql --dialect postgres --table visits
     """
-    if to is None and output is not None:
-        to = CODE.get(output.suffix.lower())
+    if to is None and output is not None and "export" in format_of(output).uses:
+        to = format_of(output).name
     if to is None:
-        raise OptionError("Say what to write: --to sql, --to python or --to mermaid.")
-    require_choice("--to", to, CODE.values())
-    suffixes = [suffix for suffix, form in CODE.items() if form == to]
-    require_output(output, f"this is --to {to}", suffixes, [model])
-    if to != "sql" and (dialect is not None or table is not None or rule_number or keep_case):
-        raise OptionError(
-            "--dialect, --table, --rule-number and --keep-case go only with --to sql."
-        )
-    loaded = read_model(model, formula)
-    if to == "sql":
-        dialect = "sqlite" if dialect is None else dialect
-        sql = lt.to_sql(loaded, dialect, table=table, rule_number=rule_number, keep_case=keep_case)
-        emit(sql, output)
-    else:
-        emit(lt.to_python(loaded) if to == "python" else lt.to_mermaid(loaded), output)
+        raise OptionError(f"Say what to write: {_choices(_SUFFIX_OF)}.")
+    require_choice("--to", to, _SUFFIX_OF)
+    require_output(output, f"this is --to {to}", [_SUFFIX_OF[to]], [model])
+    flags = {"dialect": dialect, "table": table, "rule_number": rule_number, "keep_case": keep_case}
+    options = {name: value for name, value in flags.items() if value not in (None, False)}
+    for name in options:
+        if not _takes(to, name):
+            forms = _choices(form for form in _SUFFIX_OF if _takes(form, name))
+            raise OptionError(f"--{name.replace('_', '-')} goes only with {forms}.")
+    emit(FORMATS[_SUFFIX_OF[to]].write(read_model(model, formula), **options), output)
+
+
+def _takes(form: str, option: str) -> bool:
+    return option in inspect.signature(FORMATS[_SUFFIX_OF[form]].write).parameters
+
+
+def _choices(forms: Iterable[str]) -> str:
+    return either([f"--to {form}" for form in forms])

@@ -16,10 +16,10 @@ from logictree.cli.common import (
     TaskOption,
     fraction_or_path,
     require_one_standard_input,
-    show_and_save,
 )
 from logictree.cli.learning_options import with_learning_options
-from logictree.cli.outputs import MODELS, PICTURES, require_outputs
+from logictree.cli.outputs import TREES, require_outputs
+from logictree.cli.printing import show_and_save
 from logictree.cli.table_options import with_table_options
 from logictree.learning.folds import hold_out
 from logictree.model.columns import Examples
@@ -68,7 +68,7 @@ def learn(
 
     Example: logictree learn table.csv -o tree.json -o tree.rules -o tree.svg
     """
-    require_outputs(output, MODELS + PICTURES, [data, dev, test])
+    require_outputs(output, TREES, [data, dev, test])
     require_one_standard_input(data, dev, test)
     require_choice("--engine", engine, ["memory", "duckdb"])
     extra = {"dev": fraction_or_path(dev), "time_limit": time_limit, "max_bins": max_bins}

@@ -6,19 +6,20 @@ import sys
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from logictree.api.files import require_writable
+from logictree.api.suffixes import format_of, suffixes_for
 from logictree.model.errors import OptionError
 
-MODELS = (".json", ".rules")
-PLOTS = (".svg", ".png", ".pdf")
-PICTURES = (*PLOTS, ".dot", ".html")
-REPORTS = (".txt", ".json")
-CODE = {".sql": "sql", ".py": "python", ".mmd": "mermaid"}
+TREES, PICTURES = suffixes_for("save", "draw"), suffixes_for("draw")
+REPORTS = suffixes_for("report")
 
-_TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet", ".pq")
-_FORMATS = (*MODELS, *PICTURES, *CODE, *_TABLES, ".pmml", ".jpg", ".jpeg", ".docx", ".gz", ".zip")
-_WRITTEN_BY = dict.fromkeys(PICTURES, "For a picture of a model, use logictree draw.")
-_WRITTEN_BY |= dict.fromkeys(CODE, "For SQL, Python or Mermaid, use logictree export.")
-_WRITTEN_BY[".rules"] = "For rules, use logictree rules."
+# Text under one of these names would mislead whatever opens it.
+_UNWRITTEN = ".xlsm .xlsb .xls .ods .parquet .pq .jpg .jpeg .docx .gz .zip"
+_ADVICE = {
+    "draw": "For a picture of a model, use logictree draw.",
+    "export": "For SQL, Python or Mermaid, use logictree export.",
+    "rules": "For rules, use logictree rules.",
+}
 
 
 def require_outputs(
@@ -37,29 +38,33 @@ def require_output(
     """For a result that may go to standard output, or to any name but that of another format."""
     if path is None or str(path) == "-":
         return
-    if path.suffix.lower() in _FORMATS and path.suffix.lower() not in suffixes:
+    suffix, found = path.suffix.lower(), format_of(path)
+    is_taken = suffix in _UNWRITTEN.split() or (found.uses and found.name != "text")
+    if is_taken and suffix not in suffixes:
         raise _suffix_error(path, suffixes, f"{what}, so use {' or '.join(suffixes)}")
     _require_place(path, inputs)
 
 
 def require_report(path: Path | None, inputs: Iterable[str | None]) -> None:
-    require_output(path, "this report is text or JSON", REPORTS, inputs)
+    require_output(path, "this report is text or JSON", sorted(REPORTS, reverse=True), inputs)
 
 
 def _suffix_error(path: Path, suffixes: Collection[str], cause: str) -> OptionError:
-    is_export = any(suffix in CODE for suffix in suffixes)
-    advice = "" if is_export else _WRITTEN_BY.get(path.suffix.lower(), "")
+    found, is_export = format_of(path), set(suffixes) <= set(suffixes_for("export"))
+    keys = [] if is_export else [found.name, *found.uses]
+    advice = next((_ADVICE[key] for key in keys if key in _ADVICE), "")
     return OptionError(f"Cannot save {path}: {cause}. {advice}".rstrip())
 
 
 def _require_place(path: Path, inputs: Iterable[str | None]) -> None:
-    if not path.parent.is_dir():
+    if not os.path.isdir(path.parent):
         raise OptionError(f"Cannot save {path}: there is no folder {path.parent}.")
     if any(_is_same_file(path, name) for name in inputs if name):
         raise OptionError(
             f"Cannot save {path}: this command reads that file, and would replace it. "
             "Give -o another name."
         )
+    require_writable(path)
 
 
 def _is_same_file(path: Path, name: str) -> bool:

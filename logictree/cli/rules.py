@@ -14,9 +14,9 @@ from logictree.cli.common import (
     emit,
     read_model,
     require_one_standard_input,
-    show_and_save,
 )
-from logictree.cli.outputs import MODELS, PICTURES, require_output, require_outputs
+from logictree.cli.outputs import TREES, require_output, require_outputs
+from logictree.cli.printing import show_and_save
 from logictree.cli.table_options import with_file_options
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT
 from logictree.logic.to_tree import DEFAULT_MAX_NODES
@@ -119,7 +119,7 @@ def parse(
     logictree parse policy.rules -o policy.svg
     logictree parse -e "member and (bill > 40 or guests >= 6)"
     """
-    require_outputs(outputs, MODELS + PICTURES, [model])
+    require_outputs(outputs, TREES, [model])
     given = {"splits": splits, "time_limit": time_limit}
     search: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     if search and not smallest:

@@ -11,6 +11,7 @@ import logictree as lt
 from logictree.api.information import require_steps_for_depth
 from logictree.api.reading import ReadOptions, read_examples
 from logictree.api.study_results import Measurements
+from logictree.api.suffixes import suffixes_for
 from logictree.cli.common import (
     DataArgument,
     FormulaOption,
@@ -26,7 +27,7 @@ from logictree.cli.common import (
 )
 from logictree.cli.learning_options import with_learning_options
 from logictree.cli.option_groups import whole_numbers
-from logictree.cli.outputs import PLOTS, REPORTS, require_outputs, require_report
+from logictree.cli.outputs import require_outputs, require_report
 from logictree.cli.table_options import name_values, with_file_options, with_table_options
 from logictree.model.errors import OptionError, require_choice
 from logictree.model.tree import Tree
@@ -35,7 +36,7 @@ from logictree.study.importance import has_statistics
 from logictree.study.text_tables import aligned, share_text
 from logictree.study.working import root_step
 
-_RESULTS = (*PLOTS, ".csv", *REPORTS)
+_RESULTS = [*suffixes_for("plot", "report"), ".csv"]
 
 DevOption = Annotated[
     str | None,
@@ -235,7 +236,7 @@ def _report(result: Measurements, text: str, paths: Iterable[Path] | None, as_js
     """Save a result to each file by its suffix, then print it."""
     for path in [*(paths or ()), None]:
         suffix = path.suffix.lower() if path else ""
-        if path and suffix in PLOTS:
+        if path and suffix in suffixes_for("plot"):
             lt.draw(result, path)
         elif path and suffix == ".csv":
             result.to_csv(path)

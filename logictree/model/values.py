@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable
 from datetime import date
+from fractions import Fraction
 from typing import TypeAlias
 
 Category: TypeAlias = str | int | bool
@@ -41,6 +42,25 @@ def number_text(number: float) -> str:
     ('3', '0.30000000000000004', '5.1e-07')
     """
     return repr(float(number) + 0.0).removesuffix(".0")
+
+
+def percent_text(share: float | Fraction, precision: str = ".0f") -> str:
+    """A share as a percentage in a format's precision. It reads 0% or 100% only if it is so.
+
+    >>> percent_text(2 / 3), percent_text(0.999), percent_text(0.001), percent_text(1)
+    ('67%', '>99%', '<1%', '100%')
+    >>> percent_text(1 / 3, ".1f"), percent_text(0.5, ".1f"), percent_text(1e-4, ".1f")
+    ('33.3%', '50%', '<0.1%')
+    >>> percent_text(1 / 30_000, ".3g"), percent_text(0.99999, ".3g")
+    ('0.00333%', '>99.9%')
+    """
+    rounded = float(format(float(100 * share), precision))
+    digits, is_fixed = int(precision[1:-1]), precision.endswith("f")
+    if rounded == 0 < share:
+        return f"<{10.0 ** -(digits if is_fixed else 300):g}%"
+    if rounded == 100 and share < 1:
+        return f">{100 - 10.0 ** -(digits if is_fixed else digits - 2):g}%"
+    return f"{rounded:g}%"
 
 
 def plain_text(value: Value | None) -> str:

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable
 from functools import cache
 
 from logictree.formats.clauses import Clause, joined
+from logictree.formats.decision_list import steps_of
 from logictree.formats.python import readers
-from logictree.formats.steps import steps_of
 from logictree.model.condition import Condition, RangeCondition, SetCondition, Span
 from logictree.model.formula import Connective, fold
 from logictree.model.schema import Attribute

@@ -10,8 +10,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from logictree.formats.clauses import Clause, joined
-from logictree.formats.sql.engines import Engine
-from logictree.formats.steps import passes_blank
+from logictree.formats.decision_list import passes_blank
+from logictree.formats.sql.dialects import Dialect
 from logictree.model.condition import Condition, RangeCondition, SetCondition, Span
 from logictree.model.errors import ModelError
 from logictree.model.schema import Attribute
@@ -19,10 +19,10 @@ from logictree.model.values import Category, name_text, plain_text, value_key, v
 
 
 class SqlColumn:
-    def __init__(self, attribute: Attribute, engine: Engine) -> None:
+    def __init__(self, attribute: Attribute, dialect: Dialect) -> None:
         self.attribute = attribute
-        self.engine = engine
-        self.name = engine.name(attribute.name)
+        self.dialect = dialect
+        self.name = dialect.name(attribute.name)
 
     def test(self, condition: Condition) -> Clause:
         raise NotImplementedError
@@ -37,25 +37,25 @@ class SqlColumn:
 
 
 class SetColumn(SqlColumn):
-    def __init__(self, attribute: Attribute, engine: Engine) -> None:
-        super().__init__(attribute, engine)
+    def __init__(self, attribute: Attribute, dialect: Dialect) -> None:
+        super().__init__(attribute, dialect)
         values, subject = attribute.values, self.name
         kinds, words = set(map(type, values)), [each for each in values if isinstance(each, str)]
         if len(kinds) > 1:
-            subject = engine.cast(self.name, "text")
+            subject = dialect.cast(self.name, "text")
         self._matches = {
-            key: (subject, [literal]) for key, literal in literals_of(attribute, engine).items()
+            key: (subject, [literal]) for key, literal in literals_of(attribute, dialect).items()
         }
         """For each value, what is compared, and the literals that stand for the value."""
-        if kinds == {bool} and not engine.typed:
+        if kinds == {bool} and not dialect.typed:
             # SQLite has no booleans: programs store 1 and 0, and files bring the words.
             for truth in values:
-                literals = [engine.literal(truth), engine.text(plain_text(truth))]
+                literals = [dialect.literal(truth), dialect.text(plain_text(truth))]
                 self._matches[value_key(truth)] = f"{self.name} COLLATE NOCASE", literals
-        elif not engine.keep_case:
+        elif not dialect.keep_case:
             for word in _distinct_words(values):
-                spellings = engine.spellings(word, words if len(kinds) == 1 else [])
-                self._matches[value_key(word)] = engine.spelling_of(subject), spellings
+                spellings = dialect.spellings(word, words if len(kinds) == 1 else [])
+                self._matches[value_key(word)] = dialect.spelling_of(subject), spellings
 
     def test(self, condition: Condition) -> Clause:
         assert isinstance(condition, SetCondition)
@@ -69,13 +69,13 @@ class SetColumn(SqlColumn):
             member = self._membership(listed, negated=unseen_pass)
             return joined("OR", [member, self._blank()] if blank else [member])
         if blank == unseen_pass:
-            return Clause(self.engine.boolean(blank))
+            return Clause(self.dialect.boolean(blank))
         return self._blank() if blank else Clause(f"{self.name} IS NOT NULL")
 
     def refused(self) -> list[Clause]:
         attribute = self.attribute
         if attribute.kind == "boolean":
-            is_strict = not self.engine.typed
+            is_strict = not self.dialect.typed
         else:
             is_strict = not attribute.open and attribute.default is None
         unlisted = [self._membership(attribute.values, negated=True)] if is_strict else []
@@ -114,16 +114,16 @@ def _distinct_words(values: Sequence[Category]) -> list[str]:
 
 
 class RangeColumn(SqlColumn):
-    def __init__(self, attribute: Attribute, engine: Engine) -> None:
-        super().__init__(attribute, engine)
-        self._subject = engine.day_of(self.name) if attribute.kind == "date" else self.name
-        self._holds_nan = engine.typed and attribute.kind != "date"
+    def __init__(self, attribute: Attribute, dialect: Dialect) -> None:
+        super().__init__(attribute, dialect)
+        self._subject = dialect.day_of(self.name) if attribute.kind == "date" else self.name
+        self._holds_nan = dialect.typed and attribute.kind != "date"
 
     def test(self, condition: Condition) -> Clause:
         assert isinstance(condition, RangeCondition)
         blank = passes_blank(condition)
         if condition.spans == ((-math.inf, math.inf),) and blank:
-            return Clause(self.engine.boolean(True))
+            return Clause(self.dialect.boolean(True))
         ways = [self._span(condition, span) for span in condition.spans]
         # NaN sorts above every number, so it passes wherever there is no upper bound.
         nan_passes = self._holds_nan and condition.holds_at(math.inf)
@@ -131,7 +131,7 @@ class RangeColumn(SqlColumn):
             ways.append(super()._blank() if nan_passes else self._blank())
         elif nan_passes:
             ways[-1] = self._and_not_nan(ways[-1])
-        return joined("OR", ways or [self.engine.boolean(False)])
+        return joined("OR", ways or [self.dialect.boolean(False)])
 
     def refused(self) -> list[Clause]:
         return super().refused() + self._wrong_kind() + self._out_of_range()
@@ -140,9 +140,9 @@ class RangeColumn(SqlColumn):
         name, kind = self.name, self.attribute.kind
         if kind == "date":
             is_no_date = f"DATE({self._subject}, '+0 days') IS NOT {self._subject}"
-            return [] if self.engine.typed else [Clause(is_no_date)]
+            return [] if self.dialect.typed else [Clause(is_no_date)]
         tests = [Clause(f"{name} <> ROUND({name})")] if kind == "integer" else []
-        if not self.engine.typed:
+        if not self.dialect.typed:
             # Multiplying makes a number of text, and NULL of an infinity.
             tests.append(Clause(f"TYPEOF({name} * 0) <> TYPEOF({name})"))
         elif kind == "number" and None in (self.attribute.low, self.attribute.high):
@@ -151,7 +151,7 @@ class RangeColumn(SqlColumn):
 
     def _out_of_range(self) -> list[Clause]:
         attribute, subject = self.attribute, self._subject
-        low, high = (self.engine.bound(attribute.value_at(end)) for end in attribute.extent)
+        low, high = (self.dialect.bound(attribute.value_at(end)) for end in attribute.extent)
         if attribute.kind == "integer" or None not in (attribute.low, attribute.high):
             return [self._and_not_nan(Clause(f"{subject} NOT BETWEEN {low} AND {high}"))]
         if attribute.high is not None:
@@ -163,31 +163,31 @@ class RangeColumn(SqlColumn):
         bounds = condition.bounds(span)
         if first == last and len(bounds) == 2:
             bounds = [("=", self.attribute.value_at(first))]
-        comparisons = [f"{self._subject} {sign} {self.engine.bound(at)}" for sign, at in bounds]
+        comparisons = [f"{self._subject} {sign} {self.dialect.bound(at)}" for sign, at in bounds]
         return joined("AND", comparisons or [f"{self.name} IS NOT NULL"])
 
     def _blank(self) -> Clause:
         is_null = super()._blank()
         return (
-            joined("OR", [is_null, self.engine.is_nan(self.name)]) if self._holds_nan else is_null
+            joined("OR", [is_null, self.dialect.is_nan(self.name)]) if self._holds_nan else is_null
         )
 
     def _and_not_nan(self, clause: Clause) -> Clause:
         if not self._holds_nan:
             return clause
-        return joined("AND", [clause, self.engine.is_nan(self.name, negated=True)])
+        return joined("AND", [clause, self.dialect.is_nan(self.name, negated=True)])
 
 
-def sql_column(attribute: Attribute, engine: Engine) -> SqlColumn:
-    return (RangeColumn if attribute.is_ordered else SetColumn)(attribute, engine)
+def sql_column(attribute: Attribute, dialect: Dialect) -> SqlColumn:
+    return (RangeColumn if attribute.is_ordered else SetColumn)(attribute, dialect)
 
 
-def literals_of(attribute: Attribute, engine: Engine) -> dict[object, str]:
+def literals_of(attribute: Attribute, dialect: Dialect) -> dict[object, str]:
     """Each category's literal, by its `value_key`. A column has one type, so a mix is all text."""
     is_mixed = len({type(value) for value in attribute.values}) > 1
     spelt: dict[str, Category] = {}
     for value in attribute.values:
-        literal = engine.literal(plain_text(value) if is_mixed else value)
+        literal = dialect.literal(plain_text(value) if is_mixed else value)
         if literal in spelt:
             raise ModelError(
                 f"{name_text(attribute.name)} has the values {value_text(spelt[literal])} and "

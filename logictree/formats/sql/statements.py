@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import cache
 
 from logictree.formats.clauses import Clause, joined
+from logictree.formats.decision_list import Step, steps_of
 from logictree.formats.sql.columns import literals_of, sql_column
-from logictree.formats.sql.engines import Engine, engine_for
-from logictree.formats.steps import Step, steps_of
+from logictree.formats.sql.dialects import Dialect, dialect_named
 from logictree.model.condition import Condition
 from logictree.model.errors import ModelError, OptionError, note
 from logictree.model.formula import Connective, Formula, fold
@@ -20,17 +20,17 @@ from logictree.model.values import Outcome, name_text, value_key
 _INDENT = "  "
 
 
-def sql_expression(model: Model, dialect: str, keep_case: bool = False) -> str:
+def sql_expression(model: Model, dialect_name: str, keep_case: bool = False) -> str:
     """The outcome as one expression, which is NULL on the rows that the model refuses."""
-    return "\n".join(_Writer(model, engine_for(dialect, keep_case)).outcome_lines())
+    return "\n".join(_Writer(model, dialect_named(dialect_name, keep_case)).outcome_lines())
 
 
 def sql_select(
-    model: Model, dialect: str, table: str, numbered: RuleSet | None, keep_case: bool
+    model: Model, dialect_name: str, table: str, numbered: RuleSet | None, keep_case: bool
 ) -> str:
     """The table's columns, then `prediction` and, given the model's rules, `rule`."""
-    engine = engine_for(dialect, keep_case)
-    source, writer = _table_name(table, engine), _Writer(model, engine)
+    dialect = dialect_named(dialect_name, keep_case)
+    source, writer = _table_name(table, dialect), _Writer(model, dialect)
     added = {"prediction": writer.outcome_lines()}
     if numbered is not None:
         added["rule"] = writer.rule_number_lines(numbered)
@@ -38,33 +38,35 @@ def sql_select(
     for name, expression in added.items():
         lines[-1] += ","
         lines += expression
-        lines[-1] += f" AS {engine.name(unused_name(name, taken))}"
+        lines[-1] += f" AS {dialect.name(unused_name(name, taken))}"
     return "\n".join(["SELECT", *(_INDENT + line for line in lines), f"FROM {source}"])
 
 
-def _table_name(table: str, engine: Engine) -> str:
+def _table_name(table: str, dialect: Dialect) -> str:
     """`schema.table` with each part quoted. A part that holds a dot comes in double quotes."""
     is_line = isinstance(table, str) and table.isprintable()
     parts = next(csv.reader([table], delimiter=".")) if is_line else []
     if not parts or not all(parts):
         raise OptionError(f"table must be a name, or schema.name, not {table!r}.")
-    return ".".join(map(engine.name, parts))
+    return ".".join(map(dialect.name, parts))
 
 
 class _Writer:
-    def __init__(self, model: Model, engine: Engine) -> None:
-        self._model, self._engine = model, engine
-        self._columns = {name: sql_column(model.schema[name], engine) for name in model.tested}
+    def __init__(self, model: Model, dialect: Dialect) -> None:
+        self._model, self._dialect = model, dialect
+        self._columns = {name: sql_column(model.schema[name], dialect) for name in model.tested}
         attributes = [column.attribute for column in self._columns.values()]
         self._meets_null = any(each.nullable or each.default is not None for each in attributes)
         self._condition = cache(self._spelt_condition)
         self._require_distinct_names()
 
     def outcome_lines(self) -> list[str]:
-        literals = literals_of(self._model.schema.target, self._engine)
+        literals = literals_of(self._model.schema.target, self._dialect)
 
         def spelt(outcome: Outcome) -> str:
-            return literals[value_key(outcome)] if literals else self._engine.double(float(outcome))
+            return (
+                literals[value_key(outcome)] if literals else self._dialect.double(float(outcome))
+            )
 
         return self._case(steps_of(self._model), spelt)
 
@@ -107,9 +109,9 @@ class _Writer:
 
     def _compound(self, connective: Connective, parts: list[Clause]) -> Clause:
         if connective in ("and", "or"):
-            return joined(connective.upper(), parts or [self._engine.boolean(connective == "and")])
+            return joined(connective.upper(), parts or [self._dialect.boolean(connective == "and")])
         # Under AND and OR a NULL acts as FALSE; any other connective must be told so.
-        false = self._engine.boolean(False)
+        false = self._dialect.boolean(False)
         truths = [
             f"COALESCE({text}, {false})" if self._meets_null else f"({text})" for text, _ in parts
         ]
@@ -121,16 +123,16 @@ class _Writer:
             return Clause(" = ".join(truths))
         if len(parts) == 2:
             return Clause(" <> ".join(truths))
-        ones = [self._engine.cast(truth, "int") for truth in truths]
+        ones = [self._dialect.cast(truth, "int") for truth in truths]
         return Clause(f"({joined('+', ones or ['0']).text}) % 2 = 1")
 
     def _require_distinct_names(self) -> None:
-        engine = self._engine
-        tested = {engine.name_key(name): name for name in self._columns}
+        dialect = self._dialect
+        tested = {dialect.name_key(name): name for name in self._columns}
         for name in self._model.schema:
-            if (other := tested.get(engine.name_key(name), name)) != name:
+            if (other := tested.get(dialect.name_key(name), name)) != name:
                 clash = (
-                    f"{engine.title} takes {name_text(name)} and {name_text(other)} for one name"
+                    f"{dialect.title} takes {name_text(name)} and {name_text(other)} for one name"
                 )
                 if name in self._columns:
                     raise ModelError(f"{clash}, and the model tests both. Rename one.")

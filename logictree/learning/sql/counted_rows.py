@@ -19,10 +19,10 @@ from logictree.learning.level import (
     Mask,
     Splits,
 )
-from logictree.learning.sql.cells import cell_by_cell
+from logictree.learning.sql.binning import cell_by_cell
+from logictree.learning.sql.columns import Field
 from logictree.learning.sql.engines import Engine, double
 from logictree.learning.sql.routing import node_expression
-from logictree.learning.sql.survey import Field
 from logictree.model.errors import DataError, LimitError
 
 MAX_COUNTS_PER_LEVEL = 10_000_000

@@ -15,10 +15,10 @@ from logictree.learning.learner import learning_record, settings_to_try
 from logictree.learning.search import SplitSearch
 from logictree.learning.selection import Trial, best_on_development
 from logictree.learning.settings import Settings
-from logictree.learning.sql import survey
+from logictree.learning.sql import columns
+from logictree.learning.sql.columns import Field
 from logictree.learning.sql.counted_rows import CountedRows, Counts
 from logictree.learning.sql.engines import Engine, double
-from logictree.learning.sql.survey import Field
 from logictree.learning.workers import Workers
 from logictree.model.errors import DataError, OptionError, counted, note
 from logictree.model.limits import FEW_CLASSES, NAMING_ROWS
@@ -46,17 +46,17 @@ def learn_in_engine(
     inputs, answers = _chosen_fields(engine, relation, target, categorical, ignore)
     everything = relation
     relation = f"(SELECT * FROM {relation} WHERE {answers.value(engine)} IS NOT NULL)"
-    rows, distinct_rows = survey.measure(engine, relation, [*inputs, answers])
+    rows, distinct_rows = columns.measure(engine, relation, [*inputs, answers])
     _note_unanswered(engine, everything, answers, rows)
     _settle_task(engine, relation, answers, task)
     inputs = _worth_using(engine, relation, inputs, rows)
-    survey.list_values(
+    columns.list_values(
         engine, relation, [each for each in (*inputs, answers) if not each.is_ordered]
     )
     bins = max_bins or (rows if rows <= ROWS_FOR_EVERY_THRESHOLD else USUAL_BINS)
     ordered = [each for each in inputs if each.is_ordered and rows > bins]
-    survey.count_exactly(engine, relation, ordered, near=bins)
-    survey.choose_cuts(engine, relation, [each for each in ordered if each.distinct > bins], bins)
+    columns.count_exactly(engine, relation, ordered, near=bins)
+    columns.choose_cuts(engine, relation, [each for each in ordered if each.distinct > bins], bins)
 
     points = [f"{each.point(engine)} AS c{index}" for index, each in enumerate(inputs)]
     relation = f"(SELECT {', '.join(points)}, {answers.point(engine)} AS y, 1 AS w FROM {relation})"
@@ -85,13 +85,13 @@ def _chosen_fields(
     categorical: Sequence[str],
     ignore: Sequence[str],
 ) -> tuple[list[Field], Field]:
-    fields = survey.fields_of(engine, relation)
+    fields = columns.fields_of(engine, relation)
     for name in categorical:
-        each = survey.named(fields, name)
+        each = columns.named(fields, name)
         each.kind, each.is_forced = "boolean" if each.kind == "boolean" else "category", True
-    ignored = {survey.named(fields, name).name for name in ignore}
+    ignored = {columns.named(fields, name).name for name in ignore}
     used = [each for each in fields.values() if each.name not in ignored]
-    answers = survey.named(fields, target) if target is not None else next(reversed(used), None)
+    answers = columns.named(fields, target) if target is not None else next(reversed(used), None)
     if answers is None or answers.name in ignored:
         raise OptionError("The target cannot be ignored.")
     return [each for each in used if each is not answers], answers
@@ -108,7 +108,7 @@ def _note_unanswered(engine: Engine, relation: str, answers: Field, rows: int) -
 def _settle_task(engine: Engine, relation: str, answers: Field, task: str) -> None:
     """As in memory, a few whole numbers are classes, and other numbers are quantities."""
     if task == "auto" and answers.kind == "number" and answers.is_whole:
-        survey.count_exactly(engine, relation, [answers], near=FEW_CLASSES)
+        columns.count_exactly(engine, relation, [answers], near=FEW_CLASSES)
         task = "classification" if answers.distinct <= FEW_CLASSES else task
     if task == "classification" and answers.is_ordered:
         answers.kind = "category"
@@ -122,7 +122,7 @@ def _settle_task(engine: Engine, relation: str, answers: Field, task: str) -> No
 def _worth_using(engine: Engine, relation: str, inputs: list[Field], rows: int) -> list[Field]:
     """The inputs without those that are empty, or that only name the rows."""
     texts = [each for each in inputs if each.kind == "category" and not each.is_forced]
-    survey.count_exactly(engine, relation, texts, near=rows)
+    columns.count_exactly(engine, relation, texts, near=rows)
     kept = []
     for each in inputs:
         if not each.present:
@@ -169,7 +169,7 @@ def _parted(
     relation = rows.relation
     if mostly_repeats:
         relation = f"(SELECT {cells}, count(*) AS w FROM {relation} GROUP BY {cells})"
-    digest = rows.engine.row_hash.format(f"{cells}, {seed}")
+    digest = rows.engine.dialect.row_hash.format(f"{cells}, {seed}")
     chance = f"({digest} & 1048575) / {double(1 << 20)}"
     held = f"CAST(floor(w * {double(share)} + {chance}) AS BIGINT)"
     training, held_out = (

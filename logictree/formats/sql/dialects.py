@@ -1,9 +1,10 @@
-"""How each engine spells names and values. sqlglot writes them; the classes hold what it leaves
-open: exact doubles, NaN, and SQLite's untyped columns.
+"""How each engine spells SQL, for exports and for learning. sqlglot writes names and text; the
+classes hold what it leaves open, such as exact doubles, NaN and SQLite's untyped columns.
 """
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 import sqlglot
@@ -18,16 +19,25 @@ _SAFE_INTEGER = 2**24
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 
 
-class Engine:
+def double(number: float) -> str:
+    """A literal that DuckDB and Spark read as exactly this double."""
+    digits = repr(float(number))
+    if not math.isfinite(number):
+        return f"CAST('{digits}' AS DOUBLE)"
+    # Digits with no exponent are a DECIMAL, which is rounded to fit a FLOAT column.
+    return digits if "e" in digits else f"{digits}e0"
+
+
+class Dialect:
     """An engine whose columns have types, and which sorts NaN above every number."""
 
-    dialect: str
+    sqlglot_name: str
     title: str
     typed = True
 
-    def __init__(self, keep_case: bool) -> None:
+    def __init__(self, keep_case: bool = False) -> None:
         self.keep_case = keep_case
-        self._generator = sqlglot.Dialect.get_or_raise(self.dialect).generator()
+        self._generator = sqlglot.Dialect.get_or_raise(self.sqlglot_name).generator()
 
     def write(self, expression: exp.Expression) -> str:
         return self._generator.generate(expression, copy=False)
@@ -35,9 +45,9 @@ class Engine:
     def name(self, name: str) -> str:
         if not name or _UNWRITABLE.search(name):
             raise ModelError(f"SQL cannot hold the name {name_text(name)}. Rename it.")
-        return self._quoted(name)
+        return self.quoted(name)
 
-    def _quoted(self, name: str) -> str:
+    def quoted(self, name: str) -> str:
         return self.write(exp.to_identifier(name, quoted=True))
 
     def name_key(self, name: str) -> object:
@@ -71,8 +81,7 @@ class Engine:
         return self.write(exp.Boolean(this=truth))
 
     def double(self, number: float) -> str:
-        # Digits with no exponent are a DECIMAL, which is rounded to fit a FLOAT column.
-        return repr(number) if "e" in repr(number) else f"{number!r}e0"
+        return double(number)
 
     def date(self, day: date) -> str:
         return self.cast(self.text(day.isoformat()), "date")
@@ -99,12 +108,12 @@ class Engine:
         return f"{'NOT ' * negated}ISNAN({column})"
 
 
-class SQLite(Engine):
+class SQLite(Dialect):
     """Any cell can hold any type, and NaN is stored as NULL."""
 
-    dialect, title, typed = "sqlite", "SQLite", False
+    sqlglot_name, title, typed = "sqlite", "SQLite", False
 
-    def _quoted(self, name: str) -> str:
+    def quoted(self, name: str) -> str:
         # In double quotes, a name that the table lacks would silently be a string.
         return "`" + name.replace("`", "``") + "`"
 
@@ -134,8 +143,38 @@ class SQLite(Engine):
         return [self.literal(form) for form in distinct.values()]
 
 
-class DuckDB(Engine):
-    dialect, title = "duckdb", "DuckDB"
+class CountingDialect(Dialect):
+    """An engine that trees are learned in, with the further SQL that this takes."""
+
+    days: str
+    """A date `{}` as days from 1970-01-01."""
+    array_of: str
+    position: str
+    """The place of `{value}` among `{listed}`, from 1."""
+    quantiles: str
+    row_hash: str
+    """A 64-bit hash of the values `{}`."""
+
+    def array(self, items: Iterable[str]) -> str:
+        return self.array_of.format(", ".join(items))
+
+    def unpivoted(self, kept: str, items: Sequence[str], source: str, where: str = "true") -> str:
+        """A query with a row for each item: the kept columns, its `place` from 0 and its `cell`."""
+        raise NotImplementedError
+
+
+class DuckDB(CountingDialect):
+    sqlglot_name, title = "duckdb", "DuckDB"
+    days = "date_diff('day', DATE '1970-01-01', {})"
+    array_of = "[{}]"
+    position = "list_position({listed}, {value})"
+    quantiles = "approx_quantile({value}, CAST({shares} AS FLOAT[]))"
+    row_hash = "hash({})"
+
+    def unpivoted(self, kept: str, items: Sequence[str], source: str, where: str = "true") -> str:
+        places = self.array(map(str, range(len(items))))
+        cells = f"unnest({places}) AS place, unnest({self.array(items)}) AS cell"
+        return f"SELECT {kept}, {cells} FROM {source} WHERE {where}"
 
     def spelling_of(self, column: str) -> str:
         return super().spelling_of(f"{column}::TEXT")
@@ -150,8 +189,8 @@ class DuckDB(Engine):
         return super().spellings(text, among)
 
 
-class PostgreSQL(Engine):
-    dialect, title = "postgres", "PostgreSQL"
+class PostgreSQL(Dialect):
+    sqlglot_name, title = "postgres", "PostgreSQL"
 
     def name_key(self, name: str) -> object:
         return name.encode(errors="replace")[:63].decode(errors="ignore")
@@ -176,15 +215,25 @@ class PostgreSQL(Engine):
         return f"{column} {'<>' if negated else '='} 'NaN'::float8"
 
 
-class Spark(Engine):
+class Spark(CountingDialect):
     """Spark replaces `${name}` by a setting before it parses a query, even inside quotes."""
 
-    dialect, title = "spark", "Spark"
+    sqlglot_name, title = "spark", "Spark"
+    days = "unix_date({})"
+    array_of = "array({})"
+    position = "array_position({listed}, {value})"
+    quantiles = "percentile_approx({value}, {shares})"
+    row_hash = "xxhash64({})"
 
-    def _quoted(self, name: str) -> str:
+    def unpivoted(self, kept: str, items: Sequence[str], source: str, where: str = "true") -> str:
+        # Spark would push a WHERE down, and work out each column anew wherever it is mentioned.
+        cells = f"posexplode(IF({where}, {self.array(items)}, NULL)) AS (place, cell)"
+        return f"SELECT {kept}, {cells} FROM {source}"
+
+    def quoted(self, name: str) -> str:
         if "${" in name:
             raise ModelError(f"Spark would read {name_text(name)} as a variable. Rename it.")
-        return super()._quoted(name)
+        return super().quoted(name)
 
     def name_key(self, name: str) -> object:
         return name.lower()
@@ -193,7 +242,7 @@ class Spark(Engine):
         return super().text(text).replace("${", "\\u0024{")
 
 
-_ENGINES = {
+_DIALECTS = {
     "sqlite": SQLite,
     "duckdb": DuckDB,
     "postgres": PostgreSQL,
@@ -202,6 +251,6 @@ _ENGINES = {
 }
 
 
-def engine_for(dialect: str, keep_case: bool) -> Engine:
-    require_choice("dialect", dialect.lower() if isinstance(dialect, str) else dialect, _ENGINES)
-    return _ENGINES[dialect.lower()](keep_case)
+def dialect_named(dialect: str, keep_case: bool) -> Dialect:
+    require_choice("dialect", dialect.lower() if isinstance(dialect, str) else dialect, _DIALECTS)
+    return _DIALECTS[dialect.lower()](keep_case)

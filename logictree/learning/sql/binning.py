@@ -27,7 +27,7 @@ def cell_by_cell(engine: Engine, routed: str, cuts: Sequence[Cuts], is_regressio
 
 
 def _unpivoted(engine: Engine, routed: str, cells: list[str]) -> str:
-    return engine.unpivoted("node, t, w", cells, routed, "node >= 0")
+    return engine.dialect.unpivoted("node, t, w", cells, routed, "node >= 0")
 
 
 def _bin_by_cases(column: str, cuts: Sequence[float]) -> str:
@@ -46,13 +46,13 @@ def _bin_by_cases(column: str, cuts: Sequence[float]) -> str:
 def _binned_by_histograms(engine: Engine, routed: str, columns: dict[str, Cuts]) -> str:
     """DuckDB's own histograms are four times as fast as CASEs, but cannot sum a target."""
     histograms = ", ".join(
-        f"histogram({name}, {engine.array([*map(double, cuts)])}) AS {name}"
+        f"histogram({name}, {engine.dialect.array([*map(double, cuts)])}) AS {name}"
         if cuts
         else f"histogram({name}) AS {name}"
         for name, cuts in columns.items()
     )
     query = f"SELECT node, t, w, {histograms} FROM {routed} WHERE node >= 0 GROUP BY node, t, w"
-    query = engine.unpivoted("node, t, w", list(columns), f"({query})")
+    query = engine.dialect.unpivoted("node, t, w", list(columns), f"({query})")
     query = f"SELECT node, t, w, place, unnest(map_entries(cell)) AS bin FROM ({query})"
     items = "node, t, w * bin.value AS w, place, bin.key AS cell"
     return f"SELECT {items} FROM ({query}) WHERE bin.value > 0"

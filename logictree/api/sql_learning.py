@@ -70,7 +70,9 @@ def learn_sql(
     categorical, ignore = (
         [each] if isinstance(each, str) else list(each) for each in (categorical, ignore)
     )
-    suffix = Path(table.removesuffix(".gz")).suffix.lower() if engine.name == "DuckDB" else ""
+    suffix = (
+        Path(table.removesuffix(".gz")).suffix.lower() if engine.dialect.title == "DuckDB" else ""
+    )
     if suffix in (".csv", ".tsv"):
         relation, target, task = _typed_text(engine, table, target, task, categorical, ignore)
         ignore = []
@@ -120,8 +122,8 @@ def _typed_text(
     spelled = {unicodedata.normalize("NFC", name.strip()): name for name in names}
     columns = []
     for column in (*examples.inputs.values(), examples.target):
-        source = engine.quoted(spelled.get(column.name, column.name))
-        columns.append(f"{_cast(column, source)} AS {engine.quoted(column.name)}")
+        source = engine.dialect.quoted(spelled.get(column.name, column.name))
+        columns.append(f"{_cast(column, source)} AS {engine.dialect.quoted(column.name)}")
     task = "classification" if isinstance(examples.target, CategoryColumn) else "regression"
     return f"(SELECT {', '.join(columns)} FROM {text})", examples.target.name, task
 

@@ -1,4 +1,4 @@
-"""A model as a list of "if this, then that" steps, where the first step that holds decides.
+"""A model as a decision list: "if this, then that" steps, of which the first to hold decides.
 
 SQL and Python are both written from this list, and neither can nest without bound.
 """

@@ -45,7 +45,7 @@ class Field:
     def value(self, engine: Engine) -> str:
         """A double or a text, and NULL for missing."""
         if self.is_ordered or self.type in _FRACTIONAL:
-            number = engine.days.format(self.sql) if self.type == "DATE" else self.sql
+            number = engine.dialect.days.format(self.sql) if self.type == "DATE" else self.sql
             number = f"nullif(CAST({number} AS DOUBLE), {double(np.nan)})"
             return number if self.is_ordered else f"CAST({number} AS STRING)"
         return f"nullif(CAST({self.sql} AS STRING), '')"
@@ -54,8 +54,10 @@ class Field:
         """The value's point, and infinity for missing."""
         value = self.value(engine)
         if not self.is_ordered:
-            listed = engine.array([engine.text(text) for text in self.texts.values()])
-            value = f"CAST({engine.position.format(listed=listed, value=value)} - 1 AS DOUBLE)"
+            listed = engine.dialect.array([engine.text(text) for text in self.texts.values()])
+            value = (
+                f"CAST({engine.dialect.position.format(listed=listed, value=value)} - 1 AS DOUBLE)"
+            )
         return f"coalesce({value}, {MISSING})"
 
 
@@ -63,7 +65,7 @@ def fields_of(engine: Engine, relation: str) -> dict[str, Field]:
     kinds: dict[str, Literal["boolean", "number", "date"]] = {"BOOLEAN": "boolean", "DATE": "date"}
     kinds |= dict.fromkeys(_WHOLE | _FRACTIONAL, "number")
     return {
-        name: Field(name, engine.quoted(name), type, kinds.get(type, "category"))
+        name: Field(name, engine.dialect.quoted(name), type, kinds.get(type, "category"))
         for name, type in engine.column_types(relation)
     }
 
@@ -87,7 +89,10 @@ def measure(engine: Engine, relation: str, fields: Collection[Field]) -> tuple[i
                 "in a view, or leave it out with --ignore."
             )
     values = [each.value(engine) for each in fields]
-    items = ["count(*)", f"approx_count_distinct({engine.row_hash.format(', '.join(values))})"]
+    items = [
+        "count(*)",
+        f"approx_count_distinct({engine.dialect.row_hash.format(', '.join(values))})",
+    ]
     for each, value in zip(fields, values, strict=True):
         number = value if each.is_ordered else double(0)
         items += [f"count({value})", f"approx_count_distinct({value})"]
@@ -131,7 +136,7 @@ def list_values(engine: Engine, relation: str, fields: list[Field]) -> None:
             )
     if not fields:
         return
-    cells = engine.unpivoted("1", [each.value(engine) for each in fields], relation)
+    cells = engine.dialect.unpivoted("1", [each.value(engine) for each in fields], relation)
     query = f"SELECT DISTINCT place, cell FROM ({cells}) WHERE cell IS NOT NULL"
     for place, text in engine.rows(query):
         fields[place].texts[_category(fields[place], text)] = text
@@ -152,14 +157,17 @@ def choose_cuts(engine: Engine, relation: str, fields: list[Field], bins: int) -
     """Give each field the engine's quantiles as its candidate thresholds, and say so."""
     if not fields:
         return
-    shares = engine.array([double(step / bins) for step in range(1, bins)])
-    items = [engine.quantiles.format(value=each.value(engine), shares=shares) for each in fields]
+    shares = engine.dialect.array([double(step / bins) for step in range(1, bins)])
+    items = [
+        engine.dialect.quantiles.format(value=each.value(engine), shares=shares) for each in fields
+    ]
     found = engine.rows(f"SELECT {', '.join(items)} FROM {relation}")[0]
     for each, quantiles in zip(fields, found, strict=True):
         each.cuts = _tidied([each.least, *sorted(quantiles), each.greatest], each.is_whole)
+    names = ", ".join(name_text(each.name) for each in fields)
     note(
         f"{counted(len(fields), 'column')} with over {bins:,} distinct values, split only at "
-        f"{engine.name}'s quantiles: {', '.join(name_text(each.name) for each in fields)}. "
+        f"{engine.dialect.title}'s quantiles: {names}. "
         "Raise --max-bins to try more thresholds."
     )
 
