@@ -47,8 +47,10 @@ def to_sql(
     return sql_expression(model, dialect, keep_case)
 
 
-def to_python(model: Model) -> str:
+def to_python(model: Model, *, keep_case: bool = False) -> str:
     """A typed module that defines `predict(row)` and needs only the standard library.
+
+    Categories match in any letter case, as in `predict`, unless `keep_case` is set.
 
     >>> import logictree as lt
     >>> module = {}
@@ -58,7 +60,8 @@ def to_python(model: Model) -> str:
     """
     from logictree.formats.python import python_module
 
-    return python_module(_sound(model))
+    require_flag("keep_case", keep_case)
+    return python_module(_sound(model), keep_case)
 
 
 def to_mermaid(model: Model) -> str:

@@ -15,7 +15,7 @@ def test_a_select_from_standard_input(cli):
     options = ["--dialect", "postgres", "--table", "t", "--rule-number", "--keep-case"]
     done = cli("export", "-", "--to", "sql", *options, stdin="hue = red")
     assert done.out.startswith("SELECT\n  *,\n")
-    assert "WHEN \"hue\" = 'red' THEN 1" in done.out
+    assert """WHEN "hue"::text COLLATE "C" = 'red' THEN 1""" in done.out
     assert done.out.endswith('END AS "rule"\nFROM "t"\n')
 
 

@@ -2,7 +2,9 @@
 
 import math
 import random
+import sqlite3
 import struct
+from contextlib import closing
 from datetime import date
 from itertools import pairwise
 
@@ -162,6 +164,82 @@ def test_letter_case_beyond_ascii(run):
 def test_categories_of_mixed_types_are_read_from_text(run):
     text = "attribute x: {1, two, true}\nif x in {1, true} then 7 else none"
     assert on_cells(run, text, "text", ["1", "two", "true", "3"]) == ["7", "none", "7", None]
+
+
+def assert_exports_equal_predict(run, text, kind, cells, **options):
+    model, rows = lt.parse_rules(text), [{"x": cell} for cell in cells]
+    expected = [executed.in_logictree(model, {}, [row], **options)[0] for row in rows]
+    assert len(set(expected)) > 1
+    assert_same(run(model, {"x": kind}, rows, **options), expected, rows)
+    assert_same(executed.in_python(model, {}, rows, **options), expected, rows)
+
+
+@pytest.mark.parametrize("run", ["sqlite", "duckdb", SERVICES[1]], indirect=True)
+@pytest.mark.parametrize("word", ["οδος", "ΟΔΟΣ", "Σοφος λογος"])
+def test_a_final_sigma(run, word):
+    cells = [word, word.upper(), word.lower(), word.lower().replace("ς", "σ"), "οδοι"]
+    assert_exports_equal_predict(run, f'if x = "{word}" then a else b', "text", cells)
+
+
+@pytest.mark.parametrize("values", ["1, 2, more", '"1", "2.50", more'])
+def test_a_double_stands_for_the_category_that_spells_it(run, values):
+    one, two, _ = values.split(", ")
+    for ending in ("}", "} default more", f"}} default {one}"):
+        text = f"attribute x: {{{values}{ending}\nif x = {one} then a if x = {two} then b else c"
+        assert_exports_equal_predict(run, text, DOUBLE, [1.0, 2.0, 2.5, 3.0, None])
+
+
+def test_text_with_a_decimal_point_stands_for_an_integer_as_in_a_file(run):
+    text = "attribute x: {1, 2, more}\nif x = 1 then a else b"
+    assert on_cells(run, text, "text", ["1.0", "2.0", "more", "1.5"]) == ["a", "b", "b", None]
+
+
+def test_an_integer_that_no_double_holds_is_refused(run):
+    text = f"if x > {2**53} then a else b"
+    cells = [2**53, 2**53 + 1, 2**53 + 2, -(2**53) - 1, 10**18, 2**63 - 1, -(2**63)]
+    assert_exports_equal_predict(run, text, "bigint", cells)
+    assert_exports_equal_predict(run, text, DOUBLE, [0.5, 2.5, 2.0**53 + 2, 2.0**63, -1e300, 1e300])
+
+
+def test_keep_case_means_the_same_in_every_form(run):
+    text, cells = "if x = Full then a else b", ["Full", "FULL"]
+    assert_exports_equal_predict(run, text, "text", cells, keep_case=True)
+
+
+def selected(request, dialect, text, cells, **options):
+    """The SQL's outcome on each of some SQL expressions."""
+    sql = lt.to_sql(lt.parse_rules(text), dialect, **options)
+    queries = [f"SELECT {sql} FROM (SELECT {cell} AS x) AS t" for cell in cells]
+    if dialect == "spark":
+        return [request.getfixturevalue("spark").sql(query).first()[0] for query in queries]
+    if dialect == "postgres":
+        return [request.getfixturevalue(dialect).execute(each).fetchone()[0] for each in queries]
+    with closing({"sqlite": sqlite3, "duckdb": duckdb}[dialect].connect(":memory:")) as connection:
+        return [connection.execute(query).fetchone()[0] for query in queries]
+
+
+@pytest.mark.parametrize(
+    ("dialect", "collation"),
+    [
+        ("sqlite", "NOCASE"),
+        ("duckdb", "NOCASE"),
+        ("duckdb", "NOCASE.NOACCENT"),
+        pytest.param("spark", "UTF8_LCASE", marks=pytest.mark.service),
+    ],
+)
+def test_a_columns_collation_changes_nothing(request, dialect, collation):
+    cells = [f"'{word}' COLLATE {collation}" for word in ("e", "E", "é")]
+    twins, single = "if x = e then a if x = E then b else c", "if x = e then a else c"
+    assert selected(request, dialect, twins, cells) == ["a", "b", "c"]
+    assert selected(request, dialect, single, cells) == ["a", "a", "c"]
+    assert selected(request, dialect, single, cells, keep_case=True) == ["a", "c", "c"]
+
+
+@pytest.mark.parametrize("dialect", ["duckdb", SERVICES[0]])
+def test_a_date_off_the_calendar_is_refused(request, dialect):
+    cells = [f"DATE '{day}'" for day in ("infinity", "-infinity", "12024-01-01", "9999-12-31")]
+    text = "if x > 2024-01-01 then a else b"
+    assert selected(request, dialect, text, cells) == [None, None, None, "a"]
 
 
 def test_codes_suit_a_column_of_integers(run):

@@ -102,14 +102,14 @@ def in_spark(session):
     return run
 
 
-def exported_predict(model):
+def exported_predict(model, **options):
     module = {}
-    exec(lt.to_python(model), module)
+    exec(lt.to_python(model, **options), module)
     return module["predict"]
 
 
-def in_python(model, _types, rows):
-    predict = exported_predict(model)
+def in_python(model, _types, rows, **options):
+    predict = exported_predict(model, **options)
 
     def outcome(row):
         try:
@@ -120,17 +120,18 @@ def in_python(model, _types, rows):
     return list(map(outcome, rows))
 
 
-def in_logictree(model, _types, rows):
+def in_logictree(model, _types, rows, **options):
     """`predict` refuses a whole table for one row, so it is halved until that row is alone."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", lt.LogicTreeWarning)
-            return lt.predict(model, rows).tolist()
+            return lt.predict(model, rows, **options).tolist()
     except lt.LogicTreeError:
         if len(rows) == 1:
             return [None]
     half = math.ceil(len(rows) / 2)
-    return in_logictree(model, _types, rows[:half]) + in_logictree(model, _types, rows[half:])
+    parts = (rows[:half], rows[half:])
+    return [each for part in parts for each in in_logictree(model, _types, part, **options)]
 
 
 def assert_same(found, expected, rows):

@@ -31,11 +31,11 @@ _READERS: dict[str, list[Callable[..., object]]] = {
     "integer": [readers._number],
     "date": [readers._date],
 }
-_MODULES = ("datetime", "math", "unicodedata")
+_MODULES = ("datetime", "decimal", "math", "unicodedata")
 _RESERVED = frozenset([*dir(builtins), *keyword.kwlist, *_MODULES, "row", "predict"])
 
 
-def python_module(model: Model) -> str:
+def python_module(model: Model, keep_case: bool) -> str:
     """`predict` comes first, as the part to read, and the functions that it calls follow."""
     attributes = [model.schema[name] for name in model.tested]
     kinds = {attribute.kind for attribute in attributes}
@@ -43,6 +43,7 @@ def python_module(model: Model) -> str:
     called += [readers._cell, readers._blank] if called else []
     imports = {
         "datetime": "date" in kinds,
+        "decimal": bool(kinds & {"number", "integer", "category"}),
         "math": bool(kinds & {"number", "integer", "category"}),
         "unicodedata": "category" in kinds,
     }
@@ -50,12 +51,14 @@ def python_module(model: Model) -> str:
     head += ["from collections.abc import Mapping", "from typing import Any", ""]
     head += [f"# {line}" for line in str(model.schema.only(model.tested)).split("\n")]
     functions = [inspect.getsource(reader).rstrip() for reader in dict.fromkeys(called)]
-    return "\n\n\n".join(["\n".join(head), _predict(model, attributes), *functions]) + "\n"
+    return (
+        "\n\n\n".join(["\n".join(head), _predict(model, attributes, keep_case), *functions]) + "\n"
+    )
 
 
-def _predict(model: Model, attributes: list[Attribute]) -> str:
+def _predict(model: Model, attributes: list[Attribute], keep_case: bool) -> str:
     variables = _variables(attribute.name for attribute in attributes)
-    body = [line for each in attributes for line in _reading(each, variables[each.name])]
+    body = [line for each in attributes for line in _reading(each, variables[each.name], keep_case)]
     body += [""] if body else []
 
     @cache
@@ -95,7 +98,7 @@ def _variables(names: Iterable[str]) -> dict[str, str]:
     return variables
 
 
-def _reading(attribute: Attribute, variable: str) -> list[str]:
+def _reading(attribute: Attribute, variable: str, keep_case: bool) -> list[str]:
     """The lines that read one cell into its variable."""
     arguments = ["row", _literal(attribute.name)]
     if attribute.kind == "category":
@@ -106,6 +109,7 @@ def _reading(attribute: Attribute, variable: str) -> list[str]:
         "high": attribute.high,
         "default": attribute.default,
         "missing": attribute.nullable or None,
+        "keep_case": (keep_case and attribute.kind == "category") or None,
     }
     arguments += [f"{key}={_literal(value)}" for key, value in options.items() if value is not None]
     opening = f"{variable} = {_READERS[attribute.kind][0].__name__}("

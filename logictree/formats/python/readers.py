@@ -5,6 +5,7 @@ and each other.
 """
 
 import datetime
+import decimal
 import math
 import unicodedata
 from collections.abc import Mapping
@@ -57,6 +58,7 @@ def _category(
     *,
     default: object = None,
     missing: bool = False,
+    keep_case: bool = False,
 ) -> object:
     """One of the values, where `...` is any other, or None for missing."""
     cell = _cell(row, name)
@@ -64,11 +66,15 @@ def _category(
         cell = str(row[name])
     if cell is None:
         return _blank(name, default, missing)
+    if isinstance(cell, decimal.Decimal):
+        cell = float(cell)
     exact = int(cell) if isinstance(cell, float) and cell.is_integer() else cell
     if any(one == exact and type(one) is type(exact) for one in values):
         return exact
     # Failing that, a cell stands for the only text that spells it.
-    spellings = [_as_number] if isinstance(cell, float) else [_tidy, _loose]
+    spellings = (
+        [_as_number] if isinstance(cell, float) else [_tidy] if keep_case else [_tidy, _loose]
+    )
     for spelt in () if isinstance(cell, int) else spellings:
         wanted = spelt(str(cell))
         alike = [one for one in values if isinstance(one, str) and spelt(one) == wanted]
@@ -112,6 +118,8 @@ def _number(
         return math.nan if missing else float(_blank(name, default, missing))
     if isinstance(cell, bool) or not math.isfinite(number):
         raise ValueError(f"{name!r} must be a finite number, not {cell!r}.")
+    if abs(number) >= 2**53 and "e" not in str(cell).lower() and decimal.Decimal(cell) != number:
+        raise ValueError(f"{name!r} is an integer that a double does not hold, {cell!r}.")
     if whole and not (number.is_integer() and abs(number) < 2**53):
         raise ValueError(f"{name!r} must be a whole number below 2**53, not {cell!r}.")
     if (low is not None and number < low) or (high is not None and number > high):

@@ -14,8 +14,11 @@ from logictree.formats.decision_list import passes_blank
 from logictree.formats.sql.dialects import Dialect
 from logictree.model.condition import Condition, RangeCondition, SetCondition, Span
 from logictree.model.errors import ModelError
+from logictree.model.limits import MAX_INTEGER
 from logictree.model.schema import Attribute
 from logictree.model.values import Category, name_text, plain_text, value_key, value_text
+
+_NUMERAL, _NUMBER = re.compile(r"-?[0-9.]+"), re.compile(r"-?[0-9]{1,15}(?:\.[0-9]+)?")
 
 
 class SqlColumn:
@@ -39,23 +42,32 @@ class SqlColumn:
 class SetColumn(SqlColumn):
     def __init__(self, attribute: Attribute, dialect: Dialect) -> None:
         super().__init__(attribute, dialect)
-        values, subject = attribute.values, self.name
+        values = attribute.values
         kinds, words = set(map(type, values)), [each for each in values if isinstance(each, str)]
-        if len(kinds) > 1:
-            subject = dialect.cast(self.name, "text")
+        # Codes such as "007" are compared as they are, which also suits a column of integers.
+        has_words = not all(_NUMERAL.fullmatch(plain_text(value)) for value in values)
+        subject = self.name
+        if len(kinds) > 1 or (words and has_words):
+            text = dialect.cast(self.name, "text") if len(kinds) > 1 else dialect.text_of(self.name)
+            subject = dialect.verbatim(text)
         self._matches = {
             key: (subject, [literal]) for key, literal in literals_of(attribute, dialect).items()
         }
         """For each value, what is compared, and the literals that stand for the value."""
+        self._numbers = _numbers_among(values) if words and has_words else {}
+        for value in values:
+            if len(kinds) > 1 and type(value) is int and f"{value}.0" not in words:
+                self._matches[value_key(value)][1].append(dialect.text(f"{value}.0"))
         if kinds == {bool} and not dialect.typed:
             # SQLite has no booleans: programs store 1 and 0, and files bring the words.
             for truth in values:
                 literals = [dialect.literal(truth), dialect.text(plain_text(truth))]
                 self._matches[value_key(truth)] = f"{self.name} COLLATE NOCASE", literals
-        elif not dialect.keep_case:
+        elif has_words and not dialect.keep_case:
+            among = list(map(plain_text, values))
+            loose = dialect.spelling_of(self.name, among)
             for word in _distinct_words(values):
-                spellings = dialect.spellings(word, words if len(kinds) == 1 else [])
-                self._matches[value_key(word)] = dialect.spelling_of(subject), spellings
+                self._matches[value_key(word)] = loose, dialect.spellings(word, among)
 
     def test(self, condition: Condition) -> Clause:
         assert isinstance(condition, SetCondition)
@@ -92,17 +104,28 @@ class SetColumn(SqlColumn):
             else f"{subject} {'NOT IN' if negated else 'IN'} ({', '.join(literals)})"
             for subject, literals in compared.items()
         ]
+        if numbers := [
+            self._numbers[key] for key in map(value_key, values) if key in self._numbers
+        ]:
+            dialect = self.dialect
+            listed = (
+                f"{dialect.stored_number(self.name)} IN ({', '.join(map(dialect.bound, numbers))})"
+            )
+            tests.append(f"{'NOT ' * negated}COALESCE({listed}, {dialect.boolean(False)})")
         return joined("AND" if negated else "OR", tests)
 
 
-def _distinct_words(values: Sequence[Category]) -> list[str]:
-    """The values to match in any letter case, as `predict` does: those that no other is like.
+def _numbers_among(values: Sequence[Category]) -> dict[object, float]:
+    """The number that stands for a value, by its `value_key`, as 1.0 does in {1, 2, more}."""
+    texts = {value_key(value): plain_text(value) for value in values}
+    numbers = {key: float(text) for key, text in texts.items() if _NUMBER.fullmatch(text)}
+    uses = Counter(numbers.values())
+    return {key: number for key, number in numbers.items() if uses[number] == 1}
 
-    Codes such as "007" are compared as they are, which also suits a column of integers.
-    """
+
+def _distinct_words(values: Sequence[Category]) -> list[str]:
+    """The values to match in any letter case, as `predict` does: those that no other is like."""
     texts = list(map(plain_text, values))
-    if all(re.fullmatch(r"-?[0-9.]+", text) for text in texts):
-        return []
     # As bold a merging as any locale's: Turkish has two more kinds of I, one with a dot above.
     keys = [text.upper().casefold().replace("\u0307", "").strip() for text in texts]
     uses = Counter(keys)
@@ -147,12 +170,16 @@ class RangeColumn(SqlColumn):
             tests.append(Clause(f"TYPEOF({name} * 0) <> TYPEOF({name})"))
         elif kind == "number" and None in (self.attribute.low, self.attribute.high):
             tests.append(self._and_not_nan(Clause(f"{name} * 0 <> 0")))
+        if kind == "number" and max(map(abs, self.attribute.extent)) >= MAX_INTEGER:
+            tests.append(Clause(self.dialect.is_rounded(name)))
         return tests
 
     def _out_of_range(self) -> list[Clause]:
         attribute, subject = self.attribute, self._subject
         low, high = (self.dialect.bound(attribute.value_at(end)) for end in attribute.extent)
-        if attribute.kind == "integer" or None not in (attribute.low, attribute.high):
+        # A typed column of dates may hold infinity, and years of five digits.
+        has_ends = attribute.kind == "integer" or (attribute.kind == "date" and self.dialect.typed)
+        if has_ends or None not in (attribute.low, attribute.high):
             return [self._and_not_nan(Clause(f"{subject} NOT BETWEEN {low} AND {high}"))]
         if attribute.high is not None:
             return [self._and_not_nan(Clause(f"{subject} > {high}"))]

@@ -12,11 +12,13 @@ from sqlglot import exp
 
 from logictree.formats.sql.doubles import sqlite_double
 from logictree.model.errors import ModelError, require_choice
+from logictree.model.limits import MAX_INTEGER
 from logictree.model.values import Value, name_text, value_text
 
 # Up to here an integer is the same number in single precision, to which an engine may cast it.
 _SAFE_INTEGER = 2**24
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
+_SIGMA = re.compile("[Σσς]")
 
 
 def double(number: float) -> str:
@@ -34,6 +36,9 @@ class Dialect:
     sqlglot_name: str
     title: str
     typed = True
+    try_cast = "TRY_CAST"
+    final_sigma = ""
+    """A pattern for a Σ that ends a word, between two groups, where LOWER would make it σ."""
 
     def __init__(self, keep_case: bool = False) -> None:
         self.keep_case = keep_case
@@ -93,16 +98,46 @@ class Dialect:
         """The date in a column of dates, timestamps or ISO text."""
         return self.cast(column, "date")
 
-    def spelling_of(self, column: str) -> str:
+    def verbatim(self, text: str) -> str:
+        """Text that compares character by character, whatever its column's collation."""
+        return f'{text} COLLATE "C"'
+
+    def text_of(self, column: str) -> str:
+        """A column as text, since it may be an enum."""
+        return f"{column}::TEXT"
+
+    def spelling_of(self, column: str, among: Sequence[str]) -> str:
         """A column's text, to compare with `spellings` whatever its letter case and padding."""
-        return f"LOWER(TRIM({column}))"
+        return self.verbatim(self._lowered(self.text_of(column), among))
 
     def spellings(self, text: str, among: Sequence[str]) -> list[str]:
         """The literals that stand for one of a column's categories."""
         if text.isascii():
             return [self.literal(text.strip(" ").lower())]
         # How far these functions reach beyond ASCII depends on the engine and on its locale.
-        return [f"LOWER(TRIM({self.literal(text)}))"]
+        return [self._lowered(self.literal(text), among)]
+
+    def _lowered(self, text: str, among: Sequence[str]) -> str:
+        """Lower case as Python has it, where a Σ that ends a word becomes ς."""
+        if self.final_sigma and any(map(_SIGMA.search, among)):
+            pattern, replacement = map(self.text, (self.final_sigma, r"\1ς\2"))
+            text = f"REGEXP_REPLACE({text}, {pattern}, {replacement}, 'g')"
+        return f"LOWER(TRIM({text}))"
+
+    def stored_number(self, column: str) -> str:
+        """A cell's number if it is stored as one, and NULL if it is text."""
+        is_number = f"LOWER(TYPEOF({column})) NOT IN ('varchar', 'string')"
+        return f"CASE WHEN {is_number} THEN TRY_CAST({column} AS DOUBLE) END"
+
+    def is_rounded(self, column: str) -> str:
+        """Whether a cell is an integer that a double does not hold."""
+        number = self.cast(column, "double")
+        exact, rounded = (f"{self.try_cast}({each} AS BIGINT)" for each in (column, number))
+        # Beyond BIGINT, only an exact type tells a number from the one before it.
+        return (
+            f"(ABS({number}) >= {MAX_INTEGER} AND ({number} >= {2**63} AND {column} - 1 <> {column}"
+            f" OR ABS({number}) < {2**63} AND {exact} <> {rounded}))"
+        )
 
     def is_nan(self, column: str, *, negated: bool = False) -> str:
         return f"{'NOT ' * negated}ISNAN({column})"
@@ -130,7 +165,19 @@ class SQLite(Dialect):
     def day_of(self, column: str) -> str:
         return f"SUBSTR({column}, 1, 10)"
 
-    def spelling_of(self, column: str) -> str:
+    def verbatim(self, text: str) -> str:
+        return f"{text} COLLATE BINARY"
+
+    def text_of(self, column: str) -> str:
+        return column
+
+    def stored_number(self, column: str) -> str:
+        return f"CASE TYPEOF({column}) WHEN 'real' THEN {column} END"
+
+    def is_rounded(self, column: str) -> str:
+        return f"{column} <> {column} + 0.0"  # Integers and doubles are compared exactly.
+
+    def spelling_of(self, column: str, among: Sequence[str]) -> str:
         return f"TRIM({column}) COLLATE NOCASE"
 
     def spellings(self, text: str, among: Sequence[str]) -> list[str]:
@@ -165,6 +212,7 @@ class CountingDialect(Dialect):
 
 class DuckDB(CountingDialect):
     sqlglot_name, title = "duckdb", "DuckDB"
+    final_sigma = r"(\pL[\pM.:'’]*)Σ([\pM.:'’]*(?:[^\pL\pM.:'’]|$))"
     days = "date_diff('day', DATE '1970-01-01', {})"
     array_of = "[{}]"
     position = "list_position({listed}, {value})"
@@ -176,8 +224,9 @@ class DuckDB(CountingDialect):
         cells = f"unnest({places}) AS place, unnest({self.array(items)}) AS cell"
         return f"SELECT {kept}, {cells} FROM {source} WHERE {where}"
 
-    def spelling_of(self, column: str) -> str:
-        return super().spelling_of(f"{column}::TEXT")
+    def is_rounded(self, column: str) -> str:
+        exact, rounded = (f"TRY_CAST({each} AS HUGEINT)" for each in (column, f"{column}::DOUBLE"))
+        return f"(ABS({column}::DOUBLE) >= {MAX_INTEGER} AND {exact} <> {rounded})"
 
     def spellings(self, text: str, among: Sequence[str]) -> list[str]:
         # DuckDB reads a file's column of these words as booleans.
@@ -191,6 +240,8 @@ class DuckDB(CountingDialect):
 
 class PostgreSQL(Dialect):
     sqlglot_name, title = "postgres", "PostgreSQL"
+    try_cast = "CAST"
+    final_sigma = "([[:alpha:]][.:'’]*)Σ([.:'’]*(?:[^[:alpha:].:'’]|$))"
 
     def name_key(self, name: str) -> object:
         return name.encode(errors="replace")[:63].decode(errors="ignore")
@@ -203,12 +254,16 @@ class PostgreSQL(Dialect):
     def double(self, number: float) -> str:
         return f"{number!r}::float8"
 
-    def spelling_of(self, column: str) -> str:
-        return super().spelling_of(f"{column}::text")  # It may be an enum.
+    def text_of(self, column: str) -> str:
+        return f"{column}::text"
+
+    def stored_number(self, column: str) -> str:
+        is_number = f"PG_TYPEOF({column})::text IN ('real', 'double precision', 'numeric')"
+        return f"CASE WHEN {is_number} THEN {column}::text::float8 END"
 
     def spellings(self, text: str, among: Sequence[str]) -> list[str]:
         if "I" in text:  # In a Turkish database its lower case is not i.
-            return [f"LOWER(TRIM({self.literal(text)}))"]
+            return [self._lowered(self.literal(text), among)]
         return super().spellings(text, among)
 
     def is_nan(self, column: str, *, negated: bool = False) -> str:
@@ -237,6 +292,15 @@ class Spark(CountingDialect):
 
     def name_key(self, name: str) -> object:
         return name.lower()
+
+    def verbatim(self, text: str) -> str:
+        return f"STRING(BINARY({text}))"  # Spark 3 has no COLLATE.
+
+    def text_of(self, column: str) -> str:
+        return column
+
+    def spelling_of(self, column: str, among: Sequence[str]) -> str:
+        return self._lowered(column, among)
 
     def text(self, text: str) -> str:
         return super().text(text).replace("${", "\\u0024{")
