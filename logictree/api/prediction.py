@@ -74,8 +74,8 @@ def predicted_csv(
     from logictree.tables.output import csv_header, csv_rows
 
     require_choice("unknown", unknown, ["default", "error"])
-    reader = CellReader(checked_options(reading))
     attributes = tested_attributes(model)
+    reader = CellReader(checked_options(reading, attributes))
     classes = [plain_text(value) for value in model.schema.classes]
     shares = _leaf_shares(model) if proba else None
     added = ["prediction", *(f"p({name})" for name in classes if proba)]

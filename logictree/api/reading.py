@@ -69,10 +69,10 @@ def read_table(
     attributes: Iterable[Attribute], data: Data | Table, **reading: Unpack[ReadOptions]
 ) -> Table:
     """Those attributes' columns, with each cell read in its attribute's kind."""
-    reader = CellReader(checked_options(reading))
+    reader = CellReader(checked_options(reading, attributes))
     if isinstance(data, Examples | Table):
         return data.inputs if isinstance(data, Examples) else data
-    table = matched_table(reader, list(attributes), raw_table(data, reader.options))
+    table = matched_table(reader, reader.options.attributes, raw_table(data, reader.options))
     reader.give_notes()
     return table
 
@@ -85,10 +85,11 @@ def read_labelled(
     **reading: Unpack[ReadOptions],
 ) -> Examples:
     """`read_table`, with the answers in `column`. Classes that the target lacks are kept."""
-    reader = CellReader(checked_options(reading))
+    attributes = list(attributes)
+    reader = CellReader(checked_options(reading, [*attributes, target]))
     if isinstance(data, Examples):
         return data
-    attributes, raw = list(attributes), raw_table(data, reader.options)
+    raw = raw_table(data, reader.options)
     at = _answers_position(raw, attributes, target, _column_name(column))
     named = replace(target, name=raw.names[at])
     # A bare formula names no classes, so its true stands for Yes or 1 in a dataframe too.

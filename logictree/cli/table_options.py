@@ -1,5 +1,6 @@
 """The flags that say how to read a table, shared by every command that takes one."""
 
+import operator
 from collections.abc import Iterable
 from typing import Any
 
@@ -26,9 +27,13 @@ _FILE_FLAGS = [
     _flag("numeric", list[str], "COLUMNS", "Read these as numbers, despite zeros or a unit."),
     _flag("missing", list[str], "TEXT", "A cell that means missing, such as NA. May be repeated."),
     _flag("keep_case", bool, None, "Keep spellings apart that differ only in letter case."),
+    (
+        "header",
+        Flag(bool, typer.Option("--no-header", help="Call the columns x0, x1, ..."), operator.not_),
+    ),
     _flag("sheet", str, "NAME", "The workbook's sheet, by name or by number from 1."),
     _flag("encoding", str, "NAME", "The text's encoding, if not UTF-8: cp1252, utf-16, ..."),
-    _flag("separator", str, "CHAR", "What sets cells apart, if not a comma, ; | or tab."),
+    _flag("separator", str, "CHAR", "What sets cells apart, such as : or tab or space."),
     _flag("decimal", str, ".|,", "The decimal mark, where 1,234 could be read both ways."),
     _flag("date_order", str, "dmy|mdy|ymd", "The order, where 03/04/2024 could be read both ways."),
     _flag("skip_lines", list[str], "LINES", "Leave out these lines of the file, such as 2,40-42."),

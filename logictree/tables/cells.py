@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
@@ -15,7 +15,8 @@ import numpy as np
 from logictree.model.columns import CategoryColumn, OrderedColumn
 from logictree.model.errors import DataError, counted, note
 from logictree.model.limits import MAX_INTEGER
-from logictree.model.schema import EPOCH
+from logictree.model.reading import Reading
+from logictree.model.schema import EPOCH, Attribute
 from logictree.model.spellings import tidy
 from logictree.model.values import (
     Category,
@@ -26,11 +27,11 @@ from logictree.model.values import (
     value_key,
     value_text,
 )
-from logictree.tables.conventions import NUMBERS, Notation, Reading, fullest
+from logictree.tables.conventions import NUMBERS, CellPoints, Notation, fullest
 from logictree.tables.dates import has_time_of_day
 from logictree.tables.numbers import (
-    CURRENCY_SIGNS,
     MISSING_MARKERS,
+    SIGNS,
     is_rounded_integer,
     number_in,
     without_unit,
@@ -39,6 +40,7 @@ from logictree.tables.options import Options
 from logictree.tables.raw import Cell, Distinct, RawColumn, RawTable, recoded
 
 _SHOWN_SPELLINGS = 5
+_AS_USUAL = Reading()
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Parsed:
     cells: list[Cell]
     """The cells without their `unit`."""
     unit: str
-    readings: dict[str, Reading]
+    readings: dict[str, CellPoints]
     candidates: list[str]
     """The conventions that remain possible."""
     markers: list[int]
@@ -57,7 +59,7 @@ class Parsed:
     """The cells that are no quantity in any convention, and no marker of *missing*."""
 
     @property
-    def points(self) -> Reading:
+    def points(self) -> CellPoints:
         return self.readings[self.candidates[0]]
 
     @property
@@ -70,17 +72,27 @@ class CellReader:
 
     def __init__(self, options: Options) -> None:
         self.options = options
+        self._recorded: dict[str, Reading] = {}
         self._settled: dict[str, str] = {}
         self._markers: dict[str, Counter[str]] = {}
         self._respelt: dict[str, dict[str, str]] = {}
-        self._lookalikes: dict[str, tuple[Category, Category]] = {}
-        numbers = (number_in(text, options.decimal or ".") for text in options.missing)
-        self._missing_numbers = [number for number in numbers if number is not None]
+        self._remarks: dict[tuple[str, str], str] = {}
+
+    def recall(self, attribute: Attribute) -> None:
+        """Read this attribute's column as its model records, where the options are silent."""
+        self._recorded[attribute.name] = attribute.reading
+
+    def _missing(self, name: str) -> tuple[str, ...]:
+        return self.options.missing + self._recorded.get(name, _AS_USUAL).missing
+
+    def _advice(self, name: str, always: str, when_learning: str) -> str:
+        """Some options exist only where a model is learned."""
+        return f"{always}." if name in self._recorded else f"{always}, or {when_learning}."
 
     def distinct(self, name: str, column: RawColumn, table: RawTable) -> Distinct:
         """The column's cells as plain Python values, without padding and without the missing."""
         codes, sources = column.encode()
-        missing = set(self.options.missing)
+        missing = {*self._missing(name), *column.declared.missing}
         indices: dict[Any, int] = {}
         cells: list[Cell] = []
         new_codes = []
@@ -92,7 +104,7 @@ class CellReader:
                 raise shown.fault(
                     [at],
                     f"is of type {type(source).__name__}, not text, a number, a boolean or a date. "
-                    "Convert the column, or leave it out with --ignore.",
+                    + self._advice(name, "Convert the column", "leave it out with --ignore"),
                 ) from None
             if isinstance(cell, str) and not table.typed:
                 cell = tidy(cell) or None
@@ -104,7 +116,9 @@ class CellReader:
             if new_codes[-1] == len(cells):
                 cells.append(cell)
         changed = len(cells) < len(sources)
-        return Distinct(name, table, recoded(codes, new_codes) if changed else codes, cells)
+        return Distinct(
+            name, table, recoded(codes, new_codes) if changed else codes, cells, column.counts
+        )
 
     def plain(self, name: str, column: RawColumn) -> OrderedColumn:
         """A column that its source has read in bulk."""
@@ -113,28 +127,18 @@ class CellReader:
         return self._ordered(name, "date" if column.kind == "date" else "number", column.plain)
 
     def parse(self, column: Distinct, notation: Notation, *, any_unit: bool = False) -> Parsed:
-        """A currency sign, or with `any_unit` another unit, is dropped if all cells share it."""
+        """The cells as numbers or dates, under each convention that they leave possible.
+
+        One currency or percent sign is dropped, as is a recorded unit or, with `any_unit`, any
+        unit that all cells share.
+        """
         cells, unit = column.cells, ""
         markers = [at for at, cell in enumerate(cells) if is_marker(cell)]
         if notation is NUMBERS:
-            unit = shared_unit(cells)
-            if unit and (any_unit or unit in CURRENCY_SIGNS):
-                cells = [without_unit(str(cell))[0] for cell in cells]
-            else:
-                unit = ""
+            known = self._recorded.get(column.name, _AS_USUAL).unit
+            cells, unit = _without_units(cells, (any_unit and shared_unit(cells)) or known)
         readings = notation.readings(cells)
-        candidates = fullest(readings)
-        preferred = (
-            self._settled.get(column.name)
-            or getattr(self.options, notation.option)
-            or column.table.conventions.get(notation.option)
-        )
-        if preferred in candidates or column.name in self._settled:
-            candidates = [str(preferred)]
-        elif notation is NUMBERS and "." in candidates:
-            usual = column.table.typed or "usual_decimal" in column.table.conventions
-            if usual and not any(isinstance(cell, str) and "," in cell for cell in cells):
-                candidates = ["."]
+        candidates = self._conventions(column, notation, readings)
         words = [
             at
             for at, point in enumerate(readings[candidates[0]])
@@ -144,22 +148,57 @@ class CellReader:
         ]
         return Parsed(notation, cells, unit, readings, candidates, markers, words)
 
+    def _conventions(
+        self, column: Distinct, notation: Notation, readings: dict[str, CellPoints]
+    ) -> list[str]:
+        """Those that fit the cells, narrowed by the option, the file, the model and custom."""
+        name, table, option = column.name, column.table, notation.option
+        if name in self._settled:
+            return [self._settled[name]]
+        candidates = fullest(readings)
+        preferred = getattr(self.options, option) or table.conventions.get(option)
+        if preferred in candidates:
+            return [str(preferred)]
+        recorded = getattr(self._recorded.get(name, _AS_USUAL), option)
+        if recorded in candidates:
+            if any(readings[other] != readings[recorded] for other in candidates):
+                self.remark(name, f"read with {notation.flag} {recorded!r}, as the model records.")
+            return [recorded]
+        if notation is NUMBERS and "." in candidates:
+            usual = table.typed or "usual_decimal" in table.conventions
+            if usual and not any(isinstance(cell, str) and "," in cell for cell in column.cells):
+                return ["."]
+        return candidates
+
     def quantities(self, column: Distinct, parsed: Parsed) -> OrderedColumn:
-        """The column of a parse that left no words, or an error if it is open to doubt."""
-        _refuse_mixed(column, parsed)
+        """The column of a parse that left no words, or an error if it is open to doubt.
+
+        Percentages come in points.
+        """
+        name = column.name
+        alike = self._advice(name, "Write them alike", "read the column as text with --categorical")
+        _refuse_mixed(column, parsed, alike)
         _refuse_ambiguous(column, parsed)
         points = np.array([*parsed.points, None], dtype=np.float64)
-        _refuse_inexact(column, parsed, np.flatnonzero(np.abs(points) >= MAX_INTEGER).tolist())
+        large = np.flatnonzero(np.abs(points) >= MAX_INTEGER).tolist()
+        codes = self._advice(name, "Mend it", "read the column as codes with --categorical")
+        _refuse_inexact(column, parsed, large, codes)
         if any(reading != parsed.points for reading in parsed.readings.values()):
-            self._settled[column.name] = parsed.candidates[0]
+            self._settled[name] = parsed.candidates[0]
         self.count_markers(
-            column.name, {str(column.cells[at]): column.counts[at] for at in parsed.markers}
+            name, {str(column.cells[at]): column.counts[at] for at in parsed.markers}
         )
-        return self._ordered(column.name, parsed.notation.kind, points.take(column.codes))
+        reading = Reading(
+            percent="points" * (parsed.unit == "%"), unit=parsed.unit * (parsed.unit not in SIGNS)
+        )
+        ordered = self._ordered(name, parsed.notation.kind, points.take(column.codes))
+        return replace(ordered, reading=reading)
 
     def _ordered(self, name: str, kind: Any, cells: Any) -> OrderedColumn:
-        if self._missing_numbers and kind == "number":
-            cells = np.where(np.isin(cells, self._missing_numbers), np.nan, cells)
+        decimal = self.options.decimal or self._recorded.get(name, _AS_USUAL).decimal or "."
+        numbers = (number_in(text, decimal) for text in self._missing(name))
+        if kind == "number" and (blanks := [each for each in numbers if each is not None]):
+            cells = np.where(np.isin(cells, blanks), np.nan, cells)
         return OrderedColumn(name, kind, cells)
 
     def count_markers(self, name: str, rows_by_marker: Mapping[str, int]) -> None:
@@ -169,15 +208,13 @@ class CellReader:
     def record_respelling(self, name: str, spelling: str, read_as: str) -> None:
         self._respelt.setdefault(name, {})[spelling] = read_as
 
-    def record_lookalike(self, name: str, cell: Category, listed: Category) -> None:
-        self._lookalikes.setdefault(name, (cell, listed))
+    def remark(self, name: str, text: str, topic: str = "") -> None:
+        """Keep a note on a column: only the first on each topic, however many batches there are."""
+        self._remarks.setdefault((name, topic or text), f"{name_text(name)}: {text}")
 
     def give_notes(self) -> None:
-        for name, (cell, listed) in self._lookalikes.items():
-            note(
-                f"{name_text(name)}: {value_text(cell)} is not the model's {value_text(listed)}, "
-                "so it counts as another value. If they mean the same, write them alike."
-            )
+        for text in self._remarks.values():
+            note(text)
         for name, markers in self._markers.items():
             note(
                 f"{name_text(name)}: {counted(markers.total(), 'row')} with "
@@ -229,6 +266,16 @@ def shared_unit(cells: Iterable[Cell]) -> str:
     return shared
 
 
+def _without_units(cells: list[Cell], unit: str) -> tuple[list[Cell], str]:
+    """The cells without `unit`, or else without their one sign, and which was dropped."""
+    split = [without_unit(cell) if isinstance(cell, str) else (cell, "") for cell in cells]
+    found = {each for _, each in split}
+    if unit not in found - {""}:
+        unit = "".join(found & SIGNS) if len(found & SIGNS) == 1 else ""
+    pairs = zip(cells, split, strict=True)
+    return [bare if own in ("", unit) else cell for cell, (bare, own) in pairs], unit
+
+
 def _plain_cell(cell: Any) -> Cell | None:
     """A cell as one of Python's own types. Raises TypeError for what is no single value."""
     if isinstance(cell, Enum):
@@ -260,15 +307,15 @@ def has_time(cell: Cell) -> bool:
     return isinstance(cell, str) and has_time_of_day(cell)
 
 
-def _refuse_mixed(column: Distinct, parsed: Parsed) -> None:
+def _refuse_mixed(column: Distinct, parsed: Parsed, advice: str) -> None:
     unread = {at for at, point in enumerate(parsed.points) if point is None} - set(parsed.markers)
     if unread:
         what = "decimal mark" if parsed.notation is NUMBERS else "order of day and month"
-        raise column.fault(
-            unread,
-            f"has another {what} than the rest of the column. Write them alike, or read the "
-            "column as text with --categorical.",
-        )
+        raise column.fault(unread, f"has another {what} than the rest of the column. {advice}")
+    if parsed.unit == "%":
+        pairs = enumerate(zip(column.cells, parsed.points, strict=True))
+        if bare := [at for at, (cell, point) in pairs if point and not without_unit(str(cell))[1]]:
+            raise column.fault(bare, f"has no % sign, unlike other cells of the column. {advice}")
 
 
 def _refuse_ambiguous(column: Distinct, parsed: Parsed) -> None:
@@ -278,9 +325,8 @@ def _refuse_ambiguous(column: Distinct, parsed: Parsed) -> None:
         return
     differing = [at for at, each in enumerate(zip(*readings, strict=True)) if len(set(each)) > 1]
     first = int(column.codes[column.first_row(differing)])
-    flag = "--" + notation.option.replace("_", "-")
     choices = [
-        f"{_point_text(notation, reading[first])} with {flag} {convention!r}"
+        f"{_point_text(notation, reading[first])} with {notation.flag} {convention!r}"
         for convention, reading in zip(parsed.candidates, readings, strict=True)
     ]
     raise column.fault([first], f"is ambiguous. Say which it is: {', or '.join(choices)}.")
@@ -291,7 +337,7 @@ def _point_text(notation: Notation, point: float | None) -> str:
     return number_text(point) if notation is NUMBERS else str(EPOCH + timedelta(days=point))
 
 
-def _refuse_inexact(column: Distinct, parsed: Parsed, large: list[int]) -> None:
+def _refuse_inexact(column: Distinct, parsed: Parsed, large: list[int], advice: str) -> None:
     if infinite := [at for at in large if math.isinf(parsed.points[at] or 0)]:
         raise _infinity_error(column, infinite)
 
@@ -305,7 +351,7 @@ def _refuse_inexact(column: Distinct, parsed: Parsed, large: list[int]) -> None:
         raise column.fault(
             rounded,
             "is too large an integer to tell from its neighbours: past 2**53, float64 skips some. "
-            "Read the column as codes with --categorical, or leave it out with --ignore.",
+            + advice,
         )
 
 

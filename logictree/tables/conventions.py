@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal
 
+from logictree.model.reading import DATE_ORDERS, DECIMAL_MARKS
 from logictree.model.schema import EPOCH
 from logictree.model.spellings import PADDING
-from logictree.tables.dates import DATE_ORDERS, day_in
-from logictree.tables.numbers import DECIMAL_MARKS, MISSING_MARKERS, number_in
+from logictree.tables.dates import day_in
+from logictree.tables.numbers import MISSING_MARKERS, number_in
 from logictree.tables.raw import Cell
 
-Reading = list[float | None]
+CellPoints = list[float | None]
 """The point of each cell, or None for a cell that is not of the kind."""
 
 
@@ -31,7 +32,11 @@ class Notation:
     varies: re.Pattern[str]
     """Found in any text whose reading may depend on the convention."""
 
-    def readings(self, cells: Sequence[Cell]) -> dict[str, Reading]:
+    @property
+    def flag(self) -> str:
+        return "--" + self.option.replace("_", "-")
+
+    def readings(self, cells: Sequence[Cell]) -> dict[str, CellPoints]:
         """The cells under each convention."""
         first, *others = self.conventions
         base = [self.parse(c, first) if isinstance(c, str) else self.native(c) for c in cells]
@@ -69,7 +74,7 @@ DATES = Notation(
 )
 
 
-def fullest(readings: dict[str, Reading]) -> list[str]:
+def fullest(readings: dict[str, CellPoints]) -> list[str]:
     """The conventions under which the most cells can be read."""
     unread = {convention: reading.count(None) for convention, reading in readings.items()}
     return [convention for convention in readings if unread[convention] == min(unread.values())]

@@ -5,8 +5,6 @@ from datetime import date
 
 from logictree.model.schema import EPOCH
 
-DATE_ORDERS = ("dmy", "mdy", "ymd")
-
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
 )

@@ -7,7 +7,7 @@ that it must agree, and a small file never waits for it to load.
 import csv
 import io
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import cached_property
@@ -16,12 +16,13 @@ from typing import TYPE_CHECKING, BinaryIO, TextIO
 
 import numpy as np
 
-from logictree.model.errors import DataError
+from logictree.model.errors import DataError, note
 from logictree.model.spellings import PADDING
-from logictree.tables.layout import SAMPLE_ROWS, Layout, Record
+from logictree.tables.header import SAMPLE_ROWS, Header, Record
 from logictree.tables.options import Options
 from logictree.tables.raw import RawTable
 from logictree.tables.records import Block, tables_of_blocks
+from logictree.tables.separators import likeliest_separator
 
 if TYPE_CHECKING:
     from logictree.tables.bulk import Bulk
@@ -29,8 +30,6 @@ if TYPE_CHECKING:
 BLOCK_CHARACTERS = 8_000_000
 BULK_CHARACTERS = 400_000
 """From this size on, a block repays loading polars."""
-# Earlier ones win ties, since they are less likely to be part of a cell.
-_SEPARATORS = "\t;,|"
 _SNIFFED_LINES = 100
 _CHUNKS_AHEAD = 3
 
@@ -41,14 +40,14 @@ def delimited_tables(
     text = io.TextIOWrapper(stream, encoding=options.encoding)
     try:
         reader = _Reader(text, source, options, whole)
-        yield from tables_of_blocks(reader.layout, reader.blocks(), whole)
+        yield from tables_of_blocks(reader.header, reader.blocks(), whole)
     except UnicodeError as error:
-        raise _encoding_error(source, options) from error
+        raise encoding_error(source, options) from error
     finally:
         text.detach()
 
 
-def _encoding_error(source: str, options: Options) -> DataError:
+def encoding_error(source: str, options: Options) -> DataError:
     return DataError(
         f"{source} is not {options.encoding.removesuffix('-sig').upper()} text. Name its encoding "
         "with --encoding, such as cp1252 (Excel on Windows) or utf-16."
@@ -68,13 +67,14 @@ class _Reader:
         if top:
             top[0] = top[0].removeprefix("\ufeff")
             if "\0" in top[0].rstrip(PADDING):
-                raise _encoding_error(source, options)
+                raise encoding_error(source, options)
         kept = [line for at, line in enumerate(top, 1) if at not in self.skipped]
-        self.separator = options.separator or _likeliest_separator(kept[:_SNIFFED_LINES])
-        # Where cells are set apart by semicolons, 1.234 may well be a thousand and more.
-        usual_decimal = None if self.separator == ";" else "."
-        self.layout = Layout(list(self._records(top)), source, options, "line", usual_decimal)
-        self.header_text = top[self.layout.header_line - 1]
+        self.separator = options.separator or likeliest_separator(kept[:_SNIFFED_LINES], options)
+        if self.separator == " " and not options.separator:
+            note(f"{source} is read with spaces between its cells. If not, name its --separator.")
+        is_quoted = bool(kept) and kept[0].startswith('"')
+        self.header = Header(list(self._records(top)), source, options, self.separator, is_quoted)
+        self.header_text = top[self.header.line - 1] if self.header.is_named else None
 
     def blocks(self) -> Iterator[Block]:
         with ThreadPoolExecutor(_CHUNKS_AHEAD) as pool:
@@ -100,13 +100,13 @@ class _Reader:
         return line or self.text.readline()
 
     def _bulk(self, chunk: str) -> "Bulk | None":
-        if len(chunk) < BULK_CHARACTERS or self.header_text in chunk:
+        if len(chunk) < BULK_CHARACTERS or (self.header_text and self.header_text in chunk):
             return None
         from logictree.tables.bulk import bulk_of_lines
 
         # Batches are written out again, so their text is wanted anyway.
         numeric = self._numeric if self.whole else ()
-        width, decimal = len(self.layout.names), self.layout.decimal
+        width, decimal = len(self.header.names), self.header.decimal
         return bulk_of_lines(chunk, self.separator, width, numeric, decimal)
 
     def _bulk_block(self, bulk: "Bulk | None") -> Block | None:
@@ -119,15 +119,15 @@ class _Reader:
         return Block(np.arange(first, last + 1), bulk)
 
     def _careful_block(self, chunk: str) -> Block:
-        records = map(self.layout.fitted, self._records(list(io.StringIO(chunk))))
-        block = Block.of(list(records), len(self.layout.names))
+        records = map(self.header.fitted, self._records(list(io.StringIO(chunk))))
+        block = Block.of(list(records), len(self.header.names))
         return block if len(chunk) < BULK_CHARACTERS else Block(block.lines, block.in_bulk())
 
     @cached_property
     def _numeric(self) -> set[int]:
         """The columns that start with nothing but plain numbers."""
-        columns = zip(*(row.cells for row in self.layout.first_rows[:_SNIFFED_LINES]), strict=True)
-        plain = re.compile(rf" *[+-]?\d*[{self.layout.decimal or '.'}]?\d+(?:[eE][+-]?\d+)?")
+        columns = zip(*(row.cells for row in self.header.first_rows[:_SNIFFED_LINES]), strict=True)
+        plain = re.compile(rf" *[+-]?\d*[{self.header.decimal or '.'}]?\d+(?:[eE][+-]?\d+)?")
         filled = [[cell for cell in column if cell] for column in columns]
         return {at for at, cells in enumerate(filled) if cells and all(map(plain.fullmatch, cells))}
 
@@ -139,7 +139,7 @@ class _Reader:
             for line in chain(lines, iter(self._next_line, "")):
                 self.lines_read += 1
                 taken.append("\n" if self.lines_read in self.skipped else line)
-                yield taken[-1]
+                yield taken[-1].replace("\t", " ") if self.separator == " " else taken[-1]
 
         end = self.lines_read + len(lines)
         rows = csv.reader(feed(), delimiter=self.separator, skipinitialspace=True)
@@ -164,23 +164,3 @@ class _Reader:
         unpadded = re.sub(rf'" +(?={re.escape(self.separator)}|\n|$)', '"', record)
         lines = io.StringIO(unpadded)
         list(csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True))
-
-
-def _likeliest_separator(lines: list[str]) -> str:
-    """The separator that splits the most lines, and splits them most evenly.
-
-    >>> _likeliest_separator(["size;sold", "1,5;yes", "2,25;no"])
-    ';'
-    """
-
-    def score(separator: str) -> int:
-        try:
-            rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-        except csv.Error:
-            return 0
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        if 2 * widths.total() < sum(map(bool, rows)) and separator != ",":
-            return widths.total() if rows and len(rows[-1]) > 1 and widths.total() > 1 else -1
-        return widths.total() + max(widths.values(), default=0)
-
-    return max(_SEPARATORS, key=score)

@@ -10,7 +10,7 @@ import polars as pl
 
 from logictree.model.errors import DataError
 from logictree.model.limits import MAX_INTEGER
-from logictree.tables.memory import array_column, encode_list
+from logictree.tables.arrays import array_column, encode_list
 from logictree.tables.raw import Encoded, RawColumn, RawTable, numbered
 
 BATCH_CELLS = 4_000_000

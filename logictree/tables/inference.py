@@ -8,7 +8,7 @@ from typing import Any
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn
 from logictree.model.errors import counted, note
 from logictree.model.limits import MAX_CATEGORIES, NAMING_ROWS
-from logictree.model.spellings import loose, tidy
+from logictree.model.spellings import tidy
 from logictree.model.values import Category, name_text, plain_text
 from logictree.tables.cells import (
     CellReader,
@@ -20,48 +20,55 @@ from logictree.tables.cells import (
     shared_unit,
 )
 from logictree.tables.conventions import DATES, NUMBERS
-from logictree.tables.numbers import is_zero_led, without_unit
-from logictree.tables.raw import Cell, Distinct, RawColumn, RawTable, positions_by_key
+from logictree.tables.letter_case import merged_spellings
+from logictree.tables.numbers import amount_in, is_zero_led, without_unit
+from logictree.tables.percentages import as_declared, in_scale
+from logictree.tables.raw import Cell, Distinct, RawColumn, RawTable
 
 FEW_NUMBERS = 20
 """Up to this many distinct whole numbers may well be labels rather than amounts."""
 _TRUTHS = {"true": True, "false": False}
 _INTEGER = re.compile(r"(0|-?[1-9][0-9]{0,17})(?:\.0+)?")
 _SPREADSHEET_ERROR = re.compile(r"#(?:DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|#+)")
+_BRACKETED_LABEL = re.compile(r"\(\d{1,2}\)")
 _GLANCE_CELLS = 200
 
 
 def inferred_column(reader: CellReader, name: str, raw: RawColumn, table: RawTable) -> Column:
     """Numbers, dates or booleans if all the cells are such; otherwise categories."""
+    if raw.declared.kind == "number":
+        return numeric_column(reader, name, raw, table)
+    if raw.declared.kind in ("category", "text"):
+        return category_column_of(reader, name, raw, table)
     if raw.plain is not None:
         if raw.timed:
             _note_times(name)
-        return reader.plain(name, raw)
+        return as_declared(reader.plain(name, raw), raw)
     column = reader.distinct(name, raw, table)
     if raw.kind == "category" or _is_plainly_text(column):
-        return categories(reader, column)
+        return _categories(reader, column)
     if flags := _booleans(reader, column):
         return flags
     for notation in (NUMBERS, DATES):
         parsed = reader.parse(column, notation)
         if table.typed:
             parsed = _with_text_as_words(column, parsed)
-        if not parsed.found or (notation is NUMBERS and _has_codes(parsed)):
+        if not parsed.found or (notation is NUMBERS and _has_codes(column, parsed)):
             continue
         if not parsed.words:
             if notation is DATES and any(map(has_time, column.cells)):
                 _note_times(name)
-            return reader.quantities(column, parsed)
+            return in_scale(as_declared(reader.quantities(column, parsed), raw), "fraction")
         _refuse_strays(column, parsed)
     if not table.typed:
         _refuse_units(reader, column)
-    return categories(reader, column, numerals=False)
+    return _categories(reader, column, numerals=False)
 
 
 def numeric_column(reader: CellReader, name: str, raw: RawColumn, table: RawTable) -> OrderedColumn:
-    """Numbers, despite leading zeros, a shared unit or being typed as text."""
+    """Numbers, despite leading zeros, a shared unit or being typed as text. 15% is 15."""
     if raw.plain is not None and raw.kind == "number":
-        return reader.plain(name, raw)
+        return as_declared(reader.plain(name, raw), raw)
     column = reader.distinct(name, raw, table)
     parsed = reader.parse(column, NUMBERS, any_unit=True)
     if parsed.words:
@@ -70,16 +77,37 @@ def numeric_column(reader: CellReader, name: str, raw: RawColumn, table: RawTabl
             "is not a number, and this column is to be numbers. Mend it, or read it as a blank "
             "with --missing.",
         )
-    return reader.quantities(column, parsed)
+    return as_declared(reader.quantities(column, parsed), raw)
 
 
-def categories(reader: CellReader, column: Distinct, numerals: bool = True) -> CategoryColumn:
-    """With `numerals`, a file's column of nothing but integers gives integers rather than text."""
+def category_column_of(
+    reader: CellReader, name: str, raw: RawColumn, table: RawTable
+) -> CategoryColumn:
+    """Categories, whatever the cells look like, with any more that the file declares."""
+    column, declared = reader.distinct(name, raw, table), raw.declared
+    if not declared.values:
+        return _categories(reader, column, numerals=declared.kind != "text")
+    held = set(column.cells)
+    unused = [text for text in dict.fromkeys(map(tidy, declared.values)) if text not in held]
+    column = replace(column, cells=[*column.cells, *filter(None, unused)])
+    return category_column(column, _values(column, numerals=True, keep_case=True))
+
+
+def _categories(reader: CellReader, column: Distinct, numerals: bool = True) -> CategoryColumn:
+    values = _values(column, numerals, reader.options.keep_case)
+    return category_column(column, merged_spellings(reader, column, values))
+
+
+def _values(column: Distinct, numerals: bool, keep_case: bool) -> list[Category]:
+    """With `numerals`, a file's column of only integers, or only true and false, gives those."""
     values = [as_category(cell) for cell in column.cells]
-    if not column.table.typed:
-        texts = [plain_text(value) for value in values]
-        values = (numerals and (_integers(texts) or _truths(texts))) or list(texts)
-    return category_column(column, _merged(reader, column, values))
+    if column.table.typed:
+        return values
+    texts = [plain_text(value) for value in values]
+    truths = _truths(texts)
+    if truths and keep_case and len(set(truths)) < len(texts):
+        truths = None
+    return (numerals and (_integers(texts) or truths)) or list(texts)
 
 
 def _integers(texts: list[str]) -> list[Category] | None:
@@ -92,20 +120,11 @@ def _truths(texts: list[str]) -> list[Category] | None:
     return [_TRUTHS[t.lower()] for t in texts] if all(t.lower() in _TRUTHS for t in texts) else None
 
 
-def _merged(reader: CellReader, column: Distinct, values: list[Category]) -> list[Category]:
-    """Spellings that differ only in letter case take the most frequent, ties in sort order."""
-    if reader.options.keep_case:
-        return values
-    keys = (loose(value) if isinstance(value, str) else None for value in values)
-    merged = values.copy()
-    for key, alike in positions_by_key(keys).items():
-        if key is not None and len(alike) > 1:
-            usual = values[min(alike, key=lambda at: (-column.counts[at], values[at]))]
-            for at in alike:
-                if values[at] != usual:
-                    reader.record_respelling(column.name, str(values[at]), str(usual))
-                    merged[at] = usual
-    return merged
+def is_nearly_unique(distinct: int, filled: int) -> bool:
+    """Whether so few of a column's filled cells repeat that they name rows and not groups."""
+    if distinct > FEW_NUMBERS:
+        return distinct > 0.6 * filled
+    return distinct >= NAMING_ROWS and filled >= FEW_NUMBERS and distinct >= 0.9 * filled
 
 
 def looks_like_text(cells: Sequence[Any], table: RawTable) -> bool:
@@ -165,7 +184,10 @@ def _with_text_as_words(column: Distinct, parsed: Parsed) -> Parsed:
     return replace(parsed, words=sorted({*parsed.words, *texts}))
 
 
-def _has_codes(parsed: Parsed) -> bool:
+def _has_codes(column: Distinct, parsed: Parsed) -> bool:
+    """Whether some number has a leading zero, or all are labels such as (1) and (2)."""
+    if all(isinstance(cell, str) and _BRACKETED_LABEL.fullmatch(cell) for cell in column.cells):
+        return True
     return any(
         point is not None and isinstance(cell, str) and is_zero_led(cell)
         for cell, point in zip(parsed.cells, parsed.points, strict=True)
@@ -177,6 +199,10 @@ def _refuse_strays(column: Distinct, parsed: Parsed) -> None:
     word_rows = sum(column.counts[at] for at in parsed.words)
     rows = sum(column.counts) - word_rows - sum(column.counts[at] for at in parsed.markers)
     measured = parsed.notation is DATES or any(point and point % 1 for point in parsed.points)
+    # Serial numbers, of which many have letters too.
+    has_many_words = len(parsed.words) >= max(NAMING_ROWS, len(column.cells) / 10)
+    if not measured and has_many_words and is_nearly_unique(len(column.cells), rows + word_rows):
+        return
     is_slip = (
         100 * word_rows <= rows
         or (word_rows == 1 and (rows >= FEW_NUMBERS or parsed.found >= (3 if measured else 8)))
@@ -196,15 +222,34 @@ def _refuse_strays(column: Distinct, parsed: Parsed) -> None:
 def _refuse_units(reader: CellReader, column: Distinct) -> None:
     """Amounts with a unit would otherwise become as many unrelated categories."""
     if not shared_unit(column.cells):
+        _refuse_currencies(column)
         return
     parsed = reader.parse(column, NUMBERS, any_unit=True)
     measured = any(point and point % 1 for point in parsed.points)
-    if not (parsed.words or _has_codes(parsed)) and parsed.found > (3 if measured else FEW_NUMBERS):
+    if not (parsed.words or _has_codes(column, parsed)) and parsed.found > (
+        3 if measured else FEW_NUMBERS
+    ):
         raise column.fault(
             set(range(len(column.cells))) - set(parsed.markers),
             f"is a number with a unit, {parsed.unit}, as are the other cells. Read the numbers "
             "with --numeric, or the text with --categorical.",
         )
+
+
+def _refuse_currencies(column: Distinct) -> None:
+    texts = [str(cell) for cell in column.cells]
+    if len(texts) > FEW_NUMBERS and all(
+        is_marker(text) or amount_in(text, ".") is not None or amount_in(text, ",") is not None
+        for text in texts
+    ):
+        signs = [without_unit(text)[1] for text in texts]
+        first = next(filter(None, signs), "")
+        if others := [at for at, sign in enumerate(signs) if sign not in ("", first)]:
+            raise column.fault(
+                others,
+                f"is not in {first}, unlike other cells. Convert the amounts to one unit, or leave "
+                "the column out with --ignore.",
+            )
 
 
 def _note_times(name: str) -> None:

@@ -8,10 +8,12 @@ import numpy as np
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn, Table
 from logictree.model.schema import Attribute
 from logictree.model.spellings import Spellings, tidy
-from logictree.model.values import Category, plain_text, sorted_categories, value_key
-from logictree.tables.cells import CellReader, as_category, category_column, is_marker
+from logictree.model.values import Category, plain_text, sorted_categories, value_key, value_text
+from logictree.tables.cells import CellReader, as_category, category_column, is_marker, shared_unit
 from logictree.tables.conventions import DATES, NUMBERS
+from logictree.tables.letter_case import bare_spelling
 from logictree.tables.numbers import is_rounded_integer, number_in
+from logictree.tables.percentages import as_declared, in_scale_of
 from logictree.tables.raw import (
     Cell,
     Distinct,
@@ -64,14 +66,30 @@ def matched_column(
 ) -> Column:
     """A value that a category lacks is kept as it is, for its default to be applied later."""
     name = attribute.name
-    notation = DATES if attribute.kind == "date" else NUMBERS
-    if attribute.is_ordered and raw.plain is not None and raw.kind == notation.kind:
-        return reader.plain(name, raw)
-    column = reader.distinct(name, raw, table)
+    reader.recall(attribute)
     if not attribute.is_ordered:
+        column = reader.distinct(name, raw, table)
         return category_column(column, _Categories(reader, attribute, column).values())
     numeric = [part for each in reader.options.numeric for part in (each, *each.split(","))]
-    parsed = reader.parse(column, notation, any_unit=name_key(name) in map(name_key, numeric))
+    is_asked = name_key(name) in map(name_key, numeric)
+    quantities = as_declared(_quantities(reader, attribute, raw, table, is_asked), raw)
+    if (unit := quantities.reading.unit) and attribute.reading.unit not in ("", unit):
+        reader.remark(
+            name, f"the cells are in {unit}, but the model's in {attribute.reading.unit}."
+        )
+    return in_scale_of(attribute, quantities, reader, is_asked)
+
+
+def _quantities(
+    reader: CellReader, attribute: Attribute, raw: RawColumn, table: RawTable, any_unit: bool
+) -> OrderedColumn:
+    notation = DATES if attribute.kind == "date" else NUMBERS
+    # A file that is read in bulk has taken the point for the decimal mark.
+    is_sure = table.typed or attribute.reading.decimal != ","
+    if raw.plain is not None and raw.kind == notation.kind and is_sure:
+        return reader.plain(attribute.name, raw)
+    column = reader.distinct(attribute.name, raw, table)
+    parsed = reader.parse(column, notation, any_unit=any_unit)
     flags = [at for at in parsed.words if plain_text(column.cells[at]).lower() in _TRUTHS]
     if flags and notation is NUMBERS:
         raise column.fault(
@@ -80,7 +98,8 @@ def matched_column(
             + (", as astype(int) does." if table.typed else "."),
         )
     if parsed.words:
-        drop_unit = ", drop a unit that all cells share with --numeric" * (notation is NUMBERS)
+        has_unit = notation is NUMBERS and not any_unit and bool(shared_unit(column.cells))
+        drop_unit = ", drop the unit that all cells share with --numeric" * has_unit
         raise column.fault(
             parsed.words,
             f"is not a {notation.kind}, as the model needs. Mend it{drop_unit}, or read it as a "
@@ -99,11 +118,11 @@ def with_all_classes(answers: CategoryColumn, target: Attribute) -> CategoryColu
     return CategoryColumn(answers.name, "boolean" if is_boolean else "category", codes, values)
 
 
-def _meaning(value: Category) -> float | None:
-    """What 1, "01", "1.0", true and yes share. Long codes have none, as floats would blur them."""
+def _meaning(value: Category) -> float | str:
+    """What 1, "01", "1.0", true and yes share, or "ok" and "ok.". Floats would blur long codes."""
     text = plain_text(value).lower()
     number = number_in(text, ".") if len(text) <= _EXACT_DIGITS else None
-    return _ANSWERS.get(text, number)
+    return _ANSWERS.get(text, bare_spelling(plain_text(value)) if number is None else number)
 
 
 class _Categories:
@@ -112,7 +131,8 @@ class _Categories:
     def __init__(self, reader: CellReader, attribute: Attribute, column: Distinct) -> None:
         self.reader, self.attribute, self.column = reader, attribute, column
         self.typed = column.table.typed
-        self._spellings = Spellings(attribute.values, reader.options.keep_case)
+        keep_case = reader.options.keep_case or attribute.reading.keep_case
+        self._spellings = Spellings(attribute.values, keep_case)
 
     def values(self) -> list[Category | None]:
         values: list[Category | None] = []
@@ -129,8 +149,14 @@ class _Categories:
 
     def _note_lookalike(self, value: Category) -> None:
         """A value such as 7 where "007" was meant is not just another unseen one."""
-        if self._by_meaning and (alike := self._by_meaning.get(_meaning(value))) is not None:
-            self.reader.record_lookalike(self.column.name, value, alike)
+        alike = self._by_meaning.get(_meaning(value))
+        if alike is not None:
+            self.reader.remark(
+                self.column.name,
+                f"{value_text(value)} is not the model's {value_text(alike)}, so it counts as "
+                "another value. If they mean the same, write them alike.",
+                topic="lookalike",
+            )
 
     def _known(self, cell: Cell) -> Category | None:
         value = as_category(cell)
@@ -177,9 +203,8 @@ class _Categories:
         )
 
     @cached_property
-    def _by_meaning(self) -> dict[float | None, Category]:
-        meanings = {_meaning(value): value for value in self.attribute.values}
-        return {meaning: value for meaning, value in meanings.items() if meaning is not None}
+    def _by_meaning(self) -> dict[float | str, Category]:
+        return {_meaning(value): value for value in self.attribute.values}
 
     @cached_property
     def _has_no_text(self) -> bool:

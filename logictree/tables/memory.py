@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
-from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -12,11 +11,8 @@ from numpy.typing import NDArray
 from logictree.model.errors import DataError, counted
 from logictree.model.limits import MAX_INTEGER
 from logictree.model.values import name_text
-from logictree.tables.raw import Encoded, RawColumn, RawTable, without_unused
-
-# Whole numbers within this span are told apart by counting, which is quicker than sorting.
-_COUNTABLE_SPAN = 2**12
-_CACHED_ROWS = 2**13
+from logictree.tables.arrays import CACHED_ROWS, array_column, encode_list, list_column
+from logictree.tables.raw import Encoded, RawColumn, RawTable
 
 
 def table_of_rows(rows: Sequence[Any]) -> RawTable:
@@ -81,8 +77,8 @@ def _table(keys: Sequence[Any], rows: int, cells: Callable[[int], Any]) -> RawTa
 
 def _are_finite(arrays: Sequence[NDArray[Any]]) -> bool:
     """Columns may be views of one array laid out by rows, so all are checked in stretches."""
-    starts = range(0, len(arrays[0]) if arrays else 0, _CACHED_ROWS)
-    return not any(np.isinf(each[at : at + _CACHED_ROWS]).any() for at in starts for each in arrays)
+    starts = range(0, len(arrays[0]) if arrays else 0, CACHED_ROWS)
+    return not any(np.isinf(each[at : at + CACHED_ROWS]).any() for at in starts for each in arrays)
 
 
 def _is_column(value: Any) -> bool:
@@ -111,87 +107,6 @@ def _any_column(cells: Any, finite: bool) -> RawColumn:
 
         return series_column(cells)
     return list_column(list(cells))
-
-
-def list_column(cells: Sequence[Any]) -> RawColumn:
-    kinds = set(map(type, cells)) - {NoneType}
-    plain = None
-    if kinds and kinds <= {int, float}:
-        try:
-            numbers = np.array(cells, dtype=np.float64)
-            plain = None if (np.abs(numbers) >= MAX_INTEGER).any() else numbers
-        except OverflowError:
-            pass
-    return RawColumn(lambda: encode_list(cells, kinds in ({str}, {int}, {bool})), plain)
-
-
-def encode_list(cells: Sequence[Any], alike: bool) -> Encoded:
-    """Unless the cells are `alike`, their types are compared too, which keeps 1 and True apart."""
-    try:
-        keys = cells if alike else list(zip(map(type, cells), cells, strict=True))
-        indices = {key: index for index, key in enumerate(dict.fromkeys(keys))}
-    except TypeError:  # Such as a list in a cell, which is refused once its row can be named.
-        return np.arange(len(cells), dtype=np.int32), list(cells)
-    codes = np.fromiter(map(indices.__getitem__, keys), dtype=np.int32, count=len(keys))
-    return codes, list(indices) if alike else [cell for _, cell in indices]
-
-
-def array_column(array: NDArray[Any], finite: bool = False) -> RawColumn:
-    kind = array.dtype.kind
-    if np.ma.isMaskedArray(array) or kind not in "biufMU":
-        return list_column(list(array) if kind == "m" else array.tolist())
-    if kind == "U":
-        return RawColumn(lambda: _encode_texts(array))
-    if kind == "b":
-        return RawColumn(lambda: without_unused(array.astype(np.int32), [False, True]))
-    if kind == "M":
-        return _date_column(array)
-    if kind == "f":
-        exact = finite or not np.isinf(array).any()
-    else:
-        exact = not len(array) or max(-int(array.min()), int(array.max())) < MAX_INTEGER
-    plain = array.astype(np.float64, copy=False) if exact else None
-    return RawColumn(lambda: encode_numbers(array), plain)
-
-
-def _encode_texts(texts: NDArray[np.str_]) -> Encoded:
-    # The first rows mostly show every category, and finding each row among those is quick.
-    distinct = np.unique(texts[:_CACHED_ROWS])
-    codes = np.searchsorted(distinct[:-1], texts)
-    if (distinct.take(codes) != texts).any():
-        return encode_list(texts.tolist(), alike=True)
-    return codes.astype(np.int32), distinct.tolist()
-
-
-def _date_column(moments: NDArray[Any]) -> RawColumn:
-    dates = moments.astype("datetime64[D]")
-    days = np.where(np.isnat(dates), np.nan, dates.view(np.int64))
-
-    def encode() -> Encoded:
-        codes, distinct = encode_numbers(days)
-        return codes, [np.datetime64(int(day), "D") for day in distinct]
-
-    years = dates[~np.isnat(dates)].astype("datetime64[Y]").view(np.int64) + 1970
-    in_range = not len(years) or 1 <= years.min() <= years.max() <= 9999
-    return RawColumn(
-        encode, days if in_range else None, "date", timed=bool((dates < moments).any())
-    )
-
-
-def encode_numbers(numbers: NDArray[Any]) -> Encoded:
-    """The distinct numbers in rising order, and each row's index among them; NaN is missing."""
-    if len(numbers) > _COUNTABLE_SPAN:
-        low, high = numbers.min().item(), numbers.max().item()
-        if high - low < _COUNTABLE_SPAN and abs(low) < MAX_INTEGER / 2:
-            whole = numbers.astype(np.int64, copy=False)
-            if whole is numbers or (whole == numbers).all():
-                span = np.arange(int(low), int(high) + 1).astype(numbers.dtype)
-                return without_unused((whole - int(low)).astype(np.int32), span.tolist())
-    distinct, codes = np.unique(numbers, return_inverse=True)
-    if len(distinct) and np.isnan(distinct[-1]):
-        distinct = distinct[:-1]
-        codes[codes == len(distinct)] = -1
-    return codes.astype(np.int32), distinct.tolist()
 
 
 def _pandas_column(series: Any) -> RawColumn:

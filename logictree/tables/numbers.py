@@ -4,18 +4,24 @@ import math
 import re
 from decimal import Decimal
 
-DECIMAL_MARKS = (".", ",")
 MISSING_MARKERS = frozenset({"na", "n/a", "?", "nan", "null", "#n/a", "<na>", "\\n"})
 """What stands for *missing*, in any letter case, in a column that is not text."""
 CURRENCY_SIGNS = "$€£¥₹₩₽"
+SIGNS = frozenset(CURRENCY_SIGNS + "%")
+"""The units that a number may have without any option."""
 
 _SPACERS = " '’\u00a0\u2009\u202f"
 _TYPOGRAPHIC = str.maketrans("−－＋．，", "--+.,")
 _INFINITY = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
 _PLAIN = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?")
 _ZERO_LED = re.compile(r"0\d")
-_SIGN_FIRST = re.compile(rf"([+-]?)([{CURRENCY_SIGNS}]) ?(.+)")
+_SIGN_FIRST = re.compile(rf"([+-]?)([{CURRENCY_SIGNS}])\s*(.+)")
 _UNIT_LAST = re.compile(rf"(.{{0,40}}\d)\s*([{CURRENCY_SIGNS}%‰]|°?[^\W\d_][^\s\d]{{0,11}}|°)")
+_BRACKETED = re.compile(
+    rf"([{CURRENCY_SIGNS}]?)\s*\( ?([^()+-]*[^()+\s-]) ?\)( ?[{CURRENCY_SIGNS}%]?)"
+)
+_MINUS_LAST = re.compile(r".*\d[.,]\d\d-")
+_DASHES = ("-", "–", "—")
 
 
 def _grouped(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -71,10 +77,27 @@ def is_zero_led(text: str) -> bool:
 def without_unit(text: str) -> tuple[str, str]:
     """What may be a number, and the unit or currency sign beside it.
 
+    As in accounts, brackets or a closing minus make it negative, and a dash for an amount is 0.
+
     >>> without_unit("-$12.50"), without_unit("3 kg"), without_unit("12")
     (('-12.50', '$'), ('3', 'kg'), ('12', ''))
+    >>> without_unit("($12.50)"), without_unit("12.50-"), without_unit("$ -")
+    (('-12.50', '$'), ('-12.50', ''), ('0', '$'))
     """
+    if text[:1].isdigit() and text[-1].isdigit():
+        return text, ""
+    minus = ""
+    if match := _BRACKETED.fullmatch(text):
+        minus, text = "-", "".join(match.groups())
+    elif _MINUS_LAST.fullmatch(text):
+        minus, text = "-", text[:-1]
     if match := _SIGN_FIRST.fullmatch(text):
-        return match[1] + match[3], match[2]
-    match = _UNIT_LAST.fullmatch(text)
-    return (match[1], match[2]) if match else (text, "")
+        return "0" if match[3] in _DASHES else minus + match[1] + match[3], match[2]
+    match = _UNIT_LAST.fullmatch(text.replace("％", "%"))
+    return (minus + match[1], match[2]) if match else (minus + text, "")
+
+
+def amount_in(text: str, decimal: str) -> float | None:
+    """`number_in`, also of an amount of money or a percentage."""
+    digits, unit = without_unit(text)
+    return number_in(digits, decimal) if not unit or unit in SIGNS else None

@@ -1,15 +1,20 @@
 """The options that say how to read a table."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, TypedDict
 
-import numpy as np
-
-from logictree.model.errors import OptionError, require_choice, require_number, suggestion
+from logictree.model.errors import (
+    OptionError,
+    require_choice,
+    require_flag,
+    require_number,
+    suggestion,
+)
+from logictree.model.reading import DATE_ORDERS, DECIMAL_MARKS
+from logictree.model.schema import Attribute
 from logictree.model.values import plain_text
-from logictree.tables.dates import DATE_ORDERS
-from logictree.tables.numbers import DECIMAL_MARKS
+from logictree.tables.raw import name_key
 
 
 class ReadOptions(TypedDict, total=False):
@@ -20,6 +25,7 @@ class ReadOptions(TypedDict, total=False):
     ignore: str | Iterable[str]
     keep_case: bool
     missing: str | float | Iterable[str | float]
+    header: bool
     sheet: str | int | None
     encoding: str | None
     separator: str | None
@@ -38,6 +44,7 @@ class Options:
     ignore: tuple[str, ...] = ()
     keep_case: bool = False
     missing: tuple[str, ...] = ()
+    header: bool = True
     sheet: str | int | None = None
     encoding: str = "utf-8-sig"
     separator: str | None = None
@@ -45,18 +52,25 @@ class Options:
     date_order: str | None = None
     skip_lines: tuple[int, ...] = ()
     keep_lines: tuple[int, ...] = ()
+    attributes: tuple[Attribute, ...] = ()
+    """Those of the model that the table is read for, whose records stand in for options."""
+
+    def names_an_attribute(self, names: Iterable[str]) -> bool:
+        return not {name_key(each.name) for each in self.attributes}.isdisjoint(
+            map(name_key, names)
+        )
 
 
-_NAMES = [field.name for field in fields(Options)]
+_NAMES = list(ReadOptions.__annotations__)
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
-def checked_options(given: Mapping[str, Any]) -> Options:
+def checked_options(given: Mapping[str, Any], attributes: Iterable[Attribute] = ()) -> Options:
     for option in given:
         if option not in _NAMES:
             raise OptionError(f"There is no option {option}." + suggestion(option, _NAMES))
-    return Options(
-        **{option: _checked(option, value) for option, value in given.items() if value is not None}
-    )
+    checked = {name: _checked(name, value) for name, value in given.items() if value is not None}
+    return Options(**checked, attributes=tuple(attributes))
 
 
 def _checked(option: str, value: Any) -> Any:
@@ -68,8 +82,9 @@ def _checked(option: str, value: Any) -> Any:
             for line in lines:
                 require_number(option, line, least=1, whole=True)
             return lines
-        case "keep_case" if not isinstance(value, bool | np.bool_):
-            raise OptionError(f"keep_case must be True or False, not {value!r}.")
+        case "keep_case" | "header":
+            require_flag(option, value)
+            return bool(value)
         case "sheet" if not isinstance(value, str):
             require_number(option, value, least=1, whole=True)
         case "encoding":
@@ -80,9 +95,9 @@ def _checked(option: str, value: Any) -> Any:
                     f"{value!r} is not an encoding. Common ones are utf-8, cp1252 and utf-16."
                 ) from None
         case "separator":
-            value = "\t" if value in ("tab", "\\t") else value
+            value = _SEPARATOR_NAMES.get(value, value) if isinstance(value, str) else value
             if not isinstance(value, str) or len(value) != 1 or value in '"\r\n':
-                raise OptionError(f"separator must be one character or 'tab', not {value!r}.")
+                raise OptionError(f"separator must be one character, tab or space, not {value!r}.")
         case "decimal" if value not in DECIMAL_MARKS:
             raise OptionError(f"decimal must be '.' or ',', not {value!r}.")
         case "date_order":

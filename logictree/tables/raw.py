@@ -8,12 +8,13 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.errors import DataError, suggestion
+from logictree.model.reading import Reading
 from logictree.model.spellings import loose
 from logictree.model.values import name_text, value_text
 
@@ -29,6 +30,15 @@ _SHOWN_NAMES = 12
 _SHOWN_LETTERS = 60
 
 
+class Declaration(NamedTuple):
+    """What a file says about a column, as ARFF, Orange's header and a sheet's formats do."""
+
+    kind: Literal["", "number", "percent", "category", "text"] = ""
+    values: tuple[str, ...] = ()
+    role: Literal["input", "target", "ignore"] = "input"
+    missing: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class RawColumn:
     encode: Callable[[], Encoded]
@@ -40,6 +50,9 @@ class RawColumn:
     """How many rows of each word such as NA are NaN in `plain`."""
     timed: bool = False
     """Whether `plain` has dropped times of day."""
+    declared: Declaration = field(default_factory=Declaration)
+    counts: NDArray[np.int64] | None = None
+    """How many rows each entry stands for, where a database has grouped the equal cells."""
 
 
 def numbered(first: int = 0) -> Callable[[int], str]:
@@ -59,6 +72,9 @@ class RawTable:
     """The `decimal` and `date_order` that a file's first rows show, and any `usual_decimal`."""
     frame: "Callable[[], pl.DataFrame] | None" = None
     """A file's cells, to be written out again."""
+    declarations: Mapping[int, Declaration] = field(default_factory=dict)
+    reading: Reading = field(default_factory=Reading)
+    """The settings that laid out the file: any unusual separator, and whether it has a header."""
 
     def positions(self, name: str, reserved: Container[str] = ()) -> list[int]:
         """Where the columns of that name stand: so spelt, or else in any case or spacing.
@@ -86,7 +102,7 @@ class RawTable:
         return DataError(
             f"The header has a duplicate name: columns {found[0] + 1} and {found[1] + 1} are both "
             f"called {name_text(self.names[found[0]])}. Rename one or, when learning, leave both "
-            "out with --ignore."
+            "out with --ignore. If the file has no header, pass --no-header."
         )
 
     @cached_property
@@ -96,6 +112,17 @@ class RawTable:
     @cached_property
     def _loose(self) -> dict[str, list[int]]:
         return positions_by_key(map(name_key, self.names))
+
+    def declaring(self, declarations: Mapping[int, Declaration]) -> "RawTable":
+        """The same table, with declarations for the columns at some positions."""
+
+        def columns(wanted: Sequence[int]) -> list[RawColumn]:
+            return [
+                replace(column, declared=declarations[at]) if at in declarations else column
+                for at, column in zip(wanted, self.columns(wanted), strict=True)
+            ]
+
+        return replace(self, columns=columns, declarations={**self.declarations, **declarations})
 
     def take(self, rows: NDArray[np.intp]) -> "RawTable":
         def taken(column: RawColumn) -> RawColumn:
@@ -122,10 +149,13 @@ class Distinct:
     table: RawTable
     codes: Codes
     cells: list[Cell]
+    weights: NDArray[np.int64] | None = None
+    """The `counts` of the raw column."""
 
     @cached_property
     def counts(self) -> list[int]:
-        return list(np.bincount(self.codes + 1, minlength=len(self.cells) + 1)[1:].tolist())
+        """How many rows hold each cell."""
+        return rows_by_code(self.codes, len(self.cells), self.weights)
 
     def fault(self, indices: Iterable[int], cause: str) -> DataError:
         """An error about the first row that holds one of these cells."""
@@ -145,6 +175,10 @@ def positions_by_key(keys: Iterable[Any]) -> dict[Any, list[int]]:
     for position, key in enumerate(keys):
         positions.setdefault(key, []).append(position)
     return positions
+
+
+def rows_by_code(codes: Codes, width: int, weights: NDArray[np.int64] | None) -> list[int]:
+    return list(np.bincount(codes + 1, weights, minlength=width + 1)[1:].astype(int).tolist())
 
 
 def recoded(codes: Codes, new_codes: Iterable[int]) -> Codes:

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from logictree.model.spellings import PADDING
 from logictree.model.values import plain_text
-from logictree.tables.layout import SAMPLE_ROWS, Layout, Record
-from logictree.tables.memory import encode_list
+from logictree.tables.arrays import encode_list
+from logictree.tables.header import SAMPLE_ROWS, Header, Record
 from logictree.tables.raw import RawColumn, RawTable
+from logictree.tables.totals import refuse_totals_row
 
 if TYPE_CHECKING:
     import polars as pl
@@ -42,31 +43,31 @@ def _text(cell: Any) -> str:
     return plain_text(cell).removesuffix(" 00:00:00")
 
 
-def tables_of_blocks(layout: Layout, blocks: Iterable[Block], whole: bool) -> Iterator[RawTable]:
-    """The rows below the header, as one table or in batches; `blocks` follow the layout's own."""
-    held, rows_before = [Block.of(layout.first_rows, len(layout.names))], 0
+def tables_of_blocks(header: Header, blocks: Iterable[Block], whole: bool) -> Iterator[RawTable]:
+    """The rows below the header, as one table or in batches; `blocks` follow the header's own."""
+    held, rows_before = [Block.of(header.first_rows, len(header.names))], 0
     for block in blocks:
         # A short last block joins the batch before it, where a row of totals can be recognised.
         if not whole and len(held) > 1 and len(block.lines) > SAMPLE_ROWS:
-            table = _Batch(layout, held).table(rows_before)
+            table = _Batch(header, held).table(rows_before)
             yield table
             held, rows_before = [], rows_before + table.rows
         if len(block.lines):
             held.append(block)
-    batch = _Batch(layout, held)
+    batch = _Batch(header, held)
     if len(batch.lines) > 1:
-        layout.refuse_totals_row(batch.last_record(), lambda at: batch.cells(at)[:-1])
+        refuse_totals_row(header, batch.last_record(), lambda at: batch.cells(at)[:-1])
     yield batch.table(rows_before)
 
 
 class _Batch:
-    def __init__(self, layout: Layout, blocks: list[Block]) -> None:
-        self.layout, self.blocks = layout, blocks
+    def __init__(self, header: Header, blocks: list[Block]) -> None:
+        self.header, self.blocks = header, blocks
         self.lines = np.concatenate([block.lines for block in blocks])
 
     def table(self, rows_before: int) -> RawTable:
         # The place outlives the table, so it must not hold on to the cells.
-        lines, layout, is_sheet = self.lines, self.layout, self.layout.unit == "row"
+        lines, header, is_sheet = self.lines, self.header, self.header.unit == "row"
 
         def place(row: int) -> str:
             if is_sheet:
@@ -74,8 +75,15 @@ class _Batch:
             return f"row {rows_before + row + 1} (line {lines[row]})"
 
         return RawTable(
-            layout.names, len(lines), self._columns, place, False, layout.conventions, self._frame
-        )
+            header.names,
+            len(lines),
+            self._columns,
+            place,
+            typed=False,
+            conventions=header.conventions,
+            frame=self._frame,
+            reading=header.reading,
+        ).declaring(header.declarations)
 
     def last_record(self) -> Record:
         cells = self.blocks[-1].cells
@@ -94,10 +102,10 @@ class _Batch:
 
     def _columns(self, wanted: Sequence[int]) -> list[RawColumn]:
         if all(isinstance(block.cells, list) for block in self.blocks):
-            return [_column(self.cells(at)) for at in wanted]
+            return [file_column(self.cells(at)) for at in wanted]
         from logictree.tables.bulk import bulk_columns
 
-        return bulk_columns(self._bulks, wanted, self.layout.decimal, self.layout.options.missing)
+        return bulk_columns(self._bulks, wanted, self.header.decimal, self.header.options.missing)
 
     def _frame(self) -> "pl.DataFrame":
         import polars as pl
@@ -106,5 +114,5 @@ class _Batch:
         return frame.select(pl.all().str.strip_chars(PADDING))
 
 
-def _column(cells: Sequence[Any]) -> RawColumn:
+def file_column(cells: Sequence[Any]) -> RawColumn:
     return RawColumn(lambda: encode_list(cells, alike=set(map(type, cells)) == {str}))

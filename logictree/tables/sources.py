@@ -62,12 +62,17 @@ def file_tables(name: str | os.PathLike[str], options: Options, whole: bool) -> 
         with path.open("rb") as stream:
             if suffix in _OTHER_SUFFIXES:
                 raise DataError(
-                    f"Cannot read {path} as a table: give CSV, TSV, xlsx or Parquet, not {suffix}."
+                    f"Cannot read {path} as a table: give CSV, TSV, xlsx, ARFF or Parquet, not "
+                    f"{suffix}."
                 )
             if suffix in _WORKBOOK_SUFFIXES:
                 from logictree.tables.workbook import sheet_tables
 
                 yield from sheet_tables(path, options)
+            elif suffix == ".arff":
+                from logictree.tables.weka import arff_table
+
+                yield arff_table(stream, str(path), options)
             elif suffix in _PARQUET_SUFFIXES:
                 from logictree.tables.frames import parquet_batches
 

@@ -8,11 +8,11 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from logictree.model.errors import DataError, note, suggestion
 from logictree.model.spellings import loose
-from logictree.tables.layout import Layout, Record, is_blank
+from logictree.tables.header import Header, Record, is_blank
 from logictree.tables.options import Options
-from logictree.tables.raw import RawTable
+from logictree.tables.raw import Declaration, RawTable
 from logictree.tables.records import tables_of_blocks
-from logictree.tables.sheet_faults import note_valueless_cells
+from logictree.tables.sheet_xml import note_valueless_cells, percent_columns
 
 
 def sheet_tables(path: Path, options: Options) -> Iterator[RawTable]:
@@ -31,8 +31,10 @@ def sheet_tables(path: Path, options: Options) -> Iterator[RawTable]:
     ]
     source = f"{path} (sheet {name})"
     note_valueless_cells(path, name, source)
-    layout = Layout(records, source, options, "row", usual_decimal=".")
-    return tables_of_blocks(layout, [], whole=True)
+    header = Header(records, source, options)
+    for at in percent_columns(path, name, {row.line for row in header.first_rows}):
+        header.declarations.setdefault(at, Declaration("percent"))
+    return tables_of_blocks(header, [], whole=True)
 
 
 def _fill_merged(

@@ -3,10 +3,23 @@
 import csv
 import io
 import math
+import re
+import warnings
+from contextlib import contextmanager
 from datetime import timedelta
 
 from logictree.model.columns import CategoryColumn
 from logictree.model.schema import EPOCH
+
+
+@contextmanager
+def noted(*patterns):
+    """Require one note for each pattern, in that order, and no others."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        yield
+    notes = [str(each.message) for each in caught]
+    assert len(notes) == len(patterns), notes
+    assert all(map(re.search, patterns, notes)), notes
 
 
 def cells(column):

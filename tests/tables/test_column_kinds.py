@@ -43,6 +43,11 @@ def read(saved):
         (["1,234"], {"decimal": "."}, [1234.0]),
         (["1.234"], {}, [1.234]),
         (["$1,200.50", "-$3"], {}, [1200.5, -3.0]),
+        (["($1,200.50)", "$ (3.00)", "$ -", "4", "$   7"], {}, [-1200.5, -3.0, 0.0, 4.0, 7.0]),
+        (["(2.5)", "1,200.00-", "3"], {}, [-2.5, -1200.0, 3.0]),
+        (["(1)", "(2)"], {}, ["(1)", "(2)"]),
+        (["15%", "(2.5%)"], {"numeric": "x"}, [15.0, -2.5]),
+        (["<5%", "5%", "10%", ">10%"] * 2, {}, ["<5%", "5%", "10%", ">10%"] * 2),
         (["1e300", "9007199254740992"], {}, [1e300, 2.0**53]),
         (["007", "7", "NA"], {}, ["007", "7", "NA"]),
         (["007", "7"], {"numeric": "x"}, [7.0, 7.0]),
@@ -84,7 +89,9 @@ def test_cells_are_read_as_meant(read, texts, options, expected):
         ([*HUNDREDS, *["unknown"] * 90], {}, "row 301.*--missing"),
         (["1", "2", "#DIV/0!"], {}, "row 3.*not a number"),
         (["2024-01-01", "2024-01-02", "2024-02-29", "2024-02-30"], {}, "row 4.*not a date"),
-        ([f"{number}%" for number in range(30)], {}, "unit.*--numeric"),
+        ([f"{number} kg" for number in range(30)], {}, "unit.*--numeric"),
+        (["5%", "7.5%", "0.4"], {}, "row 3.*no % sign"),
+        ([f"{sign}{n}" for n in range(15) for sign in "$€"], {}, "row 2.*not in"),
         (["1", "12x"], {"numeric": "x"}, "row 2.*not a number"),
         (["1", "-inf"], {}, "row 2.*infinite"),
         (["1", "1e999"], {}, "row 2.*infinite"),
@@ -109,6 +116,14 @@ def test_doubtful_cells_are_refused_by_place(read, texts, options, message):
         (["1", "NA", "n/a", "?", "NaN", "NA"], "x: 5 rows with", [1.0, *[None] * 5]),
         (["TRUE", "NA"], "x: 1 row with NA", [True, None]),
         (["red", "RED", "red", "Red"], "letter case.*--keep-case", ["red"] * 4),
+        (["11.8%", "5 %", "0"], "as fractions", [0.118, 0.05, 0.0]),
+        (["Yes", "yes", "YES", "yes", "No", "no"], "are merged", ["yes"] * 4 + ["No"] * 2),
+        (["m", "M", "F", "f"], "are merged", ["M", "M", "F", "F"]),
+        (["CA"] * 5 + ["ca"], "are merged", ["CA"] * 6),
+        (["McDonald", "mcdonald"], "are merged", ["McDonald"] * 2),
+        (["hid", "hId", "hEd", "hed"], "kept apart", ["hid", "hId", "hEd", "hed"]),
+        (["AaBb", "AABB", "aabb"], "kept apart", ["AaBb", "AABB", "aabb"]),
+        (["a", "A", "b", "B"], "kept apart", ["a", "A", "b", "B"]),
         (["red", "Red"], "letter case", ["Red"] * 2),
         (["Red", "red"], "letter case", ["Red"] * 2),
         (["2024-03-01T23:30:00+02:00"], "without their times", [date(2024, 3, 1)]),
@@ -128,7 +143,7 @@ def test_another_column_settles_a_convention(saved):
 
 def test_a_column_that_names_each_row_is_left_out_from_ten_rows(saved):
     def names(rows, **options):
-        path = saved(csv_text([["id", "n", "y"], *([f"r{n}", n, f"c{n}"] for n in range(rows))]))
+        path = saved(csv_text([["id", "n", "y"], *([f"r{n}", n, n % 2] for n in range(rows))]))
         return list(read_examples(path, **options).inputs)
 
     assert names(9) == names(10, categorical="id") == ["id", "n"]
@@ -137,7 +152,7 @@ def test_a_column_that_names_each_row_is_left_out_from_ten_rows(saved):
 
 
 def test_long_columns_of_names_are_left_out_but_not_those_of_amounts(saved):
-    rows = ([f"u{n}", f"{n:07}", f"${n}", f"{n},5", "p"] for n in range(10_001))
+    rows = ([f"u{n}", f"{n:07}", f"${3 * n}", f"{n},5", "p"] for n in range(10_001))
     path = saved(csv_text([["name", "code", "price", "mass", "y"], *rows]))
     with pytest.warns(lt.LogicTreeWarning, match="(name|code) is different in every row"):
         assert list(read_examples(path).inputs) == ["price", "mass"]
@@ -153,7 +168,8 @@ def test_rows_with_no_target_are_left_out_before_kinds_are_decided(saved):
 @pytest.mark.parametrize(
     ("texts", "task", "expected"),
     [
-        (range(20), "auto", list(range(20))),
+        ([*range(20)] * 2, "auto", [*range(20)] * 2),
+        (["10%", "20%"], "auto", ["10%", "20%"]),
         (range(21), "auto", [float(number) for number in range(21)]),
         (range(21), "classification", list(range(21))),
         (["1.0", "2.0"], "auto", [1, 2]),

@@ -101,7 +101,7 @@ def test_options_apply_to_typed_columns_too():
 @pytest.mark.parametrize("dtype", [np.int8, np.uint64, np.float32])
 def test_long_columns_of_few_numbers_become_classes(dtype):
     answers = np.tile(np.array([100, 0, 7], dtype=dtype), 2000)
-    assert cells(read_examples({"y": answers}).target) == [100, 0, 7] * 2000
+    assert cells(read_examples({"x": answers, "y": answers}).target) == [100, 0, 7] * 2000
 
 
 def test_a_category_or_an_infinity_is_found_far_down():

@@ -1,10 +1,12 @@
-"""The cells of an xlsx sheet that hold an error or an uncalculated formula.
+"""What calamine does not tell of an xlsx sheet, looked up in its XML.
 
-Calamine gives both as blanks, so they are looked up in the sheet's XML.
+That is which blanks are errors or uncalculated formulas, and which numbers are percentages.
 """
 
 import io
 import re
+from collections.abc import Container
+from itertools import chain, islice
 from pathlib import Path
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
@@ -13,6 +15,48 @@ from logictree.model.errors import counted, note
 
 # Most sheets have neither, and are spared a second parse.
 _SIGNS = re.compile(rb't="e"|f>(?:<v ?/>|<v></v>)?</c>')
+_BUILT_IN_PERCENT_FORMATS = {"9", "10"}
+# In a number format, a quoted or escaped % is only a label.
+_LITERAL = re.compile(r'"[^"]*"|\\.')
+_GLANCE_ROWS = 1_000
+
+
+def percent_columns(path: Path, sheet: str, lines: Container[int]) -> list[int]:
+    """The positions of the columns whose first numbers on these lines all show as percentages."""
+    try:
+        styles = _percent_styles(path)
+        xml = _sheet_xml(path, sheet) if styles else b"<none/>"
+        rows = (e for _, e in ElementTree.iterparse(io.BytesIO(xml)) if e.tag.endswith("}row"))
+        is_percent: dict[str, bool] = {}
+        for cell in chain.from_iterable(islice(rows, _GLANCE_ROWS)):
+            place = re.fullmatch(r"([A-Z]+)(\d+)", cell.get("r", ""))
+            is_number = cell.get("t", "n") == "n" and cell.findtext("{*}v")
+            if place and is_number and int(place[2]) in lines:
+                is_percent[place[1]] = is_percent.get(place[1], True) and cell.get("s") in styles
+    except (BadZipFile, KeyError, ElementTree.ParseError):  # One of the other kinds of workbook.
+        return []
+    return [_position(letters) for letters, verdict in is_percent.items() if verdict]
+
+
+def _percent_styles(path: Path) -> set[str]:
+    with ZipFile(path) as archive:
+        styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
+    formats = _BUILT_IN_PERCENT_FORMATS | {
+        each.get("numFmtId")
+        for each in styles.iterfind("{*}numFmts/{*}numFmt")
+        if "%" in _LITERAL.sub("", each.get("formatCode", ""))
+    }
+    cells = enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
+    return {str(at) for at, style in cells if style.get("numFmtId") in formats}
+
+
+def _position(letters: str) -> int:
+    """A column's position from 0.
+
+    >>> _position("A"), _position("AB")
+    (0, 27)
+    """
+    return sum((ord(each) - ord("@")) * 26**power for power, each in enumerate(letters[::-1])) - 1
 
 
 def note_valueless_cells(path: Path, sheet: str, source: str) -> None:

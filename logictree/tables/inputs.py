@@ -1,0 +1,117 @@
+"""An input's column, and whether it is worth learning from: IDs and empty columns are not."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from logictree.model.columns import CategoryColumn, Column, OrderedColumn
+from logictree.model.errors import LimitError, counted, note
+from logictree.model.limits import MAX_CATEGORIES, NAMING_ROWS
+from logictree.model.values import name_text
+from logictree.tables.cells import CellReader
+from logictree.tables.inference import (
+    FEW_NUMBERS,
+    category_column_of,
+    conversion_hint,
+    inferred_column,
+    is_nearly_unique,
+    looks_like_text,
+    numeric_column,
+)
+from logictree.tables.raw import Codes, RawColumn, RawTable
+
+_GLANCE_ROWS = 1_000
+_ID_NAME = re.compile(r"(?:^|[\W_])(?i:id)$|[a-z]I[Dd]$|^(?i:id)[\W_]|^Unnamed: 0$")
+_YEARS = (1500, 2200)
+
+
+def input_column(
+    reader: CellReader, table: RawTable, name: str, raw: RawColumn, role: str | None
+) -> Column | None:
+    """The typed column, or None if it is left out. `role` is the option that names it."""
+    if role is None and raw.plain is None:
+        codes, cells = raw.encode()
+        raw = replace(raw, encode=lambda: (codes, cells))
+        if table.typed and raw.kind != "category" and (hint := conversion_hint(cells)):
+            names_rows = _names_rows(codes, len(cells), raw, table)
+            fate = "left out" if names_rows else "categories"
+            note(f"{name_text(name)} is text, so it is {fate}. {hint}")
+            if names_rows:
+                return None
+        # A long column of names is dropped before its cells are read one by one.
+        is_long_text = len(cells) > MAX_CATEGORIES and looks_like_text(cells, table)
+        if is_long_text and (why := _names_rows(codes, len(cells), raw, table)):
+            _note_left_out(name, why, len(cells))
+            return None
+    column: Column
+    if role == "categorical":
+        column = category_column_of(reader, name, raw, table)
+    else:
+        column = (numeric_column if role else inferred_column)(reader, name, raw, table)
+    if _is_empty(column):
+        note(f"{name_text(name)} has no values, so it is left out.")
+        return None
+    if isinstance(column, OrderedColumn):
+        if role is None and (why := _numbers_rows(column, table.rows)):
+            note(
+                f"{name_text(name)} {why}, but is used as a number. Leave it out with --ignore, "
+                "or confirm it with --numeric."
+            )
+        return column
+    if role is None and isinstance(column.values[-1], str):
+        distinct = len(column.values)
+        if raw.declared.values:
+            distinct = len(np.unique(column.cells[~column.blank]))
+        if why := _names_rows(column.cells, distinct, raw, table):
+            _note_left_out(name, why, distinct)
+            return None
+    if len(column.values) > MAX_CATEGORIES:
+        raise LimitError(
+            f"{name_text(name)} has {len(column.values):,} categories; the limit is "
+            f"{MAX_CATEGORIES:,}. Group its values, or leave it out with --ignore."
+        )
+    return column
+
+
+def _is_empty(column: Column) -> bool:
+    if isinstance(column, CategoryColumn):
+        return not column.values or bool(column.cells[0] < 0 and column.blank.all())
+    return bool(np.isnan(column.cells[0]) and column.blank.all())
+
+
+def _names_rows(codes: Codes, distinct: int, raw: RawColumn, table: RawTable) -> str:
+    """What shows that a column of text names its rows, or nothing if it does not."""
+    if distinct < NAMING_ROWS:
+        return ""
+    filled = int(
+        np.count_nonzero(codes >= 0) if raw.counts is None else raw.counts[codes >= 0].sum()
+    )
+    if distinct == filled >= 0.9 * table.rows:
+        return "is different in every row"
+    if is_nearly_unique(distinct, filled):
+        return f"has {distinct:,} different values in {counted(filled, 'filled row')}"
+    return ""
+
+
+def _note_left_out(name: str, why: str, distinct: int) -> None:
+    note(
+        f"{name_text(name)} {why}, like a name or an ID, so it is left out."
+        + " Keep it with --categorical." * (distinct <= MAX_CATEGORIES)
+    )
+
+
+def _numbers_rows(column: OrderedColumn, rows: int) -> str:
+    """What shows that whole numbers are IDs, or nothing: amounts may all differ too."""
+    glance = column.cells[:_GLANCE_ROWS]
+    if column.kind != "number" or len(column.cells) < rows or (glance % 1).any():
+        return ""
+    if not len(np.unique(glance)) == len(glance) >= NAMING_ROWS:
+        return ""
+    low, high, steps = column.cells.min(), column.cells.max(), np.diff(glance)
+    is_sorted = (steps > 0).all() or (steps < 0).all()
+    is_counter = low in (0, 1) or (is_sorted and not _YEARS[0] <= low <= high <= _YEARS[1])
+    # A few gaps are left by rows that were taken out.
+    if rows > FEW_NUMBERS and is_counter and high - low < 1.1 * rows:
+        return "counts the rows and looks like an ID"
+    return "looks like an ID" if _ID_NAME.search(column.name) else ""
