@@ -1,12 +1,16 @@
 """The HTML page, driven in headless Chromium."""
 
-import csv
 import random
 import re
+from itertools import product
 
+import numpy as np
 import pytest
 
 import logictree as lt
+from logictree.api.drawing import drawing_request
+from logictree.drawing.page import page_text
+from logictree.model.prediction import deciding_rules
 from logictree.model.values import plain_text
 from tests.drawing.specimens import (
     AWKWARD_VALUES,
@@ -16,7 +20,7 @@ from tests.drawing.specimens import (
     seeded_tree,
     steps,
 )
-from tests.support.paths import RESTAURANT, needs_data, table
+from tests.support.paths import RESTAURANT
 from tests.support.random_models import BOUNDS
 
 pytestmark = pytest.mark.service
@@ -37,13 +41,22 @@ def typed(row):
     return {name: plain_text(value) for name, value in row.items()}
 
 
+def rules_page(rules):
+    request = drawing_request(rules)
+    return page_text(request, request.outline(), rules)
+
+
+def listed(page):
+    return page.locator("#rules .text").all_text_contents()
+
+
 def headings(page, selector=".item"):
     return page.locator(f"{selector} .heading").all_text_contents()
 
 
 def camera(page):
     transform = page.locator("#sheet").evaluate("sheet => sheet.style.transform")
-    return [float(number) for number in re.findall(r"-?[\d.]+", transform)]
+    return [float(number) for number in re.findall(r"-?[\d.]+", transform)[:3]]
 
 
 @pytest.mark.filterwarnings("ignore:.*read as the default")
@@ -63,14 +76,138 @@ def test_traced_outcomes_equal_predict_for_every_kind_of_attribute(visit):
         assert visit(lt.to_html(tree)).evaluate(TYPE_ROWS, list(map(typed, rows))) == expected
 
 
-@needs_data
 def test_traced_outcomes_equal_predict_on_thousands_of_leaves(visit):
-    tree = learned(table("adult"), prune="none")
-    with table("adult").open(encoding="utf-8") as stream:
-        rows = random.Random(0).sample(list(csv.DictReader(stream)), 100)
-    expected = lt.predict(tree, [{name: row[name] or None for name in row} for row in rows])
-    assert len(tree.leaves) > 5000
-    assert visit(lt.to_html(tree)).evaluate(TYPE_ROWS, rows) == list(expected)
+    tree, rng = steps(5000), random.Random(0)
+    rows = [{"x": rng.randrange(10_000) / 2} for _ in range(100)]
+    traced = visit(lt.to_html(tree)).evaluate(TYPE_ROWS, list(map(typed, rows)))
+    assert traced == list(lt.predict(tree, rows))
+
+
+NUMBER_TEXTS = (
+    "47000|47,000|47.000|1,5|1,234.5|1.234,5|47 000|$50|50%| 7 |+7|-7|−7|7.|.5|007|1e3|1E-3|1e999|"
+    "inf|NaN|NA|?|true|0x10|1_000|٧|7.5|41|40|0|101|-999|9007199254740993|9007199254740992|abc|"
+)
+DATE_TEXTS = (
+    "2024-02-29|2023-02-29|2024-02-30|30 February|2024-3-1|2024-02-28|2024-13-01|2024-00-10|"
+    "2024-04-31|03/04/2024|1900-02-29|0000-01-01|0099-12-31|9999-12-31|20240301|2024-03|7|"
+)
+
+
+@pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
+@pytest.mark.parametrize(
+    ("declaration", "test", "texts"),
+    [
+        ("number default 3", "x > 40", NUMBER_TEXTS),
+        ("number or missing", "x > 0 or x is missing", NUMBER_TEXTS),
+        ('number default 3 read with missing "-999"', "x > 0", NUMBER_TEXTS),
+        ("integer from 1 to 100", "x > 40", NUMBER_TEXTS),
+        ("date default 2024-01-01", "x > 2024-02-28", DATE_TEXTS),
+        ("date from 2024-02-01 to 2024-12-31", "x = 2024-02-29", DATE_TEXTS),
+    ],
+    ids=["number", "nullable", "marker", "integer", "date", "bounded date"],
+)
+def test_typed_text_gives_what_predict_gives_or_says_what_to_type(
+    visit, tmp_path, declaration, test, texts
+):
+    tree = lt.parse(f"attribute x: {declaration}\nif {test} then high\nelse low")
+    page, texts = visit(lt.to_html(tree)), texts.split("|")
+    outcomes = page.evaluate(TYPE_ROWS, [{"x": text} for text in texts])
+    assert {"high", "low", None} == set(outcomes)
+    for text, outcome in zip(texts, outcomes, strict=True):
+        if outcome:
+            (tmp_path / "row.csv").write_text(f'id,x\n1,"{text}"\n', encoding="utf-8")
+            assert lt.predict(tree, tmp_path / "row.csv")[0] == outcome, text
+        else:
+            page.evaluate(TYPE_ROWS, [{"x": text}])
+            said = page.locator("#verdict").inner_text()
+            assert re.search(r"[Tt]ype |has days|that it takes|Fill in", said), text
+
+
+def test_a_fault_in_a_field_is_named_with_its_remedy(visit):
+    page = visit(lt.to_html(lt.parse("income > 40000 and day > 2024-01-01")))
+    page.get_by_label("income").fill("47,000")
+    assert "type 47000 or 47," in page.locator("#verdict").inner_text()
+    page.get_by_label("income").fill("47000")
+    page.get_by_label("day").fill("2023-02-30")
+    assert page.locator("#verdict").inner_text() == "day: February 2023 has days 1 to 28."
+    assert page.locator(".marked").count() == 0
+
+
+@pytest.mark.filterwarnings("ignore:.*read as the default")
+def test_an_unseen_category_is_read_as_predict_reads_it(visit):
+    tree = learned(RESTAURANT)
+    page = visit(lt.to_html(tree))
+    page.get_by_label("Patrons").select_option(label="(an unseen value)")
+    expected = lt.predict(tree, [dict.fromkeys(tree.tested) | {"Patrons": "Packed"}])[0]
+    assert page.locator("#verdict").inner_text() == f"WillWait: {expected}"
+    assert "unseen value is read as the default, Full" in page.locator("#notes").inner_text()
+    page = visit(lt.to_html(lt.parse("attribute size: {s, m}\nsize = s")))
+    page.get_by_label("size").select_option(label="(an unseen value)")
+    assert "no default" in page.locator("#verdict").inner_text()
+
+
+def test_the_outcome_shown_is_always_that_of_the_lit_path(visit):
+    page = visit(lt.to_html(learned(RESTAURANT), highlight={"Patrons": "Some"}))
+    page.locator("#fields select").last.focus()
+    for _ in range(6):
+        page.keyboard.press("Tab")
+        assert headings(page, ".marked") == ["Patrons?", "Yes"]
+    page.get_by_role("option", name="if Patrons = None").click()
+    assert page.locator("#verdict").get_attribute("data-outcome") is None
+    page.get_by_role("button", name="Trace").click()
+    assert headings(page, ".marked") == ["Patrons?", "Yes"]
+
+
+def test_the_footer_tells_of_the_chosen_rule_and_bounds_its_rows(visit):
+    rows = [dict(zip("abcd", bits, strict=True)) for bits in product([False, True], repeat=4)]
+    rows = [row | {"y": (row["a"] and row["b"]) or (row["c"] and row["d"])} for row in rows]
+    page = visit(lt.to_html(lt.learn(rows, target="y", prune="none")))
+    for at, text in enumerate(listed(page)):
+        page.locator("#rules li").nth(at).click()
+        assert page.locator("#rule").inner_text() == text
+        counts = re.match(r"(?:(\d+) to )?(\d+) rows", page.locator("#counts").inner_text())
+        # Each shortest rule fixes two of the four attributes.
+        assert int(counts[1] or counts[2]) <= 4 <= int(counts[2])
+
+
+def test_rules_are_filtered_and_sorted_to_find_the_biggest_leaf(visit):
+    rng = random.Random(0)
+    rows = [
+        {"x": rng.random(), "z": rng.random(), "y": rng.choice(["bad", "good"])} for _ in range(700)
+    ]
+    tree = lt.learn(rows, target="y", prune="none")
+    sizes = [node["rows"] for node in tree.nodes.values() if node.get("outcome") == "bad"]
+    page = visit(lt.to_html(tree))
+    page.get_by_label("Outcome to list").select_option("bad")
+    page.get_by_label("Sort the rules").select_option("Most rows")
+    shown = [int(text.split()[0]) for text in page.locator("#rules small").all_text_contents()]
+    assert shown == sorted(sizes, reverse=True)
+    wanted = [text for text in listed(page) if "z <= 0.5" in text]
+    page.get_by_label("Find in the rules").fill("Z <= 0.5")
+    assert listed(page) == wanted != []
+    assert page.locator("#rules-title").inner_text() == f"{len(wanted)} of {len(tree.leaves)} rules"
+
+
+def test_a_rules_file_lists_its_own_rules_and_each_lights_the_leaves_that_it_decides(
+    visit, tmp_path
+):
+    lines = ["if a xor b then p", "if a and not b and c then p", "else if a implies c then q"]
+    lines += ["else if not a and c then r", "else r"]
+    (tmp_path / "own.rules").write_text("\n".join(lines))
+    rules = lt.load(tmp_path / "own.rules")
+    page = visit(rules_page(rules))
+    assert listed(page) == lines
+    decided = [set() for _ in lines]
+    for bits in product([False, True], repeat=3):
+        row = dict(zip("abc", bits, strict=True))
+        page.evaluate(TYPE_ROWS, [typed(row)])
+        at = deciding_rules(rules, {name: np.array([row[name]], float) for name in row}, 1)[0]
+        assert page.locator("#notes").inner_text() == f"Decided by the rule on line {at + 1}."
+        decided[at].add(page.locator("#rule").inner_text())
+    for at in (0, 2, 3, 4):
+        page.locator("#rules li").nth(at).click()
+        assert page.locator(".marked.leaf").count() == len(decided[at])
+        assert ("decides no row" in page.locator("#counts").inner_text()) == (at == 3)
 
 
 def test_a_row_is_traced_as_it_is_typed(visit):
@@ -83,7 +220,7 @@ def test_a_row_is_traced_as_it_is_typed(visit):
     assert page.locator("#verdict").inner_text() == "outcome: true"
     assert headings(page, ".marked.leaf") == ["true"]
     page.get_by_label("bill").fill("1,5")
-    assert page.locator("#verdict").inner_text() == "1,5 does not fit bill: number."
+    assert page.locator("#verdict").inner_text() == "bill: type 1.5, with no separator or unit."
     page.get_by_role("button", name="Clear").click()
     assert page.locator(".marked").count() == 0
 
@@ -98,7 +235,7 @@ def test_markup_in_a_value_stays_text(visit):
     assert page.locator("b, i").count() == 0
     assert page.title() == page.locator("h1").inner_text() == MARKUP
     assert page.locator(".answer").all_inner_texts() == AWKWARD_VALUES
-    page.locator("select").select_option(label=MARKUP)
+    page.locator("#fields select").select_option(label=MARKUP)
     assert page.locator("#verdict").inner_text() == f"<i>{MARKUP}: {MARKUP}"
 
 
@@ -147,9 +284,9 @@ def test_the_keyboard_reaches_everything(visit):
     assert camera(page)[0] < x
     press("-")
     assert camera(page)[2] < zoom
-    press(*["Tab"] * 4, "S")
+    press(*["Tab"] * 5, "S")
     assert page.locator("#verdict").inner_text() == "WillWait: Yes"
-    press("Tab", "Tab", "ArrowDown")
+    press(*["Tab"] * 6, "Enter", "ArrowDown")
     assert page.locator("#rules li").nth(1).get_attribute("aria-selected") == "true"
     assert page.locator(".marked.leaf").count() > 0
 
@@ -166,10 +303,14 @@ def test_a_huge_tree_opens_folded_and_unfolds_whole(visit, leaves, chain):
     assert 0 < box["x"] < 940
     assert 0 < box["y"] < 800
     page.locator("#open-all").click()
-    assert page.locator(".leaf").count() == leaves
+    page.wait_for_selector("#view[aria-busy=false]")
+    page.locator('.item[tabindex="0"]').focus()
+    page.keyboard.press("End")
+    page.keyboard.press("ArrowUp")
+    assert f"{leaves - 2.5} < x <= {leaves - 1.5} then even" in page.locator("#rule").inner_text()
 
 
 def test_a_lone_leaf_has_a_page(visit):
     page = visit(lt.to_html(lt.parse("a or not a")))
     assert headings(page) == ["true"]
-    assert page.locator("#rules li").all_inner_texts() == ["if true then true"]
+    assert page.locator("#rules .text").all_inner_texts() == ["if true then true"]
