@@ -55,6 +55,7 @@ _NODE: _Shape = {
     "attribute": (str,),
     "outcome": _VALUE,
     "counts": (list,),
+    "probabilities": (list,),
 }
 _CONDITION: _Shape = {"in": (list,), "not_in": (list,), "ranges": (list,), "missing": (bool,)}
 _TEST: _Shape = {**_CONDITION, "attribute": (str,)}

@@ -22,7 +22,7 @@ from logictree.model.validation import require_consistent_counts
 
 FORMAT = "logictree"
 VERSION = 2
-NODE_LABELS = ("attribute", "outcome", "rows", "counts", "mean", "variance")
+NODE_LABELS = ("attribute", "outcome", "rows", "counts", "probabilities", "mean", "variance")
 
 
 def model_json(model: Model) -> Iterator[str]:

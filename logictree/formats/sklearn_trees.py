@@ -1,4 +1,4 @@
-"""A fitted scikit-learn tree as a Tree that answers as it does.
+"""Import of a fitted scikit-learn tree, as a Tree with the same predictions.
 
 scikit-learn rounds a cell to single precision before it compares, so each threshold moves to the
 last double that still goes left.
@@ -12,10 +12,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.tree import BaseDecisionTree
 
 from logictree.formats.sklearn_features import Feature, Plain, as_category, transformed
-from logictree.model.condition import Condition
 from logictree.model.errors import ModelError, OptionError
 from logictree.model.schema import Attribute, Schema, unused_name
-from logictree.model.tree import Region, Tree, build_tree, narrowed, possible_values
+from logictree.model.tree import Expansion, Region, Tree, narrowed, possible_values, unfold_tree
 from logictree.model.values import Category, name_text, value_key
 
 _LEAF = -1
@@ -23,6 +22,7 @@ _SQUARE_LOSSES = ("squared_error", "friedman_mse")
 
 
 def imported_tree(estimator: Any, feature_names: Iterable[str] | None) -> Tree:
+    """The Tree of a fitted tree, of a Pipeline that ends in one, or of a search's best."""
     estimator = getattr(estimator, "best_estimator_", estimator)
     steps, source = _steps_and_tree(estimator)
     names = _column_names(steps[0] if steps else source, feature_names)
@@ -38,6 +38,7 @@ def imported_tree(estimator: Any, feature_names: Iterable[str] | None) -> Tree:
 
 
 def _steps_and_tree(estimator: Any) -> tuple[list[Any], Any]:
+    """The transformers of a pipeline, nested ones flattened, and its final tree."""
     steps = []
     while isinstance(estimator, Pipeline):
         *earlier, estimator = (step for _, step in estimator.steps)
@@ -88,34 +89,31 @@ def _target(name: str, classes: list[Category]) -> Attribute:
 def _converted(
     source: Any, schema: Schema, features: list[Feature], classes: list[Category]
 ) -> Tree:
+    """The nodes of `source.tree_`, less the branches that no row of the schema can take."""
     arrays = source.tree_
     left, right = arrays.children_left.tolist(), arrays.children_right.tolist()
     tested, thresholds = arrays.feature.tolist(), arrays.threshold.tolist()
     nan_goes_left = arrays.missing_go_to_left.astype(bool).tolist()
     statistics, outcomes = _statistics(source, classes)
-    nodes: list[dict[str, Any]] = []
-    edges: list[tuple[int, Condition]] = []
-    pending: list[tuple[int, Region, tuple[int, Condition] | None]] = [(0, {}, None)]
-    while pending:
-        at, region, edge = pending.pop()
-        ways = []
-        if left[at] != _LEAF:
+
+    def expand(reached: tuple[int, Region]) -> Expansion[tuple[int, Region]]:
+        at, region = reached
+        while left[at] != _LEAF:
             test = features[tested[at]].goes_left(thresholds[at], nan_goes_left[at])
             possible = possible_values(region, test)
-            sides = [(right[at], ~test), (left[at], test)]
-            ways = [(child, side) for child, side in sides if not (side & possible).is_empty]
-        if len(ways) == 1:
-            pending.append((ways[0][0], region, edge))
-            continue
-        edges += [edge] if edge else []
-        pending += [(child, narrowed(region, side), (len(nodes), side)) for child, side in ways]
-        label = {"attribute": test.attribute.name} if ways else {"outcome": outcomes[at]}
-        nodes.append(label | statistics[at])
-    return build_tree(schema, nodes, edges)
+            sides = [(test, left[at]), (~test, right[at])]
+            taken = [(side, child) for side, child in sides if not (side & possible).is_empty]
+            if len(taken) == 2:
+                below = [(side, (child, narrowed(region, side))) for side, child in taken]
+                return {"attribute": test.attribute.name, **statistics[at]}, below
+            at = taken[0][1]
+        return {"outcome": outcomes[at], **statistics[at]}, []
+
+    return unfold_tree(schema, (0, {}), expand)
 
 
 def _statistics(source: Any, classes: list[Category]) -> tuple[list[dict[str, Any]], list[Any]]:
-    """Each node's labels about its rows, and its outcome."""
+    """Each node's `rows` with its `counts` or its `mean` and `variance`, and each outcome."""
     arrays = source.tree_
     values = arrays.value[:, 0, :]
     if is_classifier(source):
@@ -134,5 +132,5 @@ def _statistics(source: Any, classes: list[Category]) -> tuple[list[dict[str, An
 
 
 def _count(weight: float) -> float:
-    """A whole count that was stored as a share, or else the weight as it is."""
+    """The nearest integer if only rounding error lies between, or else the weight unchanged."""
     return round(weight) if abs(weight - round(weight)) <= 1e-12 * abs(weight) else weight

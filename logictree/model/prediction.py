@@ -63,7 +63,8 @@ def _target_points(schema: Schema, outcomes: Sequence[Outcome | None]) -> NDArra
 def class_shares(tree: Tree) -> NDArray[np.float64]:
     """Each node's share of each class.
 
-    A node with no rows takes its parent's shares. A leaf with no counts is sure of its outcome.
+    Stated `probabilities` come before counts. A node with no rows takes its parent's shares, and a
+    leaf with no counts is sure of its outcome.
     """
     if tree.schema.is_regression:
         raise ModelError("A regression tree predicts numbers, not the chances of classes.")
@@ -71,7 +72,9 @@ def class_shares(tree: Tree) -> NDArray[np.float64]:
     parents = [0, *(parent for parent, _ in edges_in(tree))]
     for node, labels in tree.nodes(data=True):
         counts = labels.get("counts", ())
-        if sum(counts) > 0:
+        if "probabilities" in labels:
+            shares[node] = labels["probabilities"]
+        elif sum(counts) > 0:
             shares[node] = np.divide(counts, sum(counts))
         elif counts and shares[parents[node]].any():
             shares[node] = shares[parents[node]]

@@ -63,12 +63,21 @@ def _checked_labels(
         if not isinstance(counts, list | tuple) or len(counts) != len(schema.classes):
             raise ModelError(f"Node {node} needs one count for each class.")
         labels["counts"] = tuple(counts)
+    if "probabilities" in labels:
+        labels["probabilities"] = _checked_probabilities(schema, node, labels["probabilities"])
     sizes = [labels.get("rows", 0), *labels.get("counts", ())]
     variance, mean = labels.get("variance", 0), labels.get("mean", 0)
     is_finite = all(map(_is_finite, [*sizes, variance, mean]))
     if not is_finite or min(*sizes, variance) < 0 or max(sizes) >= _MAX_COUNT:
         raise ModelError(f"Node {node} has a count or a mean that no table could give.")
     return labels
+
+
+def _checked_probabilities(schema: Schema, node: int, given: Any) -> tuple[float, ...]:
+    fits = isinstance(given, list | tuple) and len(given) == len(schema.classes)
+    if not (fits and all(_is_finite(each) and each >= 0 for each in given) and _adds_up(given, 1)):
+        raise ModelError(f"Node {node} needs one probability for each class, which add up to 1.")
+    return tuple(given)
 
 
 def _is_finite(number: object) -> bool:

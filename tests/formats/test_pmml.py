@@ -11,8 +11,8 @@ import logictree as lt
 from logictree.formats.pmml import document as pmml_document
 from logictree.formats.pmml import read_pmml
 from logictree.model.condition import anything
-from tests.support.paths import DATA, needs_data
-from tests.support.pmml import OPERATORS, compound, document, node, scored, simple
+from tests.support.paths import CASES, DATA, needs_data
+from tests.support.pmml import compound, document, node, random_document, scored, simple
 from tests.support.probes import promised_outcome
 
 SPLIT = node("a", "<True/>", node("a", simple("x", "lessThan", 1)), node("b"))
@@ -45,61 +45,6 @@ def test_real_models_give_their_expected_predictions(name, column, chance):
         assert lt.predict_proba(tree, rows)[:, 1] == pytest.approx(chances)
 
 
-def random_predicate(rng, depth=2):
-    if depth and rng.random() < 0.35:
-        operands = [random_predicate(rng, depth - 1) for _ in range(rng.randint(2, 3))]
-        return compound(rng.choice(["and", "or", "xor", "surrogate"]), *operands)
-    field, roll = rng.choice("xzc"), rng.random()
-    values = list("abe") if field == "c" else [0.1, 1, 2]
-    if roll < 0.2:
-        return rng.choice(
-            ["<True/>", "<False/>", simple(field, "isMissing"), simple(field, "isNotMissing")]
-        )
-    if roll < 0.4:
-        array = f"<Array>{' '.join(map(str, rng.sample(values, 2)))}</Array>"
-        name = rng.choice(["isIn", "isNotIn"])
-        opening = f'<SimpleSetPredicate field="{field}" booleanOperator="{name}">'
-        return f"{opening}{array}</SimpleSetPredicate>"
-    return simple(
-        field, rng.choice(list(OPERATORS)[: 2 if field == "c" else 6]), rng.choice(values)
-    )
-
-
-def random_node(rng, predicate, index, depth):
-    count = rng.choice([0, 1, 2, 2, 3]) if depth else 0
-    children = [random_node(rng, random_predicate(rng), at, depth - 1) for at in range(count)]
-    more = f'id="{index}" defaultChild="{rng.randrange(count or 1)}"'
-    return node(rng.choice("pqr"), predicate, *children, more=more)
-
-
-def random_document(rng):
-    data = mining = ""
-    for name, kind in [("x", rng.choice(["double", "float"])), ("z", "integer"), ("c", "string")]:
-        stand_in, options = ("a" if name == "c" else 1), []
-        if name == "c":
-            parts = [
-                '<Value value="a"/><Value value="b"/>',
-                '<Value value="d" property="missing"/>',
-            ]
-        else:
-            parts = ['<Interval closure="closedOpen" leftMargin="0" rightMargin="3"/>']
-            parts.append('<Value value="0" property="missing"/>')
-            outliers = rng.choice(["asExtremeValues", "asMissingValues"])
-            options.append(f'outliers="{outliers}" lowValue="1" highValue="1"')
-        optype = "categorical" if name == "c" else "continuous"
-        domain = "".join(part for part in parts if rng.random() < 0.5)
-        data += f'<DataField name="{name}" optype="{optype}" dataType="{kind}">{domain}</DataField>'
-        options.append(f'missingValueReplacement="{stand_in}"')
-        options = [option for option in options if rng.random() < 0.25]
-        treatment = rng.choice(["returnInvalid", "asIs", "asMissing", "asValue"])
-        options.append(f'invalidValueTreatment="{treatment}" invalidValueReplacement="{stand_in}"')
-        mining += f'<MiningField name="{name}" {" ".join(options)}/>'
-    on_missing = rng.choice(["none", "lastPrediction", "nullPrediction", "defaultChild"])
-    on_no_child = rng.choice(["returnNullPrediction", "returnLastPrediction"])
-    model = f'missingValueStrategy="{on_missing}" noTrueChildStrategy="{on_no_child}"'
-    return document(random_node(rng, "<True/>", 0, 3), data=data, mining=mining, model=model)
-
-
 @pytest.mark.parametrize(
     "seed", [*range(6), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(6, 120))]
 )
@@ -130,6 +75,62 @@ def test_a_null_prediction_for_valid_rows_is_a_class_of_its_own():
     assert lt.predict(tree, {"x": [0, 1]}).tolist() == ["2", "no prediction"]
     with pytest.raises(lt.LogicTreeError, match="noTrueChildStrategy"):
         loaded(text.replace("classification", "regression"))
+
+
+def test_unlisted_values_that_get_an_answer_stay_in_the_domain():
+    with pytest.warns(lt.LogicTreeWarning, match="null prediction"):
+        tree = lt.load(CASES / "33_narrowed.pmml")
+    rows = {"c": ["b", "a", "a", "b"], "x": [9, 9, None, 1]}
+    assert lt.predict(tree, rows).tolist() == ["B", "A", "A", "no prediction"]
+
+
+@pytest.mark.parametrize(
+    ("test", "cells"),
+    [(simple("x", "equal", "a"), ["a", "b"]), (simple("x", "isNotMissing"), ["a", None])],
+)
+def test_a_domain_is_not_narrowed_if_nothing_would_test_it(test, cells):
+    data = '<DataField name="x" optype="categorical" dataType="string"/>'
+    with pytest.warns(lt.LogicTreeWarning, match="null prediction"):
+        tree = loaded(document(node("a", "<True/>", node("b", test)), data=data))
+    assert lt.predict(tree, {"x": cells}).tolist() == ["b", "no prediction"]
+
+
+def test_casts_are_read_through():
+    tree = lt.load(CASES / "34_cast.pmml")
+    assert len(tree.leaves) == 2
+    assert lt.predict(tree, {"mass": [2.5, 2.5000001, 2.6]}).tolist() == ["no", "no", "yes"]
+
+
+def test_a_stated_probability_comes_before_the_counts(tmp_path):
+    lt.save(lt.load(CASES / "35_probability.pmml"), tmp_path / "saved.json")
+    tree = lt.load(tmp_path / "saved.json")
+    assert tree.nodes[0]["counts"] == (10, 90)
+    assert lt.predict_proba(tree, {"x": [1]}).tolist() == [[0.8, 0.2]]
+
+
+def test_rows_with_no_score_get_the_priors_or_the_default():
+    root = node(1, "<True/>", node(2, simple("x", "lessThan", 1)))
+    priors = '<TargetValue value="1" priorProbability=".25"/>'
+    priors += '<TargetValue value="3" priorProbability=".75"/>'
+    tree = loaded(document(root, extra=f"<Targets><Target>{priors}</Target></Targets>"))
+    assert lt.predict(tree, {"x": [0, 1, None]}).tolist() == ["2", "3", "3"]
+    assert lt.predict_proba(tree, {"x": [1]}).tolist() == [[0.25, 0, 0.75]]
+    target = '<Target field="y" rescaleFactor="2"><TargetValue defaultValue="7"/></Target>'
+    tree = loaded(document(root, regression=True, extra=f"<Targets>{target}</Targets>"))
+    assert lt.predict(tree, {"x": [0, 1, None]}).tolist() == [4, 14, 14]
+
+
+def test_ordinal_codes_are_in_their_listed_order():
+    listed = "".join(f'<Value value="{value}"/>' for value in (3, 1, 2))
+    data = f'<DataField name="x" optype="ordinal" dataType="integer">{listed}</DataField>'
+    assert lt.predict(loaded(document(SPLIT, data=data)), {"x": [1, 2, 3]}).tolist() == [*"bba"]
+
+
+def test_a_no_break_space_does_not_end_an_item():
+    test = '<SimpleSetPredicate field="x" booleanOperator="isIn"><Array>a\xa0b c</Array>'
+    root = node("p", "<True/>", node("p", test + "</SimpleSetPredicate>"), node("q"))
+    tree = loaded(document(root, data='<DataField name="x" dataType="string"/>'))
+    assert lt.predict(tree, {"x": ["a\xa0b", "a", "c"]}).tolist() == [*"pqp"]
 
 
 def test_surrogates_are_followed_or_else_blanks_are_refused(monkeypatch):
@@ -205,6 +206,8 @@ def test_a_file_in_the_encoding_that_it_declares(encoding, tmp_path):
 
 
 DERIVED = '<LocalTransformations><DerivedField name="x"/></LocalTransformations>'
+TRUNCATED = """<LocalTransformations><DerivedField name="n" dataType="integer">
+<FieldRef field="x"/></DerivedField></LocalTransformations>"""
 BAD_ARRAY = """<SimpleSetPredicate field="x" booleanOperator="isIn">
 <Array n="2">1</Array></SimpleSetPredicate>"""
 
@@ -220,6 +223,7 @@ BAD_ARRAY = """<SimpleSetPredicate field="x" booleanOperator="isIn">
         (document(SPLIT, model='missingValueStrategy="aggregateNodes"'), "aggregateNodes"),
         (document(SPLIT, model='isScorable="false"'), "isScorable"),
         (document(SPLIT, extra=DERIVED), "DerivedField x"),
+        (document(SPLIT.replace('"x"', '"n"'), extra=TRUNCATED), "cast from double to integer"),
         (document(SPLIT).replace("double", "dateTime"), "dateTime"),
         (document(SPLIT).replace("classification", "clustering"), "clustering"),
         (document(SPLIT, mining=""), "not an active field"),

@@ -138,3 +138,58 @@ def _truth(predicate, cells, fields):
             name == "isIn"
         )
     return OPERATORS[name](cell, _typed(predicate.get("value"), field))
+
+
+def random_predicate(rng, depth=2):
+    if depth and rng.random() < 0.35:
+        operands = [random_predicate(rng, depth - 1) for _ in range(rng.randint(2, 3))]
+        return compound(rng.choice(["and", "or", "xor", "surrogate"]), *operands)
+    field, roll = rng.choice("xzc"), rng.random()
+    values = list("abe") if field == "c" else [0.1, 1, 2]
+    if roll < 0.2:
+        return rng.choice(
+            ["<True/>", "<False/>", simple(field, "isMissing"), simple(field, "isNotMissing")]
+        )
+    if roll < 0.4:
+        array = f"<Array>{' '.join(map(str, rng.sample(values, 2)))}</Array>"
+        name = rng.choice(["isIn", "isNotIn"])
+        opening = f'<SimpleSetPredicate field="{field}" booleanOperator="{name}">'
+        return f"{opening}{array}</SimpleSetPredicate>"
+    return simple(
+        field, rng.choice(list(OPERATORS)[: 2 if field == "c" else 6]), rng.choice(values)
+    )
+
+
+def random_node(rng, predicate, index, depth):
+    count = rng.choice([0, 1, 2, 2, 3]) if depth else 0
+    children = [random_node(rng, random_predicate(rng), at, depth - 1) for at in range(count)]
+    more = f'id="{index}" defaultChild="{rng.randrange(count or 1)}"'
+    return node(rng.choice("pqr"), predicate, *children, more=more)
+
+
+def random_document(rng):
+    data = mining = ""
+    for name, kind in [("x", rng.choice(["double", "float"])), ("z", "integer"), ("c", "string")]:
+        stand_in, options = ("a" if name == "c" else 1), []
+        if name == "c":
+            parts = [
+                '<Value value="a"/><Value value="b"/>',
+                '<Value value="d" property="missing"/>',
+            ]
+        else:
+            parts = ['<Interval closure="closedOpen" leftMargin="0" rightMargin="3"/>']
+            parts.append('<Value value="0" property="missing"/>')
+            outliers = rng.choice(["asExtremeValues", "asMissingValues"])
+            options.append(f'outliers="{outliers}" lowValue="1" highValue="1"')
+        optype = "categorical" if name == "c" else "continuous"
+        domain = "".join(part for part in parts if rng.random() < 0.5)
+        data += f'<DataField name="{name}" optype="{optype}" dataType="{kind}">{domain}</DataField>'
+        options.append(f'missingValueReplacement="{stand_in}"')
+        options = [option for option in options if rng.random() < 0.25]
+        treatment = rng.choice(["returnInvalid", "asIs", "asMissing", "asValue"])
+        options.append(f'invalidValueTreatment="{treatment}" invalidValueReplacement="{stand_in}"')
+        mining += f'<MiningField name="{name}" {" ".join(options)}/>'
+    on_missing = rng.choice(["none", "lastPrediction", "nullPrediction", "defaultChild"])
+    on_no_child = rng.choice(["returnNullPrediction", "returnLastPrediction"])
+    model = f'missingValueStrategy="{on_missing}" noTrueChildStrategy="{on_no_child}"'
+    return document(random_node(rng, "<True/>", 0, 3), data=data, mining=mining, model=model)

@@ -5,8 +5,9 @@ refuses the row if a narrower domain can say so, and otherwise answers "no predi
 """
 
 from contextlib import suppress
-from itertools import islice
-from typing import Any
+from functools import reduce
+from itertools import count
+from typing import TypeAlias
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
@@ -15,13 +16,21 @@ from defusedxml.ElementTree import fromstring
 from logictree.formats.pmml.elements import child, choice, required, unsupported
 from logictree.formats.pmml.fields import Field, Narrowing
 from logictree.formats.pmml.predicates import mentioned_values
-from logictree.formats.pmml.scoring import Reached, Scoring
+from logictree.formats.pmml.scoring import Node, Place, Scoring
 from logictree.formats.pmml.targets import Classes, Quantity
-from logictree.model.condition import SetCondition
+from logictree.model.condition import Condition, SetCondition
 from logictree.model.errors import LimitError, LogicTreeError, ModelError, counted, note
 from logictree.model.limits import MAX_NODES
 from logictree.model.schema import Schema, unused_name
-from logictree.model.tree import Region, Tree, build_tree
+from logictree.model.tree import (
+    Expansion,
+    Region,
+    Tree,
+    narrowed,
+    node_labels,
+    regions,
+    unfold_tree,
+)
 from logictree.model.values import row_text, value_text
 
 # Compound and surrogate predicates copy subtrees, so a small file can stand for a vast tree.
@@ -33,6 +42,9 @@ _NOT_MODELS = (
     "TransformationDictionary",
     "Extension",
 )
+
+_Rows: TypeAlias = tuple[Place, Region, Node | None]
+"""Where some rows are, what they have in common, and the Node that their parent node stands for."""
 
 
 def read_pmml(content: bytes, source: str) -> Tree:
@@ -80,54 +92,111 @@ class _Document:
         declared = child(root, "DataDictionary").findall("DataField")
         self._data = {required(field, "name"): field for field in declared}
         self._mining = child(self._model, "MiningSchema").findall("MiningField")
-        self._mentioned = mentioned_values(self._model)
         self._inputs = {
             required(field, "name"): field
             for field in self._mining
             if field.get("usageType", "active") == "active"
         }
-        derived = {field.get("name") for field in root.iter("DerivedField")}
-        for name in self._mentioned:
-            if name in derived:
-                raise unsupported(f"the DerivedField {name}")
-            if name not in self._data or name not in self._inputs:
-                raise ModelError(f"a predicate tests {name}, which is not an active field.")
+        self._derived = {required(each, "name"): each for each in root.iter("DerivedField")}
+        self._casts: dict[str, tuple[str, list[Element]]] = {}
+        self._mentioned: dict[str, list[str]] = {}
+        for name, values in mentioned_values(self._model).items():
+            origin, _ = self._casts[name] = self._origin(name)
+            self._mentioned.setdefault(origin, []).extend(values)
         self._target = self._read_target()
         self._size = sum(1 for _ in self._model.iter("Node"))
 
-    def tree(self) -> Tree:
-        widest = self._widest()
-        fields, reached = widest
-        narrowing = Narrowing(frozenset(n for n, f in fields.items() if not f.attribute.nullable))
-        while unanswered := [node.region for node in reached if node.source is None]:
-            narrower = _without(unanswered, narrowing)
-            if narrower is None or narrower == narrowing:
-                # A region of plain values makes the best example.
-                region = min(unanswered, key=lambda one: _without([one], narrowing) is not None)
-                return self._with_no_prediction(*widest, region)
-            narrowing = narrower
-            fields, reached = self._walk(narrowing)
-        return self._built(fields, reached)
+    def _origin(self, name: str) -> tuple[str, list[Element]]:
+        """The active field that a predicate's field stands for, and the casts applied to it."""
+        casts: dict[str, Element] = {}
+        while name in self._derived:
+            reference = self._derived[name].find("FieldRef")
+            if reference is None or name in casts:
+                raise unsupported(f"the DerivedField {name}")
+            casts[name], name = self._derived[name], required(reference, "field")
+        if name not in self._data or name not in self._inputs:
+            raise ModelError(f"a predicate tests {name}, which is not an active field.")
+        return name, [*reversed(casts.values())]
 
-    def _widest(self) -> tuple[dict[str, Field], list[Reached]]:
+    def tree(self) -> Tree:
+        """The tree, on narrower domains if that leaves out all the rows with no prediction."""
+        for output in self._model.iterfind("Output/OutputField"):
+            if output.get("feature") in ("transformedValue", "decision"):
+                name = output.get("name")
+                note(f"{self._source}: the tree gives the prediction, not the OutputField {name}.")
+        least, widest = self._widest()
+        narrowing, tree = least, widest
+        # `predict` refuses a cell only in a tested column, so no other column may be narrowed.
+        may_lose_blanks = set(widest.tested)
+        may_close = may_lose_blanks - self._answering_unlisted(widest)
+        while unanswered := _unanswered(tree):
+            allowed = Narrowing(frozenset(may_lose_blanks), frozenset(may_close))
+            narrower = _without(unanswered, narrowing, allowed)
+            if narrower is None or narrower == narrowing:
+                return self._with_no_prediction(least, _unanswered(widest))
+            narrowing, tree = self._narrowed(narrower)
+            may_lose_blanks -= narrower.never_missing - narrowing.never_missing
+            may_close -= narrower.closed - narrowing.closed
+        return tree
+
+    def _widest(self) -> tuple[Narrowing, Tree]:
         try:
-            return self._walk(Narrowing())
+            return Narrowing(), self._unfolded(Narrowing())
         except _TooLargeError:
-            found = self._walk(Narrowing(frozenset(self._inputs)))
+            found = self._narrowed(Narrowing(frozenset(self._inputs)))
         note(
             f"{self._source}: following its surrogate splits would add over {MAX_ADDED_NODES:,} "
             "nodes, so the tree refuses rows with blanks. It answers all others as the file does."
         )
         return found
 
-    def _walk(self, narrowing: Narrowing) -> tuple[dict[str, Field], list[Reached]]:
-        fields = self._fields(narrowing)
+    def _answering_unlisted(self, tree: Tree) -> set[str]:
+        """The categories that must stay open, since a branch for unlisted values has an answer."""
+        if tree.schema.is_regression:
+            return set()  # It has no class for "no prediction", so refusing those rows is better.
+        return {
+            name
+            for node, region in regions(tree)
+            if tree.nodes[node].get("outcome") is not None
+            for name, cells in region.items()
+            if isinstance(cells, SetCondition) and cells.others
+        }
+
+    def _narrowed(self, narrowing: Narrowing) -> tuple[Narrowing, Tree]:
+        """The part of a narrowing whose fields the tree still tests, and that tree."""
+        tree = self._unfolded(narrowing)
+        while narrowing != (kept := narrowing.only(tree.tested)):
+            narrowing, tree = kept, self._unfolded(kept)
+        return narrowing, tree
+
+    def _unfolded(self, narrowing: Narrowing, unanswered: str | None = None) -> Tree:
+        """The tree on these domains. Rows with no prediction get the outcome `unanswered`."""
+        fields, target = self._fields(narrowing), self._target
+        seen = {
+            name: reduce(Field.cast, casts, fields[origin])
+            for name, (origin, casts) in self._casts.items()
+        }
+        scoring, numbers = Scoring(self._model, seen), count(1)
         most = min(MAX_NODES, 2 * self._size + MAX_ADDED_NODES)
-        scoring = Scoring(self._model, fields, self._target.has_score)
-        reached = list(islice(scoring.walk(), most + 1))
-        if len(reached) > most:
-            raise _TooLargeError(f"its predicates need a tree past the limit of {most:,} nodes.")
-        return fields, reached
+        fallback = target.default() or {"outcome": unanswered}
+
+        def expand(rows: _Rows) -> Expansion[_Rows]:
+            if next(numbers) > most:
+                raise _TooLargeError(
+                    f"its predicates need a tree past the limit of {most:,} nodes."
+                )
+            start, region, above = rows
+            (node, _), ways = scoring.next_split(start, region)
+            if node is None:
+                return fallback, []
+            labels = target.statistics(node.element, is_whole=node is not above)
+            if not ways:
+                return {"outcome": target.outcome(node.element), **labels}, []
+            below = [(test, (onward, narrowed(region, test), node)) for onward, test in ways]
+            return {"attribute": ways[0][1].attribute.name, **labels}, below
+
+        schema = Schema(tuple(field.attribute for field in fields.values()), target.attribute)
+        return unfold_tree(schema, (scoring.start, {}, None), expand)
 
     def _fields(self, narrowing: Narrowing) -> dict[str, Field]:
         """The active fields. One that no predicate tests is left out if it cannot be read."""
@@ -154,52 +223,46 @@ class _Document:
         unlisted = Element("DataField", name=name, dataType="string")
         return Classes(self._data.get(name, unlisted), self._model, extra)
 
-    def _with_no_prediction(
-        self, fields: dict[str, Field], reached: list[Reached], region: Region
-    ) -> Tree:
+    def _with_no_prediction(self, narrowing: Narrowing, unanswered: list[Region]) -> Tree:
+        # A region of plain values makes the best example.
+        region = min(unanswered, key=lambda one: not all(map(_has_listed_values, one.values())))
         example = row_text({name: cells.example() for name, cells in region.items()})
         if isinstance(self._target, Quantity):
             raise unsupported(f"a null prediction (noTrueChildStrategy), as for {example}")
         extra = unused_name("no prediction", self._target.attribute.values)
         self._target = self._read_target(extra)
-        leaves = counted(sum(node.source is None for node in reached), "leaf", "leaves")
+        tree = self._unfolded(narrowing, extra)
+        leaves = counted(node_labels(tree, "outcome").count(extra), "leaf", "leaves")
         note(
             f"{self._source} gives some rows a null prediction (noTrueChildStrategy), such as "
             f"{example}. They get the class {value_text(extra)}, in {leaves}."
         )
-        return self._built(fields, reached, extra)
-
-    def _built(
-        self, fields: dict[str, Field], reached: list[Reached], unanswered: str | None = None
-    ) -> Tree:
-        nodes: list[dict[str, Any]] = []
-        for node in reached:
-            if node.source is None:
-                nodes.append({"outcome": unanswered})
-                continue
-            labels = self._target.statistics(node.source, is_whole=node.is_whole)
-            if node.attribute is None:
-                nodes.append({"outcome": self._target.outcome(node.source), **labels})
-            else:
-                nodes.append({"attribute": node.attribute, **labels})
-        schema = Schema(tuple(field.attribute for field in fields.values()), self._target.attribute)
-        return build_tree(schema, nodes, [node.edge for node in reached if node.edge])
+        return tree
 
 
 class _TooLargeError(LimitError):
     pass
 
 
-def _without(regions: list[Region], narrowing: Narrowing) -> Narrowing | None:
-    """Domains that leave these regions out by losing only blanks and unlisted values, if any do."""
-    never_missing, closed = map(set, narrowing)
-    for region in regions:
+def _unanswered(tree: Tree) -> list[Region]:
+    """The regions of the leaves that have no prediction."""
+    return [region for node, region in regions(tree) if tree.nodes[node] == {"outcome": None}]
+
+
+def _has_listed_values(cells: Condition) -> bool:
+    return bool(cells.values) if isinstance(cells, SetCondition) else cells.has_values
+
+
+def _without(unwanted: list[Region], narrowing: Narrowing, allowed: Narrowing) -> Narrowing | None:
+    """A narrowing that leaves these regions out, or None if `allowed` holds none that does."""
+    for region in unwanted:
         for name, cells in reversed(region.items()):
-            is_set = isinstance(cells, SetCondition)
-            if not (cells.values if isinstance(cells, SetCondition) else cells.has_values):
-                never_missing |= {name} if cells.missing else set()
-                closed |= {name} if is_set and cells.has_values else set()
+            blanks = {name} if cells.missing else set()
+            unlisted = {name} if cells.has_values else set()
+            is_allowed = blanks <= allowed.never_missing and unlisted <= allowed.closed
+            if is_allowed and not _has_listed_values(cells):
+                narrowing = Narrowing(narrowing.never_missing | blanks, narrowing.closed | unlisted)
                 break
         else:
             return None
-    return Narrowing(frozenset(never_missing), frozenset(closed))
+    return narrowing

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from datetime import date
+from decimal import Decimal
 from xml.etree.ElementTree import Element
 
 from logictree.model.errors import ModelError
@@ -11,7 +12,8 @@ from logictree.model.values import Value
 
 DATA_TYPES = ("string", "integer", "float", "double", "boolean", "date")
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
-_ARRAY_ITEM = re.compile(r'"((?:\\"|[^"])*)"|(\S+)')
+# Only XML's own white space parts items: a no-break space belongs to its item.
+_ARRAY_ITEM = re.compile(r'"((?:\\"|[^"])*)"|([^ \t\r\n]+)')
 
 
 def unsupported(what: str) -> ModelError:
@@ -31,7 +33,7 @@ def child(element: Element, tag: str) -> Element:
 
 
 def choice(element: Element, name: str, choices: Sequence[str], default: str | None = None) -> str:
-    """An attribute that must be one of the choices that can be expressed."""
+    """The value of an XML attribute, which is refused by name unless it is among `choices`."""
     chosen = element.get(name, default) or required(element, name)
     if chosen not in choices:
         owner = f" on the field {element.get('name')}" if "name" in element.attrib else ""
@@ -63,13 +65,20 @@ def typed_value(text: str, data_type: str) -> Value | None:
         found = float(text)
     except ValueError:
         return None
-    if math.isnan(found):
+    if math.isnan(found) or "_" in text:
         return None
-    return int(found) if data_type == "integer" and found.is_integer() else found
+    # Decimal keeps every digit of a code past 2**53.
+    return int(Decimal(text)) if data_type == "integer" and found.is_integer() else found
+
+
+def listed_values(field: Element, status: str = "valid") -> list[str]:
+    """The texts of a field's Value elements that have one `property`, in their listed order."""
+    found = field.findall("Value")
+    return [required(one, "value") for one in found if one.get("property", "valid") == status]
 
 
 def array_items(array: Element) -> list[str]:
-    r"""Items are parted by spaces, and quoted if they hold any.
+    r"""An Array's items, which are separated by white space and quoted if they hold any.
 
     >>> array = Element("Array")
     >>> array.text = r'a "b c" "3\" bolt" ""'

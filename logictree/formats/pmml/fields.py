@@ -4,6 +4,7 @@ A cell may be replaced, or taken as missing, before any predicate sees it. Those
 into each comparison, so that the tree tests the cells as they are given.
 """
 
+import copy
 import math
 import operator
 from collections.abc import Iterable
@@ -17,7 +18,9 @@ import numpy as np
 from logictree.formats.float32 import last_double_within
 from logictree.formats.pmml.elements import (
     DATA_TYPES,
+    child,
     choice,
+    listed_values,
     number,
     required,
     typed_value,
@@ -37,6 +40,7 @@ from logictree.model.schema import Attribute, Kind
 from logictree.model.values import Value
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_NUMBERS = ("integer", "float", "double")
 _CLOSURES = ("openClosed", "openOpen", "closedOpen", "closedClosed")
 _INVALID_TREATMENTS = ("returnInvalid", "asIs", "asMissing", "asValue")
 _OUTLIER_TREATMENTS = ("asIs", "asMissingValues", "asExtremeValues")
@@ -55,28 +59,58 @@ class Narrowing(NamedTuple):
     never_missing: frozenset[str] = frozenset()
     closed: frozenset[str] = frozenset()
 
+    def only(self, names: Iterable[str]) -> "Narrowing":
+        kept = frozenset(names)
+        return Narrowing(self.never_missing & kept, self.closed & kept)
+
 
 class Field:
+    """An active field: its `attribute`, and the conditions that predicates on it stand for."""
+
     def __init__(
         self, data: Element, mining: Element, mentioned: Iterable[str], narrowing: Narrowing
     ) -> None:
         self.name = required(data, "name")
         self._data, self._mining = data, mining
         self._type = choice(data, "dataType", DATA_TYPES, "double")
+        self._is_single = self._type == "float"
+        if extensions := [name for name in mining.attrib if name.startswith("x-")]:
+            raise unsupported(f"{extensions[0]} on the field {self.name}")
         self._optype = mining.get("optype") or data.get("optype")
         self._on_invalid = choice(
             mining, "invalidValueTreatment", _INVALID_TREATMENTS, "returnInvalid"
         )
         self._valid = self._listed("valid")
+        self._ranking = self._valid if self._optype == "ordinal" else []
         self.attribute = self._declared(mentioned, narrowing)
         if self.attribute.is_ordered and self._on_invalid == "returnInvalid":
             self.attribute = self._bounded()
         self._stand_ins = self._replacements()
 
+    def cast(self, derived: Element) -> "Field":
+        """This field as a DerivedField that holds only a FieldRef to it presents it."""
+        cast, name = copy.copy(self), required(derived, "name")
+        cast._type = choice(derived, "dataType", DATA_TYPES, self._type)
+        widens = self._type in (*_NUMBERS, "boolean") and cast._type in ("float", "double")
+        if not (widens or cast._type == self._type):
+            raise unsupported(f"a cast from {self._type} to {cast._type}, the DerivedField {name}")
+        cast._is_single |= cast._type == "float"
+        is_ordinal = derived.get("optype", self._optype) == "ordinal"
+        own_ranking = [cast._value(text) for text in listed_values(derived)]
+        cast._ranking = (own_ranking or self._ranking) if is_ordinal else []
+        if (text := child(derived, "FieldRef").get("mapMissingTo")) is not None:
+            filler = cast._held(cast._value(text))
+            if filler not in anything(self.attribute):
+                raise unsupported(f'mapMissingTo="{text}", which is no valid {self.name}')
+            cast._stand_ins = [
+                (cells, filler if seen is None else seen) for cells, seen in self._stand_ins
+            ]
+        return cast
+
     def comparison(self, sign: str, texts: list[str]) -> Comparison:
-        """`sign` is an order, `in` or `not in`."""
+        """Where a comparison with these values is TRUE and UNKNOWN; `sign` may be `(not) in`."""
         values = [self._value(text) for text in texts]
-        plain = self._ordering(sign, values[0]) if sign in _ORDERS else self._among(values)
+        plain = self._ranked(sign, values[0]) if sign in _ORDERS else self._among(values)
         true, unknown = ~plain if sign == "not in" else plain, nothing(self.attribute)
         on_values = true
         for cells, stand_in in self._stand_ins:
@@ -96,9 +130,7 @@ class Field:
 
     def _listed(self, status: str) -> list[Value]:
         """The DataField's values of one property, less any such as NA that are not of its type."""
-        found = self._data.findall("Value")
-        texts = [required(one, "value") for one in found if one.get("property", "valid") == status]
-        values = [typed_value(text, self._type) for text in texts]
+        values = [typed_value(text, self._type) for text in listed_values(self._data, status)]
         return [value for value in values if value is not None]
 
     def _declared(self, mentioned: Iterable[str], narrowing: Narrowing) -> Attribute:
@@ -162,7 +194,7 @@ class Field:
         for_missing, for_invalid = self._declared_stand_ins()
         found: list[tuple[Condition, Value | None]] = []
         outliers = choice(self._mining, "outliers", _OUTLIER_TREATMENTS, "asIs")
-        if outliers != "asIs" and self.attribute.kind in ("number", "integer"):
+        if outliers != "asIs" and self.attribute.is_numeric:
             for sign, name, widest in [("<", "lowValue", -math.inf), (">", "highValue", math.inf)]:
                 limit = number(self._mining, name, widest)
                 stand_in = limit if outliers == "asExtremeValues" else for_missing
@@ -186,29 +218,39 @@ class Field:
         if attribute.is_ordered:
             equal: Any = (self._ordering("<=", at) & self._ordering(">=", at) for at in values)
             return within(attribute, [span for each in equal for span in each.spans])
-        codes = [_code(value) for value in values]
+        codes = [self._held(value) for value in values]
         return one_of(attribute, [code for code in codes if attribute.index_of(code) is not None])
 
+    def _held(self, value: Value) -> Any:
+        """A value of the type that predicates see, as the attribute holds it."""
+        if self.attribute.kind == "boolean":
+            return bool(value) if value in (0, 1) else None
+        return value if self.attribute.is_ordered else _code(value)
+
+    def _ranked(self, sign: str, value: Any) -> Condition:
+        """The cells with `cell sign value`, where an ordinal field's order is the listed one."""
+        ranking: list[Any] = self._ranking
+        if not ranking or (self._type != "string" and ranking == sorted(ranking)):
+            return self._ordering(sign, value)
+        if value not in ranking or self._on_invalid == "asIs":
+            raise unsupported(f"an order on values of {self.name} that its DataField does not list")
+        place = ranking.index(value)
+        return self._among(each for at, each in enumerate(ranking) if _ORDERS[sign](at, place))
+
     def _ordering(self, sign: str, value: Any) -> Condition:
+        """The cells with `cell sign value` in the natural order of the field's type."""
         attribute = self.attribute
         if not attribute.is_ordered:
-            return self._category_ordering(sign, value)
-        if attribute.kind == "date":
+            if self._type == "string" or (attribute.open and self._on_invalid == "asIs"):
+                raise unsupported(f"an order on the categories of {self.name}")
+            return self._among(each for each in attribute.values if _ORDERS[sign](each, value))
+        if not attribute.is_numeric:
             return compare(attribute, sign, value)
-        is_single = self._type == "float" and abs(value) <= float(np.finfo(np.float32).max)
-        point = float(np.float32(value) if is_single else value)
+        fits_single = abs(value) <= float(np.finfo(np.float32).max)
+        point = float(np.float32(value) if fits_single and self._type == "float" else value)
         cut = math.nextafter(point, -math.inf) if sign in ("<", ">=") else point
-        cut = last_double_within(cut) if is_single else cut
+        cut = last_double_within(cut) if fits_single and self._is_single else cut
         return within(attribute, [(-math.inf, cut) if "<" in sign else (cut, math.inf)])
-
-    def _category_ordering(self, sign: str, value: Any) -> Condition:
-        """Codes order as numbers, and an ordinal field's words as its DataField lists them."""
-        is_ranked = self._optype == "ordinal" and value in self._valid
-        if self.attribute.open or (self._type == "string" and not is_ranked):
-            raise unsupported(f"an order on the categories of {self.name}")
-        rank: Any = self._valid.index if self._type == "string" else float
-        candidates = self._valid or self.attribute.values
-        return self._among(each for each in candidates if _ORDERS[sign](rank(each), rank(value)))
 
 
 def _code(value: Value) -> Any:

@@ -76,7 +76,7 @@ def _read(element: Element, fields: Mapping[str, Field], depth: int) -> Predicat
 
 
 def truth_in(region: Region, predicate: Predicate) -> Truth | Condition:
-    """The predicate's truth if all the region's rows share it, or else a test to part them by."""
+    """The predicate's truth if all the region's rows share it, or else a test that splits them."""
     if isinstance(predicate, bool):
         return predicate
     if isinstance(predicate, Comparison):

@@ -1,11 +1,11 @@
 """A TreeModel's scoring procedure, run on regions of rows in place of single rows.
 
-Wherever a predicate is not the same throughout a region, the region is parted and the tree gets
+Wherever a predicate is not the same throughout a region, the region is split and the tree gets
 a node. So overlapping children, compound predicates and the missing-value strategies all come
 out as plain tests on one attribute.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
@@ -15,7 +15,7 @@ from logictree.formats.pmml.fields import Field
 from logictree.formats.pmml.predicates import Predicate, predicate_of, truth_in
 from logictree.model.condition import Condition
 from logictree.model.errors import ModelError
-from logictree.model.tree import Region, narrowed, possible_values
+from logictree.model.tree import Region, possible_values
 
 _MISSING_STRATEGIES = ("none", "lastPrediction", "nullPrediction", "defaultChild")
 _NO_CHILD_STRATEGIES = ("returnNullPrediction", "returnLastPrediction")
@@ -38,32 +38,20 @@ class Place(NamedTuple):
     tried: int | None
 
 
-class Reached(NamedTuple):
-    """A node of the new tree. `source` is the Node that its rows are in, if they get an answer."""
-
-    edge: tuple[int, Condition] | None
-    region: Region
-    source: Element | None
-    attribute: str | None
-    is_whole: bool
-    """Whether it stands for all of its source, and not for a part that has been split off."""
-
-
 _NO_PREDICTION = Place(None, None)
 
 
 class Scoring:
-    def __init__(
-        self, model: Element, fields: Mapping[str, Field], has_score: Callable[[Element], bool]
-    ) -> None:
+    """Moves regions of rows through a TreeModel's Nodes, from the place `start`."""
+
+    def __init__(self, model: Element, fields: Mapping[str, Field]) -> None:
         self._on_unknown = choice(model, "missingValueStrategy", _MISSING_STRATEGIES, "none")
         self._on_no_child = choice(
             model, "noTrueChildStrategy", _NO_CHILD_STRATEGIES, "returnNullPrediction"
         )
-        self._has_score = has_score
         # The model stands above the root, whose predicate need not be True.
-        self._top = Node(model, True)
-        pending = [self._top]
+        top = Node(model, True)
+        self.start, pending = Place(top, 0), [top]
         while pending:
             node = pending.pop()
             for embedded in ("Regression", "DecisionTree"):
@@ -73,29 +61,16 @@ class Scoring:
             node.children = [Node(element, predicate_of(element, fields)) for element in elements]
             pending += node.children
 
-    def walk(self) -> Iterator[Reached]:
-        """The nodes of an equivalent tree, in preorder."""
-        pending: list[tuple[Place, Region, Any, Node | None]] = [
-            (Place(self._top, 0), {}, None, None)
-        ]
-        count = 0
-        while pending:
-            place, region, edge, above = pending.pop()
+    def next_split(self, place: Place, region: Region) -> tuple[Place, list[tuple[Place, Any]]]:
+        """The last place that all the region's rows reach, and the branches that leave it."""
+        ways = self._ways(place, region)
+        while len(ways) == 1:
+            place = ways[0][0]
             ways = self._ways(place, region)
-            while len(ways) == 1:
-                place = ways[0][0]
-                ways = self._ways(place, region)
-            source = place.node.element if place.node else None
-            attribute = ways[0][1].attribute.name if ways else None
-            yield Reached(edge, region, source, attribute, place.node is not above)
-            pending += [
-                (onward, narrowed(region, test), (count, test), place.node)
-                for onward, test in reversed(ways)
-            ]
-            count += 1
+        return place, ways
 
     def _ways(self, place: Place, region: Region) -> list[tuple[Place, Any]]:
-        """Where the region's rows go from a place, by one attribute; nowhere if they stop there."""
+        """The next places, each with its condition on one attribute; none if the rows stop."""
         if place.tried is None:
             return []
         onward, test = self._advance(place, region)
@@ -116,7 +91,7 @@ class Scoring:
         return [*ends.items(), *ways]
 
     def _advance(self, place: Place, region: Region) -> tuple[Place, Condition | None]:
-        """Try a node's children in turn, until the rows leave it or must be parted by a test."""
+        """Try a node's children in turn, until the rows leave it or must be split by a test."""
         node = place.node
         assert node is not None
         if not node.children:
@@ -129,7 +104,7 @@ class Scoring:
                 return Place(node.children[tried], 0), None
             if truth is None and self._on_unknown != "none":
                 return self._after_unknown(node), None
-        keeps_last = self._on_no_child == "returnLastPrediction"
+        keeps_last = self._on_no_child == "returnLastPrediction" and "score" in node.element.attrib
         return (self._stop(node) if keeps_last else _NO_PREDICTION), None
 
     def _after_unknown(self, node: Node) -> Place:
@@ -146,4 +121,5 @@ class Scoring:
         raise ModelError(f'the defaultChild "{wanted}" is not the id of a child of its Node.')
 
     def _stop(self, node: Node) -> Place:
-        return Place(node, None) if self._has_score(node.element) else _NO_PREDICTION
+        has_score = "score" in node.element.attrib or node.element.findall("ScoreDistribution")
+        return Place(node, None) if has_score else _NO_PREDICTION
