@@ -4,7 +4,6 @@ import json
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from datetime import date
 from typing import Any, get_args
 
 from logictree.formats.json_writer import FORMAT, VERSION
@@ -14,6 +13,7 @@ from logictree.model.formula import Connective, Step, from_postfix
 from logictree.model.limits import MAX_NODES
 from logictree.model.reading import Reading
 from logictree.model.rules import Rule, RuleSet
+from logictree.model.scales import SCALES
 from logictree.model.schema import Attribute, Schema
 from logictree.model.tree import Model, Tree, set_source_text
 from logictree.model.validation import checked_tree, require_consistent_counts
@@ -40,7 +40,7 @@ _RULE_SET: _Shape = {
 }
 _ATTRIBUTE: _Shape = {
     **dict.fromkeys(["name", "kind"], (str,)),
-    **dict.fromkeys(["open", "nullable", "declared"], (bool,)),
+    **dict.fromkeys(["ranked", "open", "nullable", "declared"], (bool,)),
     **dict.fromkeys(["low", "high", "default"], _VALUE),
     "values": (list,),
     "reading": (dict,),
@@ -159,10 +159,12 @@ def _attribute(entry: object) -> Attribute:
 def _value(kind: str, written: Any) -> Any:
     if type(written) not in _VALUE:
         raise ModelError("A value is text, a number or a boolean.")
+    if kind not in SCALES or SCALES[kind].column_kind == "number":
+        return written
     try:
-        return date.fromisoformat(written) if kind == "date" else written
+        return SCALES[kind].read(written)
     except (TypeError, ValueError):
-        raise ModelError(f"{json.dumps(written)[:40]} is not a date.") from None
+        raise ModelError(f"{json.dumps(written)[:40]} is not a {kind}.") from None
 
 
 def _condition(attribute: Attribute, fields: dict[str, Any]) -> Condition:

@@ -7,7 +7,7 @@ node and rule has a line of its own, so that files compare well under version co
 import json
 import math
 from collections.abc import Iterable, Iterator
-from datetime import date
+from datetime import date, time
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from logictree.model.rules import Rule
 from logictree.model.schema import Attribute
 from logictree.model.tree import Model, Tree, edges_in, source_text
 from logictree.model.validation import require_consistent_counts
+from logictree.model.values import plain_text
 
 FORMAT = "logictree"
 VERSION = 2
@@ -49,8 +50,8 @@ def model_json(model: Model) -> Iterator[str]:
 
 
 def _plain(value: object) -> Any:
-    if isinstance(value, date):
-        return value.isoformat()
+    if isinstance(value, date | time):
+        return plain_text(value)
     if isinstance(value, np.generic):
         return value.item()
     raise TypeError(f"it holds a {type(value).__name__}")
@@ -80,6 +81,7 @@ def _listed(key: str, entries: Iterable[object]) -> Iterator[str]:
 def _attribute(attribute: Attribute) -> dict[str, Any]:
     optional = {
         "values": attribute.values if attribute.kind == "category" else None,
+        "ranked": attribute.ranked or None,
         "open": attribute.open or None,
         "nullable": attribute.nullable or None,
         "low": attribute.low,

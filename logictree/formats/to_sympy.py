@@ -1,6 +1,6 @@
 """Conditions and domains as sympy expressions.
 
-A boolean is a symbol of its name, and a number, an integer or a date is a symbol to compare. Each
+A boolean is a symbol of its name, and an ordered kind is a symbol to compare with its points. Each
 category value, and *missing*, is a Boolean symbol whose name is its rule text.
 """
 
@@ -8,14 +8,13 @@ import itertools
 import math
 import re
 from collections.abc import Iterable, Sequence
-from datetime import date
 from typing import Any
 
 import sympy
 
 from logictree.model.condition import Condition, RangeCondition, SetCondition, Span
 from logictree.model.errors import LimitError
-from logictree.model.schema import EPOCH, Attribute
+from logictree.model.schema import Attribute
 from logictree.model.values import Category, Value, name_text, value_text
 
 MAX_SYMPY_TERMS = 20_000
@@ -66,10 +65,9 @@ def _missing_symbols(attribute: Attribute) -> list[Any]:
     return [sympy.Symbol(f"{name_text(attribute.name)} is missing")] * attribute.nullable
 
 
-def _number(value: Value) -> Any:
-    if isinstance(value, date):
-        return sympy.Integer((value - EPOCH).days)
-    return sympy.Integer(int(value)) if float(value).is_integer() else sympy.Float(value)
+def _number(attribute: Attribute, value: Value) -> Any:
+    point = attribute.scale.point_of(value) or 0.0
+    return sympy.Integer(int(point)) if point.is_integer() else sympy.Float(point)
 
 
 def _alternatives(test: Condition) -> list[list[Any]]:
@@ -100,18 +98,19 @@ def _category_alternatives(test: SetCondition, guard: list[Any]) -> list[list[An
 
 
 def _comparisons(test: RangeCondition, span: Span) -> list[Any]:
-    symbol, (first, last) = _symbol(test.attribute), test.ends(span)
-    if first == last:
-        return [sympy.Eq(symbol, _number(test.attribute.value_at(first)))]
-    return [sympy.Rel(symbol, _number(value), operator) for operator, value in test.bounds(span)]
+    attribute, (first, last) = test.attribute, test.ends(span)
+    bounds = [("==", attribute.value_at(first))] if first == last else test.bounds(span)
+    return [sympy.Rel(_symbol(attribute), _number(attribute, at), sign) for sign, at in bounds]
 
 
 def _axioms(attribute: Attribute) -> list[Any]:
     missing = _missing_symbols(attribute)
     if attribute.is_ordered:
         ends = [(">=", attribute.low), ("<=", attribute.high)]
+        if attribute.scale.is_finite:
+            ends = [*zip((">=", "<="), map(attribute.value_at, attribute.extent), strict=True)]
         return [
-            sympy.Or(sympy.Rel(_symbol(attribute), _number(end), operator), *missing)
+            sympy.Or(sympy.Rel(_symbol(attribute), _number(attribute, end), operator), *missing)
             for operator, end in ends
             if end is not None
         ]

@@ -62,7 +62,7 @@ def diagnosis(
         expected,
         last=str(last or ""),
         last_start=(last.start_pos or 0) if last else place,
-        last_is_term=last is not None and last.type in ("WORD", "NUMBER", "DATE"),
+        last_is_term=last is not None and last.type in ("WORD", "NUMBER", "DATE", "TIME"),
         open_bracket=str(opened[-1]) if opened else "",
     )
     return MistakeError(
@@ -86,7 +86,9 @@ def _wanted(expected: set[str]) -> str:
     if "READ_OPTION" in expected:
         return "a setting such as percent, unit, missing, decimal or date_order"
     if "KIND" in expected:
-        return "boolean, number, integer, date or a list of values in braces"
+        return "boolean, number, integer, date, time or a list of values in braces"
+    if "COMPARATOR" in expected and "RBRACE" in expected:
+        return "',', '<' or '}'"
     # After a whole comparison the grammar would also take a chain, which is seldom what was meant.
     compares = "COMPARATOR" in expected and ("_IS" in expected or "_AND" not in expected)
     said_already = {"_IN", "_OR"} if "_AND" in expected else set()

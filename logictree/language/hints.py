@@ -30,12 +30,13 @@ _KEYWORDS = {
     "_AND": ["and", "or", "xor", "implies"],
     "_IN": ["in"],
     "MISSING": ["missing"],
-    "KIND": ["boolean", "number", "integer", "date"],
+    "KIND": ["boolean", "number", "integer", "date", "time"],
     "_FROM": ["from"],
     "_TO": ["to"],
     "_DEFAULT": ["default"],
 }
 _DATE_HINT = "A date is written year-month-day, as in 2024-03-01, with no time of day."
+_TIME_HINT = "A time is written on the 24-hour clock, to the second, as in 09:30 or 17:45:30."
 _NUMBER_HINT = "A number has a decimal point, and no unit or thousands mark, as in 1234.5."
 _MISSING_HINT = "Write 'is missing' or 'is not missing'."
 # Habits from other languages, matched against the text from the start of the last good token.
@@ -61,6 +62,7 @@ _HABITS = [
     (r"else\s+if\b", "The first rule starts with a plain 'if'."),
     (r"\S+\.(?:rules|json|pmml|txt)\s*\Z", "This looks like a file's name, not like its text."),
     (r"\d{1,4}([-/.])\d{1,2}\1\d|\d{4}-\d\d-\d\d +\d\d?:", _DATE_HINT),
+    (r"\d\d?(?::\d\d)*(?:\s*[ap]\.?m\b|:\d(?!\d)|:\d\d:\d\d\.)", _TIME_HINT),
     (r"[-+]?\d+[,'’_ \u00a0\u202f]\d", _NUMBER_HINT),
     (r"\S*\s*(?://|/\*|--)", "A comment starts with #."),
     (r"[^\s;]*\s*;", "Start a new line in place of the semicolon."),
@@ -147,7 +149,8 @@ def _unquoted(snag: Snag) -> str:
     is_one = snag.found[0] not in '(){},="`“' and not re.search(r'[\n"`“]', whole)
     if not is_one or not (snag.last_is_term or "WORD" in expected) or snag.found in _SIGNS:
         return ""
-    if not whole.strip() or whole.split()[-1].lower() in (*RESERVED_WORDS, *_KEYWORDS["KIND"]):
+    kinds = _KEYWORDS["KIND"] if "COLON" in expected else []
+    if not whole.strip() or whole.split()[-1].lower() in (*RESERVED_WORDS, *kinds):
         return ""
     if text[max(0, start - 10) : start].rstrip().endswith(("<", ">", "<=", ">=", "≤", "≥")):
         return "" if snag.last_is_term and " " in whole else _NUMBER_HINT

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from logictree.language.mistakes import MistakeError, placed
-from logictree.language.syntax import Declaration, Test
+from logictree.language.syntax import Declaration, Test, settle_order
 from logictree.language.terms import Term
 from logictree.model.errors import note, suggestion
 from logictree.model.schema import Attribute, Kind, Schema, unused_name
@@ -19,6 +19,7 @@ _KIND_OF_FORM: dict[str, Kind] = {
     "TEXT": "category",
     "NUMBER": "number",
     "DATE": "date",
+    "TIME": "time",
     "TRUE": "boolean",
     "FALSE": "boolean",
 }
@@ -35,6 +36,7 @@ def schema_of(
     uses: dict[str, list[Test]] = {}
     previous = None
     for test in tests:
+        settle_order(test, attributes)
         if test.name.value not in attributes:
             uses.setdefault(str(test.name.value), []).append(test)
             _refuse_loose_value(test, previous)
@@ -103,7 +105,12 @@ def _attribute(declaration: Declaration) -> Attribute:
     kind: Any = declaration.kind
     with placed(declaration.name.start):
         attribute = Attribute(
-            str(declaration.name.value), kind, values, declaration.open, declaration.nullable
+            str(declaration.name.value),
+            kind,
+            values,
+            declaration.open,
+            declaration.nullable,
+            ranked=declaration.ranked,
         )
     # One at a time, so that the caret points at the setting that does not fit.
     for setting in ("low", "high", "default"):

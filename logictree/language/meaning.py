@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from logictree.language.inference import value_of
 from logictree.language.limits import require_shallow
 from logictree.language.mistakes import MistakeError
-from logictree.language.syntax import Join, Node, Test
+from logictree.language.syntax import Join, Node, Test, settle_order
 from logictree.language.terms import Term
 from logictree.model.condition import Condition, compare, is_missing, one_of
 from logictree.model.errors import ModelError, note, suggestion
@@ -66,6 +66,7 @@ class Meanings:
         return formula
 
     def _condition(self, test: Test) -> Condition:
+        settle_order(test, self._attributes)
         attribute = self._attribute(test.name)
         if test.operator == "missing":
             if not attribute.nullable and attribute.name not in self._never_missing:
@@ -112,10 +113,12 @@ def _fitting(attribute: Attribute, operator: str, term: Term) -> Value:
     """The term's value, if the attribute can be compared with it."""
     value: Value = value_of(term)
     if not attribute.is_ordered:
-        if attribute.index_of(value) is None and operator in ("=", "!=", "in"):
+        if attribute.index_of(value) is None and (
+            attribute.ranked or operator in ("=", "!=", "in")
+        ):
             raise unlisted(attribute, term, "a value")
-    elif term.form != ("DATE" if attribute.kind == "date" else "NUMBER"):
-        wanted = "a date, such as 2024-03-01" if attribute.kind == "date" else "a number"
+    elif attribute.scale.position(value) is None:
+        wanted = attribute.scale.wanted
         raise MistakeError(
             term.start,
             f"{name_text(attribute.name)} must be compared with {wanted}, not {value_text(value)}."

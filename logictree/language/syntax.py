@@ -1,6 +1,6 @@
 """What rule text says, before any name is looked up: one callback for each rule of the grammar."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, NamedTuple, TypeAlias
@@ -10,10 +10,11 @@ from lark import Token, Transformer, v_args
 from logictree.language.mistakes import MistakeError
 from logictree.language.terms import Term, read_term
 from logictree.model.formula import Connective
+from logictree.model.schema import Attribute
 from logictree.model.values import name_text, value_text
 
 _OPERATORS = {"==": "=", "≠": "!=", "=\u0338": "!=", "≤": "<=", "≥": ">="}
-_ORDERED_FORMS = ("NUMBER", "DATE")
+_ORDERED_FORMS = ("NUMBER", "DATE", "TIME")
 _MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
@@ -43,6 +44,7 @@ class Declaration(NamedTuple):
     kind: str
     values: list[Term]
     open: bool
+    ranked: bool
     low: Term | None
     high: Term | None
     nullable: bool
@@ -57,6 +59,10 @@ class Clause(NamedTuple):
     outcome: Term
     line: int | None
     opens_tier: bool = False
+
+
+_Domain: TypeAlias = tuple[str, list[Term], bool, bool]
+"""A declaration's kind, its values, whether it is open, and whether it is ranked."""
 
 
 class RuleFile(NamedTuple):
@@ -92,7 +98,7 @@ class Builder(Transformer[Token, Any]):
         return list(declarations)
 
     def declaration(
-        self, keyword: Token, name: Term, domain: tuple[str, list[Term], bool], *settings: Any
+        self, keyword: Token, name: Term, domain: _Domain, *settings: Any
     ) -> Declaration:
         low, high, missing, default, reading = settings
         return Declaration(
@@ -109,12 +115,27 @@ class Builder(Transformer[Token, Any]):
     def reading(self, *parts: Any) -> list[tuple[str, Term]]:
         return [(name.lower(), term) for name, term in zip(parts[::2], parts[1::2], strict=True)]
 
-    def kind(self, word: Token) -> tuple[str, list[Term], bool]:
-        return word.lower(), [], False
+    def kind(self, word: Token) -> _Domain:
+        return word.lower(), [], False, False
 
-    def categories(self, *listed: Term | Token) -> tuple[str, list[Term], bool]:
+    def categories(self, *listed: Term | Token) -> _Domain:
         values = [each for each in listed if isinstance(each, Term)]
-        return "category", values, len(values) < len(listed)
+        return "category", values, len(values) < len(listed), False
+
+    def ranking(self, *listed: Term | Token) -> _Domain:
+        values = [each for each in listed if isinstance(each, Term)]
+        signs = [each for each in listed if isinstance(each, Token) and each.type == "COMPARATOR"]
+        for sign in signs:
+            if sign != "<":
+                raise MistakeError(
+                    sign.start_pos or 0, "An order runs upwards, as in {low < mid < high}."
+                )
+        seen = set()
+        for term in values:
+            if (key := value_text(term.value)) in seen:
+                raise MistakeError(term.start, f"{key} stands twice in this order.")
+            seen.add(key)
+        return "category", values, len(values) + len(signs) < len(listed), True
 
     def rules(self, *clauses: Clause | None) -> list[Clause]:
         return [clause for clause in clauses if clause]
@@ -172,16 +193,16 @@ class Builder(Transformer[Token, Any]):
         return Join(name.start, "not", [test]) if negated else test
 
     def comparison(self, left: Term, sign: Token, right: Term, *rest: Any) -> Node:
-        first = _compared(left, sign, right)
         if not rest:
-            return first
+            return _compared(left, sign, right)
         directions = {_operator(each)[0] for each in (sign, rest[0])}
-        if len(rest) > 2 or first.name is not right or directions not in ({"<"}, {">"}):
+        if len(rest) > 2 or not right.can_be_name or directions not in ({"<"}, {">"}):
             raise MistakeError(
                 rest[0].start_pos,
                 "A chain runs one way, with one name between two values, as in 2 < x <= 6. "
                 "Join other comparisons with 'and'.",
             )
+        first = Test(left.start, right, _MIRRORED[_operator(sign)], (left,))
         return Join(left.start, "and", [first, _compared(right, *rest)])
 
 
@@ -197,16 +218,32 @@ def _compared(left: Term, sign: Token, right: Term) -> Test:
         raise MistakeError(
             left.start, f"A comparison needs a name, but {value_text(left.value)} is a value.{hint}"
         )
-    if value.form == "QUOTED_NAME" or not (operator in ("=", "!=") or value.form in _ORDERED_FORMS):
+    if value.form == "QUOTED_NAME" and operator in ("=", "!="):
         raise MistakeError(value.start, _incomparable(name, operator, value))
     return Test(left.start, name, operator if name is left else _MIRRORED[operator], (value,))
+
+
+def settle_order(test: Test, attributes: Mapping[str, Attribute]) -> None:
+    """Refuse `<` between words unless one names a ranked category, and make that one the name."""
+    if test.operator not in ("<", "<=", ">", ">=") or test.values[0].form in _ORDERED_FORMS:
+        return
+    name, (value,) = test.name, test.values
+    named, other = (attributes.get(str(each.value)) for each in (name, value))
+    if named and named.ranked and value.form != "QUOTED_NAME":
+        return
+    if not (other and other.ranked and value.can_be_name and not named):
+        raise MistakeError(value.start, _incomparable(name, test.operator, value))
+    test.name, test.operator, test.values = value, _MIRRORED[test.operator], (name,)
 
 
 def _incomparable(name: Term, operator: str, value: Term) -> str:
     if operator in ("=", "!="):
         mend = 'A value goes in "double quotes"; backticks make a name.'
     else:
-        mend = f"{operator} needs a number or a date, with no quotes. Categories take = or in."
+        mend = (
+            f"{operator} needs a number, a date or a time, with no quotes. Categories take = or "
+            "in, unless they are declared in order, as in {low < mid < high}."
+        )
     if not value.can_be_name:
         return mend
     left, right = name_text(str(name.value)), name_text(str(value.value))

@@ -12,6 +12,7 @@ from lark import Token
 
 from logictree.language.mistakes import MistakeError, shortened
 from logictree.model.errors import note
+from logictree.model.scales import SCALES
 from logictree.model.values import Value
 
 _ESCAPE = re.compile(r"(\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}|\\.)")
@@ -116,12 +117,22 @@ def _date(text: str, start: int) -> date:
         ) from None
 
 
+def _time(text: str, start: int) -> Value:
+    try:
+        return SCALES["time"].read(text)
+    except ValueError:
+        raise MistakeError(
+            start, f"{text} is not a time of day, which runs from 00:00 to 23:59:59."
+        ) from None
+
+
 _READERS: dict[str, Callable[[str, int], Value]] = {
     "WORD": _word,
     "QUOTED_NAME": _quoted,
     "TEXT": _quoted,
     "NUMBER": _number,
     "DATE": _date,
+    "TIME": _time,
     "TRUE": lambda _text, _start: True,
     "FALSE": lambda _text, _start: False,
 }

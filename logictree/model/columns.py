@@ -9,18 +9,21 @@ from numpy.typing import NDArray
 
 from logictree.model.errors import DataError, suggestion
 from logictree.model.reading import Reading
+from logictree.model.scales import ColumnKind
 from logictree.model.values import Category, name_text
 
 
 @dataclass(frozen=True, eq=False)
 class CategoryColumn:
-    """Each row's index into `values`, which are distinct and sorted; -1 is *missing*."""
+    """Each row's index into `values`, which are distinct and in order; -1 is *missing*."""
 
     name: str
     kind: Literal["category", "boolean"]
     cells: NDArray[np.int32]
     values: tuple[Category, ...]
     reading: Reading = field(default_factory=Reading)
+    ranked: bool = False
+    """Whether `values` are in an order of their own, as in a ranked Attribute, and not sorted."""
 
     @property
     def blank(self) -> NDArray[np.bool_]:
@@ -29,10 +32,10 @@ class CategoryColumn:
 
 @dataclass(frozen=True, eq=False)
 class OrderedColumn:
-    """Finite numbers, or days from 1970-01-01; NaN is *missing*. May view a user's array."""
+    """The points of numbers, dates or times; NaN is *missing*. May view a user's array."""
 
     name: str
-    kind: Literal["number", "date"]
+    kind: ColumnKind
     cells: NDArray[np.float64]
     reading: Reading = field(default_factory=Reading)
 

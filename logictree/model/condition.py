@@ -14,15 +14,14 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import date
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.errors import ModelError, suggestion
-from logictree.model.schema import EPOCH, Attribute
-from logictree.model.values import Category, Value, name_text, number_text, value_text
+from logictree.model.schema import Attribute
+from logictree.model.values import Category, Value, name_text, plain_text, value_text
 
 Span: TypeAlias = tuple[float, float]
 """The points above the first number and up to the second. An infinite end is the domain's own."""
@@ -134,6 +133,12 @@ class Condition(ABC):
             return [f"{name} {'!=' if negated else '='} {text}" for text in texts]
         return [f"{name} {'not in' if negated else 'in'} {{{', '.join(texts)}}}"]
 
+    def _bounded(self, bounds: list[tuple[str, Value]]) -> str:
+        """One comparison, or a lower and an upper bound as a chain."""
+        *lower, (operator, value) = bounds
+        opening = [f"{value_text(bound)} {sign.replace('>', '<')} " for sign, bound in lower]
+        return f"{''.join(opening)}{name_text(self.attribute.name)} {operator} {value_text(value)}"
+
 
 @dataclass(frozen=True, slots=True, repr=False)
 class SetCondition(Condition):
@@ -166,6 +171,17 @@ class SetCondition(Condition):
         """Whether the unlisted values of an open category pass."""
         return bool(self.members >> len(self.attribute.values))
 
+    def rank_bounds(self) -> list[tuple[str, Value]]:
+        """The comparisons that mark off a run of two or more ranked values; none otherwise."""
+        attribute, members = self.attribute, self.members
+        if not attribute.ranked or self.others or members.bit_count() < 2:
+            return []
+        first, last = next(set_bits(members)), members.bit_length() - 1
+        if members.bit_count() != last - first + 1:
+            return []
+        lower: list[tuple[str, Value]] = [(">=", attribute.values[first])] * (first > 0)
+        return lower + [("<=", attribute.values[last])] * (last < len(attribute.values) - 1)
+
     def holds_at(self, point: float) -> bool:
         return self.missing if math.isnan(point) else bool(self.members >> int(point) & 1)
 
@@ -185,8 +201,15 @@ class SetCondition(Condition):
         yield self
         if self.members.bit_count() != 1 or self.others:
             yield self | ~possible
+            if self.attribute.ranked and self.values:
+                for sign, end in (("<=", self.values[-1]), (">=", self.values[0])):
+                    side = compare(self.attribute, sign, end)
+                    if side & possible == self.with_missing(False):
+                        yield self | side
 
     def _clauses(self) -> tuple[str, list[str]]:
+        if bounds := self.rank_bounds():
+            return "or", [self._bounded(bounds)]
         inside, outside = self.members.bit_count(), (~self).members.bit_count()
         if self.attribute.kind == "boolean" and inside == 1:
             name = name_text(self.attribute.name)
@@ -206,7 +229,7 @@ class SetCondition(Condition):
 
 @dataclass(frozen=True, slots=True, repr=False)
 class RangeCondition(Condition):
-    """A condition on a number, an integer or a date: spans that are sorted and do not touch.
+    """A condition on an ordered kind, such as a number: spans that are sorted and do not touch.
 
     Doubles are discrete, so `x < 5` is held as "up to the double before 5". Build one with
     `within` or `compare` unless the spans are known to be in this form already.
@@ -256,11 +279,12 @@ class RangeCondition(Condition):
     def bounds(self, span: Span) -> list[tuple[str, Value]]:
         """The comparisons that mark off a span, such as `[(">", 2.0), ("<=", 5.5)]`."""
         attribute, (low, high), found = self.attribute, span, []
+        may_be_strict = attribute.scale.has_strict_bounds
         if low > -math.inf:
-            inclusive = attribute.kind != "number" or _next_is_plainer(attribute, low)
+            inclusive = not may_be_strict or _next_is_plainer(attribute, low)
             found.append((">=", attribute.after(low)) if inclusive else (">", low))
         if high < math.inf:
-            strict = attribute.kind == "number" and _next_is_plainer(attribute, high)
+            strict = may_be_strict and _next_is_plainer(attribute, high)
             found.append(("<", attribute.after(high)) if strict else ("<=", high))
         return [(operator, attribute.value_at(point)) for operator, point in found]
 
@@ -278,7 +302,9 @@ class RangeCondition(Condition):
             endless = (span[0] == -math.inf and attribute.low is None) or (
                 span[1] == math.inf and attribute.high is None
             )
-            if endless or (attribute.kind == "number" and first != last):
+            if (endless and not attribute.scale.is_finite) or (
+                not attribute.scale.is_whole and first != last
+            ):
                 return None
             total += int(last) - int(first) + 1
         return total
@@ -291,6 +317,9 @@ class RangeCondition(Condition):
             return min(max(first, usual or 0.0), last)
         # Stay near a bound that was written down, on as few digits as fit.
         anchor, toward = (last, math.floor) if high < math.inf else (first, math.ceil)
+        for step in attribute.scale.round_steps:
+            if first <= (rounded := toward(anchor / step) * step) <= last:
+                return float(rounded)
         for digits in range(16 if abs(anchor) < 1e15 else 0):
             rounded = toward(anchor * 10**digits) / 10**digits
             if first <= rounded <= last:
@@ -319,14 +348,13 @@ class RangeCondition(Condition):
         name, (first, last) = name_text(self.attribute.name), self.ends(span)
         if first == last:
             return f"{name} = {value_text(self.attribute.value_at(first))}"
-        *lower, (operator, value) = self.bounds(span)
-        opening = [f"{value_text(bound)} {sign.replace('>', '<')} " for sign, bound in lower]
-        return f"{''.join(opening)}{name} {operator} {value_text(value)}"
+        return self._bounded(self.bounds(span))
 
 
 def _next_is_plainer(attribute: Attribute, cut: float) -> bool:
     """Whether a cut reads better from above, as `< 5` does for `<= 4.999999999999999`."""
-    return len(number_text(attribute.after(cut))) + 2 < len(number_text(cut))
+    above, below = (plain_text(attribute.value_at(at)) for at in (attribute.after(cut), cut))
+    return len(above) + 2 < len(below)
 
 
 def set_bits(mask: int) -> Iterator[int]:
@@ -361,7 +389,7 @@ def within(attribute: Attribute, spans: Iterable[Span], missing: bool = False) -
     def settled(cut: float) -> float:
         if cut < least or cut >= greatest:
             return -math.inf if cut < least else math.inf
-        return float(cut) + 0.0 if attribute.kind == "number" else float(math.floor(cut))
+        return float(math.floor(cut)) if attribute.scale.is_whole else float(cut) + 0.0
 
     merged: list[Span] = []
     for low, high in sorted((settled(low), settled(high)) for low, high in spans):
@@ -377,6 +405,10 @@ def one_of(attribute: Attribute, values: Iterable[Value]) -> Condition:
     if attribute.is_ordered:
         points = [_position(attribute, value) for value in values]
         return within(attribute, [(math.nextafter(point, -math.inf), point) for point in points])
+    return SetCondition(attribute, False, _members(attribute, values))
+
+
+def _members(attribute: Attribute, values: Iterable[Value]) -> int:
     members = 0
     for value in values:
         index = attribute.index_of(value)
@@ -386,13 +418,18 @@ def one_of(attribute: Attribute, values: Iterable[Value]) -> Condition:
                 + suggestion(value_text(value), map(value_text, attribute.values))
             )
         members |= 1 << index
-    return SetCondition(attribute, False, members)
+    return members
 
 
 def compare(attribute: Attribute, operator: str, value: Value) -> Condition:
     """The condition `attribute operator value`, for `=`, `!=`, `<`, `<=`, `>` or `>=`."""
     if operator in ("=", "!="):
         return one_of(attribute, [value]) if operator == "=" else ~one_of(attribute, [value])
+    if attribute.ranked:
+        itself = _members(attribute, [value])
+        below = itself - 1 if operator in ("<", ">=") else 2 * itself - 1
+        above = (1 << len(attribute.values)) - 1 - below
+        return SetCondition(attribute, False, below if "<" in operator else above)
     if not attribute.is_ordered:
         raise ModelError(
             f"{name_text(attribute.name)} is a {attribute.kind}, so {operator} does not apply."
@@ -404,15 +441,9 @@ def compare(attribute: Attribute, operator: str, value: Value) -> Condition:
 
 def _position(attribute: Attribute, value: Value) -> float:
     """Where a value stands on an ordered attribute's line, even outside its domain."""
-    if attribute.kind == "date":
-        if type(value) is date:
-            return float((value - EPOCH).days)
-    elif (point := _ANY_NUMBER.point_of(value)) is not None:
+    if (point := attribute.scale.position(value)) is not None:
         return point
-    wanted = "a date" if attribute.kind == "date" else "a finite number"
+    wanted = "a finite number" if attribute.is_numeric else attribute.scale.wanted
     raise ModelError(
         f"{name_text(attribute.name)} must be compared with {wanted}, not {value_text(value)}."
     )
-
-
-_ANY_NUMBER = Attribute("", "number")

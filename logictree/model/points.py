@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn, Table
 from logictree.model.errors import DataError, counted, note, require_choice
-from logictree.model.schema import EPOCH, Attribute
-from logictree.model.values import name_text, number_text, value_text
+from logictree.model.scales import SCALES
+from logictree.model.schema import Attribute
+from logictree.model.values import name_text, value_text
 
 Points: TypeAlias = dict[str, NDArray[np.float64]]
 """A column of points for each attribute's name; NaN is *missing*."""
@@ -69,7 +70,7 @@ def _located(
         if attribute.kind == "boolean":
             _refuse_any(attribute, column, table, (cells == _UNSEEN) & ~column.blank)
         return cells, cells == _UNSEEN
-    same_line = attribute.is_ordered and (attribute.kind == "date") == (column.kind == "date")
+    same_line = attribute.is_ordered and attribute.scale.column_kind == column.kind
     if not (isinstance(column, OrderedColumn) and same_line):
         _refuse_any(attribute, column, table, ~column.blank)
         return np.full(table.rows, np.nan), None if attribute.nullable else column.blank
@@ -108,6 +109,6 @@ def _where(column: Column, table: Table, row: int) -> str:
 def _cell_text(column: Column, row: int) -> str:
     if isinstance(column, CategoryColumn):
         return value_text(column.values[column.cells[row]])
-    if column.kind == "date":
-        return str(np.datetime64(EPOCH) + int(column.cells[row]))
-    return number_text(column.cells[row])
+    if column.kind == "date":  # numpy's calendar runs past the year 9999.
+        return str(np.datetime64(int(column.cells[row]), "D"))
+    return value_text(SCALES[column.kind].value_at(column.cells[row]))

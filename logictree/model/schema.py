@@ -1,40 +1,35 @@
 """Attributes and their domains.
 
-Inside the package a value is a *point*. A category's point is its index in `values`, a number's
-is itself, and a date's is its count of days from 1970-01-01.
+Inside the package a value is a *point*. A category's point is its index in `values`, and `scales`
+gives those of the ordered kinds.
 """
 
 import math
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import date, time
 from functools import cached_property
 from itertools import product
 from typing import Any, Literal, TypeAlias, get_args
 
 from logictree.model.errors import LimitError, ModelError, suggestion
-from logictree.model.limits import MAX_CATEGORIES, MAX_CLASSES, MAX_INTEGER
+from logictree.model.limits import MAX_CATEGORIES, MAX_CLASSES
 from logictree.model.reading import Reading
+from logictree.model.scales import EPOCH as EPOCH
+from logictree.model.scales import SCALES, Scale
 from logictree.model.values import (
     Category,
     Outcome,
     Value,
+    distinct_categories,
     name_text,
     sorted_categories,
     value_key,
     value_text,
 )
 
-Kind: TypeAlias = Literal["category", "boolean", "number", "integer", "date"]
-
-EPOCH = date(1970, 1, 1)
-_WIDEST: dict[str, tuple[float, float]] = {
-    "number": (-sys.float_info.max, sys.float_info.max),
-    "integer": (1.0 - MAX_INTEGER, MAX_INTEGER - 1.0),
-    "date": (float((date.min - EPOCH).days), float((date.max - EPOCH).days)),
-}
+Kind: TypeAlias = Literal["category", "boolean", "number", "integer", "date", "time"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +40,8 @@ class Attribute:
     guests: integer from 1 to 20 default 2
     >>> print(Attribute("Type", "category", ("Thai", "French"), open=True, nullable=True))
     Type: {French, Thai, ...} or missing
+    >>> print(Attribute("band", "category", ("low", "mid", "high"), ranked=True))
+    band: {low < mid < high}
     """
 
     name: str
@@ -54,13 +51,18 @@ class Attribute:
     """Whether "any other" is one more value."""
     nullable: bool = False
     """Whether *missing* is one more value."""
-    low: int | float | date | None = None
-    high: int | float | date | None = None
+    low: int | float | date | time | None = None
+    high: int | float | date | time | None = None
     default: Value | None = None
     declared: bool = True
     """False where the kind was only inferred from its use in rule text."""
     reading: Reading = field(default_factory=Reading, repr=False)
     """How cells become values. It is no part of the domain, so equality passes over it."""
+    ranked: bool = False
+    """Whether a category's values are in an order of their own, lowest first, so that `<` applies.
+
+    Its conditions are still sets of values. Like *missing*, "any other" fails every comparison.
+    """
 
     def __post_init__(self) -> None:
         is_text = isinstance(self.name, str) and isinstance(self.kind, str)
@@ -71,6 +73,8 @@ class Attribute:
         if isinstance(self.values, str | bytes) or not isinstance(self.values, Iterable):
             raise self._fault(f"its values must be a list, not {self.values!r}")
         object.__setattr__(self, "values", tuple(self.values))
+        if self.ranked and self.kind != "category":
+            raise self._fault("only a category ranks its values")
         if self.is_ordered:
             self._settle_range()
         else:
@@ -85,7 +89,9 @@ class Attribute:
         values = (False, True) if self.kind == "boolean" else self.values
         if not all(isinstance(value, str | int) for value in values):
             raise self._fault("categories are text, integers or booleans")
-        object.__setattr__(self, "values", sorted_categories(values))
+        arranged = distinct_categories if self.ranked else sorted_categories
+        object.__setattr__(self, "values", arranged(values))
+        object.__setattr__(self, "ranked", bool(self.ranked) and len(self.values) > 1)
         if len(self.values) > MAX_CATEGORIES:
             raise LimitError(
                 f"{name_text(self.name)} has {len(self.values):,} categories; the limit is "
@@ -101,7 +107,7 @@ class Attribute:
             raise self._fault("only a category lists its values")
         for end in ("low", "high"):
             if (bound := getattr(self, end)) is not None:
-                point = _ordered_point(self.kind, bound)
+                point = self.scale.point_of(bound)
                 if point is None:
                     raise self._fault(f"{value_text(bound)} cannot bound this kind, {self.kind}")
                 object.__setattr__(self, end, self.value_at(point))
@@ -114,7 +120,12 @@ class Attribute:
     @property
     def is_ordered(self) -> bool:
         """Whether the values lie on a line, so that `<` applies and a condition holds spans."""
-        return self.kind in _WIDEST
+        return self.kind in SCALES
+
+    @property
+    def scale(self) -> Scale:
+        """What an ordered attribute's kind means."""
+        return SCALES[self.kind]
 
     @property
     def is_numeric(self) -> bool:
@@ -124,8 +135,8 @@ class Attribute:
     @cached_property
     def extent(self) -> tuple[float, float]:
         """The least and the greatest point of an ordered domain."""
-        low, high = (_ordered_point(self.kind, bound) for bound in (self.low, self.high))
-        widest = _WIDEST[self.kind]
+        low, high = (self.scale.point_of(bound) for bound in (self.low, self.high))
+        widest = self.scale.extent
         return widest[0] if low is None else low, widest[1] if high is None else high
 
     @cached_property
@@ -138,7 +149,7 @@ class Attribute:
         types = set(map(type, self.values))
         readers: list[Callable[[str], Value]] = [str] * (str in types) + [int] * (int in types)
         if self.is_ordered:
-            readers = [float if self.is_numeric else date.fromisoformat]
+            readers = [self.scale.read]
         found = []
         for text, read in product(self.reading.missing, readers):
             with suppress(ValueError):
@@ -161,7 +172,7 @@ class Attribute:
     def point_of(self, value: object) -> float | None:
         """The point of a value, or None if the domain lacks it."""
         if self.is_ordered:
-            point = _ordered_point(self.kind, value)
+            point = self.scale.point_of(value)
             inside = point is not None and self.extent[0] <= point <= self.extent[1]
             return point if inside else None
         index = self.index_of(value)
@@ -169,30 +180,26 @@ class Attribute:
 
     def value_at(self, point: float) -> Value:
         """The value at a point. "Any other" is shown by a word that is not listed."""
-        if self.kind == "number":
-            return float(point) + 0.0
-        if self.kind == "integer":
-            return int(point)
-        if self.kind == "date":
-            return EPOCH + timedelta(days=int(point))
+        if self.is_ordered:
+            return self.scale.value_at(point)
         if point < len(self.values):
             return self.values[int(point)]
         return unused_name("other", self.values)
 
     def after(self, point: float) -> float:
         """The next point up in an ordered domain."""
-        return math.nextafter(point, math.inf) + 0.0 if self.kind == "number" else point + 1
+        return point + 1 if self.scale.is_whole else math.nextafter(point, math.inf) + 0.0
 
     def before(self, point: float) -> float:
         """The next point down in an ordered domain."""
-        return math.nextafter(point, -math.inf) if self.kind == "number" else point - 1
+        return point - 1 if self.scale.is_whole else math.nextafter(point, -math.inf)
 
     def __str__(self) -> str:
         words = [f"{name_text(self.name)}:"]
         if self.kind == "category":
-            words.append(
-                "{" + ", ".join([*map(value_text, self.values)] + ["..."] * self.open) + "}"
-            )
+            listed = [*map(value_text, self.values)]
+            listed = [" < ".join(listed)] if self.ranked else listed
+            words.append("{" + ", ".join(listed + ["..."] * self.open) + "}")
         else:
             words.append(self.kind)
         if self.low is not None:
@@ -215,17 +222,6 @@ class Attribute:
 
     def __hash__(self) -> int:
         return hash(self._declaration)
-
-
-def _ordered_point(kind: str, value: object) -> float | None:
-    if kind == "date":
-        return float((value - EPOCH).days) if type(value) is date else None
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return None
-    low, high = _WIDEST[kind]
-    if not low <= value <= high or (kind == "integer" and value != math.floor(value)):
-        return None
-    return float(value) + 0.0
 
 
 def is_unsure_of_missing(attribute: Attribute) -> bool:
@@ -266,7 +262,7 @@ class Schema(Mapping[str, Attribute]):
                 raise ModelError(f"{name_text(attribute.name)} is declared twice.")
             self._by_name[attribute.name] = attribute
         target = self.target
-        if target.kind in ("integer", "date") or target.open or target.nullable:
+        if (target.is_ordered and not self.is_regression) or target.open or target.nullable:
             raise ModelError(
                 f"The target {name_text(target.name)} must be a closed set of classes, "
                 "boolean or number, and is never missing."
@@ -279,7 +275,7 @@ class Schema(Mapping[str, Attribute]):
 
     @property
     def classes(self) -> tuple[Category, ...]:
-        """The classes in their natural order; none for regression."""
+        """The classes in their natural or declared order; none for regression."""
         return self.target.values
 
     @property

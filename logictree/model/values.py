@@ -2,12 +2,12 @@
 
 import unicodedata
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, time
 from fractions import Fraction
 from typing import TypeAlias
 
 Category: TypeAlias = str | int | bool
-Value: TypeAlias = str | int | bool | float | date
+Value: TypeAlias = str | int | bool | float | date | time
 Outcome: TypeAlias = str | int | bool | float
 Row: TypeAlias = dict[str, Value | None]
 
@@ -29,10 +29,14 @@ def value_key(value: Value) -> tuple[int, Value]:
     return (0 if isinstance(value, bool) else 2 if isinstance(value, str) else 1), value
 
 
+def distinct_categories(values: Iterable[Category]) -> tuple[Category, ...]:
+    """The distinct values in the order given."""
+    return tuple({value_key(value): value for value in values}.values())
+
+
 def sorted_categories(values: Iterable[Category]) -> tuple[Category, ...]:
     """The distinct values in their natural order."""
-    distinct = {value_key(value): value for value in values}
-    return tuple(distinct[key] for key in sorted(distinct))
+    return tuple(sorted(distinct_categories(values), key=value_key))
 
 
 def number_text(number: float) -> str:
@@ -69,6 +73,8 @@ def plain_text(value: Value | None) -> str:
         return ""
     if isinstance(value, bool):
         return "true" if value else "false"
+    if isinstance(value, time):
+        return value.isoformat("auto" if value.second or value.microsecond else "minutes")
     return number_text(value) if isinstance(value, float) else str(value)
 
 

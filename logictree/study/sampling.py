@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import date
 from itertools import pairwise
 
 import numpy as np
@@ -19,9 +18,7 @@ from logictree.model.values import Row, Value
 
 MAX_SAMPLE_CELLS = 25_000_000
 MISSING_SHARE = 0.1
-"""How often a number or a date is missing, where it may be."""
-
-_USUAL_DAY = date(2000, 1, 1)
+"""How often a number, a date or a time is missing, where it may be."""
 
 
 def sample_rows(model: Model, rows: int, seed: int) -> list[Row]:
@@ -66,13 +63,16 @@ def _draw(
         drawn = random.integers(attribute.width + attribute.nullable, size=rows)
         return np.where(drawn == attribute.width, np.nan, drawn)
     low, high = _range(attribute, bounds)
-    if attribute.kind == "number":
+    if not attribute.scale.is_whole:
         along = random.random(rows)
         points = _rounded(low * (1 - along) + high * along, sorted({low, high, *bounds}))
         points = points.clip(low, high)
     else:
         whole = random.integers(math.ceil(low), math.floor(high), size=rows, endpoint=True)
         points = whole.astype(np.float64)
+        for step in attribute.scale.round_steps:
+            if all(landmark % step == 0 for landmark in (low, *bounds)):
+                points -= points % step
     if attribute.nullable:
         points[random.random(rows) < MISSING_SHARE] = np.nan
     return points
@@ -85,14 +85,11 @@ def _range(attribute: Attribute, bounds: set[float]) -> tuple[float, float]:
         attribute.point_of(each) for each in (attribute.low, attribute.high, attribute.default)
     )
     known = sorted({*bounds, *(point for point in declared if point is not None)})
-    if not known:
-        usual = _USUAL_DAY if attribute.kind == "date" else 0
-        known = [attribute.point_of(usual) or 0.0]
-    if attribute.kind == "date":
-        margin = max(30.0, (known[-1] - known[0]) / 2)
-    else:
-        margin = known[-1] / 2 - known[0] / 2 or abs(known[0]) or 1.0
-        margin = max(margin, 1.0) if attribute.kind == "integer" else margin
+    known = known or [attribute.scale.usual]
+    half = known[-1] / 2 - known[0] / 2
+    # A number that stands alone shows its own magnitude, which a date's point does not.
+    margin = half or (abs(known[0]) or 1.0) * attribute.is_numeric
+    margin = max(margin, attribute.scale.margin)
     return max(least, known[0] - margin), min(greatest, known[-1] + margin)
 
 
