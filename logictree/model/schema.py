@@ -16,7 +16,6 @@ from typing import Any, Literal, TypeAlias, get_args
 from logictree.model.errors import LimitError, ModelError, suggestion
 from logictree.model.limits import MAX_CATEGORIES, MAX_CLASSES
 from logictree.model.reading import Reading
-from logictree.model.scales import EPOCH as EPOCH
 from logictree.model.scales import SCALES, Scale
 from logictree.model.values import (
     Category,

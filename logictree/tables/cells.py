@@ -1,4 +1,4 @@
-"""Reading a column's cells as numbers or dates, and gathering the notes that this gives."""
+"""Reading a column's cells as numbers, dates or times, and gathering the notes that this gives."""
 
 import math
 from collections import Counter
@@ -16,12 +16,12 @@ from logictree.model.columns import CategoryColumn, OrderedColumn
 from logictree.model.errors import DataError, counted, note
 from logictree.model.limits import MAX_INTEGER
 from logictree.model.reading import Reading
-from logictree.model.schema import EPOCH, Attribute
+from logictree.model.scales import SCALES
+from logictree.model.schema import Attribute
 from logictree.model.spellings import tidy
 from logictree.model.values import (
     Category,
     name_text,
-    number_text,
     plain_text,
     sorted_categories,
     value_key,
@@ -103,7 +103,7 @@ class CellReader:
                 shown = Distinct(name, table, codes, [str(source)] * len(sources))
                 raise shown.fault(
                     [at],
-                    f"is of type {type(source).__name__}, not text, a number, a boolean or a date. "
+                    f"is of type {type(source).__name__}, not text, a number, a boolean, a date or a time. "
                     + self._advice(name, "Convert the column", "leave it out with --ignore"),
                 ) from None
             if isinstance(cell, str) and not table.typed:
@@ -127,7 +127,7 @@ class CellReader:
         return self._ordered(name, "date" if column.kind == "date" else "number", column.plain)
 
     def parse(self, column: Distinct, notation: Notation, *, any_unit: bool = False) -> Parsed:
-        """The cells as numbers or dates, under each convention that they leave possible.
+        """The cells as one kind of quantity, under each convention that they leave possible.
 
         One currency or percent sign is dropped, as is a recorded unit or, with `any_unit`, any
         unit that all cells share.
@@ -153,6 +153,8 @@ class CellReader:
     ) -> list[str]:
         """Those that fit the cells, narrowed by the option, the file, the model and custom."""
         name, table, option = column.name, column.table, notation.option
+        if not option:
+            return [*readings]
         if name in self._settled:
             return [self._settled[name]]
         candidates = fullest(readings)
@@ -244,7 +246,9 @@ def category_column(column: Distinct, values: Iterable[Category | None]) -> Cate
 
 
 def as_category(cell: Cell) -> Category:
-    """Whole numbers are integers. Fractions and dates, which no category can be, become text."""
+    """Whole numbers are integers. Fractions, dates and times, which no category is, are text."""
+    if isinstance(cell, time):
+        return str(cell)  # With its seconds, as saved models list it.
     if isinstance(cell, float) and cell.is_integer():
         return int(cell)
     return cell if isinstance(cell, str | int) else plain_text(cell).removesuffix(" 00:00:00")
@@ -288,7 +292,7 @@ def _plain_cell(cell: Any) -> Cell | None:
         cell = cell.item()
     if cell is None or type(cell).__name__ in ("NAType", "NaTType"):
         return None
-    if isinstance(cell, str | int | date):
+    if isinstance(cell, str | int | date | time):
         return str(cell) if isinstance(cell, str) else cell
     if isinstance(cell, timedelta | np.timedelta64) or hasattr(cell, "__len__"):
         raise TypeError
@@ -334,7 +338,7 @@ def _refuse_ambiguous(column: Distinct, parsed: Parsed) -> None:
 
 def _point_text(notation: Notation, point: float | None) -> str:
     assert point is not None
-    return number_text(point) if notation is NUMBERS else str(EPOCH + timedelta(days=point))
+    return plain_text(SCALES[notation.kind].value_at(point))
 
 
 def _refuse_inexact(column: Distinct, parsed: Parsed, large: list[int], advice: str) -> None:

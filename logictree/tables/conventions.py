@@ -6,13 +6,13 @@ A column's own cells decide first, then the option, then the file's other column
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import date
-from typing import Any, Literal
+from datetime import date, time
+from typing import Any
 
 from logictree.model.reading import DATE_ORDERS, DECIMAL_MARKS
-from logictree.model.schema import EPOCH
+from logictree.model.scales import EPOCH, SCALES, ColumnKind
 from logictree.model.spellings import PADDING
-from logictree.tables.dates import day_in
+from logictree.tables.dates import day_in, second_in
 from logictree.tables.numbers import MISSING_MARKERS, number_in
 from logictree.tables.raw import Cell
 
@@ -22,9 +22,9 @@ CellPoints = list[float | None]
 
 @dataclass(frozen=True)
 class Notation:
-    """The ways to write one kind of quantity, and the option that chooses among them."""
+    """The ways to write one kind of quantity, and the option that chooses among several."""
 
-    kind: Literal["number", "date"]
+    kind: ColumnKind
     option: str
     conventions: tuple[str, ...]
     parse: Callable[[str, str], float | None]
@@ -66,12 +66,22 @@ def _native_day(cell: Cell) -> float | None:
     return float(cell.toordinal() - EPOCH.toordinal()) if isinstance(cell, date) else None
 
 
+def _native_second(cell: Cell) -> float | None:
+    if not isinstance(cell, time):
+        return None
+    return SCALES["time"].point_of(cell.replace(microsecond=0, tzinfo=None))
+
+
 NUMBERS = Notation(
     "number", "decimal", DECIMAL_MARKS, number_in, _native_number, re.compile("[.,．，]")
 )
 DATES = Notation(
     "date", "date_order", DATE_ORDERS, day_in, _native_day, re.compile(r"^\d\d?[-/.] ?\d\d?[-/.]")
 )
+TIMES = Notation(
+    "time", "", ("",), lambda text, _: second_in(text), _native_second, re.compile("$^")
+)
+NOTATIONS = {notation.kind: notation for notation in (NUMBERS, DATES, TIMES)}
 
 
 def fullest(readings: dict[str, CellPoints]) -> list[str]:

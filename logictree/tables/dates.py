@@ -1,9 +1,9 @@
-"""Dates as people write them."""
+"""Dates and times of day as people write them."""
 
 import re
 from datetime import date
 
-from logictree.model.schema import EPOCH
+from logictree.model.scales import EPOCH
 
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
@@ -18,6 +18,10 @@ _TIME = re.compile(
     re.IGNORECASE,
 )
 _MIDNIGHT = re.compile(r"[0:., ]+|12:[0:., ]+AM", re.IGNORECASE)
+_CLOCK = re.compile(
+    r"(\d\d?)(?:[:：]([0-5]\d)(?:[:：]([0-5]\d)(?:[.,]\d+)?)?)?(?:\s?([AP])\.? ?M\.?)?",
+    re.IGNORECASE,
+)
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.]|年)(\d\d?)(?:[-/.]|月)(\d\d?)日?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/]|\. ?)(\d\d?)\2(\d{4})")
 # With dashes, or dots and single digits, these are more often sizes or versions.
@@ -56,6 +60,22 @@ def day_in(text: str, order: str) -> float | None:
         return float((date(year, month, day) - EPOCH).days)
     except ValueError:
         return None
+
+
+def second_in(text: str) -> float | None:
+    """The whole seconds from midnight to the time of day that text spells, or None.
+
+    >>> second_in("0:01:30.9"), second_in("12:01 AM"), second_in("1 p.m."), second_in("24:00")
+    (90.0, 60.0, 46800.0, None)
+    """
+    if not (match := _CLOCK.fullmatch(text)) or not (match[2] or match[4]):
+        return None
+    hour, minute, second = (int(part or 0) for part in match.groups()[:3])
+    if hour > (12 if match[4] else 23):
+        return None
+    if match[4]:
+        hour = hour % 12 + 12 * (match[4].upper() == "P")
+    return float(3600 * hour + 60 * minute + second)
 
 
 def has_time_of_day(text: str) -> bool:

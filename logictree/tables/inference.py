@@ -19,7 +19,7 @@ from logictree.tables.cells import (
     is_marker,
     shared_unit,
 )
-from logictree.tables.conventions import DATES, NUMBERS
+from logictree.tables.conventions import DATES, NOTATIONS, NUMBERS, TIMES
 from logictree.tables.letter_case import merged_spellings
 from logictree.tables.numbers import amount_in, is_zero_led, without_unit
 from logictree.tables.percentages import as_declared, in_scale
@@ -31,11 +31,12 @@ _TRUTHS = {"true": True, "false": False}
 _INTEGER = re.compile(r"(0|-?[1-9][0-9]{0,17})(?:\.0+)?")
 _SPREADSHEET_ERROR = re.compile(r"#(?:DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|#+)")
 _BRACKETED_LABEL = re.compile(r"\(\d{1,2}\)")
+_FRACTION = re.compile(r"[.,]0*[1-9]")
 _GLANCE_CELLS = 200
 
 
 def inferred_column(reader: CellReader, name: str, raw: RawColumn, table: RawTable) -> Column:
-    """Numbers, dates or booleans if all the cells are such; otherwise categories."""
+    """Numbers, dates, times or booleans if all the cells are such; otherwise categories."""
     if raw.declared.kind == "number":
         return numeric_column(reader, name, raw, table)
     if raw.declared.kind in ("category", "text"):
@@ -49,7 +50,7 @@ def inferred_column(reader: CellReader, name: str, raw: RawColumn, table: RawTab
         return _categories(reader, column)
     if flags := _booleans(reader, column):
         return flags
-    for notation in (NUMBERS, DATES):
+    for notation in NOTATIONS.values():
         parsed = reader.parse(column, notation)
         if table.typed:
             parsed = _with_text_as_words(column, parsed)
@@ -58,6 +59,8 @@ def inferred_column(reader: CellReader, name: str, raw: RawColumn, table: RawTab
         if not parsed.words:
             if notation is DATES and any(map(has_time, column.cells)):
                 _note_times(name)
+            if notation is TIMES and any(map(_FRACTION.search, map(str, column.cells))):
+                note(f"{name_text(name)}: times are read to the second, without their fractions.")
             return in_scale(as_declared(reader.quantities(column, parsed), raw), "fraction")
         _refuse_strays(column, parsed)
     if not table.typed:
@@ -136,7 +139,7 @@ def looks_like_text(cells: Sequence[Any], table: RawTable) -> bool:
         return True
     texts = [tidy(cell) for cell in glance]
     amounts = NUMBERS.readings([without_unit(text)[0] for text in texts if not is_zero_led(text)])
-    readings = [*amounts.values(), *DATES.readings(texts).values()]
+    readings = [*amounts.values(), *DATES.readings(texts).values(), *TIMES.readings(texts).values()]
     is_code = any(is_zero_led(text) and text.isdigit() for text in texts)
     return is_code or all(point is None for reading in readings for point in reading)
 
@@ -149,6 +152,8 @@ def conversion_hint(cells: Sequence[Any]) -> str:
     texts = [tidy(cell) for cell in glance if tidy(cell) and not is_marker(cell)]
     if texts and any(None not in days for days in DATES.readings(texts).values()):
         return "To use it as dates, convert it, as pandas.to_datetime does."
+    if texts and any(None not in seconds for seconds in TIMES.readings(texts).values()):
+        return "To use it as times, convert it, as pandas.to_datetime(...).dt.time does."
     amounts = NUMBERS.readings([without_unit(text)[0] for text in texts]).values()
     # Whole numbers kept as text are more likely codes.
     if any(None not in each and any(point and point % 1 for point in each) for each in amounts):

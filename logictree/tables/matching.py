@@ -10,7 +10,7 @@ from logictree.model.schema import Attribute
 from logictree.model.spellings import Spellings, tidy
 from logictree.model.values import Category, plain_text, sorted_categories, value_key, value_text
 from logictree.tables.cells import CellReader, as_category, category_column, is_marker, shared_unit
-from logictree.tables.conventions import DATES, NUMBERS
+from logictree.tables.conventions import NOTATIONS, NUMBERS
 from logictree.tables.letter_case import bare_spelling
 from logictree.tables.numbers import is_rounded_integer, number_in
 from logictree.tables.percentages import as_declared, in_scale_of
@@ -83,7 +83,7 @@ def matched_column(
 def _quantities(
     reader: CellReader, attribute: Attribute, raw: RawColumn, table: RawTable, any_unit: bool
 ) -> OrderedColumn:
-    notation = DATES if attribute.kind == "date" else NUMBERS
+    notation = NOTATIONS[attribute.scale.column_kind]
     # A file that is read in bulk has taken the point for the decimal mark.
     is_sure = table.typed or attribute.reading.decimal != ","
     if raw.plain is not None and raw.kind == notation.kind and is_sure:

@@ -6,7 +6,7 @@ rows. A source that can tell in bulk that a column holds plain numbers offers th
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, time
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
@@ -21,7 +21,7 @@ from logictree.model.values import name_text, value_text
 if TYPE_CHECKING:
     import polars as pl
 
-Cell: TypeAlias = str | int | bool | float | date
+Cell: TypeAlias = str | int | bool | float | date | time
 Codes: TypeAlias = NDArray[np.int32]
 Encoded: TypeAlias = tuple[Codes, list[Any]]
 """Each row's index into a list of cells; -1 is *missing*."""

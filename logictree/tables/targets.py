@@ -70,6 +70,8 @@ def _inferred_target(
         return None
     if isinstance(column, CategoryColumn):
         return column
+    if column.kind == "time":
+        return None
     if may_regress and column.kind == "date":
         raise DataError(
             f"The target {name_text(name)} holds dates. Name another column with --target, "

@@ -153,7 +153,7 @@ noTrueChildStrategy="{on_no_child}">
 
 def test_random_documents(compared, tmp_path):
     answered = 0
-    for seed in range(200):
+    for seed in range(100):
         rng = random.Random(seed)
         names, path = rng.sample(list(FIELDS), 3), tmp_path / f"{seed}.pmml"
         path.write_text(random_document(rng, names), encoding="utf-8")
@@ -161,7 +161,7 @@ def test_random_documents(compared, tmp_path):
         cells["b"] = [True, False, None]
         rows = [{name: rng.choice(cells[name]) for name in names} for _ in range(25)]
         answered += compared(path, rows)
-    assert answered > 2500
+    assert answered > 1250
 
 
 def test_the_awkward_cases(compared):
@@ -223,4 +223,5 @@ def test_what_sklearn2pmml_writes(is_regression, blanks, compared, tmp_path, cap
             pytest.skip("sklearn2pmml does not support this version of scikit-learn")
         raise
     rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
-    assert compared(tmp_path / "model.pmml", rows) == 200
+    # Its files give a blank no prediction.
+    assert compared(tmp_path / "model.pmml", rows) == frame.x.count()

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from logictree.model.columns import CategoryColumn
-from logictree.model.schema import EPOCH
+from logictree.model.scales import EPOCH
 
 
 @contextmanager

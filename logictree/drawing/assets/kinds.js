@@ -36,9 +36,16 @@ function readDate(text, { example }) {
   return { fault: `${name} ${year} has days 1 to ${days}.` };
 }
 
+function readTime(text, { example }) {
+  const [, hour, minute, second = 0] = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?$/.exec(text) ?? [];
+  if (hour === undefined) return { fault: `type a time on the 24-hour clock, such as ${example}.` };
+  return { point: 3600 * hour + 60 * minute + Number(second) };
+}
+
 // An attribute that lists its values is chosen from them, and needs no entry here.
 const KINDS = {
   number: { read: readNumber },
   integer: { read: readInteger },
   date: { read: readDate, hint: "YYYY-MM-DD" },
+  time: { read: readTime, hint: "HH:MM" },
 };

@@ -30,6 +30,7 @@ _READERS: dict[str, list[Callable[..., object]]] = {
     "number": [readers._number],
     "integer": [readers._number],
     "date": [readers._date],
+    "time": [readers._time],
 }
 _MODULES = ("datetime", "decimal", "math", "unicodedata")
 _RESERVED = frozenset([*dir(builtins), *keyword.kwlist, *_MODULES, "row", "predict"])
@@ -42,7 +43,7 @@ def python_module(model: Model, keep_case: bool) -> str:
     called = [reader for kind, some in _READERS.items() if kind in kinds for reader in some]
     called += [readers._cell, readers._blank] if called else []
     imports = {
-        "datetime": "date" in kinds,
+        "datetime": bool(kinds & {"date", "time"}),
         "decimal": bool(kinds & {"number", "integer", "category"}),
         "math": bool(kinds & {"number", "integer", "category"}),
         "unicodedata": "category" in kinds,
@@ -140,16 +141,16 @@ def _set_test(test: SetCondition, variable: str) -> Clause:
 def _range_test(test: RangeCondition, variable: str) -> Clause:
     if test.is_empty or test.is_full:
         return Clause(str(test.is_full))
-    is_date = test.attribute.kind == "date"
-    missing = f"{variable} is None" if is_date else f"math.isnan({variable})"
-    present = f"{variable} is not None" if is_date else f"not {missing}"
+    blank_is_none = not test.attribute.is_numeric
+    missing = f"{variable} is None" if blank_is_none else f"math.isnan({variable})"
+    present = f"{variable} is not None" if blank_is_none else f"not {missing}"
     if not (~test).has_values:
         return Clause(present)
     spans = [_span_test(test, span, variable) for span in test.spans]
     if test.missing:
         return joined("or", [missing, *spans])
     inside = joined("or", spans)
-    return joined("and", [present, inside]) if is_date and test.attribute.nullable else inside
+    return joined("and", [present, inside]) if blank_is_none and test.attribute.nullable else inside
 
 
 def _span_test(test: RangeCondition, span: Span, variable: str) -> str:

@@ -148,3 +148,33 @@ def _date(
     if (low is not None and day < low) or (high is not None and day > high):
         raise ValueError(f"{name!r} is out of its range, at {cell!r}.")
     return day
+
+
+def _time(
+    row: Mapping[str, Any],
+    name: str,
+    *,
+    low: datetime.time | None = None,
+    high: datetime.time | None = None,
+    default: datetime.time | None = None,
+    missing: bool = False,
+) -> Any:
+    """A time to the second, from a time or text such as 9:30 or 9:30 PM; or None for missing."""
+    cell = _cell(row, name)
+    if cell is None:
+        return _blank(name, default, missing)
+    given = cell
+    if isinstance(cell, str):
+        text = "".join(cell.split()).upper()
+        form = ":".join(["%I" if text.endswith("M") else "%H", *["%M", "%S"][: text.count(":")]])
+        form += ".%f" * ("." in text) + "%p" * text.endswith("M")
+        try:
+            given = datetime.datetime.strptime(text, form).time() if form != "%H" else None
+        except ValueError:
+            given = None
+    if not isinstance(given, datetime.time):
+        raise ValueError(f"{name!r} must be a time of day, not {cell!r}.")
+    time = given.replace(microsecond=0, tzinfo=None)
+    if (low is not None and time < low) or (high is not None and time > high):
+        raise ValueError(f"{name!r} is out of its range, at {cell!r}.")
+    return time
