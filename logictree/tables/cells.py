@@ -103,7 +103,8 @@ class CellReader:
                 shown = Distinct(name, table, codes, [str(source)] * len(sources))
                 raise shown.fault(
                     [at],
-                    f"is of type {type(source).__name__}, not text, a number, a boolean, a date or a time. "
+                    f"is of type {type(source).__name__}, not text, a number, a boolean, a date "
+                    "or a time. "
                     + self._advice(name, "Convert the column", "leave it out with --ignore"),
                 ) from None
             if isinstance(cell, str) and not table.typed:

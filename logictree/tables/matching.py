@@ -8,7 +8,14 @@ import numpy as np
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn, Table
 from logictree.model.schema import Attribute
 from logictree.model.spellings import Spellings, tidy
-from logictree.model.values import Category, plain_text, sorted_categories, value_key, value_text
+from logictree.model.values import (
+    Category,
+    distinct_categories,
+    plain_text,
+    sorted_categories,
+    value_key,
+    value_text,
+)
 from logictree.tables.cells import CellReader, as_category, category_column, is_marker, shared_unit
 from logictree.tables.conventions import NOTATIONS, NUMBERS
 from logictree.tables.letter_case import bare_spelling
@@ -111,11 +118,13 @@ def _quantities(
 def with_all_classes(answers: CategoryColumn, target: Attribute) -> CategoryColumn:
     """The answers, listing the target's classes whether or not any row has them."""
     held = [answers.values[at] for at in np.unique(answers.cells) if at >= 0]
-    values = sorted_categories([*target.values, *held])
+    values = (distinct_categories if target.ranked else sorted_categories)([*target.values, *held])
     indices = {value_key(value): index for index, value in enumerate(values)}
     codes = recoded(answers.cells, (indices.get(value_key(each), -1) for each in answers.values))
     is_boolean = target.kind == "boolean" and len(values) == 2
-    return CategoryColumn(answers.name, "boolean" if is_boolean else "category", codes, values)
+    return CategoryColumn(
+        answers.name, "boolean" if is_boolean else "category", codes, values, ranked=target.ranked
+    )
 
 
 def _meaning(value: Category) -> float | str:
