@@ -19,7 +19,7 @@ function onScreen({ x, y, size }) {
 function moveToShow(node) {
   const shift = (start, size, room) => {
     const kept = Math.min(size, room / 2);
-    return clamp(0, kept - size - start, room - kept - start);
+    return clamp(0, kept - size - start + MARGIN / 2, room - kept - start - MARGIN / 2);
   };
   const { left, top, width, height } = onScreen(node);
   return [shift(left, width, camera.width), shift(top, height, camera.height)];
