@@ -90,9 +90,14 @@ def answered_rows(table: RawTable, answers: Column) -> tuple[RawTable, Column]:
         raise DataError(f"{cause}.")
     if not blank.any():
         return table, answers
-    note(f"{counted(int(blank.sum()), 'row')} with no value for the target {name}, left out.")
+    note_unanswered(answers.name, int(blank.sum()))
     kept = np.flatnonzero(~blank)
     return table.take(kept), Table([answers], table.rows).take(kept)[answers.name]
+
+
+def note_unanswered(target: str, rows: int) -> None:
+    if rows:
+        note(f"{counted(rows, 'row')} with no value for the target {name_text(target)}, left out.")
 
 
 def _roles(table: RawTable, options: Options) -> dict[int, str]:

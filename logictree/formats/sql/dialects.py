@@ -213,7 +213,7 @@ class CountingDialect(Dialect):
 class DuckDB(CountingDialect):
     sqlglot_name, title = "duckdb", "DuckDB"
     final_sigma = r"(\pL[\pM.:'’]*)Σ([\pM.:'’]*(?:[^\pL\pM.:'’]|$))"
-    days = "date_diff('day', DATE '1970-01-01', {})"
+    days = "({} - DATE '1970-01-01')"
     array_of = "[{}]"
     position = "list_position({listed}, {value})"
     quantiles = "approx_quantile({value}, CAST({shares} AS FLOAT[]))"
