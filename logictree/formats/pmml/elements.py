@@ -3,14 +3,14 @@
 import math
 import re
 from collections.abc import Sequence
-from datetime import date
 from decimal import Decimal
 from xml.etree.ElementTree import Element
 
 from logictree.model.errors import ModelError
+from logictree.model.scales import SCALES
 from logictree.model.values import Value
 
-DATA_TYPES = ("string", "integer", "float", "double", "boolean", "date")
+DATA_TYPES = ("string", "integer", "float", "double", "boolean", "date", "time")
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 # Only XML's own white space parts items: a no-break space belongs to its item.
 _ARRAY_ITEM = re.compile(r'"((?:\\"|[^"])*)"|([^ \t\r\n]+)')
@@ -60,8 +60,8 @@ def typed_value(text: str, data_type: str) -> Value | None:
     if data_type == "boolean":
         return _BOOLEANS.get(text.strip().lower())
     try:
-        if data_type == "date":
-            return date.fromisoformat(text.strip())
+        if data_type in ("date", "time"):
+            return SCALES[data_type].read(text.strip())
         found = float(text)
     except ValueError:
         return None

@@ -36,7 +36,7 @@ from logictree.model.condition import (
     within,
 )
 from logictree.model.errors import ModelError
-from logictree.model.schema import Attribute, Kind
+from logictree.model.schema import Attribute
 from logictree.model.values import Value
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -138,11 +138,11 @@ class Field:
             self._mining.get("missingValueTreatment") != "returnInvalid"
             and self.name not in narrowing.never_missing
         )
-        is_coded = self._optype != "continuous" and self._type not in ("boolean", "date")
+        is_coded = self._optype != "continuous" and self._type in (*_NUMBERS, "string")
         codes = [_code(value) for value in self._valid]
         if self._type != "string" and not (is_coded and codes and None not in codes):
-            kinds: dict[str, Kind] = {"boolean": "boolean", "integer": "integer", "date": "date"}
-            return Attribute(self.name, kinds.get(self._type, "number"), nullable=nullable)
+            kind: Any = "number" if self._type in ("float", "double") else self._type
+            return Attribute(self.name, kind, nullable=nullable)
         is_strict = self._on_invalid == "returnInvalid"
         is_open = not (is_strict and self._valid)
         values = [*self._valid, *self._listed("missing")]
@@ -153,7 +153,9 @@ class Field:
         values += [stand_in for stand_in in self._declared_stand_ins() if stand_in is not None]
         codes = [code for value in values if (code := _code(value)) is not None]
         is_open = is_open and not (codes and self.name in narrowing.closed)
-        return Attribute(self.name, "category", tuple(codes), open=is_open, nullable=nullable)
+        # A value that is not valid has no place in an ordinal field's order.
+        ranked = bool(self._ranking) and all(value in self._ranking for value in values)
+        return Attribute(self.name, "category", tuple(codes), is_open, nullable, ranked=ranked)
 
     def _declared_stand_ins(self) -> tuple[Value | None, Value | None]:
         """What replaces a missing cell, and what replaces an invalid one."""
