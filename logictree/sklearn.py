@@ -11,7 +11,7 @@ They take dataframes with text, boolean and date columns and with blanks, so no 
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import narwhals as nw
 import numpy as np
@@ -31,6 +31,7 @@ except ImportError as error:
 import logictree as lt
 from logictree.api.reading import read_examples
 from logictree.formats.sklearn_features import as_category
+from logictree.learning.options import LearnOptions, takes_options
 from logictree.model.columns import CategoryColumn, Examples
 from logictree.model.schema import unused_name
 
@@ -99,38 +100,15 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
 class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
     """A classification tree. The parameters are those of `logictree.learn`; `tree_` is the Tree."""
 
+    @takes_options()
     def __init__(
         self,
         *,
-        criterion: str = "entropy",
-        splits: str = "auto",
-        prune: str = "auto",
-        max_depth: int | None = None,
-        max_leaves: int | None = None,
-        min_gain: float = 0,
-        min_split: int = 2,
-        min_leaf: int = 1,
-        lookahead: bool | str = "auto",
-        folds: int = 5,
-        seed: int = 0,
-        threads: int | None = None,
         categorical: str | Iterable[str] = (),
         keep_case: bool = False,
+        **options: Unpack[LearnOptions],
     ) -> None:
-        self.criterion = criterion
-        self.splits = splits
-        self.prune = prune
-        self.max_depth = max_depth
-        self.max_leaves = max_leaves
-        self.min_gain = min_gain
-        self.min_split = min_split
-        self.min_leaf = min_leaf
-        self.lookahead = lookahead
-        self.folds = folds
-        self.seed = seed
-        self.threads = threads
-        self.categorical = categorical
-        self.keep_case = keep_case
+        self.__dict__.update(options, categorical=categorical, keep_case=keep_case)
 
     def fit(self, X: Any, y: Any) -> Self:
         answers = self._answers(y)
@@ -159,34 +137,15 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
 class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
     """A regression tree. The parameters are those of `logictree.learn`; `tree_` is the Tree."""
 
+    @takes_options(without=("criterion", "lookahead"))
     def __init__(
         self,
         *,
-        splits: str = "auto",
-        prune: str = "auto",
-        max_depth: int | None = None,
-        max_leaves: int | None = None,
-        min_gain: float = 0,
-        min_split: int = 2,
-        min_leaf: int = 1,
-        folds: int = 5,
-        seed: int = 0,
-        threads: int | None = None,
         categorical: str | Iterable[str] = (),
         keep_case: bool = False,
+        **options: Unpack[LearnOptions],
     ) -> None:
-        self.splits = splits
-        self.prune = prune
-        self.max_depth = max_depth
-        self.max_leaves = max_leaves
-        self.min_gain = min_gain
-        self.min_split = min_split
-        self.min_leaf = min_leaf
-        self.folds = folds
-        self.seed = seed
-        self.threads = threads
-        self.categorical = categorical
-        self.keep_case = keep_case
+        self.__dict__.update(options, categorical=categorical, keep_case=keep_case)
 
     def fit(self, X: Any, y: Any) -> Self:
         return self._learn(self._examples(X, y, self._answers(y), "regression"))

@@ -1,6 +1,5 @@
 """Measuring a model, and studying how the learner does on a table."""
 
-import dataclasses
 import numbers
 from collections.abc import Iterable, Mapping
 from itertools import islice
@@ -10,7 +9,7 @@ from logictree.api.learning import development_rows
 from logictree.api.reading import Data, ReadOptions, read_examples, read_labelled
 from logictree.api.study_results import DepthCurve, LearningCurve, Sample, Tuning, figures_of
 from logictree.learning.learner import learn_tree
-from logictree.learning.settings import Settings
+from logictree.learning.options import OPTIONS, LearnOptions, learn_options
 from logictree.model.columns import Examples, OrderedColumn
 from logictree.model.errors import (
     ModelError,
@@ -29,8 +28,8 @@ from logictree.study.sampling import sample_rows
 from logictree.study.trials import MAX_FITS, Validation
 from logictree.study.tuning import ranked, search_grid, search_stopping
 
-_LEARNING = [field.name for field in dataclasses.fields(Settings)]
-_TUNABLE = [name for name in _LEARNING if name not in ("folds", "seed", "threads")]
+_LEARNING = list(OPTIONS)
+_TUNABLE = [name for name in _LEARNING if OPTIONS[name].tunable]
 
 
 def evaluate(
@@ -173,8 +172,8 @@ def tune(
             for tried, trial in candidates
         ],
         tuned=tuned,
-        best={"prune": settings.prune} | _only(options, _LEARNING) | chosen,
-        tree=learn_tree(examples, dataclasses.replace(settings, **chosen)),
+        best={"prune": settings["prune"]} | _only(options, _LEARNING) | chosen,
+        tree=learn_tree(examples, learn_options(settings, **chosen)),
     )
 
 
@@ -184,13 +183,13 @@ def _only(options: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
 
 def _prepared(
     data: Data, target: str | None, options: Mapping[str, Any]
-) -> tuple[Examples, Settings]:
+) -> tuple[Examples, LearnOptions]:
     """The table and the settings that `learn`'s options give, but unpruned unless told."""
     reading = ["task", *ReadOptions.__annotations__]
     for name in options:
         if name not in _LEARNING + reading:
             raise OptionError(f"There is no option {name}." + suggestion(name, _LEARNING + reading))
-    settings = dataclasses.replace(Settings(prune="none"), **_only(options, _LEARNING))
+    settings = learn_options({"prune": "none", **options})
     return read_examples(data, target, **_only(options, reading)), settings
 
 
@@ -199,7 +198,7 @@ def _is_regression(examples: Examples) -> bool:
 
 
 def _validation(
-    examples: Examples, settings: Settings, dev: Any, repeats: int, options: Mapping[str, Any]
+    examples: Examples, settings: LearnOptions, dev: Any, repeats: int, options: Mapping[str, Any]
 ) -> Validation:
     require_number("repeats", repeats, least=1, whole=True)
     if isinstance(dev, numbers.Real):
@@ -207,7 +206,7 @@ def _validation(
     elif dev is not None:
         reading = cast(ReadOptions, _only(options, ReadOptions.__annotations__))
         dev = development_rows(examples, dev, reading)
-    return Validation(examples, dev, settings.folds, settings.seed, int(repeats))
+    return Validation(examples, dev, settings["folds"], settings["seed"], int(repeats))
 
 
 def _listed(option: str, given: Any) -> list[Any]:
@@ -237,6 +236,6 @@ def _grid_values(grid: Any, fixed: Mapping[str, Any]) -> dict[str, list[Any]]:
         require_choice("Each option in the grid", name, _TUNABLE)
         if name in fixed:
             raise OptionError(f"{name} is both fixed and in the grid. Give it in one place.")
-        checked = (Settings(**{name: value}) for value in _listed(f"{name} in the grid", given))
-        values[name] = list(dict.fromkeys(getattr(settings, name) for settings in checked))
+        checked = (learn_options({name: value}) for value in _listed(f"{name} in the grid", given))
+        values[name] = list(dict.fromkeys(dict(settings)[name] for settings in checked))
     return values

@@ -5,11 +5,11 @@ import tempfile
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from logictree.api.files import PathLike
 from logictree.api.reading import read_examples
-from logictree.learning.settings import Settings
+from logictree.learning.options import LearnOptions, learn_options, takes_options
 from logictree.model.columns import CategoryColumn, Column
 from logictree.model.errors import DataError, OptionError, require_choice, require_number
 from logictree.model.tree import Tree
@@ -22,26 +22,18 @@ if TYPE_CHECKING:
 SAMPLE_ROWS = 100_000
 
 
+@takes_options(without=("lookahead", "folds"))
 def learn_sql(
     connection: Any,
     table: PathLike,
     target: str | None = None,
     *,
-    criterion: str = "entropy",
-    splits: str = "auto",
-    prune: str = "auto",
     task: str = "auto",
-    max_depth: int | None = None,
-    max_leaves: int | None = None,
-    min_gain: float = 0,
-    min_split: int = 2,
-    min_leaf: int = 1,
     max_bins: int | None = None,
     dev: float | None = None,
-    seed: int = 0,
-    threads: int | None = None,
     categorical: Iterable[str] = (),
     ignore: Iterable[str] = (),
+    **options: Unpack[LearnOptions],
 ) -> Tree:
     """The tree that `learn` would give, from counts taken inside DuckDB or Spark.
 
@@ -51,18 +43,18 @@ def learn_sql(
         max_bins: A column with more distinct values is split only at this many quantiles. Unless
             told, a table up to 100,000 rows tries every threshold, and a larger one has 64 bins.
         dev: The fraction of rows that pruning is judged on; 0.2 unless told.
-
-    The other options are those of `learn`.
+        task, categorical, ignore: As in `learn`.
     """
     from logictree.learning.sql.engines import engine_for
     from logictree.learning.sql.learner import learn_in_engine
 
-    stopping = (max_depth, max_leaves, min_gain, min_split, min_leaf)
-    settings = Settings(criterion, splits, prune, *stopping, False, seed=seed, threads=threads)
+    settings = learn_options(options, lookahead=False)
     require_choice("task", task, TASKS)
     if max_bins is not None:
         require_number("max_bins", max_bins, least=2, whole=True)
-    if dev is not None and not (isinstance(dev, float) and 0 < dev < 1 and prune != "none"):
+    if dev is not None and not (
+        isinstance(dev, float) and 0 < dev < 1 and settings["prune"] != "none"
+    ):
         raise OptionError("In an engine, dev is a fraction between 0 and 1, and needs pruning.")
     if not isinstance(table, str | os.PathLike):
         raise OptionError(f"table must be a name or a path, not of type {type(table).__name__}.")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from decimal import Context, Decimal
 
 import numpy as np
@@ -22,8 +23,11 @@ def schema_of(examples: Examples, medians: Mapping[str, float] | None = None) ->
     """
     target, known = examples.target, medians or {}
     return Schema(
-        tuple(_attribute(column, known.get(name)) for name, column in examples.inputs.items()),
-        Attribute(target.name, target.kind, getattr(target, "values", ())),
+        tuple(
+            replace(_attribute(column, known.get(name)), reading=column.reading)
+            for name, column in examples.inputs.items()
+        ),
+        Attribute(target.name, target.kind, getattr(target, "values", ()), reading=target.reading),
     )
 
 
@@ -64,7 +68,7 @@ def midpoint(attribute: Attribute, low: float, high: float) -> float:
     (0.15, 0.3)
     """
     low, high = float(low), float(high)
-    if attribute.kind != "number":
+    if attribute.kind != "number":  # Every other ordered kind has whole points.
         return float(math.floor((low + high) / 2))
     if low.is_integer() and high.is_integer() and -1e15 < low < high < 1e15:
         return (low + high) / 2

@@ -13,7 +13,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logictree.learning.level import Floats, Ints
+from logictree.learning.kernels.arrays import Floats, Ints
 from logictree.model.errors import LimitError
 
 Unbounded: TypeAlias = NDArray[np.object_]
@@ -37,7 +37,7 @@ class FixedPoint:
 
     @property
     def places(self) -> Floats:
-        """The worth of each limb in the units that the fast scores use."""
+        """The worth of each limb in the units that the fast merits use."""
         return np.ldexp(1.0, LIMB_BITS * np.arange(self.limbs) - self._scaled_down)
 
     @property

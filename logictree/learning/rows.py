@@ -1,13 +1,15 @@
-"""Training rows in memory: sorted once by each attribute, then kept sorted as nodes divide."""
+"""Training rows. In memory they are sorted once by each attribute, and stay so as nodes divide."""
 
 import copy
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from logictree.learning.array_tree import ArrayTree
 from logictree.learning.fixed_point import FixedPoint, to_fixed_point
-from logictree.learning.level import (
+from logictree.learning.kernels.arrays import (
     CODE_SHIFT,
     MAX_ROWS,
     MISSING_CODE,
@@ -20,15 +22,29 @@ from logictree.learning.level import (
     Splits,
     run_starts,
 )
-from logictree.learning.sorting import sort_column
+from logictree.learning.kernels.routing import Moves, assign_branches, partition
 from logictree.learning.workers import Workers
-from logictree.model.columns import CategoryColumn, Examples
+from logictree.model.columns import CategoryColumn, Column, Examples
 from logictree.model.errors import LimitError
-from logictree.model.kernels import inlined_kernel, kernel, runner
+from logictree.model.kernels import runner
+
+
+class TrainingRows(Protocol):
+    """Rows to grow a tree on, in memory or in a database."""
+
+    def root(self) -> Level: ...
+
+    def points(self, splits: Splits) -> Floats:
+        """The point that each route starts from; infinity for *missing*."""
+
+    def divide(
+        self, level: Level, splits: Splits, wanted: Mask, so_far: Callable[[], ArrayTree]
+    ) -> tuple[Level, Mask]:
+        """The next level, and which branches are in it: the wanted ones whose targets differ."""
 
 
 class SortedRows:
-    """Rows for one tree to grow on. Growing uses them up; `subset` gives a copy."""
+    """`TrainingRows` in memory. Growing uses them up; `subset` gives a copy."""
 
     def __init__(self, examples: Examples, workers: Workers) -> None:
         if examples.rows > MAX_ROWS:
@@ -71,19 +87,20 @@ class SortedRows:
         """Some of the table's rows, without sorting again."""
         part = copy.copy(self)
         part._rows = np.flatnonzero(chosen)
+        part._entries = np.empty((len(self._columns), len(part._rows)), dtype=np.int64)
         self._branch_of[:] = ~chosen
-        root = np.zeros(1, dtype=np.int64)
         sizes = np.array([len(part._rows), len(chosen) - len(part._rows)])
-        wanted = np.array([True, False])
-        part._entries, _ = self._regrouped(self.root(), root, np.array([0, 2]), sizes, wanted, None)
+        split = np.array([0]), np.array([0, 2])
+        self._partition(self.root(), *split, sizes, np.array([True, False]), part._entries)
         return part
 
     def root(self) -> Level:
         if self.scale:
             tally = self._amounts[self._rows].sum(axis=0)
         else:
-            tally = np.bincount(self._classes[self._rows], minlength=self._width)
-        return self._level(self._entries, np.array([0, len(self._rows)]), tally[None, :])
+            masses = np.bincount(self._classes[self._rows], minlength=self._width)
+            tally = np.concatenate([[len(self._rows)], masses])
+        return self._level(self._entries, tally[None, :])
 
     def points(self, splits: Splits) -> Floats:
         points = np.empty(len(splits.route_entry))
@@ -96,131 +113,81 @@ class SortedRows:
         return points
 
     def divide(
-        self,
-        level: Level,
-        splits: Splits,
-        wanted: Mask,
-        *,
-        so_far: object = None,
-        keep_level: bool = False,
+        self, level: Level, splits: Splits, wanted: Mask, so_far: object
     ) -> tuple[Level, Mask]:
-        """The next level takes this one's memory, unless `keep_level`. Rows know their nodes."""
+        """The next level, which overwrites this one's entries, and which branches are in it."""
         mixed = np.full(len(wanted), self.scale is None)
-        runner(_follow_routes, int(level.starts[0, -1]))(
-            level, splits, self._numbers, self._branch_of, np.full(len(wanted), np.nan), mixed
+        runner(assign_branches, int(level.starts[0, -1]))(
+            level, splits, self._branch_of, self._numbers, np.full(len(wanted), np.nan), mixed
         )
-        opened = wanted & mixed
-        sizes = splits.tallies[:, 0].copy() if self.scale else splits.tallies.sum(axis=1)
-        into = None if keep_level else level.entries
-        entries, bounds = self._regrouped(
-            level, splits.node, splits.first_branch, sizes, opened, into
-        )
-        return self._level(entries, bounds, splits.tallies[opened]), opened
+        opened, sizes = wanted & mixed, splits.tallies[:, 0]
+        self._partition(level, splits.node, splits.first_branch, sizes, opened, level.entries)
+        return self._level(level.entries, splits.tallies[opened]), opened
 
-    def _level(self, entries: Ints, bounds: Ints, tallies: Ints) -> Level:
-        starts = bounds[None, :].repeat(len(entries), axis=0)
+    def _level(self, entries: Ints, tallies: Ints) -> Level:
+        starts = run_starts(tallies[:, 0])[None, :].repeat(len(entries), axis=0)
         return Level(entries, starts, tallies, self._amounts, self._targets)
 
-    def _regrouped(
-        self,
-        level: Level,
-        nodes: Ints,
-        first_branch: Ints,
-        sizes: Ints,
-        kept: Mask,
-        into: Ints | None,
-    ) -> tuple[Ints, Ints]:
-        """The entries of the kept branches, and where each one starts."""
+    def _partition(
+        self, level: Level, nodes: Ints, first_branch: Ints, sizes: Ints, kept: Mask, into: Ints
+    ) -> None:
+        """Write the entries of the kept branches, one branch after another."""
         bounds = run_starts(sizes[kept])
         size, total = int(bounds[-1]), int(sizes.sum())
+        if not (size and len(into)):
+            return
         # The other branches' rows are written past the end, which is quicker than testing each.
         starts = np.full(len(sizes), size)
         starts[kept] = bounds[:-1]
-        entries = np.empty((len(level.entries), size), dtype=np.int64) if into is None else into
-        steps = len(entries) * int(level.starts[:1, -1].sum()) if size else 0
-        partition = runner(_partition, steps)
         sides = np.packbits(self._branch_of, bitorder="little")
-        moves = _Moves(level.starts[0], nodes, first_branch, self._branch_of, sides, starts, size)
+        moves = Moves(level.starts[0], nodes, first_branch, self._branch_of, sides, starts, size)
+        steps = len(into) * int(level.starts[0, -1])
+        run = runner(partition, steps)
 
         def move(first: int, last: int) -> None:
             room, cursors = np.empty(total, dtype=np.int64), np.empty_like(starts)
-            partition(level.entries[first:last], entries[first:last], moves, cursors, room)
+            run(level.entries[first:last], into[first:last], moves, cursors, room)
 
-        if steps:
-            self._workers.share(move, len(entries), steps)
-        return entries, bounds
+        self._workers.share(move, len(into), steps)
 
 
-@kernel
-def _follow_routes(
-    level: Level,
-    splits: Splits,
-    numbers: Floats,
-    branch_of: NDArray[np.int16],
-    last_number: Floats,
-    mixed: Mask,
-) -> None:
-    """Note each row's branch and, for regression, which branches hold more than one number."""
-    for split in range(len(splits.node)):
-        node, attribute = splits.node[split], splits.attribute[split]
-        route, last_route = splits.first_route[split], splits.first_route[split + 1] - 1
-        for index in range(level.starts[attribute, node], level.starts[attribute, node + 1]):
-            entry = level.entries[attribute, index]
-            if (
-                route < last_route
-                and entry >> CODE_SHIFT >= splits.route_entry[route + 1] >> CODE_SHIFT
-            ):
-                route += 1
-            row = entry >> ROW_SHIFT & ROW_MASK
-            branch_of[row] = splits.route_branch[route]
-            if len(numbers):
-                branch = splits.first_branch[split] + splits.route_branch[route]
-                mixed[branch] |= (numbers[row] < last_number[branch]) | (
-                    numbers[row] > last_number[branch]
-                )
-                last_number[branch] = numbers[row]
-
-
-class _Moves(NamedTuple):
-    node_starts: Ints
-    nodes: Ints
-    first_branch: Ints
-    branch_of: NDArray[np.int16]
-    sides: NDArray[np.uint8]
-    """For two branches, `branch_of` as bits, which stay in the cache for millions of rows."""
-    branch_starts: Ints
-    kept: int
-
-
-@kernel
-def _partition(sources: Ints, results: Ints, moves: _Moves, cursors: Ints, room: Ints) -> None:
-    for attribute in range(len(sources)):
-        for branch in range(len(cursors)):
-            cursors[branch] = moves.branch_starts[branch]
-        for split in range(len(moves.nodes)):
-            start, end = (
-                moves.node_starts[moves.nodes[split]],
-                moves.node_starts[moves.nodes[split] + 1],
-            )
-            own = cursors[moves.first_branch[split] : moves.first_branch[split + 1]]
-            _deal(sources[attribute, start:end], moves, own, room)
-        result = results[attribute]
-        for index in range(moves.kept):
-            result[index] = room[index]
-
-
-@inlined_kernel
-def _deal(run: Ints, moves: _Moves, cursors: Ints, into: Ints) -> None:
-    """Deal a node's entries to its branches, which keeps them in order."""
-    if len(cursors) == 2:  # Two cursors stay in registers.
-        left, right = cursors[0], cursors[1]
-        for index in range(len(run)):
-            row = run[index] >> ROW_SHIFT & ROW_MASK
-            side = np.int64(moves.sides[row >> 3]) >> (row & 7) & 1
-            into[left + ((right - left) & -side) & ROW_MASK] = run[index]
-            left, right = left + 1 - side, right + side
+def sort_column(column: Column, classes: NDArray[Any] | None, into: Ints) -> None:
+    """Give each row's entry the rank of its value, and put the entries in that order."""
+    if isinstance(column, CategoryColumn):
+        codes = column.cells.astype(np.uint16)  # Missing, -1, becomes the greatest.
+        order = np.argsort(codes, kind="stable")  # For 16 bits, numpy counts rather than compares.
+        into[:] = codes[order]
     else:
-        for index in range(len(run)):
-            branch = moves.branch_of[run[index] >> ROW_SHIFT & ROW_MASK]
-            into[cursors[branch]] = run[index]
-            cursors[branch] += 1
+        order, rises = _sorted_numbers(column.cells)
+        into[:1], into[1:] = 0, rises
+        np.cumsum(into, out=into)
+    into[len(into) - np.count_nonzero(column.blank) :] = MISSING_CODE
+    into <<= CODE_SHIFT - ROW_SHIFT
+    into |= order
+    into <<= ROW_SHIFT
+    if classes is not None:
+        into |= classes[order]
+
+
+def _sorted_numbers(cells: Floats) -> tuple[Ints, Mask]:
+    """The order of the numbers, NaN last, and whether each after the first exceeds the one before.
+
+    `sort` is several times faster than `argsort`, so each double's last bits give way to its row.
+    """
+    numbers = np.fmin(cells, np.inf, dtype=np.float64)
+    numbers += 0.0  # So that -0.0 has the bits of 0.0.
+    bits, row_mask = numbers.view(np.int64), (1 << len(cells).bit_length()) - 1
+    keys = (bits >> 63 & (1 << 63) - 1 ^ bits) & ~row_mask  # They rise with the numbers.
+    keys |= np.arange(len(cells))
+    keys.sort()
+    order = keys & row_mask
+    keys ^= order
+    rises = np.concatenate([[True], keys[1:] != keys[:-1], [True]])
+    # Looking a number up by its row misses the cache, so only those with a like neighbour are.
+    alike = np.flatnonzero(~(rises[:-1] & rises[1:]))
+    values = numbers[order[alike]]
+    if (values[1:] < values[:-1]).any():
+        repair = np.argsort(values, kind="stable")  # Quick on what is nearly sorted.
+        order[alike], values = order[alike[repair]], values[repair]
+    rises[alike[1:]] = values[1:] > values[:-1]
+    return order, rises[1:-1]

@@ -2,14 +2,20 @@
 
 A kernel is a plain function over arrays. numba is not even imported until the work repays it,
 so a small table never waits for the compiler.
+
+This is the only file that knows numba. It leans on two of its private parts: the `_nrt` option,
+and the names of its cache files. tests/model/test_kernels.py holds both.
 """
 
+import hashlib
+import marshal
 import sys
 import threading
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -69,8 +75,32 @@ def _repays_compiling(function: Callable[..., Any], steps: float) -> bool:
 @cache
 def _is_cached(function: Callable[..., Any]) -> bool:
     folder = _twin(function).stats.cache_path
-    module = function.__module__.rpartition(".")[2]
-    return bool(folder) and any(Path(folder).glob(f"{module}.{function.__name__}-*.nbi"))
+    return bool(folder) and any(Path(folder).glob(f"*.{function.__qualname__}-*.nbi"))
+
+
+def _fingerprint(entry: Callable[..., Any]) -> str:
+    """A digest of a kernel's code, with the kernels, constants and named tuples that it uses."""
+    digest, reached = hashlib.sha256(), [entry]
+    for function in reached:
+        code = function.__code__
+        digest.update(marshal.dumps(code, 2))  # Later versions vary with reference counts.
+        digest.update(repr((_options[function], function.__defaults__)).encode())
+        for used in (
+            *map(function.__globals__.get, code.co_names),
+            *function.__annotations__.values(),
+        ):
+            if not isinstance(used, FunctionType):
+                digest.update(_layout(used).encode())
+            elif used in _options and used not in reached:
+                reached.append(used)
+    return digest.hexdigest()[:16]
+
+
+def _layout(used: Any) -> str:
+    """What compiled code keeps of a global: a constant's value, or a named tuple's fields."""
+    if isinstance(used, type) and issubclass(used, tuple):
+        return repr([(name, _layout(kind)) for name, kind in used.__annotations__.items()])
+    return repr(used) if isinstance(used, int | float | tuple) else ""
 
 
 @cache
@@ -83,6 +113,8 @@ def _twin(function: Callable[..., Any]) -> Any:
     while _unregistered:
         helper, options = _unregistered.pop()
         register_jitable(**options)(helper)
+    # numba names its cache files by this, and by itself notices edits in the entry's file alone.
+    function.__qualname__ = f"{function.__name__}_{_fingerprint(function)}"
     twin: Callable[..., Any]
     try:
         twin = numba.njit(cache=True, nogil=True, **_options[function])(function)

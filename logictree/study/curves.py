@@ -1,13 +1,12 @@
 """Error against the number of training rows, and against depth."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from logictree.learning.folds import canonical_order
 from logictree.learning.learner import learn_tree
-from logictree.learning.settings import Settings
+from logictree.learning.options import LearnOptions, learn_options
 from logictree.model.columns import Examples
 from logictree.model.errors import OptionError, counted
 from logictree.study.trials import (
@@ -53,7 +52,7 @@ def _spaced(first: int, last: int, count: int) -> list[int]:
 
 
 def trials_by_size(
-    examples: Examples, settings: Settings, sizes: Sequence[int] | None, repeats: int
+    examples: Examples, settings: LearnOptions, sizes: Sequence[int] | None, repeats: int
 ) -> dict[int, Trial]:
     """For each size, learn from that many random rows and measure on all the others."""
     require_rows_to_spare(examples)
@@ -71,7 +70,7 @@ def trials_by_size(
     ) as fitted:
         for size, trial in trials.items():
             # Seeded by the size, so that a point does not depend on which others are asked for.
-            random = np.random.default_rng([settings.seed, size])
+            random = np.random.default_rng([settings["seed"], size])
             for _ in range(repeats):
                 shuffled = random.permutation(order)
                 trial.run(
@@ -82,18 +81,18 @@ def trials_by_size(
 
 
 def trials_by_depth(
-    validation: Validation, settings: Settings, depths: Sequence[int] | None
+    validation: Validation, settings: LearnOptions, depths: Sequence[int] | None
 ) -> dict[int, Trial]:
     """For each limit on depth, learn and measure on the same splits."""
     if not depths:
         depths = usual_depths(
-            learn_tree(validation.examples, replace(settings, prune="none")).depth
+            learn_tree(validation.examples, learn_options(settings, prune="none")).depth
         )
     require_affordable(len(depths) * validation.splits, "Ask for fewer --depths or --repeats.")
     trials = {depth: Trial() for depth in depths}
     with fitting("Depth curve", len(depths) * validation.splits) as fitted:
         for split in validation:
             for depth, trial in trials.items():
-                trial.run(split, replace(settings, max_depth=depth))
+                trial.run(split, learn_options(settings, max_depth=depth))
                 fitted(1)
     return trials

@@ -9,7 +9,7 @@ import numpy as np
 
 from logictree.learning.folds import deal_folds, hold_out
 from logictree.learning.learner import learn_tree
-from logictree.learning.settings import Settings
+from logictree.learning.options import LearnOptions
 from logictree.model.columns import Examples
 from logictree.model.errors import DataError, LimitError, counted
 from logictree.model.progress import progress
@@ -29,7 +29,7 @@ class Trial:
     held_out: list[float] = field(default_factory=list)
     leaves: list[int] = field(default_factory=list)
 
-    def run(self, split: Split, settings: Settings) -> None:
+    def run(self, split: Split, settings: LearnOptions) -> None:
         """Learn one more tree, and record its errors and its size."""
         tree = learn_tree(split[0], settings)
         self.training.append(mean(losses(tree, split[0])))

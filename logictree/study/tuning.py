@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from itertools import combinations, product
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from logictree.learning.learner import learn_tree
-from logictree.learning.settings import Settings
+from logictree.learning.options import LearnOptions, learn_options
 from logictree.model.columns import Examples
 from logictree.study.evaluation import mean
 from logictree.study.trials import Trial, Validation, fitting, require_affordable
@@ -41,7 +40,7 @@ def ranked(candidates: Sequence[Candidate]) -> list[Candidate]:
     return sorted(candidates, key=rank)
 
 
-def search_grid(validation: Validation, settings: Settings, grid: Grid) -> list[Candidate]:
+def search_grid(validation: Validation, settings: LearnOptions, grid: Grid) -> list[Candidate]:
     """Try every combination of the grid's values."""
     fits = math.prod(map(len, grid.values())) * validation.splits
     require_affordable(fits, "Try a smaller --grid.")
@@ -50,7 +49,7 @@ def search_grid(validation: Validation, settings: Settings, grid: Grid) -> list[
 
 
 def search_stopping(
-    validation: Validation, settings: Settings, fixed: Collection[str]
+    validation: Validation, settings: LearnOptions, fixed: Collection[str]
 ) -> list[Candidate]:
     """Try no limit, then each stopping option alone, then the best values two at a time."""
     grid = _stopping_values(validation.examples, settings)
@@ -65,9 +64,9 @@ def search_stopping(
     return candidates + _tried(validation, settings, pairs, "Trying pairs")
 
 
-def _stopping_values(examples: Examples, settings: Settings) -> Grid:
+def _stopping_values(examples: Examples, settings: LearnOptions) -> Grid:
     """Values that would hold back the tree that grows without them."""
-    full = learn_tree(examples, replace(settings, prune="none"))
+    full = learn_tree(examples, learn_options(settings, prune="none"))
     leaves, depth = len(full.leaves), full.depth
     # A regression gain is in the target's units, squared.
     scale = full.nodes[0]["variance"] / 5 if full.schema.is_regression else 1.0
@@ -82,10 +81,10 @@ def _stopping_values(examples: Examples, settings: Settings) -> Grid:
 
 
 def _tried(
-    validation: Validation, settings: Settings, choices: list[dict[str, Any]], description: str
+    validation: Validation, settings: LearnOptions, choices: list[dict[str, Any]], description: str
 ) -> list[Candidate]:
     candidates = [Candidate(options, Trial()) for options in choices]
-    varied = [replace(settings, **options) for options in choices]
+    varied = [learn_options(settings, **options) for options in choices]
     with fitting(description, len(choices) * validation.splits) as fitted:
         for split in validation:
             for candidate, each in zip(candidates, varied, strict=True):

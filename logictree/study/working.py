@@ -8,7 +8,7 @@ import numpy as np
 
 from logictree.learning.attributes import midpoint
 from logictree.learning.learner import learn_tree
-from logictree.learning.settings import Settings
+from logictree.learning.options import learn_options
 from logictree.model.columns import Column, Examples, OrderedColumn, Table
 from logictree.model.condition import Condition, RangeCondition, compare
 from logictree.model.errors import DataError, LimitError
@@ -21,7 +21,7 @@ from logictree.study.steps import Score, Step, Working
 MAX_SCORES = 20_000
 """The most lines of working: inner nodes times attributes."""
 
-_TEXTBOOK = Settings(splits="multiway", prune="none", lookahead=False)
+_TEXTBOOK = learn_options(splits="multiway", prune="none", lookahead=False)
 
 
 def require_classes(examples: Examples) -> None:
@@ -35,7 +35,7 @@ def require_classes(examples: Examples) -> None:
 def best_split(examples: Examples, column: Column) -> Score:
     """How the learner would split the rows if this were the only column."""
     alone = Examples(Table([column], examples.rows), examples.target)
-    return _score(learn_tree(alone, replace(_TEXTBOOK, max_depth=1)), 0, column.name)
+    return _score(learn_tree(alone, learn_options(_TEXTBOOK, max_depth=1)), 0, column.name)
 
 
 def _score(tree: Tree, node: int, attribute: str) -> Score:
@@ -59,7 +59,7 @@ def root_step(examples: Examples) -> Step:
 def working_of(examples: Examples, max_depth: int | None) -> Working:
     """The steps that grow the unpruned multiway tree by entropy, in preorder."""
     require_classes(examples)
-    tree = learn_tree(examples, replace(_TEXTBOOK, max_depth=max_depth))
+    tree = learn_tree(examples, learn_options(_TEXTBOOK, max_depth=max_depth))
     inner = len(tree) - len(tree.leaves)
     if inner > 1 and inner * len(examples.inputs) > MAX_SCORES:
         raise LimitError(

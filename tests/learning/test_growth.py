@@ -1,3 +1,4 @@
+import gc
 import math
 import random
 from fractions import Fraction
@@ -111,6 +112,22 @@ def test_min_gain_is_compared_exactly(criterion, gain):
     table = {"x": list("aaabbb"), "y": [0, 0, 0, 1, 1, 1]}
     assert len(learn(table, criterion, min_gain=gain)) == 3
     assert len(learn(table, criterion, min_gain=math.nextafter(gain, 2))) == 1
+
+
+def test_min_gain_is_a_ratio_when_gain_ratio_looks_ahead():
+    table = {"x": list("aaaabbbb"), "z": list("cdcdcdcd"), "y": list("pppqqqqp")}  # 0.189 at best
+    sizes = [
+        len(learn(table, "gain_ratio", min_gain=least, lookahead=True, max_depth=1))
+        for least in (0.18, 0.19)
+    ]
+    assert sizes == [3, 1]
+
+
+def test_learning_leaves_the_garbage_collector_alone(monkeypatch):
+    for name in ("disable", "freeze", "set_threshold"):
+        monkeypatch.delattr(gc, name)
+    numbers = np.random.default_rng(0).random((2, 1500))
+    assert len(learn({"x": numbers[0], "y": numbers[1]}, "square_loss")) == 2999
 
 
 @pytest.mark.parametrize("criterion", ["entropy", "gini", "square_loss"])

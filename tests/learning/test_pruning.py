@@ -11,13 +11,13 @@ from scipy.stats import chi2, chi2_contingency
 import logictree as lt
 from logictree.api.reading import read_examples
 from logictree.learning.attributes import schema_of
-from logictree.learning.finishing import finished_tree
-from logictree.learning.growth import grow
-from logictree.learning.held_out import ScoredRows
-from logictree.learning.pruning import chi2_surprise, pruning_sequence
+from logictree.learning.grow import grow
+from logictree.learning.metrics import ExampleRows
+from logictree.learning.options import learn_options
+from logictree.learning.prune import chi2_surprise, pruning_sequence
 from logictree.learning.rows import SortedRows
-from logictree.learning.search import SplitSearch
-from logictree.learning.settings import Settings
+from logictree.learning.splitter import Splitter
+from logictree.learning.to_tree import to_tree
 from logictree.learning.workers import Workers
 from tests.support.reference_learner import random_table, rows_by_node
 
@@ -25,11 +25,11 @@ from tests.support.reference_learner import random_table, rows_by_node
 def sequence(table, method, **settings):
     examples = read_examples(table)
     schema, rows = schema_of(examples), SortedRows(examples, Workers(1))
-    search = SplitSearch(schema, rows.scale, Settings(**settings), Workers(1), examples.rows)
-    grown = grow(rows, search)
+    splitter = Splitter(schema, rows.scale, learn_options(settings), Workers(1), examples.rows)
+    grown = grow(rows, splitter)
     steps = pruning_sequence(grown, method)
     return [
-        finished_tree(grown.only(steps.step >= step), ScoredRows(schema, examples), {})
+        to_tree(grown.only(steps.step >= step), ExampleRows(examples), {})
         for step in range(len(steps.strength) + 1)
     ]
 

@@ -1,8 +1,14 @@
 import numpy as np
 import pytest
 
-from logictree.learning.level import CLASS_MASK, CODE_SHIFT, MISSING_CODE, ROW_MASK, ROW_SHIFT
-from logictree.learning.sorting import sort_column
+from logictree.learning.kernels.arrays import (
+    CLASS_MASK,
+    CODE_SHIFT,
+    MISSING_CODE,
+    ROW_MASK,
+    ROW_SHIFT,
+)
+from logictree.learning.rows import sort_column
 from logictree.model.columns import OrderedColumn
 
 NUMBERS = {

@@ -1,8 +1,13 @@
+import importlib
+import math
 import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+
+from logictree.model import kernels
 
 PREDICT_MANY = """
 import numpy as np, logictree as lt
@@ -20,3 +25,49 @@ def test_a_first_compile_says_so_and_is_cached(tmp_path):
         return done.stdout.strip(), "compiling" in done.stderr
 
     assert [run(), run()] == [("2999000", True), ("2999000", False)]
+
+
+HELPER = """
+from logictree.model.kernels import kernel
+FACTOR = {}
+@kernel
+def scaled(x):
+    return FACTOR * x + {}
+"""
+ENTRY = """
+from logictree.model.kernels import kernel
+from edited_helper import scaled
+@kernel
+def entry(x):
+    return scaled(x)
+"""
+
+
+def test_an_edit_in_another_file_is_never_run_from_the_cache(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setattr(kernels, "_compiled", {})
+    (tmp_path / "edited_entry.py").write_text(ENTRY)
+
+    def run(factor, offset):
+        (tmp_path / "edited_helper.py").write_text(HELPER.format(factor, offset))
+        importlib.invalidate_caches()
+        entry = importlib.import_module("edited_entry").entry
+        result = kernels._is_cached(entry), kernels.runner(entry, math.inf)(10)
+        del sys.modules["edited_entry"], sys.modules["edited_helper"]
+        return result
+
+    assert [run(2, 0), run(2, 0)] == [(False, 20), (True, 20)]
+    assert [run(3, 0), run(3, 1)] == [(False, 30), (False, 31)]
+
+
+def test_numba_counts_no_references_in_a_kernel(monkeypatch):
+    from numba.core.errors import NumbaError
+
+    @kernels.kernel
+    def allocating(size):
+        return np.empty(size).size
+
+    monkeypatch.setattr(kernels, "_compiled", {})
+    with pytest.raises(NumbaError, match=r"array passed into the function|NRT"):
+        kernels.runner(allocating, math.inf)(3)

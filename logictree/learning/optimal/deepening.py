@@ -19,7 +19,7 @@ from logictree.learning.optimal.bounds import UNLIMITED, Size, canonical_size
 from logictree.learning.optimal.incumbent import Incumbent, Subproblem
 from logictree.learning.optimal.kernels import ERROR
 from logictree.learning.optimal.search import Search
-from logictree.learning.settings import Settings
+from logictree.learning.options import learn_options
 from logictree.logic.searching import GRACE_SECONDS, BestTree, Clock, in_background, too_late
 from logictree.model.columns import Examples
 from logictree.model.tree import Tree
@@ -84,7 +84,7 @@ def _waited_for_compiler() -> bool:
 def _greedy_tree(
     examples: Examples, splits: str, max_depth: int | None = None, max_leaves: int | None = None
 ) -> Tree:
-    settings = Settings(
+    settings = learn_options(
         splits=splits, prune="none", max_depth=max_depth, max_leaves=max_leaves, lookahead=False
     )
     return learn_tree(examples, settings)

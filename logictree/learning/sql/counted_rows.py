@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from logictree.learning.array_tree import ArrayTree
 from logictree.learning.fixed_point import LIMB_BITS, LIMB_MASK, FixedPoint
-from logictree.learning.grown import Grown
-from logictree.learning.level import (
+from logictree.learning.kernels.arrays import (
     CODE_SHIFT,
     MISSING_CODE,
     ROW_MASK,
@@ -61,23 +61,23 @@ class CountedRows:
     def root(self) -> Level:
         counts = self.root_counts
         first = counts.attribute == 0
-        if self.scale:
-            return self._level(counts, counts.amounts[first].sum(axis=0)[None, :])
-        tally = np.zeros((1, self.classes), dtype=np.int64)
-        np.add.at(tally[0], counts.label[first], counts.amounts[first, 0])
+        amounts, labels = counts.amounts[first], counts.label[first]
+        tally = np.zeros((1, amounts.shape[1] if self.scale else 1 + self.classes), dtype=np.int64)
+        tally[0, 0] = amounts[:, 0].sum()
+        np.add.at(tally[0], labels[:, None] + np.arange(1, amounts.shape[1]), amounts[:, 1:])
         return self._level(counts, tally)
 
     def divide(
-        self, level: Level, splits: Splits, wanted: Mask, *, so_far: Callable[[], Grown]
+        self, level: Level, splits: Splits, wanted: Mask, so_far: Callable[[], ArrayTree]
     ) -> tuple[Level, Mask]:
         if not wanted.any():
             return level, wanted
-        grown = so_far()
-        labels = np.full(len(grown.tallies), -1)
+        tree = so_far()
+        labels = np.full(len(tree), -1)
         labels[len(labels) - len(wanted) :][wanted] = np.arange(wanted.sum())
-        counts = self._count(node_expression(self.engine, grown, labels), int(wanted.sum()))
+        counts = self._count(node_expression(self.engine, tree, labels), int(wanted.sum()))
         found = np.bincount(counts.node, counts.amounts[:, 0], wanted.sum())
-        if (found != grown.rows[labels >= 0] * len(self.inputs)).any():
+        if (found != tree.rows[labels >= 0] * len(self.inputs)).any():
             raise DataError("The table changed while it was being read. Learn from a fixed copy.")
         opened = wanted.copy()
         opened[wanted] = counts.mixed
@@ -91,9 +91,9 @@ class CountedRows:
                 points[first + 1] = np.nextafter(points[first], np.inf)
         return points
 
-    def sums_at(self, grown: Grown) -> Floats:
-        nodes = len(grown.tallies)
-        node = node_expression(self.engine, grown, np.arange(nodes))
+    def sums_at(self, tree: ArrayTree) -> Floats:
+        nodes = len(tree)
+        node = node_expression(self.engine, tree, np.arange(nodes))
         routed = f"(SELECT {node} AS node, y, w FROM {self.relation})"
         if not self.scale:
             query = f"SELECT node, y, CAST(sum(w) AS BIGINT) FROM {routed} GROUP BY node, y"
@@ -102,13 +102,13 @@ class CountedRows:
             sums[ends.astype(np.intp), labels.astype(np.intp)] = rows
             return sums
         # Measured from the root's mean, so that a large offset does not swamp the squares.
-        error = f"(y - {double(grown.outcomes[0])})"
+        error = f"(y - {double(tree.outcomes[0])})"
         items = f"node, CAST(sum(w) AS DOUBLE), sum(w * {error}), sum(w * {error} * {error})"
         ends, rows, total, squares = self.engine.columns(
             f"SELECT {items} FROM {routed} GROUP BY node", 4
         )
         sums, ends = np.zeros((nodes, 3)), ends.astype(np.intp)
-        mean = grown.outcomes[ends] - grown.outcomes[0]
+        mean = tree.outcomes[ends] - tree.outcomes[0]
         spread = np.maximum(squares - mean * (2 * total - rows * mean), 0)
         sums[ends] = np.stack([rows, total - rows * mean, spread], axis=1)
         return sums
@@ -143,7 +143,8 @@ class CountedRows:
         some = np.zeros(nodes, dtype=np.int64)
         some[at] = least
         mixed = np.bincount(at, (least != some[at]) | (most != some[at]), nodes) > 0
-        return Counts(at, attribute, value, labels, np.stack(sums, axis=1), mixed)
+        masses = [] if self.scale else sums  # Each row has a mass of 1.
+        return Counts(at, attribute, value, labels, np.stack(sums + masses, axis=1), mixed)
 
     def _level(self, counts: Counts, tallies: Ints, kept: Mask | None = None) -> Level:
         """The counts as entries, each of which stands for many rows."""

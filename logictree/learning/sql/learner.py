@@ -8,17 +8,16 @@ from fractions import Fraction
 import numpy as np
 
 from logictree.learning.attributes import ordered_attribute, vote
-from logictree.learning.finishing import finished_tree
 from logictree.learning.fixed_point import FixedPoint, require_finite_squares
-from logictree.learning.growth import grow
-from logictree.learning.learner import learning_record, settings_to_try
-from logictree.learning.search import SplitSearch
-from logictree.learning.selection import Trial, best_on_development
-from logictree.learning.settings import Settings
+from logictree.learning.grow import grow
+from logictree.learning.options import LearnOptions
+from logictree.learning.select import Choice, Fold, candidate_options, select_on_development
+from logictree.learning.splitter import Splitter
 from logictree.learning.sql import columns
 from logictree.learning.sql.columns import Field
 from logictree.learning.sql.counted_rows import CountedRows, Counts
 from logictree.learning.sql.engines import Engine, double
+from logictree.learning.to_tree import to_tree
 from logictree.learning.workers import Workers
 from logictree.model.errors import DataError, OptionError, counted, note
 from logictree.model.limits import FEW_CLASSES, NAMING_ROWS
@@ -35,7 +34,7 @@ def learn_in_engine(
     engine: Engine,
     relation: str,
     target: str | None,
-    settings: Settings,
+    options: LearnOptions,
     *,
     task: str,
     dev: float | None,
@@ -66,16 +65,18 @@ def learn_in_engine(
         tuple(_attribute(each, index, training.root_counts) for index, each in enumerate(inputs)),
         Attribute(answers.name, answers.kind, tuple(answers.texts)),
     )
-    workers = Workers(settings.threads)
-    tries = settings_to_try(schema, settings, rows, has_dev=dev is not None)
-    searches = [SplitSearch(schema, scale, each, workers, 0) for each in tries]
-    if tries[0].prune == "none":
-        grown = grow(training, searches[0])
-        return finished_tree(grown, training, learning_record(grown))
-    share = USUAL_DEVELOPMENT_SHARE if dev is None else dev
-    training, held_out = _parted(training, share, settings.seed, distinct_rows < rows / 2)
-    grown, error = best_on_development(searches, Trial(lambda: training, held_out))
-    return finished_tree(grown, training, learning_record(grown, "development rows", error))
+    workers = Workers(options["threads"])
+    splitters = [
+        Splitter(schema, scale, each, workers, tabulated=0)
+        for each in candidate_options(schema, options, rows, has_dev=dev is not None)
+    ]
+    if splitters[0].options["prune"] == "none":
+        choice = Choice(grow(training, splitters[0]), splitters[0].options)
+    else:
+        share = USUAL_DEVELOPMENT_SHARE if dev is None else dev
+        training, held_out = _parted(training, share, options["seed"], distinct_rows < rows / 2)
+        choice = select_on_development(splitters, Fold(lambda: training, held_out))
+    return to_tree(choice.tree, training, choice.record())
 
 
 def _chosen_fields(

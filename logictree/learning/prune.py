@@ -7,8 +7,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from logictree.learning.grown import Grown
-from logictree.learning.level import Floats, Ints, branch_tallies
+from logictree.learning.array_tree import ArrayTree
+from logictree.learning.kernels.arrays import Floats, Ints
+from logictree.learning.metrics import training_benefits
 
 
 @dataclass(frozen=True)
@@ -19,48 +20,41 @@ class PruningSequence:
     strength: Floats
     """How hard pruning must press to take each step. It never falls, and compares across trees."""
 
+    def lost_by_each_tree(self, amounts: Floats) -> Floats:
+        """For each tree, the sum of an amount over the splits that it lacks."""
+        return np.concatenate([[0], np.bincount(self.step, amounts, len(self.strength)).cumsum()])
 
-def pruning_sequence(grown: Grown, method: str) -> PruningSequence:
+
+def pruning_sequence(tree: ArrayTree, method: str) -> PruningSequence:
     """The sequence for `error`, `chi2` or `cost`."""
-    benefits = training_benefits(grown)
+    benefits = training_benefits(tree)
     if method == "cost":
-        strength, step = np.unique(_weakest_links(grown, benefits), return_inverse=True)
+        strength, step = np.unique(_weakest_links(tree, benefits), return_inverse=True)
         return PruningSequence(step, strength)
     if method == "error":
-        return _twig_by_twig(grown, benefits)
-    if not grown.search.scale:
-        return _twig_by_twig(grown, np.array([_surprise(grown, at) for at in range(len(benefits))]))
+        return _bottom_up(tree, benefits)
+    if not tree.scale:
+        return _bottom_up(
+            tree, np.array([_split_surprise(tree, at) for at in range(len(benefits))])
+        )
     # Numbers have no contingency table. Loss removed over variance is χ² by chance as well, and
     # the variance is taken as all that the grown subtree explains.
-    explained = np.zeros(len(grown.tallies))
-    explained[grown.splits.node] = benefits
-    variance = (grown.summed_upward(explained) / grown.rows)[grown.splits.node]
+    explained = np.zeros(len(tree))
+    explained[tree.splits.node] = benefits
+    variance = (tree.summed_upward(explained) / tree.rows)[tree.splits.node]
     statistics = benefits / np.where(variance > 0, variance, 1)
-    freedom = np.diff(grown.splits.first_branch) - 1
-    return _twig_by_twig(grown, np.array(list(map(chi2_surprise, statistics, freedom.tolist()))))
+    freedom = np.diff(tree.splits.first_branch) - 1
+    return _bottom_up(tree, np.array(list(map(chi2_surprise, statistics, freedom.tolist()))))
 
 
-def training_benefits(grown: Grown) -> Floats:
-    """How many mistakes, or how much square loss, each split removes by itself."""
-    splits, scale = grown.splits, grown.search.scale
-    if not scale:
-        right = grown.tallies.max(axis=1).astype(np.float64)
-        saved: Floats = grown.over_branches(right[1:]) - right[splits.node]
-        return saved
-    parents = splits.node[grown.parent_split]
-    rows, sums = grown.rows.astype(object), scale.units(grown.tallies)
-    surplus = sums[1:] * rows[parents] - sums[parents] * rows[1:]
-    return grown.over_branches(scale.squares(surplus, rows[1:] * rows[parents] ** 2))
-
-
-def _weakest_links(grown: Grown, benefits: Floats) -> Floats:
+def _weakest_links(tree: ArrayTree, benefits: Floats) -> Floats:
     """The price of a leaf at which cost-complexity pruning drops each split (Breiman et al., 1984).
 
     A split goes together with those below it that would outlast it. So, from the bottom up, each
     one absorbs the strongest blocks below it until none is stronger: O(n log² n) in all.
     """
-    parents = np.concatenate([[-1], grown.parent_split])[grown.splits.node].tolist()
-    gains, costs = benefits.tolist(), (grown.widths - 1).tolist()
+    parents = tree.parent_splits.tolist()
+    gains, costs = benefits.tolist(), (tree.widths - 1).tolist()
     prices = [0.0] * len(parents)
     blocks: list[list[tuple[float, int]]] = [[] for _ in parents]
     for split in reversed(range(len(parents))):
@@ -81,15 +75,15 @@ def _weakest_links(grown: Grown, benefits: Floats) -> Floats:
     return np.array(prices)
 
 
-def _twig_by_twig(grown: Grown, worth: Floats) -> PruningSequence:
+def _bottom_up(tree: ArrayTree, worth: Floats) -> PruningSequence:
     """Collapse, each step, the least worthy split whose branches are all leaves.
 
     Of equals, the one with more branches goes first, then the deepest and rightmost.
     """
-    parents = np.concatenate([[-1], grown.parent_split])[grown.splits.node]
+    parents = tree.parent_splits
     splits_below = np.bincount(parents[1:], minlength=len(parents)).tolist()
     ranks = list(
-        zip(worth.tolist(), (-grown.widths).tolist(), range(0, -len(parents), -1), strict=True)
+        zip(worth.tolist(), (-tree.widths).tolist(), range(0, -len(parents), -1), strict=True)
     )
     twigs = sorted(rank for rank, below in zip(ranks, splits_below, strict=True) if not below)
     order = []
@@ -102,9 +96,9 @@ def _twig_by_twig(grown: Grown, worth: Floats) -> PruningSequence:
     return PruningSequence(np.argsort(order), np.maximum.accumulate(worth[order]))
 
 
-def _surprise(grown: Grown, split: int) -> float:
+def _split_surprise(tree: ArrayTree, split: int) -> float:
     """-ln of the chance that a split at random would look as good, by Pearson's χ² test."""
-    branches = branch_tallies(grown.splits, split)
+    branches = [tally[1:] for tally in tree.splits.branches(split)]
     totals = [sum(column) for column in zip(*branches, strict=True)]
     # Σ observed² / expected − n, kept exact so that equal tables tie.
     relative = sum(

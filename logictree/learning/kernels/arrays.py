@@ -4,14 +4,17 @@ A tree grows a level at a time. For each attribute, the rows of a level are *ent
 node and then by value. An entry packs three numbers into one int64, so that a scan reads memory
 in order: the rank of its value (its *code*), its row, and its class.
 
-A *tally* sums up some rows in integers: the count of each class or, for regression, the count of
-rows and then the limbs of their exact sum (see `fixed_point`).
+A *tally* is the sufficient statistics of some rows, in integers. Slot 0 is the number of rows,
+which the stopping options limit. The rest is what a criterion scores: the mass of each class or,
+for regression, the limbs of the targets' exact sum (see `fixed_point`).
 """
 
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from logictree.model.kernels import inlined_kernel
 
 Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
@@ -23,6 +26,9 @@ ROW_MASK = (1 << CODE_SHIFT - ROW_SHIFT) - 1
 MISSING_CODE = (1 << 63 - CODE_SHIFT) - 1
 MAX_ROWS = MISSING_CODE - 1
 
+# The shapes of split: how an attribute's values are parted.
+THRESHOLD, EACH_VALUE, TWO_GROUPS, NEVER = range(4)
+
 
 class Level(NamedTuple):
     """The nodes at one depth that may still be split."""
@@ -32,9 +38,22 @@ class Level(NamedTuple):
     starts: Ints
     tallies: Ints
     amounts: Ints
-    """What each row adds to a tally, from the place of its class on. Empty if each adds 1."""
+    """For each row: how many rows it stands for, then its mass or limbs. Empty if both are 1."""
     targets: Floats
     """For regression on single rows, each one's target in the units of `Scoring.places`."""
+
+
+@inlined_kernel
+def add_entry(amounts: Ints, tallies: Ints, at: int, entry: int) -> None:
+    """Add an entry to `tallies[at]`."""
+    if len(amounts) == 0:
+        tallies[at, 0] += 1
+        tallies[at, 1 + (entry & CLASS_MASK)] += 1
+    else:
+        row = entry >> ROW_SHIFT & ROW_MASK
+        tallies[at, 0] += amounts[row, 0]
+        for slot in range(1, amounts.shape[1]):
+            tallies[at, slot + (entry & CLASS_MASK)] += amounts[row, slot]
 
 
 class Splits(NamedTuple):
@@ -47,59 +66,56 @@ class Splits(NamedTuple):
     node: Ints
     attribute: Ints
     merit: Floats
-    """The criterion's score, within `scores.slack` of the truth."""
+    """The criterion's score in doubles, within `margin` of the exact one."""
+    margin: Floats
     first_branch: Ints
     tallies: Ints
     first_route: Ints
     route_entry: Ints
     route_branch: Ints
 
+    def branches(self, split: int) -> list[list[int]]:
+        """One split's tallies, in Python's unbounded integers."""
+        own = self.tallies[self.first_branch[split] : self.first_branch[split + 1]]
+        tallies: list[list[int]] = own.tolist()
+        return tallies
+
+    def split_of_branch(self) -> Ints:
+        return np.arange(len(self.node)).repeat(np.diff(self.first_branch))
+
+    def take(self, chosen: Ints) -> "Splits":
+        first_branch, branches = _take_runs(self.first_branch, chosen)
+        first_route, routes = _take_runs(self.first_route, chosen)
+        return Splits(
+            self.node[chosen],
+            self.attribute[chosen],
+            self.merit[chosen],
+            self.margin[chosen],
+            first_branch,
+            self.tallies[branches],
+            first_route,
+            self.route_entry[routes],
+            self.route_branch[routes],
+        )
+
 
 def empty_splits(splits: int, branches: int, width: int) -> Splits:
     """Room for splits, and for their branches or routes."""
     node, attribute = np.empty((2, splits), dtype=np.int64)
+    merit, margin = np.empty((2, splits))
     first_branch, first_route = np.zeros((2, splits + 1), dtype=np.int64)
     entry, branch = np.empty((2, branches), dtype=np.int64)
     tallies = np.empty((branches, width), dtype=np.int64)
-    return Splits(
-        node, attribute, np.empty(splits), first_branch, tallies, first_route, entry, branch
-    )
-
-
-def take_splits(splits: Splits, chosen: Ints) -> Splits:
-    first_branch, branches = _take_runs(splits.first_branch, chosen)
-    first_route, routes = _take_runs(splits.first_route, chosen)
-    return Splits(
-        splits.node[chosen],
-        splits.attribute[chosen],
-        splits.merit[chosen],
-        first_branch,
-        splits.tallies[branches],
-        first_route,
-        splits.route_entry[routes],
-        splits.route_branch[routes],
-    )
+    return Splits(node, attribute, merit, margin, first_branch, tallies, first_route, entry, branch)
 
 
 def join_splits(parts: list[Splits]) -> Splits:
-    if len(parts) == 1:
-        return parts[0]
-    return Splits(*(_joined(field, parts) for field in Splits._fields))
+    def joined(field: str, *arrays: NDArray[Any]) -> NDArray[Any]:
+        if field.startswith("first_"):
+            return run_starts(np.concatenate([np.diff(array) for array in arrays]))
+        return np.concatenate(arrays)
 
-
-def _joined(field: str, parts: list[Splits]) -> NDArray[Any]:
-    arrays = [getattr(part, field) for part in parts]
-    if field.startswith("first_"):
-        return run_starts(np.concatenate([np.diff(array) for array in arrays]))
-    return np.concatenate(arrays)
-
-
-def branch_tallies(splits: Splits, index: int) -> list[list[int]]:
-    """One split's tallies, in Python's unbounded integers."""
-    tallies: list[list[int]] = splits.tallies[
-        splits.first_branch[index] : splits.first_branch[index + 1]
-    ].tolist()
-    return tallies
+    return parts[0] if len(parts) == 1 else Splits(*map(joined, Splits._fields, *parts))
 
 
 def run_starts(lengths: Ints) -> Ints:

@@ -1,0 +1,102 @@
+"""Greedy growth, a level at a time.
+
+At each node there are four cases. If one class is left, the node is a leaf. If the rows are mixed,
+it splits on the best attribute. If nothing is left to split on, it is a leaf with the majority.
+And a branch with no rows takes its parent's vote, which `to_tree` sees to.
+"""
+
+import heapq
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from logictree.learning.array_tree import ArrayTree
+from logictree.learning.kernels.arrays import Ints, Level, Mask, Splits, empty_splits, join_splits
+from logictree.learning.lookahead import best_splits_looking_ahead
+from logictree.learning.rows import TrainingRows
+from logictree.learning.splitter import Splitter
+
+
+def grow(rows: TrainingRows, splitter: Splitter) -> ArrayTree:
+    """The largest tree that the stopping options allow."""
+    options, level = splitter.options, rows.root()
+    root = level.tallies
+    made, points = [empty_splits(0, 0, root.shape[1])], [np.empty(0)]
+
+    def so_far() -> ArrayTree:
+        table = splitter.schema, splitter.scale, splitter.scoring.shapes
+        return ArrayTree(*table, root, join_splits(made), np.concatenate(points))
+
+    def divide(level: Level, splits: Splits) -> tuple[Level, Mask]:
+        return rows.divide(level, splits, _may_split(splitter, splits.tallies, depth + 1), so_far)
+
+    depth, size, frontier = 0, 1, np.flatnonzero(_may_split(splitter, root, depth=0))
+    while len(frontier) and len(splitter.schema):
+        if options["lookahead"] is True:
+            splits = best_splits_looking_ahead(splitter, level, divide)
+        else:
+            splits = splitter.best_splits(level)
+        if options["min_gain"]:
+            splits = _gaining_enough(splitter, level, splits)
+        made.append(splits._replace(node=frontier[splits.node]))
+        points.append(rows.points(splits))
+        level, opened = divide(level, splits)
+        depth, size, frontier = depth + 1, size + len(opened), size + np.flatnonzero(opened)
+    tree = so_far()
+    return _best_first(tree, splitter, options["max_leaves"]) if options["max_leaves"] else tree
+
+
+def _may_split(splitter: Splitter, tallies: Ints, depth: int) -> Mask:
+    """Which nodes are open: not stopped by an option, and not known to be pure."""
+    options = splitter.options
+    deepest = math.inf if options["max_depth"] is None else options["max_depth"]
+    if depth >= deepest or depth + 1 >= (options["max_leaves"] or math.inf):
+        return np.zeros(len(tallies), dtype=np.bool_)
+    # Numbers are measured from the least, so they are equal if they sum to nothing.
+    mixed: Mask = (tallies[:, 1:] != 0).sum(axis=1) > (0 if splitter.scale else 1)
+    return mixed & (tallies[:, 0] >= max(options["min_split"], 2 * options["min_leaf"]))
+
+
+def _gaining_enough(splitter: Splitter, level: Level, splits: Splits) -> Splits:
+    """The splits that reach `min_gain`, which is read as the decimal that it shows."""
+    criterion, least = splitter.criterion, splitter.options["min_gain"]
+    bars = criterion.merit_of_gain(level.tallies[splits.node], least)
+    enough = splits.merit >= bars
+    # The second term covers the rounding of the bars themselves.
+    close = np.abs(splits.merit - bars) <= splits.margin + np.spacing(bars) * 4
+    for split in np.flatnonzero(close).tolist():
+        enough[split] = criterion.reaches(splits.branches(split), Fraction(repr(least)))
+    return splits.take(np.flatnonzero(enough))
+
+
+@dataclass(frozen=True)
+class _Waiting:
+    """A split whose node is in the tree so far. The greatest gain goes first, then the oldest."""
+
+    gain: Any
+    split: int
+
+    def __lt__(self, other: "_Waiting") -> bool:
+        return self.split < other.split if self.gain == other.gain else bool(other.gain < self.gain)
+
+
+def _best_first(tree: ArrayTree, splitter: Splitter, max_leaves: int) -> ArrayTree:
+    """The tree that results if the split that gains most, and still fits, is always made next."""
+    kept, leaves = np.zeros(len(tree.splits.node), dtype=np.bool_), 1
+    waiting: list[_Waiting] = []
+    arrived = range(1)
+    while leaves < max_leaves:
+        for split in tree.split_of[arrived].tolist():
+            if split >= 0:
+                gain = splitter.criterion.gain(tree.splits.branches(split))
+                heapq.heappush(waiting, _Waiting(gain, split))
+        if not waiting:
+            break
+        split, arrived = heapq.heappop(waiting).split, range(0)
+        if leaves + tree.widths[split] - 1 <= max_leaves:
+            kept[split], arrived = True, tree.children(split)
+            leaves += tree.widths[split] - 1
+    return tree.only(kept)

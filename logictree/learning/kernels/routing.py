@@ -1,0 +1,120 @@
+"""Sending rows down splits: training rows a level at a time, and other rows to their leaves."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logictree.learning.kernels.arrays import (
+    CODE_SHIFT,
+    ROW_MASK,
+    ROW_SHIFT,
+    Floats,
+    Ints,
+    Level,
+    Mask,
+    Splits,
+)
+from logictree.model.kernels import inlined_kernel, kernel
+
+
+@kernel
+def assign_branches(
+    level: Level,
+    splits: Splits,
+    branch_of: NDArray[np.int16],
+    numbers: Floats,
+    last_number: Floats,
+    mixed: Mask,
+) -> None:
+    """Note each row's branch and, given the targets' `numbers`, the branches where they differ."""
+    for split in range(len(splits.node)):
+        node, attribute = splits.node[split], splits.attribute[split]
+        route, last_route = splits.first_route[split], splits.first_route[split + 1] - 1
+        for index in range(level.starts[attribute, node], level.starts[attribute, node + 1]):
+            entry = level.entries[attribute, index]
+            code, row = entry >> CODE_SHIFT, entry >> ROW_SHIFT & ROW_MASK
+            if route < last_route and code >= splits.route_entry[route + 1] >> CODE_SHIFT:
+                route += 1
+            branch_of[row] = splits.route_branch[route]
+            if len(numbers):
+                branch = splits.first_branch[split] + splits.route_branch[route]
+                seen = last_number[branch]
+                mixed[branch] |= (numbers[row] < seen) | (numbers[row] > seen)
+                last_number[branch] = numbers[row]
+
+
+class Moves(NamedTuple):
+    """Where the rows of a level go, which is the same for every attribute."""
+
+    node_starts: Ints
+    nodes: Ints
+    first_branch: Ints
+    branch_of: NDArray[np.int16]
+    sides: NDArray[np.uint8]
+    """For two branches, `branch_of` as bits, which stay in the cache for millions of rows."""
+    branch_starts: Ints
+    kept: int
+
+
+@kernel
+def partition(sources: Ints, results: Ints, moves: Moves, cursors: Ints, room: Ints) -> None:
+    """A stable partition of each attribute's entries by branch."""
+    for attribute in range(len(sources)):
+        for branch in range(len(cursors)):
+            cursors[branch] = moves.branch_starts[branch]
+        for split in range(len(moves.nodes)):
+            node = moves.nodes[split]
+            run = sources[attribute, moves.node_starts[node] : moves.node_starts[node + 1]]
+            own = cursors[moves.first_branch[split] : moves.first_branch[split + 1]]
+            _deal(run, moves, own, room)
+        result = results[attribute]
+        for index in range(moves.kept):
+            result[index] = room[index]
+
+
+@inlined_kernel
+def _deal(run: Ints, moves: Moves, cursors: Ints, into: Ints) -> None:
+    if len(cursors) == 2:  # Two cursors stay in registers.
+        left, right = cursors[0], cursors[1]
+        for index in range(len(run)):
+            row = run[index] >> ROW_SHIFT & ROW_MASK
+            side = np.int64(moves.sides[row >> 3]) >> (row & 7) & 1
+            into[left + ((right - left) & -side) & ROW_MASK] = run[index]
+            left, right = left + 1 - side, right + side
+    else:
+        for index in range(len(run)):
+            branch = moves.branch_of[run[index] >> ROW_SHIFT & ROW_MASK]
+            into[cursors[branch]] = run[index]
+            cursors[branch] += 1
+
+
+class Descent(NamedTuple):
+    """The arrays of an `ArrayTree` that send a row down it."""
+
+    split_of: Ints
+    is_threshold: Mask
+    thresholds: Floats
+    fallbacks: Ints
+    points: Floats
+
+
+@kernel
+def descend(splits: Splits, tests: Descent, cells: Floats, ends: Ints) -> None:
+    """Find where each row ends: at a leaf, or at a node where its category had no rows."""
+    for row in range(len(ends)):
+        node = 0
+        while tests.split_of[node] >= 0:
+            split = tests.split_of[node]
+            point, branch = cells[splits.attribute[split], row], tests.fallbacks[split]
+            if not tests.is_threshold[split]:
+                for route in range(splits.first_route[split], splits.first_route[split + 1]):
+                    if tests.points[route] == point:
+                        branch = splits.route_branch[route]
+                        break
+            elif point < np.inf:
+                branch = 1 if point > tests.thresholds[split] else 0
+            if branch < 0:
+                break
+            node = 1 + splits.first_branch[split] + branch
+        ends[row] = node

@@ -1,0 +1,180 @@
+"""The options of the greedy learner, each declared once.
+
+From `LearnOptions` come the checks, the keywords of `learn`, `learn_sql`, `tune`, the curves and
+the estimators, the command's flags, their help, and what a tree records.
+"""
+
+import functools
+import inspect
+import math
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, TypedDict, TypeVar, Unpack, cast
+
+from logictree.learning.criteria import CRITERIA
+from logictree.model.errors import OptionError, require_choice, require_number
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Option:
+    """An option's default, its help, and a check that takes its name and gives the value to use."""
+
+    default: Any
+    meaning: str
+    check: Callable[[str, Any], Any]
+    metavar: str = "N"
+    tunable: bool = True
+    recorded: bool = True
+
+
+def _one_of(*choices: str) -> Callable[[str, Any], Any]:
+    def check(name: str, given: Any) -> Any:
+        require_choice(name, given, choices)
+        return given
+
+    return check
+
+
+def _whole_from(least: int) -> Callable[[str, Any], int]:
+    def check(name: str, given: Any) -> int:
+        require_number(name, given, least=least, whole=True)
+        return int(given)
+
+    return check
+
+
+def _finite(name: str, given: Any) -> float:
+    require_number(name, given, least=0)
+    if given == math.inf:
+        raise OptionError(f"{name} must be finite.")
+    return float(given)
+
+
+def _flag_or_auto(name: str, given: Any) -> Any:
+    if not isinstance(given, bool) and given != "auto":
+        raise OptionError(f'{name} must be True, False or "auto", not {given!r}.')
+    return given
+
+
+class LearnOptions(TypedDict, total=False):
+    """How to learn a tree. Inside the learner every key is present: see `learn_options`."""
+
+    criterion: Annotated[
+        str,
+        Option(
+            "entropy",
+            "What scores a split of classes: entropy, gain_ratio, gini or mistakes.",
+            _one_of(*CRITERIA),
+            "NAME",
+        ),
+    ]
+    splits: Annotated[
+        str,
+        Option(
+            "auto",
+            "multiway (a branch per category), binary (two groups of them) or auto.",
+            _one_of("auto", "multiway", "binary"),
+            "KIND",
+        ),
+    ]
+    prune: Annotated[
+        str,
+        Option(
+            "auto",
+            "none, error, chi2, cost or auto: no pruning under 50 rows, else by cross-validation.",
+            _one_of("auto", "none", "error", "chi2", "cost"),
+            "METHOD",
+        ),
+    ]
+    max_depth: Annotated[int | None, Option(None, "The most tests on any path.", _whole_from(0))]
+    max_leaves: Annotated[
+        int | None, Option(None, "The most leaves; the best splits are made first.", _whole_from(1))
+    ]
+    min_gain: Annotated[
+        float, Option(0, "The least gain per row for a split (bits, for entropy).", _finite, "X")
+    ]
+    min_split: Annotated[
+        int, Option(2, "The fewest rows that a node needs to split.", _whole_from(1))
+    ]
+    min_leaf: Annotated[int, Option(1, "The fewest rows in a branch that has any.", _whole_from(1))]
+    lookahead: Annotated[
+        bool | str,
+        Option(
+            "auto",
+            "Score a split by the best two levels under it; unless told, where it helps.",
+            _flag_or_auto,
+        ),
+    ]
+    folds: Annotated[int, Option(5, "Folds for cross-validation.", _whole_from(2), tunable=False)]
+    seed: Annotated[
+        int,
+        Option(0, "Seed for dealing rows into folds and samples.", _whole_from(0), tunable=False),
+    ]
+    threads: Annotated[
+        int | None,
+        Option(
+            None,
+            "Threads to use; all cores unless told. The result is the same on any.",
+            _whole_from(1),
+            tunable=False,
+            recorded=False,
+        ),
+    ]
+
+
+OPTIONS: dict[str, Option] = {
+    name: hint.__metadata__[0] for name, hint in LearnOptions.__annotations__.items()
+}
+OPTION_TYPES = {name: hint.__origin__ for name, hint in LearnOptions.__annotations__.items()}
+
+
+def learn_options(given: Mapping[str, Any] | None = None, **changes: Any) -> LearnOptions:
+    """Each option, checked: from `changes`, else `given`, else its default. No other key stays."""
+    chosen, checked = {**(given or {}), **changes}, {}
+    for name, option in OPTIONS.items():
+        value = chosen.get(name, option.default)
+        is_unset = value is None and option.default is None
+        checked[name] = None if is_unset else option.check(name, value)
+    return cast(LearnOptions, checked)
+
+
+def takes_options(
+    *, without: Collection[str] = (), reading: Any = None
+) -> Callable[[_Function], _Function]:
+    """A decorator that spells out a function's `**options` in its signature and its docstring.
+
+    The function receives each option, given or not. Any other keyword is a TypeError, unless there
+    is a TypedDict of `reading` options, which the function checks for itself.
+    """
+    names = [name for name in OPTIONS if name not in without]
+
+    def decorate(function: _Function) -> _Function:
+        signature = inspect.signature(function)
+        *parameters, rest = signature.parameters.values()
+        parameters += [
+            inspect.Parameter(
+                name,
+                rest.KEYWORD_ONLY,
+                default=OPTIONS[name].default,
+                annotation=OPTION_TYPES[name],
+            )
+            for name in names
+        ]
+        if reading:
+            parameters.append(rest.replace(name="reading", annotation=Unpack[reading]))
+        signature = signature.replace(parameters=parameters)
+
+        @functools.wraps(function)
+        def with_defaults(*arguments: Any, **keywords: Any) -> Any:
+            bound = signature.bind(*arguments, **keywords)
+            bound.apply_defaults()
+            return function(*bound.args, **bound.kwargs)
+
+        with_defaults.__signature__ = signature  # type: ignore[attr-defined]
+        lines = [f"    {name}: {OPTIONS[name].meaning}" for name in names]
+        with_defaults.__doc__ = "\n".join([inspect.getdoc(function) or "Args:", *lines])
+        return cast(_Function, with_defaults)
+
+    return decorate

@@ -1,0 +1,191 @@
+"""Model selection: how to grow and how far to prune, by the loss on held-out rows."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from logictree.learning.array_tree import ArrayTree
+from logictree.learning.grow import grow
+from logictree.learning.kernels.arrays import Floats, Ints
+from logictree.learning.metrics import LabelledRows, held_out_loss
+from logictree.learning.options import OPTIONS, LearnOptions
+from logictree.learning.prune import PruningSequence, pruning_sequence
+from logictree.learning.rows import TrainingRows
+from logictree.learning.splitter import Splitter
+from logictree.model.errors import DataError
+from logictree.model.progress import progress
+from logictree.model.schema import Schema
+
+# With fewer rows, held-out error is too noisy to choose by, and users expect the textbook's tree.
+ROWS_FOR_AUTO = 50
+# Square loss likes to split off single outliers, so regression also tries leaves of this size.
+STEADY_LEAF = 5
+# Looking ahead costs a search per attribute, so `auto` tries it only on narrow, short tables.
+MOST_ATTRIBUTES_FOR_LOOKAHEAD, MOST_ROWS_FOR_LOOKAHEAD = 10, 2_000
+# The held-out mistakes that a leaf must save to be worth reading.
+LEAF_PRICE = 0.25
+_NEIGHBOURS = (0.25, 0.5, 1, 2, 4)
+
+
+def candidate_options(
+    schema: Schema, asked: LearnOptions, rows: int, *, has_dev: bool
+) -> list[LearnOptions]:
+    """The options that `auto` may stand for, the plainest first."""
+    validates = has_dev or rows >= ROWS_FOR_AUTO
+    prune = asked["prune"] if asked["prune"] != "auto" else "cost" if validates else "none"
+    plain = asked | {"prune": prune, "lookahead": asked["lookahead"] is True}
+    if not validates or prune == "none":
+        return [plain | {"splits": "multiway"} if asked["splits"] == "auto" else plain]
+    tries = [plain]
+    if asked["splits"] == "auto":
+        has_groups = any(each.width + each.nullable > 2 for each in schema.attributes)
+        kinds = ["multiway"] * (has_groups and not schema.is_regression) + ["binary"]
+        tries = [plain | {"splits": kind} for kind in kinds]
+    last = tries[-1]
+    if asked["prune"] == "auto" and schema.is_regression and asked["min_leaf"] < STEADY_LEAF:
+        tries.append(last | {"min_leaf": STEADY_LEAF})
+    cheap = 1 < len(schema) <= MOST_ATTRIBUTES_FOR_LOOKAHEAD and rows <= MOST_ROWS_FOR_LOOKAHEAD
+    if asked["lookahead"] == "auto" and cheap:
+        tries.append(last | {"lookahead": True})
+    return tries
+
+
+class Fold(NamedTuple):
+    """Rows to grow on, fresh for each tree, and other rows to try it on."""
+
+    training: Callable[[], TrainingRows]
+    held_out: LabelledRows
+
+
+class Choice(NamedTuple):
+    """A tree, the options that it came from, and its held-out loss per row if it was validated."""
+
+    tree: ArrayTree
+    options: LearnOptions
+    validation: str = ""
+    error: float = 0
+
+    def record(self) -> dict[str, Any]:
+        """What the Tree keeps in `graph["learning"]`."""
+        record = {name: value for name, value in self.options.items() if OPTIONS[name].recorded}
+        if self.validation:
+            record |= {"validation": self.validation, "development_error": float(self.error)}
+        if self.tree.scale:
+            return record | {"task": "regression", "criterion": "square_loss"}
+        return record | {"task": "classification"}
+
+
+@dataclass(frozen=True)
+class _Path:
+    """A pruning sequence with the held-out loss and the leaves of each of its trees."""
+
+    sequence: PruningSequence
+    losses: Floats
+    leaves: Floats
+    rows: float
+
+    def at(self, strengths: Floats) -> Ints:
+        return np.searchsorted(self.sequence.strength, strengths, side="right")
+
+
+def _pruning_path(tree: ArrayTree, method: str, held_out: LabelledRows) -> _Path:
+    sequence = pruning_sequence(tree, method)
+    rows, loss, benefits = held_out_loss(tree, held_out)
+    if not rows:
+        raise DataError("No development rows were held out. Give a larger fraction.")
+    pruned = sequence.lost_by_each_tree((tree.widths - 1).astype(np.float64))
+    return _Path(
+        sequence, loss + sequence.lost_by_each_tree(benefits), 1 + pruned[-1] - pruned, rows
+    )
+
+
+def select_on_development(splitters: Sequence[Splitter], fold: Fold) -> Choice:
+    """The tree of any splitter's pruning sequence with the least held-out loss, then leaves."""
+    best: list[tuple[float, float, Choice]] = []
+    for splitter in splitters:
+        tree = grow(fold.training(), splitter)
+        path = _pruning_path(tree, splitter.options["prune"], fold.held_out)
+        step = _last_least(path.losses)
+        pruned, error = tree.only(path.sequence.step >= step), path.losses[step] / path.rows
+        choice = Choice(pruned, splitter.options, "development rows", error)
+        best.append((path.losses[step], path.leaves[step], choice))
+    return min(best, key=lambda each: each[:2])[2]
+
+
+def select_by_cross_validation(
+    splitters: Sequence[Splitter], folds: Sequence[Fold], rows: TrainingRows, *, wary: bool
+) -> Choice:
+    """The tree on all rows, from the splitter and the strength of pruning that did best.
+
+    With `wary`, small differences in loss are not taken at their word: see `_CrossValidation`.
+    """
+    results: list[_CrossValidation] = []
+    with progress("Cross-validating", len(splitters) * len(folds) + 1) as report:
+        for index, splitter in enumerate(splitters):
+            paths: list[_Path] = []
+            for fold in folds:
+                tree = grow(fold.training(), splitter)
+                paths.append(_pruning_path(tree, splitter.options["prune"], fold.held_out))
+                report(index * len(folds) + len(paths))
+            results.append(_CrossValidation(splitter, paths, wary))
+        best = min(results, key=_CrossValidation.rank)
+        tree, options = grow(rows, best.splitter), best.splitter.options
+    sequence = pruning_sequence(tree, options["prune"])
+    # Each tree of the sequence is the pruned one over a range of strengths; try the middle of it.
+    roots = np.sqrt(sequence.strength)
+    strengths = np.concatenate([[-1.0], roots[:-1] * roots[1:], [np.inf]])[: len(roots) + 1]
+    step = _last_least(best.costs(strengths))
+    method, error = f"{len(folds)}-fold cross-validation", best.losses(strengths)[step] / best.rows
+    return Choice(tree.only(sequence.step >= step), options, method, error)
+
+
+@dataclass(frozen=True)
+class _CrossValidation:
+    """One splitter, tried on each fold."""
+
+    splitter: Splitter
+    paths: list[_Path]
+    wary: bool
+
+    @property
+    def rows(self) -> float:
+        return sum(path.rows for path in self.paths)
+
+    def losses(self, strengths: Floats) -> Floats:
+        return _total([path.losses[path.at(strengths)] for path in self.paths])
+
+    def leaves(self, strengths: Floats) -> Floats:
+        return _total([path.leaves[path.at(strengths)] for path in self.paths])
+
+    def costs(self, strengths: Floats) -> Floats:
+        """What the strength of pruning is chosen by."""
+        if not self.wary:
+            return self.losses(strengths)
+        if self.splitter.scale:
+            # A few large errors make square loss jagged, so a strength answers for its neighbours.
+            return _total([self.losses(strengths * near) for near in _NEIGHBOURS])
+        return self.losses(strengths) + LEAF_PRICE * self.leaves(strengths) / len(self.paths)
+
+    def rank(self) -> tuple[float, float]:
+        """The least cost at any strength, and the leaves that go with it."""
+        strengths = np.unique(np.concatenate([[-1.0], *(p.sequence.strength for p in self.paths)]))
+        costs = self.costs(strengths)
+        step = _last_least(costs)
+        cost = float(costs[step])
+        if self.wary and self.splitter.options["splits"] == "multiway":
+            # Two groups can say all that a branch per value can, so win by half a standard error.
+            cost += math.sqrt(max(cost * (1 - cost / self.rows), 0)) / 2
+        return cost, self.leaves(strengths)[step]
+
+
+def _total(parts: list[Floats]) -> Floats:
+    return reduce(np.add, parts)
+
+
+def _last_least(losses: Floats) -> int:
+    """The place of the least loss. Ties go to the last, which is the smaller tree."""
+    return len(losses) - 1 - int(losses[::-1].argmin())
