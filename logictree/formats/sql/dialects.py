@@ -30,6 +30,11 @@ def double(number: float) -> str:
     return digits if "e" in digits else f"{digits}e0"
 
 
+def _padded_time(text: str) -> str:
+    """A time's text with two digits for the hour, which then sorts as the times do."""
+    return f"SUBSTR('0' || {text}, INSTR({text}, ':') - 1)"
+
+
 class Dialect:
     """An engine whose columns have types, and which sorts NaN above every number."""
 
@@ -98,6 +103,18 @@ class Dialect:
         """The date in a column of dates, timestamps or ISO text."""
         return self.cast(column, "date")
 
+    def time(self, text: str) -> str:
+        """A time of day, such as 09:30, to compare with `time_of`."""
+        return f"TIME {self.text(text)}"
+
+    def time_of(self, column: str) -> str:
+        """The time of day in a column of times or of their text."""
+        return self.cast(column, "time")
+
+    def is_no_time(self, column: str) -> list[str]:
+        """Tests for the cells that `time_of` would misread. A cast fails on its own."""
+        return []
+
     def verbatim(self, text: str) -> str:
         """Text that compares character by character, whatever its column's collation."""
         return f'{text} COLLATE "C"'
@@ -164,6 +181,19 @@ class SQLite(Dialect):
 
     def day_of(self, column: str) -> str:
         return f"SUBSTR({column}, 1, 10)"
+
+    def time(self, text: str) -> str:
+        return self.text(text)
+
+    def time_of(self, column: str) -> str:
+        return _padded_time(column)
+
+    def is_no_time(self, column: str) -> list[str]:
+        return [
+            f"INSTR({column}, ':') NOT IN (2, 3)",
+            f"{column} GLOB '*[^0-9:.]*'",
+            f"TYPEOF(TIME({self.time_of(column)})) = 'null' AND {column} IS NOT NULL",
+        ]
 
     def verbatim(self, text: str) -> str:
         return f"{text} COLLATE BINARY"
@@ -292,6 +322,16 @@ class Spark(CountingDialect):
 
     def name_key(self, name: str) -> object:
         return name.lower()
+
+    def time(self, text: str) -> str:
+        return self.text(text)  # Spark has no type for times before 4.1.
+
+    def time_of(self, column: str) -> str:
+        return _padded_time(self.cast(column, "text"))
+
+    def is_no_time(self, column: str) -> list[str]:
+        clock = "^[0-9]{1,2}:[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?$"
+        return [f"{self.cast(column, 'text')} NOT RLIKE '{clock}'"]
 
     def verbatim(self, text: str) -> str:
         return f"STRING(BINARY({text}))"  # Spark 3 has no COLLATE.
