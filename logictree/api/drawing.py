@@ -1,7 +1,8 @@
 """Pictures of a model: text, SVG, PNG, PDF, DOT and a page to explore."""
 
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, get_args, runtime_checkable
 
@@ -15,19 +16,22 @@ from logictree.drawing.text import text_lines
 from logictree.model.columns import CategoryColumn
 from logictree.model.errors import (
     DataError,
+    LimitError,
     OptionError,
-    counted,
     note,
     require_choice,
+    require_flag,
     require_number,
     suggestion,
 )
-from logictree.model.tree import Model, Tree, require_model
+from logictree.model.rules import RuleSet
+from logictree.model.tree import Graph, Model, Tree, require_model
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_OPTIONS = ("depth", "direction", "detail", "title", "highlight", "data")
+_OPTIONS = ("depth", "direction", "detail", "title", "highlight", "data", "share", "order")
+_PICTURES = ("svg", "png", "pdf", "dot", "html")
 
 
 @runtime_checkable
@@ -50,30 +54,27 @@ def to_text(
         ├── bill <= 40 → false
         └── bill > 40 → true
     """
-    request = drawing_request(model, depth=depth, highlight=highlight)
+    request = drawing_request(model, depth=depth, highlight=highlight, share=False)
     return "\n".join(map(str, text_lines(request.tree, request.depth, request.path)))
 
 
 def to_svg(model: Model, **options: Any) -> str:
     """The picture as self-contained SVG. The options are those of `draw`."""
-    request = drawing_request(model, **options)
-    return _svg(request, request.outline())
+    return str(_picture(model, "svg", options)[0])
 
 
 def to_dot(model: Model, **options: Any) -> str:
-    """The picture as Graphviz source. The options are those of `draw`, but for `data`."""
-    request = drawing_request(model, **options)
-    return _dot(request, request.outline())
+    """The Graphviz source of the picture. The options are those of `draw`."""
+    return str(_picture(model, "dot", options)[0])
 
 
 def to_html(model: Model, **options: Any) -> str:
     """A page that explores the whole tree, offline.
 
-    Of the options of `draw`, `title` and `detail` apply, `depth` is how far the page opens at
-    first, and `highlight` fills in its form.
+    Of the options of `draw`, `title`, `detail` and `order` apply, `depth` is how far the page
+    opens at first, and `highlight` fills in its form.
     """
-    request = drawing_request(model, **options)
-    return _html(request, request.outline())
+    return str(_picture(model, "html", options)[0])
 
 
 def draw(model: Model | Plottable, path: PathLike, **options: Any) -> None:
@@ -86,14 +87,16 @@ def draw(model: Model | Plottable, path: PathLike, **options: Any) -> None:
     - `highlight`: a row, whose path is marked.
     - `data`: a table to chart at each split. `target` names its column of outcomes, and the
       reading options of `predict` apply.
+    - `share`: draw equal subtrees once, as a reduced decision diagram, which has no counts. Left
+      alone, a model without counts is shared if its tree would have to fold.
+    - `order`: the attributes to test first, in this order. The tree is rebuilt, without counts.
 
     A result of `learning_curve`, `depth_curve` or `tune` is drawn as a plot, with no options.
     """
     if isinstance(model, Plottable):
         _draw_plot(model, path, options)
     else:
-        writer = _WRITERS[_format_of(path, _WRITERS)]
-        _write(drawing_request(model, **options), path, writer)
+        _write(path, *_picture(model, _format_of(path, _PICTURES), options))
 
 
 def draw_diff(a: Model, b: Model, path: PathLike, keep_case: bool = False) -> None:
@@ -101,9 +104,9 @@ def draw_diff(a: Model, b: Model, path: PathLike, keep_case: bool = False) -> No
     from logictree.api.reasoning import with_missing_of
     from logictree.logic.diff import changed_leaves
 
-    writer, tree = _WRITERS[_format_of(path, _WRITERS)], _tree(b)
+    kind, tree = _format_of(path, _PICTURES), _tree(b)
     changed = changed_leaves(tree, with_missing_of(require_model(a), b), keep_case)
-    _write(Request(tree, changed=changed), path, writer)
+    _write(path, *_rendered(Request(tree, changed=changed), kind, tree))
 
 
 def drawing_request(
@@ -115,6 +118,8 @@ def drawing_request(
     title: str | None = None,
     highlight: Mapping[str, Any] | None = None,
     data: Any = None,
+    share: bool | None = None,
+    order: Sequence[str] | None = None,
     **reading: Any,
 ) -> Request:
     """The options of `draw`, checked and read against the model."""
@@ -129,30 +134,54 @@ def drawing_request(
 
         picture = "a picture" + " that has no data" * (name in ReadOptions.__annotations__)
         raise OptionError(f"{name} is not an option of {picture}.{suggestion(name, _OPTIONS)}")
-    tree, row = _tree(model), None
+    if share is not None:
+        require_flag("share", share)
+    graph, row = _graph(require_model(model), share, order, depth), None
     if highlight is not None:
         from logictree.api.reading import read_row
 
         row = read_row(model.schema, highlight)
-        if tree.tested and not row:
+        if model.tested and not row:
             note("The row to highlight has none of the model's attributes, so no path is marked.")
-    sample = None if data is None else _sample(tree, data, **reading)
-    return Request(tree, depth, direction, detail, title, row, sample)
+    sample = None if data is None else _sample(graph, model, data, **reading)
+    return Request(graph, depth, direction, detail, title, row, sample)
 
 
-def _tree(model: Model) -> Tree:
-    if isinstance(model := require_model(model), Tree):
-        return model
-    from logictree.logic.to_tree import tree_of
+def _graph(model: Model, share: bool | None, order: Any, depth: int | None) -> Graph:
+    """The model's tree, or its shared diagram if that is asked for or the tree would fold."""
+    if isinstance(model, Tree) and not share and order is None:
+        has_counts = not {"rows", "counts"}.isdisjoint(model.nodes[0])
+        if has_counts or share is False:
+            return model
+    from logictree.logic.trees import checked_order, shared_diagram
 
-    return tree_of(model)
+    order = checked_order(order, model.schema)
+    if share is not None:
+        return shared_diagram(model, order) if share else _tree(model, order)
+    try:
+        tree = _tree(model, order)
+    except LimitError:
+        return shared_diagram(model, order)
+    if depth is None and Outline(tree).hidden:
+        with suppress(LimitError):
+            return Request(shared_diagram(model, order)).outline().graph
+    return tree
 
 
-def _sample(tree: Tree, data: Any, target: str | None = None, **reading: Any) -> Sample:
+def _tree(model: Model, order: Sequence[str] = ()) -> Tree:
+    from logictree.logic.trees import ordered_tree, tree_of
+
+    return ordered_tree(model, order) if order else tree_of(require_model(model))
+
+
+def _sample(
+    graph: Graph, model: Model, data: Any, target: str | None = None, **reading: Any
+) -> Sample:
     from logictree.api.reading import read_labelled, read_table
     from logictree.model.points import read_points
     from logictree.model.prediction import outcome_points, tested_attributes
 
+    tree = graph if isinstance(graph, Tree) else model
     attributes, goal = tested_attributes(tree), tree.schema.target
     try:
         examples = read_labelled(attributes, goal, data, target, **reading)
@@ -186,68 +215,47 @@ def _format_of(path: PathLike, known: Collection[str]) -> str:
     return kind
 
 
-def _write(
-    request: Request, path: PathLike, writer: Callable[[Request, Outline], str | bytes]
-) -> None:
+def _picture(model: Model, kind: str, options: dict[str, Any]) -> tuple[str | bytes, str]:
+    if kind == "html":
+        if options.get("data") is not None:
+            raise OptionError("Charts of data are drawn only in SVG, PNG and PDF, and their DOT.")
+        options = options | {"share": False}  # The page folds and opens a tree.
+    return _rendered(drawing_request(model, **options), kind, model)
+
+
+def _rendered(request: Request, kind: str, model: Model) -> tuple[str | bytes, str]:
+    """A file's content, and how much it folds away unasked, as in "5 of the tree's 8 leaves"."""
     outline = request.outline()
-    write_whole(path, writer(request, outline))
-    if request.depth is None and outline.hidden_leaves and writer is not _html:
+    if kind == "html":
+        from logictree.drawing.page import page_text
+
+        return page_text(request, outline, model if isinstance(model, RuleSet) else None), ""
+    from logictree.drawing import render
+    from logictree.drawing.dot import dot_source
+
+    source, whole = dot_source(request, outline), "diagram" if outline.is_shared else "tree"
+    folded = f"{outline.hidden:,} of the {whole}'s {request.size(outline)}"
+    folded *= request.depth is None and outline.hidden > 0
+    if kind == "svg":
+        description = " ".join([f"{request.summary(outline)}.", *request.notices(outline)])
+        title = request.heading or Request(request.graph).heading
+        return render.svg(source, title, description), folded
+    return source if kind == "dot" else {"png": render.png, "pdf": render.pdf}[kind](source), folded
+
+
+def _write(path: PathLike, content: str | bytes, folded: str) -> None:
+    write_whole(path, content)
+    if folded:
         note(
-            f"{os.fspath(path)} folds {outline.hidden_leaves:,} of the tree's "
-            f"{counted(outline.root.leaves, 'leaf', 'leaves')} away. Set the levels to show with "
-            "--depth, or explore them all in an .html file."
+            f"{os.fspath(path)} folds {folded} away. Set the levels to show with --depth, or "
+            "explore them all in an .html file."
         )
 
 
 def _draw_plot(result: Plottable, path: PathLike, options: Mapping[str, Any]) -> None:
-    from logictree.drawing.painting import FIGURE_FORMATS, figure_bytes
+    from logictree.drawing.plots import PLOT_FORMATS, figure_bytes
 
     if options:
         raise OptionError(f"{next(iter(options))} applies to a tree's picture, not to a plot.")
-    kind = _format_of(path, FIGURE_FORMATS)
+    kind = _format_of(path, PLOT_FORMATS)
     write_whole(path, figure_bytes(result.figure(), kind))
-
-
-def _svg(request: Request, outline: Outline) -> str:
-    from logictree.drawing.picture import compose
-    from logictree.drawing.svg import svg_text
-
-    return svg_text(compose(request, outline))
-
-
-def _painter(kind: str) -> Callable[[Request, Outline], bytes]:
-    def paint(request: Request, outline: Outline) -> bytes:
-        from logictree.drawing.painting import painted
-        from logictree.drawing.picture import compose
-
-        return painted(compose(request, outline), kind)
-
-    return paint
-
-
-def _dot(request: Request, outline: Outline) -> str:
-    from logictree.drawing.dot import dot_text
-
-    _refuse_charts(request)
-    return dot_text(request, outline)
-
-
-def _html(request: Request, outline: Outline) -> str:
-    from logictree.drawing.page import page_text
-
-    _refuse_charts(request)
-    return page_text(request, outline)
-
-
-def _refuse_charts(request: Request) -> None:
-    if request.sample:
-        raise OptionError("Charts of data are drawn only in SVG, PNG and PDF.")
-
-
-_WRITERS: dict[str, Callable[[Request, Outline], str | bytes]] = {
-    "svg": _svg,
-    "png": _painter("png"),
-    "pdf": _painter("pdf"),
-    "dot": _dot,
-    "html": _html,
-}

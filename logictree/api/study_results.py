@@ -92,7 +92,7 @@ class Measurements(ABC):
         return str(self)
 
     def _repr_svg_(self) -> str:
-        from logictree.drawing.painting import figure_bytes
+        from logictree.drawing.plots import figure_bytes
 
         return figure_bytes(self.figure(), "svg").decode()
 

@@ -1,5 +1,6 @@
 """The `draw` command, and the tree that other commands print."""
 
+import csv
 import os
 import sys
 from collections.abc import Collection, Iterable
@@ -17,7 +18,7 @@ from logictree.model.errors import OptionError, note
 from logictree.model.tree import Tree
 
 MAX_TERMINAL_LINES = 200
-_TEXT_OPTIONS = ("depth", "highlight")
+_TEXT_OPTIONS = ("depth", "highlight", "order")
 
 
 def _option(name: str, metavar: str, text: str) -> Any:
@@ -61,6 +62,17 @@ def draw(
     target: Annotated[
         str | None, _option("--target", "COLUMN", "The column of outcomes in DATA.")
     ] = None,
+    share: Annotated[
+        bool | None,
+        typer.Option(
+            "--share/--no-share",
+            help="Draw equal subtrees once. The default does so for rules whose tree would fold.",
+            show_default=False,
+        ),
+    ] = None,
+    order: Annotated[
+        str | None, _option("--order", "A,B,C", "Test these attributes first, in this order.")
+    ] = None,
     *,
     reading: dict[str, Any],
 ) -> None:
@@ -78,7 +90,8 @@ def draw(
     model = read_model(path or None, formula)
     row = name_values([*highlight, *cells]) if highlight else None
     flags = {"depth": depth, "direction": direction, "detail": detail, "title": title, **reading}
-    flags |= {"highlight": row, "data": data, "target": target}
+    flags |= {"highlight": row, "data": data, "target": target, "share": share}
+    flags["order"] = None if order is None else ordered_names(order, model.schema)
     options = {name: value for name, value in flags.items() if value is not None}
     for output in outputs or ():
         if str(output) == "-":
@@ -86,12 +99,20 @@ def draw(
         else:
             lt.draw(model, output, **options)
     if not outputs:
+        options = {name: value for name, value in options.items() if name != "share" or value}
         if unused := [name for name in options if name not in _TEXT_OPTIONS]:
             raise OptionError(f"--{unused[0].replace('_', '-')} needs a picture: add -o tree.svg.")
         from logictree.api.drawing import drawing_request
 
-        request = drawing_request(model, **options)
+        request = drawing_request(model, share=False, **options)
         print_tree(request.tree, request.depth, request.path)
+
+
+def ordered_names(text: str, names: Collection[str]) -> list[str]:
+    """The names in `--order a,b,c`. One that holds a comma stands alone, or in double quotes."""
+    if text in names:
+        return [text]
+    return [name.strip() for name in next(csv.reader([text], skipinitialspace=True), [])]
 
 
 def print_tree(tree: Tree, depth: int | None = None, path: Collection[int] = ()) -> None:

@@ -1,125 +1,254 @@
-"""A picture as Graphviz source, for those who want to lay it out or restyle it themselves."""
+"""The DOT source of a picture, from which Graphviz makes every format."""
 
-from collections.abc import Iterable
-from html import escape
+import math
+import re
+from typing import NamedTuple, TypeVar
 
 import graphviz
 
-from logictree.drawing import facts
-from logictree.drawing.cards import ANSWER, HEADING, MAX_HEADING_LINES, SMALL
-from logictree.drawing.legend import colour_key
+from logictree.drawing import facts, render
+from logictree.drawing.cards import card
+from logictree.drawing.charts import split_charts
+from logictree.drawing.labels import cell, shortened, table, text, wrapped
+from logictree.drawing.legend import legend
 from logictree.drawing.outline import Item, Outline
-from logictree.drawing.palette import ACCENT, INK, MUTED, PAPER, RULE, ink_on
-from logictree.drawing.picture import MAX_ANSWER_LINES
+from logictree.drawing.palette import ACCENT, INK, MUTED, PAPER, blend
 from logictree.drawing.request import Request
-from logictree.drawing.typesetting import wrapped
 
-_WRAP, _BAR_WIDTH, _KEY_COLUMNS = 170, 60, 5
-# With more ends than this, a tree is narrower on its side.
-_MOST_DOWNWARD_ENDS = 16
+PAGE_WIDTH, PAGE_HEIGHT = 1000, 1300
+MAX_LABEL, MAX_REMARK, MAX_NOTICE = 150, 32, 1000
+# A picture whose branches span more levels is laid out once, with Graphviz's searches cut short.
+MAX_FITTED_SPAN = 400
+_QUICK = {"nslimit": "0.01", "nslimit1": "0.01", "mclimit": "0.01"}
+_FONTS = "Arial,Helvetica,Liberation Sans,DejaVu Sans,sans-serif"
+_LEAST_WIDTH, _LETTER_WIDTH, _RUN = 400, 7, 2000
+_Key = TypeVar("_Key")
 
 
-def dot_text(request: Request, outline: Outline) -> str:
-    is_wide = sum(not item.children for item in outline.items) > _MOST_DOWNWARD_ENDS
-    sideways = request.direction == "right" or (request.direction == "auto" and is_wide)
-    font = {"fontname": "Arial", "fontcolor": INK}
-    graph = graphviz.Digraph(
-        "tree",
-        graph_attr=font | {"labelloc": "t", "ordering": "out", "pad": "0.25", "ranksep": "0.3"},
-        node_attr=font | {"shape": "plain", "fontsize": str(HEADING.size)},
-        edge_attr=font | {"arrowhead": "none", "fontsize": str(ANSWER.size)},
+class _Layout(NamedTuple):
+    direction: str
+    letters: int
+    """The width at which text wraps."""
+    gap: int
+    preference: float
+    """How much its fit to the page counts."""
+
+
+_LAYOUTS = [
+    _Layout("down", 24, 24, 1.0),
+    _Layout("down", 16, 10, 0.96),
+    _Layout("down", 9, 7, 0.92),
+    _Layout("right", 26, 10, 0.87),
+    _Layout("right", 14, 8, 0.83),
+]
+
+
+def dot_source(request: Request, outline: Outline) -> str:
+    """The picture, in the layout whose text is largest when it is shrunk to fit a page."""
+    charts = split_charts(outline, request.sample) if request.sample else {}
+    layouts = [each for each in _LAYOUTS if request.direction in ("auto", each.direction)]
+    if outline.total_span > MAX_FITTED_SPAN:
+        layout = layouts[0] if outline.is_shared else max(layouts, key=lambda each: each.letters)
+        return _captioned(request, outline, _graph(request, outline, layout, charts), PAGE_WIDTH)
+    tried: list[tuple[float, int, graphviz.Digraph]] = []
+    for layout in layouts:
+        if all(score < layout.preference for score, _, _ in tried):
+            graph = _graph(request, outline, layout, charts)
+            width, height = render.sizes(graph.source)[""]
+            # A page can be scrolled or continued downward, so height counts for less.
+            fit = min(1, PAGE_WIDTH / width, math.sqrt(PAGE_HEIGHT / height))
+            tried.append((fit * layout.preference, width, graph))
+    _, width, graph = max(tried, key=lambda each: each[0])
+    return _captioned(request, outline, graph, width)
+
+
+def _empty_graph() -> graphviz.Digraph:
+    return graphviz.Digraph("picture", node_attr={"shape": "plain", "fontname": _FONTS})
+
+
+def _graph(
+    request: Request, outline: Outline, layout: _Layout, charts: dict[Item, str]
+) -> graphviz.Digraph:
+    is_down, is_large = layout.direction == "down", outline.total_span > MAX_FITTED_SPAN
+    cards, answers = _words(request, outline, layout, charts)
+    graph = _empty_graph()
+    graph.graph_attr.update(
+        rankdir="TB" if is_down else "LR",
+        nodesep=f"{layout.gap / 72:.2f}",
+        ranksep="0.5",
+        outputorder="edgesfirst",
+        **(_QUICK if is_large else {}),
     )
-    graph.attr(rankdir="LR" if sideways else "TB", label=_header(request, outline))
-    for item in outline.items:
-        tooltip = _tooltip(facts.node_tooltip(outline, item))
-        graph.node(str(item.nodes[0]), _card(request, outline, item), tooltip=tooltip)
-        if item.parent:
-            lines = wrapped(item.answer, ANSWER, _WRAP, MAX_ANSWER_LINES)
-            graph.edge(
-                str(item.parent.nodes[0]),
-                str(item.nodes[0]),
-                _table([_cell(lines)], border=0, cellpadding=4),
-                tooltip=_tooltip(facts.edge_tooltip(outline, item)),
-                color=ACCENT if item.on_path else facts.branch_colour(outline, item),
-                penwidth=f"{1 + facts.branch_thickness(outline, item) / 2:.1f}",
-                style="dashed" if item.tally.rows == 0 else None,
-            )
-    source: str = graph.source
-    return source
-
-
-def _tooltip(text: str) -> str:
-    # Graphviz reads entities in a tooltip, and expands its backslashes twice.
-    spelt = text.replace("&", "&amp;").replace("\\", "\\" * 4).replace("\n", "\\n")
-    plain: str = graphviz.nohtml(spelt)
-    return plain
-
-
-def _markup(text: str) -> str:
-    # Even in an HTML label, Graphviz expands such escapes as \N, and it trips over a bracket.
-    return escape(text).replace("\\", "\\\\").replace("]", "&#93;")
-
-
-def _attributes(settings: dict[str, object]) -> str:
-    return "".join(f' {name}="{value}"' for name, value in settings.items())
-
-
-def _cell(
-    lines: Iterable[str], colour: str = INK, size: float = 0, bold: bool = False, **cell: object
-) -> str:
-    text = "<br/>".join(f"<b>{text}</b>" if bold else text for text in map(_markup, lines))
-    font = {"color": colour, "point-size": size or (HEADING if bold else ANSWER).size}
-    return f"<td{_attributes(cell)}><font{_attributes(font)}>{text}</font></td>"
-
-
-def _rows(rows: Iterable[str], **table: object) -> str:
-    body = "".join(f"<tr>{row}</tr>" for row in rows)
-    return f"<table{_attributes({'cellborder': 0, 'cellspacing': 0} | table)}>{body}</table>"
-
-
-def _table(rows: Iterable[str], **table: object) -> str:
-    """A whole HTML label."""
-    return f"<{_rows(rows, **table)}>"
-
-
-def _bar(shares: Iterable[tuple[float, str]]) -> list[str]:
-    widths = [(width, colour) for share, colour in shares if (width := round(share * _BAR_WIDTH))]
-    exact = {"height": 6, "fixedsize": "true"}
-    cells = (_attributes({"bgcolor": colour, "width": width, **exact}) for width, colour in widths)
-    parts = "".join(f"<td{cell}></td>" for cell in cells)
-    size = {"width": sum(width for width, _ in widths), **exact}
-    return [f"<td>{_rows([parts], border=0, cellpadding=0, **size)}</td>"] if parts else []
-
-
-def _card(request: Request, outline: Outline, item: Item) -> str:
-    lines = wrapped([facts.heading(outline, item)], HEADING, _WRAP, MAX_HEADING_LINES)
-    if item.outcome is None:
-        rows, frame, paper = [_cell(lines, bold=True, cellpadding=5)], RULE, PAPER
+    if outline.is_shared:
+        graph.edge_attr["arrowsize"] = "0.6"
+        labels = {item: _with_exits(item, cards, answers, is_down) for item in cards}
     else:
-        frame, paper = outline.outcomes.colour(item.outcome), facts.leaf_tint(outline, item)
-        rows = [_cell(lines, ink_on(frame), bold=True, bgcolor=frame, cellpadding=5)]
-    if request.detail != "low":
-        rows += _bar(facts.shares(outline, item))
-    remarks = [*facts.remarks(outline, item, request.detail), facts.fold_text(item)]
-    rows += [_cell([remark], MUTED, SMALL.size) for remark in remarks if remark]
-    if change := facts.change_text(item):
-        rows.append(_cell([change], ACCENT, SMALL.size, bold=True))
-    is_marked = item.on_path or bool(change)
-    return _table(
-        rows,
-        border=3 if is_marked else 1,
-        color=ACCENT if is_marked else frame,
-        bgcolor=paper,
-        cellpadding=3,
-        **({"style": "rounded"} if item.outcome is None else {}),
+        graph.graph_attr.update(ordering="out", splines="line" if is_large else "spline")
+        graph.edge_attr.update(arrowhead="none", tailclip="false")
+        labels = _with_answers(cards, answers, is_down, is_aligned=not is_large)
+    for item, label in labels.items():
+        tooltip = _tooltip(facts.node_tooltip(outline, item))
+        graph.node(str(item.nodes[0]), f"<{label}>", tooltip=tooltip)
+    near, far = "ns" if is_down else "we"
+    # Inside a cluster, Graphviz stacks sideways branches from the bottom up.
+    for item in outline.items[1:] if is_down else outline.items[:0:-1]:
+        assert item.parent is not None
+        tail, head = "card:c", f"answer:{near}"
+        if outline.is_shared:
+            tail, head = f"to{item.nodes[0]}:{far}", "card:c"
+        colour = _faded(facts.branch_colour(outline, item), outline, item.on_path)
+        graph.edge(
+            f"{item.parent.nodes[0]}:{tail}",
+            f"{item.nodes[0]}:{head}",
+            tooltip=_tooltip(facts.edge_tooltip(outline, item)),
+            color=ACCENT if item.on_path else colour,
+            penwidth=f"{max(facts.branch_thickness(outline, item), 3.5 * item.on_path):.1f}",
+            minlen=str(span) if (span := outline.span(item)) > 1 else None,
+            style="dashed" if facts.is_dashed(outline, item) else None,
+        )
+    return graph
+
+
+def _words(
+    request: Request, outline: Outline, layout: _Layout, charts: dict[Item, str]
+) -> tuple[dict[Item, str], dict[Item, str]]:
+    """The table of each card, and that of the answer on each branch."""
+    headings = {item: facts.heading(outline, item) for item in outline.cards}
+    remarks = {item: facts.remarks(outline, item, request.detail) for item in outline.cards}
+    phrases = [phrase for item in outline.items for phrase in item.answer]
+    short = shortened([*headings.values(), *phrases], MAX_LABEL)
+    brief = shortened((line for lines in remarks.values() for line in lines), MAX_REMARK)
+
+    def lines(phrases: list[str]) -> list[str]:
+        # However tight the page, a long text is not made a tower of single words.
+        phrases = [short[phrase] for phrase in phrases]
+        return wrapped(phrases, max(layout.letters, min(len(" ".join(phrases)) // 3, 28)))
+
+    cards, answers = {}, {}
+    for item, heading in headings.items():
+        said = [brief[line] for line in remarks[item]]
+        look = card(outline, item, request.detail, lines([heading]), said, charts.get(item, ""))
+        cards[item] = _faded(look, outline, not outline.path.isdisjoint(item.nodes))
+    for item in outline.items[1:]:
+        answer = table(
+            [text(lines(item.answer), 13, cellpadding=3 if layout.direction == "down" else 5)]
+        )
+        answers[item] = _faded(answer, outline, item.on_path)
+    return cards, answers
+
+
+def _with_answers(
+    cards: dict[Item, str], answers: dict[Item, str], is_down: bool, is_aligned: bool
+) -> dict[Item, str]:
+    """Each card of a tree after the answer that leads to it.
+
+    Graphviz centres the nodes of a rank, and stretches a table to fill its cell. So the parts
+    are measured first, and padded until the cards of a rank start in line and keep their size.
+    """
+    parts = {(0, item): answer for item, answer in answers.items()}
+    parts |= {(1, item): look for item, look in cards.items()}
+    measured = _measured(parts) if is_aligned else {}
+    along, across = ("height", "width") if is_down else ("width", "height")
+
+    def size(part: int, item: Item, side: str) -> int:
+        return measured.get((part, item), (0, 0))[side == "height"]
+
+    longest: dict[tuple[int, int], int] = {}
+    for part, item in parts:
+        longest[part, item.depth] = max(longest.get((part, item.depth), 0), size(part, item, along))
+    labels = {}
+    for item, look in cards.items():
+        if item.parent is None:
+            labels[item] = look
+            continue
+        before, after = (
+            _padding(along, longest[n, item.depth] - size(n, item, along)) for n in (0, 1)
+        )
+        if margin := _padding(across, (size(0, item, across) - size(1, item, across)) // 2):
+            look = _joined([margin, cell(look), margin], not is_down)
+        labels[item] = _joined(
+            [before, cell(answers[item], port="answer"), cell(look), after], is_down
+        )
+    return labels
+
+
+def _measured(labels: dict[_Key, str]) -> dict[_Key, tuple[int, int]]:
+    """The width and height that Graphviz gives each label."""
+    graph = _empty_graph()
+    for index, label in enumerate(labels.values()):
+        graph.node(str(index), f"<{label}>")
+    sizes = render.sizes(graph.source)
+    return {key: sizes[str(index)] for index, key in enumerate(labels)}
+
+
+def _padding(side: str, length: int) -> str:
+    return cell(**{side: length}) if length > 0 else ""
+
+
+def _with_exits(item: Item, cards: dict[Item, str], answers: dict[Item, str], is_down: bool) -> str:
+    """A diagram's card before its own answers, since many branches may lead to it."""
+    exits = [
+        cell(answers[child], port=f"to{child.nodes[0]}", cellpadding=2 if is_down else 0)
+        for child in item.children
+    ]
+    if not exits:
+        return cards[item]
+    return _joined([cell(cards[item]), cell(_joined(exits, not is_down))], is_down)
+
+
+def _joined(cells: list[str], is_down: bool) -> str:
+    return table(cells if is_down else ["".join(cells)])
+
+
+def _faded(look: str, outline: Outline, on_path: bool) -> str:
+    """A colour or a label, made pale if it lies beside a highlighted path."""
+    if on_path or not outline.path:
+        return look
+    pale = re.sub(r'(?:^|(?<=color="))#\w{6}', lambda found: blend(found[0], PAPER, 0.62), look)
+    return re.sub(r'<font color="#\w{6}"', f'<font color="{MUTED}"', pale)
+
+
+def _tooltip(words: str) -> str:
+    # Graphviz reads entities in a tooltip, and expands its backslashes twice. Its scanner refuses
+    # a run of 16 kB, so a long text is continued over several lines.
+    runs = (
+        words[start : start + _RUN]
+        .replace("&", "&amp;")
+        .replace("\\", "\\" * 4)
+        .replace("\n", r"\n")
+        for start in range(0, len(words), _RUN)
     )
+    return str(graphviz.nohtml("\\\n".join(runs)))
 
 
-def _header(request: Request, outline: Outline) -> str:
-    rows = [_cell([request.heading], size=19, bold=True)] if request.heading else []
-    rows += [_cell([line], MUTED) for line in (request.summary(outline), *request.notices(outline))]
-    key = colour_key(outline)
-    entries = [f'<font color="{colour}">■</font> {_markup(name)}' for name, colour in key]
-    for start in range(0, len(key), _KEY_COLUMNS):
-        rows.append(f"<td>{'&#8195;'.join(entries[start : start + _KEY_COLUMNS])}</td>")
-    return _table(rows, border=0, cellpadding=3)
+def _captioned(request: Request, outline: Outline, graph: graphviz.Digraph, width: int) -> str:
+    """The graph under its heading and legend, and over the notes on how to read it."""
+    width = round(min(max(width, _LEAST_WIDTH), 1.4 * PAGE_WIDTH))
+
+    def prose(words: str, size: int, colour: str, bold: bool = False) -> str:
+        letters = round(width / size * (1.8 if bold else 2.1))
+        lines = wrapped(shortened([words], MAX_NOTICE).values(), letters)
+        return text(lines, size, colour, bold=bold, align="left", balign="left", cellpadding=1)
+
+    key = legend(outline, width // _LETTER_WIDTH)
+    used = _measured({row: table([row]) for row in key})
+    header = [
+        prose(request.heading, 19, INK, bold=True),
+        prose(request.summary(outline), 13, MUTED),
+        *(prose(notice, 13, INK) for notice in request.notices(outline)),
+        cell(height=4, width=width),
+        *(cell(table([row + _padding("width", width - used[row][0])])) for row in key),
+        cell(height=6),
+    ]
+    notes = prose(" ".join(request.reading_notes(outline)), 12, MUTED)
+    picture = _empty_graph()
+    picture.edge_attr = graph.edge_attr
+    picture.graph_attr.update(
+        graph.graph_attr, fontname=_FONTS, pad="0.2", labelloc="t", labeljust="l", margin="0"
+    )
+    # A graph has one label, so the notes are that of a cluster which holds everything.
+    with picture.subgraph(name="cluster", body=graph.body) as cluster:
+        footer = f"<{table([cell(height=14, width=width), notes])}>" if notes else ""
+        cluster.attr(label=footer, labelloc="b", peripheries="0", margin="0")
+    picture.attr(label=f"<{table([cell(width=8) + cell(table(header))])}>")
+    return str(picture.source)

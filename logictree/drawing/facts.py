@@ -52,7 +52,9 @@ def remarks(outline: Outline, item: Item, detail: Detail) -> list[str]:
 
 
 def fold_text(item: Item) -> str:
-    return f"+ {counted(item.leaves, 'leaf', 'leaves')}" if item.is_folded else ""
+    if not item.is_folded:
+        return ""
+    return f"+ {counted(item.leaves, 'leaf', 'leaves')}" if item.leaves else "+ more"
 
 
 def change_text(item: Item) -> str:
@@ -86,7 +88,16 @@ def branch_colour(outline: Outline, item: Item) -> str:
         lead = parts[0][0] - (parts[1][0] if len(parts) > 1 else 0)
         return blend(blend(RULE, FAINT, 0.3), _softened(parts[0][1]), lead)
     known = tally.mean if item.outcome is None else item.outcome
+    if known is None and outline.is_shared:
+        return blend(RULE, MUTED, 0.4)
     return RULE if known is None or tally.rows == 0 else _softened(outcomes.colour(known))
+
+
+def is_dashed(outline: Outline, item: Item) -> bool:
+    """Whether no row took a branch or, as is usual in a decision diagram, it is that of false."""
+    if outline.is_shared and item.test is not None:
+        return item.test.attribute.kind == "boolean" and item.answer == ["false"]
+    return item.tally.rows == 0
 
 
 def _softened(colour: str) -> str:
@@ -111,7 +122,7 @@ def edge_tooltip(outline: Outline, item: Item) -> str:
 def node_tooltip(outline: Outline, item: Item) -> str:
     lines = [heading(outline, item)]
     if item.outcome is not None:
-        lines = [f"{name_text(outline.tree.schema.target.name)} = {value_text(item.outcome)}"]
+        lines = [f"{name_text(outline.outcomes.target.name)} = {value_text(item.outcome)}"]
     tests = [test.spelling() for test in item.region.values()]
     for place, (text, connective) in enumerate(tests):
         bracketed = f"({text})" if connective == "or" and len(tests) > 1 else text
@@ -120,7 +131,7 @@ def node_tooltip(outline: Outline, item: Item) -> str:
 
 
 def evidence(outline: Outline, item: Item) -> list[str]:
-    """All that is known of the rows at an item."""
+    """Lines that give an item's rows, its class counts, and its mean and variance."""
     tally, everyone = item.tally, outline.root.tally.rows
     if not tally.rows:
         return [] if tally.rows is None else [rows_text(0)]
@@ -144,7 +155,7 @@ def gain_lines(outline: Outline, item: Item) -> list[str]:
 
 def _gain(outline: Outline, item: Item) -> information.Bits | None:
     """The exact gain of a question, over all its branches, if they count whole rows."""
-    tree = outline.tree
+    tree = outline.graph
     counts = [tree.nodes[child].get("counts", ()) for child in tree.successors(item.nodes[0])]
     # With many classes and many branches, nearly all counts are zero.
     present = [list(filter(None, each)) for each in counts]

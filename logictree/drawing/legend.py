@@ -1,15 +1,12 @@
 """The key to a picture's colours."""
 
-from logictree.drawing.cards import SMALL
+from logictree.drawing.labels import box, cell, columns, shortened, table, text
 from logictree.drawing.outline import Outline
-from logictree.drawing.palette import INK, MUTED, OTHER_CLASSES, blend, scale_colour
-from logictree.drawing.shapes import Block, Path, column, paragraph, rectangle, row
-from logictree.drawing.typesetting import Font, clipped
+from logictree.drawing.palette import MUTED, OTHER_CLASSES, scale_colour
 from logictree.drawing.wording import visible
 from logictree.model.errors import counted
 
-_SWATCH, _GAP, _LONGEST_NAME = 12, 14, 240
-_SCALE_STEPS, _SCALE_STEP = 40, 4
+_SWATCH, _LONGEST_NAME, _SCALE_STEPS = 12, 36, 40
 
 
 def colour_key(outline: Outline) -> list[tuple[str, str]]:
@@ -24,38 +21,22 @@ def colour_key(outline: Outline) -> list[tuple[str, str]]:
     return own + [(counted(others, "other class", "other classes"), OTHER_CLASSES)] * bool(others)
 
 
-def legend(outline: Outline, width: float) -> Block:
-    """The target's name, then its classes or its scale, in lines up to `width`."""
-    font = Font(SMALL.size, bold=True)
-    name = clipped(visible(outline.tree.schema.target.name), font, _LONGEST_NAME)
-    entries = [paragraph([name], font, MUTED)]
-    if outline.outcomes.is_regression and outline.outcomes.low < outline.outcomes.high:
-        entries.append(_scale(outline))
-    else:
-        entries += [row([_swatch(fill), _label(text)], gap=5) for text, fill in colour_key(outline)]
-    lines: list[list[Block]] = [[]]
-    for entry in entries:
-        if sum(each.width + _GAP for each in lines[-1]) + entry.width > width:
-            lines.append([])
-        lines[-1].append(entry)
-    return column([row(line, _GAP) for line in lines], gap=4, align="left")
-
-
-def _label(text: str) -> Block:
-    return paragraph([clipped(text, SMALL, _LONGEST_NAME)], SMALL)
-
-
-def _swatch(colour: str) -> Block:
-    square = Path(rectangle(0, 0, _SWATCH, _SWATCH, 3, 3), colour, blend(colour, INK, 0.15))
-    return Block(_SWATCH, _SWATCH, [square])
-
-
-def _scale(outline: Outline) -> Block:
-    outcomes, width = outline.outcomes, _SCALE_STEPS * _SCALE_STEP
-    # Each step runs on to the end, under the later ones, so that no seam shows between them.
-    steps = [
-        Path(rectangle(x, 0, width - x, _SWATCH), scale_colour(x / (width - _SCALE_STEP)))
-        for x in range(0, width, _SCALE_STEP)
-    ]
-    low, high = (_label(outcomes.text(end)) for end in (outcomes.low, outcomes.high))
-    return row([low, Block(width, _SWATCH, steps), high], gap=6)
+def legend(outline: Outline, letters: int) -> list[str]:
+    """Rows of cells, about `letters` wide: the target's name, then its classes or its scale."""
+    outcomes, key = outline.outcomes, colour_key(outline)
+    target = visible(outcomes.target.name)
+    names = shortened([target, *(name for name, _ in key)], _LONGEST_NAME)
+    rows, used = [text([names[target]], 12, MUTED, bold=True) + cell(width=12)], len(names[target])
+    if outcomes.is_regression and len(key) > 1:
+        colours = [scale_colour(step / (_SCALE_STEPS - 1)) for step in range(_SCALE_STEPS)]
+        # With borders, no seam shows between the steps.
+        steps = "".join(box(4, _SWATCH, each, border=1, color=each) for each in colours)
+        scale = cell(table([steps]), cellpadding=4)
+        return [rows[0] + text([key[0][0]]) + scale + text([key[-1][0]])]
+    square = {"width": _SWATCH, "height": _SWATCH, "fixedsize": "true", "style": "rounded"}
+    for name, colour in key:
+        if (used := used + columns(names[name]) + 6) > letters:
+            rows, used = [*rows, ""], columns(names[name]) + 6
+        swatch = cell(table([cell()], bgcolor=colour, **square))
+        rows[-1] += swatch + text([names[name]], cellpadding=3, align="left") + cell(width=8)
+    return rows

@@ -11,7 +11,11 @@ from logictree.model.tree import Tree, branches, possible_values, regions
 # Mermaid's own limits, unless a page raises maxEdges and maxTextSize.
 _MOST_EDGES, _MOST_CHARACTERS = 500, 50_000
 # Whatever Mermaid could read as syntax, HTML, Markdown, mathematics or an icon.
-_MARKUP = re.compile(r"[^\w ?,.≤≥≠=/()…'-]|(?<![^\W_])_|_(?![^\W_])|^[-\s]|(?<=\d)[.)](?= )")
+# Some patterns, such as `direction LR`, are looked for anywhere in a line, even between quotes.
+_MARKUP = re.compile(
+    r"[^\w ?,.≤≥≠=/()…'-]|(?<![^\W_])_|_(?![^\W_])|^[-\s]|(?<=\d)[.)](?= )"
+    r"|(?<=direction) |s(?=tyle)|c(?=lassDef)"
+)
 
 
 def mermaid_chart(tree: Tree) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from logictree.drawing.numbers import count_text, rounding, short_texts
 from logictree.drawing.palette import class_colours, scale_colour
 from logictree.drawing.wording import value_labels
-from logictree.model.tree import Tree
+from logictree.model.schema import Schema
+from logictree.model.tree import Graph
 from logictree.model.values import Outcome
 
 
@@ -15,9 +16,9 @@ class Outcomes:
     `shown` holds the outcomes and the means that the picture will have to tell apart.
     """
 
-    def __init__(self, tree: Tree, shown: Iterable[Outcome]) -> None:
-        self.target = tree.schema.target
-        self.is_regression = tree.schema.is_regression
+    def __init__(self, tree: Graph, shown: Iterable[Outcome]) -> None:
+        schema: Schema = tree.graph["schema"]
+        self.target, self.is_regression = schema.target, schema.is_regression
         self.names = value_labels(self.target)
         in_order = [self.point(outcome) for outcome in shown]
         self.points = set(in_order)

@@ -1,4 +1,4 @@
-"""The part of a tree that a picture shows: like leaves merged, and deep subtrees folded."""
+"""The part of a tree that a picture shows: equal leaves merged, and deep subtrees folded."""
 
 import heapq
 import operator
@@ -14,7 +14,7 @@ from logictree.drawing.subtrees import Subtrees
 from logictree.drawing.wording import answers, thresholds
 from logictree.model.condition import Condition, anything
 from logictree.model.errors import LimitError
-from logictree.model.tree import Region, Tree, branches, narrowed
+from logictree.model.tree import Graph, Region, Tree, branches, narrowed
 from logictree.model.values import Outcome, value_key
 
 # A tree with up to MAX_UNFOLDED ends is shown whole; a larger one is folded to about FOLDED_ENDS.
@@ -37,7 +37,7 @@ class Tally(NamedTuple):
 
 @dataclass(eq=False)
 class Item:
-    """One node of a picture, which stands for one node of the tree or for several siblings.
+    """A branch of a picture and the node at its end, which may stand for several siblings.
 
     A leaf has an `outcome`. A question has an `attribute`, and `children` unless it is folded. An
     item with neither stands for the siblings that there was no room for.
@@ -67,7 +67,11 @@ class Outline:
     """The items of a tree down to `depth`, or as many as read well. `items` is in preorder.
 
     The nodes of `path` are kept in view, and the `changed` leaves as far as there is room.
+    `cards` has one item for each node that is drawn, parents first. `hidden` counts the leaves
+    that are folded away.
     """
+
+    is_shared = False
 
     def __init__(
         self,
@@ -76,27 +80,33 @@ class Outline:
         path: Collection[int] = (),
         changed: Collection[int] = (),
     ) -> None:
+        self.graph: Graph = tree
         self.tree, self._subtrees = tree, Subtrees(tree)
-        self._path, self._changed = frozenset(path), sorted(changed)
+        self.path, self._changed = frozenset(path), sorted(changed)
         if depth is not None:
             self.root = self._down_to(depth)
         else:
             self.root = self._best_first(MAX_UNFOLDED + 1)
             if any(item.is_folded for item in preorder(self.root)):
                 self.root = self._best_first(FOLDED_ENDS)
-        self.items = list(preorder(self.root))
-        self._word_answers()
-        shown = [item.tally.mean if item.outcome is None else item.outcome for item in self.items]
-        self.outcomes = Outcomes(tree, [outcome for outcome in shown if outcome is not None])
-
-    @property
-    def hidden_leaves(self) -> int:
-        return sum(item.leaves for item in self.items if item.is_folded)
+        self.cards = self.items = list(preorder(self.root))
+        self.hidden = sum(item.leaves for item in self.items if item.is_folded)
+        self._choose_words()
 
     def possible(self, item: Item) -> Condition:
         """The values of a question's attribute that can reach it."""
         assert item.attribute is not None
-        return item.region.get(item.attribute) or anything(self.tree.schema[item.attribute])
+        return item.region.get(item.attribute) or anything(
+            self.graph.graph["schema"][item.attribute]
+        )
+
+    @property
+    def total_span(self) -> int:
+        return sum(map(self.span, self.items[1:]))
+
+    def span(self, item: Item) -> int:
+        """How many levels a branch goes down. In a diagram, each attribute has its own level."""
+        return 1
 
     def _down_to(self, depth: int) -> Item:
         pending, size = [root := self._item([0], None, None)], 1
@@ -108,7 +118,7 @@ class Outline:
         return root
 
     def _best_first(self, wanted_ends: int) -> Item:
-        """Open the weightiest question, again and again, until there are enough ends."""
+        """Open the question with the most rows, again and again, until there are enough ends."""
         root, order, ends = self._item([0], None, None), count(), 1
         queue = [(self._rank([0], 0), next(order), root)]
         while queue:
@@ -128,18 +138,18 @@ class Outline:
         return root
 
     def _rank(self, nodes: Sequence[int], depth: int) -> tuple[bool, bool, float, int]:
-        """A key that sorts first whatever most deserves to be seen."""
-        rows = sum(self.tree.nodes[node].get("rows", 0) for node in nodes)
-        return self._path.isdisjoint(nodes), not self._changes_below(nodes), -rows, depth
+        """A key that sorts first the highlighted path, then changes, then the most rows."""
+        rows = sum(self.graph.nodes[node].get("rows", 0) for node in nodes)
+        return self.path.isdisjoint(nodes), not self._changes_below(nodes), -rows, depth
 
     def _changes_below(self, nodes: Sequence[int]) -> int:
         return sum(self._subtrees.count(node, self._changed) for node in nodes)
 
     def _bundles(self, item: Item) -> list[_Bundle]:
-        ways = branches(self.tree, item.nodes[0])
+        ways = branches(self.graph, item.nodes[0])
         alike: dict[object, _Bundle] = {}
         for child, test in ways:
-            outcome = self.tree.nodes[child].get("outcome")
+            outcome = self.graph.nodes[child].get("outcome")
             key = child if outcome is None else (value_key(outcome), self._changes_below([child]))
             alike.setdefault(key, []).append((child, test))
         # A question with one answer would hide the only thing that its split does.
@@ -148,7 +158,7 @@ class Outline:
         return list(alike.values())
 
     def _thinned(self, bundles: list[_Bundle]) -> list[_Bundle]:
-        """The weightiest of very many branches, in their order, then all the others as one."""
+        """Of very many branches, those with the most rows in their order, then the rest as one."""
         ranks = [self._rank([child for child, _ in bundle], 0) for bundle in bundles]
         ranked = sorted(range(len(bundles)), key=ranks.__getitem__)
         others = [way for index in ranked[FOLDED_ENDS - 1 :] for way in bundles[index]]
@@ -161,7 +171,7 @@ class Outline:
         return item.children
 
     def _item(self, nodes: list[int], parent: Item | None, test: Condition | None) -> Item:
-        labels = [self.tree.nodes[node] for node in nodes]
+        labels = [self.graph.nodes[node] for node in nodes]
         outcomes = [each.get("outcome") for each in labels]
         agree = len({None if each is None else value_key(each) for each in outcomes}) == 1
         return Item(
@@ -175,10 +185,12 @@ class Outline:
             attribute=labels[0].get("attribute") if len(nodes) == 1 else None,
             outcome=outcomes[0] if agree else None,
             changed=self._changes_below(nodes),
-            on_path=not self._path.isdisjoint(nodes),
+            on_path=not self.path.isdisjoint(nodes),
         )
 
-    def _word_answers(self) -> None:
+    def _choose_words(self) -> None:
+        shown = [item.tally.mean if item.outcome is None else item.outcome for item in self.cards]
+        self.outcomes = Outcomes(self.graph, [each for each in shown if each is not None])
         cuts: dict[str, list[float]] = {}
         for item in self.items:
             if item.test:

@@ -1,10 +1,12 @@
 """Line plots with a band for the spread, for curves and tuning."""
 
+import io
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -17,6 +19,14 @@ _PANELS_A_ROW = 3
 _TITLE_WIDTH = 84
 # An axis that spans more than this factor in growing steps is drawn logarithmically.
 _LOG_SPAN = 16
+# With no date and no random ids, a file has the same bytes on every run.
+PLOT_FORMATS: dict[str, Any] = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
+_SETTINGS: dict[Any, Any] = {
+    "svg.hashsalt": "logictree",
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,
+    "savefig.bbox": "standard",
+}
 
 
 @dataclass(frozen=True)
@@ -63,6 +73,14 @@ def plot(panels: Sequence[Panel], *, title: str, measure: str, is_share: bool) -
     }
     figure.legend(keys.values(), keys, loc="outside lower center", ncols=4, frameon=False)
     return figure
+
+
+def figure_bytes(figure: Figure, kind: str) -> bytes:
+    """A figure as the content of a file of one of the `PLOT_FORMATS`."""
+    stream = io.BytesIO()
+    with matplotlib.rc_context(_SETTINGS):
+        figure.savefig(stream, format=kind, dpi=160, metadata=PLOT_FORMATS[kind], facecolor="white")
+    return stream.getvalue()
 
 
 def _draw_panel(axes: Axes, panel: Panel, ceiling: float) -> None:

@@ -198,7 +198,7 @@ def build_tree(
     return built
 
 
-def branches(tree: Tree, node: int) -> list[tuple[int, Condition]]:
+def branches(tree: Graph, node: int) -> list[tuple[int, Condition]]:
     """Each child of a node with the condition that leads to it; none for a leaf."""
     children = tree._adj[node]  # type: ignore[attr-defined]
     return [(child, labels["condition"]) for child, labels in children.items()]

@@ -72,9 +72,21 @@ def groups(svg, role):
     ]
 
 
+def texts(element):
+    return [text.text.replace("\xa0", " ") for text in element.findall(f"{SVG}text")]
+
+
 def lines(svg, role):
-    """The lines of text in each group of a role."""
-    return [[text.text for text in group.iter(f"{SVG}text")] for group in groups(svg, role)]
+    """The lines of text in the heading, on each card ("node") or in each answer ("edge")."""
+    if role == "heading":
+        return [texts(groups(svg, "graph")[0])]
+    found = []
+    for node in groups(svg, "node"):
+        # An answer is written before its card's frame is drawn.
+        frame = [each.tag for each in node].index(f"{SVG}path")
+        cut = sum(each.tag == f"{SVG}text" for each in node[:frame])
+        found.append(texts(node)[cut:] if role == "node" else texts(node)[:cut])
+    return [each for each in found if each]
 
 
 def labels(svg, role):

@@ -38,3 +38,12 @@ def test_rules_are_drawn_as_their_tree_with_whole_thresholds():
 def test_a_chart_past_mermaids_limit_comes_with_a_note():
     with pytest.warns(lt.LogicTreeWarning, match="this chart has 2,398"):
         lt.to_mermaid(chain(1200))
+
+
+@pytest.mark.parametrize(
+    "value", ["direction LR", "go direction  TB now", "style a:#1;", "classDef a:#1;"]
+)
+def test_no_label_holds_a_statement_that_mermaid_looks_for_between_quotes(value):
+    chart = lt.to_mermaid(lt.parse(f'x = "{value}"'))
+    assert value in labels(chart)
+    assert not re.search(r"direction\s|style|classDef", " ".join(re.findall(r'"[^"]*"', chart)))

@@ -9,14 +9,19 @@ import pytest
 
 import logictree as lt
 from logictree.api.drawing import draw_diff
-from logictree.drawing.palette import ACCENT, CLASS_COLOURS
-from tests.drawing.specimens import SVG, fan, groups, labels, learned, lines, steps, tooltips
+from logictree.drawing.palette import ACCENT, CLASS_COLOURS, INK
+from tests.drawing.specimens import SVG, fan, groups, labels, learned, lines, steps, texts, tooltips
 from tests.support.paths import EXAMPLES, RESTAURANT, ROOT, TRUE_DECISION, case, needs_data, table
 
 
-def marked(svg, role):
-    found = zip(groups(svg, role), labels(svg, role), strict=True)
-    return [label for group, label in found if any(each.get("stroke") == ACCENT for each in group)]
+def marked(svg):
+    """The words of each node that has a marked frame, its answer included."""
+    nodes = groups(svg, "node")
+    return [" ".join(texts(n)) for n in nodes if any(each.get("stroke") == ACCENT for each in n)]
+
+
+def corners(polygon):
+    return [[float(each) for each in point.split(",")] for point in polygon.get("points").split()]
 
 
 def test_the_restaurant_tree_has_questions_answers_counts_and_a_legend():
@@ -26,7 +31,7 @@ def test_the_restaurant_tree_has_questions_answers_counts_and_a_legend():
         *("No 1 of 1", "Fri/Sat? 2 rows", "No 1 of 1", "Yes 1 of 1", "No 2 of 2", "Yes 4 of 4"),
     ]
     assert labels(svg, "edge") == [
-        *("Full", "None", "Some", "No", "Yes", "Burger, French", "Italian", "Thai", "No", "Yes")
+        *("Full", "No", "Yes", "Burger, French", "Italian", "Thai", "No", "Yes", "None", "Some")
     ]
     assert lines(svg, "heading") == [
         ["Decision tree for WillWait", "8 leaves · depth 4 · 12 rows", "WillWait", "No", "Yes"]
@@ -36,7 +41,7 @@ def test_the_restaurant_tree_has_questions_answers_counts_and_a_legend():
 
 
 def test_branches_are_as_thick_as_their_rows():
-    edges = groups(lt.to_svg(learned(RESTAURANT)), "edge")[:3]
+    edges = groups(lt.to_svg(learned(RESTAURANT), depth=1), "edge")
     widths = [float(edge.find(f"{SVG}path").get("stroke-width")) for edge in edges]
     assert [12 * width / sum(widths) for width in widths] == pytest.approx([6, 2, 4], abs=0.1)
 
@@ -140,35 +145,57 @@ def test_direction():
 
 def test_highlight_marks_a_path_as_far_as_the_row_goes():
     svg = lt.to_svg(learned(RESTAURANT), highlight={"Patrons": "Full", "Hungry": "Yes"})
-    assert marked(svg, "edge") == ["Full", "Yes"]
+    assert marked(svg) == ["Patrons? 12 rows", "Full Hungry? 6 rows", "Yes Type? 4 rows"]
+    assert sum(edge[1].get("stroke") == ACCENT for edge in groups(svg, "edge")) == 2
     assert "goes on by Type, which is not given" in labels(svg, "heading")[0]
 
 
 def test_a_highlighted_path_is_never_folded_away():
-    assert marked(lt.to_svg(steps(1000), highlight={"x": 777}), "node")[-1] == "odd 1 of 1"
+    assert marked(lt.to_svg(steps(1000), highlight={"x": 777}))[-1] == "≤ 777.5 odd 1 of 1"
 
 
 def test_a_diff_marks_just_the_changed_leaves(tmp_path):
     old, new = lt.parse_rules("member and bill > 40"), lt.parse_rules("member and bill > 50")
     draw_diff(old, new, tmp_path / "diff.svg")
     svg = (tmp_path / "diff.svg").read_text(encoding="utf-8")
-    assert marked(svg, "node") == ["false changed"]
+    assert marked(svg) == ["≤ 50 false changed"]
     assert "bill <= 50" in tooltips(svg, "node")[labels(svg, "node").index("false changed")]
 
 
 def test_charts_show_the_rows_on_each_side_of_the_threshold():
     data = {"x": [1, 2, 3, 4, 4.1, 9], "y": ["a", "a", "a", "a", "b", "b"]}
     root = groups(lt.to_svg(lt.learn(data), data=data, detail="low"), "node")[0]
-
-    def corners(path):
-        points = path.get("d").strip("MZ").split("L")
-        return [[float(each) for each in point.split(",")] for point in points]
-
-    cut = corners(next(each for each in root if each.get("stroke-dasharray")))[0][0]
+    cut = corners(next(each for each in root if each.get("fill") == INK and each.get("points")))
     for colour, is_left, rows in zip(CLASS_COLOURS, (True, False), (4, 2), strict=False):
         bars = [corners(each) for each in root if each.get("fill") == colour]
         assert len(bars) == rows
-        assert all((x < cut) == is_left for bar in bars for x, _ in bar)
+        assert all((bar[0][0] < cut[0][0]) == is_left for bar in bars)
+
+
+def test_bars_show_the_class_shares():
+    node = groups(lt.to_svg(learned(RESTAURANT)), "node")[1]
+    bars = [corners(each) for each in node if each.get("fill") in CLASS_COLOURS]
+    no, yes = (bar[2][0] - bar[0][0] for bar in bars)
+    assert no / (no + yes) == pytest.approx(4 / 6, abs=0.02)
+
+
+@pytest.mark.parametrize(("direction", "axis"), [("down", "x"), ("right", "y")])
+def test_branches_keep_their_order(direction, axis):
+    svg = lt.to_svg(steps(8), direction=direction)
+    leaves = [node for node in groups(svg, "node") if texts(node)[-1] == "1 of 1"]
+    places = [float(leaf.findall(f"{SVG}text")[-1].get(axis)) for leaf in leaves]
+    assert len(places) == 8
+    assert places == sorted(places)
+
+
+def test_long_texts_that_differ_look_different():
+    svg = lt.to_svg(learned(case(37), prune="none"))
+    assert len(set(labels(svg, "edge"))) == 4
+    assert len({each.partition("?")[0] for each in labels(svg, "node") if "?" in each}) == 2
+    values = ["a" * 20_000, "a" * 20_001, *(f"{'b' * 9000}{x}{'b' * 9000}" for x in "xy")]
+    svg = lt.to_svg(fan(values))
+    assert len(set(labels(svg, "edge"))) == len(set(labels(svg, "node")[1:])) == 4
+    assert {f"part = {value}" for value in values} == set(tooltips(svg, "edge"))
 
 
 def test_charts_name_categories_and_can_do_without_outcomes():
@@ -199,8 +226,9 @@ def test_extreme_numbers_draw(rules):
 @pytest.mark.slow
 def test_the_gallery_is_what_its_script_draws(tmp_path):
     runpy.run_path(str(EXAMPLES / "gallery.py"))["draw_gallery"](tmp_path)
+    # Positions depend on the machine's fonts; the nodes and their tooltips do not.
     drawn, kept = (
-        {path.name: path.read_text(encoding="utf-8") for path in folder.glob("*.svg")}
+        {path.name: tooltips(path.read_text("utf-8"), "node") for path in folder.glob("*.svg")}
         for folder in (tmp_path, ROOT / "docs" / "gallery")
     )
     assert drawn == kept, "Run python examples/gallery.py."

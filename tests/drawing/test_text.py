@@ -61,7 +61,7 @@ def test_printing_and_svg_import_nothing_heavy():
     program = (
         "import sys, logictree as lt; from logictree.cli.draw import print_tree;"
         "from tests.drawing.specimens import steps; print_tree(steps(4)); lt.to_svg(steps(4));"
-        "heavy = {'rich', 'matplotlib', 'sympy', 'graphviz', 'numba', 'polars', 'lark'};"
+        "heavy = {'rich', 'matplotlib', 'sympy', 'numba', 'polars', 'lark'};"
         "sys.exit(sorted(heavy & set(sys.modules)) or 0)"
     )
     finished = subprocess.run([sys.executable, "-c", program], capture_output=True, cwd=ROOT)
