@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from logictree.model.columns import CategoryColumn, Column, Examples
-from logictree.model.schema import Attribute, Schema
+from logictree.model.schema import Attribute, Kind, Schema
 
 # Enough digits to add the largest double to the smallest.
 _EXACT = Context(prec=700)
@@ -47,10 +47,10 @@ def _attribute(column: Column, median: float | None) -> Attribute:
     return ordered_attribute(column.name, column.kind, nullable, median)
 
 
-def ordered_attribute(name: str, kind: str, nullable: bool, median: float | None) -> Attribute:
-    bare = Attribute(name, "date" if kind == "date" else "number")
+def ordered_attribute(name: str, kind: Kind, nullable: bool, median: float | None) -> Attribute:
+    bare = Attribute(name, kind)
     default = None if median is None else bare.value_at(median)
-    return Attribute(name, bare.kind, nullable=nullable, default=default)
+    return Attribute(name, kind, nullable=nullable, default=default)
 
 
 def vote(counts: ArrayLike) -> NDArray[np.intp]:
@@ -68,7 +68,7 @@ def midpoint(attribute: Attribute, low: float, high: float) -> float:
     (0.15, 0.3)
     """
     low, high = float(low), float(high)
-    if attribute.kind != "number":  # Every other ordered kind has whole points.
+    if attribute.scale.is_whole:
         return float(math.floor((low + high) / 2))
     if low.is_integer() and high.is_integer() and -1e15 < low < high < 1e15:
         return (low + high) / 2

@@ -20,6 +20,7 @@ from logictree.learning.kernels.arrays import (
     Level,
     Mask,
     Splits,
+    run_lengths,
     run_starts,
 )
 from logictree.learning.kernels.routing import Moves, assign_branches, partition
@@ -104,7 +105,7 @@ class SortedRows:
 
     def points(self, splits: Splits) -> Floats:
         points = np.empty(len(splits.route_entry))
-        attributes = splits.attribute.repeat(np.diff(splits.first_route))
+        attributes = splits.attribute.repeat(run_lengths(splits.first_route))
         rows = splits.route_entry >> ROW_SHIFT & ROW_MASK
         for attribute in set(splits.attribute.tolist()):
             routes = attributes == attribute

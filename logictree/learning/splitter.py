@@ -15,7 +15,14 @@ import numpy as np
 from logictree.learning.criteria import CRITERIA, Criterion, Scoring, SquareLoss
 from logictree.learning.fixed_point import FixedPoint
 from logictree.learning.kernels import arrays
-from logictree.learning.kernels.arrays import Floats, Level, Splits, join_splits
+from logictree.learning.kernels.arrays import (
+    Floats,
+    Level,
+    Splits,
+    join_splits,
+    run_lengths,
+    run_starts,
+)
 from logictree.learning.kernels.contenders import OUT_OF_ROOM, RECORDED, new_scratch
 from logictree.learning.kernels.search import search
 from logictree.learning.options import LearnOptions
@@ -95,9 +102,10 @@ class Splitter:
                 break
             room *= 4
         nodes = work.found.node[: work.state[RECORDED]]
-        starts = np.flatnonzero(np.diff(nodes, prepend=-1, append=-1))
+        counts = np.bincount(nodes - first)
+        starts = run_starts(counts[counts > 0])
         winners = starts[:-1].copy()
-        for doubt in np.flatnonzero(np.diff(starts) > 1):
+        for doubt in np.flatnonzero(run_lengths(starts) > 1):
             # max keeps the first of equals: the earlier column, then the lower threshold.
             winners[doubt] = max(
                 range(starts[doubt], starts[doubt + 1]),

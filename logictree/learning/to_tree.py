@@ -2,7 +2,8 @@
 
 import math
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -42,6 +43,12 @@ def to_tree(tree: ArrayTree, training: LabelledRows, record: Mapping[str, Any]) 
     first_child, shapes = (1 + tree.splits.first_branch).tolist(), tree.shapes.tolist()
     thresholds, fallbacks = tree.thresholds.tolist(), tree.fallbacks.tolist()
 
+    # Equal conditions are made once. A large tree's time goes on the number of its objects.
+    threshold_ways, set_condition = (
+        cache(partial(_threshold_ways, attributes)),
+        cache(partial(_set_condition, attributes)),
+    )
+
     def expand(source: _Node) -> Expansion[_Node]:
         node, reach = source
         if node < 0:
@@ -64,9 +71,10 @@ def to_tree(tree: ArrayTree, training: LabelledRows, record: Mapping[str, Any]) 
         labels["attribute"] = attribute.name
         possible = reach.get(index, (2 << attribute.width) - 2 + attribute.nullable)
         if shapes[split] == THRESHOLD:
-            ways = _threshold_ways(attribute, thresholds[split], fallbacks[split], possible)
+            ways = threshold_ways(index, thresholds[split], fallbacks[split], possible)
         else:
-            ways = _category_ways(tree, split, attribute, possible)
+            groups = _groups(tree, split, attribute, possible)
+            ways = [(branch, set_condition(index, bits), bits) for branch, bits in groups]
         for branch, test, passing in ways:
             child = ~node if branch == _NO_ROWS else first_child[split] + branch
             narrowed = reach if passing == possible else {**reach, index: passing}
@@ -88,9 +96,10 @@ def _variances(tree: ArrayTree, training: LabelledRows) -> list[float]:
 
 
 def _threshold_ways(
-    attribute: Attribute, threshold: float, missing_side: int, possible: int
+    attributes: Sequence[Attribute], index: int, threshold: float, missing_side: int, possible: int
 ) -> list[tuple[int, Condition, int]]:
     """Each branch with its condition, and what can come down it."""
+    attribute = attributes[index]
     left, right = (0, possible) if missing_side else (possible, 0)
     above = ((threshold, math.inf),) if threshold < math.inf else ()
     return [
@@ -99,10 +108,14 @@ def _threshold_ways(
     ]
 
 
-def _category_ways(
+def _set_condition(attributes: Sequence[Attribute], index: int, bits: int) -> Condition:
+    return SetCondition(attributes[index], bool(bits & 1), bits >> 1)
+
+
+def _groups(
     tree: ArrayTree, split: int, attribute: Attribute, possible: int
-) -> list[tuple[int, Condition, int]]:
-    """Each branch, or `_NO_ROWS`, with its condition and what can come down it."""
+) -> list[tuple[int, int]]:
+    """Each branch of a split on a category, or `_NO_ROWS`, with the values that it takes."""
     routes = slice(*tree.splits.first_route[split : split + 2])
     bits = [1 if point == math.inf else 2 << int(point) for point in tree.points[routes].tolist()]
     branch_of = dict(zip(bits, tree.splits.route_branch[routes].tolist(), strict=True))
@@ -115,7 +128,4 @@ def _category_ways(
         parts = [(larger, possible - smaller), (1 - larger, smaller)]
         # The group with the first value comes first, and missing alone comes last.
         parts.sort(key=lambda part: (part[1] >> 1) & -(part[1] >> 1) or math.inf)
-    return [
-        (branch, SetCondition(attribute, bool(passing & 1), passing >> 1), passing)
-        for branch, passing in parts
-    ]
+    return parts

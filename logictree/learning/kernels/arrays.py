@@ -81,7 +81,7 @@ class Splits(NamedTuple):
         return tallies
 
     def split_of_branch(self) -> Ints:
-        return np.arange(len(self.node)).repeat(np.diff(self.first_branch))
+        return np.arange(len(self.node)).repeat(run_lengths(self.first_branch))
 
     def take(self, chosen: Ints) -> "Splits":
         first_branch, branches = _take_runs(self.first_branch, chosen)
@@ -112,7 +112,7 @@ def empty_splits(splits: int, branches: int, width: int) -> Splits:
 def join_splits(parts: list[Splits]) -> Splits:
     def joined(field: str, *arrays: NDArray[Any]) -> NDArray[Any]:
         if field.startswith("first_"):
-            return run_starts(np.concatenate([np.diff(array) for array in arrays]))
+            return run_starts(np.concatenate([run_lengths(array) for array in arrays]))
         return np.concatenate(arrays)
 
     return parts[0] if len(parts) == 1 else Splits(*map(joined, Splits._fields, *parts))
@@ -123,6 +123,11 @@ def run_starts(lengths: Ints) -> Ints:
     starts = np.zeros(len(lengths) + 1, dtype=np.int64)
     lengths.cumsum(out=starts[1:])
     return starts
+
+
+def run_lengths(starts: Ints) -> Ints:
+    """The inverse of `run_starts`. On the short arrays of a small table, `np.diff` is slow."""
+    return starts[1:] - starts[:-1]
 
 
 def _take_runs(starts: Ints, chosen: Ints) -> tuple[Ints, Ints]:
