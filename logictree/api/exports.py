@@ -67,7 +67,7 @@ def to_python(model: Model, *, keep_case: bool = False) -> str:
 def to_mermaid(model: Model) -> str:
     """The model's tree as a Mermaid flowchart, which Markdown pages on GitHub and GitLab draw."""
     from logictree.drawing.mermaid import mermaid_chart
-    from logictree.logic.to_tree import tree_of
+    from logictree.logic.trees import tree_of
 
     return mermaid_chart(tree_of(require_model(model)))
 

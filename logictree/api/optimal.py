@@ -3,7 +3,8 @@
 from typing import Unpack
 
 from logictree.api.reading import Data, ReadOptions, read_examples
-from logictree.logic.searching import CACHE_BYTES, GRACE_SECONDS, BestTree, Clock
+from logictree.logic.best_tree import GRACE_SECONDS, BestTree
+from logictree.logic.core.budget import CACHE_BYTES, Budget
 from logictree.model.columns import CategoryColumn, Examples
 from logictree.model.errors import (
     DataError,
@@ -43,11 +44,11 @@ def optimal_tree(
     if max_leaves is not None:
         require_number("max_leaves", max_leaves, least=1, whole=True)
         max_leaves = int(max_leaves)
-    clock = Clock(checked_seconds(time_limit))
+    budget = Budget(checked_seconds(time_limit))
     from logictree.learning.optimal.deepening import fewest_errors
 
-    best = fewest_errors(_classified(data, target, reading), int(max_depth), max_leaves, clock)
-    _note_if_unproven(best, clock, time_limit)
+    best = fewest_errors(_classified(data, target, reading), int(max_depth), max_leaves, budget)
+    _note_if_unproven(best, budget, time_limit)
     return best
 
 
@@ -70,30 +71,30 @@ def smallest_tree(
     <BestTree 0 errors, 4 leaves, depth 2: proven best>
     """
     require_choice("splits", splits, ["multiway", "binary"])
-    clock = Clock(checked_seconds(time_limit))
+    budget = Budget(checked_seconds(time_limit))
     if isinstance(data_or_model, Tree | RuleSet):
         if given := [*["target"] * (target is not None), *reading]:
             raise OptionError(f"{given[0]} applies to a table, but this is a model.")
-        best = _smallest_of_model(data_or_model, splits, clock)
+        best = _smallest_of_model(data_or_model, splits, budget)
     else:
         from logictree.learning.optimal.deepening import fewest_leaves
 
-        best = fewest_leaves(_classified(data_or_model, target, reading), splits, clock)
+        best = fewest_leaves(_classified(data_or_model, target, reading), splits, budget)
         if best.errors:
             note(
                 "Rows with the same inputs have different classes, so every tree gets at least "
                 f"{counted(best.errors, 'row')} wrong."
             )
-    _note_if_unproven(best, clock, time_limit)
+    _note_if_unproven(best, budget, time_limit)
     return best
 
 
-def _smallest_of_model(model: Model, splits: str, clock: Clock) -> BestTree:
-    from logictree.logic.smallest import smallest_equivalent
-    from logictree.logic.to_tree import tree_of
+def _smallest_of_model(model: Model, splits: str, budget: Budget) -> BestTree:
+    from logictree.logic.trees import tree_of
+    from logictree.logic.trees.smallest import smallest_equivalent
 
-    start = tree_of(model, seconds=clock.seconds_left + GRACE_SECONDS)
-    best = smallest_equivalent(start, splits, clock)
+    start = tree_of(model, seconds=budget.seconds_left + GRACE_SECONDS)
+    best = smallest_equivalent(start, splits, budget)
     if len(best.tree.leaves) > len(start.leaves):
         note(
             f"With a branch for each category the tree has {len(best.tree.leaves):,} leaves. "
@@ -113,7 +114,7 @@ def _classified(data: Data, target: str | None, reading: ReadOptions) -> Example
     return examples
 
 
-def _note_if_unproven(best: BestTree, clock: Clock, time_limit: float) -> None:
+def _note_if_unproven(best: BestTree, budget: Budget, time_limit: float) -> None:
     if best.proven:
         return
     from logictree.learning.optimal.deepening import MAX_GROUPED_VALUES
@@ -124,4 +125,4 @@ def _note_if_unproven(best: BestTree, clock: Clock, time_limit: float) -> None:
         "interrupt": "was interrupted",
         None: f"does not try every grouping of more than {MAX_GROUPED_VALUES} categories",
     }
-    note(f"The search {causes[clock.stopped_by]}, so a better tree may exist.")
+    note(f"The search {causes[budget.stopped_by]}, so a better tree may exist.")

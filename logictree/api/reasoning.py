@@ -9,9 +9,9 @@ import numpy as np
 from logictree.api.reading import Data, ReadOptions, read_row, read_table
 from logictree.logic.align import Alignment, aligned
 from logictree.logic.check import MAX_FINDINGS, check_model
+from logictree.logic.core.budget import TIME_LIMIT
 from logictree.logic.diff import MAX_REGIONS, diff_models, models_agree
 from logictree.logic.differences import Diff
-from logictree.logic.engine.deadline import TIME_LIMIT
 from logictree.logic.explain import explain_row
 from logictree.logic.explanation import Explanation
 from logictree.logic.findings import CheckReport

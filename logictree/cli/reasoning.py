@@ -21,8 +21,8 @@ from logictree.cli.common import (
 from logictree.cli.outputs import PICTURES, REPORTS, require_outputs, require_report
 from logictree.cli.table_options import name_values, with_file_options
 from logictree.logic.check import MAX_FINDINGS
+from logictree.logic.core.budget import TIME_LIMIT
 from logictree.logic.diff import MAX_REGIONS
-from logictree.logic.engine.deadline import TIME_LIMIT
 from logictree.logic.reports import Report
 from logictree.model.errors import OptionError
 from logictree.model.schema import Schema

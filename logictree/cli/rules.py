@@ -19,7 +19,7 @@ from logictree.cli.outputs import TREES, require_output, require_outputs
 from logictree.cli.printing import show_and_save
 from logictree.cli.table_options import with_file_options
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT
-from logictree.logic.to_tree import DEFAULT_MAX_NODES
+from logictree.logic.trees import DEFAULT_MAX_NODES
 from logictree.model.errors import OptionError, note
 
 MaxNodesOption = Annotated[

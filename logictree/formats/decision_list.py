@@ -34,7 +34,7 @@ def steps_of(model: Model) -> list[Step]:
     if isinstance(model, Tree):
         return list(_tree_steps(model))
     if any(_nesting(rule.formula) > MAX_FORMULA_NESTING for rule in model.rules):
-        from logictree.logic.to_tree import tree_of
+        from logictree.logic.trees import tree_of
 
         return list(_tree_steps(tree_of(model)))
     return _rule_steps(model)

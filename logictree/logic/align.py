@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from logictree.logic.align_notes import Respelt, default_notes, outcome_notes, reading_notes
-from logictree.logic.engine.entries import conditions_of
+from logictree.logic.core.compiled import conditions_of
 from logictree.model.condition import (
     Condition,
     RangeCondition,

@@ -3,15 +3,15 @@
 from fractions import Fraction
 
 from logictree.logic.align import Alignment, aligned
+from logictree.logic.core.budget import STEP_SHARE, TIME_LIMIT, Budget, OutOfBudgetError
+from logictree.logic.core.circuit import Circuit
+from logictree.logic.core.comparison import Comparison
+from logictree.logic.core.compiled import Answers, compile_model, conditions_of
+from logictree.logic.core.decider import Decider
+from logictree.logic.core.sat import Solver
+from logictree.logic.core.space import Space
+from logictree.logic.diff_share import differing_share
 from logictree.logic.differences import Diff, Disagreement, Move
-from logictree.logic.engine.circuit import Circuit
-from logictree.logic.engine.comparison import Comparison
-from logictree.logic.engine.deadline import STEP_SHARE, TIME_LIMIT, Deadline, OutOfTimeError
-from logictree.logic.engine.decider import Decider
-from logictree.logic.engine.entries import Answers, conditions_of, entries_of
-from logictree.logic.engine.shares import differing_share
-from logictree.logic.engine.solver import Solver
-from logictree.logic.engine.space import Space
 from logictree.logic.impact import Impact
 from logictree.model.columns import Table
 from logictree.model.errors import LimitError
@@ -30,8 +30,8 @@ def changed_leaves(tree: Tree, other: Model, keep_case: bool = False) -> set[int
     comparison = _comparison(alignment, Answers(), TIME_LIMIT)
     return {
         leaf.source
-        for leaf in comparison.first.entries.items
-        if leaf.source in tree and not comparison.second.always(leaf.box, leaf.answer)
+        for leaf in comparison.first.model.terms
+        if leaf.source in tree and not comparison.second.always(leaf.cube, leaf.answer)
     }
 
 
@@ -47,19 +47,19 @@ def diff_models(
     space, outcomes = comparison.space, answers.outcomes
     impact = None if table is None else Impact(alignment, comparison, table)
     complete = comparison.gather(max_regions, impact.seeds() if impact else ())
-    boxes = [change.box for change in comparison.changes]
-    counts = impact.rows_in(boxes) if impact else [None] * len(boxes)
+    cubes = [change.cube for change in comparison.changes]
+    counts = impact.rows_in(cubes) if impact else [None] * len(cubes)
     shown = [attribute.name for attribute in alignment.tested]
     regions = [
         Disagreement(
-            space.conditions(box),
+            space.conditions(cube),
             outcomes[before],
             outcomes[after],
-            space.example(box),
+            space.example(cube),
             rows,
             shown,
         )
-        for (box, before, after), rows in zip(comparison.changes, counts, strict=True)
+        for (cube, before, after), rows in zip(comparison.changes, counts, strict=True)
     ]
     regions.sort(key=lambda each: (-(each.rows or 0), None in (each.before, each.after)))
     moves = [
@@ -74,21 +74,22 @@ def diff_models(
 def _share(
     comparison: Comparison, tested: list[str], listed: bool, time_limit: float
 ) -> Fraction | LimitError | None:
-    if any(comparison.space[name].domain.size() is None for name in tested):
+    space = comparison.space
+    if any(space.domains[space.place[name]].size() is None for name in tested):
         return None
-    deadline = Deadline("Counting the inputs on which they differ", time_limit)
+    budget = Budget(time_limit, task="Counting the inputs on which they differ")
     try:
-        return differing_share(comparison, listed, deadline.portion(STEP_SHARE))
-    except OutOfTimeError:
-        return deadline.error()
+        return differing_share(comparison, listed, budget.share(STEP_SHARE))
+    except OutOfBudgetError as error:
+        return error.with_traceback(None)
 
 
 def _comparison(alignment: Alignment, answers: Answers, time_limit: float) -> Comparison:
-    deadline = Deadline("Comparing the models", time_limit)
+    budget = Budget(time_limit, task="Comparing the models")
     views = alignment.first, alignment.second
     tests = [test for view in views for test in conditions_of(view.model)]
     tests += [test for view in views for test in view.accepted.values()]
     space = Space(alignment.domains.values(), tests)
-    solver = Solver(Circuit(space), deadline)
-    first, second = (entries_of(view.model, space, answers, view.accepted) for view in views)
+    solver = Solver(Circuit(space), budget)
+    first, second = (compile_model(view.model, space, answers, view.accepted) for view in views)
     return Comparison(Decider(first, solver), Decider(second, solver))

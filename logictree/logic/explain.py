@@ -6,16 +6,17 @@ from decimal import Decimal
 from fractions import Fraction
 from weakref import WeakKeyDictionary
 
-from logictree.logic.engine.circuit import Circuit
-from logictree.logic.engine.deadline import STEP_SHARE, TIME_LIMIT, Deadline
-from logictree.logic.engine.decider import Decider
-from logictree.logic.engine.entries import REFUSED, Answers, Entries, conditions_of, entries_of
-from logictree.logic.engine.solver import Solver
-from logictree.logic.engine.space import Box, Space, highest, lowest
-from logictree.logic.engine.subsets import smallest_subset
-from logictree.logic.engine.widening import widened, without_needless
+from logictree.logic.core.budget import STEP_SHARE, TIME_LIMIT, Budget
+from logictree.logic.core.circuit import Circuit
+from logictree.logic.core.compiled import Answers, Compiled, compile_model, space_of
+from logictree.logic.core.decider import Decider
+from logictree.logic.core.hitting_sets import smallest_subset
+from logictree.logic.core.sat import Solver
+from logictree.logic.core.space import highest, lowest
+from logictree.logic.core.tiers import REFUSED
+from logictree.logic.core.widening import widened, without_needless
 from logictree.logic.explanation import Explanation
-from logictree.model.condition import Condition, RangeCondition, anything, set_bits
+from logictree.model.condition import Condition, RangeCondition, set_bits
 from logictree.model.errors import ModelError
 from logictree.model.formula import conditions_in
 from logictree.model.rules import Rule, RuleSet
@@ -23,7 +24,7 @@ from logictree.model.tree import Model, Region, Tree, branches
 from logictree.model.values import Outcome, Row, Value, name_text, row_text, value_text
 
 _MOST_DIGITS = 18
-_prepared: "WeakKeyDictionary[Model, tuple[Entries, Answers]]" = WeakKeyDictionary()
+_prepared: "WeakKeyDictionary[Model, tuple[Compiled, Answers]]" = WeakKeyDictionary()
 
 
 def explain_row(
@@ -34,10 +35,10 @@ def explain_row(
     time_limit: float = TIME_LIMIT,
 ) -> Explanation:
     """Explain a row of values from the model's domains. Attributes that it lacks are unknown."""
-    entries, answers = _entries(model)
-    deadline = Deadline("Explaining the row", time_limit)
-    search = _Search(Decider(entries, Solver(Circuit(entries.space), deadline)), row)
-    possible = search.decider.answers_in(search.box)
+    compiled, answers = _compiled(model)
+    budget = Budget(time_limit, task="Explaining the row")
+    search = _Search(Decider(compiled, Solver(Circuit(compiled.space), budget)), row)
+    possible = search.decider.answers_in(search.cube)
     if possible == [REFUSED]:
         raise ModelError(
             f"The rules have a gap or a conflict at {row_text(row)}, so there is no outcome to "
@@ -68,13 +69,10 @@ def explain_row(
     )
 
 
-def _entries(model: Model) -> tuple[Entries, Answers]:
+def _compiled(model: Model) -> tuple[Compiled, Answers]:
     if model not in _prepared:
-        domains = [anything(model.schema[name]) for name in model.tested]
-        space, answers = Space(domains, conditions_of(model)), Answers()
-        for outcome in model.schema.classes:
-            answers.number(outcome)
-        _prepared[model] = entries_of(model, space, answers), answers
+        answers = Answers(model)
+        _prepared[model] = compile_model(model, space_of(model, model.tested), answers), answers
     return _prepared[model]
 
 
@@ -86,129 +84,133 @@ def _path(tree: Tree, row: Row) -> Iterator[Condition]:
 
 
 class _Search:
-    """Sets of the row's attributes are bit masks, in the order of `box`."""
+    """A set of the row's attributes is a bit mask of their places."""
 
     def __init__(self, decider: Decider, row: Row) -> None:
         self.decider, self.space, self.row = decider, decider.space, row
-        self.box = {name: axis.cell(row[name]) for name, axis in self.space.items() if name in row}
-        self._bits = {name: 1 << place for place, name in enumerate(self.box)}
-        self._all = (1 << len(self.box)) - 1
+        given = {place: row[name] for name, place in self.space.place.items() if name in row}
+        self._values = given
+        self._cells = {place: self.space.cell(place, value) for place, value in given.items()}
+        self._others = [(1 << at, self.space.fields[at] ^ own) for at, own in self._cells.items()]
+        self._all = sum(1 << place for place in given)
+        self.cube = self._only(self._all)
         self.proven = True
 
-    def _only(self, attributes: int) -> Box:
-        return {name: cell for name, cell in self.box.items() if self._bits[name] & attributes}
+    def _only(self, attributes: int) -> int:
+        """The rows that have the row's cells on some attributes."""
+        return self.space.everything ^ sum([rest for bit, rest in self._others if bit & attributes])
 
     def _distances(self, leaves: int) -> list[int]:
         """For each leaf, the attributes on which the row lies outside it."""
-        box, bits, items = self.box, self._bits, self.decider.entries.items
-        return [
-            sum(
-                [
-                    bits[name]
-                    for name, mask in items[leaf].box.items()
-                    if not mask & box.get(name, -1)
-                ]
-            )
-            for leaf in set_bits(leaves)
-        ]
+        cells, terms = sum(self._cells.values()), self.decider.model.terms
+        outside = (self.space.places(cells & ~terms[leaf].cube) for leaf in set_bits(leaves))
+        return [sum([1 << place for place in places]) for places in outside]
 
-    def _smallest(self, members: int, suffices: Callable[[int], bool], known: list[int]) -> int:
-        deadline = self.decider.solver.deadline.portion(STEP_SHARE)
-        chosen, proven = smallest_subset(members, suffices, deadline, known)
+    def _smallest(self, suffices: Callable[[int], bool], known: list[int]) -> int:
+        budget = self.decider.solver.budget.share(STEP_SHARE)
+        chosen, proven = smallest_subset(self._all, suffices, budget, known)
         self.proven &= proven
         return chosen
 
     def reason(self, answer: int) -> Region:
-        decider, entries = self.decider, self.decider.entries
-        known = self._distances(entries.giving(~(1 << answer))) if entries.is_partition else []
-        chosen = self._smallest(
-            self._all, lambda fixed: decider.always(self._only(fixed), answer), known
-        )
+        decider, model = self.decider, self.decider.model
+        known = self._distances(model.rivals(answer)) if model.is_partition else []
+        chosen = self._smallest(lambda fixed: decider.always(self._only(fixed), answer), known)
         conditions = self.space.conditions(widened(self._only(chosen), [(decider, answer)]))
         return {condition.attribute.name: condition for condition in conditions}
 
-    def counterfactual(self, wanted: int, keep: Collection[str]) -> Box | None:
-        """One cell on each axis. A value goes missing only if that saves a change."""
-        kept = self._only(sum(self._bits.get(name, 0) for name in set(keep)))
+    def counterfactual(self, wanted: int, keep: Collection[str]) -> int | None:
+        """A cube of one cell in each field. A value goes missing only if that saves a change."""
+        space = self.space
+        kept = self._only(sum(1 << place for name, place in space.place.items() if name in keep))
         found = self._fewest_changes(wanted, kept)
         if found is None:
             return None
-        present = {name: axis.present | self.box.get(name, 0) for name, axis in self.space.items()}
-        if any(not cell & present[name] for name, cell in found.items()):
-            plainer = self._fewest_changes(wanted, present | kept)
+        blanks = sum(space.missing) & ~sum(self._cells.values())
+        if found & blanks:
+            plainer = self._fewest_changes(wanted, kept & ~blanks)
             if plainer is not None and len(self._changed(plainer)) <= len(self._changed(found)):
                 found = plainer
-        for name in self._changed(found):
-            if self.space[name].attribute.is_ordered and self.row[name] is not None:
-                found[name] = self._nearest_cell(found, name, wanted)
+        for place in self._changed(found):
+            if space.attributes[place].is_ordered and self._values[place] is not None:
+                found = space.replaced(found, place, self._nearest_cell(found, place, wanted))
         return found
 
-    def _changed(self, corner: Box) -> list[str]:
-        return [name for name, cell in self.box.items() if corner[name] != cell]
+    def _changed(self, corner: int) -> list[int]:
+        return [place for place, cell in self._cells.items() if not corner & cell]
 
-    def _fewest_changes(self, wanted: int, allowed: Box) -> Box | None:
-        def reached(freed: int) -> Box | None:
-            return self.decider.find(allowed | self._only(self._all ^ freed), wanted)
+    def _fewest_changes(self, wanted: int, allowed: int) -> int | None:
+        def reached(freed: int) -> int | None:
+            return self.decider.find(allowed & self._only(self._all ^ freed), wanted)
 
-        entries = self.decider.entries
+        model = self.decider.model
         if reached(self._all) is None:
             return None
-        if entries.is_partition:
-            leaves = entries.giving(wanted) & entries.overlapping(allowed)
+        if model.is_partition:
+            leaves = model.giving(wanted) & model.meeting(allowed)
             freed = min(self._distances(leaves), key=int.bit_count)
         else:
-            freed = self._smallest(self._all, lambda freed: reached(freed) is not None, [])
-        return self.space.corner(reached(freed) or {})
+            freed = self._smallest(lambda freed: reached(freed) is not None, [])
+        return self.space.corner(reached(freed) or self.space.everything)
 
-    def _nearest_cell(self, corner: Box, name: str, wanted: int) -> int:
-        """The cell of an ordered axis, nearest the row's value, that still gives what is wanted."""
-        own, axis, choices = self.box[name], self.space[name], []
-        for side in (axis.present & -(own << 1), own - 1):
+    def _nearest_cell(self, corner: int, place: int, wanted: int) -> int:
+        """The cell of an ordered attribute, nearest the row's value, that gives what is wanted."""
+        space, own, choices = self.space, self._cells[place], []
+        values = space.fields[place] ^ space.missing[place]
+        for side in (values & -(own << 1), values & own - 1):
             cell = 0
-            while side and (part := self.decider.find(corner | {name: side}, wanted)) is not None:
-                cell = lowest(part[name]) if side > own else highest(part[name])
+            while side and (part := self.decider.find(space.replaced(corner, place, side), wanted)):
+                cell = lowest(part & side) if side > own else highest(part & side)
                 side &= cell - 1 if side > own else -(cell << 1)
             choices += [cell] * bool(cell)
 
         def distance(cell: int) -> float:
-            points = map(axis.attribute.point_of, (self._value(name, cell), self.row[name]))
-            return math.dist(*([point or 0.0] for point in points))
+            values = self._value(place, cell), self._values[place]
+            return math.dist(*([space.attributes[place].point_of(each) or 0.0] for each in values))
 
-        return min(choices, key=distance, default=corner[name])
+        return min(choices, key=distance, default=corner & space.fields[place])
 
-    def _value(self, name: str, cell: int) -> Value | None:
-        axis, own = self.space[name], self.row.get(name)
-        if cell == self.box.get(name):
+    def _value(self, place: int, cell: int) -> Value | None:
+        own = self._values.get(place)
+        if cell == self._cells.get(place):
             return own
-        passing = axis.condition(cell)
+        passing = self.space.condition(place, cell)
         if own is None or not isinstance(passing, RangeCondition) or not passing.has_values:
-            return axis.example(cell)
-        return _nearest_plain_value(passing, axis.attribute.point_of(own) or 0.0)
+            return self.space.value(place, cell)
+        return _nearest_plain_value(passing, passing.attribute.point_of(own) or 0.0)
 
-    def row_at(self, corner: Box) -> Row:
-        return self.row | {name: self._value(name, cell) for name, cell in corner.items()}
+    def row_at(self, corner: int) -> Row:
+        places, fields = self.space.place, self.space.fields
+        return self.row | {
+            name: self._value(at, corner & fields[at]) for name, at in places.items()
+        }
 
-    def assumed(self, corner: Box) -> list[str]:
+    def assumed(self, corner: int) -> list[str]:
         """The attributes not given whose cells in a corner its answer depends on."""
-        unknown = [name for name in corner if name not in self.row]
-        needed = without_needless(corner, unknown, [(self.decider, self.decider.answer_at(corner))])
-        return [name for name in unknown if name in needed]
+        unknown = [place for place in self.space.place.values() if place not in self._cells]
+        kept = [(self.decider, self.decider.answer_at(corner))]
+        return self._not_given(~without_needless(corner, reversed(unknown), kept))
 
     def undecided(self) -> list[str]:
-        entries, names = self.decider.entries, set[str]()
-        for index in set_bits(self.decider.live(self.box)[0]):
-            box, rest, *_ = entries.items[index]
-            names.update(
-                box, (test.attribute.name for part in rest for test in conditions_in(part))
-            )
-        return [name for name in self.space if name in names and name not in self.row]
+        """The attributes not given that some term which may decide the row tests."""
+        tested = 0
+        for number in set_bits(self.decider.live(self.cube)[0]):
+            term = self.decider.model.terms[number]
+            tested |= ~term.cube
+            for test in (test for part in term.rest for test in conditions_in(part)):
+                tested |= self.space.fields[self.space.place[test.attribute.name]]
+        return self._not_given(tested)
+
+    def _not_given(self, bits: int) -> list[str]:
+        places, fields = self.space.place, self.space.fields
+        return [name for name, at in places.items() if bits & fields[at] and name not in self.row]
 
     def deciding_rule(self, rule_set: RuleSet) -> Rule | None:
         """The first rule that may match, if it must."""
-        decider, tests = self.decider, self.decider.circuit.tests(self.box)
-        for index in set_bits(decider.entries.overlapping(self.box)):
-            if decider.solver.possible([*tests, decider.matches(index)]):
-                rule = rule_set.rules[decider.entries.items[index].source]
+        decider, tests = self.decider, self.decider.circuit.tests(self.cube)
+        for number in set_bits(decider.model.meeting(self.cube)):
+            if decider.solver.possible([*tests, decider.matches(number)]):
+                rule = rule_set.rules[decider.model.terms[number].source]
                 may_fail = decider.solver.possible([*tests, -decider.circuit.formula(rule.formula)])
                 return None if may_fail else rule
         return None

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from logictree.logic.engine.circuit import NEVER, Circuit
-from logictree.logic.engine.deadline import TIME_LIMIT, Deadline
-from logictree.logic.engine.decider import Decider
-from logictree.logic.engine.entries import REFUSED, Answers, conditions_of, entries_of
-from logictree.logic.engine.solver import Solver
-from logictree.logic.engine.space import Space
+from logictree.logic.core.budget import TIME_LIMIT, Budget
+from logictree.logic.core.circuit import NEVER, Circuit
+from logictree.logic.core.compiled import Answers, compile_model, conditions_of
+from logictree.logic.core.decider import Decider
+from logictree.logic.core.sat import Solver
+from logictree.logic.core.space import Space
+from logictree.logic.core.tiers import REFUSED
 from logictree.logic.reports import Report, example_text, json_row
 from logictree.model.condition import anything
 from logictree.model.formula import Formula, conditions_in
@@ -56,22 +57,22 @@ def verify_claim(
     model: Model, claim: Formula, wording: str, time_limit: float = TIME_LIMIT
 ) -> Verdict:
     """At a gap or a conflict, a claim holds only if it would whatever the outcome."""
-    deadline, schema = Deadline("Verifying the claim", time_limit), model.schema
-    tests = [*conditions_of(model), *conditions_in(claim)]
-    space = Space(map(anything, [*schema.attributes, schema.target]), tests)
-    solver, answers, target = Solver(Circuit(space), deadline), Answers(), schema.target.name
-    circuit, decider = solver.circuit, Decider(entries_of(model, space, answers), solver)
-    outputs, fails = decider.outputs({}), -circuit.formula(claim)
+    schema, tests = model.schema, [*conditions_of(model), *conditions_in(claim)]
+    space, answers = Space(map(anything, [*schema.attributes, schema.target]), tests), Answers()
+    circuit, target = Circuit(space), space.place[schema.target.name]
+    solver = Solver(circuit, Budget(time_limit, task="Verifying the claim"))
+    decider = Decider(compile_model(model, space, answers), solver)
+    outputs, fails = decider.outputs(space.everything), -circuit.formula(claim)
     answered = circuit.any_of(
-        circuit.all_of([node, circuit.test(target, space[target].cell(answers.outcomes[answer]))])
+        circuit.all_of([node, circuit.test(target, space.cell(target, answers.outcome(answer)))])
         for answer, node in outputs.items()
         if answer != REFUSED
     )
     for where in (answered, outputs.get(REFUSED, NEVER)):
-        if (box := solver.find_plain([fails, where])) is not None:
-            row, named = space.example(box), {test.attribute.name for test in tests}
-            del row[target]
-            cells = {name: space[name].cell(value) for name, value in row.items()}
-            outcome = answers.outcomes[decider.answer_at(cells)]
+        if (cube := solver.find_plain([fails, where])) is not None:
+            row, named = space.example(cube), {test.attribute.name for test in tests}
+            corner = sum(space.cell(place, value) for place, value in enumerate(row.values()))
+            del row[schema.target.name]
+            outcome = answers.outcomes[decider.answer_at(corner)]
             return Verdict(wording, row, outcome, [name for name in schema if name in named])
     return Verdict(wording, None, None, [])

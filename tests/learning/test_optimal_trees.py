@@ -16,8 +16,8 @@ import pytest
 import logictree as lt
 from logictree.api.reading import read_examples
 from logictree.learning.optimal import bounds, deepening, shallow
-from logictree.logic.searching import Clock
-from logictree.logic.to_tree import tree_of
+from logictree.logic.core.budget import Budget
+from logictree.logic.trees import tree_of
 from logictree.model.columns import CategoryColumn, Examples, OrderedColumn, Table
 from logictree.model.points import read_points
 from logictree.model.prediction import predict_table
@@ -273,12 +273,12 @@ def test_ctrl_c_at_any_moment_gives_the_best_so_far(monkeypatch):
     for moment in (0, 20, 200, 2000):
         ticks = itertools.count()
 
-        def check(clock, ticks=ticks, moment=moment):
+        def check(budget, ticks=ticks, moment=moment):
             if next(ticks) == moment:
                 raise KeyboardInterrupt
 
-        monkeypatch.setattr(Clock, "check", check)
-        monkeypatch.setattr(Clock, "wait_for", lambda clock, outcome: outcome.result())
+        monkeypatch.setattr(Budget, "check", check)
+        monkeypatch.setattr(Budget, "wait_for", lambda budget, outcome: outcome.result())
         with pytest.warns(lt.LogicTreeWarning, match="interrupted"):
             best = lt.optimal_tree(examples, max_depth=4)
         assert not best.proven

@@ -7,8 +7,8 @@ from fractions import Fraction
 import pytest
 
 import logictree as lt
+from logictree.logic.core import decider
 from logictree.logic.diff import changed_leaves
-from logictree.logic.engine import decider
 from logictree.model.schema import Schema
 from logictree.model.tree import regions
 from tests.support.auditing import answer, chain_rules, passes, predicted, random_model
@@ -66,7 +66,7 @@ def assert_diff_is_exact(a, b, rows, finite):
 def test_diff_matches_enumeration(seed, monkeypatch):
     rng, finite = random.Random(seed), seed % 2 == 0
     if seed % 3 == 0:
-        monkeypatch.setattr(decider, "_FEW_ENTRIES", 0)
+        monkeypatch.setattr(decider, "_FEW_TERMS", 0)
     schema = random_schema(rng, 3 if finite else 2, finite=finite, classes=rng.choice([0, 2, 3]))
     a, b = random_model(rng, schema), random_model(rng, schema)
     assert_diff_is_exact(a, b, all_rows(schema), finite)

@@ -5,8 +5,8 @@ from datetime import date
 import pytest
 
 import logictree as lt
-from logictree.logic.engine.deadline import Deadline
-from logictree.logic.engine.subsets import smallest_subset
+from logictree.logic.core.budget import Budget
+from logictree.logic.core.hitting_sets import smallest_subset
 from tests.support.auditing import answer, passes, predicted, random_model
 from tests.support.brute_force import all_rows, holds, telling_values
 from tests.support.paths import RESTAURANT
@@ -81,14 +81,14 @@ def test_the_smallest_subset_is_found_where_greed_fails(seed):
     def suffices(chosen):
         return all(chosen & each for each in sets)
 
-    chosen, proven = smallest_subset(1023, suffices, Deadline(""), sets[: seed % 17])
+    chosen, proven = smallest_subset(1023, suffices, Budget(), sets[: seed % 17])
     assert proven
     assert suffices(chosen)
     assert chosen.bit_count() == min(map(int.bit_count, filter(suffices, range(1024))))
 
 
 def test_a_search_out_of_time_is_marked_as_unproven():
-    assert smallest_subset(0b111, lambda chosen: chosen & 3 == 3, Deadline("", 0)) == (3, False)
+    assert smallest_subset(0b111, lambda chosen: chosen & 3 == 3, Budget(0)) == (3, False)
 
 
 def test_a_reason_can_be_shorter_than_the_path():

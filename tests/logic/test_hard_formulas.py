@@ -8,7 +8,7 @@ import pytest
 
 import logictree as lt
 from logictree.logic import diff
-from logictree.logic.engine import boxes, space
+from logictree.logic.core import compiled, sat
 from tests.support.auditing import predicted
 from tests.support.paths import DATA, case, needs_data, table
 
@@ -121,9 +121,7 @@ def test_a_share_that_runs_out_of_time_leaves_the_regions(monkeypatch):
         _ = found.share
 
 
-@pytest.mark.parametrize(
-    ("module", "limit"), [(space, "MAX_THRESHOLDS"), (boxes, "MAX_INDEX_SIZE")]
-)
+@pytest.mark.parametrize(("module", "limit"), [(sat, "MAX_THRESHOLDS"), (compiled, "MAX_SIZE")])
 def test_a_model_too_large_to_index_is_refused(monkeypatch, module, limit):
     tree = lt.parse("1 < x < 2 or x > 3")
     monkeypatch.setattr(module, limit, 2)

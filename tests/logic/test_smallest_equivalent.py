@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 import logictree as lt
-from logictree.logic.smallest import diagram
+from logictree.logic.trees import diagram
 from tests.support.brute_force import all_rows, outcome_of, telling_values
 from tests.support.paths import TRUE_DECISION, case
 from tests.support.random_models import random_rules, random_schema, random_tree

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logictree.logic.searching import Clock
+from logictree.logic.core.budget import Budget
 from logictree.model.columns import CategoryColumn, Column, Examples
 from logictree.model.condition import set_bits
 from logictree.model.schema import Attribute, Schema
@@ -36,7 +36,9 @@ LEAF = Plan()
 class BitTable:
     """Gives each row a bit. Each class starts a new word, so that a word counts for one class."""
 
-    def __init__(self, examples: Examples, schema: Schema, clock: Clock, *, multiway: bool) -> None:
+    def __init__(
+        self, examples: Examples, schema: Schema, budget: Budget, *, multiway: bool
+    ) -> None:
         self.size = examples.rows
         # Classes with no rows get no label.
         _, labels, counts = np.unique(
@@ -51,7 +53,7 @@ class BitTable:
         self.classes = [self.rows_of(labels == label) for label in range(len(counts))]
         self.features: list[Feature] = []
         for index, (name, attribute) in enumerate(schema.items()):
-            clock.check()
+            budget.check()
             column = examples.inputs[name]
             self.features.append(Feature(self, index, column, attribute, multiway=multiway))
 

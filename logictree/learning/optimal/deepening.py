@@ -20,7 +20,8 @@ from logictree.learning.optimal.incumbent import Incumbent, Subproblem
 from logictree.learning.optimal.kernels import ERROR
 from logictree.learning.optimal.search import Search
 from logictree.learning.options import learn_options
-from logictree.logic.searching import GRACE_SECONDS, BestTree, Clock, in_background, too_late
+from logictree.logic.best_tree import GRACE_SECONDS, BestTree, in_background, too_late
+from logictree.logic.core.budget import Budget
 from logictree.model.columns import Examples
 from logictree.model.tree import Tree
 
@@ -34,36 +35,36 @@ _NOTICEABLE_SECONDS = 0.01
 
 
 def fewest_errors(
-    examples: Examples, max_depth: int, max_leaves: int | None, clock: Clock
+    examples: Examples, max_depth: int, max_leaves: int | None, budget: Budget
 ) -> BestTree:
     """The tree of two-way splits with the fewest errors, and then leaves, within a size."""
-    work = _AnytimeSearch(examples, "binary", clock)
+    work = _AnytimeSearch(examples, "binary", budget)
     max_size = canonical_size(
         min(max_depth, examples.rows - 1), min(max_leaves or UNLIMITED, UNLIMITED)
     )
     # Many searches end sooner than the greedy learner would.
-    work.run(partial(_by_depth, *max_size), at_most=min(_HEAD_START_SECONDS, clock.seconds / 4))
+    work.run(partial(_by_depth, *max_size), at_most=min(_HEAD_START_SECONDS, budget.seconds / 4))
     if not work.proven:
         # The learner may have to be compiled, so the search waits for it only briefly.
         greedy = in_background(partial(_greedy_tree, examples, "binary", max_depth, max_leaves))
 
         def from_greedy(work: _AnytimeSearch) -> None:
-            if wait([greedy], timeout=min(_HEAD_START_SECONDS, clock.seconds_left)).done:
+            if wait([greedy], timeout=min(_HEAD_START_SECONDS, budget.seconds_left)).done:
                 work.consider(greedy.result())
             _by_depth(*max_size, work)
 
-        if clock.stopped_by == "time":
+        if budget.stopped_by == "time":
             work.run(from_greedy)
         if not work.proven and wait([greedy], GRACE_SECONDS).done:
             work.consider(greedy.result())
     return work.result({"search": "optimal", "max_depth": max_depth, "max_leaves": max_leaves})
 
 
-def fewest_leaves(examples: Examples, splits: str, clock: Clock) -> BestTree:
+def fewest_leaves(examples: Examples, splits: str, budget: Budget) -> BestTree:
     """The tree with the fewest leaves among those that make no avoidable error."""
-    work = _AnytimeSearch(examples, splits, clock)
+    work = _AnytimeSearch(examples, splits, budget)
     greedy = in_background(partial(_greedy_tree, examples, splits))
-    while not wait([greedy], min(clock.seconds_left + GRACE_SECONDS, threading.TIMEOUT_MAX)).done:
+    while not wait([greedy], min(budget.seconds_left + GRACE_SECONDS, threading.TIMEOUT_MAX)).done:
         # No other tree is known to fit, so being late is better than failing over a compiler.
         if not _waited_for_compiler() and not greedy.done():
             raise too_late()
@@ -93,8 +94,8 @@ def _greedy_tree(
 class _AnytimeSearch:
     """The incumbent, and the search that improves it."""
 
-    def __init__(self, examples: Examples, splits: str, clock: Clock) -> None:
-        self._examples, self._splits, self._clock = examples, splits, clock
+    def __init__(self, examples: Examples, splits: str, budget: Budget) -> None:
+        self._examples, self._splits, self._budget = examples, splits, budget
         self.incumbent = Incumbent(examples, schema_of(examples))
         self.root = self.incumbent.root
         self.proven = False
@@ -102,11 +103,11 @@ class _AnytimeSearch:
     @cached_property
     def _table(self) -> BitTable:
         multiway = self._splits == "multiway"
-        return BitTable(self._examples, self.incumbent.schema, self._clock, multiway=multiway)
+        return BitTable(self._examples, self.incumbent.schema, self._budget, multiway=multiway)
 
     @cached_property
     def search(self) -> Search:
-        return Search(self._table, self._clock, _QUICKLY_GROUPED_VALUES)
+        return Search(self._table, self._budget, _QUICKLY_GROUPED_VALUES)
 
     @cached_property
     def all_rows(self) -> Rows:
@@ -114,11 +115,11 @@ class _AnytimeSearch:
 
     def consider(self, tree: Tree) -> None:
         self.incumbent.adopt_if_better(tree)
-        self._clock.reserve_for_nodes(len(tree))
+        self._budget.reserve_for_nodes(len(tree))
 
     def run(self, rounds: Callable[["_AnytimeSearch"], None], at_most: float = math.inf) -> None:
-        """Go through the rounds, for as long as the clock allows."""
-        with self._clock.running(at_most):
+        """Go through the rounds, for as long as the budget allows."""
+        with self._budget.running(at_most):
             rounds(self)
             if not self.search.complete and self.search.most_values < MAX_GROUPED_VALUES:
                 self.search.start_again(MAX_GROUPED_VALUES)
@@ -136,7 +137,7 @@ class _AnytimeSearch:
         """The nodes under the root, top down, but none under one that is not worthwhile."""
         path = [self.incumbent.children(self.root)]
         while path:
-            self._clock.check()
+            self._budget.check()
             if (subproblem := next(path[-1], None)) is None:
                 path.pop()
             elif is_worthwhile(subproblem):

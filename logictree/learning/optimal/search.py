@@ -18,8 +18,8 @@ from logictree.learning.optimal.bitsets import EACH_VALUE, LEAF, BitTable, Featu
 from logictree.learning.optimal.bounds import UNLIMITED, Answer, Bounds, Size, child_sizes
 from logictree.learning.optimal.kernels import ERROR
 from logictree.learning.optimal.shallow import OneLevel, TwoLevels
-from logictree.logic.searching import Clock
-from logictree.logic.steps import Steps, run
+from logictree.logic.core.budget import Budget
+from logictree.logic.core.steps import Steps, run
 
 _SIMILAR_SETS = 4
 
@@ -58,8 +58,8 @@ class _Node:
 class Search:
     """Finds best trees for sets of one table's rows, and remembers what it learns."""
 
-    def __init__(self, table: BitTable, clock: Clock, most_values: int) -> None:
-        self._table, self._clock = table, clock
+    def __init__(self, table: BitTable, budget: Budget, most_values: int) -> None:
+        self._table, self._budget = table, budget
         self._features = list(_distinct(table))
         self._lefts = {
             feature.index: (choice, feature.left_of(choice))
@@ -92,11 +92,11 @@ class Search:
 
     @cached_property
     def _one_level(self) -> OneLevel:
-        return OneLevel(self._table, self._features, self._clock)
+        return OneLevel(self._table, self._features, self._budget)
 
     @cached_property
     def _two_levels(self) -> TwoLevels:
-        return TwoLevels(self._table, self._features, self._clock)
+        return TwoLevels(self._table, self._features, self._budget)
 
     def _solve(
         self,
@@ -179,7 +179,7 @@ class Search:
         The sides may be only part of the node's rows, to bound all the splits that extend them.
         With `slack` the sides are searched that far past the limit, for stronger bounds.
         """
-        self._clock.check()
+        self._budget.check()
         limit = node.limit((feature, choice))
         parts, max_sizes, costs = (left, right), node.max_sizes, list(known)
         plans: list[Plan | None] = [None, None]
@@ -207,7 +207,7 @@ class Search:
         return costs
 
     def _try_each_value(self, node: _Node, feature: Feature) -> Steps[None]:
-        self._clock.check()
+        self._budget.check()
         limit, max_size = node.limit((feature.index, EACH_VALUE)), node.max_sizes[0]
         if limit < node.floor + feature.values:
             return

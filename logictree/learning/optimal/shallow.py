@@ -9,31 +9,32 @@ import numpy as np
 
 from logictree.learning.optimal.bitsets import LEAF, BitTable, Feature, Plan, Rows, packed
 from logictree.learning.optimal.kernels import ERROR, WORK_ROWS, best_one_level, best_two_levels
-from logictree.logic.searching import Clock, in_background
+from logictree.logic.best_tree import in_background
+from logictree.logic.core.budget import Budget
 from logictree.model.kernels import runner
 
 # Past this, a bitset for every possible test takes too much memory.
 _MOST_WORDS_OF_TESTS = 2**22
 # Past this, sweeping each column is quicker than counting each of its tests.
 _MOST_TESTS_A_COLUMN = 1500
-# A kernel comes back to the clock after about this many steps.
+# A kernel comes back to the budget after about this many steps.
 _STEPS_A_CALL = 20_000_000
 # Python takes this many times longer over a step of these kernels than over a plain one.
 _STEP_WEIGHT = 10
-# A longer call in Python would keep the clock waiting.
+# A longer call in Python would keep the budget waiting.
 _MOST_STEPS_INTERPRETED = 20_000
 
 
 class _Kernel:
-    """Runs interpreted until the steps so far repay compiling, which the clock can outlast."""
+    """Runs interpreted until the steps so far repay compiling, which the budget can outlast."""
 
-    def __init__(self, function: Callable[..., Any], clock: Clock) -> None:
-        self._function, self._clock = function, clock
+    def __init__(self, function: Callable[..., Any], budget: Budget) -> None:
+        self._function, self._budget = function, budget
         self._compiled: Callable[..., Any] | None = None
         self._scratch_lock = threading.Lock()
 
     def __call__(self, steps: int, *arguments: Any) -> Any:
-        self._clock.check()
+        self._budget.check()
         if self._compiled:
             return self._compiled(*arguments)
         is_brief = steps <= _MOST_STEPS_INTERPRETED
@@ -43,10 +44,10 @@ class _Kernel:
                 return tuple(map(int, chosen(*arguments)))
 
         def first_call() -> Any:
-            with self._scratch_lock:  # A call that the clock gave up on may still be running.
+            with self._scratch_lock:  # A call that the budget gave up on may still be running.
                 return chosen(*arguments)
 
-        result = self._clock.wait_for(in_background(first_call))
+        result = self._budget.wait_for(in_background(first_call))
         self._compiled = chosen
         return result
 
@@ -54,13 +55,13 @@ class _Kernel:
 class OneLevel:
     """Finds the best two-way split by sweeping each column, however many values it has."""
 
-    def __init__(self, table: BitTable, features: list[Feature], clock: Clock) -> None:
-        self._table, self._kernel = table, _Kernel(best_one_level, clock)
+    def __init__(self, table: BitTable, features: list[Feature], budget: Budget) -> None:
+        self._table, self._kernel = table, _Kernel(best_one_level, budget)
         self._features = [feature for feature in features if feature.two_way_count()]
         shape = len(self._features), table.size
         self._places, self._codes, self._labels = (np.empty(shape, np.int32) for _ in range(3))
         for slot, feature in enumerate(self._features):
-            clock.check()
+            budget.check()
             codes = feature.codes_of(slice(None))
             order = np.argsort(codes)
             self._places[slot], self._codes[slot] = table.places[order], codes[order]
@@ -107,13 +108,13 @@ class TwoLevels:
         room = _MOST_WORDS_OF_TESTS // (table.words + len(table.classes))
         return 0 < tests <= min(room, _MOST_TESTS_A_COLUMN * len(features))
 
-    def __init__(self, table: BitTable, features: list[Feature], clock: Clock) -> None:
-        self._table, self._kernel = table, _Kernel(best_two_levels, clock)
+    def __init__(self, table: BitTable, features: list[Feature], budget: Budget) -> None:
+        self._table, self._kernel = table, _Kernel(best_two_levels, budget)
         self._stumps: list[Plan] = []
         lefts = []
         for feature in features:
             for choice in feature.two_way_choices():
-                clock.check()
+                budget.check()
                 self._stumps.append(Plan(feature.index, choice, (LEAF, LEAF)))
                 lefts.append(table.as_words(feature.left_of(choice)))
         self._tests = np.ascontiguousarray(np.array(lefts).T)

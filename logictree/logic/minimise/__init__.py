@@ -4,13 +4,15 @@ Every outcome first gets a good cover. What is left of the budget goes on shorte
 and on proving that none is shorter.
 """
 
-from logictree.logic.budget import Budget
+from logictree.logic.core.budget import Budget
+from logictree.logic.core.compiled import Answers
+from logictree.logic.core.tiers import REFUSED
+from logictree.logic.minimise.espresso import cost, first_cover, refined
 from logictree.logic.minimise.exact import Found, needs_more_terms, shortest_cover
-from logictree.logic.minimise.greedy import cost, first_cover, refined
-from logictree.logic.minimise.survey import is_too_large, surveyed
-from logictree.logic.minimise.territory import Territory
-from logictree.logic.minimise.wording import plainest
-from logictree.logic.paths import Term, outcome_at, outcome_point, path_rules, path_terms, rules_of
+from logictree.logic.minimise.on_set import OnSet
+from logictree.logic.minimise.order import plainest
+from logictree.logic.minimise.outcomes import is_too_large, on_sets_of
+from logictree.logic.paths import Conjunction, path_rules, path_terms, rules_of
 from logictree.model.errors import LimitError, note
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, Tree
@@ -28,13 +30,13 @@ class _Budgets:
     def __init__(self, time_limit: float) -> None:
         ample = max(time_limit, DEFAULT_TIME_LIMIT)
         self._time_limit = time_limit
-        self.survey = Budget(ample * STEPS_PER_SECOND)
-        self.needed = Budget(3 * ample * STEPS_PER_SECOND, 4 * ample)
+        self.on_sets = Budget(steps=ample * STEPS_PER_SECOND)
+        self.needed = Budget(4 * ample, steps=3 * ample * STEPS_PER_SECOND)
 
     def search(self) -> Budget:
         """What the time limit leaves after the work so far."""
         steps = self._time_limit * STEPS_PER_SECOND - self.needed.spent
-        return Budget(steps, self._time_limit)
+        return Budget(self._time_limit, steps=steps)
 
 
 def minimal_rules(
@@ -47,77 +49,78 @@ def minimal_rules(
     if isinstance(model, Tree) and is_too_large(model):
         note("The tree is too large to minimise, so there is one rule for each leaf.")
         return path_rules(model, use_else)
-    budgets = _Budgets(time_limit)
-    space, territories, wording = surveyed(
-        model, budgets.survey, lambda lacking: len(lacking) <= use_else
-    )
-    vast = [outcome for outcome, territory in territories.items() if territory.cubes is None]
+    budgets, answers = _Budgets(time_limit), Answers(model)
+    on_sets, order = on_sets_of(model, answers, budgets.on_sets, lambda vast: len(vast) <= use_else)
+    vast = [outcome for outcome, on_set in on_sets.items() if on_set.cubes is None]
     if len(vast) > use_else:
-        raise _too_long(model, vast, time_limit, else_would_help=len(vast) == 1)
-    known = {outcome: each for outcome, each in territories.items() if outcome not in vast}
+        raise _too_long(answers, vast, time_limit, else_would_help=len(vast) == 1)
+    known = {outcome: each for outcome, each in on_sets.items() if outcome not in vast}
     found = _shortest_covers(known, budgets, spare_one=use_else and not vast)
-    costs = {outcome: cost(space, each.cover) for outcome, each in found.items()}
-    otherwise, proven = None, True
+    costs = {outcome: cost(on_sets[outcome].space, each.cover) for outcome, each in found.items()}
+    otherwise, proven = REFUSED, True
     if use_else:
         otherwise = vast[0] if vast else max(sorted(costs), key=costs.__getitem__)
         least = found.pop(otherwise, Found([])).least
         longest = max((costs[outcome] for outcome in found), default=(0, 0))
         proven = least >= longest or (
-            bool(vast) and needs_more_terms(territories[otherwise], longest[0], budgets.search())
+            bool(vast) and needs_more_terms(on_sets[otherwise], longest[0], budgets.search())
         )
     proven &= all(each.least == costs[outcome] for outcome, each in found.items())
     cubes = [
         (cube, outcome)
         for outcome in sorted(found)
-        for cube in plainest(territories[outcome], found[outcome].cover, budgets.needed)
+        for cube in plainest(on_sets[outcome], found[outcome].cover, budgets.needed)
     ]
     _note_if_cut_short(budgets.needed)
-    cubes.sort(key=lambda rule: wording.rank(rule[0]))
-    terms = [(wording.term(cube), outcome) for cube, outcome in cubes]
-    return rules_of(model.schema, terms, otherwise, proven)
+    cubes.sort(key=lambda rule: order.rank(rule[0]))
+    terms = [(order.conditions(cube), outcome) for cube, outcome in cubes]
+    return rules_of(model.schema, answers, terms, otherwise, proven)
 
 
 def outcome_dnf(
     model: Model, outcome: Outcome, time_limit: float = DEFAULT_TIME_LIMIT
-) -> list[Term]:
+) -> list[Conjunction]:
     """The terms of a shortest DNF for the rows that get one outcome."""
-    budgets, point = _Budgets(time_limit), outcome_point(model.schema, outcome)
+    budgets, answers = _Budgets(time_limit), Answers(model)
+    answer = answers.number(outcome)
     if isinstance(model, Tree) and is_too_large(model):
-        return path_terms(model).get(point, [])
-    _, territories, wording = surveyed(model, budgets.survey, lambda lacking: point not in lacking)
-    if point not in territories:
+        return path_terms(model, answers).get(answer, [])
+    on_sets, order = on_sets_of(
+        model, answers, budgets.on_sets, lambda lacking: answer not in lacking
+    )
+    if answer not in on_sets:
         return []
-    territory = territories[point]
-    if territory.cubes is None:
-        raise _too_long(model, [point], time_limit, else_would_help=False)
-    found = _shortest_covers({point: territory}, budgets, spare_one=False)
-    cover = plainest(territory, found[point].cover, budgets.needed)
+    on_set = on_sets[answer]
+    if on_set.cubes is None:
+        raise _too_long(answers, [answer], time_limit, else_would_help=False)
+    found = _shortest_covers({answer: on_set}, budgets, spare_one=False)
+    cover = plainest(on_set, found[answer].cover, budgets.needed)
     _note_if_cut_short(budgets.needed)
-    return [wording.term(cube) for cube in sorted(cover, key=wording.rank)]
+    return [order.conditions(cube) for cube in sorted(cover, key=order.rank)]
 
 
 def _shortest_covers(
-    territories: dict[float, Territory], budgets: _Budgets, *, spare_one: bool
-) -> dict[float, Found]:
+    on_sets: dict[int, OnSet], budgets: _Budgets, *, spare_one: bool
+) -> dict[int, Found]:
     """Each outcome's cover, easiest first. One that is surely the longest may be spared."""
-    covers = {outcome: first_cover(each, budgets.needed) for outcome, each in territories.items()}
+    covers = {outcome: first_cover(each, budgets.needed) for outcome, each in on_sets.items()}
     search = budgets.search()
-    found: dict[float, Found] = {}
+    found: dict[int, Found] = {}
     cubes_left, failures, longest = sum(map(len, covers.values())), 0, 0
     for outcome in sorted(covers, key=lambda outcome: len(covers[outcome])):
-        territory, cover = territories[outcome], covers[outcome]
+        on_set, cover = on_sets[outcome], covers[outcome]
         is_last, portion = len(cover) == cubes_left, len(cover) / cubes_left
         cubes_left -= len(cover)
         if len(cover) == 1:
-            found[outcome] = Found(cover, cost(territory.space, cover))
-        elif is_last and spare_one and needs_more_terms(territory, longest, search.share(0.1)):
+            found[outcome] = Found(cover, cost(on_set.space, cover))
+        elif is_last and spare_one and needs_more_terms(on_set, longest, search.share(0.1)):
             found[outcome] = Found(cover, (longest + 1, 0))
         else:
-            found[outcome] = Found(refined(territory, cover, search.share(0.4 * portion)))
+            found[outcome] = Found(refined(on_set, cover, search.share(0.4 * portion)))
             if failures < _FAILED_PROOFS:
                 share = search.share(1 if is_last else 0.6)
-                found[outcome] = shortest_cover(territory.space, found[outcome].cover, share)
-                failures += found[outcome].least < cost(territory.space, found[outcome].cover)
+                found[outcome] = shortest_cover(on_set.space, found[outcome].cover, share)
+                failures += found[outcome].least < cost(on_set.space, found[outcome].cover)
         longest = max(longest, len(found[outcome].cover))
     return found
 
@@ -131,9 +134,9 @@ def _note_if_cut_short(needed: Budget) -> None:
 
 
 def _too_long(
-    model: Model, outcomes: list[float], time_limit: float, *, else_would_help: bool
+    answers: Answers, vast: list[int], time_limit: float, *, else_would_help: bool
 ) -> LimitError:
-    names = " and ".join(value_text(outcome_at(model.schema, point)) for point in outcomes[:2])
+    names = " and ".join(value_text(answers.outcome(answer)) for answer in vast[:2])
     seconds = max(time_limit, DEFAULT_TIME_LIMIT)
     return LimitError(
         f"The DNF for {names} is too long to find within the limit of {seconds:g} seconds' work. "

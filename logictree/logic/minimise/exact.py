@@ -1,7 +1,8 @@
 """The shortest cover: the cheapest choice among all primes (Quine and McCluskey).
 
-Unless rows are few, they are not enumerated. Some stand for the rest, and any that a choice leaves
-uncovered join them, so the last choice is both a cover and as cheap as any can be.
+The covering table has a column for each prime and a row for each minterm. Unless minterms are few,
+they are not enumerated. Some stand for the rest, and any that a choice leaves uncovered join them,
+so the last choice is both a cover and as cheap as any can be.
 """
 
 import math
@@ -10,14 +11,14 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from logictree.logic.budget import Budget, OutOfBudgetError
-from logictree.logic.cubes import Space
-from logictree.logic.minimise.gaps import gaps
-from logictree.logic.minimise.greedy import cost
-from logictree.logic.minimise.index import CubeIndex
+from logictree.logic.core.budget import Budget, OutOfBudgetError
+from logictree.logic.core.index import CubeIndex
+from logictree.logic.core.space import Space
+from logictree.logic.minimise.complement import complement
+from logictree.logic.minimise.espresso import cost
+from logictree.logic.minimise.on_set import OnSet
 from logictree.logic.minimise.primes import all_primes
 from logictree.logic.minimise.set_cover import cheapest_cover, good_cover, price
-from logictree.logic.minimise.territory import Territory
 from logictree.model.condition import set_bits
 
 _FEW_ROWS = 2048
@@ -42,19 +43,19 @@ def shortest_cover(space: Space, cover: list[int], budget: Budget) -> Found:
         # One more term outweighs all the conditions that a cover can have.
         term = len(space.fields) * len(cover) + 1
         costs = [term + conditions for conditions in space.costs(index.cubes)]
-        demands = dict.fromkeys(_demand(index, cube, budget) for cube in cover)
+        rows = dict.fromkeys(_table_row(index, cube, budget) for cube in cover)
         if math.prod(field.bit_count() for field in space.fields) <= _FEW_ROWS:
-            demands.update(dict.fromkeys(_all_demands(index)))
+            rows.update(dict.fromkeys(_all_table_rows(index)))
         chosen = 0
         for solve in (good_cover, cheapest_cover):
             while True:
-                chosen, bound = solve(list(demands), costs, chosen, budget)
+                chosen, bound = solve(list(rows), costs, chosen, budget)
                 found = Found(found.cover, max(found.least, divmod(bound, term)))
                 if found.least == cost(space, found.cover):
                     return found
-                if not (unmet := _unmet(index, chosen, cover, budget)):
+                if not (uncovered := _uncovered(index, chosen, cover, budget)):
                     break
-                demands.update(dict.fromkeys(unmet))
+                rows.update(dict.fromkeys(uncovered))
             if cost(space, index.listed(chosen)) < cost(space, found.cover):
                 found = Found(index.listed(chosen), found.least)
             if price(chosen, costs) == bound:
@@ -62,28 +63,28 @@ def shortest_cover(space: Space, cover: list[int], budget: Budget) -> Found:
     return found
 
 
-def _all_demands(primes: CubeIndex) -> list[int]:
-    demands = [primes.present]
+def _all_table_rows(primes: CubeIndex) -> list[int]:
+    rows = [primes.present]
     for place, field in enumerate(primes.space.fields):
-        shunned = [primes.apart(place, 1 << cell) for cell in set_bits(field)]
-        demands = [left for demand in demands for each in shunned if (left := demand & ~each)]
-    return demands
+        blocked = [primes.apart(place, 1 << cell) for cell in set_bits(field)]
+        rows = [left for row in rows for each in blocked if (left := row & ~each)]
+    return rows
 
 
-def _unmet(primes: CubeIndex, chosen: int, cover: list[int], budget: Budget) -> list[int]:
-    """The demands of some rows that the chosen primes leave uncovered."""
+def _uncovered(primes: CubeIndex, chosen: int, cover: list[int], budget: Budget) -> list[int]:
+    """The table's rows for some minterms that the chosen primes leave uncovered."""
     return [
-        _demand(primes, gap, budget)
+        _table_row(primes, gap, budget)
         for cube in cover
         for gap in islice(
-            gaps(primes.space, cube, primes.listed(primes.meeting(cube) & chosen), budget),
+            complement(primes.space, cube, primes.listed(primes.meeting(cube) & chosen), budget),
             _GAPS_PER_CUBE,
         )
     ]
 
 
-def _demand(primes: CubeIndex, cube: int, budget: Budget) -> int:
-    """The primes that hold one row of a cube, the row chosen so that they are few."""
+def _table_row(primes: CubeIndex, cube: int, budget: Budget) -> int:
+    """The primes that hold one minterm of a cube, chosen so that they are few."""
     holding = primes.meeting(cube)
     budget.spend(10 + 4 * cube.bit_count())
     for place, field in enumerate(primes.space.fields):
@@ -92,17 +93,17 @@ def _demand(primes: CubeIndex, cube: int, budget: Budget) -> int:
     return holding
 
 
-def needs_more_terms(territory: Territory, terms: int, budget: Budget) -> bool:
-    """Whether more than `terms` rows are found of which no cube can hold two."""
+def needs_more_terms(on_set: OnSet, terms: int, budget: Budget) -> bool:
+    """Whether more than `terms` minterms are found of which no cube can hold two."""
     rng = random.Random(0)
-    loners: list[int] = []
+    independent: list[int] = []
     with suppress(OutOfBudgetError):
-        for piece in islice(territory.pieces(budget), _ROWS_SAMPLED_PER_TERM * (terms + 1)):
+        for piece in islice(on_set.pieces(budget), _ROWS_SAMPLED_PER_TERM * (terms + 1)):
             budget.spend(5 * piece.bit_count())
-            cells = (list(set_bits(piece & field)) for field in territory.space.fields)
+            cells = (list(set_bits(piece & field)) for field in on_set.space.fields)
             row = sum(1 << rng.choice(options) for options in cells)
-            if not any(territory.holds(row | other, budget) for other in loners):
-                loners.append(row)
-                if len(loners) > terms:
+            if not any(on_set.holds(row | other, budget) for other in independent):
+                independent.append(row)
+                if len(independent) > terms:
                     return True
     return False

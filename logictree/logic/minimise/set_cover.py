@@ -1,4 +1,4 @@
-"""Cheapest set covers. A *demand* is a set of columns, as bits, of which one must be chosen.
+"""Cheapest set covers. A row of the covering table is the bits of the columns that cover it.
 
 Reductions, bound and branching follow Coudert, "On solving covering problems" (1996).
 """
@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import reduce
 from typing import NamedTuple
 
-from logictree.logic.budget import Budget, OutOfBudgetError
+from logictree.logic.core.budget import Budget, OutOfBudgetError
 from logictree.logic.minimise.local_search import searched_cover
 from logictree.model.condition import set_bits
 
@@ -25,9 +25,9 @@ def price(columns: int, costs: Sequence[int]) -> int:
     return sum(costs[column] for column in set_bits(columns))
 
 
-def good_cover(demands: list[int], costs: Sequence[int], start: int, budget: Budget) -> Choice:
-    """A cover that is usually the cheapest. `start` is the like for some of the demands, or 0."""
-    chosen, core = _reduced(demands, costs, budget)
+def good_cover(rows: list[int], costs: Sequence[int], start: int, budget: Budget) -> Choice:
+    """A cover that is usually the cheapest. `start` is the like for some of the rows, or 0."""
+    chosen, core = _reduced(rows, costs, budget)
     bound, parts = price(chosen, costs), _unconnected(core)
     for part in parts:
         least = _bound(part, costs)[0]
@@ -37,9 +37,9 @@ def good_cover(demands: list[int], costs: Sequence[int], start: int, budget: Bud
     return Choice(chosen, bound)
 
 
-def cheapest_cover(demands: list[int], costs: Sequence[int], start: int, budget: Budget) -> Choice:
+def cheapest_cover(rows: list[int], costs: Sequence[int], start: int, budget: Budget) -> Choice:
     """The cheapest cover, unless the budget runs out: its bound then falls short of its price."""
-    chosen, core = _reduced(demands, costs, budget)
+    chosen, core = _reduced(rows, costs, budget)
     bound = price(chosen, costs)
     for part in _unconnected(core):
         least = _bound(part, costs)[0]
@@ -51,53 +51,53 @@ def cheapest_cover(demands: list[int], costs: Sequence[int], start: int, budget:
     return Choice(chosen, bound)
 
 
-def _branched(demands: list[int], costs: Sequence[int], best: int, budget: Budget) -> int:
+def _branched(rows: list[int], costs: Sequence[int], best: int, budget: Budget) -> int:
     """The cheapest cover, by branch and bound from a known one."""
-    pending, ceiling = [(0, demands)], price(best, costs)
+    pending, ceiling = [(0, rows)], price(best, costs)
     while pending:
-        chosen, demands = pending.pop()
-        forced, demands = _reduced(demands, costs, budget)
+        chosen, rows = pending.pop()
+        forced, rows = _reduced(rows, costs, budget)
         chosen |= forced
-        least, levies = _bound(demands, costs)
+        least, reduced_costs = _bound(rows, costs)
         slack = ceiling - price(chosen, costs) - least
         if slack <= 0:
             continue
-        if not demands:
+        if not rows:
             best, ceiling = chosen, price(chosen, costs)
             continue
-        if hopeless := sum(1 << column for column, rest in levies.items() if rest >= slack):
-            demands = [demand & ~hopeless for demand in demands]
-            pending += [(chosen, demands)] * all(demands)
+        if hopeless := sum(1 << column for column, rest in reduced_costs.items() if rest >= slack):
+            rows = [row & ~hopeless for row in rows]
+            pending += [(chosen, rows)] * all(rows)
             continue
-        column = _most_wanted(demands)
-        pending.append((chosen, [demand & ~column for demand in demands]))
-        pending.append((chosen | column, [demand for demand in demands if not demand & column]))
+        column = _most_wanted(rows)
+        pending.append((chosen, [row & ~column for row in rows]))
+        pending.append((chosen | column, [row for row in rows if not row & column]))
     return best
 
 
-def _most_wanted(demands: list[int]) -> int:
+def _most_wanted(rows: list[int]) -> int:
     wanted: dict[int, float] = defaultdict(float)
-    for demand in demands:
-        for column in set_bits(demand):
-            wanted[column] += 1 / (demand.bit_count() - 1)
+    for row in rows:
+        for column in set_bits(row):
+            wanted[column] += 1 / (row.bit_count() - 1)
     return 1 << max(wanted, key=wanted.__getitem__)
 
 
-def _bound(demands: list[int], costs: Sequence[int]) -> tuple[int, dict[int, int]]:
+def _bound(rows: list[int], costs: Sequence[int]) -> tuple[int, dict[int, int]]:
     """A least price, and how much choosing each column would add to it (dual ascent)."""
-    members = [list(set_bits(demand)) for demand in demands]
+    members = [list(set_bits(row)) for row in rows]
     rest = {column: costs[column] for columns in members for column in columns}
     least = 0
-    for columns in [*_loners(members), *sorted(members, key=len)]:
-        if levy := min(map(rest.__getitem__, columns)):
-            least += levy
+    for columns in [*_independent(members), *sorted(members, key=len)]:
+        if dual := min(map(rest.__getitem__, columns)):
+            least += dual
             for column in columns:
-                rest[column] -= levy
+                rest[column] -= dual
     return least, rest
 
 
-def _loners(members: list[list[int]]) -> Iterator[list[int]]:
-    """Many demands that share no column: each time, the one that rules out fewest others."""
+def _independent(members: list[list[int]]) -> Iterator[list[int]]:
+    """Many rows that share no column: each time, the one that rules out fewest others."""
     meets: dict[int, int] = defaultdict(int)
     for number, columns in enumerate(members):
         for column in columns:
@@ -113,54 +113,54 @@ def _loners(members: list[list[int]]) -> Iterator[list[int]]:
         near = {each: theirs & ~gone for each, theirs in near.items() if not gone >> each & 1}
 
 
-def _reduced(demands: list[int], costs: Sequence[int], budget: Budget) -> tuple[int, list[int]]:
-    """The columns that must be chosen, and the demands and columns that still leave a choice."""
+def _reduced(rows: list[int], costs: Sequence[int], budget: Budget) -> tuple[int, list[int]]:
+    """The columns that must be chosen, and the rows and columns that still leave a choice."""
     chosen, before = 0, None
-    while demands != before:
-        before = demands
-        budget.spend(10 + 3 * sum(demand.bit_count() + 3 for demand in demands))
-        for demand in demands:
-            if demand.bit_count() == 1:
-                chosen |= demand
-        demands = _strictest([demand for demand in demands if not demand & chosen])
-        outdone = _outdone(demands, costs)
-        demands = [demand & ~outdone for demand in demands]
-    return chosen, demands
+    while rows != before:
+        before = rows
+        budget.spend(10 + 3 * sum(row.bit_count() + 3 for row in rows))
+        for row in rows:
+            if row.bit_count() == 1:
+                chosen |= row
+        rows = _undominated_rows([row for row in rows if not row & chosen])
+        dominated = _dominated_columns(rows, costs)
+        rows = [row & ~dominated for row in rows]
+    return chosen, rows
 
 
-def _strictest(demands: list[int]) -> list[int]:
-    """The demands that hold no other."""
+def _undominated_rows(rows: list[int]) -> list[int]:
+    """The rows that hold no other."""
     by_first_column: dict[int, list[int]] = defaultdict(list)
     firsts, kept = 0, []
-    for demand in sorted(demands, key=int.bit_count):
-        rivals = (rival for first in set_bits(demand & firsts) for rival in by_first_column[first])
-        if not any(rival & demand == rival for rival in rivals):
-            kept.append(demand)
-            firsts |= demand & -demand
-            by_first_column[next(set_bits(demand))].append(demand)
+    for row in sorted(rows, key=int.bit_count):
+        rivals = (rival for first in set_bits(row & firsts) for rival in by_first_column[first])
+        if not any(rival & row == rival for rival in rivals):
+            kept.append(row)
+            firsts |= row & -row
+            by_first_column[next(set_bits(row))].append(row)
     return kept
 
 
-def _outdone(demands: list[int], costs: Sequence[int]) -> int:
-    """The columns for which another, no dearer, meets all the same demands."""
+def _dominated_columns(rows: list[int], costs: Sequence[int]) -> int:
+    """The columns for which another, no dearer, meets all the same rows."""
     rivals: dict[int, int] = {}
-    for demand in demands:
-        for column in set_bits(demand):
-            rivals[column] = rivals.get(column, demand) & demand
-    outdone = 0
+    for row in rows:
+        for column in set_bits(row):
+            rivals[column] = rivals.get(column, row) & row
+    dominated = 0
     for column in sorted(rivals, reverse=True):
-        others = rivals[column] & ~outdone ^ 1 << column
+        others = rivals[column] & ~dominated ^ 1 << column
         if any(costs[other] <= costs[column] for other in set_bits(others)):
-            outdone |= 1 << column
-    return outdone
+            dominated |= 1 << column
+    return dominated
 
 
-def _unconnected(demands: list[int]) -> list[list[int]]:
-    """Groups of demands that share no column, smallest first."""
+def _unconnected(rows: list[int]) -> list[list[int]]:
+    """Groups of rows that share no column, smallest first."""
     groups: dict[int, list[int]] = {}
-    for demand in demands:
-        columns, joined = demand, [demand]
-        for touched in [each for each in groups if each & demand]:
+    for row in rows:
+        columns, joined = row, [row]
+        for touched in [each for each in groups if each & row]:
             columns, joined = columns | touched, groups.pop(touched) + joined
         groups[columns] = joined
     return sorted(groups.values(), key=len)

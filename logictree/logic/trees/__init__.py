@@ -1,22 +1,48 @@
 """Any model as a small tree, as a tree in a given order, or as a shared diagram."""
 
+import math
 from collections.abc import Sequence
 
 import networkx as nx
 
-from logictree.logic.budget import Budget, OutOfBudgetError
+from logictree.logic.best_tree import too_late
 from logictree.logic.check import require_sound
-from logictree.logic.cubes import Space
-from logictree.logic.paths import outcome_at
-from logictree.logic.to_tree import DEFAULT_MAX_NODES, STEPS_PER_NODE, _unfolded, tree_of
-from logictree.logic.to_tree.nodes import Node
+from logictree.logic.core.budget import Budget, OutOfBudgetError
+from logictree.logic.core.circuit import Circuit
+from logictree.logic.core.compiled import Answers, conditions_of, space_of, wire_rules
+from logictree.logic.core.space import Space
 from logictree.logic.trees.diagram import Diagram
+from logictree.logic.trees.growth import grown
+from logictree.logic.trees.joining import Joiner
+from logictree.logic.trees.node import Node, node_of, unfolded
+from logictree.logic.trees.shrinking import shrunk
 from logictree.model.errors import LimitError, OptionError
+from logictree.model.limits import MAX_NODES
 from logictree.model.schema import Schema
 from logictree.model.tree import Graph, Model, Tree, set_source_text, source_text
 from logictree.model.values import name_text
 
-__all__ = ["DEFAULT_MAX_NODES", "checked_order", "ordered_tree", "shared_diagram", "tree_of"]
+DEFAULT_MAX_NODES = 100_000
+STEPS_PER_NODE = 200
+STEPS_PER_CONDITION = 1_000
+
+
+def tree_of(model: Model, max_nodes: int = DEFAULT_MAX_NODES, seconds: float = math.inf) -> Tree:
+    """A tree that decides as the model does, with no needless test. A tree is its own."""
+    if isinstance(model, Tree):
+        return model
+    require_sound(model)
+    space, answers, room = space_of(model), Answers(model), max(max_nodes, DEFAULT_MAX_NODES)
+    steps = STEPS_PER_NODE * room + STEPS_PER_CONDITION * sum(1 for _ in conditions_of(model))
+    circuit, budget = Circuit(space), Budget(seconds, steps=steps)
+    joiner = Joiner(space, budget)
+    try:
+        root = shrunk(grown(circuit, wire_rules(model, circuit, answers), joiner, room), joiner)
+    except OutOfBudgetError:
+        raise (_too_large(max_nodes) if budget.seconds_left else too_late()) from None
+    if root.size > max_nodes:
+        raise _too_large(max_nodes)
+    return _tree(model, space, answers, root)
 
 
 def checked_order(order: object, schema: Schema) -> list[str]:
@@ -35,10 +61,14 @@ def checked_order(order: object, schema: Schema) -> list[str]:
 
 def ordered_tree(model: Model, order: Sequence[str], max_nodes: int = DEFAULT_MAX_NODES) -> Tree:
     """The tree that tests attributes in the order of `shared_diagram`, with no needless test."""
-    space, root = _diagram(model, order, max_nodes)
+    space, answers, root = _diagram(model, order, max_nodes)
     if root.size > max_nodes:
         raise _too_large_in_order(max_nodes)
-    tree = _unfolded(model.schema, space, root)
+    return _tree(model, space, answers, root)
+
+
+def _tree(model: Model, space: Space, answers: Answers, root: Node) -> Tree:
+    tree = unfolded(root, space, answers, model.schema)
     set_source_text(tree, source_text(model))
     return tree
 
@@ -51,7 +81,7 @@ def shared_diagram(
     Attributes are tested in `order`, and the rest as the model first uses them. Nodes are
     integers from the root, 0, and parents come before their children.
     """
-    space, root = _diagram(model, order, max_nodes)
+    space, answers, root = _diagram(model, order, max_nodes)
     nodes, seen = [root], {root}
     for node in nodes:
         nodes += [child for _, child in node.branches if child not in seen]
@@ -65,22 +95,34 @@ def shared_diagram(
         if node.branches:
             graph.add_node(number, attribute=space.attributes[node.place].name)
         else:
-            graph.add_node(number, outcome=outcome_at(model.schema, node.outcome))
+            graph.add_node(number, outcome=answers.outcome(node.answer))
     for node, number in numbers.items():
         for literal, child in node.branches:
             graph.add_edge(number, numbers[child], condition=space.condition(node.place, literal))
     return graph
 
 
-def _diagram(model: Model, order: Sequence[str], max_nodes: int) -> tuple[Space, Node]:
-    space = Space(model, checked_order(order, model.schema))
+def _diagram(model: Model, order: Sequence[str], max_nodes: int) -> tuple[Space, Answers, Node]:
+    space, answers = space_of(model, checked_order(order, model.schema)), Answers(model)
     if not isinstance(model, Tree):
         require_sound(model)
-    budget = Budget(STEPS_PER_NODE * max(max_nodes, DEFAULT_MAX_NODES) / 2)
+    diagram = Diagram(space, Budget(steps=STEPS_PER_NODE * max(max_nodes, DEFAULT_MAX_NODES)))
     try:
-        return space, Diagram(space, budget).of_model(model)
+        if isinstance(model, Tree):
+            return space, answers, diagram.of_tree(node_of(model, space, answers))
+        circuit = Circuit(space)
+        return space, answers, diagram.of_rules(circuit, wire_rules(model, circuit, answers))
     except OutOfBudgetError:
         raise _too_large_in_order(max_nodes) from None
+
+
+def _too_large(max_nodes: int) -> LimitError:
+    remedy = f"Raise max_nodes (--max-nodes) in parse or to_tree, up to {MAX_NODES:,}, or keep"
+    return LimitError(
+        f"No tree for these rules was found within the limit of {max_nodes:,} nodes. "
+        f"{remedy if max_nodes < MAX_NODES else 'That is the most that max_nodes allows, so keep'} "
+        "them as rules, which predict, check and export without a tree."
+    )
 
 
 def _too_large_in_order(max_nodes: int) -> LimitError:

@@ -1,0 +1,212 @@
+"""Formulas over cells as a graph of shared gates.
+
+A node is a gate's number, and its negation is the negative. Equal gates are one node, and a gate's
+number is higher than those of its inputs.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import reduce
+from operator import and_, xor
+from typing import NamedTuple
+
+from logictree.logic.core.budget import Budget
+from logictree.logic.core.space import Space, lowest
+from logictree.model.formula import Compound, Connective, Formula
+
+ALWAYS, NEVER = 1, -1
+
+
+class Gate(NamedTuple):
+    """The `and` or the `xor` of some inputs, or a `test` that an attribute passes a literal."""
+
+    kind: str
+    inputs: tuple[int, ...] = ()
+    place: int = -1
+    literal: int = 0
+    opposite: int = 0
+    """The other cells that the attribute can take."""
+
+
+class Circuit:
+    def __init__(self, space: Space) -> None:
+        self.space = space
+        self.gates = [Gate("unused"), Gate("and")]
+        self._nodes = {Gate("and"): ALWAYS}
+        self._tests: dict[tuple[int, int], int] = {}
+        self._cubes: dict[int, int] = {}
+        self._formulas: dict[Compound, int] = {}
+        self._supports: list[int] = []
+        self._cofactors: dict[int, dict[int, int]] = {}
+
+    def _node(self, gate: Gate) -> int:
+        node = self._nodes.setdefault(gate, len(self.gates))
+        if node == len(self.gates):
+            self.gates.append(gate)
+        return node
+
+    def test(self, place: int, literal: int) -> int:
+        node = self._tests.get((place, literal))
+        if node is None:
+            node = self._tests[place, literal] = self._test(
+                place, literal, self.space.fields[place]
+            )
+        return node
+
+    def _test(self, place: int, literal: int, possible: int) -> int:
+        literal &= possible
+        # Of a literal and its opposite only one is a gate, so that they are seen to clash.
+        if literal & lowest(possible):
+            return -self._test(place, possible ^ literal, possible)
+        return (
+            self._node(Gate("test", (), place, literal, possible ^ literal)) if literal else NEVER
+        )
+
+    def tests(self, cube: int) -> list[int]:
+        return [self.test(*literal) for literal in reversed(self.space.literals(cube))]
+
+    def cube(self, cube: int) -> int:
+        if cube not in self._cubes:
+            self._cubes[cube] = self.all_of(self.tests(cube))
+        return self._cubes[cube]
+
+    def all_of(self, nodes: Iterable[int]) -> int:
+        kept = dict.fromkeys(nodes)
+        kept.pop(ALWAYS, None)
+        if NEVER in kept or (len(kept) == 2 and sum(kept) == 0):
+            return NEVER
+        return kept.popitem()[0] if len(kept) == 1 else self._node(Gate("and", tuple(kept)))
+
+    def any_of(self, nodes: Iterable[int]) -> int:
+        return -self.all_of([-node for node in nodes])
+
+    def _flat_all_of(self, nodes: Iterable[int]) -> int:
+        """`all_of`, with the inputs of inner conjunctions as its own."""
+        kept: dict[int, None] = {}
+        for node in nodes:
+            if node == NEVER or -node in kept:
+                return NEVER
+            if node > 0 and (gate := self.gates[node]).kind == "and":
+                kept.update(dict.fromkeys(gate.inputs))
+            else:
+                kept[node] = None
+        return self.all_of(kept)
+
+    def xor(self, nodes: Iterable[int]) -> int:
+        kept: dict[int, bool] = {}
+        sign = 1
+        for node in nodes:
+            if node == ALWAYS or node < NEVER:
+                sign = -sign
+            if abs(node) != ALWAYS and not kept.pop(abs(node), False):
+                kept[abs(node)] = True
+        odd = self._node(Gate("xor", tuple(kept))) if len(kept) > 1 else next(iter(kept), NEVER)
+        return sign * odd
+
+    def formula(self, formula: Formula) -> int:
+        """The node of a formula. A subformula that is used many times is compiled once."""
+        known = self._formulas
+
+        def node(part: Formula) -> int:
+            if isinstance(part, Compound):
+                return known[part]
+            return self.test(*self.space.literal(part))
+
+        pending = [formula] if isinstance(formula, Compound) else []
+        while pending:
+            if (part := pending.pop()) in known:
+                continue
+            inner = [each for each in part.operands if isinstance(each, Compound)]
+            if waiting := [each for each in inner if each not in known]:
+                pending += [part, *reversed(waiting)]
+            else:
+                known[part] = self._compound(part.connective, list(map(node, part.operands)))
+        return node(formula)
+
+    def _compound(self, connective: Connective, parts: list[int]) -> int:
+        match connective:
+            case "not":
+                return -parts[0]
+            case "and":
+                return self._flat_all_of(parts)
+            case "or":
+                return -self._flat_all_of(-part for part in parts)
+            case "implies":
+                return -self._flat_all_of([parts[0], -parts[1]])
+            case "xor":
+                return self.xor(parts)
+            case "iff":
+                return -self.xor(parts)
+
+    def literal(self, node: int) -> tuple[int, int] | None:
+        """The place and the literal of a node that is a single test."""
+        kind, _, place, literal, opposite = self.gates[abs(node)]
+        return (place, literal if node > 0 else opposite) if kind == "test" else None
+
+    def disjuncts(self, node: int) -> list[int]:
+        """The nodes that a disjunction joins; for anything else, the node itself."""
+        if node < 0 and self.gates[-node].kind == "and":
+            return [-each for each in self.gates[-node].inputs]
+        return [node]
+
+    def supports(self) -> list[int]:
+        """For each gate so far, the fields of the attributes that it depends on."""
+        supports = self._supports
+        for kind, inputs, place, _, _ in self.gates[len(supports) :]:
+            fields = self.space.fields[place] if kind == "test" else 0
+            for each in inputs:
+                fields |= supports[abs(each)]
+            supports.append(fields)
+        return supports
+
+    def cofactors(self, roots: list[int], possible: int, budget: Budget) -> list[int]:
+        """What is left of each root once one attribute is known to pass the literal `possible`."""
+        supports, known = self.supports(), self._cofactors.setdefault(possible, {})
+        pending = [abs(root) for root in reversed(roots) if supports[abs(root)] & possible]
+        while pending:
+            if (node := pending.pop()) in known:
+                continue
+            kind, inputs, place, literal, _ = self.gates[node]
+            if kind == "test":
+                left = self._test(place, literal, possible)
+            elif waiting := [
+                abs(each) for each in inputs if supports[abs(each)] & possible and each not in known
+            ]:
+                pending += [node, *waiting]
+                continue
+            else:
+                budget.spend(10 + 2 * len(inputs))
+                join = self.xor if kind == "xor" else self._flat_all_of
+                left = join(map(known.get, inputs, inputs))
+            known[node], known[-node] = left, -left
+        return list(map(known.get, roots, roots))
+
+    def cone(self, roots: Iterable[int], skip: Callable[[int], object] | None = None) -> list[int]:
+        """The gates that the roots depend on, inputs first, without entering those skipped."""
+        found: set[int] = set()
+        pending = list(roots)
+        while pending:
+            node = abs(pending.pop())
+            if node not in found and not (skip and skip(node)):
+                found.add(node)
+                pending.extend(self.gates[node].inputs)
+        return sorted(found)
+
+    def evaluate(self, roots: list[int], passing: Callable[[int, int], int]) -> list[int]:
+        """For each root, the bit set of the rows on which it holds, given that of each literal.
+
+        Bits past the last row mean nothing, and may be set.
+        """
+        rows: dict[int, int] = {}
+
+        def value(node: int) -> int:
+            return rows[node] if node > 0 else ~rows[-node]
+
+        for node in self.cone(roots):
+            kind, inputs, place, literal, _ = self.gates[node]
+            if kind == "test":
+                rows[node] = passing(place, literal)
+            elif kind == "and":
+                rows[node] = reduce(and_, map(value, inputs), -1)
+            else:
+                rows[node] = reduce(xor, map(value, inputs))
+        return [value(root) for root in roots]

@@ -1,0 +1,144 @@
+"""The rows on which two deciders give different answers."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from logictree.logic.core.budget import STEP_SHARE, OutOfBudgetError
+from logictree.logic.core.circuit import NEVER
+from logictree.logic.core.compiled import Term
+from logictree.logic.core.decider import Decider
+from logictree.logic.core.index import CubeIndex
+from logictree.logic.core.widening import widened
+from logictree.model.condition import set_bits
+
+
+class Change(NamedTuple):
+    """A cube throughout which the first decider gives one answer and the second another."""
+
+    cube: int
+    first: int
+    second: int
+
+
+class Comparison:
+    def __init__(self, first: Decider, second: Decider) -> None:
+        self.first, self.second = first, second
+        self.solver, self.circuit, self.space = first.solver, first.circuit, first.space
+        self.changes: list[Change] = []
+        """Those found so far. They may overlap."""
+
+    def agree(self) -> bool:
+        return next(self._parts(), None) is None
+
+    def differs(self, cube: int) -> int:
+        """A node that says, within the cube, where the answers differ."""
+        theirs, circuit = self.second.outputs(cube), self.circuit
+        return circuit.any_of(
+            circuit.all_of([node, -theirs.get(answer, NEVER)])
+            for answer, node in self.first.outputs(cube).items()
+        )
+
+    def gather(self, most: int, seeds: Iterable[int] = ()) -> bool:
+        """List up to `most` changes, around the seeds first, and say whether they cover all.
+
+        Once one is found, the rest of the list has only a share of the time limit.
+        """
+        fresh = (seed for seed in seeds if not _any_holds(self._near(seed), seed))
+        budget, complete = self.solver.budget, False
+        try:
+            for part in chain(fresh, self._parts()):
+                if len(self.changes) >= most:
+                    break
+                self.solver.budget.check()
+                self.changes.append(self._change_at(part))
+                if len(self.changes) == 1:
+                    self.solver.budget = budget.share(STEP_SHARE)
+            else:
+                complete = True
+                self._drop_needless()
+        except OutOfBudgetError:
+            if not self.changes:
+                raise
+        finally:
+            self.solver.budget = budget
+        self.changes.sort(key=lambda change: self.space.cost(change.cube))
+        return complete
+
+    def _drop_needless(self) -> None:
+        """Drop each change that the others cover between them, the longest first."""
+        self.changes.sort(key=lambda change: self.space.cost(change.cube))
+        cubes = [change.cube for change in self.changes]
+        index = CubeIndex(self.space, cubes)
+        kept = index.present
+        for place, cube in reversed(list(enumerate(cubes))):
+            others = set_bits(index.meeting(cube) & (kept ^ 1 << place))
+            outside = [-self.circuit.cube(cubes[other]) for other in others]
+            if outside and not self.solver.possible([*self.circuit.tests(cube), *outside]):
+                kept ^= 1 << place
+        self.changes = [self.changes[place] for place in set_bits(kept)]
+
+    def _change_at(self, part: int) -> Change:
+        deciders, corner = (self.first, self.second), self.space.corner(part)
+        kept = [(decider, decider.answer_at(corner)) for decider in deciders]
+        if not all(decider.always(part, answer) for decider, answer in kept):
+            part = corner
+        return Change(widened(part, kept), kept[0][1], kept[1][1])
+
+    def _near(self, cube: int) -> list[int]:
+        """The cubes of the changes that share a row with a cube."""
+        return self.space.meeting(cube, [change.cube for change in self.changes])
+
+    def _unlisted(self, cube: int) -> list[int]:
+        return [-self.circuit.cube(near) for near in self._near(cube)]
+
+    def _parts(self) -> Iterator[int]:
+        """Cubes in which the answers differ, until `changes` covers all of them."""
+        for lead, other in ((self.first, self.second), (self.second, self.first)):
+            if lead.model.is_partition:
+                # Short paths first: if the list is cut off, it has the broadest changes.
+                for leaf in sorted(lead.model.terms, key=lambda term: self.space.cost(term.cube)):
+                    self.solver.budget.check()
+                    yield from self._parts_of_leaf(leaf, other)
+                return
+        yield from self._parts_by_rule()
+
+    def _parts_of_leaf(self, leaf: Term, other: Decider) -> Iterator[int]:
+        unlike, model = ~(1 << leaf.answer), other.model
+        if model.is_partition:
+            rivals = model.meeting(leaf.cube) & model.giving(unlike)
+            near = self._near(leaf.cube) if rivals else []
+            for rival in set_bits(rivals):
+                if not _any_holds(near, part := leaf.cube & model.terms[rival].cube):
+                    yield part
+                    near.append(self.changes[-1].cube)
+        elif not other.always(leaf.cube, leaf.answer):
+            while (found := other.find(leaf.cube, unlike, self._unlisted(leaf.cube))) is not None:
+                yield found
+
+    def _parts_by_rule(self) -> Iterator[int]:
+        """A row that differs matches some rule of either side, or else falls to both `else`s."""
+        deciders, wide, whole = (self.first, self.second), [], self.space.everything
+        for decider in deciders:
+            for index, (cube, *_) in enumerate(decider.model.terms):
+                self.solver.budget.check()
+                answer = self.first.plain_answer(cube)
+                if answer is not None and answer == self.second.plain_answer(cube):
+                    continue
+                if any(each.is_narrow(cube) for each in deciders):
+                    yield from self._parts_where(cube, [decider.matches(index), self.differs(cube)])
+                else:
+                    wide.append(decider.matches(index))
+        if wide:
+            yield from self._parts_where(whole, [self.circuit.any_of(wide), self.differs(whole)])
+        if self.first.model.otherwise != self.second.model.otherwise:
+            every = (each.matches(i) for each in deciders for i in range(len(each.model.terms)))
+            yield from self._parts_where(whole, [-self.circuit.any_of(every)])
+
+    def _parts_where(self, cube: int, nodes: list[int]) -> Iterator[int]:
+        while (found := self.solver.find([*nodes, *self._unlisted(cube)])) is not None:
+            yield found
+
+
+def _any_holds(cubes: list[int], part: int) -> bool:
+    return any(cube & part == part for cube in cubes)

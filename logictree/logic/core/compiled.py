@@ -1,0 +1,196 @@
+"""A tree or a rule set as one kind of thing: terms in tiers, each a cube with an answer."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from logictree.logic.core.circuit import Circuit
+from logictree.logic.core.index import CubeIndex
+from logictree.logic.core.space import Space
+from logictree.logic.core.tiers import REFUSED, Tiers
+from logictree.model.condition import Condition, anything, set_bits
+from logictree.model.errors import LimitError
+from logictree.model.formula import Compound, Formula, conditions_in
+from logictree.model.rules import RuleSet
+from logictree.model.tree import Model, Region, Tree, branches, edges_in, node_labels
+from logictree.model.values import Outcome, Value, value_key
+
+# Terms times cells. The cubes and their index take about half a byte for each.
+MAX_SIZE = 2_000_000_000
+
+
+class Answers:
+    """Numbers for outcomes, so that a set of answers is a bit mask."""
+
+    def __init__(self, model: Model | None = None) -> None:
+        """A model's own outcomes are numbered in their natural order."""
+        self.outcomes: list[Outcome | None] = [None]
+        self._numbers: dict[tuple[int, Value], int] = {}
+        if model is not None:
+            given = {value_key(each): each for each in _outcomes_of(model) if each is not None}
+            schema = model.schema
+            for outcome in sorted(given.values(), key=lambda at: schema.target.point_of(at) or 0):
+                self.number(schema.outcome(outcome))
+
+    def number(self, outcome: Outcome | None) -> int:
+        if outcome is None:
+            return REFUSED
+        number = self._numbers.setdefault(value_key(outcome), len(self.outcomes))
+        if number == len(self.outcomes):
+            self.outcomes.append(outcome)
+        return number
+
+    def outcome(self, answer: int) -> Outcome:
+        """The outcome of an answer other than REFUSED."""
+        found = self.outcomes[answer]
+        assert found is not None
+        return found
+
+
+class Term(NamedTuple):
+    """Matches the rows of `cube` on which all of `rest` holds. Without a rest it is *plain*."""
+
+    cube: int
+    rest: tuple[Formula, ...]
+    answer: int
+    tier: int = 0
+    source: int = -1
+    """The leaf or the position of the rule, if it comes from one."""
+
+
+class Compiled:
+    """Terms in the order of their tiers. A set of them is a bit mask.
+
+    They are a *partition* if they are plain and each row is in just one, as a tree's leaves are.
+    """
+
+    def __init__(
+        self, space: Space, terms: Sequence[Term], otherwise: int, *, is_partition: bool = False
+    ) -> None:
+        self.space, self.terms, self.otherwise = space, terms, otherwise
+        self.is_partition = is_partition
+        self.everything = (1 << len(terms)) - 1
+        self.plain = self.everything ^ sum(1 << at for at, term in enumerate(terms) if term.rest)
+        self.by_answer: defaultdict[int, int] = defaultdict(int)
+        for number, term in enumerate(terms):
+            self.by_answer[term.answer] |= 1 << number
+        self._tiers = [term.tier for term in terms]
+
+    @cached_property
+    def index(self) -> CubeIndex:
+        return CubeIndex(self.space, [term.cube for term in self.terms])
+
+    def meeting(self, cube: int) -> int:
+        """The terms whose cubes share a row with a cube."""
+        return self.everything if cube == self.space.everything else self.index.meeting(cube)
+
+    def giving(self, answers: int) -> int:
+        """The terms whose answer is in a mask; a negative mask lists the answers left out."""
+        found = 0
+        for answer in set_bits(answers if answers >= 0 else ~answers):
+            found |= self.by_answer.get(answer, 0)
+        return found if answers >= 0 else self.everything ^ found
+
+    def rivals(self, answer: int) -> int:
+        """The terms with any other answer."""
+        return self.everything ^ self.by_answer.get(answer, 0)
+
+    def up_to(self, tier: int) -> int:
+        """The terms of a tier and of those before it."""
+        return (1 << bisect_right(self._tiers, tier)) - 1
+
+    def first(self, members: int) -> Term:
+        return self.terms[next(set_bits(members))]
+
+
+def conditions_of(model: Model) -> Iterator[Condition]:
+    if isinstance(model, Tree):
+        return (test for _, test in edges_in(model))
+    return (test for rule in model.rules for test in conditions_in(rule.formula))
+
+
+def space_of(model: Model, first: Iterable[str] = ()) -> Space:
+    """The cells of the attributes named `first`, and then of the others as the model tests them."""
+    tests = list(conditions_of(model))
+    names = dict.fromkeys([*first, *(test.attribute.name for test in tests)])
+    return Space((anything(model.schema[name]) for name in names), tests)
+
+
+def compile_model(
+    model: Model,
+    space: Space,
+    answers: Answers,
+    accepted: Region | None = None,
+    *,
+    whole_rules: bool = False,
+) -> Compiled:
+    """A term for each leaf, or for each side of each rule's `or` unless `whole_rules`.
+
+    Terms with an empty cube are left out. The model refuses every row outside `accepted`.
+    """
+    count = len(model.leaves if isinstance(model, Tree) else model.rules)
+    if count * (cells := space.everything.bit_count()) > MAX_SIZE:
+        raise LimitError(
+            f"{count:,} leaves or rules over {cells:,} thresholds and categories are too "
+            f"many for a proof; the limit on their product is {MAX_SIZE:,}."
+        )
+    inside, terms = space.everything, []
+    for place, literal in map(space.literal, (accepted or {}).values()):
+        if outside := space.fields[place] ^ literal:
+            terms.append(Term(space.narrowed(inside, place, outside), (), REFUSED, -1))
+            inside ^= outside
+    if isinstance(model, Tree):
+        terms += _leaf_terms(model, space, answers, inside)
+        return Compiled(space, terms, REFUSED, is_partition=True)
+    for position, rule in enumerate(model.rules):
+        answer = answers.number(rule.outcome)
+        for side in [rule.formula] if whole_rules else _operands(rule.formula, "or"):
+            parts = _operands(side, "and")
+            tests = [part for part in parts if not isinstance(part, Compound)]
+            if (cube := _passing(space, space.everything, tests)) is not None:
+                rest = tuple(part for part in parts if isinstance(part, Compound))
+                terms.append(Term(cube, rest, answer, rule.tier, position))
+    return Compiled(space, terms, answers.number(model.otherwise))
+
+
+def wire_rules(rule_set: RuleSet, circuit: Circuit, answers: Answers) -> Tiers:
+    """Each rule as a node of a circuit, with its conditions in the order written."""
+    rules = [
+        (circuit.formula(rule.formula), rule.tier, answers.number(rule.outcome))
+        for rule in rule_set.rules
+    ]
+    return Tiers(rules, answers.number(rule_set.otherwise))
+
+
+def _leaf_terms(tree: Tree, space: Space, answers: Answers, root: int) -> Iterator[Term]:
+    pending, outcomes = [(0, root)], node_labels(tree, "outcome")
+    while pending:
+        node, cube = pending.pop()
+        ways = branches(tree, node)
+        if not ways:
+            yield Term(cube, (), answers.number(outcomes[node]), 0, node)
+        for child, test in reversed(ways):
+            if (part := _passing(space, cube, [test])) is not None:
+                pending.append((child, part))
+
+
+def _passing(space: Space, cube: int, tests: Iterable[Condition]) -> int | None:
+    for test in tests:
+        place, literal = space.literal(test)
+        if not cube & literal:
+            return None
+        cube = space.narrowed(cube, place, literal)
+    return cube
+
+
+def _operands(formula: Formula, connective: str) -> Sequence[Formula]:
+    joins = isinstance(formula, Compound) and formula.connective == connective
+    return formula.operands if isinstance(formula, Compound) and joins else [formula]
+
+
+def _outcomes_of(model: Model) -> list[Outcome | None]:
+    if isinstance(model, Tree):
+        return node_labels(model, "outcome")
+    return [*(rule.outcome for rule in model.rules), model.otherwise]

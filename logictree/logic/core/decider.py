@@ -1,0 +1,125 @@
+"""Questions about what a compiled model answers within a cube."""
+
+from collections.abc import Sequence
+
+from logictree.logic.core.circuit import NEVER
+from logictree.logic.core.compiled import Compiled
+from logictree.logic.core.sat import Solver
+from logictree.logic.core.tiers import Outputs, Tiers, WiredRule, matching
+from logictree.model.condition import set_bits
+
+# A circuit for just the terms near a cube must be this much smaller than the whole to repay.
+_WORTH_NARROWING = 8
+_FEW_TERMS = 4
+
+
+class Decider:
+    """Answers from the index where cubes alone show it, and else from the solver.
+
+    Sets of answers are bit masks, so `~(1 << answer)` is "any other answer".
+    """
+
+    def __init__(self, model: Compiled, solver: Solver) -> None:
+        self.model, self.solver = model, solver
+        self.circuit, self.space = solver.circuit, solver.space
+        self._matches: dict[int, int] = {}
+        self._outputs: dict[int, Outputs] = {}
+        self._last_live = -1, (0, False)
+
+    def matches(self, number: int) -> int:
+        """The node for "this term matches"."""
+        if number not in self._matches:
+            term, circuit = self.model.terms[number], self.circuit
+            parts = [*circuit.tests(term.cube), *map(circuit.formula, term.rest)]
+            self._matches[number] = circuit.all_of(parts)
+        return self._matches[number]
+
+    def wired(self, members: int) -> list[WiredRule]:
+        terms = self.model.terms
+        return [(self.matches(at), terms[at].tier, terms[at].answer) for at in set_bits(members)]
+
+    def outputs(self, cube: int) -> Outputs:
+        """For each answer that may occur, a node that says, within the cube, where it does."""
+        model = self.model
+        live = self.live(cube)[0] if self.is_narrow(cube) else model.everything
+        if live not in self._outputs:
+            if model.is_partition:
+                self._outputs[live] = matching(self.circuit, self.wired(live))
+            else:
+                self._outputs[live] = Tiers(self.wired(live), model.otherwise).outputs(self.circuit)
+        return self._outputs[live]
+
+    def is_narrow(self, cube: int) -> bool:
+        """Whether the terms that bear on a cube are simple enough for a circuit of their own."""
+        model, (live, _) = self.model, self.live(cube)
+        if live.bit_count() <= max(_FEW_TERMS, len(model.terms) // _WORTH_NARROWING):
+            return True
+        # With one answer among them, the solver need not prove again that no rival overlaps.
+        rivals = model.rivals(model.first(live).answer)
+        return bool(rivals) and not live & rivals
+
+    def live(self, cube: int) -> tuple[int, bool]:
+        """The terms that may decide a row of the cube, and whether they plainly cover it."""
+        if cube != self._last_live[0]:
+            model, live = self.model, self.model.meeting(cube)
+            found = live, model.is_partition
+            if not model.is_partition:
+                holder = model.index.first_around(cube, live & model.plain)
+                if holder is not None:
+                    found = live & model.up_to(model.terms[holder].tier), True
+            self._last_live = cube, found
+        return self._last_live[1]
+
+    def plain_answer(self, cube: int) -> int | None:
+        """The one answer throughout a cube, if the terms' cubes alone show it."""
+        model, (live, covered) = self.model, self.live(cube)
+        answer = model.first(live).answer if covered else model.otherwise
+        return None if live & model.rivals(answer) else answer
+
+    def find(self, cube: int, wanted: int, also: Sequence[int] = ()) -> int | None:
+        """A part of the cube in which the answer is a wanted one and the `also` nodes hold."""
+        if not also:
+            part = self._plain_part(cube, wanted)
+            if part is not None or self.model.is_partition:
+                return part
+        if (answer := self.plain_answer(cube)) is not None:
+            if not wanted >> answer & 1:
+                return None
+            if not also:
+                return cube
+        outputs, listed = self.outputs(cube), set_bits(wanted if wanted >= 0 else ~wanted)
+        node = self.circuit.any_of(outputs.get(answer, NEVER) for answer in listed)
+        return self.solver.find([node if wanted >= 0 else -node, *self.circuit.tests(cube), *also])
+
+    def _plain_part(self, cube: int, wanted: int) -> int | None:
+        """A part that one term plainly takes, with a wanted answer."""
+        model, live = self.model, self.live(cube)[0]
+        if not (hits := live & model.giving(wanted) & model.plain):
+            return None
+        term = model.first(hits)
+        rivals = (
+            0 if model.is_partition else live & model.up_to(term.tier) & model.rivals(term.answer)
+        )
+        return None if rivals and rivals & model.meeting(term.cube & cube) else term.cube & cube
+
+    def always(self, cube: int, answer: int) -> bool:
+        if self.model.is_partition:
+            return not self.model.meeting(cube) & self.model.rivals(answer)
+        return self.find(cube, ~(1 << answer)) is None
+
+    def answers_in(self, cube: int) -> list[int]:
+        """Every answer that some row of the cube gets, in order."""
+        seen = 0
+        if self.model.is_partition:
+            return sorted({self.model.terms[at].answer for at in set_bits(self.live(cube)[0])})
+        while (part := self.find(cube, ~seen)) is not None:
+            seen |= 1 << self.answer_at(self.space.corner(part))
+        return list(set_bits(seen))
+
+    def answer_at(self, corner: int) -> int:
+        """The answer in a cube that has one cell in every field."""
+        if (answer := self.plain_answer(corner)) is not None:
+            return answer
+        outputs = self.outputs(corner)
+        held = self.circuit.evaluate([*outputs.values()], lambda _, literal: bool(corner & literal))
+        return next(answer for answer, rows in zip(outputs, held, strict=True) if rows & 1)

@@ -1,0 +1,124 @@
+"""Finding cubes among many at once. A set of cubes is the bits of an integer."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import accumulate
+from operator import xor
+
+from logictree.logic.core.space import Space, highest, lowest, runs
+from logictree.model.condition import set_bits
+
+_REMEMBERED_BITS = 2**29
+_FEW_TO_TRY = 16
+
+
+class CubeIndex:
+    """Cubes filed by their literals, so that a search costs a few operations on sets."""
+
+    def __init__(self, space: Space, cubes: Iterable[int] = ()) -> None:
+        self.space = space
+        self.cubes: list[int] = []
+        self.present = 0
+        self.filed: list[dict[int, int]] = [{} for _ in space.fields]
+        """For each attribute, the cubes that have each literal."""
+        self.search_steps = len(space.fields) / 2
+        """About what `around` costs."""
+        self._by_last_place: defaultdict[int, int] = defaultdict(int)
+        self._apart: dict[tuple[int, int], int] = {}
+        self._segment_trees: dict[int, list[int]] = {}
+        for cube in cubes:
+            self.add(cube)
+        self._is_growing = False
+
+    def add(self, cube: int) -> None:
+        bit, literals = 1 << len(self.cubes), self.space.literals(cube)
+        self.cubes.append(cube)
+        self.present |= bit
+        self._by_last_place[literals[0][0] if literals else -1] |= bit
+        for place, literal in literals:
+            others = self.filed[place].get(literal, 0)
+            self.search_steps += (not others) / 3
+            self.filed[place][literal] = others | bit
+        self._apart.clear()
+        self._is_growing = True
+
+    def remove(self, chosen: int) -> None:
+        self.present &= ~chosen
+
+    def listed(self, chosen: int) -> list[int]:
+        return [self.cubes[number] for number in set_bits(chosen)]
+
+    def apart(self, place: int, literal: int) -> int:
+        """The cubes, present or not, in which no row passes a literal."""
+        found = self._apart.get((place, literal))
+        if found is None:
+            filed, found = self.filed[place], 0
+            if self._is_growing or len(filed) ** 2 < 256 + 8 * self.space.fields[place].bit_count():
+                for theirs, cubes in filed.items():
+                    if not theirs & literal:
+                        found |= cubes
+            else:
+                found = self._apart_by_segments(place, literal)
+            if len(self._apart) * len(self.cubes) > _REMEMBERED_BITS:
+                self._apart.clear()
+            self._apart[place, literal] = found
+        return found
+
+    def _apart_by_segments(self, place: int, literal: int) -> int:
+        """`apart` for an attribute with many literals, from a segment tree over its cells."""
+        start, cells = self.space.starts[place], self.space.fields[place].bit_count()
+        if place not in self._segment_trees:
+            toggles = [0] * (cells + 1)
+            for theirs, cubes in self.filed[place].items():
+                for first, stop in runs((self.space.fields[place] ^ theirs) >> start):
+                    toggles[first] ^= cubes
+                    toggles[stop] ^= cubes
+            self._segment_trees[place] = tree = [0] * cells + [*accumulate(toggles[:cells], xor)]
+            for node in range(cells - 1, 0, -1):
+                tree[node] = tree[2 * node] & tree[2 * node + 1]
+        tree, found = self._segment_trees[place], (1 << len(self.cubes)) - 1
+        for first, stop in runs(literal >> start):
+            first, stop = first + cells, stop + cells
+            while first < stop:
+                if first & 1:
+                    found &= tree[first]
+                if stop & 1:
+                    found &= tree[stop - 1]
+                first, stop = (first + 1) // 2, stop // 2
+        return found
+
+    def meeting(self, cube: int) -> int:
+        """The cubes that share a row with a cube."""
+        apart, known = 0, self._apart.get
+        for literal in self.space.literals(cube):
+            found = known(literal)
+            apart |= self.apart(*literal) if found is None else found
+        return self.present ^ self.present & apart
+
+    def within(self, cube: int) -> int:
+        """The cubes that a cube holds."""
+        found = self.present
+        for place, literal in self.space.literals(cube):
+            found &= self.apart(place, self.space.fields[place] ^ literal)
+        return found
+
+    def around(self, cube: int) -> int:
+        """The cubes that hold a cube."""
+        short = 0
+        for field, filed in zip(self.space.fields, self.filed, strict=True):
+            literal = cube & field
+            for theirs, cubes in filed.items():
+                if theirs & literal != literal:
+                    short |= cubes
+        return self.present & ~short
+
+    def first_around(self, cube: int, among: int) -> int | None:
+        """The number of the first of some cubes that holds a cube."""
+        if among.bit_count() > _FEW_TO_TRY:
+            # It tests only attributes that the cube does, and it holds the cube's corners.
+            possible, short = self._by_last_place[-1], 0
+            for place, literal in self.space.literals(cube):
+                possible |= self._by_last_place[place]
+                short |= self.apart(place, lowest(literal)) | self.apart(place, highest(literal))
+            among &= possible & ~short
+        return next((each for each in set_bits(among) if self.cubes[each] & cube == cube), None)

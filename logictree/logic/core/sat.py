@@ -1,0 +1,156 @@
+"""Satisfiability of a circuit's nodes.
+
+Gates become clauses (Tseitin's encoding) only once a question needs them. Cells use the order
+encoding: a variable says "at or past this cell", for just the cells at which some test changes.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from logictree.logic.core.budget import Budget
+from logictree.logic.core.circuit import NEVER, Circuit
+from logictree.logic.core.space import runs
+from logictree.model.errors import LimitError
+from logictree.model.values import name_text
+
+MAX_THRESHOLDS = 50_000
+
+# The clock and Ctrl-C get their turn after this many conflicts.
+_CONFLICTS_PER_TURN = 5000
+# Every loaded gate slows every answer, so those of old questions are dropped now and then.
+_QUESTIONS_PER_LOAD = 200
+_FEW_GATES = 500
+# Clearing a suspect takes a proof, and no one reads a long list of them.
+_FEW_SUSPECTS = 10
+
+
+class Solver:
+    def __init__(self, circuit: Circuit, budget: Budget) -> None:
+        self.circuit, self.space, self.budget = circuit, circuit.space, budget
+        for attribute, field in zip(self.space.attributes, self.space.fields, strict=True):
+            thresholds = field.bit_count() - 1 - attribute.nullable
+            if attribute.is_ordered and thresholds > MAX_THRESHOLDS:
+                raise LimitError(
+                    f"{name_text(attribute.name)} is tested against {thresholds:,} "
+                    f"thresholds; the limit for a proof is {MAX_THRESHOLDS:,}."
+                )
+        self._forget()
+
+    def _forget(self) -> None:
+        self._sat: Any = None
+        self._variables: dict[int, int] = {}
+        self._steps: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
+        self._count = self._questions = 0
+
+    def possible(self, nodes: Sequence[int]) -> bool:
+        """Whether all the nodes hold on some row."""
+        self.budget.check()
+        if NEVER in nodes:
+            return False
+        self._load(nodes)
+        assumptions = [self._literal(node) for node in nodes]
+        while True:
+            self._sat.conf_budget(_CONFLICTS_PER_TURN)
+            answer: bool | None = self._sat.solve_limited(assumptions, expect_interrupt=True)
+            if answer is not None:
+                return answer
+            self.budget.check()
+
+    def find(self, nodes: Sequence[int]) -> int | None:
+        """A cube throughout which all the nodes hold, or None if no row satisfies them."""
+        if not self.possible(nodes):
+            return None
+        model, cube = self._sat.get_model(), self.space.everything
+        for place, steps in self._steps.items():
+            field = self.space.fields[place]
+            passed = bisect_left(steps, True, key=lambda step: model[step[1] - 1] < 0)
+            first = steps[passed - 1][0] if passed else self.space.starts[place]
+            stop = steps[passed][0] if passed < len(steps) else field.bit_length()
+            cube ^= field ^ (1 << stop) - (1 << first)
+        return cube
+
+    def find_plain(self, nodes: Sequence[int]) -> int | None:
+        """`find`, with no more values missing than the nodes need."""
+        if not self.possible(nodes):
+            return None
+        nodes = list(nodes)
+        for place, missing in enumerate(self.space.missing):
+            if missing and self.possible([*nodes, present := -self.circuit.test(place, missing)]):
+                nodes.append(present)
+        return self.find(nodes)
+
+    def to_blame(self, given: Sequence[int], suspects: Sequence[int]) -> list[int]:
+        """Some of the suspects that rule out the given nodes; none if even all of them don't.
+
+        The given nodes must be possible by themselves.
+        """
+        if NEVER in suspects:
+            return [NEVER]
+        if self.possible([*given, *suspects]):
+            return []
+        core = set(self._sat.get_core() or ())
+        blamed = [node for node in suspects if self._literal(node) in core]
+        for node in blamed[::-1] if len(blamed) <= _FEW_SUSPECTS else ():
+            if not self.possible([*given, *(rest := [each for each in blamed if each != node])]):
+                blamed = rest
+        return blamed
+
+    def _literal(self, node: int) -> int:
+        return self._variables[node] if node > 0 else -self._variables[-node]
+
+    def _load(self, nodes: Sequence[int]) -> None:
+        self._questions += 1
+        if self._questions > _QUESTIONS_PER_LOAD and self._count > _FEW_GATES:
+            self._forget()
+        if self._sat is None:
+            from pysat.solvers import Glucose4
+
+            self._sat = Glucose4()
+        for node in self.circuit.cone(nodes, skip=self._variables.__contains__):
+            gate = self.circuit.gates[node]
+            self._variables[node] = output = self._new_variable()
+            inputs = [self._literal(each) for each in gate.inputs]
+            if gate.kind == "test":
+                clauses = self._test_clauses(output, gate.place, gate.literal)
+            elif gate.kind == "and":
+                clauses = [[output, *(-each for each in inputs)], *([-output, a] for a in inputs)]
+            else:
+                clauses = self._xor_clauses(output, inputs)
+            for clause in clauses:
+                self._sat.add_clause(clause)
+
+    def _new_variable(self) -> int:
+        self._count += 1
+        return self._count
+
+    def _xor_clauses(self, output: int, inputs: list[int]) -> list[list[int]]:
+        a, clauses = inputs[0], []
+        for b in inputs[1:]:
+            odd = output if b == inputs[-1] else self._new_variable()
+            clauses += [[-odd, a, b], [-odd, -a, -b], [odd, -a, b], [odd, a, -b]]
+            a = odd
+        return clauses
+
+    def _test_clauses(self, output: int, place: int, literal: int) -> list[list[int]]:
+        field, clauses = self.space.fields[place], []
+        for verdict, cells in ((output, literal), (-output, field ^ literal)):
+            for first, stop in runs(cells):
+                before = [-self._step(place, first)] if first > self.space.starts[place] else []
+                after = [self._step(place, stop)] if stop < field.bit_length() else []
+                clauses.append([verdict, *before, *after])
+        return clauses
+
+    def _step(self, place: int, cell: int) -> int:
+        """The variable for "at or past this cell", chained to its neighbours."""
+        steps = self._steps[place]
+        at = bisect_left(steps, (cell, 0))
+        if at == len(steps) or steps[at][0] != cell:
+            step = self._new_variable()
+            if at:
+                self._sat.add_clause([-step, steps[at - 1][1]])
+            if at < len(steps):
+                self._sat.add_clause([-steps[at][1], step])
+            steps.insert(at, (cell, step))
+        return steps[at][1]

@@ -1,0 +1,191 @@
+"""Conjunctions of conditions as the bits of one integer.
+
+Conditions cut each attribute's domain into *cells*: a category's values, or the intervals between
+thresholds, and then *missing*. Each attribute has a *place*, and a *field* of one bit per cell. A
+*literal* is some of the bits of one field, and a *cube* has a literal in every field, so `&`
+intersects cubes and `|` gives the least cube around them (positional cube notation; Rudell,
+"Multiple-Valued Logic Minimization for PLA Synthesis", 1986).
+"""
+
+import math
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logictree.model.condition import Condition, RangeCondition, SetCondition, set_bits
+from logictree.model.values import Row, Value
+
+
+class Space:
+    """The cells of some domains, fine enough that none of the tests changes within a cell."""
+
+    def __init__(self, domains: Iterable[Condition], tests: Iterable[Condition]) -> None:
+        self.domains = list(domains)
+        self.attributes = [domain.attribute for domain in self.domains]
+        self.place = {attribute.name: place for place, attribute in enumerate(self.attributes)}
+        self.starts: list[int] = []
+        """The position of each field's first bit."""
+        self.fields: list[int] = []
+        self.missing: list[int] = []
+        """Each attribute's bit for *missing*, or 0."""
+        spans: defaultdict[str, set[tuple[float, float]]] = defaultdict(set)
+        for test in tests:
+            if isinstance(test, RangeCondition):
+                spans[test.attribute.name].update(test.spans)
+        self._spans = [_intervals(each, spans[each.attribute.name]) for each in self.domains]
+        self._tops = [[high for _, high in each] for each in self._spans]
+        self._place_of_bit: list[int] = []
+        self._carries = self._firsts = 0
+        for place, domain in enumerate(self.domains):
+            values = len(self._spans[place]) or domain.attribute.width
+            start, cells = len(self._place_of_bit), values + domain.missing
+            self.starts.append(start)
+            self.fields.append(((1 << cells) - 1) << start)
+            self.missing.append(domain.missing << (start + values))
+            # A spare bit above each field takes a carry if ones are added to a field with any.
+            self._carries |= 1 << (start + cells)
+            self._firsts |= 1 << start
+            self._place_of_bit += [place] * (cells + 1)
+        self.everything = sum(self.fields)
+        self._examples: dict[tuple[int, int], Value | None] = {}
+        self._values_before: dict[int, list[int]] = {}
+
+    def meeting(self, cube: int, others: Iterable[int]) -> list[int]:
+        """Those of `others` that share a row with a cube."""
+        ones, carries = self.everything, self._carries
+        return [other for other in others if ((other & cube) + ones) & carries == carries]
+
+    def cost(self, cube: int) -> int:
+        """How many conditions a cube has."""
+        return (((self.everything ^ cube) + self.everything) & self._carries).bit_count()
+
+    def costs(self, cubes: Iterable[int]) -> list[int]:
+        ones, carries = self.everything, self._carries
+        return [(((ones ^ cube) + ones) & carries).bit_count() for cube in cubes]
+
+    def places(self, bits: int) -> list[int]:
+        """The attributes that have any of these bits, last first."""
+        found, place_of_bit, fields = [], self._place_of_bit, self.fields
+        while bits:
+            found.append(place := place_of_bit[bits.bit_length() - 1])
+            bits ^= bits & fields[place]
+        return found
+
+    def literals(self, cube: int) -> list[tuple[int, int]]:
+        """The place and the literal of each attribute that a cube tests, last first."""
+        fields = self.fields
+        return [(place, cube & fields[place]) for place in self.places(self.everything ^ cube)]
+
+    def narrowed(self, cube: int, place: int, literal: int) -> int:
+        """The part of a cube that passes a literal."""
+        return cube & (self.everything ^ self.fields[place] | literal)
+
+    def replaced(self, cube: int, place: int, literal: int) -> int:
+        """A cube with another literal for one attribute."""
+        return cube ^ cube & self.fields[place] | literal
+
+    def corner(self, cube: int) -> int:
+        """The part of a cube that has just its first cell in every field."""
+        return cube & ~(cube - self._firsts)
+
+    def literal(self, test: Condition) -> tuple[int, int]:
+        """The place and the literal of a condition."""
+        place = self.place[test.attribute.name]
+        if isinstance(test, SetCondition):
+            cells = test.members
+        else:
+            assert isinstance(test, RangeCondition)
+            cells, tops = 0, self._tops[place]
+            for low, high in test.spans:
+                cells |= (1 << bisect_right(tops, high)) - (1 << bisect_right(tops, low))
+        cells <<= self.starts[place]
+        return place, cells | self.missing[place] if test.missing else cells
+
+    def condition(self, place: int, literal: int) -> Condition:
+        attribute, missing = self.attributes[place], literal & self.missing[place]
+        cells, spans = (literal ^ missing) >> self.starts[place], self._spans[place]
+        if not attribute.is_ordered:
+            return SetCondition(attribute, bool(missing), cells)
+        joined = tuple((spans[first][0], spans[stop - 1][1]) for first, stop in runs(cells))
+        return RangeCondition(attribute, bool(missing), joined)
+
+    def conditions(self, cube: int) -> tuple[Condition, ...]:
+        return tuple(self.condition(*literal) for literal in reversed(self.literals(cube)))
+
+    def cells(self, place: int, points: NDArray[np.float64]) -> NDArray[np.intp]:
+        """The number, within its field, of the cell of each point of a domain."""
+        tops = self._tops[place]
+        found = np.searchsorted(tops, points) if tops else points
+        last = self.fields[place].bit_count() - 1
+        return np.where(np.isnan(points), last, found).astype(np.intp)
+
+    def cell(self, place: int, value: Value | None) -> int:
+        """The literal of the one cell that holds a value of a domain."""
+        if value is None:
+            return self.missing[place]
+        point = np.array([self.attributes[place].point_of(value)], dtype=np.float64)
+        return 1 << self.starts[place] + int(self.cells(place, point)[0])
+
+    def flags(self, place: int, literal: int) -> NDArray[np.bool_]:
+        """Whether each cell of a field is in a literal."""
+        return bit_array(literal >> self.starts[place], self.fields[place].bit_count())
+
+    def value(self, place: int, literal: int) -> Value | None:
+        """A plain value that passes: the default if that fits, and *missing* as a last resort."""
+        if (key := (place, literal)) not in self._examples:
+            passing = self.condition(place, literal) & self.domains[place]
+            default = self.attributes[place].default
+            fits = default is not None and default in passing
+            self._examples[key] = default if fits else passing.example()
+        return self._examples[key]
+
+    def example(self, cube: int) -> Row:
+        """A whole row within a cube."""
+        return {name: self.value(at, cube & self.fields[at]) for name, at in self.place.items()}
+
+    def values_before(self, place: int) -> list[int]:
+        """How many values lie before each cell of a finite domain, and then how many in all."""
+        if place not in self._values_before:
+            cells = (self.condition(place, 1 << bit) for bit in set_bits(self.fields[place]))
+            sizes = ((cell & self.domains[place]).size() or 0 for cell in cells)
+            self._values_before[place] = [0, *accumulate(sizes)]
+        return self._values_before[place]
+
+    def size(self, place: int, literal: int) -> int:
+        """How many values of a finite domain pass a literal."""
+        before, cells = self.values_before(place), literal >> self.starts[place]
+        return sum(before[stop] - before[first] for first, stop in runs(cells))
+
+
+def _intervals(domain: Condition, spans: set[tuple[float, float]]) -> list[tuple[float, float]]:
+    if not isinstance(domain, RangeCondition):
+        return []
+    ends = sorted({-math.inf, *(end for span in spans for end in span), *domain.cuts, math.inf})
+    return [span for span in pairwise(ends) if domain.holds_at(span[1])]
+
+
+def lowest(bits: int) -> int:
+    return bits & -bits
+
+
+def highest(bits: int) -> int:
+    return 1 << bits.bit_length() - 1
+
+
+def bit_array(bits: int, length: int) -> NDArray[np.bool_]:
+    packed = np.frombuffer(bits.to_bytes((length + 7) // 8, "little"), dtype=np.uint8)
+    return np.unpackbits(packed, count=length, bitorder="little").view(np.bool_)
+
+
+def runs(bits: int) -> Iterator[tuple[int, int]]:
+    """The start and the stop of each run of ones.
+
+    >>> list(runs(0b1110011))
+    [(0, 2), (4, 7)]
+    """
+    edges = set_bits(bits ^ bits << 1)
+    return zip(edges, edges, strict=True)

@@ -1,0 +1,103 @@
+"""What tiers mean, as gates.
+
+The first tier in which some rule matches decides a row. If its matching rules give different
+answers, that is a conflict. If no rule matches, the `else` decides, and without one it is a gap.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple, TypeAlias
+
+from logictree.logic.core.budget import Budget
+from logictree.logic.core.circuit import ALWAYS, NEVER, Circuit
+
+REFUSED = 0
+"""The answer at a gap, at a conflict, and for a value that a model cannot read."""
+
+WiredRule: TypeAlias = tuple[int, int, int]
+"""The node that says where a rule matches, its tier and its answer."""
+Outputs: TypeAlias = dict[int, int]
+"""For each answer, the node that says where it is given."""
+
+
+def matching(circuit: Circuit, rules: Iterable[WiredRule]) -> Outputs:
+    """Where some rule with each answer matches."""
+    by_answer: defaultdict[int, list[int]] = defaultdict(list)
+    for node, _, answer in rules:
+        by_answer[answer].append(node)
+    return {answer: circuit.any_of(nodes) for answer, nodes in by_answer.items()}
+
+
+def with_tier_above(
+    circuit: Circuit, tier: Iterable[WiredRule], below: Outputs, wanted: Collection[int]
+) -> Outputs:
+    """The wanted outputs of one tier followed by the tiers whose outputs are `below`."""
+    fires = matching(circuit, tier) if wanted else {}
+    return {
+        answer: circuit.all_of(
+            [
+                circuit.any_of([fires.get(answer, NEVER), below.get(answer, NEVER)]),
+                *(-node for other, node in fires.items() if other != answer),
+            ]
+        )
+        for answer in sorted({*below, *fires})
+        if answer in wanted
+    }
+
+
+class Tiers(NamedTuple):
+    """Rules in the order of their tiers, and the answer if none matches."""
+
+    rules: Sequence[WiredRule]
+    otherwise: int
+
+    def each_tier(self) -> Iterator[list[WiredRule]]:
+        return (list(tier) for _, tier in groupby(self.rules, key=itemgetter(1)))
+
+    def outputs(self, circuit: Circuit) -> Outputs:
+        """Every output, with gaps and conflicts as REFUSED, in a circuit of linear size."""
+        ways: defaultdict[int, list[int]] = defaultdict(list)
+        reached = ALWAYS
+        for tier in self.each_tier():
+            fires, some, clash = matching(circuit, tier), NEVER, NEVER
+            for node in fires.values():
+                clash = circuit.any_of([clash, circuit.all_of([some, node])])
+                some = circuit.any_of([some, node])
+            for answer, node in fires.items():
+                ways[answer].append(circuit.all_of([reached, -clash, node]))
+            ways[REFUSED].append(circuit.all_of([reached, clash]))
+            reached = circuit.all_of([reached, -some])
+        ways[self.otherwise].append(reached)
+        return {answer: circuit.any_of(nodes) for answer, nodes in ways.items()}
+
+    def sound_output(self, circuit: Circuit, answer: int) -> int:
+        """One output of rules with no gap and no conflict, which needs no test for either."""
+        below = ALWAYS if answer == self.otherwise else NEVER
+        for tier in reversed(list(self.each_tier())):
+            own = [node for node, _, gives in tier if gives == answer]
+            rivals = [-node for node, _, gives in tier if gives != answer]
+            below = circuit.any_of([*own, circuit.all_of([below, *rivals])])
+        return below
+
+    def cofactor(self, circuit: Circuit, possible: int, budget: Budget) -> "Tiers":
+        """What is left of sound rules once one attribute is known to pass a literal."""
+        budget.spend(20 + 5 * len(self.rules))
+        nodes = circuit.cofactors([node for node, _, _ in self.rules], possible, budget)
+        rules = [(node, *rule[1:]) for node, rule in zip(nodes, self.rules, strict=True)]
+        return Tiers(rules, self.otherwise).simplified(circuit)
+
+    def simplified(self, circuit: Circuit) -> "Tiers":
+        """Sound rules with one for each side of an `or`, and none that plainly cannot decide."""
+        kept: dict[WiredRule, None] = {}
+        for rule in self.rules:
+            node, tier, answer = rule
+            if node == ALWAYS:
+                return Tiers(tuple(each for each in kept if each[1] < tier), answer)
+            if node > 0:
+                kept[rule] = None
+            elif node != NEVER:
+                for part in circuit.disjuncts(node):
+                    kept[part, tier, answer] = None
+        return Tiers(tuple(kept), self.otherwise)

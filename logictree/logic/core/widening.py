@@ -1,0 +1,74 @@
+"""Growing a cube as far as it keeps its answers, so that it reads as a short rule."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias
+
+from logictree.logic.core.decider import Decider
+from logictree.logic.core.space import lowest, runs
+
+_Kept: TypeAlias = Sequence[tuple[Decider, int]]
+
+
+def widened(cube: int, kept: _Kept) -> int:
+    """A cube around the given one, in which each decider still always gives its answer.
+
+    No condition of it can be dropped, take one more category, or have a bound moved outward.
+    """
+    space = kept[0][0].space
+    cube = without_needless(cube, space.places(space.everything ^ cube), kept)
+    for place in reversed(space.places(space.everything ^ cube)):
+        grow = _stretched if space.attributes[place].is_ordered else _more_values
+        cube |= grow(cube, place, kept)
+    return cube
+
+
+def without_needless(cube: int, places: Iterable[int], kept: _Kept) -> int:
+    """The cube without each of some conditions in turn that can go."""
+    for place in places:
+        if _keeps(trial := cube | kept[0][0].space.fields[place], kept):
+            cube = trial
+    return cube
+
+
+def _keeps(cube: int, kept: _Kept) -> bool:
+    return all(decider.always(cube, answer) for decider, answer in kept)
+
+
+def _more_values(cube: int, place: int, kept: _Kept) -> int:
+    space = kept[0][0].space
+    extra = space.fields[place] & ~cube
+    if extra.bit_count() == 1:  # The condition would then be needless, and it is not.
+        return 0
+    for decider, answer in kept:
+        while extra and (stray := decider.find(space.replaced(cube, place, extra), ~(1 << answer))):
+            extra &= ~stray
+    return extra
+
+
+def _stretched(cube: int, place: int, kept: _Kept) -> int:
+    space = kept[0][0].space
+    literal, missing = cube & space.fields[place], space.missing[place]
+    values, floor = space.fields[place] ^ missing, 1 << space.starts[place] >> 1
+
+    def can_add(cells: int) -> bool:
+        return _keeps(space.replaced(cube, place, cells), kept)
+
+    for first, stop in runs(literal & values):
+        below = range(first - 1, (literal & (1 << first) - 1 | floor).bit_length() - 1, -1)
+        literal |= _farthest(first, below, can_add)
+        wall = lowest((literal | ~values) >> stop << stop)
+        literal |= _farthest(stop, range(stop + 1, wall.bit_length()), can_add)
+    return literal | missing if missing & ~literal and can_add(missing) else literal
+
+
+def _farthest(start: int, ends: range, can_add: Callable[[int], bool]) -> int:
+    """The cells between `start` and the farthest of `ends` that can be added."""
+
+    def cells(end: int) -> int:
+        return abs((1 << end) - (1 << start))
+
+    # Most bounds cannot move at all, which one question shows.
+    if not ends or not can_add(cells(ends[0])):
+        return 0
+    return cells(ends[bisect_left(ends, True, 1, key=lambda end: not can_add(cells(end))) - 1])

@@ -1,0 +1,53 @@
+"""The rows of a cube that other cubes leave uncovered."""
+
+from collections.abc import Callable, Iterator
+
+from logictree.logic.core.budget import Budget
+from logictree.logic.core.space import Space
+
+
+def complement(
+    space: Space,
+    cube: int,
+    others: list[int],
+    budget: Budget,
+    is_dull: Callable[[int], bool] = lambda region: False,
+) -> Iterator[int]:
+    """Disjoint cubes that hold the uncovered rows, apart from regions that are dull.
+
+    This is DPLL on the negated cubes: it always steps outside the one with fewest ways out.
+    """
+    pending, weight = [(cube, others)], 1 + space.everything.bit_length() / 800
+    while pending:
+        region, near = pending.pop()
+        if is_dull(region):
+            continue
+        budget.spend(weight * (5 + len(near)))
+        near = space.meeting(region, near)
+        if not near:
+            yield region
+            continue
+        budget.spend(weight * (10 + len(near)))
+        beyond = space.everything ^ region
+        ways_out = space.costs([other | beyond for other in near])
+        widest = near[ways_out.index(min(ways_out))]
+        for place, literal in space.literals(widest | beyond):
+            budget.spend(2 * weight)
+            pending.append((region & ~literal, near))
+            region = space.narrowed(region, place, literal)
+
+
+def is_covered(space: Space, cube: int, others: list[int], budget: Budget) -> bool:
+    return next(complement(space, cube, others, budget), None) is None
+
+
+def supercube_of_complement(space: Space, cube: int, others: list[int], budget: Budget) -> int:
+    """The least cube around the uncovered rows, or 0 if there are none."""
+    found = 0
+
+    def adds_nothing(region: int) -> bool:
+        return region | found == found
+
+    for gap in complement(space, cube, others, budget, adds_nothing):
+        found |= gap
+    return found

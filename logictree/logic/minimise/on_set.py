@@ -1,0 +1,120 @@
+"""The ON-set of an outcome, the rows that get it, and how far a cube can expand within it."""
+
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from itertools import accumulate
+
+from logictree.logic.core.budget import Budget
+from logictree.logic.core.index import CubeIndex
+from logictree.logic.core.space import Space
+from logictree.logic.minimise.complement import complement, is_covered
+
+
+class OnSet(ABC):
+    def __init__(self, space: Space, cubes: list[int] | None) -> None:
+        self.space = space
+        self.cubes = cubes
+        """Some cover of it, unless every cover that was tried is too long."""
+
+    @abstractmethod
+    def holds(self, cube: int, budget: Budget) -> bool:
+        """Whether every row of a cube gets the outcome."""
+
+    @abstractmethod
+    def loosened(self, cube: int, order: list[int], budget: Budget) -> int:
+        """A cube without each condition in turn that it does not need."""
+
+    @abstractmethod
+    def widened(self, cube: int, budget: Budget, *, each_alone: bool = False) -> int:
+        """A cube with each literal in turn made as wide as it can be.
+
+        With `each_alone`, each is widened as if the others were not, so the result may stray.
+        """
+
+    def pieces(self, budget: Budget) -> Iterator[int]:
+        """Cubes that cover it, one at a time."""
+        return iter(self.cubes or ())
+
+
+class WithOffSet(OnSet):
+    """An ON-set whose OFF-set, the cubes of all other outcomes, is known, which makes tests quick."""
+
+    def __init__(self, index: CubeIndex, off_set: int, cubes: list[int] | None) -> None:
+        super().__init__(index.space, cubes)
+        self._index = index
+        self._off_set = off_set
+        self._weight = 3 + (len(index.cubes) + self.space.everything.bit_length()) // 3000
+
+    def holds(self, cube: int, budget: Budget) -> bool:
+        budget.spend(3 + self._weight * self.space.cost(cube))
+        return not self._index.meeting(cube) & self._off_set
+
+    def pieces(self, budget: Budget) -> Iterator[int]:
+        if self.cubes is not None:
+            return iter(self.cubes)
+        return complement(
+            self.space, self.space.everything, self._index.listed(self._off_set), budget
+        )
+
+    def loosened(self, cube: int, order: list[int], budget: Budget) -> int:
+        left = self._off_set
+        for place, blocked, by_later in self._blocking(cube, order, budget):
+            if left & ~by_later:
+                left &= ~blocked
+            else:
+                cube |= self.space.fields[place]
+        return cube
+
+    def widened(self, cube: int, budget: Budget, *, each_alone: bool = False) -> int:
+        left, order = self._off_set, [place for place, _ in self.space.literals(cube)]
+        for place, blocked, by_later in self._blocking(cube, order, budget):
+            room = self.space.fields[place]
+            if beside := left & ~by_later:
+                budget.spend(self._weight * len(self._index.filed[place]) / 8)
+                for literal, cubes in self._index.filed[place].items():
+                    if cubes & beside:
+                        room &= ~literal
+            cube |= room
+            left &= ~(blocked if each_alone else self._index.apart(place, room))
+        return cube
+
+    def _blocking(
+        self, cube: int, order: list[int], budget: Budget
+    ) -> Iterator[tuple[int, int, int]]:
+        """Each place, the cubes that its literal keeps out, and those that later literals do."""
+        budget.spend(2 * self._weight * len(order))
+        blocks = [self._index.apart(place, cube & self.space.fields[place]) for place in order]
+        by_later = list(accumulate(reversed(blocks), operator.or_, initial=0))
+        return zip(order, blocks, reversed(by_later[:-1]), strict=True)
+
+
+class WithoutOffSet(OnSet):
+    """An ON-set that is known only by its own cubes, so that each test is a search."""
+
+    cubes: list[int]
+
+    def holds(self, cube: int, budget: Budget) -> bool:
+        return is_covered(self.space, cube, self.cubes, budget)
+
+    def loosened(self, cube: int, order: list[int], budget: Budget) -> int:
+        for place in order:
+            if self.holds(cube | self.space.fields[place], budget):
+                cube |= self.space.fields[place]
+        return cube
+
+    def widened(self, cube: int, budget: Budget, *, each_alone: bool = False) -> int:
+        wider = cube
+        for place, _ in self.space.literals(cube):
+            wider |= self._room(cube if each_alone else wider, self.space.fields[place], budget)
+        return wider
+
+    def _room(self, cube: int, field: int, budget: Budget) -> int:
+        room = field
+
+        def takes_nothing(region: int) -> bool:
+            return not region & room & ~cube
+
+        for gap in complement(self.space, cube | field, self.cubes, budget, takes_nothing):
+            room &= ~gap
+        return room

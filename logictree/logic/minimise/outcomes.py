@@ -1,0 +1,115 @@
+"""The ON-set of each outcome of a model."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from logictree.logic.check import require_sound
+from logictree.logic.core.budget import Budget, OutOfBudgetError
+from logictree.logic.core.circuit import Circuit
+from logictree.logic.core.compiled import (
+    MAX_SIZE,
+    Answers,
+    Compiled,
+    Term,
+    compile_model,
+    space_of,
+    wire_rules,
+)
+from logictree.logic.core.index import CubeIndex
+from logictree.logic.core.space import Space
+from logictree.logic.core.tiers import REFUSED, Tiers
+from logictree.logic.minimise.multiply import multiplied_out
+from logictree.logic.minimise.on_set import OnSet, WithOffSet, WithoutOffSet
+from logictree.logic.minimise.order import Order
+from logictree.logic.trees import STEPS_PER_NODE
+from logictree.logic.trees.growth import grown
+from logictree.logic.trees.joining import Joiner
+from logictree.model.limits import MAX_NODES
+from logictree.model.rules import RuleSet
+from logictree.model.tree import Model, Tree
+
+_STEPS_FOR_A_SHORT_DNF = 300_000
+
+
+def is_too_large(tree: Tree) -> bool:
+    """Whether a bit for each leaf with each cell and each outcome would take too much memory."""
+    outcomes = {tree.nodes[leaf]["outcome"] for leaf in tree.leaves}
+    return len(tree.leaves) * (space_of(tree).everything.bit_length() + len(outcomes)) > MAX_SIZE
+
+
+def on_sets_of(
+    model: Model, answers: Answers, budget: Budget, can_lack: Callable[[list[int]], bool]
+) -> tuple[dict[int, OnSet], Order]:
+    """The ON-set of each answer that some row gets, and the order in which to write cubes.
+
+    `can_lack` says whether the caller can do without the cubes of some answers.
+    """
+    space = space_of(model)
+    if isinstance(model, Tree):
+        leaves = compile_model(model, space, answers)
+        return _with_off_sets(leaves), Order(leaves, model)
+    require_sound(model)
+    return _of_rules(model, space, answers, budget, can_lack), Order(Compiled(space, [], REFUSED))
+
+
+def _of_rules(
+    rule_set: RuleSet,
+    space: Space,
+    answers: Answers,
+    budget: Budget,
+    can_lack: Callable[[list[int]], bool],
+) -> dict[int, OnSet]:
+    """From each answer's own DNF where that is short, and from a tree where that is small."""
+    circuit = Circuit(space)
+    tiers = wire_rules(rule_set, circuit, answers)
+    given = sorted({tiers.otherwise, *(answer for _, _, answer in tiers.rules)} - {REFUSED})
+    dnfs: dict[int, list[int]] = {}
+
+    def multiply_out(steps: Budget) -> list[int]:
+        """Add the DNFs that the budget allows, and give the answers that still lack one."""
+        for answer in [answer for answer in given if answer not in dnfs]:
+            with suppress(OutOfBudgetError):
+                (share := steps.share(0.5)).spend(20 * len(tiers.rules))
+                dnfs[answer] = multiplied_out(circuit, tiers.sound_output(circuit, answer), share)
+        return [answer for answer in given if answer not in dnfs]
+
+    terms = None
+    if lacking := multiply_out(Budget(steps=_STEPS_FOR_A_SHORT_DNF)):
+        with suppress(OutOfBudgetError):
+            terms = _leaves(circuit, tiers, budget.share(0.3 if can_lack(lacking) else 0.7))
+        if terms is None and not can_lack(lacking):
+            lacking = multiply_out(budget.share(0.4))
+        if terms is None and lacking:
+            index = CubeIndex(space, (cube for cubes in dnfs.values() for cube in cubes))
+            # The OFF-set is whole if just one answer lacks a DNF, and only then is it used.
+            return {
+                **{answer: WithoutOffSet(space, cubes) for answer, cubes in dnfs.items() if cubes},
+                **{answer: WithOffSet(index, index.present, None) for answer in lacking},
+            }
+    terms = terms or [Term(cube, (), answer) for answer, cubes in dnfs.items() for cube in cubes]
+    on_sets = _with_off_sets(Compiled(space, terms, REFUSED))
+    for answer, on_set in on_sets.items():
+        if answer in dnfs:
+            on_set.cubes = min(dnfs[answer], on_set.cubes or [], key=len)
+    return on_sets
+
+
+def _leaves(circuit: Circuit, tiers: Tiers, budget: Budget) -> list[Term]:
+    """The leaves of some tree for the rules."""
+    space, room = circuit.space, int(min(budget.steps / STEPS_PER_NODE, MAX_NODES))
+    pending, leaves = [(grown(circuit, tiers, Joiner(space, budget), room), space.everything)], []
+    while pending:
+        node, cube = pending.pop()
+        pending += [(child, space.narrowed(cube, node.place, way)) for way, child in node.branches]
+        if not node.branches:
+            budget.spend(5 * space.cost(cube))
+            leaves.append(Term(cube, (), node.answer))
+    return leaves
+
+
+def _with_off_sets(model: Compiled) -> dict[int, OnSet]:
+    """For plain terms that cover every row, each answer's OFF-set is the others' terms."""
+    return {
+        answer: WithOffSet(model.index, model.rivals(answer), model.index.listed(own))
+        for answer, own in sorted(model.by_answer.items())
+    }

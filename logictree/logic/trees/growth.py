@@ -1,0 +1,67 @@
+"""Growing a tree from rules: choose a test, simplify the rules on each side of it, repeat."""
+
+from itertools import groupby
+
+from logictree.logic.core.circuit import Circuit
+from logictree.logic.core.steps import Steps, run
+from logictree.logic.core.tiers import REFUSED, Tiers
+from logictree.logic.trees.joining import Joiner
+from logictree.logic.trees.node import Node
+from logictree.logic.trees.splitter import Splitter
+
+
+def grown(circuit: Circuit, tiers: Tiers, joiner: Joiner, max_nodes: int) -> Node:
+    """A tree for rules that have no gap and no conflict.
+
+    Equal remainders of the rules are grown once, so a vast tree is often measured at once.
+    """
+    space, budget, splitter = circuit.space, joiner.budget, Splitter(circuit, joiner.budget)
+    done: dict[tuple[Tiers, int], Node] = {}
+
+    def grow(left: Tiers, region: int) -> Steps[Node]:
+        answers = {left.otherwise, *(answer for _, _, answer in left.rules)} - {REFUSED}
+        if len(answers) == 1:
+            return joiner.leaf(answers.pop())
+        supports, tested = circuit.supports(), 0
+        for node, _, _ in left.rules:
+            tested |= supports[abs(node)]
+        key = left, region & tested
+        if not (found := done.get(key) or _chain(circuit, left, region, joiner)):
+            place, literal = splitter.best_test(left, region)
+            branches = []
+            for side in (literal, region & space.fields[place] ^ literal):
+                part = left.cofactor(circuit, side, budget)
+                branches.append((side, (yield grow(part, space.narrowed(region, place, side)))))
+            found = joiner.split(place, branches)
+            if found.size > max_nodes:
+                budget.stop("memory")
+        done[key] = found
+        return found
+
+    return run(grow(tiers.simplified(circuit), space.everything))
+
+
+def _chain(circuit: Circuit, tiers: Tiers, region: int, joiner: Joiner) -> Node | None:
+    """The tree for a plain list of tests, if that is what is left. It takes just one pass."""
+    rules, last = tiers
+    exits = [(node, answer) for node, _, answer in rules]
+    if len(rules) == 1 and last != REFUSED:
+        exits, last = [(node, last) for node in circuit.disjuncts(-rules[0][0])], rules[0][2]
+    links, left = [], region
+    for node, answer in exits:
+        if not (test := circuit.literal(node)):
+            return None
+        place, literal = test[0], test[1] & left
+        left ^= literal
+        if not (others := left & circuit.space.fields[place]):
+            last = answer
+            break
+        if literal:
+            links.append((place, literal, answer, others))
+    assert last != REFUSED, "rules with no else cover every row"
+    chain = joiner.leaf(last)
+    for place, group in groupby(reversed(links), key=lambda link: link[0]):
+        alike = list(group)
+        ways = [(literal, joiner.leaf(answer)) for _, literal, answer, _ in alike]
+        chain = joiner.split(place, [*ways, (alike[0][3], chain)])
+    return chain

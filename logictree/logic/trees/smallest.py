@@ -1,0 +1,182 @@
+"""Branch and bound for the tree with the fewest leaves that makes a given decision."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import TypeAlias
+
+from logictree.logic.best_tree import BestTree
+from logictree.logic.core.budget import Budget
+from logictree.logic.core.compiled import Answers, space_of
+from logictree.logic.core.space import Space
+from logictree.logic.core.steps import Steps, run
+from logictree.logic.trees.diagram import Diagram
+from logictree.logic.trees.node import Node, branching, node_of, single_cells, unfolded
+from logictree.model.schema import Schema
+from logictree.model.tree import Tree
+
+Solution: TypeAlias = tuple[int, Node | None]
+"""The fewest leaves with their subtree, or else a lower bound with None."""
+
+
+def smallest_equivalent(tree: Tree, splits: str, budget: Budget) -> BestTree:
+    """Shrink a tree in rounds, each of which solves the subtrees that can be made small enough."""
+    space, answers, multiway = space_of(tree), Answers(tree), splits == "multiway"
+    root, proven = node_of(tree, space, answers, multiway=multiway), False
+    budget.reserve_for_nodes(2 * root.leaves)
+    with budget.running():
+        search = Search(space, tree.schema, budget, multiway=multiway)
+        decision = search.diagram.of_tree(root)
+        _shrink_in_rounds(search, root, decision)
+        if not search.complete:
+            search.start_again_thoroughly()
+            _shrink_in_rounds(search, root, decision)
+        proven = True
+    return BestTree(unfolded(root, space, answers, tree.schema), 0, proven)
+
+
+def _shrink_in_rounds(search: "Search", root: Node, decision: Node) -> None:
+    """Nodes change in place, so that the root holds the best tree whenever the search stops."""
+
+    def shrink(node: Node, decision: Node) -> Steps[bool]:
+        """Whether the subtree is now as small as this search can make it."""
+        size, best = yield search.solve(decision, min(reach, node.leaves))
+        if best and size <= node.leaves:
+            node.answer, node.place, node.branches = best.answer, best.place, best.branches
+            node.leaves = size
+        if best or size > node.leaves:
+            return True
+        for literal, child in node.branches:
+            yield shrink(child, (yield search.diagram.given(decision, literal)))
+        node.leaves = sum(child.leaves for _, child in node.branches)
+        return False
+
+    reach = 1
+    while not run(shrink(root, decision)):
+        reach += 1 + reach // 4
+
+
+@dataclass(slots=True)
+class _Problem:
+    """The search for one decision's tree, part of the way through."""
+
+    decision: Node
+    bound: int
+    limit: int
+    """The most leaves that a tree may have to be better than the best so far."""
+    subtree: Node | None = None
+
+
+class Search:
+    """Finds smallest trees for the decisions of one diagram, and remembers what it learns."""
+
+    def __init__(self, space: Space, schema: Schema, budget: Budget, *, multiway: bool) -> None:
+        self.diagram, self._space, self._budget = Diagram(space, budget), space, budget
+        columns = {name: index for index, name in enumerate(schema)}
+        self._column = [columns[attribute.name] for attribute in space.attributes]
+        self._by_value = [multiway and not each.is_ordered for each in space.attributes]
+        self._added_leaves = [
+            field.bit_count() - 1 if by_value else 1
+            for field, by_value in zip(space.fields, self._by_value, strict=True)
+        ]
+        self._known: dict[Node, Solution] = {}
+        self._is_thorough = False
+        self.complete = True
+        """Whether every grouping has been covered so far."""
+
+    def start_again_thoroughly(self) -> None:
+        """Forget all answers. From now on, try every grouping, not just the plain ones."""
+        self._known.clear()
+        self._is_thorough = self.complete = True
+
+    def solve(self, decision: Node, limit: int) -> Steps[Solution]:
+        """The smallest tree if it has at most `limit` leaves; else at least a bound above that."""
+        bound, subtree = self._recall(decision)
+        if subtree or bound > limit:
+            return bound, subtree
+        problem = _Problem(decision, bound, limit)
+        for place in sorted(self._space.places(decision.tested), key=self._column.__getitem__):
+            if problem.bound <= problem.limit:
+                yield from self._try_attribute(problem, place)
+        self._known[decision] = max(problem.bound, problem.limit + 1), problem.subtree
+        return self._known[decision]
+
+    def _recall(self, decision: Node) -> Solution:
+        """What is known without search: each outcome needs a leaf, and each attribute a test."""
+        if decision not in self._known:
+            tests = sum(map(self._added_leaves.__getitem__, self._space.places(decision.tested)))
+            bound = max(1 + tests, self.diagram.answers[decision].bit_count())
+            self._known[decision] = bound, None if tests else Node(decision.answer)
+        return self._known[decision]
+
+    def _try_attribute(self, problem: _Problem, place: int) -> Steps[None]:
+        field = self._space.fields[place]
+        if self._by_value[place] or field.bit_count() == 2:
+            yield from self._try(problem, place, single_cells(field), settles=True)
+            return
+        groups = yield self.diagram.cells(problem.decision, place)
+        possible = sum(groups)
+        for side in dict.fromkeys(self._plain_sides(place, groups)):
+            if problem.bound <= problem.limit:
+                yield from self._try(
+                    problem, place, (side, possible - side), settles=len(groups) == 2
+                )
+        if len(groups) > 3 and problem.bound <= problem.limit:
+            if self._is_thorough:
+                yield from self._try_groupings(problem, place, groups)
+            else:
+                self.complete = False
+
+    def _plain_sides(self, place: int, groups: tuple[int, ...]) -> Iterator[int]:
+        """One side of each test that is easy to read: thresholds, then one group alone."""
+        if self._space.attributes[place].is_ordered:
+            yield from accumulate(groups[:-1])
+        yield groups[0]
+        yield from (sum(groups) - group for group in groups[1:])
+
+    def _try_groupings(self, problem: _Problem, place: int, groups: tuple[int, ...]) -> Steps[None]:
+        """Deal the groups to the two sides, while the cells dealt so far need few enough leaves."""
+        pending = [(1, groups[0], 0)]
+        while pending and problem.bound <= problem.limit:
+            dealt, left, right = pending.pop()
+            is_whole = dealt == len(groups)
+            if right and not (
+                yield from self._try(problem, place, (left, right), is_whole=is_whole)
+            ):
+                continue
+            if not is_whole:
+                group = groups[dealt]
+                pending += [(dealt + 1, left, right | group), (dealt + 1, left | group, right)]
+
+    def _try(
+        self,
+        problem: _Problem,
+        place: int,
+        literals: tuple[int, ...],
+        *,
+        settles: bool = False,
+        is_whole: bool = True,
+    ) -> Steps[bool]:
+        """Whether the branches fit the limit. If so, and they are whole, they are its best.
+
+        A branch needs no more leaves than the whole; if it `settles` the attribute, it needs fewer.
+        """
+        self._budget.check()
+        parts = []
+        for literal in literals:
+            parts.append((yield self.diagram.given(problem.decision, literal)))
+        sizes = [self._recall(part)[0] for part in parts]
+        saved = self._added_leaves[place] * settles
+        problem.bound = max(problem.bound, max(sizes) + saved)
+        total, subtrees = sum(sizes), []
+        for part, size in zip(parts, sizes, strict=True):
+            if total > problem.limit:
+                return False
+            found, subtree = yield self.solve(part, problem.limit - total + size)
+            total += found - size
+            subtrees.append(subtree)
+        if is_whole and total <= problem.limit:
+            problem.subtree = branching(self._space, place, zip(literals, subtrees, strict=True))
+            problem.limit = total - 1
+            return True
+        return total <= problem.limit
