@@ -107,6 +107,7 @@ def _common_domain(one: Attribute, other: Attribute) -> Condition:
         one,
         values=one.values + other.values,
         open=one.open or other.open,
+        ranked=one.ranked and other.ranked and one.values == other.values,
         nullable=one.nullable or other.nullable,
         low=None if one.low is None or other.low is None else min(one.low, other.low),
         high=None if one.high is None or other.high is None else max(one.high, other.high),

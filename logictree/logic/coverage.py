@@ -10,7 +10,7 @@ from logictree.model.errors import counted
 from logictree.model.formula import truth
 from logictree.model.points import read_points
 from logictree.model.rules import RuleSet
-from logictree.model.values import Outcome, value_key
+from logictree.model.values import Outcome, percent_text, value_key
 
 
 def with_coverage(rule_set: RuleSet, examples: Examples, *, sort: bool) -> RuleSet:
@@ -40,20 +40,9 @@ def _comment(answers: Column, matched: NDArray[np.bool_], outcome: Outcome) -> s
     rows = int(matched.sum())
     if not rows:
         return "covers 0 rows"
-    coverage = f"covers {counted(rows, 'row')} ({_percent(rows, len(matched))})"
+    coverage = f"covers {counted(rows, 'row')} ({percent_text(rows / len(matched), '.1f')})"
     if not isinstance(answers, CategoryColumn):
         cells = answers.cells[matched]
         return f"{coverage}, RMSE {np.sqrt(np.mean((cells - float(outcome)) ** 2)):.4g}"
     is_right = np.array([value_key(value) == value_key(outcome) for value in answers.values])
-    return f"{coverage}, precision {_percent(int(is_right[answers.cells[matched]].sum()), rows)}"
-
-
-def _percent(part: int, whole: int) -> str:
-    """A share that reads as 0% or 100% only if it is.
-
-    >>> _percent(1, 3), _percent(1, 2), _percent(9999, 10000), _percent(1, 10000)
-    ('33.3%', '50%', '99.9%', '<0.1%')
-    """
-    if 0 < part * 1000 < whole:
-        return "<0.1%"
-    return f"{min(round(100 * part / whole, 1), 100 if part == whole else 99.9):g}%"
+    return f"{coverage}, precision {percent_text(is_right[answers.cells[matched]].mean(), '.1f')}"

@@ -14,7 +14,7 @@ from logictree.logic.reports import (
 )
 from logictree.model.condition import Condition
 from logictree.model.errors import LimitError, counted
-from logictree.model.values import Outcome, Row
+from logictree.model.values import Outcome, Row, percent_text
 
 _LONGEST_FRACTION = 10**12
 
@@ -130,8 +130,4 @@ class Diff(Report):
 
 
 def _percentage(share: Fraction) -> str:
-    """Three digits, but never rounded to all or nothing."""
-    text = f"{float(100 * share):.3g}"
-    if text == "100" and share < 1:
-        return "over 99.9%"
-    return "under 1e-300%" if text == "0" else f"{text}%"
+    return percent_text(share, ".3g")

@@ -2,14 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from datetime import date
+from datetime import date, time
 from typing import Any
 
 from logictree.model.condition import Condition
 from logictree.model.errors import counted
 from logictree.model.formula import all_of
 from logictree.model.rules import Rule
-from logictree.model.values import Outcome, Row, row_text, value_text
+from logictree.model.values import Outcome, Row, plain_text, row_text, value_text
 
 MAX_PRINTED = 20
 _MOST_NAMED = 5
@@ -30,7 +30,10 @@ class Report(ABC):
 def json_row(row: Row | None) -> dict[str, Any] | None:
     if row is None:
         return None
-    return {name: str(value) if isinstance(value, date) else value for name, value in row.items()}
+    return {
+        name: plain_text(value) if isinstance(value, date | time) else value
+        for name, value in row.items()
+    }
 
 
 def example_text(row: Row, shown: Iterable[str]) -> str:

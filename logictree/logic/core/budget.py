@@ -44,7 +44,7 @@ class Budget:
         self._now = time.monotonic if steps == math.inf else time.thread_time
         self._started = self._now()
         self._end = self._started + self.seconds
-        self._next_check = min(steps, _STEPS_BETWEEN_CHECKS)
+        self._next_check = 0.0
         self._pause_at, self._next_tick = math.inf, 0.0
         self._report: Callable[[float], None] | None = None
         self._whole: Budget | None = None

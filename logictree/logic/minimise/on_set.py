@@ -38,7 +38,7 @@ class OnSet(ABC):
 
 
 class WithOffSet(OnSet):
-    """An ON-set whose OFF-set, the cubes of all other outcomes, is known, which makes tests quick."""
+    """An ON-set whose OFF-set, the cubes of all other outcomes, is known; tests are quick."""
 
     def __init__(self, index: CubeIndex, off_set: int, cubes: list[int] | None) -> None:
         super().__init__(index.space, cubes)
