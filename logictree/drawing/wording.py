@@ -97,6 +97,12 @@ def _set_answer(test: SetCondition, possible: SetCondition, *, is_largest: bool)
     rest = possible - test
     if rest.is_empty:
         return ["any"]
+    if test.attribute.ranked and test.members.bit_count() > 1:
+        simplest = test.simplified(possible)
+        if bounds := simplest.rank_bounds():
+            labels, place = value_labels(test.attribute), test.attribute.index_of
+            spelt = [(sign, labels[place(value) or 0]) for sign, value in bounds]
+            return _bound_phrases(spelt) + [f"or {_MISSING}"] * test.missing
     if test.others or _size(test) > max(_SHORT_LIST, 2 * _size(rest)):
         if _size(rest) <= _SHORT_LIST and not rest.others:
             return ["not" if _size(rest) == 1 else "all but", *_listed(rest)]
@@ -139,7 +145,10 @@ def _span_phrases(test: RangeCondition, span: Span, numbers: Mapping[float, str]
     first, last = test.ends(span)
     if first == last:
         return [f"= {_spelt(test.attribute.value_at(first), numbers)}"]
-    bounds = [(sign, _spelt(value, numbers)) for sign, value in test.bounds(span)]
+    return _bound_phrases([(sign, _spelt(value, numbers)) for sign, value in test.bounds(span)])
+
+
+def _bound_phrases(bounds: list[tuple[str, str]]) -> list[str]:
     if [sign for sign, _ in bounds] == [">=", "<="]:
         return [bounds[0][1], f"to {bounds[1][1]}"]
     lower, *upper = [f"{_SIGNS[sign]} {text}" for sign, text in bounds]
