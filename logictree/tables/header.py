@@ -20,6 +20,8 @@ SAMPLE_ROWS = 1_000
 USUAL_SEPARATORS = "\t;,|"
 """Earlier ones win ties, since they are less likely to be part of a cell."""
 _TITLE_ROWS = 50
+# A row is told from data by this many rows below it.
+_COMPARED_ROWS = 150
 
 
 class Record(NamedTuple):
@@ -200,7 +202,7 @@ class Header:
     def _refuse_no_header(self, rows: list[Record]) -> None:
         if self.line in self.options.keep_lines or self.options.names_an_attribute(self.names):
             return
-        first, *others = self._present([Record(self.line, self.names), *rows[:SAMPLE_ROWS]])
+        first, *others = self._present([Record(self.line, self.names), *rows[:_COMPARED_ROWS]])
         if looks_like_data(first, others):
             raise DataError(
                 f"{self._where(self.line)} looks like data, not like a header. Pass --no-header to "
@@ -209,7 +211,7 @@ class Header:
             )
 
     def _refuse_extra_headers(self) -> None:
-        rows = self.first_rows[:SAMPLE_ROWS]
+        rows = self.first_rows[:_COMPARED_ROWS]
         if rows and rows[0].line not in self.options.keep_lines:
             texts = self._present(rows)
             if lines := [row.line for row in rows[: extra_header_rows(texts)]]:

@@ -66,6 +66,10 @@ def arff_table(stream: BinaryIO, source: str, options: Options) -> RawTable:
         except DataError:
             raise
         except (arff.ArffException, ValueError, IndexError) as error:
+            if not lines.names:
+                raise DataError(
+                    f"{source} is not ARFF: it needs @relation and @attribute."
+                ) from None
             raise lines.fault(_FAULTS.get(type(error), "is not valid ARFF")) from None
     kinds = [kind for _, kind in document["attributes"]]
     block = Block.of(records, len(kinds))
