@@ -9,7 +9,8 @@ from logictree.model.values import value_text
 
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
-_CHOICES = {"percent": ("fraction", "points"), "decimal": DECIMAL_MARKS, "date_order": DATE_ORDERS}
+PERCENT_SCALES = {"fraction": "15% is 0.15", "points": "15% is 15"}
+_CHOICES = {"percent": tuple(PERCENT_SCALES), "decimal": DECIMAL_MARKS, "date_order": DATE_ORDERS}
 
 
 @dataclass(frozen=True)

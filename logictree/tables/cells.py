@@ -28,7 +28,7 @@ from logictree.model.values import (
     value_text,
 )
 from logictree.tables.conventions import NUMBERS, CellPoints, Notation, fullest
-from logictree.tables.dates import has_time_of_day
+from logictree.tables.dates import day_in, has_time_of_day
 from logictree.tables.numbers import (
     MISSING_MARKERS,
     SIGNS,
@@ -117,9 +117,7 @@ class CellReader:
             if new_codes[-1] == len(cells):
                 cells.append(cell)
         changed = len(cells) < len(sources)
-        return Distinct(
-            name, table, recoded(codes, new_codes) if changed else codes, cells, column.counts
-        )
+        return Distinct(name, table, recoded(codes, new_codes) if changed else codes, cells)
 
     def plain(self, name: str, column: RawColumn) -> OrderedColumn:
         """A column that its source has read in bulk."""
@@ -199,8 +197,9 @@ class CellReader:
 
     def _ordered(self, name: str, kind: Any, cells: Any) -> OrderedColumn:
         decimal = self.options.decimal or self._recorded.get(name, _AS_USUAL).decimal or "."
-        numbers = (number_in(text, decimal) for text in self._missing(name))
-        if kind == "number" and (blanks := [each for each in numbers if each is not None]):
+        texts = self._missing(name) if kind in ("number", "date") else ()
+        points = (number_in(t, decimal) if kind == "number" else day_in(t, "ymd") for t in texts)
+        if blanks := [each for each in points if each is not None]:
             cells = np.where(np.isin(cells, blanks), np.nan, cells)
         return OrderedColumn(name, kind, cells)
 

@@ -126,7 +126,7 @@ def _truths(texts: list[str]) -> list[Category] | None:
 def is_nearly_unique(distinct: int, filled: int) -> bool:
     """Whether so few of a column's filled cells repeat that they name rows and not groups."""
     if distinct > FEW_NUMBERS:
-        return distinct > 0.6 * filled
+        return distinct > 0.55 * filled
     return distinct >= NAMING_ROWS and filled >= FEW_NUMBERS and distinct >= 0.9 * filled
 
 

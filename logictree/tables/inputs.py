@@ -34,14 +34,14 @@ def input_column(
         codes, cells = raw.encode()
         raw = replace(raw, encode=lambda: (codes, cells))
         if table.typed and raw.kind != "category" and (hint := conversion_hint(cells)):
-            names_rows = _names_rows(codes, len(cells), raw, table)
+            names_rows = _names_rows(codes, len(cells), table)
             fate = "left out" if names_rows else "categories"
             note(f"{name_text(name)} is text, so it is {fate}. {hint}")
             if names_rows:
                 return None
         # A long column of names is dropped before its cells are read one by one.
         is_long_text = len(cells) > MAX_CATEGORIES and looks_like_text(cells, table)
-        if is_long_text and (why := _names_rows(codes, len(cells), raw, table)):
+        if is_long_text and (why := _names_rows(codes, len(cells), table)):
             _note_left_out(name, why, len(cells))
             return None
     column: Column
@@ -63,7 +63,7 @@ def input_column(
         distinct = len(column.values)
         if raw.declared.values:
             distinct = len(np.unique(column.cells[~column.blank]))
-        if why := _names_rows(column.cells, distinct, raw, table):
+        if why := _names_rows(column.cells, distinct, table):
             _note_left_out(name, why, distinct)
             return None
     if len(column.values) > MAX_CATEGORIES:
@@ -80,13 +80,11 @@ def _is_empty(column: Column) -> bool:
     return bool(np.isnan(column.cells[0]) and column.blank.all())
 
 
-def _names_rows(codes: Codes, distinct: int, raw: RawColumn, table: RawTable) -> str:
+def _names_rows(codes: Codes, distinct: int, table: RawTable) -> str:
     """What shows that a column of text names its rows, or nothing if it does not."""
     if distinct < NAMING_ROWS:
         return ""
-    filled = int(
-        np.count_nonzero(codes >= 0) if raw.counts is None else raw.counts[codes >= 0].sum()
-    )
+    filled = int(np.count_nonzero(codes >= 0))
     if distinct == filled >= 0.9 * table.rows:
         return "is different in every row"
     if is_nearly_unique(distinct, filled):
@@ -104,7 +102,7 @@ def _note_left_out(name: str, why: str, distinct: int) -> None:
 def _numbers_rows(column: OrderedColumn, rows: int) -> str:
     """What shows that whole numbers are IDs, or nothing: amounts may all differ too."""
     glance = column.cells[:_GLANCE_ROWS]
-    if column.kind != "number" or len(column.cells) < rows or (glance % 1).any():
+    if column.kind != "number" or (glance % 1).any():
         return ""
     if not len(np.unique(glance)) == len(glance) >= NAMING_ROWS:
         return ""

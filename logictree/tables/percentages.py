@@ -7,12 +7,11 @@ import numpy as np
 
 from logictree.model.columns import OrderedColumn
 from logictree.model.errors import DataError
+from logictree.model.reading import PERCENT_SCALES
 from logictree.model.schema import Attribute
 from logictree.model.values import name_text
 from logictree.tables.cells import CellReader
 from logictree.tables.raw import RawColumn
-
-_EXAMPLES = {"fraction": "15% is 0.15", "points": "15% is 15"}
 
 
 def as_declared(column: OrderedColumn, raw: RawColumn) -> OrderedColumn:
@@ -48,7 +47,7 @@ def in_scale_of(
     if own and given:
         if (own, given) == ("points", "fraction") or (own == "fraction" and is_asked):
             reader.remark(
-                name, f"percentages are read in the model's scale, where {_EXAMPLES[own]}."
+                name, f"percentages are read in the model's scale, where {PERCENT_SCALES[own]}."
             )
         return in_scale(column, own)
     if given == "points" and not is_asked:
@@ -66,14 +65,14 @@ def in_scale_of(
         if model_is_small == (given == "points"):
             reader.remark(
                 name,
-                f"percentages are read so that {_EXAMPLES[given]}, but the model may have the "
+                f"percentages are read so that {PERCENT_SCALES[given]}, but the model may have the "
                 "other scale. Check it against the model's thresholds.",
             )
     elif own and _looks_like_other_scale(column, own, usual):
         reader.remark(
             name,
-            f"the model has percentages in which {_EXAMPLES[own]}. These cells have no % sign and "
-            "are read as they stand, but they look like the other scale.",
+            f"the model has percentages in which {PERCENT_SCALES[own]}. These cells have no "
+            "% sign and are read as they stand, but they look like the other scale.",
         )
     return column
 

@@ -51,8 +51,6 @@ class RawColumn:
     timed: bool = False
     """Whether `plain` has dropped times of day."""
     declared: Declaration = field(default_factory=Declaration)
-    counts: NDArray[np.int64] | None = None
-    """How many rows each entry stands for, where a database has grouped the equal cells."""
 
 
 def numbered(first: int = 0) -> Callable[[int], str]:
@@ -149,13 +147,11 @@ class Distinct:
     table: RawTable
     codes: Codes
     cells: list[Cell]
-    weights: NDArray[np.int64] | None = None
-    """The `counts` of the raw column."""
 
     @cached_property
     def counts(self) -> list[int]:
         """How many rows hold each cell."""
-        return rows_by_code(self.codes, len(self.cells), self.weights)
+        return rows_by_code(self.codes, len(self.cells))
 
     def fault(self, indices: Iterable[int], cause: str) -> DataError:
         """An error about the first row that holds one of these cells."""
@@ -177,8 +173,8 @@ def positions_by_key(keys: Iterable[Any]) -> dict[Any, list[int]]:
     return positions
 
 
-def rows_by_code(codes: Codes, width: int, weights: NDArray[np.int64] | None) -> list[int]:
-    return list(np.bincount(codes + 1, weights, minlength=width + 1)[1:].astype(int).tolist())
+def rows_by_code(codes: Codes, width: int) -> list[int]:
+    return list(np.bincount(codes + 1, minlength=width + 1)[1:].tolist())
 
 
 def recoded(codes: Codes, new_codes: Iterable[int]) -> Codes:

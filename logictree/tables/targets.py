@@ -33,9 +33,12 @@ def target_column(
         raise OptionError(f"The target cannot be --{role} when the task is {task}.")
     if implied == "regression" or (implied == "auto" and raw.declared.kind == "number"):
         try:
-            return numeric_column(reader, name, raw, table)
+            numbers = numeric_column(reader, name, raw, table)
         except DataError as error:
             raise DataError(f"Regression needs a target of numbers. {error}") from None
+        if numbers.reading.percent == "points" and not role:
+            reader.remark(name, "percentages are read as points, so 15% is 15.")
+        return numbers
     # A program made a dataframe's classes, so none is a slip in typing.
     reader = CellReader(replace(reader.options, keep_case=True)) if table.typed else reader
     column = None if role else _inferred_target(reader, table, name, raw, implied == "auto")
@@ -48,7 +51,7 @@ def target_column(
                 f"The target {name_text(name)} has {len(column.values):,} classes; the limit is "
                 f"{MAX_CLASSES:,}. {_advice(reader, table, name, raw)}"
             )
-        counts = rows_by_code(column.cells, len(column.values), raw.counts)
+        counts = rows_by_code(column.cells, len(column.values))
         _note_stray_spellings(column, counts)
         if implied == "auto" and _is_class_per_row(column, counts):
             note(

@@ -132,6 +132,28 @@ def test_dates_span_the_calendar(run):
     assert on_cells(run, text, "date", cells) == ["b", "b", "a", "a", None]
 
 
+@pytest.mark.parametrize(
+    ("domain", "test", "kind", "cells"),
+    [
+        ("number or missing", "x < 5", "number", [-999.0, -998.0, 7.0, None]),
+        ("number from 0 default 9", "x > 5", "number", [-999.0, -998.0, 1.0, 7.0, None]),
+        ("number", "x < 5", "number", [-999.0, 1.0, 7.0]),
+        ("{a, b} or missing default a", "x = a", "text", ["?", "a", "A", "b", "new", None]),
+        ("{a, b, ...} or missing", "x is missing", "text", ["?", "-999", "a", "new", None]),
+        ("{a, b} default b", "x = a", "text", ["?", "a", "A", "b"]),
+    ],
+)
+def test_exports_read_a_column_as_the_model_records(run, domain, test, kind, cells):
+    reading = 'read with missing "-999", missing "?", keep_case true'
+    assert_exports_equal_predict(run, f"attribute x: {domain} {reading}\n{test}", kind, cells)
+
+
+def test_exports_state_the_scale_of_percentages():
+    rules = lt.parse_rules("attribute `a*/`: number read with percent points\n`a*/` > 5")
+    assert "/* a : 15% is 15 */" in lt.to_sql(rules)
+    assert "read with percent points" in lt.to_python(rules)
+
+
 def test_text_stays_text(run):
     words = ["a\\", "\\'", "'; --", "/* x", "${spark.app.name}", "%s", "a\nb", "É", "\\u0041", ":p"]
     x, y = (lt.Attribute(name, "category", tuple(words)) for name in ('x `"\\?', "y"))

@@ -42,10 +42,13 @@ def python_module(model: Model, keep_case: bool) -> str:
     kinds = {attribute.kind for attribute in attributes}
     called = [reader for kind, some in _READERS.items() if kind in kinds for reader in some]
     called += [readers._cell, readers._blank] if called else []
+    called += [readers._unmarked, readers._as_number] * any(
+        each.reading.missing for each in attributes
+    )
     imports = {
         "datetime": bool(kinds & {"date", "time"}),
         "decimal": bool(kinds & {"number", "integer", "category"}),
-        "math": bool(kinds & {"number", "integer", "category"}),
+        "math": readers._as_number in called or bool(kinds & {"number", "integer", "category"}),
         "unicodedata": "category" in kinds,
     }
     head = [_HEADER, "", *(f"import {module}" for module in _MODULES if imports[module])]
@@ -102,6 +105,10 @@ def _variables(names: Iterable[str]) -> dict[str, str]:
 def _reading(attribute: Attribute, variable: str, keep_case: bool) -> list[str]:
     """The lines that read one cell into its variable."""
     arguments = ["row", _literal(attribute.name)]
+    if attribute.reading.missing:
+        markers = dict.fromkeys(map(_literal, [*attribute.blanks, *attribute.reading.missing]))
+        arguments[0] = f"_unmarked(row, {arguments[1]}, {_tuple(markers)})"
+    keep_case = keep_case or attribute.reading.keep_case
     if attribute.kind == "category":
         arguments.append(_tuple([*map(_literal, attribute.values), *["..."] * attribute.open]))
     options = {

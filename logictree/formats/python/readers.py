@@ -27,6 +27,17 @@ def _cell(row: Mapping[str, Any], name: str) -> Any:
     return None if isinstance(cell, str) and not cell.strip() else cell
 
 
+def _unmarked(row: Mapping[str, Any], name: str, markers: tuple[object, ...]) -> Mapping[str, Any]:
+    """The row, with None for a cell that stands for a blank, such as -999."""
+    cell = _cell(row, name)
+    if isinstance(cell, str) and any(isinstance(marker, float) for marker in markers):
+        number = _as_number(cell)
+        cell = number if number in markers else cell
+    elif hasattr(cell, "date"):
+        cell = cell.date()
+    return {name: None} if cell in markers and not isinstance(cell, bool) else row
+
+
 def _blank(name: str, default: Any, missing: bool) -> Any:
     if default is None and not missing:
         raise ValueError(f"{name!r} is blank, but it cannot be missing and has no default.")

@@ -63,7 +63,7 @@ class SetColumn(SqlColumn):
             for truth in values:
                 literals = [dialect.literal(truth), dialect.text(plain_text(truth))]
                 self._matches[value_key(truth)] = f"{self.name} COLLATE NOCASE", literals
-        elif has_words and not dialect.keep_case:
+        elif has_words and not (dialect.keep_case or attribute.reading.keep_case):
             among = list(map(plain_text, values))
             loose = dialect.spelling_of(self.name, among)
             for word in _distinct_words(values):
@@ -205,8 +205,39 @@ class RangeColumn(SqlColumn):
         return joined("AND", [clause, self.dialect.is_nan(self.name, negated=True)])
 
 
+class MarkedColumn(SqlColumn):
+    """A column in which some values, such as -999, stand for a blank.
+
+    They are tested beside the column, since NULLIF would cost SQLite's column its affinity.
+    """
+
+    def __init__(self, inner: SqlColumn) -> None:
+        super().__init__(inner.attribute, inner.dialect)
+        attribute, dialect, self._inner = self.attribute, self.dialect, inner
+        subject, literals = self.name, list(map(dialect.bound, attribute.blanks))
+        if attribute.kind == "date":
+            subject = dialect.day_of(self.name)
+        elif any(isinstance(each, str) for each in attribute.blanks):
+            subject = dialect.verbatim(dialect.cast(self.name, "text"))
+            literals = [dialect.literal(plain_text(each)) for each in attribute.blanks]
+        self._marked = Clause(f"{subject} IN ({', '.join(literals)})")
+        self._unmarked = Clause(f"{subject} NOT IN ({', '.join(literals)})")
+
+    def test(self, condition: Condition) -> Clause:
+        if passes_blank(condition):
+            return joined("OR", [self._marked, self._inner.test(condition)])
+        return joined("AND", [self._unmarked, self._inner.test(condition)])
+
+    def refused(self) -> list[Clause]:
+        refused = self._inner.refused()
+        if super().refused():
+            return [self._marked, *refused]
+        return [joined("AND", [self._unmarked, joined("OR", refused)])] if refused else []
+
+
 def sql_column(attribute: Attribute, dialect: Dialect) -> SqlColumn:
-    return (RangeColumn if attribute.is_ordered else SetColumn)(attribute, dialect)
+    column = (RangeColumn if attribute.is_ordered else SetColumn)(attribute, dialect)
+    return MarkedColumn(column) if attribute.blanks else column
 
 
 def literals_of(attribute: Attribute, dialect: Dialect) -> dict[object, str]:

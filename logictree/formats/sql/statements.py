@@ -1,6 +1,7 @@
 """A model as one CASE expression, and as a SELECT around it."""
 
 import csv
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
@@ -12,12 +13,14 @@ from logictree.formats.sql.dialects import Dialect, dialect_named
 from logictree.model.condition import Condition
 from logictree.model.errors import ModelError, OptionError, note
 from logictree.model.formula import Connective, Formula, fold
+from logictree.model.reading import PERCENT_SCALES
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, unused_name
 from logictree.model.tree import Model
 from logictree.model.values import Outcome, name_text, value_key
 
 _INDENT = "  "
+_NOT_A_WORD = r"\W+"
 
 
 def sql_expression(model: Model, dialect_name: str, keep_case: bool = False) -> str:
@@ -68,7 +71,19 @@ class _Writer:
                 literals[value_key(outcome)] if literals else self._dialect.double(float(outcome))
             )
 
-        return self._case(steps_of(self._model), spelt)
+        first, *rest = self._case(steps_of(self._model), spelt)
+        return [first, *self._scale_comments(), *rest] if rest else [first]
+
+    def _scale_comments(self) -> list[str]:
+        """SQL sees only numbers, so it says which scale of percentages they must be in."""
+        attributes = [column.attribute for column in self._columns.values()]
+        return [
+            # Only word characters are kept, so that no name can end the comment.
+            f"{_INDENT}/* {re.sub(_NOT_A_WORD, ' ', each.name)}: "
+            f"{PERCENT_SCALES[each.reading.percent]} */"
+            for each in (*attributes, self._model.schema.target)
+            if each.reading.percent
+        ]
 
     def rule_number_lines(self, rule_set: RuleSet) -> list[str]:
         """The first rule that holds, counted from 1; the `else` comes after the last."""
