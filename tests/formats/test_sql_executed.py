@@ -135,9 +135,9 @@ def test_dates_span_the_calendar(run):
 @pytest.mark.parametrize(
     ("domain", "test", "kind", "cells"),
     [
-        ("number or missing", "x < 5", "number", [-999.0, -998.0, 7.0, None]),
-        ("number from 0 default 9", "x > 5", "number", [-999.0, -998.0, 1.0, 7.0, None]),
-        ("number", "x < 5", "number", [-999.0, 1.0, 7.0]),
+        ("number or missing", "x < 5", "double precision", [-999.0, -998.0, 7.0, None]),
+        ("number from 0 default 9", "x > 5", "double precision", [-999.0, -998.0, 1.0, 7.0, None]),
+        ("number", "x < 5", "double precision", [-999.0, 1.0, 7.0]),
         ("{a, b} or missing default a", "x = a", "text", ["?", "a", "A", "b", "new", None]),
         ("{a, b, ...} or missing", "x is missing", "text", ["?", "-999", "a", "new", None]),
         ("{a, b} default b", "x = a", "text", ["?", "a", "A", "b"]),

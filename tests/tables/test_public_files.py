@@ -50,7 +50,7 @@ def test_a_row_number_is_noted_whatever_its_name():
 
 def test_a_table_with_no_inputs_gives_one_leaf():
     with noted("guest is different", "No column but the target"):
-        assert not read_examples(CASES / "23_no_inputs.csv").inputs
+        assert len(lt.learn(CASES / "23_no_inputs.csv")) == 1
 
 
 def test_bracketed_amounts_are_negative():
