@@ -27,8 +27,8 @@ _PREDICT_DOCSTRING = '''"""The outcome for a row, a dict with None for a blank.
 _READERS: dict[str, list[Callable[..., object]]] = {
     "category": [readers._category, readers._tidy, readers._loose, readers._as_number],
     "boolean": [readers._boolean],
-    "number": [readers._number],
-    "integer": [readers._number],
+    "number": [readers._number, readers._amount],
+    "integer": [readers._number, readers._amount],
     "date": [readers._date],
     "time": [readers._time],
 }
@@ -112,6 +112,8 @@ def _reading(attribute: Attribute, variable: str, keep_case: bool) -> list[str]:
     if attribute.kind == "category":
         arguments.append(_tuple([*map(_literal, attribute.values), *["..."] * attribute.open]))
     options = {
+        "percent": (attribute.is_numeric and attribute.reading.percent) or None,
+        "unit": (attribute.is_numeric and attribute.reading.unit) or None,
         "whole": attribute.kind == "integer" or None,
         "low": attribute.low,
         "high": attribute.high,

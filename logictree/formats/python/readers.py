@@ -109,6 +109,18 @@ def _boolean(
     return truth
 
 
+def _amount(cell: Any, percent: str, unit: str) -> Any:
+    """Text such as 35% or ($276.20) as plain digits, and any other cell as it is."""
+    if not isinstance(cell, str):
+        return cell
+    text = cell.strip().removesuffix(unit).strip("$€£¥₹₩₽ ")
+    if text.startswith("(") and text.endswith(")"):
+        text = "-" + text[1:-1].strip("$€£¥₹₩₽ ")
+    if percent and text.endswith("%"):
+        return text[:-1].strip() + ("e-2" if percent == "fraction" else "")
+    return text
+
+
 def _number(
     row: Mapping[str, Any],
     name: str,
@@ -118,11 +130,13 @@ def _number(
     high: float | None = None,
     default: float | None = None,
     missing: bool = False,
+    percent: str = "",
+    unit: str = "",
 ) -> float:
     """A finite number, or NaN for missing, on which every comparison is false."""
     cell = _cell(row, name)
     try:
-        number = math.nan if cell is None else float(cell)
+        number = math.nan if cell is None else float(cell := _amount(cell, percent, unit))
     except (TypeError, ValueError, OverflowError):
         raise ValueError(f"{name!r} must be a number, not {cell!r}.") from None
     if math.isnan(number):
