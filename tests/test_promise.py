@@ -13,8 +13,8 @@ from tests.support.executed import (
     in_sqlite,
 )
 from tests.support.paths import (
-    CASES,
     CLASSIFICATION_TABLES,
+    LEARNABLE_CASES,
     REGRESSION_TABLES,
     needs_data,
     table,
@@ -67,7 +67,7 @@ def assert_forms_agree(runners, tree, path):
         assert_same(run(tree, types, rows), expected, rows)
 
 
-@pytest.mark.parametrize("path", sorted(CASES.glob("*.csv")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", LEARNABLE_CASES, ids=lambda path: path.stem)
 def test_every_form_agrees_on_an_awkward_case(runners, path):
     tree = lt.learn(path, prune="none")
     assert_forms_agree(runners, tree, path)

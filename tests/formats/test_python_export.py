@@ -10,12 +10,12 @@ import pytest
 
 import logictree as lt
 from tests.support.executed import exported_predict, in_logictree, in_python
-from tests.support.paths import CASES, case
+from tests.support.paths import LEARNABLE_CASES, case
 from tests.support.probes import chain, hard_model
 
 
 @pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
-@pytest.mark.parametrize("path", sorted(CASES.glob("*.csv")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", LEARNABLE_CASES, ids=lambda path: path.stem)
 def test_rows_straight_from_a_csv_reader(path):
     tree = lt.learn(path, prune="none")
     with open(path, encoding="utf-8-sig", newline="") as stream:

@@ -16,7 +16,7 @@ from logictree.model.condition import compare
 from logictree.model.validation import checked_tree
 from tests.support import executed
 from tests.support.executed import assert_same, column_types
-from tests.support.paths import CASES, needs_data, table
+from tests.support.paths import CASES, LEARNABLE_CASES, needs_data, table
 from tests.support.postgres import postgres  # noqa: F401
 from tests.support.probes import (
     chain,
@@ -65,7 +65,7 @@ def assert_agrees_on_file(run, tree, path):
 
 
 @on_services
-@pytest.mark.parametrize("path", sorted(CASES.glob("*.csv")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", LEARNABLE_CASES, ids=lambda path: path.stem)
 def test_awkward_cases(run, path):
     assert_agrees_on_file(run, lt.learn(path, prune="none"), path)
 

@@ -17,6 +17,10 @@ CLASSIFICATION_TABLES = sorted(
 )
 
 
+# Case 36 is ambiguous on purpose, and is refused.
+LEARNABLE_CASES = [path for path in sorted(CASES.glob("*.csv")) if not path.name.startswith("36_")]
+
+
 def case(number):
     return next(CASES.glob(f"{number:02}_*"))
 
