@@ -15,6 +15,7 @@ from logictree.formats.sql.dialects import Dialect
 from logictree.model.condition import Condition, RangeCondition, SetCondition, Span
 from logictree.model.errors import ModelError
 from logictree.model.limits import MAX_INTEGER
+from logictree.model.scales import SECONDS_IN_DAY
 from logictree.model.schema import Attribute
 from logictree.model.values import Category, name_text, plain_text, value_key, value_text
 
@@ -140,7 +141,7 @@ class RangeColumn(SqlColumn):
     def __init__(self, attribute: Attribute, dialect: Dialect) -> None:
         super().__init__(attribute, dialect)
         self._subject = dialect.day_of(self.name) if attribute.kind == "date" else self.name
-        self._holds_nan = dialect.typed and attribute.kind != "date"
+        self._holds_nan = dialect.typed and attribute.is_numeric
 
     def test(self, condition: Condition) -> Clause:
         assert isinstance(condition, RangeCondition)
@@ -214,12 +215,15 @@ class MarkedColumn(SqlColumn):
     def __init__(self, inner: SqlColumn) -> None:
         super().__init__(inner.attribute, inner.dialect)
         attribute, dialect, self._inner = self.attribute, self.dialect, inner
-        subject, literals = self.name, list(map(dialect.bound, attribute.blanks))
-        if attribute.kind == "date":
-            subject = dialect.day_of(self.name)
+        subject = dialect.day_of(self.name) if attribute.kind == "date" else self.name
+        if attribute.kind == "time":  # As text, a whole minute has two spellings.
+            texts = {spelt(each) for each in attribute.blanks for spelt in (str, plain_text)}
+            subject, literals = dialect.time_of(self.name), list(map(dialect.time, sorted(texts)))
         elif any(isinstance(each, str) for each in attribute.blanks):
             subject = dialect.verbatim(dialect.cast(self.name, "text"))
             literals = [dialect.literal(plain_text(each)) for each in attribute.blanks]
+        else:
+            literals = list(map(dialect.bound, attribute.blanks))
         self._marked = Clause(f"{subject} IN ({', '.join(literals)})")
         self._unmarked = Clause(f"{subject} NOT IN ({', '.join(literals)})")
 
@@ -235,8 +239,35 @@ class MarkedColumn(SqlColumn):
         return [joined("AND", [self._unmarked, joined("OR", refused)])] if refused else []
 
 
+class TimeColumn(RangeColumn):
+    """Every bound is `>=` or `<`, so that a cell's fraction of a second changes no answer."""
+
+    def __init__(self, attribute: Attribute, dialect: Dialect) -> None:
+        super().__init__(attribute, dialect)
+        self._subject = dialect.time_of(self.name)
+
+    def _wrong_kind(self) -> list[Clause]:
+        return [Clause(test) for test in self.dialect.is_no_time(self.name)]
+
+    def _out_of_range(self) -> list[Clause]:
+        first, last = self.attribute.extent
+        too_early = [self._compared("<", first)] * (first > 0)
+        return [*too_early, self._compared(">=", last + 1)]  # Engines accept 24:00.
+
+    def _span(self, condition: RangeCondition, span: Span) -> Clause:
+        ends = zip((">=", "<"), span, strict=True)
+        tests = [self._compared(sign, cut + 1) for sign, cut in ends if math.isfinite(cut)]
+        return joined("AND", tests or [f"{self.name} IS NOT NULL"])
+
+    def _compared(self, sign: str, second: float) -> Clause:
+        is_end = second == SECONDS_IN_DAY
+        text = "24:00" if is_end else plain_text(self.attribute.value_at(second))
+        return Clause(f"{self._subject} {sign} {self.dialect.time(text)}")
+
+
 def sql_column(attribute: Attribute, dialect: Dialect) -> SqlColumn:
-    column = (RangeColumn if attribute.is_ordered else SetColumn)(attribute, dialect)
+    ordered = TimeColumn if attribute.kind == "time" else RangeColumn
+    column = (ordered if attribute.is_ordered else SetColumn)(attribute, dialect)
     return MarkedColumn(column) if attribute.blanks else column
 
 
