@@ -6,6 +6,7 @@ import sys
 import tempfile
 import warnings
 from functools import partial
+from itertools import product
 
 import duckdb
 
@@ -35,11 +36,11 @@ def command_seconds_and_megabytes(*arguments):
 
 
 def duckdb_rows(folder):
-    for rows in (2_000_000, 20_000_000):
-        write_table(rows, path := f"{folder}/rows.parquet")
+    for suffix, rows in product(("parquet", "csv"), (2_000_000, 20_000_000)):
+        write_table(rows, path := f"{folder}/rows.{suffix}")
         flags = ["--engine", "duckdb", "--max-depth", str(DEPTH), "--prune", "none"]
         seconds, peak = command_seconds_and_megabytes("learn", path, *flags)
-        yield f"{rows:,} × 20", seconds, seconds / rows * 1e6, peak
+        yield f"{rows:,} × 20, {suffix}", seconds, seconds / rows * 1e6, peak
 
 
 def spark_rows(folder):

@@ -2,27 +2,25 @@
 
 import os
 import tempfile
-import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
 from logictree.api.files import PathLike
-from logictree.api.reading import read_examples
-from logictree.learning.options import LearnOptions, learn_options, takes_options
-from logictree.model.columns import CategoryColumn, Column
-from logictree.model.errors import DataError, OptionError, require_choice, require_number
+from logictree.learning.options import OPTIONS, learn_options, takes_options
+from logictree.model.errors import OptionError, require_choice, require_number
 from logictree.model.tree import Tree
 from logictree.tables.examples import TASKS
+from logictree.tables.options import Options, ReadOptions, checked_options
 
 if TYPE_CHECKING:
+    from logictree.learning.sql.columns import Field
     from logictree.learning.sql.engines import Engine
 
-# The kinds of a text file's columns are decided on this many of its first rows.
-SAMPLE_ROWS = 100_000
+_PARQUET, _TEXT = (".parquet", ".pq"), (".csv", ".tsv")
 
 
-@takes_options(without=("lookahead", "folds"))
+@takes_options(without=("lookahead", "folds"), reading=ReadOptions)
 def learn_sql(
     connection: Any,
     table: PathLike,
@@ -33,7 +31,7 @@ def learn_sql(
     dev: float | None = None,
     categorical: Iterable[str] = (),
     ignore: Iterable[str] = (),
-    **options: Unpack[LearnOptions],
+    **options: Any,
 ) -> Tree:
     """The tree that `learn` would give, from counts taken inside DuckDB or Spark.
 
@@ -44,11 +42,16 @@ def learn_sql(
             told, a table up to 100,000 rows tries every threshold, and a larger one has 64 bins.
         dev: The fraction of rows that pruning is judged on; 0.2 unless told.
         task, categorical, ignore: As in `learn`.
+        reading: As in `learn`. These do not apply to a table or to Parquet files.
     """
     from logictree.learning.sql.engines import engine_for
     from logictree.learning.sql.learner import learn_in_engine
 
     settings = learn_options(options, lookahead=False)
+    given = {name: value for name, value in options.items() if name not in OPTIONS}
+    for name in sorted(options.keys() & {"lookahead", "folds"}):
+        raise OptionError(f"{name} does not apply in an engine.")
+    reading = checked_options(given | {"categorical": categorical, "ignore": ignore})
     require_choice("task", task, TASKS)
     if max_bins is not None:
         require_number("max_bins", max_bins, least=2, whole=True)
@@ -59,74 +62,47 @@ def learn_sql(
     if not isinstance(table, str | os.PathLike):
         raise OptionError(f"table must be a name or a path, not of type {type(table).__name__}.")
     engine, table = engine_for(connection), os.fspath(table)
-    categorical, ignore = (
-        [each] if isinstance(each, str) else list(each) for each in (categorical, ignore)
-    )
-    suffix = (
-        Path(table.removesuffix(".gz")).suffix.lower() if engine.dialect.title == "DuckDB" else ""
-    )
-    if suffix in (".csv", ".tsv"):
-        relation, target, task = _typed_text(engine, table, target, task, categorical, ignore)
-        ignore = []
-    elif suffix == ".parquet":
-        relation = f"read_parquet({engine.text(table)})"
+    with tempfile.TemporaryDirectory(prefix="logictree-") as folder:
+        if engine.dialect.title == "DuckDB" and _needs_our_reader(table):
+            relation, fields = _read_files(engine, table, target, task, reading, folder)
+            task = "regression" if fields[-1].is_ordered else "classification"
+        else:
+            for name in sorted(given.keys() - {"keep_case"}):
+                flag = "no-header" if name == "header" else name.replace("_", "-")
+                raise OptionError(f"--{flag} does not apply to {table}, whose columns have types.")
+            relation, fields = _typed_table(engine, table, target, reading)
+        return learn_in_engine(
+            engine, relation, fields, settings, task=task, dev=dev, max_bins=max_bins
+        )
+
+
+def _needs_our_reader(table: str) -> bool:
+    """Whether this names files that DuckDB would have to guess at, as in taking `007` for 7."""
+    suffix = Path(table.removesuffix(".gz")).suffix.lower()
+    return suffix in _TEXT or (suffix not in ("", *_PARQUET) and os.path.isfile(table))
+
+
+def _read_files(
+    engine: "Engine", pattern: str, target: str | None, task: str, reading: Options, folder: str
+) -> tuple[str, list["Field"]]:
+    """Files read as `learn` reads them, and stored in `folder`: their relation and its fields."""
+    from logictree.learning.sql.files import local_files, stored_batches
+    from logictree.tables.streaming import example_batches
+
+    batches = example_batches(local_files(engine, pattern, folder), target, task, reading)
+    return stored_batches(engine, batches, folder)
+
+
+def _typed_table(
+    engine: "Engine", table: str, target: str | None, reading: Options
+) -> tuple[str, list["Field"]]:
+    """A table, a view or Parquet files: their relation and its fields."""
+    from logictree.learning.sql.columns import chosen_fields
+    from logictree.learning.sql.files import parquet_relation
+
+    if engine.dialect.title == "DuckDB" and Path(table).suffix.lower() in _PARQUET:
+        named = ",".join([target or "", *reading.categorical, *reading.ignore]).split(",")
+        relation = parquet_relation(engine, table, named)
     else:
         relation = engine.relation(table)
-    return learn_in_engine(
-        engine,
-        relation,
-        target,
-        settings,
-        task=task,
-        dev=dev,
-        max_bins=max_bins,
-        categorical=categorical,
-        ignore=ignore,
-    )
-
-
-def _typed_text(
-    engine: "Engine",
-    path: str,
-    target: str | None,
-    task: str,
-    categorical: list[str],
-    ignore: list[str],
-) -> tuple[str, str, str]:
-    """CSV files as a typed relation, with the target's name and the task.
-
-    DuckDB's own guesses would turn `007` into 7 and pass over ragged rows. So it reads text, the
-    kinds are decided as for any file, and a later cell of another kind is an error.
-    """
-    text = (
-        f"read_csv({engine.text(path)}, header = true, skip = 0, all_varchar = true, "
-        "quote = '\"', escape = '\"', comment = '', strict_mode = true)"
-    )
-    names = [name for name, _ in engine.column_types(text)]
-    if len(names) == 1:
-        raise DataError(f"DuckDB finds only one column in {path}. Are some of its rows ragged?")
-    with tempfile.TemporaryDirectory() as folder:
-        sample = Path(folder, Path(path).name.replace("*", "_")).with_suffix(".csv")
-        engine.rows(f"COPY (FROM {text} LIMIT {SAMPLE_ROWS}) TO {engine.text(str(sample))}")
-        examples = read_examples(
-            sample, target, task=task, categorical=categorical, ignore=ignore, keep_case=True
-        )
-    spelled = {unicodedata.normalize("NFC", name.strip()): name for name in names}
-    columns = []
-    for column in (*examples.inputs.values(), examples.target):
-        source = engine.dialect.quoted(spelled.get(column.name, column.name))
-        columns.append(f"{_cast(column, source)} AS {engine.dialect.quoted(column.name)}")
-    task = "classification" if isinstance(examples.target, CategoryColumn) else "regression"
-    return f"(SELECT {', '.join(columns)} FROM {text})", examples.target.name, task
-
-
-def _cast(column: Column, sql: str) -> str:
-    cell = f"nullif(trim({sql}), '')"
-    if column.kind == "category":
-        is_whole = isinstance(column, CategoryColumn) and isinstance(column.values[0], int)
-        return f"CAST({cell} AS BIGINT)" if is_whole else f"nfc_normalize({cell})"
-    kind = {"boolean": "BOOLEAN", "number": "DOUBLE", "date": "DATE"}[column.kind]
-    if column.kind == "date":  # DuckDB would read 03/04/24 as a day of the year 3.
-        cell = f"if({cell} SIMILAR TO '[0-9]{{4}}.*', {cell}, 'not ISO: ' || {cell})"
-    markers = "'na', 'n/a', '?', 'nan'"
-    return f"CASE WHEN lower(trim({sql})) NOT IN ({markers}) THEN CAST({cell} AS {kind}) END"
+    return relation, chosen_fields(engine, relation, target, reading.categorical, reading.ignore)

@@ -119,13 +119,12 @@ def _require_taken(function: Callable[..., Any], options: dict[str, Any], when: 
 
 
 def _learn_in_duckdb(data: str, target: str | None, task: str, options: dict[str, Any]) -> Tree:
-    _require_taken(lt.learn_sql, options, "with --engine duckdb")
+    learning = {name: options[name] for name in options.keys() - ReadOptions.__annotations__}
+    _require_taken(lt.learn_sql, learning, "with --engine duckdb")
     try:
         import duckdb
     except ImportError:
         raise OptionError("--engine duckdb needs DuckDB: pip install 'logictree[duckdb]'") from None
-    for role in {"categorical", "ignore"} & options.keys():
-        options[role] = ",".join(options[role]).split(",")
     # DuckDB would otherwise keep what it has read of the files, until it fills most of memory.
     with duckdb.connect(config={"memory_limit": "1GB"}) as connection:
         connection.execute("SET enable_progress_bar = false")

@@ -1,14 +1,15 @@
 """What a table's columns hold, found out inside the engine. Columns are taken as typed."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from typing import Literal
 
 import numpy as np
 
 from logictree.learning.sql.engines import MISSING, Engine, double
-from logictree.model.errors import DataError, LimitError, counted, note, suggestion
+from logictree.model.errors import DataError, LimitError, OptionError, counted, note, suggestion
 from logictree.model.limits import MAX_CATEGORIES, MAX_INTEGER
+from logictree.model.reading import Reading
+from logictree.model.schema import Kind
 from logictree.model.values import Category, name_text, sorted_categories
 
 _TEXT = {"VARCHAR", "STRING", "CHAR", "ENUM", "UUID"}
@@ -24,9 +25,10 @@ class Field:
     name: str
     sql: str
     type: str
-    kind: Literal["category", "boolean", "number", "date"]
+    kind: Kind
     is_forced: bool = False
-    """Whether the user asked for it to be a category."""
+    """Whether its kind was asked for or is already decided, so that it is never left out."""
+    reading: Reading = field(default_factory=Reading)
     present: int = 0
     distinct: int = 0
     """An estimate, unless `count_exactly` has run."""
@@ -40,15 +42,17 @@ class Field:
 
     @property
     def is_ordered(self) -> bool:
-        return self.kind in ("number", "date")
+        return self.kind not in ("category", "boolean")
 
     def value(self, engine: Engine) -> str:
         """A double or a text, and NULL for missing."""
         if self.is_ordered or self.type in _FRACTIONAL:
-            number = engine.dialect.days.format(self.sql) if self.type == "DATE" else self.sql
+            points = {"DATE": engine.dialect.days, "TIME": "floor(epoch(CAST({} AS TIME)))"}
+            number = points.get(self.type, "{}").format(self.sql)
             number = f"nullif(CAST({number} AS DOUBLE), {double(np.nan)})"
             return number if self.is_ordered else f"CAST({number} AS STRING)"
-        return f"nullif(CAST({self.sql} AS STRING), '')"
+        text = f"CAST({self.sql} AS STRING)"
+        return f"nullif({engine.dialect.verbatim(text) if self.type in _TEXT else text}, '')"
 
     def point(self, engine: Engine) -> str:
         """The value's point, and infinity for missing."""
@@ -61,16 +65,42 @@ class Field:
         return f"coalesce({value}, {MISSING})"
 
 
-def fields_of(engine: Engine, relation: str) -> dict[str, Field]:
-    kinds: dict[str, Literal["boolean", "number", "date"]] = {"BOOLEAN": "boolean", "DATE": "date"}
-    kinds |= dict.fromkeys(_WHOLE | _FRACTIONAL, "number")
-    return {
-        name: Field(name, engine.dialect.quoted(name), type, kinds.get(type, "category"))
+def kind_of(type: str) -> Kind:
+    """The kind of attribute that a column of this SQL type gives."""
+    kinds: dict[str, Kind] = {"BOOLEAN": "boolean", "DATE": "date", "TIME": "time"}
+    return (
+        "number" if type.partition("(")[0] in _WHOLE | _FRACTIONAL else kinds.get(type, "category")
+    )
+
+
+def chosen_fields(
+    engine: Engine,
+    relation: str,
+    target: str | None,
+    categorical: Iterable[str],
+    ignore: Iterable[str],
+) -> list[Field]:
+    """The relation's inputs, and then its target."""
+    fields = {
+        name: Field(name, engine.dialect.quoted(name), type, kind_of(type))
         for name, type in engine.column_types(relation)
     }
 
+    def listed(words: Iterable[str]) -> list[str]:
+        return [name for word in words for name in ([word] if word in fields else word.split(","))]
 
-def named(fields: dict[str, Field], name: str) -> Field:
+    for name in listed(categorical):
+        each = _named(fields, name)
+        each.kind, each.is_forced = "boolean" if each.kind == "boolean" else "category", True
+    ignored = {_named(fields, name).name for name in listed(ignore)}
+    used = [each for each in fields.values() if each.name not in ignored]
+    answers = _named(fields, target) if target is not None else next(reversed(used), None)
+    if answers is None or answers.name in ignored:
+        raise OptionError("The target cannot be ignored.")
+    return [*(each for each in used if each is not answers), answers]
+
+
+def _named(fields: dict[str, Field], name: str) -> Field:
     """The column of that name or, as SQL would have it, the only one so in another letter case."""
     alike = [each for each in fields if each.casefold() == str(name).casefold()]
     if name not in fields and len(alike) != 1:
@@ -83,7 +113,7 @@ def named(fields: dict[str, Field], name: str) -> Field:
 def measure(engine: Engine, relation: str, fields: Collection[Field]) -> tuple[int, int]:
     """Fill in each field's counts and range, and give the rows and about how many are distinct."""
     for each in fields:
-        if each.type not in _TEXT | _WHOLE | _FRACTIONAL | {"BOOLEAN", "DATE"}:
+        if each.type not in _TEXT | _WHOLE | _FRACTIONAL | {"BOOLEAN", "DATE", "TIME"}:
             raise DataError(
                 f"{name_text(each.name)} is of type {each.type}, which a tree cannot test. Cast it "
                 "in a view, or leave it out with --ignore."
@@ -107,8 +137,10 @@ def measure(engine: Engine, relation: str, fields: Collection[Field]) -> tuple[i
 
 def _require_exact(each: Field) -> None:
     largest = max(-each.least, each.greatest)
-    if largest == np.inf or (each.type in _WHOLE and largest >= MAX_INTEGER):
-        what = "an infinity" if largest == np.inf else "integers that float64 cannot tell apart"
+    # An infinite date counts as the greatest INTEGER of days.
+    is_infinite = largest == np.inf or (each.type == "DATE" and largest >= 2**31 - 1)
+    if is_infinite or (each.type in _WHOLE and largest >= MAX_INTEGER):
+        what = "an infinity" if is_infinite else "integers that float64 cannot tell apart"
         raise DataError(
             f"{name_text(each.name)} holds {what}. Mend it in a view, name it with --categorical, "
             "or leave it out with --ignore."
@@ -127,7 +159,8 @@ def count_exactly(engine: Engine, relation: str, fields: Collection[Field], near
 
 
 def list_values(engine: Engine, relation: str, fields: list[Field]) -> None:
-    """Fill in the values of each category, in one query."""
+    """Fill in the values of each category that lacks them, in one query."""
+    fields = [each for each in fields if not each.texts]
     for each in fields:
         if each.distinct > 2 * MAX_CATEGORIES:
             raise LimitError(

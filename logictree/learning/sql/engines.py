@@ -58,7 +58,7 @@ class Engine(ABC):
         """Each column's name and its type in capitals, without any length or precision."""
         with self._errors_named():
             types = self._column_types(f"SELECT * FROM {relation}")
-        return [(name, kind.upper().partition("(")[0]) for name, kind in types]
+        return [(name, kind.upper().partition("(")[0].removesuffix("_NS")) for name, kind in types]
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         with self._errors_named():

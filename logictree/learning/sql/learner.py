@@ -1,7 +1,6 @@
 """The greedy learner, fed with an engine's counts in place of rows."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -19,10 +18,10 @@ from logictree.learning.sql.counted_rows import CountedRows, Counts
 from logictree.learning.sql.engines import Engine, double
 from logictree.learning.to_tree import to_tree
 from logictree.learning.workers import Workers
-from logictree.model.errors import DataError, OptionError, counted, note
+from logictree.model.errors import DataError, counted, note
 from logictree.model.limits import FEW_CLASSES, NAMING_ROWS
 from logictree.model.schema import Attribute, Schema
-from logictree.model.tree import Tree
+from logictree.model.tree import Tree, unfold_tree
 from logictree.model.values import name_text
 
 # Unless told otherwise, a table up to this size tries every threshold, and a larger one has bins.
@@ -33,22 +32,23 @@ USUAL_DEVELOPMENT_SHARE = 0.2
 def learn_in_engine(
     engine: Engine,
     relation: str,
-    target: str | None,
+    fields: list[Field],
     options: LearnOptions,
     *,
     task: str,
     dev: float | None,
     max_bins: int | None,
-    categorical: Sequence[str],
-    ignore: Sequence[str],
 ) -> Tree:
-    inputs, answers = _chosen_fields(engine, relation, target, categorical, ignore)
+    """The tree for the last of the `fields`, learned from the others."""
+    *inputs, answers = fields
     everything = relation
     relation = f"(SELECT * FROM {relation} WHERE {answers.value(engine)} IS NOT NULL)"
     rows, distinct_rows = columns.measure(engine, relation, [*inputs, answers])
     _note_unanswered(engine, everything, answers, rows)
     _settle_task(engine, relation, answers, task)
-    inputs = _worth_using(engine, relation, inputs, rows)
+    usable = _worth_using(engine, relation, inputs, rows)
+    # Rows are counted by their cells, so a table with no inputs is given a constant one.
+    inputs = usable or [Field(f"{answers.name}_", "0", "INTEGER", "number")]
     columns.list_values(
         engine, relation, [each for each in (*inputs, answers) if not each.is_ordered]
     )
@@ -62,8 +62,11 @@ def learn_in_engine(
     scale = _scale(answers) if answers.is_ordered else None
     training = CountedRows(engine, relation, inputs, len(answers.texts), scale)
     schema = Schema(
-        tuple(_attribute(each, index, training.root_counts) for index, each in enumerate(inputs)),
-        Attribute(answers.name, answers.kind, tuple(answers.texts)),
+        tuple(
+            replace(_attribute(each, index, training.root_counts), reading=each.reading)
+            for index, each in enumerate(inputs)
+        ),
+        Attribute(answers.name, answers.kind, tuple(answers.texts), reading=answers.reading),
     )
     workers = Workers(options["threads"])
     splitters = [
@@ -76,26 +79,10 @@ def learn_in_engine(
         share = USUAL_DEVELOPMENT_SHARE if dev is None else dev
         training, held_out = _parted(training, share, options["seed"], distinct_rows < rows / 2)
         choice = select_on_development(splitters, Fold(lambda: training, held_out))
-    return to_tree(choice.tree, training, choice.record())
-
-
-def _chosen_fields(
-    engine: Engine,
-    relation: str,
-    target: str | None,
-    categorical: Sequence[str],
-    ignore: Sequence[str],
-) -> tuple[list[Field], Field]:
-    fields = columns.fields_of(engine, relation)
-    for name in categorical:
-        each = columns.named(fields, name)
-        each.kind, each.is_forced = "boolean" if each.kind == "boolean" else "category", True
-    ignored = {columns.named(fields, name).name for name in ignore}
-    used = [each for each in fields.values() if each.name not in ignored]
-    answers = columns.named(fields, target) if target is not None else next(reversed(used), None)
-    if answers is None or answers.name in ignored:
-        raise OptionError("The target cannot be ignored.")
-    return [each for each in used if each is not answers], answers
+    tree = to_tree(choice.tree, training, choice.record())
+    if usable:
+        return tree
+    return unfold_tree(schema.only([]), 0, lambda _: (dict(tree.nodes[0]), []), choice.record())
 
 
 def _note_unanswered(engine: Engine, relation: str, answers: Field, rows: int) -> None:
@@ -113,7 +100,7 @@ def _settle_task(engine: Engine, relation: str, answers: Field, task: str) -> No
         task = "classification" if answers.distinct <= FEW_CLASSES else task
     if task == "classification" and answers.is_ordered:
         answers.kind = "category"
-    if answers.kind == "date" or (task == "regression" and answers.kind != "number"):
+    if answers.kind in ("date", "time") or (task == "regression" and answers.kind != "number"):
         raise DataError(
             f"The target {name_text(answers.name)} is a {answers.kind}, and regression needs "
             "numbers. Name another column with --target, or use --task classification."
@@ -132,8 +119,6 @@ def _worth_using(engine: Engine, relation: str, inputs: list[Field], rows: int) 
             note(f"{name_text(each.name)} is different in every row, so it is left out.")
         else:
             kept.append(each)
-    if not kept:
-        raise DataError("The table has no column to learn from besides its target.")
     return kept
 
 

@@ -1,0 +1,143 @@
+"""Examples from files larger than memory, typed as `examples_of` types a whole table.
+
+A first pass gathers a sample: the first rows, and each later row that brings a column a new cell.
+The kinds are decided on that. A second pass reads each batch in those kinds, as `predict` does.
+"""
+
+import gzip
+import re
+import warnings
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from logictree.model.columns import Column, Examples
+from logictree.model.errors import DataError, LogicTreeWarning, note
+from logictree.model.limits import MAX_CATEGORIES
+from logictree.model.schema import Attribute
+from logictree.tables.bulk import Bulk, bulk_columns
+from logictree.tables.cells import CellReader
+from logictree.tables.delimited import delimited_tables
+from logictree.tables.examples import examples_of, note_unanswered
+from logictree.tables.matching import matched_table
+from logictree.tables.options import Options
+from logictree.tables.raw import RawTable
+from logictree.tables.sources import file_tables
+
+FIRST_ROWS = 100_000
+_COUNTS_ROWS = re.compile(r"\d rows? with ")
+
+
+def example_batches(
+    paths: Sequence[str], target: str | None, task: str, options: Options
+) -> Iterator[list[Column]]:
+    """Each batch's inputs and then its target, without the rows that have no answer."""
+    batches = _batches(paths, options)
+    first = list(islice(batches, 2))
+    if len(first) == 1:
+        yield _columns(examples_of(first[0], target, task, options))
+        return
+    sample = _sample(chain(first, batches), options)
+    with warnings.catch_warnings(record=True) as notes:
+        warnings.simplefilter("always", LogicTreeWarning)
+        *inputs, goal = map(_attribute, _columns(examples_of(sample, target, task, options)))
+    del first, sample
+    # The second pass counts rows and spellings over the whole table.
+    for text in (str(each.message) for each in notes if each.category is LogicTreeWarning):
+        if not _COUNTS_ROWS.search(text) and "--keep-case" not in text:
+            note(text)
+    reader, unanswered = CellReader(options), 0
+    for batch in _batches(paths, options):
+        answers = matched_table(reader, [goal], batch)
+        if len(kept := np.flatnonzero(~answers[goal.name].blank)) < batch.rows:
+            unanswered += batch.rows - len(kept)
+            batch, answers = batch.take(kept), answers.take(kept)
+        if batch.rows:
+            yield [*matched_table(reader, inputs, batch).values(), answers[goal.name]]
+    note_unanswered(goal.name, unanswered)
+    reader.give_notes()
+
+
+def _columns(examples: Examples) -> list[Column]:
+    return [*examples.inputs.values(), examples.target]
+
+
+def _attribute(column: Column) -> Attribute:
+    values = getattr(column, "values", ())
+    return Attribute(column.name, column.kind, values, reading=column.reading)
+
+
+def _batches(paths: Sequence[str], options: Options) -> Iterator[RawTable]:
+    names = None
+    for path in paths:
+        for batch in _file_batches(path, options):
+            if (names := names or batch.names) != batch.names:
+                raise DataError(f"{path} has other columns than {paths[0]}, or another order.")
+            yield replace(batch, place=_in_file(batch.place, path)) if len(paths) > 1 else batch
+
+
+def _in_file(place: Callable[[int], str], path: str) -> Callable[[int], str]:
+    return lambda row: f"{path}, {place(row)}"
+
+
+def _file_batches(path: str, options: Options) -> Iterator[RawTable]:
+    if not path.endswith(".gz"):
+        yield from file_tables(path, options, whole=False)
+        return
+    try:
+        with gzip.open(path) as stream:
+            yield from delimited_tables(stream, path, options, whole=False)  # type: ignore[arg-type]
+    except (OSError, EOFError, zlib.error) as error:
+        raise DataError(f"Cannot read {path}: {error}.") from error
+
+
+def _sample(batches: Iterable[RawTable], options: Options) -> RawTable:
+    """The first rows, and the first with each further cell of a column that may be categories."""
+    frames: list[pl.DataFrame] = []
+    places: list[tuple[Callable[[int], str], NDArray[np.intp]]] = []
+    wanted = FIRST_ROWS
+    for batch in batches:
+        if not frames:
+            first, seen = batch, {at: set[object]() for at in range(len(batch.names))}
+        rows = np.union1d(np.arange(min(wanted, batch.rows)), _rows_with_new_cells(batch, seen))
+        wanted = max(0, wanted - batch.rows)
+        if len(rows) or not frames:
+            assert batch.frame is not None
+            frames.append(batch.frame()[rows])
+            places.append((batch.place, rows))
+    cells, conventions = Bulk(pl.concat(frames)), first.conventions
+    decimal = options.decimal or conventions.get("decimal", conventions.get("usual_decimal"))
+
+    def place(row: int) -> str:
+        for own_place, rows in places:
+            if row < len(rows):
+                return own_place(int(rows[row]))
+            row -= len(rows)
+        raise IndexError(row)
+
+    return replace(
+        first,
+        rows=cells.parsed.height,
+        columns=lambda positions: bulk_columns([cells], positions, decimal, options.missing),
+        place=place,
+    ).declaring(first.declarations)
+
+
+def _rows_with_new_cells(batch: RawTable, seen: dict[int, set[object]]) -> NDArray[np.intp]:
+    """Adds to `seen`, and drops from it each column that has too many cells to be categories."""
+    rows = [np.empty(0, dtype=np.intp)]
+    for at, column in zip(list(seen), batch.columns(list(seen)), strict=True):
+        codes, cells = column.encode()
+        new = [code for code, cell in enumerate(cells) if cell not in seen[at]]
+        if new := new[: MAX_CATEGORIES + 1]:
+            seen[at].update(cells[code] for code in new)
+            found, firsts = np.unique(codes, return_index=True)
+            rows.append(firsts[np.isin(found, new)])
+        if len(seen[at]) > 2 * MAX_CATEGORIES:  # Padding and letter case may merge some.
+            del seen[at]
+    return np.concatenate(rows)
