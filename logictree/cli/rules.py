@@ -15,6 +15,7 @@ from logictree.cli.common import (
     read_model,
     require_one_standard_input,
 )
+from logictree.cli.draw import ordered_names
 from logictree.cli.outputs import TREES, require_output, require_outputs
 from logictree.cli.printing import show_and_save
 from logictree.cli.table_options import with_file_options
@@ -112,6 +113,10 @@ def parse(
         ),
     ] = None,
     max_nodes: MaxNodesOption = DEFAULT_MAX_NODES,
+    order: Annotated[
+        str | None,
+        typer.Option(metavar="A,B,C", help="Test these attributes first, in this order."),
+    ] = None,
 ) -> None:
     """Turn a formula or rules into a tree, and print it.
 
@@ -124,7 +129,11 @@ def parse(
     search: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     if search and not smallest:
         raise OptionError("--splits and --time-limit apply only with --smallest.")
-    tree = lt.to_tree(read_model(model, formula), max_nodes=max_nodes)
+    if order is not None and smallest:
+        raise OptionError("--smallest chooses its own order of tests, so it cannot take --order.")
+    given_model = read_model(model, formula)
+    names = None if order is None else ordered_names(order, given_model.schema)
+    tree = lt.to_tree(given_model, max_nodes=max_nodes, order=names)
     if smallest:
         tree = lt.smallest_tree(tree, **search).tree
     show_and_save(tree, outputs)

@@ -52,6 +52,9 @@ def test_parse_prints_and_saves_the_tree(cli, tmp_path, flags):
     [
         (["parse", "-e", case(18).read_text()], "--max-nodes"),
         (["parse", "-e", "if x > 1 then a"], "gap"),
+        (["parse", "-e", "a and b", "--order", "b,c"], "no attribute c"),
+        (["parse", "-e", "a and b", "--order", "b,b"], "twice"),
+        (["parse", "-e", "a and b", "--order", "b", "--smallest"], "--order"),
         (["rules", "-e", "if x > 1 then a if x > 2 then b else c"], "conflict"),
         (["rules", "-e", "a", "--form", "path"], "Did you mean paths?"),
         (["rules", "-e", "a", "-o", "tree.svg"], "draw"),
@@ -63,3 +66,9 @@ def test_bad_input_is_explained(cli, arguments, words):
     done = cli(*arguments)
     assert (done.code, done.out) == (2, "")
     assert words in done.err
+
+
+def test_parse_tests_attributes_in_the_order_given(cli, tmp_path):
+    cli("parse", "-e", "a and b and c", "--order", "c, b", "-o", tmp_path / "tree.json")
+    tested = lt.load(tmp_path / "tree.json").nodes(data="attribute")
+    assert [name for _, name in tested if name] == ["c", "b", "a"]

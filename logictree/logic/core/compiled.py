@@ -177,11 +177,10 @@ def _leaf_terms(tree: Tree, space: Space, answers: Answers, root: int) -> Iterat
 
 
 def _passing(space: Space, cube: int, tests: Iterable[Condition]) -> int | None:
-    for test in tests:
-        place, literal = space.literal(test)
+    for place, literal in map(space.literal, tests):
         if not cube & literal:
             return None
-        cube = space.narrowed(cube, place, literal)
+        cube ^= cube & (space.fields[place] ^ literal)
     return cube
 
 

@@ -51,6 +51,8 @@ class Space:
             self._firsts |= 1 << start
             self._place_of_bit += [place] * (cells + 1)
         self.everything = sum(self.fields)
+        self._below = [(1 << start) - 1 for start in self.starts]
+        self._last_literals = self.everything, list[tuple[int, int]]()
         self._examples: dict[tuple[int, int], Value | None] = {}
         self._values_before: dict[int, list[int]] = {}
 
@@ -69,16 +71,25 @@ class Space:
 
     def places(self, bits: int) -> list[int]:
         """The attributes that have any of these bits, last first."""
-        found, place_of_bit, fields = [], self._place_of_bit, self.fields
+        found, place_of_bit, below = [], self._place_of_bit, self._below
         while bits:
             found.append(place := place_of_bit[bits.bit_length() - 1])
-            bits ^= bits & fields[place]
+            bits &= below[place]
         return found
 
     def literals(self, cube: int) -> list[tuple[int, int]]:
         """The place and the literal of each attribute that a cube tests, last first."""
-        fields = self.fields
-        return [(place, cube & fields[place]) for place in self.places(self.everything ^ cube)]
+        # One cube is often put to several indexes in a row.
+        last, found = self._last_literals
+        if cube != last:
+            found, place_of_bit, fields = [], self._place_of_bit, self.fields
+            lacking = self.everything ^ cube
+            while lacking:
+                place = place_of_bit[lacking.bit_length() - 1]
+                found.append((place, cube & fields[place]))
+                lacking &= self._below[place]
+            self._last_literals = cube, found
+        return found
 
     def narrowed(self, cube: int, place: int, literal: int) -> int:
         """The part of a cube that passes a literal."""
