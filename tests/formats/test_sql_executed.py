@@ -135,7 +135,7 @@ def test_dates_span_the_calendar(run):
 @pytest.mark.parametrize(
     ("domain", "test", "kind", "cells"),
     [
-        ("number or missing", "x < 5", "double precision", [-999.0, -998.0, 7.0, None]),
+        ("number or missing", "x < 5", "double precision", [-999.0, -998.0, 7.0, math.inf, None]),
         ("number from 0 default 9", "x > 5", "double precision", [-999.0, -998.0, 1.0, 7.0, None]),
         ("number", "x < 5", "double precision", [-999.0, 1.0, 7.0]),
         ("{a, b} or missing default a", "x = a", "text", ["?", "a", "A", "b", "new", None]),
@@ -144,7 +144,7 @@ def test_dates_span_the_calendar(run):
     ],
 )
 def test_exports_read_a_column_as_the_model_records(run, domain, test, kind, cells):
-    reading = 'read with missing "-999", missing "?", keep_case true'
+    reading = 'read with missing "-999", missing inf, missing "?", keep_case true'
     assert_exports_equal_predict(run, f"attribute x: {domain} {reading}\n{test}", kind, cells)
 
 

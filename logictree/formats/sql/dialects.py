@@ -174,7 +174,8 @@ class SQLite(Dialect):
         return str(int(truth))
 
     def double(self, number: float) -> str:
-        return sqlite_double(number)
+        # SQLite reads a number past the largest as an infinity.
+        return sqlite_double(number) if math.isfinite(number) else "-" * (number < 0) + "9e999"
 
     def date(self, day: date) -> str:
         return self.text(day.isoformat())
