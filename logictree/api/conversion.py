@@ -14,7 +14,11 @@ from logictree.model.values import Outcome, name_text, value_text
 
 
 def parse(
-    text: str, *, max_nodes: int = DEFAULT_MAX_NODES, order: Sequence[str] | None = None
+    text: str,
+    *,
+    max_nodes: int = DEFAULT_MAX_NODES,
+    order: Sequence[str] | None = None,
+    notation: str = "plain",
 ) -> Tree:
     """The tree that decides as a formula or as rules do. Gaps and conflicts are errors.
 
@@ -24,18 +28,20 @@ def parse(
     >>> parse("member and bill > 40")
     <Tree for outcome: 3 leaves, depth 2>
     """
-    return to_tree(parse_rules(text), max_nodes=max_nodes, order=order)
+    return to_tree(parse_rules(text, notation=notation), max_nodes=max_nodes, order=order)
 
 
-def parse_rules(text: str) -> RuleSet:
+def parse_rules(text: str, *, notation: str = "plain") -> RuleSet:
     """A formula or rules as they are written, gaps and conflicts included.
+
+    With `notation="algebra"` the text is Boolean algebra, such as `F = A'B + AC`.
 
     >>> parse_rules("if age < 18 then reject else accept").rules
     (<Rule if age < 18 then reject>,)
     """
     from logictree.language.parser import parse_rule_set
 
-    return parse_rule_set(text)
+    return parse_rule_set(text, notation=notation)
 
 
 def to_sympy(

@@ -2,14 +2,16 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from logictree.api.files import PathLike, whole_file
 from logictree.api.suffixes import FORMATS, either, format_of, output_format, suffixes_for
 from logictree.formats.json_reader import model_from_json
-from logictree.model.errors import LimitError, ModelError, OptionError, suggestion
-from logictree.model.tree import Model, Tree, require_model
+from logictree.formats.json_writer import model_json
+from logictree.model.errors import LimitError, LogicTreeError, ModelError, OptionError, suggestion
+from logictree.model.tree import Model, Tree, require_model, set_source_text, source_text
 
 MAX_MODEL_BYTES = 256_000_000
 
@@ -67,7 +69,18 @@ def read_by_content(content: bytes, source: str) -> Model:
 
 
 def read_json(content: bytes, source: str) -> Model:
-    return model_from_json(decoded(content, source), source)
+    model = model_from_json(decoded(content, source), source)
+    if isinstance(model, Tree) or (text := source_text(model)) is None:
+        return model
+    from logictree.language.parser import parse_again
+
+    # The text has the author's wording, but counts only if no edit of the file has left it behind.
+    with suppress(LogicTreeError):
+        as_written = parse_again(text)
+        if list(model_json(as_written)) == list(model_json(model)):
+            return as_written
+    set_source_text(model, None)
+    return model
 
 
 def decoded(content: bytes, source: str) -> str:
@@ -85,11 +98,11 @@ def decoded(content: bytes, source: str) -> str:
 
 
 def rule_text(model: Model) -> str:
-    """A rule set's text, or that of a tree's shortest rules, if it can be loaded again."""
+    """A rule set's own text, or that of a tree's shortest rules, if it can be loaded again."""
     from logictree.api.rules import to_rules
     from logictree.language.parser import require_readable
 
-    text = str(to_rules(model) if isinstance(model, Tree) else model)
+    text = str(to_rules(model)) if isinstance(model, Tree) else source_text(model) or str(model)
     require_readable(text, "The rules file")
     return text
 

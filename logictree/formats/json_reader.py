@@ -2,14 +2,16 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, get_args
+from decimal import Decimal
+from typing import Any
 
 from logictree.formats.json_writer import FORMAT, VERSION
 from logictree.model.condition import Condition, one_of, within
 from logictree.model.errors import LimitError, ModelError, suggestion
-from logictree.model.formula import Connective, Step, from_postfix
+from logictree.model.formula import Compound, Operation, Step, from_postfix, is_score
 from logictree.model.limits import MAX_NODES
 from logictree.model.reading import Reading
 from logictree.model.rules import Rule, RuleSet
@@ -42,7 +44,7 @@ _ATTRIBUTE: _Shape = {
     **dict.fromkeys(["name", "kind"], (str,)),
     **dict.fromkeys(["ranked", "open", "nullable", "declared"], (bool,)),
     **dict.fromkeys(["low", "high", "default"], _VALUE),
-    "values": (list,),
+    **dict.fromkeys(["values", "unquoted"], (list,)),
     "reading": (dict,),
 }
 _READING: _Shape = {name: (type(value),) for name, value in vars(Reading()).items()} | {
@@ -59,10 +61,10 @@ _NODE: _Shape = {
 }
 _CONDITION: _Shape = {"in": (list,), "not_in": (list,), "ranges": (list,), "missing": (bool,)}
 _TEST: _Shape = {**_CONDITION, "attribute": (str,)}
-_STEP: _Shape = {"connective": (str,), "operands": (int,)}
+_STEP: _Shape = {"connective": (str,), "operands": (int,), "name": (str,), "numbers": (list,)}
 _ENDING: _Shape = {"outcome": _VALUE, "line": (int,), "comment": (str,)}
 _RULE: _Shape = {**_ENDING, "tier": (int,), "formula": (list,)}
-_ARITY = {"not": 1, "implies": 2, "iff": 2}
+_DECIMAL = re.compile(r"-?[0-9]{1,40}(?:\.[0-9]{1,40})?")
 
 
 def model_from_json(text: str, source: str) -> Model:
@@ -151,6 +153,7 @@ def _attribute(entry: object) -> Attribute:
     for key in fields.keys() & {"low", "high", "default"}:
         fields[key] = _value(fields["kind"], fields[key])
     fields["values"] = tuple(fields.get("values", ()))
+    fields["unquoted"] = tuple(map(str, fields.get("unquoted", ())))
     settings = _fields(fields.get("reading", {}), _READING)
     fields["reading"] = Reading(**settings | {"missing": tuple(settings.get("missing", ()))})
     return Attribute(**fields)
@@ -215,12 +218,16 @@ def _tree(document: dict[str, Any]) -> Tree:
 def _rule_set(document: dict[str, Any]) -> RuleSet:
     schema = _schema(document)
     rules: list[Rule] = []
+    names: dict[str, Compound] = {}
     for index, entry in enumerate(document["rules"], start=1):
         with _inside("rule", index):
             fields = _fields(entry, _RULE, "tier", "outcome", "formula")
             if fields["tier"] < (rules[-1].tier if rules else 0):
                 raise ModelError("Its tier is out of order.")
-            fields["formula"] = from_postfix(_step(schema, step) for step in fields["formula"])
+            steps = (_step(schema, step) for step in fields["formula"])
+            fields["formula"] = from_postfix(steps, names)
+            if is_score(fields["formula"]):
+                raise ModelError("Its score is compared with nothing.")
             fields["outcome"] = schema.outcome(fields["outcome"])
             rules.append(Rule(**fields))
     proven = document.get("proven", False)
@@ -234,12 +241,13 @@ def _rule_set(document: dict[str, Any]) -> RuleSet:
 
 
 def _step(schema: Schema, entry: object) -> Step:
+    if isinstance(entry, dict) and "use" in entry:
+        return str(_fields(entry, {"use": (str,)})["use"])
     if not (isinstance(entry, dict) and "connective" in entry):
         fields = _fields(entry, _TEST, "attribute")
         return _condition(schema.attribute(fields["attribute"]), fields)
-    connective, count = entry["connective"], _fields(entry, _STEP, *_STEP)["operands"]
-    if connective not in get_args(Connective):
-        raise ModelError(f"{json.dumps(connective[:40])} is not a connective.")
-    if count < 0 or count != _ARITY.get(connective, count):
-        raise ModelError(f'"{connective}" has the wrong number of operands.')
-    return connective, count
+    fields = _fields(entry, _STEP, "connective", "operands")
+    numbers = fields.pop("numbers", ())
+    if not all(isinstance(each, str) and _DECIMAL.fullmatch(each) for each in numbers):
+        raise ModelError('"numbers" holds decimals as text.')
+    return Operation(**fields, numbers=tuple(map(Decimal, numbers)))

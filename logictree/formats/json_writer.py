@@ -14,7 +14,7 @@ import numpy as np
 
 from logictree.model.condition import Condition, RangeCondition, SetCondition
 from logictree.model.errors import ModelError
-from logictree.model.formula import Step, postfix
+from logictree.model.formula import Compound, Step, postfix
 from logictree.model.rules import Rule
 from logictree.model.schema import Attribute
 from logictree.model.tree import Model, Tree, edges_in, source_text
@@ -41,7 +41,8 @@ def model_json(model: Model) -> Iterator[str]:
             yield _member("learning", model.graph["learning"])
         yield from _listed("nodes", _nodes(model))
     else:
-        yield from _listed("rules", map(_rule, model.rules))
+        defined: dict[str, Compound] = {}
+        yield from _listed("rules", (_rule(rule, defined) for rule in model.rules))
         if model.otherwise is not None:
             ending = _ending(model.otherwise, model.otherwise_line, model.otherwise_comment)
             yield _member("otherwise", ending)
@@ -88,6 +89,7 @@ def _attribute(attribute: Attribute) -> dict[str, Any]:
         "high": attribute.high,
         "default": attribute.default,
         "declared": None if attribute.declared else False,
+        "unquoted": attribute.unquoted or None,
         "reading": attribute.reading.settings() or None,
     }
     given = {key: value for key, value in optional.items() if value is not None}
@@ -117,15 +119,19 @@ def _condition(test: Condition) -> dict[str, Any]:
     return {"in": test.values, **missing}
 
 
-def _rule(rule: Rule) -> dict[str, Any]:
-    steps = list(map(_step, postfix(rule.formula)))
+def _rule(rule: Rule, defined: dict[str, Compound]) -> dict[str, Any]:
+    steps = list(map(_step, postfix(rule.formula, defined)))
     return {"tier": rule.tier, **_ending(rule.outcome, rule.line, rule.comment), "formula": steps}
 
 
 def _step(step: Step) -> dict[str, Any]:
     if isinstance(step, Condition):
         return {"attribute": step.attribute.name, **_condition(step)}
-    return {"connective": step[0], "operands": step[1]}
+    if isinstance(step, str):
+        return {"use": step}
+    optional = {"name": step.name, "numbers": [f"{number:f}" for number in step.numbers]}
+    given = {key: value for key, value in optional.items() if value}
+    return {"connective": step.connective, "operands": step.operands, **given}
 
 
 def _ending(outcome: object, line: int | None, comment: str) -> dict[str, Any]:

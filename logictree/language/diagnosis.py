@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from lark import Token
 
-from logictree.language.hints import Snag, hint
+from logictree.language.hints import AT_LEAST_HINT, Snag, hint
 from logictree.language.mistakes import MistakeError, shortened
 from logictree.language.terms import character_name
 
@@ -30,7 +30,8 @@ _PHRASES = {
     "LBRACE": "'{'",
     "RBRACE": "'}'",
     "RPAR": "')'",
-    "_END_OF_LINE": "the end of the line",
+    "END_OF_LINE": "the end of the line",
+    "END_OF_DEFINITION": "the end of the line",
     "$END": "the end of the text",
 }
 
@@ -41,6 +42,10 @@ def diagnosis(
     """The mistake at `place`, where only the `expected` terminals could have come after `last`."""
     opened = [each for each in stack if isinstance(each, Token) and each.value in ("(", "{")]
     wanted = _wanted(expected)
+    if last is not None and last.type in ("NUMBER", "DATE", "TIME"):
+        before = text[: last.start_pos].rstrip()
+        if before.endswith("=>") and not before.endswith("<=>"):
+            return MistakeError(len(before) - 2, AT_LEAST_HINT)
     if place >= len(text):
         if opened and expected & {"RPAR", "RBRACE"}:
             return MistakeError(opened[-1].start_pos or 0, f"This {opened[-1]} is never closed.")

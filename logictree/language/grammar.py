@@ -1,30 +1,36 @@
 """Running the grammar over text."""
 
 import re
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from lark import Lark, Token, UnexpectedInput
 
+from logictree.language.constants import Constants
 from logictree.language.diagnosis import diagnosis
 from logictree.language.syntax import Builder, Node
 from logictree.language.terms import note_plain_spaces
-
-_BESIDE = Path(__file__).with_name("rules.lark")
-# A wheel carries the grammar beside this file; a checkout keeps it in grammar/.
-GRAMMAR_PATH = _BESIDE if _BESIDE.is_file() else _BESIDE.parents[2] / "grammar" / "rules.lark"
+from logictree.model.values import Value
 
 _CONJUNCT = re.compile(r" ?(\S++(?: \S++){0,400}?) and(?= )")
 
 
+def grammar_text(name: str) -> str:
+    """The text of a lark grammar. A wheel has it beside this file, and a checkout in grammar/."""
+    beside = Path(__file__).with_name(f"{name}.lark")
+    path = beside if beside.is_file() else beside.parents[2] / "grammar" / beside.name
+    return path.read_text(encoding="utf-8")
+
+
 @cache
 def _lark() -> Lark:
-    grammar = GRAMMAR_PATH.read_text(encoding="utf-8")
+    grammar = grammar_text("rules")
     return Lark(grammar, parser="lalr", start=["rule_file", "claim"], transformer=Builder())
 
 
-def read_syntax(text: str, start: str) -> Any:
+def read_syntax(text: str, start: str, constants: Mapping[str, Value] | None = None) -> Any:
     """What `Builder` makes of text whose lines all end in a line feed."""
     parser: Any = _lark().parse_interactive(text, start)
     state, lexer = parser.parser_state, parser.lexer_thread
@@ -32,7 +38,7 @@ def read_syntax(text: str, start: str) -> Any:
     quoted: list[str] = []
     last = None
     try:
-        for token in lexer.lex(state):
+        for token in map(Constants(constants or {}).substituted, lexer.lex(state)):
             state.feed_token(token)
             last = token
             if token.type == "_AND":

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from logictree.language.mistakes import shortened
+from logictree.language.mistakes import NO_ARITHMETIC, shortened
 from logictree.model.errors import suggestion
 from logictree.model.values import RESERVED_WORDS
 
@@ -27,7 +27,7 @@ _KEYWORDS = {
     "_THEN": ["then"],
     "IF": ["if"],
     "ELSE": ["else"],
-    "_AND": ["and", "or", "xor", "implies"],
+    "_AND": ["and", "or", "xor", "nand", "nor", "xnor", "implies"],
     "_IN": ["in"],
     "MISSING": ["missing"],
     "KIND": ["boolean", "number", "integer", "date", "time"],
@@ -38,22 +38,22 @@ _KEYWORDS = {
 _DATE_HINT = "A date is written year-month-day, as in 2024-03-01, with no time of day."
 _TIME_HINT = "A time is written on the 24-hour clock, to the second, as in 09:30 or 17:45:30."
 _NUMBER_HINT = "A number has a decimal point, and no unit or thousands mark, as in 1234.5."
+AT_LEAST_HINT = "Write >= for 'at least', since => is 'implies'."
+_ALGEBRA_HINT = "use --notation algebra (notation='algebra')."
 _MISSING_HINT = "Write 'is missing' or 'is not missing'."
 # Habits from other languages, matched against the text from the start of the last good token.
 _HABITS = [
-    (r"&&", "Write 'and', or a single &."),
-    (r"\|\|", "Write 'or', or a single |."),
     (r"<>|!==|=!|not\s*=", "Write != for 'is not'."),
     (r"===", "Write = or ==."),
-    (r"=>", "Write >= for 'at least', or -> for 'implies'."),
-    (r"<=>", "Write <-> for 'if and only if'."),
+    (r"[-+]?\d\S*\s*=>", AT_LEAST_HINT),
+    (r"\S*\s*\$[^\n$]*\\|\$[^\n]*\\", "Leave out the $ signs around a LaTeX formula."),
     (r"=<", "Write <= for 'at most'."),
     (r"[<>!] +=", "Write the sign with no space inside it."),
     (r"(?:!?=+|≠)\s*missing\b", _MISSING_HINT),
     (r"(?:is|not)\s+(?:null|none|nan?|blank|empty)\b", _MISSING_HINT),
     (r"[{,]\s*missing\b", "Add 'or missing' after a declaration, or 'or x is missing' to a test."),
     (r"is\s+\S", "To compare with a value, write =."),
-    (r"in\s*[^\s{]", "The values go in braces, as in {a, b}."),
+    (r"in\b\s*[^\s{]", "The values go in braces, as in {a, b}."),
     (r":\s*(?:float|real|double|decimal|numeric)\b", "Did you mean number?"),
     (r":\s*(?:str|string|text|category)\b", "List its values, as in {a, b}, or {...} for any."),
     (r"\S+\s+between\b", "Write a range as 2 <= x <= 6."),
@@ -66,9 +66,18 @@ _HABITS = [
     (r"[-+]?\d+[,'’_ \u00a0\u202f]\d", _NUMBER_HINT),
     (r"\S*\s*(?://|/\*|--)", "A comment starts with #."),
     (r"[^\s;]*\s*;", "Start a new line in place of the semicolon."),
+    (
+        r"(?:[^\W\d]{1,3}\d*|\))['’′](?-i:(?![a-z]{2}|[st]\b|[A-Z][a-z]))",
+        f"For a prime, {_ALGEBRA_HINT}",
+    ),
     (r"\S*\s*['‘’]", 'A value goes in "double quotes", and a name in `backticks`.'),
     (r"\S*\s*\[", "Conditions are grouped with ( ), and values are listed in { }."),
-    (r"\S+ +[-+*/] ", "There is no arithmetic: a comparison holds one name against values."),
+    (
+        r"(?-i:(?:[A-Z]\d*)+|[a-z]\d*|\))\s*[+⋅∙]\s*(?-i:[(A-Za-z](?![a-z]))",
+        f"For + as or, {_ALGEBRA_HINT} {NO_ARITHMETIC}",
+    ),
+    (r"\S+ +[-/] |[\w`.)]+\s*[+*×÷]\s*[\w`(]|\S*\w +-\d", NO_ARITHMETIC),
+    (r"(?:abs|min|max|round|sqrt|log|mean|avg)\(", NO_ARITHMETIC),
 ]
 _UNBROKEN = re.compile(r"[^\s(){},=#]*")
 _STARTS_TEST = re.compile(r"(?:,\s*)?(?:\w+|`[^`\n]*`)\s*(?:[=<>≠≤≥]|!=|in\b|is\b)")
@@ -105,13 +114,17 @@ def _misplaced(snag: Snag) -> str:
         return f"It is a reserved word: write {quote}{snag.found}{quote} if it is a {role}."
     if snag.open_bracket and word in ("then", "if", "else", "attribute", "target"):
         return f"A {snag.open_bracket} before it is still open."
+    if word in ("nand", "nor", "xnor") or (word in ("and", "or", "xor") and _has_unchained(snag)):
+        return "nand, nor and xnor join just two operands. Add brackets."
+    if word == "let" or snag.last.lower() == "let":
+        return "Each let has its own line above the rules, as in: let name = FORMULA"
     if word == ")" and not snag.open_bracket:
         return "No ( is open here."
     if word in ("attribute", "target"):
         return "Declarations come first, each on its own line."
-    if "_END_OF_LINE" in expected and word in ("from", "to", "or", "default"):
+    if "END_OF_LINE" in expected and word in ("from", "to", "or", "default"):
         return "The order is: from, to, or missing, default."
-    if "_END_OF_LINE" in expected and word == "if":
+    if "END_OF_LINE" in expected and word == "if":
         return "Start the rules on a new line."
     if word == "then" and "$END" in expected:
         return "A rule starts with 'if'."
@@ -122,6 +135,11 @@ def _misplaced(snag: Snag) -> str:
     if word == "...":
         return "Only a declaration's list can end with it."
     return ""
+
+
+def _has_unchained(snag: Snag) -> bool:
+    line = snag.text[snag.text.rfind("\n", 0, snag.place) + 1 : snag.place]
+    return bool(re.search(r"\b(?:nand|x?nor)\b", line, re.IGNORECASE))
 
 
 def _misspelt(snag: Snag) -> str:
@@ -155,5 +173,6 @@ def _unquoted(snag: Snag) -> str:
     if text[max(0, start - 10) : start].rstrip().endswith(("<", ">", "<=", ">=", "≤", "≥")):
         return "" if snag.last_is_term and " " in whole else _NUMBER_HINT
     if _wants_name(snag):
-        return f"If it is one name, write it in backticks: `{shortened(whole.rstrip(':'))}`."
+        mend = f"If it is one name, write it in backticks: `{shortened(whole.rstrip(':'))}`."
+        return f"{mend} {NO_ARITHMETIC}" if snag.found[0] in "-/" else mend
     return f'If it is one value, write it in quotes: "{shortened(whole)}".'

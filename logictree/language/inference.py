@@ -2,16 +2,15 @@
 
 import difflib
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from logictree.language.mistakes import MistakeError, placed
 from logictree.language.syntax import Declaration, Test, settle_order
 from logictree.language.terms import Term
-from logictree.model.errors import note, suggestion
+from logictree.model.errors import suggestion
 from logictree.model.schema import Attribute, Kind, Schema, unused_name
-from logictree.model.spellings import loose
 from logictree.model.values import name_text, plain_text, value_text
 
 _KIND_OF_FORM: dict[str, Kind] = {
@@ -55,24 +54,7 @@ def schema_of(
     attributes |= {name: _inferred(name, uses[name], name in nullable) for name in uses}
     with placed(outcomes[0].start if outcomes else 0):
         target = target or _inferred_target(unused_name("outcome", attributes), outcomes)
-        schema = Schema(tuple(attributes.values()), target)
-    _note_case_slips("attributes", uses, name_text)
-    for each in (*schema.attributes, target):
-        if not each.declared:
-            _note_case_slips(f"values of {name_text(each.name)}", each.values, value_text)
-    return schema
-
-
-def _note_case_slips(what: str, words: Iterable[object], spelt: Callable[[str], str]) -> None:
-    """With no declaration to go by, `Gold` beside `gold` is legal, but seldom meant."""
-    first: dict[str, str] = {}
-    for word in words:
-        if isinstance(word, str) and (other := first.setdefault(loose(word), word)) != word:
-            note(
-                f"{spelt(other)} and {spelt(word)} are two {what}. If they are one, spell them "
-                "alike; if not, declare them."
-            )
-            return
+        return Schema(tuple(attributes.values()), target)
 
 
 def value_of(term: Term) -> Any:
@@ -211,7 +193,9 @@ def _inferred(name: str, tests: Sequence[Test], nullable: bool) -> Attribute:
     nullable |= any(test.operator == "missing" for test in tests)
     with placed(tests[0].name.start):
         listed = tuple(values) if kind == "category" else ()
-        return Attribute(name, kind, listed, kind == "category", nullable, declared=False)
+        words = tuple(dict.fromkeys(str(term.value) for term in terms if term.form == "WORD"))
+        is_open = kind == "category"
+        return Attribute(name, kind, listed, is_open, nullable, declared=False, unquoted=words)
 
 
 def _inferred_target(name: str, outcomes: Sequence[Term]) -> Attribute:

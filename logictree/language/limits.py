@@ -9,10 +9,10 @@ MAX_FORMULA_LENGTH = 2_000_000
 MAX_NESTING = 5_000
 
 _LANDMARK = re.compile(
-    r"""(?=["“`#()aeitAEIT])(?:
+    r"""(?=["“`#()aeiltAEILT])(?:
         (?P<quoted>"(?:[^"\\\n]|\\.)*+"?|“[^"”\n]*+["”]?|`(?:[^`\\\n]|\\.)*+`?|\#.*)
         |(?P<open>\()|(?P<close>\))
-        |\b(?ai:attribute|target|if|else)\b)""",
+        |\b(?ai:attribute|target|let|if|else)\b)""",
     re.VERBOSE,
 )
 
@@ -41,6 +41,17 @@ def require_shallow(depth: int, start: int) -> None:
             start,
             f"This formula nests past the limit of {MAX_NESTING:,} levels. "
             "Split it into several rules.",
+            is_limit=True,
+        )
+
+
+def require_small(parts: int, start: int) -> None:
+    """Refuse scores within scores, each compared twice, that would double at every level."""
+    if parts > 2 * MAX_FORMULA_LENGTH:
+        raise MistakeError(
+            start,
+            f"This formula is past the limit of {2 * MAX_FORMULA_LENGTH:,} parts. "
+            "Name its inner scores with let.",
             is_limit=True,
         )
 

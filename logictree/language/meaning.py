@@ -1,16 +1,30 @@
 """From syntax to formulas over conditions, once every name has its attribute."""
 
 from collections.abc import Mapping
+from decimal import Decimal
+from typing import cast
 
 from logictree.language.inference import value_of
-from logictree.language.limits import require_shallow
-from logictree.language.mistakes import MistakeError
+from logictree.language.limits import require_shallow, require_small
+from logictree.language.mistakes import NO_ARITHMETIC, MistakeError, placed, shortened
 from logictree.language.syntax import Join, Node, Test, settle_order
-from logictree.language.terms import Term
+from logictree.language.terms import Term, plain_number
 from logictree.model.condition import Condition, compare, is_missing, one_of
 from logictree.model.errors import ModelError, note, suggestion
-from logictree.model.formula import Compound, Formula, all_of, any_of, negation
+from logictree.model.formula import (
+    SCORES,
+    Compound,
+    Formula,
+    all_of,
+    any_of,
+    is_score,
+    named,
+    negation,
+    score,
+    score_against,
+)
 from logictree.model.schema import Attribute
+from logictree.model.scores import COMPARISONS, in_whole_units
 from logictree.model.values import Value, name_text, plain_text, value_text
 
 _VALUES_SHOWN = 8
@@ -19,18 +33,30 @@ _VALUES_SHOWN = 8
 class Meanings:
     """The formula of each node. Rules share the nodes of tests that they repeat."""
 
-    def __init__(self, attributes: Mapping[str, Attribute]) -> None:
+    def __init__(
+        self, attributes: Mapping[str, Attribute], defined: Mapping[str, Compound] | None = None
+    ) -> None:
         self._attributes = attributes
+        self.defined = dict(defined or {})
+        """The named formulas and scores."""
         self._formulas: dict[Node, Formula] = {}
-        self._depths: dict[Formula, int] = {}
+        self._extents: dict[Formula, tuple[int, int]] = {}
         self._never_missing: set[str] = set()
+
+    def define(self, name: str, body: Node) -> None:
+        """Let later formulas use a name for a formula or a score."""
+        other = None
+        if isinstance(body, Test) and body.operator == "flag":
+            other = self.defined.get(str(body.name.value))
+        self.defined[name] = named(name, other or self.formula(body))
 
     def formula(self, root: Node) -> Formula:
         formulas, pending = self._formulas, [root]
         while pending:
             node = pending.pop()
             if isinstance(node, Test):
-                formulas[node] = self._condition(node)
+                defined = self.defined.get(str(node.name.value))
+                formulas[node] = _use(defined, node) if defined else self._condition(node)
                 continue
             operands = self._operands(node)
             if waiting := [operand for operand in operands if operand not in formulas]:
@@ -57,12 +83,20 @@ class Meanings:
             formula = negation(operands[0])
         elif join.connective in ("and", "or"):
             formula = (all_of if join.connective == "and" else any_of)(operands)
+        elif join.connective in SCORES:
+            formula = score(operands, list(map(_points, join.numbers)) or None)
+        elif join.connective in COMPARISONS:
+            formula = _compared(cast(Compound, operands[0]), join.connective, join.numbers[0])
         else:
             formula = Compound(join.connective, tuple(operands))
         if isinstance(formula, Compound):
-            inner = [self._depths[part] for part in formula.operands if type(part) is Compound]
-            self._depths[formula] = depth = max(inner, default=0) + 1
+            parts = [part for part in formula.operands if type(part) is Compound]
+            inner = [self._extents.get(part, (0, 1)) for part in parts]
+            depth = 1 + max((depth for depth, _ in inner), default=0)
+            size = 1 + len(formula.operands) + sum(size for _, size in inner)
+            self._extents[formula] = depth, size
             require_shallow(depth, join.start)
+            require_small(size, join.start)
         return formula
 
     def _condition(self, test: Test) -> Condition:
@@ -92,9 +126,49 @@ class Meanings:
             raise MistakeError(
                 name.start,
                 f"The model has no attribute {written}."
-                + suggestion(written, map(name_text, self._attributes)),
+                + suggestion(written, map(name_text, [*self._attributes, *self.defined])),
             )
         return self._attributes[str(name.value)]
+
+
+def _use(defined: Compound, test: Test) -> Formula:
+    """A test on a name that `let` defined."""
+    name, operator = name_text(defined.name), test.operator
+    if is_score(defined):
+        if not test.values:
+            raise MistakeError(
+                test.name.start,
+                f"{name} is a score, so it needs a comparison, such as {name} >= 1.",
+            )
+        sign = "=" if operator == "in" else operator
+        return any_of(_compared(defined, sign, bound) for bound in test.values)
+    if operator == "flag":
+        return defined
+    if operator in ("=", "!=") and isinstance(value := test.values[0].value, bool):
+        return defined if value == (operator == "=") else negation(defined)
+    raise MistakeError(
+        test.name.start, f"{name} is a formula, so it is true or false. Write {name} or not {name}."
+    )
+
+
+def _compared(total: Compound, sign: str, bound: Term) -> Formula:
+    if bound.form != "NUMBER":
+        raise MistakeError(
+            bound.start, f"A score is compared with a number, not with {shortened(bound.text)}."
+        )
+    with placed(bound.start):
+        return score_against(total, sign, Decimal(plain_number(bound)))
+
+
+def _points(term: Term) -> Decimal:
+    if term.form != "NUMBER":
+        raise MistakeError(
+            term.start,
+            f"Points are a number or a constant, not {shortened(term.text)}. {NO_ARITHMETIC}",
+        )
+    with placed(term.start):
+        in_whole_units([points := Decimal(plain_number(term))])
+    return points
 
 
 def _flag(attribute: Attribute, name: Term) -> Condition:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from logictree.model.errors import LimitError, ModelError, ParseError
 
 _SHOWN_AROUND = 60
+NO_ARITHMETIC = "There is no arithmetic on attributes: compute it as a column, and test that."
 
 
 class MistakeError(Exception):

@@ -3,18 +3,22 @@
 import re
 import warnings
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
+from logictree.language.definitions import require_sound_definitions
 from logictree.language.grammar import read_syntax
 from logictree.language.inference import schema_of, value_of
 from logictree.language.limits import MAX_TEXT_LENGTH, require_within_limits
+from logictree.language.lookalikes import note_lookalikes
 from logictree.language.meaning import Meanings, unlisted
 from logictree.language.mistakes import MistakeError, placed, reported
 from logictree.language.syntax import Clause, Node, RuleFile, tests_in
 from logictree.language.terms import Term
-from logictree.model.errors import LogicTreeWarning, OptionError
+from logictree.language.wording import wording
+from logictree.model.errors import LogicTreeWarning, OptionError, require_choice
 from logictree.model.formula import Formula
-from logictree.model.rules import Rule, RuleSet
-from logictree.model.schema import Schema, is_unsure_of_missing
+from logictree.model.rules import Rule, RuleSet, Wording, set_wording
+from logictree.model.schema import Schema
 from logictree.model.tree import set_source_text
 from logictree.model.values import Outcome, name_text
 
@@ -22,7 +26,11 @@ _LINE_END = re.compile(r"\r\n?|[\v\x85\u2028\u2029]")
 _COMMENT = re.compile(r"[^\S\n]*#(.*)")
 
 
-def parse_rule_set(text: str, source: str = "<text>") -> RuleSet:
+NOTATIONS = ("plain", "symbols", "latex", "algebra")
+"""One grammar reads all but the last."""
+
+
+def parse_rule_set(text: str, source: str = "<text>", notation: str = "plain") -> RuleSet:
     """The rules, or the one bare formula, that the text holds. Errors name `source` as the file.
 
     >>> parse_rule_set("if age < 18 then reject else accept")
@@ -33,45 +41,76 @@ def parse_rule_set(text: str, source: str = "<text>") -> RuleSet:
     else accept
     <BLANKLINE>
     """
-    text = _with_plain_lines(text)
-    rule_set = _read(text, source)
-    if any(is_unsure_of_missing(each) for each in rule_set.schema.attributes):
-        set_source_text(rule_set, text)
-    return rule_set
+    require_choice("notation", notation, NOTATIONS)
+    plain = _with_plain_lines(text)
+    with reported(plain, source):
+        require_within_limits(plain)
+        return _read_algebra(plain) if notation == "algebra" else _read(plain)
 
 
 def parse_again(text: str, nullable: Collection[str] = ()) -> RuleSet:
     """The rules of a model's `source_text`, with `or missing` on some undeclared attributes."""
-    with warnings.catch_warnings(action="ignore", category=LogicTreeWarning):  # Given already.
-        return _read(text, "the model's source", nullable)
-
-
-def _read(text: str, source: str, nullable: Collection[str] = ()) -> RuleSet:
-    with reported(text, source):
+    # Its notes were given when it was first read.
+    quietly = warnings.catch_warnings(action="ignore", category=LogicTreeWarning)
+    with quietly, reported(text, "the model's source"):
         require_within_limits(text)
-        file: RuleFile = read_syntax(text, "rule_file")
-        if not isinstance(file.body, list):
-            schema = schema_of(file.declarations, tests_in([file.body]), [], nullable)
-            return _bare_formula(schema, file.body, text)
-        if not file.body and not any(each.is_target for each in file.declarations):
-            raise MistakeError(
-                len(text.rstrip()), "Expected a formula or rules, but there are none."
-            )
-        formulas = [clause.formula for clause in file.body if clause.formula]
-        outcomes = [clause.outcome for clause in file.body]
-        schema = schema_of(file.declarations, tests_in(formulas), outcomes, nullable)
-        return _rule_set(schema, file.body, text)
+        return _read(text, nullable)
+
+
+def _read(text: str, nullable: Collection[str] = ()) -> RuleSet:
+    file: RuleFile = read_syntax(text, "rule_file")
+    require_sound_definitions(file.definitions, file.declarations)
+    clauses = file.body if isinstance(file.body, list) else []
+    if file.body == [] and not any(each.is_target for each in file.declarations):
+        raise MistakeError(len(text.rstrip()), "Expected a formula or rules, but there are none.")
+    bodies = {str(each.name.value): each.body for each in file.definitions}
+    formulas = [body for body in bodies.values() if not isinstance(body, Term)]
+    formulas += [clause.formula for clause in clauses if clause.formula]
+    formulas += [] if isinstance(file.body, list) else [file.body]
+    tests = [test for test in tests_in(formulas) if test.name.value not in bodies]
+    schema = schema_of(file.declarations, tests, [each.outcome for each in clauses], nullable)
+    note_lookalikes(schema, tests, bodies)
+    meanings = Meanings(schema)
+    for name, body in bodies.items():
+        if not isinstance(body, Term):
+            meanings.define(name, body)
+    if isinstance(file.body, list):
+        rule_set = _rule_set(schema, meanings, clauses, text)
+    else:
+        rule_set = _bare_formula(schema, meanings, file.body, text)
+    set_source_text(rule_set, text)
+    set_wording(rule_set, *wording(text, file, formulas, meanings.defined))
+    return rule_set
+
+
+def _read_algebra(text: str) -> RuleSet:
+    from logictree.language.algebra import read_equation
+
+    name, variables, formula = read_equation(text)
+    schema = schema_of([], variables, [])
+    if name:
+        schema = Schema(schema.attributes, replace(schema.target, name=name))
+    return _bare_formula(schema, Meanings(schema), formula, text)
 
 
 def parse_claim(
-    text: str, schema: Schema, source: str = "<claim>", *, with_target: bool = True
+    text: str,
+    schema: Schema,
+    source: str = "<claim>",
+    *,
+    with_target: bool = True,
+    names: Wording | None = None,
 ) -> Formula:
-    """A formula over a schema's attributes and its target; any other name or value is an error."""
-    text = _with_plain_lines(text)
+    """A formula over a schema's attributes, its target and the `names` that `let` defined.
+
+    Any other name or value is an error.
+    """
+    text, names = _with_plain_lines(text), names or Wording()
     with reported(text, source):
         require_within_limits(text)
         target = {schema.target.name: schema.target} if with_target else {}
-        return Meanings({**schema, **target}).formula(read_syntax(text, "claim"))
+        claim = read_syntax(text, "claim", names.constants)
+        return Meanings({**schema, **target}, names.formulas).formula(claim)
 
 
 def require_readable(text: str, source: str) -> None:
@@ -88,10 +127,10 @@ def _with_plain_lines(text: str) -> str:
         )
     if len(text) > MAX_TEXT_LENGTH:  # It is about to be refused, so spare the copy.
         return text
-    return _LINE_END.sub("\n", text.removeprefix("\ufeff")) + "\n"
+    return _LINE_END.sub("\n", text.removeprefix("\ufeff")).removesuffix("\n") + "\n"
 
 
-def _bare_formula(schema: Schema, formula: Node, text: str) -> RuleSet:
+def _bare_formula(schema: Schema, meanings: Meanings, formula: Node, text: str) -> RuleSet:
     target = schema.target
     if target.index_of(True) is None or target.index_of(False) is None:
         raise MistakeError(
@@ -100,11 +139,11 @@ def _bare_formula(schema: Schema, formula: Node, text: str) -> RuleSet:
             f"{name_text(target.name)}. Write it as a rule: if ... then ... else ...",
         )
     line = text.count("\n", 0, formula.start) + 1
-    return RuleSet(schema, (Rule(Meanings(schema).formula(formula), True, line=line),), False)
+    return RuleSet(schema, (Rule(meanings.formula(formula), True, line=line),), False)
 
 
-def _rule_set(schema: Schema, clauses: Sequence[Clause], text: str) -> RuleSet:
-    meanings, tier = Meanings(schema), 0
+def _rule_set(schema: Schema, meanings: Meanings, clauses: Sequence[Clause], text: str) -> RuleSet:
+    tier = 0
     rules: list[Rule] = []
     for clause in clauses:
         formula = meanings.formula(clause.formula) if clause.formula else None

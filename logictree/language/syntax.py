@@ -8,14 +8,17 @@ from typing import Any, NamedTuple, TypeAlias
 from lark import Token, Transformer, v_args
 
 from logictree.language.mistakes import MistakeError
-from logictree.language.terms import Term, read_term
-from logictree.model.formula import Connective
+from logictree.language.terms import Term, as_name, read_term
 from logictree.model.schema import Attribute
 from logictree.model.values import name_text, value_text
 
-_OPERATORS = {"==": "=", "≠": "!=", "=\u0338": "!=", "≤": "<=", "≥": ">="}
+_OPERATORS = {"==": "=", "≠": "!=", "=\u0338": "!=", "≤": "<=", "≥": ">="} | {
+    f"\\{command}{q}": sign
+    for command, sign in (("le", "<="), ("ge", ">="), ("ne", "!="))
+    for q in ("", "q")
+}
 _ORDERED_FORMS = ("NUMBER", "DATE", "TIME")
-_MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 @dataclass(slots=True, eq=False)
@@ -26,16 +29,32 @@ class Test:
     name: Term
     operator: str
     values: tuple[Term, ...] = ()
+    is_bracketed: bool = False
 
 
 @dataclass(slots=True, eq=False)
 class Join:
+    """A connective; or a score, with its points; or a score's comparison, with its bound."""
+
     start: int
-    connective: Connective
+    connective: str
     operands: "list[Node]"
+    numbers: tuple[Term, ...] = ()
+    is_bracketed: bool = False
+    is_chain: bool = False
+    """Whether it was written as `2 < x <= 6` is."""
 
 
 Node: TypeAlias = Test | Join
+
+
+class Definition(NamedTuple):
+    """A `let` and its offsets. A Term is a constant's value."""
+
+    name: Term
+    body: Node | Term
+    start: int
+    end: int
 
 
 class Declaration(NamedTuple):
@@ -50,6 +69,8 @@ class Declaration(NamedTuple):
     nullable: bool
     default: Term | None
     reading: list[tuple[str, Term]]
+    start: int
+    end: int
 
 
 class Clause(NamedTuple):
@@ -58,6 +79,7 @@ class Clause(NamedTuple):
     formula: Node | None
     outcome: Term
     line: int | None
+    start: int
     opens_tier: bool = False
 
 
@@ -67,6 +89,7 @@ _Domain: TypeAlias = tuple[str, list[Term], bool, bool]
 
 class RuleFile(NamedTuple):
     declarations: list[Declaration]
+    definitions: list[Definition]
     body: Node | list[Clause]
 
 
@@ -88,19 +111,25 @@ def tests_in(nodes: Iterable[Node]) -> Iterator[Test]:
 class Builder(Transformer[Token, Any]):
     """Lark calls these as it reduces, so no parse tree is built and nothing recurses."""
 
-    rule_file = staticmethod(RuleFile)
-    name = term = setting = staticmethod(read_term)
+    term = setting = literal = staticmethod(read_term)
+
+    def rule_file(self, head: list[Any], body: Node | list[Clause]) -> RuleFile:
+        declarations = [each for each in head if isinstance(each, Declaration)]
+        return RuleFile(declarations, [each for each in head if isinstance(each, Definition)], body)
+
+    def name(self, token: Token) -> Term:
+        return as_name(read_term(token))
 
     def claim(self, formula: Node) -> Node:
         return formula
 
-    def declarations(self, *declarations: Declaration) -> list[Declaration]:
+    def declarations(self, *declarations: Declaration | Definition) -> list[Any]:
         return list(declarations)
 
     def declaration(
         self, keyword: Token, name: Term, domain: _Domain, *settings: Any
     ) -> Declaration:
-        low, high, missing, default, reading = settings
+        low, high, missing, default, reading, line_break = settings
         return Declaration(
             keyword.type == "TARGET",
             name,
@@ -110,7 +139,26 @@ class Builder(Transformer[Token, Any]):
             bool(missing),
             default,
             reading or [],
+            keyword.start_pos or 0,
+            line_break.start_pos,
         )
+
+    def definition(
+        self, keyword: Token, name: Term, sign: Token, body: Node | Term, line_break: Token
+    ) -> Definition:
+        if sign != "=":
+            raise MistakeError(sign.start_pos or 0, "A let takes a single =.")
+        return Definition(name, body, keyword.start_pos or 0, line_break.start_pos or 0)
+
+    def count(self, keyword: Token, _bracket: Token, *terms: Node) -> Node:
+        return Join(keyword.start_pos or 0, "count", list(terms))
+
+    def sum(self, keyword: Token, _bracket: Token, *worths: tuple[Term, Node]) -> Node:
+        points, terms = zip(*worths, strict=True)
+        return Join(keyword.start_pos or 0, "sum", list(terms), points)
+
+    def worth(self, points: Term, _keyword: Token, formula: Node) -> tuple[Term, Node]:
+        return points, formula
 
     def reading(self, *parts: Any) -> list[tuple[str, Term]]:
         return [(name.lower(), term) for name, term in zip(parts[::2], parts[1::2], strict=True)]
@@ -141,13 +189,13 @@ class Builder(Transformer[Token, Any]):
         return [clause for clause in clauses if clause]
 
     def rule(self, keyword: Token, formula: Node, outcome: Term) -> Clause:
-        return Clause(formula, outcome, keyword.line)
+        return Clause(formula, outcome, keyword.line, keyword.start_pos or 0)
 
     def tier(self, keyword: Token, rule: Clause) -> Clause:
-        return Clause(rule.formula, rule.outcome, keyword.line, opens_tier=True)
+        return rule._replace(line=keyword.line, opens_tier=True)
 
     def otherwise(self, keyword: Token, outcome: Term) -> Clause:
-        return Clause(None, outcome, keyword.line)
+        return Clause(None, outcome, keyword.line, keyword.start_pos or 0)
 
     def formula(self, *sides: Node) -> Node:
         return reduce(lambda left, right: Join(left.start, "iff", [left, right]), sides)
@@ -164,6 +212,15 @@ class Builder(Transformer[Token, Any]):
     def conjunction(self, conjuncts: list[Node]) -> Node:
         return conjuncts[0] if len(conjuncts) == 1 else Join(conjuncts[0].start, "and", conjuncts)
 
+    def nand(self, *sides: Node) -> Node:
+        return _negated(self.conjunction(list(sides)))
+
+    def nor(self, *sides: Node) -> Node:
+        return _negated(self.disjunction(*sides))
+
+    def xnor(self, *sides: Node) -> Node:
+        return _negated(self.exclusion(*sides))
+
     def first_conjunct(self, conjunct: Node) -> list[Node]:
         return [conjunct]
 
@@ -175,43 +232,70 @@ class Builder(Transformer[Token, Any]):
         return Join(keyword.start_pos or 0, "not", [operand])
 
     def bracketed(self, bracket: Token, formula: Node) -> Node:
-        formula.start = bracket.start_pos or 0
+        formula.start, formula.is_bracketed = bracket.start_pos or 0, True
         return formula
 
     def constant(self, word: Token) -> Node:
-        return Join(word.start_pos or 0, "and" if word.type == "TRUE" else "or", [])
+        return Join(word.start_pos or 0, "and" if word.type in ("TRUE", "TOP") else "or", [])
 
     def flag(self, name: Term) -> Node:
         return Test(name.start, name, "flag")
 
-    def membership(self, name: Term, negated: Token | None, *values: Term) -> Node:
-        test = Test(name.start, name, "in", values)
-        return Join(name.start, "not", [test]) if negated else test
+    def membership(self, name: Term | Join, negated: Token | None, *values: Term) -> Node:
+        test: Node
+        if isinstance(name, Join):
+            equalities = [_test(name.start, name, "=", each) for each in values]
+            test = Join(name.start, "or", equalities, is_bracketed=True)
+        else:
+            test = Test(name.start, name, "in", values)
+        return _negated(test) if negated else test
 
     def absence(self, name: Term, negated: Token | None, _missing: Token) -> Node:
         test = Test(name.start, name, "missing")
-        return Join(name.start, "not", [test]) if negated else test
+        return _negated(test) if negated else test
 
-    def comparison(self, left: Term, sign: Token, right: Term, *rest: Any) -> Node:
+    def comparison(self, left: Term | Join, sign: Token, right: Term | Join, *rest: Any) -> Node:
         if not rest:
             return _compared(left, sign, right)
         directions = {_operator(each)[0] for each in (sign, rest[0])}
-        if len(rest) > 2 or not right.can_be_name or directions not in ({"<"}, {">"}):
+        if len(rest) > 2 or not _can_be_tested(right) or directions not in ({"<"}, {">"}):
             raise MistakeError(
                 rest[0].start_pos,
                 "A chain runs one way, with one name between two values, as in 2 < x <= 6. "
                 "Join other comparisons with 'and'.",
             )
-        first = Test(left.start, right, _MIRRORED[_operator(sign)], (left,))
-        return Join(left.start, "and", [first, _compared(right, *rest)])
+        first = _test(left.start, right, MIRRORED[_operator(sign)], left)
+        second = _test(right.start, right, _operator(rest[0]), rest[1])
+        return Join(left.start, "and", [first, second], is_chain=True)
 
 
 def _operator(sign: Token) -> str:
     return _OPERATORS.get(sign.value, str(sign.value))
 
 
-def _compared(left: Term, sign: Token, right: Term) -> Test:
+def _negated(node: Node) -> Node:
+    node.is_bracketed = isinstance(node, Join)
+    return Join(node.start, "not", [node])
+
+
+def _can_be_tested(side: Term | Join) -> bool:
+    return isinstance(side, Join) or side.can_be_name
+
+
+def _test(start: int, subject: Term | Join, operator: str, value: Term | Join) -> Node:
+    if isinstance(value, Join):
+        raise MistakeError(value.start, "A score is compared with a number, not with this score.")
+    if isinstance(subject, Join):
+        return Join(start, operator, [subject], (value,))
+    return Test(start, as_name(subject), operator, (value,))
+
+
+def _compared(left: Term | Join, sign: Token, right: Term | Join) -> Node:
     operator = _operator(sign)
+    if isinstance(left, Join):
+        return _test(left.start, left, operator, right)
+    if isinstance(right, Join):
+        return _test(left.start, right, MIRRORED[operator], left)
     name, value = (left, right) if left.can_be_name else (right, left)
     if not name.can_be_name:
         hint = f" If it is a name, write {name_text(str(left.value))}." * (left.form == "TEXT")
@@ -220,7 +304,7 @@ def _compared(left: Term, sign: Token, right: Term) -> Test:
         )
     if value.form == "QUOTED_NAME" and operator in ("=", "!="):
         raise MistakeError(value.start, _incomparable(name, operator, value))
-    return Test(left.start, name, operator if name is left else _MIRRORED[operator], (value,))
+    return _test(left.start, name, operator if name is left else MIRRORED[operator], value)
 
 
 def settle_order(test: Test, attributes: Mapping[str, Attribute]) -> None:
@@ -233,7 +317,7 @@ def settle_order(test: Test, attributes: Mapping[str, Attribute]) -> None:
         return
     if not (other and other.ranked and value.can_be_name and not named):
         raise MistakeError(value.start, _incomparable(name, test.operator, value))
-    test.name, test.operator, test.values = value, _MIRRORED[test.operator], (name,)
+    test.name, test.operator, test.values = value, MIRRORED[test.operator], (name,)
 
 
 def _incomparable(name: Term, operator: str, value: Term) -> str:

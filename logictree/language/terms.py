@@ -22,6 +22,8 @@ _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "`": "`", "'": "'"} | d
 # Word processors and web pages put these in place of the plain characters.
 _PLAIN_SPACES = str.maketrans("\u00a0\u202f", "  ")
 _PLAIN_MINUS = str.maketrans("−–", "--")
+PLAIN_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
+_SUBSCRIPTED = re.compile(r"[^\W\d_₀-₉][₀-₉]+")
 _LEADING_ZERO = re.compile(r"[-+]?0[0-9]")
 
 
@@ -32,6 +34,8 @@ class Term(NamedTuple):
     form: str
     start: int
     end: int
+    text: str = ""
+    """Its spelling or, where a constant's name stands, that of the constant's value."""
 
     @property
     def can_be_name(self) -> bool:
@@ -39,15 +43,28 @@ class Term(NamedTuple):
 
 
 def read_term(token: Token) -> Term:
-    start = token.start_pos or 0
-    return Term(_READERS[token.type](token.value, start), token.type, start, start + len(token))
+    start, end = token.start_pos or 0, token.end_pos or 0
+    return Term(_READERS[token.type](token.value, start), token.type, start, end, token.value)
+
+
+def as_name(term: Term) -> Term:
+    """The term as a name, in which a variable's subscript, as in x₁, is plain digits."""
+    if term.form == "WORD" and _SUBSCRIPTED.fullmatch(word := str(term.value)):
+        return term._replace(value=word.translate(PLAIN_DIGITS))
+    return term
+
+
+def plain_number(term: Term) -> str:
+    """A number as it was written, where its value is the nearest double."""
+    return term.text.translate(_PLAIN_MINUS)
 
 
 def _word(text: str, start: int) -> str:
     word = unicodedata.normalize("NFC", text)
-    if word.isidentifier():
+    if word.translate(PLAIN_DIGITS).isidentifier():
         return word
-    odd = next((at for at, each in enumerate(text) if not f"a{each}".isidentifier()), 0)
+    plain = text.translate(PLAIN_DIGITS)
+    odd = next((at for at, each in enumerate(plain) if not f"a{each}".isidentifier()), 0)
     raise MistakeError(
         start + odd,
         f"{character_name(text[odd])} cannot stand here. "

@@ -55,14 +55,14 @@ def note(message: str) -> None:
     warnings.warn(message, LogicTreeWarning, stacklevel=level)
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
+def suggestion(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """A sentence that names the nearest known spelling, or nothing if none is near.
 
     >>> suggestion("patron", ["Hungry", "Patrons"])
     ' Did you mean Patrons?'
     """
     spellings = {spelling.casefold(): spelling for spelling in known}
-    nearest = difflib.get_close_matches(word.casefold(), spellings, n=1)
+    nearest = difflib.get_close_matches(word.casefold(), spellings, n=1, cutoff=cutoff)
     return f" Did you mean {spellings[nearest[0]]}?" if nearest else ""
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from logictree.model.columns import Table
 from logictree.model.errors import ModelError
-from logictree.model.formula import truth
+from logictree.model.formula import Compound, truth
 from logictree.model.points import Points, read_points
 from logictree.model.routing import leaves_reached
 from logictree.model.rules import Rule, RuleSet
@@ -90,10 +90,11 @@ def deciding_rules(
     rules, undecided = rule_set.rules, len(rule_set.rules)
     outcomes = _target_points(rule_set.schema, [*(rule.outcome for rule in rules), None])
     chosen = np.full(rows, undecided, dtype=np.int32)
+    named: dict[Compound, Any] = {}
     for _, tier in groupby(range(len(rules)), key=lambda index: rules[index].tier):
         still_open = chosen == undecided
         for index in tier:
-            fires = truth(rules[index].formula, points, rows) & still_open
+            fires = truth(rules[index].formula, points, rows, named) & still_open
             clashes = fires & (chosen != undecided) & (outcomes[chosen] != outcomes[index])
             if clashes.any():
                 row = int(clashes.argmax())

@@ -1,11 +1,35 @@
 """Rules in tiers, and their text."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from logictree.model.condition import Condition
-from logictree.model.formula import Formula, conditions_in
+from logictree.model.formula import Compound, Formula, conditions_in, definitions_in
 from logictree.model.schema import Schema
-from logictree.model.values import Outcome, value_text
+from logictree.model.values import Outcome, Value, name_text, value_text
+
+HEADER, FOOTER = -1, -2
+"""The keys of the comments that open and close a text."""
+
+
+class Comment(NamedTuple):
+    above: tuple[str, ...] = ()
+    beside: str = ""
+
+
+@dataclass(frozen=True)
+class Wording:
+    """What the text of a rule set says beyond its decision."""
+
+    definitions: Mapping[str, str] = field(default_factory=dict)
+    """Each name that `let` defines, in order, with the text after its equals sign."""
+    formulas: Mapping[str, Compound] = field(default_factory=dict)
+    constants: Mapping[str, Value] = field(default_factory=dict)
+    constant_names: Mapping[tuple[str, Value], str] = field(default_factory=dict)
+    """For an attribute or a score, and a value that it is compared with, that value's name."""
+    comments: Mapping[str | int, Comment] = field(default_factory=dict)
+    """By a declared or defined name, or by a rule's index; the `else` follows the last rule."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -18,6 +42,8 @@ class Rule:
     line: int | None = None
     """Where the rule starts in the text that it was read from."""
     comment: str = ""
+    _text: str | None = field(default=None, init=False)
+    """The formula as it was written. A changed copy of the rule does not inherit it."""
 
     @property
     def conditions(self) -> tuple[Condition, ...] | None:
@@ -31,7 +57,7 @@ class Rule:
         return tests if is_conjunction else None
 
     def __str__(self) -> str:
-        return f"if {self.formula} then {value_text(self.outcome)}"
+        return f"if {self._text or self.formula} then {value_text(self.outcome)}"
 
     def __repr__(self) -> str:
         return f"<Rule {self}>"
@@ -53,25 +79,63 @@ class RuleSet:
     otherwise_line: int | None = None
     otherwise_comment: str = ""
     _source: str | None = field(default=None, init=False)
+    _wording: Wording | None = field(default=None, init=False)
 
     @property
     def tested(self) -> list[str]:
         """The names of the attributes that some rule tests, in the schema's order."""
-        names = {test.attribute.name for rule in self.rules for test in conditions_in(rule.formula)}
+        names = {
+            test.attribute.name for test in conditions_in(*(each.formula for each in self.rules))
+        }
         return [name for name in self.schema if name in names]
 
     def __str__(self) -> str:
-        lines = [str(self.schema), ""]
-        for index, rule in enumerate(self.rules):
-            opens_tier = index > 0 and rule.tier != self.rules[index - 1].tier
-            lines.append(_commented("else " * opens_tier + str(rule), rule.comment))
-        if self.otherwise is not None:
-            lines.append(_commented(f"else {value_text(self.otherwise)}", self.otherwise_comment))
-        return "\n".join(lines) + "\n"
+        return "\n".join(_lines(self)) + "\n"
 
     def __repr__(self) -> str:
         return str(self)
 
 
-def _commented(line: str, comment: str) -> str:
-    return f"{line}  # {' '.join(comment.split())}" if comment else line
+def wording_of(rule_set: RuleSet) -> Wording:
+    """The author's names and comments or, with no text to go by, the names in the formulas."""
+    if rule_set._wording is not None:
+        return rule_set._wording
+    named = {node.name: node for node in definitions_in(rule.formula for rule in rule_set.rules)}
+    besides = [*(rule.comment for rule in rule_set.rules), rule_set.otherwise_comment]
+    return Wording(
+        {name: node.definition() for name, node in named.items()},
+        named,
+        comments={index: Comment((), text) for index, text in enumerate(besides) if text},
+    )
+
+
+def set_wording(rule_set: RuleSet, wording: Wording, texts: list[str]) -> None:
+    """Record how a rule set and each of its formulas were written."""
+    object.__setattr__(rule_set, "_wording", wording)
+    for rule, text in zip(rule_set.rules, texts, strict=True):
+        object.__setattr__(rule, "_text", text)
+
+
+def _lines(rule_set: RuleSet) -> Iterator[str]:
+    wording, schema, rules = wording_of(rule_set), rule_set.schema, rule_set.rules
+
+    def commented(key: str | int, line: str) -> Iterator[str]:
+        above, beside = wording.comments.get(key, Comment())
+        yield from (f"# {words}".rstrip() for words in above)
+        if line:
+            yield f"{line}  # {' '.join(beside.split())}" if beside else line
+
+    yield from commented(HEADER, "")
+    for name, line in zip([*schema, schema.target.name], str(schema).split("\n"), strict=True):
+        yield from commented(name, line)
+    for name, text in wording.definitions.items():
+        yield from commented(name, f"let {name_text(name)} = {text}")
+    yield ""
+    for index, rule in enumerate(rules):
+        # A rule's own words may use constants, which only the text that it came from defines.
+        formula = rule._text if rule_set._wording else rule.formula
+        opening = "else if" if index > 0 and rule.tier != rules[index - 1].tier else "if"
+        yield from commented(index, f"{opening} {formula} then {value_text(rule.outcome)}")
+    if rule_set.otherwise is not None:
+        yield from commented(len(rules), f"else {value_text(rule_set.otherwise)}")
+    yield from commented(FOOTER, "")

@@ -62,6 +62,8 @@ class Attribute:
 
     Its conditions are still sets of values. Like *missing*, "any other" fails every comparison.
     """
+    unquoted: tuple[str, ...] = field(default=(), repr=False)
+    """The values of an undeclared category that stood in no quotes, and so might be names."""
 
     def __post_init__(self) -> None:
         is_text = isinstance(self.name, str) and isinstance(self.kind, str)

@@ -1,7 +1,7 @@
 """Values and names: how they compare, and how rule text spells them."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date, time
 from fractions import Fraction
 from typing import TypeAlias
@@ -96,6 +96,16 @@ def name_text(name: str) -> str:
     Patrons `Fri/Sat` `not`
     """
     return _word_or_quoted(name, "`")
+
+
+def some_of(texts: Sequence[str], most: int = 5) -> str:
+    """The first texts, and a count of the rest.
+
+    >>> some_of(["a", "b", "c", "d"], most=2)
+    'a, b and 2 more'
+    """
+    more = len(texts) - most
+    return ", ".join(texts[:most]) + f" and {more:,} more" * (more > 0)
 
 
 def row_text(row: Row) -> str:

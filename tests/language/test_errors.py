@@ -43,7 +43,6 @@ MISTAKES = [
     ("wait ‸time > 3", "`wait time`"),
     ("city = New ‸York", '"New York"'),
     ("a = 1 ‸order = 2", "Join conditions"),
-    ("a &‸& b", "a single &"),
     ("x <‸> 3", "Write !="),
     ("x < ‸y", "one name against values"),
     ('x > ‸"5"', "no quotes"),

@@ -135,7 +135,8 @@ def test_repeated_tests_read_as_they_do_the_first_time():
     ],
 )
 def test_lookalikes_of_a_repeated_test(text, same):
-    assert str(lt.parse_rules(text)) == str(lt.parse_rules(same))
+    one, other = (lt.parse_rules(each).rules[0].formula for each in (text, same))
+    assert str(one) == str(other)
 
 
 def test_names_that_hold_or_resemble_keywords():

@@ -7,7 +7,7 @@ import pytest
 from lark import Lark
 
 import logictree as lt
-from logictree.language.grammar import GRAMMAR_PATH
+from logictree.language.grammar import grammar_text
 from logictree.language.parser import parse_claim
 from logictree.model.values import RESERVED_WORDS
 from tests.support.paths import TRUE_DECISION
@@ -172,5 +172,5 @@ def test_the_grammar_reserves_the_words_that_printing_quotes(word):
 
 
 def test_the_grammar_stands_alone():
-    parser = Lark(GRAMMAR_PATH.read_text(encoding="utf-8"), parser="lalr", start="rule_file")
+    parser = Lark(grammar_text("rules"), parser="lalr", start="rule_file")
     assert len(list(parser.parse(RULES).find_data("rule"))) == 4
