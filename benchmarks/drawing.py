@@ -1,4 +1,4 @@
-"""Seconds to draw trees of every size and shape with the default options."""
+"""Seconds to draw trees of every size and shape with the default options, and one whole."""
 
 import tempfile
 import warnings
@@ -22,11 +22,19 @@ def trees() -> Iterator[tuple[str, lt.Tree]]:
     yield "the most nodes", steps(500_000)
 
 
-def seconds(tree: lt.Tree, path: Path) -> float | str:
+def seconds(model: lt.Tree | lt.RuleSet, path: Path, **options: object) -> float | str:
     try:
-        return timed(partial(lt.draw, tree, path))[0]
+        return timed(partial(lt.draw, model, path, **options))[0]
     except lt.LimitError:
         return "refused"
+
+
+def special_pictures() -> Iterator[tuple[str, lt.Tree | lt.RuleSet, dict[str, object]]]:
+    for count in (8, 30):
+        formula = " xor ".join(f"x{index}" for index in range(count))
+        yield f"xor of {count}, shared by default", lt.parse_rules(formula), {}
+    adult = lt.learn(DATA / "tables" / "adult.csv", prune="none")
+    yield f"adult, unpruned, all {len(adult):,} nodes", adult, {"depth": adult.depth}
 
 
 def main() -> None:
@@ -40,6 +48,10 @@ def main() -> None:
                 [name, f"{len(tree.leaves):,}", *(seconds(tree, path) for path in paths)]
                 for name, tree in trees()
             ),
+        )
+        print_table(
+            ["picture", "svg (s)"],
+            ([name, seconds(model, paths[0], **how)] for name, model, how in special_pictures()),
         )
 
 

@@ -19,6 +19,10 @@ if zone = europe and member and total >= 120 then free
 if zone = overseas and not member then surcharge
 else standard
 """
+SCORE = """
+if fever and (cough or rash or ache) or cough and (rash or ache) or rash and ache then test
+else wait
+"""
 
 
 def apples(count: int = 600) -> list[dict[str, object]]:
@@ -47,6 +51,7 @@ def draw_gallery(folder: Path) -> None:
     row = {"Patrons": "Full", "Hungry": "Yes", "Type": "Italian"}
     lt.draw(restaurant, folder / "highlight.svg", direction="right", highlight=row)
     lt.draw(lt.parse(SHIPPING), folder / "rules.svg", title="Who pays for shipping")
+    lt.draw(lt.parse_rules(SCORE), folder / "shared.svg", share=True, title="Any two of four signs")
 
     rows = apples()
     grading = {"target": "grade", "ignore": ["cents"], "splits": "binary", "prune": "none"}

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, TypeVar
 
 import networkx as nx
 
+from logictree.model import information
 from logictree.model.condition import Condition, anything
 from logictree.model.errors import LimitError, ModelError, counted
 from logictree.model.limits import MAX_NODES
@@ -103,6 +104,26 @@ class Tree(Graph):
         """The names of the attributes that some node tests, in the schema's order."""
         names = set(node_labels(self, "attribute"))
         return [name for name in self.schema if name in names]
+
+    def entropy(self, node: int = 0) -> Any:
+        """The entropy in bits of the classes at a node of a learned tree, as a sympy expression."""
+        return information.entropy(self._whole_counts(node)).to_sympy()
+
+    def gain(self, node: int = 0) -> Any:
+        """The information gain in bits of a node's test, as a sympy expression; 0 at a leaf."""
+        self._whole_counts(node)
+        return information.gain([self._whole_counts(child) for child in self[node]]).to_sympy()
+
+    def _whole_counts(self, node: int) -> list[int]:
+        if node not in self:
+            raise ModelError(f"The tree has no node {node!r}; its nodes are 0 to {len(self) - 1}.")
+        counts = self.nodes[node].get("counts")
+        if not counts or any(count % 1 for count in counts):
+            raise ModelError(
+                f"Node {node} has no whole counts of classes. Entropy and gain need a "
+                "classification tree that was learned from rows."
+            )
+        return [int(count) for count in counts]
 
     def __reduce__(self) -> tuple[Any, ...]:
         labels = [dict(labels) for _, labels in self.nodes(data=True)]

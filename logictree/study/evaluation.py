@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from logictree.model.columns import CategoryColumn, Examples
 from logictree.model.errors import DataError, counted, note
+from logictree.model.notebook import html_table, html_text
 from logictree.model.points import Points, read_points
 from logictree.model.prediction import outcome_points, tested_attributes
 from logictree.model.schema import Attribute
@@ -84,7 +85,7 @@ class Evaluation:
             "recall": _defined(self.recall),
         }
 
-    def __str__(self) -> str:
+    def _summary(self) -> str:
         text = amount_text if self.confusion is None else share_text
         interval = f"{CONFIDENCE:.0%} interval {' to '.join(map(text, self.interval))}"
         if self.confusion is None:
@@ -99,13 +100,22 @@ class Evaluation:
             f"error {text(self.error)}: {self.rows - right:,} of {counted(self.rows, 'row')} "
             f"({interval})\n"
             f"accuracy {text(right / self.rows)}\n"
-            f"baseline error {text(self.baseline)} (always {value_text(self.baseline_outcome)})\n\n"
-            + self._class_table(self.confusion)
+            f"baseline error {text(self.baseline)} (always {value_text(self.baseline_outcome)})"
         )
+
+    def __str__(self) -> str:
+        if self.confusion is None:
+            return self._summary()
+        return f"{self._summary()}\n\n{aligned(*self._class_table(self.confusion), left=[0])}"
 
     __repr__ = __str__
 
-    def _class_table(self, confusion: NDArray[np.int64]) -> str:
+    def _repr_html_(self) -> str:
+        if self.confusion is None:
+            return html_text(self._summary())
+        return html_text(self._summary()) + html_table(*self._class_table(self.confusion), "right")
+
+    def _class_table(self, confusion: NDArray[np.int64]) -> tuple[list[str], list[list[str]]]:
         names = [value_text(each) for each in self.classes]
         fits = len(names) <= MAX_PRINTED_CLASSES
         header = ["actual \\ predicted", *names] if fits else ["class"]
@@ -115,7 +125,7 @@ class Evaluation:
             + [share_text(share) for share in shares]
             for name, counts, *shares in zip(*figures, strict=True)
         ]
-        return aligned([*header, "rows", "precision", "recall"], lines, left=[0])
+        return [*header, "rows", "precision", "recall"], lines
 
 
 def _defined(figures: Any) -> list[float | None]:

@@ -23,31 +23,32 @@ REAL_TREES = [
 ]
 
 
-def faults(visit, model, font=None, **options):
-    return visit(lt.to_svg(model, **options), ".svg").evaluate(FAULTS, font)
+def faults(visit, model, **options):
+    return visit(lt.to_svg(model, **options), ".svg").evaluate(FAULTS)
 
 
 def test_the_measurement_finds_faults(visit):
-    svg = lt.to_svg(learned(RESTAURANT)).replace('textLength="', 'textLength="3')
+    svg = lt.to_svg(learned(RESTAURANT)).replace('font-size="', 'font-size="1')
     svg = svg.replace('stroke-width="', 'stroke-width="9')
     found = " ".join(visit(svg, ".svg").evaluate(FAULTS))
     for fault in ["clipped", "overlaps", "frame", "crosses"]:
         assert fault in found
 
 
-@pytest.mark.parametrize("font", [None, "DejaVu Serif", "monospace"])
 @pytest.mark.parametrize("direction", ["down", "right"])
-def test_nothing_collides_in_any_font(visit, direction, font):
+def test_nothing_collides_in_awkward_trees(visit, direction):
     long_words = [f"{word * 12} {word}" for word in ["Wm", "long name ", "Москва", "歯車"]]
     models = [learned(RESTAURANT), lt.load(TRUE_DECISION), learned(case(3)), learned(case(11))]
+    models += [learned(case(37), prune="none"), fan(["שלום עולם!", "مرحبا بالعالم", "你好，世界"])]
     for model in [*models, awkward_tree(), fan(long_words, name="W" * 200), steps(300)]:
-        assert faults(visit, model, font, direction=direction) == []
+        assert faults(visit, model, direction=direction) == []
 
 
 def test_nothing_collides_in_random_trees(visit):
     for seed in range(20):
         tree = seeded_tree(seed, awkward=seed % 2, classes=seed % 4)
         assert faults(visit, tree, direction=["down", "right", "auto"][seed % 3]) == []
+        assert faults(visit, tree, share=True) == []
 
 
 @needs_data
@@ -62,7 +63,5 @@ def test_nothing_collides_in_real_trees(visit, name, settings):
 def test_markup_in_a_value_stays_text(visit):
     page = visit(lt.to_svg(awkward_tree()), ".svg")
     assert page.locator("b, i, script").count() == 0
-    shown = [
-        "".join(each.locator("text").all_text_contents()) for each in page.locator(".edge").all()
-    ]
-    assert shown == AWKWARD_VALUES
+    shown = [each.locator("text").first.text_content() for each in page.locator(".node").all()]
+    assert [each.replace("\xa0", " ") for each in shown[1:]] == AWKWARD_VALUES

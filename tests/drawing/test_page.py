@@ -8,8 +8,6 @@ import numpy as np
 import pytest
 
 import logictree as lt
-from logictree.api.drawing import drawing_request
-from logictree.drawing.page import page_text
 from logictree.model.prediction import deciding_rules
 from logictree.model.values import plain_text
 from tests.drawing.specimens import (
@@ -39,11 +37,6 @@ TYPE_ROWS = """(rows) => rows.map((row) => {
 
 def typed(row):
     return {name: plain_text(value) for name, value in row.items()}
-
-
-def rules_page(rules):
-    request = drawing_request(rules)
-    return page_text(request, request.outline(), rules)
 
 
 def listed(page):
@@ -195,7 +188,7 @@ def test_a_rules_file_lists_its_own_rules_and_each_lights_the_leaves_that_it_dec
     lines += ["else if not a and c then r", "else r"]
     (tmp_path / "own.rules").write_text("\n".join(lines))
     rules = lt.load(tmp_path / "own.rules")
-    page = visit(rules_page(rules))
+    page = visit(lt.to_html(rules))
     assert listed(page) == lines
     decided = [set() for _ in lines]
     for bits in product([False, True], repeat=3):
