@@ -191,7 +191,7 @@ def _tuple(items: Iterable[str]) -> str:
 
 def _literal(value: Value | None) -> str:
     if isinstance(value, float):
-        return number_text(value)
+        return number_text(value).replace("inf", "math.inf")
     if isinstance(value, str) and not {'"', "'"} & set(value):
         return f'"{repr(str(value))[1:-1]}"'
     return repr(str(value) if isinstance(value, str) else value)
