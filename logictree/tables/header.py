@@ -96,7 +96,7 @@ class Header:
         self.is_named = self._has_names(top[start])
         rows = self._below_names(top[start:], is_quoted) if self.is_named else self._unnamed(top)
         self.first_rows = [self.fitted(record) for record in rows]
-        if self.is_named and not self.declarations:
+        if self.is_named and not (self.declarations or options.holds_rules):
             self._refuse_extra_headers()
         self.conventions = shown_conventions([row.cells for row in self.first_rows[:SAMPLE_ROWS]])
         # Where cells are set apart by semicolons, 1.234 may well be a thousand and more.
@@ -146,7 +146,9 @@ class Header:
         if self._has_row_names(rows, is_quoted):
             self.names.insert(0, "")
         below = {row.line - head.line: _texts(row) for row in rows[:2]}
-        if 1 in below and head.line + 1 not in self.options.keep_lines:
+        if 1 in below and not (
+            head.line + 1 in self.options.keep_lines or self.options.holds_rules
+        ):
             is_tab_file = self.source.lower().endswith(".tab")
             self.declarations = orange_declarations(
                 len(self.names), below[1], below.get(2, []), is_tab_file

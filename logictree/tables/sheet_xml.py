@@ -11,7 +11,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
-from logictree.model.errors import counted, note
+from logictree.model.errors import DataError, counted, note
 
 # Most sheets have neither, and are spared a second parse.
 _SIGNS = re.compile(rb't="e"|f>(?:<v ?/>|<v></v>)?</c>')
@@ -59,11 +59,14 @@ def _position(letters: str) -> int:
     return sum((ord(each) - ord("@")) * 26**power for power, each in enumerate(letters[::-1])) - 1
 
 
-def note_valueless_cells(path: Path, sheet: str, source: str) -> None:
+def note_valueless_cells(path: Path, sheet: str, source: str, refuse: bool) -> None:
     try:
         errors, formulas = _valueless_cells(_sheet_xml(path, sheet))
     except (BadZipFile, KeyError, ElementTree.ParseError):  # One of the other kinds of workbook.
         return
+    if refuse and (errors or formulas):
+        what = errors[0] if errors else f"a formula with no saved result in {formulas[0]}"
+        raise DataError(f"{source} has {what}. Mend it, and save the workbook again.")
     if errors:
         note(
             f"{source}: {counted(len(errors), 'cell')} with an error, read as missing. The first "

@@ -30,7 +30,7 @@ def sheet_tables(path: Path, options: Options) -> Iterator[RawTable]:
         if line not in options.skip_lines and not all(map(is_blank, cells))
     ]
     source = f"{path} (sheet {name})"
-    note_valueless_cells(path, name, source)
+    note_valueless_cells(path, name, source, refuse=options.holds_rules)
     header = Header(records, source, options)
     for at in percent_columns(path, name, {row.line for row in header.first_rows}):
         header.declarations.setdefault(at, Declaration("percent"))

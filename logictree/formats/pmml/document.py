@@ -8,16 +8,14 @@ from contextlib import suppress
 from functools import reduce
 from itertools import count
 from typing import TypeAlias
-from xml.etree.ElementTree import Element, ParseError
-
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import fromstring
+from xml.etree.ElementTree import Element
 
 from logictree.formats.pmml.elements import child, choice, required, unsupported
 from logictree.formats.pmml.fields import Field, Narrowing
 from logictree.formats.pmml.predicates import mentioned_values
 from logictree.formats.pmml.scoring import Node, Place, Scoring
 from logictree.formats.pmml.targets import Classes, Quantity
+from logictree.formats.xml import parsed_xml
 from logictree.model.condition import Condition, SetCondition
 from logictree.model.errors import LimitError, LogicTreeError, ModelError, counted, note
 from logictree.model.limits import MAX_NODES
@@ -50,29 +48,9 @@ _Rows: TypeAlias = tuple[Place, Region, Node | None]
 def read_pmml(content: bytes, source: str) -> Tree:
     """The tree of a PMML file with one TreeModel. `source` names the file in messages."""
     try:
-        return _Document(_parsed(content), source).tree()
+        return _Document(parsed_xml(content, "PMML", "PMML", skipped="Extension"), source).tree()
     except LogicTreeError as error:
         raise type(error)(f"Cannot load {source}: {error}") from None
-
-
-def _parsed(content: bytes) -> Element:
-    try:
-        root: Element = fromstring(content)
-    except DefusedXmlException:
-        raise ModelError("it declares XML entities, which are never expanded.") from None
-    except (ParseError, LookupError, ValueError) as error:
-        raise ModelError(f"it is not well-formed XML: {error}.") from None
-    # Each version of PMML has a namespace of its own, and an Extension may hold anything.
-    pending = [root]
-    while pending:
-        element = pending.pop()
-        element.tag = element.tag.rpartition("}")[2]
-        if element.tag == "Extension":
-            element.clear()
-        pending.extend(element)
-    if root.tag != "PMML":
-        raise ModelError(f"it is XML with the root {root.tag}, not PMML.")
-    return root
 
 
 def _tree_model(root: Element) -> Element:
