@@ -1,14 +1,14 @@
 """Pictures of a model: text, SVG, PNG, PDF, DOT and a page to explore."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, get_args, runtime_checkable
 
 import numpy as np
 
 from logictree.api.files import PathLike, write_whole
+from logictree.api.suffixes import output_format
 from logictree.drawing.facts import Detail
 from logictree.drawing.outline import Outline
 from logictree.drawing.request import Direction, Request, Sample
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _OPTIONS = ("depth", "direction", "detail", "title", "highlight", "data", "share", "order")
-_PICTURES = ("svg", "png", "pdf", "dot", "html")
 
 
 @runtime_checkable
@@ -96,7 +95,7 @@ def draw(model: Model | Plottable, path: PathLike, **options: Any) -> None:
     if isinstance(model, Plottable):
         _draw_plot(model, path, options)
     else:
-        _write(path, *_picture(model, _format_of(path, _PICTURES), options))
+        _write(path, *_picture(model, output_format(path, "draw").name, options))
 
 
 def draw_diff(a: Model, b: Model, path: PathLike, keep_case: bool = False) -> None:
@@ -104,7 +103,7 @@ def draw_diff(a: Model, b: Model, path: PathLike, keep_case: bool = False) -> No
     from logictree.api.reasoning import with_missing_of
     from logictree.logic.diff import changed_leaves
 
-    kind, tree = _format_of(path, _PICTURES), _tree(b)
+    kind, tree = output_format(path, "draw").name, _tree(b)
     changed = changed_leaves(tree, with_missing_of(require_model(a), b), keep_case)
     _write(path, *_rendered(Request(tree, changed=changed), kind, tree))
 
@@ -203,18 +202,6 @@ def _sample(
     return Sample(read_points(attributes, examples.inputs), targets, is_labelled=True)
 
 
-def _format_of(path: PathLike, known: Collection[str]) -> str:
-    if not isinstance(path, str | os.PathLike):
-        raise OptionError(f"Expected the path of a file to write, not {type(path).__name__}.")
-    if (kind := Path(path).suffix.lower().removeprefix(".")) not in known:
-        suffixes = " ".join(f".{each}" for each in known)
-        raise OptionError(
-            f"Cannot draw {os.fspath(path)}: its suffix must be one of {suffixes}."
-            + " For a model file, use save." * (kind in ("json", "rules"))
-        )
-    return kind
-
-
 def _picture(model: Model, kind: str, options: dict[str, Any]) -> tuple[str | bytes, str]:
     if kind == "html":
         if options.get("data") is not None:
@@ -253,9 +240,9 @@ def _write(path: PathLike, content: str | bytes, folded: str) -> None:
 
 
 def _draw_plot(result: Plottable, path: PathLike, options: Mapping[str, Any]) -> None:
-    from logictree.drawing.plots import PLOT_FORMATS, figure_bytes
+    from logictree.drawing.plots import figure_bytes
 
     if options:
         raise OptionError(f"{next(iter(options))} applies to a tree's picture, not to a plot.")
-    kind = _format_of(path, PLOT_FORMATS)
+    kind = output_format(path, "plot").name
     write_whole(path, figure_bytes(result.figure(), kind))

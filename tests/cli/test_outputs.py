@@ -49,6 +49,15 @@ def test_an_output_that_would_mislead_or_lose_a_file_is_refused_first(command, c
     assert contents(folder) == before
 
 
+@pytest.mark.parametrize("name", ["folder.json", "n" * 300 + ".json"], ids=["folder", "long"])
+def test_an_output_that_cannot_be_written_is_refused_before_learning(name, cli, folder):
+    (folder / "folder.json").mkdir()
+    finished = cli("learn", RESTAURANT, "-o", "first.json", "-o", name)
+    assert finished.code == 2
+    assert finished.err.startswith("error: Cannot write")
+    assert not (folder / "first.json").exists()
+
+
 def test_save_and_draw_point_to_each_other(folder):
     with pytest.raises(lt.LogicTreeError, match="use draw"):
         lt.save(lt.parse("a"), "m.svg")
