@@ -155,7 +155,8 @@ def _attribute(entry: object) -> Attribute:
     fields["values"] = tuple(fields.get("values", ()))
     fields["unquoted"] = tuple(map(str, fields.get("unquoted", ())))
     settings = _fields(fields.get("reading", {}), _READING)
-    fields["reading"] = Reading(**settings | {"missing": tuple(settings.get("missing", ()))})
+    settings["missing"] = tuple(settings.get("missing", ()))
+    fields["reading"] = Reading(**settings)
     return Attribute(**fields)
 
 
