@@ -11,7 +11,7 @@ from logictree.model.values import plain_text
 from logictree.tables.conventions import shown_conventions
 from logictree.tables.numbers import MISSING_MARKERS
 from logictree.tables.options import Options
-from logictree.tables.orange import orange_declarations
+from logictree.tables.orange import orange_declarations, spells_flags
 from logictree.tables.raw import Declaration
 from logictree.tables.row_kinds import extra_header_rows, looks_like_data
 
@@ -145,16 +145,15 @@ class Header:
             self.names.pop()
         if self._has_row_names(rows, is_quoted):
             self.names.insert(0, "")
-        below = {row.line - head.line: _texts(row) for row in rows[:2]}
-        if 1 in below and not (
-            head.line + 1 in self.options.keep_lines or self.options.holds_rules
-        ):
+        if rows and rows[0].line not in self.options.keep_lines:
+            types, flags = _texts(rows[0]), _texts(rows[1]) if rows[1:] else []
+            # A row of flags that is blank is no record, and shows only as a gap.
+            if flags and rows[1].line > rows[0].line + 1 and not spells_flags(flags):
+                flags = []
             is_tab_file = self.source.lower().endswith(".tab")
-            self.declarations = orange_declarations(
-                len(self.names), below[1], below.get(2, []), is_tab_file
-            )
-        if self.declarations:
-            return [row for row in rows if row.line > head.line + 2]
+            self.declarations = orange_declarations(len(self.names), types, flags, is_tab_file)
+            if self.declarations:
+                return rows[2 if flags else 1 :]
         self._refuse_no_header([row for row in rows if row.cells != head.cells])
         # Files that were joined end to end repeat it. Single letters may well be data.
         self._repeatable = head.cells if len(max(self.names, key=len)) > 1 else None

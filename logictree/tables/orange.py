@@ -38,11 +38,16 @@ def orange_declarations(
         return {}
     if not all(cell in _KINDS or len(_words(cell)) > 1 for cell in types):
         return {}
-    is_spelt_out = {"discrete", "continuous"} & set(types) or {"class", "meta"} & set(words)
+    is_spelt_out = {"discrete", "continuous"} & set(types) or spells_flags(flags)
     if not (is_spelt_out or (is_tab_file and any(cell in _KINDS for cell in types if cell))):
         return {}
     pairs = zip_longest(types[:width], flags[:width], range(width), fillvalue="")
     return {int(at): _declaration(kind, flag) for kind, flag, at in pairs}
+
+
+def spells_flags(cells: Sequence[str]) -> bool:
+    """Whether a row spells out a flag in full."""
+    return any(word in ("class", "meta") for cell in cells for word in _words(cell))
 
 
 def _declaration(written: str, flags: str) -> Declaration:

@@ -173,6 +173,8 @@ def test_oranges_header_gives_kinds_and_roles(saved):
     assert columns(examples) == {"legs": [2, None], "mass": [1.5, None], "y": ["no", "yes"]}
     assert examples.inputs["legs"].kind == "category"
     assert "name" in read_examples(saved(text), categorical="name").inputs
+    with noted("marks name as no input"):
+        assert columns(read_examples(saved(text.replace("\n", "\n\n")))) == columns(examples)
     letters = "a\ty\nd\td\n\t\np\tq\nq\tp\n"
     assert [read_examples(saved(letters, name)).rows for name in ("a.tab", "a.tsv")] == [2, 3]
 
