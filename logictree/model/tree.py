@@ -1,6 +1,7 @@
 """A decision tree as a read-only networkx graph."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, TypeVar
 
 import networkx as nx
@@ -83,6 +84,14 @@ class Tree(Graph):
             [(numbers[parent], labels.get("condition")) for parent, labels in arrivals],
             graph.graph.get("learning"),
         )
+
+    @cached_property
+    def _pred(self) -> dict[int, dict[int, Any]]:
+        """networkx's table of parents. Little needs it, so it is made when first asked for."""
+        parents: dict[int, dict[int, Any]] = {node: {} for node in self}
+        for parent, child, labels in self.edges(data=True):
+            parents[child][parent] = labels
+        return parents
 
     @property
     def schema(self) -> Schema:
@@ -182,7 +191,7 @@ def unfold_tree(
         source, edge = pending.pop()
         labels, below = expand(source)
         pending += [(child, (len(nodes), test)) for test, child in reversed(below)]
-        nodes.append(labels)
+        nodes.append(_ReadOnlyDict(labels))
         if edge:
             edges.append(edge)
     return build_tree(schema, nodes, edges, learning)
@@ -204,17 +213,23 @@ def build_tree(
             f"The tree has at least {len(nodes):,} nodes; the limit is {MAX_NODES:,}. "
             "Learn a smaller one with --max-depth or --max-leaves."
         )
-    successors: dict[int, dict[int, Any]] = {node: {} for node in range(len(nodes))}
-    predecessors: dict[int, dict[int, Any]] = {0: {}}
+    # Time goes on making objects and on the garbage collector's visits to them, so make few.
+    no_children: Any = _ReadOnlyDict()
+    successors = dict.fromkeys(range(len(nodes)), no_children)
     for child, (parent, condition) in enumerate(edges, start=1):
-        successors[parent][child] = labels = _ReadOnlyDict(condition=condition)
-        predecessors[child] = {parent: labels}
+        if successors[parent] is no_children:
+            successors[parent] = {}
+        successors[parent][child] = _ReadOnlyDict(condition=condition)
     # Filling networkx's own dicts is several times faster than adding edge by edge.
     tree: Any = object.__new__(Tree)
     nx.DiGraph.__init__(tree)
     tree.graph = _ReadOnlyDict(schema=schema, **({"learning": dict(learning)} if learning else {}))
-    tree._node = dict(enumerate(map(_ReadOnlyDict, nodes)))
-    tree._adj, tree._pred = successors, predecessors
+    tree._node = {
+        node: labels if type(labels) is _ReadOnlyDict else _ReadOnlyDict(labels)
+        for node, labels in enumerate(nodes)
+    }
+    tree._adj = successors
+    del tree._pred
     built: Tree = tree
     return built
 
