@@ -3,13 +3,13 @@
 import math
 from typing import Literal, TypeAlias
 
-from logictree.drawing.numbers import count_text, percent_text, rows_text
+from logictree.drawing.numbers import count_text, rows_text
 from logictree.drawing.outline import Item, Outline
 from logictree.drawing.palette import FAINT, MUTED, PAPER, RULE, blend, luminance
 from logictree.drawing.wording import plainest, question, visible
 from logictree.model import information
 from logictree.model.errors import counted
-from logictree.model.values import name_text, number_text, value_text
+from logictree.model.values import name_text, number_text, percent_text, value_text
 
 Detail: TypeAlias = Literal["low", "normal", "full"]
 
@@ -34,14 +34,14 @@ def remarks(outline: Outline, item: Item, detail: Detail) -> list[str]:
         return [rows_text(0)]
     lines = [rows_text(tally.rows)]
     if detail == "full":
-        lines[0] += f" · {percent_text(tally.rows, everyone)}" if everyone else ""
+        lines[0] += f" · {percent_text(tally.rows / everyone)}" if everyone else ""
         lines += outcomes.count_texts(tally.counts, _CLASSES_ON_CARD)
     elif item.outcome is not None and tally.counts:
         agreeing = tally.counts[int(outcomes.point(item.outcome))]
         lines = [f"{count_text(agreeing)} of {count_text(sum(tally.counts))}"]
     elif item.is_folded and any(tally.counts):
         most, index = max((count, index) for index, count in enumerate(tally.counts))
-        lines.insert(0, f"{percent_text(most, sum(tally.counts))} {outcomes.names[index]}")
+        lines.insert(0, f"{percent_text(most / sum(tally.counts))} {outcomes.names[index]}")
     if detail == "full" and tally.mean is not None:
         lines.insert(0, f"sd {math.sqrt(tally.variance):.3g}")
     if tally.mean is not None and item.outcome is None:
@@ -137,7 +137,7 @@ def evidence(outline: Outline, item: Item) -> list[str]:
         return [] if tally.rows is None else [rows_text(0)]
     lines = [rows_text(tally.rows)]
     if everyone and item.parent:
-        lines[0] += f", {percent_text(tally.rows, everyone)} of all"
+        lines[0] += f", {percent_text(tally.rows / everyone)} of all"
     if any(tally.counts):
         lines.append(", ".join(outline.outcomes.count_texts(tally.counts, _CLASSES_IN_TOOLTIP)))
     if tally.mean is not None:

@@ -85,15 +85,3 @@ def count_text(count: float) -> str:
 
 def rows_text(rows: float) -> str:
     return f"{count_text(rows) if rows else 'no'} {'row' if rows == 1 else 'rows'}"
-
-
-def percent_text(part: float, whole: float) -> str:
-    """A share that reads 0% or 100% only if it is so.
-
-    >>> percent_text(999, 1000), percent_text(1, 1000), percent_text(2, 3), percent_text(5, 5)
-    ('>99%', '<1%', '67%', '100%')
-    """
-    percent = round(100 * part / whole)
-    if 0 < part < whole and percent in (0, 100):
-        return ">99%" if percent else "<1%"
-    return f"{percent}%"
