@@ -19,6 +19,14 @@ from logictree.model.tree import Tree
 
 MAX_TERMINAL_LINES = 200
 _TEXT_OPTIONS = ("depth", "highlight", "order")
+ShareOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--share/--no-share",
+        help="Draw equal subtrees once. The default does so for rules whose tree would fold.",
+        show_default=False,
+    ),
+]
 
 
 def _option(name: str, metavar: str, text: str) -> Any:
@@ -62,14 +70,7 @@ def draw(
     target: Annotated[
         str | None, _option("--target", "COLUMN", "The column of outcomes in DATA.")
     ] = None,
-    share: Annotated[
-        bool | None,
-        typer.Option(
-            "--share/--no-share",
-            help="Draw equal subtrees once. The default does so for rules whose tree would fold.",
-            show_default=False,
-        ),
-    ] = None,
+    share: ShareOption = None,
     order: Annotated[
         str | None, _option("--order", "A,B,C", "Test these attributes first, in this order.")
     ] = None,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import logictree as lt
 from logictree.api.suffixes import format_of
@@ -9,8 +10,11 @@ from logictree.cli.draw import print_tree
 from logictree.model.tree import Tree
 
 
-def show_and_save(tree: Tree, paths: Iterable[Path] | None) -> None:
+def show_and_save(tree: Tree, paths: Iterable[Path] | None, **drawing: Any) -> None:
     """Save a tree to each file by its suffix, then print it."""
     for path in paths or ():
-        (lt.draw if "draw" in format_of(path).uses else lt.save)(tree, path)
+        if "draw" in format_of(path).uses:
+            lt.draw(tree, path, **drawing)
+        else:
+            lt.save(tree, path)
     print_tree(tree)

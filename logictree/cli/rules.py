@@ -6,6 +6,7 @@ import typer
 
 import logictree as lt
 from logictree.api.reading import ReadOptions
+from logictree.api.suffixes import format_of
 from logictree.cli.common import (
     FormulaOption,
     ModelArgument,
@@ -15,7 +16,7 @@ from logictree.cli.common import (
     read_model,
     require_one_standard_input,
 )
-from logictree.cli.draw import ordered_names
+from logictree.cli.draw import ShareOption, ordered_names
 from logictree.cli.outputs import TREES, require_output, require_outputs
 from logictree.cli.printing import show_and_save
 from logictree.cli.table_options import with_file_options
@@ -117,6 +118,7 @@ def parse(
         str | None,
         typer.Option(metavar="A,B,C", help="Test these attributes first, in this order."),
     ] = None,
+    share: ShareOption = None,
 ) -> None:
     """Turn a formula or rules into a tree, and print it.
 
@@ -133,7 +135,13 @@ def parse(
         raise OptionError("--smallest chooses its own order of tests, so it cannot take --order.")
     given_model = read_model(model, formula)
     names = None if order is None else ordered_names(order, given_model.schema)
+    if share and not outputs:
+        raise OptionError("--share needs a picture: add -o tree.svg.")
+    if share and not smallest and all("draw" in format_of(path).uses for path in outputs or ()):
+        for path in outputs or ():  # No tree is built, as it may be far too large.
+            lt.draw(given_model, path, share=True, order=names)
+        return
     tree = lt.to_tree(given_model, max_nodes=max_nodes, order=names)
     if smallest:
         tree = lt.smallest_tree(tree, **search).tree
-    show_and_save(tree, outputs)
+    show_and_save(tree, outputs, share=share, order=names)

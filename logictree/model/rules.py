@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from logictree.model.condition import Condition
 from logictree.model.formula import Compound, Formula, conditions_in, definitions_in
+from logictree.model.notebook import html_table, html_text
 from logictree.model.schema import Schema
 from logictree.model.values import Outcome, Value, name_text, value_text
 
@@ -95,6 +96,18 @@ class RuleSet:
     def __repr__(self) -> str:
         return str(self)
 
+    def _repr_html_(self) -> str:
+        names = wording_of(self).definitions.items()
+        preamble = [str(self.schema), *(f"let {name_text(name)} = {text}" for name, text in names)]
+        rows = [
+            (opening, formula, value_text(rule.outcome), rule.comment)
+            for opening, formula, rule in _clauses(self)
+        ]
+        if self.otherwise is not None:
+            rows.append(("else", "", value_text(self.otherwise), self.otherwise_comment))
+        header = "", "condition", self.schema.target.name, ""
+        return html_text("\n".join(preamble)) + html_table(header, rows)
+
 
 def wording_of(rule_set: RuleSet) -> Wording:
     """The author's names and comments or, with no text to go by, the names in the formulas."""
@@ -116,6 +129,15 @@ def set_wording(rule_set: RuleSet, wording: Wording, texts: list[str]) -> None:
         object.__setattr__(rule, "_text", text)
 
 
+def _clauses(rule_set: RuleSet) -> Iterator[tuple[str, str, Rule]]:
+    """Each rule, after its opening words and the text of its formula."""
+    for index, rule in enumerate(rules := rule_set.rules):
+        # A rule's own words may use constants, which only the text that it came from defines.
+        formula = rule._text if rule_set._wording else rule.formula
+        opening = "else if" if index > 0 and rule.tier != rules[index - 1].tier else "if"
+        yield opening, str(formula), rule
+
+
 def _lines(rule_set: RuleSet) -> Iterator[str]:
     wording, schema, rules = wording_of(rule_set), rule_set.schema, rule_set.rules
 
@@ -131,10 +153,7 @@ def _lines(rule_set: RuleSet) -> Iterator[str]:
     for name, text in wording.definitions.items():
         yield from commented(name, f"let {name_text(name)} = {text}")
     yield ""
-    for index, rule in enumerate(rules):
-        # A rule's own words may use constants, which only the text that it came from defines.
-        formula = rule._text if rule_set._wording else rule.formula
-        opening = "else if" if index > 0 and rule.tier != rules[index - 1].tier else "if"
+    for index, (opening, formula, rule) in enumerate(_clauses(rule_set)):
         yield from commented(index, f"{opening} {formula} then {value_text(rule.outcome)}")
     if rule_set.otherwise is not None:
         yield from commented(len(rules), f"else {value_text(rule_set.otherwise)}")

@@ -36,6 +36,11 @@ def test_the_order_decides_the_size(cli):
     assert cli("draw", "-e", PAIRS, "--order", "b3").out.splitlines()[1] == "├── not b3"
 
 
+def test_parse_shares_without_building_the_tree(cli, tmp_path):
+    assert cli("parse", case(18), "--share", "-o", tmp_path / "wide.svg").code == 0
+    assert (tmp_path / "wide.svg").read_text("utf-8").count('class="node"') == 42
+
+
 def test_left_alone_only_a_model_without_counts_whose_tree_would_fold_is_shared():
     assert nodes(xor(3)) == 15
     assert nodes(xor(8)) == nodes(lt.to_tree(xor(8))) == 17

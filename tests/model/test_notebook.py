@@ -35,3 +35,13 @@ def test_an_evaluation_shows_its_confusion_matrix_as_a_table():
     header, *rows = cells(lt.evaluate(lt.parse('if x > 1 then c else "<b>"'), data))
     assert header[1:3] == ['"<b>"', "c"]
     assert [row[:4] for row in rows] == [['"<b>"', "1", "1", "2"], ["c", "0", "1", "1"]]
+
+
+def test_rules_show_as_a_table_in_their_authors_words():
+    rules = lt.parse_rules('let N = 3\nif x < N then a  # few\nelse if y = "<b>" then b\nelse c')
+    assert "let N = 3" in rules._repr_html_()
+    assert cells(rules)[1:] == [
+        ["if", "x < N", "a", "few"],
+        ["else if", 'y = "<b>"', "b", ""],
+        ["else", "", "c", ""],
+    ]
