@@ -11,16 +11,16 @@ def complement(
     cube: int,
     others: list[int],
     budget: Budget,
-    is_dull: Callable[[int], bool] = lambda region: False,
+    can_skip: Callable[[int], bool] = lambda region: False,
 ) -> Iterator[int]:
-    """Disjoint cubes that hold the uncovered rows, apart from regions that are dull.
+    """Disjoint cubes that hold the uncovered rows, apart from regions that `can_skip` accepts.
 
     This is DPLL on the negated cubes: it always steps outside the one with fewest ways out.
     """
     pending, weight = [(cube, others)], 1 + space.everything.bit_length() / 800
     while pending:
         region, near = pending.pop()
-        if is_dull(region):
+        if can_skip(region):
             continue
         budget.spend(weight * (5 + len(near)))
         near = space.meeting(region, near)

@@ -1,6 +1,7 @@
 """Good covers of any size, by the loop of Espresso (Brayton and others, 1984).
 
-Each step keeps the cover correct, and leaves a cube as it is when the budget for it runs out.
+The loop reduces each cube, expands it into a prime, and drops the redundant ones. Each step keeps
+the cover correct, and leaves a cube as it is when the budget for it runs out.
 """
 
 import random
@@ -30,7 +31,7 @@ def first_cover(on_set: OnSet, budget: Budget) -> list[int]:
 
 
 def refined(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
-    """The best cover found by shrinking the cubes and growing them in other directions."""
+    """The best cover found by reducing the cubes and expanding them in other directions."""
     space, rng = on_set.space, random.Random(0)
     best, fruitless = cover, 0
     while fruitless < _FRUITLESS_ROUNDS and not budget.is_spent:
@@ -79,7 +80,7 @@ def _reduced(space: Space, cover: list[int], budget: Budget) -> list[int]:
 def _expanded(
     on_set: OnSet, cubes: list[int], budget: Budget, rng: random.Random | None
 ) -> list[int]:
-    """Each cube grown into a prime, unless an earlier one has swallowed it."""
+    """Each cube expanded into a prime, unless an earlier prime contains it."""
     waiting = CubeIndex(on_set.space, cubes)
     primes = []
     for number, cube in enumerate(cubes):

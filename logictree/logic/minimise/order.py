@@ -1,4 +1,4 @@
-"""Making a cover read well, at no cost in terms or conditions."""
+"""The plainest conditions for a cover, and the order in which to write its cubes and them."""
 
 from contextlib import suppress
 

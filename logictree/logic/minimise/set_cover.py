@@ -26,7 +26,7 @@ def price(columns: int, costs: Sequence[int]) -> int:
 
 
 def good_cover(rows: list[int], costs: Sequence[int], start: int, budget: Budget) -> Choice:
-    """A cover that is usually the cheapest. `start` is the like for some of the rows, or 0."""
+    """A cover that is usually the cheapest. `start` is a cover of some of the rows, or 0."""
     chosen, core = _reduced(rows, costs, budget)
     bound, parts = price(chosen, costs), _unconnected(core)
     for part in parts:
@@ -142,7 +142,7 @@ def _undominated_rows(rows: list[int]) -> list[int]:
 
 
 def _dominated_columns(rows: list[int], costs: Sequence[int]) -> int:
-    """The columns for which another, no dearer, meets all the same rows."""
+    """The columns for which another, no dearer, covers all the same rows."""
     rivals: dict[int, int] = {}
     for row in rows:
         for column in set_bits(row):
