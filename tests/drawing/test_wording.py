@@ -2,7 +2,7 @@
 
 import operator
 import random
-from datetime import date
+from datetime import date, time
 
 import pytest
 
@@ -26,12 +26,17 @@ def admits(label, attribute, value):
     for opening in ("not ", "all but "):
         if label.startswith(opening):
             return word not in label.removeprefix(opening).split(", ")
-    if not attribute.is_ordered:
+    is_run = attribute.ranked and (label[0] in SIGNS or " to " in label)
+    if not (attribute.is_ordered or is_run):
         return word in label.split(", ")
     ways = [way.strip("()") for way in label.split(" or ")]
     if value is None:
         return "missing" in ways
-    read = date.fromisoformat if attribute.kind == "date" else float
+    read = {"date": date.fromisoformat, "time": time.fromisoformat}.get(attribute.kind, float)
+    if is_run:
+        if value not in attribute.values:
+            return False
+        value, read = attribute.values.index(value), attribute.values.index
     ways = ["≥ " + way.replace(" to ", " and ≤ ") if " to " in way else way for way in ways]
     return any(
         all(SIGNS[bound[0]](value, read(bound[2:])) for bound in way.split(" and "))

@@ -1,6 +1,6 @@
 import itertools
 import random
-from datetime import date
+from datetime import date, time
 
 import pytest
 import sympy
@@ -28,6 +28,8 @@ def assignment(schema, row):
             values[name] = bool(cell)
         else:
             cell = (cell - date(1970, 1, 1)).days if isinstance(cell, date) else cell
+            if isinstance(cell, time):
+                cell = 3600 * cell.hour + 60 * cell.minute + cell.second
             values[name] = 1.75 if cell is None else cell
     return {sympy.Symbol(name): sympy.S(value) for name, value in values.items()}
 

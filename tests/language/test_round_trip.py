@@ -28,6 +28,7 @@ ordered = {
     "number": st.floats(allow_nan=False, allow_infinity=False),
     "integer": st.integers(1 - 2**53, 2**53 - 1),
     "date": st.dates(),
+    "time": st.times().map(lambda time: time.replace(microsecond=0, fold=0)),
 }
 
 
@@ -60,7 +61,7 @@ def test_any_names_and_values(names, values, classes, comment):
 
 @pytest.mark.parametrize("kind", ordered)
 @given(data=st.data(), nullable=st.booleans(), outcome=ordered["number"])
-def test_any_numbers_and_dates(kind, data, nullable, outcome):
+def test_any_numbers_dates_and_times(kind, data, nullable, outcome):
     attribute = lt.Attribute("x", kind, nullable=nullable, default=data.draw(ordered[kind]))
     signs = st.sampled_from(["<", "<=", ">", ">=", "=", "!="])
     a, b = (compare(attribute, data.draw(signs), data.draw(ordered[kind])) for _ in range(2))

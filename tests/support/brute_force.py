@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from datetime import timedelta
+from datetime import date, datetime, timedelta
 
 import numpy as np
 
@@ -14,6 +14,10 @@ from tests.support.random_models import BOUNDS
 GAP, CONFLICT = "<gap>", "<conflict>"
 
 
+def seconds_later(moment, seconds):
+    return (datetime.combine(date(2000, 1, 1), moment) + timedelta(seconds=seconds)).time()
+
+
 def telling_values(attribute):
     """Values of the domain that between them tell any two random conditions apart."""
     if not attribute.is_ordered:
@@ -23,6 +27,7 @@ def telling_values(attribute):
             "number": lambda at: [math.nextafter(at, -math.inf), at, math.nextafter(at, math.inf)],
             "integer": lambda at: [at - 1, at, at + 1],
             "date": lambda at: [at - timedelta(1), at, at + timedelta(1)],
+            "time": lambda at: [seconds_later(at, step) for step in (-1, 0, 1)],
         }[attribute.kind]
         values = sorted({value for bound in BOUNDS[attribute.kind] for value in near(bound)})
         values = [value for value in values if attribute.point_of(value) is not None]
@@ -69,7 +74,7 @@ def as_table(schema, rows):
     for name, attribute in schema.items():
         points = [math.nan if row[name] is None else attribute.point_of(row[name]) for row in rows]
         if attribute.is_ordered:
-            kind = "date" if attribute.kind == "date" else "number"
+            kind = attribute.scale.column_kind
             columns.append(OrderedColumn(name, kind, np.array(points, dtype=float)))
         else:
             cells = np.nan_to_num(np.array(points, dtype=float), nan=-1).astype(np.int32)

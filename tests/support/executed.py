@@ -4,7 +4,7 @@ import math
 import sqlite3
 import warnings
 from contextlib import closing
-from datetime import date
+from datetime import date, time
 
 import pyarrow as pa
 
@@ -17,12 +17,13 @@ _ARROW_TYPES = {
     "double precision": pa.float64(),
     "real": pa.float32(),
     "date": pa.date32(),
+    "time": pa.time64("us"),
 }
 
 
 def column_types(schema):
     """The SQL type of each attribute. Integers are doubles, so that a cell can be fractional."""
-    plain = {"boolean": "boolean", "date": "date"}
+    plain = {"boolean": "boolean", "date": "date", "time": "time"}
     types = {}
     for name, attribute in schema.items():
         if attribute.kind == "category":
@@ -52,7 +53,7 @@ def _query(model, dialect, options):
 
 def in_sqlite(model, types, rows, **options):
     def stored(cell):
-        return cell.isoformat() if isinstance(cell, date) else cell
+        return cell.isoformat() if isinstance(cell, date | time) else cell
 
     with closing(sqlite3.connect(":memory:")) as connection:
         connection.execute(f"CREATE TABLE cells ({_definitions(types)})")
@@ -93,6 +94,10 @@ def in_postgres(connection):
 
 def in_spark(session):
     def run(model, types, rows, **options):
+        # Before Spark 4.1 a time of day can only be text.
+        times = [name for name, kind in types.items() if kind == "time"]
+        rows = [row | {name: row[name] and str(row[name]) for name in times} for row in rows]
+        types = types | dict.fromkeys(times, "text")
         # Spread over partitions, the rows meet compiled code, as a real table's would.
         frame = session.createDataFrame(arrow_table(types, rows)).repartition(2)
         frame.createOrReplaceTempView("cells")

@@ -3,7 +3,7 @@
 import csv
 import math
 import random
-from datetime import timedelta
+from datetime import time, timedelta
 from unittest.mock import patch
 
 import logictree as lt
@@ -11,7 +11,7 @@ from logictree.api.reading import read_table
 from logictree.model.condition import RangeCondition, compare
 from logictree.model.formula import conditions_in
 from logictree.model.validation import checked_tree
-from tests.support.brute_force import outcome_of
+from tests.support.brute_force import outcome_of, seconds_later
 from tests.support.random_models import BOUNDS, random_rules, random_schema, random_tree
 
 # SQLite misreads the digits of the first three, and single precision loses the others.
@@ -54,6 +54,9 @@ def telling_cells(model, attribute):
     middles = sorted({*map(attribute.value_at, cuts or [0.0]), *ends})
     if attribute.kind == "date":
         return [day + timedelta(step) for day in middles for step in (-1, 0, 1)] + [None]
+    if attribute.kind == "time":
+        near = [seconds_later(at, step) for at in middles for step in (-1, 0, 0.5, 1)]
+        return [*near, time.min, time.max, None]
     if attribute.kind == "integer":
         near = [float(at + step) for at in middles for step in (-1, 0, 0, 1, 1)] + [1.5]
     else:
@@ -87,6 +90,8 @@ def promised_outcome(model, row):
         attribute, cell = model.schema[name], row[name]
         if isinstance(cell, str) and cell not in attribute.values:
             cell = cell.strip().lower()
+        if isinstance(cell, time):
+            cell = cell.replace(microsecond=0)
         if cell is None or cell != cell:
             cell = None if attribute.nullable else attribute.default
         elif attribute.point_of(cell) is None:

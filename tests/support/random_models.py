@@ -1,6 +1,6 @@
 """Seeded random schemas, formulas, rule sets and trees. `rng` is a `random.Random`."""
 
-from datetime import date
+from datetime import date, time
 
 from logictree.model.condition import anything, compare, is_missing, nothing, one_of
 from logictree.model.formula import Compound, all_of
@@ -9,12 +9,13 @@ from logictree.model.schema import Attribute, Schema
 from logictree.model.tree import narrowed
 from logictree.model.validation import checked_tree
 
-ALL_KINDS = ("category", "boolean", "number", "integer", "date")
+ALL_KINDS = ("category", "boolean", "number", "integer", "date", "time")
 # Every bound that a random condition uses, so that brute force knows where to look.
 BOUNDS = {
     "number": [-1.5, 0.0, 0.3, 2.0],
     "integer": [1, 2, 3, 4],
     "date": [date(2024, 2, 28), date(2024, 2, 29), date(2024, 3, 1)],
+    "time": [time(9, 29, 59), time(9, 30), time(9, 30, 1)],
 }
 WORDS = ["a", "b", "c", "d"]
 AWKWARD_WORDS = ["it's", 'say "x"', "back\\", "</b>&", "not", "007", "thé", "a and b", "%_"]
@@ -29,6 +30,7 @@ def random_attribute(rng, name, kinds=ALL_KINDS, *, finite=False, awkward=False)
         words = rng.choice([AWKWARD_WORDS, [2, 9, 10, -1]]) if awkward else WORDS
         usable = options["values"] = tuple(rng.sample(words, rng.randint(2, 4)))
         options["open"] = not finite and rng.random() < 0.25
+        options["ranked"] = rng.random() < 0.35
     elif kind == "boolean":
         usable = [False, True]
     else:
@@ -56,6 +58,9 @@ def random_condition(rng, attribute):
         if attribute.is_ordered:
             operator = rng.choice(["<", "<=", "<=", ">", ">=", "="])
             condition |= compare(attribute, operator, rng.choice(BOUNDS[attribute.kind]))
+        elif attribute.ranked and rng.random() < 0.7:
+            operator = rng.choice(["<", "<=", ">", ">="])
+            condition |= compare(attribute, operator, rng.choice(attribute.values))
         else:
             condition |= one_of(attribute, [rng.choice(attribute.values)])
     if rng.random() < 0.3:
