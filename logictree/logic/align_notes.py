@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from logictree.logic.reports import some_of
 from logictree.model.errors import suggestion
+from logictree.model.reading import Reading
 from logictree.model.schema import Attribute, is_unsure_of_missing
 from logictree.model.tree import Model, Region, Tree
 from logictree.model.values import Outcome, name_text, value_key, value_text
@@ -14,7 +15,30 @@ Respelt: TypeAlias = dict[str, dict[str, str]]
 
 
 def default_notes(pairs: list[tuple[Attribute, Attribute]]) -> list[str]:
-    """One note for all the pairs of declarations whose defaults differ."""
+    """Notes on the pairs of declarations that turn the same cell into different values."""
+    return _differing_defaults(pairs) + _differing_readings(pairs)
+
+
+def _differing_readings(pairs: list[tuple[Attribute, Attribute]]) -> list[str]:
+    def meaning(attribute: Attribute) -> str:
+        own = attribute.reading
+        missing = tuple(sorted(set(own.missing)))
+        return str(Reading(own.percent, own.unit, missing, keep_case=own.keep_case)) or "as usual"
+
+    differing = [
+        f"{name_text(one.name)} ({meaning(one)} against {meaning(other)})"
+        for one, other in pairs
+        if meaning(one) != meaning(other)
+    ]
+    if not differing:
+        return []
+    return [
+        f"The models read cells differently for {some_of(differing)}. They are compared on values, "
+        "so they may still differ on a table."
+    ]
+
+
+def _differing_defaults(pairs: list[tuple[Attribute, Attribute]]) -> list[str]:
     differing = [
         f"{name_text(one.name)} ({_default_text(one)} against {_default_text(other)})"
         for one, other in pairs

@@ -82,3 +82,12 @@ def test_columns_with_no_header_never_shift(learned, saved):
     with pytest.raises(lt.LogicTreeError, match=r"had 3.*Add a header"):
         lt.predict(model, saved("1,5\n"), header=False)
     assert lt.predict(model, saved("x1,x2\n1,5\n")).tolist() == ["a"]
+
+
+def test_a_comparison_says_when_the_scales_differ():
+    points, fraction = (
+        lt.parse_rules(f"attribute x: number read with percent {scale}\nx > 0.5")
+        for scale in ("points", "fraction")
+    )
+    with noted("read cells differently for x .percent points against percent fraction"):
+        lt.equivalent(points, fraction)
