@@ -5,17 +5,19 @@ SQL and Python are both written from this list, and neither can nest without bou
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from logictree.model.condition import Condition, RangeCondition
-from logictree.model.formula import Formula, all_of, fold
-from logictree.model.rules import RuleSet
+from logictree.model.formula import SCORES, Compound, Formula, all_of, definitions_in, fold_nodes
+from logictree.model.rules import Comment, RuleSet, wording_of
 from logictree.model.tree import Model, Tree, branches
 from logictree.model.values import Outcome, value_key
 
 # SQLite's parser holds 100 symbols: 5 for each open CASE, and 3 for each open bracket.
 MAX_BLOCK_NESTING = 7
 MAX_FORMULA_NESTING = 16
+MAX_FORMULA_CONDITIONS = 1_000_000
 
 
 class Step(NamedTuple):
@@ -27,29 +29,48 @@ class Step(NamedTuple):
     level: int
     test: Formula | None
     outcome: Outcome | None
+    comment: Comment = Comment()
 
 
-def steps_of(model: Model) -> list[Step]:
-    """The steps of a tree, or of a rule set that has no gap and no conflict."""
+def steps_of(model: Model, *, inline_names: bool) -> list[Step]:
+    """The steps of a tree, or of a rule set that has no gap and no conflict.
+
+    Rules that nest too deep for a parser, or that grow too long with `inline_names`, give the
+    steps of their tree.
+    """
     if isinstance(model, Tree):
         return list(_tree_steps(model))
-    if any(_nesting(rule.formula) > MAX_FORMULA_NESTING for rule in model.rules):
-        from logictree.logic.trees import tree_of
+    formulas = [rule.formula for rule in model.rules]
+    if not inline_names:
+        formulas += [replace(node, name="") for node in definitions_in(formulas)]
+    known: dict[Compound, tuple[int, int]] = {}
+    for formula in formulas:
+        depth, size = fold_nodes(
+            formula, lambda _: (0, 1), _extent, into_names=inline_names, known=known
+        )
+        if depth > MAX_FORMULA_NESTING or size > MAX_FORMULA_CONDITIONS:
+            from logictree.logic.trees import tree_of
 
-        return list(_tree_steps(tree_of(model)))
+            return list(_tree_steps(tree_of(model)))
     return _rule_steps(model)
 
 
-def _nesting(formula: Formula) -> int:
-    return fold(formula, lambda _: 0, lambda _, depths: 1 + max(depths, default=0))
+def _extent(node: Compound, parts: list[tuple[int, int]]) -> tuple[int, int]:
+    """How deep a node nests, and how many conditions it spells."""
+    levels = 0 if node.connective == "let" else 2 if node.connective in SCORES else 1
+    return levels + max((depth for depth, _ in parts), default=0), sum(size for _, size in parts)
 
 
 def _rule_steps(rule_set: RuleSet) -> list[Step]:
-    steps = [Step(0, rule.formula, rule.outcome) for rule in rule_set.rules]
+    comments = wording_of(rule_set).comments
+    endings: list[tuple[Formula | None, Outcome]] = [
+        (rule.formula, rule.outcome) for rule in rule_set.rules
+    ]
     if rule_set.otherwise is not None:
-        return [*steps, Step(0, None, rule_set.otherwise)]
+        endings.append((None, rule_set.otherwise))
+    steps = [Step(0, *ending, comments.get(at, Comment())) for at, ending in enumerate(endings)]
     # With no gap, the last rule holds wherever the others do not.
-    return [*steps[:-1], Step(0, None, steps[-1].outcome)]
+    return [*steps[:-1], steps[-1]._replace(test=None)]
 
 
 def _tree_steps(tree: Tree) -> Iterator[Step]:

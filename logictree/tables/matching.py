@@ -6,11 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn, Table
+from logictree.model.errors import DataError
 from logictree.model.schema import Attribute
 from logictree.model.spellings import Spellings, tidy
 from logictree.model.values import (
     Category,
     distinct_categories,
+    name_text,
     plain_text,
     sorted_categories,
     value_key,
@@ -54,7 +56,24 @@ def matched_table(reader: CellReader, attributes: Sequence[Attribute], table: Ra
     for attribute, column in zip(attributes, columns, strict=True):
         if attribute.kind == "boolean" and isinstance(column, CategoryColumn):
             _require_booleans(column, table)
+        if attribute.unquoted and isinstance(column, CategoryColumn):
+            _require_values_not_columns(attribute, column, table)
     return Table(columns, table.rows, table.place)
+
+
+def _require_values_not_columns(
+    attribute: Attribute, column: CategoryColumn, table: RawTable
+) -> None:
+    """Refuse `a != b`, a test for the text "b", where the table shows `b` to be a column."""
+    name, others = name_text(attribute.name), set(map(name_key, table.names))
+    for word in attribute.unquoted:
+        if name_key(word) in others - {name_key(attribute.name)} and word not in column.values:
+            raise DataError(
+                f'The rules compare {name} with the text "{word}". But the table has a column '
+                f"{word}, and no {name} is that text. Rules cannot compare two columns: compute "
+                f'the comparison as a column. If the text is meant, write "{word}" in quotes, or '
+                f"declare {name}."
+            )
 
 
 def _require_booleans(column: CategoryColumn, table: RawTable) -> None:

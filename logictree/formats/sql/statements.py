@@ -1,26 +1,28 @@
 """A model as one CASE expression, and as a SELECT around it."""
 
 import csv
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from typing import Any, cast
 
 from logictree.formats.clauses import Clause, joined
+from logictree.formats.comments import opening_comments, sql_comment
 from logictree.formats.decision_list import Step, steps_of
 from logictree.formats.sql.columns import literals_of, sql_column
 from logictree.formats.sql.dialects import Dialect, dialect_named
 from logictree.model.condition import Condition
 from logictree.model.errors import ModelError, OptionError, note
-from logictree.model.formula import Connective, Formula, fold
+from logictree.model.formula import SCORES, Compound, Formula, fold_nodes, whole_numbers
 from logictree.model.reading import PERCENT_SCALES
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, unused_name
+from logictree.model.scores import COMPARISONS
 from logictree.model.tree import Model
 from logictree.model.values import Outcome, name_text, value_key
 
 _INDENT = "  "
-_NOT_A_WORD = r"\W+"
+_INT_LIMIT = 2**31
 
 
 def sql_expression(model: Model, dialect_name: str, keep_case: bool = False) -> str:
@@ -61,6 +63,7 @@ class _Writer:
         attributes = [column.attribute for column in self._columns.values()]
         self._meets_null = any(each.nullable or each.default is not None for each in attributes)
         self._condition = cache(self._spelt_condition)
+        self._named: dict[Compound, Any] = {}
         self._require_distinct_names()
 
     def outcome_lines(self) -> list[str]:
@@ -71,16 +74,15 @@ class _Writer:
                 literals[value_key(outcome)] if literals else self._dialect.double(float(outcome))
             )
 
-        first, *rest = self._case(steps_of(self._model), spelt)
-        return [first, *self._scale_comments(), *rest] if rest else [first]
+        first, *rest = self._case(steps_of(self._model, inline_names=True), spelt)
+        comments = [*opening_comments(self._model, with_formulas=True), *self._scales()]
+        return [first, *(_INDENT + sql_comment(text) for text in comments if text), *rest]
 
-    def _scale_comments(self) -> list[str]:
+    def _scales(self) -> list[str]:
         """SQL sees only numbers, so it says which scale of percentages they must be in."""
         attributes = [column.attribute for column in self._columns.values()]
         return [
-            # Only word characters are kept, so that no name can end the comment.
-            f"{_INDENT}/* {re.sub(_NOT_A_WORD, ' ', each.name)}: "
-            f"{PERCENT_SCALES[each.reading.percent]} */"
+            f"{each.name}: {PERCENT_SCALES[each.reading.percent]}"
             for each in (*attributes, self._model.schema.target)
             if each.reading.percent
         ]
@@ -91,18 +93,19 @@ class _Writer:
         target = Attribute(rule_set.schema.target.name, "number")
         otherwise = None if rule_set.otherwise is None else len(rules) + 1.0
         numbers = RuleSet(replace(rule_set.schema, target=target), tuple(rules), otherwise)
-        return self._case(steps_of(numbers), lambda number: str(int(number)))
+        return self._case(steps_of(numbers, inline_names=True), lambda number: str(int(number)))
 
     def _case(self, steps: list[Step], spelt: Callable[[Outcome], str]) -> list[str]:
         lines = self._refusals()
         if not lines and len(steps) == 1 and steps[0].outcome is not None:
             return [spelt(steps[0].outcome)]
-        for level, test, outcome in steps:
+        for level, test, outcome, (above, beside) in steps:
             indent, result = _INDENT * level, "CASE" if outcome is None else spelt(outcome)
-            if test is None:
-                lines += [f"{indent}{_INDENT}ELSE {result}", f"{indent}END"]
-            else:
-                lines.append(f"{indent}{_INDENT}WHEN {self._formula(test).text} THEN {result}")
+            opening = "ELSE" if test is None else f"WHEN {self._formula(test).text} THEN"
+            lines += [f"{indent}{_INDENT}{sql_comment(text)}" for text in above if text]
+            remark = f"  {sql_comment(beside)}" if beside else ""
+            lines.append(f"{indent}{_INDENT}{opening} {result}{remark}")
+            lines += [f"{indent}END"] * (test is None)
         return ["CASE", *lines]
 
     def _refusals(self) -> list[str]:
@@ -117,12 +120,37 @@ class _Writer:
         ]
 
     def _formula(self, formula: Formula) -> Clause:
-        return fold(formula, self._condition, self._compound)
+        clause: Clause = fold_nodes(formula, self._condition, self._node, known=self._named)
+        return clause
+
+    def _node(self, node: Compound, parts: list[Any]) -> Any:
+        """A node's clause or, for a score, those of its terms."""
+        if node.connective in SCORES:
+            return parts
+        if node.connective == "let":  # One expression cannot define a name, so it is a comment.
+            return Clause(f"{sql_comment(node.name)} ({parts[0].text})")
+        if node.connective in COMPARISONS:
+            return self._comparison(node, parts[0])
+        return self._compound(node.connective, parts)
+
+    def _comparison(self, node: Compound, terms: list[Clause]) -> Clause:
+        """Points are added as integers, since SQL's decimals may be doubles."""
+        points, bound, scale = whole_numbers(node)
+        is_long = sum(map(abs, points)) >= _INT_LIMIT
+        numbers = [self._dialect.cast(str(each), "bigint") if is_long else each for each in points]
+        cases = [
+            f"CASE WHEN {term.text} THEN {number} ELSE 0 END"
+            for term, number in zip(terms, numbers, strict=True)
+        ]
+        name = cast(Compound, node.operands[0]).name
+        label = f"{name or 'points'}, times {scale}" if scale > 1 else name
+        total = f"{sql_comment(label)} " * bool(label) + f"({joined('+', cases or ['0']).text})"
+        return Clause(f"{total} {node.connective.replace('!=', '<>')} {bound}")
 
     def _spelt_condition(self, condition: Condition) -> Clause:
         return self._columns[condition.attribute.name].test(condition)
 
-    def _compound(self, connective: Connective, parts: list[Clause]) -> Clause:
+    def _compound(self, connective: str, parts: list[Clause]) -> Clause:
         if connective in ("and", "or"):
             return joined(connective.upper(), parts or [self._dialect.boolean(connective == "and")])
         # Under AND and OR a NULL acts as FALSE; any other connective must be told so.

@@ -1,0 +1,142 @@
+"""Formulas and values as Python expressions."""
+
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from functools import cache
+
+from logictree.formats.clauses import Clause, joined
+from logictree.model.condition import Condition, RangeCondition, SetCondition, Span
+from logictree.model.formula import Compound, Formula, fold_nodes
+from logictree.model.schema import Attribute
+from logictree.model.scores import COMPARISONS
+from logictree.model.values import Value, number_text
+
+
+class Expressions:
+    """Spells formulas, given the variable of each name and the constant for some bounds."""
+
+    def __init__(
+        self, variables: Mapping[str, str], constants: Mapping[tuple[str, Value], str]
+    ) -> None:
+        self._variables, self._constants = variables, constants
+        self._condition = cache(self._spelt_condition)
+        self.used: set[str] = set()
+        """The constants in the expressions so far."""
+
+    def text(self, formula: Formula) -> str:
+        return fold_nodes(formula, self._condition, self._node, into_names=False).text
+
+    def _node(self, node: Compound, parts: list[Clause]) -> Clause:
+        if node.name:
+            return Clause(self._variables[node.name])
+        if node.connective == "let":
+            return parts[0]
+        if node.connective == "count":
+            return Clause(f"sum([{', '.join(part.text for part in parts)}])")
+        if node.connective == "sum":
+            terms = [text if text.isidentifier() else f"({text})" for text, _ in parts]
+            products = map("{} * {}".format, map(_exact, node.numbers), terms)
+            return Clause(joined("+", list(products) or ["0"]).text)
+        if node.connective in COMPARISONS:
+            sign, (bound,) = "==" if node.connective == "=" else node.connective, node.numbers
+            # A constant is a float, which would not compare exactly with a fraction.
+            is_whole = bound == int(bound)
+            name = is_whole and self._constant(getattr(node.operands[0], "name", ""), int(bound))
+            return Clause(f"{parts[0].text} {sign} {name or _exact(bound)}")
+        return _compound(node.connective, parts)
+
+    def _spelt_condition(self, test: Condition) -> Clause:
+        variable = self._variables[test.attribute.name]
+        if isinstance(test, SetCondition):
+            return _set_test(test, variable)
+        assert isinstance(test, RangeCondition)
+        return _range_test(test, variable, [self._span(test, span) for span in test.spans])
+
+    def _span(self, test: RangeCondition, span: Span) -> str:
+        attribute, (first, last) = test.attribute, test.ends(span)
+        variable = self._variables[attribute.name]
+        bounds = [("==", attribute.value_at(first))] if first == last else test.bounds(span)
+        spelt = [self._bound(attribute, *bound) for bound in bounds]
+        opening = "".join(f"{low} {above.replace('>', '<')} " for above, low in spelt[:-1])
+        return f"{opening}{variable} {' '.join(spelt[-1])}" if spelt else "True"
+
+    def _bound(self, attribute: Attribute, sign: str, value: Value) -> tuple[str, str]:
+        """A comparison's sign and its number, which is the author's constant if there is one."""
+        if attribute.is_numeric and (name := self._constant(attribute.name, value)):
+            return sign, name
+        if attribute.kind == "integer" and isinstance(value, int) and sign != "==":
+            beyond = value + 1 if sign == "<=" else value - 1
+            if name := self._constant(attribute.name, beyond):
+                return sign[0], name
+        return sign, literal(value)
+
+    def _constant(self, subject: str, value: Value) -> str | None:
+        if (name := self._constants.get((subject, value))) is None:
+            return None
+        self.used.add(name)
+        return self._variables[name]
+
+
+def _exact(number: Decimal) -> str:
+    return str(int(number)) if number == int(number) else f'fractions.Fraction("{number:f}")'
+
+
+def _set_test(test: SetCondition, variable: str) -> Clause:
+    if test.is_empty or test.is_full:
+        return Clause(str(test.is_full))
+    attribute, others = test.attribute, ~test
+    if attribute.kind == "boolean" and not attribute.nullable:
+        return Clause(variable if True in test else f"not {variable}")
+    negated = test.others or (not attribute.open and (others.size() or 0) < (test.size() or 0))
+    listed = others if negated else test
+    values: list[Value | None] = [*listed.values, *[None] * listed.missing]
+    if {bool, int} <= set(map(type, attribute.values)):
+        # Python would take 1 and True for the same.
+        variable, values = f"repr({variable})", [repr(value) for value in values]
+    if len(values) > 1:
+        return Clause(
+            f"{variable} {'not in' if negated else 'in'} {tuple_text(map(literal, values))}"
+        )
+    is_singleton = values[0] is None or isinstance(values[0], bool)
+    sign = ("is", "is not")[negated] if is_singleton else ("==", "!=")[negated]
+    return Clause(f"{variable} {sign} {literal(values[0])}")
+
+
+def _range_test(test: RangeCondition, variable: str, spans: list[str]) -> Clause:
+    if test.is_empty or test.is_full:
+        return Clause(str(test.is_full))
+    blank_is_none = not test.attribute.is_numeric
+    missing = f"{variable} is None" if blank_is_none else f"math.isnan({variable})"
+    present = f"{variable} is not None" if blank_is_none else f"not {missing}"
+    if not (~test).has_values:
+        return Clause(present)
+    if test.missing:
+        return joined("or", [missing, *spans])
+    inside = joined("or", spans)
+    return joined("and", [present, inside]) if blank_is_none and test.attribute.nullable else inside
+
+
+def _compound(connective: str, parts: list[Clause]) -> Clause:
+    if connective in ("and", "or"):
+        return joined(connective, parts or [str(connective == "and")])
+    bracketed = [f"({part.text})" for part in parts]
+    if connective == "not":
+        return Clause(f"not {bracketed[0]}")
+    if connective == "implies":
+        return joined("or", [f"not {bracketed[0]}", parts[1]])
+    if len(parts) == 2:
+        return Clause((" == " if connective == "iff" else " != ").join(bracketed))
+    return Clause(f"sum([{', '.join(part.text for part in parts)}]) % 2 == 1")
+
+
+def tuple_text(items: Iterable[str]) -> str:
+    items = list(items)
+    return f"({', '.join(items)}{',' * (len(items) == 1)})"
+
+
+def literal(value: Value | None) -> str:
+    if isinstance(value, float):
+        return number_text(value).replace("inf", "math.inf")
+    if isinstance(value, str) and not {'"', "'"} & set(value):
+        return f'"{repr(str(value))[1:-1]}"'
+    return repr(str(value) if isinstance(value, str) else value)
