@@ -202,3 +202,16 @@ def test_a_value_that_is_plainly_a_column_stops_a_prediction(tmp_path):
     declared = "attribute user_id: {approver_id, ...}\n" + text
     for settled in (text.replace("approver_id", '"approver_id"'), declared):
         assert lt.predict(lt.parse_rules(settled), table).tolist() == ["allow", "allow"]
+
+
+def test_an_explanation_shows_the_names_and_the_points_earned():
+    rules = lt.parse_rules(
+        "let low_bp = sbp < 90\nlet risk = sum(1.5 if low_bp, 2 if cough, -1 if calm)\n"
+        "if risk > 3 then admit else home"
+    )
+    lines = str(lt.explain(rules, {"sbp": 80, "cough": True, "calm": False})).splitlines()
+    assert lines[1:4] == [
+        "Rule on line 3: if risk > 3 then admit",
+        "  low_bp is true",
+        "  risk = 3.5: 1.5 for low_bp, 2 for cough",
+    ]

@@ -15,6 +15,7 @@ from logictree.logic.core.sat import Solver
 from logictree.logic.core.space import highest, lowest
 from logictree.logic.core.tiers import REFUSED
 from logictree.logic.core.widening import widened, without_needless
+from logictree.logic.definition_values import definition_values
 from logictree.logic.explanation import Explanation
 from logictree.model.condition import Condition, RangeCondition, set_bits
 from logictree.model.errors import ModelError
@@ -52,18 +53,20 @@ def explain_row(
         found = search.counterfactual(wanted, keep)
         sought = "another outcome" if to is None else value_text(to)
         sought += f" while keeping {', '.join(map(name_text, keep))}" * bool(keep)
+    rule = search.deciding_rule(model) if isinstance(model, RuleSet) and settled else None
     return Explanation(
         row=row,
         possible=[answers.outcomes[answer] for answer in possible],
         undecided=[] if settled else search.undecided(),
         path=tuple(_path(model, row)) if isinstance(model, Tree) else (),
-        rule=search.deciding_rule(model) if isinstance(model, RuleSet) and settled else None,
+        rule=rule,
         reason=reason,
         counterfactual=None if found is None else search.row_at(found),
         counterfactual_outcome=(
             None if found is None else answers.outcomes[search.decider.answer_at(found)]
         ),
         proven=search.proven,
+        _definitions=definition_values(model, rule, row) if isinstance(model, RuleSet) else {},
         _sought=sought,
         _assumed=[] if found is None else search.assumed(found),
     )

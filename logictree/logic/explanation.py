@@ -29,6 +29,8 @@ class Explanation(Report):
     counterfactual_outcome: Outcome | None
     proven: bool
     """Whether the reason and the counterfactual were proven the smallest in time."""
+    _definitions: dict[str, str] = field(compare=False)
+    """For each name that the deciding rules use, its value on the row and what makes it so."""
     _sought: str = field(compare=False)
     _assumed: list[str] = field(compare=False)
     """The attributes not given whose values the counterfactual depends on."""
@@ -62,6 +64,7 @@ class Explanation(Report):
             lines.append(
                 f"Rule{f' on line {self.rule.line}' if self.rule.line else ''}: {self.rule}"
             )
+        lines += [f"  {name_text(name)} {text}" for name, text in self._definitions.items()]
         if self.settled:
             always = f"every row gives {outcome_text(self.outcome)}"
             lines.append(f"Reason: {where_text(self.reason.values()) if self.reason else always}")
@@ -101,6 +104,7 @@ class Explanation(Report):
             "undecided": self.undecided,
             "path": list(map(str, self.path)),
             "rule": self.rule and {"line": self.rule.line, "text": str(self.rule)},
+            **({"definitions": self._definitions} if self._definitions else {}),
             "reason": {name: str(condition) for name, condition in self.reason.items()},
             "counterfactual": json_row(self.counterfactual),
             "counterfactual_outcome": self.counterfactual_outcome,
