@@ -1,4 +1,4 @@
-"""How fast exported rules parse and JSON loads, for a wide tree and a deep one."""
+"""How fast exported rules parse and JSON loads, for a wide tree and a deep one; and large counts."""
 
 import io
 import random
@@ -58,10 +58,32 @@ def measure(name: str, tree: lt.Tree) -> Iterator[object]:
     yield timed(lambda: model_from_bytes(io.BytesIO(saved), name))[0]
 
 
+def measure_count(size: int) -> Iterator[object]:
+    """Two rules that part all rows by whether half of `size` conditions hold."""
+    count = f"count({', '.join(f'x{index} > 0' for index in range(size))})"
+    half = size // 2
+    rules = lt.parse_rules(f"let n = {count}\nif n >= {half} then a\nif n < {half} then b")
+    yield size
+    for work in (
+        lambda: lt.check(rules).ok,
+        lambda: lt.verify(rules, f"{count} > {half} implies outcome = a").holds,
+        lambda: lt.to_sql(rules),
+        lambda: lt.to_python(rules),
+    ):
+        seconds, result = timed(work)
+        assert result
+        yield seconds
+    yield f"{len(lt.to_sql(rules)):,}"
+
+
 if __name__ == "__main__":
     lt.parse_rules("warm")
     trees = {"20,000 leaves": random_tree(20_000), "1,200 deep": chain(1_200)}
     print_table(
         ["Tree", "Conditions", "Path rules, MB", "Parse, s", "JSON, MB", "Load, s"],
         (list(measure(name, tree)) for name, tree in trees.items()),
+    )
+    print_table(
+        ["Conditions counted", "check, s", "verify, s", "SQL, s", "Python, s", "SQL, characters"],
+        (list(measure_count(size)) for size in (20, 40, 80)),
     )
