@@ -1,4 +1,4 @@
-"""How fast exported rules parse and JSON loads, for a wide tree and a deep one; and large counts."""
+"""How fast exported rules parse, JSON loads, and a large count is proved and exported."""
 
 import io
 import random
