@@ -21,7 +21,7 @@ from logictree.model.condition import (
     within,
 )
 from logictree.model.errors import ModelError
-from logictree.model.formula import map_conditions
+from logictree.model.formula import Compound, Formula, map_conditions
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Attribute, Schema
 from logictree.model.spellings import respellings
@@ -187,10 +187,11 @@ def _restated(
         for leaf in model.leaves if rename else ():
             nodes[leaf]["outcome"] = rename[nodes[leaf]["outcome"]]
         return build_tree(schema, nodes, [(up, restate(test)) for up, test in edges_in(model)])
+    named: dict[Compound, Formula] = {}
     rules = tuple(
         replace(
             rule,
-            formula=map_conditions(rule.formula, restate),
+            formula=map_conditions(rule.formula, restate, named),
             outcome=rename.get(rule.outcome, rule.outcome),
         )
         for rule in model.rules

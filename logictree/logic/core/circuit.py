@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from logictree.logic.core.budget import Budget
 from logictree.logic.core.space import Space, lowest
-from logictree.model.formula import Compound, Connective, Formula
+from logictree.model.condition import Condition
+from logictree.model.formula import Compound, Connective, Formula, fold
 
 ALWAYS, NEVER = 1, -1
 
@@ -34,7 +35,7 @@ class Circuit:
         self._nodes = {Gate("and"): ALWAYS}
         self._tests: dict[tuple[int, int], int] = {}
         self._cubes: dict[int, int] = {}
-        self._formulas: dict[Compound, int] = {}
+        self._named: dict[Compound, int] = {}
         self._supports: list[int] = []
         self._cofactors: dict[int, dict[int, int]] = {}
 
@@ -103,24 +104,11 @@ class Circuit:
         return sign * odd
 
     def formula(self, formula: Formula) -> int:
-        """The node of a formula. A subformula that is used many times is compiled once."""
-        known = self._formulas
+        """The node of a formula. A named formula is compiled once, however often it is used."""
+        return fold(formula, self._condition, self._compound, self._named)
 
-        def node(part: Formula) -> int:
-            if isinstance(part, Compound):
-                return known[part]
-            return self.test(*self.space.literal(part))
-
-        pending = [formula] if isinstance(formula, Compound) else []
-        while pending:
-            if (part := pending.pop()) in known:
-                continue
-            inner = [each for each in part.operands if isinstance(each, Compound)]
-            if waiting := [each for each in inner if each not in known]:
-                pending += [part, *reversed(waiting)]
-            else:
-                known[part] = self._compound(part.connective, list(map(node, part.operands)))
-        return node(formula)
+    def _condition(self, test: Condition) -> int:
+        return self.test(*self.space.literal(test))
 
     def _compound(self, connective: Connective, parts: list[int]) -> int:
         match connective:

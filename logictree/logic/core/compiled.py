@@ -108,7 +108,7 @@ class Compiled:
 def conditions_of(model: Model) -> Iterator[Condition]:
     if isinstance(model, Tree):
         return (test for _, test in edges_in(model))
-    return (test for rule in model.rules for test in conditions_in(rule.formula))
+    return conditions_in(*(rule.formula for rule in model.rules))
 
 
 def space_of(model: Model, first: Iterable[str] = ()) -> Space:
