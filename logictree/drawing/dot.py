@@ -9,7 +9,7 @@ import graphviz
 from logictree.drawing import facts, render
 from logictree.drawing.cards import card
 from logictree.drawing.charts import split_charts
-from logictree.drawing.labels import cell, shortened, table, text, wrapped
+from logictree.drawing.labels import cell, columns, shortened, table, text, wrapped
 from logictree.drawing.legend import legend
 from logictree.drawing.outline import Item, Outline
 from logictree.drawing.palette import ACCENT, INK, MUTED, PAPER, blend
@@ -130,9 +130,10 @@ def _words(
         look = card(outline, item, request.detail, lines([heading]), said, charts.get(item, ""))
         cards[item] = _faded(look, outline, not outline.path.isdisjoint(item.nodes))
     for item in outline.items[1:]:
-        answer = table(
-            [text(lines(item.answer), 13, cellpadding=3 if layout.direction == "down" else 5)]
-        )
+        said = lines(item.answer)
+        # Graphviz measures text of this size with hinting, a little narrower than an SVG shows it.
+        slack = _padding("width", max(map(columns, said)) // 3)
+        answer = table([text(said, 13, cellpadding=3 if layout.direction == "down" else 5) + slack])
         answers[item] = _faded(answer, outline, item.on_path)
     return cards, answers
 

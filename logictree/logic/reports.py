@@ -8,6 +8,7 @@ from typing import Any
 from logictree.model.condition import Condition
 from logictree.model.errors import counted
 from logictree.model.formula import all_of
+from logictree.model.notebook import html_text
 from logictree.model.rules import Rule
 from logictree.model.values import Outcome, Row, plain_text, row_text, value_text
 
@@ -25,6 +26,9 @@ class Report(ABC):
 
     def __repr__(self) -> str:
         return str(self)
+
+    def _repr_html_(self) -> str:
+        return html_text(str(self))
 
 
 def json_row(row: Row | None) -> dict[str, Any] | None:

@@ -45,3 +45,9 @@ def test_rules_show_as_a_table_in_their_authors_words():
         ["else if", 'y = "<b>"', "b", ""],
         ["else", "", "c", ""],
     ]
+
+
+def test_diffs_and_checks_show_their_report_as_text():
+    rules = lt.parse_rules('if x = "<b>" then yes')
+    for report in (lt.check(rules), lt.diff(lt.parse("x < 1"), lt.parse("x < 2"))):
+        assert ElementTree.fromstring(report._repr_html_()).text == str(report)
