@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from logictree.api.files import PathLike
 from logictree.api.reading import Data, ReadOptions, read_table
-from logictree.model.errors import ModelError, require_choice
+from logictree.model.errors import ModelError, note, require_choice
 from logictree.model.points import note_defaults, read_points
 from logictree.model.prediction import (
     class_shares,
+    has_counts,
     outcome_points,
     predict_table,
     tested_attributes,
@@ -48,7 +49,7 @@ def predict_proba(
 ) -> NDArray[np.float64]:
     """Each class's share of the training rows in each row's leaf.
 
-    The columns follow `tree.schema.classes`. A tree that was not learned is sure of its outcomes.
+    The columns follow `tree.schema.classes`. A tree with no counts gives 0 and 1, with a note.
     """
     shares = _leaf_shares(require_model(tree))
     attributes = tested_attributes(tree)
@@ -62,7 +63,13 @@ def _leaf_shares(model: Model) -> NDArray[np.float64]:
             "Rules hold no counts of rows, so they give no chances. Use the learned tree, which "
             "a .json file keeps."
         )
-    return class_shares(model)
+    shares = class_shares(model)
+    if not has_counts(model):
+        note(
+            "The tree holds no counts of rows, so each probability is 0 or 1, and only repeats "
+            "the outcome."
+        )
+    return shares
 
 
 def predicted_csv(

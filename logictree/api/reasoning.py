@@ -1,7 +1,9 @@
 """Proofs about models: equivalent, diff, check, verify and explain."""
 
+import re
 import sys
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -15,23 +17,37 @@ from logictree.logic.differences import Diff
 from logictree.logic.explain import explain_row
 from logictree.logic.explanation import Explanation
 from logictree.logic.findings import CheckReport
-from logictree.logic.verify import Verdict, verify_claim
-from logictree.model.errors import OptionError, checked_seconds, note, require_number, suggestion
+from logictree.logic.vacuity import with_blanks
+from logictree.logic.verify import Verdict, Verdicts, verify_claim, with_note_on_blanks
+from logictree.model.errors import (
+    OptionError,
+    checked_seconds,
+    note,
+    require_flag,
+    require_number,
+    suggestion,
+)
+from logictree.model.rules import RuleSet, Wording, wording_of
 from logictree.model.schema import is_unsure_of_missing
 from logictree.model.tree import Model, require_model, source_text
 from logictree.model.values import Outcome, name_text
 from logictree.tables.options import checked_options
 
 
-def equivalent(a: Model, b: Model, *, time_limit: float = TIME_LIMIT) -> bool:
+def equivalent(
+    a: Model, b: Model, *, keep_case: bool = False, time_limit: float = TIME_LIMIT
+) -> bool:
     """Whether two models give the same outcome on every row of their declared domains.
+
+    With `keep_case`, categories that differ only in letter case are different values.
 
     >>> import logictree as lt
     >>> lt.equivalent(lt.parse("not (a and x > 5)"), lt.parse_rules("a implies x <= 5"))
     True
     """
     time_limit = checked_seconds(time_limit)
-    return models_agree(_aligned(a, b), time_limit)
+    require_flag("keep_case", keep_case)
+    return models_agree(_aligned(a, b, bool(keep_case)), time_limit)
 
 
 def diff(
@@ -83,20 +99,59 @@ def check(
 def verify(model: Model, claim: str, *, time_limit: float = TIME_LIMIT) -> Verdict:
     """Prove that a formula holds on every row, or find a row where it fails.
 
-    The claim may name the target, which is called `outcome` unless the model names it.
+    The claim may name the target, which is called `outcome` unless the model names it, and
+    use the model's `let` names. `.vacuous` is true if it holds only as no input meets its premise.
 
     >>> import logictree as lt
     >>> model = lt.parse_rules("if age >= 18 or sponsored then accept else reject")
     >>> lt.verify(model, "age < 18 implies outcome = reject").counterexample
     {'age': 17.0, 'sponsored': True}
     """
-    from logictree.language.parser import parse_claim
-
     time_limit = checked_seconds(time_limit)
     if not isinstance(claim, str):
         raise OptionError(f"The claim must be a formula as text, not {type(claim).__name__}.")
-    formula = parse_claim(claim, require_model(model).schema)
-    return verify_claim(model, formula, claim.strip(), time_limit)
+    return _verdict(require_model(model), _names(model), claim, "<claim>", time_limit)
+
+
+def verify_each(model: Model, text: str, source: str, time_limit: float) -> Verdicts:
+    """The verdict on each claim in the text of a file. Each has the whole time limit."""
+    from logictree.language.claims import claims_in
+    from logictree.language.wording import on_one_line
+
+    time_limit, names = checked_seconds(time_limit), _names(model)
+    if not (claims := claims_in(text)):
+        raise OptionError(f"{source} holds no claims. Write one on each line.")
+    verdicts = {}
+    for line, claim in claims.items():
+        # The line breaks before a claim make an error point at its line in the file.
+        verdict = _verdict(model, names, "\n" * (line - 1) + claim, source, time_limit)
+        verdicts[line] = replace(verdict, claim=on_one_line(claim))
+    return Verdicts(verdicts)
+
+
+def _verdict(model: Model, names: Wording, claim: str, source: str, time_limit: float) -> Verdict:
+    from logictree.language.claims import tested_for_missing
+    from logictree.language.parser import parse_claim
+
+    def decided(model: Model, names: Wording) -> Verdict:
+        formula = parse_claim(claim, model.schema, source, names=names)
+        return verify_claim(model, formula, claim.strip(), time_limit)
+
+    verdict = decided(model, names)
+    asked = [model.schema.get(name) for name in tested_for_missing(claim, names)]
+    blank = [each for each in asked if each and each.default is not None and not each.nullable]
+    if not (verdict.holds and blank):
+        return verdict
+    return with_note_on_blanks(verdict, blank, decided(*with_blanks(model, names, blank)))
+
+
+def _names(model: Model) -> Wording:
+    """What `let` defines in a model's rules, or in those that a tree was parsed from."""
+    if isinstance(model, RuleSet):
+        return wording_of(model)
+    has_names = re.search(r"(?i)\blet\b", source_text(model) or "")
+    rules = source_rules(model) if has_names else None
+    return wording_of(rules) if rules and rules.schema == model.schema else Wording()
 
 
 def explain(
@@ -136,13 +191,24 @@ def with_missing_of(model: Model, other: Model) -> Model:
     """The model as its text reads once its undeclared attributes take the other's `or missing`."""
     unsure = {name for name, own in model.schema.items() if is_unsure_of_missing(own)}
     nullable = {name for name in unsure if name in other.schema and other.schema[name].nullable}
-    if not (nullable and (text := source_text(model))):
+    if not (nullable and source_rules(model)):
         return model
     from logictree.language.parser import parse_again
 
-    # A saved model can be edited by hand, so its text counts only while it says the same.
-    is_current = models_agree(aligned(parse_again(text), model), TIME_LIMIT)
-    return parse_again(text, nullable) if is_current else model
+    return parse_again(source_text(model) or "", nullable)
+
+
+def source_rules(model: Model) -> RuleSet | None:
+    """The rules of the text that a model was read from.
+
+    A saved model can be edited by hand, so its text counts only while it says the same.
+    """
+    if not (text := source_text(model)):
+        return None
+    from logictree.language.parser import parse_again
+
+    rules = parse_again(text)
+    return rules if models_agree(aligned(rules, model), TIME_LIMIT) else None
 
 
 def _aligned(a: Model, b: Model, keep_case: bool = False) -> Alignment:

@@ -39,7 +39,7 @@ class Meanings:
         self._attributes = attributes
         self.defined = dict(defined or {})
         """The named formulas and scores."""
-        self._formulas: dict[Node, Formula] = {}
+        self.formulas: dict[Node, Formula] = {}
         self._extents: dict[Formula, tuple[int, int]] = {}
         self._never_missing: set[str] = set()
 
@@ -51,32 +51,19 @@ class Meanings:
         self.defined[name] = named(name, other or self.formula(body))
 
     def formula(self, root: Node) -> Formula:
-        formulas, pending = self._formulas, [root]
+        formulas, pending = self.formulas, [root]
         while pending:
             node = pending.pop()
             if isinstance(node, Test):
                 defined = self.defined.get(str(node.name.value))
                 formulas[node] = _use(defined, node) if defined else self._condition(node)
                 continue
-            operands = self._operands(node)
+            operands = opened_operands(node)
             if waiting := [operand for operand in operands if operand not in formulas]:
                 pending += [node, *reversed(waiting)]
             else:
                 formulas[node] = self._joined(node, [formulas[operand] for operand in operands])
         return formulas[root]
-
-    def _operands(self, join: Join) -> list[Node]:
-        """The operands, with `a and (b and c)` opened out at once and not level by level."""
-        if join.connective not in ("and", "or"):
-            return join.operands
-        operands, pending = [], join.operands[::-1]
-        while pending:
-            node = pending.pop()
-            if isinstance(node, Join) and node.connective == join.connective:
-                pending.extend(reversed(node.operands))
-            else:
-                operands.append(node)
-        return operands
 
     def _joined(self, join: Join, operands: list[Formula]) -> Formula:
         if join.connective == "not":
@@ -129,6 +116,20 @@ class Meanings:
                 + suggestion(written, map(name_text, [*self._attributes, *self.defined])),
             )
         return self._attributes[str(name.value)]
+
+
+def opened_operands(join: Join) -> list[Node]:
+    """The operands, with `a and (b and c)` opened out at once and not level by level."""
+    if join.connective not in ("and", "or"):
+        return join.operands
+    operands, pending = [], join.operands[::-1]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Join) and node.connective == join.connective:
+            pending.extend(reversed(node.operands))
+        else:
+            operands.append(node)
+    return operands
 
 
 def _use(defined: Compound, test: Test) -> Formula:

@@ -42,7 +42,7 @@ def parse_rule_set(text: str, source: str = "<text>", notation: str = "plain") -
     <BLANKLINE>
     """
     require_choice("notation", notation, NOTATIONS)
-    plain = _with_plain_lines(text)
+    plain = with_plain_lines(text)
     with reported(plain, source):
         require_within_limits(plain)
         return _read_algebra(plain) if notation == "algebra" else _read(plain)
@@ -79,7 +79,7 @@ def _read(text: str, nullable: Collection[str] = ()) -> RuleSet:
     else:
         rule_set = _bare_formula(schema, meanings, file.body, text)
     set_source_text(rule_set, text)
-    set_wording(rule_set, *wording(text, file, formulas, meanings.defined))
+    set_wording(rule_set, *wording(text, file, formulas, meanings))
     return rule_set
 
 
@@ -105,7 +105,7 @@ def parse_claim(
 
     Any other name or value is an error.
     """
-    text, names = _with_plain_lines(text), names or Wording()
+    text, names = with_plain_lines(text), names or Wording()
     with reported(text, source):
         require_within_limits(text)
         target = {schema.target.name: schema.target} if with_target else {}
@@ -116,10 +116,11 @@ def parse_claim(
 def require_readable(text: str, source: str) -> None:
     """Refuse rule text that is past a limit of the parser."""
     with reported(text, source):
-        require_within_limits(_with_plain_lines(text))
+        require_within_limits(with_plain_lines(text))
 
 
-def _with_plain_lines(text: str) -> str:
+def with_plain_lines(text: str) -> str:
+    """The text with no byte-order mark, and a line feed at the end of every line."""
     if not isinstance(text, str):
         raise OptionError(
             f"Expected rule text as a str, not {type(text).__name__}. Use load for a file, and "

@@ -3,13 +3,14 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from logictree.language.idle import idle_tests
+from logictree.language.meaning import Meanings
 from logictree.language.syntax import Declaration, Definition, Node, RuleFile, tests_in
 from logictree.language.terms import Term
 from logictree.language.unparse import Unparser
-from logictree.model.formula import Compound
 from logictree.model.rules import FOOTER, HEADER, Comment, Wording
 
 _QUOTED = r'"(?:[^"\\\n]|\\.)*+"|[“”„](?:[^"“”„\\\n]|\\.)*+["“”]|`(?:[^`\\\n]|\\.)*+`'
@@ -26,7 +27,7 @@ class _Statement(NamedTuple):
 
 
 def wording(
-    text: str, file: RuleFile, formulas: Sequence[Node], defined: Mapping[str, Compound]
+    text: str, file: RuleFile, formulas: Sequence[Node], meanings: Meanings
 ) -> tuple[Wording, list[str]]:
     """The wording of a whole text, and each rule's formula as written."""
     constants = {each.name: each.body for each in file.definitions if isinstance(each.body, Term)}
@@ -43,8 +44,28 @@ def wording(
     values = {str(name.value): term.value for name, term in constants.items()}
     comments = _comments(text, _statements(text, file)) if "#" in text else {}
     bodies = [each.formula for each in file.body] if isinstance(file.body, list) else [file.body]
-    written = [unparser.formula(body) for body in bodies if body]
-    return Wording(definitions, defined, values, constant_names, comments), written
+    rules = [body for body in bodies if body]
+    written = [unparser.formula(body) for body in rules]
+    keyed: list[tuple[str | int, Node]] = [
+        (str(name.value), body) for name, body, *_ in file.definitions if not isinstance(body, Term)
+    ]
+    idle = tuple(idle_tests(text, [*keyed, *enumerate(rules)], meanings.formulas, unparser))
+    lines = _lines(text, [*file.declarations, *file.definitions])
+    found = Wording(definitions, meanings.defined, values, constant_names, comments, lines, idle)
+    return found, written
+
+
+def on_one_line(text: str) -> str:
+    """Rule text without its comments, and with single spaces outside quotes."""
+    return _GAP.sub(lambda gap: gap[1] or " ", text).strip()
+
+
+def _lines(text: str, head: Sequence[Declaration | Definition]) -> dict[str, int]:
+    lines, line, counted_to = {}, 1, 0
+    for each in sorted(head, key=lambda each: each.start):
+        line, counted_to = line + text.count("\n", counted_to, each.start), each.start
+        lines[str(each.name.value)] = line
+    return lines
 
 
 def _statements(text: str, file: RuleFile) -> list[_Statement]:

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from logictree.logic.reports import some_of
 from logictree.model.errors import suggestion
 from logictree.model.reading import Reading
 from logictree.model.schema import Attribute, is_unsure_of_missing
 from logictree.model.tree import Model, Region, Tree
-from logictree.model.values import Outcome, name_text, value_key, value_text
+from logictree.model.values import Outcome, name_text, some_of, value_key, value_text
 
 Respelt: TypeAlias = dict[str, dict[str, str]]
 """For each attribute that a model tests, the other's categories that it reads as its own."""

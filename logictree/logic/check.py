@@ -1,19 +1,23 @@
 """Gaps, conflicts and dead rules, found without building a tree."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import groupby, islice
 
-from logictree.logic.core.budget import TIME_LIMIT, Budget
+from logictree.logic.check_notes import idle_parts, idle_tests, unused_outcomes
+from logictree.logic.core.budget import STEP_SHARE, TIME_LIMIT, Budget, OutOfBudgetError
 from logictree.logic.core.circuit import ALWAYS, NEVER, Circuit
 from logictree.logic.core.comparison import Comparison
-from logictree.logic.core.compiled import Answers, Compiled, compile_model, space_of
+from logictree.logic.core.compiled import Answers, Compiled, compile_model, conditions_of, space_of
 from logictree.logic.core.decider import Decider
 from logictree.logic.core.sat import Solver
+from logictree.logic.core.space import Space
 from logictree.logic.core.tiers import REFUSED, with_tier_above
-from logictree.logic.findings import CheckReport, Conflict, DeadRule, Gap
+from logictree.logic.findings import CheckReport, Conflict, DeadRule, Gap, Note
 from logictree.model.condition import set_bits
 from logictree.model.errors import ModelError
-from logictree.model.rules import Rule, RuleSet
+from logictree.model.formula import conditions_in
+from logictree.model.rules import Rule, RuleSet, wording_of
 from logictree.model.tree import Model, Tree
 
 MAX_FINDINGS = 200
@@ -25,12 +29,14 @@ def check_model(
 ) -> CheckReport:
     """Every dead rule, and up to `max_findings` each of gaps and conflicts."""
     if isinstance(model, Tree):
-        return CheckReport([], [], [], complete=True)
+        return CheckReport([], [], [], complete=True, notes=unused_outcomes(model))
     checker = _Checker(model, time_limit)
     gaps, all_gaps = checker.gaps(max_findings)
     conflicts = list(islice(checker.conflicts(), max_findings + 1))
     complete = all_gaps and len(conflicts) <= max_findings
-    return CheckReport(gaps, conflicts[:max_findings], checker.dead(), complete)
+    dead = checker.dead()
+    notes = checker.notes({each.rule for each in dead}) + unused_outcomes(model)
+    return CheckReport(gaps, conflicts[:max_findings], dead, complete, notes)
 
 
 def require_sound(rule_set: RuleSet, time_limit: float = TIME_LIMIT) -> None:
@@ -109,6 +115,17 @@ class _Checker:
                 yield rival, shared
             elif (cube := self.solver.find_plain([*reached, self.matches(rival)])) is not None:
                 yield rival, cube
+
+    def notes(self, dead: set[Rule]) -> list[Note]:
+        """Conditions that no row or every row meets, as far as a share of the time finds them."""
+        rule_set, notes = self.rule_set, list(idle_tests(self.rule_set, dead))
+        # A definition that no rule uses has tests of its own.
+        tests = conditions_in(*wording_of(rule_set).formulas.values())
+        space = Space(self.space.domains, [*conditions_of(rule_set), *tests])
+        solver = Solver(Circuit(space), self.solver.budget.share(STEP_SHARE))
+        with suppress(OutOfBudgetError):
+            notes += idle_parts(rule_set, dead, solver)
+        return sorted(notes, key=lambda note: note.line or 0)
 
     def dead(self) -> list[DeadRule]:
         """Rules are tried from the last up, each without those found dead, so all can go."""

@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 from logictree.logic.align import Alignment, aligned
+from logictree.logic.chances import largest_change
 from logictree.logic.core.budget import STEP_SHARE, TIME_LIMIT, Budget, OutOfBudgetError
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.comparison import Comparison
@@ -68,7 +69,9 @@ def diff_models(
     ]
     moves.sort(key=lambda move: -move.rows)
     share = _share(comparison, shown, complete, time_limit)
-    return Diff(regions, complete, share, None if table is None else table.rows, moves)
+    models = alignment.first.model, alignment.second.model
+    chances = None if regions else largest_change(*models, comparison, shown)
+    return Diff(regions, complete, share, None if table is None else table.rows, moves, chances)
 
 
 def _share(

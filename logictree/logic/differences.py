@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from logictree.logic.chances import ProbabilityChange
 from logictree.logic.reports import (
     Report,
     example_text,
@@ -75,6 +76,8 @@ class Diff(Report):
     rows: int | None = None
     """How many rows the data has, if there was data."""
     moves: list[Move] = field(default_factory=list)
+    probabilities: ProbabilityChange | None = None
+    """Where the outcomes all agree, the largest difference between two trees' probabilities."""
 
     @property
     def share(self) -> Fraction | None:
@@ -106,6 +109,8 @@ class Diff(Report):
         return "\n".join(lines)
 
     def _summary(self) -> str:
+        if self.probabilities:
+            return f"The models are equivalent in their outcomes.\n{self.probabilities}"
         if not self.regions:
             return "The models are equivalent."
         more = "" if self.complete else "more than "
@@ -126,6 +131,7 @@ class Diff(Report):
             "rows": self.rows,
             "changed": self.changed,
             "moves": [move._asdict() for move in self.moves],
+            "probabilities": self.probabilities and self.probabilities.to_dict(),
         }
 
 

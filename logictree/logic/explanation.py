@@ -61,9 +61,8 @@ class Explanation(Report):
         if self.path:
             lines.append(f"Path: {', then '.join(map(str, self.path))}")
         if self.rule:
-            lines.append(
-                f"Rule{f' on line {self.rule.line}' if self.rule.line else ''}: {self.rule}"
-            )
+            place = f" on {self.rule.unit} {self.rule.line}" if self.rule.line else ""
+            lines.append(f"Rule{place}: {self.rule}")
         lines += [f"  {name_text(name)} {text}" for name, text in self._definitions.items()]
         if self.settled:
             always = f"every row gives {outcome_text(self.outcome)}"

@@ -10,13 +10,12 @@ from logictree.logic.reports import (
     json_row,
     listing,
     rule_name,
-    some_of,
     where_text,
 )
 from logictree.model.condition import Condition
 from logictree.model.errors import counted
 from logictree.model.rules import Rule
-from logictree.model.values import Row, value_text
+from logictree.model.values import Row, some_of, value_text
 
 
 @dataclass(frozen=True, repr=False)
@@ -103,6 +102,21 @@ class DeadRule(Report):
 
 
 @dataclass(frozen=True, repr=False)
+class Note(Report):
+    """A likely slip that does not make the rules wrong by itself."""
+
+    kind: Literal["impossible", "always true", "unused outcome"]
+    line: int | None
+    text: str
+
+    def __str__(self) -> str:
+        return f"Note{f' on line {self.line}' if self.line else ''}: {self.text}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"kind": self.kind, "line": self.line, "text": self.text}
+
+
+@dataclass(frozen=True, repr=False)
 class CheckReport(Report):
     """True if the rules have no gap, no conflict and no dead rule."""
 
@@ -111,6 +125,7 @@ class CheckReport(Report):
     dead: list[DeadRule]
     complete: bool
     """False if there are more gaps or conflicts than were asked for."""
+    notes: list[Note] = field(default_factory=list)
 
     @property
     def ok(self) -> bool:
@@ -120,8 +135,9 @@ class CheckReport(Report):
         return self.ok
 
     def __str__(self) -> str:
+        notes = listing(self.notes, "note")
         if self.ok:
-            return "No gaps, no conflicts and no dead rules."
+            return "\n".join([*notes, "No gaps, no conflicts and no dead rules."])
         groups: dict[str, Sequence[Report]] = {
             "gap": self.gaps,
             "conflict": self.conflicts,
@@ -130,7 +146,7 @@ class CheckReport(Report):
         lines = [line for noun, group in groups.items() for line in listing(group, noun)]
         totals = ", ".join(counted(len(group), noun) for noun, group in groups.items())
         more = "" if self.complete else " There are more; raise --max-findings to list them."
-        return "\n".join([*lines, f"Found {totals}.{more}"])
+        return "\n".join([*lines, *notes, f"Found {totals}.{more}"])
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -139,4 +155,5 @@ class CheckReport(Report):
             "conflicts": [conflict.to_dict() for conflict in self.conflicts],
             "dead": [dead.to_dict() for dead in self.dead],
             "complete": self.complete,
+            "notes": [note.to_dict() for note in self.notes],
         }

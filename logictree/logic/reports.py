@@ -13,7 +13,6 @@ from logictree.model.rules import Rule
 from logictree.model.values import Outcome, Row, plain_text, row_text, value_text
 
 MAX_PRINTED = 20
-_MOST_NAMED = 5
 
 
 class Report(ABC):
@@ -54,12 +53,7 @@ def outcome_text(outcome: Outcome | None) -> str:
 
 
 def rule_name(rule: Rule) -> str:
-    return f"line {rule.line}" if rule.line else f"`{rule.formula}`"
-
-
-def some_of(texts: list[str]) -> str:
-    more = len(texts) - _MOST_NAMED
-    return ", ".join(texts[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
+    return f"{rule.unit} {rule.line}" if rule.line else f"`{rule.formula}`"
 
 
 def listing(items: Sequence[object], noun: str, plural: str = "") -> list[str]:

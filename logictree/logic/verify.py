@@ -1,6 +1,6 @@
 """A proof that a claim holds on every row, or a row on which it fails."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from logictree.logic.core.budget import TIME_LIMIT, Budget
@@ -10,11 +10,13 @@ from logictree.logic.core.decider import Decider
 from logictree.logic.core.sat import Solver
 from logictree.logic.core.space import Space
 from logictree.logic.core.tiers import REFUSED
-from logictree.logic.reports import Report, example_text, json_row
+from logictree.logic.reports import Report, example_text, json_row, outcome_text
+from logictree.logic.vacuity import premises
 from logictree.model.condition import anything
 from logictree.model.formula import Formula, conditions_in
+from logictree.model.schema import Attribute
 from logictree.model.tree import Model
-from logictree.model.values import Outcome, Row, value_text
+from logictree.model.values import Outcome, Row, name_text, value_text
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,6 +28,10 @@ class Verdict(Report):
     outcome: Outcome | None
     """What the model gives at the counterexample; None at a gap or a conflict."""
     _shown: list[str] = field(compare=False)
+    vacuous: bool = False
+    """Whether it holds only because no input meets its premise, or because blanks are left out."""
+    notes: tuple[str, ...] = ()
+    """Why it is vacuous, or that a part of it is."""
 
     @property
     def holds(self) -> bool:
@@ -36,7 +42,8 @@ class Verdict(Report):
 
     def __str__(self) -> str:
         if self.counterexample is None:
-            return f"The claim holds on every input: {self.claim}"
+            holds = "holds, but is vacuous" if self.vacuous else "holds on every input"
+            return "\n  ".join([f"The claim {holds}: {self.claim}", *self.notes])
         if self.outcome is None:
             answer = "the rules have a gap or a conflict, which `check` shows"
         else:
@@ -50,7 +57,31 @@ class Verdict(Report):
             "holds": self.holds,
             "counterexample": json_row(self.counterexample),
             "outcome": self.outcome,
+            "vacuous": self.vacuous,
+            "notes": list(self.notes),
         }
+
+
+@dataclass(frozen=True, repr=False)
+class Verdicts(Report):
+    """The verdicts on a file of claims, by line."""
+
+    by_line: dict[int, Verdict]
+
+    @property
+    def holds(self) -> bool:
+        return all(self.by_line.values())
+
+    def __str__(self) -> str:
+        verdicts = self.by_line.values()
+        held, vacuous = sum(map(bool, verdicts)), sum(each.vacuous for each in verdicts)
+        total = f"Claims that hold: {held:,} of {len(verdicts):,}"
+        lines = [f"Line {line}: {verdict}" for line, verdict in self.by_line.items()]
+        return "\n".join([*lines, total + f", {vacuous:,} of them vacuous" * bool(vacuous) + "."])
+
+    def to_dict(self) -> dict[str, Any]:
+        claims = [{"line": line, **verdict.to_dict()} for line, verdict in self.by_line.items()]
+        return {"holds": self.holds, "claims": claims}
 
 
 def verify_claim(
@@ -75,4 +106,34 @@ def verify_claim(
             del row[schema.target.name]
             outcome = answers.outcomes[decider.answer_at(corner)]
             return Verdict(wording, row, outcome, [name for name in schema if name in named])
-    return Verdict(wording, None, None, [])
+    somewhere = circuit.any_of([answered, outputs.get(REFUSED, NEVER)])
+    every = premises(claim, schema.target.name)
+    unmet = [
+        premise
+        for premise in every
+        if premise and not solver.possible([somewhere, *map(circuit.formula, premise)])
+    ]
+    if not unmet:
+        return Verdict(wording, None, None, [])
+    vacuous = len(unmet) == len(every)
+    whose = "its premise" if vacuous else f"the premise of {len(unmet)} of its {len(every)} parts"
+    inner = conditions_in(*(formula for premise in unmet for formula in premise))
+    idle = (test.attribute for test in inner if test.is_empty or test.is_full)
+    declarations = dict.fromkeys(str(each) for each in idle if each.declared)
+    given = f", given {'; '.join(declarations)}" * bool(declarations)
+    return Verdict(wording, None, None, [], vacuous, (f"no input meets {whose}{given}",))
+
+
+def with_note_on_blanks(verdict: Verdict, blank: list[Attribute], on_blanks: Verdict) -> Verdict:
+    """A verdict that holds, with what becomes of the claim once blanks are read as defaults."""
+    notes = [
+        f"a blank {name_text(each.name)} is read as its default, {value_text(each.default)}"
+        for each in blank
+    ]
+    if on_blanks.counterexample is None:
+        notes.append("and the claim holds on such rows too")
+    else:
+        example = example_text(on_blanks.counterexample, on_blanks._shown)
+        notes.append(f"and so {example} gives {outcome_text(on_blanks.outcome)}, against the claim")
+    vacuous = verdict.vacuous or not on_blanks.holds
+    return replace(verdict, vacuous=vacuous, notes=(*verdict.notes, *notes))

@@ -60,6 +60,11 @@ def _target_points(schema: Schema, outcomes: Sequence[Outcome | None]) -> NDArra
     return np.array([np.nan if each is None else locate(each) for each in outcomes], dtype=float)
 
 
+def has_counts(tree: Tree) -> bool:
+    """Whether some node has counts of classes, or stated probabilities."""
+    return any(any(node_labels(tree, label)) for label in ("counts", "probabilities"))
+
+
 def class_shares(tree: Tree) -> NDArray[np.float64]:
     """Each node's share of each class.
 
@@ -113,7 +118,7 @@ def deciding_rules(
 
 
 def _verdict(rule: Rule) -> str:
-    which = f"the rule on line {rule.line}" if rule.line else f"`{rule.formula}`"
+    which = f"the rule on {rule.unit} {rule.line}" if rule.line else f"`{rule.formula}`"
     return f"{which} gives {value_text(rule.outcome)}"
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from logictree.model.condition import Condition
 from logictree.model.formula import Compound, Formula, conditions_in, definitions_in
@@ -19,6 +19,15 @@ class Comment(NamedTuple):
     beside: str = ""
 
 
+class IdleTest(NamedTuple):
+    """Text that no row or every row meets, in the definition or the rule of that `key`."""
+
+    key: str | int
+    line: int
+    text: str
+    test: Condition
+
+
 @dataclass(frozen=True)
 class Wording:
     """What the text of a rule set says beyond its decision."""
@@ -31,6 +40,9 @@ class Wording:
     """For an attribute or a score, and a value that it is compared with, that value's name."""
     comments: Mapping[str | int, Comment] = field(default_factory=dict)
     """By a declared or defined name, or by a rule's index; the `else` follows the last rule."""
+    lines: Mapping[str, int] = field(default_factory=dict)
+    """Where each name is declared or defined."""
+    idle: tuple[IdleTest, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,6 +57,8 @@ class Rule:
     comment: str = ""
     _text: str | None = field(default=None, init=False)
     """The formula as it was written. A changed copy of the rule does not inherit it."""
+    unit: ClassVar[str] = "line"
+    """What `line` counts, as messages call it."""
 
     @property
     def conditions(self) -> tuple[Condition, ...] | None:

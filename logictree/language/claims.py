@@ -1,0 +1,34 @@
+"""Claims as people keep them: many to a file."""
+
+import re
+
+from logictree.language.grammar import read_syntax
+from logictree.language.parser import with_plain_lines
+from logictree.language.syntax import tests_in
+from logictree.language.wording import on_one_line
+from logictree.model.rules import Wording
+
+_GOES_ON = re.compile(r"(?ai:and|or|xor|implies|iff)\b|[&|^∧∨⊕→↔⇒⇔]|<?[-=]>")
+
+
+def claims_in(text: str) -> dict[int, str]:
+    """Each claim by its first line. It goes on where the next line starts with a connective.
+
+    >>> claims_in("# Minors\\nage < 18\\n  implies minor\\n\\nadult or minor")
+    {2: 'age < 18\\n  implies minor', 5: 'adult or minor'}
+    """
+    lines, spans = with_plain_lines(text).split("\n"), list[list[int]]()
+    for index, words in enumerate(map(on_one_line, lines)):
+        if spans and _GOES_ON.match(words):
+            spans[-1][1] = index
+        elif words:
+            spans.append([index, index])
+    return {first + 1: "\n".join(lines[first : last + 1]) for first, last in spans}
+
+
+def tested_for_missing(claim: str, names: Wording) -> list[str]:
+    """The names that a claim, which must parse, tests with `is missing` or `is not missing`."""
+    if "missing" not in claim.lower():
+        return []
+    tests = tests_in([read_syntax(with_plain_lines(claim), "claim", names.constants)])
+    return list(dict.fromkeys(str(test.name.value) for test in tests if test.operator == "missing"))

@@ -1,0 +1,162 @@
+"""A verdict that could reassure wrongly says so."""
+
+import pickle
+import random
+
+import pytest
+
+import logictree as lt
+from logictree.model.formula import Compound
+from tests.support.auditing import random_model
+from tests.support.brute_force import all_rows, holds
+from tests.support.paths import EXAMPLES, case
+from tests.support.random_models import random_condition, random_formula, random_schema
+
+pytestmark = pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
+AGE = "attribute age: integer from 0 to 120\n"
+SCORED = """attribute age: integer from 0 to 120 default 38
+attribute a: boolean
+attribute b: boolean
+let ADULT = 18
+let minor = age < ADULT
+let points = count(a, b)
+if minor then no
+else if points >= 1 then yes
+else no
+"""
+
+
+@pytest.mark.parametrize(
+    ("claim", "vacuous"),
+    [
+        ("savings < 0 implies award = full", True),
+        ("age > 70 and age < 60 implies award = full", True),
+        ("age > 70 implies (age < 60 implies award = full)", True),
+        ("award = refer and age < 18 implies student", True),
+        ("not (savings < 0 and award = none)", True),
+        ("savings >= 0 or award = full", True),
+        ("(savings < 0 implies award = full) and (age > 120 implies award = none)", True),
+        ("(savings < 0 implies award = full) and (age < 18 implies award = none)", False),
+        ("savings > 16000 implies award = none", False),
+        ("not (age < 18 and award = full)", False),
+        ("age >= 18 or award = none", False),
+        ("award = refer implies age >= 66", False),
+        ("not (age < 18 and student and age > 66)", False),
+        ("true", False),
+    ],
+)
+def test_vacuous_claims(claim, vacuous):
+    verdict = lt.verify(lt.load(case(38)), claim)
+    assert verdict.holds
+    assert verdict.vacuous is verdict.to_dict()["vacuous"] is vacuous
+    assert ("vacuous" in str(verdict)) == vacuous
+
+
+def test_a_vacuous_part_of_a_claim_is_noted():
+    claim = "(savings < 0 implies award = full) and (age < 18 implies award = none)"
+    verdict = lt.verify(lt.load(case(38)), claim)
+    assert "1 of its 2 parts, given savings: number from 0" in str(verdict)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_vacuity_matches_enumeration(seed):
+    rng = random.Random(seed)
+    schema = random_schema(rng, 2, classes=2)
+    model, premise = random_model(rng, schema), random_formula(rng, schema, 2)
+    claim = Compound("implies", (premise, random_condition(rng, schema.target)))
+    is_met = any(holds(premise, row) for row in all_rows(schema))
+    assert lt.verify(model, str(claim)).vacuous == (not is_met)
+
+
+@pytest.mark.parametrize("read", [lt.parse_rules, lt.parse])
+@pytest.mark.parametrize(
+    ("claim", "vacuous", "on_blanks"),
+    [
+        ("age is missing implies outcome = no", True, "gives yes, against the claim"),
+        ("age is missing or minor implies outcome = no", True, "against the claim"),
+        ("outcome = yes implies age is not missing", True, "against the claim"),
+        ("age is missing and a implies outcome = yes and not minor", True, "holds on such rows"),
+        ("age is not missing and age < ADULT implies outcome = no", False, "holds on such rows"),
+    ],
+)
+def test_a_claim_about_blanks_that_a_default_decides(read, claim, vacuous, on_blanks):
+    verdict = lt.verify(read(SCORED), claim)
+    assert (verdict.holds, verdict.vacuous) == (True, vacuous)
+    assert "a blank age is read as its default, 38" in str(verdict)
+    assert on_blanks in str(verdict)
+
+
+@pytest.mark.parametrize("read", [lt.parse_rules, lt.parse])
+def test_claims_use_the_models_names(read, tmp_path):
+    lt.save(read(SCORED), tmp_path / "model.json")
+    model = lt.load(tmp_path / "model.json")
+    assert lt.verify(model, "age >= ADULT and points = 2 implies outcome = yes")
+    assert lt.verify(model, "points = 2 implies outcome = yes").counterexample["age"] < 18
+
+
+@pytest.mark.parametrize(
+    ("text", "notes"),
+    [
+        ("if age > 650 or age < 18 then a else b", [(2, "no row can meet age > 650")]),
+        ("if p or\n age > 65 and q and age < 18 then a else b", [(3, "age > 65 and age < 18")]),
+        ("if p or 65 < age < 18 then a else b", [(2, "no row can meet 65 < age < 18")]),
+        ("if p and (age > 18 or age < 65) then a else b", [(2, "every row meets age > 18 or")]),
+        ("if p and age < 650 then a else b", [(2, "every row meets age < 650")]),
+        ("let OLD = 650\nlet old = age > OLD\nif old or p then a else b", [(3, "age > OLD")]),
+        ("if p or count(q, r) > 2 then a else b", [(2, "no row can meet count(q, r) > 2")]),
+        ("let y = age < 9\nlet o = age > 9\nif p or y and o then a else b", [(4, "y and o")]),
+        (
+            "if p and age < 650 and q then a\nif r and age < 650 and s then a\nelse b",
+            [(2, "age < 650"), (3, "age < 650")],
+        ),
+        ("target y: {a, b, c}\nif p then a else b", [(None, "no rule gives c")]),
+        ("if 0 <= age < 18 or 65 <= age <= 120 then a else b", []),
+        ("let unused = age > 5 and (age < 7 or z) and (age < 7 or not z)\nif p then a else b", []),
+    ],
+)
+def test_check_notes_slips_and_stays_ok(text, notes):
+    report = lt.check(pickle.loads(pickle.dumps(lt.parse_rules(AGE + text))))
+    assert report.ok
+    assert [note.line for note in report.notes] == [line for line, _ in notes]
+    assert all(words in str(note) for note, (_, words) in zip(report.notes, notes, strict=True))
+
+
+def test_a_dead_condition_leaves_the_exit_code(cli):
+    finished = cli("check", case(32))
+    assert finished.code == 0
+    assert "Note on line 2: no row can meet age > 650" in finished.out
+
+
+def test_a_dead_rule_is_quoted_as_written_even_from_json(tmp_path):
+    lt.save(lt.parse_rules(AGE + "if age > 650 then a\nif age < 18 then b"), tmp_path / "m.json")
+    rules = lt.load(tmp_path / "m.json")
+    report = lt.check(rules)
+    assert "if age > 650 then a" in str(report)
+    assert not report.notes
+    assert "if age < 18 then b" in str(lt.explain(rules, {"age": 3}))
+
+
+def test_diff_says_when_only_probabilities_differ():
+    def learned(labels):
+        return lt.learn({"x": ["u"] * 4 + ["v"] * 4, "y": list(labels)})
+
+    one, other = learned("aaaabbbb"), learned("aaabbbbb")
+    found = lt.diff(one, other)
+    assert not found
+    assert found.probabilities == ("a", 1.0, 0.75, {"x": "u"})
+    assert "probabilities differ" in str(found)
+    assert lt.diff(one, one).probabilities is lt.diff(one, lt.to_rules(one)).probabilities is None
+
+
+def test_probabilities_without_counts_come_with_a_note(cli, tmp_path):
+    tree, table = lt.to_tree(lt.load(EXAMPLES / "loans.rules")), EXAMPLES / "loans.csv"
+    with pytest.warns(lt.LogicTreeWarning, match="no counts"):
+        lt.predict_proba(tree, table)
+    lt.save(tree, tmp_path / "tree.json")
+    assert "no counts" in cli("predict", tmp_path / "tree.json", table, "--proba").err
+
+
+def test_equivalent_can_keep_case():
+    lower, upper = (lt.parse_rules(f'hue = "{word}"') for word in ("red", "Red"))
+    assert lt.equivalent(lower, upper)
+    assert not lt.equivalent(lower, upper, keep_case=True)
