@@ -109,7 +109,8 @@ def _converted(
             at = taken[0][1]
         return {"outcome": outcomes[at], **statistics[at]}, []
 
-    return unfold_tree(schema, (0, {}), expand)
+    root: tuple[int, Region] = (0, {})
+    return unfold_tree(schema, root, expand)
 
 
 def _statistics(source: Any, classes: list[Category]) -> tuple[list[dict[str, Any]], list[Any]]:

@@ -106,7 +106,7 @@ def _comparisons(test: RangeCondition, span: Span) -> list[Any]:
 def _axioms(attribute: Attribute) -> list[Any]:
     missing = _missing_symbols(attribute)
     if attribute.is_ordered:
-        ends = [(">=", attribute.low), ("<=", attribute.high)]
+        ends: list[tuple[str, Value | None]] = [(">=", attribute.low), ("<=", attribute.high)]
         if attribute.scale.is_finite:
             ends = [*zip((">=", "<="), map(attribute.value_at, attribute.extent), strict=True)]
         return [

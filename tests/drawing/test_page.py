@@ -96,8 +96,9 @@ DATE_TEXTS = (
         ("integer from 1 to 100", "x > 40", NUMBER_TEXTS),
         ("date default 2024-01-01", "x > 2024-02-28", DATE_TEXTS),
         ("date from 2024-02-01 to 2024-12-31", "x = 2024-02-29", DATE_TEXTS),
+        ("time", "x > 09:30", "9:30|09:30:01|23:59:59|00:00|24:00|9:60|9:30 pm|930|9.30"),
     ],
-    ids=["number", "nullable", "marker", "integer", "date", "bounded date"],
+    ids=["number", "nullable", "marker", "integer", "date", "bounded date", "time"],
 )
 def test_typed_text_gives_what_predict_gives_or_says_what_to_type(
     visit, tmp_path, declaration, test, texts

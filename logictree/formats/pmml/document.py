@@ -174,7 +174,8 @@ class _Document:
             return {"attribute": ways[0][1].attribute.name, **labels}, below
 
         schema = Schema(tuple(field.attribute for field in fields.values()), target.attribute)
-        return unfold_tree(schema, (scoring.start, {}, None), expand)
+        root: _Rows = (scoring.start, {}, None)
+        return unfold_tree(schema, root, expand)
 
     def _fields(self, narrowing: Narrowing) -> dict[str, Field]:
         """The active fields. One that no predicate tests is left out if it cannot be read."""

@@ -5,7 +5,7 @@ classes hold what it leaves open, such as exact doubles, NaN and SQLite's untype
 import math
 import re
 from collections.abc import Iterable, Sequence
-from datetime import date
+from datetime import date, time
 
 import sqlglot
 from sqlglot import exp
@@ -13,7 +13,7 @@ from sqlglot import exp
 from logictree.formats.sql.doubles import sqlite_double
 from logictree.model.errors import ModelError, require_choice
 from logictree.model.limits import MAX_INTEGER
-from logictree.model.values import Value, name_text, value_text
+from logictree.model.values import Value, name_text, plain_text, value_text
 
 # Up to here an integer is the same number in single precision, to which an engine may cast it.
 _SAFE_INTEGER = 2**24
@@ -71,6 +71,8 @@ class Dialect:
             return self.double(value)
         if isinstance(value, date):
             return self.date(value)
+        if isinstance(value, time):
+            return self.time(plain_text(value))
         if isinstance(value, int):
             return str(value)
         if _UNWRITABLE.search(value):
