@@ -299,3 +299,9 @@ def test_a_formula_with_a_million_terms_in_its_dnf_runs(run):
     model = lt.parse_rules((CASES / "18_wide_formula.txt").read_text())
     row = {name: "on" if name[0] == "a" else "off" for name in model.schema}
     assert run(model, column_types(model.schema), [row, row | {"a20": "off"}]) == [True, False]
+
+
+def test_times_with_fractions_of_a_second_and_as_text(run):
+    rules = lt.parse_rules("attribute t: time from 01:00 or missing\nif t <= 09:30 then a else b")
+    cells = {None: "b", "00:05": None, "9:30": "a", "09:30:00.5": "a", "09:31": "b", "24:00": None}
+    assert run(rules, {"t": "text"}, [{"t": cell} for cell in cells]) == list(cells.values())
