@@ -47,6 +47,15 @@ def to_sql(
     return sql_expression(model, dialect, keep_case)
 
 
+def joint_sql(
+    *models: Model, dialect: str = "sqlite", table: str | None = None, keep_case: bool = False
+) -> str:
+    """A SELECT with a column for each model, under the name of its target."""
+    from logictree.formats.sql import sql_columns
+
+    return sql_columns([_sound(model) for model in models], dialect, table, keep_case)
+
+
 def to_python(model: Model, *, keep_case: bool = False) -> str:
     """A typed module that defines `predict(row)` and needs only the standard library.
 

@@ -2,9 +2,10 @@
 
 import os
 import re
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from logictree.api.files import PathLike, whole_file
 from logictree.api.suffixes import FORMATS, either, format_of, output_format, suffixes_for
@@ -12,6 +13,7 @@ from logictree.formats.json_reader import model_from_json
 from logictree.formats.json_writer import model_json
 from logictree.model.errors import LimitError, LogicTreeError, ModelError, OptionError, suggestion
 from logictree.model.tree import Model, Tree, require_model, set_source_text, source_text
+from logictree.model.values import name_text
 
 MAX_MODEL_BYTES = 256_000_000
 
@@ -20,10 +22,11 @@ _XML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[?!A-Za-z]")
 
 
 def save(model: Model, path: PathLike) -> None:
-    """Write a model to a `.json` or a `.rules` file, whole or not at all.
+    """Write a model to a file in the format of its suffix, whole or not at all.
 
     JSON keeps everything: a tree's shape, its counts and its settings. A rules file holds a
-    RuleSet as it is, or `to_rules` of a Tree, and loads as a RuleSet.
+    RuleSet as it is, or `to_rules` of a Tree, and loads as a RuleSet. So does a decision
+    table, in `.csv`, `.xlsx`, `.md` or `.dmn`.
     """
     model = require_model(model)
     content = output_format(_path(path), "save").write(model)
@@ -37,8 +40,38 @@ def save(model: Model, path: PathLike) -> None:
             _require_loadable(size, os.fspath(path))
 
 
-def load(path: PathLike) -> Model:
-    """The model in a file: `.json` gives what was saved, `.rules` a RuleSet, `.pmml` a Tree."""
+def load(
+    path: PathLike,
+    *,
+    target: str | None = None,
+    outputs: str | Iterable[str] | None = None,
+    decision: str | None = None,
+    hit: str | None = None,
+) -> Model:
+    """The model in a file: `.json` gives what was saved, `.pmml` a Tree, and the others a RuleSet.
+
+    Those are `.rules`, a decision table in `.csv`, `.xlsx`, `.md` or `.dmn`, and a CASE in `.sql`.
+
+    Args:
+        target: The output to load, where there are several.
+        outputs: A sheet's output columns, if not just the last.
+        decision: The table in a DMN file, if not the one that no other needs; or the sheet of a
+            workbook, or the heading above a Markdown table.
+        hit: A sheet's hit policy: "unique" (the default), "any", "first" or "priority".
+    """
+    if isinstance(outputs, Iterable) and not isinstance(outputs, str):
+        outputs = list(outputs)
+    given = {"target": target, "outputs": outputs, "decision": decision, "hit": hit}
+    options = {name: value for name, value in given.items() if value is not None}
+    for name, value in options.items():
+        words = value if name == "outputs" and isinstance(value, list) else [value]
+        if not all(isinstance(word, str) for word in words):
+            raise OptionError(f"{name} must be text, not {value!r}.")
+    return only_output(load_outputs(path, **options), os.fspath(path))
+
+
+def load_outputs(path: PathLike, **options: Any) -> list[Model]:
+    """A model for each output in a file, or for just the `target`."""
     file, source = _path(path), os.fspath(path)
     found = format_of(file)
     try:
@@ -46,23 +79,38 @@ def load(path: PathLike) -> Model:
             if not found.reader:
                 raise OptionError(
                     f"Cannot load {source}: a model is a {either(suffixes_for('load'))} file."
-                    + " To get one from a table, use learn." * ("table" in found.uses)
                 )
-            return model_from_bytes(stream, source, file.suffix.lower())
+            require_options(source, options)
+            return found.read(_bounded_content(stream, source), source, **options)
     except OSError as error:
         raise ModelError(f"Cannot read {source}: {error.strerror}.{_nearest(file)}") from None
 
 
+def only_output(models: Sequence[Model], source: str) -> Model:
+    if len(models) > 1:
+        names = ", ".join(name_text(model.schema.target.name) for model in models)
+        raise OptionError(f"{source} has several outputs: {names}. Choose one with --target.")
+    return models[0]
+
+
 def model_from_bytes(stream: BinaryIO, source: str, suffix: str = "") -> Model:
     """The model in a stream, in the format of `suffix`."""
-    return FORMATS[suffix].read(_bounded_content(stream, source), source)
+    return only_output(FORMATS[suffix].read(_bounded_content(stream, source), source), source)
+
+
+def require_options(source: str, options: Iterable[str]) -> None:
+    """Refuse an option of `load` that a file's format does not have."""
+    for name in options:
+        if not format_of(source).reads_with(name):
+            takers = [each for each in suffixes_for("load") if FORMATS[each].reads_with(name)]
+            raise OptionError(f"{name} is an option for {either(takers)} files, not for {source}.")
 
 
 def read_by_content(content: bytes, source: str) -> Model:
     """PMML, JSON or rules, told apart by how they start."""
     for suffix, start in ((".pmml", _XML_START), (".json", _JSON_START)):
         if start.match(content):
-            return FORMATS[suffix].read(content, source)
+            return FORMATS[suffix].read(content, source)[0]
     from logictree.language.parser import parse_rule_set
 
     return parse_rule_set(decoded(content, source), source)

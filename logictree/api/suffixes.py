@@ -1,5 +1,6 @@
 """The one table of file formats. A new format is a line here, with its reader or its writer."""
 
+import inspect
 import os
 from pathlib import Path
 from pkgutil import resolve_name
@@ -19,13 +20,26 @@ class Format(NamedTuple):
     """What `export --to` and the renderer call it."""
     uses: tuple[Use, ...] = ()
     reader: str = ""
-    """`module:function` in this package, from a file's bytes and its name to a model."""
+    """`module:function` in this package, from a file's bytes and its name to a model.
+
+    Where a file can have several outputs, it takes options of `load` and gives a list of models.
+    """
     writer: str = ""
     """`module:function`, from a model and any options to text, bytes or pieces of text."""
+    joint_writer: str = ""
+    """The same from several models, where one file can hold all of a table's outputs."""
 
-    def read(self, content: bytes, source: str, **options: Any) -> Model:
-        model: Model = resolve_name(f"logictree.{self.reader}")(content, source, **options)
-        return model
+    def read(self, content: bytes, source: str, **options: Any) -> list[Model]:
+        found = resolve_name(f"logictree.{self.reader}")(content, source, **options)
+        return found if isinstance(found, list) else [found]
+
+    def reads_with(self, option: str) -> bool:
+        reader = resolve_name(f"logictree.{self.reader or _BY_CONTENT}")
+        return option in inspect.signature(reader).parameters
+
+    @property
+    def write_jointly(self) -> Any:
+        return resolve_name(f"logictree.{self.joint_writer}")
 
     @property
     def write(self) -> Any:
@@ -33,6 +47,13 @@ class Format(NamedTuple):
 
 
 _BY_CONTENT = "api.storage:read_by_content"
+_SHEET = "api.decisions:read_sheet"
+
+
+def _decision_table(name: str, reader: str, writer: str, *uses: Use) -> Format:
+    writer = f"decision_tables.{writer}"
+    return Format(name, ("load", "save", "export", *uses), reader, writer, writer)
+
 
 FORMATS: dict[str, Format] = {
     ".json": Format(
@@ -46,7 +67,13 @@ FORMATS: dict[str, Format] = {
     ".txt": Format("text", ("report",), _BY_CONTENT),
     ".xml": Format("xml", (), _BY_CONTENT),
     "": Format("text", (), _BY_CONTENT),
-    ".sql": Format("sql", ("export",), writer="api.exports:to_sql"),
+    ".sql": Format(
+        "sql",
+        ("load", "export"),
+        "api.decisions:read_sql",
+        "api.exports:to_sql",
+        "api.exports:joint_sql",
+    ),
     ".py": Format("python", ("export",), writer="api.exports:to_python"),
     ".mmd": Format("mermaid", ("export",), writer="api.exports:to_mermaid"),
     ".svg": Format("svg", ("draw", "plot")),
@@ -54,17 +81,19 @@ FORMATS: dict[str, Format] = {
     ".pdf": Format("pdf", ("draw", "plot")),
     ".dot": Format("dot", ("draw",)),
     ".html": Format("html", ("draw",)),
-    ".csv": Format("csv", ("table",)),
-    ".tsv": Format("tsv", ("table",)),
-    ".xlsx": Format("xlsx", ("table",)),
+    ".csv": _decision_table("csv", _SHEET, "sheet_writer:csv_file", "table"),
+    ".tsv": Format("tsv", ("table",), _SHEET),
+    ".xlsx": _decision_table("xlsx", _SHEET, "sheet_writer:workbook_file", "table"),
+    ".md": _decision_table("markdown", _SHEET, "sheet_writer:markdown_file"),
+    ".dmn": _decision_table("dmn", "api.decisions:read_dmn", "dmn_writer:dmn_file"),
 }
 
 
 def suffixes_for(*uses: Use) -> list[str]:
     """The suffixes with any of these uses.
 
-    >>> suffixes_for("save", "plot")
-    ['.json', '.rules', '.svg', '.png', '.pdf']
+    >>> suffixes_for("report", "plot")
+    ['.json', '.txt', '.svg', '.png', '.pdf']
     """
     return [suffix for suffix, each in FORMATS.items() if set(uses) & set(each.uses)]
 

@@ -7,11 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
-import logictree as lt
 from logictree.api.files import write_whole
 from logictree.api.suffixes import either, suffixes_for
 from logictree.model.errors import OptionError
-from logictree.model.tree import Model
 
 MODEL_HELP = f"A {either(suffixes_for('load'))} file, or - for standard input."
 
@@ -50,27 +48,6 @@ TaskOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Report as JSON.")]
 
 
-def read_model(path: str | None, formula: str | None = None) -> Model:
-    """The model that MODEL or -e gives."""
-    if formula is not None and path is None:
-        return lt.parse_rules(formula)
-    if path is None or formula is not None:
-        raise OptionError('Give one model: a file, - for standard input, or -e "formula".')
-    if path == "-":
-        from logictree.api.storage import model_from_bytes
-
-        return model_from_bytes(sys.stdin.buffer, "standard input")
-    return lt.load(path)
-
-
-def model_and_rest(words: list[str] | None, formula: str | None) -> tuple[Model, list[str]]:
-    """The model and the arguments after it, for commands where -e takes the place of the first."""
-    words = words or []
-    if formula is not None:
-        return read_model(None, formula), words
-    return read_model(words[0] if words else None), words[1:]
-
-
 def require_one_standard_input(*inputs: str | None) -> None:
     if inputs.count("-") > 1:
         raise OptionError("Standard input can hold only one model or table, not both.")
@@ -83,11 +60,12 @@ def fraction_or_path(word: str | None) -> float | str | None:
         return word
 
 
-def emit(text: str, output: Path | None = None) -> None:
+def emit(text: str | bytes, output: Path | None = None) -> None:
     """Write a result to its file, or else to standard output."""
-    text = text if text.endswith("\n") else text + "\n"
+    if isinstance(text, str) and not text.endswith("\n"):
+        text += "\n"
     if output is None or str(output) == "-":
-        sys.stdout.write(text)
+        sys.stdout.write(text if isinstance(text, str) else text.decode("utf-8-sig"))
     else:
         write_whole(output, text)
 

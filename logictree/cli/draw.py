@@ -10,7 +10,12 @@ from typing import Annotated, Any
 import typer
 
 import logictree as lt
-from logictree.cli.common import FormulaOption, emit, read_model, require_one_standard_input
+from logictree.cli.common import MODEL_HELP, FormulaOption, emit, require_one_standard_input
+from logictree.cli.models import (
+    Loading,
+    read_model,
+    with_model_options,
+)
 from logictree.cli.outputs import PICTURES, require_outputs
 from logictree.cli.table_options import name_values, with_file_options
 from logictree.drawing.text import Line, depth_within, text_lines
@@ -34,12 +39,11 @@ def _option(name: str, metavar: str, text: str) -> Any:
 
 
 @with_file_options
+@with_model_options
 def draw(
     words: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="MODEL", help="A .json, .rules or .pmml file, or - for standard input."
-        ),
+        typer.Argument(metavar="MODEL", help=MODEL_HELP),
     ] = None,
     formula: FormulaOption = None,
     outputs: Annotated[
@@ -68,7 +72,8 @@ def draw(
         str | None, _option("--data", "DATA", "Chart this table's rows at each split.")
     ] = None,
     target: Annotated[
-        str | None, _option("--target", "COLUMN", "The column of outcomes in DATA.")
+        str | None,
+        _option("--target", "COLUMN", "DATA's outcomes, or the output to use."),
     ] = None,
     share: ShareOption = None,
     order: Annotated[
@@ -76,6 +81,7 @@ def draw(
     ] = None,
     *,
     reading: dict[str, Any],
+    loading: Loading,
 ) -> None:
     """Draw a model as a picture or a page to explore. Without -o, print it as text.
 
@@ -88,7 +94,9 @@ def draw(
         raise OptionError(f"Unexpected argument {spare[0]}. Give one model, and -o before a file.")
     require_outputs([each for each in outputs or () if str(each) != "-"], PICTURES, [path, data])
     require_one_standard_input(path, data)
-    model = read_model(path or None, formula)
+    model = read_model(path or None, formula, loading, target)
+    if data is None and target == model.schema.target.name:
+        target = None
     row = name_values([*highlight, *cells]) if highlight else None
     flags = {"depth": depth, "direction": direction, "detail": detail, "title": title, **reading}
     flags |= {"highlight": row, "data": data, "target": target, "share": share}

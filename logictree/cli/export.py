@@ -1,19 +1,28 @@
 """`logictree export`."""
 
 import inspect
+import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from logictree.api.suffixes import FORMATS, either, format_of, suffixes_for
-from logictree.cli.common import FormulaOption, ModelArgument, OutputOption, emit, read_model
+from logictree.cli.common import FormulaOption, ModelArgument, OutputOption, emit
+from logictree.cli.models import (
+    Loading,
+    read_outputs,
+    with_model_options,
+)
 from logictree.cli.outputs import require_output
-from logictree.model.errors import OptionError, require_choice
+from logictree.model.errors import OptionError, note, require_choice
+from logictree.model.schema import unused_name
 
 _SUFFIX_OF = {FORMATS[suffix].name: suffix for suffix in suffixes_for("export")}
 
 
+@with_model_options
 def export(
     model: ModelArgument = None,
     to: Annotated[
@@ -44,8 +53,10 @@ def export(
     ] = False,
     formula: FormulaOption = None,
     output: OutputOption = None,
+    *,
+    loading: Loading,
 ) -> None:
-    """Write a model as SQL, a Python module or a Mermaid chart.
+    """Write a model as SQL, a Python module, a Mermaid chart or a decision table.
 
     Example: logictree export tree.json --to sql --dialect postgres --table visits
     """
@@ -61,7 +72,33 @@ def export(
         if not _takes(to, name):
             forms = _choices(form for form in _SUFFIX_OF if _takes(form, name))
             raise OptionError(f"--{name.replace('_', '-')} goes only with {forms}.")
-    emit(FORMATS[_SUFFIX_OF[to]].write(read_model(model, formula), **options), output)
+    form, to_terminal = FORMATS[_SUFFIX_OF[to]], output is None or str(output) == "-"
+    if to == "xlsx" and to_terminal:
+        raise OptionError("A workbook needs a file: add -o rules.xlsx.")
+    first, *others = models = read_outputs(model, formula, loading)
+    if not others:
+        emit(form.write(first, **options), output)
+    elif rule_number:
+        raise OptionError("--rule-number needs one output. Choose it with --target.")
+    elif form.joint_writer:
+        emit(form.write_jointly(*models, **options), output)
+    else:
+        _emit_each(
+            {each.schema.target.name: form.write(each, **options) for each in models}, output
+        )
+
+
+def _emit_each(texts: dict[str, str], output: Path | None) -> None:
+    """Write each output in turn, or to a file that has the output's name before its suffix."""
+    if output is None or str(output) == "-":
+        note(f"The outputs follow in turn: {', '.join(texts)}. For one, use --target.")
+        emit("\n".join(texts.values()))
+        return
+    words: list[str] = []
+    for name, text in texts.items():
+        words.append(unused_name(re.sub(r"\W+", "_", name), words))
+        emit(text, path := output.with_stem(f"{output.stem}.{words[-1]}"))
+        note(f"The output {name} is in {path}.")
 
 
 def _takes(form: str, option: str) -> bool:

@@ -17,7 +17,7 @@ REPORTS = suffixes_for("report")
 _UNWRITTEN = ".xlsm .xlsb .xls .ods .parquet .pq .jpg .jpeg .docx .gz .zip"
 _ADVICE = {
     "draw": "For a picture of a model, use logictree draw.",
-    "export": "For SQL, Python or Mermaid, use logictree export.",
+    "export": "For SQL, Python, Mermaid or a decision table, use logictree export.",
     "rules": "For rules, use logictree rules.",
 }
 
@@ -39,7 +39,9 @@ def require_output(
     if path is None or str(path) == "-":
         return
     suffix, found = path.suffix.lower(), format_of(path)
-    is_taken = suffix in _UNWRITTEN.split() or (found.uses and found.name != "text")
+    is_taken = suffix in _UNWRITTEN.split() or (
+        found.uses and found.name not in ("text", "markdown")
+    )
     if is_taken and suffix not in suffixes:
         raise _suffix_error(path, suffixes, f"{what}, so use {' or '.join(suffixes)}")
     _require_place(path, inputs)

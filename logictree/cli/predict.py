@@ -12,8 +12,13 @@ from logictree.api.reading import ReadOptions
 from logictree.cli.common import (
     FormulaOption,
     OutputOption,
-    model_and_rest,
     require_one_standard_input,
+)
+from logictree.cli.models import (
+    Loading,
+    path_and_rest,
+    read_model,
+    with_model_options,
 )
 from logictree.cli.outputs import require_output
 from logictree.cli.table_options import with_file_options
@@ -21,12 +26,13 @@ from logictree.model.errors import OptionError
 
 
 @with_file_options
+@with_model_options
 def predict(
     words: Annotated[
         list[str] | None,
         typer.Argument(
             metavar="MODEL DATA",
-            help="A .json, .rules or .pmml file, then a CSV, TSV, xlsx or Parquet file. "
+            help="A model's file, then a CSV, TSV, xlsx or Parquet file. "
             "Either may be - for standard input.",
         ),
     ] = None,
@@ -44,6 +50,7 @@ def predict(
     ] = False,
     *,
     reading: ReadOptions,
+    loading: Loading,
 ) -> None:
     """Write a table's columns, then each row's prediction, as CSV.
 
@@ -55,7 +62,8 @@ def predict(
         raise OptionError("Give a model and one table: logictree predict MODEL DATA.")
     require_one_standard_input(*words or ())
     require_output(output, "predictions are written as CSV", [".csv"], words or ())
-    model, (data,) = model_and_rest(words, formula)
+    path, (data,) = path_and_rest(words, formula)
+    model = read_model(path, formula, loading)
     to_terminal = output is None or str(output) == "-"
     with nullcontext(sys.stdout.buffer) if to_terminal else whole_file(str(output)) as stream:
         for piece in predicted_csv(model, data, unknown, proba, **reading):

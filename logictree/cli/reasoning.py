@@ -1,5 +1,7 @@
 """The `check`, `diff`, `verify` and `explain` commands."""
 
+from collections.abc import Mapping
+from itertools import product
 from pathlib import Path
 from typing import Annotated
 
@@ -8,31 +10,41 @@ import typer
 import logictree as lt
 from logictree.api.reading import ReadOptions
 from logictree.cli.common import (
+    MODEL_HELP,
     FormulaOption,
     JsonOption,
     ModelArgument,
     OutputOption,
     emit,
     emit_json,
-    model_and_rest,
-    read_model,
     require_one_standard_input,
+)
+from logictree.cli.models import (
+    Loading,
+    path_and_rest,
+    read_model,
+    read_outputs,
+    read_sources,
+    with_model_options,
 )
 from logictree.cli.outputs import PICTURES, REPORTS, require_outputs, require_report
 from logictree.cli.table_options import name_values, with_file_options
+from logictree.formats.query_rules import comparable
 from logictree.logic.check import MAX_FINDINGS
 from logictree.logic.core.budget import TIME_LIMIT
 from logictree.logic.diff import MAX_REGIONS
 from logictree.logic.reports import Report
-from logictree.model.errors import OptionError
+from logictree.model.errors import OptionError, note
 from logictree.model.schema import Schema
+from logictree.model.tree import Model
 from logictree.model.values import Outcome, plain_text, value_text
 
 _FINDING = 1
-_MODEL = "A .json, .rules or .pmml file, or - for standard input"
+_MODEL = MODEL_HELP.removesuffix(".")
 _TimeLimit = Annotated[float, typer.Option(metavar="SECONDS", help="Give up after this long.")]
 
 
+@with_model_options
 def check(
     model: ModelArgument = None,
     formula: FormulaOption = None,
@@ -42,18 +54,24 @@ def check(
         int, typer.Option(metavar="N", help="Stop at this many gaps, and this many conflicts.")
     ] = MAX_FINDINGS,
     time_limit: _TimeLimit = TIME_LIMIT,
+    *,
+    loading: Loading,
 ) -> None:
-    """Find the gaps, conflicts and dead rules in a rules file. Exits 1 if there are any.
+    """Find the gaps, conflicts and dead rules in rules or a table. Exits 1 if there are any.
 
     Example: logictree check loans.rules
     """
     require_report(output, [model])
-    found = lt.check(read_model(model, formula), max_findings=max_findings, time_limit=time_limit)
-    _write(found, as_json, output)
-    raise typer.Exit(0 if found.ok else _FINDING)
+    found = {
+        each.schema.target.name: lt.check(each, max_findings=max_findings, time_limit=time_limit)
+        for each in read_outputs(model, formula, loading)
+    }
+    _write_each(found, as_json, output)
+    raise typer.Exit(0 if all(found.values()) else _FINDING)
 
 
 @with_file_options
+@with_model_options
 def diff(
     models: Annotated[
         list[str] | None, typer.Argument(metavar="MODEL MODEL", help=f"{_MODEL}: old, then new.")
@@ -88,6 +106,7 @@ def diff(
     time_limit: _TimeLimit = TIME_LIMIT,
     *,
     reading: ReadOptions,
+    loading: Loading,
 ) -> None:
     """Show where two models disagree, or prove that they never do. Exits 1 if they differ.
 
@@ -98,14 +117,35 @@ def diff(
         raise OptionError('Give two models, each a file, - for standard input, or -e "formula".')
     require_one_standard_input(*models, data)
     pictures, report = _pictures_and_report(outputs, [*models, data])
-    a, b = *map(read_model, models), *(read_model(None, formula) for formula in formulas)
-    found = lt.diff(a, b, data, max_regions=max_regions, time_limit=time_limit, **reading)
-    _write(found, as_json, report)
-    for path in pictures:
+    pairs = _paired(*read_sources(models, formulas, loading))
+    if pictures and len(pairs) > 1:
+        raise OptionError(f"A picture shows one output. Choose with --target: {', '.join(pairs)}.")
+    found = {
+        name: lt.diff(a, b, data, max_regions=max_regions, time_limit=time_limit, **reading)
+        for name, (a, b) in pairs.items()
+    }
+    _write_each(found, as_json, report)
+    for path, (a, b) in product(pictures, pairs.values()):
         from logictree.api.drawing import draw_diff
 
-        draw_diff(a, b, path, reading.get("keep_case", False))
-    raise typer.Exit(_FINDING if found else 0)
+        draw_diff(*comparable(a, b), path, reading.get("keep_case", False))
+    raise typer.Exit(_FINDING if any(found.values()) else 0)
+
+
+def _paired(olds: list[Model], news: list[Model]) -> dict[str, tuple[Model, Model]]:
+    """The outputs to compare, by name. A lone model is held against the output of its name."""
+    if len(olds) == len(news) == 1:
+        return {"": (olds[0], news[0])}
+    old, new = ({each.schema.target.name: each for each in side} for side in (olds, news))
+    shared = [name for name in old if name in new]
+    if len(shared) < (1 if 1 in (len(old), len(new)) else len(old | new)):
+        raise OptionError(
+            f"The first model gives {', '.join(old)}, but the second {', '.join(new)}. Choose "
+            "one output with --target."
+        )
+    if others := [name for name in old | new if name not in shared]:
+        note(f"Only {shared[0]} is compared, since one model lacks {', '.join(others)}.")
+    return {name: (old[name], new[name]) for name in shared}
 
 
 def _pictures_and_report(
@@ -121,6 +161,7 @@ def _pictures_and_report(
     return pictures, report
 
 
+@with_model_options
 def verify(
     words: Annotated[
         list[str] | None,
@@ -132,6 +173,8 @@ def verify(
     output: OutputOption = None,
     as_json: JsonOption = False,
     time_limit: _TimeLimit = TIME_LIMIT,
+    *,
+    loading: Loading,
 ) -> None:
     """Prove that a claim holds on every input, or show a row where it fails and exit 1.
 
@@ -140,12 +183,14 @@ def verify(
     if len(words or []) != (2 if formula is None else 1):
         raise OptionError('Give a model and one claim, in quotes: logictree verify MODEL "CLAIM".')
     require_report(output, words or ())
-    model, (claim,) = model_and_rest(words, formula)
+    path, (claim,) = path_and_rest(words, formula)
+    model = read_model(path, formula, loading)
     verdict = lt.verify(model, claim, time_limit=time_limit)
     _write(verdict, as_json, output)
     raise typer.Exit(0 if verdict.holds else _FINDING)
 
 
+@with_model_options
 def explain(
     words: Annotated[
         list[str] | None,
@@ -165,13 +210,16 @@ def explain(
     output: OutputOption = None,
     as_json: JsonOption = False,
     time_limit: _TimeLimit = TIME_LIMIT,
+    *,
+    loading: Loading,
 ) -> None:
     """Give a row's outcome, a smallest reason for it, and the fewest changes that alter it.
 
     Example: logictree explain loans.rules age=30 income=18000 --to accept --keep age
     """
     require_report(output, words or ())
-    model, cells = model_and_rest(words, formula)
+    path, cells = path_and_rest(words, formula)
+    model = read_model(path, formula, loading)
     schema = model.schema
     names = [
         name.strip()
@@ -195,7 +243,18 @@ def _outcome(schema: Schema, text: str) -> Outcome:
 
 
 def _write(report: Report, as_json: bool, output: Path | None) -> None:
+    _write_each({"": report}, as_json, output)
+
+
+def _write_each(reports: Mapping[str, Report], as_json: bool, output: Path | None) -> None:
+    """One report as it is, or several under their outputs' names; equal texts appear once."""
+    first, *others = reports.values()
     if as_json or (output and output.suffix.lower() == ".json"):
-        emit_json(report.to_dict(), output)
-    else:
-        emit(str(report), output)
+        by_name = {name: report.to_dict() for name, report in reports.items()}
+        emit_json(by_name if others else first.to_dict(), output)
+        return
+    names: dict[str, list[str]] = {}
+    for name, report in reports.items():
+        names.setdefault(str(report), []).append(name)
+    headed = (f"For {', '.join(each)}:\n{text}" for text, each in names.items())
+    emit("\n\n".join(headed) if others else str(first), output)

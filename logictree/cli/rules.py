@@ -13,10 +13,14 @@ from logictree.cli.common import (
     OutputOption,
     OutputsOption,
     emit,
-    read_model,
     require_one_standard_input,
 )
 from logictree.cli.draw import ShareOption, ordered_names
+from logictree.cli.models import (
+    Loading,
+    read_model,
+    with_model_options,
+)
 from logictree.cli.outputs import TREES, require_output, require_outputs
 from logictree.cli.printing import show_and_save
 from logictree.cli.table_options import with_file_options
@@ -30,6 +34,7 @@ MaxNodesOption = Annotated[
 
 
 @with_file_options
+@with_model_options
 def rules(
     model: ModelArgument = None,
     formula: FormulaOption = None,
@@ -57,7 +62,10 @@ def rules(
         ),
     ] = None,
     target: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="The column of --data with the answers.")
+        str | None,
+        typer.Option(
+            metavar="COLUMN", help="The column of --data with the answers, or the output to use."
+        ),
     ] = None,
     time_limit: Annotated[
         float, typer.Option(metavar="SECONDS", help="The most to spend on finding shorter rules.")
@@ -65,6 +73,7 @@ def rules(
     max_nodes: MaxNodesOption = DEFAULT_MAX_NODES,
     *,
     reading: ReadOptions,
+    loading: Loading,
 ) -> None:
     """Write a model as rules that decide the same on every row.
 
@@ -75,12 +84,13 @@ def rules(
     as_json = output is not None and output.suffix.lower() == ".json"
     require_output(output, "these are rules", (".rules", ".json"), [model, data])
     require_one_standard_input(model, data)
+    loaded = read_model(model, formula, loading, target)
     found = lt.to_rules(
-        read_model(model, formula),
+        loaded,
         form,
         use_else,
         data=data,
-        target=target,
+        target=None if data is None and target == loaded.schema.target.name else target,
         time_limit=time_limit,
         max_nodes=max_nodes,
         **reading,
@@ -93,6 +103,7 @@ def rules(
         note("The rules are equivalent to the model, but not proven to be the shortest.")
 
 
+@with_model_options
 def parse(
     model: ModelArgument = None,
     formula: FormulaOption = None,
@@ -119,6 +130,8 @@ def parse(
         typer.Option(metavar="A,B,C", help="Test these attributes first, in this order."),
     ] = None,
     share: ShareOption = None,
+    *,
+    loading: Loading,
 ) -> None:
     """Turn a formula or rules into a tree, and print it.
 
@@ -133,7 +146,7 @@ def parse(
         raise OptionError("--splits and --time-limit apply only with --smallest.")
     if order is not None and smallest:
         raise OptionError("--smallest chooses its own order of tests, so it cannot take --order.")
-    given_model = read_model(model, formula)
+    given_model = read_model(model, formula, loading)
     names = None if order is None else ordered_names(order, given_model.schema)
     if share and not outputs:
         raise OptionError("--share needs a picture: add -o tree.svg.")

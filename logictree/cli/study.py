@@ -22,10 +22,15 @@ from logictree.cli.common import (
     emit,
     emit_json,
     fraction_or_path,
-    model_and_rest,
     require_one_standard_input,
 )
 from logictree.cli.learning_options import with_learning_options
+from logictree.cli.models import (
+    Loading,
+    path_and_rest,
+    read_model,
+    with_model_options,
+)
 from logictree.cli.option_groups import whole_numbers
 from logictree.cli.outputs import require_outputs, require_report
 from logictree.cli.table_options import name_values, with_file_options, with_table_options
@@ -57,12 +62,13 @@ ResultsOption = Annotated[
 
 
 @with_file_options
+@with_model_options
 def evaluate(
     words: Annotated[
         list[str] | None,
         typer.Argument(
             metavar="MODEL DATA",
-            help="A .json, .rules or .pmml file, then a table with the right answers. "
+            help="A model's file, then a table with the right answers. "
             "Either may be - for standard input.",
         ),
     ] = None,
@@ -82,6 +88,7 @@ def evaluate(
     as_json: JsonOption = False,
     *,
     reading: ReadOptions,
+    loading: Loading,
 ) -> None:
     """Measure a model on labelled rows.
 
@@ -94,7 +101,8 @@ def evaluate(
         raise OptionError("Give a model and one table: logictree evaluate MODEL DATA.")
     require_one_standard_input(*words or ())
     require_report(output, words or ())
-    model, (data,) = model_and_rest(words, formula)
+    path, (data,) = path_and_rest(words, formula)
+    model = read_model(path, formula, loading, target)
     report = lt.evaluate(model, data, target, unknown=unknown, **reading)
     shares = lt.importances(model) if isinstance(model, Tree) and has_statistics(model) else None
     if _wants_json(as_json, output):

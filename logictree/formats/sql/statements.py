@@ -39,12 +39,26 @@ def sql_select(
     added = {"prediction": writer.outcome_lines()}
     if numbered is not None:
         added["rule"] = writer.rule_number_lines(numbered)
-    taken, lines = [*model.schema, model.schema.target.name], ["*"]
+    taken = [*model.schema, model.schema.target.name]
+    return _select(
+        {unused_name(name, taken): each for name, each in added.items()}, source, dialect
+    )
+
+
+def sql_columns(models: list[Model], dialect_name: str, table: str | None, keep_case: bool) -> str:
+    """The columns of any table, then each model's outcome under the name of its target."""
+    dialect = dialect_named(dialect_name, keep_case)
+    added = {each.schema.target.name: _Writer(each, dialect).outcome_lines() for each in models}
+    return _select(added, None if table is None else _table_name(table, dialect), dialect)
+
+
+def _select(added: dict[str, list[str]], source: str | None, dialect: Dialect) -> str:
+    lines = ["*"] * bool(source)
     for name, expression in added.items():
-        lines[-1] += ","
-        lines += expression
-        lines[-1] += f" AS {dialect.name(unused_name(name, taken))}"
-    return "\n".join(["SELECT", *(_INDENT + line for line in lines), f"FROM {source}"])
+        lines[-1:] = [*(f"{last}," for last in lines[-1:]), *expression]
+        lines[-1] += f" AS {dialect.name(name)}"
+    ending = [f"FROM {source}"] * bool(source)
+    return "\n".join(["SELECT", *(_INDENT + line for line in lines), *ending])
 
 
 def _table_name(table: str, dialect: Dialect) -> str:

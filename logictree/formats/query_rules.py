@@ -1,0 +1,93 @@
+"""Rules that came from SQL, and how they are compared with another model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from logictree.formats.domains import widened, with_default
+from logictree.logic.paths import path_rules
+from logictree.model.condition import Condition, nothing, one_of
+from logictree.model.errors import note
+from logictree.model.formula import TRUE, Compound, Formula, all_of, map_conditions
+from logictree.model.rules import Rule, RuleSet
+from logictree.model.schema import Attribute, Schema
+from logictree.model.tree import Model, Tree
+from logictree.model.values import name_text
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class QueryRules(RuleSet):
+    """The rules for one `output` of the SQL in `text`."""
+
+    text: str
+    output: str
+
+    def read_like(self, schema: Schema) -> RuleSet:
+        from logictree.formats.sql.reader import Query
+
+        return Query(self.text).rules(self.output, schema)
+
+
+def comparable(a: Model, b: Model) -> tuple[Model, Model]:
+    """The two models, with one that came from SQL read again over all that the other accepts."""
+    if not isinstance(b, QueryRules):
+        return comparable(b, a)[::-1] if isinstance(a, QueryRules) else (a, b)
+    if isinstance(a, QueryRules):
+        # Neither declares anything, so each is read over the widest columns of the other.
+        second = b.read_like(_undeclared(a.read_like(a.schema.only(())).schema))
+        return a.read_like(_undeclared(second.schema)), second
+    query = b.read_like(a.schema)
+    unguarded = [
+        name_text(name)
+        for name in query.tested
+        if not query.schema[name].nullable and _takes_null(b, name)
+    ]
+    if unguarded:
+        note(
+            f"The SQL also answers where {' or '.join(unguarded)} is NULL. The other model accepts "
+            "no such row, so none is compared."
+        )
+    return _with_marked_blanks(a), query
+
+
+def _undeclared(schema: Schema) -> Schema:
+    attributes = tuple(replace(each, declared=False) for each in schema.attributes)
+    return replace(schema, attributes=attributes)
+
+
+def _takes_null(query: RuleSet, name: str) -> bool:
+    return any(each.nullable and own.lower() == name.lower() for own, each in query.schema.items())
+
+
+def _with_marked_blanks(model: Model) -> Model:
+    """The model with each number that it reads as a blank, such as -999, decided as one."""
+    marked = {name: _marks(model.schema[name]) for name in model.tested}
+    marked = {name: marks for name, marks in marked.items() if marks.has_values}
+    if not marked:
+        return model
+    rules = path_rules(model) if isinstance(model, Tree) else model
+
+    def restated(test: Condition) -> Condition:
+        if (marks := marked.get(test.attribute.name)) is None:
+            return test
+        test = with_default(test)
+        return test | marks if test.missing else test - marks
+
+    known: dict[Compound, Formula] = {}
+    accepted = [~marks for marks in marked.values() if not marks.attribute.nullable]
+    changed = tuple(
+        replace(rule, formula=all_of([map_conditions(rule.formula, restated, known), *accepted]))
+        for rule in _with_else(rules)
+    )
+    attributes = tuple(widened(e) if e.name in marked else e for e in rules.schema.attributes)
+    return RuleSet(replace(rules.schema, attributes=attributes), changed)
+
+
+def _marks(attribute: Attribute) -> Condition:
+    wide = widened(attribute)
+    return one_of(wide, wide.blanks) if wide.is_ordered else nothing(wide)
+
+
+def _with_else(rules: RuleSet) -> Iterator[Rule]:
+    yield from rules.rules
+    if rules.otherwise is not None:
+        yield Rule(TRUE, rules.otherwise, rules.rules[-1].tier + 1)
