@@ -1,6 +1,6 @@
 """A model's outcomes for the rows of a table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Unpack
 
 import numpy as np
@@ -73,29 +73,41 @@ def _leaf_shares(model: Model) -> NDArray[np.float64]:
 
 
 def predicted_csv(
-    model: Model, path: PathLike, unknown: str, proba: bool, **reading: Unpack[ReadOptions]
+    models: Sequence[Model],
+    path: PathLike,
+    unknown: str,
+    proba: bool,
+    **reading: Unpack[ReadOptions],
 ) -> Iterator[bytes]:
-    """A file's rows with their predictions, as pieces of CSV, in bounded memory."""
+    """A file's rows with their predictions, as pieces of CSV, in bounded memory.
+
+    Several models, the outputs of one source, each get a column under their target's name.
+    """
     import polars as pl
 
     from logictree.tables.output import csv_header, csv_rows
 
     require_choice("unknown", unknown, ["default", "error"])
-    attributes = tested_attributes(model)
-    reader = CellReader(checked_options(reading, attributes))
-    classes = [plain_text(value) for value in model.schema.classes]
-    shares = _leaf_shares(model) if proba else None
-    added = ["prediction", *(f"p({name})" for name in classes if proba)]
+    needs = [tested_attributes(model) for model in models]
+    reader = CellReader(checked_options(reading, [each for own in needs for each in own]))
+    first = models[0]
+    shares = _leaf_shares(first) if proba else None
+    added = [model.schema.target.name for model in models] if models[1:] else ["prediction"]
+    added += [f"p({plain_text(value)})" for value in first.schema.classes if proba]
     defaulted: dict[Attribute, int] = {}
     for batch, raw in enumerate(file_tables(path, reader.options, whole=False)):
-        table = matched_table(reader, attributes, raw)
-        points = read_points(attributes, table, unknown, defaulted)
-        outcomes = outcome_points(model, points, table.rows, table.place)
-        columns = [
-            pl.Series(classes).gather(outcomes.astype(int)) if classes else pl.Series(outcomes)
-        ]
-        if shares is not None and isinstance(model, Tree):
-            columns += map(pl.Series, shares[leaves_reached(model, points, table.rows)].T)
+        columns = []
+        for model, attributes in zip(models, needs, strict=True):
+            table = matched_table(reader, attributes, raw)
+            points = read_points(attributes, table, unknown, defaulted if model is first else {})
+            outcomes = outcome_points(model, points, table.rows, table.place)
+            classes = pl.Series([plain_text(value) for value in model.schema.classes])
+            is_number = model.schema.is_regression
+            columns.append(
+                pl.Series(outcomes) if is_number else classes.gather(outcomes.astype(int))
+            )
+            if shares is not None and isinstance(model, Tree):
+                columns += map(pl.Series, shares[leaves_reached(model, points, table.rows)].T)
         if batch == 0:
             yield csv_header([*raw.names, *(unused_name(name, raw.names) for name in added)])
         assert raw.frame is not None

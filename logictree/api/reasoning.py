@@ -9,6 +9,8 @@ from typing import Any, Unpack
 import numpy as np
 
 from logictree.api.reading import Data, ReadOptions, read_row, read_table
+from logictree.decision_tables.table import TableRules
+from logictree.formats.query_rules import comparable
 from logictree.logic.align import Alignment, aligned
 from logictree.logic.check import MAX_FINDINGS, check_model
 from logictree.logic.core.budget import TIME_LIMIT
@@ -93,7 +95,12 @@ def check(
     """
     require_number("max_findings", max_findings, least=1, whole=True)
     time_limit = checked_seconds(time_limit)
-    return check_model(require_model(rules), min(int(max_findings), sys.maxsize - 1), time_limit)
+    most = min(int(max_findings), sys.maxsize - 1)
+    if isinstance(rules, TableRules):
+        from logictree.decision_tables.check import check_table
+
+        return check_table(rules, most, time_limit)
+    return check_model(require_model(rules), most, time_limit)
 
 
 def verify(model: Model, claim: str, *, time_limit: float = TIME_LIMIT) -> Verdict:
@@ -212,7 +219,7 @@ def source_rules(model: Model) -> RuleSet | None:
 
 
 def _aligned(a: Model, b: Model, keep_case: bool = False) -> Alignment:
-    a, b = require_model(a), require_model(b)
+    a, b = comparable(require_model(a), require_model(b))
     alignment = aligned(with_missing_of(a, b), with_missing_of(b, a), keep_case=keep_case)
     for message in alignment.notes:
         note(message)

@@ -17,7 +17,7 @@ from logictree.cli.common import (
 from logictree.cli.models import (
     Loading,
     path_and_rest,
-    read_model,
+    read_outputs,
     with_model_options,
 )
 from logictree.cli.outputs import require_output
@@ -63,8 +63,8 @@ def predict(
     require_one_standard_input(*words or ())
     require_output(output, "predictions are written as CSV", [".csv"], words or ())
     path, (data,) = path_and_rest(words, formula)
-    model = read_model(path, formula, loading)
+    models = read_outputs(path, formula, loading)
     to_terminal = output is None or str(output) == "-"
     with nullcontext(sys.stdout.buffer) if to_terminal else whole_file(str(output)) as stream:
-        for piece in predicted_csv(model, data, unknown, proba, **reading):
+        for piece in predicted_csv(models, data, unknown, proba, **reading):
             stream.write(piece)

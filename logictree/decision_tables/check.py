@@ -9,13 +9,14 @@ from logictree.decision_tables.cells import cell_condition
 from logictree.decision_tables.spelling import condition_cell, sheet_text
 from logictree.decision_tables.table import ANY, SINGLE_HITS, Cell, Row, TableRules
 from logictree.logic.check import check_model
+from logictree.logic.check_notes import unused_outcomes
 from logictree.logic.findings import CheckReport, Conflict, Gap
-from logictree.logic.reports import Report, example_text, listing, some_of, where_text
+from logictree.logic.reports import Report, example_text, listing, where_text
 from logictree.model.condition import RangeCondition
 from logictree.model.formula import any_of
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute
-from logictree.model.values import name_text, value_text
+from logictree.model.values import name_text, some_of, value_text
 
 
 @dataclass(frozen=True, repr=False)
@@ -113,6 +114,7 @@ def check_table(rules: TableRules, max_findings: int, time_limit: float) -> Tabl
         TableReport(**vars(found), merges=list(_merges(rules)), assumed=assumed),
         gaps=[_missing_row(rules, gap) for gap in found.gaps],
         conflicts=conflicts,
+        notes=unused_outcomes(rules),
         dead=dead if table.hit in SINGLE_HITS else [e for e in dead if e.kind == "impossible"],
     )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import ClassVar, NamedTuple, TypeAlias
 
 from logictree.model.errors import ModelError
 from logictree.model.reading import Reading
@@ -99,7 +99,7 @@ def cell_fault(table: str, column: str, row: int | None, cause: str) -> ModelErr
 class RowRule(Rule):
     """A rule whose `line` is the number of its row."""
 
-    unit = "row"
+    unit: ClassVar[str] = "row"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

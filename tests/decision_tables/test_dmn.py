@@ -1,0 +1,230 @@
+import itertools
+import random
+from xml.etree import ElementTree
+from xml.sax.saxutils import escape
+
+import pytest
+
+import logictree as lt
+from logictree.model.errors import ModelError
+from tests.support.answers import answer
+from tests.support.paths import DATA, needs_data
+
+pytestmark = pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
+
+KIT = sorted(DATA.glob("dmn/tck/*.dmn"))
+LISTS = ("0109", "0110", "0112", "0119")
+XSI_TYPE = "{http://www.w3.org/2001/XMLSchema-instance}type"
+
+
+def decision(name, inputs, rows, policy='hitPolicy="UNIQUE"', needs=(), output=""):
+    links = "".join(
+        f'<informationRequirement><requiredDecision href="#{each}"/></informationRequirement>'
+        for each in needs
+    )
+    heads = "".join(
+        f"<input><inputExpression><text>{e}</text></inputExpression></input>" for e in inputs
+    )
+    rules = "".join(
+        "<rule>"
+        + "".join(f"<inputEntry><text>{escape(cell)}</text></inputEntry>" for cell in cells)
+        + f"<outputEntry><text>{escape(str(value))}</text></outputEntry></rule>"
+        for *cells, value in rows
+    )
+    table = f"<decisionTable {policy}>{heads}<output>{output}</output>{rules}</decisionTable>"
+    return f'<decision id="{name}" name="{name}">{links}{table}</decision>'
+
+
+def document(*decisions):
+    namespace = "https://www.omg.org/spec/DMN/20230324/MODEL/"
+    return f'<definitions xmlns="{namespace}">{"".join(decisions)}</definitions>'
+
+
+def kit_value(holder):
+    value = holder.find("{*}value")
+    read = {"xsd:decimal": float, "xsd:boolean": lambda text: text == "true"}
+    return read.get(value.get(XSI_TYPE), str)(value.text)
+
+
+@needs_data
+@pytest.mark.parametrize("path", KIT, ids=lambda path: path.stem)
+def test_the_test_kit(path):
+    if path.name.startswith(LISTS):
+        with pytest.raises(ModelError, match=r"hit policy (RULE ORDER|OUTPUT ORDER|COLLECT)"):
+            lt.load(path)
+        return
+    tests = ElementTree.parse(path.with_name(f"{path.stem}-test-01.xml")).findall("{*}testCase")
+    assert tests
+    for test in tests:
+        row = {each.get("name"): kit_value(each) for each in test.findall("{*}inputNode")}
+        expected = test.find("{*}resultNode/{*}expected")
+        for part in expected.findall("{*}component") or [expected]:
+            assert answer(lt.load(path, target=part.get("name")), **row) == kit_value(part)
+
+
+@needs_data
+@pytest.mark.parametrize(
+    ("name", "options", "row", "expected"),
+    [
+        (
+            "camunda-DetermineAccess",
+            {"target": "freeDrinks"},
+            {"bookingInfo.hotelCreditCard": False, "bookingInfo.yearsWithMembership": 10}
+            | {"bookingInfo.clubMembership": "Bronze"},
+            1,
+        ),
+        (
+            "camunda-dinnerDecisions",
+            {"decision": "Dish"},
+            {"season": "Spring", "guestCount": 6},
+            "Steak",
+        ),
+        (
+            "camunda-fraudRating",
+            {},
+            {
+                "paymentRejected": False,
+                "numberOfPayouts": 0,
+                "historyOfFraud": False,
+                "claimAmount": 9,
+            },
+            175,
+        ),
+        (
+            "flowable-risk_rating_spec_example",
+            {"target": "reviewlevel"},
+            {"age": 30, "riskcategory": "LOW", "debtreview": True},
+            "LEVEL 2",
+        ),
+        (
+            "kogito-LoanEligibility",
+            {},
+            {"Client.salary": 1000, "Client.age + Loan.duration": 90, "Bribe": 0}
+            | {"((Client.existing payments + Loan.installment) / Client.salary) * 100": 5}
+            | {"SupremeDirector": "No"},
+            False,
+        ),
+        (
+            "kogito-Traffic_Violation",
+            {"decision": "Fine", "target": "Points"},
+            {"Violation.Type": "speed", "Violation.Actual Speed - Violation.Speed Limit": 30},
+            7,
+        ),
+        ("kogito-habitability", {}, {"oxygene": 5, "temperature": 20}, "hardly doable"),
+        (
+            "signavio-Example_credit_decision",
+            {"decision": "assessApplicantAge"},
+            {"applicant.age": 25},
+            40,
+        ),
+    ],
+)
+def test_modelers_files_load(name, options, row, expected):
+    assert answer(lt.load(DATA / "dmn/modelers" / f"{name}.dmn", **options), **row) == expected
+
+
+@needs_data
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("camunda-dinnerDecisions", "Beverages has the hit policy COLLECT.*: Dish"),
+        ("camunda-risk_check", "Risk Check.* COLLECT"),
+        ("kogito-Traffic_Violation", "suspended.* is a context.*: Fine"),
+        ("signavio-Example_credit_decision", "generateOutputData .* a literalExpression"),
+        ("trisotech-Prequalification", "Qualified.* a context"),
+    ],
+)
+def test_modelers_other_logic_is_refused_by_name(name, cause):
+    with pytest.raises(ModelError, match=cause):
+        lt.load(DATA / "dmn/modelers" / f"{name}.dmn")
+
+
+NUMBER_CELLS = {
+    "-": lambda x: True,
+    "<2": lambda x: x is not None and x < 2,
+    "[1..3)": lambda x: x is not None and 1 <= x < 3,
+    "not(>=2)": lambda x: x is not None and x < 2,
+    "not(1,3)": lambda x: x not in (1, 3),
+    ">2, null": lambda x: x is None or x > 2,
+}
+POLICIES = {
+    'hitPolicy="FIRST"': lambda hits: hits[0],
+    'hitPolicy="PRIORITY"': lambda hits: min(hits, key=[2, 3, 1].index),
+    'hitPolicy="COLLECT" aggregation="MIN"': min,
+    'hitPolicy="COLLECT" aggregation="MAX"': max,
+    'hitPolicy="COLLECT" aggregation="SUM"': sum,
+    'hitPolicy="COLLECT" aggregation="COUNT"': len,
+}
+
+
+def random_table(rng, name, inputs, needs=()):
+    """A table's XML, and a plain evaluator of it."""
+    policy, default = rng.choice(list(POLICIES)), rng.choice([None, 2])
+    rows = [[*rng.choices(list(NUMBER_CELLS), k=2), rng.randint(1, 3)] for _ in range(3)]
+    rows.append([">2, null", ">2, null", 1])  # So that both inputs are numbers, and may be null.
+    output = "<outputValues><text>2,3,1</text></outputValues>" * ("PRIORITY" in policy)
+    output += "<defaultOutputEntry><text>2</text></defaultOutputEntry>" * bool(default)
+
+    def evaluate(*values):
+        hits = [
+            out
+            for *cells, out in rows
+            if all(NUMBER_CELLS[c](v) for c, v in zip(cells, values, strict=True))
+        ]
+        return POLICIES[policy](hits) if hits else default or (0 if "COUNT" in policy else None)
+
+    return decision(name, inputs, rows, policy, needs, output), evaluate
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_chained_tables_agree_with_a_plain_evaluator(loaded, seed):
+    rng = random.Random(seed)
+    lower, first = random_table(rng, "lower", ["a", "b"])
+    upper, second = random_table(rng, "upper", ["lower", "b"], ["lower"])
+    rules = loaded(document(upper, lower), ".dmn")
+    assert set(rules.schema) == {"a", "b"}
+    for a, b in itertools.product([None, 0, 1, 2, 3], repeat=2):
+        assert answer(rules, a=a, b=b) == second(first(a, b), b)
+
+
+def test_a_long_chain_is_not_multiplied_out(loaded):
+    flips = [["true", "true", "false"], ["true", "false", "true"], ["false", "true", "true"]]
+    rows = [*flips, ["false", "false", "false"]]
+    tables = [decision("t0", ["x0"], [["true", "true"], ["false", "false"]])]
+    tables += [
+        decision(f"t{at}", [f"t{at - 1}", f"x{at}"], rows, needs=[f"t{at - 1}"])
+        for at in range(1, 25)
+    ]
+    rules = loaded(document(*tables), ".dmn")
+    assert answer(rules, **{f"x{at}": at < 7 for at in range(25)}) is True
+    assert lt.equivalent(rules, lt.parse_rules(str(rules)))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (document(decision("t", ["x"], [["<1", 1], ["> limit", 2]])), "table t, row 2, column x"),
+        (document(decision("t", ["x"], [["<1", "x * 2"]])), "table t, row 1, column t: `x \\* 2`"),
+        (document(decision("t", ["x"], [["<1", 1]], 'hitPolicy="PRIORITY"')), "priority needs"),
+        (document(decision("t", ["x"], []), decision("u", ["x"], [])), "--decision: t, u"),
+        (document(decision("t", ["t"], [], needs=["t"])), "in a circle"),
+        (document(decision("t", ["x"], [], needs=["away"])), "not in the file"),
+        (
+            document(
+                decision("t", ["u"], [["1", 1]], needs=["u"]),
+                decision("u", ["x"], [["<2", 1], [">0", 2]]),
+            ),
+            "needs the table u, which has a conflict",
+        ),
+        ('<!DOCTYPE d [<!ENTITY e "x">]><definitions>&e;</definitions>', "XML entities"),
+    ],
+)
+def test_refusals_name_their_cause(loaded, text, cause):
+    with pytest.raises(ModelError, match=cause):
+        loaded(text, ".dmn")
+
+
+def test_an_expression_is_a_column_with_a_note(loaded):
+    with pytest.warns(lt.LogicTreeWarning, match="`a - b` is an expression"):
+        rules = loaded(document(decision("t", ["a - b"], [[">0", 1], ["<=0", "null"]])), ".dmn")
+    assert [answer(rules, **{"a - b": value}) for value in (1, 0)] == [1, None]
