@@ -130,7 +130,7 @@ def test_modelers_files_load(name, options, row, expected):
         ("camunda-dinnerDecisions", "Beverages has the hit policy COLLECT.*: Dish"),
         ("camunda-risk_check", "Risk Check.* COLLECT"),
         ("kogito-Traffic_Violation", "suspended.* is a context.*: Fine"),
-        ("signavio-Example_credit_decision", "generateOutputData .* a literalExpression"),
+        ("signavio-Example_credit_decision", "several decisions.*generateOutputData, assessIssue"),
         ("trisotech-Prequalification", "Qualified.* a context"),
     ],
 )
