@@ -20,10 +20,12 @@ from logictree.tables.memory import table_of_rows
 from logictree.tables.options import Options, ReadOptions, checked_options
 from logictree.tables.raw import RawTable
 from logictree.tables.sources import raw_table
+from logictree.tables.weights import Weights, weighted_rows
 
 __all__ = [
     "Data",
     "ReadOptions",
+    "Weights",
     "column_summary",
     "read_examples",
     "read_labelled",
@@ -51,7 +53,12 @@ Data: TypeAlias = (
 
 
 def read_examples(
-    data: Data, target: str | None = None, *, task: str = "auto", **reading: Unpack[ReadOptions]
+    data: Data,
+    target: str | None = None,
+    *,
+    task: str = "auto",
+    weights: Weights = None,
+    **reading: Unpack[ReadOptions],
 ) -> Examples:
     """Rows to learn from, with each column's kind and the task decided.
 
@@ -62,7 +69,7 @@ def read_examples(
     options = checked_options(reading)
     if isinstance(data, Examples):
         return data
-    return examples_of(raw_table(data, options), _column_name(target), task, options)
+    return examples_of(raw_table(data, options), _column_name(target), task, options, weights)
 
 
 def read_table(
@@ -82,6 +89,8 @@ def read_labelled(
     target: Attribute,
     data: Data,
     column: str | None = None,
+    *,
+    weights: Weights = None,
     **reading: Unpack[ReadOptions],
 ) -> Examples:
     """`read_table`, with the answers in `column`. Classes that the target lacks are kept."""
@@ -89,15 +98,18 @@ def read_labelled(
     reader = CellReader(checked_options(reading, [*attributes, target]))
     if isinstance(data, Examples):
         return data
-    raw = raw_table(data, reader.options)
+    raw, row_weights = weighted_rows(reader, raw_table(data, reader.options), weights)
     at = _answers_position(raw, attributes, target, _column_name(column))
     named = replace(target, name=raw.names[at])
     # A bare formula names no classes, so its true stands for Yes or 1 in a dataframe too.
     source = replace(raw, typed=False) if target.kind == "boolean" and not target.declared else raw
-    raw, answers = answered_rows(raw, matched_column(reader, named, raw.columns([at])[0], source))
+    answers = matched_column(reader, named, raw.columns([at])[0], source)
+    raw, answers, row_weights = answered_rows(raw, answers, row_weights)
     if isinstance(answers, CategoryColumn):
         answers = with_all_classes(answers, target)
-    examples = Examples(matched_table(reader, attributes, raw), replace(answers, name=target.name))
+    examples = Examples(
+        matched_table(reader, attributes, raw), replace(answers, name=target.name), row_weights
+    )
     reader.give_notes()
     return examples
 

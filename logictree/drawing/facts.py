@@ -32,13 +32,15 @@ def remarks(outline: Outline, item: Item, detail: Detail) -> list[str]:
         return []
     if not tally.rows:
         return [rows_text(0)]
-    lines = [rows_text(tally.rows)]
+    lines = [rows_text(tally.rows, tally.samples)]
     if detail == "full":
         lines[0] += f" · {percent_text(tally.rows / everyone)}" if everyone else ""
         lines += outcomes.count_texts(tally.counts, _CLASSES_ON_CARD)
     elif item.outcome is not None and tally.counts:
         agreeing = tally.counts[int(outcomes.point(item.outcome))]
         lines = [f"{count_text(agreeing)} of {count_text(sum(tally.counts))}"]
+        if tally.samples:
+            lines = [rows_text(tally.samples), f"weight {lines[0]}"]
     elif item.is_folded and any(tally.counts):
         most, index = max((count, index) for index, count in enumerate(tally.counts))
         lines.insert(0, f"{percent_text(most / sum(tally.counts))} {outcomes.names[index]}")
@@ -135,7 +137,7 @@ def evidence(outline: Outline, item: Item) -> list[str]:
     tally, everyone = item.tally, outline.root.tally.rows
     if not tally.rows:
         return [] if tally.rows is None else [rows_text(0)]
-    lines = [rows_text(tally.rows)]
+    lines = [rows_text(tally.rows, tally.samples)]
     if everyone and item.parent:
         lines[0] += f", {percent_text(tally.rows / everyone)} of all"
     if any(tally.counts):

@@ -83,5 +83,12 @@ def count_text(count: float) -> str:
     return f"{count:.2g}" if 0 < count < 1 else f"{count:,.1f}".removesuffix(".0")
 
 
-def rows_text(rows: float) -> str:
+def rows_text(rows: float, samples: int | None = None) -> str:
+    """A node's size, from its labels: its rows and, if they have weights, their weight.
+
+    >>> rows_text(0), rows_text(12), rows_text(30.5, samples=12)
+    ('no rows', '12 rows', '12 rows, weight 30.5')
+    """
+    if samples:
+        return f"{rows_text(samples)}, weight {count_text(rows)}"
     return f"{count_text(rows) if rows else 'no'} {'row' if rows == 1 else 'rows'}"

@@ -33,6 +33,8 @@ class Tally(NamedTuple):
     counts: tuple[float, ...] = ()
     mean: float | None = None
     variance: float = 0.0
+    samples: int | None = None
+    """Where the rows have weights, how many there are; `rows` and `counts` are then weights."""
 
 
 @dataclass(eq=False)
@@ -225,6 +227,7 @@ def _pooled(nodes: Sequence[Mapping[str, Any]]) -> Tally:
             tuple(node.get("counts", ())),
             node.get("mean"),
             node.get("variance", 0.0),
+            node.get("samples"),
         )
         for node in nodes
     ]
@@ -235,8 +238,9 @@ def _pooled(nodes: Sequence[Mapping[str, Any]]) -> Tally:
     rows = sum(tally.rows or 0 for tally in tallies)
     counts = tuple(map(sum, zip(*(tally.counts for tally in tallies), strict=False)))
     parts = [(t.rows / rows, t.mean, t.variance) for t in tallies if t.rows and t.mean is not None]
+    samples = sum(tally.samples or 0 for tally in tallies) or None
     if not parts:
-        return Tally(rows, counts)
+        return Tally(rows, counts, samples=samples)
     mean = sum(share * own_mean for share, own_mean, _ in parts)
     variance = sum(share * (spread + (own - mean) * (own - mean)) for share, own, spread in parts)
-    return Tally(rows, counts, mean, variance)
+    return Tally(rows, counts, mean, variance, samples)

@@ -78,9 +78,11 @@ class Request:
         return counted(outline.root.leaves, "leaf", "leaves")
 
     def summary(self, outline: Outline) -> str:
-        rows = outline.root.tally.rows
+        rows, samples = outline.root.tally.rows, outline.root.tally.samples
         shape = "equal subtrees drawn once" if outline.is_shared else f"depth {self.tree.depth:,}"
-        return " · ".join([self.size(outline), shape, *([rows_text(rows)] if rows else [])])
+        return " · ".join(
+            [self.size(outline), shape, *([rows_text(rows, samples)] if rows else [])]
+        )
 
     def notices(self, outline: Outline) -> list[str]:
         """Sentences on what is marked and what is left out, which a reader must not miss."""
@@ -114,9 +116,13 @@ class Request:
             elif tally.counts:
                 yield "Bars show each class’s share."
             if tally.counts and self.detail == "normal":
-                yield "In “m of n”, n rows reach the leaf and m have its outcome."
+                yield (
+                    "In “m of n”, the leaf’s rows weigh n, and those with its outcome m."
+                    if tally.samples
+                    else "In “m of n”, n rows reach the leaf and m have its outcome."
+                )
         if tally.rows and outline.root.children:
-            yield "Thicker branches carry more rows."
+            yield f"Thicker branches carry more {'weight' if tally.samples else 'rows'}."
         if any(len(item.nodes) > 1 and not item.is_folded for item in outline.items):
             yield "Sibling leaves with the same outcome are drawn as one."
         if self.sample:

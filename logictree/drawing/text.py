@@ -76,7 +76,7 @@ def depth_within(tree: Tree, lines: int) -> int | None:
 def _remark(labels: Mapping[str, Any], outcomes: Outcomes) -> str:
     if "rows" not in labels:
         return ""
-    remark, is_leaf = rows_text(labels["rows"]), "outcome" in labels
+    remark, is_leaf = rows_text(labels["rows"], labels.get("samples")), "outcome" in labels
     if counts := labels.get("counts"):
         is_pure = is_leaf and counts[int(outcomes.point(labels["outcome"]))] == sum(counts)
         if any(counts) and not is_pure:

@@ -95,6 +95,9 @@ def _converted(
     tested, thresholds = arrays.feature.tolist(), arrays.threshold.tolist()
     nan_goes_left = arrays.missing_go_to_left.astype(bool).tolist()
     statistics, outcomes = _statistics(source, classes)
+    if (arrays.weighted_n_node_samples != arrays.n_node_samples).any():
+        for labels, samples in zip(statistics, arrays.n_node_samples.tolist(), strict=True):
+            labels["samples"] = samples
 
     def expand(reached: tuple[int, Region]) -> Expansion[tuple[int, Region]]:
         at, region = reached

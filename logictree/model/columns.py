@@ -88,6 +88,8 @@ class Examples:
 
     inputs: Table
     target: Column
+    weights: NDArray[Any] | None = None
+    """Each row's weight, which is above zero: floats, or exact numbers such as Fractions."""
 
     @property
     def rows(self) -> int:
@@ -95,4 +97,5 @@ class Examples:
 
     def take(self, rows: NDArray[np.integer[Any]]) -> "Examples":
         target = replace(self.target, cells=self.target.cells[rows])
-        return Examples(self.inputs.take(rows), target)
+        weights = None if self.weights is None else self.weights[rows]
+        return Examples(self.inputs.take(rows), target, weights)

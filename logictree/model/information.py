@@ -4,6 +4,9 @@
 a rational combination of logarithms of primes. Those logarithms are linearly independent over
 the rationals: two amounts are equal exactly when their combinations are identical.
 
+The same holds for any numbers that share no factor. So a count that is too large to factor, as
+sums of weights are, stays whole until a close comparison needs its common factors taken out.
+
 >>> patrons = gain([(2, 0), (0, 4), (4, 2)])
 >>> print(patrons, "=", round(float(patrons), 3))
 4/3 - log2(3)/2 = 0.541
@@ -13,11 +16,14 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache, total_ordering
+from functools import lru_cache, reduce, total_ordering
+from operator import mul
 from typing import Any, TypeAlias
 
 Monomial: TypeAlias = tuple[int, ...]
-"""Odd primes in rising order; it stands for the product of their base-2 logarithms."""
+"""Odd factors in rising order; it stands for the product of their base-2 logarithms."""
+
+FACTORED_UP_TO = 10**10
 
 
 @total_ordering
@@ -52,10 +58,7 @@ class Bits:
         return Bits(terms)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Bits) and self.terms == other.terms
-
-    def __hash__(self) -> int:
-        return hash(frozenset(self.terms.items()))
+        return isinstance(other, Bits) and (self.terms == other.terms or not (self - other).sign())
 
     def __lt__(self, other: "Bits") -> bool:
         return (self - other).sign() < 0
@@ -77,9 +80,24 @@ class Bits:
         estimate = math.fsum(parts)
         # Each part is within a few units in its last place; this allows it a thousand.
         if abs(estimate) <= 2.0**-42 * math.fsum(map(abs, parts)):
+            if not (reduced := self._over_coprime_factors()).terms:
+                return 0
             # sympy raises its working precision until the digits asked for are certain.
-            estimate = self.to_sympy().evalf(5, maxn=100_000, strict=True)
+            estimate = reduced.to_sympy().evalf(5, maxn=100_000, strict=True)
         return 1 if estimate > 0 else -1
+
+    def _over_coprime_factors(self) -> "Bits":
+        numbers = {number for factors in self.terms for number in factors}
+        base = _coprime_base(numbers)
+        logarithms = {
+            number: Bits({(factor,): _multiplicity(factor, number) for factor in base})
+            for number in numbers
+        }
+        products = (
+            reduce(mul, (logarithms[number] for number in factors), Bits({(): weight}))
+            for factors, weight in self.terms.items()
+        )
+        return sum(products, Bits())
 
     def to_sympy(self) -> Any:
         import sympy
@@ -106,12 +124,43 @@ class Bits:
         return f"<Bits {self}>"
 
 
+def _coprime_base(numbers: Iterable[int]) -> list[int]:
+    """Numbers that share no factor, of which each given one is a product (factor refinement).
+
+    >>> sorted(_coprime_base([45, 21]))
+    [3, 5, 7]
+    """
+    base: list[int] = []
+    pending = list(numbers)
+    while pending:
+        number = pending.pop()
+        if other := next((each for each in base if math.gcd(each, number) > 1), 0):
+            base.remove(other)
+            common = math.gcd(other, number)
+            pending += [common, other // common, number // common]
+        elif number > 1:
+            base.append(number)
+    return base
+
+
+def _multiplicity(factor: int, number: int) -> int:
+    power = 0
+    while number % factor == 0:
+        number, power = number // factor, power + 1
+    return power
+
+
+def _factors(number: int, factored_up_to: int) -> dict[int, int]:
+    """The power of each prime in a number or, past the limit, those of 2 and of its odd part."""
+    if number <= factored_up_to:
+        return _prime_factors(number)
+    twos = (number & -number).bit_length() - 1
+    odd = number >> twos
+    return {2: twos} | (_prime_factors(odd) if odd <= factored_up_to else {odd: 1})
+
+
 @lru_cache(maxsize=1 << 16)
 def _prime_factors(number: int) -> dict[int, int]:
-    if number > 10**10:
-        import sympy
-
-        return {int(prime): int(power) for prime, power in sympy.factorint(number).items()}
     # Counts are small, and importing sympy would take longer than learning a small tree.
     for divisor in range(2, math.isqrt(number) + 1):
         if number % divisor == 0:
@@ -119,7 +168,7 @@ def _prime_factors(number: int) -> dict[int, int]:
     return {number: 1} if number > 1 else {}
 
 
-def total_entropy(*groups: Iterable[int]) -> Bits:
+def total_entropy(*groups: Iterable[int], factored_up_to: int = FACTORED_UP_TO) -> Bits:
     """The sum over groups of class counts of `rows × entropy`: `n·log2(n) − Σ c·log2(c)`."""
     weights: Counter[int] = Counter()
     for group in groups:
@@ -129,7 +178,7 @@ def total_entropy(*groups: Iterable[int]) -> Bits:
             weights[count] -= count
     terms: dict[Monomial, int] = {}
     for number, weight in weights.items():
-        for prime, power in _prime_factors(number).items():
+        for prime, power in _factors(number, factored_up_to).items():
             primes = () if prime == 2 else (prime,)
             terms[primes] = terms.get(primes, 0) + weight * power
     return Bits(terms)

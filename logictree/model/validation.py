@@ -65,7 +65,7 @@ def _checked_labels(
         labels["counts"] = tuple(counts)
     if "probabilities" in labels:
         labels["probabilities"] = _checked_probabilities(schema, node, labels["probabilities"])
-    sizes = [labels.get("rows", 0), *labels.get("counts", ())]
+    sizes = [labels.get("rows", 0), labels.get("samples", 0), *labels.get("counts", ())]
     variance, mean = labels.get("variance", 0), labels.get("mean", 0)
     is_finite = all(map(_is_finite, [*sizes, variance, mean]))
     if not is_finite or min(*sizes, variance) < 0 or max(sizes) >= _MAX_COUNT:
@@ -100,11 +100,11 @@ def require_consistent_counts(tree: Tree) -> None:
             raise ModelError(f"The class counts of node {node} do not add up to its {rows} rows.")
         if not (is_learned and children):
             continue
-        for label in ("rows", "counts"):
+        for label in ("rows", "samples", "counts"):
             sizes = [each.get(label) for each in (labels, *map(nodes.get, children)) if each]
             if None in sizes:
                 continue
-            totals = [sizes] if label == "rows" else zip(*sizes, strict=True)
+            totals = zip(*sizes, strict=True) if label == "counts" else [sizes]
             if not all(_adds_up(parts, total) for total, *parts in totals):
                 raise ModelError(f"The {label} of node {node} are not the sum of its children's.")
 

@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logictree.model.columns import CategoryColumn, Column, Examples, Table
 from logictree.model.errors import DataError, OptionError, counted, note
@@ -16,18 +18,26 @@ from logictree.tables.inputs import input_column
 from logictree.tables.options import Options
 from logictree.tables.raw import RawColumn, RawTable
 from logictree.tables.targets import target_column
+from logictree.tables.weights import Weights, weighted_rows
 
 TASKS = ("auto", "classification", "regression")
 _SHOWN_NAMES = 4
 
 
-def examples_of(table: RawTable, target: str | None, task: str, options: Options) -> Examples:
+def examples_of(
+    table: RawTable, target: str | None, task: str, options: Options, weights: Weights = None
+) -> Examples:
     if not table.rows or not table.names:
         raise DataError("The table has no rows to learn from.")
     _refuse_unsplit_lines(table)
     reader = CellReader(options)
     roles = _roles(table, options)
     used = [at for at in range(len(table.names)) if roles.get(at) != "ignore"]
+    if isinstance(weights, str):
+        if target is not None and table.position(target) == table.position(weights):
+            raise OptionError(f"{name_text(weights)} cannot be both the target and the weights.")
+        used = [at for at in used if at != table.position(weights)]
+    table, row_weights = weighted_rows(reader, table, weights)
     if not used:
         raise OptionError("Every column is ignored, so there is nothing to learn.")
     target_at = _target_position(table, used) if target is None else table.position(target)
@@ -42,8 +52,8 @@ def examples_of(table: RawTable, target: str | None, task: str, options: Options
     used = [at for at in used if at in roles or _is_input(table, at)]
     note_decision_table(table, used)
     name, (raw,) = table.names[target_at], table.columns([target_at])
-    table, answers = answered_rows(
-        table, target_column(reader, table, name, raw, task, roles.get(target_at))
+    table, answers, row_weights = answered_rows(
+        table, target_column(reader, table, name, raw, task, roles.get(target_at)), row_weights
     )
     columns = [
         _input(reader, table, at, raw, roles.get(at))
@@ -57,7 +67,7 @@ def examples_of(table: RawTable, target: str | None, task: str, options: Options
     reader.give_notes()
     if not inputs:
         _note_no_inputs(table)
-    return Examples(Table(inputs, table.rows, table.place), answers)
+    return Examples(Table(inputs, table.rows, table.place), answers, row_weights)
 
 
 def _target_position(table: RawTable, used: list[int]) -> int:
@@ -80,8 +90,10 @@ def _is_input(table: RawTable, at: int) -> bool:
     return False
 
 
-def answered_rows(table: RawTable, answers: Column) -> tuple[RawTable, Column]:
-    """The table and its target without the rows that have no answer."""
+def answered_rows(
+    table: RawTable, answers: Column, weights: NDArray[Any] | None
+) -> tuple[RawTable, Column, NDArray[Any] | None]:
+    """The table, its target and its weights, without the rows that have no answer."""
     blank, name = answers.blank, name_text(answers.name)
     if blank.all():
         cause = (
@@ -89,10 +101,11 @@ def answered_rows(table: RawTable, answers: Column) -> tuple[RawTable, Column]:
         )
         raise DataError(f"{cause}.")
     if not blank.any():
-        return table, answers
+        return table, answers, weights
     note_unanswered(answers.name, int(blank.sum()))
     kept = np.flatnonzero(~blank)
-    return table.take(kept), Table([answers], table.rows).take(kept)[answers.name]
+    answers = Table([answers], table.rows).take(kept)[answers.name]
+    return table.take(kept), answers, None if weights is None else weights[kept]
 
 
 def note_unanswered(target: str, rows: int) -> None:
@@ -191,4 +204,5 @@ def column_summary(examples: Examples) -> str:
     if isinstance(target, CategoryColumn):
         classes = counted(len(target.values), "class", "classes")
         task = f"classification of {name_text(target.name)} into {classes}"
-    return f"{counted(examples.rows, 'row')}; {', '.join(groups) or 'no inputs'}; {task}."
+    rows = counted(examples.rows, "row" if examples.weights is None else "weighted row")
+    return f"{rows}; {', '.join(groups) or 'no inputs'}; {task}."

@@ -1,0 +1,89 @@
+"""The weight of each row, from a column of the table or from a sequence beside it."""
+
+import math
+from collections.abc import Callable, Mapping, Set, Sized
+from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from logictree.model.errors import DataError, OptionError, counted
+from logictree.model.schema import Attribute
+from logictree.model.values import number_text
+from logictree.tables.cells import CellReader
+from logictree.tables.matching import matched_column
+from logictree.tables.memory import table_of_columns
+from logictree.tables.raw import RawColumn, RawTable
+
+Weights: TypeAlias = str | ArrayLike | None
+"""A column's name, or a number for each row."""
+
+ALL_ZERO = "Every weight is zero, so no row counts. At least one must be above zero."
+
+
+def weighted_rows(
+    reader: CellReader, table: RawTable, weights: Weights
+) -> tuple[RawTable, NDArray[Any] | None]:
+    """The rows whose weight is above zero, and those weights as floats or as Fractions."""
+    if weights is None:
+        return table, None
+    source, at = (
+        (table, table.position(weights))
+        if isinstance(weights, str)
+        else (_beside(table, weights), 0)
+    )
+    (raw,) = source.columns([at])
+    found = _exact_cells(raw) if source.typed and raw.plain is None else None
+    if found is None:
+        found = matched_column(reader, Attribute(source.names[at], "number"), raw, source).cells
+    require_weights(found.astype(np.float64), table.place)
+    if found.all():
+        return table, found
+    if not found.any():
+        raise DataError(ALL_ZERO)
+    return table.take(np.flatnonzero(found)), found[found != 0]
+
+
+def require_weights(weights: NDArray[np.float64], place: Callable[[int], str]) -> None:
+    """Refuse a weight that is blank, negative or infinite."""
+    if len(faults := np.flatnonzero(~((weights >= 0) & (weights < np.inf)))):
+        weight = float(weights[faults[0]])
+        if math.isnan(weight):
+            fault = "blank"
+        else:
+            fault = "infinite" if math.isinf(weight) else f"negative ({number_text(weight)})"
+        raise DataError(
+            f"The weight in {place(int(faults[0]))} is {fault}. Each row needs a finite weight "
+            "from 0 up, and 0 leaves the row out."
+        )
+
+
+def _beside(table: RawTable, weights: Any) -> RawTable:
+    """A sequence of weights as a table of one column."""
+    is_column = isinstance(weights, Sized) and not isinstance(weights, bytes | Mapping | Set)
+    if not is_column or len(getattr(weights, "shape", [0])) != 1:
+        raise OptionError(
+            "weights must be a column's name, or a list or an array with one number for each row."
+        )
+    if len(weights) != table.rows:
+        raise DataError(
+            f"The table has {counted(table.rows, 'row')}, but {counted(len(weights), 'weight')}."
+        )
+    return replace(table_of_columns({"weights": weights}), place=table.place)
+
+
+def _exact_cells(raw: RawColumn) -> NDArray[Any] | None:
+    """A column of numbers as they are, so that none is rounded. Floats, if any is unfit."""
+    codes, cells = raw.encode()
+    if not all(isinstance(cell, int | float | Fraction | Decimal) for cell in cells):
+        return None
+    exact = np.array([*cells, math.nan], dtype=object)[codes]
+    try:
+        rounded = exact.astype(np.float64)
+    except OverflowError:
+        raise DataError("A weight is too large to be a float. Scale the weights down.") from None
+    is_float = all(isinstance(cell, float) for cell in cells)
+    return exact if np.isfinite(rounded).all() and not is_float else rounded
