@@ -1,3 +1,4 @@
+from .api.cases import cases
 from .api.conversion import domain_constraints, from_sympy, parse, parse_rules, to_sympy
 from .api.drawing import draw, to_dot, to_html, to_svg, to_text
 from .api.evaluation import depth_curve, evaluate, importances, learning_curve, sample, tune
@@ -26,6 +27,7 @@ __all__ = [
     "RuleSet",
     "Schema",
     "Tree",
+    "cases",
     "check",
     "depth_curve",
     "diff",

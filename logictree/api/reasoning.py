@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Any, TypeGuard, Unpack
 
 import numpy as np
 
@@ -13,15 +13,18 @@ from logictree.decision_tables.table import TableRules
 from logictree.formats.query_rules import comparable
 from logictree.logic.align import Alignment, aligned
 from logictree.logic.check import MAX_FINDINGS, check_model
-from logictree.logic.core.budget import TIME_LIMIT
+from logictree.logic.core.budget import STEP_SHARE, TIME_LIMIT, Budget
 from logictree.logic.diff import MAX_REGIONS, diff_models, models_agree
 from logictree.logic.differences import Diff
+from logictree.logic.edits import Edit, deciding_edits
 from logictree.logic.explain import explain_row
 from logictree.logic.explanation import Explanation
 from logictree.logic.findings import CheckReport
 from logictree.logic.vacuity import with_blanks
 from logictree.logic.verify import Verdict, Verdicts, verify_claim, with_note_on_blanks
 from logictree.model.errors import (
+    LimitError,
+    LogicTreeError,
     OptionError,
     checked_seconds,
     note,
@@ -63,6 +66,8 @@ def diff(
 ) -> Diff:
     """Where two models differ, as short rules, and how many rows of `data` that changes.
 
+    For two rule files, `.edits` has the edited lines that make the difference.
+
     >>> import logictree as lt
     >>> old = lt.parse_rules("attribute age: integer from 0 to 99\\nif age < 18 then no else yes")
     >>> lt.diff(old, lt.parse_rules("if age < 21 then no else yes"))
@@ -79,7 +84,35 @@ def diff(
         )
     alignment = _aligned(a, b, checked_options(reading).keep_case)
     table = None if data is None else read_table(alignment.tested, data, **reading)
-    return diff_models(alignment, table, max_regions, time_limit)
+    found = diff_models(alignment, table, max_regions, time_limit)
+    if found.regions and _is_rule_file(a) and _is_rule_file(b):
+        return replace(found, edits=_edits(a, b, alignment.keep_case, time_limit))
+    return found
+
+
+def _is_rule_file(model: Model) -> TypeGuard[RuleSet]:
+    """Whether a model is rule text with lines to point at."""
+    return isinstance(model, RuleSet) and "\n" in (source_text(model) or "").strip()
+
+
+def _edits(old: RuleSet, new: RuleSet, keep_case: bool, time_limit: float) -> list[Edit]:
+    from logictree.language.parser import parse_again
+
+    budget = Budget(time_limit, task="Finding the edits that make the difference").share(STEP_SHARE)
+
+    def agrees(text: str, aim: RuleSet) -> bool:
+        budget.check()
+        try:
+            alignment = aligned(parse_again(text), aim, keep_case=keep_case)
+        except LogicTreeError:  # Some edits need each other, as a name needs its `let`.
+            return False
+        return models_agree(alignment, budget.seconds_left)
+
+    try:
+        return deciding_edits(old, new, agrees)
+    except LimitError:
+        note("The edits that make the difference were not found in time. Raise --time-limit.")
+        return []
 
 
 def check(

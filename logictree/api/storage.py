@@ -2,8 +2,9 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -129,6 +130,16 @@ def read_json(content: bytes, source: str) -> Model:
             return as_written
     set_source_text(model, None)
     return model
+
+
+def text_in(path: str) -> tuple[str, str]:
+    """The text of a file, or of standard input for -, and its name in messages."""
+    source = "standard input" if path == "-" else path
+    try:
+        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as stream:
+            return decoded(_bounded_content(stream, source), source), source
+    except OSError as error:
+        raise OptionError(f"Cannot read {source}: {error.strerror}.") from None
 
 
 def decoded(content: bytes, source: str) -> str:

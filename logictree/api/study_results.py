@@ -28,13 +28,17 @@ _SAMPLE_ROWS_SHOWN = 20
 def _write_csv(rows: Sequence[Mapping[str, Any]], path: PathLike) -> None:
     if not isinstance(path, str | os.PathLike):
         raise OptionError(f"Expected the path of a file to write, not {type(path).__name__}.")
+    write_whole(path, csv_bytes(rows))
+
+
+def csv_bytes(rows: Sequence[Mapping[str, Any]]) -> bytes:
     import polars as pl
 
     from logictree.tables.output import csv_header, csv_rows
 
     names = list(rows[0]) if rows else []
     columns = [pl.Series([plain_text(row[name]) for row in rows]) for name in names]
-    write_whole(path, csv_header(names) + csv_rows(columns))
+    return csv_header(names) + csv_rows(columns)
 
 
 class Sample(list[Row]):

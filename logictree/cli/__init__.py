@@ -28,6 +28,8 @@ _COMMANDS = {
     "diff": "reasoning",
     "verify": "reasoning",
     "explain": "reasoning",
+    "cases": "cases",
+    "test": "cases",
 }
 _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 

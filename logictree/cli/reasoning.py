@@ -1,6 +1,9 @@
 """The `check`, `diff`, `verify` and `explain` commands."""
 
-from collections.abc import Mapping
+import sys
+import textwrap
+import warnings
+from collections.abc import Callable
 from itertools import product
 from pathlib import Path
 from typing import Annotated
@@ -9,11 +12,12 @@ import typer
 
 import logictree as lt
 from logictree.api.reading import ReadOptions
+from logictree.api.reasoning import verify_each
+from logictree.api.storage import text_in
 from logictree.cli.common import (
     MODEL_HELP,
     FormulaOption,
     JsonOption,
-    ModelArgument,
     OutputOption,
     emit,
     emit_json,
@@ -28,32 +32,42 @@ from logictree.cli.models import (
     with_model_options,
 )
 from logictree.cli.outputs import PICTURES, REPORTS, require_outputs, require_report
+from logictree.cli.reports import (
+    BAD_INPUT,
+    FINDING,
+    TimeLimit,
+    each_dict,
+    each_text,
+    wants_json,
+    write_each,
+    write_report,
+)
 from logictree.cli.table_options import name_values, with_file_options
 from logictree.formats.query_rules import comparable
 from logictree.logic.check import MAX_FINDINGS
 from logictree.logic.core.budget import TIME_LIMIT
 from logictree.logic.diff import MAX_REGIONS
-from logictree.logic.reports import Report
-from logictree.model.errors import OptionError, note
+from logictree.logic.findings import CheckReport
+from logictree.model.errors import LogicTreeError, OptionError, note
 from logictree.model.schema import Schema
 from logictree.model.tree import Model
 from logictree.model.values import Outcome, plain_text, value_text
 
-_FINDING = 1
 _MODEL = MODEL_HELP.removesuffix(".")
-_TimeLimit = Annotated[float, typer.Option(metavar="SECONDS", help="Give up after this long.")]
 
 
 @with_model_options
 def check(
-    model: ModelArgument = None,
+    models: Annotated[
+        list[str] | None, typer.Argument(metavar="MODEL...", help=f"{_MODEL}. Each is checked.")
+    ] = None,
     formula: FormulaOption = None,
     output: OutputOption = None,
     as_json: JsonOption = False,
     max_findings: Annotated[
         int, typer.Option(metavar="N", help="Stop at this many gaps, and this many conflicts.")
     ] = MAX_FINDINGS,
-    time_limit: _TimeLimit = TIME_LIMIT,
+    time_limit: TimeLimit = TIME_LIMIT,
     *,
     loading: Loading,
 ) -> None:
@@ -61,13 +75,50 @@ def check(
 
     Example: logictree check loans.rules
     """
-    require_report(output, [model])
-    found = {
-        each.schema.target.name: lt.check(each, max_findings=max_findings, time_limit=time_limit)
-        for each in read_outputs(model, formula, loading)
-    }
-    _write_each(found, as_json, output)
-    raise typer.Exit(0 if all(found.values()) else _FINDING)
+    paths = list(dict.fromkeys(models or ()))
+    require_report(output, paths)
+
+    def checked(path: str | None) -> dict[str, CheckReport]:
+        return {
+            each.schema.target.name: lt.check(
+                each, max_findings=max_findings, time_limit=time_limit
+            )
+            for each in read_outputs(path, formula, loading)
+        }
+
+    if len(paths) > 1 and formula is None:
+        raise typer.Exit(_check_files(paths, checked, as_json, output))
+    found = checked(next(iter(paths), None))
+    write_each(found, as_json, output)
+    raise typer.Exit(0 if all(found.values()) else FINDING)
+
+
+def _check_files(
+    paths: list[str],
+    checked: Callable[[str], dict[str, CheckReport]],
+    as_json: bool,
+    output: Path | None,
+) -> int:
+    """Report on each file under its name, even if another cannot be read. Gives the worst code."""
+    code, dicts, texts = 0, {}, []
+    for path in paths:
+        try:
+            with warnings.catch_warnings(record=True) as notes:
+                found = checked(path)
+        except LogicTreeError as error:
+            print(f"error: {'' if path in str(error) else f'{path}: '}{error}", file=sys.stderr)
+            code, dicts[path] = BAD_INPUT, {"ok": False, "error": str(error)}
+            texts.append(f"{path}:\n  Not checked, because of an error.")
+            continue
+        for each in notes:
+            note(f"{path}: {each.message}")
+        code, dicts[path] = max(code, 0 if all(found.values()) else FINDING), each_dict(found)
+        texts.append(f"{path}:\n{textwrap.indent(each_text(found), '  ')}")
+    if wants_json(as_json, output):
+        emit_json(dicts, output)
+    else:
+        emit("\n".join(texts), output)
+    return code
 
 
 @with_file_options
@@ -103,7 +154,7 @@ def diff(
     max_regions: Annotated[
         int, typer.Option(metavar="N", help="Stop at this many regions.")
     ] = MAX_REGIONS,
-    time_limit: _TimeLimit = TIME_LIMIT,
+    time_limit: TimeLimit = TIME_LIMIT,
     *,
     reading: ReadOptions,
     loading: Loading,
@@ -124,12 +175,12 @@ def diff(
         name: lt.diff(a, b, data, max_regions=max_regions, time_limit=time_limit, **reading)
         for name, (a, b) in pairs.items()
     }
-    _write_each(found, as_json, report)
+    write_each(found, as_json, report)
     for path, (a, b) in product(pictures, pairs.values()):
         from logictree.api.drawing import draw_diff
 
         draw_diff(*comparable(a, b), path, reading.get("keep_case", False))
-    raise typer.Exit(_FINDING if any(found.values()) else 0)
+    raise typer.Exit(FINDING if any(found.values()) else 0)
 
 
 def _paired(olds: list[Model], news: list[Model]) -> dict[str, tuple[Model, Model]]:
@@ -170,9 +221,13 @@ def verify(
         ),
     ] = None,
     formula: FormulaOption = None,
+    claims: Annotated[
+        str | None,
+        typer.Option("--claims", metavar="FILE", help="In place of CLAIM, one on each line."),
+    ] = None,
     output: OutputOption = None,
     as_json: JsonOption = False,
-    time_limit: _TimeLimit = TIME_LIMIT,
+    time_limit: TimeLimit = TIME_LIMIT,
     *,
     loading: Loading,
 ) -> None:
@@ -180,14 +235,22 @@ def verify(
 
     Example: logictree verify loans.rules "age < 18 implies decision = reject"
     """
-    if len(words or []) != (2 if formula is None else 1):
-        raise OptionError('Give a model and one claim, in quotes: logictree verify MODEL "CLAIM".')
-    require_report(output, words or ())
-    path, (claim,) = path_and_rest(words, formula)
+    if len(words or []) != (formula is None) + (claims is None):
+        raise OptionError(
+            'Give a model and one claim, in quotes: logictree verify MODEL "CLAIM". '
+            "For a file of claims, use --claims FILE in its place."
+        )
+    require_report(output, [*(words or ()), claims])
+    path, rest = path_and_rest(words, formula)
+    require_one_standard_input(path, claims)
     model = read_model(path, formula, loading)
-    verdict = lt.verify(model, claim, time_limit=time_limit)
-    _write(verdict, as_json, output)
-    raise typer.Exit(0 if verdict.holds else _FINDING)
+    verdict = (
+        lt.verify(model, rest[0], time_limit=time_limit)
+        if claims is None
+        else verify_each(model, *text_in(claims), time_limit)
+    )
+    write_report(verdict, as_json, output)
+    raise typer.Exit(0 if verdict.holds else FINDING)
 
 
 @with_model_options
@@ -209,7 +272,7 @@ def explain(
     ] = None,
     output: OutputOption = None,
     as_json: JsonOption = False,
-    time_limit: _TimeLimit = TIME_LIMIT,
+    time_limit: TimeLimit = TIME_LIMIT,
     *,
     loading: Loading,
 ) -> None:
@@ -228,7 +291,7 @@ def explain(
     ]
     wanted = None if to is None else _outcome(schema, to)
     found = lt.explain(model, name_values(cells), to=wanted, keep=names, time_limit=time_limit)
-    _write(found, as_json, output)
+    write_report(found, as_json, output)
 
 
 def _outcome(schema: Schema, text: str) -> Outcome:
@@ -240,21 +303,3 @@ def _outcome(schema: Schema, text: str) -> Outcome:
             return text
     spellings = {spell(each): each for spell in (plain_text, value_text) for each in schema.classes}
     return spellings.get(text, text)
-
-
-def _write(report: Report, as_json: bool, output: Path | None) -> None:
-    _write_each({"": report}, as_json, output)
-
-
-def _write_each(reports: Mapping[str, Report], as_json: bool, output: Path | None) -> None:
-    """One report as it is, or several under their outputs' names; equal texts appear once."""
-    first, *others = reports.values()
-    if as_json or (output and output.suffix.lower() == ".json"):
-        by_name = {name: report.to_dict() for name, report in reports.items()}
-        emit_json(by_name if others else first.to_dict(), output)
-        return
-    names: dict[str, list[str]] = {}
-    for name, report in reports.items():
-        names.setdefault(str(report), []).append(name)
-    headed = (f"For {', '.join(each)}:\n{text}" for text, each in names.items())
-    emit("\n\n".join(headed) if others else str(first), output)

@@ -48,16 +48,18 @@ def parse_rule_set(text: str, source: str = "<text>", notation: str = "plain") -
         return _read_algebra(plain) if notation == "algebra" else _read(plain)
 
 
-def parse_again(text: str, nullable: Collection[str] = ()) -> RuleSet:
+def parse_again(
+    text: str, nullable: Collection[str] = (), meanings: type[Meanings] = Meanings
+) -> RuleSet:
     """The rules of a model's `source_text`, with `or missing` on some undeclared attributes."""
     # Its notes were given when it was first read.
     quietly = warnings.catch_warnings(action="ignore", category=LogicTreeWarning)
     with quietly, reported(text, "the model's source"):
         require_within_limits(text)
-        return _read(text, nullable)
+        return _read(text, nullable, meanings)
 
 
-def _read(text: str, nullable: Collection[str] = ()) -> RuleSet:
+def _read(text: str, nullable: Collection[str] = (), kind: type[Meanings] = Meanings) -> RuleSet:
     file: RuleFile = read_syntax(text, "rule_file")
     require_sound_definitions(file.definitions, file.declarations)
     clauses = file.body if isinstance(file.body, list) else []
@@ -70,7 +72,7 @@ def _read(text: str, nullable: Collection[str] = ()) -> RuleSet:
     tests = [test for test in tests_in(formulas) if test.name.value not in bodies]
     schema = schema_of(file.declarations, tests, [each.outcome for each in clauses], nullable)
     note_lookalikes(schema, tests, bodies)
-    meanings = Meanings(schema)
+    meanings = kind(schema)
     for name, body in bodies.items():
         if not isinstance(body, Term):
             meanings.define(name, body)

@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from logictree.logic.chances import ProbabilityChange
+from logictree.logic.edits import Edit
 from logictree.logic.reports import (
     Report,
     example_text,
@@ -78,6 +79,8 @@ class Diff(Report):
     moves: list[Move] = field(default_factory=list)
     probabilities: ProbabilityChange | None = None
     """Where the outcomes all agree, the largest difference between two trees' probabilities."""
+    edits: list[Edit] = field(default_factory=list)
+    """For two rule texts, the edits that make the difference."""
 
     @property
     def share(self) -> Fraction | None:
@@ -98,7 +101,7 @@ class Diff(Report):
         return bool(self.regions or self.moves)
 
     def __str__(self) -> str:
-        lines = [*listing(self.regions, "region"), self._summary()]
+        lines = [*listing(self.edits, "edit"), *listing(self.regions, "region"), self._summary()]
         if self.rows is not None:
             changed = self.changed or 0
             part = f" ({_percentage(Fraction(changed, self.rows))})" if changed else ""
@@ -126,6 +129,7 @@ class Diff(Report):
         return {
             "equivalent": not self.regions,
             "share": str(self._share) if isinstance(self._share, Fraction) else None,
+            "edits": [edit.to_dict() for edit in self.edits],
             "regions": [region.to_dict() for region in self.regions],
             "complete": self.complete,
             "rows": self.rows,

@@ -92,9 +92,30 @@ def deciding_rules(
     rule_set: RuleSet, points: Points, rows: int, place: Callable[[int], str] = "row {}".format
 ) -> NDArray[np.int32]:
     """The index of the first rule that decides each row; the `else` comes after the last rule."""
+    rules, (chosen, rivals) = rule_set.rules, matching_rules(rule_set, points, rows)
+
+    def shown(row: int) -> str:
+        return f"{place(row)} ({row_text(row_at(rule_set, points, row))})"
+
+    if rivals.any():
+        row = int((rivals > 0).argmax())
+        raise ModelError(
+            f"The rules conflict in {shown(row)}: "
+            f"{_verdict(rules[chosen[row]])}, but {_verdict(rules[rivals[row]])}."
+        )
+    if rule_set.otherwise is None and (gaps := chosen == len(rules)).any():
+        row = int(gaps.argmax())
+        raise ModelError(f"The rules have a gap: none matches {shown(row)}. Add a rule or an else.")
+    return chosen
+
+
+def matching_rules(
+    rule_set: RuleSet, points: Points, rows: int
+) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """For each row, the first rule that matches, and the first that conflicts with it or else 0."""
     rules, undecided = rule_set.rules, len(rule_set.rules)
     outcomes = _target_points(rule_set.schema, [*(rule.outcome for rule in rules), None])
-    chosen = np.full(rows, undecided, dtype=np.int32)
+    chosen, rivals = np.full(rows, undecided, dtype=np.int32), np.zeros(rows, dtype=np.int32)
     named: dict[Compound, Any] = {}
     for _, tier in groupby(range(len(rules)), key=lambda index: rules[index].tier):
         still_open = chosen == undecided
@@ -102,19 +123,9 @@ def deciding_rules(
             fires = truth(rules[index].formula, points, rows, named) & still_open
             clashes = fires & (chosen != undecided) & (outcomes[chosen] != outcomes[index])
             if clashes.any():
-                row = int(clashes.argmax())
-                raise ModelError(
-                    f"The rules conflict in {place(row)} ({_row_at(rule_set, points, row)}): "
-                    f"{_verdict(rules[chosen[row]])}, but {_verdict(rules[index])}."
-                )
+                rivals[clashes & (rivals == 0)] = index
             chosen[fires & (chosen == undecided)] = index
-    if rule_set.otherwise is None and (chosen == undecided).any():
-        row = int((chosen == undecided).argmax())
-        raise ModelError(
-            f"The rules have a gap: none matches {place(row)} ({_row_at(rule_set, points, row)}). "
-            "Add a rule or an else."
-        )
-    return chosen
+    return chosen, rivals
 
 
 def _verdict(rule: Rule) -> str:
@@ -122,9 +133,10 @@ def _verdict(rule: Rule) -> str:
     return f"{which} gives {value_text(rule.outcome)}"
 
 
-def _row_at(model: Model, points: Points, row: int) -> str:
+def row_at(model: Model, points: Points, row: int) -> Row:
+    """The values of the attributes that the model tests."""
     cells: Row = {}
     for attribute in tested_attributes(model):
         point = points[attribute.name][row]
         cells[attribute.name] = None if np.isnan(point) else attribute.value_at(point)
-    return row_text(cells)
+    return cells

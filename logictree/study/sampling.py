@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from logictree.model.condition import Condition, RangeCondition
 from logictree.model.errors import LimitError
 from logictree.model.formula import conditions_in
+from logictree.model.points import Points
 from logictree.model.prediction import outcome_points
 from logictree.model.schema import Attribute
 from logictree.model.tree import Model, Tree, edges_in
@@ -23,10 +24,10 @@ MISSING_SHARE = 0.1
 
 def sample_rows(model: Model, rows: int, seed: int) -> list[Row]:
     """Rows with every attribute drawn on its own, and the model's outcome last."""
-    attributes = [*model.schema.attributes, model.schema.target]
-    if rows * len(attributes) > MAX_SAMPLE_CELLS:
+    columns = len(model.schema) + 1
+    if rows * columns > MAX_SAMPLE_CELLS:
         raise LimitError(
-            f"{rows:,} rows of {len(attributes):,} columns are past the limit of "
+            f"{rows:,} rows of {columns:,} columns are past the limit of "
             f"{MAX_SAMPLE_CELLS:,} cells in a sample. Draw several, each with its own seed."
         )
     random, bounds = np.random.default_rng(seed), _tested_bounds(model)
@@ -34,6 +35,12 @@ def sample_rows(model: Model, rows: int, seed: int) -> list[Row]:
         name: _draw(attribute, bounds[name], rows, random)
         for name, attribute in model.schema.items()
     }
+    return labelled_rows(model, points, rows)
+
+
+def labelled_rows(model: Model, points: Points, rows: int) -> list[Row]:
+    """The values at each attribute's points, with the model's outcome last."""
+    attributes = [*model.schema.attributes, model.schema.target]
     outcomes = outcome_points(model, points, rows, lambda _: "a sampled row")
     columns = map(_values, attributes, [*points.values(), outcomes])
     names = [attribute.name for attribute in attributes]

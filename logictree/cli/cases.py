@@ -1,0 +1,97 @@
+"""The `cases` and `test` commands."""
+# ruff: noqa: PT028  # `test` is a command, not one of pytest's.
+
+from typing import Annotated
+
+import typer
+
+import logictree as lt
+from logictree.api.reading import ReadOptions, read_labelled
+from logictree.api.study_results import csv_bytes
+from logictree.cli.common import (
+    MODEL_HELP,
+    FormulaOption,
+    JsonOption,
+    ModelArgument,
+    OutputOption,
+    emit,
+    require_one_standard_input,
+)
+from logictree.cli.models import (
+    Loading,
+    path_and_rest,
+    read_model,
+    read_outputs,
+    with_model_options,
+)
+from logictree.cli.outputs import require_output, require_report
+from logictree.cli.reports import FINDING, TimeLimit, write_each
+from logictree.cli.table_options import with_file_options
+from logictree.logic.core.budget import TIME_LIMIT
+from logictree.logic.testing import results_on
+from logictree.model.errors import OptionError
+from logictree.model.prediction import tested_attributes
+
+
+@with_model_options
+def cases(
+    model: ModelArgument = None,
+    formula: FormulaOption = None,
+    output: OutputOption = None,
+    time_limit: TimeLimit = TIME_LIMIT,
+    *,
+    loading: Loading,
+) -> None:
+    """Write labelled rows, as CSV, that catch any single edit that changes the decision.
+
+    Example: logictree cases loans.rules -o cases.csv
+    """
+    require_output(output, "cases are written as CSV", [".csv"], [model])
+    rows = lt.cases(read_model(model, formula, loading), time_limit=time_limit)
+    emit(csv_bytes(rows).decode(), output)
+
+
+@with_file_options
+@with_model_options
+def test(
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="MODEL CASES", help=f"{MODEL_HELP} Then a table with the expected outcomes."
+        ),
+    ] = None,
+    formula: FormulaOption = None,
+    target: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="The expected outcomes (default: the model's target)."),
+    ] = None,
+    output: OutputOption = None,
+    as_json: JsonOption = False,
+    *,
+    reading: ReadOptions,
+    loading: Loading,
+) -> None:
+    """Run labelled rows. Exits 1 with each row that fails, and the rule that decided it.
+
+    Example: logictree test loans.rules cases.csv
+    """
+    if len(words or []) != (2 if formula is None else 1):
+        raise OptionError("Give a model and one table: logictree test MODEL CASES.")
+    require_one_standard_input(*words or ())
+    require_report(output, words or ())
+    path, (data,) = path_and_rest(words, formula)
+    if target is None:
+        models = read_outputs(path, formula, loading)
+    else:
+        models = [read_model(path, formula, loading, target)]
+    if data == "-" and len(models) > 1:
+        raise OptionError("Standard input can test one output. Give a file, or use --target.")
+    found = {
+        model.schema.target.name: results_on(
+            model,
+            read_labelled(tested_attributes(model), model.schema.target, data, target, **reading),
+        )
+        for model in models
+    }
+    write_each(found, as_json, output)
+    raise typer.Exit(FINDING if any(each.failures for each in found.values()) else 0)

@@ -1,0 +1,32 @@
+"""Formulas with a node for each test and connective that was written, and nothing merged."""
+
+from logictree.language.meaning import Meanings
+from logictree.language.syntax import Node, Test
+from logictree.model.formula import Compound, Formula
+
+
+class Unmerged(Meanings):
+    """Each test is the one operand of an `and` of its own, which tells its repeats apart."""
+
+    def formula(self, root: Node) -> Formula:
+        done: list[Formula] = []
+        pending: list[tuple[Node, int | None]] = [(root, None)]
+        while pending:
+            node, first = pending.pop()
+            if isinstance(node, Test):
+                done.append(self._test(node))
+            elif first is None:
+                pending.append((node, len(done)))
+                pending += [(operand, None) for operand in reversed(node.operands)]
+            elif node.connective in ("and", "or", "not"):
+                done[first:] = [Compound(node.connective, tuple(done[first:]))]
+            else:
+                done[first:] = [self._joined(node, done[first:])]
+        return done[0]
+
+    def _test(self, test: Test) -> Formula:
+        """Each value in a list is a test too."""
+        if len(test.values) > 1:
+            singles = (Test(test.start, test.name, "in", (each,)) for each in test.values)
+            return Compound("or", tuple(map(self._test, singles)))
+        return Compound("and", (super().formula(test),))

@@ -1,0 +1,59 @@
+"""Rule text as a list of statements, which can be changed one by one and read again."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeAlias
+
+from logictree.model.rules import RuleSet, wording_of
+from logictree.model.values import name_text, value_text
+
+Reader: TypeAlias = Callable[[str], RuleSet]
+"""Parses rule text, or raises a LogicTreeError."""
+
+
+class Statement(NamedTuple):
+    """A declaration, a definition, a rule or the closing `else`, with no comments."""
+
+    key: str
+    """What it stays while it is edited: its keyword and name. A rule has only its text."""
+    text: str
+    line: int | None = None
+    opens_tier: bool | None = False
+    """None for the first rule, of which the text does not say."""
+
+    def __str__(self) -> str:
+        return "else " * bool(self.opens_tier) + self.text
+
+
+def statements(rule_set: RuleSet) -> list[Statement]:
+    """Declarations, definitions and then rules, each as it was written."""
+    wording, schema, rules = wording_of(rule_set), rule_set.schema, rule_set.rules
+    found = [
+        Statement(f"{text.partition(' ')[0]} {each.name}", text, wording.lines.get(each.name))
+        for each, text in zip(
+            [*schema.attributes, schema.target], str(schema).split("\n"), strict=True
+        )
+        if each.declared
+    ]
+    found += [
+        definition(name, text, wording.lines.get(name))
+        for name, text in wording.definitions.items()
+    ]
+    for index, rule in enumerate(rules):
+        opens_tier = rule.tier != rules[index - 1].tier if index else None
+        found.append(Statement(str(rule), str(rule), rule.line, opens_tier))
+    if rule_set.otherwise is not None:
+        text = f"else {value_text(rule_set.otherwise)}"
+        found.append(Statement("else", text, rule_set.otherwise_line))
+    return found
+
+
+def definition(name: str, body: str, line: int | None = None) -> Statement:
+    return Statement(f"let {name}", f"let {name_text(name)} = {body}", line)
+
+
+def text_of(listed: Iterable[Statement]) -> str:
+    lines, has_rule = [], False
+    for statement in listed:
+        lines.append(str(statement) if has_rule else statement.text)
+        has_rule = has_rule or statement.text.startswith("if ")
+    return "\n".join(lines) + "\n"
