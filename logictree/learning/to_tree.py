@@ -15,7 +15,7 @@ from logictree.model.condition import Condition, RangeCondition, SetCondition
 from logictree.model.errors import LimitError
 from logictree.model.limits import MAX_NODES
 from logictree.model.schema import Attribute
-from logictree.model.tree import Expansion, Tree, unfold_tree
+from logictree.model.tree import Expansion, Labels, Tree, unfold_tree
 
 _NO_ROWS = -1
 _Node: TypeAlias = tuple[int, dict[int, int]]
@@ -36,7 +36,7 @@ def to_tree(tree: ArrayTree, training: LabelledRows, record: Mapping[str, Any]) 
     attributes, classes, rows = tree.schema.attributes, tree.schema.classes, tree.rows.tolist()
     outcomes: list[Any] = tree.outcomes.tolist()
     if classes:
-        outcomes, counts = [classes[int(vote)] for vote in outcomes], tree.masses
+        outcomes, counts = list(map(int, outcomes)), tree.masses
     else:
         variances = _variances(tree, training)
     split_of, tested = tree.split_of.tolist(), tree.splits.attribute.tolist()
@@ -49,26 +49,28 @@ def to_tree(tree: ArrayTree, training: LabelledRows, record: Mapping[str, Any]) 
         cache(partial(_set_condition, attributes)),
     )
 
+    # Read-only labels can be shared, and the nodes of a large tree repeat a few small counts.
+    @cache
+    def class_labels(kind: str, value: int, rows: int, counts: tuple[int, ...]) -> Labels:
+        name = classes[value] if kind == "outcome" else attributes[value].name
+        return Labels({kind: name, "rows": rows, "counts": counts})
+
+    def labels_of(node: int, kind: str, value: Any) -> Labels:
+        if classes:
+            if node < 0:
+                return class_labels(kind, value, 0, (0,) * len(classes))
+            return class_labels(kind, value, rows[node], tuple(counts[node].tolist()))
+        name = value if kind == "outcome" else attributes[value].name
+        if node < 0:
+            return Labels({kind: name}, rows=0, mean=value, variance=0.0)
+        return Labels({kind: name}, rows=rows[node], mean=outcomes[node], variance=variances[node])
+
     def expand(source: _Node) -> Expansion[_Node]:
         node, reach = source
-        if node < 0:
-            outcome = outcomes[~node]
-            none = (
-                {"counts": (0,) * len(classes)} if classes else {"mean": outcome, "variance": 0.0}
-            )
-            return {"outcome": outcome, "rows": 0, **none}, ()
-        split = split_of[node]
-        labels = {"outcome": outcomes[node]} if split < 0 else {}
-        labels["rows"] = rows[node]
-        if classes:
-            labels["counts"] = tuple(counts[node].tolist())
-        else:
-            labels["mean"], labels["variance"] = outcomes[node], variances[node]
-        if split < 0:
-            return labels, ()
+        if node < 0 or (split := split_of[node]) < 0:
+            return labels_of(node, "outcome", outcomes[max(node, ~node)]), ()
         index, below = tested[split], []
         attribute = attributes[index]
-        labels["attribute"] = attribute.name
         possible = reach.get(index, (2 << attribute.width) - 2 + attribute.nullable)
         if shapes[split] == THRESHOLD:
             ways = threshold_ways(index, thresholds[split], fallbacks[split], possible)
@@ -79,7 +81,7 @@ def to_tree(tree: ArrayTree, training: LabelledRows, record: Mapping[str, Any]) 
             child = ~node if branch == _NO_ROWS else first_child[split] + branch
             narrowed = reach if passing == possible else {**reach, index: passing}
             below.append((test, (child, narrowed)))
-        return labels, below
+        return labels_of(node, "attribute", index), below
 
     root: _Node = 0, {}
     return unfold_tree(tree.schema, root, expand, record)

@@ -1,6 +1,6 @@
 """A decision tree as a read-only networkx graph."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, TypeVar
 
@@ -37,8 +37,8 @@ def _refuse_change(*_args: Any, **_keywords: Any) -> NoReturn:
     )
 
 
-class _ReadOnlyDict(dict[str, Any]):
-    """Labels of a node, an edge or the graph. Copies of them are plain dicts."""
+class Labels(dict[str, Any]):
+    """Read-only labels of a node, an edge or the graph. Copies of them are plain dicts."""
 
     __slots__ = ()
     __setitem__ = __delitem__ = __ior__ = _refuse_change
@@ -185,22 +185,24 @@ def unfold_tree(
 ) -> Tree:
     """The Tree that results from expanding `root`, and then each of its children, in preorder."""
     nodes: list[Mapping[str, Any]] = []
-    edges: list[tuple[int, Condition]] = []
-    pending: list[tuple[_Source, tuple[int, Condition] | None]] = [(root, None)]
-    while pending and len(nodes) <= MAX_NODES:
-        source, edge = pending.pop()
+    parents: list[int] = []
+    tests: list[Any] = []
+    pending: list[tuple[_Source, int, Condition | None]] = [(root, -1, None)]
+    while pending and (node := len(nodes)) <= MAX_NODES:
+        source, parent, test = pending.pop()
         labels, below = expand(source)
-        pending += [(child, (len(nodes), test)) for test, child in reversed(below)]
-        nodes.append(_ReadOnlyDict(labels))
-        if edge:
-            edges.append(edge)
-    return build_tree(schema, nodes, edges, learning)
+        nodes.append(labels if type(labels) is Labels else Labels(labels))
+        parents.append(parent)
+        tests.append(test)
+        for condition, child in reversed(below):
+            pending.append((child, node, condition))
+    return build_tree(schema, nodes, zip(parents[1:], tests[1:], strict=True), learning)
 
 
 def build_tree(
     schema: Schema,
     nodes: Sequence[Mapping[str, Any]],
-    edges: Sequence[tuple[int, Condition]],
+    edges: Iterable[tuple[int, Condition]],
     learning: Mapping[str, Any] | None = None,
 ) -> Tree:
     """A Tree from parts that are known to be sound.
@@ -214,18 +216,21 @@ def build_tree(
             "Learn a smaller one with --max-depth or --max-leaves."
         )
     # Time goes on making objects and on the garbage collector's visits to them, so make few.
-    no_children: Any = _ReadOnlyDict()
+    no_children: Any = Labels()
+    edge_labels: dict[int, Labels] = {}
     successors = dict.fromkeys(range(len(nodes)), no_children)
     for child, (parent, condition) in enumerate(edges, start=1):
         if successors[parent] is no_children:
             successors[parent] = {}
-        successors[parent][child] = _ReadOnlyDict(condition=condition)
+        if (labels := edge_labels.get(id(condition))) is None:
+            labels = edge_labels[id(condition)] = Labels(condition=condition)
+        successors[parent][child] = labels
     # Filling networkx's own dicts is several times faster than adding edge by edge.
     tree: Any = object.__new__(Tree)
     nx.DiGraph.__init__(tree)
-    tree.graph = _ReadOnlyDict(schema=schema, **({"learning": dict(learning)} if learning else {}))
+    tree.graph = Labels(schema=schema, **({"learning": dict(learning)} if learning else {}))
     tree._node = {
-        node: labels if type(labels) is _ReadOnlyDict else _ReadOnlyDict(labels)
+        node: labels if type(labels) is Labels else Labels(labels)
         for node, labels in enumerate(nodes)
     }
     tree._adj = successors
