@@ -143,3 +143,12 @@ def test_examples_on_page(page, cli, scratch):
 def test_a_wrong_example_fails(markdown, cli, scratch):
     with pytest.raises((pytest.fail.Exception, AssertionError, lt.LogicTreeError)):
         run_page("page.md", markdown, cli)
+
+
+def test_the_architecture_page_names_files_that_exist():
+    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    paths = re.findall(r"`(\w+/[\w/.]*)`", page)
+    assert len(paths) > 40
+    assert [
+        p for p in paths if not (ROOT / p).exists() and not (ROOT / "logictree" / p).exists()
+    ] == []
