@@ -36,6 +36,7 @@ _TREE: _Shape = {**_HEAD, "source": (list,), "learning": (dict,), "nodes": (list
 _RULE_SET: _Shape = {
     **_HEAD,
     "source": (list,),
+    "comment": (str,),
     "rules": (list,),
     "otherwise": (dict,),
     "proven": (bool,),
@@ -231,14 +232,14 @@ def _rule_set(document: dict[str, Any]) -> RuleSet:
                 raise ModelError("Its score is compared with nothing.")
             fields["outcome"] = schema.outcome(fields["outcome"])
             rules.append(Rule(**fields))
-    proven = document.get("proven", False)
+    proven, heading = document.get("proven", False), document.get("comment", "")
     if "otherwise" not in document:
-        return RuleSet(schema, tuple(rules), None, proven)
+        return RuleSet(schema, tuple(rules), None, proven, comment=heading)
     with _inside("the closing else"):
         ending = _fields(document["otherwise"], _ENDING, "outcome")
         otherwise = schema.outcome(ending["outcome"])
     line, comment = ending.get("line"), ending.get("comment", "")
-    return RuleSet(schema, tuple(rules), otherwise, proven, line, comment)
+    return RuleSet(schema, tuple(rules), otherwise, proven, line, comment, heading)
 
 
 def _step(schema: Schema, entry: object) -> Step:

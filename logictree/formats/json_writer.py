@@ -41,6 +41,8 @@ def model_json(model: Model) -> Iterator[str]:
             yield _member("learning", model.graph["learning"])
         yield from _listed("nodes", _nodes(model))
     else:
+        if model.comment:
+            yield _member("comment", model.comment)
         defined: dict[str, Compound] = {}
         yield from _listed("rules", (_rule(rule, defined) for rule in model.rules))
         if model.otherwise is not None:

@@ -1,6 +1,7 @@
 """Comments that say how rules fare on labelled rows."""
 
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,26 +9,37 @@ from numpy.typing import NDArray
 from logictree.model.columns import CategoryColumn, Column, Examples
 from logictree.model.errors import counted
 from logictree.model.formula import truth
-from logictree.model.points import read_points
+from logictree.model.points import Points, read_points
 from logictree.model.rules import RuleSet
 from logictree.model.values import Outcome, percent_text, value_key
 
 
-def with_coverage(rule_set: RuleSet, examples: Examples, *, sort: bool) -> RuleSet:
-    """One tier of rules, each with a comment on the rows that it matches.
+def with_coverage(
+    rule_set: RuleSet,
+    examples: Examples,
+    *,
+    sort: bool,
+    first: Outcome | None = None,
+    points: Points | None = None,
+) -> RuleSet:
+    """The rules, each with a comment on the rows that it matches and no earlier tier takes.
 
-    With `sort`, the rules that match most rows come first.
+    With `sort`, a tier's rules that match most rows come first, after any of the outcome `first`.
+    A caller that has read the rows' `points` passes them.
     """
-    points = read_points(rule_set.schema.attributes, examples.inputs)
+    points = points or read_points(rule_set.schema.attributes, examples.inputs)
     unmatched = np.ones(examples.rows, dtype=np.bool_)
     measured = []
-    for rule in rule_set.rules:
-        matched = truth(rule.formula, points, examples.rows)
-        unmatched &= ~matched
-        comment = _comment(examples.target, matched, rule.outcome)
-        measured.append((int(matched.sum()), replace(rule, comment=comment)))
+    for tier, rules in groupby(rule_set.rules, key=lambda rule: rule.tier):
+        reaching = unmatched.copy()
+        for rule in rules:
+            matched = truth(rule.formula, points, examples.rows) & reaching
+            unmatched &= ~matched
+            comment = _comment(examples.target, matched, rule.outcome)
+            follows = first is None or value_key(rule.outcome) != value_key(first)
+            measured.append(((tier, follows, -int(matched.sum())), replace(rule, comment=comment)))
     if sort:
-        measured.sort(key=lambda pair: -pair[0])
+        measured.sort(key=lambda pair: pair[0])
     last = rule_set.otherwise
     return replace(
         rule_set,

@@ -9,25 +9,28 @@ from logictree.model.formula import all_of
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Schema
 from logictree.model.tree import Tree, node_labels, regions
+from logictree.model.values import Outcome
 
 Conjunction: TypeAlias = tuple[Condition, ...]
 """A conjunction, with at most one condition on an attribute."""
 
 
-def path_rules(tree: Tree, use_else: bool = True) -> RuleSet:
+def path_rules(tree: Tree, use_else: bool = True, first: Outcome | None = None) -> RuleSet:
     """One DNF for each outcome, of the paths to its leaves, with the tests on an attribute merged.
 
-    With `use_else`, the outcome with the longest DNF is the `else`.
+    The outcome `first` precedes the rest. With `use_else`, the other outcome with the longest DNF
+    is the `else`.
     """
     answers = Answers(tree)
     dnfs = path_terms(tree, answers)
-    otherwise = REFUSED
-    if use_else:
+    otherwise, leading = REFUSED, answers.number(first)
+    terms = [(term, leading) for term in dnfs.pop(leading, [])]
+    if use_else and dnfs:
         otherwise = max(
             sorted(dnfs), key=lambda answer: (len(dnfs[answer]), sum(map(len, dnfs[answer])))
         )
         del dnfs[otherwise]
-    terms = [(term, answer) for answer in sorted(dnfs) for term in dnfs[answer]]
+    terms += [(term, answer) for answer in sorted(dnfs) for term in dnfs[answer]]
     return rules_of(tree.schema, answers, terms, otherwise)
 
 
@@ -48,8 +51,14 @@ def rules_of(
     terms: list[tuple[Conjunction, int]],
     otherwise: int,
     proven: bool = False,
+    *,
+    tiered: bool = False,
 ) -> RuleSet:
-    """One tier of rules, which declares only what it tests."""
-    rules = tuple(Rule(all_of(term), answers.outcome(answer)) for term, answer in terms)
+    """Rules that declare only what they test: one tier or, if `tiered`, one for each outcome."""
+    tiers = {answer: at * tiered for at, answer in enumerate(dict.fromkeys(a for _, a in terms))}
+    rules = tuple(
+        Rule(all_of(term), answers.outcome(answer), tiers[answer])
+        for term, answer in sorted(terms, key=lambda term: tiers[term[1]])
+    )
     tested = {test.attribute.name for term, _ in terms for test in term}
     return RuleSet(schema.only(tested), rules, answers.outcomes[otherwise], proven)

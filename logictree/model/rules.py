@@ -93,6 +93,8 @@ class RuleSet:
     """Whether the rules are proven to be the shortest that there are."""
     otherwise_line: int | None = None
     otherwise_comment: str = ""
+    comment: str = ""
+    """A line above rules that were made, not read, such as what they assume."""
     _source: str | None = field(default=None, init=False)
     _wording: Wording | None = field(default=None, init=False)
 
@@ -112,7 +114,8 @@ class RuleSet:
 
     def _repr_html_(self) -> str:
         names = wording_of(self).definitions.items()
-        preamble = [str(self.schema), *(f"let {name_text(name)} = {text}" for name, text in names)]
+        preamble = [*(f"# {line}" for line in self.comment.splitlines()), str(self.schema)]
+        preamble += [f"let {name_text(name)} = {text}" for name, text in names]
         rows = [
             (opening, formula, value_text(rule.outcome), rule.comment)
             for opening, formula, rule in _clauses(self)
@@ -129,10 +132,15 @@ def wording_of(rule_set: RuleSet) -> Wording:
         return rule_set._wording
     named = {node.name: node for node in definitions_in(rule.formula for rule in rule_set.rules)}
     besides = [*(rule.comment for rule in rule_set.rules), rule_set.otherwise_comment]
+    comments: dict[str | int, Comment] = {
+        at: Comment((), text) for at, text in enumerate(besides) if text
+    }
+    if rule_set.comment:
+        comments[HEADER] = Comment(tuple(rule_set.comment.splitlines()))
     return Wording(
         {name: node.definition() for name, node in named.items()},
         named,
-        comments={index: Comment((), text) for index, text in enumerate(besides) if text},
+        comments=comments,
     )
 
 

@@ -111,9 +111,12 @@ def conditions_of(model: Model) -> Iterator[Condition]:
     return conditions_in(*(rule.formula for rule in model.rules))
 
 
-def space_of(model: Model, first: Iterable[str] = ()) -> Space:
-    """The cells of the attributes named `first`, and then of the others as the model tests them."""
-    tests = list(conditions_of(model))
+def space_of(model: Model, first: Iterable[str] = (), also: Iterable[Condition] = ()) -> Space:
+    """The cells of the attributes named `first`, and then of the others as the model tests them.
+
+    The conditions in `also` count as the model's.
+    """
+    tests = [*conditions_of(model), *also]
     names = dict.fromkeys([*first, *(test.attribute.name for test in tests)])
     return Space((anything(model.schema[name]) for name in names), tests)
 

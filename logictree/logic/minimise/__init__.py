@@ -7,16 +7,17 @@ and on proving that none is shorter.
 from logictree.logic.core.budget import Budget
 from logictree.logic.core.compiled import Answers
 from logictree.logic.core.tiers import REFUSED
-from logictree.logic.minimise.espresso import cost, first_cover, refined
+from logictree.logic.minimise.espresso import cost, first_cover, proven_irredundant, refined
 from logictree.logic.minimise.exact import Found, needs_more_terms, shortest_cover
 from logictree.logic.minimise.on_set import OnSet
 from logictree.logic.minimise.order import plainest
 from logictree.logic.minimise.outcomes import is_too_large, on_sets_of
 from logictree.logic.paths import Conjunction, path_rules, path_terms, rules_of
 from logictree.model.errors import LimitError, note
+from logictree.model.formula import Formula
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, Tree
-from logictree.model.values import Outcome, value_text
+from logictree.model.values import Outcome, value_key, value_text
 
 DEFAULT_TIME_LIMIT = 10.0
 # About half of what an ordinary machine does, so that the count ends the search, not the clock.
@@ -32,6 +33,7 @@ class _Budgets:
         self._time_limit = time_limit
         self.on_sets = Budget(steps=ample * STEPS_PER_SECOND)
         self.needed = Budget(4 * ample, steps=3 * ample * STEPS_PER_SECOND)
+        self.last_pass = Budget(10 * ample)
 
     def search(self) -> Budget:
         """What the time limit leaves after the work so far."""
@@ -40,69 +42,109 @@ class _Budgets:
 
 
 def minimal_rules(
-    model: Model, use_else: bool = True, time_limit: float = DEFAULT_TIME_LIMIT
+    model: Model,
+    use_else: bool = True,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    first: Outcome | None = None,
+    assume: Formula | None = None,
 ) -> RuleSet:
-    """One tier of prime, irredundant conjunctions, those that cover most rows first.
+    """Prime, irredundant conjunctions, those that cover most rows first.
 
-    With `use_else`, the outcome whose rules would be longest is the `else`.
+    The rules of the outcome `first` precede the rest. With `use_else`, the other outcome whose
+    rules would be longest is the `else`. There is one tier, unless rows that fail `assume` are
+    don't-cares: covers may overlap there, so each outcome has a tier of its own.
     """
     if isinstance(model, Tree) and is_too_large(model):
         note("The tree is too large to minimise, so there is one rule for each leaf.")
-        return path_rules(model, use_else)
+        return path_rules(model, use_else, first)
     budgets, answers = _Budgets(time_limit), Answers(model)
-    on_sets, order = on_sets_of(model, answers, budgets.on_sets, lambda vast: len(vast) <= use_else)
-    vast = [outcome for outcome, on_set in on_sets.items() if on_set.cubes is None]
-    if len(vast) > use_else:
-        raise _too_long(answers, vast, time_limit, else_would_help=len(vast) == 1)
-    known = {outcome: each for outcome, each in on_sets.items() if outcome not in vast}
-    found = _shortest_covers(known, budgets, spare_one=use_else and not vast)
-    costs = {outcome: cost(on_sets[outcome].space, each.cover) for outcome, each in found.items()}
+    leading = answers.number(first)
+
+    def can_be_else(some: list[int]) -> bool:
+        return len(some) <= use_else and leading not in some
+
+    on_sets, order = on_sets_of(model, answers, budgets.on_sets, can_be_else, assume)
+    vast = [answer for answer, on_set in on_sets.items() if on_set.cubes is None]
+    if not can_be_else(vast):
+        names = " and ".join(value_text(answers.outcome(answer)) for answer in vast[:2])
+        raise _too_long(f"DNF for {names}", time_limit, len(vast) == 1 and leading not in vast)
+    others = [answer for answer in on_sets if answer != leading]
+    forced = others if can_be_else(others) else vast
+    known = {answer: each for answer, each in on_sets.items() if answer not in forced}
+    found = _shortest_covers(known, budgets, spared=others if use_else and not forced else [])
+    costs = {answer: cost(on_sets[answer].space, each.cover) for answer, each in found.items()}
     otherwise, proven = REFUSED, True
-    if use_else:
-        otherwise = vast[0] if vast else max(sorted(costs), key=costs.__getitem__)
+    if use_else and others:
+        otherwise = forced[0] if forced else max(sorted(others), key=costs.__getitem__)
         least = found.pop(otherwise, Found([])).least
-        longest = max((costs[outcome] for outcome in found), default=(0, 0))
+        longest = max((costs[answer] for answer in found if answer != leading), default=(0, 0))
         proven = least >= longest or (
             bool(vast) and needs_more_terms(on_sets[otherwise], longest[0], budgets.search())
         )
-    proven &= all(each.least == costs[outcome] for outcome, each in found.items())
+    proven &= all(each.least == costs[answer] for answer, each in found.items())
     cubes = [
-        (cube, outcome)
-        for outcome in sorted(found)
-        for cube in plainest(on_sets[outcome], found[outcome].cover, budgets.needed)
+        (cube, answer)
+        for answer in sorted(found)
+        for cube in _finished(on_sets[answer], found[answer], budgets)
     ]
-    _note_if_cut_short(budgets.needed)
-    cubes.sort(key=lambda rule: order.rank(rule[0]))
-    terms = [(order.conditions(cube), outcome) for cube, outcome in cubes]
-    return rules_of(model.schema, answers, terms, otherwise, proven)
+    _note_if_cut_short(budgets)
+    cubes.sort(key=lambda rule: (rule[1] != leading, order.rank(rule[0])))
+    terms = [(order.conditions(cube), answer) for cube, answer in cubes]
+    return rules_of(model.schema, answers, terms, otherwise, proven, tiered=assume is not None)
+
+
+class _OneAgainstRest(Answers):
+    """Just two answers: ON for one outcome and OFF for the rest or, if `negated`, the reverse."""
+
+    ON, OFF = 1, 2
+
+    def __init__(self, outcome: Outcome, negated: bool) -> None:
+        super().__init__()
+        self._key, self._negated = value_key(outcome), negated
+
+    def number(self, outcome: Outcome | None) -> int:
+        if outcome is None:
+            return REFUSED
+        return self.ON if (value_key(outcome) == self._key) != self._negated else self.OFF
 
 
 def outcome_dnf(
     model: Model, outcome: Outcome, time_limit: float = DEFAULT_TIME_LIMIT
 ) -> list[Conjunction]:
     """The terms of a shortest DNF for the rows that get one outcome."""
-    budgets, answers = _Budgets(time_limit), Answers(model)
-    answer = answers.number(outcome)
+    return shortest_dnf(model, outcome, time_limit)[0]
+
+
+def shortest_dnf(
+    model: Model, outcome: Outcome, time_limit: float, *, negated: bool = False
+) -> tuple[list[Conjunction], bool]:
+    """`outcome_dnf`, and whether it is proven the shortest.
+
+    If `negated`, it is for the rows that get any other outcome, so its negation is a shortest CNF.
+    """
+    budgets, answers = _Budgets(time_limit), _OneAgainstRest(outcome, negated)
+    answer = answers.ON
     if isinstance(model, Tree) and is_too_large(model):
-        return path_terms(model, answers).get(answer, [])
+        return path_terms(model, answers).get(answer, []), False
     on_sets, order = on_sets_of(
         model, answers, budgets.on_sets, lambda lacking: answer not in lacking
     )
     if answer not in on_sets:
-        return []
+        return [], True
     on_set = on_sets[answer]
     if on_set.cubes is None:
-        raise _too_long(answers, [answer], time_limit, else_would_help=False)
-    found = _shortest_covers({answer: on_set}, budgets, spare_one=False)
-    cover = plainest(on_set, found[answer].cover, budgets.needed)
-    _note_if_cut_short(budgets.needed)
-    return [order.conditions(cube) for cube in sorted(cover, key=order.rank)]
+        raise _too_long(f"{'CNF' if negated else 'DNF'} for {value_text(outcome)}", time_limit)
+    found = _shortest_covers({answer: on_set}, budgets, spared=[])[answer]
+    cover = _finished(on_set, found, budgets)
+    _note_if_cut_short(budgets)
+    terms = [order.conditions(cube) for cube in sorted(cover, key=order.rank)]
+    return terms, found.least == cost(on_set.space, cover)
 
 
 def _shortest_covers(
-    on_sets: dict[int, OnSet], budgets: _Budgets, *, spare_one: bool
+    on_sets: dict[int, OnSet], budgets: _Budgets, *, spared: list[int]
 ) -> dict[int, Found]:
-    """Each outcome's cover, easiest first. One that is surely the longest may be spared."""
+    """Each outcome's cover, easiest first. One of `spared` is left as it is, if surely longest."""
     covers = {outcome: first_cover(each, budgets.needed) for outcome, each in on_sets.items()}
     search = budgets.search()
     found: dict[int, Found] = {}
@@ -111,35 +153,41 @@ def _shortest_covers(
         on_set, cover = on_sets[outcome], covers[outcome]
         is_last, portion = len(cover) == cubes_left, len(cover) / cubes_left
         cubes_left -= len(cover)
-        if len(cover) == 1:
+        if len(cover) == 1 and not on_set.dont_cares:
             found[outcome] = Found(cover, cost(on_set.space, cover))
-        elif is_last and spare_one and needs_more_terms(on_set, longest, search.share(0.1)):
+        elif is_last and outcome in spared and needs_more_terms(on_set, longest, search.share(0.1)):
             found[outcome] = Found(cover, (longest + 1, 0))
         else:
             found[outcome] = Found(refined(on_set, cover, search.share(0.4 * portion)))
             if failures < _FAILED_PROOFS:
                 share = search.share(1 if is_last else 0.6)
-                found[outcome] = shortest_cover(on_set.space, found[outcome].cover, share)
+                found[outcome] = shortest_cover(on_set, found[outcome].cover, share)
                 failures += found[outcome].least < cost(on_set.space, found[outcome].cover)
         longest = max(longest, len(found[outcome].cover))
     return found
 
 
-def _note_if_cut_short(needed: Budget) -> None:
-    if needed.is_spent:
+def _finished(on_set: OnSet, found: Found, budgets: _Budgets) -> list[int]:
+    """A cover with plain conditions, and without the redundant cubes that a spent budget left."""
+    cover = plainest(on_set, found.cover, budgets.needed)
+    if found.least == cost(on_set.space, cover):
+        return cover
+    return proven_irredundant(on_set, cover, budgets.last_pass)
+
+
+def _note_if_cut_short(budgets: _Budgets) -> None:
+    if budgets.needed.is_spent or budgets.last_pass.stopped_by:
+        fault = "be needless, or have" if budgets.last_pass.stopped_by else "have"
         note(
-            "The rules are correct, but some may have needless conditions. "
+            f"The rules are correct, but some may {fault} needless conditions. "
             "A higher time_limit (--time-limit) shortens them."
         )
 
 
-def _too_long(
-    answers: Answers, vast: list[int], time_limit: float, *, else_would_help: bool
-) -> LimitError:
-    names = " and ".join(value_text(answers.outcome(answer)) for answer in vast[:2])
+def _too_long(what: str, time_limit: float, else_would_help: bool = False) -> LimitError:
     seconds = max(time_limit, DEFAULT_TIME_LIMIT)
     return LimitError(
-        f"The DNF for {names} is too long to find within the limit of {seconds:g} seconds' work. "
+        f"The {what} is too long to find within the limit of {seconds:g} seconds' work. "
         "Raise time_limit (--time-limit)"
         + (", or let that outcome be the else." if else_would_help else ".")
     )

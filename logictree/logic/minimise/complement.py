@@ -1,9 +1,16 @@
 """The rows of a cube that other cubes leave uncovered."""
 
 from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 from logictree.logic.core.budget import Budget
 from logictree.logic.core.space import Space
+
+CanSkip: TypeAlias = Callable[[int], bool]
+
+
+def skip_nothing(_region: int) -> bool:
+    return False
 
 
 def complement(
@@ -11,7 +18,7 @@ def complement(
     cube: int,
     others: list[int],
     budget: Budget,
-    can_skip: Callable[[int], bool] = lambda region: False,
+    can_skip: CanSkip = skip_nothing,
 ) -> Iterator[int]:
     """Disjoint cubes that hold the uncovered rows, apart from regions that `can_skip` accepts.
 

@@ -9,7 +9,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from logictree.logic.core.budget import Budget, OutOfBudgetError
+from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.index import CubeIndex
+from logictree.logic.core.sat import Solver
 from logictree.logic.core.space import Space
 from logictree.logic.minimise.complement import is_covered, supercube_of_complement
 from logictree.logic.minimise.on_set import OnSet
@@ -17,6 +19,7 @@ from logictree.model.condition import set_bits
 
 _NEIGHBOURS_TRIED = 30
 _FRUITLESS_ROUNDS = 3
+_SHORT_SEARCH = 3000
 
 
 def cost(space: Space, cover: list[int]) -> tuple[int, int]:
@@ -27,7 +30,7 @@ def cost(space: Space, cover: list[int]) -> tuple[int, int]:
 def first_cover(on_set: OnSet, budget: Budget) -> list[int]:
     """Prime and irredundant cubes."""
     cubes = sorted(on_set.cubes or (), key=on_set.space.cost)
-    return irredundant(on_set.space, _expanded(on_set, cubes, budget, None), budget)
+    return irredundant(on_set, _expanded(on_set, cubes, budget, None), budget)
 
 
 def refined(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
@@ -35,8 +38,8 @@ def refined(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
     space, rng = on_set.space, random.Random(0)
     best, fruitless = cover, 0
     while fruitless < _FRUITLESS_ROUNDS and not budget.is_spent:
-        cubes = _reduced(space, rng.sample(best, len(best)), budget)
-        cover = irredundant(space, _expanded(on_set, cubes, budget, rng), budget)
+        cubes = _reduced(on_set, rng.sample(best, len(best)), budget)
+        cover = irredundant(on_set, _expanded(on_set, cubes, budget, rng), budget)
         if budget.is_spent:
             break
         fruitless = 0 if cost(space, cover) < cost(space, best) else fruitless + 1
@@ -44,35 +47,56 @@ def refined(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
     return best
 
 
-def irredundant(space: Space, cover: list[int], budget: Budget) -> list[int]:
+def irredundant(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
     """Without the cubes that the others cover; the longest go first."""
+    space = on_set.space
     index = CubeIndex(space, sorted(cover, key=space.cost, reverse=True))
     for number, cube in enumerate(index.cubes):
         with suppress(OutOfBudgetError):
             budget.spend(5 + 3 * space.cost(cube))
-            others = index.meeting(cube) & ~(1 << number)
-            if is_covered(space, cube, index.listed(others), budget.share(0.1)):
+            others = index.listed(index.meeting(cube) & ~(1 << number))
+            if is_covered(space, cube, others + on_set.dont_cares, budget.share(0.1)):
                 index.remove(1 << number)
     return index.listed(index.present)
 
 
-def reductions(space: Space, cover: list[int], budget: Budget) -> Iterator[tuple[int, int]]:
+def proven_irredundant(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
+    """`irredundant` in the cover's order, with SAT for cubes that a short search leaves open."""
+    space, circuit = on_set.space, Circuit(on_set.space)
+    index, solver = CubeIndex(space, cover + on_set.dont_cares), Solver(circuit, budget)
+    with suppress(OutOfBudgetError):
+        for number in sorted(range(len(cover)), key=lambda at: -space.cost(cover[at])):
+            cube = cover[number]
+            others = index.listed(index.meeting(cube) & ~(1 << number))
+            try:
+                is_needed = not is_covered(space, cube, others, Budget(steps=_SHORT_SEARCH))
+            except OutOfBudgetError:
+                outside = (-circuit.cube(other) for other in others)
+                is_needed = solver.possible([*circuit.tests(cube), *outside])
+            if not is_needed:
+                index.remove(1 << number)
+    return index.listed(index.present & (1 << len(cover)) - 1)
+
+
+def reductions(on_set: OnSet, cover: list[int], budget: Budget) -> Iterator[tuple[int, int]]:
     """Each cube's number, and the least cube around the rows that it alone covers.
 
     The caller may narrow that cube in `cover` before asking for the next.
     """
-    index = CubeIndex(space, cover)
+    space, index = on_set.space, CubeIndex(on_set.space, cover)
     for number, cube in enumerate(index.cubes):
         reduced = cube
         with suppress(OutOfBudgetError):
             budget.spend(5 + 3 * space.cost(cube))
             others = [cover[other] for other in set_bits(index.meeting(cube) & ~(1 << number))]
-            reduced = supercube_of_complement(space, cube, others, budget.share(0.05))
+            reduced = supercube_of_complement(
+                space, cube, others + on_set.dont_cares, budget.share(0.05)
+            )
         yield number, reduced
 
 
-def _reduced(space: Space, cover: list[int], budget: Budget) -> list[int]:
-    for number, reduced in reductions(space, cover, budget):
+def _reduced(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
+    for number, reduced in reductions(on_set, cover, budget):
         cover[number] = reduced
     return [cube for cube in cover if cube]
 

@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from logictree.logic.core.budget import Budget, OutOfBudgetError
 from logictree.logic.core.index import CubeIndex
-from logictree.logic.core.space import Space
 from logictree.logic.minimise.complement import complement
 from logictree.logic.minimise.espresso import cost
 from logictree.logic.minimise.on_set import OnSet
@@ -32,20 +31,20 @@ class Found(NamedTuple):
     """No cover has fewer terms than this or, with as many, fewer conditions."""
 
 
-def shortest_cover(space: Space, cover: list[int], budget: Budget) -> Found:
+def shortest_cover(on_set: OnSet, cover: list[int], budget: Budget) -> Found:
     """A cover no longer than the one given, and the shortest if the budget allows."""
-    found = Found(cover)
+    found, space, dont_cares = Found(cover), on_set.space, on_set.dont_cares
     with suppress(OutOfBudgetError):
-        primes = all_primes(space, cover, budget.share(0.7))
+        primes = all_primes(space, cover + dont_cares, budget.share(0.7))
         index = CubeIndex(
             space, sorted(primes, key=lambda cube: (space.cost(cube), -cube.bit_count()))
         )
         # One more term outweighs all the conditions that a cover can have.
         term = len(space.fields) * len(cover) + 1
         costs = [term + conditions for conditions in space.costs(index.cubes)]
-        rows = dict.fromkeys(_table_row(index, cube, budget) for cube in cover)
+        rows = dict.fromkeys(_uncovered(index, 0, cover, dont_cares, budget))
         if math.prod(field.bit_count() for field in space.fields) <= _FEW_ROWS:
-            rows.update(dict.fromkeys(_all_table_rows(index)))
+            rows.update(dict.fromkeys(_all_table_rows(index, dont_cares)))
         chosen = 0
         for solve in (good_cover, cheapest_cover):
             while True:
@@ -53,7 +52,7 @@ def shortest_cover(space: Space, cover: list[int], budget: Budget) -> Found:
                 found = Found(found.cover, max(found.least, divmod(bound, term)))
                 if found.least == cost(space, found.cover):
                     return found
-                if not (uncovered := _uncovered(index, chosen, cover, budget)):
+                if not (uncovered := _uncovered(index, chosen, cover, dont_cares, budget)):
                     break
                 rows.update(dict.fromkeys(uncovered))
             if cost(space, index.listed(chosen)) < cost(space, found.cover):
@@ -63,24 +62,25 @@ def shortest_cover(space: Space, cover: list[int], budget: Budget) -> Found:
     return found
 
 
-def _all_table_rows(primes: CubeIndex) -> list[int]:
-    rows = [primes.present]
+def _all_table_rows(primes: CubeIndex, dont_cares: list[int]) -> list[int]:
+    cubes = CubeIndex(primes.space, primes.cubes + dont_cares)
+    rows = [cubes.present]
     for place, field in enumerate(primes.space.fields):
-        blocked = [primes.apart(place, 1 << cell) for cell in set_bits(field)]
+        blocked = [cubes.apart(place, 1 << cell) for cell in set_bits(field)]
         rows = [left for row in rows for each in blocked if (left := row & ~each)]
-    return rows
+    return [row for row in rows if row <= primes.present]
 
 
-def _uncovered(primes: CubeIndex, chosen: int, cover: list[int], budget: Budget) -> list[int]:
+def _uncovered(
+    primes: CubeIndex, chosen: int, cover: list[int], dont_cares: list[int], budget: Budget
+) -> list[int]:
     """The table's rows for some minterms that the chosen primes leave uncovered."""
-    return [
-        _table_row(primes, gap, budget)
-        for cube in cover
-        for gap in islice(
-            complement(primes.space, cube, primes.listed(primes.meeting(cube) & chosen), budget),
-            _GAPS_PER_CUBE,
-        )
-    ]
+    rows = []
+    for cube in cover:
+        covering = primes.listed(primes.meeting(cube) & chosen) + dont_cares
+        gaps = islice(complement(primes.space, cube, covering, budget), _GAPS_PER_CUBE)
+        rows += [_table_row(primes, gap, budget) for gap in gaps]
+    return rows
 
 
 def _table_row(primes: CubeIndex, cube: int, budget: Budget) -> int:

@@ -8,7 +8,8 @@ from itertools import accumulate
 from logictree.logic.core.budget import Budget
 from logictree.logic.core.index import CubeIndex
 from logictree.logic.core.space import Space
-from logictree.logic.minimise.complement import complement, is_covered
+from logictree.logic.minimise.complement import CanSkip, complement, is_covered, skip_nothing
+from logictree.model.condition import set_bits
 
 
 class OnSet(ABC):
@@ -16,10 +17,16 @@ class OnSet(ABC):
         self.space = space
         self.cubes = cubes
         """Some cover of it, unless every cover that was tried is too long."""
+        self.dont_cares: list[int] = []
+        """Cubes whose rows a cover may take or leave."""
+
+    @abstractmethod
+    def off_cubes(self, cube: int, budget: Budget, can_skip: CanSkip) -> Iterator[int]:
+        """Cubes that cover the OFF-set within a cube, apart from regions that may be skipped."""
 
     @abstractmethod
     def holds(self, cube: int, budget: Budget) -> bool:
-        """Whether every row of a cube gets the outcome."""
+        """Whether no row of a cube is in the OFF-set."""
 
     @abstractmethod
     def loosened(self, cube: int, order: list[int], budget: Budget) -> int:
@@ -45,6 +52,12 @@ class WithOffSet(OnSet):
         self._index = index
         self._off_set = off_set
         self._weight = 3 + (len(index.cubes) + self.space.everything.bit_length()) // 3000
+
+    def off_cubes(self, cube: int, budget: Budget, can_skip: CanSkip) -> Iterator[int]:
+        budget.spend(3 + self._weight * self.space.cost(cube))
+        for number in set_bits(self._index.meeting(cube) & self._off_set):
+            budget.spend(self._weight)
+            yield cube & self._index.cubes[number]
 
     def holds(self, cube: int, budget: Budget) -> bool:
         budget.spend(3 + self._weight * self.space.cost(cube))
@@ -89,13 +102,11 @@ class WithOffSet(OnSet):
         return zip(order, blocks, reversed(by_later[:-1]), strict=True)
 
 
-class WithoutOffSet(OnSet):
-    """An ON-set that is known only by its own cubes, so that each test is a search."""
-
-    cubes: list[int]
+class _Searched(OnSet):
+    """An ON-set on which each test is a search for rows of the OFF-set."""
 
     def holds(self, cube: int, budget: Budget) -> bool:
-        return is_covered(self.space, cube, self.cubes, budget)
+        return next(self.off_cubes(cube, budget, skip_nothing), None) is None
 
     def loosened(self, cube: int, order: list[int], budget: Budget) -> int:
         for place in order:
@@ -115,6 +126,35 @@ class WithoutOffSet(OnSet):
         def takes_nothing(region: int) -> bool:
             return not region & room & ~cube
 
-        for gap in complement(self.space, cube | field, self.cubes, budget, takes_nothing):
+        for gap in self.off_cubes(cube | field, budget, takes_nothing):
             room &= ~gap
         return room
+
+
+class WithoutOffSet(_Searched):
+    """An ON-set that is known only by its own cubes."""
+
+    cubes: list[int]
+
+    def off_cubes(self, cube: int, budget: Budget, can_skip: CanSkip) -> Iterator[int]:
+        return complement(self.space, cube, self.cubes, budget, can_skip)
+
+
+class WithDontCares(_Searched):
+    """Another ON-set, with the rows of some cubes taken out of it and out of its OFF-set."""
+
+    def __init__(self, whole: OnSet, dont_cares: list[int], budget: Budget) -> None:
+        space, cubes = whole.space, whole.cubes
+        cubes = cubes and [
+            cube for cube in cubes if not is_covered(space, cube, dont_cares, budget)
+        ]
+        super().__init__(space, cubes)
+        self._whole, self.dont_cares = whole, dont_cares
+
+    def off_cubes(self, cube: int, budget: Budget, can_skip: CanSkip) -> Iterator[int]:
+        for part in self._whole.off_cubes(cube, budget, can_skip):
+            yield from complement(self.space, part, self.dont_cares, budget, can_skip)
+
+    def pieces(self, budget: Budget) -> Iterator[int]:
+        for piece in self._whole.pieces(budget):
+            yield from complement(self.space, piece, self.dont_cares, budget)

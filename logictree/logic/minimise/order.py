@@ -19,7 +19,7 @@ def plainest(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
         return cover
     while True:
         before = list(cover)
-        for number, reduced in reductions(space, cover, budget):
+        for number, reduced in reductions(on_set, cover, budget):
             if not reduced:
                 cover[number] = 0
                 continue
@@ -38,7 +38,7 @@ def plainest(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
             ]
         if looser == cover:
             return cover
-        cover = irredundant(space, looser, budget)
+        cover = irredundant(on_set, looser, budget)
 
 
 def _plainest_literal(space: Space, place: int, widest: int, needed: int) -> int:

@@ -1,7 +1,8 @@
 """The ON-set of each outcome of a model."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from logictree.logic.check import require_sound
 from logictree.logic.core.budget import Budget, OutOfBudgetError
@@ -18,14 +19,17 @@ from logictree.logic.core.compiled import (
 from logictree.logic.core.index import CubeIndex
 from logictree.logic.core.space import Space
 from logictree.logic.core.tiers import REFUSED, Tiers
+from logictree.logic.minimise.complement import is_covered
 from logictree.logic.minimise.multiply import multiplied_out
-from logictree.logic.minimise.on_set import OnSet, WithOffSet, WithoutOffSet
+from logictree.logic.minimise.on_set import OnSet, WithDontCares, WithOffSet, WithoutOffSet
 from logictree.logic.minimise.order import Order
 from logictree.logic.trees import STEPS_PER_NODE
 from logictree.logic.trees.growth import grown
 from logictree.logic.trees.joining import Joiner
+from logictree.model.errors import LimitError, ModelError, OptionError
+from logictree.model.formula import Formula, conditions_in, negation
 from logictree.model.limits import MAX_NODES
-from logictree.model.rules import RuleSet
+from logictree.model.rules import Rule, RuleSet
 from logictree.model.tree import Model, Tree
 
 _STEPS_FOR_A_SHORT_DNF = 300_000
@@ -38,18 +42,63 @@ def is_too_large(tree: Tree) -> bool:
 
 
 def on_sets_of(
-    model: Model, answers: Answers, budget: Budget, can_lack: Callable[[list[int]], bool]
+    model: Model,
+    answers: Answers,
+    budget: Budget,
+    can_lack: Callable[[list[int]], bool],
+    assume: Formula | None = None,
 ) -> tuple[dict[int, OnSet], Order]:
     """The ON-set of each answer that some row gets, and the order in which to write cubes.
 
-    `can_lack` says whether the caller can do without the cubes of some answers.
+    `can_lack` says whether the caller can do without the cubes of some answers. The rows that
+    fail `assume` are don't-cares.
     """
-    space = space_of(model)
+    space = space_of(model, also=conditions_in(assume) if assume else ())
+    dont_cares = _dont_cares(space, assume, budget) if assume else []
     if isinstance(model, Tree):
         leaves = compile_model(model, space, answers)
-        return _with_off_sets(leaves), Order(leaves, model)
-    require_sound(model)
-    return _of_rules(model, space, answers, budget, can_lack), Order(Compiled(space, [], REFUSED))
+        on_sets, order = _with_off_sets(leaves), Order(leaves, model)
+    else:
+        on_sets = _of_rules(_sound(model, assume), space, answers, budget, can_lack)
+        order = Order(Compiled(space, [], REFUSED))
+    if dont_cares:
+        with _within_limit():
+            freed = {at: WithDontCares(each, dont_cares, budget) for at, each in on_sets.items()}
+        on_sets = {answer: each for answer, each in freed.items() if each.cubes != []}
+    return on_sets, order
+
+
+def _dont_cares(space: Space, assume: Formula, budget: Budget) -> list[int]:
+    circuit = Circuit(space)
+    with _within_limit():
+        cubes = multiplied_out(circuit, -circuit.formula(assume), budget.share(0.3))
+        if is_covered(space, space.everything, cubes, budget):
+            raise OptionError("No input meets the assumption, so any rules would do.")
+    return cubes
+
+
+@contextmanager
+def _within_limit() -> Iterator[None]:
+    try:
+        yield
+    except OutOfBudgetError:
+        raise LimitError(
+            "The inputs that fail the assumption take too many terms to list. Assume less, or "
+            "raise time_limit (--time-limit)."
+        ) from None
+
+
+def _sound(rule_set: RuleSet, assume: Formula | None) -> RuleSet:
+    """Rules with no gap and no conflict. Any that lie among the don't-cares are filled."""
+    try:
+        require_sound(rule_set)
+    except ModelError:
+        if assume is None or not rule_set.rules:
+            raise
+        filler = Rule(negation(assume), rule_set.rules[0].outcome)
+        lower = (replace(rule, tier=rule.tier + 1) for rule in rule_set.rules)
+        require_sound(rule_set := replace(rule_set, rules=(filler, *lower)))
+    return rule_set
 
 
 def _of_rules(
