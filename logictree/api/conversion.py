@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from logictree.api.rules import to_tree
+from logictree.api.rules import outcome_in, to_tree
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT, outcome_dnf
 from logictree.logic.trees import DEFAULT_MAX_NODES
 from logictree.model.errors import OptionError, checked_seconds
@@ -58,14 +58,7 @@ def to_sympy(
     from logictree.formats.to_sympy import dnf_expression
 
     time_limit = checked_seconds(time_limit)
-    schema = require_model(model).schema
-    if outcome is None and len(schema.classes) not in (1, 2):
-        choices = ", ".join(map(value_text, schema.classes[:10])) or "a number that it predicts"
-        raise OptionError(
-            f"Say which outcome of {name_text(schema.target.name)} the formula is for: {choices}"
-            + (", ..." if schema.classes[10:] else ".")
-        )
-    wanted = schema.classes[-1] if outcome is None else schema.outcome(_unwrapped(outcome))
+    wanted = formula_outcome(require_model(model).schema, outcome)
     return dnf_expression(outcome_dnf(model, wanted, time_limit))
 
 
@@ -112,6 +105,12 @@ def domain_constraints(model: Model) -> Any:
     return domain_axioms(require_model(model).schema.attributes)
 
 
-def _unwrapped(outcome: Any) -> Any:
-    """An outcome taken from `predict` is a numpy scalar."""
-    return outcome.item() if getattr(outcome, "shape", None) == () else outcome
+def formula_outcome(schema: Schema, outcome: Outcome | None) -> Outcome:
+    """The outcome on which a formula is true: the one given or, of two classes, the last."""
+    if outcome is None and len(schema.classes) not in (1, 2):
+        choices = ", ".join(map(value_text, schema.classes[:10])) or "a number that it predicts"
+        raise OptionError(
+            f"Say which outcome of {name_text(schema.target.name)} the formula is for: {choices}"
+            + (", ..." if schema.classes[10:] else ".")
+        )
+    return schema.classes[-1] if outcome is None else outcome_in(schema, outcome)

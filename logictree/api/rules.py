@@ -1,7 +1,8 @@
 """Trees from rules, and rules from trees."""
 
 from collections.abc import Sequence
-from typing import Unpack
+from dataclasses import replace
+from typing import Any, Unpack
 
 from logictree.api.reading import Data, ReadOptions, read_labelled
 from logictree.logic.coverage import with_coverage
@@ -9,16 +10,20 @@ from logictree.logic.minimise import DEFAULT_TIME_LIMIT, minimal_rules
 from logictree.logic.paths import path_rules
 from logictree.logic.trees import DEFAULT_MAX_NODES, checked_order, ordered_tree, tree_of
 from logictree.model.errors import (
+    ModelError,
     OptionError,
     checked_seconds,
     require_choice,
     require_flag,
     require_number,
 )
+from logictree.model.formula import Formula, conditions_in
 from logictree.model.limits import MAX_NODES
 from logictree.model.prediction import tested_attributes
-from logictree.model.rules import RuleSet
+from logictree.model.rules import RuleSet, wording_of
+from logictree.model.schema import Schema
 from logictree.model.tree import Model, Tree, require_model
+from logictree.model.values import Outcome
 
 
 def to_tree(
@@ -49,6 +54,8 @@ def to_rules(
     target: str | None = None,
     time_limit: float = DEFAULT_TIME_LIMIT,
     max_nodes: int = DEFAULT_MAX_NODES,
+    outcome: Outcome | None = None,
+    assume: str | None = None,
     **reading: Unpack[ReadOptions],
 ) -> RuleSet:
     """Rules that decide as the model does on every row: one DNF for each outcome.
@@ -67,6 +74,9 @@ def to_rules(
         target: The column of `data` that holds the answers, if not the model's target.
         time_limit: The most seconds to spend on searching for shorter rules.
         max_nodes: The largest tree to build from a rule set, for "paths".
+        outcome: The outcome whose rules come first. It is never the `else`.
+        assume: A formula that every input meets. Other inputs are don't-cares, on which the
+            rules may decide otherwise, and a comment says so.
     """
     model = require_model(model)
     require_choice("form", form, ["minimal", "paths"])
@@ -74,17 +84,67 @@ def to_rules(
     _require_max_nodes(max_nodes)
     use_else = form == "minimal" if use_else is None else use_else
     require_flag("use_else", use_else)
+    first = None if outcome is None else outcome_in(model.schema, outcome)
+    if assume is not None and form == "paths":
+        raise OptionError("assume (--assume) shortens minimal rules, so it cannot go with paths.")
+    assumed = None if assume is None else _assumption(model, assume)
     examples = None
     if data is not None:
-        attributes = tested_attributes(model)
+        named = {test.attribute.name for test in conditions_in(assumed)} if assumed else ()
+        attributes = model.schema.only([*model.tested, *named]).attributes
         examples = read_labelled(attributes, model.schema.target, data, target, **reading)
     elif unused := [*reading, *["target"] * (target is not None)]:
         raise OptionError(f"{unused[0]} is not an option here, or not without data (--data).")
     if form == "paths":
-        rules = path_rules(tree_of(model, int(max_nodes)), bool(use_else))
+        rules = path_rules(tree_of(model, int(max_nodes)), bool(use_else), first)
     else:
-        rules = minimal_rules(model, bool(use_else), time_limit)
-    return rules if examples is None else with_coverage(rules, examples, sort=form == "minimal")
+        rules = minimal_rules(model, bool(use_else), time_limit, first, assumed)
+    if assume is not None:
+        rules = replace(rules, comment=f"Assumes that every input meets: {assume.strip()}")
+    if examples is None:
+        return rules
+    return with_coverage(rules, examples, sort=form == "minimal", first=first)
+
+
+def prune_rules(
+    model: Model, data: Data, *, target: str | None = None, **reading: Unpack[ReadOptions]
+) -> RuleSet:
+    """Fewer and shorter rules that do about as well on labelled rows, as C4.5rules finds them.
+
+    They are a different decision, and their `.comment` says how many of the rows change.
+
+    >>> import logictree as lt
+    >>> rows = lt.sample(lt.parse("member or guest"), 100)
+    >>> lt.prune_rules(lt.parse("member and weekday or guest"), rows).tested
+    ['member', 'guest']
+
+    Args:
+        target: The column of `data` that holds the answers, if not the model's target.
+    """
+    from logictree.logic.prune_rules import pruned_rules
+
+    schema = require_model(model).schema
+    if schema.is_regression:
+        raise ModelError(
+            "Rules are pruned by the rows whose class they get wrong, but this model predicts "
+            "numbers. Learn a smaller tree, as with --max-leaves."
+        )
+    attributes = tested_attributes(model)
+    return pruned_rules(model, read_labelled(attributes, schema.target, data, target, **reading))
+
+
+def outcome_in(schema: Schema, outcome: Any) -> Outcome:
+    """An outcome as the schema holds it. One taken from `predict` is a numpy scalar."""
+    return schema.outcome(outcome.item() if getattr(outcome, "shape", None) == () else outcome)
+
+
+def _assumption(model: Model, text: str) -> Formula:
+    from logictree.language.parser import parse_claim
+
+    if not isinstance(text, str):
+        raise OptionError(f"assume must be a formula as text, not {type(text).__name__}.")
+    names = wording_of(model) if isinstance(model, RuleSet) else None
+    return parse_claim(text, model.schema, "<assume>", with_target=False, names=names)
 
 
 def _require_max_nodes(max_nodes: int) -> None:
