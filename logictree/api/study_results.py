@@ -11,6 +11,7 @@ import numpy as np
 
 from logictree.api.files import PathLike, write_whole
 from logictree.model.errors import OptionError
+from logictree.model.notebook import html_table
 from logictree.model.tree import Tree
 from logictree.model.values import Row, plain_text
 from logictree.study.evaluation import mean
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
     from logictree.drawing.plots import Line, Panel
 
-_SAMPLE_ROWS_SHOWN = 20
+_NOTEBOOK_ROWS = 1024
 
 
 def _write_csv(rows: Sequence[Mapping[str, Any]], path: PathLike) -> None:
@@ -44,6 +45,8 @@ def csv_bytes(rows: Sequence[Mapping[str, Any]]) -> bytes:
 class Sample(list[Row]):
     """Labelled rows: a list of dicts, with the outcome last and None for *missing*."""
 
+    _ROWS_SHOWN, _MISSING = 20, ""
+
     def to_csv(self, path: PathLike) -> None:
         """Save the rows as a CSV file that `learn`, `predict` and `evaluate` read."""
         _write_csv(self, path)
@@ -51,11 +54,23 @@ class Sample(list[Row]):
     def __str__(self) -> str:
         if not self:
             return "no rows"
-        shown = [list(map(plain_text, row.values())) for row in self[:_SAMPLE_ROWS_SHOWN]]
-        more = f"\n... {len(self):,} rows in all" * (len(self) > len(shown))
-        return aligned(list(self[0]), shown, left=range(len(self[0]))) + more
+        shown = self._cells(self._ROWS_SHOWN)
+        return aligned(list(self[0]), shown, left=range(len(self[0]))) + self._more(len(shown))
 
     __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        shown = self._cells(min(self._ROWS_SHOWN, _NOTEBOOK_ROWS))
+        return html_table(list(self[0]) if self else [], shown) + self._more(len(shown))
+
+    def _cells(self, rows: int) -> list[list[str]]:
+        return [
+            [self._MISSING if value is None else plain_text(value) for value in row.values()]
+            for row in self[:rows]
+        ]
+
+    def _more(self, shown: int) -> str:
+        return f"\n... {len(self):,} rows in all" * (len(self) > shown)
 
 
 def figures_of(trial: Trial) -> dict[str, float | None]:

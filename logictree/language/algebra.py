@@ -49,6 +49,17 @@ def read_equation(text: str) -> Equation:
     return Equation(name, [_flag(str(each), naming) for each in arguments] or used, formula)
 
 
+def is_variable(name: str) -> bool:
+    """Whether a name, written in algebra, reads back as itself."""
+    is_plain = unicodedata.is_normalized("NFD", name) and name.translate(PLAIN_DIGITS) == name
+    return is_plain and re.fullmatch(r"[^\W\d_ʹ](_?[0-9])*", name) is not None
+
+
+def has_plain_word(text: str) -> bool:
+    """Whether letters side by side spell a word such as `or`, which algebra refuses."""
+    return any(word[1] for word in _WORD.finditer(text))
+
+
 def _natural(name: str) -> tuple[str, int, str]:
     return name[0], len(name), name
 
