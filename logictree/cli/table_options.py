@@ -26,6 +26,7 @@ _KIND_FLAGS = [
 _FILE_FLAGS = [
     _flag("numeric", list[str], "COLUMNS", "Read these as numbers, despite zeros or a unit."),
     _flag("missing", list[str], "TEXT", "A cell that means missing, such as NA. May be repeated."),
+    _flag("booleans", bool, None, "Read columns of 0 and 1, T and F, or yes and no as booleans."),
     _flag("keep_case", bool, None, "Keep spellings apart that differ only in letter case."),
     (
         "header",

@@ -33,6 +33,8 @@ def learn_tree(
         raise DataError("There are no rows to learn from.")
     if dev is not None and options["prune"] == "none":
         raise OptionError('Development rows choose how far to prune, but prune is "none".')
+    if options["prune"] == "auto" and dev is None and _is_truth_table(examples):
+        options = options | {"prune": "none"}
     whole_table = examples
     if dev is not None and not isinstance(dev, Examples):
         examples, dev = hold_out(examples, dev, options["seed"])
@@ -60,3 +62,14 @@ def learn_tree(
         everything = partial(rows.subset, np.ones(examples.rows, dtype=np.bool_))
         choice = select_on_development(splitters, Fold(everything, ExampleRows(dev)))
     return to_tree(choice.tree, ExampleRows(examples), choice.record())
+
+
+def _is_truth_table(examples: Examples) -> bool:
+    """Whether the rows are every combination of some booleans, once, so that none is unseen."""
+    columns = list(examples.inputs.values())
+    if examples.rows != 2 ** len(columns) or examples.target.kind == "number":
+        return False
+    if any(column.kind != "boolean" or column.blank.any() for column in columns):
+        return False
+    combinations = sum(column.cells.astype(np.int64) << at for at, column in enumerate(columns))
+    return len(np.unique(combinations)) == examples.rows

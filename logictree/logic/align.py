@@ -22,11 +22,12 @@ from logictree.model.condition import (
 )
 from logictree.model.errors import ModelError
 from logictree.model.formula import Compound, Formula, map_conditions
+from logictree.model.reading import TRUTH_WORDS
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Attribute, Schema
 from logictree.model.spellings import respellings
 from logictree.model.tree import Model, Region, Tree, build_tree, edges_in
-from logictree.model.values import Outcome, name_text, value_text
+from logictree.model.values import Outcome, name_text, plain_text, value_text
 
 _SIDES = ("first", "second")
 
@@ -135,6 +136,14 @@ def _clash(one: Attribute, other: Attribute) -> ModelError:
     for inferred, declared in ((one, other), (other, one)):
         if not inferred.declared and declared.declared and declared.values:
             remedy = f"Test it as in: {name} = {value_text(declared.values[-1])}"
+    for flag, column in ((one, other), (other, one)):
+        words = [plain_text(each).lower() for each in column.values or [column.default]]
+        if flag.kind == "boolean" and column.declared and set(words) <= TRUTH_WORDS.keys():
+            cells = " and ".join(map(value_text, column.values or (0, 1)))
+            remedy = (
+                f"{remedy.removesuffix('.')}. Or, to read a table's {cells} as booleans, learn "
+                "with --booleans (booleans=True in Python)."
+            )
     return ModelError(
         f"The models cannot be compared: {name} is {described(one)} in the first, "
         f"but {described(other)} in the second. {remedy}"

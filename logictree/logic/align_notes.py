@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from logictree.model.errors import suggestion
-from logictree.model.reading import Reading
+from logictree.model.reading import TRUTH_WORDS, Reading
 from logictree.model.schema import Attribute, is_unsure_of_missing
 from logictree.model.tree import Model, Region, Tree
-from logictree.model.values import Outcome, name_text, some_of, value_key, value_text
+from logictree.model.values import Outcome, name_text, plain_text, some_of, value_key, value_text
 
 Respelt: TypeAlias = dict[str, dict[str, str]]
 """For each attribute that a model tests, the other's categories that it reads as its own."""
@@ -109,4 +109,6 @@ def outcome_notes(one: Attribute, other: Attribute) -> list[str]:
         if formula.kind == "boolean":
             yes, no = value_text(classes[-1]), value_text(classes[0])
             text += f" To compare a formula, write it as a rule: if FORMULA then {yes} else {no}"
+            if {plain_text(each).lower() for each in classes} <= TRUTH_WORDS.keys():
+                text += ". Or learn with --booleans (booleans=True in Python)."
     return [text]

@@ -10,6 +10,11 @@ from logictree.model.values import value_text
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 PERCENT_SCALES = {"fraction": "15% is 0.15", "points": "15% is 15"}
+TRUTH_WORDS = {
+    **dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True),
+    **dict.fromkeys(["false", "f", "no", "n", "0", "0.0"], False),
+}
+"""What a file's cell may say for a boolean, in lower case."""
 _CHOICES = {"percent": tuple(PERCENT_SCALES), "decimal": DECIMAL_MARKS, "date_order": DATE_ORDERS}
 
 
@@ -29,6 +34,8 @@ class Reading:
     decimal: str = ""
     date_order: str = ""
     keep_case: bool = False
+    booleans: bool = False
+    """Whether any of the `TRUTH_WORDS` is a boolean in a dataframe and in the exports too."""
     separator: str = ""
     header: bool = True
     columns: int = 0

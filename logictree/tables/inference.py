@@ -1,13 +1,16 @@
 """Deciding a column's kind from its cells, where no model says what it is."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn
 from logictree.model.errors import counted, note
 from logictree.model.limits import MAX_CATEGORIES, NAMING_ROWS
+from logictree.model.reading import TRUTH_WORDS, Reading
 from logictree.model.spellings import tidy
 from logictree.model.values import Category, name_text, plain_text
 from logictree.tables.cells import (
@@ -66,6 +69,19 @@ def inferred_column(reader: CellReader, name: str, raw: RawColumn, table: RawTab
     if not table.typed:
         _refuse_units(reader, column)
     return _categories(reader, column, numerals=False)
+
+
+def boolean_column(
+    reader: CellReader, name: str, raw: RawColumn, table: RawTable
+) -> CategoryColumn | None:
+    """Booleans, if the option asks for them and every cell is one such as 0, 1, T or F."""
+    if not reader.options.booleans:
+        return None
+    # Spares listing the distinct cells of a long column of amounts.
+    if raw.plain is not None and (np.abs(raw.plain) > 1).any():
+        return None
+    flags = _booleans(reader, reader.distinct(name, raw, table), TRUTH_WORDS)
+    return flags and replace(flags, reading=Reading(booleans=True))
 
 
 def numeric_column(reader: CellReader, name: str, raw: RawColumn, table: RawTable) -> OrderedColumn:
@@ -168,8 +184,12 @@ def _is_plainly_text(column: Distinct) -> bool:
     return len(column.cells) > MAX_CATEGORIES and looks_like_text(column.cells, column.table)
 
 
-def _booleans(reader: CellReader, column: Distinct) -> CategoryColumn | None:
+def _booleans(
+    reader: CellReader, column: Distinct, words: Mapping[str, bool] | None = None
+) -> CategoryColumn | None:
     def truth(cell: Cell) -> bool | None:
+        if words:
+            return words.get(plain_text(cell).lower())
         if isinstance(cell, str) and not column.table.typed:
             return _TRUTHS.get(cell.lower())
         return cell if isinstance(cell, bool) else None

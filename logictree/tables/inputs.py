@@ -12,6 +12,7 @@ from logictree.model.values import name_text
 from logictree.tables.cells import CellReader
 from logictree.tables.inference import (
     FEW_NUMBERS,
+    boolean_column,
     category_column_of,
     conversion_hint,
     inferred_column,
@@ -30,6 +31,8 @@ def input_column(
     reader: CellReader, table: RawTable, name: str, raw: RawColumn, role: str | None
 ) -> Column | None:
     """The typed column, or None if it is left out. `role` is the option that names it."""
+    if role is None and (flags := boolean_column(reader, name, raw, table)):
+        return flags
     if role is None and raw.plain is None:
         codes, cells = raw.encode()
         raw = replace(raw, encode=lambda: (codes, cells))

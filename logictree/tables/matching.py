@@ -7,6 +7,7 @@ import numpy as np
 
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn, Table
 from logictree.model.errors import DataError
+from logictree.model.reading import TRUTH_WORDS
 from logictree.model.schema import Attribute
 from logictree.model.spellings import Spellings, tidy
 from logictree.model.values import (
@@ -36,11 +37,6 @@ from logictree.tables.raw import (
 _TRUTHS = {"true": True, "false": False}
 _ANSWERS = _TRUTHS | {"yes": True, "no": False}
 _EXACT_DIGITS = 15
-_FILE_TRUTHS = (
-    _TRUTHS
-    | dict.fromkeys(["t", "yes", "y", "1", "1.0"], True)
-    | dict.fromkeys(["f", "no", "n", "0", "0.0"], False)
-)
 
 
 def matched_table(reader: CellReader, attributes: Sequence[Attribute], table: RawTable) -> Table:
@@ -80,7 +76,10 @@ def _require_booleans(column: CategoryColumn, table: RawTable) -> None:
     if wrong := [at for at, value in enumerate(column.values) if not isinstance(value, bool)]:
         remedy = "Mend it, or read it as a blank with --missing."
         if table.typed and {column.values[at] for at in wrong} <= {0, 1}:
-            remedy = 'Convert the column of 0 and 1 to booleans, as astype("boolean") does.'
+            remedy = (
+                'Convert the column of 0 and 1 to booleans, as astype("boolean") does, '
+                "or pass booleans=True."
+            )
         elif table.typed:
             remedy = "Convert the column to True and False."
         cells = Distinct(column.name, table, column.cells, list(column.values))
@@ -158,7 +157,8 @@ class _Categories:
 
     def __init__(self, reader: CellReader, attribute: Attribute, column: Distinct) -> None:
         self.reader, self.attribute, self.column = reader, attribute, column
-        self.typed = column.table.typed
+        is_asked = reader.options.booleans or attribute.reading.booleans
+        self.typed = column.table.typed and not (is_asked and attribute.kind == "boolean")
         keep_case = reader.options.keep_case or attribute.reading.keep_case
         self._spellings = Spellings(attribute.values, keep_case)
 
@@ -207,7 +207,7 @@ class _Categories:
     def _spelt_by(self, text: str) -> Category | None:
         """The listed integer or boolean that text spells. In a dataframe, "1" is not 1."""
         if self.attribute.kind == "boolean":
-            return (_TRUTHS if self.typed else _FILE_TRUTHS).get(text.lower())
+            return (_TRUTHS if self.typed else TRUTH_WORDS).get(text.lower())
         if self.typed:
             return None
         value: Category | None = _TRUTHS.get(text.lower())

@@ -23,6 +23,7 @@ class ReadOptions(TypedDict, total=False):
     categorical: str | Iterable[str]
     numeric: str | Iterable[str]
     ignore: str | Iterable[str]
+    booleans: bool
     keep_case: bool
     missing: str | float | Iterable[str | float]
     header: bool
@@ -42,6 +43,7 @@ class Options:
     categorical: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
+    booleans: bool = False
     keep_case: bool = False
     missing: tuple[str, ...] = ()
     header: bool = True
@@ -84,7 +86,7 @@ def _checked(option: str, value: Any) -> Any:
             for line in lines:
                 require_number(option, line, least=1, whole=True)
             return lines
-        case "keep_case" | "header":
+        case "booleans" | "keep_case" | "header":
             require_flag(option, value)
             return bool(value)
         case "sheet" if not isinstance(value, str):

@@ -11,7 +11,12 @@ from logictree.model.spellings import loose
 from logictree.model.values import name_text, value_text
 from logictree.tables.arrays import encode_numbers
 from logictree.tables.cells import CellReader
-from logictree.tables.inference import category_column_of, inferred_column, numeric_column
+from logictree.tables.inference import (
+    boolean_column,
+    category_column_of,
+    inferred_column,
+    numeric_column,
+)
 from logictree.tables.letter_case import bare_spelling
 from logictree.tables.percentages import in_scale
 from logictree.tables.raw import RawColumn, RawTable, rows_by_code
@@ -31,6 +36,8 @@ def target_column(
     implied = {"categorical": "classification", "numeric": "regression", None: task}[role]
     if task not in ("auto", implied):
         raise OptionError(f"The target cannot be --{role} when the task is {task}.")
+    if not role and task != "regression" and (flags := boolean_column(reader, name, raw, table)):
+        return flags
     if implied == "regression" or (implied == "auto" and raw.declared.kind == "number"):
         try:
             numbers = numeric_column(reader, name, raw, table)

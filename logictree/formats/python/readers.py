@@ -97,10 +97,17 @@ def _category(
 
 
 def _boolean(
-    row: Mapping[str, Any], name: str, *, default: bool | None = None, missing: bool = False
+    row: Mapping[str, Any],
+    name: str,
+    *,
+    default: bool | None = None,
+    missing: bool = False,
+    words: tuple[Any, ...] = (),
 ) -> Any:
-    """True, False, or None for missing."""
+    """True, False, or None for missing. `words` lists more spellings of false, then of true."""
     cell = _cell(row, name)
+    for truth, spellings in zip((False, True), words, strict=False):
+        cell = truth if cell is not None and str(cell).strip().lower() in spellings else cell
     if isinstance(cell, str):
         cell = {"true": True, "false": False}.get(cell.strip().lower(), cell)
     truth = _blank(name, default, missing) if cell is None else cell

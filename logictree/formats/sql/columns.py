@@ -15,6 +15,7 @@ from logictree.formats.sql.dialects import Dialect
 from logictree.model.condition import Condition, RangeCondition, SetCondition, Span
 from logictree.model.errors import ModelError
 from logictree.model.limits import MAX_INTEGER
+from logictree.model.reading import TRUTH_WORDS
 from logictree.model.scales import SECONDS_IN_DAY
 from logictree.model.schema import Attribute
 from logictree.model.values import Category, name_text, plain_text, value_key, value_text
@@ -59,7 +60,15 @@ class SetColumn(SqlColumn):
         for value in values:
             if len(kinds) > 1 and type(value) is int and f"{value}.0" not in words:
                 self._matches[value_key(value)][1].append(dialect.text(f"{value}.0"))
-        if kinds == {bool} and not dialect.typed:
+        if attribute.kind == "boolean" and attribute.reading.booleans:
+            # The column may hold numbers, text or booleans, and text is what they have in common.
+            subject = f"LOWER({dialect.cast(self.name, 'text')})"
+            for truth in values:
+                literals = [
+                    dialect.text(word) for word, each in TRUTH_WORDS.items() if each == truth
+                ]
+                self._matches[value_key(truth)] = subject, literals
+        elif kinds == {bool} and not dialect.typed:
             # SQLite has no booleans: programs store 1 and 0, and files bring the words.
             for truth in values:
                 literals = [dialect.literal(truth), dialect.text(plain_text(truth))]
@@ -88,7 +97,7 @@ class SetColumn(SqlColumn):
     def refused(self) -> list[Clause]:
         attribute = self.attribute
         if attribute.kind == "boolean":
-            is_strict = not self.dialect.typed
+            is_strict = attribute.reading.booleans or not self.dialect.typed
         else:
             is_strict = not attribute.open and attribute.default is None
         unlisted = [self._membership(attribute.values, negated=True)] if is_strict else []
