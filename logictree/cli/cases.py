@@ -29,7 +29,7 @@ from logictree.cli.reports import FINDING, TimeLimit, write_each
 from logictree.cli.table_options import with_file_options
 from logictree.logic.core.budget import TIME_LIMIT
 from logictree.logic.testing import results_on
-from logictree.model.errors import OptionError
+from logictree.model.errors import OptionError, note
 from logictree.model.prediction import tested_attributes
 
 
@@ -48,6 +48,8 @@ def cases(
     """
     require_output(output, "cases are written as CSV", [".csv"], [model])
     rows = lt.cases(read_model(model, formula, loading), time_limit=time_limit)
+    if any("" in row.values() for row in rows):
+        note('CSV cannot tell the value "" from a blank, so test may misread a case that has it.')
     emit(csv_bytes(rows).decode(), output)
 
 

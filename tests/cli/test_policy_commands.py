@@ -1,6 +1,11 @@
 """The commands that keep a policy under test: cases, test, verify --claims, check on many files."""
 
 import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -103,3 +108,19 @@ def test_check_takes_many_files_and_gives_the_worst_code(cli):
         True,
     ]
     assert "31_name_or_value.rules: " in finished.err
+
+
+@pytest.mark.skipif(not shutil.which("sh"), reason="needs a shell")
+@pytest.mark.slow
+def test_the_ci_step_of_the_example_fails_after_an_edit():
+    shutil.copytree(EXAMPLES / "policy", "policy")
+    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+
+    def step():
+        return subprocess.run(["sh", "policy/ci.sh"], env=os.environ | path, capture_output=True)
+
+    assert step().returncode == 0
+    rules = Path("policy/credit.rules")
+    rules.write_text(rules.read_text().replace("points >= 4.5", "points > 4.5"))
+    failed = step()
+    assert (failed.returncode, b"expected approve" in failed.stdout) == (1, True)

@@ -32,4 +32,4 @@ def pinning_points(
         cover_rules(search, written, variants)
     if isinstance(model, Tree):
         cover_tree(search, model)
-    return search.points(), search.rows
+    return search.points(), len(search.rows)

@@ -30,9 +30,11 @@ def cover_rules(search: Search, written: RuleSet, variants: Sequence[RuleSet]) -
         for part in rules.users
         if not is_score(part)
     }
-    for part, given in matters.items():
-        if part.operands and isinstance(test := part.operands[0], Condition):
-            search.meet_around(test, given)
+    tests = {
+        part: each for part in matters for each in part.operands if isinstance(each, Condition)
+    }
+    for part in sorted(tests, key=lambda part: not tests[part].attribute.is_ordered):
+        search.meet_around(tests[part], matters[part])
     bounds = [part.numbers[0] for part in matters if part.connective in COMPARISONS]
     for part in rules.users:
         if part.connective == "sum":

@@ -32,9 +32,9 @@ class Search:
         ]
         self.space = space = Space(map(anything, schema.attributes), cuts)
         self.circuit, self.budget = Circuit(space), budget
-        self.rows = 0
+        self.rows: list[int] = []
         self._solver, self._landmarks = Solver(self.circuit, budget), landmarks
-        self._cells = np.zeros((len(schema), 64), dtype=np.intp)
+        self._passed: dict[int, tuple[int, int]] = {}
         self._plain = [self._plain_cells(place) for place in range(len(schema))]
 
     def _plain_cells(self, place: int) -> int:
@@ -107,22 +107,22 @@ class Search:
                 self.meet(goal(bisect_left(reaches, True, key=lambda n: self.is_possible(goal(n)))))
 
     def _is_met(self, goal: Sequence[int]) -> bool:
-        rows = (1 << self.rows) - 1
+        rows = (1 << len(self.rows)) - 1
         for node in goal:
             rows = rows and rows & self.circuit.evaluate([node], self._passing)[0]
         return bool(rows)
 
-    def _passing(self, place: int, literal: int) -> int:
-        flags = self.space.flags(place, literal)[self._cells[place, : self.rows]]
-        return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+    def _passing(self, _place: int, literal: int) -> int:
+        """The bit set of the rows that pass a literal. Only rows that are new to it are tried."""
+        passing, tried = self._passed.get(literal, (0, 0))
+        for row in range(tried, len(self.rows)):
+            passing |= bool(self.rows[row] & literal) << row
+        self._passed[literal] = passing, len(self.rows)
+        return passing
 
     def _add(self, cube: int) -> None:
-        if self.rows == self._cells.shape[1]:
-            self._cells = np.hstack([self._cells, self._cells])
-        for place, field in enumerate(self.space.fields):
-            cell = lowest(cube & self._plain[place] or cube & field)
-            self._cells[place, self.rows] = cell.bit_length() - 1 - self.space.starts[place]
-        self.rows += 1
+        cells = zip(self._plain, self.space.fields, strict=True)
+        self.rows.append(sum(lowest(cube & plain or cube & field) for plain, field in cells))
 
     def points(self) -> Points:
         """The rows found, as a column of points for each attribute."""
@@ -133,5 +133,7 @@ class Search:
                 usual = attribute.point_of(anything(attribute).example())
                 points = list(self._landmarks.get(attribute.name, [usual]))
             by_cell = np.array([*points, math.nan], dtype=np.float64)
-            columns[attribute.name] = by_cell[self._cells[place, : self.rows]]
+            field, start = self.space.fields[place], self.space.starts[place]
+            cells = [(row & field).bit_length() - 1 - start for row in self.rows]
+            columns[attribute.name] = by_cell[cells]
         return columns
