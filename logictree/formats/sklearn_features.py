@@ -16,6 +16,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder
 
 from logictree.formats.float32 import last_double_within
+from logictree.formats.sklearn_scalers import SCALERS, Scaling, scaled, scaling_of, unscaled_limit
 from logictree.model.condition import Condition, SetCondition, within
 from logictree.model.errors import ModelError
 from logictree.model.schema import Attribute, unused_name
@@ -24,19 +25,25 @@ from logictree.model.values import Category, name_text
 
 @dataclass(frozen=True)
 class Plain:
-    """A column as it was given, with an imputer's `fill` for its blanks if it has met one."""
+    """A column as it was given. If it has met an imputer, its blanks have become `fill`."""
 
     name: str
     fill: Any = None
+    scalings: tuple[Scaling, ...] = ()
+    is_sparse: bool = False
 
     @property
     def attribute(self) -> Attribute:
         return Attribute(self.name, "number", nullable=True)
 
+    def after(self, scaling: Scaling) -> "Plain":
+        fill = None if self.fill is None else scaled(float(self.fill), [scaling])
+        return replace(self, fill=fill, scalings=(*self.scalings, scaling))
+
     def goes_left(self, threshold: float, nan_goes_left: bool) -> Condition:
         limit = last_double_within(threshold)
         missing = nan_goes_left if self.fill is None else float(self.fill) <= limit
-        return within(self.attribute, [(-math.inf, limit)], missing)
+        return within(self.attribute, [(-math.inf, unscaled_limit(limit, self.scalings))], missing)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +53,17 @@ class Encoded:
     attribute: Attribute
     codes: Any
     place: int
+    scalings: tuple[Scaling, ...] = ()
+    is_sparse: bool = False
+
+    def after(self, scaling: Scaling) -> "Encoded":
+        if self.codes.dtype.kind == "f" and self.codes.dtype != np.float64:
+            raise ModelError("A scaler can be undone only after an encoder whose dtype is float64.")
+        return replace(self, scalings=(*self.scalings, scaling))
 
     def goes_left(self, threshold: float, nan_goes_left: bool) -> Condition:
-        codes = self.codes[:, [self.place]].toarray().ravel().astype(np.float32).astype(float)
+        codes = scaled(self.codes[:, [self.place]].toarray().ravel(), self.scalings)
+        codes = codes.astype(np.float32).astype(float)
         left = np.where(np.isnan(codes), nan_goes_left, codes <= threshold)
         members = sum(1 << int(point) for point in np.flatnonzero(left[: self.attribute.width]))
         return SetCondition(self.attribute, self.attribute.nullable and bool(left[-1]), members)
@@ -74,19 +89,24 @@ def transformed(step: Any, features: Sequence[Feature]) -> list[Feature]:
     if kind is ColumnTransformer and not step.transformer_weights:
         places = step._transformer_to_input_indices
         return [
-            feature
+            replace(feature, is_sparse=step.sparse_output_)
             for name, inner, _ in step.transformers_
             for feature in transformed(inner, [features[place] for place in places[name]])
         ]
+    if kind in SCALERS:
+        return [
+            each.after(scaling_of(step, at, each.is_sparse)) for at, each in enumerate(features)
+        ]
     plain = [feature for feature in features if isinstance(feature, Plain)]
-    if kind in (OneHotEncoder, OrdinalEncoder) and len(plain) == len(features):
+    unscaled = [feature for feature in plain if not feature.scalings]
+    if kind in (OneHotEncoder, OrdinalEncoder) and len(unscaled) == len(features):
         return _encoded(step, plain)
     if kind is SimpleImputer and len(plain) == len(features):
         return _imputed(step, plain)
     raise ModelError(
         f"The pipeline's {kind.__name__} cannot be undone exactly. A tree may follow one "
-        "SimpleImputer and then one OneHotEncoder or OrdinalEncoder, in an unweighted "
-        "ColumnTransformer or not."
+        "SimpleImputer, then one OneHotEncoder or OrdinalEncoder, then a StandardScaler or a "
+        "MinMaxScaler, in an unweighted ColumnTransformer or not."
     )
 
 
@@ -104,12 +124,12 @@ def _imputed(imputer: Any, features: list[Plain]) -> list[Feature]:
 def _encoded(encoder: Any, features: list[Plain]) -> list[Feature]:
     """Ask the encoder itself, so that dropped, infrequent and unknown categories come out right."""
     outputs: list[Feature] = []
-    widths = _output_widths(encoder)
+    widths, is_sparse = _output_widths(encoder), getattr(encoder, "sparse_output", False)
     encoder = copy.deepcopy(encoder).set_output(transform="default")
     for index, (feature, width) in enumerate(zip(features, widths, strict=True)):
         attribute, probes = _category(encoder, index, feature)
         codes = _codes(encoder, index, probes)[:, len(outputs) : len(outputs) + width]
-        outputs += [Encoded(attribute, codes, place) for place in range(width)]
+        outputs += [Encoded(attribute, codes, place, is_sparse=is_sparse) for place in range(width)]
     return outputs
 
 

@@ -10,7 +10,13 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
+from sklearn.preprocessing import (
+    MinMaxScaler,
+    Normalizer,
+    OneHotEncoder,
+    OrdinalEncoder,
+    StandardScaler,
+)
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeClassifier
 
 import logictree as lt
@@ -51,6 +57,49 @@ def test_every_boundary_probe(kind, blanks):
     source = kind(random_state=0).fit(X, rng.integers(3, size=200))
     probes = boundary_probes(source, X)
     assert lt.predict(imported(source), probes).tolist() == source.predict(probes).tolist()
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [StandardScaler()],
+        [StandardScaler(with_mean=False), MinMaxScaler((-3, 0.7))],
+        [MinMaxScaler(clip=True), SimpleImputer()],
+        [SimpleImputer(strategy="median"), StandardScaler(with_std=False), StandardScaler()],
+    ],
+    ids=str,
+)
+def test_scalers_are_undone_to_the_last_double(steps):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(150, 4)) * [1, 1e-4, 1e9, 3] + [0, 1e5, -7, 0.1]
+    X[rng.random(X.shape) < 0.1] = np.nan
+    source = make_pipeline(*steps, DecisionTreeRegressor(random_state=0)).fit(X, rng.random(150))
+    tree, probes = imported(source), [X, X * 50]
+    paths = source[-1].decision_path(source[:-1].transform(X)).tocsc()
+    assert len(tree) == paths.shape[1]
+    for node, _, test in tree.edges(data="condition"):
+        for cut in filter(math.isfinite, test.cuts):
+            rows = np.tile(X[paths.indices[paths.indptr[node]]], (3, 1))
+            rows[:, int(test.attribute.name[1:])] = [cut, math.nextafter(cut, math.inf), math.nan]
+            probes.append(rows)
+    probes = np.concatenate(probes)
+    assert lt.predict(tree, probes).tolist() == source.predict(probes).tolist()
+
+
+@pytest.mark.parametrize("sparse_threshold", [0, 1])
+def test_a_scaler_after_an_encoder(sparse_threshold):
+    rng = np.random.default_rng(1)
+    frame = pd.DataFrame({"hue": rng.choice([*"abcdef"], 150), "mass": rng.normal(size=150) * 7})
+    encoding = make_column_transformer(
+        (OneHotEncoder(), ["hue"]), remainder="passthrough", sparse_threshold=sparse_threshold
+    )
+    source = make_pipeline(encoding, StandardScaler(with_mean=False), DecisionTreeRegressor())
+    tree = imported(source.fit(frame, rng.random(150)))
+    tests = [test for *_, test in tree.edges(data="condition") if test.attribute.name == "mass"]
+    cuts = {cut for test in tests for cut in test.cuts if math.isfinite(cut)}
+    masses = [math.nextafter(cut, to) for cut in cuts for to in (cut, math.inf)]
+    probes = pd.DataFrame([(hue, mass) for hue in "abcdef" for mass in masses], columns=[*frame])
+    assert lt.predict(tree, probes).tolist() == source.predict(probes).tolist()
 
 
 def test_class_order_counts_and_single_precision_survive():
@@ -179,7 +228,7 @@ def fitted(*steps, y=(0, 1)):
         (DecisionTreeClassifier(), None, "not fitted"),
         (make_pipeline(OneHotEncoder(), DecisionTreeClassifier()), None, "not fitted"),
         (fitted(RandomForestClassifier(1)), None, "estimators_"),
-        (fitted(StandardScaler(), DecisionTreeClassifier()), None, "StandardScaler"),
+        (fitted(Normalizer(), DecisionTreeClassifier()), None, "Normalizer"),
         (fitted(OneHotEncoder(), DecisionTreeClassifier()), None, "category 0.5"),
         (fitted(DecisionTreeRegressor(), y=[[0, 1], [1, 0]]), None, "2 targets"),
         (fitted(DecisionTreeClassifier()), ["a", "b"], "feature_names"),
