@@ -9,6 +9,7 @@ from .api.optimal import optimal_tree, smallest_tree
 from .api.prediction import predict, predict_proba
 from .api.reasoning import check, diff, equivalent, explain, verify
 from .api.rules import to_rules, to_tree
+from .api.scoring import refit, relabel, rule_table
 from .api.sql_learning import learn_sql
 from .api.storage import load, save
 from .model.condition import Condition
@@ -50,7 +51,10 @@ __all__ = [
     "parse_rules",
     "predict",
     "predict_proba",
+    "refit",
+    "relabel",
     "remainder",
+    "rule_table",
     "sample",
     "save",
     "smallest_tree",

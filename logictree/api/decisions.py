@@ -78,8 +78,9 @@ def read_sql(content: bytes, source: str, target: str | None = None) -> list[Rul
     with _loading(source):
         query = Query(text)
         names = list(query.cases)
-        if target is None and [name.rstrip("_") for name in names] == ["prediction", "rule"]:
-            target = names[0]  # The other is the number of the rule, which `to_sql` can add.
+        first, *others = [name.rstrip("_") for name in names] or [""]
+        if target is None and first == "prediction" and set(others) <= {"probability", "rule"}:
+            target = names[0]  # The others are those that `to_sql` can add.
         return [query.rules(names[at]) for at in _picked(names, target)]
 
 

@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from logictree.model.errors import OptionError, require_flag
+from logictree.model.probabilities import is_wanted, probability_tree
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, Tree, require_model
+from logictree.model.values import Category
 
 
 def to_sql(
@@ -15,12 +17,15 @@ def to_sql(
     table: str | None = None,
     rule_number: bool = False,
     keep_case: bool = False,
+    proba: Category = False,
 ) -> str:
     """The outcome as one SQL expression, for `sqlite`, `duckdb`, `postgres` or `spark`.
 
     It is NULL on a row that `predict` refuses. With `table`, the result is a whole SELECT of that
     table's columns and `prediction`. `rule_number` adds `rule`: the first rule that holds, counted
     from 1, with the `else` last. A tree's rules are those of `to_rules(tree, form="paths")`.
+    `proba` is True for the last class's probability, or names a class: it takes the place of the
+    outcome in an expression, and adds `probability` to a SELECT.
     Categories match in any letter case, as in `predict`; with `keep_case` they are compared as is.
 
     >>> import logictree as lt
@@ -34,17 +39,18 @@ def to_sql(
     END
     """
     from logictree.formats.sql import sql_expression, sql_select
+    from logictree.logic.numbering import numbered
 
     require_flag("rule_number", rule_number)
     require_flag("keep_case", keep_case)
     model = _sound(model)
+    score = probability_tree(model, proba) if is_wanted(proba) else None
     if table is not None:
-        return sql_select(
-            model, dialect, table, _rules_of(model) if rule_number else None, keep_case
-        )
+        numbers = numbered(model) if rule_number else None
+        return sql_select(model, dialect, table, keep_case, score, numbers)
     if rule_number:
         raise OptionError("The rule's number is a second column, so it needs a table (--table).")
-    return sql_expression(model, dialect, keep_case)
+    return sql_expression(model if score is None else score, dialect, keep_case)
 
 
 def joint_sql(
@@ -56,10 +62,12 @@ def joint_sql(
     return sql_columns([_sound(model) for model in models], dialect, table, keep_case)
 
 
-def to_python(model: Model, *, keep_case: bool = False) -> str:
+def to_python(model: Model, *, keep_case: bool = False, rule_number: bool = False) -> str:
     """A typed module that defines `predict(row)` and needs only the standard library.
 
-    Categories match in any letter case, as in `predict`, unless `keep_case` is set.
+    Categories match in any letter case, as in `predict`, unless `keep_case` is set. The option
+    `rule_number` adds `rule_number(row)`, which counts as `to_sql` does. A tree with counts has
+    that anyway, and `predict_proba(row)`, a list in the order of the module's `CLASSES`.
 
     >>> import logictree as lt
     >>> module = {}
@@ -70,7 +78,8 @@ def to_python(model: Model, *, keep_case: bool = False) -> str:
     from logictree.formats.python import python_module
 
     require_flag("keep_case", keep_case)
-    return python_module(_sound(model), keep_case)
+    require_flag("rule_number", rule_number)
+    return python_module(_sound(model), keep_case, rule_number)
 
 
 def to_mermaid(model: Model) -> str:
@@ -84,8 +93,8 @@ def to_mermaid(model: Model) -> str:
 def from_sklearn(estimator: Any, feature_names: Iterable[str] | None = None) -> Tree:
     """A fitted scikit-learn tree as a Tree that gives the same answer on every double and on NaN.
 
-    A pipeline that encodes categories before its tree comes back with the original columns and
-    categories. The names are `feature_names`, else those seen in `fit`, else x0, x1 and so on.
+    A pipeline that encodes or scales before its tree comes back with the original columns, units
+    and categories. The names are `feature_names`, else those seen in `fit`, else x0, x1 and so on.
     """
     try:
         import sklearn  # noqa: F401
@@ -102,9 +111,3 @@ def _sound(model: Model) -> Model:
 
         require_sound(model)
     return model
-
-
-def _rules_of(model: Model) -> RuleSet:
-    from logictree.api.rules import to_rules
-
-    return to_rules(model, "paths") if isinstance(model, Tree) else model

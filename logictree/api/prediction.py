@@ -17,6 +17,7 @@ from logictree.model.prediction import (
     predict_table,
     tested_attributes,
 )
+from logictree.model.probabilities import probability_name
 from logictree.model.routing import leaves_reached
 from logictree.model.schema import Attribute, unused_name
 from logictree.model.tree import Model, Tree, require_model
@@ -47,7 +48,7 @@ def predict(
 def predict_proba(
     tree: Tree, data: Data, *, unknown: str = "default", **reading: Unpack[ReadOptions]
 ) -> NDArray[np.float64]:
-    """Each class's share of the training rows in each row's leaf.
+    """Each class's probability in each row's leaf: its share of the training rows, or as stated.
 
     The columns follow `tree.schema.classes`. A tree with no counts gives 0 and 1, with a note.
     """
@@ -61,7 +62,7 @@ def _leaf_shares(model: Model) -> NDArray[np.float64]:
     if not isinstance(model, Tree):
         raise ModelError(
             "Rules hold no counts of rows, so they give no chances. Use the learned tree, which "
-            "a .json file keeps."
+            "a .json file keeps, or give them a table's counts with refit."
         )
     shares = class_shares(model)
     if not has_counts(model):
@@ -77,6 +78,7 @@ def predicted_csv(
     path: PathLike,
     unknown: str,
     proba: bool,
+    rule_number: bool = False,
     **reading: Unpack[ReadOptions],
 ) -> Iterator[bytes]:
     """A file's rows with their predictions, as pieces of CSV, in bounded memory.
@@ -85,6 +87,7 @@ def predicted_csv(
     """
     import polars as pl
 
+    from logictree.logic.numbering import rule_numbers
     from logictree.tables.output import csv_header, csv_rows
 
     require_choice("unknown", unknown, ["default", "error"])
@@ -93,7 +96,8 @@ def predicted_csv(
     first = models[0]
     shares = _leaf_shares(first) if proba else None
     added = [model.schema.target.name for model in models] if models[1:] else ["prediction"]
-    added += [f"p({plain_text(value)})" for value in first.schema.classes if proba]
+    added += [probability_name(value) for value in first.schema.classes if proba]
+    added += ["rule"] * rule_number
     defaulted: dict[Attribute, int] = {}
     for batch, raw in enumerate(file_tables(path, reader.options, whole=False)):
         columns = []
@@ -108,6 +112,8 @@ def predicted_csv(
             )
             if shares is not None and isinstance(model, Tree):
                 columns += map(pl.Series, shares[leaves_reached(model, points, table.rows)].T)
+            if rule_number:
+                columns.append(pl.Series(rule_numbers(model, points, table)))
         if batch == 0:
             yield csv_header([*raw.names, *(unused_name(name, raw.names) for name in added)])
         assert raw.frame is not None

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from logictree.api.files import PathLike, whole_file
 from logictree.api.suffixes import FORMATS, either, format_of, output_format, suffixes_for
@@ -16,21 +16,31 @@ from logictree.model.errors import LimitError, LogicTreeError, ModelError, Optio
 from logictree.model.tree import Model, Tree, require_model, set_source_text, source_text
 from logictree.model.values import name_text
 
+if TYPE_CHECKING:
+    from logictree.api.reading import Data
+
 MAX_MODEL_BYTES = 256_000_000
 
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
 _XML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[?!A-Za-z]")
 
 
-def save(model: Model, path: PathLike) -> None:
+def save(model: Model, path: PathLike, *, data: "Data | None" = None, **reading: Any) -> None:
     """Write a model to a file in the format of its suffix, whole or not at all.
 
     JSON keeps everything: a tree's shape, its counts and its settings. A rules file holds a
     RuleSet as it is, or `to_rules` of a Tree, and loads as a RuleSet. So does a decision
-    table, in `.csv`, `.xlsx`, `.md` or `.dmn`.
+    table, in `.csv`, `.xlsx`, `.md` or `.dmn`, which has the figures of `rule_table` beside each
+    rule: those of a tree's counts, or of `data` with its `target` and reading options.
     """
-    model = require_model(model)
-    content = output_format(_path(path), "save").write(model)
+    model, form, options = require_model(model), output_format(_path(path), "save"), {}
+    if data is not None or reading:
+        from logictree.api.scoring import read_population
+
+        if not form.writes_with("data"):
+            raise OptionError(f"{next(iter(reading), 'data')} goes only with a decision table.")
+        options["data"] = read_population(model, data, **reading)
+    content = form.write(model, **options)
     pieces = [content] if isinstance(content, str | bytes) else content
     with whole_file(path) as stream:
         size = 0

@@ -37,6 +37,9 @@ class Format(NamedTuple):
         reader = resolve_name(f"logictree.{self.reader or _BY_CONTENT}")
         return option in inspect.signature(reader).parameters
 
+    def writes_with(self, option: str) -> bool:
+        return option in inspect.signature(self.write).parameters
+
     @property
     def write_jointly(self) -> Any:
         return resolve_name(f"logictree.{self.joint_writer}")
@@ -83,7 +86,7 @@ FORMATS: dict[str, Format] = {
     ".html": Format("html", ("draw",)),
     ".csv": _decision_table("csv", _SHEET, "sheet_writer:csv_file", "table"),
     ".tsv": Format("tsv", ("table",), _SHEET),
-    ".xlsx": _decision_table("xlsx", _SHEET, "sheet_writer:workbook_file", "table"),
+    ".xlsx": _decision_table("xlsx", _SHEET, "workbook:workbook_file", "table"),
     ".md": _decision_table("markdown", _SHEET, "sheet_writer:markdown_file"),
     ".dmn": _decision_table("dmn", "api.decisions:read_dmn", "dmn_writer:dmn_file"),
 }

@@ -21,6 +21,8 @@ _COMMANDS = {
     "export": "export",
     "predict": "predict",
     "evaluate": "study",
+    "refit": "scoring",
+    "relabel": "scoring",
     "gains": "study",
     "curve": "study",
     "tune": "study",

@@ -1,27 +1,36 @@
 """`logictree export`."""
 
-import inspect
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from logictree.api.suffixes import FORMATS, either, format_of, suffixes_for
-from logictree.cli.common import FormulaOption, ModelArgument, OutputOption, emit
+from logictree.cli.common import (
+    FormulaOption,
+    ModelArgument,
+    OutputOption,
+    emit,
+    require_one_standard_input,
+)
 from logictree.cli.models import (
     Loading,
+    read_model,
     read_outputs,
     with_model_options,
 )
 from logictree.cli.outputs import require_output
+from logictree.cli.scoring import AnswersOption, ProbaOfOption, ProbaOption
+from logictree.cli.table_options import with_file_options
 from logictree.model.errors import OptionError, note, require_choice
 from logictree.model.schema import unused_name
 
 _SUFFIX_OF = {FORMATS[suffix].name: suffix for suffix in suffixes_for("export")}
 
 
+@with_file_options
 @with_model_options
 def export(
     model: ModelArgument = None,
@@ -45,28 +54,42 @@ def export(
     ] = None,
     rule_number: Annotated[
         bool,
-        typer.Option("--rule-number", help="Add the number of the rule that fired to the SELECT."),
+        typer.Option("--rule-number", help="Add the number of the rule that decided."),
     ] = False,
-    keep_case: Annotated[
-        bool,
-        typer.Option("--keep-case", help="Compare text in its own letter case."),
-    ] = False,
+    proba: ProbaOption = False,
+    proba_of: ProbaOfOption = None,
+    data: Annotated[
+        str | None,
+        typer.Option(
+            "--data", metavar="DATA", help="Measure a decision table's rules on these rows."
+        ),
+    ] = None,
+    target: AnswersOption = None,
     formula: FormulaOption = None,
     output: OutputOption = None,
     *,
+    reading: dict[str, Any],
     loading: Loading,
 ) -> None:
     """Write a model as SQL, a Python module, a Mermaid chart or a decision table.
 
-    Example: logictree export tree.json --to sql --dialect postgres --table visits
+    \b
+    logictree export tree.json --to sql --dialect postgres --table visits --proba
+    logictree export tree.json --data visits.csv -o rules.xlsx
     """
     if to is None and output is not None and "export" in format_of(output).uses:
         to = format_of(output).name
     if to is None:
         raise OptionError(f"Say what to write: {_choices(_SUFFIX_OF)}.")
     require_choice("--to", to, _SUFFIX_OF)
-    require_output(output, f"this is --to {to}", [_SUFFIX_OF[to]], [model])
-    flags = {"dialect": dialect, "table": table, "rule_number": rule_number, "keep_case": keep_case}
+    require_output(output, f"this is --to {to}", [_SUFFIX_OF[to]], [model, data])
+    require_one_standard_input(model, data)
+    flags: dict[str, Any] = {"dialect": dialect, "table": table, "rule_number": rule_number}
+    flags |= {"proba": proba_of or proba, "data": data}
+    if data is None:
+        flags["keep_case"] = reading.pop("keep_case", None)
+        if reading:
+            raise OptionError("The flags that say how to read a table go only with --data.")
     options = {name: value for name, value in flags.items() if value not in (None, False)}
     for name in options:
         if not _takes(to, name):
@@ -75,11 +98,19 @@ def export(
     form, to_terminal = FORMATS[_SUFFIX_OF[to]], output is None or str(output) == "-"
     if to == "xlsx" and to_terminal:
         raise OptionError("A workbook needs a file: add -o rules.xlsx.")
-    first, *others = models = read_outputs(model, formula, loading)
+    if data is None:
+        loading |= {} if target is None else {"model_target": target}
+        first, *others = models = read_outputs(model, formula, loading)
+    else:
+        from logictree.api.scoring import read_population
+
+        first, *others = models = [read_model(model, formula, loading, target)]
+        options["data"] = read_population(first, data, target, **reading)
     if not others:
         emit(form.write(first, **options), output)
-    elif rule_number:
-        raise OptionError("--rule-number needs one output. Choose it with --target.")
+    elif rule_number or "proba" in options:
+        flag = "--rule-number" if rule_number else "--proba"
+        raise OptionError(f"{flag} needs one output. Choose it with --target.")
     elif form.joint_writer:
         emit(form.write_jointly(*models, **options), output)
     else:
@@ -102,7 +133,7 @@ def _emit_each(texts: dict[str, str], output: Path | None) -> None:
 
 
 def _takes(form: str, option: str) -> bool:
-    return option in inspect.signature(FORMATS[_SUFFIX_OF[form]].write).parameters
+    return FORMATS[_SUFFIX_OF[form]].writes_with(option)
 
 
 def _choices(forms: Iterable[str]) -> str:

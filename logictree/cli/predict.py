@@ -45,8 +45,9 @@ def predict(
             help="Read an unseen value or a blank as the attribute's default, or refuse it.",
         ),
     ] = "default",
-    proba: Annotated[
-        bool, typer.Option("--proba", help="Add each class's share of the rows in the leaf.")
+    proba: Annotated[bool, typer.Option("--proba", help="Add each class's probability.")] = False,
+    rule_number: Annotated[
+        bool, typer.Option("--rule-number", help="Add the number of the rule that decided.")
     ] = False,
     *,
     reading: ReadOptions,
@@ -64,7 +65,9 @@ def predict(
     require_output(output, "predictions are written as CSV", [".csv"], words or ())
     path, (data,) = path_and_rest(words, formula)
     models = read_outputs(path, formula, loading)
+    if rule_number and models[1:]:
+        raise OptionError("--rule-number needs one output. Choose it with --target.")
     to_terminal = output is None or str(output) == "-"
     with nullcontext(sys.stdout.buffer) if to_terminal else whole_file(str(output)) as stream:
-        for piece in predicted_csv(models, data, unknown, proba, **reading):
+        for piece in predicted_csv(models, data, unknown, proba, rule_number, **reading):
             stream.write(piece)

@@ -13,13 +13,20 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from logictree.decision_tables.cells import cell_condition
 from logictree.decision_tables.domains import LISTED_KINDS, input_of
-from logictree.decision_tables.from_model import input_column, require_no_conflict, table_of
+from logictree.decision_tables.from_model import (
+    input_column,
+    require_no_conflict,
+    rounded,
+    table_of,
+)
 from logictree.decision_tables.spelling import cell_text, condition_cell, feel_text
 from logictree.decision_tables.table import ANY, Cell, Column, DecisionTable, Row
 from logictree.formats.domains import widened, with_default
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Attribute, unused_name
+from logictree.model.statistics import Population
 from logictree.model.tree import Model
+from logictree.model.values import plain_text
 
 EXTENSION = "urn:logictree:dmn"
 
@@ -39,9 +46,9 @@ _FEEL_WORDS = frozenset(
 _INPUT_SIZE, _DECISION_SIZE, _GAP, _INPUT_TOP, _MARGIN = (125, 45), (180, 80), 25, 300, 100
 
 
-def dmn_file(*models: Model) -> str:
+def dmn_file(*models: Model, data: Population | None = None) -> str:
     """The models' table as one decision, with its inputs and a diagram of them."""
-    table = table_of(models)
+    table = table_of(models, data)
     if table.has_default:
         # Camunda passes over default outputs, so the `else` is a last row that always matches.
         for model in models:
@@ -64,8 +71,8 @@ def dmn_file(*models: Model) -> str:
     for at, (name, column) in enumerate(zip(inputs, table.inputs, strict=True), 1):
         needs = SubElement(decision, "informationRequirement", id=f"requirement_{at}")
         SubElement(needs, "requiredInput", href=f"#data_{at}")
-        data = SubElement(root, "inputData", id=f"data_{at}", name=name)
-        SubElement(data, "variable", id=f"variable_{at}", name=name, typeRef=_type_of(column))
+        source = SubElement(root, "inputData", id=f"data_{at}", name=name)
+        SubElement(source, "variable", id=f"variable_{at}", name=name, typeRef=_type_of(column))
     decision.append(_table_element(table, inputs, outputs))
     root.append(_diagram(len(inputs)))
     indent(root)
@@ -87,6 +94,9 @@ def _table_element(table: DecisionTable, inputs: list[str], outputs: list[str]) 
         clause.attrib |= {"name": name, "typeRef": _type_of(column)}
         if column.values:
             _holding(clause, "outputValues", _feel(column.values), id=f"output_values_{at}")
+    figures = {name: column for name, column in table.annotations.items() if name != "comment"}
+    for name in figures:
+        SubElement(element, "annotation", name=_printable(name))
     attributes = [input_of(column, []).attribute for column in table.inputs]
 
     @cache
@@ -102,6 +112,8 @@ def _table_element(table: DecisionTable, inputs: list[str], outputs: list[str]) 
             _holding(rule, "inputEntry", entry(at, cell.text), id=f"test_{row.number}_{at + 1}")
         for at, value in enumerate(row.outputs):
             _holding(rule, "outputEntry", feel_text(value), id=f"value_{row.number}_{at + 1}")
+        for values in figures.values():
+            _holding(rule, "annotationEntry", plain_text(rounded(values[row.number - 1])))
     return element
 
 

@@ -11,13 +11,16 @@ from logictree.decision_tables.table import ANY, Column, DecisionTable, Row, Tab
 from logictree.formats.branches import conjuncts
 from logictree.logic.check import require_sound
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT, minimal_rules, outcome_dnf
+from logictree.logic.paths import path_rules
 from logictree.model.condition import Condition
 from logictree.model.errors import LimitError, ModelError, note
 from logictree.model.formula import all_of
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, Schema
+from logictree.model.statistics import Population
 from logictree.model.tree import Model, Tree
 from logictree.model.values import Outcome, Value, name_text
+from logictree.study.rule_table import RuleTable, rule_table_of, training_statistics
 
 MAX_ROWS = 100_000
 
@@ -28,13 +31,17 @@ class _Line(NamedTuple):
     comment: str = ""
 
 
-def table_of(models: Sequence[Model]) -> DecisionTable:
+def table_of(models: Sequence[Model], data: Population | None = None) -> DecisionTable:
     """One table with an output for each model. Several models must share their attributes.
 
-    A tree gives its shortest rules. A rule that is no conjunction takes a row for each term of
-    its DNF, and the `else` is the default output.
+    With `data` or a tree's counts, the rules are those of the rule table, with its figures. Any
+    other tree gives its shortest rules. A rule that is no conjunction takes a row for each term
+    of its DNF, and the `else` is the default output.
     """
-    rule_sets = [_flat(model) for model in models]
+    measured = rule_table_of(models[0], data) if is_measured(models, data) else None
+    by_leaf = measured is not None and isinstance(models[0], Tree)
+    flattened = [_flat(model, by_leaf) for model in models]
+    rule_sets = [rules for rules, _ in flattened]
     first = rule_sets[0]
     if any(each.schema.attributes != first.schema.attributes for each in rule_sets):
         raise ModelError("The outputs accept different inputs. Export each with --target.")
@@ -56,8 +63,35 @@ def table_of(models: Sequence[Model]) -> DecisionTable:
     outputs = [_output_column(each) for each in rule_sets]
     comments: list[Value | None] = [row.comment for row in rows]
     comments += [first.otherwise_comment] * any(each.default is not None for each in outputs)
-    annotations = {"comment": comments} if any(comments) else {}
-    return DecisionTable("", hit, list(map(input_column, attributes)), outputs, rows, annotations)
+    annotations = {} if measured is None else _figures(measured, flattened[0][1])
+    annotations |= {"comment": comments} if any(comments) else {}
+    inputs = list(map(input_column, attributes))
+    return DecisionTable("", "unique" if by_leaf else hit, inputs, outputs, rows, annotations)
+
+
+def is_measured(models: Sequence[Model], data: Population | None) -> bool:
+    """Whether there are rows to count under each rule."""
+    return data is not None or (len(models) == 1 and bool(training_statistics(models[0])))
+
+
+def _figures(measured: RuleTable, sources: list[int]) -> dict[str, list[Value | None]]:
+    """Each row's id and, beside a rule's first row only so that they add up, its figures."""
+    firsts = [at == 0 or source != sources[at - 1] for at, source in enumerate(sources)]
+    return {
+        name: [
+            measured[source][name] if is_first or name == "id" else None
+            for source, is_first in zip(sources, firsts, strict=True)
+        ]
+        for name in measured[0]
+        if name not in ("rule", "outcome")
+    }
+
+
+def rounded(figure: Value | None) -> Value | None:
+    """A figure with no more decimals than a reader of text wants."""
+    if not isinstance(figure, float):
+        return figure
+    return round(figure, 4) if abs(figure) >= 1 else float(f"{figure:.4g}")
 
 
 def input_column(attribute: Attribute) -> Column:
@@ -84,15 +118,20 @@ def _kind(attribute: Attribute) -> str:
     return "ordered" if attribute.ranked else attribute.kind
 
 
-def _flat(model: Model) -> RuleSet:
-    """The model as rules that are all conjunctions."""
+def _flat(model: Model, by_leaf: bool) -> tuple[RuleSet, list[int]]:
+    """The model as conjunctions, and the index of the rule that each, and any `else`, is from."""
     if isinstance(model, Tree):
-        return minimal_rules(model, True, DEFAULT_TIME_LIMIT)
+        if by_leaf:
+            _require_few(len(model.leaves))
+        model = path_rules(model, use_else=False) if by_leaf else minimal_rules(model)
     rules: list[Rule] = []
-    for rule in model.rules:
+    sources: list[int] = []
+    for source, rule in enumerate(model.rules):
         rules += (replace(rule, formula=all_of(term)) for term in _terms(rule, model.schema))
+        sources += [source] * (len(rules) - len(sources))
         _require_few(len(rules))
-    return replace(model, rules=tuple(rules))
+    sources += [len(model.rules)] * (model.otherwise is not None)
+    return replace(model, rules=tuple(rules)), sources
 
 
 def _terms(rule: Rule, schema: Schema) -> Iterator[tuple[Condition, ...]]:

@@ -14,11 +14,14 @@ from logictree.tables.raw import Declaration, RawTable
 from logictree.tables.records import tables_of_blocks
 from logictree.tables.sheet_xml import note_valueless_cells, percent_columns
 
+RULES_SHEET, SUMMARY_SHEET = "Rules", "Summary"
+"""The sheets of an exported model. The second only reports on the first."""
+
 
 def sheet_tables(path: Path, options: Options) -> Iterator[RawTable]:
     try:
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
-            name = _sheet_name(workbook, path, options.sheet)
+            name = _sheet_name(workbook, path, options)
             sheet = workbook.get_sheet_by_name(name)
             rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
             _fill_merged(rows, sheet.merged_cell_ranges or [])
@@ -53,8 +56,10 @@ def _may_hold_table(workbook: CalamineWorkbook, name: str) -> bool:
     return min(sheet.height, sheet.width) > 1
 
 
-def _sheet_name(workbook: CalamineWorkbook, path: Path, wanted: str | int | None) -> str:
-    names = workbook.sheet_names
+def _sheet_name(workbook: CalamineWorkbook, path: Path, options: Options) -> str:
+    names, wanted = workbook.sheet_names, options.sheet
+    if wanted is None and options.holds_rules and sorted(names) == [RULES_SHEET, SUMMARY_SHEET]:
+        return RULES_SHEET
     if wanted is None:
         shown = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if len(shown) > 1:

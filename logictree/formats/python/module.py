@@ -12,10 +12,14 @@ from logictree.formats.comments import model_wording, opening_comments, python_c
 from logictree.formats.decision_list import steps_of
 from logictree.formats.python import readers
 from logictree.formats.python.expressions import Expressions, literal, tuple_text
+from logictree.logic.numbering import leaves_by_rule, numbered
 from logictree.model.formula import definitions_in
-from logictree.model.rules import Comment
+from logictree.model.prediction import class_shares
+from logictree.model.probabilities import has_probabilities
+from logictree.model.rules import Comment, Wording
 from logictree.model.schema import Attribute
-from logictree.model.tree import Model
+from logictree.model.tree import Model, Tree
+from logictree.model.values import Outcome
 
 _INDENT = "    "
 _WIDTH = 100
@@ -24,6 +28,11 @@ _PREDICT_DOCSTRING = '''"""The outcome for a row, a dict with None for a blank.
 
     A row that the model does not accept raises ValueError.
     """'''
+_NUMBER_DOCSTRING = '''"""The number of the first rule that takes a row, counted from 1."""'''
+_PREDICT_PROBA = '''def predict_proba(row: Mapping[str, Any]) -> list[float]:
+    """The probability of each of CLASSES for a row."""
+    probabilities = _PROBABILITIES[rule_number(row)]
+    return [probabilities.get(place, 0.0) for place in range(len(CLASSES))]'''
 _READERS: dict[str, list[Callable[..., object]]] = {
     "category": [readers._category, readers._tidy, readers._loose, readers._as_number],
     "boolean": [readers._boolean],
@@ -34,11 +43,11 @@ _READERS: dict[str, list[Callable[..., object]]] = {
 }
 _MODULES = ("datetime", "decimal", "fractions", "math", "unicodedata")
 _RESERVED = frozenset(
-    [*dir(builtins), *keyword.kwlist, *_MODULES, "row", "predict", "Any", "Mapping"]
+    [*dir(builtins), *keyword.kwlist, *_MODULES, "row", "predict", "rule_number", "Any", "Mapping"]
 )
 
 
-def python_module(model: Model, keep_case: bool) -> str:
+def python_module(model: Model, keep_case: bool, rule_number: bool = False) -> str:
     """`predict` comes first, as the part to read, and the functions that it calls follow."""
     attributes = [model.schema[name] for name in model.tested]
     kinds = {attribute.kind for attribute in attributes}
@@ -56,22 +65,33 @@ def python_module(model: Model, keep_case: bool) -> str:
     names = model_wording(model).definitions
     variables = _variables([attribute.name for attribute in attributes], names)
     body = [line for each in attributes for line in _reading(each, variables[each.name], keep_case)]
-    constants, decision = _decision(model, variables)
-    imports["fractions"] = any("fractions.Fraction(" in line for line in decision)
+    body += [""] * bool(body)
+    constants, decision = _decision(model, model_wording(model), variables, _outcome_literal)
+    types = dict.fromkeys(type(value).__name__ for value in model.schema.classes or [0.0])
+    public = [_function("predict", " | ".join(types), _PREDICT_DOCSTRING, body + decision)]
+    if rule_number or has_probabilities(model):
+        wording = replace(model_wording(model), comments={})
+        used, numbering = _decision(numbered(model), wording, variables, lambda at: str(int(at)))
+        constants += [line for line in used if line not in constants]
+        public.append(_function("rule_number", "int", _NUMBER_DOCSTRING, body + numbering))
+    if isinstance(model, Tree) and has_probabilities(model):
+        public += [_PREDICT_PROBA, _probabilities(model)]
+    imports["fractions"] = any("fractions.Fraction(" in text for text in public)
     head = [_HEADER, "", *(f"import {module}" for module in _MODULES if imports[module])]
     head += ["from collections.abc import Mapping", "from typing import Any", ""]
     head += map(python_comment, opening_comments(model, with_formulas=False))
     head += [f"# {line}" for line in str(model.schema.only(model.tested)).split("\n")]
     head += [""] * bool(constants) + constants
-    predict = _predict(model, [*body, *[""] * bool(body), *decision])
     functions = [inspect.getsource(reader).rstrip() for reader in dict.fromkeys(called)]
-    return "\n\n\n".join(["\n".join(head), predict, *functions]) + "\n"
+    return "\n\n\n".join(["\n".join(head), *public, *functions]) + "\n"
 
 
-def _decision(model: Model, variables: dict[str, str]) -> tuple[list[str], list[str]]:
+def _decision(
+    model: Model, wording: Wording, variables: dict[str, str], spelt: Callable[[Outcome], str]
+) -> tuple[list[str], list[str]]:
     """The lines that define the constants in use, and those that decide once the cells are read."""
-    wording, steps = model_wording(model), steps_of(model, inline_names=False)
-    expressions, lines = Expressions(variables, wording.constant_names), []
+    steps = steps_of(model, inline_names=False)
+    expressions, lines = Expressions(variables, wording.constant_names), list[str]()
 
     def add(level: int, line: str, comment: Comment) -> None:
         lines.extend(_INDENT * level + python_comment(text) for text in comment.above)
@@ -87,8 +107,7 @@ def _decision(model: Model, variables: dict[str, str]) -> tuple[list[str], list[
             add(level, f"if {expressions.text(test)}:", comment)
             level, comment = level + 1, Comment()
         if outcome is not None:
-            result = repr(outcome) if isinstance(outcome, float) else literal(outcome)
-            add(level, f"return {result}", comment)
+            add(level, f"return {spelt(outcome)}", comment)
     constants = [
         f"{variables[name]} = {literal(value)}"
         for name, value in wording.constants.items()
@@ -97,12 +116,25 @@ def _decision(model: Model, variables: dict[str, str]) -> tuple[list[str], list[
     return constants, lines
 
 
-def _predict(model: Model, body: list[str]) -> str:
-    types = dict.fromkeys(type(value).__name__ for value in model.schema.classes or [0.0])
-    signature = f"def predict(row: Mapping[str, Any]) -> {' | '.join(types)}:"
-    return "\n".join(
-        [signature, *(line and _INDENT + line for line in [_PREDICT_DOCSTRING, *body])]
-    )
+def _outcome_literal(outcome: Outcome) -> str:
+    return repr(outcome) if isinstance(outcome, float) else literal(outcome)
+
+
+def _function(name: str, result: str, docstring: str, body: list[str]) -> str:
+    signature = f"def {name}(row: Mapping[str, Any]) -> {result}:"
+    return "\n".join([signature, *(line and _INDENT + line for line in [docstring, *body])])
+
+
+def _probabilities(tree: Tree) -> str:
+    lines = [
+        f"CLASSES = {tuple_text(map(literal, tree.schema.classes))}",
+        "# For each rule, the probabilities that are not 0, by their place in CLASSES.",
+        "_PROBABILITIES: dict[int, dict[int, float]] = {",
+    ]
+    for number, shares in enumerate(class_shares(tree)[leaves_by_rule(tree)], 1):
+        present = {int(at): float(shares[at]) for at in shares.nonzero()[0]}
+        lines.append(f"{_INDENT}{number}: {present},")
+    return "\n".join([*lines, "}"])
 
 
 def _variables(attributes: Iterable[str], defined: Collection[str]) -> dict[str, str]:

@@ -2,7 +2,6 @@
 
 import csv
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
 from typing import Any, cast
 
@@ -15,8 +14,7 @@ from logictree.model.condition import Condition
 from logictree.model.errors import ModelError, OptionError, note
 from logictree.model.formula import SCORES, Compound, Formula, fold_nodes, whole_numbers
 from logictree.model.reading import PERCENT_SCALES
-from logictree.model.rules import Rule, RuleSet
-from logictree.model.schema import Attribute, unused_name
+from logictree.model.schema import unused_name
 from logictree.model.scores import COMPARISONS
 from logictree.model.tree import Model
 from logictree.model.values import Outcome, name_text, value_key
@@ -31,14 +29,21 @@ def sql_expression(model: Model, dialect_name: str, keep_case: bool = False) -> 
 
 
 def sql_select(
-    model: Model, dialect_name: str, table: str, numbered: RuleSet | None, keep_case: bool
+    model: Model,
+    dialect_name: str,
+    table: str,
+    keep_case: bool,
+    probability: Model | None = None,
+    numbers: Model | None = None,
 ) -> str:
-    """The table's columns, then `prediction` and, given the model's rules, `rule`."""
+    """The table's columns, then `prediction`, and the outcomes of the other models if given."""
     dialect = dialect_named(dialect_name, keep_case)
     source, writer = _table_name(table, dialect), _Writer(model, dialect)
     added = {"prediction": writer.outcome_lines()}
-    if numbered is not None:
-        added["rule"] = writer.rule_number_lines(numbered)
+    if probability is not None:
+        added["probability"] = writer.number_lines(probability, dialect.double)
+    if numbers is not None:
+        added["rule"] = writer.number_lines(numbers, lambda number: str(int(number)))
     taken = [*model.schema, model.schema.target.name]
     return _select(
         {unused_name(name, taken): each for name, each in added.items()}, source, dialect
@@ -101,13 +106,9 @@ class _Writer:
             if each.reading.percent
         ]
 
-    def rule_number_lines(self, rule_set: RuleSet) -> list[str]:
-        """The first rule that holds, counted from 1; the `else` comes after the last."""
-        rules = [Rule(rule.formula, at + 1.0, tier=at) for at, rule in enumerate(rule_set.rules)]
-        target = Attribute(rule_set.schema.target.name, "number")
-        otherwise = None if rule_set.otherwise is None else len(rules) + 1.0
-        numbers = RuleSet(replace(rule_set.schema, target=target), tuple(rules), otherwise)
-        return self._case(steps_of(numbers, inline_names=True), lambda number: str(int(number)))
+    def number_lines(self, other: Model, spelt: Callable[[float], str]) -> list[str]:
+        """The outcome of a model that gives numbers from the same columns."""
+        return self._case(steps_of(other, inline_names=True), lambda number: spelt(float(number)))
 
     def _case(self, steps: list[Step], spelt: Callable[[Outcome], str]) -> list[str]:
         lines = self._refusals()

@@ -1,0 +1,71 @@
+"""The `refit` and `relabel` commands, and the flags that ask for a probability."""
+
+from typing import Annotated
+
+import typer
+
+import logictree as lt
+from logictree.api.reading import ReadOptions
+from logictree.cli.common import (
+    MODEL_HELP,
+    FormulaOption,
+    OutputsOption,
+    require_one_standard_input,
+)
+from logictree.cli.models import Loading, path_and_rest, read_model, with_model_options
+from logictree.cli.outputs import TREES, require_outputs
+from logictree.cli.printing import show_and_save
+from logictree.cli.table_options import with_file_options
+from logictree.model.errors import OptionError
+from logictree.model.probabilities import require_probabilities
+
+ProbaOption = Annotated[bool, typer.Option("--proba", help="Give the last class's probability.")]
+ProbaOfOption = Annotated[
+    str | None, typer.Option(metavar="CLASS", help="Give this class's probability.")
+]
+AnswersOption = Annotated[
+    str | None,
+    typer.Option(metavar="COLUMN", help="DATA's column of answers, or the output to use."),
+]
+
+
+@with_file_options
+@with_model_options
+def refit(
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="MODEL DATA", help="A model's file, then a table with answers."),
+    ] = None,
+    formula: FormulaOption = None,
+    target: AnswersOption = None,
+    outputs: OutputsOption = None,
+    *,
+    reading: ReadOptions,
+    loading: Loading,
+) -> None:
+    """Put a table's counts on a model, which decides as before, and print its tree.
+
+    Example: logictree refit policy.rules loans.csv -o counted.json
+    """
+    if len(words or []) != (2 if formula is None else 1):
+        raise OptionError("Give a model and one table: logictree refit MODEL DATA.")
+    require_one_standard_input(*words or ())
+    require_outputs(outputs, TREES, words or ())
+    path, (data,) = path_and_rest(words, formula)
+    model = read_model(path, formula, loading, target)
+    show_and_save(lt.refit(model, data, target=target, **reading), outputs)
+
+
+def relabel(
+    model: Annotated[str, typer.Argument(metavar="MODEL", help=MODEL_HELP)],
+    cutoff: Annotated[
+        float, typer.Option(metavar="P", help="The least probability that gets the last class.")
+    ],
+    outputs: OutputsOption = None,
+) -> None:
+    """Relabel a tree's leaves by the probability of the last class, and print it.
+
+    Example: logictree relabel tree.json --cutoff 0.1 -o flagged.json
+    """
+    require_outputs(outputs, TREES, [model])
+    show_and_save(lt.relabel(require_probabilities(read_model(model, None, {})), cutoff), outputs)
