@@ -37,6 +37,8 @@ from logictree.tables.raw import (
 _TRUTHS = {"true": True, "false": False}
 _ANSWERS = _TRUTHS | {"yes": True, "no": False}
 _EXACT_DIGITS = 15
+_GUARDED = ("'=", "'+", "'-", "'@")
+"""How text that a spreadsheet would run, such as +ve, starts in the CSV files that we write."""
 
 
 def matched_table(reader: CellReader, attributes: Sequence[Attribute], table: RawTable) -> Table:
@@ -191,6 +193,8 @@ class _Categories:
         if self._is_listed(value):
             return value
         if isinstance(cell, str):
+            if cell.startswith(_GUARDED) and self._is_listed(cell[1:]):
+                return cell[1:]
             return self._respelt(cell) or self._spelt_by(cell)
         if not self.typed:  # A sheet's number or boolean.
             return self._known(plain_text(value))

@@ -50,6 +50,13 @@ def test_a_tree_fails_a_case_by_its_leaf(cli):
     assert "by the leaf where x > 0\nPassed 1 of 2 cases." in finished.out
 
 
+def test_values_that_a_spreadsheet_would_run_are_guarded_and_read_back(cli):
+    rules = 'if swab = "+ve" then "=isolate" else "-ve"'
+    written = cli("cases", "-e", rules).out
+    assert "'+ve,'=isolate" in written
+    assert cli("test", "-e", rules, "-", stdin=written).code == 0
+
+
 def test_a_decision_table_passes_its_cases(cli):
     assert cli("cases", case(39), "-o", "cases.csv").code == 0
     assert cli("test", case(39), "cases.csv").code == 0
