@@ -22,6 +22,12 @@ class Finished:
     out: str
     err: str
 
+    @property
+    def complaints(self):
+        """Standard error without the line that says how undeclared names were read."""
+        lines = self.err.splitlines(keepends=True)
+        return "".join(line for line in lines if not line.startswith("note: Undeclared,"))
+
 
 @pytest.fixture
 def cli(capsys, monkeypatch):

@@ -2,17 +2,26 @@
 
 import inspect
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import typer
 
 import logictree as lt
-from logictree.api.storage import load_outputs, model_from_bytes, only_output, require_options
+from logictree.api.storage import (
+    load_outputs,
+    model_from_bytes,
+    only_output,
+    require_options,
+    text_in,
+)
 from logictree.api.suffixes import format_of
 from logictree.cli.option_groups import Command, Flag, option_group
-from logictree.model.errors import OptionError
-from logictree.model.tree import Model
+from logictree.model.errors import OptionError, note
+from logictree.model.schema import Attribute
+from logictree.model.tree import Model, source_text
+from logictree.model.values import name_text, some_of, value_text
 
 Loading: TypeAlias = dict[str, Any]
 """The flags that the user gave, each under the name of its option of `load` after `model_`."""
@@ -22,19 +31,21 @@ _FLAGS = {
     "outputs": (list[str], "COLUMNS", "A sheet's output columns, if not just the last."),
     "decision": (str, "NAME", "The table in a DMN file, a workbook or a Markdown page."),
     "hit": (str, "unique|any|first|priority", "A sheet's hit policy, if not unique."),
+    "notation": (str, "plain|algebra", "How -e is written or, with no -e, a text file."),
 }
 
 
 def with_model_options(command: Command) -> Command:
     """Add the flags of `load` to a command, which gets them as its keyword `loading`.
 
-    A command that has a --target of its own passes that to `read_model`.
+    A command that has a --target of its own passes that to `read_model`, and one that has a
+    --notation of its own reads plain text.
     """
-    has_target = "target" in inspect.signature(command).parameters
+    own = {"target", "notation"} & set(inspect.signature(command).parameters)
     flags = {
         f"model_{name}": Flag(kind, typer.Option(f"--{name}", metavar=metavar, help=text))
         for name, (kind, metavar, text) in _FLAGS.items()
-        if not (name == "target" and has_target)
+        if name not in own
     }
     return option_group("loading", **flags)(command)
 
@@ -44,18 +55,54 @@ def read_sources(
 ) -> list[list[Model]]:
     """The outputs of each file, then of each formula. A flag goes to the files that take it."""
     options = {name.removeprefix("model_"): value for name, value in loading.items()}
+    notation = options.pop("notation", "plain")
     takers = {name: [p for p in paths if format_of(p).reads_with(name)] for name in options}
     if options and not paths:
         raise OptionError(f"--{next(iter(options))} goes with a file, not with -e.")
     found = []
     for path in paths:
         own = {name: value for name, value in options.items() if path in (takers[name] or paths)}
-        if path == "-":
+        if (
+            notation != "plain"
+            and not formulas
+            and Path(path).suffix.lower() in ("", ".txt", ".rules")
+        ):
+            from logictree.language.parser import parse_rule_set
+
+            found.append([parse_rule_set(*text_in(path), notation)])
+        elif path == "-":
             require_options("standard input", own)
             found.append([model_from_bytes(sys.stdin.buffer, "standard input")])
         else:
             found.append(load_outputs(path, **own))
-    return found + [[lt.parse_rules(formula)] for formula in formulas]
+    found += [[lt.parse_rules(formula, notation=notation)] for formula in formulas]
+    from_text = (models[0].schema for models in found if source_text(models[0]))
+    if reading := undeclared_text(each for schema in from_text for each in schema.attributes):
+        note(f"Undeclared, and so read by their use: {reading}.")
+    return found
+
+
+def undeclared_text(attributes: Iterable[Attribute]) -> str:
+    """The kind that each undeclared attribute was given; nothing if all are declared.
+
+    >>> undeclared_text(lt.parse_rules("a and b and hue = red or x > 1").schema.attributes)
+    'a, b as booleans; hue as text, tested for "red"; x as a number'
+    """
+    groups: dict[tuple[str, str], list[str]] = {}
+    for attribute in dict.fromkeys(attributes):
+        if not attribute.declared:
+            listed = attribute.values if attribute.kind == "category" else ()
+            texts = [
+                f'"{each}"' if value_text(each) == each else value_text(each) for each in listed
+            ]
+            groups.setdefault((attribute.kind, some_of(texts)), []).append(
+                name_text(attribute.name)
+            )
+    phrases = []
+    for (kind, values), names in groups.items():
+        what = "text" if kind == "category" else f"{kind}s" if names[1:] else f"a {kind}"
+        phrases.append(f"{some_of(names, 8)} as {what}" + f", tested for {values}" * bool(values))
+    return "; ".join(phrases[:8]) + "; ..." * bool(phrases[8:])
 
 
 def read_outputs(path: str | None, formula: str | None, loading: Loading) -> list[Model]:

@@ -32,7 +32,7 @@ APPLICANT = ["age=30", "income=36000", "guarantor=no"]
 )
 def test_a_finding_exits_1(cli, arguments, code, text):
     done = cli(*arguments)
-    assert (done.code, done.err) == (code, "")
+    assert (done.code, done.complaints) == (code, "")
     assert text in done.out
     as_json = cli(*arguments, "--json")
     assert as_json.code == code

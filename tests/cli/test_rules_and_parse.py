@@ -6,7 +6,7 @@ from tests.support.paths import RESTAURANT, TRUE_DECISION, case
 
 def test_rules_prints_the_shortest_rules(cli):
     done = cli("rules", "-e", "a and b or a and not b")
-    assert (done.code, done.err) == (0, "")
+    assert (done.code, done.complaints) == (0, "")
     assert done.out.endswith("\nif a then true\nelse false\n")
     assert "attribute b" not in done.out
 
@@ -72,3 +72,21 @@ def test_parse_tests_attributes_in_the_order_given(cli, tmp_path):
     cli("parse", "-e", "a and b and c", "--order", "c, b", "-o", tmp_path / "tree.json")
     tested = lt.load(tmp_path / "tree.json").nodes(data="attribute")
     assert [name for _, name in tested if name] == ["c", "b", "a"]
+
+
+@pytest.mark.parametrize("command", ["rules", "parse", "check", "draw"])
+def test_a_command_says_in_one_line_how_it_read_undeclared_names(cli, command):
+    done = cli(command, case(31).with_suffix(".rules"))
+    (line,) = [line for line in done.err.splitlines() if "Undeclared" in line]
+    assert 'user_id as text, tested for "approver_id"' in line
+    assert cli(command, "-e", "attribute a: boolean\na").err == ""
+
+
+def test_algebra_is_read_from_a_formula_a_file_or_standard_input(cli, tmp_path):
+    (tmp_path / "f.txt").write_text("F = A'B + AB'")
+    (tmp_path / "xor.rules").write_text("A xor B")
+    expected = cli("parse", "-e", "F = A'B + AB'", "--notation", "algebra").out
+    assert expected.startswith("F\n")
+    assert cli("parse", tmp_path / "f.txt", "--notation", "algebra").out == expected
+    assert cli("parse", "-", "--notation", "algebra", stdin="F = A'B + AB'").out == expected
+    assert cli("diff", tmp_path / "xor.rules", "-e", "A'B + AB'", "--notation", "algebra").code == 0
