@@ -1,7 +1,7 @@
 """Pictures of a model: text, SVG, PNG, PDF, DOT and a page to explore."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Protocol, get_args, runtime_checkable
 
@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _OPTIONS = ("depth", "direction", "detail", "title", "highlight", "data", "share", "order")
+# Nodes. A tree of more is sure to fold, and a diagram of more takes seconds to build.
+_SMALL_TREE, _QUICK_DIAGRAM = 300, 25_000
 
 
 @runtime_checkable
@@ -152,25 +154,37 @@ def _graph(model: Model, share: bool | None, order: Any, depth: int | None) -> G
         has_counts = not {"rows", "counts"}.isdisjoint(model.nodes[0])
         if has_counts or share is False:
             return model
-    from logictree.logic.trees import checked_order, shared_diagram
+    from logictree.logic.trees import DEFAULT_MAX_NODES, checked_order, shared_diagram
 
     order = checked_order(order, model.schema)
     if share is not None:
         return shared_diagram(model, order) if share else _tree(model, order)
-    try:
-        tree = _tree(model, order)
-    except LimitError:
-        return shared_diagram(model, order)
-    if depth is None and Outline(tree).hidden:
+    if depth is None:
         with suppress(LimitError):
-            return Request(shared_diagram(model, order)).outline().graph
-    return tree
+            tree = _tree(model, order, _SMALL_TREE)
+            if not Outline(tree).hidden:
+                return tree
+    ways: list[Callable[[], Graph]] = [
+        lambda: Request(shared_diagram(model, order, _QUICK_DIAGRAM, effort=0)).outline().graph,
+        lambda: _tree(model, order),
+    ]
+    for way in ways if depth is None else reversed(ways):
+        with suppress(LimitError):
+            return way()
+    raise LimitError(
+        f"The tree has over {DEFAULT_MAX_NODES:,} nodes, and no shared diagram of up to "
+        f"{_QUICK_DIAGRAM:,} was found. Try another order (--order), with the attributes that are "
+        "tested together side by side, or ask for a larger diagram with --share."
+    )
 
 
-def _tree(model: Model, order: Sequence[str] = ()) -> Tree:
-    from logictree.logic.trees import ordered_tree, tree_of
+def _tree(model: Model, order: Sequence[str] = (), max_nodes: int | None = None) -> Tree:
+    from logictree.logic.trees import DEFAULT_MAX_NODES, ordered_tree, tree_of
 
-    return ordered_tree(model, order) if order else tree_of(require_model(model))
+    max_nodes = max_nodes or DEFAULT_MAX_NODES
+    if order:
+        return ordered_tree(model, order, max_nodes, effort=_QUICK_DIAGRAM)
+    return tree_of(require_model(model), max_nodes, effort=0)
 
 
 def _sample(

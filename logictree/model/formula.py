@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from logictree.model.condition import Condition
 from logictree.model.errors import ModelError
-from logictree.model.scores import COMPARISONS, comparison_diagram, in_whole_units
+from logictree.model.scores import COMPARISONS, in_whole_units
 from logictree.model.values import name_text
 
 Connective: TypeAlias = Literal["not", "and", "xor", "or", "implies", "iff"]
@@ -183,30 +183,6 @@ def fold_nodes(
             if into_names or not part.name:
                 pending.extend((operand, None) for operand in reversed(part.operands))
     return results[0]
-
-
-def fold(
-    formula: Formula,
-    on_condition: Callable[[Condition], _Result],
-    on_compound: Callable[[Connective, list[_Result]], _Result],
-    known: dict[Compound, Any] | None = None,
-) -> _Result:
-    """A result computed from the conditions up, through the plain connectives alone.
-
-    Names are looked through, and a score's comparison is built as a decision diagram. So one
-    result may be passed to `on_compound` many times, and must be shared there, not copied.
-    """
-
-    def on_node(node: Compound, parts: list[Any]) -> Any:
-        if node.connective in _LOOSENESS:
-            return on_compound(cast(Connective, node.connective), parts)
-        if node.connective in COMPARISONS:
-            points, bound, _ = whole_numbers(node)
-            return comparison_diagram(parts[0], points, node.connective, bound, on_compound)
-        return parts[0] if node.connective == "let" else parts
-
-    result: _Result = fold_nodes(formula, on_condition, on_node, known=known)
-    return result
 
 
 def postfix(formula: Formula, listed: dict[str, Compound] | None = None) -> list[Step]:

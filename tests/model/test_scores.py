@@ -9,15 +9,11 @@ from hypothesis import strategies as st
 
 import logictree as lt
 from logictree.model.condition import one_of
-from logictree.model.formula import Compound, fold, named, score, score_against, truth
+from logictree.model.formula import Compound, named, score, score_against, truth
 from logictree.model.scores import COMPARISONS
 
 FLAGS = [one_of(lt.Attribute(name, "boolean"), [True]) for name in "abcde"]
 tenths = st.integers(-30, 30).map(lambda each: Decimal(each) / 10)
-
-
-def plain(connective, parts):
-    return not parts[0] if connective == "not" else {"and": all, "or": any}[connective](parts)
 
 
 @given(st.lists(tenths, max_size=5), st.sampled_from(sorted(COMPARISONS)), tenths)
@@ -27,7 +23,6 @@ def test_a_sum_compares_as_decimals_do_on_every_row(points, sign, bound):
         cells = dict(zip("abcde", row, strict=False))
         total = sum(each for each, cell in zip(points, row, strict=True) if cell)
         expected = COMPARISONS[sign](total, bound)
-        assert fold(formula, lambda test, at=cells: at[test.attribute.name], plain) == expected
         columns = {name: np.array([cell]) for name, cell in cells.items()}
         assert truth(formula, columns, 1).tolist() == [expected]
 

@@ -7,18 +7,23 @@ number is higher than those of its inputs.
 from collections.abc import Callable, Iterable
 from functools import reduce
 from operator import and_, xor
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from logictree.logic.core.budget import Budget
+from logictree.logic.core.partial_sums import at_least
 from logictree.logic.core.space import Space, lowest
 from logictree.model.condition import Condition
-from logictree.model.formula import Compound, Connective, Formula, fold
+from logictree.model.formula import SCORES, Compound, Formula, fold_nodes, whole_numbers
 
 ALWAYS, NEVER = 1, -1
 
 
 class Gate(NamedTuple):
-    """The `and` or the `xor` of some inputs, or a `test` that an attribute passes a literal."""
+    """The `and` or the `xor` of some inputs, or a `test` that an attribute passes a literal.
+
+    A `score` gate has three inputs: a term of a score, whether the later terms give enough points
+    if it is true, and whether they do if it is false. The third implies the second.
+    """
 
     kind: str
     inputs: tuple[int, ...] = ()
@@ -29,13 +34,14 @@ class Gate(NamedTuple):
 
 
 class Circuit:
-    def __init__(self, space: Space) -> None:
-        self.space = space
+    def __init__(self, space: Space, *, in_order: bool = False) -> None:
+        """A score's terms are tested most points first, or with `in_order` as in the space."""
+        self.space, self._in_order = space, in_order
         self.gates = [Gate("unused"), Gate("and")]
         self._nodes = {Gate("and"): ALWAYS}
         self._tests: dict[tuple[int, int], int] = {}
         self._cubes: dict[int, int] = {}
-        self._named: dict[Compound, int] = {}
+        self._named: dict[Compound, Any] = {}
         self._supports: list[int] = []
         self._cofactors: dict[int, dict[int, int]] = {}
 
@@ -103,15 +109,38 @@ class Circuit:
         odd = self._node(Gate("xor", tuple(kept))) if len(kept) > 1 else next(iter(kept), NEVER)
         return sign * odd
 
+    def _score(self, term: int, if_true: int, if_false: int) -> int:
+        if term == ALWAYS or if_true == if_false:
+            return if_true
+        if term == NEVER:
+            return if_false
+        if (if_true, if_false) == (ALWAYS, NEVER):
+            return term
+        return self._node(Gate("score", (term, if_true, if_false)))
+
+    def _at_least(self, terms: list[int], points: list[int], bound: int) -> int:
+        # Losing points for a term is gaining them for its negation, against a higher bound.
+        gains = [
+            (term, each) if each > 0 else (-term, -each)
+            for term, each in zip(terms, points, strict=True)
+        ]
+        supports = self.supports()
+        gains.sort(key=lambda gain: (0 if self._in_order else -gain[1], supports[abs(gain[0])]))
+        return at_least(gains, bound - sum(min(each, 0) for each in points), ALWAYS, self._score)
+
     def formula(self, formula: Formula) -> int:
         """The node of a formula. A named formula is compiled once, however often it is used."""
-        return fold(formula, self._condition, self._compound, self._named)
+        node: int = fold_nodes(formula, self._condition, self._compound, known=self._named)
+        return node
 
-    def _condition(self, test: Condition) -> int:
+    def _condition(self, test: Condition) -> Any:
         return self.test(*self.space.literal(test))
 
-    def _compound(self, connective: Connective, parts: list[int]) -> int:
-        match connective:
+    def _compound(self, compound: Compound, parts: list[Any]) -> Any:
+        """A node or, for a score, the nodes of its terms."""
+        match connective := compound.connective:
+            case "let":
+                return parts[0]
             case "not":
                 return -parts[0]
             case "and":
@@ -124,6 +153,13 @@ class Circuit:
                 return self.xor(parts)
             case "iff":
                 return -self.xor(parts)
+        if connective in SCORES:
+            return parts
+        points, bound, _ = whole_numbers(compound)
+        node = self._at_least(parts[0], points, bound + (connective in (">", "<=")))
+        if connective in ("=", "!="):
+            node = self.all_of([node, -self._at_least(parts[0], points, bound + 1)])
+        return -node if connective in ("<", "<=", "!=") else node
 
     def literal(self, node: int) -> tuple[int, int] | None:
         """The place and the literal of a node that is a single test."""
@@ -163,8 +199,11 @@ class Circuit:
                 continue
             else:
                 budget.spend(10 + 2 * len(inputs))
-                join = self.xor if kind == "xor" else self._flat_all_of
-                left = join(map(known.get, inputs, inputs))
+                parts = map(known.get, inputs, inputs)
+                if kind == "score":
+                    left = self._score(*parts)
+                else:
+                    left = self._flat_all_of(parts) if kind == "and" else self.xor(parts)
             known[node], known[-node] = left, -left
         return list(map(known.get, roots, roots))
 
@@ -195,6 +234,9 @@ class Circuit:
                 rows[node] = passing(place, literal)
             elif kind == "and":
                 rows[node] = reduce(and_, map(value, inputs), -1)
+            elif kind == "score":
+                term, if_true, if_false = map(value, inputs)
+                rows[node] = term & if_true | if_false
             else:
                 rows[node] = reduce(xor, map(value, inputs))
         return [value(root) for root in roots]

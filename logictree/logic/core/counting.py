@@ -34,7 +34,7 @@ class _Counter:
         if kind == "test":
             return self._literal_share(place, literal)
         parts = self._conjuncts(node) if kind == "and" else list(inputs)
-        if len(groups := self._independent(parts)) > 1:
+        if kind != "score" and len(groups := self._independent(parts)) > 1:
             found, join = Fraction(kind == "and"), circuit.all_of if kind == "and" else circuit.xor
             for group in groups:
                 share = yield self.share(join(sorted(group)))

@@ -116,6 +116,10 @@ class Solver:
                 clauses = self._test_clauses(output, gate.place, gate.literal)
             elif gate.kind == "and":
                 clauses = [[output, *(-each for each in inputs)], *([-output, a] for a in inputs)]
+            elif gate.kind == "score":
+                term, if_true, if_false = inputs
+                clauses = [[output, -if_false], [output, -term, -if_true]]
+                clauses += [[-output, if_true], [-output, term, if_false]]
             else:
                 clauses = self._xor_clauses(output, inputs)
             for clause in clauses:

@@ -24,6 +24,12 @@ def multiplied_out(circuit: Circuit, root: int, budget: Budget) -> list[int]:
         if node in known:
             return known[node]
         kind, inputs = circuit.gates[abs(node)][:2]
+        if kind == "score":
+            term, with_term, anyway = inputs if node > 0 else (-inputs[0], -inputs[2], -inputs[1])
+            known[node] = product((yield cover(term)), (yield cover(with_term))) + (
+                yield cover(anyway)
+            )
+            return known[node]
         if kind == "xor":
             even, odd = [space.everything], list[int]()
             for each in inputs:

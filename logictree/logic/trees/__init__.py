@@ -27,12 +27,21 @@ STEPS_PER_NODE = 200
 STEPS_PER_CONDITION = 1_000
 
 
-def tree_of(model: Model, max_nodes: int = DEFAULT_MAX_NODES, seconds: float = math.inf) -> Tree:
-    """A tree that decides as the model does, with no needless test. A tree is its own."""
+def tree_of(
+    model: Model,
+    max_nodes: int = DEFAULT_MAX_NODES,
+    seconds: float = math.inf,
+    *,
+    effort: int = DEFAULT_MAX_NODES,
+) -> Tree:
+    """A tree that decides as the model does, with no needless test. A tree is its own.
+
+    The budget is that of a tree of `effort` nodes, or of `max_nodes` if that is more.
+    """
     if isinstance(model, Tree):
         return model
     require_sound(model)
-    space, answers, room = space_of(model), Answers(model), max(max_nodes, DEFAULT_MAX_NODES)
+    space, answers, room = space_of(model), Answers(model), max(max_nodes, effort)
     steps = STEPS_PER_NODE * room + STEPS_PER_CONDITION * sum(1 for _ in conditions_of(model))
     circuit, budget = Circuit(space), Budget(seconds, steps=steps)
     joiner = Joiner(space, budget)
@@ -59,11 +68,17 @@ def checked_order(order: object, schema: Schema) -> list[str]:
     return list(order)
 
 
-def ordered_tree(model: Model, order: Sequence[str], max_nodes: int = DEFAULT_MAX_NODES) -> Tree:
+def ordered_tree(
+    model: Model,
+    order: Sequence[str],
+    max_nodes: int = DEFAULT_MAX_NODES,
+    *,
+    effort: int = DEFAULT_MAX_NODES,
+) -> Tree:
     """The tree that tests attributes in the order of `shared_diagram`, with no needless test."""
-    space, answers, root = _diagram(model, order, max_nodes)
+    space, answers, root = _diagram(model, order, max_nodes, effort)
     if root.size > max_nodes:
-        raise _too_large_in_order(max_nodes)
+        raise _too_large(max_nodes, ordered=True)
     return _tree(model, space, answers, root)
 
 
@@ -74,14 +89,18 @@ def _tree(model: Model, space: Space, answers: Answers, root: Node) -> Tree:
 
 
 def shared_diagram(
-    model: Model, order: Sequence[str] = (), max_nodes: int = DEFAULT_MAX_NODES
+    model: Model,
+    order: Sequence[str] = (),
+    max_nodes: int = DEFAULT_MAX_NODES,
+    *,
+    effort: int = DEFAULT_MAX_NODES,
 ) -> Graph:
     """The reduced, ordered decision diagram of a model, with the labels of a Tree.
 
     Attributes are tested in `order`, and the rest as the model first uses them. Nodes are
-    integers from the root, 0, and parents come before their children.
+    integers from the root, 0, and parents come before their children. `effort` is as in `tree_of`.
     """
-    space, answers, root = _diagram(model, order, max_nodes)
+    space, answers, root = _diagram(model, order, max_nodes, effort)
     nodes, seen = [root], {root}
     for node in nodes:
         nodes += [child for _, child in node.branches if child not in seen]
@@ -102,26 +121,32 @@ def shared_diagram(
     return graph
 
 
-def _diagram(model: Model, order: Sequence[str], max_nodes: int) -> tuple[Space, Answers, Node]:
+def _diagram(
+    model: Model, order: Sequence[str], max_nodes: int, effort: int
+) -> tuple[Space, Answers, Node]:
     space, answers = space_of(model, checked_order(order, model.schema)), Answers(model)
     if not isinstance(model, Tree):
         require_sound(model)
-    diagram = Diagram(space, Budget(steps=STEPS_PER_NODE * max(max_nodes, DEFAULT_MAX_NODES)))
+    diagram = Diagram(space, Budget(steps=STEPS_PER_NODE * max(max_nodes, effort)))
     try:
         if isinstance(model, Tree):
             return space, answers, diagram.of_tree(node_of(model, space, answers))
-        circuit = Circuit(space)
+        circuit = Circuit(space, in_order=True)
         return space, answers, diagram.of_rules(circuit, wire_rules(model, circuit, answers))
     except OutOfBudgetError:
         raise _too_large_in_order(max_nodes) from None
 
 
-def _too_large(max_nodes: int) -> LimitError:
-    remedy = f"Raise max_nodes (--max-nodes) in parse or to_tree, up to {MAX_NODES:,}, or keep"
+def _too_large(max_nodes: int, *, ordered: bool = False) -> LimitError:
+    remedies = [
+        *["try another order (--order)"] * ordered,
+        *[f"raise max_nodes (--max-nodes) in parse or to_tree, up to {MAX_NODES:,}"]
+        * (max_nodes < MAX_NODES),
+        "keep them as rules, which predict, check and export without a tree",
+    ]
     return LimitError(
-        f"No tree for these rules was found within the limit of {max_nodes:,} nodes. "
-        f"{remedy if max_nodes < MAX_NODES else 'That is the most that max_nodes allows, so keep'} "
-        "them as rules, which predict, check and export without a tree."
+        f"No tree for these rules was found within the limit of {max_nodes:,} nodes. Draw them "
+        f"with equal subtrees shared (--share -o rules.svg), or {', or '.join(remedies)}."
     )
 
 

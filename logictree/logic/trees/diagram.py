@@ -1,12 +1,12 @@
 """Reduced, ordered decision diagrams (Bryant, 1986), with many-valued nodes."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 
 from logictree.logic.core.budget import CACHE_BYTES, Budget
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.space import Space, lowest
 from logictree.logic.core.steps import Steps, run
-from logictree.logic.core.tiers import Tiers
+from logictree.logic.core.tiers import REFUSED, Tiers
 from logictree.logic.trees.node import Branches, Node, branching, by_first_cell
 
 # A node, with its share of a search's answers; and the same for one remembered result.
@@ -24,73 +24,88 @@ class Diagram:
         self._results: dict[tuple[object, ...], Node] = {}
         self._cells: dict[tuple[Node, int], tuple[int, ...]] = {}
         self._bytes = 0
+        self._no, self._yes = self._leaf(0), self._leaf(1)
 
-    def of_tree(self, root: Node, at_leaf: Callable[[int], Node] | None = None) -> Node:
-        """The diagram of any tree, with each leaf replaced by `at_leaf` of its answer."""
-        done: dict[Node, Node] = {}
+    def of_tree(self, root: Node) -> Node:
+        """The diagram of a tree that tests attributes in any order."""
 
         def converted(node: Node) -> Steps[Node]:
             if not node.branches:
-                return (at_leaf or self._leaf)(node.answer)
-            if node not in done:
-                parts = []
-                for _, child in node.branches:
-                    parts.append((yield converted(child)))
-                # Cells that cannot reach the test may take any branch.
-                others = [literal for literal, _ in node.branches[1:]]
-                literals = self._space.fields[node.place] - sum(others), *others
-                done[node] = yield self._joined(node.place, literals, tuple(parts))
-            return done[node]
+                return self._leaf(node.answer)
+            cases = []
+            for literal, child in node.branches:
+                cases.append((self._test(node.place, literal), (yield converted(child))))
+            return (yield from self._first_match(cases))
 
         return run(converted(root))
 
     def of_rules(self, circuit: Circuit, tiers: Tiers) -> Node:
         """The diagram of rules with no gap and no conflict, where any first match decides."""
-        no, yes = self._leaf(0), self._leaf(1)
-        of_gate: dict[int, Node] = {}
+        no, yes, of_gate = self._no, self._yes, dict[int, Node]()
 
         def choice(node: int, if_true: Node, if_false: Node) -> Node:
-            parts = (if_false, if_true) if node > 0 else (if_true, if_false)
-            return self.of_tree(of_gate[abs(node)], parts.__getitem__)
+            parts = (if_true, if_false) if node > 0 else (if_false, if_true)
+            return run(self._choice(of_gate[abs(node)], *parts))
 
         for gate in circuit.cone(node for node, _, _ in tiers.rules):
-            kind, inputs, place, literal, opposite = circuit.gates[gate]
-            found, negated = (no, yes) if kind == "xor" else (yes, no)
+            kind, inputs, place, literal, _ = circuit.gates[gate]
             if kind == "test":
-                found = self._node(place, [(literal, yes), (opposite, no)])
-            # From the last attribute up, each input only adds nodes on top.
-            for each in sorted(inputs, key=lambda each: -of_gate[abs(each)].place):
-                if kind == "and":
-                    found = choice(each, found, no)
-                else:
-                    found, negated = choice(each, negated, found), choice(each, found, negated)
+                found = self._test(place, literal)
+            elif kind == "score":
+                found = choice(inputs[0], *(choice(each, yes, no) for each in inputs[1:]))
+            else:
+                found, negated = (no, yes) if kind == "xor" else (yes, no)
+                # From the last attribute up, each input only adds nodes on top.
+                for each in sorted(inputs, key=lambda each: -of_gate[abs(each)].place):
+                    if kind == "and":
+                        found = choice(each, found, no)
+                    else:
+                        found, negated = choice(each, negated, found), choice(each, found, negated)
             of_gate[gate] = found
-        found = self._leaf(tiers.otherwise or tiers.rules[-1][2])
-        for node, _, answer in reversed(tiers.rules):
-            found = choice(node, self._leaf(answer), found)
-        return found
+        cases = [(choice(node, yes, no), self._leaf(answer)) for node, _, answer in tiers.rules]
+        if tiers.otherwise != REFUSED:
+            cases.append((yes, self._leaf(tiers.otherwise)))
+        return run(self._first_match(cases))
 
-    def _joined(
-        self, place: int, literals: tuple[int, ...], parts: tuple[Node, ...]
-    ) -> Steps[Node]:
-        """The decision that follows each part where its literal holds."""
-        if len(set(parts)) == 1:
-            return parts[0]
-        if (key := (literals, parts)) in self._results:
+    def _test(self, place: int, literal: int) -> Node:
+        others = self._space.fields[place] ^ literal
+        return self._node(place, [(literal, self._yes), (others, self._no)])
+
+    def _first_match(self, cases: list[tuple[Node, Node]]) -> Steps[Node]:
+        """The decision of the first case whose condition holds, or else that of the last.
+
+        Joining neighbours in pairs keeps a long list from costing the square of its length.
+        """
+        cases[-1] = self._yes, cases[-1][1]
+        while len(cases) > 1:
+            joined = []
+            for (first, then), (second, otherwise) in zip(cases[::2], cases[1::2], strict=False):
+                either = yield self._choice(first, self._yes, second)
+                joined.append((either, (yield self._choice(first, then, otherwise))))
+            cases = [*joined, *cases[2 * len(joined) :]]
+        return cases[0][1]
+
+    def _choice(self, condition: Node, if_true: Node, if_false: Node) -> Steps[Node]:
+        """One decision where a condition holds, and another elsewhere: the if-then-else of BDDs."""
+        if condition is self._yes or if_true is if_false:
+            return if_true
+        if condition is self._no:
+            return if_false
+        if if_true is self._yes and if_false is self._no:
+            return condition
+        if (key := (condition, if_true, if_false)) in self._results:
             return self._results[key]
-        top = min([place, *(part.place for part in parts if part.branches)])
-        ways = [self._ways(part, top) for part in parts]
-        if top == place:
-            branches = [
-                (cells & literal, child)
-                for literal, each in zip(literals, ways, strict=True)
-                for cells, child in each
-            ]
-        else:
-            branches = []
-            for cell in self._refined([cells for cells, _ in each] for each in ways):
-                below = tuple(next(to for cells, to in each if cells & cell) for each in ways)
-                branches.append((cell, (yield self._joined(place, literals, below))))
+        top, branches = min([part.place for part in key if part.branches]), []
+        trues, falses = self._ways(if_true, top), self._ways(if_false, top)
+        for cells, rest in self._ways(condition, top):
+            if not rest.branches:
+                branches += [(cells & own, to) for own, to in (trues if rest.answer else falses)]
+                continue
+            self._budget.spend(len(trues) * len(falses) / 4)
+            for true_cells, true in trues:
+                for false_cells, false in falses if cells & true_cells else ():
+                    if common := cells & true_cells & false_cells:
+                        branches.append((common, (yield self._choice(rest, true, false))))
         return self._remembered(key, top, branches)
 
     def _ways(self, node: Node, place: int) -> Branches:
@@ -117,20 +132,14 @@ class Diagram:
         if node.place == place:
             return tuple(cells for cells, _ in node.branches)
         if (node, place) not in self._cells:
-            partitions = set()
+            groups = [-1]
             for _, child in node.branches:
                 if child.tested & self._space.fields[place]:
-                    partitions.add((yield self.cells(child, place)))
-            self._cells[node, place] = tuple(sorted(self._refined(partitions), key=lowest))
+                    parts = yield self.cells(child, place)
+                    self._budget.spend(2 + len(groups) * len(parts) / 4)
+                    groups = [both for group in groups for part in parts if (both := group & part)]
+            self._cells[node, place] = tuple(sorted(groups, key=lowest))
         return self._cells[node, place]
-
-    def _refined(self, partitions: Iterable[Sequence[int]]) -> list[int]:
-        """The coarsest partition that parts any two cells that one of these does."""
-        groups = [-1]
-        for partition in partitions:
-            self._budget.spend(2 + len(groups) * len(partition) / 4)
-            groups = [both for group in groups for part in partition if (both := group & part)]
-        return groups
 
     def _leaf(self, answer: int) -> Node:
         if answer not in self._made:
@@ -161,7 +170,7 @@ class Diagram:
     def _remembered(
         self, key: tuple[object, ...], place: int, ways: list[tuple[int, Node]]
     ) -> Node:
-        self._budget.spend(20 + 2 * len(ways))
+        self._budget.spend(50 + 5 * len(ways))
         if (len(self._results) + len(self._cells)) * _BYTES_A_RESULT > CACHE_BYTES // 4:
             self._results.clear()
             self._cells.clear()

@@ -1,7 +1,7 @@
 """Choosing the test that settles most of what is left of the rules."""
 
 import heapq
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator
 from math import prod
 
@@ -25,6 +25,8 @@ class Splitter:
         self._circuit, self._budget = circuit, budget
         self._chance: dict[int, float] = {}
         """How often each node is true if every test is the toss of a coin."""
+        self._tests: dict[int, tuple[int, int]] = {}
+        """The place and the literal of each node that is a single test."""
 
     def best_test(self, tiers: Tiers, region: int) -> tuple[int, int]:
         """The place of an attribute, and the literal that parts its two branches."""
@@ -44,7 +46,9 @@ class Splitter:
     def _chances(self) -> dict[int, float]:
         chance, gates = self._chance, self._circuit.gates
         for node in range(len(chance) // 2 + 1, len(gates)):
-            kind, inputs = gates[node][:2]
+            kind, inputs, place, literal, opposite = gates[node]
+            if literal:
+                self._tests[node], self._tests[-node] = (place, literal), (place, opposite)
             true = max(prod(map(chance.__getitem__, inputs)), _RAREST) if kind == "and" else 0.5
             chance[node], chance[-node] = true, max(1 - true, _RAREST)
         return chance
@@ -54,34 +58,40 @@ class Splitter:
 
         On a DNF or a CNF this is the weighting of Jeroslow and Wang (1990).
         """
-        chance, gates = self._chances(), self._circuit.gates
-        pending: deque[tuple[int, float]] = deque()
+        chance, gates, tests = self._chances(), self._circuit.gates, self._tests
+        level: dict[int, float] = defaultdict(float)
         reach, steps = 1.0, 0
         for tier in tiers.each_tier():
-            pending.extend((node, reach) for node, _, _ in tier)
-            reach *= 1 - max(chance[node] for node, _, _ in tier)
+            for node, _, _ in tier:
+                level[node] += reach
+            reach *= 1 - max([chance[node] for node, _, _ in tier])
             if reach < _NEGLIGIBLE:
                 break
         by_test: dict[int, float] = defaultdict(float)
-        while pending:
-            node, weight = pending.popleft()
-            kind, inputs, _, _, _ = gates[abs(node)]
-            steps += 3 + len(inputs)
-            if kind == "test":
-                by_test[node] += weight
-            elif weight > _NEGLIGIBLE or not by_test:
-                whole = chance[abs(node)]
-                for each in inputs:
-                    share = 1 if kind == "xor" else whole / chance[each]
-                    if gates[abs(each)].literal:
-                        by_test[each] += weight * share
-                    else:
-                        pending.append((each, max(weight * share, _NEGLIGIBLE**2)))
+        # A level at a time, so that a gate is not visited once for each path to it.
+        while level:
+            above, level = level, defaultdict(float)
+            for node, weight in above.items():
+                kind, inputs, _, _, _ = gates[abs(node)]
+                steps += 3 + len(inputs)
+                if kind == "test":
+                    by_test[node] += weight
+                elif kind == "score":
+                    # Taking a score's terms in turn leaves few distinct remainders to grow.
+                    level[inputs[0]] += weight
+                elif weight > _NEGLIGIBLE or not by_test:
+                    whole = chance[abs(node)]
+                    for each in inputs:
+                        share = weight if kind == "xor" else weight * (whole / chance[each])
+                        if each in tests:
+                            by_test[each] += share
+                        else:
+                            level[each] += max(share, _NEGLIGIBLE**2)
         self._budget.spend(steps + 8 * len(by_test))
         weights: dict[int, dict[int, float]] = defaultdict(dict)
         for node, weight in by_test.items():
-            if test := self._circuit.literal(node):
-                weights[test[0]][test[1]] = weight
+            place, literal = tests[node]
+            weights[place][literal] = weight
         return weights
 
 
