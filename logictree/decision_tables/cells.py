@@ -47,7 +47,7 @@ def read_cell(text: str, read_bare: BareReader) -> Cell:
         tree = _lark().parse(text)
     except UnexpectedInput:
         raise not_simple(text) from None
-    parts: list[Any] = next(tree.find_data("tests")).children
+    parts: list[Any] = tree.children
     tests = tuple(test for part in parts for test in _tests(part, read_bare))
     others = any(part.data == "others" for part in parts)
     return Cell(text, tests, tree.data == "negative", others)
@@ -134,7 +134,7 @@ def matches_null(cell: Cell) -> bool:
 
 def cell_condition(cell: Cell, attribute: Attribute) -> Condition:
     """The values of an attribute that a cell matches."""
-    passing = any_of([nothing(attribute), *(_passing(test, attribute) for test in cell.tests)])
+    passing = any_of([_passing(test, attribute) for test in cell.tests] or [nothing(attribute)])
     assert isinstance(passing, Condition)
     return (~passing if cell.negated else passing).with_missing(matches_null(cell))
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from logictree.decision_tables.cells import cell_condition
 from logictree.decision_tables.spelling import condition_cell, sheet_text
-from logictree.decision_tables.table import ANY, SINGLE_HITS, Cell, Row, TableRules
+from logictree.decision_tables.table import ANY, SINGLE_HITS, Cell, DecisionTable, Row, TableRules
 from logictree.logic.check import check_model
 from logictree.logic.check_notes import unused_outcomes
 from logictree.logic.findings import CheckReport, Conflict, Gap
@@ -92,6 +92,7 @@ def check_table(rules: TableRules, max_findings: int, time_limit: float) -> Tabl
     table, rows = rules.table, {row.number: row for row in rules.table.rows}
     marked = _marked(rules, rows)
     found = check_model(marked, max_findings, time_limit)
+    tested = rules.tested
     own = dict(zip(marked.rules, rules.rules, strict=True))
 
     def outputs(rule: Rule) -> str:
@@ -102,7 +103,7 @@ def check_table(rules: TableRules, max_findings: int, time_limit: float) -> Tabl
     for each in found.conflicts:
         one, other = (own[rule] for rule in each.rules)
         pair = outputs(one), outputs(other)
-        conflicts.append(Overlap((one, other), each.example, rules.tested, pair))
+        conflicts.append(Overlap((one, other), each.example, tested, pair))
     # A row that gives the default output says so on purpose.
     dead = [
         replace(each, rule=own[each.rule], covered_by=tuple(own[rule] for rule in each.covered_by))
@@ -112,7 +113,7 @@ def check_table(rules: TableRules, max_findings: int, time_limit: float) -> Tabl
     assumed = {name: list(map(value_text, rules.schema[name].values)) for name in rules.closed}
     return replace(
         TableReport(**vars(found), merges=list(_merges(rules)), assumed=assumed),
-        gaps=[_missing_row(rules, gap) for gap in found.gaps],
+        gaps=[_missing_row(rules.table, gap, tested) for gap in found.gaps],
         conflicts=conflicts,
         notes=unused_outcomes(rules),
         dead=dead if table.hit in SINGLE_HITS else [e for e in dead if e.kind == "impossible"],
@@ -137,15 +138,14 @@ def _row_text(cells: dict[str, str]) -> str:
     return f"| {' | '.join(cells.values())} |"
 
 
-def _missing_row(rules: TableRules, gap: Gap) -> Gap:
+def _missing_row(table: DecisionTable, gap: Gap, tested: list[str]) -> Gap:
     """The gap as a row, unless its conditions are on the inputs of some other table."""
-    table = rules.table
     tests = {test.attribute.name: condition_cell(test).text for test in gap.conditions}
     cells = {column.name: tests.get(column.name, ANY.text) for column in table.inputs}
     if len(cells) < len(table.inputs) or any(column.source for column in table.inputs):
         return gap
     cells |= {column.name: "?" for column in table.outputs}
-    return MissingRow(gap.conditions, gap.example, rules.tested, cells)
+    return MissingRow(gap.conditions, gap.example, tested, cells)
 
 
 def _merges(rules: TableRules) -> Iterator[Merge]:

@@ -196,9 +196,8 @@ class _Document:
             )
         table = DecisionTable(name, hit, inputs, outputs, rows)
         for at, clause in enumerate(clauses):
-            if (declared := _extension(clause, name)) and as_read(declared) == replace(
-                inputs[at], name=declared.name, may_be_null=False
-            ):
+            declared = _extension(clause)
+            if declared and as_read(declared) == inputs[at]:
                 table = restored(table, at, declared)
         return table
 
@@ -315,7 +314,7 @@ def _placed(
         raise cell_fault(table, column, row, str(error)) from None
 
 
-def _extension(clause: Element, table: str) -> Column | None:
+def _extension(clause: Element) -> Column | None:
     """What our own writer records about an input beyond DMN's means."""
     kind, name, values, default = (
         clause.get(f"{{{EXTENSION}}}{key}", "") for key in ("kind", "name", "values", "default")

@@ -5,10 +5,12 @@ that `predict` reads as a default which it passes. Attributes in a namespace of 
 declarations, so that they come back on loading.
 """
 
+import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from logictree.decision_tables.cells import cell_condition
@@ -16,17 +18,16 @@ from logictree.decision_tables.domains import LISTED_KINDS, input_of
 from logictree.decision_tables.from_model import (
     input_column,
     require_no_conflict,
-    rounded,
     table_of,
 )
-from logictree.decision_tables.spelling import cell_text, condition_cell, feel_text
+from logictree.decision_tables.spelling import cell_of, cell_text, condition_cell, feel_text
 from logictree.decision_tables.table import ANY, Cell, Column, DecisionTable, Row
 from logictree.formats.domains import widened, with_default
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Attribute, unused_name
 from logictree.model.statistics import Population
 from logictree.model.tree import Model
-from logictree.model.values import plain_text
+from logictree.model.values import Value
 
 EXTENSION = "urn:logictree:dmn"
 
@@ -43,6 +44,7 @@ _FEEL_WORDS = frozenset(
     | {"satisfies", "between", "instance", "function", "external", "true", "false", "null"}
     | {"date", "time", "duration", "item"}
 )
+_MOST_COPIES = 64
 _INPUT_SIZE, _DECISION_SIZE, _GAP, _INPUT_TOP, _MARGIN = (125, 45), (180, 80), 25, 300, 100
 
 
@@ -65,18 +67,30 @@ def dmn_file(*models: Model, data: Population | None = None) -> str:
     if any(column.kind == "integer" for column in table.inputs):
         # FEEL has only numbers, while Camunda has a type of this name.
         SubElement(SubElement(root, "itemDefinition", name="integer"), "typeRef").text = "number"
+    types = [_declared_type(root, at, column) for at, column in enumerate(table.inputs, 1)]
     decision = SubElement(root, "decision", id="decision", name=title)
     result = _type_of(table.outputs[0]) if len(outputs) == 1 else "Any"
     SubElement(decision, "variable", id="result", name=title, typeRef=result)
-    for at, (name, column) in enumerate(zip(inputs, table.inputs, strict=True), 1):
+    for at, (name, own_type) in enumerate(zip(inputs, types, strict=True), 1):
         needs = SubElement(decision, "informationRequirement", id=f"requirement_{at}")
         SubElement(needs, "requiredInput", href=f"#data_{at}")
         source = SubElement(root, "inputData", id=f"data_{at}", name=name)
-        SubElement(source, "variable", id=f"variable_{at}", name=name, typeRef=_type_of(column))
+        SubElement(source, "variable", id=f"variable_{at}", name=name, typeRef=own_type)
     decision.append(_table_element(table, inputs, outputs))
     root.append(_diagram(len(inputs)))
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _declared_type(root: Element, at: int, column: Column) -> str:
+    """The name of an input's type, which is defined under `root` if it has the input's bounds."""
+    read = as_read(column)
+    if not (read.values and read.may_be_null):
+        return _type_of(column)
+    definition = SubElement(root, "itemDefinition", name=f"tInput{at}")
+    SubElement(definition, "typeRef").text = _type_of(column)
+    _holding(definition, "allowedValues", read.values.text)
+    return f"tInput{at}"
 
 
 def _table_element(table: DecisionTable, inputs: list[str], outputs: list[str]) -> Element:
@@ -87,7 +101,7 @@ def _table_element(table: DecisionTable, inputs: list[str], outputs: list[str]) 
         if column.default is not None:
             clause.set("logictree:default", feel_text(column.default))
         _holding(clause, "inputExpression", name, id=f"expression_{at}", typeRef=_type_of(column))
-        if allowed := as_read(column).values:
+        if (allowed := as_read(column).values) and not as_read(column).may_be_null:
             _holding(clause, "inputValues", allowed.text, id=f"input_values_{at}")
     for at, (name, column) in enumerate(zip(outputs, table.outputs, strict=True), 1):
         clause = _clause(element, "output", at, name, column)
@@ -97,24 +111,37 @@ def _table_element(table: DecisionTable, inputs: list[str], outputs: list[str]) 
     figures = {name: column for name, column in table.annotations.items() if name != "comment"}
     for name in figures:
         SubElement(element, "annotation", name=_printable(name))
-    attributes = [input_of(column, []).attribute for column in table.inputs]
-
-    @cache
-    def entry(at: int, text: str) -> str:
-        return _feel(condition_cell(with_default(cell_condition(cells[text], attributes[at]))))
-
-    cells = {cell.text: cell for row in table.rows for cell in row.cells}
-    for row in table.rows:
-        rule = SubElement(element, "rule", id=f"rule_{row.number}")
+    for number, (row, cells) in enumerate(_engine_rows(table), 1):
+        rule = SubElement(element, "rule", id=f"rule_{number}")
         if row.comment:
             SubElement(rule, "description").text = _printable(row.comment)
-        for at, cell in enumerate(row.cells):
-            _holding(rule, "inputEntry", entry(at, cell.text), id=f"test_{row.number}_{at + 1}")
-        for at, value in enumerate(row.outputs):
-            _holding(rule, "outputEntry", feel_text(value), id=f"value_{row.number}_{at + 1}")
-        for values in figures.values():
-            _holding(rule, "annotationEntry", plain_text(rounded(values[row.number - 1])))
+        for at, text in enumerate(cells, 1):
+            _holding(rule, "inputEntry", text, id=f"test_{number}_{at}")
+        for at, value in enumerate(row.outputs, 1):
+            _holding(rule, "outputEntry", feel_text(value), id=f"value_{number}_{at}")
     return element
+
+
+def _engine_rows(table: DecisionTable) -> Iterator[tuple[Row, Sequence[str]]]:
+    """Each row with its cells in FEEL, matching also what the inputs' defaults stand for.
+
+    Some engines misread a range in a list, so it takes a row of its own, if few rows come of it.
+    """
+    attributes = [input_of(column, []).attribute for column in table.inputs]
+    written = {cell.text: cell for row in table.rows for cell in row.cells}
+
+    @cache
+    def parts(at: int, text: str) -> list[str]:
+        cell = condition_cell(with_default(cell_condition(written[text], attributes[at])))
+        ranges = [cell_of([test]) for test in cell.tests if len(test) > 1]
+        rest = cell._replace(tests=tuple(test for test in cell.tests if len(test) == 1))
+        return list(map(_feel, [*ranges, *[rest] * bool(rest.tests or not ranges)]))
+
+    for row in table.rows:
+        choices = [parts(at, cell.text) for at, cell in enumerate(row.cells)]
+        if math.prod(map(len, choices)) > _MOST_COPIES:
+            choices = [[", ".join(each)] for each in choices]
+        yield from ((row, cells) for cells in product(*choices))
 
 
 def _clause(table: Element, tag: str, at: int, variable: str, column: Column) -> Element:
@@ -159,32 +186,43 @@ def _type_of(column: Column) -> str:
 def as_read(column: Column) -> Column:
     """A fully declared column as DMN's own means state it: a type, and the values it accepts."""
     wide = widened(input_of(column, []).attribute)
-    values = input_column(wide).values
-    if wide.open:
-        values = input_column(Attribute(wide.name, "boolean", nullable=wide.nullable)).values
-    allowed = values._replace(text=_feel(values)) if values and values.tests else None
+    # Null belongs to every type, so bounds that let it through are stated as a type.
+    may_be_null = wide.nullable and (wide.is_ordered or wide.open or wide.kind == "boolean")
+    stated = Attribute(wide.name, "boolean") if wide.open else wide
+    values = input_column(replace(stated, nullable=wide.nullable and not may_be_null)).values
+    is_vacuous = values is None or (may_be_null and values.negated)
+    allowed = None if values is None or is_vacuous else values._replace(text=_feel(values))
     kind = {"string": "category", "Any": ""}.get(_type_of(column), _type_of(column))
-    return Column(column.name, kind, allowed)
+    return Column(column.name, kind, allowed, may_be_null)
 
 
 def restored(table: DecisionTable, at: int, declared: Column) -> DecisionTable:
-    """The table with an input as it was declared, unless some cell has been edited to differ."""
+    """The table with an input as it was declared, unless it has been edited to decide otherwise."""
     cells = {row.cells[at].text: row.cells[at] for row in table.rows}
     own = input_of(declared, []).attribute
     wide = widened(own)
-    narrowed = {}
-    for text, cell in cells.items():
-        if any(not wide.is_ordered and wide.index_of(value) is None for value in cell.values):
-            return table
-        test = cell_condition(cell, own)
-        if with_default(test) != cell_condition(cell, wide):
-            return table
-        narrowed[text] = condition_cell(test) if not test.is_empty else cell
+    mentioned = (value for cell in cells.values() for value in cell.values)
+    if not wide.is_ordered and any(wide.index_of(value) is None for value in mentioned):
+        return table
+    tests = {text: cell_condition(cell, wide) for text, cell in cells.items()}
+
+    def rows_for(value: Value | None) -> list[object]:
+        matching = (row for row in table.rows if value in tests[row.cells[at].text])
+        return [(row.cells[:at], row.cells[at + 1 :], repr(row.outputs)) for row in matching]
+
+    read_as_default: list[Value | None] = [None] * (wide.nullable and not own.nullable)
+    read_as_default += [wide.value_at(len(wide.values))] if wide.open and not own.open else []
+    if any(rows_for(value) != rows_for(own.default) for value in read_as_default):
+        return table
+    tests = {text: cell_condition(cell, own) for text, cell in cells.items()}
+    narrowed = {text: condition_cell(test) for text, test in tests.items() if not test.is_empty}
     rows = [
         row._replace(cells=(*row.cells[:at], narrowed[row.cells[at].text], *row.cells[at + 1 :]))
         for row in table.rows
+        if row.cells[at].text in narrowed
     ]
-    return replace(table, inputs=[*table.inputs[:at], declared, *table.inputs[at + 1 :]], rows=rows)
+    inputs = [*table.inputs[:at], declared, *table.inputs[at + 1 :]]
+    return replace(table, inputs=inputs, rows=rows)
 
 
 def _diagram(inputs: int) -> Element:

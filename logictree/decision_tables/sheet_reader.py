@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, time
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple, TypeVar, get_args
 
 from logictree.decision_tables.cells import ANY_MARKS, read_cell, read_value, shown, whole
@@ -80,10 +80,11 @@ class _Reader:
             elif self._marked.setdefault(label, row) is not row:
                 raise ModelError(f"rows {self._marked[label][0]} and {row[0]} are both `{label}`.")
         self._bare = [
-            BareCells({_text(cells[at]) for _, cells in self._rules}, sheet.conventions)
+            BareCells(set(map(_text, {cells[at] for _, cells in self._rules})), sheet.conventions)
             for at in range(len(self._names))
         ]
         self._cell = cache(self._parsed_cell)
+        self._output = lru_cache(maxsize=None, typed=True)(self._parsed_output)
 
     def _corner(self) -> tuple[str | None, bool]:
         """The hit policy that the first header names, and whether its column labels the rows."""
@@ -194,7 +195,7 @@ class _Reader:
     def _parsed_cell(self, at: int, text: str) -> Cell:
         return read_cell(_text(text), self._bare[at])
 
-    def _output(self, at: int, cell: Any) -> Value | None:
+    def _parsed_output(self, at: int, cell: Any) -> Value | None:
         """An output holds one value, so its text needs no quotes even for commas and brackets."""
         if not (cell is None or isinstance(cell, str)):
             return _native(cell)

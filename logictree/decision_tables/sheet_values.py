@@ -28,6 +28,7 @@ _RANGE = re.compile(
     re.IGNORECASE,
 )
 _SHEET_ERROR = re.compile(r"#(?:[A-Z/0]+[!?]|N/A)")
+_PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,14}")
 _WILD_WORDS = ("any", "else", "otherwise")
 _JOINERS = re.compile(r"^not | or | ?[;|/] ?", re.IGNORECASE)
 
@@ -63,6 +64,8 @@ class BareCells:
 
     def value(self, text: str) -> Value | None:
         """The number, date, time, boolean or null that text spells, or else the text."""
+        if _PLAIN_INTEGER.fullmatch(text):
+            return int(text)
         if text.lower() in CONSTANTS:
             return CONSTANTS[text.lower()]
         if _SHEET_ERROR.fullmatch(text):

@@ -22,7 +22,7 @@ from logictree.decision_tables.table import (
     RowRule,
     TableRules,
 )
-from logictree.formats.branches import Branch, answering, is_true, may_hold, split_default
+from logictree.formats.branches import Branch, answering, is_true, split_default
 from logictree.logic.check import check_model
 from logictree.logic.core.budget import TIME_LIMIT, Budget
 from logictree.logic.core.circuit import Circuit
@@ -121,8 +121,7 @@ def _answered_attributes(
     has_default = table.hit == "count" or all(each.default is not None for each in table.outputs)
     for setting, extra in sorted(extras, key=lambda each: each[0] != "open"):
         name = extra.attribute.name
-        rows = [TRUE] if has_default else logic.matches[table]
-        answered = any_of(row for row in rows if may_hold(row, extra))
+        answered = TRUE if has_default else logic.matching(table, extra)
         if logic.is_possible(all_of([*{**domains, name: extra}.values(), negation(answered)])):
             settings: dict[str, Any] = {setting: False}
             attributes[name] = replace(attributes[name], **settings)
@@ -190,6 +189,17 @@ class _Logic:
                 branches.insert(0, Branch(negation(self._allowed[table]), None))
             self._branches[table, output] = branches
         return self._branches[table, output]
+
+    def matching(self, table: DecisionTable, extra: Condition) -> Formula:
+        """Where some row matches, given that an input is null or, else, a value not listed."""
+        name, rows = extra.attribute.name, list(zip(table.rows, self.matches[table], strict=True))
+        for at, column in enumerate(table.inputs):
+            if column.name == name and not column.source:
+                cells = {row.cells[at].text: row.cells[at] for row, _ in rows}
+                may_match = matches_null if extra.missing else _matches_others
+                kept = {text for text, cell in cells.items() if may_match(cell)}
+                rows = [pair for pair in rows if pair[0].cells[at].text in kept]
+        return any_of(formula for _, formula in rows)
 
     def require_no_conflict(self, table: DecisionTable) -> None:
         """Refuse a needed table whose rows disagree, since it then has no value to pass on."""
@@ -298,6 +308,10 @@ class _Logic:
 
 
 _NULL = Cell("null", ((("=", None),),))
+
+
+def _matches_others(cell: Cell) -> bool:
+    return cell.negated or any(sign == "!=" for test in cell.tests for sign, _ in test)
 
 
 def _quantity(table: DecisionTable, row: Row) -> Any:
