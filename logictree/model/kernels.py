@@ -3,14 +3,15 @@
 A kernel is a plain function over arrays. numba is not even imported until the work repays it,
 so a small table never waits for the compiler.
 
-This is the only file that knows numba. It leans on two of its private parts: the `_nrt` option,
-and the names of its cache files. tests/model/test_kernels.py holds both.
+This is the only file that knows numba. It leans on three of its private parts: the `_nrt` option,
+the names of its cache files and its compiler's lock. tests/model/test_kernels.py checks each.
 """
 
 import hashlib
 import marshal
 import sys
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
@@ -23,6 +24,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 # About as many steps as Python takes while numba starts and loads a cached kernel.
 STEPS_WORTH_LOADING = 200_000
 _COMPILING_OVER_LOADING = 12
+_NOTICEABLE_SECONDS = 0.01
 
 _unregistered: list[tuple[Callable[..., Any], dict[str, Any]]] = []
 _compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
@@ -60,8 +62,17 @@ def runner(function: _Function, steps: float) -> _Function:
             _steps_asked[function] += steps
             if not _repays_compiling(function, _steps_asked[function]):
                 return function
-            _compiled[function] = _twin(function)
+            _compiled[function] = _jitted(function)
     return cast(_Function, _compiled[function])
+
+
+def waited_for_compiler() -> bool:
+    """Wait until no thread is starting numba or compiling a kernel, and say whether one was."""
+    started = time.monotonic()
+    from numba.core.compiler_lock import global_compiler_lock
+
+    with global_compiler_lock:
+        return time.monotonic() - started > _NOTICEABLE_SECONDS
 
 
 def _repays_compiling(function: Callable[..., Any], steps: float) -> bool:
@@ -74,7 +85,7 @@ def _repays_compiling(function: Callable[..., Any], steps: float) -> bool:
 
 @cache
 def _is_cached(function: Callable[..., Any]) -> bool:
-    folder = _twin(function).stats.cache_path
+    folder = _jitted(function).stats.cache_path
     return bool(folder) and any(Path(folder).glob(f"*.{function.__qualname__}-*.nbi"))
 
 
@@ -104,7 +115,7 @@ def _layout(used: Any) -> str:
 
 
 @cache
-def _twin(function: Callable[..., Any]) -> Any:
+def _jitted(function: Callable[..., Any]) -> Any:
     """numba's version of a kernel, which compiles or loads when it is first called."""
     import numba
     from numba.extending import register_jitable
@@ -115,12 +126,12 @@ def _twin(function: Callable[..., Any]) -> Any:
         register_jitable(**options)(helper)
     # numba names its cache files by this, and by itself notices edits in the entry's file alone.
     function.__qualname__ = f"{function.__name__}_{_fingerprint(function)}"
-    twin: Callable[..., Any]
+    jitted: Callable[..., Any]
     try:
-        twin = numba.njit(cache=True, nogil=True, **_options[function])(function)
+        jitted = numba.njit(cache=True, nogil=True, **_options[function])(function)
     except RuntimeError:  # Neither the install nor the user's cache folder can be written.
-        twin = numba.njit(nogil=True, **_options[function])(function)
-    return twin
+        jitted = numba.njit(nogil=True, **_options[function])(function)
+    return jitted
 
 
 @cache

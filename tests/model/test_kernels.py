@@ -3,6 +3,7 @@ import math
 import os
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -71,3 +72,27 @@ def test_numba_counts_no_references_in_a_kernel(monkeypatch):
     monkeypatch.setattr(kernels, "_compiled", {})
     with pytest.raises(NumbaError, match=r"array passed into the function|NRT"):
         kernels.runner(allocating, math.inf)(3)
+
+
+def test_a_compile_in_another_thread_is_waited_for():
+    import numba
+    from numba.extending import overload
+
+    compiling, finish = threading.Event(), threading.Event()
+
+    def slow_to_compile():
+        raise NotImplementedError
+
+    @overload(slow_to_compile)
+    def _():
+        compiling.set()
+        finish.wait(30)
+        return lambda: 1
+
+    thread = threading.Thread(target=numba.njit(lambda: slow_to_compile()))
+    thread.start()
+    assert compiling.wait(30)
+    threading.Timer(0.1, finish.set).start()
+    kernels.waited_for_compiler()
+    assert finish.is_set()
+    thread.join()

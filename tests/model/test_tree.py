@@ -33,6 +33,13 @@ def test_a_graph_is_renumbered_in_preorder():
     assert nx.shortest_path(tree, 0, 2) == [0, 2]
 
 
+def test_filling_networkx_by_its_private_dicts_gives_the_graph_of_its_public_calls():
+    public = nx.convert_node_labels_to_integers(stump())
+    tree = Tree.from_networkx(public)
+    for view in ("nodes", "succ", "pred", "edges", "in_degree", "out_degree"):
+        assert dict(getattr(tree, view)) == dict(getattr(public, view))
+
+
 def test_copies_are_plain_graphs_and_pickles_are_trees():
     tree = Tree.from_networkx(stump())
     plain = [tree.copy(), tree.subgraph([0, 1]), tree.reverse(), nx.relabel_nodes(tree, str)]

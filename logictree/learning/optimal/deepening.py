@@ -6,7 +6,6 @@ tree is as good as the time allowed. The round that allows all that the root may
 
 import math
 import threading
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import wait
 from functools import cached_property, partial
@@ -23,6 +22,7 @@ from logictree.learning.options import learn_options
 from logictree.logic.best_tree import GRACE_SECONDS, BestTree, in_background, too_late
 from logictree.logic.core.budget import Budget
 from logictree.model.columns import Examples
+from logictree.model.kernels import waited_for_compiler
 from logictree.model.tree import Tree
 
 MAX_GROUPED_VALUES = 64
@@ -31,7 +31,6 @@ MAX_GROUPED_VALUES = 64
 # A first pass groups only this many, so that one wide column cannot take all the time.
 _QUICKLY_GROUPED_VALUES = 6
 _HEAD_START_SECONDS = 2
-_NOTICEABLE_SECONDS = 0.01
 
 
 def fewest_errors(
@@ -66,20 +65,11 @@ def fewest_leaves(examples: Examples, splits: str, budget: Budget) -> BestTree:
     greedy = in_background(partial(_greedy_tree, examples, splits))
     while not wait([greedy], min(budget.seconds_left + GRACE_SECONDS, threading.TIMEOUT_MAX)).done:
         # No other tree is known to fit, so being late is better than failing over a compiler.
-        if not _waited_for_compiler() and not greedy.done():
+        if not waited_for_compiler() and not greedy.done():
             raise too_late()
     work.consider(greedy.result())
     work.run(_by_leaves)
     return work.result({"search": "smallest"})
-
-
-def _waited_for_compiler() -> bool:
-    """Wait until no thread is starting numba or compiling a kernel, and say whether one was."""
-    started = time.monotonic()
-    from numba.core.compiler_lock import global_compiler_lock
-
-    with global_compiler_lock:
-        return time.monotonic() - started > _NOTICEABLE_SECONDS
 
 
 def _greedy_tree(
@@ -152,15 +142,19 @@ class _AnytimeSearch:
 def _by_depth(depth: int, leaves: int, work: _AnytimeSearch) -> None:
     """Improve the incumbent in rounds that each allow one more level."""
     incumbent, floor = work.incumbent, work.search.bounds.unavoidable(work.all_rows)
-    for reach in range(1, depth):
+    for depth_limit in range(1, depth):
         # With no avoidable error left, the incumbent's leaves bound the depth of any rival.
-        if reach >= incumbent.cost() - floor - 1:
+        if depth_limit >= incumbent.cost() - floor - 1:
             break
-        work.improve(work.root, work.all_rows, canonical_size(reach, leaves), incumbent.cost() - 1)
-        for subproblem, rows in work.subproblems(partial(_has_levels, incumbent, depth - reach)):
+        work.improve(
+            work.root, work.all_rows, canonical_size(depth_limit, leaves), incumbent.cost() - 1
+        )
+        for subproblem, rows in work.subproblems(
+            partial(_has_levels, incumbent, depth - depth_limit)
+        ):
             cost = incumbent.cost(subproblem.node)
             spare = leaves if leaves == UNLIMITED else leaves - (incumbent.cost() - cost) % ERROR
-            work.improve(subproblem, rows, canonical_size(reach, spare), cost - 1)
+            work.improve(subproblem, rows, canonical_size(depth_limit, spare), cost - 1)
     work.improve(work.root, work.all_rows, (depth, leaves), incumbent.cost())
 
 
@@ -175,13 +169,15 @@ def _by_leaves(work: _AnytimeSearch) -> None:
         work.search.bounds.unavoidable,
         (UNLIMITED, UNLIMITED),
     )
-    floor, reach = unavoidable(work.all_rows), 1
-    while not work.improve(work.root, work.all_rows, max_size, floor + reach):
-        if floor + reach >= incumbent.cost():  # Only groupings that were left out can match it.
+    floor, leaf_limit = unavoidable(work.all_rows), 1
+    while not work.improve(work.root, work.all_rows, max_size, floor + leaf_limit):
+        if (
+            floor + leaf_limit >= incumbent.cost()
+        ):  # Only groupings that were left out can match it.
             return
-        for subproblem, rows in work.subproblems(partial(_has_more_leaves, incumbent, reach)):
-            work.improve(subproblem, rows, max_size, unavoidable(rows) + reach)
-        reach += 1
+        for subproblem, rows in work.subproblems(partial(_has_more_leaves, incumbent, leaf_limit)):
+            work.improve(subproblem, rows, max_size, unavoidable(rows) + leaf_limit)
+        leaf_limit += 1
 
 
 def _has_more_leaves(incumbent: Incumbent, leaves: int, subproblem: Subproblem) -> bool:
