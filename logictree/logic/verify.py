@@ -87,7 +87,10 @@ class Verdicts(Report):
 def verify_claim(
     model: Model, claim: Formula, wording: str, time_limit: float = TIME_LIMIT
 ) -> Verdict:
-    """At a gap or a conflict, a claim holds only if it would whatever the outcome."""
+    """The verdict on a claim, from a SAT search for a row whose outcome makes it false.
+
+    At a gap or a conflict, a claim holds only if it would whatever the outcome.
+    """
     schema, tests = model.schema, [*conditions_of(model), *conditions_in(claim)]
     space, answers = Space(map(anything, [*schema.attributes, schema.target]), tests), Answers()
     circuit, target = Circuit(space), space.place[schema.target.name]
@@ -106,17 +109,23 @@ def verify_claim(
             del row[schema.target.name]
             outcome = answers.outcomes[decider.answer_at(corner)]
             return Verdict(wording, row, outcome, [name for name in schema if name in named])
-    somewhere = circuit.any_of([answered, outputs.get(REFUSED, NEVER)])
-    every = premises(claim, schema.target.name)
+    any_row = circuit.any_of([answered, outputs.get(REFUSED, NEVER)])
+    return _with_vacuity(wording, premises(claim, schema.target.name), solver, any_row)
+
+
+def _with_vacuity(
+    wording: str, by_part: list[list[Formula]], solver: Solver, any_row: int
+) -> Verdict:
+    """The verdict on a claim that holds, with a note if no row meets some part's premise."""
     unmet = [
         premise
-        for premise in every
-        if premise and not solver.possible([somewhere, *map(circuit.formula, premise)])
+        for premise in by_part
+        if premise and not solver.possible([any_row, *map(solver.circuit.formula, premise)])
     ]
     if not unmet:
         return Verdict(wording, None, None, [])
-    vacuous = len(unmet) == len(every)
-    whose = "its premise" if vacuous else f"the premise of {len(unmet)} of its {len(every)} parts"
+    vacuous = len(unmet) == len(by_part)
+    whose = "its premise" if vacuous else f"the premise of {len(unmet)} of its {len(by_part)} parts"
     inner = conditions_in(*(formula for premise in unmet for formula in premise))
     idle = (test.attribute for test in inner if test.is_empty or test.is_full)
     declarations = dict.fromkeys(str(each) for each in idle if each.declared)

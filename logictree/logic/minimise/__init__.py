@@ -8,7 +8,7 @@ from logictree.logic.core.budget import Budget
 from logictree.logic.core.compiled import Answers
 from logictree.logic.core.tiers import REFUSED
 from logictree.logic.minimise.espresso import cost, first_cover, proven_irredundant, refined
-from logictree.logic.minimise.exact import Found, needs_more_terms, shortest_cover
+from logictree.logic.minimise.exact import BoundedCover, needs_more_terms, shortest_cover
 from logictree.logic.minimise.on_set import OnSet
 from logictree.logic.minimise.order import plainest
 from logictree.logic.minimise.outcomes import is_too_large, on_sets_of
@@ -26,7 +26,11 @@ _FAILED_PROOFS = 2
 
 
 class _Budgets:
-    """A short time limit cuts the search short, but not the work that any answer needs."""
+    """The budgets of the steps. A short time limit cuts only the `search` for shorter covers.
+
+    `needed` pays for the first covers and their plainest conditions, and `last_pass` for dropping
+    redundant cubes.
+    """
 
     def __init__(self, time_limit: float) -> None:
         ample = max(time_limit, DEFAULT_TIME_LIMIT)
@@ -64,24 +68,28 @@ def minimal_rules(
         return len(some) <= use_else and leading not in some
 
     on_sets, order = on_sets_of(model, answers, budgets.on_sets, can_be_else, assume)
-    vast = [answer for answer, on_set in on_sets.items() if on_set.cubes is None]
-    if not can_be_else(vast):
-        names = " and ".join(value_text(answers.outcome(answer)) for answer in vast[:2])
-        raise _too_long(f"DNF for {names}", time_limit, len(vast) == 1 and leading not in vast)
+    without_dnf = [answer for answer, on_set in on_sets.items() if on_set.cubes is None]
+    if not can_be_else(without_dnf):
+        names = " and ".join(value_text(answers.outcome(answer)) for answer in without_dnf[:2])
+        raise _too_long(
+            f"DNF for {names}", time_limit, len(without_dnf) == 1 and leading not in without_dnf
+        )
     others = [answer for answer in on_sets if answer != leading]
-    forced = others if can_be_else(others) else vast
+    forced = others if can_be_else(others) else without_dnf
     known = {answer: each for answer, each in on_sets.items() if answer not in forced}
-    found = _shortest_covers(known, budgets, spared=others if use_else and not forced else [])
+    found = _shortest_covers(
+        known, budgets, else_candidates=others if use_else and not forced else []
+    )
     costs = {answer: cost(on_sets[answer].space, each.cover) for answer, each in found.items()}
     otherwise, proven = REFUSED, True
     if use_else and others:
         otherwise = forced[0] if forced else max(sorted(others), key=costs.__getitem__)
-        least = found.pop(otherwise, Found([])).least
+        least = found.pop(otherwise, BoundedCover([])).lower_bound
         longest = max((costs[answer] for answer in found if answer != leading), default=(0, 0))
         proven = least >= longest or (
-            bool(vast) and needs_more_terms(on_sets[otherwise], longest[0], budgets.search())
+            bool(without_dnf) and needs_more_terms(on_sets[otherwise], longest[0], budgets.search())
         )
-    proven &= all(each.least == costs[answer] for answer, each in found.items())
+    proven &= all(each.lower_bound == costs[answer] for answer, each in found.items())
     cubes = [
         (cube, answer)
         for answer in sorted(found)
@@ -118,7 +126,7 @@ def outcome_dnf(
 def shortest_dnf(
     model: Model, outcome: Outcome, time_limit: float, *, negated: bool = False
 ) -> tuple[list[Conjunction], bool]:
-    """`outcome_dnf`, and whether it is proven the shortest.
+    """The terms of a shortest DNF for one outcome, and whether it is proven the shortest.
 
     If `negated`, it is for the rows that get any other outcome, so its negation is a shortest CNF.
     """
@@ -134,43 +142,50 @@ def shortest_dnf(
     on_set = on_sets[answer]
     if on_set.cubes is None:
         raise _too_long(f"{'CNF' if negated else 'DNF'} for {value_text(outcome)}", time_limit)
-    found = _shortest_covers({answer: on_set}, budgets, spared=[])[answer]
+    found = _shortest_covers({answer: on_set}, budgets, else_candidates=[])[answer]
     cover = _finished(on_set, found, budgets)
     _note_if_cut_short(budgets)
     terms = [order.conditions(cube) for cube in sorted(cover, key=order.rank)]
-    return terms, found.least == cost(on_set.space, cover)
+    return terms, found.lower_bound == cost(on_set.space, cover)
 
 
 def _shortest_covers(
-    on_sets: dict[int, OnSet], budgets: _Budgets, *, spared: list[int]
-) -> dict[int, Found]:
-    """Each outcome's cover, easiest first. One of `spared` is left as it is, if surely longest."""
+    on_sets: dict[int, OnSet], budgets: _Budgets, *, else_candidates: list[int]
+) -> dict[int, BoundedCover]:
+    """The shortest cover found for each outcome, easiest first.
+
+    An outcome that may be the `else` is not minimised once it is proven to need the most terms.
+    """
     covers = {outcome: first_cover(each, budgets.needed) for outcome, each in on_sets.items()}
     search = budgets.search()
-    found: dict[int, Found] = {}
+    found: dict[int, BoundedCover] = {}
     cubes_left, failures, longest = sum(map(len, covers.values())), 0, 0
     for outcome in sorted(covers, key=lambda outcome: len(covers[outcome])):
         on_set, cover = on_sets[outcome], covers[outcome]
         is_last, portion = len(cover) == cubes_left, len(cover) / cubes_left
         cubes_left -= len(cover)
         if len(cover) == 1 and not on_set.dont_cares:
-            found[outcome] = Found(cover, cost(on_set.space, cover))
-        elif is_last and outcome in spared and needs_more_terms(on_set, longest, search.share(0.1)):
-            found[outcome] = Found(cover, (longest + 1, 0))
+            found[outcome] = BoundedCover(cover, cost(on_set.space, cover))
+        elif (
+            is_last
+            and outcome in else_candidates
+            and needs_more_terms(on_set, longest, search.share(0.1))
+        ):
+            found[outcome] = BoundedCover(cover, (longest + 1, 0))
         else:
-            found[outcome] = Found(refined(on_set, cover, search.share(0.4 * portion)))
+            found[outcome] = BoundedCover(refined(on_set, cover, search.share(0.4 * portion)))
             if failures < _FAILED_PROOFS:
                 share = search.share(1 if is_last else 0.6)
                 found[outcome] = shortest_cover(on_set, found[outcome].cover, share)
-                failures += found[outcome].least < cost(on_set.space, found[outcome].cover)
+                failures += found[outcome].lower_bound < cost(on_set.space, found[outcome].cover)
         longest = max(longest, len(found[outcome].cover))
     return found
 
 
-def _finished(on_set: OnSet, found: Found, budgets: _Budgets) -> list[int]:
+def _finished(on_set: OnSet, found: BoundedCover, budgets: _Budgets) -> list[int]:
     """A cover with plain conditions, and without the redundant cubes that a spent budget left."""
     cover = plainest(on_set, found.cover, budgets.needed)
-    if found.least == cost(on_set.space, cover):
+    if found.lower_bound == cost(on_set.space, cover):
         return cover
     return proven_irredundant(on_set, cover, budgets.last_pass)
 

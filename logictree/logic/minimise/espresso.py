@@ -23,12 +23,12 @@ _SHORT_SEARCH = 3000
 
 
 def cost(space: Space, cover: list[int]) -> tuple[int, int]:
-    """Terms, then conditions."""
+    """A cover's number of terms and its number of conditions, which compare in that order."""
     return len(cover), sum(space.costs(cover))
 
 
 def first_cover(on_set: OnSet, budget: Budget) -> list[int]:
-    """Prime and irredundant cubes."""
+    """A cover of prime cubes, none of them redundant."""
     cubes = sorted(on_set.cubes or (), key=on_set.space.cost)
     return irredundant(on_set, _expanded(on_set, cubes, budget, None), budget)
 
@@ -48,7 +48,7 @@ def refined(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
 
 
 def irredundant(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
-    """Without the cubes that the others cover; the longest go first."""
+    """The cover without the cubes that the others cover. The longest are dropped first."""
     space = on_set.space
     index = CubeIndex(space, sorted(cover, key=space.cost, reverse=True))
     for number, cube in enumerate(index.cubes):
@@ -111,9 +111,11 @@ def _expanded(
         if waiting.present >> number & 1:
             waiting.remove(1 << number)
             with suppress(OutOfBudgetError):
-                reach = on_set.widened(cube, budget, each_alone=True)
-                if rng or reach != cube:  # A first cover's cubes are often prime already.
-                    cube = _merged(on_set, cube, waiting.listed(waiting.within(reach)), budget)
+                overexpanded = on_set.widened(cube, budget, each_alone=True)
+                if rng or overexpanded != cube:  # A first cover's cubes are often prime already.
+                    cube = _merged(
+                        on_set, cube, waiting.listed(waiting.within(overexpanded)), budget
+                    )
                     cube = _prime(on_set, cube, waiting, budget, rng)
                 waiting.remove(waiting.within(cube))
             primes.append(cube)

@@ -20,20 +20,22 @@ from logictree.logic.minimise.primes import all_primes
 from logictree.logic.minimise.set_cover import cheapest_cover, good_cover, price
 from logictree.model.condition import set_bits
 
-_FEW_ROWS = 2048
+_FEW_MINTERMS = 2048
 _GAPS_PER_CUBE = 4
-_ROWS_SAMPLED_PER_TERM = 50
+_MINTERMS_SAMPLED_PER_TERM = 50
 
 
-class Found(NamedTuple):
+class BoundedCover(NamedTuple):
+    """A cover, which is proven shortest if its cost meets the lower bound."""
+
     cover: list[int]
-    least: tuple[int, int] = (0, 0)
+    lower_bound: tuple[int, int] = (0, 0)
     """No cover has fewer terms than this or, with as many, fewer conditions."""
 
 
-def shortest_cover(on_set: OnSet, cover: list[int], budget: Budget) -> Found:
+def shortest_cover(on_set: OnSet, cover: list[int], budget: Budget) -> BoundedCover:
     """A cover no longer than the one given, and the shortest if the budget allows."""
-    found, space, dont_cares = Found(cover), on_set.space, on_set.dont_cares
+    found, space, dont_cares = BoundedCover(cover), on_set.space, on_set.dont_cares
     with suppress(OutOfBudgetError):
         primes = all_primes(space, cover + dont_cares, budget.share(0.7))
         index = CubeIndex(
@@ -43,20 +45,20 @@ def shortest_cover(on_set: OnSet, cover: list[int], budget: Budget) -> Found:
         term = len(space.fields) * len(cover) + 1
         costs = [term + conditions for conditions in space.costs(index.cubes)]
         rows = dict.fromkeys(_uncovered(index, 0, cover, dont_cares, budget))
-        if math.prod(field.bit_count() for field in space.fields) <= _FEW_ROWS:
+        if math.prod(field.bit_count() for field in space.fields) <= _FEW_MINTERMS:
             rows.update(dict.fromkeys(_all_table_rows(index, dont_cares)))
         chosen = 0
         for solve in (good_cover, cheapest_cover):
             while True:
                 chosen, bound = solve(list(rows), costs, chosen, budget)
-                found = Found(found.cover, max(found.least, divmod(bound, term)))
-                if found.least == cost(space, found.cover):
+                found = BoundedCover(found.cover, max(found.lower_bound, divmod(bound, term)))
+                if found.lower_bound == cost(space, found.cover):
                     return found
                 if not (uncovered := _uncovered(index, chosen, cover, dont_cares, budget)):
                     break
                 rows.update(dict.fromkeys(uncovered))
             if cost(space, index.listed(chosen)) < cost(space, found.cover):
-                found = Found(index.listed(chosen), found.least)
+                found = BoundedCover(index.listed(chosen), found.lower_bound)
             if price(chosen, costs) == bound:
                 break
     return found
@@ -94,11 +96,11 @@ def _table_row(primes: CubeIndex, cube: int, budget: Budget) -> int:
 
 
 def needs_more_terms(on_set: OnSet, terms: int, budget: Budget) -> bool:
-    """Whether more than `terms` minterms are found of which no cube can hold two."""
+    """Whether an independent set of minterms, no two in one prime, has over `terms` members."""
     rng = random.Random(0)
     independent: list[int] = []
     with suppress(OutOfBudgetError):
-        for piece in islice(on_set.pieces(budget), _ROWS_SAMPLED_PER_TERM * (terms + 1)):
+        for piece in islice(on_set.pieces(budget), _MINTERMS_SAMPLED_PER_TERM * (terms + 1)):
             budget.spend(5 * piece.bit_count())
             cells = (list(set_bits(piece & field)) for field in on_set.space.fields)
             row = sum(1 << rng.choice(options) for options in cells)

@@ -36,7 +36,8 @@ class OnSet(ABC):
     def widened(self, cube: int, budget: Budget, *, each_alone: bool = False) -> int:
         """A cube with each literal in turn made as wide as it can be.
 
-        With `each_alone`, each is widened as if the others were not, so the result may stray.
+        With `each_alone`, each is widened as if the others were not, which gives Espresso's
+        overexpanded cube. That may meet the OFF-set.
         """
 
     def pieces(self, budget: Budget) -> Iterator[int]:

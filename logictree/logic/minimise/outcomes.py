@@ -108,7 +108,7 @@ def _of_rules(
     budget: Budget,
     can_lack: Callable[[list[int]], bool],
 ) -> dict[int, OnSet]:
-    """From each answer's own DNF where that is short, and from a tree where that is small."""
+    """Each answer's ON-set: from its own DNF where that is short, or else from a small tree."""
     circuit = Circuit(space)
     tiers = wire_rules(rule_set, circuit, answers)
     given = sorted({tiers.otherwise, *(answer for _, _, answer in tiers.rules)} - {REFUSED})
