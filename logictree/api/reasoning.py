@@ -20,6 +20,7 @@ from logictree.logic.edits import Edit, deciding_edits
 from logictree.logic.explain import explain_row
 from logictree.logic.explanation import Explanation
 from logictree.logic.findings import CheckReport
+from logictree.logic.monotone import MonotoneVerdict, verify_monotone
 from logictree.logic.vacuity import with_blanks
 from logictree.logic.verify import Verdict, Verdicts, verify_claim, with_note_on_blanks
 from logictree.model.errors import (
@@ -136,11 +137,22 @@ def check(
     return check_model(require_model(rules), most, time_limit)
 
 
-def verify(model: Model, claim: str, *, time_limit: float = TIME_LIMIT) -> Verdict:
+def verify(
+    model: Model,
+    claim: str | None = None,
+    *,
+    increasing: str | Iterable[str] = (),
+    decreasing: str | Iterable[str] = (),
+    time_limit: float = TIME_LIMIT,
+) -> Verdict | MonotoneVerdict:
     """Prove that a formula holds on every row, or find a row where it fails.
 
     The claim may name the target, which is called `outcome` unless the model names it, and
     use the model's `let` names. `.vacuous` is true if it holds only as no input meets its premise.
+
+    `increasing` and `decreasing` name attributes with which the prediction, or the probability of
+    the last class, must never fall or never rise. The counterexample is then two rows that differ
+    in one attribute, the lower first. With a claim as well, both must hold.
 
     >>> import logictree as lt
     >>> model = lt.parse_rules("if age >= 18 or sponsored then accept else reject")
@@ -148,9 +160,37 @@ def verify(model: Model, claim: str, *, time_limit: float = TIME_LIMIT) -> Verdi
     {'age': 17.0, 'sponsored': True}
     """
     time_limit = checked_seconds(time_limit)
+    signs = _signs(require_model(model), increasing, decreasing)
+    if claim is None and signs:
+        return verify_monotone(model, signs, time_limit)
+    if claim is None:
+        raise OptionError("Give a claim to verify, or attributes in increasing or decreasing.")
     if not isinstance(claim, str):
         raise OptionError(f"The claim must be a formula as text, not {type(claim).__name__}.")
-    return _verdict(require_model(model), _names(model), claim, "<claim>", time_limit)
+    verdict = _verdict(model, _names(model), claim, "<claim>", time_limit)
+    if not signs:
+        return verdict
+    monotone = verify_monotone(model, signs, time_limit)
+    if not (verdict and monotone):
+        return monotone if verdict else verdict
+    notes = verdict.notes + monotone.notes
+    return replace(verdict, claim=f"{verdict.claim}; and {monotone.claim}", notes=notes)
+
+
+def _signs(model: Model, increasing: Any, decreasing: Any) -> dict[str, int]:
+    """1 for each increasing attribute and -1 for each decreasing one. Commas may part names."""
+    signs: dict[str, int] = {}
+    for sign, given in ((1, increasing), (-1, decreasing)):
+        words = list(given) if np.iterable(given) and not isinstance(given, str) else [given]
+        for word in words if given is not None else ():
+            if not isinstance(word, str):
+                raise OptionError(
+                    f"increasing and decreasing hold attributes' names, not {word!r}."
+                )
+            for name in [word] if word in model.schema else map(str.strip, word.split(",")):
+                if signs.setdefault(model.schema.attribute(name).name, sign) != sign:
+                    raise OptionError(f"{name_text(name)} is both increasing and decreasing.")
+    return signs
 
 
 def verify_each(model: Model, text: str, source: str, time_limit: float) -> Verdicts:
