@@ -5,6 +5,7 @@ each rule in words with its figures, and says what they mean.
 """
 
 import io
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -19,13 +20,15 @@ from logictree.drawing.palette import FAINT, INK, MUTED, PAPER, RULE, blend, cla
 from logictree.model.errors import LimitError, counted
 from logictree.model.rules import RuleSet, wording_of
 from logictree.model.statistics import Population
-from logictree.model.tree import Model
+from logictree.model.tree import Model, Tree
 from logictree.model.values import Value, name_text, plain_text
 from logictree.study.rule_table import RuleTable, rule_table_of
 from logictree.tables.workbook import RULES_SHEET, SUMMARY_SHEET
 
 _WIDEST_CELL, _WIDEST_RULE, _NOTE_LETTERS = 34, 64, 130
 _LINE_HEIGHT, _TALLEST_ROW, _LONGEST_TEXT = 14, 409, 32_767
+_PARTS = re.compile(r'"(?:[^"\\]|\\.)*"|`(?:[^`\\]|\\.)*`|\([^()"`]*\)| and ')
+_ONE_WORD = re.compile(r'["`](?:\w+[-/.&+])+\w+["`]|"\d+[a-z]+"')
 _HEAD = {"bold": True, "font_color": PAPER, "bg_color": INK}
 _DECLARATION = {"italic": True, "font_color": MUTED, "font_size": 9, "bg_color": "#f4f6f9"}
 # Each figure's number format, and what it means. The rest are probabilities.
@@ -94,10 +97,10 @@ class _Sheet:
     ) -> None:
         lines = 1
         for column, (value, look, width) in enumerate(zip(values, looks, widths, strict=True)):
-            look = {"bottom": 1, "bottom_color": RULE, "text_wrap": True} | look
+            look = {"bottom": 1, "bottom_color": RULE, "text_wrap": True, "indent": 1} | look
             self.write(row, column, value, **look)
-            if isinstance(value, str) and len(value) > width and look["text_wrap"]:
-                lines = max(lines, len(textwrap.wrap(value, width)))
+            if isinstance(value, str) and look["text_wrap"]:
+                lines = max(lines, sum(_line_count(part, width) for part in value.split("\n")))
         self.cells.set_row(row, min(lines * _LINE_HEIGHT + 5, _TALLEST_ROW))
 
     def write_header(
@@ -105,16 +108,20 @@ class _Sheet:
     ) -> None:
         self.write_row(row, names, [look | _HEAD for look in looks], widths)
         for column, width in enumerate(widths):
-            self.cells.set_column(column, column, width + 3)
+            self.cells.set_column(column, column, width + 4)
         self.cells.repeat_rows(row)
         self.cells.freeze_panes(row + 1, 1)
+
+
+def _line_count(text: str, width: int) -> int:
+    return 1 if len(text) <= width else len(textwrap.wrap(text, width))
 
 
 def _width(name: Value | None, values: Sequence[Value | None], widest: int) -> int:
     """Room for a column's values, and for the longest word of its heading."""
     word = max(map(len, plain_text(name).split()), default=0) + 1
-    sizes = (7 if isinstance(each, float) else len(plain_text(each)) for each in values)
-    return min(max(word, *sizes), widest)
+    texts = ("0.00000" if isinstance(each, float) else plain_text(each) for each in values)
+    return min(max(word, *(len(line) for text in texts for line in text.split("\n"))), widest)
 
 
 def _figure(name: str) -> tuple[str, str]:
@@ -123,7 +130,7 @@ def _figure(name: str) -> tuple[str, str]:
 
 def _figure_look(name: str) -> dict[str, Any]:
     if name == "comment":
-        return {"indent": 1}
+        return {}
     colour = MUTED if name.startswith("training_") else INK
     return {"num_format": _figure(name)[0], "align": "right", "font_color": colour}
 
@@ -138,14 +145,13 @@ def _write_table(sheet: _Sheet, table: DecisionTable) -> None:
     columns = zip(header, *rows[:1], *rows[first_rule:], strict=True)
     widths = [_width(name, values, _WIDEST_CELL) for name, *values in columns]
     widths[0] = len(str(header[0]))
+    outcomes = [*(row.outputs for row in table.rows), [each.default for each in table.outputs]]
     sheet.write_header(0, header, looks, widths)
     for at, row in enumerate(rows):
         own = [look | _DECLARATION | {"text_wrap": False} for look in looks]
         if at >= first_rule:
-            own = [
-                sheet.outcome_look(cell) if column in outputs else look
-                for column, (cell, look) in enumerate(zip(row, looks, strict=True))
-            ]
+            given = outcomes[at - first_rule]
+            own = [*looks[: outputs.start], *map(sheet.outcome_look, given), *looks[outputs.stop :]]
         sheet.write_row(at + 1, row, own, widths)
 
 
@@ -165,7 +171,7 @@ def _write_summary(sheet: _Sheet, rules: RuleTable, model: Model, data: Populati
     sheet.write(1, 0, f"{facts}.", font_color=MUTED)
     header = ["id", "if", target, *map(_heading, names[3:])]
     looks = [{"font_color": MUTED}, {}, {}, *map(_figure_look, names[3:])]
-    lines = [[line["id"], line["rule"][:_LONGEST_TEXT], *[*line.values()][2:]] for line in rules]
+    lines = [[line["id"], _in_words(line["rule"], model), *[*line.values()][2:]] for line in rules]
     columns = zip(header, *lines, strict=True)
     widths = [_width(name, values, _WIDEST_RULE) for name, *values in columns]
     sheet.write_header(top, header, looks, widths)
@@ -178,6 +184,17 @@ def _write_summary(sheet: _Sheet, rules: RuleTable, model: Model, data: Populati
     notes = (line for each in _notes(names, model) for line in textwrap.wrap(each, _NOTE_LETTERS))
     for at, text in enumerate(notes, top + len(lines) + 2):
         sheet.write(at, 0, text, font_color=MUTED, font_size=9)
+
+
+def _in_words(rule: str, model: Model) -> str:
+    """A rule without needless quotes and, if it is a tree's, with a line for each condition."""
+
+    def plain(found: re.Match[str]) -> str:
+        if found[0] == " and ":
+            return "\nand " if isinstance(model, Tree) else found[0]
+        return found[0][1:-1] if _ONE_WORD.fullmatch(found[0]) else found[0]
+
+    return _PARTS.sub(plain, rule)[:_LONGEST_TEXT]
 
 
 def _notes(names: Sequence[str], model: Model) -> Iterator[str]:
