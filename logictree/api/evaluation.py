@@ -27,6 +27,7 @@ from logictree.study.importance import importances_of
 from logictree.study.sampling import sample_rows
 from logictree.study.trials import MAX_FITS, Validation
 from logictree.study.tuning import ranked, search_grid, search_stopping
+from logictree.tables.weights import Weights
 
 _LEARNING = list(OPTIONS)
 _TUNABLE = [name for name in _LEARNING if OPTIONS[name].tunable]
@@ -38,6 +39,7 @@ def evaluate(
     target: str | None = None,
     *,
     unknown: str = "default",
+    weights: Weights = None,
     **reading: Unpack[ReadOptions],
 ) -> Evaluation:
     """A model's error on labelled rows: the share that is wrong, or the mean square error.
@@ -45,6 +47,9 @@ def evaluate(
     The result prints as a report. It has `.error`, its 95% `.interval` and `.baseline`, the error
     of always giving the majority or the mean. For classes it also has `.accuracy`, and
     `.confusion` (actual by predicted), `.precision` and `.recall` in the order of `.classes`.
+    `.auc`, `.log_loss` and `.brier` measure the probabilities, which are 0 or 1 in a model without
+    counts, and `draw` plots their ROC, lift and calibration. `weights` is a column's name or a
+    sequence.
 
     >>> import logictree as lt
     >>> rules = lt.parse_rules("if bill > 40 then yes else no")
@@ -54,7 +59,9 @@ def evaluate(
     (0.25, [[1, 1], [0, 2]])
     """
     model = require_model(model)
-    examples = read_labelled(tested_attributes(model), model.schema.target, data, target, **reading)
+    examples = read_labelled(
+        tested_attributes(model), model.schema.target, data, target, weights=weights, **reading
+    )
     return evaluation_of(model, examples, unknown)
 
 

@@ -20,10 +20,12 @@ from logictree.model.errors import (
 from logictree.model.formula import Formula, conditions_in
 from logictree.model.limits import MAX_NODES
 from logictree.model.prediction import tested_attributes
+from logictree.model.probabilities import is_wanted, probability_tree
 from logictree.model.rules import RuleSet, wording_of
 from logictree.model.schema import Schema
+from logictree.model.statistics import population_of
 from logictree.model.tree import Model, Tree, require_model
-from logictree.model.values import Outcome
+from logictree.model.values import Category, Outcome
 
 
 def to_tree(
@@ -56,6 +58,7 @@ def to_rules(
     max_nodes: int = DEFAULT_MAX_NODES,
     outcome: Outcome | None = None,
     assume: str | None = None,
+    proba: Category = False,
     **reading: Unpack[ReadOptions],
 ) -> RuleSet:
     """Rules that decide as the model does on every row: one DNF for each outcome.
@@ -77,8 +80,16 @@ def to_rules(
         outcome: The outcome whose rules come first. It is never the `else`.
         assume: A formula that every input meets. Other inputs are don't-cares, on which the
             rules may decide otherwise, and a comment says so.
+        proba: True for rules that give the last class's probability in place of a class, or the
+            class whose probability to give. Only leaves of equal probability are then merged.
     """
     model = require_model(model)
+    if is_wanted(proba):
+        if data is not None:
+            raise OptionError(
+                "proba (--proba) cannot go with data. Use rule_table, or export --data."
+            )
+        model = probability_tree(model, proba)
     require_choice("form", form, ["minimal", "paths"])
     time_limit = checked_seconds(time_limit)
     _require_max_nodes(max_nodes)
@@ -103,7 +114,7 @@ def to_rules(
         rules = replace(rules, comment=f"Assumes that every input meets: {assume.strip()}")
     if examples is None:
         return rules
-    return with_coverage(rules, examples, sort=form == "minimal", first=first)
+    return with_coverage(rules, population_of(rules, examples), sort=form == "minimal", first=first)
 
 
 def prune_rules(

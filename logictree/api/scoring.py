@@ -9,6 +9,7 @@ from logictree.model.probabilities import relabelled
 from logictree.model.statistics import Population, population_of, refitted
 from logictree.model.tree import Model, Tree, require_model
 from logictree.study.rule_table import RuleTable, rule_table_of
+from logictree.tables.weights import Weights
 
 
 def rule_table(
@@ -16,6 +17,7 @@ def rule_table(
     data: Data | None = None,
     *,
     target: str | None = None,
+    weights: Weights = None,
     **reading: Unpack[ReadOptions],
 ) -> RuleTable:
     """A list with a dict for each rule, the `else` included, which prints as a table.
@@ -35,11 +37,18 @@ def rule_table(
      1  yes         3  0.750      0.667  1.33  bill > 40
      2  no          1  0.250      1.000  2.00  else
     """
-    return rule_table_of(model, read_population(require_model(model), data, target, **reading))
+    return rule_table_of(
+        model, read_population(require_model(model), data, target, weights=weights, **reading)
+    )
 
 
 def refit(
-    model: Model, data: Data, *, target: str | None = None, **reading: Unpack[ReadOptions]
+    model: Model,
+    data: Data,
+    *,
+    target: str | None = None,
+    weights: Weights = None,
+    **reading: Unpack[ReadOptions],
 ) -> Tree:
     """A tree with the same decision, and the counts and so the probabilities of these rows.
 
@@ -52,7 +61,9 @@ def refit(
     from logictree.logic.trees import tree_of
 
     tree = tree_of(require_model(model))
-    rows = read_labelled(tested_attributes(tree), tree.schema.target, data, target, **reading)
+    rows = read_labelled(
+        tested_attributes(tree), tree.schema.target, data, target, weights=weights, **reading
+    )
     return refitted(tree, population_of(tree, rows))
 
 
@@ -71,19 +82,27 @@ def read_population(
     model: Model,
     data: Data | None,
     target: str | None = None,
+    *,
+    weights: Weights = None,
     without_answers: str = "Only the rows are counted.",
     **reading: Any,
 ) -> Population | None:
     """A table's rows for a model. If it has no answers, a note opens with `without_answers`."""
     if data is None:
-        if unused := [*reading, *["target"] * (target is not None)]:
+        if unused := [
+            *reading,
+            *["target"] * (target is not None),
+            *["weights"] * (weights is not None),
+        ]:
             raise OptionError(f"{unused[0]} is not an option here, or not without data (--data).")
         return None
     attributes = tested_attributes(model)
     try:
-        examples = read_labelled(attributes, model.schema.target, data, target, **reading)
+        examples = read_labelled(
+            attributes, model.schema.target, data, target, weights=weights, **reading
+        )
     except DataError as error:
-        if target is not None or (isinstance(data, str) and data == "-"):
+        if target is not None or weights is not None or (isinstance(data, str) and data == "-"):
             raise
         # A fault in any other column than the answers' is raised again here.
         table = read_table(attributes, data, **reading)

@@ -23,6 +23,9 @@ ProbaOption = Annotated[bool, typer.Option("--proba", help="Give the last class'
 ProbaOfOption = Annotated[
     str | None, typer.Option(metavar="CLASS", help="Give this class's probability.")
 ]
+WeightsOption = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="The column that holds each row's weight.")
+]
 AnswersOption = Annotated[
     str | None,
     typer.Option(metavar="COLUMN", help="DATA's column of answers, or the output to use."),
@@ -38,6 +41,7 @@ def refit(
     ] = None,
     formula: FormulaOption = None,
     target: AnswersOption = None,
+    weights: WeightsOption = None,
     outputs: OutputsOption = None,
     *,
     reading: ReadOptions,
@@ -53,7 +57,7 @@ def refit(
     require_outputs(outputs, TREES, words or ())
     path, (data,) = path_and_rest(words, formula)
     model = read_model(path, formula, loading, target)
-    show_and_save(lt.refit(model, data, target=target, **reading), outputs)
+    show_and_save(lt.refit(model, data, target=target, weights=weights, **reading), outputs)
 
 
 def relabel(

@@ -33,6 +33,7 @@ from logictree.cli.models import (
 )
 from logictree.cli.option_groups import whole_numbers
 from logictree.cli.outputs import require_outputs, require_report
+from logictree.cli.scoring import WeightsOption
 from logictree.cli.table_options import name_values, with_file_options, with_table_options
 from logictree.model.errors import OptionError, require_choice
 from logictree.model.tree import Tree
@@ -84,7 +85,16 @@ def evaluate(
             help="Read an unseen value or a blank as the attribute's default, or refuse it.",
         ),
     ] = "default",
-    output: OutputOption = None,
+    weights: WeightsOption = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="Save the report (.txt .json), or ROC, lift and calibration plots (.svg .png).",
+        ),
+    ] = None,
     as_json: JsonOption = False,
     *,
     reading: ReadOptions,
@@ -93,17 +103,23 @@ def evaluate(
     """Measure a model on labelled rows.
 
     Reports the error with its 95% interval, the baseline, the confusion matrix, precision and
-    recall and, for a learned tree, how much each attribute matters.
+    recall and, for a learned tree, AUC, log loss, Brier score and how much each attribute matters.
 
     Example: logictree evaluate tree.json test.csv
     """
     if len(words or []) != (2 if formula is None else 1):
         raise OptionError("Give a model and one table: logictree evaluate MODEL DATA.")
     require_one_standard_input(*words or ())
+    plot = output if output and output.suffix.lower() in suffixes_for("plot") else None
+    if plot:
+        require_outputs([plot], _RESULTS, words or ())
+        output = None
     require_report(output, words or ())
     path, (data,) = path_and_rest(words, formula)
     model = read_model(path, formula, loading, target)
-    report = lt.evaluate(model, data, target, unknown=unknown, **reading)
+    report = lt.evaluate(model, data, target, unknown=unknown, weights=weights, **reading)
+    if plot:
+        lt.draw(report, plot)
     shares = lt.importances(model) if isinstance(model, Tree) and has_statistics(model) else None
     if _wants_json(as_json, output):
         emit_json(report.to_dict() | {"importances": shares}, output)

@@ -99,6 +99,10 @@ def _draw_panel(axes: Axes, panel: Panel, ceiling: float) -> None:
         point = positions[panel.best], panel.lines[0].means[panel.best]
         axes.plot(*point, "o", ms=11, color="black", fillstyle="none", label="least error")
     axes.set_xlabel(panel.axis)
+    style_axes(axes)
+
+
+def style_axes(axes: Axes) -> None:
     axes.grid(color="#e5e5e5")
     axes.set_axisbelow(True)
     axes.spines[["top", "right"]].set_visible(False)

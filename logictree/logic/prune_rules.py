@@ -24,10 +24,11 @@ from logictree.logic.paths import Conjunction, path_rules, rules_of
 from logictree.model.columns import CategoryColumn, Examples
 from logictree.model.condition import Condition
 from logictree.model.errors import DataError, LimitError, counted
-from logictree.model.points import Points, read_points
-from logictree.model.prediction import outcome_points, tested_attributes
+from logictree.model.points import Points
+from logictree.model.prediction import outcome_points
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Attribute
+from logictree.model.statistics import population_of
 from logictree.model.tree import Model, Tree
 from logictree.model.values import name_text, percent_text
 
@@ -55,8 +56,8 @@ def pruned_rules(model: Model, examples: Examples) -> RuleSet:
             f"{count:,} rules on {examples.rows:,} rows are too many to prune; the limit on their "
             f"product is {MAX_SIZE:,}. Use a smaller tree, or a sample of the rows."
         )
-    points = read_points(tested_attributes(model), examples.inputs)
-    labels = _labels(model.schema.target, examples)
+    labels, population = _labels(model.schema.target, examples), population_of(model, examples)
+    points = population.points
     classes = {
         answers.number(each): _bits(labels == at) for at, each in enumerate(model.schema.classes)
     }
@@ -81,7 +82,7 @@ def pruned_rules(model: Model, examples: Examples) -> RuleSet:
         f"{np.count_nonzero(after != labels):,} wrong, and the model "
         f"{np.count_nonzero(before != labels):,}."
     )
-    return replace(with_coverage(found, examples, sort=True, points=points), comment=summary)
+    return replace(with_coverage(found, population, sort=True), comment=summary)
 
 
 def _labels(target: Attribute, examples: Examples) -> NDArray[np.float64]:

@@ -18,9 +18,13 @@ from logictree.model.tree import Model, Tree, build_tree, edges_in
 from logictree.model.values import Outcome, name_text, some_of, value_text
 
 MAX_COUNTS = 100_000_000
+_OF_PROBABILITIES = ("class_weight", "increasing", "decreasing")
 
 Statistics: TypeAlias = dict[str, Any]
-"""`rows` and, if their answers are known, `counts` by class or a `mean` and a `variance`."""
+"""`rows` and, if their answers are known, `counts` by class or a `mean` and a `variance`.
+
+Where rows have weights, all of these go by weight, and `samples` is the number of rows.
+"""
 
 
 class Population(NamedTuple):
@@ -31,6 +35,7 @@ class Population(NamedTuple):
     target: Attribute
     """The model's target, with any further classes that the table has."""
     answers: NDArray[np.float64] | None = None
+    weights: NDArray[np.float64] | None = None
 
 
 def population_of(model: Model, rows: Examples | Table, unknown: str = "default") -> Population:
@@ -41,6 +46,8 @@ def population_of(model: Model, rows: Examples | Table, unknown: str = "default"
     if not isinstance(rows, Examples):
         return found
     answers = rows.target
+    if rows.weights is not None:
+        found = found._replace(weights=rows.weights.astype(np.float64))
     if isinstance(answers, CategoryColumn) == model.schema.is_regression:
         gives = "numbers" if model.schema.is_regression else "classes"
         raise DataError(
@@ -57,27 +64,47 @@ def population_of(model: Model, rows: Examples | Table, unknown: str = "default"
     return found._replace(target=target, answers=places[answers.cells])
 
 
+def class_counts(
+    population: Population, groups: NDArray[np.integer[Any]], size: int
+) -> NDArray[Any]:
+    """The rows, or their weight, of each class in each of `size` groups."""
+    assert population.answers is not None
+    classes = len(population.target.values)
+    if size * classes > MAX_COUNTS:
+        raise LimitError(
+            f"{size:,} nodes or rules and {classes:,} classes are too many to count; the "
+            f"limit on their product is {MAX_COUNTS:,}."
+        )
+    cells = groups.astype(np.intp) * classes + population.answers.astype(np.intp)
+    return _sums(cells, population.weights, size * classes).reshape(size, classes)
+
+
+def _sums(groups: NDArray[np.integer[Any]], weights: Any, size: int) -> NDArray[Any]:
+    """Each group's rows or weight, as integers if all are whole."""
+    sums = np.bincount(groups, weights, size)
+    is_whole = sums.max() < 2**53 and not (sums % 1).any()
+    return sums.astype(np.int64) if is_whole else sums
+
+
 def statistics_by_group(
     population: Population, groups: NDArray[np.integer[Any]], size: int
 ) -> list[Statistics]:
     """The statistics of each of `size` groups, given the group of each row."""
-    answers, classes = population.answers, len(population.target.values)
-    rows = np.bincount(groups, minlength=size)
+    answers, weights = population.answers, population.weights
+    rows = _sums(groups, weights, size)
     found: list[Statistics] = [{"rows": each} for each in rows.tolist()]
+    if weights is not None:
+        for each, samples in zip(found, _sums(groups, None, size).tolist(), strict=True):
+            each["samples"] = samples
     if answers is None:
         return found
-    if classes:
-        if size * classes > MAX_COUNTS:
-            raise LimitError(
-                f"{size:,} nodes or rules and {classes:,} classes are too many to count; the "
-                f"limit on their product is {MAX_COUNTS:,}."
-            )
-        cells = groups.astype(np.intp) * classes + answers.astype(np.intp)
-        counts = np.bincount(cells, minlength=size * classes).reshape(size, classes).tolist()
+    if population.target.values:
+        counts = class_counts(population, groups, size).tolist()
         return [each | {"counts": tuple(own)} for each, own in zip(found, counts, strict=True)]
+    scale = 1.0 if weights is None else weights
     with np.errstate(over="ignore", invalid="ignore"):
-        means = np.bincount(groups, answers, size) / rows
-        variances = np.bincount(groups, (answers - means[groups]) ** 2, size) / rows
+        means = np.bincount(groups, scale * answers, size) / rows
+        variances = np.bincount(groups, scale * (answers - means[groups]) ** 2, size) / rows
     if not np.isfinite(variances[rows > 0]).all():
         raise DataError("The target is too large for its variance to be held. Scale it down.")
     for group in np.flatnonzero(rows).tolist():
@@ -88,6 +115,8 @@ def statistics_by_group(
 def pooled(parts: Sequence[Statistics]) -> Statistics:
     """The statistics of several groups taken together."""
     whole: Statistics = {"rows": (rows := sum(part["rows"] for part in parts))}
+    if any("samples" in part for part in parts):
+        whole["samples"] = sum(part.get("samples", 0) for part in parts)
     if all("counts" in part for part in parts):
         whole["counts"] = tuple(map(sum, zip(*(part["counts"] for part in parts), strict=True)))
     if spreads := [
@@ -110,7 +139,10 @@ def refitted(tree: Tree, population: Population) -> Tree:
         else:
             nodes[node] = {"outcome": tree.nodes[node]["outcome"], **nodes[node]}
     schema = replace(tree.schema, target=population.target)
-    return build_tree(schema, nodes, edges_in(tree), tree.graph.get("learning"))
+    # Settings that shaped the old probabilities would claim what these rows need not bear out.
+    settings = tree.graph.get("learning", {})
+    kept = {name: value for name, value in settings.items() if name not in _OF_PROBABILITIES}
+    return build_tree(schema, nodes, edges_in(tree), kept)
 
 
 def precision(rows: Statistics, target: Attribute, outcome: Outcome) -> float | None:

@@ -30,6 +30,9 @@ def test_probabilities(seed):
     expected, module = lt.predict_proba(tree, rows), module_of(tree)
     assert module["CLASSES"] == tree.schema.classes
     assert list(map(module["predict_proba"], rows)) == expected.tolist()
+    for form in ("minimal", "paths"):
+        rules = lt.parse_rules(str(lt.to_rules(tree, form, proba=True)))
+        assert lt.predict(rules, rows).tolist() == expected[:, -1].tolist()
     with duckdb.connect() as connection:
         for run in (in_sqlite, in_duckdb(connection)):
             for proba, column in ((True, -1), (tree.schema.classes[0], 0)):
