@@ -3,12 +3,13 @@ from .api.conversion import domain_constraints, from_sympy, parse, parse_rules, 
 from .api.drawing import draw, to_dot, to_html, to_svg, to_text
 from .api.evaluation import depth_curve, evaluate, importances, learning_curve, sample, tune
 from .api.exports import from_sklearn, to_mermaid, to_python, to_sql
+from .api.forms import to_formula, truth_table
 from .api.information import entropy, gains, remainder
 from .api.learning import learn
 from .api.optimal import optimal_tree, smallest_tree
 from .api.prediction import predict, predict_proba
 from .api.reasoning import check, diff, equivalent, explain, verify
-from .api.rules import to_rules, to_tree
+from .api.rules import prune_rules, to_rules, to_tree
 from .api.scoring import refit, relabel, rule_table
 from .api.sql_learning import learn_sql
 from .api.storage import load, save
@@ -51,6 +52,7 @@ __all__ = [
     "parse_rules",
     "predict",
     "predict_proba",
+    "prune_rules",
     "refit",
     "relabel",
     "remainder",
@@ -59,6 +61,7 @@ __all__ = [
     "save",
     "smallest_tree",
     "to_dot",
+    "to_formula",
     "to_html",
     "to_mermaid",
     "to_python",
@@ -68,6 +71,7 @@ __all__ = [
     "to_sympy",
     "to_text",
     "to_tree",
+    "truth_table",
     "tune",
     "verify",
 ]

@@ -17,6 +17,8 @@ _COMMANDS = {
     "learn": "learn",
     "rules": "rules",
     "parse": "rules",
+    "formula": "forms",
+    "truth-table": "forms",
     "draw": "draw",
     "export": "export",
     "predict": "predict",
@@ -86,7 +88,7 @@ def _application(arguments: Sequence[str]) -> typer.Typer:
     application.callback()(_logictree)
     for name in [name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS:
         module = importlib.import_module(f"{__name__}.{_COMMANDS[name]}")
-        application.command(name)(getattr(module, name))
+        application.command(name)(getattr(module, name.replace("-", "_")))
     return application
 
 

@@ -10,6 +10,9 @@ import typer
 from logictree.api.files import write_whole
 from logictree.api.suffixes import either, suffixes_for
 from logictree.model.errors import OptionError
+from logictree.model.reading import TRUTH_WORDS
+from logictree.model.schema import Schema
+from logictree.model.values import Outcome, plain_text, value_text
 
 MODEL_HELP = f"A {either(suffixes_for('load'))} file, or - for standard input."
 
@@ -58,6 +61,23 @@ def fraction_or_path(word: str | None) -> float | str | None:
         return None if word is None else float(word)
     except ValueError:
         return word
+
+
+def outcome_named(text: str | None, schema: Schema) -> Outcome | None:
+    """The outcome that a word of the command line spells, or else the word."""
+    if text is None:
+        return None
+    if schema.is_regression:
+        try:
+            return float(text)
+        except ValueError:
+            return text
+    # A truth table's 0 and 1 name its booleans.
+    spellings: dict[str, Outcome] = dict(TRUTH_WORDS) if schema.target.kind == "boolean" else {}
+    spellings |= {
+        spell(each): each for spell in (plain_text, value_text) for each in schema.classes
+    }
+    return spellings.get(text, text)
 
 
 def emit(text: str | bytes, output: Path | None = None) -> None:

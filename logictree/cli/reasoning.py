@@ -21,6 +21,7 @@ from logictree.cli.common import (
     OutputOption,
     emit,
     emit_json,
+    outcome_named,
     require_one_standard_input,
 )
 from logictree.cli.models import (
@@ -49,9 +50,7 @@ from logictree.logic.core.budget import TIME_LIMIT
 from logictree.logic.diff import MAX_REGIONS
 from logictree.logic.findings import CheckReport
 from logictree.model.errors import LogicTreeError, OptionError, note
-from logictree.model.schema import Schema
 from logictree.model.tree import Model
-from logictree.model.values import Outcome, plain_text, value_text
 
 _MODEL = MODEL_HELP.removesuffix(".")
 
@@ -289,17 +288,6 @@ def explain(
         for each in keep or ()
         for name in ([each] if each in schema else each.split(","))
     ]
-    wanted = None if to is None else _outcome(schema, to)
+    wanted = outcome_named(to, schema)
     found = lt.explain(model, name_values(cells), to=wanted, keep=names, time_limit=time_limit)
     write_report(found, as_json, output)
-
-
-def _outcome(schema: Schema, text: str) -> Outcome:
-    """The outcome that a word of the command line spells, or else the word."""
-    if schema.is_regression:
-        try:
-            return float(text)
-        except ValueError:
-            return text
-    spellings = {spell(each): each for spell in (plain_text, value_text) for each in schema.classes}
-    return spellings.get(text, text)

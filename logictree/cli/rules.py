@@ -13,6 +13,7 @@ from logictree.cli.common import (
     OutputOption,
     OutputsOption,
     emit,
+    outcome_named,
     require_one_standard_input,
 )
 from logictree.cli.draw import ShareOption, ordered_names
@@ -30,6 +31,9 @@ from logictree.model.errors import OptionError, note
 
 MaxNodesOption = Annotated[
     int, typer.Option(metavar="N", help="The largest tree to build from rules.")
+]
+TimeLimitOption = Annotated[
+    float, typer.Option(metavar="SECONDS", help="The most to spend on finding shorter rules.")
 ]
 
 
@@ -64,43 +68,75 @@ def rules(
     target: Annotated[
         str | None,
         typer.Option(
-            metavar="COLUMN", help="The column of --data with the answers, or the output to use."
+            metavar="COLUMN", help="The column of DATA with the answers, or the output to use."
         ),
     ] = None,
-    time_limit: Annotated[
-        float, typer.Option(metavar="SECONDS", help="The most to spend on finding shorter rules.")
-    ] = DEFAULT_TIME_LIMIT,
+    time_limit: TimeLimitOption = DEFAULT_TIME_LIMIT,
     max_nodes: MaxNodesOption = DEFAULT_MAX_NODES,
+    outcome: Annotated[
+        str | None,
+        typer.Option(
+            "--for", metavar="CLASS", help="Put this outcome's rules first, never as else."
+        ),
+    ] = None,
+    assume: Annotated[
+        str | None,
+        typer.Option(metavar="FORMULA", help="What every input meets; the rest are don't-cares."),
+    ] = None,
+    prune: Annotated[
+        str | None,
+        typer.Option(
+            metavar="DATA",
+            help="Drop the rules and conditions that these rows do not support. This changes "
+            "the decision.",
+        ),
+    ] = None,
     *,
     reading: ReadOptions,
     loading: Loading,
 ) -> None:
-    """Write a model as rules that decide the same on every row.
+    """Write a model as rules that decide the same on every row, or prune them.
 
     \b
     logictree rules tree.json --data table.csv -o tree.rules
     logictree rules -e "a and b or a and not b"
+    logictree rules tree.json --for Yes --assume "age >= 18"
+    logictree rules tree.json --prune table.csv
     """
     as_json = output is not None and output.suffix.lower() == ".json"
-    require_output(output, "these are rules", (".rules", ".json"), [model, data])
-    require_one_standard_input(model, data)
+    require_output(output, "these are rules", (".rules", ".json"), [model, data, prune])
+    require_one_standard_input(model, data, prune)
+    exact = {"--data": data, "--for": outcome, "--assume": assume, "--use-else": use_else}
+    exact["--form"] = None if form == "minimal" else form
+    for flag in (flag for flag, given in exact.items() if given is not None and prune is not None):
+        raise OptionError(
+            f"--prune chooses its own rules and counts their rows, so it cannot take {flag}."
+        )
     loaded = read_model(model, formula, loading, target)
-    found = lt.to_rules(
-        loaded,
-        form,
-        use_else,
-        data=data,
-        target=None if data is None and target == loaded.schema.target.name else target,
-        time_limit=time_limit,
-        max_nodes=max_nodes,
-        **reading,
-    )
+    if prune is not None:
+        found = lt.prune_rules(loaded, prune, target=target, **reading)
+    else:
+        found = lt.to_rules(
+            loaded,
+            form,
+            use_else,
+            data=data,
+            target=None if data is None and target == loaded.schema.target.name else target,
+            time_limit=time_limit,
+            max_nodes=max_nodes,
+            outcome=outcome_named(outcome, loaded.schema),
+            assume=assume,
+            **reading,
+        )
     if output is not None and as_json:
         lt.save(found, output)
     else:
         emit(str(found), output)
-    if form == "minimal" and not found.proven:
-        note("The rules are equivalent to the model, but not proven to be the shortest.")
+    if prune is not None:
+        note(found.comment)
+    elif form == "minimal" and not found.proven:
+        where = " under the assumption" * (assume is not None)
+        note(f"The rules are equivalent to the model{where}, but not proven to be the shortest.")
 
 
 @with_model_options

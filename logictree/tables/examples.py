@@ -152,6 +152,7 @@ def _recording(column: Column, options: Options, layout: Reading) -> Column:
         missing=options.missing,
         decimal=(column.kind == "number" and options.decimal) or "",
         date_order=(column.kind == "date" and options.date_order) or "",
+        booleans=column.reading.booleans,
         keep_case=has_text and options.keep_case,
     )
     if reading.percent == "fraction":

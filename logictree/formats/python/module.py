@@ -16,6 +16,7 @@ from logictree.logic.numbering import leaves_by_rule, numbered
 from logictree.model.formula import definitions_in
 from logictree.model.prediction import class_shares
 from logictree.model.probabilities import has_probabilities
+from logictree.model.reading import TRUTH_WORDS
 from logictree.model.rules import Comment, Wording
 from logictree.model.schema import Attribute
 from logictree.model.tree import Model, Tree
@@ -163,6 +164,13 @@ def _reading(attribute: Attribute, variable: str, keep_case: bool) -> list[str]:
     keep_case = keep_case or attribute.reading.keep_case
     if attribute.kind == "category":
         arguments.append(tuple_text([*map(literal, attribute.values), *["..."] * attribute.open]))
+    if attribute.kind == "boolean" and attribute.reading.booleans:
+        spellings = (
+            [word for word, each in TRUTH_WORDS.items() if each == truth] for truth in (False, True)
+        )
+        arguments.append(
+            f"words={tuple_text(tuple_text(map(literal, each)) for each in spellings)}"
+        )
     options = {
         "percent": (attribute.is_numeric and attribute.reading.percent) or None,
         "unit": (attribute.is_numeric and attribute.reading.unit) or None,
