@@ -1,16 +1,21 @@
 """The `formula` and `truth-table` commands."""
 
 import re
+from collections.abc import Callable
+from io import BytesIO
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import logictree as lt
+from logictree.api.storage import model_from_bytes, text_in
 from logictree.api.study_results import csv_bytes
 from logictree.cli.common import FormulaOption, ModelArgument, OutputOption, emit, outcome_named
 from logictree.cli.models import Loading, read_model, with_model_options
 from logictree.cli.outputs import require_output
 from logictree.cli.rules import TimeLimitOption
+from logictree.language.parser import parse_rule_set
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT
 from logictree.model.errors import OptionError, ParseError, note, require_choice
 from logictree.model.tree import Model
@@ -37,7 +42,7 @@ def formula(
         str,
         typer.Option(
             metavar="plain|symbols|algebra|latex",
-            help="How to write the formula. The text of -e may be in any of them.",
+            help="How to write the formula. Text that is read may be in any of them.",
         ),
     ] = "plain",
     time_limit: TimeLimitOption = DEFAULT_TIME_LIMIT,
@@ -59,17 +64,27 @@ def formula(
 
 def _in_any_notation(path: str | None, text: str | None, loading: Loading, notation: str) -> Model:
     """Text such as `AB` that reads both ways is algebra if the formula is to be."""
-    if text is None or path is not None or loading:
+    is_text_file = path is not None and Path(path).suffix.lower() in ("", ".txt", ".rules")
+    if loading or (path is None) == (text is None) or not (text or is_text_file):
         return read_model(path, text, loading)
+    written, source = text_in(path) if path else (text or "", "<text>")
+
+    def read(way: str) -> Model:
+        if way == "algebra":
+            return parse_rule_set(written, source, way)
+        if path == "-":  # It cannot be read a second time.
+            return model_from_bytes(BytesIO(written.encode()), source)
+        return read_model(path, text, loading)
+
     # Algebra would take a name such as `member` for a product of its letters.
-    has_words = bool(_WORD.search(text)) and not _PRIME.search(text)
+    has_words = bool(_WORD.search(bare := re.sub("#.*", "", written))) and not _PRIME.search(bare)
     attempts = ["plain"] + ["algebra"] * (notation == "algebra" or not has_words)
     if notation == "algebra" and not has_words:
         attempts.reverse()
     errors = []
     for attempt in attempts:
         try:
-            found = lt.parse_rules(text, notation=attempt)
+            found = read(attempt)
         except ParseError as error:
             errors.append(error)
             continue
@@ -105,7 +120,7 @@ def truth_table(
     if by_suffix not in (to, "text"):
         raise OptionError(f"--to {to} does not go with the suffix of {output}.")
     table = lt.truth_table(read_model(model, formula, loading))
-    writers = {
+    writers: dict[str, Callable[[], str]] = {
         "text": table.__str__,
         "markdown": table.to_markdown,
         "csv": lambda: csv_bytes(table).decode(),

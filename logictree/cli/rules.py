@@ -109,9 +109,7 @@ def rules(
     exact = {"--data": data, "--for": outcome, "--assume": assume, "--use-else": use_else}
     exact["--form"] = None if form == "minimal" else form
     for flag in (flag for flag, given in exact.items() if given is not None and prune is not None):
-        raise OptionError(
-            f"--prune chooses its own rules and counts their rows, so it cannot take {flag}."
-        )
+        raise OptionError(f"--prune chooses and measures its own rules, so it cannot take {flag}.")
     loaded = read_model(model, formula, loading, target)
     if prune is not None:
         found = lt.prune_rules(loaded, prune, target=target, **reading)

@@ -63,11 +63,10 @@ def test_rules_under_an_assumption_are_as_short_as_brute_force_finds(seeds):
 
 def test_a_digit_of_five_or_more_in_binary_coded_decimal(tmp_path):
     """The textbook's answer is A + BC + BD, though the rules say nothing of 10 to 15."""
-    digits = [
-        f"if {' and '.join('not ' * (bit == '0') + name for name, bit in zip('ABCD', f'{digit:04b}', strict=True))}"
-        f" then {'high' if digit >= 5 else 'low'}"
-        for digit in range(10)
-    ]
+    digits = []
+    for digit in range(10):
+        tests = ("not " * (not digit & 8 >> at) + name for at, name in enumerate("ABCD"))
+        digits.append(f"if {' and '.join(tests)} then {'high' if digit >= 5 else 'low'}")
     model, assume = lt.parse_rules("\n".join(digits)), "not (A and (B or C))"
     rules = lt.to_rules(model, outcome="high", assume=assume)
     assert sorted(str(rule.formula) for rule in rules.rules) == ["A", "B and C", "B and D"]

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import logictree as lt
-from tests.logic.test_minimise import every_term, least_size, small_model
+from tests.logic.test_minimise import every_term, least_size
 from tests.support.brute_force import all_rows, outcome_of
 from tests.support.executed import exported_predict, in_sqlite
 from tests.support.random_models import random_rules, random_schema, random_tree
