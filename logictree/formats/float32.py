@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-_GREATEST = float(np.finfo(np.float32).max)
+GREATEST_SINGLE = float(np.finfo(np.float32).max)
 
 
 def last_double_within(limit: float) -> float:
@@ -13,7 +13,7 @@ def last_double_within(limit: float) -> float:
     >>> last_double_within(2.5)
     2.5000001192092896
     """
-    if abs(limit) >= _GREATEST:
+    if abs(limit) >= GREATEST_SINGLE:
         return limit
     below = np.float32(limit)
     if float(below) > limit:

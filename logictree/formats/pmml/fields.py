@@ -15,7 +15,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from logictree.formats.float32 import last_double_within
+from logictree.formats.float32 import GREATEST_SINGLE, last_double_within
 from logictree.formats.pmml.elements import (
     DATA_TYPES,
     child,
@@ -37,9 +37,9 @@ from logictree.model.condition import (
 )
 from logictree.model.errors import ModelError
 from logictree.model.schema import Attribute
+from logictree.model.scores import COMPARISONS
 from logictree.model.values import Value
 
-_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _NUMBERS = ("integer", "float", "double")
 _CLOSURES = ("openClosed", "openOpen", "closedOpen", "closedClosed")
 _INVALID_TREATMENTS = ("returnInvalid", "asIs", "asMissing", "asValue")
@@ -110,7 +110,7 @@ class Field:
     def comparison(self, sign: str, texts: list[str]) -> Comparison:
         """Where a comparison with these values is TRUE and UNKNOWN; `sign` may be `(not) in`."""
         values = [self._value(text) for text in texts]
-        plain = self._ranked(sign, values[0]) if sign in _ORDERS else self._among(values)
+        plain = self._ranked(sign, values[0]) if sign in COMPARISONS else self._among(values)
         true, unknown = ~plain if sign == "not in" else plain, nothing(self.attribute)
         on_values = true
         for cells, stand_in in self._stand_ins:
@@ -159,11 +159,11 @@ class Field:
 
     def _declared_stand_ins(self) -> tuple[Value | None, Value | None]:
         """What replaces a missing cell, and what replaces an invalid one."""
-        for_missing = self._mining.get("missingValueReplacement")
+        text = self._mining.get("missingValueReplacement")
+        for_missing = None if text is None else self._value(text)
         if self._on_invalid != "asValue":
-            return (None if for_missing is None else self._value(for_missing),) * 2
-        for_invalid = self._value(required(self._mining, "invalidValueReplacement"))
-        return None if for_missing is None else self._value(for_missing), for_invalid
+            return for_missing, for_missing
+        return for_missing, self._value(required(self._mining, "invalidValueReplacement"))
 
     def _valid_cells(self) -> Condition:
         valid = [self._interval(interval) for interval in self._data.findall("Interval")]
@@ -237,7 +237,7 @@ class Field:
         if value not in ranking or self._on_invalid == "asIs":
             raise unsupported(f"an order on values of {self.name} that its DataField does not list")
         place = ranking.index(value)
-        return self._among(each for at, each in enumerate(ranking) if _ORDERS[sign](at, place))
+        return self._among(each for at, each in enumerate(ranking) if COMPARISONS[sign](at, place))
 
     def _ordering(self, sign: str, value: Any) -> Condition:
         """The cells with `cell sign value` in the natural order of the field's type."""
@@ -245,10 +245,10 @@ class Field:
         if not attribute.is_ordered:
             if self._type == "string" or (attribute.open and self._on_invalid == "asIs"):
                 raise unsupported(f"an order on the categories of {self.name}")
-            return self._among(each for each in attribute.values if _ORDERS[sign](each, value))
+            return self._among(each for each in attribute.values if COMPARISONS[sign](each, value))
         if not attribute.is_numeric:
             return compare(attribute, sign, value)
-        fits_single = abs(value) <= float(np.finfo(np.float32).max)
+        fits_single = abs(value) <= GREATEST_SINGLE
         point = float(np.float32(value) if fits_single and self._type == "float" else value)
         cut = math.nextafter(point, -math.inf) if sign in ("<", ">=") else point
         cut = last_double_within(cut) if fits_single and self._is_single else cut

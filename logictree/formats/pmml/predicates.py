@@ -44,11 +44,8 @@ def mentioned_values(model: Element) -> dict[str, list[str]]:
     mentioned: dict[str, list[str]] = {}
     for simple in model.iter("SimplePredicate"):
         values = mentioned.setdefault(required(simple, "field"), [])
-        values += (
-            [simple.attrib["value"]]
-            if simple.get("operator") in _SIGNS and "value" in simple.attrib
-            else []
-        )
+        if simple.get("operator") in _SIGNS and "value" in simple.attrib:
+            values.append(simple.attrib["value"])
     for listing in model.iter("SimpleSetPredicate"):
         values = mentioned.setdefault(required(listing, "field"), [])
         values += array_items(child(listing, "Array"))
