@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from lark import Token
 
-from logictree.language.hints import AT_LEAST_HINT, Snag, hint
+from logictree.language.hints import AT_LEAST_HINT, ErrorContext, hint
 from logictree.language.mistakes import MistakeError, shortened
 from logictree.language.terms import character_name
 
@@ -60,7 +60,7 @@ def diagnosis(
         )
     if found != "\n" and not found[0].isprintable():
         return MistakeError(place, f"{character_name(found[0])} cannot stand here.")
-    snag = Snag(
+    error = ErrorContext(
         text,
         place,
         found,
@@ -71,7 +71,7 @@ def diagnosis(
         open_bracket=str(opened[-1]) if opened else "",
     )
     return MistakeError(
-        place, f"Expected {wanted}, but found {_shown(found)}. {hint(snag)}".strip()
+        place, f"Expected {wanted}, but found {_shown(found)}. {hint(error)}".strip()
     )
 
 

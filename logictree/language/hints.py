@@ -9,7 +9,7 @@ from logictree.model.values import RESERVED_WORDS
 
 
 @dataclass(frozen=True)
-class Snag:
+class ErrorContext:
     """Where the parser stopped: at `found`, when only the `expected` terminals could come."""
 
     text: str
@@ -84,41 +84,49 @@ _STARTS_TEST = re.compile(r"(?:,\s*)?(?:\w+|`[^`\n]*`)\s*(?:[=<>≠≤≥]|!=|in
 _SIGNS = ("=", "==", "!=", "<", "<=", ">", ">=", "≠", "≤", "≥")
 
 
-def hint(snag: Snag) -> str:
+def hint(error: ErrorContext) -> str:
     """One sentence, or nothing if no cause is likely."""
-    return _reserved(snag) or _habit(snag) or _misplaced(snag) or _misspelt(snag) or _unquoted(snag)
+    return (
+        _reserved(error)
+        or _habit(error)
+        or _misplaced(error)
+        or _misspelt(error)
+        or _unquoted(error)
+    )
 
 
-def _wants_name(snag: Snag) -> bool:
-    only_words = "WORD" in snag.expected and "NUMBER" not in snag.expected
-    return only_words or bool(snag.expected & {"_IS", "COLON", "OPEN"})
+def _wants_name(error: ErrorContext) -> bool:
+    only_words = "WORD" in error.expected and "NUMBER" not in error.expected
+    return only_words or bool(error.expected & {"_IS", "COLON", "OPEN"})
 
 
-def _reserved(snag: Snag) -> str:
-    could_be_name = snag.last.lower() in ("attribute", "target", "not") and "WORD" in snag.expected
-    if could_be_name and snag.found.lower() in (*_SIGNS, "in", "is"):
-        return f"{snag.last} is a reserved word: write `{snag.last}` if it is a name."
+def _reserved(error: ErrorContext) -> str:
+    could_be_name = (
+        error.last.lower() in ("attribute", "target", "not") and "WORD" in error.expected
+    )
+    if could_be_name and error.found.lower() in (*_SIGNS, "in", "is"):
+        return f"{error.last} is a reserved word: write `{error.last}` if it is a name."
     return ""
 
 
-def _habit(snag: Snag) -> str:
-    near = snag.text[snag.last_start : snag.last_start + 200]
+def _habit(error: ErrorContext) -> str:
+    near = error.text[error.last_start : error.last_start + 200]
     return next((mend for habit, mend in _HABITS if re.match(habit, near, re.IGNORECASE)), "")
 
 
-def _misplaced(snag: Snag) -> str:
+def _misplaced(error: ErrorContext) -> str:
     """A hint for a sign or a reserved word that belongs elsewhere."""
-    word, expected = snag.found.lower(), snag.expected
+    word, expected = error.found.lower(), error.expected
     if word in RESERVED_WORDS and "WORD" in expected:
-        quote, role = ("`", "name") if _wants_name(snag) else ('"', "value")
-        return f"It is a reserved word: write {quote}{snag.found}{quote} if it is a {role}."
-    if snag.open_bracket and word in ("then", "if", "else", "attribute", "target"):
-        return f"A {snag.open_bracket} before it is still open."
-    if word in ("nand", "nor", "xnor") or (word in ("and", "or", "xor") and _has_unchained(snag)):
+        quote, role = ("`", "name") if _wants_name(error) else ('"', "value")
+        return f"It is a reserved word: write {quote}{error.found}{quote} if it is a {role}."
+    if error.open_bracket and word in ("then", "if", "else", "attribute", "target"):
+        return f"A {error.open_bracket} before it is still open."
+    if word in ("nand", "nor", "xnor") or (word in ("and", "or", "xor") and _has_unchained(error)):
         return "nand, nor and xnor join just two operands. Add brackets."
-    if word == "let" or snag.last.lower() == "let":
+    if word == "let" or error.last.lower() == "let":
         return "Each let has its own line above the rules, as in: let name = FORMULA"
-    if word == ")" and not snag.open_bracket:
+    if word == ")" and not error.open_bracket:
         return "No ( is open here."
     if word in ("attribute", "target"):
         return "Declarations come first, each on its own line."
@@ -137,42 +145,42 @@ def _misplaced(snag: Snag) -> str:
     return ""
 
 
-def _has_unchained(snag: Snag) -> bool:
-    line = snag.text[snag.text.rfind("\n", 0, snag.place) + 1 : snag.place]
+def _has_unchained(error: ErrorContext) -> bool:
+    line = error.text[error.text.rfind("\n", 0, error.place) + 1 : error.place]
     return bool(re.search(r"\b(?:nand|x?nor)\b", line, re.IGNORECASE))
 
 
-def _misspelt(snag: Snag) -> str:
-    if not snag.found.isalpha() or snag.found.lower() in RESERVED_WORDS:
+def _misspelt(error: ErrorContext) -> str:
+    if not error.found.isalpha() or error.found.lower() in RESERVED_WORDS:
         return ""
-    keywords = [word for terminal in snag.expected for word in _KEYWORDS.get(terminal, ())]
-    if "_IS" in snag.expected and snag.text[snag.last_start - 1 : snag.last_start] in "\n":
+    keywords = [word for terminal in error.expected for word in _KEYWORDS.get(terminal, ())]
+    if "_IS" in error.expected and error.text[error.last_start - 1 : error.last_start] in "\n":
         # The line's first word was taken for a name.
-        opener = "if" if snag.last.lower() == "fi" else snag.last
+        opener = "if" if error.last.lower() == "fi" else error.last
         if nearest := suggestion(opener, ["attribute", "target", "if"]):
             return nearest.strip()
-    near = sorted(word for word in keywords if word[0] == snag.found[0].lower())
-    return suggestion(snag.found, near).strip()
+    near = sorted(word for word in keywords if word[0] == error.found[0].lower())
+    return suggestion(error.found, near).strip()
 
 
-def _unquoted(snag: Snag) -> str:
+def _unquoted(error: ErrorContext) -> str:
     """A hint for a name or a value that holds spaces or punctuation."""
-    text, expected = snag.text, snag.expected
-    if "_THEN" in expected and re.match(r":\s", text[snag.place : snag.place + 2]):
+    text, expected = error.text, error.expected
+    if "_THEN" in expected and re.match(r":\s", text[error.place : error.place + 2]):
         return "Write 'then' in place of the colon."
-    if "_AND" in expected and "_IS" not in expected and _STARTS_TEST.match(text, snag.place):
+    if "_AND" in expected and "_IS" not in expected and _STARTS_TEST.match(text, error.place):
         return "Join conditions with 'and' or 'or'."
-    start = snag.last_start if snag.last_is_term else snag.place
-    whole = text[start : next(_UNBROKEN.finditer(text, snag.place)).end()]
-    is_one = snag.found[0] not in '(){},="`“' and not re.search(r'[\n"`“]', whole)
-    if not is_one or not (snag.last_is_term or "WORD" in expected) or snag.found in _SIGNS:
+    start = error.last_start if error.last_is_term else error.place
+    whole = text[start : next(_UNBROKEN.finditer(text, error.place)).end()]
+    is_one = error.found[0] not in '(){},="`“' and not re.search(r'[\n"`“]', whole)
+    if not is_one or not (error.last_is_term or "WORD" in expected) or error.found in _SIGNS:
         return ""
     kinds = _KEYWORDS["KIND"] if "COLON" in expected else []
     if not whole.strip() or whole.split()[-1].lower() in (*RESERVED_WORDS, *kinds):
         return ""
     if text[max(0, start - 10) : start].rstrip().endswith(("<", ">", "<=", ">=", "≤", "≥")):
-        return "" if snag.last_is_term and " " in whole else _NUMBER_HINT
-    if _wants_name(snag):
+        return "" if error.last_is_term and " " in whole else _NUMBER_HINT
+    if _wants_name(error):
         mend = f"If it is one name, write it in backticks: `{shortened(whole.rstrip(':'))}`."
-        return f"{mend} {NO_ARITHMETIC}" if snag.found[0] in "-/" else mend
+        return f"{mend} {NO_ARITHMETIC}" if error.found[0] in "-/" else mend
     return f'If it is one value, write it in quotes: "{shortened(whole)}".'

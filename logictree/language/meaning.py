@@ -25,7 +25,7 @@ from logictree.model.formula import (
 )
 from logictree.model.schema import Attribute
 from logictree.model.scores import COMPARISONS, in_whole_units
-from logictree.model.values import Value, name_text, plain_text, value_text
+from logictree.model.values import Value, name_text, plain_text, some_of, value_text
 
 _VALUES_SHOWN = 8
 
@@ -215,9 +215,7 @@ def unlisted(attribute: Attribute, term: Term, role: str) -> MistakeError:
     if nearest:
         hint = f" Did you mean {spellings[nearest.removeprefix(' Did you mean ')[:-1]]}?"
     else:
-        shown = [*spellings.values()][:_VALUES_SHOWN]
-        more = len(spellings) - len(shown)
-        hint = f" It lists {', '.join(shown) or 'none'}{f' and {more:,} more' * bool(more)}."
+        hint = f" It lists {some_of([*spellings.values()], _VALUES_SHOWN) or 'none'}."
     if attribute.open and attribute.declared:
         hint += " To test another value, add it to the declaration."
     return MistakeError(
