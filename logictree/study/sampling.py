@@ -2,19 +2,18 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from logictree.model.condition import Condition, RangeCondition
+from logictree.logic.core.compiled import conditions_of
+from logictree.model.condition import RangeCondition
 from logictree.model.errors import LimitError
-from logictree.model.formula import conditions_in
 from logictree.model.points import Points
 from logictree.model.prediction import outcome_points
 from logictree.model.schema import Attribute
-from logictree.model.tree import Model, Tree, edges_in
+from logictree.model.tree import Model
 from logictree.model.values import Row, Value
 
 MAX_SAMPLE_CELLS = 25_000_000
@@ -49,13 +48,8 @@ def labelled_rows(model: Model, points: Points, rows: int) -> list[Row]:
 
 def _tested_bounds(model: Model) -> dict[str, set[float]]:
     """The points that each ordered attribute is compared with, as the rules would show them."""
-    tests: Iterable[Condition]
-    if isinstance(model, Tree):
-        tests = (test for _, test in edges_in(model))
-    else:
-        tests = (test for rule in model.rules for test in conditions_in(rule.formula))
     bounds: dict[str, set[float]] = defaultdict(set)
-    for test in tests:
+    for test in conditions_of(model):
         if isinstance(test, RangeCondition):
             values = [value for span in test.spans for _, value in test.bounds(span)]
             points = map(test.attribute.point_of, values)

@@ -13,6 +13,7 @@ from logictree.learning.options import LearnOptions
 from logictree.model.columns import Examples
 from logictree.model.errors import DataError, LimitError, counted
 from logictree.model.progress import progress
+from logictree.model.values import percent_text
 from logictree.study.evaluation import losses, mean
 
 MAX_FITS = 100_000
@@ -79,7 +80,7 @@ class Validation:
             return counted(self.dev.rows, "development row")
         again = f", repeated {self.repeats} times" * (self.repeats > 1)
         if self.dev is not None:
-            return f"{self.dev * 100:.4g}% of the rows held out{again}"
+            return f"{percent_text(self.dev, '.4g')} of the rows held out{again}"
         return f"{self._splits_a_repeat}-fold cross-validation{again}"
 
 
