@@ -3,7 +3,6 @@
 from fractions import Fraction
 
 from logictree.logic.align import Alignment, aligned
-from logictree.logic.chances import largest_change
 from logictree.logic.core.budget import STEP_SHARE, TIME_LIMIT, Budget, OutOfBudgetError
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.comparison import Comparison
@@ -14,6 +13,7 @@ from logictree.logic.core.space import Space
 from logictree.logic.diff_share import differing_share
 from logictree.logic.differences import Diff, Disagreement, Move
 from logictree.logic.impact import Impact
+from logictree.logic.probability_change import largest_change
 from logictree.model.columns import Table
 from logictree.model.errors import LimitError
 from logictree.model.tree import Model, Tree

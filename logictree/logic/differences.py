@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from logictree.logic.chances import ProbabilityChange
 from logictree.logic.edits import Edit
+from logictree.logic.probability_change import ProbabilityChange
 from logictree.logic.reports import (
     Report,
     example_text,
