@@ -20,7 +20,7 @@ from logictree.drawing.wording import value_labels, visible
 from logictree.model.condition import Condition, RangeCondition, SetCondition, anything
 from logictree.model.errors import LimitError, LogicTreeWarning
 from logictree.model.formula import TRUE, postfix
-from logictree.model.rules import Rule, RuleSet
+from logictree.model.rules import Rule, RuleSet, rules_and_else
 from logictree.model.schema import Attribute
 from logictree.model.values import Row, plain_text, value_text
 
@@ -80,7 +80,7 @@ def _content(
         if outcomes.is_regression
         else None
     )
-    rules = _with_else(own) if own else _shortest_rules(whole)
+    rules = rules_and_else(own) if own else _shortest_rules(whole)
     return {
         "target": visible(tree.schema.target.name),
         "key": [] if scale else colour_key(whole),
@@ -189,13 +189,6 @@ def _rule(outline: Outline, rule: Rule, columns: dict[str, int]) -> dict[str, An
         "then": then,
         "colour": outline.outcomes.colour(rule.outcome),
     }
-
-
-def _with_else(own: RuleSet) -> Sequence[Rule]:
-    if own.otherwise is None:
-        return own.rules
-    tier = own.rules[-1].tier + 1 if own.rules else 0
-    return [*own.rules, Rule(TRUE, own.otherwise, tier, own.otherwise_line, own.otherwise_comment)]
 
 
 def _shortest_rules(outline: Outline) -> Sequence[Rule]:

@@ -1,14 +1,13 @@
 """Rules that came from SQL, and how they are compared with another model."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from logictree.formats.domains import widened, with_default
 from logictree.logic.paths import path_rules
 from logictree.model.condition import Condition, nothing, one_of
 from logictree.model.errors import note
-from logictree.model.formula import TRUE, Compound, Formula, all_of, map_conditions
-from logictree.model.rules import Rule, RuleSet
+from logictree.model.formula import Compound, Formula, all_of, map_conditions
+from logictree.model.rules import RuleSet, rules_and_else
 from logictree.model.schema import Attribute, Schema
 from logictree.model.tree import Model, Tree
 from logictree.model.values import name_text
@@ -76,7 +75,7 @@ def _with_marked_blanks(model: Model) -> Model:
     accepted = [~marks for marks in marked.values() if not marks.attribute.nullable]
     changed = tuple(
         replace(rule, formula=all_of([map_conditions(rule.formula, restated, known), *accepted]))
-        for rule in _with_else(rules)
+        for rule in rules_and_else(rules)
     )
     attributes = tuple(widened(e) if e.name in marked else e for e in rules.schema.attributes)
     return RuleSet(replace(rules.schema, attributes=attributes), changed)
@@ -85,9 +84,3 @@ def _with_marked_blanks(model: Model) -> Model:
 def _marks(attribute: Attribute) -> Condition:
     wide = widened(attribute)
     return one_of(wide, wide.blanks) if wide.is_ordered else nothing(wide)
-
-
-def _with_else(rules: RuleSet) -> Iterator[Rule]:
-    yield from rules.rules
-    if rules.otherwise is not None:
-        yield Rule(TRUE, rules.otherwise, rules.rules[-1].tier + 1)

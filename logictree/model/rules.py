@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
 from logictree.model.condition import Condition
-from logictree.model.formula import Compound, Formula, conditions_in, definitions_in
+from logictree.model.formula import TRUE, Compound, Formula, conditions_in, definitions_in
 from logictree.model.notebook import html_table, html_text
 from logictree.model.schema import Schema
 from logictree.model.values import Outcome, Value, name_text, value_text
@@ -124,6 +124,15 @@ class RuleSet:
             rows.append(("else", "", value_text(self.otherwise), self.otherwise_comment))
         header = "", "condition", self.schema.target.name, ""
         return html_text("\n".join(preamble)) + html_table(header, rows)
+
+
+def rules_and_else(rule_set: RuleSet) -> tuple[Rule, ...]:
+    """The rules, and then any `else` as a rule that always matches, in a tier of its own."""
+    rules, outcome = rule_set.rules, rule_set.otherwise
+    if outcome is None:
+        return rules
+    tier = rules[-1].tier + 1 if rules else 0
+    return *rules, Rule(TRUE, outcome, tier, rule_set.otherwise_line, rule_set.otherwise_comment)
 
 
 def wording_of(rule_set: RuleSet) -> Wording:
