@@ -19,7 +19,7 @@ from logictree.learning.optimal.bounds import UNLIMITED, Answer, Bounds, Size, c
 from logictree.learning.optimal.kernels import ERROR
 from logictree.learning.optimal.shallow import OneLevel, TwoLevels
 from logictree.logic.core.budget import Budget
-from logictree.logic.core.steps import Steps, run
+from logictree.logic.core.trampoline import Recursion, run
 
 _SIMILAR_SETS = 4
 
@@ -104,7 +104,7 @@ class Search:
         max_size: Size,
         limit: int,
         on_better: Callable[[Plan], None] | None = None,
-    ) -> Steps[Answer]:
+    ) -> Recursion[Answer]:
         """The best tree if it costs `limit` or less; otherwise at least a bound above `limit`."""
         bound, plan = self.bounds.recall(rows, max_size)
         if plan is not None or bound > limit:
@@ -143,7 +143,7 @@ class Search:
             return (limit + 1, None) if plan is None else (cost, plan)
         return (leaf, LEAF) if cost >= leaf else (cost, plan)
 
-    def _try_all(self, node: _Node, max_size: Size) -> Steps[None]:
+    def _try_all(self, node: _Node, max_size: Size) -> Recursion[None]:
         depth = max_size[0] if max_size[0] == UNLIMITED else max_size[0] - 1
         for node.max_sizes in child_sizes(depth, max_size[1]):
             node.recent.clear()
@@ -173,7 +173,7 @@ class Search:
         right: Rows,
         known: tuple[int, int] = (1, 1),
         slack: int = 0,
-    ) -> Steps[list[int]]:
+    ) -> Recursion[list[int]]:
         """Take a split if it beats the node's best. Gives a lower bound for each side.
 
         The sides may be only part of the node's rows, to bound all the splits that extend them.
@@ -206,7 +206,7 @@ class Search:
             _accept(node, sum(costs), Plan(feature, choice, (plans[0], plans[1])))
         return costs
 
-    def _try_each_value(self, node: _Node, feature: Feature) -> Steps[None]:
+    def _try_each_value(self, node: _Node, feature: Feature) -> Recursion[None]:
         self._budget.check()
         limit, max_size = node.limit((feature.index, EACH_VALUE)), node.max_sizes[0]
         if limit < node.floor + feature.values:
@@ -227,7 +227,7 @@ class Search:
         costs: list[int],
         plans: list[Plan | None],
         limit: int,
-    ) -> Steps[None]:
+    ) -> Recursion[None]:
         """Raise `costs` until they pass a limit on leaves, or all have `plans`.
 
         The work grows exponentially with the leaves allowed, so the smallest bound goes up first.
@@ -240,7 +240,7 @@ class Search:
             step = spare if len(unsolved) == 1 else min(spare, costs[at] % ERROR // 6)
             costs[at], plans[at] = yield self._solve(parts[at], max_sizes[at], costs[at] + step)
 
-    def _try_thresholds(self, node: _Node, feature: Feature) -> Steps[None]:
+    def _try_thresholds(self, node: _Node, feature: Feature) -> Recursion[None]:
         tally = feature.tally(node.rows)
         if len(tally) < 2:
             return
@@ -253,7 +253,7 @@ class Search:
 
     def _try_run(
         self, node: _Node, feature: Feature, choices: list[int], sizes: list[int]
-    ) -> Steps[None]:
+    ) -> Recursion[None]:
         """Try splits whose left sides grow, each holding the one before, by halving the run.
 
         Between two tried splits, a left side costs no less than the lower one's, a right side no
@@ -285,7 +285,7 @@ class Search:
             tried = (sizes[middle], costs[0], costs[1])
             pending += [(middle + 1, stop, tried, upper), (start, middle, lower, tried)]
 
-    def _try_groupings(self, node: _Node, feature: Feature) -> Steps[None]:
+    def _try_groupings(self, node: _Node, feature: Feature) -> Recursion[None]:
         """Deal the values to the two sides, the commonest first, while the rows dealt can win."""
         tally = sorted(feature.tally(node.rows), key=lambda value: -value[1])
         if len(tally) > self.most_values:
@@ -308,7 +308,7 @@ class Search:
 
     def _try_likely_groupings(
         self, node: _Node, feature: Feature, tally: list[tuple[int, int]]
-    ) -> Steps[None]:
+    ) -> Recursion[None]:
         """Order the values by their share of the commonest class, and cut that order."""
         sizes = [(node.rows & same).bit_count() for same in self._table.classes]
         votes = feature.class_tally(node.rows, int(np.argmax(sizes))).tolist()

@@ -93,18 +93,20 @@ class Search:
     def _meet_nearest(self, place: int, cells: int, given: Sequence[int], *, rising: bool) -> None:
         """Meet `given` in the lowest of some cells that allows it, or else in the highest."""
 
-        def goal(reach: int) -> list[int]:
+        def goal(distance: int) -> list[int]:
             if rising:
-                near = cells & (lowest(cells) << reach + 1) - 1
+                near = cells & (lowest(cells) << distance + 1) - 1
             else:
-                near = cells & -((highest(cells) >> reach) or 1)
+                near = cells & -((highest(cells) >> distance) or 1)
             return [self.circuit.test(place, near), *given]
 
         if cells and not self.meet(goal(0)):
             span = cells.bit_length() - lowest(cells).bit_length()
             if span and self.is_possible(goal(span)):
-                reaches = range(span)
-                self.meet(goal(bisect_left(reaches, True, key=lambda n: self.is_possible(goal(n)))))
+                distances = range(span)
+                self.meet(
+                    goal(bisect_left(distances, True, key=lambda n: self.is_possible(goal(n))))
+                )
 
     def _is_met(self, goal: Sequence[int]) -> bool:
         rows = (1 << len(self.rows)) - 1

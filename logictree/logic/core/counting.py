@@ -11,7 +11,7 @@ from operator import or_
 
 from logictree.logic.core.budget import Budget
 from logictree.logic.core.circuit import ALWAYS, Circuit
-from logictree.logic.core.steps import Steps, run
+from logictree.logic.core.trampoline import Recursion, run
 
 
 def share_of(circuit: Circuit, node: int, budget: Budget) -> Fraction:
@@ -23,13 +23,13 @@ class _Counter:
         self._circuit, self._gates, self._budget = circuit, circuit.gates, budget
         self._shares = {ALWAYS: Fraction(1)}
 
-    def share(self, node: int) -> Steps[Fraction]:
+    def share(self, node: int) -> Recursion[Fraction]:
         if abs(node) not in self._shares:
             self._budget.check()
             self._shares[abs(node)] = yield from self._count(abs(node))
         return self._shares[node] if node > 0 else 1 - self._shares[-node]
 
-    def _count(self, node: int) -> Steps[Fraction]:
+    def _count(self, node: int) -> Recursion[Fraction]:
         circuit, (kind, inputs, place, literal, _) = self._circuit, self._gates[node]
         if kind == "test":
             return self._literal_share(place, literal)

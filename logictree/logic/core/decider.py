@@ -1,4 +1,4 @@
-"""Questions about what a compiled model answers within a cube."""
+"""Where, within a cube, a compiled model gives each answer."""
 
 from collections.abc import Sequence
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import TypeAlias
 
-from logictree.logic.core.steps import Steps, run
+from logictree.logic.core.trampoline import Recursion, run
 from logictree.model.errors import LimitError
 
 MAX_PARTIAL_SUMS = 200_000
@@ -32,7 +32,7 @@ def at_least(
     ]
     size = 0
 
-    def interval(level: int, need: int) -> Steps[_Interval]:
+    def interval(level: int, need: int) -> Recursion[_Interval]:
         nonlocal size
         if (found := levels[level][bisect_left(levels[level], (need,))])[1] <= need:
             return found

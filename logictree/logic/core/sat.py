@@ -1,6 +1,6 @@
 """Satisfiability of a circuit's nodes.
 
-Gates become clauses (Tseitin's encoding) only once a question needs them. Cells use the order
+Gates become clauses (Tseitin's encoding) only once a query needs them. Cells use the order
 encoding: a variable says "at or past this cell", for just the cells at which some test changes.
 """
 
@@ -19,7 +19,7 @@ MAX_THRESHOLDS = 50_000
 
 # The clock and Ctrl-C get their turn after this many conflicts.
 _CONFLICTS_PER_TURN = 5000
-# Every loaded gate slows every answer, so those of old questions are dropped now and then.
+# Every loaded gate slows every answer, so those of old queries are dropped now and then.
 _QUESTIONS_PER_LOAD = 200
 _FEW_GATES = 500
 # Clearing a suspect takes a proof, and no one reads a long list of them.
@@ -42,7 +42,7 @@ class Solver:
         self._sat: Any = None
         self._variables: dict[int, int] = {}
         self._steps: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
-        self._count = self._questions = 0
+        self._count = self._queries = 0
 
     def possible(self, nodes: Sequence[int]) -> bool:
         """Whether all the nodes hold on some row."""
@@ -101,8 +101,8 @@ class Solver:
         return self._variables[node] if node > 0 else -self._variables[-node]
 
     def _load(self, nodes: Sequence[int]) -> None:
-        self._questions += 1
-        if self._questions > _QUESTIONS_PER_LOAD and self._count > _FEW_GATES:
+        self._queries += 1
+        if self._queries > _QUESTIONS_PER_LOAD and self._count > _FEW_GATES:
             self._forget()
         if self._sat is None:
             from pysat.solvers import Glucose4

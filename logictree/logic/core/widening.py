@@ -68,7 +68,7 @@ def _farthest(start: int, ends: range, can_add: Callable[[int], bool]) -> int:
     def cells(end: int) -> int:
         return abs((1 << end) - (1 << start))
 
-    # Most bounds cannot move at all, which one question shows.
+    # Most bounds cannot move at all, which one query shows.
     if not ends or not can_add(cells(ends[0])):
         return 0
     return cells(ends[bisect_left(ends, True, 1, key=lambda end: not can_add(cells(end))) - 1])

@@ -2,7 +2,7 @@
 
 from logictree.logic.core.budget import Budget
 from logictree.logic.core.circuit import Circuit
-from logictree.logic.core.steps import Steps, run
+from logictree.logic.core.trampoline import Recursion, run
 from logictree.logic.minimise.primes import maximal
 
 
@@ -18,7 +18,7 @@ def multiplied_out(circuit: Circuit, root: int, budget: Budget) -> list[int]:
             cubes += [one] if one in overlaps else overlaps
         return maximal(space, cubes, budget) if len(cubes) > len(first) else cubes
 
-    def cover(node: int) -> Steps[list[int]]:
+    def cover(node: int) -> Recursion[list[int]]:
         if test := circuit.literal(node):
             return [space.narrowed(space.everything, *test)]
         if node in known:

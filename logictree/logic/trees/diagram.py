@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from logictree.logic.core.budget import CACHE_BYTES, Budget
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.space import Space, lowest
-from logictree.logic.core.steps import Steps, run
 from logictree.logic.core.tiers import REFUSED, Tiers
+from logictree.logic.core.trampoline import Recursion, run
 from logictree.logic.trees.node import Branches, Node, branching, by_first_cell
 
 # A node, with its share of a search's answers; and the same for one remembered result.
@@ -29,7 +29,7 @@ class Diagram:
     def of_tree(self, root: Node) -> Node:
         """The diagram of a tree that tests attributes in any order."""
 
-        def converted(node: Node) -> Steps[Node]:
+        def converted(node: Node) -> Recursion[Node]:
             if not node.branches:
                 return self._leaf(node.answer)
             cases = []
@@ -71,7 +71,7 @@ class Diagram:
         others = self._space.fields[place] ^ literal
         return self._node(place, [(literal, self._yes), (others, self._no)])
 
-    def _first_match(self, cases: list[tuple[Node, Node]]) -> Steps[Node]:
+    def _first_match(self, cases: list[tuple[Node, Node]]) -> Recursion[Node]:
         """The decision of the first case whose condition holds, or else that of the last.
 
         Joining neighbours in pairs keeps a long list from costing the square of its length.
@@ -85,7 +85,7 @@ class Diagram:
             cases = [*joined, *cases[2 * len(joined) :]]
         return cases[0][1]
 
-    def _choice(self, condition: Node, if_true: Node, if_false: Node) -> Steps[Node]:
+    def _choice(self, condition: Node, if_true: Node, if_false: Node) -> Recursion[Node]:
         """One decision where a condition holds, and another elsewhere: the if-then-else of BDDs."""
         if condition is self._yes or if_true is if_false:
             return if_true
@@ -111,7 +111,7 @@ class Diagram:
     def _ways(self, node: Node, place: int) -> Branches:
         return node.branches if node.place == place else ((self._space.fields[place], node),)
 
-    def given(self, node: Node, literal: int) -> Steps[Node]:
+    def given(self, node: Node, literal: int) -> Recursion[Node]:
         """What is left of a decision once an attribute is known to pass a literal."""
         if not node.tested & literal:
             return node
@@ -127,7 +127,7 @@ class Diagram:
                 branches.append((cells, child))
         return self._remembered(key, node.place, branches)
 
-    def cells(self, node: Node, place: int) -> Steps[tuple[int, ...]]:
+    def cells(self, node: Node, place: int) -> Recursion[tuple[int, ...]]:
         """The groups of an attribute's cells that a decision tells apart, lowest first."""
         if node.place == place:
             return tuple(cells for cells, _ in node.branches)

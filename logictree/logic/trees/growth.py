@@ -3,8 +3,8 @@
 from itertools import groupby
 
 from logictree.logic.core.circuit import Circuit
-from logictree.logic.core.steps import Steps, run
 from logictree.logic.core.tiers import REFUSED, Tiers
+from logictree.logic.core.trampoline import Recursion, run
 from logictree.logic.trees.joining import Joiner
 from logictree.logic.trees.node import Node
 from logictree.logic.trees.splitter import Splitter
@@ -18,7 +18,7 @@ def grown(circuit: Circuit, tiers: Tiers, joiner: Joiner, max_nodes: int) -> Nod
     space, budget, splitter = circuit.space, joiner.budget, Splitter(circuit, joiner.budget)
     done: dict[tuple[Tiers, int], Node] = {}
 
-    def grow(left: Tiers, region: int) -> Steps[Node]:
+    def grow(left: Tiers, region: int) -> Recursion[Node]:
         answers = {left.otherwise, *(answer for _, _, answer in left.rules)} - {REFUSED}
         if len(answers) == 1:
             return joiner.leaf(answers.pop())

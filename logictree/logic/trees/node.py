@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from logictree.logic.core.compiled import Answers
 from logictree.logic.core.space import Space, lowest
-from logictree.logic.core.steps import Steps, run
+from logictree.logic.core.trampoline import Recursion, run
 from logictree.model.condition import Condition, set_bits
 from logictree.model.errors import LimitError
 from logictree.model.schema import Schema
@@ -54,7 +54,7 @@ def node_of(tree: Tree, space: Space, answers: Answers, *, multiway: bool = Fals
     """The tree with two branches at each test, or with `multiway` one for each category."""
     made = 0
 
-    def converted(node: int, region: int) -> Steps[Node]:
+    def converted(node: int, region: int) -> Recursion[Node]:
         if not (ways := branches(tree, node)):
             return Node(answers.number(tree.nodes[node]["outcome"]))
         place = space.place[tree.nodes[node]["attribute"]]

@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import suppress
 
 from logictree.logic.core.budget import Budget, OutOfBudgetError
-from logictree.logic.core.steps import Steps, run
+from logictree.logic.core.trampoline import Recursion, run
 from logictree.logic.trees.joining import Joiner
 from logictree.logic.trees.node import Node
 
@@ -37,7 +37,7 @@ class _Shrinker:
         self._parts: dict[tuple[Node, int], Node] = {}
         self._shrunk: dict[tuple[Node, int, int], Node] = {}
 
-    def shrunk(self, node: Node, region: int, width: int) -> Steps[Node]:
+    def shrunk(self, node: Node, region: int, width: int) -> Recursion[Node]:
         """The best of the `width` most promising roots, once their subtrees are shrunk too."""
         attributes = self._space.cost(self._space.everything ^ node.tested)
         if node.leaves == attributes + 1 or self._budget.steps < self._reserve:
@@ -86,7 +86,7 @@ class _Shrinker:
             }
         return sides - {possible}
 
-    def _part(self, node: Node, side: int) -> Steps[Node]:
+    def _part(self, node: Node, side: int) -> Recursion[Node]:
         """The tree for the rows that pass a literal."""
         if not node.tested & side:
             return node

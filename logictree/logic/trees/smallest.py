@@ -9,7 +9,7 @@ from logictree.logic.best_tree import BestTree
 from logictree.logic.core.budget import Budget
 from logictree.logic.core.compiled import Answers, space_of
 from logictree.logic.core.space import Space
-from logictree.logic.core.steps import Steps, run
+from logictree.logic.core.trampoline import Recursion, run
 from logictree.logic.trees.diagram import Diagram
 from logictree.logic.trees.node import Node, branching, node_of, single_cells, unfolded
 from logictree.model.schema import Schema
@@ -38,9 +38,9 @@ def smallest_equivalent(tree: Tree, splits: str, budget: Budget) -> BestTree:
 def _shrink_in_rounds(search: "Search", root: Node, decision: Node) -> None:
     """Nodes change in place, so that the root holds the best tree whenever the search stops."""
 
-    def shrink(node: Node, decision: Node) -> Steps[bool]:
+    def shrink(node: Node, decision: Node) -> Recursion[bool]:
         """Whether the subtree is now as small as this search can make it."""
-        size, best = yield search.solve(decision, min(reach, node.leaves))
+        size, best = yield search.solve(decision, min(leaf_limit, node.leaves))
         if best and size <= node.leaves:
             node.answer, node.place, node.branches = best.answer, best.place, best.branches
             node.leaves = size
@@ -51,9 +51,9 @@ def _shrink_in_rounds(search: "Search", root: Node, decision: Node) -> None:
         node.leaves = sum(child.leaves for _, child in node.branches)
         return False
 
-    reach = 1
+    leaf_limit = 1
     while not run(shrink(root, decision)):
-        reach += 1 + reach // 4
+        leaf_limit += 1 + leaf_limit // 4
 
 
 @dataclass(slots=True)
@@ -89,7 +89,7 @@ class Search:
         self._known.clear()
         self._is_thorough = self.complete = True
 
-    def solve(self, decision: Node, limit: int) -> Steps[Solution]:
+    def solve(self, decision: Node, limit: int) -> Recursion[Solution]:
         """The smallest tree if it has at most `limit` leaves; else at least a bound above that."""
         bound, subtree = self._recall(decision)
         if subtree or bound > limit:
@@ -109,7 +109,7 @@ class Search:
             self._known[decision] = bound, None if tests else Node(decision.answer)
         return self._known[decision]
 
-    def _try_attribute(self, problem: _Problem, place: int) -> Steps[None]:
+    def _try_attribute(self, problem: _Problem, place: int) -> Recursion[None]:
         field = self._space.fields[place]
         if self._by_value[place] or field.bit_count() == 2:
             yield from self._try(problem, place, single_cells(field), settles=True)
@@ -134,7 +134,9 @@ class Search:
         yield groups[0]
         yield from (sum(groups) - group for group in groups[1:])
 
-    def _try_groupings(self, problem: _Problem, place: int, groups: tuple[int, ...]) -> Steps[None]:
+    def _try_groupings(
+        self, problem: _Problem, place: int, groups: tuple[int, ...]
+    ) -> Recursion[None]:
         """Deal the groups to the two sides, while the cells dealt so far need few enough leaves."""
         pending = [(1, groups[0], 0)]
         while pending and problem.bound <= problem.limit:
@@ -156,7 +158,7 @@ class Search:
         *,
         settles: bool = False,
         is_whole: bool = True,
-    ) -> Steps[bool]:
+    ) -> Recursion[bool]:
         """Whether the branches fit the limit. If so, and they are whole, they are its best.
 
         A branch needs no more leaves than the whole; if it `settles` the attribute, it needs fewer.

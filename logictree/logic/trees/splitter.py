@@ -60,12 +60,12 @@ class Splitter:
         """
         chance, gates, tests = self._chances(), self._circuit.gates, self._tests
         level: dict[int, float] = defaultdict(float)
-        reach, steps = 1.0, 0
+        undecided, steps = 1.0, 0
         for tier in tiers.each_tier():
             for node, _, _ in tier:
-                level[node] += reach
-            reach *= 1 - max([chance[node] for node, _, _ in tier])
-            if reach < _NEGLIGIBLE:
+                level[node] += undecided
+            undecided *= 1 - max([chance[node] for node, _, _ in tier])
+            if undecided < _NEGLIGIBLE:
                 break
         by_test: dict[int, float] = defaultdict(float)
         # A level at a time, so that a gate is not visited once for each path to it.

@@ -1,17 +1,17 @@
-"""Recursive algorithms that use no stack: a call is a `yield`."""
+"""A trampoline, which runs recursive algorithms off the call stack: a call is a `yield`."""
 
 from collections.abc import Generator
 from typing import Any, TypeAlias, TypeVar
 
 _Result = TypeVar("_Result")
 
-Steps: TypeAlias = Generator[Any, Any, _Result]
+Recursion: TypeAlias = Generator[Any, Any, _Result]
 """A function that writes `answer = yield function(...)` where it would call itself."""
 
 
-def run(call: Steps[_Result]) -> _Result:
+def run(call: Recursion[_Result]) -> _Result:
     """The result of a call, however deep its own calls go."""
-    calls: list[Steps[Any]] = [call]
+    calls: list[Recursion[Any]] = [call]
     result: Any = None
     while calls:
         try:
