@@ -9,6 +9,7 @@ They take dataframes with text, boolean and date columns and with blanks, so no 
 (['ripe', 'ripe', 'raw'], <Tree for outcome: 2 leaves, depth 1>)
 """
 
+import numbers
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Self, Unpack
@@ -77,15 +78,22 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         answers: NDArray[Any] = validate_data(self, y=y, y_numeric=isinstance(self, RegressorMixin))
         return answers
 
-    def _examples(self, X: Any, y: Any, answers: NDArray[Any], task: str) -> Examples:
+    def _examples(
+        self, X: Any, y: Any, answers: NDArray[Any], task: str, sample_weight: Any
+    ) -> Examples:
         columns = self._columns(X, fitting=True)
         check_consistent_length(next(iter(columns.values()), None), answers)
+        if isinstance(sample_weight, numbers.Real):
+            sample_weight = [sample_weight] * len(answers)
+        elif hasattr(sample_weight, "__array__"):
+            sample_weight = np.asarray(sample_weight)
         name = getattr(y, "name", None)
         name = unused_name(name if name and isinstance(name, str) else "outcome", columns)
         return read_examples(
             {**columns, name: answers},
             name,
             task=task,
+            weights=sample_weight,
             categorical=self.categorical,
             keep_case=self.keep_case,
         )
@@ -110,15 +118,17 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
     ) -> None:
         self.__dict__.update(options, categorical=categorical, keep_case=keep_case)
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         answers = self._answers(y)
         check_classification_targets(answers)
         self.classes_, codes = np.unique(answers, return_inverse=True)
-        examples = self._examples(X, y, codes, "classification")
+        examples = self._examples(X, y, codes, "classification", sample_weight)
         # The labels stay as they are, where a table's would be merged by letter case.
         labels = tuple(as_category(label, "The target") for label in self.classes_)
         is_boolean = len(labels) == 2 and isinstance(labels[0], bool)
-        name, cells = examples.target.name, codes.astype(np.int32)
+        # Rows of weight 0 are gone, and perhaps a class with them.
+        name, kept = examples.target.name, examples.target
+        cells = np.array(getattr(kept, "values", ()), dtype=np.int32)[kept.cells.astype(np.intp)]
         target = CategoryColumn(name, "boolean" if is_boolean else "category", cells, labels)
         return self._learn(replace(examples, target=target))
 
@@ -129,7 +139,7 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         return np.asarray(outcomes, dtype=self.classes_.dtype)
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """Each class's share of each row's leaf, in the order of `classes_`."""
+        """Each class's probability at each row's leaf, in the order of `classes_`."""
         columns = self._columns(X, fitting=False)
         return lt.predict_proba(self.tree_, columns, keep_case=self.keep_case)
 
@@ -137,7 +147,7 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
 class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
     """A regression tree. The parameters are those of `logictree.learn`; `tree_` is the Tree."""
 
-    @takes_options(without=("criterion", "lookahead"))
+    @takes_options(without=("criterion", "lookahead", "metric", "class_weight"))
     def __init__(
         self,
         *,
@@ -147,8 +157,8 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
     ) -> None:
         self.__dict__.update(options, categorical=categorical, keep_case=keep_case)
 
-    def fit(self, X: Any, y: Any) -> Self:
-        return self._learn(self._examples(X, y, self._answers(y), "regression"))
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        return self._learn(self._examples(X, y, self._answers(y), "regression", sample_weight))
 
     def predict(self, X: Any) -> NDArray[Any]:
         columns = self._columns(X, fitting=False)

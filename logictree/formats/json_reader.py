@@ -54,6 +54,7 @@ _READING: _Shape = {name: (type(value),) for name, value in vars(Reading()).item
 _NODE: _Shape = {
     **dict.fromkeys(["rows", "mean", "variance"], _NUMBER),
     "parent": (int,),
+    "samples": (int,),
     "condition": (dict,),
     "attribute": (str,),
     "outcome": _VALUE,

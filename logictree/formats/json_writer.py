@@ -23,7 +23,16 @@ from logictree.model.values import plain_text
 
 FORMAT = "logictree"
 VERSION = 2
-NODE_LABELS = ("attribute", "outcome", "rows", "counts", "probabilities", "mean", "variance")
+NODE_LABELS = (
+    "attribute",
+    "outcome",
+    "rows",
+    "samples",
+    "counts",
+    "probabilities",
+    "mean",
+    "variance",
+)
 
 
 def model_json(model: Model) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The learner's own form of a tree: arrays, which are quick to prune and to try on rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -7,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from logictree.learning.attributes import midpoint, vote
+from logictree.learning.estimates import Lineage, estimates
 from logictree.learning.fixed_point import FixedPoint
 from logictree.learning.kernels.arrays import (
     EACH_VALUE,
@@ -18,10 +20,12 @@ from logictree.learning.kernels.arrays import (
     run_starts,
 )
 from logictree.learning.kernels.routing import Descent, descend
+from logictree.learning.weighting import Weighting
 from logictree.model.columns import Table
 from logictree.model.kernels import runner
 from logictree.model.points import read_points
-from logictree.model.schema import Schema
+from logictree.model.schema import Attribute, Schema
+from logictree.model.weights import Wholes
 
 
 @dataclass(frozen=True)
@@ -30,32 +34,70 @@ class ArrayTree:
 
     schema: Schema
     scale: FixedPoint | None
+    weighting: Weighting
     attribute_shapes: Ints
+    attribute_directions: Ints
     root: Ints
     splits: Splits
     points: Floats
     """The point that each route starts from; infinity for *missing*."""
+    smoothing: float = 0
+    """How many rows' worth of its parent's probabilities each node has; 0 unless for log loss."""
+    threshold_between: Callable[[Attribute, float, float], float] = midpoint
 
     def __len__(self) -> int:
         return 1 + len(self.splits.tallies)
 
     @cached_property
-    def tallies(self) -> Ints:
-        return np.concatenate([self.root, self.splits.tallies])
+    def tallies(self) -> Wholes:
+        """Each node's, with its limbs of mass joined."""
+        return self.weighting.joined(np.concatenate([self.root, self.splits.tallies]))
 
-    @property
+    @cached_property
     def rows(self) -> Ints:
-        return self.tallies[:, 0]
+        return np.concatenate([self.root[:, 0], self.splits.tallies[:, 0]])
 
     @property
-    def masses(self) -> Ints:
+    def masses(self) -> Wholes:
         """The mass of each class at each node."""
         return self.tallies[:, 1:]
 
     @cached_property
+    def mass(self) -> Wholes:
+        return self.tallies[:, 0] if self.scale else self.masses.sum(axis=1)
+
+    @property
+    def is_constrained(self) -> bool:
+        return bool(self.attribute_directions.any())
+
+    @property
+    def is_adjusted(self) -> bool:
+        """Whether a node may predict other than the shares or the mean of its own rows."""
+        return bool(self.smoothing) or self.is_constrained
+
+    @cached_property
+    def estimates(self) -> Floats:
+        """A row for each node: its probability of each class or, for regression, its number."""
+        if self.scale:
+            own = self.scale.means(self.tallies)[:, None]
+        else:
+            own = (self.masses / self.mass[:, None]).astype(np.float64)
+        if not self.is_adjusted:
+            return own
+        # A split of missing against present has no direction.
+        is_cut = self.points[self.splits.first_route[:-1] + 1] < np.inf
+        directions = self.attribute_directions[self.splits.attribute] * is_cut
+        first = 1 + self.splits.first_branch[:-1][directions != 0]
+        falls = directions[directions != 0] < 0
+        lineage = Lineage(self.parents, self.depth_starts, first + falls, first + ~falls)
+        return estimates(own, self.rows, lineage, self.smoothing)
+
+    @cached_property
     def outcomes(self) -> Floats:
         """What each node would predict as a leaf, as a point of the target."""
-        return self.scale.means(self.tallies) if self.scale else vote(self.masses).astype(float)
+        if self.scale:
+            return self.estimates[:, 0]
+        return vote(self.estimates if self.is_adjusted else self.masses).astype(float)
 
     @cached_property
     def split_of(self) -> Ints:
@@ -68,6 +110,14 @@ class ArrayTree:
     def parents(self) -> Ints:
         """The parent of each node after the root."""
         return self.splits.node[self.splits.split_of_branch()]
+
+    @cached_property
+    def depth_starts(self) -> list[int]:
+        """The first node at each depth from 1, and last the number of nodes."""
+        starts = [1]
+        while starts[-1] < len(self):
+            starts.append(1 + int(np.searchsorted(self.parents, starts[-1])))
+        return starts
 
     @cached_property
     def parent_splits(self) -> Ints:
@@ -93,17 +143,18 @@ class ArrayTree:
         cut = (self.shapes == THRESHOLD) & (high < np.inf)
         thresholds = np.full(len(first), np.inf)
         tested = [attributes[index] for index in self.splits.attribute[cut].tolist()]
-        thresholds[cut] = list(map(midpoint, tested, low[cut].tolist(), high[cut].tolist()))
+        ends = low[cut].tolist(), high[cut].tolist()
+        thresholds[cut] = list(map(self.threshold_between, tested, *ends))
         return thresholds
 
     @cached_property
     def fallbacks(self) -> Ints:
         """The branch for a missing number, or for a category that had no rows; -1 for its own leaf.
 
-        Where the node's rows say nothing, it is the branch with more of them.
+        Where the node's rows say nothing, it is the branch with more mass.
         """
         first, last_route = 1 + self.splits.first_branch[:-1], self.splits.first_route[1:] - 1
-        larger = (self.rows[first + 1] > self.rows[first]).astype(np.int64)
+        larger = (self.mass[first + 1] > self.mass[first]).astype(np.int64)
         learned = (self.shapes == THRESHOLD) & (self.points[last_route] == np.inf)
         two_way = np.where(learned, self.splits.route_branch[last_route], larger)
         return np.where(self.shapes == EACH_VALUE, -1, two_way)
@@ -119,10 +170,7 @@ class ArrayTree:
     def summed_upward(self, amounts: Floats) -> Floats:
         """Each node's amounts plus those of all the nodes below it."""
         totals, parents = amounts.copy(), self.parents
-        depth_starts = [1]
-        while depth_starts[-1] < len(totals):
-            depth_starts.append(1 + int(np.searchsorted(parents, depth_starts[-1])))
-        for end, start in pairwise(reversed(depth_starts)):
+        for end, start in pairwise(reversed(self.depth_starts)):
             np.add.at(totals, parents[start - 1 : end - 1], totals[start:end].copy())
         return totals
 

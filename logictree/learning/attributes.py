@@ -1,15 +1,20 @@
 """What a learned tree declares about its attributes, and where it puts a threshold."""
 
 import math
-from collections.abc import Mapping
+import sys
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Context, Decimal
+from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from logictree.model.columns import CategoryColumn, Column, Examples
 from logictree.model.schema import Attribute, Kind, Schema
+from logictree.model.spellings import loose
+from logictree.model.values import Category, plain_text
 
 # Enough digits to add the largest double to the smallest.
 _EXACT = Context(prec=700)
@@ -22,29 +27,53 @@ def schema_of(examples: Examples, medians: Mapping[str, float] | None = None) ->
     A caller that has sorted the columns passes their `medians`.
     """
     target, known = examples.target, medians or {}
+    weights = None if examples.weights is None else examples.weights.astype(np.float64)
     return Schema(
         tuple(
-            replace(_attribute(column, known.get(name)), reading=column.reading)
+            replace(_attribute(column, known.get(name), weights), reading=column.reading)
             for name, column in examples.inputs.items()
         ),
         Attribute(target.name, target.kind, getattr(target, "values", ()), reading=target.reading),
     )
 
 
-def _attribute(column: Column, median: float | None) -> Attribute:
+def _attribute(column: Column, median: float | None, weights: NDArray[Any] | None) -> Attribute:
     blank = column.blank
     nullable = bool(blank.any())
     present = column.cells[~blank] if nullable else column.cells
+    weights = weights[~blank] if nullable and weights is not None else weights
     if isinstance(column, CategoryColumn):
-        default = (
-            column.values[vote(np.bincount(present.astype(np.intp)))] if len(present) else None
-        )
-        empty = column.kind == "category" and not column.values
-        return Attribute(column.name, column.kind, column.values, empty, nullable, default=default)
+        counts = np.bincount(present.astype(np.intp), weights)
+        default = column.values[vote(counts)] if len(present) else None
+        domain = column.values, column.kind == "category" and not column.values, nullable
+        return Attribute(column.name, column.kind, *domain, default=default, ranked=column.ranked)
     if median is None and len(present):
-        middle = (len(present) - 1) // 2
-        median = float(np.partition(present, middle)[middle])
+        if weights is None:
+            middle = (len(present) - 1) // 2
+            median = float(np.partition(present, middle)[middle])
+        else:
+            order = np.argsort(present)
+            median = float(present[order[middle_of(weights[order])]])
     return ordered_attribute(column.name, column.kind, nullable, median)
+
+
+def middle_of(weights: NDArray[Any]) -> int:
+    """The place of the lower median among sorted values that have these weights."""
+    running = weights.cumsum()
+    return int(np.searchsorted(running, running[-1] / 2))
+
+
+def place_among(values: Sequence[Category], given: Category) -> int | None:
+    """Which value an option names: by its text, or else in any letter case, or as 0 or 1."""
+    text, texts = plain_text(given), list(map(plain_text, values))
+    if text in texts:
+        return texts.index(text)
+    alike = [
+        at
+        for at, value in enumerate(values)
+        if loose(texts[at]) == loose(text) or (isinstance(value, bool) and text == str(int(value)))
+    ]
+    return alike[0] if len(alike) == 1 else None
 
 
 def ordered_attribute(name: str, kind: Kind, nullable: bool, median: float | None) -> Attribute:
@@ -68,9 +97,28 @@ def midpoint(attribute: Attribute, low: float, high: float) -> float:
     (0.15, 0.3)
     """
     low, high = float(low), float(high)
-    if attribute.scale.is_whole:
+    if not attribute.is_ordered or attribute.scale.is_whole:
         return float(math.floor((low + high) / 2))
     if low.is_integer() and high.is_integer() and -1e15 < low < high < 1e15:
         return (low + high) / 2
     middle = float(_EXACT.multiply(_EXACT.add(Decimal(repr(low)), Decimal(repr(high))), _HALF))
     return (middle if low <= middle < high else low) + 0.0
+
+
+def round_threshold(attribute: Attribute, low: float, high: float) -> float:
+    """The shortest decimal from `low` up to, but short of, `high`; of several, the most central.
+
+    >>> x = Attribute("x", "number")
+    >>> [round_threshold(x, *ends) for ends in [(15873, 16240), (0.112, 0.187), (1, 2), (-3, 40)]]
+    [16000.0, 0.15, 1.0, 0.0]
+    """
+    if not attribute.is_numeric:
+        return midpoint(attribute, low, high)
+    middle = (Fraction(repr(float(low))) + Fraction(repr(float(high)))) / 2
+    step = Fraction(10) ** (Decimal(max(abs(low), abs(high))).adjusted() + 1)
+    while True:
+        below = middle // step * step
+        for cut in sorted([below, below + step], key=lambda cut: abs(cut - middle)):
+            if abs(cut) <= sys.float_info.max and low <= float(cut) < high:
+                return float(cut)
+        step /= 10

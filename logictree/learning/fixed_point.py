@@ -2,11 +2,12 @@
 
 Every double is an integer times a power of two. Measured from the least target in units of the
 finest such power, the targets are whole numbers. Each is cut into 31-bit limbs, which can be
-summed in int64 without a carry.
+summed in int64 without a carry. Where rows have weights, each is first multiplied by its mass.
 """
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 
 from logictree.learning.kernels.arrays import Floats, Ints
 from logictree.model.errors import LimitError
+from logictree.model.weights import Wholes
 
 Unbounded: TypeAlias = NDArray[np.object_]
 """Python's own integers."""
@@ -25,6 +27,7 @@ LIMB_BITS = 31
 LIMB_MASK = (1 << LIMB_BITS) - 1
 # Sums are scaled down to this many bits, so that their squares stay finite as doubles.
 _FLOAT_BITS = 400
+_LAST_LIMB_BITS = 60
 
 
 @dataclass(frozen=True)
@@ -54,12 +57,11 @@ class FixedPoint:
         units = sum(limb << LIMB_BITS * place for place, limb in enumerate(tally[1:]))
         return units * Fraction(2) ** self.exponent
 
-    def units(self, tallies: Ints) -> Unbounded:
+    def units(self, tallies: Wholes) -> Unbounded:
         """`total` for many tallies at once, in units of `2^exponent`."""
-        limbs = (tallies[:, 1 + at].astype(object) << LIMB_BITS * at for at in range(self.limbs))
-        return sum(limbs, np.zeros(len(tallies), dtype=object))
+        return joined_limbs(tallies[:, 1:]).astype(object)
 
-    def means(self, tallies: Ints) -> Floats:
+    def means(self, tallies: Wholes) -> Floats:
         """Each tally's exact mean, rounded once."""
         rows = tallies[:, 0].astype(object)
         return _quotients(self.origin * rows + self.units(tallies), rows, self.exponent)
@@ -75,9 +77,51 @@ def _quotients(dividends: Unbounded, divisors: Unbounded, exponent: int) -> Floa
     return np.array(quotients, dtype=np.float64)
 
 
-def require_finite_squares(largest: float) -> None:
-    if largest > MAX_TARGET:
-        raise LimitError(f"A regression target must lie within ±{MAX_TARGET:g}. Rescale it.")
+def limbs_for(total: int) -> int:
+    """The fewest limbs for numbers that add up to `total`. The last may have more than 31 bits."""
+    return 1 + max(0, math.ceil((total.bit_length() - _LAST_LIMB_BITS) / LIMB_BITS))
+
+
+def cut_into_limbs(numbers: Wholes, limbs: int) -> Ints:
+    columns = []
+    for _ in range(limbs - 1):
+        columns.append((numbers & LIMB_MASK).astype(np.int64))
+        numbers = numbers >> LIMB_BITS
+    return np.column_stack([*columns, numbers.astype(np.int64)])
+
+
+def joined_limbs(limbs: Wholes) -> Wholes:
+    """The number that each row of limbs, or of sums of limbs, stands for."""
+    numbers = limbs[:, -1]
+    for place in reversed(range(limbs.shape[1] - 1)):
+        numbers = (numbers.astype(object) << LIMB_BITS) + limbs[:, place]
+    return numbers
+
+
+def exact_sum(numbers: Wholes) -> int:
+    if numbers.dtype == object:
+        return int(numbers.sum())
+    return (int((numbers >> LIMB_BITS).sum()) << LIMB_BITS) + int((numbers & LIMB_MASK).sum())
+
+
+def products(one: Wholes, other: Wholes) -> Wholes:
+    kind = np.int64 if max(int(one.max()), 1) * max(int(other.max()), 1) < 2**63 else object
+    exact: Wholes = one.astype(kind) * other.astype(kind)
+    return exact
+
+
+def require_finite_squares(largest: float, mass: int = 1) -> None:
+    if largest > (limit := MAX_TARGET * min(1, math.sqrt(2**64 / mass))):
+        raise LimitError(f"A regression target must lie within ±{limit:.1g}. Rescale it.")
+
+
+def weighted_targets(targets: Floats, masses: Wholes) -> tuple[FixedPoint, Ints]:
+    """`to_fixed_point`, with each target's limbs those of its product with the row's mass."""
+    require_finite_squares(np.abs(targets).max(), exact_sum(masses))
+    scale, tallies = to_fixed_point(targets)
+    amounts = products(joined_limbs(tallies[:, 1:]), masses)
+    scale = replace(scale, limbs=limbs_for(exact_sum(amounts)))
+    return scale, np.column_stack([tallies[:, 0], cut_into_limbs(amounts, scale.limbs)])
 
 
 def to_fixed_point(targets: Floats) -> tuple[FixedPoint, Ints]:

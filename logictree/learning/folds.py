@@ -16,7 +16,10 @@ def canonical_order(examples: Examples) -> NDArray[np.intp]:
         for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # SplitMix64's mixing steps
             digest ^= digest >> np.uint64(31)
             digest *= np.uint64(multiplier)
-    return np.argsort(digest)
+    if examples.weights is None:
+        return np.argsort(digest)
+    # Weights only break ties, so that scaling them deals the same folds.
+    return np.lexsort((examples.weights.astype(np.float64), digest))
 
 
 def _stratified_order(examples: Examples, seed: int) -> NDArray[np.intp]:

@@ -27,8 +27,9 @@ def grow(rows: TrainingRows, splitter: Splitter) -> ArrayTree:
     made, points = [empty_splits(0, 0, root.shape[1])], [np.empty(0)]
 
     def so_far() -> ArrayTree:
-        table = splitter.schema, splitter.scale, splitter.scoring.shapes
-        return ArrayTree(*table, root, join_splits(made), np.concatenate(points))
+        table = splitter.schema, splitter.scale, splitter.weighting
+        attributes = splitter.scoring.shapes, splitter.scoring.directions
+        return ArrayTree(*table, *attributes, root, join_splits(made), np.concatenate(points))
 
     def divide(level: Level, splits: Splits) -> tuple[Level, Mask]:
         return rows.divide(level, splits, _may_split(splitter, splits.tallies, depth + 1), so_far)
@@ -46,6 +47,8 @@ def grow(rows: TrainingRows, splitter: Splitter) -> ArrayTree:
         level, opened = divide(level, splits)
         depth, size, frontier = depth + 1, size + len(opened), size + np.flatnonzero(opened)
     tree = so_far()
+    if tree.is_constrained:
+        tree = _without_flat_subtrees(tree)
     return _best_first(tree, splitter, options["max_leaves"]) if options["max_leaves"] else tree
 
 
@@ -56,20 +59,29 @@ def _may_split(splitter: Splitter, tallies: Ints, depth: int) -> Mask:
     if depth >= deepest or depth + 1 >= (options["max_leaves"] or math.inf):
         return np.zeros(len(tallies), dtype=np.bool_)
     # Numbers are measured from the least, so they are equal if they sum to nothing.
-    mixed: Mask = (tallies[:, 1:] != 0).sum(axis=1) > (0 if splitter.scale else 1)
+    amounts = splitter.weighting.joined(tallies)[:, 1:]
+    mixed: Mask = (amounts != 0).sum(axis=1) > (0 if splitter.scale else 1)
     return mixed & (tallies[:, 0] >= max(options["min_split"], 2 * options["min_leaf"]))
 
 
 def _gaining_enough(splitter: Splitter, level: Level, splits: Splits) -> Splits:
     """The splits that reach `min_gain`, which is read as the decimal that it shows."""
     criterion, least = splitter.criterion, splitter.options["min_gain"]
-    bars = criterion.merit_of_gain(level.tallies[splits.node], least)
+    bars = criterion.merit_of_gain(splitter.weighting.joined(level.tallies[splits.node]), least)
     enough = splits.merit >= bars
     # The second term covers the rounding of the bars themselves.
     close = np.abs(splits.merit - bars) <= splits.margin + np.spacing(bars) * 4
     for split in np.flatnonzero(close).tolist():
-        enough[split] = criterion.reaches(splits.branches(split), Fraction(repr(least)))
+        branches = splitter.weighting.branches(splits, split)
+        enough[split] = criterion.reaches(branches, Fraction(repr(least)))
     return splits.take(np.flatnonzero(enough))
+
+
+def _without_flat_subtrees(tree: ArrayTree) -> ArrayTree:
+    """The tree less the splits under which monotone bounds make every node predict the same."""
+    differs = (tree.estimates[1:] != tree.estimates[tree.parents]).any(axis=1)
+    changes = np.bincount(tree.parents, differs, len(tree)).astype(np.float64)
+    return tree.only(tree.summed_upward(changes)[tree.splits.node] > 0)
 
 
 @dataclass(frozen=True)
@@ -91,7 +103,7 @@ def _best_first(tree: ArrayTree, splitter: Splitter, max_leaves: int) -> ArrayTr
     while leaves < max_leaves:
         for split in tree.split_of[arrived].tolist():
             if split >= 0:
-                gain = splitter.criterion.gain(tree.splits.branches(split))
+                gain = splitter.criterion.gain(tree.weighting.branches(tree.splits, split))
                 heapq.heappush(waiting, _Waiting(gain, split))
         if not waiting:
             break

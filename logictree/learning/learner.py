@@ -5,20 +5,21 @@ from functools import partial
 import numpy as np
 
 from logictree.learning.attributes import schema_of
+from logictree.learning.constraints import in_given_order
 from logictree.learning.folds import deal_folds, hold_out
-from logictree.learning.grow import grow
 from logictree.learning.metrics import ExampleRows
 from logictree.learning.options import LearnOptions
 from logictree.learning.rows import SortedRows
 from logictree.learning.select import (
-    Choice,
     Fold,
     candidate_options,
     select_by_cross_validation,
     select_on_development,
+    unpruned,
 )
 from logictree.learning.splitter import Splitter
 from logictree.learning.to_tree import to_tree
+from logictree.learning.weighting import class_factors, with_masses
 from logictree.learning.workers import Workers
 from logictree.model.columns import Examples
 from logictree.model.errors import DataError, OptionError
@@ -35,18 +36,22 @@ def learn_tree(
         raise OptionError('Development rows choose how far to prune, but prune is "none".')
     if options["prune"] == "auto" and dev is None and _is_truth_table(examples):
         options = options | {"prune": "none"}
+    factors = class_factors(examples, options["class_weight"])
+    examples, weighting = with_masses(in_given_order(examples, options["ordered"]), factors)
     whole_table = examples
-    if dev is not None and not isinstance(dev, Examples):
+    if isinstance(dev, Examples):
+        dev, _ = with_masses(dev, factors)
+    elif dev is not None:
         examples, dev = hold_out(examples, dev, options["seed"])
     workers = Workers(options["threads"])
-    rows = SortedRows(examples, workers)
+    rows = SortedRows(examples, workers, weighting)
     schema = schema_of(whole_table, rows.medians() if examples is whole_table else None)
     splitters = [
-        Splitter(schema, rows.scale, each, workers, tabulated=examples.rows)
+        Splitter(schema, rows.scale, each, workers, examples.rows, weighting)
         for each in candidate_options(schema, options, examples.rows, has_dev=dev is not None)
     ]
     if splitters[0].options["prune"] == "none" or examples.rows == 1:
-        choice = Choice(grow(rows, splitters[0]), splitters[0].options)
+        choice = unpruned(splitters[0], rows)
     elif dev is None:
         count = min(options["folds"], examples.rows)
         fold_of = deal_folds(examples, count, options["seed"])

@@ -45,10 +45,13 @@ def best_splits_looking_ahead(
 
 
 def _best_of_two_levels(splitter: Splitter, upper: Splits, lower: Splits) -> Splits:
+    def gain_of(splits: Splits, split: int) -> Any:
+        return splitter.criterion.gain(splitter.weighting.branches(splits, split))
+
     def exact_gains(split: int) -> tuple[Any, Any]:
-        at_once = splitter.criterion.gain(upper.branches(split))
+        at_once = gain_of(upper, split)
         under = range(*np.searchsorted(lower.node, [split, split + 1]))
-        later = (splitter.criterion.gain(lower.branches(each)) for each in under)
+        later = (gain_of(lower, each) for each in under)
         return reduce(add, later, at_once), at_once
 
     gain = upper.merit + np.bincount(lower.node, lower.merit, len(upper.node))

@@ -1,13 +1,17 @@
-"""The loss that pruning makes least: mistakes for classes, and square loss for numbers."""
+"""The loss that pruning makes least: mistakes or log loss for classes, square loss for numbers."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logictree.learning.array_tree import ArrayTree
 from logictree.learning.kernels.arrays import Floats, Ints
 from logictree.model.columns import CategoryColumn, Examples
+
+# A class that is ruled out costs this much, and not infinity, if it comes after all.
+_LEAST_PROBABILITY = 1e-15
 
 
 class LabelledRows(Protocol):
@@ -17,8 +21,8 @@ class LabelledRows(Protocol):
         """Sums over the rows that end at each node.
 
         For classes they are the mass of each, then that of any class unknown to the tree. For
-        regression they are the count, `Σ d` and `Σ d²`, where `d` is the target less the node's
-        outcome.
+        regression they are `Σ m`, `Σ m·d` and `Σ m·d²`, where `m` is a row's mass and `d` its
+        target less the node's outcome.
         """
 
 
@@ -32,52 +36,77 @@ class ExampleRows:
     def sums_at(self, tree: ArrayTree) -> Floats:
         examples = self.examples if self.chosen is None else self.examples.take(self.chosen)
         ends, nodes, target = tree.nodes_reached(examples.inputs), len(tree), examples.target
+        masses = None if examples.weights is None else examples.weights.astype(np.float64)
+        # Sums of doubles depend on their order, so it must not be the table's.
         if isinstance(target, CategoryColumn):
             width = len(tree.schema.classes) + 1
             known = [tree.schema.target.index_of(value) for value in target.values]
             places = np.array([width - 1 if index is None else index for index in known])
-            counts = np.bincount(ends * width + places[target.cells], minlength=nodes * width)
-            return counts.reshape(nodes, width).astype(np.float64)
-        # Sums of doubles depend on their order, so it must not be the table's.
-        order = np.argsort(target.cells)
-        ends = ends[order]
+            slots = ends * width + places[target.cells]
+            if masses is not None:
+                order = np.argsort(masses)
+                slots, masses = slots[order], masses[order]
+            return np.bincount(slots, masses, nodes * width).reshape(nodes, width).astype(float)
+        order = np.argsort(target.cells) if masses is None else np.lexsort((masses, target.cells))
+        ends, factors = ends[order], 1.0 if masses is None else masses[order]
         errors = target.cells[order] - tree.outcomes[ends]
-        return np.stack([np.bincount(ends, errors**power, nodes) for power in range(3)], axis=1)
+        sums = [np.bincount(ends, factors * errors**power, nodes) for power in range(3)]
+        return np.stack(sums, axis=1)
+
+
+def log_losses(probabilities: Floats) -> Floats:
+    """What each probability costs, in nats, if its class comes."""
+    return -np.log(np.maximum(probabilities, _LEAST_PROBABILITY))
 
 
 def training_benefits(tree: ArrayTree) -> Floats:
     """How much training loss each split removes by itself."""
     if not tree.scale:
-        return _mistakes_removed(tree, tree.masses)
-    rows, sums, parents = tree.rows.astype(object), tree.scale.units(tree.tallies), tree.parents
-    surplus = sums[1:] * rows[parents] - sums[parents] * rows[1:]
-    return tree.over_branches(tree.scale.squares(surplus, rows[1:] * rows[parents] ** 2))
+        return np.maximum(_class_loss_removed(tree, tree.masses), 0)
+    if tree.is_constrained:
+        mass, means = tree.mass.astype(np.float64), tree.scale.means(tree.tallies)
+        return np.maximum(_square_loss_removed(tree, mass, mass * (means - tree.outcomes[0])), 0)
+    exact, sums, parents = tree.mass.astype(object), tree.scale.units(tree.tallies), tree.parents
+    surplus = sums[1:] * exact[parents] - sums[parents] * exact[1:]
+    return tree.over_branches(tree.scale.squares(surplus, exact[1:] * exact[parents] ** 2))
 
 
 class HeldOutLoss(NamedTuple):
     """How a tree does on some rows."""
 
-    rows: float
+    mass: float
     loss: float
     benefits: Floats
     """How much loss each split removes by itself."""
 
 
-def held_out_loss(tree: ArrayTree, held_out: LabelledRows) -> HeldOutLoss:
-    sums = held_out.sums_at(tree)
+def held_out_loss(tree: ArrayTree, sums: Floats) -> HeldOutLoss:
+    """`sums` are from `LabelledRows.sums_at`."""
     if not tree.scale:
-        right = sums[np.arange(len(tree)), tree.outcomes.astype(np.intp)].sum()
-        benefits = _mistakes_removed(tree, tree.summed_upward(sums))
-        return HeldOutLoss(sums.sum(), sums.sum() - right, benefits)
+        benefits = _class_loss_removed(tree, tree.summed_upward(sums[:, :-1]))
+        if tree.smoothing:
+            costs = log_losses(np.column_stack([tree.estimates, np.zeros(len(tree))]))
+        else:
+            costs = tree.outcomes[:, None] != np.arange(sums.shape[1])
+        return HeldOutLoss(sums.sum(), (sums * costs).sum(), benefits)
     means = tree.outcomes - tree.outcomes[0]
-    rows, total = tree.summed_upward(np.stack([sums[:, 0], sums[:, 1] + sums[:, 0] * means], 1)).T
-    own, parents = means[1:], means[tree.parents]
-    removed = (own - parents) * (2 * total[1:] - rows[1:] * (own + parents))
-    return HeldOutLoss(rows[0], sums[:, 2].sum(), tree.over_branches(removed))
+    mass, total = tree.summed_upward(np.stack([sums[:, 0], sums[:, 1] + sums[:, 0] * means], 1)).T
+    return HeldOutLoss(mass[0], sums[:, 2].sum(), _square_loss_removed(tree, mass, total))
 
 
-def _mistakes_removed(tree: ArrayTree, masses: Floats | Ints) -> Floats:
+def _class_loss_removed(tree: ArrayTree, masses: NDArray[Any]) -> Floats:
     """For each split, given the mass of each class that passes through each node."""
-    nodes, votes = np.arange(1, len(tree)), tree.outcomes.astype(np.intp)
-    removed = masses[nodes, votes[1:]] - masses[nodes, votes[tree.parents]]
-    return tree.over_branches(removed.astype(np.float64))
+    if tree.smoothing:
+        costs = log_losses(tree.estimates)
+        removed = (masses[1:].astype(np.float64) * (costs[tree.parents] - costs[1:])).sum(axis=1)
+    else:
+        nodes, votes = np.arange(1, len(tree)), tree.outcomes.astype(np.intp)
+        removed = masses[nodes, votes[1:]] - masses[nodes, votes[tree.parents]]
+    return tree.over_branches(removed).astype(np.float64)
+
+
+def _square_loss_removed(tree: ArrayTree, mass: Floats, total: Floats) -> Floats:
+    """For each split, given each node's mass and its sum of targets less the root's outcome."""
+    means = tree.outcomes - tree.outcomes[0]
+    own, parents = means[1:], means[tree.parents]
+    return tree.over_branches((own - parents) * (2 * total[1:] - mass[1:] * (own + parents)))

@@ -7,12 +7,15 @@ the estimators, the command's flags, their help, and what a tree records.
 import functools
 import inspect
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Annotated, Any, TypedDict, TypeVar, Unpack, cast
 
+import numpy as np
+
 from logictree.learning.criteria import CRITERIA
 from logictree.model.errors import OptionError, require_choice, require_number
+from logictree.model.values import Category, plain_text
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -56,6 +59,41 @@ def _flag_or_auto(name: str, given: Any) -> Any:
     if not isinstance(given, bool) and given != "auto":
         raise OptionError(f'{name} must be True, False or "auto", not {given!r}.')
     return given
+
+
+def _names(name: str, given: Any) -> list[str]:
+    names = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
+    if given is not None and not all(isinstance(each, str) for each in names):
+        raise OptionError(f"{name} must list the names of columns, not {given!r}.")
+    return [] if given is None else list(map(str, names))
+
+
+def _category(given: Any) -> Category:
+    given = given.item() if isinstance(given, np.generic) else given
+    return given if isinstance(given, str | int) else plain_text(given)
+
+
+def _class_weight(name: str, given: Any) -> str | dict[str, float]:
+    if isinstance(given, str) and given == "balanced":
+        return given
+    if not isinstance(given, Mapping):
+        raise OptionError(
+            f'{name} must be "balanced" or a weight for some classes, as in {{"yes": 5}}, '
+            f"not {given!r}."
+        )
+    texts = {plain_text(_category(key)): weight for key, weight in given.items()}
+    return {text: _finite(f"{name} for {text}", weight) for text, weight in texts.items()}
+
+
+def _orders(name: str, given: Any) -> dict[str, list[Category]]:
+    if not isinstance(given, Mapping) or not all(
+        isinstance(order, Iterable) and not isinstance(order, str | Set) for order in given.values()
+    ):
+        raise OptionError(
+            f'{name} must give columns their values from the lowest, as in {{"band": ["low", '
+            f'"mid", "high"]}}, not {given!r}.'
+        )
+    return {str(column): list(map(_category, order)) for column, order in given.items()}
 
 
 class LearnOptions(TypedDict, total=False):
@@ -105,6 +143,61 @@ class LearnOptions(TypedDict, total=False):
             "auto",
             "Score a split by the best two levels under it; unless told, where it helps.",
             _flag_or_auto,
+        ),
+    ]
+    metric: Annotated[
+        str,
+        Option(
+            "error",
+            "What pruning and tuning make least: error, or log_loss for good probabilities.",
+            _one_of("error", "log_loss"),
+            "NAME",
+            tunable=False,
+        ),
+    ]
+    class_weight: Annotated[
+        str | Mapping[Any, float] | None,
+        Option(
+            None,
+            "balanced, for classes of equal total weight, or the weights of some classes.",
+            _class_weight,
+            "CLASS=X,...",
+            tunable=False,
+        ),
+    ]
+    increasing: Annotated[
+        Iterable[str],
+        Option(
+            (),
+            "Columns with which the prediction, or the last class's probability, never falls.",
+            _names,
+            "COLUMNS",
+            tunable=False,
+        ),
+    ]
+    decreasing: Annotated[
+        Iterable[str],
+        Option((), "Columns with which it never rises.", _names, "COLUMNS", tunable=False),
+    ]
+    ordered: Annotated[
+        Mapping[str, Sequence[Any]] | None,
+        Option(
+            None,
+            "A column's categories from the lowest; it is split only along that order.",
+            _orders,
+            "COLUMN=A,B,...",
+            tunable=False,
+            recorded=False,
+        ),
+    ]
+    thresholds: Annotated[
+        str,
+        Option(
+            "midpoint",
+            "midpoint, or round for the shortest decimal that parts the same training rows.",
+            _one_of("midpoint", "round"),
+            "KIND",
+            tunable=False,
         ),
     ]
     folds: Annotated[int, Option(5, "Folds for cross-validation.", _whole_from(2), tunable=False)]

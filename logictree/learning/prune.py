@@ -98,7 +98,7 @@ def _bottom_up(tree: ArrayTree, worth: Floats) -> PruningSequence:
 
 def _split_surprise(tree: ArrayTree, split: int) -> float:
     """-ln of the chance that a split at random would look as good, by Pearson's χ² test."""
-    branches = [tally[1:] for tally in tree.splits.branches(split)]
+    branches = [tally[1:] for tally in tree.weighting.branches(tree.splits, split)]
     totals = [sum(column) for column in zip(*branches, strict=True)]
     # Σ observed² / expected − n, kept exact so that equal tables tie.
     relative = sum(
@@ -107,8 +107,10 @@ def _split_surprise(tree: ArrayTree, split: int) -> float:
         for count, total in zip(tally, totals, strict=True)
         if count
     )
-    freedom = (len(branches) - 1) * (np.count_nonzero(totals) - 1)
-    return chi2_surprise(float(sum(totals) * (relative - 1)), int(freedom))
+    freedom = (len(branches) - 1) * (sum(map(bool, totals)) - 1)
+    # Weights say how rows compare, but the evidence is still only so many rows.
+    rows = int(tree.rows[tree.splits.node[split]])
+    return chi2_surprise(float(rows * (relative - 1)), freedom)
 
 
 def chi2_surprise(statistic: float, freedom: int) -> float:

@@ -8,7 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.learning.array_tree import ArrayTree
-from logictree.learning.fixed_point import FixedPoint, to_fixed_point
+from logictree.learning.attributes import middle_of
+from logictree.learning.fixed_point import (
+    FixedPoint,
+    cut_into_limbs,
+    to_fixed_point,
+    weighted_targets,
+)
 from logictree.learning.kernels.arrays import (
     CODE_SHIFT,
     MAX_ROWS,
@@ -24,6 +30,7 @@ from logictree.learning.kernels.arrays import (
     run_starts,
 )
 from logictree.learning.kernels.routing import Moves, assign_branches, partition
+from logictree.learning.weighting import UNWEIGHTED, Weighting
 from logictree.learning.workers import Workers
 from logictree.model.columns import CategoryColumn, Column, Examples
 from logictree.model.errors import LimitError
@@ -45,9 +52,14 @@ class TrainingRows(Protocol):
 
 
 class SortedRows:
-    """`TrainingRows` in memory. Growing uses them up; `subset` gives a copy."""
+    """`TrainingRows` in memory. Growing uses them up; `subset` gives a copy.
 
-    def __init__(self, examples: Examples, workers: Workers) -> None:
+    Any weights of the examples are masses: see `with_masses`.
+    """
+
+    def __init__(
+        self, examples: Examples, workers: Workers, weighting: Weighting = UNWEIGHTED
+    ) -> None:
         if examples.rows > MAX_ROWS:
             raise LimitError(
                 f"The table has {examples.rows:,} rows; the limit in memory is {MAX_ROWS:,}. "
@@ -57,16 +69,24 @@ class SortedRows:
         self._branch_of = np.empty(examples.rows, dtype=np.int16)
         self._rows = np.arange(examples.rows)
         self.scale: FixedPoint | None = None
-        target, classes = examples.target, None
+        target, masses, classes = examples.target, examples.weights, None
         self._amounts = np.empty((0, 0), dtype=np.int64)
-        self._numbers = self._targets = np.empty(0)
+        self._numbers = self._targets = self._masses = np.empty(0)
         if isinstance(target, CategoryColumn):
             self._classes, self._width = target.cells, len(target.values)
             classes = target.cells.astype(np.min_scalar_type(self._width))
         else:
             self._numbers = np.array(target.cells)
-            self.scale, self._amounts = to_fixed_point(target.cells)
+            self.scale, self._amounts = (
+                to_fixed_point(target.cells)
+                if masses is None
+                else weighted_targets(target.cells, masses)
+            )
             self._targets = (self._amounts[:, 1:] * self.scale.places).sum(axis=1)
+        if masses is not None:
+            self._masses = masses.astype(np.float64)
+            leading = self._amounts if self.scale else np.ones(examples.rows, dtype=np.int64)
+            self._amounts = np.column_stack([leading, cut_into_limbs(masses, weighting.limbs)])
         self._entries = np.empty((len(self._columns), examples.rows), dtype=np.int64)
 
         def sort(first: int, last: int) -> None:
@@ -80,8 +100,10 @@ class SortedRows:
         medians = {}
         for column, entries in zip(self._columns, self._entries, strict=True):
             if present := np.searchsorted(entries, MISSING_CODE << CODE_SHIFT):
-                middle = entries[(present - 1) // 2] >> ROW_SHIFT & ROW_MASK
-                medians[column.name] = float(column.cells[middle])
+                middle = (int(present) - 1) // 2
+                if len(self._masses):
+                    middle = middle_of(self._masses[entries[:present] >> ROW_SHIFT & ROW_MASK])
+                medians[column.name] = float(column.cells[entries[middle] >> ROW_SHIFT & ROW_MASK])
         return medians
 
     def subset(self, chosen: Mask) -> "SortedRows":
@@ -98,6 +120,8 @@ class SortedRows:
     def root(self) -> Level:
         if self.scale:
             tally = self._amounts[self._rows].sum(axis=0)
+        elif len(self._masses):
+            tally = class_tally(self._classes[self._rows], self._amounts[self._rows], self._width)
         else:
             masses = np.bincount(self._classes[self._rows], minlength=self._width)
             tally = np.concatenate([[len(self._rows)], masses])
@@ -127,7 +151,7 @@ class SortedRows:
 
     def _level(self, entries: Ints, tallies: Ints) -> Level:
         starts = run_starts(tallies[:, 0])[None, :].repeat(len(entries), axis=0)
-        return Level(entries, starts, tallies, self._amounts, self._targets)
+        return Level(entries, starts, tallies, self._amounts, self._targets, self._masses)
 
     def _partition(
         self, level: Level, nodes: Ints, first_branch: Ints, sizes: Ints, kept: Mask, into: Ints
@@ -150,6 +174,14 @@ class SortedRows:
             run(level.entries[first:last], into[first:last], moves, cursors, room)
 
         self._workers.share(move, len(into), steps)
+
+
+def class_tally(labels: NDArray[Any], amounts: Ints, classes: int) -> Ints:
+    """The tally of some rows, given each one's class and its `Level.amounts`."""
+    masses = np.zeros((amounts.shape[1] - 1, classes), dtype=np.int64)
+    for limb, parts in zip(masses, amounts.T[1:], strict=True):
+        np.add.at(limb, labels, parts)
+    return np.concatenate([[amounts[:, 0].sum()], masses.T.ravel()])
 
 
 def sort_column(column: Column, classes: NDArray[Any] | None, into: Ints) -> None:

@@ -1,8 +1,8 @@
 """Model selection: how to grow and how far to prune, by the loss on held-out rows."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from logictree.learning.options import OPTIONS, LearnOptions
 from logictree.learning.prune import PruningSequence, pruning_sequence
 from logictree.learning.rows import TrainingRows
 from logictree.learning.splitter import Splitter
-from logictree.model.errors import DataError
+from logictree.model.errors import DataError, OptionError
 from logictree.model.progress import progress
 from logictree.model.schema import Schema
 
@@ -28,6 +28,8 @@ STEADY_LEAF = 5
 MOST_ATTRIBUTES_FOR_LOOKAHEAD, MOST_ROWS_FOR_LOOKAHEAD = 10, 2_000
 # The held-out mistakes that a leaf must save to be worth reading.
 LEAF_PRICE = 0.25
+# For log loss, how many rows' worth of its parent's probabilities a node may be given.
+SMOOTHINGS = (2, 8, 32, 128)
 _NEIGHBOURS = (0.25, 0.5, 1, 2, 4)
 
 
@@ -35,6 +37,8 @@ def candidate_options(
     schema: Schema, asked: LearnOptions, rows: int, *, has_dev: bool
 ) -> list[LearnOptions]:
     """The options that `auto` may stand for, the plainest first."""
+    if asked["metric"] == "log_loss" and schema.is_regression:
+        raise OptionError("log_loss needs classes, but this is a regression. Leave metric out.")
     validates = has_dev or rows >= ROWS_FOR_AUTO
     prune = asked["prune"] if asked["prune"] != "auto" else "cost" if validates else "none"
     plain = asked | {"prune": prune, "lookahead": asked["lookahead"] is True}
@@ -42,7 +46,8 @@ def candidate_options(
         return [plain | {"splits": "multiway"} if asked["splits"] == "auto" else plain]
     tries = [plain]
     if asked["splits"] == "auto":
-        has_groups = any(each.width + each.nullable > 2 for each in schema.attributes)
+        unranked = [each for each in schema.attributes if not each.ranked]
+        has_groups = any(each.width + each.nullable > 2 for each in unranked)
         kinds = ["multiway"] * (has_groups and not schema.is_regression) + ["binary"]
         tries = [plain | {"splits": kind} for kind in kinds]
     last = tries[-1]
@@ -72,6 +77,11 @@ class Choice(NamedTuple):
     def record(self) -> dict[str, Any]:
         """What the Tree keeps in `graph["learning"]`."""
         record = {name: value for name, value in self.options.items() if OPTIONS[name].recorded}
+        for name in ("class_weight", "increasing", "decreasing"):
+            if not record[name]:
+                del record[name]
+        if self.tree.smoothing:
+            record["smoothing"] = self.tree.smoothing
         if self.validation:
             record |= {"validation": self.validation, "development_error": float(self.error)}
         if self.tree.scale:
@@ -86,33 +96,51 @@ class _Path:
     sequence: PruningSequence
     losses: Floats
     leaves: Floats
-    rows: float
+    mass: float
+    row_mass: float
+    """The mass of an average row."""
 
     def at(self, strengths: Floats) -> Ints:
         return np.searchsorted(self.sequence.strength, strengths, side="right")
 
 
-def _pruning_path(tree: ArrayTree, method: str, held_out: LabelledRows) -> _Path:
+def _pruning_path(tree: ArrayTree, method: str, sums: Floats) -> _Path:
     sequence = pruning_sequence(tree, method)
-    rows, loss, benefits = held_out_loss(tree, held_out)
-    if not rows:
+    mass, loss, benefits = held_out_loss(tree, sums)
+    if not mass:
         raise DataError("No development rows were held out. Give a larger fraction.")
     pruned = sequence.lost_by_each_tree((tree.widths - 1).astype(np.float64))
-    return _Path(
-        sequence, loss + sequence.lost_by_each_tree(benefits), 1 + pruned[-1] - pruned, rows
-    )
+    losses, row_mass = loss + sequence.lost_by_each_tree(benefits), tree.mass[0] / int(tree.rows[0])
+    return _Path(sequence, losses, 1 + pruned[-1] - pruned, mass, row_mass)
+
+
+def _smoothings(options: LearnOptions) -> Sequence[float]:
+    return SMOOTHINGS if options["metric"] == "log_loss" else [0]
+
+
+def _pruning_paths(splitter: Splitter, fold: Fold) -> Iterator[tuple[ArrayTree, _Path]]:
+    """One grown tree under each smoothing that is worth trying, and how it does when pruned."""
+    grown = grow(fold.training(), splitter)
+    sums = fold.held_out.sums_at(grown)
+    for smoothing in _smoothings(splitter.options):
+        tree = replace(grown, smoothing=smoothing) if smoothing else grown
+        yield tree, _pruning_path(tree, splitter.options["prune"], sums)
+
+
+def unpruned(splitter: Splitter, rows: TrainingRows) -> Choice:
+    tree = replace(grow(rows, splitter), smoothing=_smoothings(splitter.options)[0])
+    return Choice(tree, splitter.options)
 
 
 def select_on_development(splitters: Sequence[Splitter], fold: Fold) -> Choice:
     """The tree of any splitter's pruning sequence with the least held-out loss, then leaves."""
     best: list[tuple[float, float, Choice]] = []
     for splitter in splitters:
-        tree = grow(fold.training(), splitter)
-        path = _pruning_path(tree, splitter.options["prune"], fold.held_out)
-        step = _last_least(path.losses)
-        pruned, error = tree.only(path.sequence.step >= step), path.losses[step] / path.rows
-        choice = Choice(pruned, splitter.options, "development rows", error)
-        best.append((path.losses[step], path.leaves[step], choice))
+        for tree, path in _pruning_paths(splitter, fold):
+            step = _last_least(path.losses)
+            pruned, error = tree.only(path.sequence.step >= step), path.losses[step] / path.mass
+            choice = Choice(pruned, splitter.options, "development rows", error)
+            best.append((path.losses[step], path.leaves[step], choice))
     return min(best, key=lambda each: each[:2])[2]
 
 
@@ -126,34 +154,40 @@ def select_by_cross_validation(
     results: list[_CrossValidation] = []
     with progress("Cross-validating", len(splitters) * len(folds) + 1) as report:
         for index, splitter in enumerate(splitters):
-            paths: list[_Path] = []
-            for fold in folds:
-                tree = grow(fold.training(), splitter)
-                paths.append(_pruning_path(tree, splitter.options["prune"], fold.held_out))
-                report(index * len(folds) + len(paths))
-            results.append(_CrossValidation(splitter, paths, wary))
+            paths: dict[float, list[_Path]] = {}
+            for done, fold in enumerate(folds, start=1):
+                for tree, path in _pruning_paths(splitter, fold):
+                    paths.setdefault(tree.smoothing, []).append(path)
+                report(index * len(folds) + done)
+            results += [_CrossValidation(splitter, *each, wary) for each in paths.items()]
         best = min(results, key=_CrossValidation.rank)
-        tree, options = grow(rows, best.splitter), best.splitter.options
+        tree = replace(grow(rows, best.splitter), smoothing=best.smoothing)
+    options = best.splitter.options
     sequence = pruning_sequence(tree, options["prune"])
     # Each tree of the sequence is the pruned one over a range of strengths; try the middle of it.
     roots = np.sqrt(sequence.strength)
     strengths = np.concatenate([[-1.0], roots[:-1] * roots[1:], [np.inf]])[: len(roots) + 1]
     step = _last_least(best.costs(strengths))
-    method, error = f"{len(folds)}-fold cross-validation", best.losses(strengths)[step] / best.rows
+    method, error = f"{len(folds)}-fold cross-validation", best.losses(strengths)[step] / best.mass
     return Choice(tree.only(sequence.step >= step), options, method, error)
 
 
 @dataclass(frozen=True)
 class _CrossValidation:
-    """One splitter, tried on each fold."""
+    """One splitter and one smoothing, tried on each fold."""
 
     splitter: Splitter
+    smoothing: float
     paths: list[_Path]
     wary: bool
 
     @property
-    def rows(self) -> float:
-        return sum(path.rows for path in self.paths)
+    def mass(self) -> float:
+        return sum(path.mass for path in self.paths)
+
+    @property
+    def row_mass(self) -> float:
+        return sum(path.row_mass for path in self.paths) / len(self.paths)
 
     def losses(self, strengths: Floats) -> Floats:
         return _total([path.losses[path.at(strengths)] for path in self.paths])
@@ -168,7 +202,8 @@ class _CrossValidation:
         if self.splitter.scale:
             # A few large errors make square loss jagged, so a strength answers for its neighbours.
             return _total([self.losses(strengths * near) for near in _NEIGHBOURS])
-        return self.losses(strengths) + LEAF_PRICE * self.leaves(strengths) / len(self.paths)
+        price = LEAF_PRICE * self.row_mass
+        return self.losses(strengths) + price * self.leaves(strengths) / len(self.paths)
 
     def rank(self) -> tuple[float, float]:
         """The least cost at any strength, and the leaves that go with it."""
@@ -178,7 +213,8 @@ class _CrossValidation:
         cost = float(costs[step])
         if self.wary and self.splitter.options["splits"] == "multiway":
             # Two groups can say all that a branch per value can, so win by half a standard error.
-            cost += math.sqrt(max(cost * (1 - cost / self.rows), 0)) / 2
+            variance = cost if self.smoothing else cost * (1 - cost / self.mass)
+            cost += math.sqrt(max(variance, 0) * self.row_mass) / 2
         return cost, self.leaves(strengths)[step]
 
 

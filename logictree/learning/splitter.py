@@ -12,7 +12,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from logictree.learning.criteria import CRITERIA, Criterion, Scoring, SquareLoss
+from logictree.learning.constraints import directions_of
+from logictree.learning.criteria import CRITERIA, Criterion, SquareLoss
 from logictree.learning.fixed_point import FixedPoint
 from logictree.learning.kernels import arrays
 from logictree.learning.kernels.arrays import (
@@ -24,8 +25,10 @@ from logictree.learning.kernels.arrays import (
     run_starts,
 )
 from logictree.learning.kernels.contenders import OUT_OF_ROOM, RECORDED, new_scratch
+from logictree.learning.kernels.merits import Scoring
 from logictree.learning.kernels.search import search
 from logictree.learning.options import LearnOptions
+from logictree.learning.weighting import UNWEIGHTED, Weighting
 from logictree.learning.workers import Workers
 from logictree.model.kernels import runner
 from logictree.model.schema import Attribute, Schema
@@ -45,6 +48,7 @@ class Splitter:
     workers: Workers
     tabulated: int
     """The criterion's terms are looked up for counts up to this."""
+    weighting: Weighting = UNWEIGHTED
 
     @cached_property
     def criterion(self) -> Criterion:
@@ -52,18 +56,27 @@ class Splitter:
 
     @cached_property
     def scoring(self) -> Scoring:
-        attributes = self.schema.attributes
+        attributes, weighting = self.schema.attributes, self.weighting
+        directions, first_mass = directions_of(self.schema, self.options), 1
+        if self.scale:
+            first_mass = 1 + self.scale.limbs if weighting.unit else 0
         return Scoring(
             self.criterion.code,
             *self.criterion.terms(np.arange(self.tabulated + 2)),
             places=self.scale.places if self.scale else np.empty(0),
+            classes=len(self.schema.classes),
+            first_mass=first_mass,
+            limbs=weighting.limbs,
+            is_weighted=weighting.unit is not None,
+            least_mass=float(weighting.least),
             min_leaf=min(self.options["min_leaf"], 1 << 60),
-            shapes=np.array([*map(self._shape, attributes)], dtype=np.int64),
+            shapes=np.array([*map(self._shape, attributes, directions)], dtype=np.int64),
+            directions=directions,
             widest=max([2, *(each.width + each.nullable for each in attributes)]),
         )
 
-    def _shape(self, attribute: Attribute) -> int:
-        if attribute.is_ordered:
+    def _shape(self, attribute: Attribute, direction: int) -> int:
+        if attribute.is_ordered or attribute.ranked or direction:
             return arrays.THRESHOLD
         if self.options["splits"] == "binary":
             return arrays.TWO_GROUPS
@@ -109,6 +122,6 @@ class Splitter:
             # max keeps the first of equals: the earlier column, then the lower threshold.
             winners[doubt] = max(
                 range(starts[doubt], starts[doubt + 1]),
-                key=lambda split: self.criterion.merit(work.found.branches(split)),
+                key=lambda split: self.criterion.merit(self.weighting.branches(work.found, split)),
             )
         return work.found.take(winners)

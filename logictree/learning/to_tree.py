@@ -2,13 +2,15 @@
 
 import math
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from logictree.learning.array_tree import ArrayTree
+from logictree.learning.attributes import round_threshold
 from logictree.learning.kernels.arrays import EACH_VALUE, THRESHOLD
 from logictree.learning.metrics import LabelledRows, training_benefits
 from logictree.model.condition import Condition, RangeCondition, SetCondition
@@ -18,6 +20,7 @@ from logictree.model.schema import Attribute
 from logictree.model.tree import Expansion, Labels, Tree, unfold_tree
 
 _NO_ROWS = -1
+_NONE = {"samples": 0, "variance": 0.0}
 _Node: TypeAlias = tuple[int, dict[int, int]]
 """A node, or `~parent` for a branch with no rows, and the values that can still come to it.
 
@@ -33,12 +36,9 @@ def to_tree(tree: ArrayTree, training: LabelledRows, record: Mapping[str, Any]) 
             f"The tree has {size:,} nodes; the limit is {MAX_NODES:,}. Learn a smaller one with "
             "--max-depth, --max-leaves or --min-leaf, or with --splits binary."
         )
-    attributes, classes, rows = tree.schema.attributes, tree.schema.classes, tree.rows.tolist()
-    outcomes: list[Any] = tree.outcomes.tolist()
-    if classes:
-        outcomes, counts = list(map(int, outcomes)), tree.masses
-    else:
-        variances = _variances(tree, training)
+    if record.get("thresholds") == "round":  # Only now, so that it does not bear on pruning.
+        tree = replace(tree, threshold_between=round_threshold)
+    attributes, labels_of = tree.schema.attributes, _labeller(tree, training)
     split_of, tested = tree.split_of.tolist(), tree.splits.attribute.tolist()
     first_child, shapes = (1 + tree.splits.first_branch).tolist(), tree.shapes.tolist()
     thresholds, fallbacks = tree.thresholds.tolist(), tree.fallbacks.tolist()
@@ -49,26 +49,10 @@ def to_tree(tree: ArrayTree, training: LabelledRows, record: Mapping[str, Any]) 
         cache(partial(_set_condition, attributes)),
     )
 
-    # Read-only labels can be shared, and the nodes of a large tree repeat a few small counts.
-    @cache
-    def class_labels(kind: str, value: int, rows: int, counts: tuple[int, ...]) -> Labels:
-        name = classes[value] if kind == "outcome" else attributes[value].name
-        return Labels({kind: name, "rows": rows, "counts": counts})
-
-    def labels_of(node: int, kind: str, value: Any) -> Labels:
-        if classes:
-            if node < 0:
-                return class_labels(kind, value, 0, (0,) * len(classes))
-            return class_labels(kind, value, rows[node], tuple(counts[node].tolist()))
-        name = value if kind == "outcome" else attributes[value].name
-        if node < 0:
-            return Labels({kind: name}, rows=0, mean=value, variance=0.0)
-        return Labels({kind: name}, rows=rows[node], mean=outcomes[node], variance=variances[node])
-
     def expand(source: _Node) -> Expansion[_Node]:
         node, reach = source
         if node < 0 or (split := split_of[node]) < 0:
-            return labels_of(node, "outcome", outcomes[max(node, ~node)]), ()
+            return labels_of(node, None), ()
         index, below = tested[split], []
         attribute = attributes[index]
         possible = reach.get(index, (2 << attribute.width) - 2 + attribute.nullable)
@@ -81,10 +65,49 @@ def to_tree(tree: ArrayTree, training: LabelledRows, record: Mapping[str, Any]) 
             child = ~node if branch == _NO_ROWS else first_child[split] + branch
             narrowed = reach if passing == possible else {**reach, index: passing}
             below.append((test, (child, narrowed)))
-        return labels_of(node, "attribute", index), below
+        return labels_of(node, attribute.name), below
 
     root: _Node = 0, {}
     return unfold_tree(tree.schema, root, expand, record)
+
+
+def _labeller(tree: ArrayTree, training: LabelledRows) -> Callable[[int, str | None], Labels]:
+    """A function from a node, and any attribute that it tests, to its labels."""
+    classes, weights = tree.schema.classes, tree.weighting.weights
+    rows, outcomes = weights(tree.mass).tolist(), tree.outcomes.tolist()
+    columns: dict[str, list[Any]] = {"samples": tree.rows.tolist()} if tree.weighting.unit else {}
+    if classes:
+        counts = weights(tree.masses)
+        if tree.is_adjusted:
+            columns["probabilities"] = list(map(tuple, tree.estimates.tolist()))
+    else:
+        free = np.zeros_like(tree.attribute_directions)
+        plain = replace(tree, attribute_directions=free) if tree.is_constrained else tree
+        columns |= {"mean": plain.outcomes.tolist(), "variance": _variances(plain, training)}
+
+    # Read-only labels can be shared, and the nodes of a large tree repeat a few small counts.
+    @cache
+    def class_labels(tested: str | None, vote: float, rows: int, counts: tuple[int, ...]) -> Labels:
+        role = {"outcome": classes[int(vote)]} if tested is None else {"attribute": tested}
+        return Labels(role, rows=rows, counts=counts)
+
+    def labels_of(node: int, tested: str | None) -> Labels:
+        source = max(node, ~node)
+        size, outcome = (rows[node] if node >= 0 else 0), outcomes[source]
+        if classes:
+            own = tuple(counts[node].tolist()) if node >= 0 else (0,) * len(classes)
+            if not columns:
+                return class_labels(tested, outcome, size, own)
+            found = dict(class_labels(tested, outcome, size, own))
+        else:
+            found = {"outcome": outcome} if tested is None else {"attribute": tested}
+            found["rows"] = size
+        # A branch with no rows keeps its parent's mean and probabilities.
+        for name, values in columns.items():
+            found[name] = values[source] if node >= 0 else _NONE.get(name, values[source])
+        return Labels(found)
+
+    return labels_of
 
 
 def _variances(tree: ArrayTree, training: LabelledRows) -> list[float]:
@@ -92,7 +115,7 @@ def _variances(tree: ArrayTree, training: LabelledRows) -> list[float]:
     loss = training.sums_at(tree)[:, 2]
     loss[tree.splits.node] = training_benefits(tree)
     variances: list[float] = np.fmin(
-        tree.summed_upward(loss) / tree.rows, sys.float_info.max
+        tree.summed_upward(loss) / tree.mass.astype(np.float64), sys.float_info.max
     ).tolist()
     return variances
 
@@ -102,6 +125,11 @@ def _threshold_ways(
 ) -> list[tuple[int, Condition, int]]:
     """Each branch with its condition, and what can come down it."""
     attribute = attributes[index]
+    if not attribute.is_ordered:
+        ranks = attribute.width if threshold == math.inf else int(threshold) + 1
+        lower = possible & (2 << ranks) - 1 - missing_side
+        sides = enumerate([lower, possible - lower])
+        return [(side, _set_condition(attributes, index, bits), bits) for side, bits in sides]
     left, right = (0, possible) if missing_side else (possible, 0)
     above = ((threshold, math.inf),) if threshold < math.inf else ()
     return [

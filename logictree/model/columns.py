@@ -29,6 +29,12 @@ class CategoryColumn:
     def blank(self) -> NDArray[np.bool_]:
         return self.cells < 0
 
+    def in_order(self, values: tuple[Category, ...]) -> "CategoryColumn":
+        """The same rows as a ranked column of these values, which include all its own."""
+        places = {value: at for at, value in enumerate(values)}
+        codes = np.array([*(places[value] for value in self.values), -1], dtype=np.int32)
+        return replace(self, cells=codes[self.cells], values=values, ranked=True)
+
 
 @dataclass(frozen=True, eq=False)
 class OrderedColumn:

@@ -13,6 +13,7 @@ from logictree.model.limits import MAX_NODES
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Schema
 from logictree.model.values import name_text
+from logictree.model.weights import whole_counts
 
 if TYPE_CHECKING:
     Graph: TypeAlias = nx.DiGraph[Any]
@@ -53,7 +54,8 @@ class Tree(Graph):
 
     An inner node has `attribute`, a leaf has `outcome` and an edge has `condition`. Learned nodes
     also have `rows`, and `counts` in the order of `schema.classes` or, for regression, `mean` and
-    `variance`. `graph["learning"]` holds the settings that a learned tree came from.
+    `variance`. Where the rows had weights, `rows` and `counts` are sums of weights, and `samples`
+    is the number of rows. `graph["learning"]` holds the settings that a learned tree came from.
     """
 
     _source: str | None = None
@@ -116,23 +118,23 @@ class Tree(Graph):
 
     def entropy(self, node: int = 0) -> Any:
         """The entropy in bits of the classes at a node of a learned tree, as a sympy expression."""
-        return information.entropy(self._whole_counts(node)).to_sympy()
+        return information.entropy(*whole_counts([self._counts(node)])).to_sympy()
 
     def gain(self, node: int = 0) -> Any:
         """The information gain in bits of a node's test, as a sympy expression; 0 at a leaf."""
-        self._whole_counts(node)
-        return information.gain([self._whole_counts(child) for child in self[node]]).to_sympy()
+        self._counts(node)
+        return information.gain(whole_counts(map(self._counts, self[node]))).to_sympy()
 
-    def _whole_counts(self, node: int) -> list[int]:
+    def _counts(self, node: int) -> Sequence[float]:
         if node not in self:
             raise ModelError(f"The tree has no node {node!r}; its nodes are 0 to {len(self) - 1}.")
-        counts = self.nodes[node].get("counts")
-        if not counts or any(count % 1 for count in counts):
+        counts: Sequence[float] | None = self.nodes[node].get("counts")
+        if not counts:
             raise ModelError(
-                f"Node {node} has no whole counts of classes. Entropy and gain need a "
+                f"Node {node} has no counts of classes. Entropy and gain need a "
                 "classification tree that was learned from rows."
             )
-        return [int(count) for count in counts]
+        return counts
 
     def __reduce__(self) -> tuple[Any, ...]:
         labels = [dict(labels) for _, labels in self.nodes(data=True)]

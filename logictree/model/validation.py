@@ -68,7 +68,8 @@ def _checked_labels(
     sizes = [labels.get("rows", 0), labels.get("samples", 0), *labels.get("counts", ())]
     variance, mean = labels.get("variance", 0), labels.get("mean", 0)
     is_finite = all(map(_is_finite, [*sizes, variance, mean]))
-    if not is_finite or min(*sizes, variance) < 0 or max(sizes) >= _MAX_COUNT:
+    most = math.inf if "samples" in labels else _MAX_COUNT  # Weights may be of any size.
+    if not is_finite or min(*sizes, variance) < 0 or max(sizes) >= most:
         raise ModelError(f"Node {node} has a count or a mean that no table could give.")
     return labels
 

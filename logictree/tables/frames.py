@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -29,10 +30,20 @@ def table_of_frame(data: Any, first_row: int = 0) -> RawTable:
     """A polars frame, lazy or not, or any table that offers Arrow's stream interface."""
     with _refusing("the table"):
         frame = data.collect() if isinstance(data, pl.LazyFrame) else pl.DataFrame(data)
+
+    def column(at: int) -> RawColumn:
+        raw = series_column(frame.to_series(at))
+        # Polars forgets that an Arrow dictionary is ordered.
+        if hasattr(data, "field") and getattr(data.field(at).type, "ordered", False):
+            cells = data.column(at)
+            whole = cells.combine_chunks() if hasattr(cells, "chunks") else cells
+            return replace(raw, order=whole.dictionary.to_pylist())
+        return raw
+
     return RawTable(
         frame.columns,
         frame.height,
-        lambda wanted: [series_column(frame.to_series(at)) for at in wanted],
+        lambda wanted: list(map(column, wanted)),
         numbered(first_row),
         frame=lambda: frame,
     )
@@ -63,7 +74,10 @@ def series_column(cells: Any) -> RawColumn:
     if dtype.is_nested() or dtype in (pl.Object, pl.Null):
         return RawColumn(lambda: encode_list(series.to_list(), alike=False))
     if isinstance(dtype, pl.Categorical | pl.Enum):
-        return RawColumn(lambda: encode_series(series.cast(pl.String)), kind="category")
+        order = dtype.categories.to_list() if isinstance(dtype, pl.Enum) else ()
+        return RawColumn(
+            lambda: encode_series(series.cast(pl.String)), kind="category", order=order
+        )
     return RawColumn(lambda: encode_series(series))
 
 

@@ -74,7 +74,23 @@ def input_column(
             f"{name_text(name)} has {len(column.values):,} categories; the limit is "
             f"{MAX_CATEGORIES:,}. Group its values, or leave it out with --ignore."
         )
-    return column
+    return _ranked(column, raw) if raw.order and column.kind == "category" else column
+
+
+def _ranked(column: CategoryColumn, raw: RawColumn) -> CategoryColumn:
+    """The column in the order of its dtype, with the values that no row has in their places."""
+    codes, cells = raw.encode()
+    read_as = np.full(len(cells) + 1, -1)
+    read_as[codes] = column.cells
+    held = dict(zip(cells, read_as.tolist(), strict=False))
+    keeps_unused = len(raw.order) <= MAX_CATEGORIES
+    values = [
+        column.values[held[cell]] if cell in held else cell
+        for cell in raw.order
+        if held.get(cell, -1) >= 0
+        or (cell not in held and keeps_unused and isinstance(cell, str | int))
+    ]
+    return column.in_order(tuple(dict.fromkeys(values)))
 
 
 def _is_empty(column: Column) -> bool:

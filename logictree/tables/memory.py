@@ -129,7 +129,8 @@ def _pandas_column(series: Any) -> RawColumn:
         return codes.astype(np.int32), cells.tolist()
 
     if isinstance(dtype, pd.CategoricalDtype):
-        return RawColumn(encode, kind="category")
+        order = dtype.categories.tolist() if dtype.ordered else ()
+        return RawColumn(encode, kind="category", order=order)
     if dtype.kind in "iuf":
         numbers = series.to_numpy(dtype=np.float64, na_value=np.nan)
         if not (np.abs(numbers) >= MAX_INTEGER).any():

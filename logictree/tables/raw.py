@@ -51,6 +51,8 @@ class RawColumn:
     timed: bool = False
     """Whether `plain` has dropped times of day."""
     declared: Declaration = field(default_factory=Declaration)
+    order: Sequence[Any] = ()
+    """The categories of an ordered dtype, from the lowest."""
 
 
 def numbered(first: int = 0) -> Callable[[int], str]:

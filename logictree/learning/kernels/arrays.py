@@ -6,7 +6,8 @@ in order: the rank of its value (its *code*), its row, and its class.
 
 A *tally* is the sufficient statistics of some rows, in integers. Slot 0 is the number of rows,
 which the stopping options limit. The rest is what a criterion scores: the mass of each class or,
-for regression, the limbs of the targets' exact sum (see `fixed_point`).
+for regression, the limbs of the targets' exact sum (see `fixed_point`). With weights, a mass may
+take several limbs, and a regression's tally ends with its mass (see `weighting`).
 """
 
 from typing import Any, NamedTuple, TypeAlias
@@ -40,7 +41,9 @@ class Level(NamedTuple):
     amounts: Ints
     """For each row: how many rows it stands for, then its mass or limbs. Empty if both are 1."""
     targets: Floats
-    """For regression on single rows, each one's target in the units of `Scoring.places`."""
+    """For regression on single rows, each one's target times its mass, in `Scoring.places`."""
+    masses: Floats
+    """For single rows that have weights, each one's mass."""
 
 
 @inlined_kernel
@@ -52,8 +55,9 @@ def add_entry(amounts: Ints, tallies: Ints, at: int, entry: int) -> None:
     else:
         row = entry >> ROW_SHIFT & ROW_MASK
         tallies[at, 0] += amounts[row, 0]
+        start = (entry & CLASS_MASK) * (amounts.shape[1] - 1)
         for slot in range(1, amounts.shape[1]):
-            tallies[at, slot + (entry & CLASS_MASK)] += amounts[row, slot]
+            tallies[at, start + slot] += amounts[row, slot]
 
 
 class Splits(NamedTuple):
@@ -73,12 +77,6 @@ class Splits(NamedTuple):
     first_route: Ints
     route_entry: Ints
     route_branch: Ints
-
-    def branches(self, split: int) -> list[list[int]]:
-        """One split's tallies, in Python's unbounded integers."""
-        own = self.tallies[self.first_branch[split] : self.first_branch[split + 1]]
-        tallies: list[list[int]] = own.tolist()
-        return tallies
 
     def split_of_branch(self) -> Ints:
         return np.arange(len(self.node)).repeat(run_lengths(self.first_branch))

@@ -2,11 +2,11 @@
 
 import math
 
-from logictree.learning.criteria import Scoring, fast_merit, mass_in
-from logictree.learning.fixed_point import LIMB_BITS, LIMB_MASK
 from logictree.learning.kernels.arrays import CODE_SHIFT, EACH_VALUE, Ints, Level, add_entry
 from logictree.learning.kernels.contenders import Query, Scratch, record
-from logictree.model.kernels import kernel
+from logictree.learning.kernels.means import are_apart, mean_in, mean_is_less
+from logictree.learning.kernels.merits import Scoring, class_mass, fast_merit
+from logictree.model.kernels import inlined_kernel, kernel
 
 # Up to this many values, every grouping is tried where sorting them would not find the best.
 MOST_VALUES_FOR_ALL_GROUPINGS = 10
@@ -31,15 +31,15 @@ def scan_categories(
             record(scoring, query, merit, groups[:values], values, work)
         return merit
     tally, classes, best = level.tallies[query.node], 0, -math.inf
-    for slot in range(1, 0 if len(scoring.places) else len(tally)):
-        classes += 1 if tally[slot] else 0
+    for label in range(scoring.classes):
+        classes += 1 if class_mass(scoring, level.tallies, query.node, label) else 0
     # With two classes, or numbers, the best grouping is a cut in the order of the values' shares
     # or means (Breiman et al., 1984), unless a least size rules that cut out.
     tries_all = (classes > 2 or scoring.min_leaf > 1) and values <= MOST_VALUES_FOR_ALL_GROUPINGS
-    for slot in range(1, len(tally)):
-        if tally[slot]:
+    for label in range(max(scoring.classes, 1)):
+        if class_mass(scoring, level.tallies, query.node, label):
             if not tries_all:
-                _sort_values(scoring, values, slot, work)
+                _sort_values(scoring, values, label, work)
             best = max(best, _scan_groupings(scoring, tally, values, tries_all, query, work))
             if tries_all or classes <= 2:
                 break
@@ -72,30 +72,29 @@ def _scan_groupings(
 
 
 @kernel
-def _sort_values(scoring: Scoring, values: int, slot: int, work: Scratch) -> None:
+def _sort_values(scoring: Scoring, values: int, label: int, work: Scratch) -> None:
     """Order the values by their share of one class, or their mean. A Shell sort needs no room."""
-    order, masses, limbs = work.order, work.masses, len(scoring.places)
+    order = work.order
     for value in range(values):
-        order[value], masses[value] = value, mass_in(scoring, work.groups, value)
-    sums = work.groups[:, 1 if limbs else slot : 1 + (limbs if limbs else slot)]
+        order[value], work.means[value] = value, mean_in(scoring, work.groups, value, label)
     gap = values
     while gap > 1:
         gap = gap // 3 | 1
         for end in range(gap, values):
             moving, place = order[end], end
-            while place >= gap and _mean_is_less(sums, masses, moving, order[place - gap]):
+            while place >= gap and _precedes(scoring, moving, order[place - gap], label, work):
                 order[place] = order[place - gap]
                 place -= gap
             order[place] = moving
 
 
-@kernel
-def _mean_is_less(sums: Ints, masses: Ints, one: int, other: int) -> bool:
-    """Compare `sum / mass` exactly, by cross-multiplying a limb at a time."""
-    mine = theirs = carry = 0
-    for limb in range(sums.shape[1] + 2):
-        if limb < sums.shape[1]:
-            mine, theirs = mine + sums[one, limb], theirs + sums[other, limb]
-        carry += (mine & LIMB_MASK) * masses[other] - (theirs & LIMB_MASK) * masses[one]
-        mine, theirs, carry = mine >> LIMB_BITS, theirs >> LIMB_BITS, carry >> LIMB_BITS
-    return carry < 0
+@inlined_kernel
+def _precedes(scoring: Scoring, one: int, other: int, label: int, work: Scratch) -> bool:
+    mine, theirs = work.means[one], work.means[other]
+    # Unequal shares of up to 2²⁶ rows differ as doubles too.
+    is_plain = scoring.classes > 0 and not scoring.is_weighted
+    if (is_plain and max(work.groups[one, 0], work.groups[other, 0]) < 2**26) or are_apart(
+        mine, theirs
+    ):
+        return bool(mine < theirs)
+    return mean_is_less(scoring, work.groups, one, other, label, work.digits)

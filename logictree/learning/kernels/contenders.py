@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logictree.learning.criteria import Scoring, proven_tie
-from logictree.learning.kernels.arrays import Ints, Splits, empty_splits
+from logictree.learning.kernels.arrays import Floats, Ints, Splits, empty_splits
+from logictree.learning.kernels.merits import Scoring, proven_tie
 from logictree.model.kernels import kernel
 
 # What `Scratch.state` holds.
@@ -21,6 +21,7 @@ class Query(NamedTuple):
 
     node: int
     attribute: int
+    mass: float
     base: float
     bar: float
     margin: float
@@ -36,7 +37,8 @@ class Scratch(NamedTuple):
     route_entry: Ints
     route_branch: Ints
     order: Ints
-    masses: Ints
+    means: Floats
+    digits: Ints
     factors: Ints
     state: Ints
     window: Ints
@@ -48,11 +50,12 @@ class Scratch(NamedTuple):
 def new_scratch(scoring: Scoring, width: int, contenders: int) -> Scratch:
     values = scoring.widest + 1
     pair, groups = np.empty((2, width), dtype=np.int64), np.empty((values, width), dtype=np.int64)
-    entry, branch, order, masses = np.empty((4, values), dtype=np.int64)
+    entry, branch, order = np.empty((3, values), dtype=np.int64)
+    means, digits = np.empty(values), np.empty((4, width + 2), dtype=np.int64)
     factors = np.empty((2, 2 * values * width), dtype=np.int64)
     state, window = np.zeros((2, 3), dtype=np.int64)
     found = empty_splits(contenders, contenders and 4 * contenders + 2 * values, width)
-    return Scratch(pair, groups, entry, branch, order, masses, factors, state, window, found)
+    return Scratch(pair, groups, entry, branch, order, means, digits, factors, state, window, found)
 
 
 @kernel

@@ -2,10 +2,10 @@
 
 import math
 
-from logictree.learning.criteria import Scoring, baseline, error_margin, mass_in
 from logictree.learning.kernels.arrays import CODE_SHIFT, NEVER, THRESHOLD, Floats, Level
 from logictree.learning.kernels.categories import scan_categories
 from logictree.learning.kernels.contenders import FIRST_OF_NODE, RECORDED, Query, Scratch
+from logictree.learning.kernels.merits import Scoring, baseline, error_margin, mass_in
 from logictree.learning.kernels.thresholds import scan_thresholds
 from logictree.model.kernels import kernel
 
@@ -20,10 +20,11 @@ def search(
     """
     tallies, is_listing = level.tallies, len(work.found.node) > 0
     for node in range(first if is_listing else 0, last if is_listing else len(tallies)):
-        base = baseline(scoring, tallies, node, mass_in(scoring, tallies, node))
+        mass = mass_in(scoring, tallies, node)
+        base = baseline(scoring, tallies, node, mass)
         if not is_listing:
             for attribute in range(first, last):
-                query = Query(node, attribute, base, math.inf, 0.0)
+                query = Query(node, attribute, mass, base, math.inf, 0.0)
                 merits[attribute, node] = _scan(scoring, level, query, work)
             continue
         best = -math.inf
@@ -33,7 +34,8 @@ def search(
         work.state[FIRST_OF_NODE] = work.state[RECORDED]
         for attribute in range(len(merits) if best > -math.inf else 0):
             if merits[attribute, node] >= best - margin:
-                _scan(scoring, level, Query(node, attribute, base, best - margin, margin), work)
+                query = Query(node, attribute, mass, base, best - margin, margin)
+                _scan(scoring, level, query, work)
                 if tallies[node, 0] == 2:  # Two rows part in only one way.
                     break
 

@@ -161,4 +161,4 @@ class CountedRows:
             own = slice(ends[index], ends[index + 1])
             entries[index, : own.stop - own.start] = packed[own]
             starts[index] = np.searchsorted(nodes[own], np.arange(len(tallies) + 1))
-        return Level(entries, starts, tallies, counts.amounts, np.empty(0))
+        return Level(entries, starts, tallies, counts.amounts, np.empty(0), np.empty(0))
