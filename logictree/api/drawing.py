@@ -13,9 +13,7 @@ from logictree.drawing.facts import Detail
 from logictree.drawing.outline import Outline
 from logictree.drawing.request import Direction, Request, Sample
 from logictree.drawing.text import text_lines
-from logictree.model.columns import CategoryColumn
 from logictree.model.errors import (
-    DataError,
     LimitError,
     OptionError,
     note,
@@ -24,13 +22,15 @@ from logictree.model.errors import (
     require_number,
     suggestion,
 )
+from logictree.model.probabilities import chosen_class, is_wanted, probability_tree
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Graph, Model, Tree, require_model
+from logictree.model.values import Category
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_OPTIONS = ("depth", "direction", "detail", "title", "highlight", "data", "share", "order")
+_OPTIONS = ("depth", "direction", "detail", "title", "highlight", "data", "share", "order", "proba")
 # Nodes. A tree of more is sure to fold, and a diagram of more takes seconds to build.
 _SMALL_TREE, _QUICK_DIAGRAM = 300, 25_000
 
@@ -86,13 +86,14 @@ def draw(model: Model | Plottable, path: PathLike, **options: Any) -> None:
     - `detail`: `"low"`, `"normal"` or `"full"`.
     - `title`: the heading; `""` for none.
     - `highlight`: a row, whose path is marked.
-    - `data`: a table to chart at each split. `target` names its column of outcomes, and the
-      reading options of `predict` apply.
+    - `data`: a table to chart at each split, whose counts replace the tree's. `target` names its
+      column of outcomes, and the reading options of `predict` apply.
+    - `proba`: True to show and colour by the last class's probability, or the class to show.
     - `share`: draw equal subtrees once, as a reduced decision diagram, which has no counts. Left
       alone, a model without counts is shared if its tree would have to fold.
     - `order`: the attributes to test first, in this order. The tree is rebuilt, without counts.
 
-    A result of `learning_curve`, `depth_curve` or `tune` is drawn as a plot, with no options.
+    A result of `evaluate`, `learning_curve`, `depth_curve` or `tune` is a plot, with no options.
     """
     if isinstance(model, Plottable):
         _draw_plot(model, path, options)
@@ -121,6 +122,7 @@ def drawing_request(
     data: Any = None,
     share: bool | None = None,
     order: Sequence[str] | None = None,
+    proba: Category = False,
     **reading: Any,
 ) -> Request:
     """The options of `draw`, checked and read against the model."""
@@ -137,14 +139,20 @@ def drawing_request(
         raise OptionError(f"{name} is not an option of {picture}.{suggestion(name, _OPTIONS)}")
     if share is not None:
         require_flag("share", share)
-    graph, row = _graph(require_model(model), share, order, depth), None
+    is_score, row, sample = is_wanted(proba), None, None
+    graph = _tree(model) if is_score else _graph(require_model(model), share, order, depth)
+    if data is not None:
+        graph, sample = _counted(graph, model, data, proba, **reading)
+    elif is_score:
+        graph = probability_tree(model, proba)
+    if is_score and isinstance(graph, Tree):
+        graph = _graph(graph, share, order, depth)
     if highlight is not None:
         from logictree.api.reading import read_row
 
         row = read_row(model.schema, highlight)
         if model.tested and not row:
             note("The row to highlight has none of the model's attributes, so no path is marked.")
-    sample = None if data is None else _sample(graph, model, data, **reading)
     return Request(graph, depth, direction, detail, title, row, sample)
 
 
@@ -187,33 +195,36 @@ def _tree(model: Model, order: Sequence[str] = (), max_nodes: int | None = None)
     return tree_of(require_model(model), max_nodes, effort=0)
 
 
-def _sample(
-    graph: Graph, model: Model, data: Any, target: str | None = None, **reading: Any
-) -> Sample:
-    from logictree.api.reading import read_labelled, read_table
-    from logictree.model.points import read_points
-    from logictree.model.prediction import outcome_points, tested_attributes
+def _counted(
+    graph: Graph, model: Model, data: Any, proba: Category, **reading: Any
+) -> tuple[Graph, Sample]:
+    """The graph with a table's counts if it is a tree, and that table's rows to chart."""
+    from logictree.api.scoring import read_population
+    from logictree.model.prediction import outcome_points
+    from logictree.model.statistics import refitted
 
-    tree = graph if isinstance(graph, Tree) else model
-    attributes, goal = tested_attributes(tree), tree.schema.target
-    try:
-        examples = read_labelled(attributes, goal, data, target, **reading)
-    except DataError as error:
-        if target is not None:
-            raise
-        # A fault in any other column than the outcomes' is raised again here.
-        table = read_table(attributes, data, **reading)
-        note(f"The charts are coloured by the tree's own outcomes. {error}")
-        points = read_points(attributes, table)
-        return Sample(points, outcome_points(tree, points, table.rows), is_labelled=False)
-    answers = examples.target
-    if isinstance(answers, CategoryColumn) == tree.schema.is_regression:
-        raise DataError(f"The table's outcomes do not fit {goal}.")
-    if isinstance(answers, CategoryColumn):
-        targets = np.array([goal.index_of(value) for value in answers.values], float)[answers.cells]
-    else:
-        targets = answers.cells
-    return Sample(read_points(attributes, examples.inputs), targets, is_labelled=True)
+    model = graph if isinstance(graph, Tree) else model
+    unlabelled = "The charts are coloured by the tree's own outcomes."
+    if "weights" in reading:
+        raise OptionError(
+            "Charts count rows, so a picture takes no weights. Draw what refit gives."
+        )
+    rows = read_population(model, data, without_answers=unlabelled, **reading)
+    assert rows is not None
+    if (answers := rows.answers) is None:
+        if is_wanted(proba):
+            model = graph = probability_tree(model, proba)
+        answers = outcome_points(model, rows.points, rows.table.rows)
+        graph = refitted(graph, rows) if isinstance(graph, Tree) else graph
+    elif isinstance(graph, Tree):
+        graph = counted = refitted(graph, rows)
+        if is_wanted(proba):
+            graph = probability_tree(counted, proba)
+            answers = (answers == chosen_class(counted.schema, proba)).astype(float)
+    elif classes := rows.target.values:
+        own = np.array([model.schema.target.index_of(each) for each in classes], dtype=float)
+        answers = own[answers.astype(np.intp)]
+    return graph, Sample(rows.points, answers, is_labelled=rows.answers is not None)
 
 
 def _picture(model: Model, kind: str, options: dict[str, Any]) -> tuple[str | bytes, str]:

@@ -49,6 +49,17 @@ TaskOption = Annotated[
     str, typer.Option("--task", metavar="TASK", help="classification, regression or auto.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Report as JSON.")]
+ProbaOption = Annotated[bool, typer.Option("--proba", help="Give the last class's probability.")]
+ProbaOfOption = Annotated[
+    str | None, typer.Option(metavar="CLASS", help="Give this class's probability.")
+]
+WeightsOption = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="The column that holds each row's weight.")
+]
+AnswersOption = Annotated[
+    str | None,
+    typer.Option(metavar="COLUMN", help="DATA's column of answers, or the output to use."),
+]
 
 
 def require_one_standard_input(*inputs: str | None) -> None:

@@ -10,7 +10,14 @@ from typing import Annotated, Any
 import typer
 
 import logictree as lt
-from logictree.cli.common import MODEL_HELP, FormulaOption, emit, require_one_standard_input
+from logictree.cli.common import (
+    MODEL_HELP,
+    FormulaOption,
+    ProbaOfOption,
+    ProbaOption,
+    emit,
+    require_one_standard_input,
+)
 from logictree.cli.models import (
     Loading,
     read_model,
@@ -23,7 +30,7 @@ from logictree.model.errors import OptionError, note
 from logictree.model.tree import Tree
 
 MAX_TERMINAL_LINES = 200
-_TEXT_OPTIONS = ("depth", "highlight", "order")
+_TEXT_OPTIONS = ("depth", "highlight", "order", "proba")
 ShareOption = Annotated[
     bool | None,
     typer.Option(
@@ -69,12 +76,14 @@ def draw(
         list[str] | None, _option("--highlight", "NAME=VALUE...", "Mark the path of this row.")
     ] = None,
     data: Annotated[
-        str | None, _option("--data", "DATA", "Chart this table's rows at each split.")
+        str | None, _option("--data", "DATA", "Count and chart this table's rows at each split.")
     ] = None,
     target: Annotated[
         str | None,
         _option("--target", "COLUMN", "DATA's outcomes, or the output to use."),
     ] = None,
+    proba: ProbaOption = False,
+    proba_of: ProbaOfOption = None,
     share: ShareOption = None,
     order: Annotated[
         str | None, _option("--order", "A,B,C", "Test these attributes first, in this order.")
@@ -100,6 +109,7 @@ def draw(
     row = name_values([*highlight, *cells]) if highlight else None
     flags = {"depth": depth, "direction": direction, "detail": detail, "title": title, **reading}
     flags |= {"highlight": row, "data": data, "target": target, "share": share}
+    flags["proba"] = proba_of or proba or None
     flags["order"] = None if order is None else ordered_names(order, model.schema)
     options = {name: value for name, value in flags.items() if value is not None}
     for output in outputs or ():

@@ -9,9 +9,12 @@ import typer
 
 from logictree.api.suffixes import FORMATS, either, format_of, suffixes_for
 from logictree.cli.common import (
+    AnswersOption,
     FormulaOption,
     ModelArgument,
     OutputOption,
+    ProbaOfOption,
+    ProbaOption,
     emit,
     require_one_standard_input,
 )
@@ -22,7 +25,6 @@ from logictree.cli.models import (
     with_model_options,
 )
 from logictree.cli.outputs import require_output
-from logictree.cli.scoring import AnswersOption, ProbaOfOption, ProbaOption
 from logictree.cli.table_options import with_file_options
 from logictree.model.errors import OptionError, note, require_choice
 from logictree.model.schema import unused_name

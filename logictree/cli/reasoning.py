@@ -224,6 +224,16 @@ def verify(
         str | None,
         typer.Option("--claims", metavar="FILE", help="In place of CLAIM, one on each line."),
     ] = None,
+    increasing: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAMES",
+            help="The prediction, or the last class's probability, never falls as these rise.",
+        ),
+    ] = None,
+    decreasing: Annotated[
+        list[str] | None, typer.Option(metavar="NAMES", help="It never rises as these do.")
+    ] = None,
     output: OutputOption = None,
     as_json: JsonOption = False,
     time_limit: TimeLimit = TIME_LIMIT,
@@ -232,9 +242,15 @@ def verify(
 ) -> None:
     """Prove that a claim holds on every input, or show a row where it fails and exit 1.
 
-    Example: logictree verify loans.rules "age < 18 implies decision = reject"
+    \b
+    logictree verify loans.rules "age < 18 implies decision = reject"
+    logictree verify risk.json --increasing debt --decreasing income,age
     """
-    if len(words or []) != (formula is None) + (claims is None):
+    increasing, decreasing = increasing or [], decreasing or []
+    if claims is not None and (increasing or decreasing):
+        raise OptionError("--claims cannot go with --increasing or --decreasing. Run each apart.")
+    given = len(words or []) - (formula is None)
+    if given not in ((0, 1) if increasing or decreasing else (claims is None,)):
         raise OptionError(
             'Give a model and one claim, in quotes: logictree verify MODEL "CLAIM". '
             "For a file of claims, use --claims FILE in its place."
@@ -244,7 +260,7 @@ def verify(
     require_one_standard_input(path, claims)
     model = read_model(path, formula, loading)
     verdict = (
-        lt.verify(model, rest[0], time_limit=time_limit)
+        lt.verify(model, *rest, increasing=increasing, decreasing=decreasing, time_limit=time_limit)
         if claims is None
         else verify_each(model, *text_in(claims), time_limit)
     )

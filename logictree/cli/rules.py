@@ -12,6 +12,8 @@ from logictree.cli.common import (
     ModelArgument,
     OutputOption,
     OutputsOption,
+    ProbaOfOption,
+    ProbaOption,
     emit,
     outcome_named,
     require_one_standard_input,
@@ -91,6 +93,8 @@ def rules(
             "the decision.",
         ),
     ] = None,
+    proba: ProbaOption = False,
+    proba_of: ProbaOfOption = None,
     *,
     reading: ReadOptions,
     loading: Loading,
@@ -107,7 +111,7 @@ def rules(
     require_output(output, "these are rules", (".rules", ".json"), [model, data, prune])
     require_one_standard_input(model, data, prune)
     exact = {"--data": data, "--for": outcome, "--assume": assume, "--use-else": use_else}
-    exact["--form"] = None if form == "minimal" else form
+    exact |= {"--form": None if form == "minimal" else form, "--proba": proba_of or proba or None}
     for flag in (flag for flag, given in exact.items() if given is not None and prune is not None):
         raise OptionError(f"--prune chooses and measures its own rules, so it cannot take {flag}.")
     loaded = read_model(model, formula, loading, target)
@@ -120,6 +124,7 @@ def rules(
             use_else,
             data=data,
             target=None if data is None and target == loaded.schema.target.name else target,
+            proba=proba_of or proba,
             time_limit=time_limit,
             max_nodes=max_nodes,
             outcome=outcome_named(outcome, loaded.schema),

@@ -1,4 +1,4 @@
-"""The `refit` and `relabel` commands, and the flags that ask for a probability."""
+"""The `refit` and `relabel` commands."""
 
 from typing import Annotated
 
@@ -8,8 +8,10 @@ import logictree as lt
 from logictree.api.reading import ReadOptions
 from logictree.cli.common import (
     MODEL_HELP,
+    AnswersOption,
     FormulaOption,
     OutputsOption,
+    WeightsOption,
     require_one_standard_input,
 )
 from logictree.cli.models import Loading, path_and_rest, read_model, with_model_options
@@ -18,18 +20,6 @@ from logictree.cli.printing import show_and_save
 from logictree.cli.table_options import with_file_options
 from logictree.model.errors import OptionError
 from logictree.model.probabilities import require_probabilities
-
-ProbaOption = Annotated[bool, typer.Option("--proba", help="Give the last class's probability.")]
-ProbaOfOption = Annotated[
-    str | None, typer.Option(metavar="CLASS", help="Give this class's probability.")
-]
-WeightsOption = Annotated[
-    str | None, typer.Option(metavar="COLUMN", help="The column that holds each row's weight.")
-]
-AnswersOption = Annotated[
-    str | None,
-    typer.Option(metavar="COLUMN", help="DATA's column of answers, or the output to use."),
-]
 
 
 @with_file_options

@@ -19,6 +19,7 @@ from logictree.cli.common import (
     OutputOption,
     TargetOption,
     TaskOption,
+    WeightsOption,
     emit,
     emit_json,
     fraction_or_path,
@@ -33,7 +34,6 @@ from logictree.cli.models import (
 )
 from logictree.cli.option_groups import whole_numbers
 from logictree.cli.outputs import require_outputs, require_report
-from logictree.cli.scoring import WeightsOption
 from logictree.cli.table_options import name_values, with_file_options, with_table_options
 from logictree.model.errors import OptionError, require_choice
 from logictree.model.tree import Tree

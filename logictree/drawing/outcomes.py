@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from logictree.drawing.numbers import count_text, rounding, short_texts
 from logictree.drawing.palette import class_colours, scale_colour
 from logictree.drawing.wording import value_labels
+from logictree.model.probabilities import is_probability
 from logictree.model.schema import Schema
 from logictree.model.tree import Graph
-from logictree.model.values import Outcome
+from logictree.model.values import Outcome, percent_text
 
 
 class Outcomes:
@@ -32,6 +33,9 @@ class Outcomes:
         self.rounded = rounding(in_order if self.is_regression else ())
         # Numbers that were written into rules are no averages, so they are not rounded.
         self._written = short_texts(self.points) if "rows" not in root else {}
+        self.is_probability = is_probability(self.target) and 0 <= self.low <= self.high <= 1
+        if self.is_probability:
+            self.rounded, self._written = lambda share: percent_text(share, ".3g"), {}
 
     def point(self, outcome: Outcome) -> float:
         """A class's index, or the number itself."""

@@ -111,7 +111,9 @@ class Request:
         """Sentences on what the bars, the branches and the charts mean."""
         tally = outline.root.tally
         if tally.rows and self.detail != "low":
-            if tally.mean is not None:
+            if outline.outcomes.is_probability:
+                yield "Colours and bars show the probability, on the scale above."
+            elif tally.mean is not None:
                 yield "Bars show the mean ± one standard deviation, on the scale above."
             elif tally.counts:
                 yield "Bars show each class’s share."
@@ -126,8 +128,9 @@ class Request:
         if any(len(item.nodes) > 1 and not item.is_folded for item in outline.items):
             yield "Sibling leaves with the same outcome are drawn as one."
         if self.sample:
+            shown = "Charts show" if outline.is_shared else "Counts and charts show"
             source = "their own" if self.sample.is_labelled else "the tree’s"
             yield (
-                f"Charts show a table of {rows_text(len(self.sample.targets))}, coloured by "
+                f"{shown} a table of {rows_text(len(self.sample.targets))}, coloured by "
                 f"{source} outcomes; lines part the branches."
             )

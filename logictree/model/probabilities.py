@@ -1,5 +1,6 @@
 """A classification tree used as a score: the probability of one class."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -31,6 +32,11 @@ def require_probabilities(model: Model) -> Tree:
 
 def probability_name(of: Category) -> str:
     return f"p({plain_text(of)})"
+
+
+def is_probability(target: Attribute) -> bool:
+    """Whether a target is a number that is named as a class's probability."""
+    return target.is_numeric and re.fullmatch(r"p\(.*\)_*", target.name, re.DOTALL) is not None
 
 
 def is_wanted(proba: object) -> bool:

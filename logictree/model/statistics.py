@@ -1,6 +1,7 @@
 """What a table's rows say about a model's nodes or rules: the labels of a learned node."""
 
 import math
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
@@ -103,10 +104,10 @@ def statistics_by_group(
         return [each | {"counts": tuple(own)} for each, own in zip(found, counts, strict=True)]
     scale = 1.0 if weights is None else weights
     with np.errstate(over="ignore", invalid="ignore"):
-        means = np.bincount(groups, scale * answers, size) / rows
-        variances = np.bincount(groups, scale * (answers - means[groups]) ** 2, size) / rows
-    if not np.isfinite(variances[rows > 0]).all():
-        raise DataError("The target is too large for its variance to be held. Scale it down.")
+        shares, means = scale / rows[groups], np.bincount(groups, scale * answers, size) / rows
+        means = np.where(np.isfinite(means), means, np.bincount(groups, shares * answers, size))
+        variances = np.bincount(groups, shares * (answers - means[groups]) ** 2, size)
+    variances = np.fmin(variances, sys.float_info.max)
     for group in np.flatnonzero(rows).tolist():
         found[group].update(mean=float(means[group]), variance=float(variances[group]))
     return found
@@ -123,9 +124,10 @@ def pooled(parts: Sequence[Statistics]) -> Statistics:
         (p["rows"] / rows, p["mean"], p["variance"]) for p in parts if p["rows"] and "mean" in p
     ]:
         whole["mean"] = mean = math.fsum(share * own for share, own, _ in spreads)
-        whole["variance"] = sum(
+        total = sum(
             share * (variance + (own - mean) * (own - mean)) for share, own, variance in spreads
         )
+        whole["variance"] = min(total, sys.float_info.max)
     return whole
 
 
@@ -138,7 +140,8 @@ def refitted(tree: Tree, population: Population) -> Tree:
             nodes[node] = {"attribute": tree.nodes[node]["attribute"], **pooled(children)}
         else:
             nodes[node] = {"outcome": tree.nodes[node]["outcome"], **nodes[node]}
-    schema = replace(tree.schema, target=population.target)
+    is_labelled = population.answers is not None
+    schema = replace(tree.schema, target=population.target) if is_labelled else tree.schema
     # Settings that shaped the old probabilities would claim what these rows need not bear out.
     settings = tree.graph.get("learning", {})
     kept = {name: value for name, value in settings.items() if name not in _OF_PROBABILITIES}

@@ -204,7 +204,7 @@ def test_charts_name_categories_and_can_do_without_outcomes():
     ]
     with pytest.warns(lt.LogicTreeWarning, match="tree's own outcomes"):
         svg = lt.to_svg(lt.parse("x > 2"), data={"x": [1.5, 30]})
-    assert lines(svg, "node")[0] == ["x?", "1.5", "30"]
+    assert lines(svg, "node")[0] == ["x?", "1.5", "30", "2 rows"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Proofs of monotonicity, against a sweep along each attribute."""
 
 import itertools
+import json
 import random
 
 import pytest
@@ -107,3 +108,11 @@ def test_a_claim_and_a_direction_must_both_hold():
 def test_what_cannot_be_claimed(options, message):
     with pytest.raises(lt.LogicTreeError, match=message):
         lt.verify(lt.parse("hue = red and mass > 2"), **options)
+
+
+def test_the_command(cli):
+    model = "-e", "a > 1 and b < 2"
+    assert cli("verify", *model, "--increasing", "a", "--decreasing", "b").code == 0
+    done = cli("verify", *model, "--increasing", "a,b", "--json")
+    low, high = json.loads(done.out)["counterexample"]
+    assert (done.code, low["b"] < 2 <= high["b"]) == (1, True)
