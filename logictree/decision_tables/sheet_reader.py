@@ -79,9 +79,13 @@ class _Reader:
                 self._rules.append(row)
             elif self._marked.setdefault(label, row) is not row:
                 raise ModelError(f"rows {self._marked[label][0]} and {row[0]} are both `{label}`.")
+        _, declared = self._marked.get("values", (0, [None] * len(self._names)))
+        texts = [
+            set(map(_text, {row[at] for _, row in self._rules})) for at in range(len(declared))
+        ]
         self._bare = [
-            BareCells(set(map(_text, {cells[at] for _, cells in self._rules})), sheet.conventions)
-            for at in range(len(self._names))
+            BareCells(column, sheet.conventions, bool(_text(values)))
+            for column, values in zip(texts, declared, strict=True)
         ]
         self._cell = cache(self._parsed_cell)
         self._output = lru_cache(maxsize=None, typed=True)(self._parsed_output)
@@ -137,6 +141,11 @@ class _Reader:
             note(
                 "The table is read as rules, but no cell holds a comparison or a list. If its "
                 "rows are examples, use learn to get a model from them."
+            )
+        elif not (wanted or self._is_labelled) and (name := _likely_output(inputs, rows)):
+            note(
+                f"{name_text(name)} holds an amount in every row, as an output would, but is read "
+                "as an input. Unless --outputs names others, the last column is the output."
             )
         return DecisionTable("", hit, inputs, outputs, rows)
 
@@ -241,6 +250,18 @@ def _look_like_examples(rows: Sequence[Row]) -> bool:
     """Whether there are many rows, in which each cell is empty or holds one value."""
     cells = (cell for row in rows for cell in row.cells)
     return len(rows) >= _MANY_ROWS and not any(c.compares or c.tests[1:] for c in cells)
+
+
+def _likely_output(inputs: Sequence[Column], rows: Sequence[Row]) -> str | None:
+    """The name of an input whose cells are all plain numbers, and not just a few codes."""
+    for at, column in enumerate(inputs):
+        cells = [row.cells[at] for row in rows]
+        if all(len(cell.values) == 1 and not (cell.compares or cell.negated) for cell in cells):
+            values = [cell.values[0] for cell in cells]
+            types = set(map(type, values))
+            if types <= {int, float} and (float in types or len(set(values)) == len(rows) > 3):
+                return column.name
+    return None
 
 
 def _name(text: str) -> str:

@@ -12,6 +12,7 @@ from logictree.model.scales import EPOCH, SCALES
 from logictree.model.spellings import loose
 from logictree.model.values import Value, number_text
 from logictree.tables.dates import day_in, has_time_of_day, second_in
+from logictree.tables.letter_case import bare_spelling
 from logictree.tables.numbers import (
     CURRENCY_SIGNS,
     is_rounded_integer,
@@ -34,10 +35,15 @@ _JOINERS = re.compile(r"^not | or | ?[;|/] ?", re.IGNORECASE)
 
 
 class BareCells:
-    """Reads the unquoted text of one column, whose cells are `texts`, by a file's conventions."""
+    """Reads the unquoted text of one column, whose cells are `texts`, by a file's conventions.
 
-    def __init__(self, texts: Collection[str], conventions: Mapping[str, str]) -> None:
-        self._texts = set(texts)
+    No text is doubted in a column that `is_declared` with its values.
+    """
+
+    def __init__(
+        self, texts: Collection[str], conventions: Mapping[str, str], is_declared: bool
+    ) -> None:
+        self._texts, self._is_declared = set(texts), is_declared
         decimal = conventions.get("decimal") or conventions.get("usual_decimal")
         self._marks = (decimal,) if decimal else DECIMAL_MARKS
         order = conventions.get("date_order")
@@ -58,7 +64,7 @@ class BareCells:
 
     def _test_value(self, text: str) -> Value | None:
         value = self.value(text)
-        if isinstance(value, str):
+        if isinstance(value, str) and not self._is_declared:
             self._refuse_doubtful(value)
         return value
 
@@ -78,7 +84,8 @@ class BareCells:
             raise ModelError(f"{shown(text)} can be {' or '.join(choices)}. Write the one meant.")
         if found:
             return found.pop()
-        if (usual := self._spellings.setdefault(loose(text), text)) != text:
+        usual = self._spellings.setdefault(loose(bare_spelling(text)), text)
+        if usual != text and not self._is_declared:
             raise ModelError(
                 f"{shown(text)} is spelt {shown(usual)} in another row. Write them alike or, if "
                 "they are two values, put them in double quotes."

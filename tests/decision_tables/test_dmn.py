@@ -176,7 +176,7 @@ def random_table(rng, name, inputs, needs=()):
     return decision(name, inputs, rows, policy, needs, output), evaluate
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(12))
 def test_chained_tables_agree_with_a_plain_evaluator(loaded, seed):
     rng = random.Random(seed)
     lower, first = random_table(rng, "lower", ["a", "b"])

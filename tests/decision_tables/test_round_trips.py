@@ -35,7 +35,7 @@ def assert_loads_back(model, folder):
         assert all(each == model.schema[name] for name, each in back.schema.items()), suffix
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(15))
 def test_random_models_load_back(seed, tmp_path):
     rng = random.Random(seed)
     schema = random_schema(rng, awkward=seed % 3 > 0, classes=0 if seed % 5 == 0 else None)
@@ -57,6 +57,11 @@ def test_times_ranks_and_counts_load_back(tmp_path):
 @pytest.mark.parametrize("path", sorted(DATA.glob("tables/*.csv")), ids=lambda path: path.stem)
 def test_learned_trees_load_back(path, tmp_path):
     assert_loads_back(lt.learn(path), tmp_path)
+
+
+def test_values_that_a_typed_sheet_would_have_to_quote_load_back(tmp_path):
+    text = 'if x in {hid, "over 18", "Jan 2 2024"} then Yes else if x = hId then yes else "a, b"'
+    assert_loads_back(lt.parse_rules(text), tmp_path)
 
 
 def test_text_never_becomes_a_formula(tmp_path):

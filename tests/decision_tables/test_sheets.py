@@ -95,6 +95,7 @@ def test_a_doubtful_cell_is_refused_with_its_place(loaded, cell, cause):
         ("x,y\n<1,2\n>=1,x * 2\n>5,3\n", "row 3, column y: `x \\* 2` is text"),
         ("x,y\n<1,a\n>=1,\n", "row 3, column y: the output is empty"),
         ("x,y\neu,a\nEU,b\n", "is spelt `eu` in another row"),
+        ("x,y\neu,a\neu.,b\n", "is spelt `eu` in another row"),
         ("x,y\neu,a\nnot eu,b\n", "means several values"),
         ("x,y\n", "no rules"),
         ("hit: collect,x,y\n1,a,b\n", "collect, is not one of"),
@@ -113,6 +114,11 @@ def test_a_formula_with_no_result_is_not_taken_for_any(tmp_path):
     book.save(tmp_path / "t.xlsx")
     with pytest.raises(ModelError, match="A3"):
         lt.load(tmp_path / "t.xlsx")
+
+
+def test_an_output_that_is_not_last_gets_a_note(loaded):
+    with pytest.warns(lt.LogicTreeWarning, match="price holds an amount in every row"):
+        loaded("price,zone\n3.50,home\n9.90,eu\n")
 
 
 def test_hit_policies(loaded):

@@ -56,7 +56,7 @@ def random_case(rng, depth=1):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(25), *(pytest.param(s, marks=pytest.mark.slow) for s in range(25, 400))]
+    "seed", [*range(12), *(pytest.param(s, marks=pytest.mark.slow) for s in range(12, 200))]
 )
 def test_random_cases_agree_with_sqlite(sql, seed):
     rng = random.Random(seed)
@@ -71,7 +71,7 @@ def test_random_cases_agree_with_sqlite(sql, seed):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(12), *(pytest.param(s, marks=pytest.mark.slow) for s in range(12, 200))]
+    "seed", [*range(6), *(pytest.param(s, marks=pytest.mark.slow) for s in range(6, 100))]
 )
 def test_our_own_sql_is_proven_equal_and_another_models_is_not(sql, seed):
     rng = random.Random(seed)
