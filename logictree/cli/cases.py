@@ -15,11 +15,10 @@ from logictree.cli.common import (
     ModelArgument,
     OutputOption,
     emit,
-    require_one_standard_input,
 )
 from logictree.cli.models import (
     Loading,
-    path_and_rest,
+    model_and_table,
     read_model,
     read_outputs,
     with_model_options,
@@ -77,11 +76,8 @@ def test(
 
     Example: logictree test loans.rules cases.csv
     """
-    if len(words or []) != (2 if formula is None else 1):
-        raise OptionError("Give a model and one table: logictree test MODEL CASES.")
-    require_one_standard_input(*words or ())
+    path, data = model_and_table(words, formula, "test MODEL CASES")
     require_report(output, words or ())
-    path, (data,) = path_and_rest(words, formula)
     if target is None:
         models = read_outputs(path, formula, loading)
     else:

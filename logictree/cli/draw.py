@@ -1,9 +1,8 @@
-"""The `draw` command, and the tree that other commands print."""
+"""The `draw` command."""
 
 import csv
 import os
-import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,18 +17,12 @@ from logictree.cli.common import (
     emit,
     require_one_standard_input,
 )
-from logictree.cli.models import (
-    Loading,
-    read_model,
-    with_model_options,
-)
+from logictree.cli.models import Loading, read_model, with_model_options
 from logictree.cli.outputs import PICTURES, require_outputs
+from logictree.cli.printing import print_tree
 from logictree.cli.table_options import name_values, with_file_options
-from logictree.drawing.text import Line, depth_within, text_lines
-from logictree.model.errors import OptionError, note
-from logictree.model.tree import Tree
+from logictree.model.errors import OptionError
 
-MAX_TERMINAL_LINES = 200
 _TEXT_OPTIONS = ("depth", "highlight", "order", "proba")
 ShareOption = Annotated[
     bool | None,
@@ -132,30 +125,3 @@ def ordered_names(text: str, names: Collection[str]) -> list[str]:
     if text in names:
         return [text]
     return [name.strip() for name in next(csv.reader([text], skipinitialspace=True), [])]
-
-
-def print_tree(tree: Tree, depth: int | None = None, path: Collection[int] = ()) -> None:
-    """Print a tree: whole and plain in a pipe; coloured, and folded if long, on a terminal."""
-    if not sys.stdout.isatty():
-        sys.stdout.writelines(f"{line}\n" for line in text_lines(tree, depth, path))
-    elif depth is None and not path and (depth := depth_within(tree, MAX_TERMINAL_LINES)):
-        _print_coloured(text_lines(tree, depth))
-        note(f"Folded below depth {depth}. Send the output to a file or a pager to see it all.")
-    else:
-        _print_coloured(text_lines(tree, depth, path))
-
-
-def _print_coloured(lines: Iterable[Line]) -> None:
-    from rich.console import Console
-    from rich.text import Text
-
-    from logictree.drawing.palette import ink_on
-
-    console = Console(soft_wrap=True)
-    for line in lines:
-        text = Text.assemble((line.guide, "dim"), (line.test, "" if line.guide else "bold"))
-        if line.outcome:
-            # With its own background, a colour reads on light and dark terminals alike.
-            text.append(" → ", "dim")
-            text.append(f" {line.outcome} ", f"bold {ink_on(line.colour)} on {line.colour}")
-        console.print(text.append(line.remark, "dim"))

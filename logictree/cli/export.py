@@ -18,12 +18,7 @@ from logictree.cli.common import (
     emit,
     require_one_standard_input,
 )
-from logictree.cli.models import (
-    Loading,
-    read_model,
-    read_outputs,
-    with_model_options,
-)
+from logictree.cli.models import Loading, read_model, read_outputs, with_model_options
 from logictree.cli.outputs import require_output
 from logictree.cli.table_options import with_file_options
 from logictree.model.errors import OptionError, note, require_choice

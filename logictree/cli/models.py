@@ -17,6 +17,7 @@ from logictree.api.storage import (
     text_in,
 )
 from logictree.api.suffixes import format_of
+from logictree.cli.common import require_one_standard_input
 from logictree.cli.option_groups import Command, Flag, option_group
 from logictree.model.errors import OptionError, note
 from logictree.model.schema import Attribute
@@ -59,7 +60,7 @@ def read_sources(
     takers = {name: [p for p in paths if format_of(p).reads_with(name)] for name in options}
     if options and not paths:
         raise OptionError(f"--{next(iter(options))} goes with a file, not with -e.")
-    found = []
+    found: list[list[Model]] = []
     for path in paths:
         own = {name: value for name, value in options.items() if path in (takers[name] or paths)}
         if (
@@ -126,3 +127,14 @@ def path_and_rest(words: list[str] | None, formula: str | None) -> tuple[str | N
     """MODEL and the arguments after it, for commands where -e takes the place of the first."""
     words = words or []
     return (None, words) if formula is not None or not words else (words[0], words[1:])
+
+
+def model_and_table(
+    words: list[str] | None, formula: str | None, usage: str
+) -> tuple[str | None, str]:
+    """The paths of MODEL, unless -e takes its place, and of the one table after it."""
+    path, rest = path_and_rest(words, formula)
+    if len(rest) != 1:
+        raise OptionError(f"Give a model and one table: logictree {usage}.")
+    require_one_standard_input(path, *rest)
+    return path, rest[0]

@@ -9,19 +9,15 @@ import typer
 from logictree.api.files import whole_file
 from logictree.api.prediction import predicted_csv
 from logictree.api.reading import ReadOptions
-from logictree.cli.common import (
-    FormulaOption,
-    OutputOption,
-    require_one_standard_input,
-)
+from logictree.cli.common import FormulaOption, OutputOption
 from logictree.cli.models import (
     Loading,
-    path_and_rest,
+    model_and_table,
     read_outputs,
     with_model_options,
 )
 from logictree.cli.outputs import require_output
-from logictree.cli.table_options import with_file_options
+from logictree.cli.table_options import UnknownOption, with_file_options
 from logictree.model.errors import OptionError
 
 
@@ -38,13 +34,7 @@ def predict(
     ] = None,
     formula: FormulaOption = None,
     output: OutputOption = None,
-    unknown: Annotated[
-        str,
-        typer.Option(
-            metavar="default|error",
-            help="Read an unseen value or a blank as the attribute's default, or refuse it.",
-        ),
-    ] = "default",
+    unknown: UnknownOption = "default",
     proba: Annotated[bool, typer.Option("--proba", help="Add each class's probability.")] = False,
     rule_number: Annotated[
         bool, typer.Option("--rule-number", help="Add the number of the rule that decided.")
@@ -59,11 +49,8 @@ def predict(
 
     Example: logictree predict tree.json new.csv -o scored.csv
     """
-    if len(words or []) != (2 if formula is None else 1):
-        raise OptionError("Give a model and one table: logictree predict MODEL DATA.")
-    require_one_standard_input(*words or ())
+    path, data = model_and_table(words, formula, "predict MODEL DATA")
     require_output(output, "predictions are written as CSV", [".csv"], words or ())
-    path, (data,) = path_and_rest(words, formula)
     models = read_outputs(path, formula, loading)
     if rule_number and models[1:]:
         raise OptionError("--rule-number needs one output. Choose it with --target.")

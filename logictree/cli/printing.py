@@ -1,13 +1,17 @@
 """The tree that a command ends with, saved and printed."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
 import logictree as lt
 from logictree.api.suffixes import format_of
-from logictree.cli.draw import print_tree
+from logictree.drawing.text import Line, depth_within, text_lines
+from logictree.model.errors import note
 from logictree.model.tree import Tree
+
+MAX_TERMINAL_LINES = 200
 
 
 def show_and_save(tree: Tree, paths: Iterable[Path] | None, **drawing: Any) -> None:
@@ -18,3 +22,30 @@ def show_and_save(tree: Tree, paths: Iterable[Path] | None, **drawing: Any) -> N
         else:
             lt.save(tree, path)
     print_tree(tree)
+
+
+def print_tree(tree: Tree, depth: int | None = None, path: Collection[int] = ()) -> None:
+    """Print a tree: whole and plain in a pipe; coloured, and folded if long, on a terminal."""
+    if not sys.stdout.isatty():
+        sys.stdout.writelines(f"{line}\n" for line in text_lines(tree, depth, path))
+    elif depth is None and not path and (depth := depth_within(tree, MAX_TERMINAL_LINES)):
+        _print_coloured(text_lines(tree, depth))
+        note(f"Folded below depth {depth}. Send the output to a file or a pager to see it all.")
+    else:
+        _print_coloured(text_lines(tree, depth, path))
+
+
+def _print_coloured(lines: Iterable[Line]) -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    from logictree.drawing.palette import ink_on
+
+    console = Console(soft_wrap=True)
+    for line in lines:
+        text = Text.assemble((line.guide, "dim"), (line.test, "" if line.guide else "bold"))
+        if line.outcome:
+            # With its own background, a colour reads on light and dark terminals alike.
+            text.append(" → ", "dim")
+            text.append(f" {line.outcome} ", f"bold {ink_on(line.colour)} on {line.colour}")
+        console.print(text.append(line.remark, "dim"))

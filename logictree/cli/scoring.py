@@ -12,13 +12,16 @@ from logictree.cli.common import (
     FormulaOption,
     OutputsOption,
     WeightsOption,
-    require_one_standard_input,
 )
-from logictree.cli.models import Loading, path_and_rest, read_model, with_model_options
+from logictree.cli.models import (
+    Loading,
+    model_and_table,
+    read_model,
+    with_model_options,
+)
 from logictree.cli.outputs import TREES, require_outputs
 from logictree.cli.printing import show_and_save
 from logictree.cli.table_options import with_file_options
-from logictree.model.errors import OptionError
 from logictree.model.probabilities import require_probabilities
 
 
@@ -41,11 +44,8 @@ def refit(
 
     Example: logictree refit policy.rules loans.csv -o counted.json
     """
-    if len(words or []) != (2 if formula is None else 1):
-        raise OptionError("Give a model and one table: logictree refit MODEL DATA.")
-    require_one_standard_input(*words or ())
+    path, data = model_and_table(words, formula, "refit MODEL DATA")
     require_outputs(outputs, TREES, words or ())
-    path, (data,) = path_and_rest(words, formula)
     model = read_model(path, formula, loading, target)
     show_and_save(lt.refit(model, data, target=target, weights=weights, **reading), outputs)
 

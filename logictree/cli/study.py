@@ -28,13 +28,19 @@ from logictree.cli.common import (
 from logictree.cli.learning_options import with_learning_options
 from logictree.cli.models import (
     Loading,
-    path_and_rest,
+    model_and_table,
     read_model,
     with_model_options,
 )
 from logictree.cli.option_groups import whole_numbers
 from logictree.cli.outputs import require_outputs, require_report
-from logictree.cli.table_options import name_values, with_file_options, with_table_options
+from logictree.cli.reports import wants_json
+from logictree.cli.table_options import (
+    UnknownOption,
+    name_values,
+    with_file_options,
+    with_table_options,
+)
 from logictree.model.errors import OptionError, require_choice
 from logictree.model.tree import Tree
 from logictree.model.values import name_text, plain_text
@@ -78,13 +84,7 @@ def evaluate(
         str | None,
         typer.Option(metavar="COLUMN", help="The answers' column (default: the model's target)."),
     ] = None,
-    unknown: Annotated[
-        str,
-        typer.Option(
-            metavar="default|error",
-            help="Read an unseen value or a blank as the attribute's default, or refuse it.",
-        ),
-    ] = "default",
+    unknown: UnknownOption = "default",
     weights: WeightsOption = None,
     output: Annotated[
         Path | None,
@@ -107,21 +107,18 @@ def evaluate(
 
     Example: logictree evaluate tree.json test.csv
     """
-    if len(words or []) != (2 if formula is None else 1):
-        raise OptionError("Give a model and one table: logictree evaluate MODEL DATA.")
-    require_one_standard_input(*words or ())
+    path, data = model_and_table(words, formula, "evaluate MODEL DATA")
     plot = output if output and output.suffix.lower() in suffixes_for("plot") else None
     if plot:
         require_outputs([plot], _RESULTS, words or ())
         output = None
     require_report(output, words or ())
-    path, (data,) = path_and_rest(words, formula)
     model = read_model(path, formula, loading, target)
     report = lt.evaluate(model, data, target, unknown=unknown, weights=weights, **reading)
     if plot:
         lt.draw(report, plot)
     shares = lt.importances(model) if isinstance(model, Tree) and has_statistics(model) else None
-    if _wants_json(as_json, output):
+    if wants_json(as_json, output):
         emit_json(report.to_dict() | {"importances": shares}, output)
         return
     lines = [
@@ -158,7 +155,7 @@ def gains(
     require_report(output, [data])
     examples = read_examples(data, target, task=task, **reading)
     result = lt.gains(examples, steps=True, max_depth=max_depth) if steps else root_step(examples)
-    if _wants_json(as_json, output):
+    if wants_json(as_json, output):
         emit_json(result.to_dict(), output)
     else:
         emit(str(result) if steps else result.summary(), output)
@@ -252,10 +249,6 @@ def tune(
     _report(result, result.report(best=flags), outputs, as_json)
 
 
-def _wants_json(as_json: bool, output: Path | None) -> bool:
-    return as_json or (output is not None and output.suffix.lower() == ".json")
-
-
 def _report(result: Measurements, text: str, paths: Iterable[Path] | None, as_json: bool) -> None:
     """Save a result to each file by its suffix, then print it."""
     for path in [*(paths or ()), None]:
@@ -264,7 +257,7 @@ def _report(result: Measurements, text: str, paths: Iterable[Path] | None, as_js
             lt.draw(result, path)
         elif path and suffix == ".csv":
             result.to_csv(path)
-        elif _wants_json(as_json, path):
+        elif wants_json(as_json, path):
             emit_json(result.to_dict(), path)
         else:
             emit(text, path)

@@ -2,12 +2,20 @@
 
 import operator
 from collections.abc import Iterable
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
 from logictree.cli.option_groups import Command, Flag, option_group, whole_numbers
 from logictree.model.errors import OptionError
+
+UnknownOption = Annotated[
+    str,
+    typer.Option(
+        metavar="default|error",
+        help="Read an unseen value or a blank as the attribute's default, or refuse it.",
+    ),
+]
 
 
 def _flag(name: str, kind: Any, metavar: str | None, text: str) -> tuple[str, Flag]:
