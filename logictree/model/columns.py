@@ -53,19 +53,20 @@ class OrderedColumn:
 Column: TypeAlias = CategoryColumn | OrderedColumn
 
 
-def _numbered(row: int) -> str:
-    return f"row {row + 1}"
+def numbered(first: int = 0) -> Callable[[int], str]:
+    """A `place` for rows with no lines, which counts on from the `first` rows before them."""
+    return lambda row: f"row {first + row + 1}"
 
 
 class Table(Mapping[str, Column]):
     """Columns of one length, by name. `place` words a row's index as its source would show it."""
 
     def __init__(
-        self, columns: Iterable[Column], rows: int, place: Callable[[int], str] = _numbered
+        self, columns: Iterable[Column], rows: int, place: Callable[[int], str] | None = None
     ) -> None:
         self._columns = {column.name: column for column in columns}
         self.rows = rows
-        self.place = place
+        self.place = place or numbered()
 
     def column(self, name: str) -> Column:
         """The column of that name, or an error that offers the nearest."""

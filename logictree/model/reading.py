@@ -10,6 +10,7 @@ from logictree.model.values import value_text
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 PERCENT_SCALES = {"fraction": "15% is 0.15", "points": "15% is 15"}
+TRUE_AND_FALSE = {"true": True, "false": False}
 TRUTH_WORDS = {
     **dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True),
     **dict.fromkeys(["false", "f", "no", "n", "0", "0.0"], False),

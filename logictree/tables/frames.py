@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from logictree.model.columns import numbered
 from logictree.model.errors import DataError
 from logictree.model.limits import MAX_INTEGER
 from logictree.tables.arrays import array_column, encode_list
-from logictree.tables.raw import Encoded, RawColumn, RawTable, numbered
+from logictree.tables.raw import Encoded, RawColumn, RawTable
 
 BATCH_CELLS = 4_000_000
 _GLANCE_ROWS = 10_000

@@ -10,7 +10,7 @@ import numpy as np
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn
 from logictree.model.errors import counted, note
 from logictree.model.limits import MAX_CATEGORIES, NAMING_ROWS
-from logictree.model.reading import TRUTH_WORDS, Reading
+from logictree.model.reading import TRUE_AND_FALSE, TRUTH_WORDS, Reading
 from logictree.model.spellings import tidy
 from logictree.model.values import Category, name_text, plain_text
 from logictree.tables.cells import (
@@ -30,7 +30,6 @@ from logictree.tables.raw import Cell, Distinct, RawColumn, RawTable
 
 FEW_NUMBERS = 20
 """Up to this many distinct whole numbers may well be labels rather than amounts."""
-_TRUTHS = {"true": True, "false": False}
 _INTEGER = re.compile(r"(0|-?[1-9][0-9]{0,17})(?:\.0+)?")
 _SPREADSHEET_ERROR = re.compile(r"#(?:DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|#+)")
 _BRACKETED_LABEL = re.compile(r"\(\d{1,2}\)")
@@ -136,7 +135,11 @@ def _integers(texts: list[str]) -> list[Category] | None:
 
 
 def _truths(texts: list[str]) -> list[Category] | None:
-    return [_TRUTHS[t.lower()] for t in texts] if all(t.lower() in _TRUTHS for t in texts) else None
+    return (
+        [TRUE_AND_FALSE[t.lower()] for t in texts]
+        if all(t.lower() in TRUE_AND_FALSE for t in texts)
+        else None
+    )
 
 
 def is_nearly_unique(distinct: int, filled: int) -> bool:
@@ -191,7 +194,7 @@ def _booleans(
         if words:
             return words.get(plain_text(cell).lower())
         if isinstance(cell, str) and not column.table.typed:
-            return _TRUTHS.get(cell.lower())
+            return TRUE_AND_FALSE.get(cell.lower())
         return cell if isinstance(cell, bool) else None
 
     if not all(truth(cell) is not None or is_marker(cell) for cell in column.cells):

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 
 from logictree.model.spellings import loose, tidy
 from logictree.model.values import Category, value_text
@@ -34,9 +35,9 @@ def merged_spellings(
     letters = {word for word in by_word if len(word) == 1 and word.isalpha()}
     words = _SHORT_WORDS.union(*(pair for pair in _INITIALS if letters <= pair))
     for group in groups:
-        rows: dict[str, int] = {}
+        rows: Counter[str] = Counter()
         for at in group:
-            rows[_spaced(texts[at])] = rows.get(_spaced(texts[at]), 0) + column.counts[at]
+            rows[_spaced(texts[at])] += column.counts[at]
         if len(rows) > 1 and loose(texts[group[0]]) not in words and _are_codes(rows):
             shown = ", ".join(map(value_text, sorted(rows)[:_SHOWN_CODES]))
             reader.remark(

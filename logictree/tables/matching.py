@@ -7,7 +7,7 @@ import numpy as np
 
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn, Table
 from logictree.model.errors import DataError
-from logictree.model.reading import TRUTH_WORDS
+from logictree.model.reading import TRUE_AND_FALSE, TRUTH_WORDS
 from logictree.model.schema import Attribute
 from logictree.model.spellings import Spellings, tidy
 from logictree.model.values import (
@@ -34,8 +34,7 @@ from logictree.tables.raw import (
     recoded,
 )
 
-_TRUTHS = {"true": True, "false": False}
-_ANSWERS = _TRUTHS | {"yes": True, "no": False}
+_ANSWERS = TRUE_AND_FALSE | {"yes": True, "no": False}
 _EXACT_DIGITS = 15
 _GUARDED = ("'=", "'+", "'-", "'@")
 """How text that a spreadsheet would run, such as +ve, starts in the CSV files that we write."""
@@ -117,7 +116,7 @@ def _quantities(
         return reader.plain(attribute.name, raw)
     column = reader.distinct(attribute.name, raw, table)
     parsed = reader.parse(column, notation, any_unit=any_unit)
-    flags = [at for at in parsed.words if plain_text(column.cells[at]).lower() in _TRUTHS]
+    flags = [at for at in parsed.words if plain_text(column.cells[at]).lower() in TRUE_AND_FALSE]
     if flags and notation is NUMBERS:
         raise column.fault(
             flags,
@@ -211,10 +210,10 @@ class _Categories:
     def _spelt_by(self, text: str) -> Category | None:
         """The listed integer or boolean that text spells. In a dataframe, "1" is not 1."""
         if self.attribute.kind == "boolean":
-            return (_TRUTHS if self.typed else TRUTH_WORDS).get(text.lower())
+            return (TRUE_AND_FALSE if self.typed else TRUTH_WORDS).get(text.lower())
         if self.typed:
             return None
-        value: Category | None = _TRUTHS.get(text.lower())
+        value: Category | None = TRUE_AND_FALSE.get(text.lower())
         decimal = self.reader.options.decimal or self.column.table.conventions.get("decimal", ".")
         number = number_in(text, decimal)
         if number is not None and number.is_integer():

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from logictree.model.columns import numbered
 from logictree.model.errors import DataError, suggestion
 from logictree.model.reading import Reading
 from logictree.model.spellings import loose
@@ -53,10 +54,6 @@ class RawColumn:
     declared: Declaration = field(default_factory=Declaration)
     order: Sequence[Any] = ()
     """The categories of an ordered dtype, from the lowest."""
-
-
-def numbered(first: int = 0) -> Callable[[int], str]:
-    return lambda row: f"row {first + row + 1}"
 
 
 @dataclass(frozen=True)
