@@ -50,6 +50,7 @@ from logictree.logic.core.budget import TIME_LIMIT
 from logictree.logic.diff import MAX_REGIONS
 from logictree.logic.findings import CheckReport
 from logictree.model.errors import LogicTreeError, OptionError, note
+from logictree.model.spellings import split_names
 from logictree.model.tree import Model
 
 _MODEL = MODEL_HELP.removesuffix(".")
@@ -299,11 +300,7 @@ def explain(
     path, cells = path_and_rest(words, formula)
     model = read_model(path, formula, loading)
     schema = model.schema
-    names = [
-        name.strip()
-        for each in keep or ()
-        for name in ([each] if each in schema else each.split(","))
-    ]
+    names = [name.strip() for name in split_names(keep or (), schema.__contains__)]
     wanted = outcome_named(to, schema)
     found = lt.explain(model, name_values(cells), to=wanted, keep=names, time_limit=time_limit)
     write_report(found, as_json, output)

@@ -20,6 +20,15 @@ def loose(text: str) -> str:
     return " ".join(tidy(text).lower().split())
 
 
+def split_names(words: Iterable[str], is_name: Callable[[str], object]) -> list[str]:
+    """The names that an option lists. A word that is no name may be several, with commas.
+
+    >>> split_names(["a,b", "c,d"], {"c,d"}.__contains__)
+    ['a', 'b', 'c,d']
+    """
+    return [name for word in words for name in ([word] if is_name(word) else word.split(","))]
+
+
 class Spellings:
     """Finds which of some values a text is another spelling of."""
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from logictree.model.columns import CategoryColumn, Column, Examples, Table
 from logictree.model.errors import DataError, OptionError, counted, note
 from logictree.model.reading import Reading
+from logictree.model.spellings import split_names
 from logictree.model.values import name_text
 from logictree.tables.cells import CellReader
 from logictree.tables.condition_cells import note_decision_table
@@ -126,10 +127,8 @@ def _roles(table: RawTable, options: Options) -> dict[int, str]:
 
 
 def named_positions(table: RawTable, names: Sequence[str]) -> list[int]:
-    """The columns that an option names. A word that is no name may be several, with commas."""
-    names = [
-        part for name in names for part in ([name] if table.positions(name) else name.split(","))
-    ]
+    """The columns that an option names."""
+    names = split_names(names, table.positions)
     return [at for name in names for at in table.positions(name) or [table.position(name)]]
 
 
