@@ -15,7 +15,7 @@ from logictree.model.errors import (
     suggestion,
 )
 from logictree.model.rules import RuleSet
-from logictree.model.spellings import loose
+from logictree.model.spellings import loose, split_names
 from logictree.model.values import name_text
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def read_sheet(
     else:
         sheet = _sheet(source, decision)
     words = [outputs] if isinstance(outputs, str) else outputs
-    names = [part.strip() for each in words for part in _listed(each, sheet.names)]
+    names = [name.strip() for name in split_names(words, sheet.names.__contains__)]
     with _loading(source):
         return _rules(sheet_table(sheet, names, hit), target, " Name others with --outputs.")
 
@@ -110,10 +110,6 @@ def _picked(names: list[str], target: str | None, advice: str = "") -> list[int]
             f"it has no output {name_text(target)}.{suggestion(target, names) or listed}"
         )
     return found[:1]
-
-
-def _listed(word: str, names: Sequence[str]) -> list[str]:
-    return [word] if word in names else word.split(",")
 
 
 def _sheet(path: str, wanted: str | None) -> "Sheet":
