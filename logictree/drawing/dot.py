@@ -93,6 +93,7 @@ def _graph(
     # Inside a cluster, Graphviz stacks sideways branches from the bottom up.
     for item in outline.items[1:] if is_down else outline.items[:0:-1]:
         assert item.parent is not None
+        # A compass point at the tail too would make a long branch bend back on itself.
         tail, head = "card:c", f"answer:{near}"
         if outline.is_shared:
             tail, head = f"to{item.nodes[0]}:{far}", "card:c"
@@ -132,9 +133,9 @@ def _words(
     for item in outline.items[1:]:
         said = lines(item.answer)
         # Graphviz measures text of this size with hinting, a little narrower than an SVG shows it.
-        slack = _padding("width", max(map(columns, said)) // 3)
-        answer = table([text(said, 13, cellpadding=3 if layout.direction == "down" else 5) + slack])
-        answers[item] = _faded(answer, outline, item.on_path)
+        slack = _padding("width", max(map(columns, said)) // 4)
+        words = text(said, 13, cellpadding=3 if layout.direction == "down" else 5)
+        answers[item] = _faded(table([slack + words + slack]), outline, item.on_path)
     return cards, answers
 
 
