@@ -128,6 +128,13 @@ def test_files_of_version_2_keep_how_columns_were_read(name):
     }
 
 
+@pytest.mark.parametrize("name", ["assumed-v2.json", "assumed-v2.rules"])
+def test_files_of_version_2_keep_an_assumption_and_read_0_and_1_as_booleans(name):
+    rules = lt.load(SAVED / name)
+    assert str(rules).startswith("# Assumes that every input meets: A implies B\n")
+    assert lt.predict(rules, {"A": [0, 1]}).tolist() == [False, True]
+
+
 @pytest.mark.parametrize(
     ("node", "change", "message"),
     [

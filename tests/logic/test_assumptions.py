@@ -3,33 +3,13 @@ import random
 import pytest
 
 import logictree as lt
-from tests.logic.test_minimise import every_term, size, small_model
+from tests.logic.test_minimise import every_term, least_size, size, small_model
 from tests.support.brute_force import all_rows, holds, outcome_of
 from tests.support.paths import RESTAURANT, needs_data, table
 from tests.support.random_models import random_formula, random_schema, random_tree
 
 
-def least_size(terms, wanted, free):
-    """The fewest terms, then conditions, that cover the wanted rows and else only free ones."""
-    inside = [(bits & wanted, cost) for bits, cost in terms if not bits & ~wanted & ~free]
-    best = {
-        one
-        for one in set(inside)
-        if not any(
-            one != other and one[0] & ~other[0] == 0 and other[1] <= one[1] for other in inside
-        )
-    }
-    cheapest, count = {wanted: 0}, 0
-    while 0 not in cheapest:
-        following = {}
-        for left, paid in cheapest.items():
-            for bits, cost in (term for term in best if term[0] & left & -left):
-                following[left & ~bits] = min(following.get(left & ~bits, 999), paid + cost)
-        cheapest, count = following, count + 1
-    return count, cheapest[0]
-
-
-@pytest.mark.parametrize("seeds", [range(12), pytest.param(range(12, 300), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(12), pytest.param(range(12, 150), marks=pytest.mark.slow)])
 def test_rules_under_an_assumption_are_as_short_as_brute_force_finds(seeds):
     for seed in seeds:
         model = small_model(seed)

@@ -33,10 +33,13 @@ def every_term(schema, rows):
         yield functools.reduce(operator.and_, (bits for bits, _ in term)), sum(n for _, n in term)
 
 
-def least_size(terms, wanted):
-    """The fewest terms, then conditions, that cover just the wanted rows."""
-    inside = [(bits, cost) for bits, cost in terms if not bits & ~wanted]
-    widest = [term for term in inside if not any(term[0] | b == b != term[0] for b, _ in inside)]
+def least_size(terms, wanted, free=0):
+    """The fewest terms, then conditions, that cover the wanted rows and else only free ones."""
+    inside = {(bits & wanted, cost) for bits, cost in terms if not bits & ~wanted & ~free}
+    widest = []
+    for bits, cost in sorted(inside, key=lambda term: (term[1], -term[0].bit_count())):
+        if not any(bits | other == other for other, _ in widest):
+            widest.append((bits, cost))
     cheapest = {wanted: 0}
     count = 0
     while 0 not in cheapest:
