@@ -30,6 +30,7 @@ _RANGE = re.compile(
 )
 _SHEET_ERROR = re.compile(r"#(?:[A-Z/0]+[!?]|N/A)")
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,14}")
+_FULL_WIDTH = str.maketrans("．，％", ".,%")
 _WILD_WORDS = ("any", "else", "otherwise")
 _JOINERS = re.compile(r"^not | or | ?[;|/] ?", re.IGNORECASE)
 
@@ -93,7 +94,7 @@ class BareCells:
         return text
 
     def _numbers(self, text: str) -> set[int | float]:
-        digits, unit = without_unit(text)
+        digits, unit = without_unit(text.translate(_FULL_WIDTH))
         if unit not in ("", "%", *CURRENCY_SIGNS) or is_zero_led(digits):
             return set()
         marks = self._marks if "," in digits else dict.fromkeys((*self._marks, "."))
