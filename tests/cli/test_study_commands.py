@@ -72,7 +72,7 @@ def test_tune_gives_flags_that_learn_takes(cli):
     ("words", "message"),
     [
         (["evaluate", TRUE_DECISION], "one table"),
-        (["evaluate", TRUE_DECISION, RESTAURANT, "-o", "report.svg"], "text or JSON"),
+        (["evaluate", TRUE_DECISION, RESTAURANT, "-o", "report.csv"], "text or JSON"),
         (["gains", RESTAURANT, "--max-depth", 1], "--steps"),
         (["curve", RESTAURANT, "--by", "dept"], "Did you mean depth"),
         (["curve", RESTAURANT, "--depths", 2], "--by depth"),
