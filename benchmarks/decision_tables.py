@@ -1,7 +1,6 @@
 """How long it takes to load and check a decision table of 1,500 rows and 7 input columns.
 
-The table is made as Calvanese and others (2016) made theirs: rows that part the inputs, of which a
-tenth are then widened into overlaps, and a tenth narrowed into gaps.
+Its rows part the inputs. A tenth are then widened into overlaps, and a tenth narrowed into gaps.
 """
 
 import random
