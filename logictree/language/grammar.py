@@ -38,12 +38,16 @@ def read_syntax(text: str, start: str, constants: Mapping[str, Value] | None = N
     quoted: list[str] = []
     last = None
     try:
-        for token in map(Constants(constants or {}).substituted, lexer.lex(state)):
+        tokens = lexer.lex(state)
+        if constants or "let" in text.lower():
+            tokens = map(Constants(constants or {}).substituted, tokens)
+        for token in tokens:
             state.feed_token(token)
             last = token
             if token.type == "_AND":
                 end = _take_repeats(text, token, state.value_stack[-2], known)
-                lexer.state.line_ctr.feed(text[token.end_pos : end])
+                if end > token.end_pos:
+                    lexer.state.line_ctr.feed(text[token.end_pos : end])
             elif token.type in ("TEXT", "QUOTED_NAME") and not token.isascii():
                 quoted.append(token)
         syntax = state.feed_token(Token("$END", ""), True)

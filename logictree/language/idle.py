@@ -43,8 +43,11 @@ def _idle_at(node: Node, formulas: Mapping[Node, Formula]) -> list[_Found]:
         return [] if _restates_range(node, formula) else [(formula, [node])]
     if node.connective not in ("and", "or"):
         return []
+    kept = [formula] if isinstance(formula, Condition) else formula.operands
+    if len(kept) == len(node.operands) and Join not in set(map(type, node.operands)):
+        return []  # No tests were merged.
     found: list[_Found] = []
-    for merged in [formula] if isinstance(formula, Condition) else formula.operands:
+    for merged in kept:
         if isinstance(merged, Condition) and (
             merged.is_empty if node.connective == "and" else merged.is_full
         ):

@@ -120,7 +120,7 @@ class Meanings:
 
 def opened_operands(join: Join) -> list[Node]:
     """The operands, with `a and (b and c)` opened out at once and not level by level."""
-    if join.connective not in ("and", "or"):
+    if join.connective not in ("and", "or") or Join not in set(map(type, join.operands)):
         return join.operands
     operands, pending = [], join.operands[::-1]
     while pending:

@@ -258,6 +258,10 @@ class RangeCondition(Condition):
         return bool(self.spans)
 
     @property
+    def is_full(self) -> bool:
+        return self.spans == ((-math.inf, math.inf),) and self.missing >= self.attribute.nullable
+
+    @property
     def cuts(self) -> list[float]:
         """The points after which the answer changes."""
         return [end for span in self.spans for end in span if math.isfinite(end)]

@@ -135,14 +135,17 @@ def _joined(
     kept: list[Formula] = []
     tests: dict[str, tuple[int, list[Condition]]] = {}
     for operand in operands:
-        nested = isinstance(operand, Compound) and operand.connective == connective
-        for part in operand.operands if isinstance(operand, Compound) and nested else (operand,):
+        for part in (
+            operand.operands
+            if isinstance(operand, Compound) and operand.connective == connective
+            else (operand,)
+        ):
             if isinstance(part, Compound):
                 kept.append(part)
-            elif part.attribute.name in tests:
-                tests[part.attribute.name][1].append(part)
+            elif (name := part.attribute.name) in tests:
+                tests[name][1].append(part)
             else:
-                tests[part.attribute.name] = len(kept), [part]
+                tests[name] = len(kept), [part]
                 kept.append(part)
     for place, alike in tests.values():
         # Merging in pairs keeps `x = 1 or x = 2 or ...` from costing the square of its length.
