@@ -7,7 +7,7 @@ it lacks as its own spelling of it, or through its default, or else refuses the 
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 
 from logictree.logic.align_notes import Respelt, default_notes, outcome_notes, reading_notes
 from logictree.logic.core.compiled import conditions_of
@@ -150,6 +150,7 @@ def _clash(one: Attribute, other: Attribute) -> ModelError:
     )
 
 
+@lru_cache(maxsize=1024)
 def _range(own: Attribute, common: Attribute) -> Condition:
     return within(common, [(own.before(own.extent[0]), own.extent[1])])
 

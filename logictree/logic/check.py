@@ -93,7 +93,7 @@ class _Checker:
         model = self.model
         for index, term in enumerate(model.terms):
             self.solver.budget.check()
-            rivals = model.up_to(term.tier) >> index << index & model.rivals(term.answer)
+            rivals = model.conflicting(index) >> index << index
             if rivals and (rivals := rivals & model.meeting(term.cube)):
                 for rival, cube in self._clashes(index, rivals):
                     rules = self._rule(index), self._rule(rival)
@@ -102,7 +102,7 @@ class _Checker:
     def _clashes(self, index: int, rivals: int) -> Iterator[tuple[int, int]]:
         """Each rival that matches along with a term where no earlier tier decides, and where."""
         model, term = self.model, self.model.terms[index]
-        earlier = model.up_to(term.tier - 1) & model.meeting(term.cube)
+        earlier = model.overriding(index) & model.meeting(term.cube)
         reached = [self.matches(index), self.circuit.all_of(self._unmatched(earlier))]
         if earlier:
             some_rival = -self.circuit.all_of(self._unmatched(rivals))
@@ -157,8 +157,8 @@ class _Checker:
         """Why a rule can go, if it can. `fallback` says where later tiers give its answer."""
         self.solver.budget.check()
         model, term, rule = self.model, self.model.terms[index], self._rule(index)
-        near = others & model.meeting(term.cube) & model.up_to(term.tier)
-        earlier = near & model.up_to(term.tier - 1)
+        near = others & model.meeting(term.cube) & model.not_overridden_by(index)
+        earlier = near & model.overriding(index)
         allies = near & model.giving(1 << term.answer) & ~earlier
         if not (term.rest or earlier or allies) and fallback == NEVER:
             return None

@@ -106,8 +106,9 @@ class _Search:
     def _distances(self, leaves: int) -> list[int]:
         """For each leaf, the attributes on which the row lies outside it."""
         cells, terms = sum(self._cells.values()), self.decider.model.terms
-        outside = (self.space.places(cells & ~terms[leaf].cube) for leaf in set_bits(leaves))
-        return [sum([1 << place for place in places]) for places in outside]
+        bits, places = [1 << place for place in range(len(self.space.fields))], self.space.places
+        outside = [cells & ~terms[leaf].cube for leaf in set_bits(leaves)]
+        return [sum(map(bits.__getitem__, places(each))) for each in outside]
 
     def _smallest(self, suffices: Callable[[int], bool], known: list[int]) -> int:
         budget = self.decider.solver.budget.share(STEP_SHARE)

@@ -5,14 +5,12 @@ from typing import Any
 
 from logictree.logic.core.budget import TIME_LIMIT, Budget
 from logictree.logic.core.circuit import NEVER, Circuit
-from logictree.logic.core.compiled import Answers, compile_model, conditions_of
+from logictree.logic.core.compiled import Answers, compile_for_claim
 from logictree.logic.core.decider import Decider
 from logictree.logic.core.sat import Solver
-from logictree.logic.core.space import Space
 from logictree.logic.core.tiers import REFUSED
 from logictree.logic.reports import Report, example_text, json_row, outcome_text
 from logictree.logic.vacuity import premises
-from logictree.model.condition import anything
 from logictree.model.formula import Formula, conditions_in
 from logictree.model.schema import Attribute
 from logictree.model.tree import Model
@@ -91,11 +89,11 @@ def verify_claim(
 
     At a gap or a conflict, a claim holds only if it would whatever the outcome.
     """
-    schema, tests = model.schema, [*conditions_of(model), *conditions_in(claim)]
-    space, answers = Space(map(anything, [*schema.attributes, schema.target]), tests), Answers()
-    circuit, target = Circuit(space), space.place[schema.target.name]
-    solver = Solver(circuit, Budget(time_limit, task="Verifying the claim"))
-    decider = Decider(compile_model(model, space, answers), solver)
+    schema, tests, answers = model.schema, list(conditions_in(claim)), Answers()
+    compiled = compile_for_claim(model, tests, answers)
+    space, target = compiled.space, compiled.space.place[schema.target.name]
+    solver = Solver(circuit := Circuit(space), Budget(time_limit, task="Verifying the claim"))
+    decider = Decider(compiled, solver)
     outputs, fails = decider.outputs(space.everything), -circuit.formula(claim)
     answered = circuit.any_of(
         circuit.all_of([node, circuit.test(target, space.cell(target, answers.outcome(answer)))])
@@ -104,7 +102,10 @@ def verify_claim(
     )
     for where in (answered, outputs.get(REFUSED, NEVER)):
         if (cube := solver.find_plain([fails, where])) is not None:
-            row, named = space.example(cube), {test.attribute.name for test in tests}
+            row, named = (
+                space.example(cube),
+                {*model.tested, *(test.attribute.name for test in tests)},
+            )
             corner = sum(space.cell(place, value) for place, value in enumerate(row.values()))
             del row[schema.target.name]
             outcome = answers.outcomes[decider.answer_at(corner)]

@@ -127,3 +127,15 @@ def test_a_model_too_large_to_index_is_refused(monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 2)
     with pytest.raises(lt.LimitError, match="limit"):
         lt.equivalent(tree, lt.parse_rules("x > 3"))
+
+
+def test_a_claim_needs_neither_an_index_nor_every_leaf(monkeypatch):
+    rules = lt.parse_rules(" or ".join(f"{2 * at} < x < {2 * at + 1}" for at in range(100)))
+    tree = lt.learn(
+        {"x": list(range(200)), "y": ["even", "odd"] * 100}, prune="none", numeric=["x"]
+    )
+    monkeypatch.setattr(compiled, "MAX_SIZE", 50)
+    assert lt.verify(rules, "outcome implies x > 0").holds
+    monkeypatch.setattr(compiled, "MAX_UNINDEXED", 50)
+    assert lt.verify(tree, "x > 198.7 implies y = odd").holds
+    assert 197.5 < lt.verify(tree, "x > 197.7 implies y = odd").counterexample["x"] <= 198.5

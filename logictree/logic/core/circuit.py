@@ -38,17 +38,17 @@ class Circuit:
         """A score's terms are tested most points first, or with `in_order` as in the space."""
         self.space, self._in_order = space, in_order
         self.gates = [Gate("unused"), Gate("and")]
-        self._nodes = {Gate("and"): ALWAYS}
+        self._nodes: dict[tuple[Any, ...], int] = {("and", ()): ALWAYS}
         self._tests: dict[tuple[int, int], int] = {}
         self._cubes: dict[int, int] = {}
         self._named: dict[Compound, Any] = {}
         self._supports: list[int] = []
         self._cofactors: dict[int, dict[int, int]] = {}
 
-    def _node(self, gate: Gate) -> int:
-        node = self._nodes.setdefault(gate, len(self.gates))
-        if node == len(self.gates):
-            self.gates.append(gate)
+    def _node(self, *fields: Any) -> int:
+        if (node := self._nodes.get(fields)) is None:
+            self._nodes[fields] = node = len(self.gates)
+            self.gates.append(Gate(*fields))
         return node
 
     def test(self, place: int, literal: int) -> int:
@@ -64,9 +64,7 @@ class Circuit:
         # Of a literal and its opposite only one is a gate, so that they are seen to clash.
         if literal & lowest(possible):
             return -self._test(place, possible ^ literal, possible)
-        return (
-            self._node(Gate("test", (), place, literal, possible ^ literal)) if literal else NEVER
-        )
+        return self._node("test", (), place, literal, possible ^ literal) if literal else NEVER
 
     def tests(self, cube: int) -> list[int]:
         return [self.test(*literal) for literal in reversed(self.space.literals(cube))]
@@ -81,7 +79,7 @@ class Circuit:
         kept.pop(ALWAYS, None)
         if NEVER in kept or (len(kept) == 2 and sum(kept) == 0):
             return NEVER
-        return kept.popitem()[0] if len(kept) == 1 else self._node(Gate("and", tuple(kept)))
+        return kept.popitem()[0] if len(kept) == 1 else self._node("and", tuple(kept))
 
     def any_of(self, nodes: Iterable[int]) -> int:
         return -self.all_of([-node for node in nodes])
@@ -96,7 +94,7 @@ class Circuit:
                 kept.update(dict.fromkeys(gate.inputs))
             else:
                 kept[node] = None
-        return self.all_of(kept)
+        return kept.popitem()[0] if len(kept) == 1 else self._node("and", tuple(kept))
 
     def xor(self, nodes: Iterable[int]) -> int:
         kept: dict[int, bool] = {}
@@ -106,7 +104,7 @@ class Circuit:
                 sign = -sign
             if abs(node) != ALWAYS and not kept.pop(abs(node), False):
                 kept[abs(node)] = True
-        odd = self._node(Gate("xor", tuple(kept))) if len(kept) > 1 else next(iter(kept), NEVER)
+        odd = self._node("xor", tuple(kept)) if len(kept) > 1 else next(iter(kept), NEVER)
         return sign * odd
 
     def _score(self, term: int, if_true: int, if_false: int) -> int:
@@ -116,7 +114,7 @@ class Circuit:
             return if_false
         if (if_true, if_false) == (ALWAYS, NEVER):
             return term
-        return self._node(Gate("score", (term, if_true, if_false)))
+        return self._node("score", (term, if_true, if_false))
 
     def _at_least(self, terms: list[int], points: list[int], bound: int) -> int:
         # Losing points for a term is gaining them for its negation, against a higher bound.

@@ -79,10 +79,13 @@ class Comparison:
         self.changes = [self.changes[place] for place in set_bits(kept)]
 
     def _change_at(self, part: int) -> Change:
-        deciders, corner = (self.first, self.second), self.space.corner(part)
-        kept = [(decider, decider.answer_at(corner)) for decider in deciders]
-        if not all(decider.always(part, answer) for decider, answer in kept):
-            part = corner
+        deciders = self.first, self.second
+        kept = [(each, answer) for each in deciders if (answer := each.plain_answer(part))]
+        if len(kept) < len(deciders):
+            corner = self.space.corner(part)
+            kept = [(decider, decider.answer_at(corner)) for decider in deciders]
+            if not all(decider.always(part, answer) for decider, answer in kept):
+                part = corner
         return Change(widened(part, kept), kept[0][1], kept[1][1])
 
     def _near(self, cube: int) -> list[int]:

@@ -1,6 +1,5 @@
 """A tree or a rule set as one kind of thing: terms in tiers, each a cube with an answer."""
 
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -9,16 +8,17 @@ from typing import NamedTuple
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.index import CubeIndex
 from logictree.logic.core.space import Space
-from logictree.logic.core.tiers import REFUSED, Tiers
+from logictree.logic.core.tiers import REFUSED, Precedence, Tiers
 from logictree.model.condition import Condition, anything, set_bits
 from logictree.model.errors import LimitError
 from logictree.model.formula import Compound, Formula, conditions_in
 from logictree.model.rules import RuleSet
-from logictree.model.tree import Model, Region, Tree, branches, edges_in, node_labels
+from logictree.model.tree import Model, Region, Tree, branches, edges_in, node_labels, regions
 from logictree.model.values import Outcome, Value, value_key
 
 # Terms times cells. The cubes and their index take about half a byte for each.
 MAX_SIZE = 2_000_000_000
+MAX_UNINDEXED = 10_000_000_000
 
 
 class Answers:
@@ -60,7 +60,7 @@ class Term(NamedTuple):
     """The leaf or the position of the rule, if it comes from one."""
 
 
-class Compiled:
+class Compiled(Precedence):
     """Terms in the order of their tiers. A set of them is a bit mask.
 
     They are a *partition* if they are plain and each row is in just one, as a tree's leaves are.
@@ -71,35 +71,17 @@ class Compiled:
     ) -> None:
         self.space, self.terms, self.otherwise = space, terms, otherwise
         self.is_partition = is_partition
-        self.everything = (1 << len(terms)) - 1
+        super().__init__([term.tier for term in terms], [term.answer for term in terms])
         self.plain = self.everything ^ sum(1 << at for at, term in enumerate(terms) if term.rest)
-        self.by_answer: defaultdict[int, int] = defaultdict(int)
-        for number, term in enumerate(terms):
-            self.by_answer[term.answer] |= 1 << number
-        self._tiers = [term.tier for term in terms]
 
     @cached_property
     def index(self) -> CubeIndex:
+        _require_room(len(self.terms), self.space, MAX_SIZE)
         return CubeIndex(self.space, [term.cube for term in self.terms])
 
     def meeting(self, cube: int) -> int:
         """The terms whose cubes share a row with a cube."""
         return self.everything if cube == self.space.everything else self.index.meeting(cube)
-
-    def giving(self, answers: int) -> int:
-        """The terms whose answer is in a mask; a negative mask lists the answers left out."""
-        found = 0
-        for answer in set_bits(answers if answers >= 0 else ~answers):
-            found |= self.by_answer.get(answer, 0)
-        return found if answers >= 0 else self.everything ^ found
-
-    def rivals(self, answer: int) -> int:
-        """The terms with any other answer."""
-        return self.everything ^ self.by_answer.get(answer, 0)
-
-    def up_to(self, tier: int) -> int:
-        """The terms of a tier and of those before it."""
-        return (1 << bisect_right(self._tiers, tier)) - 1
 
     def first(self, members: int) -> Term:
         return self.terms[next(set_bits(members))]
@@ -133,12 +115,9 @@ def compile_model(
 
     Terms with an empty cube are left out. The model refuses every row outside `accepted`.
     """
-    count = len(model.leaves if isinstance(model, Tree) else model.rules)
-    if count * (cells := space.everything.bit_count()) > MAX_SIZE:
-        raise LimitError(
-            f"{count:,} leaves or rules over {cells:,} thresholds and categories are too "
-            f"many for a proof; the limit on their product is {MAX_SIZE:,}."
-        )
+    _require_room(
+        len(model.leaves if isinstance(model, Tree) else model.rules), space, MAX_UNINDEXED
+    )
     inside, terms = space.everything, []
     for place, literal in map(space.literal, (accepted or {}).values()):
         if outside := space.fields[place] ^ literal:
@@ -156,6 +135,52 @@ def compile_model(
                 rest = tuple(part for part in parts if isinstance(part, Compound))
                 terms.append(Term(cube, rest, answer, rule.tier, position))
     return Compiled(space, terms, answers.number(model.otherwise))
+
+
+def _require_room(count: int, space: Space, limit: int) -> None:
+    if count * (cells := space.everything.bit_count()) > limit:
+        raise LimitError(
+            f"{count:,} leaves or rules over {cells:,} thresholds and categories are too "
+            f"many for a proof; the limit on their product is {limit:,}."
+        )
+
+
+def compile_for_claim(model: Model, tests: list[Condition], answers: Answers) -> Compiled:
+    """The model over all its attributes and its target, in cells that also fit a claim's tests.
+
+    Of the leaves of a tree that those tests cannot tell apart, one stands for all, so a tree of any
+    size takes few cells. The partition is then of just the rows in those leaves.
+    """
+    domains = [anything(each) for each in (*model.schema.attributes, model.schema.target)]
+    if not isinstance(model, Tree):
+        return compile_model(model, Space(domains, [*conditions_of(model), *tests]), answers)
+    coarse, outcomes, leaves = (
+        Space(domains, tests),
+        node_labels(model, "outcome"),
+        set(model.leaves),
+    )
+    named = {
+        test.attribute.name: coarse.fields[coarse.place[test.attribute.name]] for test in tests
+    }
+    alike: defaultdict[tuple[int, ...], list[Region]] = defaultdict(list)
+    for node, region in regions(model):
+        if node in leaves and not any(test.is_empty for test in region.values()):
+            cells = (
+                coarse.touched(region[name]) if name in region else field
+                for name, field in named.items()
+            )
+            alike[answers.number(outcomes[node]), *cells].append(region)
+    kept = [(key[0], min(group, key=_blanks_and_length).values()) for key, group in alike.items()]
+    space = Space(domains, [*tests, *(test for _, path in kept for test in path)])
+    _require_room(len(kept), space, MAX_UNINDEXED)
+    terms = [
+        Term(_passing(space, space.everything, path) or 0, (), answer) for answer, path in kept
+    ]
+    return Compiled(space, terms, REFUSED, is_partition=True)
+
+
+def _blanks_and_length(region: Region) -> tuple[int, int]:
+    return sum(not test.has_values for test in region.values()), len(region)
 
 
 def wire_rules(rule_set: RuleSet, circuit: Circuit, answers: Answers) -> Tiers:

@@ -41,7 +41,8 @@ class Decider:
     def outputs(self, cube: int) -> Outputs:
         """For each answer that may occur, a node that says, within the cube, where it does."""
         model = self.model
-        live = self.live(cube)[0] if self.is_narrow(cube) else model.everything
+        is_part = cube != self.space.everything and self.is_narrow(cube)
+        live = self.live(cube)[0] if is_part else model.everything
         if live not in self._outputs:
             if model.is_partition:
                 self._outputs[live] = matching(self.circuit, self.wired(live))
@@ -66,7 +67,7 @@ class Decider:
             if not model.is_partition:
                 holder = model.index.first_around(cube, live & model.plain)
                 if holder is not None:
-                    found = live & model.up_to(model.terms[holder].tier), True
+                    found = live & model.not_overridden_by(holder), True
             self._last_live = cube, found
         return self._last_live[1]
 
@@ -96,10 +97,10 @@ class Decider:
         model, live = self.model, self.live(cube)[0]
         if not (hits := live & model.giving(wanted) & model.plain):
             return None
-        term = model.first(hits)
-        rivals = (
-            0 if model.is_partition else live & model.up_to(term.tier) & model.rivals(term.answer)
-        )
+        term = model.terms[number := next(set_bits(hits))]
+        if model.is_partition:
+            return term.cube & cube
+        rivals = live & model.not_overridden_by(number) & model.rivals(term.answer)
         return None if rivals and rivals & model.meeting(term.cube & cube) else term.cube & cube
 
     def always(self, cube: int, answer: int) -> bool:

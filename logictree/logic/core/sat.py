@@ -20,7 +20,7 @@ MAX_THRESHOLDS = 50_000
 # The clock and Ctrl-C get their turn after this many conflicts.
 _CONFLICTS_PER_TURN = 5000
 # Every loaded gate slows every answer, so those of old queries are dropped now and then.
-_QUESTIONS_PER_LOAD = 200
+_QUERIES_PER_LOAD = 200
 _FEW_GATES = 500
 # Clearing a suspect takes a proof, and no one reads a long list of them.
 _FEW_SUSPECTS = 10
@@ -102,7 +102,7 @@ class Solver:
 
     def _load(self, nodes: Sequence[int]) -> None:
         self._queries += 1
-        if self._queries > _QUESTIONS_PER_LOAD and self._count > _FEW_GATES:
+        if self._queries > _QUERIES_PER_LOAD and self._count > _FEW_GATES:
             self._forget()
         if self._sat is None:
             from pysat.solvers import Glucose4

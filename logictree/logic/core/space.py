@@ -8,7 +8,7 @@ intersects cubes and `|` gives the least cube around them (positional cube notat
 """
 
 import math
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
@@ -116,6 +116,13 @@ class Space:
         cells <<= self.starts[place]
         return place, cells | self.missing[place] if test.missing else cells
 
+    def touched(self, test: Condition) -> int:
+        """The cells in which some value passes a test that may cut across them."""
+        place, literal = self.literal(test)
+        for _, high in test.spans if isinstance(test, RangeCondition) else ():
+            literal |= 1 << self.starts[place] + bisect_left(self._tops[place], high)
+        return literal
+
     def condition(self, place: int, literal: int) -> Condition:
         attribute, missing = self.attributes[place], literal & self.missing[place]
         cells, spans = (literal ^ missing) >> self.starts[place], self._spans[place]
@@ -138,8 +145,8 @@ class Space:
         """The literal of the one cell that holds a value of a domain."""
         if value is None:
             return self.missing[place]
-        point = np.array([self.attributes[place].point_of(value)], dtype=np.float64)
-        return 1 << self.starts[place] + int(self.cells(place, point)[0])
+        point, tops = self.attributes[place].point_of(value) or 0, self._tops[place]
+        return 1 << self.starts[place] + (bisect_left(tops, point) if tops else int(point))
 
     def flags(self, place: int, literal: int) -> NDArray[np.bool_]:
         """Whether each cell of a field is in a literal."""

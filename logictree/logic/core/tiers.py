@@ -1,9 +1,10 @@
-"""What tiers mean, as gates.
+"""What tiers mean, as gates and as sets of rules.
 
 The first tier in which some rule matches decides a row. If its matching rules give different
 answers, that is a conflict. If no rule matches, the `else` decides, and without one it is a gap.
 """
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
@@ -12,6 +13,7 @@ from typing import NamedTuple, TypeAlias
 
 from logictree.logic.core.budget import Budget
 from logictree.logic.core.circuit import ALWAYS, NEVER, Circuit
+from logictree.model.condition import set_bits
 
 REFUSED = 0
 """The answer at a gap, at a conflict, and for a value that a model cannot read."""
@@ -20,6 +22,41 @@ WiredRule: TypeAlias = tuple[int, int, int]
 """The node that says where a rule matches, its tier and its answer."""
 Outputs: TypeAlias = dict[int, int]
 """For each answer, the node that says where it is given."""
+
+
+class Precedence:
+    """Which rules bear on which. They are numbered in tier order, and a set is a bit mask."""
+
+    def __init__(self, tiers: Sequence[int], answers: Sequence[int]) -> None:
+        self._tiers, self._answers = tiers, answers
+        self.everything = (1 << len(tiers)) - 1
+        self.by_answer: defaultdict[int, int] = defaultdict(int)
+        for number, answer in enumerate(answers):
+            self.by_answer[answer] |= 1 << number
+
+    def giving(self, answers: int) -> int:
+        """The rules whose answer is in a mask; a negative mask lists the answers left out."""
+        found = 0
+        for answer in set_bits(answers if answers >= 0 else ~answers):
+            found |= self.by_answer.get(answer, 0)
+        return found if answers >= 0 else self.everything ^ found
+
+    def rivals(self, answer: int) -> int:
+        """The rules with any other answer."""
+        return self.everything ^ self.by_answer.get(answer, 0)
+
+    def overriding(self, rule: int) -> int:
+        """The rules of earlier tiers, which decide a row in place of this one."""
+        return (1 << bisect_left(self._tiers, self._tiers[rule])) - 1
+
+    def not_overridden_by(self, rule: int) -> int:
+        """The rules that still count on a row that this one matches, itself included."""
+        return (1 << bisect_right(self._tiers, self._tiers[rule])) - 1
+
+    def conflicting(self, rule: int) -> int:
+        """The rules of the same tier with another answer."""
+        same_tier = self.not_overridden_by(rule) ^ self.overriding(rule)
+        return same_tier & self.rivals(self._answers[rule])
 
 
 def matching(circuit: Circuit, rules: Iterable[WiredRule]) -> Outputs:

@@ -80,13 +80,14 @@ class Splitter:
                     # Taking a score's terms in turn leaves few distinct remainders to grow.
                     level[inputs[0]] += weight
                 elif weight > _NEGLIGIBLE or not by_test:
-                    whole = chance[abs(node)]
+                    # An input of a conjunction matters where all the others hold.
+                    share = weight if kind == "xor" else weight * chance[abs(node)] * 2
                     for each in inputs:
-                        share = weight if kind == "xor" else weight * (whole / chance[each])
                         if each in tests:
                             by_test[each] += share
                         else:
-                            level[each] += max(share, _NEGLIGIBLE**2)
+                            inner = weight if kind == "xor" else share / 2 / chance[each]
+                            level[each] += max(inner, _NEGLIGIBLE**2)
         self._budget.spend(steps + 8 * len(by_test))
         weights: dict[int, dict[int, float]] = defaultdict(dict)
         for node, weight in by_test.items():
