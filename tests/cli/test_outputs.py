@@ -83,21 +83,21 @@ def test_ctrl_c_ends_a_command_quietly(cli, monkeypatch):
 
     monkeypatch.setattr(lt, "to_rules", interrupt)
     finished = cli("rules", "-e", "a or b")
-    assert (finished.code, finished.out, finished.err.strip()) == (130, "", "")
+    assert (finished.code, finished.out, finished.complaints.strip()) == (130, "", "")
 
 
 def test_a_full_disk_leaves_the_old_file(folder):
     resource = pytest.importorskip("resource")
-    (folder / "tree.svg").write_text("old")
+    (folder / "tree.html").write_text("old")
     before = contents(folder)
     finished = subprocess.run(
-        [*COMMAND, "learn", RESTAURANT, "-o", "tree.svg"],
+        [*COMMAND, "learn", RESTAURANT, "-o", "tree.html"],
         capture_output=True,
         text=True,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
     )
     assert finished.returncode == 2
-    assert finished.stderr.splitlines()[-1].startswith("error: Cannot write tree.svg")
+    assert finished.stderr.splitlines()[-1].startswith("error: Cannot write tree.html")
     assert contents(folder) == before
 
 
@@ -111,4 +111,4 @@ def test_a_closed_pipe_is_neither_a_finding_nor_a_traceback(unbuffered, folder):
     ) as process:
         assert process.stdout.readline().strip() == b"a,b,prediction"
         process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 141)
+        assert (process.stderr.read().count(b"\n"), process.wait()) == (1, 141)  # One note.

@@ -135,7 +135,7 @@ def test_text_that_graphviz_could_read_as_markup_stays_text():
         (steps(2), "tree.jpg", {}, "must be one of .svg .png .pdf .dot .html"),
         (steps(2), "absent/tree.svg", {}, "Cannot write"),
         (steps(2), "tree.html", {"data": {"x": [1], "y": ["odd"]}}, "only in SVG, PNG and PDF"),
-        (Plot(), "plot.html", {}, "must be one of .png .pdf .svg"),
+        (Plot(), "plot.html", {}, "must be one of .svg .png .pdf"),
         (Plot(), "plot.svg", {"depth": 1}, "not to a plot"),
         ("a and b", "tree.svg", {}, "Use parse for rule text"),
     ],

@@ -150,7 +150,7 @@ def test_exports_read_a_column_as_the_model_records(run, domain, test, kind, cel
 
 def test_exports_state_the_scale_of_percentages():
     rules = lt.parse_rules("attribute `a*/`: number read with percent points\n`a*/` > 5")
-    assert "/* a : 15% is 15 */" in lt.to_sql(rules)
+    assert "/* a* /: 15% is 15 */" in lt.to_sql(rules)
     assert "read with percent points" in lt.to_python(rules)
 
 
