@@ -26,6 +26,7 @@ from logictree.model.schema import Schema
 from logictree.model.statistics import population_of
 from logictree.model.tree import Model, Tree, require_model
 from logictree.model.values import Category, Outcome
+from logictree.tables.options import checked_options
 
 
 def to_tree(
@@ -140,6 +141,7 @@ def prune_rules(
             "Rules are pruned by the rows whose class they get wrong, but this model predicts "
             "numbers. Learn a smaller tree, as with --max-leaves."
         )
+    checked_options(reading)  # Refuses `weights`, which the reader would take and pruning ignore.
     attributes = tested_attributes(model)
     return pruned_rules(model, read_labelled(attributes, schema.target, data, target, **reading))
 

@@ -9,7 +9,7 @@ from tests.support.paths import RESTAURANT, needs_data, table
 from tests.support.random_models import random_formula, random_schema, random_tree
 
 
-@pytest.mark.parametrize("seeds", [range(12), pytest.param(range(12, 150), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(8), pytest.param(range(8, 150), marks=pytest.mark.slow)])
 def test_rules_under_an_assumption_are_as_short_as_brute_force_finds(seeds):
     for seed in seeds:
         model = small_model(seed)
