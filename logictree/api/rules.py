@@ -126,7 +126,7 @@ def prune_rules(
     They are a different decision, and their `.comment` says how many of the rows change.
 
     >>> import logictree as lt
-    >>> rows = lt.sample(lt.parse("member or guest"), 100)
+    >>> rows = lt.sample(lt.parse_rules("member and (weekday or not weekday) or guest"), 100)
     >>> lt.prune_rules(lt.parse("member and weekday or guest"), rows).tested
     ['member', 'guest']
 

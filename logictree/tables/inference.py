@@ -77,10 +77,17 @@ def boolean_column(
     if not reader.options.booleans:
         return None
     # Spares listing the distinct cells of a long column of amounts.
-    if raw.plain is not None and (np.abs(raw.plain) > 1).any():
+    if raw.plain is not None and 2 * np.count_nonzero(np.abs(raw.plain) > 1) > table.rows:
         return None
-    flags = _booleans(reader, reader.distinct(name, raw, table), TRUTH_WORDS)
-    return flags and replace(flags, reading=Reading(booleans=True))
+    column = reader.distinct(name, raw, table)
+    if flags := _booleans(reader, column, TRUTH_WORDS):
+        return replace(flags, reading=Reading(booleans=True))
+    cells = zip(map(plain_text, column.cells), column.counts, strict=True)
+    strays = {text: rows for text, rows in cells if text.lower() not in TRUTH_WORDS}
+    if strays and 2 * sum(strays.values()) < sum(column.counts):
+        stray = next((text for text in strays if not is_marker(text)), next(iter(strays)))
+        note(f'{name_text(name)} is not read as booleans, since it also holds "{stray}".')
+    return None
 
 
 def numeric_column(reader: CellReader, name: str, raw: RawColumn, table: RawTable) -> OrderedColumn:

@@ -207,3 +207,10 @@ def test_a_model_records_that_0_and_1_are_booleans(suffix, tmp_path):
     assert lt.learn(frame, booleans=True, numeric="a").schema["a"].kind == "number"
     with pytest.raises(lt.LogicTreeError, match="not a boolean"):
         lt.predict(model, {"a": [2], "b": [0]})
+
+
+@pytest.mark.parametrize("slip", ["10", "l"])
+def test_a_slip_among_0_and_1_gets_a_note(slip, tmp_path):
+    (tmp_path / "table.csv").write_text(f"A,B,F\n0,0,0\n0,1,1\n1,0,1\n{slip},1,0\n")
+    with pytest.warns(lt.LogicTreeWarning, match=f'A is not read as booleans.*"{slip}"'):
+        lt.learn(tmp_path / "table.csv", booleans=True)
