@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from itertools import islice
 from typing import Any, Unpack, cast
 
@@ -10,6 +11,7 @@ from logictree.api.reading import Data, ReadOptions, read_examples, read_labelle
 from logictree.api.study_results import DepthCurve, LearningCurve, Sample, Tuning, figures_of
 from logictree.learning.learner import learn_tree
 from logictree.learning.options import OPTIONS, LearnOptions, learn_options
+from logictree.learning.weighting import class_factors, with_masses
 from logictree.model.columns import Examples, OrderedColumn
 from logictree.model.errors import (
     ModelError,
@@ -40,6 +42,7 @@ def evaluate(
     *,
     unknown: str = "default",
     weights: Weights = None,
+    class_weight: str | Mapping[Any, float] | None = None,
     **reading: Unpack[ReadOptions],
 ) -> Evaluation:
     """A model's error on labelled rows: the share that is wrong, or the mean square error.
@@ -48,8 +51,8 @@ def evaluate(
     of always giving the majority or the mean. For classes it also has `.accuracy`, and
     `.confusion` (actual by predicted), `.precision` and `.recall` in the order of `.classes`.
     `.auc`, `.log_loss` and `.brier` measure the probabilities, which are 0 or 1 in a model without
-    counts, and `draw` plots their ROC, lift and calibration. `weights` is a column's name or a
-    sequence.
+    counts, and `draw` plots their ROC, lift and calibration. `weights` and `class_weight` are
+    as in `learn`.
 
     >>> import logictree as lt
     >>> rules = lt.parse_rules("if bill > 40 then yes else no")
@@ -62,6 +65,10 @@ def evaluate(
     examples = read_labelled(
         tested_attributes(model), model.schema.target, data, target, weights=weights, **reading
     )
+    if (class_weight := learn_options({"class_weight": class_weight})["class_weight"]) is not None:
+        examples, weighting = with_masses(examples, class_factors(examples, class_weight))
+        if examples.weights is not None:
+            examples = replace(examples, weights=weighting.weights(examples.weights))
     return evaluation_of(model, examples, unknown)
 
 

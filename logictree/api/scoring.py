@@ -4,10 +4,10 @@ from typing import Any, Unpack
 
 from logictree.api.reading import Data, ReadOptions, read_labelled, read_table
 from logictree.model.errors import DataError, OptionError, note, require_number
-from logictree.model.prediction import tested_attributes
+from logictree.model.prediction import class_shares, tested_attributes
 from logictree.model.probabilities import relabelled
 from logictree.model.statistics import Population, population_of, refitted
-from logictree.model.tree import Model, Tree, require_model
+from logictree.model.tree import Model, Tree, build_tree, edges_in, require_model
 from logictree.study.rule_table import RuleTable, rule_table_of
 from logictree.tables.weights import Weights
 
@@ -64,7 +64,25 @@ def refit(
     rows = read_labelled(
         tested_attributes(tree), tree.schema.target, data, target, weights=weights, **reading
     )
-    return refitted(tree, population_of(tree, rows))
+    settings, counted = tree.graph.get("learning", {}), refitted(tree, population_of(tree, rows))
+    if settings.get("increasing") or settings.get("decreasing"):
+        note("These rows' figures are not held monotone, as those of training were. Run verify.")
+    smoothing = settings.get("smoothing")
+    return _smoothed(counted, smoothing) if smoothing and counted.schema.classes else counted
+
+
+def _smoothed(tree: Tree, strength: Any) -> Tree:
+    """The tree with its shares smoothed as the learner smooths them, from the root down."""
+    from logictree.learning.estimates import smoothed
+
+    require_number("The tree's setting for smoothing", strength, least=0)
+    edges, shares, classes = edges_in(tree), class_shares(tree), len(tree.schema.classes)
+    nodes = []
+    for node, labels in tree.nodes(data=True):
+        prior = (shares[edges[node - 1][0]], strength) if node else (1 / classes, classes)
+        shares[node] = smoothed(shares[node], labels.get("samples", labels["rows"]), *prior)
+        nodes.append({**labels, "probabilities": tuple(shares[node].tolist())})
+    return build_tree(tree.schema, nodes, edges, tree.graph["learning"])
 
 
 def relabel(tree: Tree, cutoff: float) -> Tree:

@@ -17,10 +17,10 @@ def _listed(text: str) -> list[str]:
     return [value.strip() for line in lines for value in line]
 
 
-def _class_weight(texts: list[str]) -> str | dict[str, float]:
+def class_weights(texts: list[str]) -> str | dict[str, float]:
     """The word balanced, or the weight that the flags give each class.
 
-    >>> _class_weight(["no=1,>=50K=2.5"])
+    >>> class_weights(["no=1,>=50K=2.5"])
     {'no': 1.0, '>=50K': 2.5}
     """
     if texts == ["balanced"]:
@@ -50,7 +50,7 @@ def _orders(texts: list[str]) -> dict[str, list[str]]:
 
 
 _REPEATABLE: dict[str, Callable[[list[str]], Any]] = {
-    "class_weight": _class_weight,
+    "class_weight": class_weights,
     "increasing": list,
     "decreasing": list,
     "ordered": _orders,

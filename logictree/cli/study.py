@@ -25,7 +25,7 @@ from logictree.cli.common import (
     fraction_or_path,
     require_one_standard_input,
 )
-from logictree.cli.learning_options import with_learning_options
+from logictree.cli.learning_options import class_weights, with_learning_options
 from logictree.cli.models import (
     Loading,
     model_and_table,
@@ -86,6 +86,10 @@ def evaluate(
     ] = None,
     unknown: UnknownOption = "default",
     weights: WeightsOption = None,
+    class_weight: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CLASS=X,...", help="Weights for the classes, or balanced."),
+    ] = None,
     output: Annotated[
         Path | None,
         typer.Option(
@@ -114,7 +118,10 @@ def evaluate(
         output = None
     require_report(output, words or ())
     model = read_model(path, formula, loading, target)
-    report = lt.evaluate(model, data, target, unknown=unknown, weights=weights, **reading)
+    by_class = class_weights(class_weight) if class_weight else None
+    report = lt.evaluate(
+        model, data, target, unknown=unknown, weights=weights, class_weight=by_class, **reading
+    )
     if plot:
         lt.draw(report, plot)
     shares = lt.importances(model) if isinstance(model, Tree) and has_statistics(model) else None

@@ -44,7 +44,7 @@ def remarks(outline: Outline, item: Item, detail: Detail) -> list[str]:
     elif item.is_folded and any(tally.counts):
         most, index = max((count, index) for index, count in enumerate(tally.counts))
         lines.insert(0, f"{percent_text(most / sum(tally.counts))} {outcomes.names[index]}")
-    if detail == "full" and tally.mean is not None:
+    if detail == "full" and tally.mean is not None and not outcomes.is_probability:
         lines.insert(0, f"sd {math.sqrt(tally.variance):.3g}")
     if tally.mean is not None and item.outcome is None:
         lines.insert(0, f"mean {outcomes.rounded(tally.mean)}")
@@ -143,7 +143,8 @@ def evidence(outline: Outline, item: Item) -> list[str]:
     if any(tally.counts):
         lines.append(", ".join(outline.outcomes.count_texts(tally.counts, _CLASSES_IN_TOOLTIP)))
     if tally.mean is not None:
-        lines.append(f"mean {number_text(tally.mean)}, variance {tally.variance:.4g}")
+        spread = f", variance {tally.variance:.4g}" * (not outline.outcomes.is_probability)
+        lines.append(f"mean {number_text(tally.mean)}{spread}")
     return lines
 
 

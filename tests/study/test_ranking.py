@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 from sklearn import metrics
+from sklearn.utils.class_weight import compute_sample_weight
 
 import logictree as lt
 from tests.support.paths import RESTAURANT
@@ -91,3 +92,31 @@ def test_the_command_draws_the_plots(cli, tmp_path):
     lt.save(lt.learn(RESTAURANT, prune="none"), tree := tmp_path / "tree.json")
     assert "AUC 1.000" in cli("evaluate", tree, RESTAURANT, "-o", tmp_path / "plots.svg").out
     assert "Yes (AUC 1.000)" in (tmp_path / "plots.svg").read_text()
+
+
+@pytest.mark.parametrize("class_weight", ["balanced", {1: 2.5}])
+def test_class_weights_are_row_weights(class_weight):
+    tree, rows = lt.learn(noisy_rows(0, 2), prune="none", max_depth=3), noisy_rows(1, 2)
+    weights = compute_sample_weight(class_weight, rows["y"])
+    one = lt.evaluate(tree, rows, class_weight=class_weight)
+    other = lt.evaluate(tree, rows, weights=weights)
+    assert one.confusion == pytest.approx(other.confusion)
+    assert one.log_loss == pytest.approx(other.log_loss)
+
+
+def test_refit_smooths_as_the_learner_did():
+    rows = noisy_rows(0, 3)
+    tree = lt.learn(rows, metric="log_loss")
+    shares = lt.predict_proba(lt.refit(tree, rows), rows)
+    assert shares == pytest.approx(lt.predict_proba(tree, rows), rel=1e-12)
+    with pytest.warns(lt.LogicTreeWarning, match="not held monotone"):
+        lt.refit(lt.learn(rows, increasing=["a"], prune="none", max_depth=2), rows)
+
+
+def test_weights_in_training_do_not_pass_for_drift():
+    rows = noisy_rows(0, 2)
+    tree = lt.learn(rows, class_weight="balanced", prune="none", max_depth=2)
+    assert lt.rule_table(tree, rows).psi == 0
+    table = lt.rule_table(tree)
+    assert [line["rows"] for line in table] == [line["rows"] for line in lt.rule_table(tree, rows)]
+    assert sum(line["weight"] for line in table) == pytest.approx(200)
