@@ -55,8 +55,10 @@ class RuleTable(list[dict[str, Any]]):
 def _cell(name: str, value: Any) -> str:
     if value is None:
         return "-"
-    if name == "outcome" or not isinstance(value, float):
+    if name in ("id", "rule", "outcome"):
         return plain_text(value)
+    if isinstance(value, int):
+        return f"{value:,}"
     if name in ("lift", "psi"):
         return f"{value:.{2 if name == 'lift' else 3}f}"
     is_amount = name.endswith(("rows", "weight", "mean", "rmse"))
