@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from logictree.language.mistakes import MistakeError
-from logictree.language.syntax import Declaration, Definition, tests_in
+from logictree.language.syntax import Declaration, Definition, Join, RuleFile, Test, tests_in
 from logictree.language.terms import Term
+from logictree.model.errors import suggestion
+from logictree.model.formula import SCORES
 from logictree.model.values import name_text
 
 
@@ -35,6 +37,36 @@ def require_sound_definitions(
                 if places.get(term.value, -1) >= place:
                     is_own = places[term.value] == place
                     raise _mistake(term, f"is used {'in' if is_own else 'before'} its let.")
+
+
+def require_values_not_names(file: RuleFile, tests: Sequence[Test]) -> None:
+    """Refuse an unlisted word that would be read as text, where a `let` is plainly meant."""
+    bodies = {each.name.value: each.body for each in file.definitions}
+    if not bodies:
+        return
+    listed = {term.value for each in file.declarations for term in each.values}
+    outcomes = [clause.outcome for clause in file.body] if isinstance(file.body, list) else []
+    truths = outcomes if any(isinstance(term.value, bool) for term in outcomes) else []
+    in_place_of_truth = {term.value for term in truths}
+    for term in (*(term for test in tests for term in test.values), *outcomes):
+        if not term.can_be_name or term.value in listed or not (body := bodies.get(term.value)):
+            continue
+        name = name_text(str(term.value))
+        settle = f'If the text is meant, write "{term.value}".'
+        if isinstance(body, Test) and body.operator == "flag" and body.name.value not in bodies:
+            constant = f'let {name} = "{body.name.value}"'
+            raise _mistake(term, f"is a formula. A constant's text needs quotes: {constant}")
+        if isinstance(body, Join) and body.connective in SCORES:
+            raise _mistake(term, f"is a score, which can only be compared with a number. {settle}")
+        if term.value in in_place_of_truth:
+            raise _mistake(term, f"is a formula, so it goes before 'then'. {settle}")
+    constants = [str(name) for name, body in bodies.items() if isinstance(body, Term)]
+    for test in tests:
+        if test.operator in ("<", "<=", ">", ">=") and test.name.value not in listed:
+            (term,) = test.values
+            is_stray = term.can_be_name and term.value not in listed
+            if is_stray and (nearest := suggestion(str(term.value), constants)):
+                raise _mistake(term, f"is not defined.{nearest}")
 
 
 def _mistake(name: Term, fault: str) -> MistakeError:

@@ -69,10 +69,16 @@ def diagnosis(
         last_start=(last.start_pos or 0) if last else place,
         last_is_term=last is not None and last.type in ("WORD", "NUMBER", "DATE", "TIME"),
         open_bracket=str(opened[-1]) if opened else "",
+        open_score=_score_before(text, opened[-1].start_pos or 0) if opened else "",
     )
     return MistakeError(
         place, f"Expected {wanted}, but found {_shown(found)}. {hint(error)}".strip()
     )
+
+
+def _score_before(text: str, bracket: int) -> str:
+    found = re.search(r"(?i)\b(count|sum) *\($", text[max(0, bracket - 20) : bracket + 1])
+    return found[1].lower() if found else ""
 
 
 def _shown(found: str) -> str:
@@ -97,6 +103,9 @@ def _wanted(expected: set[str]) -> str:
     # After a whole comparison the grammar would also take a chain, which is seldom what was meant.
     compares = "COMPARATOR" in expected and ("_IS" in expected or "_AND" not in expected)
     said_already = {"_IN", "_OR"} if "_AND" in expected else set()
+    either = {"_OR": "'or'"} if "END_OF_LINE" not in expected else {}
     phrases = ["a comparison such as '='"] * compares
-    phrases += [phrase for each, phrase in _PHRASES.items() if each in expected - said_already]
+    phrases += [
+        phrase for each, phrase in (_PHRASES | either).items() if each in expected - said_already
+    ]
     return " or ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))

@@ -21,6 +21,8 @@ class ErrorContext:
     last_start: int
     last_is_term: bool
     open_bracket: str
+    open_score: str
+    """The word before that bracket, if it is count or sum."""
 
 
 _KEYWORDS = {
@@ -47,6 +49,8 @@ _HABITS = [
     (r"===", "Write = or ==."),
     (r"[-+]?\d\S*\s*=>", AT_LEAST_HINT),
     (r"\S*\s*\$[^\n$]*\\|\$[^\n]*\\", "Leave out the $ signs around a LaTeX formula."),
+    (r"(?:\S*\s*)?\\(?:overline|bar)\b", "Write \\neg before what the bar covers."),
+    (r"\w+_\{", "Write a subscript without braces, as in p_1."),
     (r"=<", "Write <= for 'at most'."),
     (r"[<>!] +=", "Write the sign with no space inside it."),
     (r"(?:!?=+|≠)\s*missing\b", _MISSING_HINT),
@@ -88,6 +92,8 @@ def hint(error: ErrorContext) -> str:
     """One sentence, or nothing if no cause is likely."""
     return (
         _reserved(error)
+        or _in_score(error)
+        or _in_definition(error)
         or _habit(error)
         or _misplaced(error)
         or _misspelt(error)
@@ -107,6 +113,29 @@ def _reserved(error: ErrorContext) -> str:
     if could_be_name and error.found.lower() in (*_SIGNS, "in", "is"):
         return f"{error.last} is a reserved word: write `{error.last}` if it is a name."
     return ""
+
+
+def _in_score(error: ErrorContext) -> str:
+    word = error.found.lower()
+    if error.open_score and word == ";":
+        return "Put commas between the terms."
+    if error.open_score == "count" and word == "if" and "COMMA" not in error.expected:
+        return "A count takes conditions alone. For points, write sum(2 if a, 1 if b)."
+    if error.open_score == "sum" and "IF" in error.expected and word in (",", ")"):
+        return f"A sum adds points, as in sum(2 if a, 1 if b). {NO_ARITHMETIC}"
+    is_last_term = not re.match(r"[^\n()]*\)", error.text[error.place : error.place + 200])
+    if error.open_score == "sum" and word == "else" and not is_last_term:
+        return "Give the other points a term of their own, as in sum(2 if a, 1 if not a)."
+    return ""
+
+
+def _in_definition(error: ErrorContext) -> str:
+    line = error.text[error.text.rfind("\n", 0, error.place) + 1 : error.place]
+    if not (value := re.fullmatch(r"(?i)\s*let\s+\S+\s*=\s*([-+]?[\d.]+)?", line)):
+        return ""
+    if error.found == "{" and not value[1]:
+        return "A constant is one value. For a list, name the test: let name = x in {a, b}"
+    return _NUMBER_HINT if error.found in ("%", "$", "€", "£") else ""
 
 
 def _habit(error: ErrorContext) -> str:
@@ -179,6 +208,8 @@ def _unquoted(error: ErrorContext) -> str:
     if not whole.strip() or whole.split()[-1].lower() in (*RESERVED_WORDS, *kinds):
         return ""
     if text[max(0, start - 10) : start].rstrip().endswith(("<", ">", "<=", ">=", "≤", "≥")):
+        if re.fullmatch(r"-[^\W\d]\w*", whole):
+            return "A name takes no sign. Define the negative number with a let of its own."
         return "" if error.last_is_term and " " in whole else _NUMBER_HINT
     if _wants_name(error):
         mend = f"If it is one name, write it in backticks: `{shortened(whole.rstrip(':'))}`."

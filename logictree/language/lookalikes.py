@@ -15,12 +15,14 @@ _NAME_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _ALGEBRA = "For Boolean algebra, use --notation algebra."
 
 
-def note_lookalikes(schema: Schema, tests: Sequence[Test], defined: Collection[str]) -> None:
+def note_lookalikes(
+    schema: Schema, tests: Sequence[Test], defined: Collection[str], *, has_rules: bool
+) -> None:
     """Give a note for each kind of doubt about the undeclared attributes that `tests` name."""
     tests = [test for test in tests if not schema[str(test.name.value)].declared]
     names = list(dict.fromkeys(str(test.name.value) for test in tests))
     doubts = [
-        _word_doubts(tests, {*schema, *defined}),
+        _word_doubts(tests, schema, defined, has_rules),
         _truth_value_doubts(tests, schema),
         _product_doubts(tests),
         _stray_name_doubts(names, schema, defined),
@@ -36,7 +38,9 @@ def note_lookalikes(schema: Schema, tests: Sequence[Test], defined: Collection[s
             note(message)
 
 
-def _word_doubts(tests: Sequence[Test], names: Collection[str]) -> Iterator[str]:
+def _word_doubts(
+    tests: Sequence[Test], schema: Schema, defined: Collection[str], has_rules: bool
+) -> Iterator[str]:
     """Values in no quotes that look like a blank, another attribute, or an equation's side."""
     for test in tests:
         if test.operator not in ("=", "!=") or test.values[0].form != "WORD":
@@ -46,15 +50,21 @@ def _word_doubts(tests: Sequence[Test], names: Collection[str]) -> Iterator[str]
             f'In {name_text(name)} {test.operator} {word}, {word} is read as the text "{word}"'
         )
         settle = "If the text is meant, put it in quotes."
+        is_equation = test is tests[0] and _opens_equation(tests)
         if word.casefold() in _BLANKS or (word == "None" and test.operator == "!="):
             blank = "is missing" if test.operator == "=" else "is not missing"
             yield f"{reading}. For a blank, write {name_text(name)} {blank}. {settle}"
-        elif test is tests[0] and _opens_equation(tests):
+        elif word in defined:
+            yield (
+                f"{reading}, not as its let. To compare a boolean with it, write "
+                f"{name_text(name)} {'iff' if test.operator == '=' else 'xor'} {word}. {settle}"
+            )
+        elif is_equation and not has_rules:
             yield (
                 f"{reading}, so this is no equation that defines {name_text(name)}. Leave out "
                 f"'{name_text(name)} ='. {_ALGEBRA} {settle}"
             )
-        elif word in names or _are_named_alike(name, word):
+        elif is_equation or word in schema or _are_named_alike(name, word):
             yield (
                 f"{reading}, not as an attribute: a comparison holds one name against values. To "
                 f"compare two columns, compute the comparison as a column. {settle}"

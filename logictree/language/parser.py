@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from logictree.language.definitions import require_sound_definitions
+from logictree.language.definitions import require_sound_definitions, require_values_not_names
 from logictree.language.grammar import read_syntax
 from logictree.language.inference import schema_of, value_of
 from logictree.language.limits import MAX_TEXT_LENGTH, require_within_limits
@@ -70,8 +70,9 @@ def _read(text: str, nullable: Collection[str] = (), kind: type[Meanings] = Mean
     formulas += [clause.formula for clause in clauses if clause.formula]
     formulas += [] if isinstance(file.body, list) else [file.body]
     tests = [test for test in tests_in(formulas) if test.name.value not in bodies]
+    require_values_not_names(file, tests)
     schema = schema_of(file.declarations, tests, [each.outcome for each in clauses], nullable)
-    note_lookalikes(schema, tests, bodies)
+    note_lookalikes(schema, tests, bodies, has_rules=bool(clauses))
     meanings = kind(schema)
     for name, body in bodies.items():
         if not isinstance(body, Term):

@@ -33,6 +33,23 @@ MISTAKES = [
     ("x = ‸007", '"007"'),
     ("x > 1‸,5", "decimal point"),
     ("x > 5‸%", "no unit"),
+    ("let RATE = 5‸%\nx > RATE", "no unit"),
+    ("let L = 5\nx > ‸-L", "A name takes no sign"),
+    ("let limit = 5\nx > ‸limt", "Did you mean limit?"),
+    ("let R = ‸{a, b}\nx in R", "name the test"),
+    ("let Home = north\nregion = ‸Home", 'let Home = "north"'),
+    ("attribute region: {north}\nlet Home = north\nregion in {‸Home}", 'let Home = "north"'),
+    ("let OK = approve\nif a then ‸OK else no", 'let OK = "approve"'),
+    ("let s = count(a, b)\nif c then ‸s else 0", "s is a score"),
+    ("let s = count(a, b)\nx = ‸s", "s is a score"),
+    ("let f = a or b\nif c then ‸f else false", "goes before 'then'"),
+    ("sum(a‸, b) > 1", "A sum adds points"),
+    ("sum(3 if a ‸else 1, 2 if b) > 2", "1 if not a"),
+    ("count(2 ‸if a, 1 if b) > 1", "For points"),
+    ("count(a‸; b) > 1", "commas"),
+    ("a xnor b ‸xnor c", "Expected 'or' or the end"),
+    ("p \\lor ‸\\overline{q}", "Write \\neg"),
+    ("p_‸{1} and q", "without braces"),
     ("x > ‸1e999", "too large"),
     ("x > ‸" + "9" * 5000, "too large"),
     ("x = ‸9007199254740993", "more digits than a number holds"),
@@ -161,3 +178,25 @@ def test_undeclared_words_that_differ_only_in_case_get_a_note(text, message):
 def test_a_colon_for_then_is_named():
     with pytest.raises(lt.LogicTreeError, match="'then' in place of the colon"):
         lt.parse_rules("if a: Yes")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("let adult = age >= 18\nclaimed = adult", "write claimed iff adult"),
+        ("if a = b then x else y", "To compare two columns"),
+    ],
+)
+def test_a_note_on_a_word_fits_where_it_stands(text, message):
+    with pytest.warns(lt.LogicTreeWarning, match=message):
+        lt.parse_rules(text)
+
+
+def test_a_name_may_still_be_an_outcome_or_a_listed_value():
+    for text in (
+        "let high = x > 5\nif high then high else low",
+        "target t: {high, low}\nlet high = count(x > 5)\nif high = 1 then high else low",
+        'let high = count(x > 5)\nif high = 1 then "high" else low',
+    ):
+        rules = lt.parse_rules(str(lt.parse_rules(text)))
+        assert lt.predict(rules, {"x": [6, 5]}).tolist() == ["high", "low"]
