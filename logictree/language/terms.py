@@ -49,6 +49,8 @@ def read_term(token: Token) -> Term:
 
 def as_name(term: Term) -> Term:
     """The term as a name, in which a variable's subscript, as in x₁, is plain digits."""
+    if term.text.isascii():
+        return term
     if term.form == "WORD" and _SUBSCRIPTED.fullmatch(word := str(term.value)):
         return term._replace(value=word.translate(PLAIN_DIGITS))
     return term
@@ -56,10 +58,12 @@ def as_name(term: Term) -> Term:
 
 def plain_number(term: Term) -> str:
     """A number as it was written, where its value is the nearest double."""
-    return term.text.translate(_PLAIN_MINUS)
+    return term.text if term.text.isascii() else term.text.translate(_PLAIN_MINUS)
 
 
 def _word(text: str, start: int) -> str:
+    if text.isascii() and text.isidentifier():
+        return text
     word = unicodedata.normalize("NFC", text)
     if word.translate(PLAIN_DIGITS).isidentifier():
         return word

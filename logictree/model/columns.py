@@ -1,7 +1,7 @@
 """Typed columns: what every source of rows becomes before anything is learned or predicted."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -12,6 +12,8 @@ from logictree.model.reading import Reading
 from logictree.model.scales import ColumnKind
 from logictree.model.values import Category, name_text
 
+_AS_USUAL = Reading()
+
 
 @dataclass(frozen=True, eq=False)
 class CategoryColumn:
@@ -21,7 +23,7 @@ class CategoryColumn:
     kind: Literal["category", "boolean"]
     cells: NDArray[np.int32]
     values: tuple[Category, ...]
-    reading: Reading = field(default_factory=Reading)
+    reading: Reading = _AS_USUAL
     ranked: bool = False
     """Whether `values` are in an order of their own, as in a ranked Attribute, and not sorted."""
 
@@ -43,7 +45,7 @@ class OrderedColumn:
     name: str
     kind: ColumnKind
     cells: NDArray[np.float64]
-    reading: Reading = field(default_factory=Reading)
+    reading: Reading = _AS_USUAL
 
     @property
     def blank(self) -> NDArray[np.bool_]:

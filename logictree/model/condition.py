@@ -93,7 +93,8 @@ class Condition(ABC):
 
     def with_missing(self, missing: bool) -> Self:
         """The same values, with or without *missing* if the attribute has it."""
-        return replace(self, missing=missing and self.attribute.nullable)
+        missing = missing and self.attribute.nullable
+        return self if missing == self.missing else replace(self, missing=missing)
 
     def example(self) -> Value | None:
         """A plain value that passes; None only if nothing but *missing* does."""

@@ -187,17 +187,16 @@ class Circuit:
         while pending:
             if (node := pending.pop()) in known:
                 continue
-            kind, inputs, place, literal, _ = self.gates[node]
+            kind, inputs, place, literal, _ = self.gates[abs(node)]
             if kind == "test":
                 left = self._test(place, literal, possible)
-            elif waiting := [
-                abs(each) for each in inputs if supports[abs(each)] & possible and each not in known
-            ]:
-                pending += [node, *waiting]
+            elif node > 0:  # It comes up again, negated, once its inputs are known.
+                pending.append(-node)
+                pending += [gate for gate in map(abs, inputs) if supports[gate] & possible]
                 continue
             else:
                 budget.spend(10 + 2 * len(inputs))
-                parts = map(known.get, inputs, inputs)
+                node, parts = -node, map(known.get, inputs, inputs)
                 if kind == "score":
                     left = self._score(*parts)
                 else:

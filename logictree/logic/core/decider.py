@@ -60,7 +60,7 @@ class Decider:
         return bool(rivals) and not live & rivals
 
     def live(self, cube: int) -> tuple[int, bool]:
-        """The terms that may decide a row of the cube, and whether they plainly cover it."""
+        """The terms that may decide a row of the cube, and whether their cubes cover it."""
         if cube != self._last_live[0]:
             model, live = self.model, self.model.meeting(cube)
             found = live, model.is_partition
@@ -93,7 +93,7 @@ class Decider:
         return self.solver.find([node if wanted >= 0 else -node, *self.circuit.tests(cube), *also])
 
     def _plain_part(self, cube: int, wanted: int) -> int | None:
-        """A part that one term plainly takes, with a wanted answer."""
+        """A part of the cube that one plain term decides with a wanted answer, with no solver."""
         model, live = self.model, self.live(cube)[0]
         if not (hits := live & model.giving(wanted) & model.plain):
             return None

@@ -22,7 +22,7 @@ _CONFLICTS_PER_TURN = 5000
 # Every loaded gate slows every answer, so those of old queries are dropped now and then.
 _QUERIES_PER_LOAD = 200
 _FEW_GATES = 500
-# Clearing a suspect takes a proof, and no one reads a long list of them.
+# Dropping a node from an unsatisfiable core takes a proof, and no one reads a long list.
 _FEW_SUSPECTS = 10
 
 
@@ -82,7 +82,7 @@ class Solver:
         return self.find(nodes)
 
     def to_blame(self, given: Sequence[int], suspects: Sequence[int]) -> list[int]:
-        """Some of the suspects that rule out the given nodes; none if even all of them don't.
+        """An unsatisfiable core: suspects that rule out the given nodes, or none if all don't.
 
         The given nodes must be possible by themselves.
         """

@@ -32,9 +32,10 @@ class Diagram:
         def converted(node: Node) -> Recursion[Node]:
             if not node.branches:
                 return self._leaf(node.answer)
-            cases = []
+            cases, last = [], node.branches[-1][0]
             for literal, child in node.branches:
-                cases.append((self._test(node.place, literal), (yield converted(child))))
+                condition = self._yes if literal == last else self._test(node.place, literal)
+                cases.append((condition, (yield converted(child))))
             return (yield from self._first_match(cases))
 
         return run(converted(root))
@@ -72,11 +73,10 @@ class Diagram:
         return self._node(place, [(literal, self._yes), (others, self._no)])
 
     def _first_match(self, cases: list[tuple[Node, Node]]) -> Recursion[Node]:
-        """The decision of the first case whose condition holds, or else that of the last.
+        """The decision of the first case whose condition holds. On every row, one must.
 
         Joining neighbours in pairs keeps a long list from costing the square of its length.
         """
-        cases[-1] = self._yes, cases[-1][1]
         while len(cases) > 1:
             joined = []
             for (first, then), (second, otherwise) in zip(cases[::2], cases[1::2], strict=False):

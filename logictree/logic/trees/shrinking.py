@@ -55,7 +55,7 @@ class _Shrinker:
         return self._shrunk[key]
 
     def _rivals(self, node: Node, region: int) -> list[Node]:
-        """The same decision under several roots, smallest first."""
+        """Equivalent trees, each with a lower test pulled up to the root, smallest first."""
         rivals = {node: None}
         for place, side in self._tests_below(node, region):
             sides = side, region & self._space.fields[place] ^ side

@@ -137,7 +137,7 @@ class Search:
     def _try_groupings(
         self, problem: _Problem, place: int, groups: tuple[int, ...]
     ) -> Recursion[None]:
-        """Deal the groups to the two sides, while the cells dealt so far need few enough leaves."""
+        """Try every two-way partition of the groups, pruning partial ones past the limit."""
         pending = [(1, groups[0], 0)]
         while pending and problem.bound <= problem.limit:
             dealt, left, right = pending.pop()

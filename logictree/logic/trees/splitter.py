@@ -13,7 +13,7 @@ from logictree.model.condition import set_bits
 
 _ATTRIBUTES_TRIED = 4
 _TESTS_TRIED = 8
-_NEGLIGIBLE = 1e-9
+_NEGLIGIBLE, _LEAST_WEIGHT = 1e-9, 1e-18
 # Keeps a long conjunction's chance from rounding to nothing.
 _RAREST = 1e-12
 # A literal that fails settles its whole conjunction; one that passes only shortens it.
@@ -72,7 +72,7 @@ class Splitter:
         while level:
             above, level = level, defaultdict(float)
             for node, weight in above.items():
-                kind, inputs, _, _, _ = gates[abs(node)]
+                kind, inputs, _, _, _ = gates[gate := abs(node)]
                 steps += 3 + len(inputs)
                 if kind == "test":
                     by_test[node] += weight
@@ -81,13 +81,13 @@ class Splitter:
                     level[inputs[0]] += weight
                 elif weight > _NEGLIGIBLE or not by_test:
                     # An input of a conjunction matters where all the others hold.
-                    share = weight if kind == "xor" else weight * chance[abs(node)] * 2
+                    share = weight if kind == "xor" else weight * chance[gate] * 2
                     for each in inputs:
                         if each in tests:
                             by_test[each] += share
                         else:
                             inner = weight if kind == "xor" else share / 2 / chance[each]
-                            level[each] += max(inner, _NEGLIGIBLE**2)
+                            level[each] += inner if inner > _LEAST_WEIGHT else _LEAST_WEIGHT
         self._budget.spend(steps + 8 * len(by_test))
         weights: dict[int, dict[int, float]] = defaultdict(dict)
         for node, weight in by_test.items():
