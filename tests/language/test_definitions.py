@@ -4,7 +4,7 @@ import warnings
 import pytest
 
 import logictree as lt
-from tests.support.paths import case
+from tests.support.paths import ROOT, case
 
 POLICY = """\
 # Pneumonia triage
@@ -220,3 +220,27 @@ def test_a_word_that_is_probably_something_else_gets_a_note(doubtful, message, s
         lt.parse_rules(doubtful)
     with warnings.catch_warnings(action="error"):
         lt.parse_rules(settled)
+
+
+@pytest.mark.parametrize("suffix", ["rules", "json"])
+def test_files_of_version_2_keep_names_scores_and_wording(suffix, tmp_path):
+    saved = ROOT / "tests" / "saved"
+    rules = lt.load(saved / f"scores-v2.{suffix}")
+    rows = {
+        "band": ["low", "mid", "high", "low", "low"],
+        "arrived": ["12:00", "12:00", "12:00", "22:00", "06:00"],
+        "age": [65, 64, 17, 65, 65],
+        "fever": [True, True, True, False, False],
+        "chest pain": [True, True, False, False, False],
+    }
+    assert lt.predict(rules, rows).tolist() == ["now", "later", "soon", "soon", "later"]
+    assert lt.verify(rules, "queue = now iff signs = 3")
+    lt.save(rules, again := tmp_path / "again.rules")
+    assert again.read_text("utf-8") == (saved / "scores-v2.rules").read_text("utf-8")
+
+
+def test_a_long_chain_that_doubles_at_each_step_has_short_rules():
+    steps = [f"let f{at + 1} = f{at} and a or f{at} and not a" for at in range(500)]
+    rules = lt.parse_rules("\n".join(["let f0 = b", *steps, "f500"]))
+    assert lt.to_formula(rules) == "b"
+    assert len(lt.to_rules(rules).rules) == 1
