@@ -15,7 +15,12 @@ from logictree.model.schema import Attribute, Schema
 from logictree.model.values import Row, name_text
 from logictree.tables.cells import CellReader
 from logictree.tables.examples import TASKS, answered_rows, column_summary, examples_of
-from logictree.tables.matching import matched_column, matched_table, with_all_classes
+from logictree.tables.matching import (
+    matched_column,
+    matched_table,
+    require_values_not_columns,
+    with_all_classes,
+)
 from logictree.tables.memory import table_of_rows
 from logictree.tables.options import Options, ReadOptions, checked_options
 from logictree.tables.raw import RawTable
@@ -164,6 +169,7 @@ def read_row(schema: Schema, row: Mapping[str, Any], unknown: str = "default") -
         column = matched_column(
             reader, attribute, raw.columns([at])[0], replace(raw, typed=as_given)
         )
+        require_values_not_columns(attribute, column, raw)
         (point,) = read_points([attribute], Table([column], 1, raw.place), unknown)[attribute.name]
         if isinstance(column, CategoryColumn) and point == len(attribute.values):
             values[attribute.name] = column.values[column.cells[0]]

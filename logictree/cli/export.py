@@ -77,7 +77,10 @@ def export(
     if to is None and output is not None and "export" in format_of(output).uses:
         to = format_of(output).name
     if to is None:
-        raise OptionError(f"Say what to write: {_choices(_SUFFIX_OF)}.")
+        advice = ""
+        if output is not None and output.suffix.lower() in (".json", ".rules"):
+            advice = " For a model file, use logictree rules or logictree parse."
+        raise OptionError(f"Say what to write: {_choices(_SUFFIX_OF)}.{advice}")
     require_choice("--to", to, _SUFFIX_OF)
     require_output(output, f"this is --to {to}", [_SUFFIX_OF[to]], [model, data])
     require_one_standard_input(model, data)

@@ -1,5 +1,6 @@
 """A proof that a claim holds on every row, or a row on which it fails."""
 
+import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,7 +12,9 @@ from logictree.logic.core.sat import Solver
 from logictree.logic.core.tiers import REFUSED
 from logictree.logic.reports import Report, example_text, json_row, outcome_text
 from logictree.logic.vacuity import premises
+from logictree.model.condition import RangeCondition
 from logictree.model.formula import Formula, conditions_in
+from logictree.model.reading import PERCENT_SCALES
 from logictree.model.schema import Attribute
 from logictree.model.tree import Model
 from logictree.model.values import Outcome, Row, name_text, value_text
@@ -29,7 +32,7 @@ class Verdict(Report):
     vacuous: bool = False
     """Whether it holds only because no input meets its premise, or because blanks are left out."""
     notes: tuple[str, ...] = ()
-    """Why it is vacuous, or that a part of it is."""
+    """Why it or a part of it is vacuous, or that it may mistake the scale of a percentage."""
 
     @property
     def holds(self) -> bool:
@@ -111,7 +114,21 @@ def verify_claim(
             outcome = answers.outcomes[decider.answer_at(corner)]
             return Verdict(wording, row, outcome, [name for name in schema if name in named])
     any_row = circuit.any_of([answered, outputs.get(REFUSED, NEVER)])
-    return _with_vacuity(wording, premises(claim, schema.target.name), solver, any_row)
+    verdict = _with_vacuity(wording, premises(claim, schema.target.name), solver, any_row)
+    return replace(verdict, notes=(*verdict.notes, *_scale_notes(claim)))
+
+
+def _scale_notes(claim: Formula) -> list[str]:
+    """A note for each percentage that the claim seems to bound in the other scale."""
+    notes = {}
+    for test in conditions_in(claim):
+        scale = test.attribute.reading.percent
+        if scale and isinstance(test, RangeCondition):
+            sizes = [abs(cut) for span in test.spans for cut in span if 1e-9 < abs(cut) < math.inf]
+            if any(size > 1 if scale == "fraction" else size < 0.99 for size in sizes):
+                name = name_text(test.attribute.name)
+                notes[name] = f"mind the scale of {name}, in which {PERCENT_SCALES[scale]}"
+    return list(notes.values())
 
 
 def _with_vacuity(

@@ -53,15 +53,14 @@ def matched_table(reader: CellReader, attributes: Sequence[Attribute], table: Ra
     for attribute, column in zip(attributes, columns, strict=True):
         if attribute.kind == "boolean" and isinstance(column, CategoryColumn):
             _require_booleans(column, table)
-        if attribute.unquoted and isinstance(column, CategoryColumn):
-            _require_values_not_columns(attribute, column, table)
+        require_values_not_columns(attribute, column, table)
     return Table(columns, table.rows, table.place)
 
 
-def _require_values_not_columns(
-    attribute: Attribute, column: CategoryColumn, table: RawTable
-) -> None:
+def require_values_not_columns(attribute: Attribute, column: Column, table: RawTable) -> None:
     """Refuse `a != b`, a test for the text "b", where the table shows `b` to be a column."""
+    if not (attribute.unquoted and isinstance(column, CategoryColumn)):
+        return
     name, others = name_text(attribute.name), set(map(name_key, table.names))
     for word in attribute.unquoted:
         if name_key(word) in others - {name_key(attribute.name)} and word not in column.values:

@@ -130,3 +130,11 @@ def test_a_changed_value_moves_no_further_than_it_must(parse, text, value, neare
 def test_bad_arguments_are_named(row, options, message):
     with pytest.raises(lt.LogicTreeError, match=message):
         lt.explain(lt.parse("if age > 18 and member then accept else reject"), row, **options)
+
+
+def test_a_row_that_shows_a_word_to_be_a_column_is_refused_as_predict_refuses_it():
+    rules = lt.parse_rules("if owner = requester then deny else allow")
+    for call in (lt.predict, lt.explain):
+        with pytest.raises(lt.LogicTreeError, match="cannot compare two columns"):
+            call(rules, {"owner": "ann", "requester": "ann"})
+    assert lt.explain(rules, {"owner": "ann"}).outcome == "allow"

@@ -58,3 +58,21 @@ def test_a_counterexample_has_no_needless_blank():
     text = "attribute a: number or missing\nattribute b: number or missing\na is missing or b > 1"
     row = lt.verify(lt.parse_rules(text), "not outcome").counterexample
     assert None not in row.values()
+
+
+@pytest.mark.parametrize(
+    ("scale", "bound", "is_noted"),
+    [
+        ("fraction", 50, True),
+        ("fraction", 1, False),
+        ("fraction", 0.5, False),
+        ("points", 0.5, True),
+        ("points", 1, False),
+        ("points", 50, False),
+    ],
+)
+def test_a_claim_in_the_other_scale_of_percentages_gets_a_note(scale, bound, is_noted):
+    rules = lt.parse_rules(f"attribute rate: number read with percent {scale}\nrate > 0.4")
+    verdict = lt.verify(rules, f"rate >= {bound} implies outcome")
+    assert verdict.holds
+    assert ("the scale of rate" in str(verdict)) == is_noted
