@@ -258,10 +258,9 @@ def _rendered(request: Request, kind: str, model: Model) -> tuple[str | bytes, s
 def _write(path: PathLike, content: str | bytes, folded: str) -> None:
     write_whole(path, content)
     if folded:
-        note(
-            f"{os.fspath(path)} folds {folded} away. Set the levels to show with --depth, or "
-            "explore them all in an .html file."
-        )
+        # The page shows a tree, which may be far larger than the diagram.
+        page = ", or explore them all in an .html file" * ("tree" in folded)
+        note(f"{os.fspath(path)} folds {folded} away. Set the levels to show with --depth{page}.")
 
 
 def _draw_plot(result: Plottable, path: PathLike, options: Mapping[str, Any]) -> None:
