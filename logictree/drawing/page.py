@@ -5,7 +5,8 @@ import hashlib
 import json
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from html import escape
 from importlib.resources import files
 from string import Template
@@ -19,9 +20,10 @@ from logictree.drawing.request import Request
 from logictree.drawing.wording import value_labels, visible
 from logictree.model.condition import Condition, RangeCondition, SetCondition, anything
 from logictree.model.errors import LimitError, LogicTreeWarning
-from logictree.model.formula import TRUE, postfix
+from logictree.model.formula import TRUE, Formula, postfix
 from logictree.model.rules import Rule, RuleSet, rules_and_else
 from logictree.model.schema import Attribute
+from logictree.model.scores import COMPARISONS, in_whole_units
 from logictree.model.values import Row, plain_text, value_text
 
 # Larger trees list one rule for each leaf, and leave out the gains, which are slow to spell.
@@ -181,14 +183,28 @@ def _rule(outline: Outline, rule: Rule, columns: dict[str, int]) -> dict[str, An
         "remarks": [f"line {rule.line}"] * bool(rule.line) + [rule.comment] * bool(rule.comment),
         "line": rule.line,
         "tier": rule.tier,
-        "formula": [
-            _test(step, columns) if isinstance(step, Condition) else step
-            for step in postfix(rule.formula)
-        ],
+        "formula": list(_steps(rule.formula, columns)),
         "outcome": plain_text(rule.outcome),
         "then": then,
         "colour": outline.outcomes.colour(rule.outcome),
     }
+
+
+def _steps(formula: Formula, columns: dict[str, int]) -> Iterator[Any]:
+    """The formula in postfix. A score's comparison has the points and bound in whole units."""
+    points_of: dict[str, tuple[Decimal, ...]] = {}
+    points: tuple[Decimal, ...] = ()
+    for step in postfix(formula):
+        if isinstance(step, Condition):
+            yield _test(step, columns)
+        elif isinstance(step, str):
+            points = points_of[step]
+            yield step
+        elif step.connective in COMPARISONS:
+            yield [*step[:3], in_whole_units(points + step.numbers)[0]]
+        else:
+            points = points_of[step.name] = step.numbers
+            yield step[:3]
 
 
 def _shortest_rules(outline: Outline) -> Sequence[Rule]:

@@ -204,6 +204,29 @@ def test_a_rules_file_lists_its_own_rules_and_each_lights_the_leaves_that_it_dec
         assert ("decides no row" in page.locator("#counts").inner_text()) == (at == 3)
 
 
+def test_rules_with_names_and_scores_are_traced_and_lit(visit):
+    lines = [
+        "let either = a or b",
+        "let s = sum(0.1 if a, 0.2 if b, -1 if c, 0.5 if either and d)",
+        "if s > 0.3 and s != 0.7 then p",
+        "else if count(either, c, d) = 2 then q",
+        "else if -1 < s <= 0.2 then p",
+        "else if s >= 0.7 or not either then q",
+        "else r",
+    ]
+    rules = lt.parse_rules("\n".join(lines))
+    page, decided = visit(lt.to_html(rules)), [set() for _ in lines[2:]]
+    for bits in product([False, True], repeat=4):
+        row = dict(zip("abcd", bits, strict=True))
+        assert page.evaluate(TYPE_ROWS, [typed(row)]) == lt.predict(rules, row).tolist()
+        at = deciding_rules(rules, {name: np.array([row[name]], float) for name in row}, 1)[0]
+        assert page.locator("#notes").inner_text() == f"Decided by the rule on line {at + 3}."
+        decided[at].add(page.locator("#rule").inner_text())
+    for at, leaves in enumerate(decided):
+        page.locator("#rules li").nth(at).click()
+        assert page.locator(".marked.leaf").count() == len(leaves)
+
+
 def test_a_row_is_traced_as_it_is_typed(visit):
     page = visit(lt.to_html(lt.parse("bill > 40 and member")))
     page.get_by_label("bill").press_sequentially("4")

@@ -244,3 +244,8 @@ def test_a_long_chain_that_doubles_at_each_step_has_short_rules():
     rules = lt.parse_rules("\n".join(["let f0 = b", *steps, "f500"]))
     assert lt.to_formula(rules) == "b"
     assert len(lt.to_rules(rules).rules) == 1
+
+
+def test_the_page_lists_rules_that_have_scores():
+    page = lt.to_html(lt.load(ROOT / "tests/saved/scores-v2.rules"))
+    assert "if risk > 0.3 then now" in page

@@ -81,14 +81,34 @@ const CONNECTIVES = {
   xor: (parts) => unknownIn(parts) ?? parts.filter(Boolean).length % 2 === 1,
   iff: (parts) => unknownIn(parts) ?? parts[0] === parts[1],
   implies: ([first, second]) => CONNECTIVES.or([CONNECTIVES.not([first]), second]),
+  let: ([part]) => part,
+  count: (terms) => terms,
+  sum: (terms) => terms,
+  "<": comparison([-1]), "<=": comparison([-1, 0]), "=": comparison([0]),
+  ">": comparison([1]), ">=": comparison([1, 0]), "!=": comparison([-1, 1]),
 };
+
+// A score's comparison, which holds if the total less the bound has one of these signs.
+function comparison(signs) {
+  return ([terms], numbers) => {
+    const [low, high] = [Math.min, Math.max].map((end) => Math.sign(terms.reduce(
+      (total, term, at) => total + (typeof term === "boolean" ? term * numbers[at] : end(0, numbers[at])),
+      -numbers.at(-1))));
+    const results = [-1, 0, 1].filter((sign) => low <= sign && sign <= high).map((sign) => signs.includes(sign));
+    return results.includes(true) && (results.includes(false) ? unknownIn(terms) : true);
+  };
+}
 
 // A postfix formula's value if that is one throughout the region, or else a test that it hangs on.
 function truth(formula, region) {
-  const stack = [];
+  const stack = [], named = new Map();
   for (const step of formula) {
-    if (Array.isArray(step)) {
-      stack.push(CONNECTIVES[step[0]](stack.splice(stack.length - step[1])));
+    if (typeof step === "string") {
+      stack.push(named.get(step));
+    } else if (Array.isArray(step)) {
+      const [connective, operands, name, numbers] = step;
+      stack.push(CONNECTIVES[connective](stack.splice(stack.length - operands), numbers));
+      if (name) named.set(name, stack.at(-1));
     } else {
       const results = region[step.attribute].map((point) => passes(step, point));
       stack.push(results.includes(true) && (results.includes(false) ? step : true));
