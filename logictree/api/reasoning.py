@@ -35,6 +35,7 @@ from logictree.model.errors import (
 )
 from logictree.model.rules import RuleSet, Wording, wording_of
 from logictree.model.schema import is_unsure_of_missing
+from logictree.model.spellings import split_names
 from logictree.model.tree import Model, require_model, source_text
 from logictree.model.values import Outcome, name_text
 from logictree.tables.options import checked_options
@@ -181,15 +182,13 @@ def _signs(model: Model, increasing: Any, decreasing: Any) -> dict[str, int]:
     """1 for each increasing attribute and -1 for each decreasing one. Commas may part names."""
     signs: dict[str, int] = {}
     for sign, given in ((1, increasing), (-1, decreasing)):
+        given = () if given is None else given
         words = list(given) if np.iterable(given) and not isinstance(given, str) else [given]
-        for word in words if given is not None else ():
-            if not isinstance(word, str):
-                raise OptionError(
-                    f"increasing and decreasing hold attributes' names, not {word!r}."
-                )
-            for name in [word] if word in model.schema else map(str.strip, word.split(",")):
-                if signs.setdefault(model.schema.attribute(name).name, sign) != sign:
-                    raise OptionError(f"{name_text(name)} is both increasing and decreasing.")
+        if strays := [word for word in words if not isinstance(word, str)]:
+            raise OptionError(f"increasing and decreasing hold names, not {strays[0]!r}.")
+        for name in split_names(words, model.schema.__contains__):
+            if signs.setdefault(model.schema.attribute(name).name, sign) != sign:
+                raise OptionError(f"{name_text(name)} is both increasing and decreasing.")
     return signs
 
 

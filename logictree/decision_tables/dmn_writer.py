@@ -18,6 +18,7 @@ from logictree.decision_tables.domains import LISTED_KINDS, input_of
 from logictree.decision_tables.from_model import (
     input_column,
     require_no_conflict,
+    rounded,
     table_of,
 )
 from logictree.decision_tables.spelling import cell_of, cell_text, condition_cell, feel_text
@@ -27,7 +28,7 @@ from logictree.model.rules import RuleSet
 from logictree.model.schema import Attribute, unused_name
 from logictree.model.statistics import Population
 from logictree.model.tree import Model
-from logictree.model.values import Value
+from logictree.model.values import Value, plain_text
 
 EXTENSION = "urn:logictree:dmn"
 
@@ -108,18 +109,25 @@ def _table_element(table: DecisionTable, inputs: list[str], outputs: list[str]) 
         clause.attrib |= {"name": name, "typeRef": _type_of(column)}
         if column.values:
             _holding(clause, "outputValues", _feel(column.values), id=f"output_values_{at}")
-    figures = {name: column for name, column in table.annotations.items() if name != "comment"}
-    for name in figures:
-        SubElement(element, "annotation", name=_printable(name))
     for number, (row, cells) in enumerate(_engine_rows(table), 1):
         rule = SubElement(element, "rule", id=f"rule_{number}")
-        if row.comment:
-            SubElement(rule, "description").text = _printable(row.comment)
+        if description := _description(table, row):
+            SubElement(rule, "description").text = _printable(description)
         for at, text in enumerate(cells, 1):
             _holding(rule, "inputEntry", text, id=f"test_{number}_{at}")
         for at, value in enumerate(row.outputs, 1):
             _holding(rule, "outputEntry", feel_text(value), id=f"value_{number}_{at}")
     return element
+
+
+def _description(table: DecisionTable, row: Row) -> str:
+    """A row's comment and its figures. Some engines fail on DMN's own annotation columns."""
+    figures = [
+        f"{name} {plain_text(rounded(figure))}"
+        for name, column in table.annotations.items()
+        if name != "comment" and (figure := column[row.number - 1]) is not None
+    ]
+    return "; ".join(filter(None, [row.comment, ", ".join(figures)]))
 
 
 def _engine_rows(table: DecisionTable) -> Iterator[tuple[Row, Sequence[str]]]:

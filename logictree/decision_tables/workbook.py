@@ -13,7 +13,7 @@ from typing import Any
 
 import xlsxwriter
 
-from logictree.decision_tables.from_model import is_measured, table_of
+from logictree.decision_tables.from_model import is_measured, rounded, table_of
 from logictree.decision_tables.sheet_writer import sheet_rows
 from logictree.decision_tables.table import DecisionTable
 from logictree.drawing.palette import FAINT, INK, MUTED, PAPER, RULE, blend, class_colours
@@ -172,6 +172,8 @@ def _write_summary(sheet: _Sheet, rules: RuleTable, model: Model, data: Populati
     header = ["id", "if", target, *map(_heading, names[3:])]
     looks = [{"font_color": MUTED}, {}, {}, *map(_figure_look, names[3:])]
     lines = [[line["id"], _in_words(line["rule"], model), *[*line.values()][2:]] for line in rules]
+    for line in lines:
+        line[2] = rounded(line[2])
     columns = zip(header, *lines, strict=True)
     widths = [_width(name, values, _WIDEST_RULE) for name, *values in columns]
     sheet.write_header(top, header, looks, widths)

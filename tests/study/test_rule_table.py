@@ -131,6 +131,13 @@ def test_a_table_with_figures_loads_back_without_a_note(seed, suffix, tmp_path):
     assert lt.equivalent(lt.load(tmp_path / f"rules{suffix}"), model)
 
 
+def test_dmn_has_the_figures_in_its_descriptions(tmp_path):
+    lt.save(lt.parse_rules(POLICY), tmp_path / "rules.dmn", data=ROWS)
+    text = (tmp_path / "rules.dmn").read_text()
+    assert "<description>id 3, rows 2, share 0.3333, precision 0.5, lift 1<" in text
+    assert "<annotation" not in text
+
+
 def test_figures_stand_once_for_a_rule_of_several_rows(cli, tmp_path):
     data = "\n".join(",".join(map(str, row)) for row in [ROWS, *zip(*ROWS.values(), strict=True)])
     done = cli("export", "-e", POLICY, "--to", "csv", "--data", "-", stdin=data)
