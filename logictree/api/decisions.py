@@ -11,6 +11,7 @@ from logictree.model.errors import (
     LogicTreeError,
     ModelError,
     OptionError,
+    note,
     require_choice,
     suggestion,
 )
@@ -77,6 +78,8 @@ def read_sql(content: bytes, source: str, target: str | None = None) -> list[Rul
     text = decoded(content, source)
     with _loading(source):
         query = Query(text)
+        if query.has_where:
+            note("The query's WHERE is passed over, so its CASE is read for every row.")
         names = list(query.cases)
         first, *others = [name.rstrip("_") for name in names] or [""]
         if target is None and first == "prediction" and set(others) <= {"probability", "rule"}:
@@ -89,7 +92,10 @@ def _loading(source: str) -> Iterator[None]:
     try:
         yield
     except LogicTreeError as error:
-        raise type(error)(f"Cannot load {source}: {error}") from None
+        # One pair of quotes is the file's own, and never reaches the cell.
+        is_quoting = source.lower().endswith(".csv") and "double quotes" in str(error)
+        hint = ' In a text editor, a CSV file needs them tripled: """text""".' * is_quoting
+        raise type(error)(f"Cannot load {source}: {error}{hint}") from None
 
 
 def _rules(table: "DecisionTable", target: str | None, advice: str = "") -> list[RuleSet]:

@@ -12,6 +12,7 @@ from datetime import datetime, time
 from functools import cache, lru_cache
 from typing import Any, NamedTuple, TypeVar, get_args
 
+from logictree.decision_tables import doubts
 from logictree.decision_tables.cells import ANY_MARKS, read_cell, read_value, shown, whole
 from logictree.decision_tables.sheet_values import BareCells
 from logictree.decision_tables.spelling import listing
@@ -33,7 +34,9 @@ from logictree.model.values import Value, name_text, plain_text, value_key, valu
 
 DECLARATIONS = ("type", "values", "default")
 NOTE, OUTPUT, ELSE = "note", "output", "else"
-REMARK_HEADERS = re.compile(r"(?:comment|note|remark|description|annotation)s?", re.IGNORECASE)
+REMARK_HEADERS = re.compile(
+    r"(?:comment|note|remark|description|annotation|rule[ _]name)s?", re.IGNORECASE
+)
 HIT_HEADER = re.compile(r"hit(?: policy)? ?: ?(.*)", re.IGNORECASE)
 
 _KINDS = {kind: kind for kind in (*get_args(Kind), "ordered", "")} | {"text": "category"}
@@ -115,6 +118,8 @@ class _Reader:
                 f"its hit policy, {hit}, is not one of {', '.join(SINGLE_HITS + AGGREGATIONS)}, "
                 "which give one result."
             )
+        if not self._is_labelled:
+            doubts.refuse_other_layouts(self._names)
         places = list(range(self._is_labelled, len(self._names)))
         remarks = [at for at in places if self._is_remark(at, wanted)]
         places = [at for at in places if at not in remarks]
@@ -135,6 +140,11 @@ class _Reader:
         ]
         inputs = [self._input_column(at) for at in starts]
         outputs = [self._output_column(at) for at in ends]
+        for at, column in enumerate(inputs):
+            if not (column.kind or column.values):
+                doubts.note_doubtful_input(column.name, [row.cells[at] for row in rows])
+        for at in starts[:1]:
+            doubts.note_dittos(self._names[at], [_text(cells[at]) for _, cells in self._rules])
         if hit == "priority" and not any(column.values for column in outputs):
             outputs = [_in_order_given(column, at, rows) for at, column in enumerate(outputs)]
         if not self._is_labelled and _look_like_examples(rows):
@@ -202,7 +212,9 @@ class _Reader:
         return listing([_native(cell)])
 
     def _parsed_cell(self, at: int, text: str) -> Cell:
-        return read_cell(_text(text), self._bare[at])
+        cell = read_cell(_text(text), self._bare[at])
+        doubts.refuse_mistyped_range(cell)
+        return cell
 
     def _parsed_output(self, at: int, cell: Any) -> Value | None:
         """An output holds one value, so its text needs no quotes even for commas and brackets."""
@@ -218,6 +230,8 @@ class _Reader:
                 f"{shown(text)} is a test, but this column is an output. Name the outputs with "
                 "--outputs or, if it is text, put it in double quotes."
             )
+        if not self._type(at):
+            doubts.refuse_calculation(text, self._names)
         return self._bare[at].value(text)
 
     def _declared(self, label: str, read: Callable[[int, Any], _Read], at: int) -> _Read | None:

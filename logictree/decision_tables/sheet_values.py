@@ -1,4 +1,4 @@
-"""What text without quotes means in a sheet, and which of it is too doubtful to read."""
+"""What text without quotes means in a sheet."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from logictree.decision_tables.cells import CONSTANTS, shown
+from logictree.decision_tables.doubts import query_text
 from logictree.model.errors import ModelError
 from logictree.model.reading import DATE_ORDERS, DECIMAL_MARKS
 from logictree.model.scales import EPOCH, SCALES
@@ -21,18 +22,10 @@ from logictree.tables.numbers import (
     without_unit,
 )
 
-_AMOUNT = rf"[{CURRENCY_SIGNS}]?\d[\d.,]* ?%?"
-_RANGE = re.compile(
-    rf"{_AMOUNT} ?(?:[-–—]|to) ?{_AMOUNT}(?: ?[a-z]+)?"
-    rf"|{_AMOUNT} ?(?:\+|(?:or|and) (?:more|less|over|under|up))"
-    rf"|(?:over|under|above|below|up to|from|at least|at most|more than|less than) {_AMOUNT}",
-    re.IGNORECASE,
-)
 _SHEET_ERROR = re.compile(r"#(?:[A-Z/0]+[!?]|N/A)")
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,14}")
 _FULL_WIDTH = str.maketrans("．，％", ".,%")
-_WILD_WORDS = ("any", "else", "otherwise")
-_JOINERS = re.compile(r"^not | or | ?[;|/] ?", re.IGNORECASE)
+_LIST_COMMA = re.compile(r",(?![^()]*\))")
 
 
 class BareCells:
@@ -51,6 +44,7 @@ class BareCells:
         self._orders = (order,) if order else DATE_ORDERS
         self._spellings: dict[str, str] = {}
         self.has_percentages = False
+        self._unscaled = ""
 
     def __call__(self, text: str, in_list: bool) -> list[Value | None]:
         if in_list and "," in text and text.replace(" ", "")[0] not in CURRENCY_SIGNS:
@@ -60,17 +54,28 @@ class BareCells:
                     "a list, or = before a number."
                 )
             if not self._numbers(text):
-                return [self._test_value(part) for part in text.split(",")]
+                return [self._test_value(part) for part in _LIST_COMMA.split(text)]
         return [self._test_value(text)]
 
     def _test_value(self, text: str) -> Value | None:
         value = self.value(text)
         if isinstance(value, str) and not self._is_declared:
-            self._refuse_doubtful(value)
+            query_text(value, self._texts)
         return value
 
     def value(self, text: str) -> Value | None:
         """The number, date, time, boolean or null that text spells, or else the text."""
+        value = self._spelt(text)
+        if isinstance(value, int | float) and abs(value) > 1 and text[-1] not in "%％":
+            self._unscaled = text
+        if self.has_percentages and self._unscaled:
+            raise ModelError(
+                f"the column holds percentages, but {shown(self._unscaled)} has no % sign. Write "
+                "them all with one, or all without."
+            )
+        return value
+
+    def _spelt(self, text: str) -> Value | None:
         if _PLAIN_INTEGER.fullmatch(text):
             return int(text)
         if text.lower() in CONSTANTS:
@@ -116,16 +121,3 @@ class BareCells:
         if days != {None} and has_time_of_day(text):
             raise ModelError(f"{shown(text)} has a time of day, and only dates can be compared.")
         return {EPOCH + timedelta(days=day) for day in days if day is not None}
-
-    def _refuse_doubtful(self, text: str) -> None:
-        """Refuse text in an input's cell that is more likely a test than a value."""
-        parts = [part for part in _JOINERS.split(text) if part]
-        if _RANGE.fullmatch(text):
-            meant = "a range, write it as in [18..25] or >=65"
-        elif text.lower() in _WILD_WORDS:
-            meant = "any value, write -"
-        elif parts != [text] and (" or " in text or ";" in text or self._texts.intersection(parts)):
-            meant = "several values, write them as in a, b or not(a, b)"
-        else:
-            return
-        raise ModelError(f"if {shown(text)} means {meant}. If it is text, put it in double quotes.")

@@ -7,6 +7,7 @@ from datetime import date, time
 from decimal import Decimal
 from typing import TypeAlias
 
+from logictree.decision_tables.doubts import other_meaning
 from logictree.decision_tables.table import ANY, Cell, Test
 from logictree.model.condition import Condition, RangeCondition, SetCondition
 from logictree.model.values import Value, plain_text
@@ -17,9 +18,7 @@ Spelling: TypeAlias = Callable[[Value | None], str]
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _PLAIN_WORDS = re.compile(r"[^\W\d_][\w&+'-]*(?: [\w&+'-]+)*")
 # Without quotes, these would be read as something else, or be queried.
-_SPECIAL_WORDS = re.compile(
-    r"true|false|null|any|else|otherwise|inf|infinity|not .*|.* or .*", re.IGNORECASE
-)
+_SPECIAL_WORDS = re.compile(r"true|false|null|inf|infinity|not .*", re.IGNORECASE)
 
 
 def feel_text(value: Value | None) -> str:
@@ -46,7 +45,9 @@ def sheet_text(value: Value | None) -> str:
     """
     if not isinstance(value, str):
         return "null" if value is None else plain_text(value)
-    is_plain = _PLAIN_WORDS.fullmatch(value) and not _SPECIAL_WORDS.fullmatch(value)
+    is_plain = _PLAIN_WORDS.fullmatch(value) and not (
+        _SPECIAL_WORDS.fullmatch(value) or other_meaning(value)
+    )
     if is_plain and unicodedata.is_normalized("NFC", value) and day_in(value, "dmy") is None:
         return value
     return feel_text(value)

@@ -9,8 +9,9 @@ from logictree.model.errors import note
 from logictree.model.formula import Compound, Formula, all_of, map_conditions
 from logictree.model.rules import RuleSet, rules_and_else
 from logictree.model.schema import Attribute, Schema
+from logictree.model.spellings import loose
 from logictree.model.tree import Model, Tree
-from logictree.model.values import name_text
+from logictree.model.values import name_text, plain_text, some_of, value_text
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -35,14 +36,23 @@ def comparable(a: Model, b: Model) -> tuple[Model, Model]:
         second = b.read_like(_undeclared(a.read_like(a.schema.only(())).schema))
         return a.read_like(_undeclared(second.schema)), second
     query = b.read_like(a.schema)
-    unguarded = [
-        name_text(name)
-        for name in query.tested
-        if not query.schema[name].nullable and _takes_null(b, name)
+    alone = {name.lower(): attribute for name, attribute in b.schema.items()}
+    pairs = [
+        (own, alone[name.lower()]) for name, own in query.schema.items() if name.lower() in alone
     ]
-    if unguarded:
+    nulls = [
+        name_text(own.name)
+        for own, wide in pairs
+        if wide.nullable and not own.nullable and own.name in query.tested
+    ]
+    beyond = [f"{' or '.join(nulls)} is NULL"] * bool(nulls) + [
+        f"{name_text(own.name)} is {some_of(values)}"
+        for own, wide in pairs
+        if (values := _unaccepted(own, wide))
+    ]
+    if beyond:
         note(
-            f"The SQL also answers where {' or '.join(unguarded)} is NULL. The other model accepts "
+            f"The SQL also answers where {', and where '.join(beyond)}. The other model accepts "
             "no such row, so none is compared."
         )
     return _with_marked_blanks(a), query
@@ -53,8 +63,12 @@ def _undeclared(schema: Schema) -> Schema:
     return replace(schema, attributes=attributes)
 
 
-def _takes_null(query: RuleSet, name: str) -> bool:
-    return any(each.nullable and own.lower() == name.lower() for own, each in query.schema.items())
+def _unaccepted(own: Attribute, wide: Attribute) -> list[str]:
+    """The values that the SQL names in a column, and that a closed category lacks."""
+    if own.kind != "category" or own.open or not wide.open:
+        return []
+    accepted = {loose(plain_text(value)) for value in own.values}
+    return [value_text(each) for each in wide.values if loose(plain_text(each)) not in accepted]
 
 
 def _with_marked_blanks(model: Model) -> Model:

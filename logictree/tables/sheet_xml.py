@@ -1,6 +1,7 @@
 """What calamine does not tell of an xlsx sheet, looked up in its XML.
 
-That is which blanks are errors or uncalculated formulas, and which numbers are percentages.
+That is which blanks are errors or uncalculated formulas, which numbers are percentages, and what is
+struck out.
 """
 
 import io
@@ -38,9 +39,39 @@ def percent_columns(path: Path, sheet: str, lines: Container[int]) -> list[int]:
     return [_position(letters) for letters, verdict in is_percent.items() if verdict]
 
 
-def _percent_styles(path: Path) -> set[str]:
+def refuse_struck_cells(path: Path, sheet: str, first_line: int, source: str) -> None:
+    """Refuse a cell that is struck out, from a line on: its rule may be withdrawn, or not."""
+    try:
+        styles = _struck_styles(path)
+        cells = ElementTree.fromstring(_sheet_xml(path, sheet) if styles else b"<none/>")
+    except (BadZipFile, KeyError, ElementTree.ParseError):  # One of the other kinds of workbook.
+        return
+    for cell in cells.iterfind(".//{*}c"):
+        place = re.fullmatch(r"[A-Z]+(\d+)", cell.get("r", ""))
+        if cell.get("s") in styles and len(cell) and place and int(place[1]) >= first_line:
+            raise DataError(
+                f"{source} has text that is struck out in {place[0]}. Delete it, or clear the mark."
+            )
+
+
+def _styles(path: Path) -> ElementTree.Element:
     with ZipFile(path) as archive:
-        styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
+        return ElementTree.fromstring(archive.read("xl/styles.xml"))
+
+
+def _struck_styles(path: Path) -> set[str]:
+    styles = _styles(path)
+    fonts = {
+        str(at)
+        for at, font in enumerate(styles.iterfind("{*}fonts/{*}font"))
+        if any(mark.get("val", "1") in ("1", "true") for mark in font.iterfind("{*}strike"))
+    }
+    cells = enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
+    return {str(at) for at, style in cells if style.get("fontId") in fonts}
+
+
+def _percent_styles(path: Path) -> set[str]:
+    styles = _styles(path)
     formats = _BUILT_IN_PERCENT_FORMATS | {
         each.get("numFmtId")
         for each in styles.iterfind("{*}numFmts/{*}numFmt")

@@ -93,7 +93,7 @@ def test_a_doubtful_cell_is_refused_with_its_place(loaded, cell, cause):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("x,y\n<1,2\n>=1,x * 2\n>5,3\n", "row 3, column y: `x \\* 2` is text"),
+        ("x,y\n<1,2\n>=1,x * 2\n>5,3\n", "row 3, column y: `x \\* 2` is a calculation"),
         ("x,y\n<1,a\n>=1,\n", "row 3, column y: the output is empty"),
         ("x,y\neu,a\nEU,b\n", "is spelt `eu` in another row"),
         ("x,y\neu,a\neu.,b\n", "is spelt `eu` in another row"),

@@ -148,14 +148,34 @@ def test_two_queries_are_compared_on_all_that_either_accepts(sql):
         ("SELECT CASE WHEN s.a > 1 AND t.a > 1 THEN 1 END FROM s, t", "Rename"),
         ("CASE WHEN `a` = 'x\\\\y' THEN 1 END", "dialect: spark"),
         ("SELECT a, b FROM t", "no CASE"),
+        ("CASE WHEN a = 1 OR 2 THEN 1 END", "`2` is a value, not a condition"),
+        ("CASE WHEN a = 'x' OR 'y' THEN 1 END", "is a value, not a condition"),
+        ('CASE WHEN a = "gold" THEN 1 END', "single quotes"),
         ("CASE WHEN THEN", "cannot be read as SQL at line 1"),
         (
             "CASE WHEN " + "(" * 3000 + "a" + ")" * 3000 + " THEN 1 END",
             "nest deeper|cannot be read",
         ),
     ],
-    ids=range(14),
+    ids=range(17),
 )
 def test_other_sql_is_refused_by_name(sql, text, cause):
     with pytest.raises(lt.LogicTreeError, match=cause):
         sql(text)
+
+
+@pytest.mark.parametrize("condition", ["n", "n IS TRUE", "NOT n IS FALSE"])
+def test_a_column_of_codes_is_not_taken_for_a_flag(sql, condition):
+    model = lt.parse("attribute n: {0, 1, 2}\nif n = 1 then a else b")
+    with pytest.raises(lt.LogicTreeError, match="has other values"):
+        lt.diff(model, sql(f"CASE WHEN {condition} THEN 'a' ELSE 'b' END"))
+
+
+def test_a_proof_says_once_what_it_leaves_out(sql):
+    model = lt.parse("attribute t: {gold, tin}\nif t = gold then a else b")
+    text = "SELECT CASE WHEN t IN ('gold', 'iron') THEN 'a' ELSE 'b' END FROM s WHERE id > 0"
+    with pytest.warns(lt.LogicTreeWarning) as notes:
+        assert lt.equivalent(model, sql(text))
+    said = " ".join(str(each.message) for each in notes)
+    assert "where t is iron" in said
+    assert said.count("WHERE") == 1

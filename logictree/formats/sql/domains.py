@@ -7,6 +7,8 @@ from dataclasses import replace
 from datetime import date, time
 from typing import Any
 
+from sqlglot import exp
+
 from logictree.formats.domains import bounded_to
 from logictree.formats.sql.operands import nocase, unreadable
 from logictree.formats.sql.predicates import Atom, holds
@@ -17,6 +19,7 @@ from logictree.model.schema import Attribute
 from logictree.model.values import Category, plain_text
 
 _TRUTHS = {"0", "1", "true", "false"}
+_EQUALITIES = (exp.EQ, exp.NEQ, exp.In)
 _ANSWERS = ({"no", "yes"}, {"f", "t"})
 
 
@@ -91,6 +94,10 @@ def passing(atom: Atom, attribute: Attribute) -> Condition:
         if atom.sign != "=" and any(isinstance(value, str) for value in atom.values):
             raise unreadable(atom.node, "puts text in order, which depends on a collation")
         listed = attribute.values if atom.values else ()
+        is_flag = bool in map(type, atom.values) and not isinstance(atom.node, _EQUALITIES)
+        if is_flag and not set(map(plain_text, listed)) <= _TRUTHS:
+            cause = "takes for true or false a column that has other values. Compare it with one"
+            raise unreadable(atom.node, cause)
         members = sum(holds(atom, atom.subject.applied(v)) << at for at, v in enumerate(listed))
         # The literals are listed, so any other value equals none, and may as well be above all.
         others = attribute.open and atom.sign in (">", ">=")

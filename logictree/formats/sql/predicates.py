@@ -96,7 +96,10 @@ class Predicates:
             if fill.true is not TRUE and fill.false is not TRUE:
                 raise unreadable(node)
             return known(first.true if fill.false is TRUE else negation(first.false), first.size)
-        return self._atom(node, self._operand(node), "=", [exp.true()])
+        flag = self._operand(node)
+        if flag.value not in (None, 0, 1):
+            raise unreadable(node, "is a value, not a condition. For a list, write x IN (1, 2)")
+        return self._atom(node, flag, "=", [exp.true()])
 
     def compared(self, node: Node, left: Node, sign: str, right: Node) -> Truth:
         """The truth of `left sign right`, which is part of `node`."""
@@ -119,7 +122,10 @@ class Predicates:
     def _atom(self, node: Node, subject: Operand, sign: str, others: list[Node]) -> Truth:
         constants = [self._operand(other) for other in others]
         if any(each.column for each in constants):
-            raise unreadable(node)
+            cause = (
+                "compares two columns. Compute it as a column first, or put text in 'single quotes'"
+            )
+            raise unreadable(node, cause if subject.column else "")
         if any(each.ignores_case for each in constants):
             subject = subject._replace(ignores_case=True)
         values = tuple(each.value for each in constants if each.value is not None)

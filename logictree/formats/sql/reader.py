@@ -26,7 +26,7 @@ from logictree.formats.sql.domains import (
 from logictree.formats.sql.operands import Node, idioms, line_of, operand, shape, unreadable
 from logictree.formats.sql.predicates import Atom, Predicates
 from logictree.model.condition import Condition, anything
-from logictree.model.errors import LimitError, ModelError, note
+from logictree.model.errors import LimitError, ModelError
 from logictree.model.formula import FALSE, TRUE, Compound, Formula, all_of, any_of
 from logictree.model.limits import MAX_CLASSES
 from logictree.model.rules import Rule, RuleSet
@@ -50,6 +50,7 @@ class Query:
         self.text = text
         self.dialect, statement = _parsed(text)
         self.cases = _cases(statement)
+        self.has_where = statement.find(exp.Where) is not None
 
     def rules(self, output: str, like: Schema | None = None) -> QueryRules:
         """The rules of an output. With `like`, its columns are read as that schema's attributes."""
@@ -117,8 +118,6 @@ def _cases(statement: Node) -> dict[str, Node]:
         queries = (each for each in select.find_all(exp.Select) if each is not select)
         if inner := next(queries, None) or next(renamings, None):
             raise unreadable(inner, "is a query or a renaming inside the query, which is not read")
-        if select.args.get("where"):
-            note("The query's WHERE is passed over, so its CASE is read for every row.")
         columns = select.expressions
     cases: dict[str, Node] = {}
     for column in columns:
