@@ -8,9 +8,10 @@ from logictree.learning.learner import learn_tree
 from logictree.learning.options import OPTIONS, LearnOptions, learn_options, takes_options
 from logictree.learning.rare_classes import note_neglected_class
 from logictree.model.columns import Examples
-from logictree.model.errors import DataError
+from logictree.model.errors import DataError, note
 from logictree.model.points import read_points
 from logictree.model.tree import Tree
+from logictree.model.values import value_text
 
 
 class _Options(LearnOptions, ReadOptions, total=False):
@@ -51,7 +52,21 @@ def learn(
     else:
         tree = learn_tree(examples, settings, development_rows(examples, dev, reading, weights))
     note_neglected_class(tree)
+    if settings["increasing"] or settings["decreasing"]:
+        _note_constrained_class(tree)
     return tree
+
+
+def _note_constrained_class(tree: Tree) -> None:
+    """Say which class the constraints are about, where only the alphabet made it the last."""
+    classes = tree.schema.classes
+    if classes and isinstance(last := classes[-1], str) and last.lower() not in ("yes", "true"):
+        note(
+            "increasing and decreasing are about the probability of the last class, "
+            f"{value_text(last)}."
+            + f" For that of {value_text(classes[0])}, swap them."
+            * (len(classes) == 2)
+        )
 
 
 def development_rows(

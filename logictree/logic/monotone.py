@@ -107,6 +107,11 @@ def verify_monotone(model: Model, signs: Mapping[str, int], time_limit: float) -
         return MonotoneVerdict(claim, found, tested)
     untested = [name for name in signs if name not in tested]
     notes = [f"the model does not test {name_text(name)}" for name in untested]
+    if len(target.values) > 2 and (scored is not model or not _is_ranked(target)):
+        last = value_text(target.values[-1])
+        notes.append(f"nothing is proved of moves among the classes other than {last}")
+    if scored is model and not _is_ranked(target):
+        notes.append("the classes have no order: declare one, as in target risk: {low < high}")
     if scored is not model and (found := _violation(model, signs, budget)):
         notes += ["the predicted class does not follow that probability:", *found.lines(tested)]
     return MonotoneVerdict(claim, None, [], len(untested) == len(signs), tuple(notes))

@@ -116,3 +116,16 @@ def test_the_command(cli):
     done = cli("verify", *model, "--increasing", "a,b", "--json")
     low, high = json.loads(done.out)["counterexample"]
     assert (done.code, low["b"] < 2 <= high["b"]) == (1, True)
+
+
+def test_a_proof_says_when_only_the_alphabet_orders_the_classes():
+    rules = "if debt < 10 then high else if debt > 50 then medium else low"
+    notes = " ".join(lt.verify(lt.parse(rules), increasing="debt").notes)
+    assert "other than medium" in notes
+    assert "have no order" in notes
+    assert not lt.verify(lt.parse("target r: {low < medium < high}\n" + rules), increasing="debt")
+
+
+def test_learning_says_which_class_it_constrains():
+    with pytest.warns(lt.LogicTreeWarning, match="last class, good. For that of bad, swap"):
+        lt.learn({"debt": [1, 2, 3], "loan": ["good", "good", "bad"]}, increasing="debt")
