@@ -119,10 +119,16 @@ def learning_curve(
     examples, settings = _prepared(data, target, options)
     trials = trials_by_size(examples, settings, sizes, int(repeats))
     table = [{"size": size, **figures_of(trial)} for size, trial in trials.items()]
-    if not _is_regression(examples):
+    if not (_is_regression(examples) or _is_log_loss(settings)):
         table = [line | {"accuracy": 1 - line["held_out_error"]} for line in table]  # type: ignore[operator]
     method = f"{counted(repeats, 'random split')} at each size"
-    return LearningCurve(examples.target.name, _is_regression(examples), method, table)
+    return LearningCurve(
+        examples.target.name,
+        _is_regression(examples),
+        method,
+        table,
+        is_log_loss=_is_log_loss(settings),
+    )
 
 
 def depth_curve(
@@ -147,7 +153,13 @@ def depth_curve(
     validation = _validation(examples, settings, dev, repeats, options)
     trials = trials_by_depth(validation, settings, depths)
     table = [{"depth": depth, **figures_of(trial)} for depth, trial in trials.items()]
-    return DepthCurve(examples.target.name, _is_regression(examples), str(validation), table)
+    return DepthCurve(
+        examples.target.name,
+        _is_regression(examples),
+        str(validation),
+        table,
+        is_log_loss=_is_log_loss(settings),
+    )
 
 
 def tune(
@@ -180,13 +192,14 @@ def tune(
     return Tuning(
         target=examples.target.name,
         is_regression=_is_regression(examples),
+        is_log_loss=_is_log_loss(settings),
         method=str(validation),
         table=[
             {name: tried.get(name) for name in tuned} | figures_of(trial)
             for tried, trial in candidates
         ],
         tuned=tuned,
-        best={"prune": settings["prune"]} | _only(options, _LEARNING) | chosen,
+        best={"prune": settings["prune"]} | _only(options, ["weights", *_LEARNING]) | chosen,
         tree=learn_tree(examples, learn_options(settings, **chosen)),
     )
 
@@ -199,7 +212,7 @@ def _prepared(
     data: Data, target: str | None, options: Mapping[str, Any]
 ) -> tuple[Examples, LearnOptions]:
     """The table and the settings that `learn`'s options give, but unpruned unless told."""
-    reading = ["task", *ReadOptions.__annotations__]
+    reading = ["task", "weights", *ReadOptions.__annotations__]
     for name in options:
         if name not in _LEARNING + reading:
             raise OptionError(f"There is no option {name}." + suggestion(name, _LEARNING + reading))
@@ -211,6 +224,10 @@ def _is_regression(examples: Examples) -> bool:
     return isinstance(examples.target, OrderedColumn)
 
 
+def _is_log_loss(settings: LearnOptions) -> bool:
+    return settings["metric"] == "log_loss"
+
+
 def _validation(
     examples: Examples, settings: LearnOptions, dev: Any, repeats: int, options: Mapping[str, Any]
 ) -> Validation:
@@ -219,7 +236,7 @@ def _validation(
         dev = float(dev)
     elif dev is not None:
         reading = cast(ReadOptions, _only(options, ReadOptions.__annotations__))
-        dev = development_rows(examples, dev, reading)
+        dev = development_rows(examples, dev, reading, options.get("weights"))
     return Validation(examples, dev, settings["folds"], settings["seed"], int(repeats))
 
 

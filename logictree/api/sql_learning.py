@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from logictree.api.files import PathLike
 from logictree.learning.options import OPTIONS, learn_options, takes_options
+from logictree.learning.rare_classes import note_neglected_class
 from logictree.model.errors import OptionError, require_choice, require_number
 from logictree.model.tree import Tree
 from logictree.tables.examples import TASKS
@@ -29,6 +30,7 @@ def learn_sql(
     task: str = "auto",
     max_bins: int | None = None,
     dev: float | None = None,
+    weights: str | None = None,
     categorical: Iterable[str] = (),
     ignore: Iterable[str] = (),
     **options: Any,
@@ -41,6 +43,7 @@ def learn_sql(
         max_bins: A column with more distinct values is split only at this many quantiles. Unless
             told, a table up to 100,000 rows tries every threshold, and a larger one has 64 bins.
         dev: The fraction of rows that pruning is judged on; 0.2 unless told.
+        weights: The name of a column that holds each row's weight.
         task, categorical, ignore: As in `learn`.
         reading: As in `learn`. These do not apply to a table or to Parquet files.
     """
@@ -59,21 +62,32 @@ def learn_sql(
         isinstance(dev, float) and 0 < dev < 1 and settings["prune"] != "none"
     ):
         raise OptionError("In an engine, dev is a fraction between 0 and 1, and needs pruning.")
+    if not isinstance(weights, str | None):
+        raise OptionError("In an engine, weights must be the name of a column.")
     if not isinstance(table, str | os.PathLike):
         raise OptionError(f"table must be a name or a path, not of type {type(table).__name__}.")
     engine, table = engine_for(connection), os.fspath(table)
     with tempfile.TemporaryDirectory(prefix="logictree-") as folder:
         if engine.dialect.title == "DuckDB" and _needs_our_reader(table):
-            relation, fields = _read_files(engine, table, target, task, reading, folder)
+            relation, fields = _read_files(engine, table, folder, target, task, reading, weights)
             task = "regression" if fields[-1].is_ordered else "classification"
         else:
             for name in sorted(given.keys() - {"keep_case"}):
                 flag = "no-header" if name == "header" else name.replace("_", "-")
                 raise OptionError(f"--{flag} does not apply to {table}, whose columns have types.")
-            relation, fields = _typed_table(engine, table, target, reading)
-        return learn_in_engine(
-            engine, relation, fields, settings, task=task, dev=dev, max_bins=max_bins
+            relation, fields = _typed_table(engine, table, target, reading, weights)
+        tree = learn_in_engine(
+            engine,
+            relation,
+            fields,
+            settings,
+            task=task,
+            dev=dev,
+            max_bins=max_bins,
+            is_weighted=weights is not None,
         )
+    note_neglected_class(tree)
+    return tree
 
 
 def _needs_our_reader(table: str) -> bool:
@@ -83,26 +97,33 @@ def _needs_our_reader(table: str) -> bool:
 
 
 def _read_files(
-    engine: "Engine", pattern: str, target: str | None, task: str, reading: Options, folder: str
+    engine: "Engine", pattern: str, folder: str, *how: Any
 ) -> tuple[str, list["Field"]]:
-    """Files read as `learn` reads them, and stored in `folder`: their relation and its fields."""
+    """Files read as `learn` reads them, and stored in `folder`: their relation and its fields.
+
+    `how` is passed on to `example_batches`.
+    """
     from logictree.learning.sql.files import local_files, stored_batches
     from logictree.tables.streaming import example_batches
 
-    batches = example_batches(local_files(engine, pattern, folder), target, task, reading)
+    batches = example_batches(local_files(engine, pattern, folder), *how)
     return stored_batches(engine, batches, folder)
 
 
 def _typed_table(
-    engine: "Engine", table: str, target: str | None, reading: Options
+    engine: "Engine", table: str, target: str | None, reading: Options, weights: str | None
 ) -> tuple[str, list["Field"]]:
     """A table, a view or Parquet files: their relation and its fields."""
     from logictree.learning.sql.columns import chosen_fields
     from logictree.learning.sql.files import parquet_relation
 
     if engine.dialect.title == "DuckDB" and Path(table).suffix.lower() in _PARQUET:
-        named = ",".join([target or "", *reading.categorical, *reading.ignore]).split(",")
+        named = ",".join(
+            [target or "", weights or "", *reading.categorical, *reading.ignore]
+        ).split(",")
         relation = parquet_relation(engine, table, named)
     else:
         relation = engine.relation(table)
-    return relation, chosen_fields(engine, relation, target, reading.categorical, reading.ignore)
+    return relation, chosen_fields(
+        engine, relation, target, reading.categorical, reading.ignore, weights
+    )

@@ -4,7 +4,7 @@ import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -93,6 +93,8 @@ class Measurements(ABC):
     """How the held-out rows were chosen, in words."""
     table: list[dict[str, Any]]
     """A dict for each line of the table."""
+    is_log_loss: bool = field(default=False, kw_only=True)
+    """Whether the errors are log losses, and not shares of mistakes."""
 
     @abstractmethod
     def figure(self) -> "Figure":
@@ -104,7 +106,7 @@ class Measurements(ABC):
 
     def to_dict(self) -> dict[str, Any]:
         """The result as plain data for JSON."""
-        loss = "square" if self.is_regression else "0-1"
+        loss = "square" if self.is_regression else "log" if self.is_log_loss else "0-1"
         return {"target": self.target, "loss": loss, "method": self.method, "table": self.table}
 
     def __repr__(self) -> str:
@@ -117,13 +119,19 @@ class Measurements(ABC):
 
     @property
     def _measure(self) -> str:
-        return "mean square error" if self.is_regression else "error"
+        return (
+            "error" if self._is_share else "log loss" if self.is_log_loss else "mean square error"
+        )
+
+    @property
+    def _is_share(self) -> bool:
+        return not (self.is_regression or self.is_log_loss)
 
     def _column(self, name: str) -> list[Any]:
         return [line[name] for line in self.table]
 
     def _loss_text(self, figure: float | None) -> str:
-        text = amount_text if self.is_regression else share_text
+        text = share_text if self._is_share else amount_text
         return text(math.nan if figure is None else figure)
 
     def _text(self, lines: Iterable[Mapping[str, Any]], keys: list[str], figures: list[str]) -> str:
@@ -135,6 +143,8 @@ class Measurements(ABC):
             + [f"{line['leaves']:,.1f}"]
             for line in lines
         )
+        if self.is_log_loss:
+            header = [heading.replace(" error", " log loss") for heading in header]
         return aligned(header, cells)
 
     def _plot(self, title: str, panels: Sequence["Panel"], measure: str) -> "Figure":
@@ -142,7 +152,7 @@ class Measurements(ABC):
 
         has_band = self.table[0]["held_out_spread"] is not None
         title += f"\n{self.method}" + "; the band is one standard deviation" * has_band
-        return plot(panels, title=title, measure=measure, is_share=not self.is_regression)
+        return plot(panels, title=title, measure=measure, is_share=self._is_share)
 
 
 _HEADINGS = {
@@ -174,12 +184,12 @@ class LearningCurve(Measurements):
 
     @property
     def accuracy(self) -> list[float] | None:
-        """The mean accuracy at each size; None for regression."""
-        return None if self.is_regression else self._column("accuracy")
+        """The mean accuracy at each size; None for regression and for log loss."""
+        return self._column("accuracy") if self._is_share else None
 
     @property
     def _shown(self) -> str:
-        return "held_out_error" if self.is_regression else "accuracy"
+        return "accuracy" if self._is_share else "held_out_error"
 
     def __str__(self) -> str:
         table = self._text(self.table, ["size"], [self._shown, "held_out_spread"])
@@ -189,7 +199,7 @@ class LearningCurve(Measurements):
         from logictree.drawing.plots import Panel
 
         panel = Panel("training rows", self.sizes, [_line(self.table, "held_out", self._shown)])
-        measure = self._measure if self.is_regression else "accuracy"
+        measure = "accuracy" if self._is_share else self._measure
         return self._plot(f"Learning curve for {self.target}", [panel], measure)
 
 
@@ -247,10 +257,16 @@ class Tuning(Measurements):
         return float(self.table[0]["held_out_error"])
 
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"best": self.best, "error": self.error}
+        best = {
+            name: value
+            for name, value in self.best.items()
+            if name != "weights" or isinstance(value, str)
+        }
+        return super().to_dict() | {"best": best, "error": self.error}
 
     def __str__(self) -> str:
-        return self.report(", ".join(f"{name}={value!r}" for name, value in self.best.items()))
+        best = self.to_dict()["best"]
+        return self.report(", ".join(f"{name}={value!r}" for name, value in best.items()))
 
     def report(self, best: str) -> str:
         """The table and the verdict, with the best options spelt as given."""

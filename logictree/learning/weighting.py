@@ -41,11 +41,7 @@ class Weighting:
 
     @classmethod
     def of(cls, unit: Fraction, least: int, total: int, *, is_regression: bool) -> "Weighting":
-        if total.bit_length() > MAX_MASS_BITS:
-            raise LimitError(
-                f"As whole multiples of one unit, the weights need {total.bit_length():,} bits; "
-                f"the limit is {MAX_MASS_BITS}. Round them, or set the very least to 0."
-            )
+        require_few_bits(total)
         if total * unit > sys.float_info.max:
             raise LimitError("The weights add up to more than a float holds. Scale them down.")
         return cls(unit, limbs_for(total), least, is_regression)
@@ -83,6 +79,14 @@ class Weighting:
 
 
 UNWEIGHTED = Weighting()
+
+
+def require_few_bits(mass: int) -> None:
+    if mass.bit_length() > MAX_MASS_BITS:
+        raise LimitError(
+            f"As whole multiples of one unit, the weights need {mass.bit_length():,} bits; "
+            f"the limit is {MAX_MASS_BITS}. Round them, or set the very least to 0."
+        )
 
 
 def class_factors(examples: Examples, class_weight: Any) -> ClassFactors:

@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 Wholes: TypeAlias = NDArray[Any]
 """Integers: int64, or Python's own where that would overflow."""
 
+ALL_ZERO = "Every weight is zero, so no row counts. At least one must be above zero."
+WEIGHTS_WANTED = "Each row needs a finite weight from 0 up, and 0 leaves the row out."
+
 _DIGITS = 15  # Every decimal of so many digits survives as a double.
 _MOST_PLACES = 22  # Higher powers of ten are not doubles.
 _LARGEST_DENOMINATOR = 10**6

@@ -6,13 +6,20 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logictree.learning.folds import deal_folds, hold_out
 from logictree.learning.learner import learn_tree
+from logictree.learning.metrics import log_losses
 from logictree.learning.options import LearnOptions
+from logictree.learning.weighting import class_factors, with_masses
 from logictree.model.columns import Examples
 from logictree.model.errors import DataError, LimitError, counted
+from logictree.model.points import read_points
+from logictree.model.prediction import class_shares, tested_attributes
 from logictree.model.progress import progress
+from logictree.model.routing import leaves_reached
+from logictree.model.tree import Tree
 from logictree.model.values import percent_text
 from logictree.study.evaluation import losses, mean
 
@@ -33,9 +40,23 @@ class Trial:
     def run(self, split: Split, settings: LearnOptions) -> None:
         """Learn one more tree, and record its errors and its size."""
         tree = learn_tree(split[0], settings)
-        self.training.append(mean(losses(tree, split[0])))
-        self.held_out.append(mean(losses(tree, split[1])))
+        factors = class_factors(split[0], settings["class_weight"])
+        for found, given in zip((self.training, self.held_out), split, strict=True):
+            part = with_masses(given, factors)[0]
+            each = (_log_losses if settings["metric"] == "log_loss" else losses)(tree, part)
+            found.append(mean(each, None if part.weights is None else part.weights.astype(float)))
         self.leaves.append(len(tree.leaves))
+
+
+def _log_losses(tree: Tree, examples: Examples) -> NDArray[np.float64]:
+    points = read_points(tested_attributes(tree), examples.inputs, defaulted={})
+    # The last column is for the classes that the tree does not know.
+    shares = np.column_stack([class_shares(tree), np.zeros(len(tree))])
+    known = map(tree.schema.target.index_of, getattr(examples.target, "values", ()))
+    answers = np.array([-1 if at is None else at for at in known])[
+        examples.target.cells.astype(int)
+    ]
+    return log_losses(shares[leaves_reached(tree, points, examples.rows), answers])
 
 
 @dataclass(frozen=True)

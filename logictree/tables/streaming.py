@@ -16,7 +16,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from logictree.model.columns import Column, Examples
+from logictree.model.columns import Column, Examples, OrderedColumn
 from logictree.model.errors import DataError, LogicTreeWarning, note
 from logictree.model.limits import MAX_CATEGORIES
 from logictree.model.schema import Attribute
@@ -34,19 +34,25 @@ _COUNTS_ROWS = re.compile(r"\d rows? with ")
 
 
 def example_batches(
-    paths: Sequence[str], target: str | None, task: str, options: Options
+    paths: Sequence[str],
+    target: str | None,
+    task: str,
+    options: Options,
+    weights: str | None = None,
 ) -> Iterator[list[Column]]:
-    """Each batch's inputs and then its target, without the rows that have no answer."""
+    """Each batch's inputs, any weights and then its target, less the rows that have no answer."""
     batches = _batches(paths, options)
     first = list(islice(batches, 2))
     if len(first) == 1:
-        yield _columns(examples_of(first[0], target, task, options))
+        examples = examples_of(first[0], target, task, options, weights)
+        yield _columns(examples, weights or "")
         return
     sample = _sample(chain(first, batches), options)
     with warnings.catch_warnings(record=True) as notes:
         warnings.simplefilter("always", LogicTreeWarning)
-        *inputs, goal = map(_attribute, _columns(examples_of(sample, target, task, options)))
-    del first, sample
+        examples = examples_of(sample, target, task, options, weights)
+        *inputs, goal = map(_attribute, _columns(examples, weights or ""))
+    del first, sample, examples
     # The second pass counts rows and spellings over the whole table.
     for text in (str(each.message) for each in notes if each.category is LogicTreeWarning):
         if not _COUNTS_ROWS.search(text) and "--keep-case" not in text:
@@ -63,8 +69,10 @@ def example_batches(
     reader.give_notes()
 
 
-def _columns(examples: Examples) -> list[Column]:
-    return [*examples.inputs.values(), examples.target]
+def _columns(examples: Examples, weights: str) -> list[Column]:
+    found = examples.weights
+    weighing = [] if found is None else [OrderedColumn(weights, "number", found.astype(float))]
+    return [*examples.inputs.values(), *weighing, examples.target]
 
 
 def _attribute(column: Column) -> Attribute:

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from logictree.model.errors import DataError, OptionError, counted
 from logictree.model.schema import Attribute
 from logictree.model.values import number_text
+from logictree.model.weights import ALL_ZERO, WEIGHTS_WANTED
 from logictree.tables.cells import CellReader
 from logictree.tables.matching import matched_column
 from logictree.tables.memory import table_of_columns
@@ -20,8 +21,6 @@ from logictree.tables.raw import RawColumn, RawTable
 
 Weights: TypeAlias = str | ArrayLike | None
 """A column's name, or a number for each row."""
-
-ALL_ZERO = "Every weight is zero, so no row counts. At least one must be above zero."
 
 
 def weighted_rows(
@@ -39,7 +38,7 @@ def weighted_rows(
     found = _exact_cells(raw) if source.typed and raw.plain is None else None
     if found is None:
         found = matched_column(reader, Attribute(source.names[at], "number"), raw, source).cells
-    require_weights(found.astype(np.float64), table.place)
+    _require_weights(found.astype(np.float64), table.place)
     if found.all():
         return table, found
     if not found.any():
@@ -47,7 +46,7 @@ def weighted_rows(
     return table.take(np.flatnonzero(found)), found[found != 0]
 
 
-def require_weights(weights: NDArray[np.float64], place: Callable[[int], str]) -> None:
+def _require_weights(weights: NDArray[np.float64], place: Callable[[int], str]) -> None:
     """Refuse a weight that is blank, negative or infinite."""
     if len(faults := np.flatnonzero(~((weights >= 0) & (weights < np.inf)))):
         weight = float(weights[faults[0]])
@@ -55,10 +54,7 @@ def require_weights(weights: NDArray[np.float64], place: Callable[[int], str]) -
             fault = "blank"
         else:
             fault = "infinite" if math.isinf(weight) else f"negative ({number_text(weight)})"
-        raise DataError(
-            f"The weight in {place(int(faults[0]))} is {fault}. Each row needs a finite weight "
-            "from 0 up, and 0 leaves the row out."
-        )
+        raise DataError(f"The weight in {place(int(faults[0]))} is {fault}. {WEIGHTS_WANTED}")
 
 
 def _beside(table: RawTable, weights: Any) -> RawTable:

@@ -98,6 +98,64 @@ def reference_tree(table, criterion, max_depth=math.inf, min_split=2, min_leaf=1
     return name, list(zip(groups, subtrees, strict=True))
 
 
+def _weights_by_label(part):
+    totals = Counter()
+    for label, weight in part:
+        totals[label] += weight
+    return totals
+
+
+def _weighted_loss(part, criterion):
+    """The impurity of some (label, weight) pairs, times their weight."""
+    totals = _weights_by_label(part)
+    whole = sum(totals.values())
+    if criterion == "square_loss":
+        mean = sum(Fraction(label) * weight for label, weight in part) / whole
+        return sum(weight * (Fraction(label) - mean) ** 2 for label, weight in part)
+    if criterion == "gini":
+        return whole - sum(total**2 for total in totals.values()) / whole
+    if criterion == "mistakes":
+        return whole - max(totals.values())
+    return sum(
+        mpmath.mpmathify(total) * mpmath.log(mpmath.mpmathify(whole / total))
+        for total in totals.values()
+    )
+
+
+def weighted_merit(parts, criterion):
+    """The gain as a fraction or, where it has logarithms, to 100 decimal places."""
+    with mpmath.workdps(160):
+        whole = [pair for part in parts for pair in part]
+        gain = _weighted_loss(whole, criterion) - sum(_weighted_loss(p, criterion) for p in parts)
+        if criterion == "gain_ratio":
+            sides = [(side, weight) for side, part in enumerate(parts) for _, weight in part]
+            gain /= _weighted_loss(sides, criterion)
+        return gain if isinstance(gain, Fraction) else int(mpmath.nint(gain * 10**100))
+
+
+def weighted_reference_tree(table, criterion, weights, splits="multiway", rows=None):
+    """`reference_tree` for rows whose weights are Fractions."""
+    *names, target = table
+    pairs = list(zip(table[target], weights, strict=True))
+    rows = range(len(pairs)) if rows is None else rows
+    totals, options = _weights_by_label([pairs[row] for row in rows]), []
+    for name in names if len(totals) > 1 else []:
+        column = table[name]
+        for groups in groupings([column[row] for row in rows], is_ordered(column), splits):
+            parts = [[row for row in rows if column[row] in group] for group in groups]
+            score = weighted_merit([[pairs[row] for row in part] for part in parts], criterion)
+            options.append((score, name, groups, parts))
+    if options:
+        _, name, groups, parts = max(options, key=lambda option: option[0])
+        below = [weighted_reference_tree(table, criterion, weights, splits, part) for part in parts]
+        return name, list(zip(groups, below, strict=True))
+    if criterion == "square_loss":
+        return float(
+            sum(Fraction(y) * weight for y, weight in totals.items()) / sum(totals.values())
+        )
+    return max(totals, key=lambda label: (totals[label], label))
+
+
 def rows_by_node(tree, table):
     reaching = {0: list(range(len(next(iter(table.values())))))}
     for parent, child, test in sorted(tree.edges(data="condition"), key=lambda edge: edge[1]):

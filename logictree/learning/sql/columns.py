@@ -37,6 +37,7 @@ class Field:
     is_whole: bool = False
     texts: dict[Category, str] = field(default_factory=dict)
     """A category's values in order, each with the text that the engine shows for it."""
+    ranked: bool = False
     cuts: list[float] | None = None
     """The top of each bin, for a column that has too many values to try every threshold."""
 
@@ -79,8 +80,9 @@ def chosen_fields(
     target: str | None,
     categorical: Iterable[str],
     ignore: Iterable[str],
+    weights: str | None,
 ) -> list[Field]:
-    """The relation's inputs, and then its target."""
+    """The relation's inputs, any column of weights, and then its target."""
     fields = {
         name: Field(name, engine.dialect.quoted(name), type, kind_of(type))
         for name, type in engine.column_types(relation)
@@ -93,11 +95,13 @@ def chosen_fields(
         each = _named(fields, name)
         each.kind, each.is_forced = "boolean" if each.kind == "boolean" else "category", True
     ignored = {_named(fields, name).name for name in listed(ignore)}
+    weighing = [] if weights is None else [_named(fields, weights)]
+    ignored |= {each.name for each in weighing}
     used = [each for each in fields.values() if each.name not in ignored]
     answers = _named(fields, target) if target is not None else next(reversed(used), None)
     if answers is None or answers.name in ignored:
-        raise OptionError("The target cannot be ignored.")
-    return [*(each for each in used if each is not answers), answers]
+        raise OptionError("The target cannot be ignored, nor be the weights.")
+    return [*(each for each in used if each is not answers), *weighing, answers]
 
 
 def _named(fields: dict[str, Field], name: str) -> Field:

@@ -1,13 +1,13 @@
 """Rows that stay in the engine. One grouped query per level brings back their counts."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from logictree.learning.array_tree import ArrayTree
-from logictree.learning.fixed_point import LIMB_BITS, LIMB_MASK, FixedPoint
+from logictree.learning.fixed_point import LIMB_BITS, LIMB_MASK, FixedPoint, cut_into_limbs
 from logictree.learning.kernels.arrays import (
     CODE_SHIFT,
     MISSING_CODE,
@@ -19,13 +19,29 @@ from logictree.learning.kernels.arrays import (
     Mask,
     Splits,
 )
+from logictree.learning.rows import class_tally
 from logictree.learning.sql.binning import cell_by_cell
 from logictree.learning.sql.columns import Field
 from logictree.learning.sql.engines import Engine, double
 from logictree.learning.sql.routing import node_expression
+from logictree.learning.sql.weights import limb_of
+from logictree.learning.weighting import UNWEIGHTED, Weighting
 from logictree.model.errors import DataError, LimitError
+from logictree.model.weights import Wholes
 
 MAX_COUNTS_PER_LEVEL = 10_000_000
+
+_Part = tuple[str, int]
+"""SQL for 31 bits of a long number, which an engine can sum, and how far they are shifted."""
+
+
+def _halves(number: str, shift: int) -> list[_Part]:
+    return [(f"({number} & {LIMB_MASK})", shift), (f"({number} >> {LIMB_BITS})", shift + LIMB_BITS)]
+
+
+def _joined(sums: Sequence[Ints], parts: Sequence[_Part]) -> Wholes:
+    shifted = [each.astype(object) << shift for each, (_, shift) in zip(sums, parts, strict=False)]
+    return sum(shifted[1:], shifted[0])
 
 
 @dataclass(frozen=True)
@@ -37,19 +53,44 @@ class Counts:
     value: Floats
     label: Ints
     amounts: Ints
+    masses: Floats
     mixed: Mask
     """For each node, whether its targets differ."""
 
 
 @dataclass
 class CountedRows:
-    """`relation` has the points `c0`, `c1`, ..., the target's point `y`, and a row count `w`."""
+    """`relation` has the points `c0`, `c1`, ..., the target's point `y`, and a row count `w`.
+
+    Where rows have weights, it also has the mass of one such row, `m`.
+    """
 
     engine: Engine
     relation: str
     inputs: list[Field]
     classes: int
     scale: FixedPoint | None
+    mass_limbs: int = 0
+    """How many limbs of 31 bits `m` takes; 0 if there is none."""
+    weighting: Weighting = UNWEIGHTED
+    factors: Wholes = field(default_factory=lambda: np.ones(1, dtype=np.int64))
+    """What the masses of each class, or of all, are multiplied by."""
+
+    @property
+    def mass_column(self) -> str:
+        return ", m" * bool(self.mass_limbs)
+
+    def class_masses(self) -> list[int]:
+        """The exact mass of each class, or of all the rows, before any class weights."""
+        parts = self._mass_parts()
+        sums = ", ".join(f"CAST(sum(w * {part}) AS BIGINT)" for part, _ in parts)
+        labelled = f"(SELECT *, {'0' if self.scale else 'y'} AS label FROM {self.relation})"
+        totals = [0] * max(self.classes, 1)
+        for label, *own in self.engine.rows(f"SELECT label, {sums} FROM {labelled} GROUP BY label"):
+            totals[int(label)] = sum(
+                each << shift for each, (_, shift) in zip(own, parts, strict=True)
+            )
+        return totals
 
     @cached_property
     def root_counts(self) -> Counts:
@@ -62,10 +103,8 @@ class CountedRows:
         counts = self.root_counts
         first = counts.attribute == 0
         amounts, labels = counts.amounts[first], counts.label[first]
-        tally = np.zeros((1, amounts.shape[1] if self.scale else 1 + self.classes), dtype=np.int64)
-        tally[0, 0] = amounts[:, 0].sum()
-        np.add.at(tally[0], labels[:, None] + np.arange(1, amounts.shape[1]), amounts[:, 1:])
-        return self._level(counts, tally)
+        tally = amounts.sum(axis=0) if self.scale else class_tally(labels, amounts, self.classes)
+        return self._level(counts, tally[None, :])
 
     def divide(
         self, level: Level, splits: Splits, wanted: Mask, so_far: Callable[[], ArrayTree]
@@ -94,12 +133,14 @@ class CountedRows:
     def sums_at(self, tree: ArrayTree) -> Floats:
         nodes = len(tree)
         node = node_expression(self.engine, tree, np.arange(nodes))
-        routed = f"(SELECT {node} AS node, y, w FROM {self.relation})"
+        mass = "w * m" if self.mass_limbs else "w"
+        routed = f"(SELECT {node} AS node, y, {mass} AS w FROM {self.relation})"
         if not self.scale:
-            query = f"SELECT node, y, CAST(sum(w) AS BIGINT) FROM {routed} GROUP BY node, y"
+            query = f"SELECT node, y, CAST(sum(w) AS DOUBLE) FROM {routed} GROUP BY node, y"
             ends, labels, rows = self.engine.columns(query, 3)
             sums = np.zeros((nodes, self.classes + 1))
             sums[ends.astype(np.intp), labels.astype(np.intp)] = rows
+            sums[:, :-1] *= self.factors.astype(np.float64)
             return sums
         # Measured from the root's mean, so that a large offset does not swamp the squares.
         error = f"(y - {double(tree.outcomes[0])})"
@@ -114,14 +155,19 @@ class CountedRows:
         return sums
 
     def _count(self, node: str, nodes: int) -> Counts:
-        target, label, amounts, ends = "CAST(y AS BIGINT)", "t", ["w"], ["0", "1"]
+        target, label, ends = "CAST(y AS BIGINT)", "t", ["0", "1"]
+        mass_parts, sum_parts = self._mass_parts(), self._sum_parts()
         if self.scale:
             units = f"CAST(floor(y / {double(2.0**self.scale.exponent)}) AS BIGINT)"
             target, label, ends = f"{units} - ({self.scale.origin})", "0", ["min(t)", "max(t)"]
-            amounts += [f"w * (t & {LIMB_MASK})", f"w * (t >> {LIMB_BITS})"]
         routed = f"SELECT *, {node} AS node, {target} AS t FROM {self.relation}"
         cuts = [each.cuts for each in self.inputs]
-        long = cell_by_cell(self.engine, f"({routed})", cuts, self.scale is not None)
+        kept, only_counts = f"node, t, w{self.mass_column}", not (self.scale or self.mass_limbs)
+        long = cell_by_cell(self.engine, f"({routed})", cuts, kept, only_counts=only_counts)
+        amounts = [
+            "w",
+            *(f"w * {part}" for part, _ in sum_parts + mass_parts * bool(self.mass_limbs)),
+        ]
         items = ["node", "place", "cell", label, *ends]
         items += [f"CAST(sum({amount}) AS BIGINT)" for amount in amounts]
         columns = self.engine.columns(
@@ -137,14 +183,36 @@ class CountedRows:
             )
         order = np.lexsort((columns[2], columns[0], columns[1]))
         value = columns.pop(2)[order].astype(np.float64)
-        at, attribute, labels, least, most, *sums = (
+        at, attribute, labels, least, most, rows, *sums = (
             each[order].astype(np.int64) for each in columns
         )
         some = np.zeros(nodes, dtype=np.int64)
         some[at] = least
         mixed = np.bincount(at, (least != some[at]) | (most != some[at]), nodes) > 0
-        masses = [] if self.scale else sums  # Each row has a mass of 1.
-        return Counts(at, attribute, value, labels, np.stack(sums + masses, axis=1), mixed)
+        masses, limbs = rows, sums if self.scale else [rows]
+        if self.weighting.unit:
+            masses = _joined(sums[len(sum_parts) :] or [rows], mass_parts) * self.factors[labels]
+            limbs = [cut_into_limbs(masses, self.weighting.limbs)]
+            if self.scale:
+                limbs.insert(0, cut_into_limbs(_joined(sums, sum_parts), self.scale.limbs))
+        tallies = np.column_stack([rows, *limbs])
+        return Counts(at, attribute, value, labels, tallies, masses.astype(np.float64), mixed)
+
+    def _mass_parts(self) -> list[_Part]:
+        limbs = [(limb_of("m", place), LIMB_BITS * place) for place in range(self.mass_limbs)]
+        return limbs or [("1", 0)]
+
+    def _sum_parts(self) -> list[_Part]:
+        """The parts of a regression target `t` times its row's mass."""
+        parts = _halves("t", 0) if self.scale else []
+        if not self.mass_limbs:
+            return parts
+        return [
+            half
+            for one, shift in parts
+            for other, more in self._mass_parts()
+            for half in _halves(f"({one} * {other})", shift + more)
+        ]
 
     def _level(self, counts: Counts, tallies: Ints, kept: Mask | None = None) -> Level:
         """The counts as entries, each of which stands for many rows."""

@@ -1,28 +1,38 @@
 """The greedy learner, fed with an engine's counts in place of rows."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from operator import mul
+from typing import Any
 
 import numpy as np
 
-from logictree.learning.attributes import ordered_attribute, vote
-from logictree.learning.fixed_point import FixedPoint, require_finite_squares
-from logictree.learning.grow import grow
+from logictree.learning.attributes import middle_of, ordered_attribute, vote
+from logictree.learning.constraints import ranked_values, require_input
+from logictree.learning.fixed_point import LIMB_BITS, FixedPoint, limbs_for, require_finite_squares
 from logictree.learning.options import LearnOptions
-from logictree.learning.select import Choice, Fold, candidate_options, select_on_development
+from logictree.learning.select import (
+    Fold,
+    candidate_options,
+    select_on_development,
+    unpruned,
+)
 from logictree.learning.splitter import Splitter
 from logictree.learning.sql import columns
 from logictree.learning.sql.columns import Field
 from logictree.learning.sql.counted_rows import CountedRows, Counts
 from logictree.learning.sql.engines import Engine, double
+from logictree.learning.sql.weights import RowMasses, weighted_rows
 from logictree.learning.to_tree import to_tree
+from logictree.learning.weighting import NO_CLASS_COUNTS, Weighting, exact_factors, factors_for
 from logictree.learning.workers import Workers
-from logictree.model.errors import DataError, counted, note
+from logictree.model.errors import DataError, OptionError, counted, note
 from logictree.model.limits import FEW_CLASSES, NAMING_ROWS
 from logictree.model.schema import Attribute, Schema
 from logictree.model.tree import Tree, unfold_tree
-from logictree.model.values import name_text
+from logictree.model.values import Category, name_text
 
 # Unless told otherwise, a table up to this size tries every threshold, and a larger one has bins.
 ROWS_FOR_EVERY_THRESHOLD, USUAL_BINS = 100_000, 64
@@ -38,9 +48,13 @@ def learn_in_engine(
     task: str,
     dev: float | None,
     max_bins: int | None,
+    is_weighted: bool,
 ) -> Tree:
-    """The tree for the last of the `fields`, learned from the others."""
+    """The tree for the last of the `fields`, learned from the others. Weights come just before."""
     *inputs, answers = fields
+    masses = RowMasses()
+    if is_weighted:
+        relation, masses = weighted_rows(engine, relation, inputs.pop())
     everything = relation
     relation = f"(SELECT * FROM {relation} WHERE {answers.value(engine)} IS NOT NULL)"
     rows, distinct_rows = columns.measure(engine, relation, [*inputs, answers])
@@ -52,15 +66,19 @@ def learn_in_engine(
     columns.list_values(
         engine, relation, [each for each in (*inputs, answers) if not each.is_ordered]
     )
+    _rank(usable, options["ordered"] or {})
     bins = max_bins or (rows if rows <= ROWS_FOR_EVERY_THRESHOLD else USUAL_BINS)
     ordered = [each for each in inputs if each.is_ordered and rows > bins]
     columns.count_exactly(engine, relation, ordered, near=bins)
     columns.choose_cuts(engine, relation, [each for each in ordered if each.distinct > bins], bins)
 
     points = [f"{each.point(engine)} AS c{index}" for index, each in enumerate(inputs)]
+    points += [f"{masses.sql} AS m"] * is_weighted
     relation = f"(SELECT {', '.join(points)}, {answers.point(engine)} AS y, 1 AS w FROM {relation})"
     scale = _scale(answers) if answers.is_ordered else None
-    training = CountedRows(engine, relation, inputs, len(answers.texts), scale)
+    training = CountedRows(engine, relation, inputs, len(answers.texts), scale, masses.limbs)
+    if is_weighted or options["class_weight"] is not None:
+        training = _weighted(training, masses, answers, options["class_weight"])
     schema = Schema(
         tuple(
             replace(_attribute(each, index, training.root_counts), reading=each.reading)
@@ -70,11 +88,11 @@ def learn_in_engine(
     )
     workers = Workers(options["threads"])
     splitters = [
-        Splitter(schema, scale, each, workers, tabulated=0)
+        Splitter(schema, training.scale, each, workers, tabulated=0, weighting=training.weighting)
         for each in candidate_options(schema, options, rows, has_dev=dev is not None)
     ]
     if splitters[0].options["prune"] == "none":
-        choice = Choice(grow(training, splitters[0]), splitters[0].options)
+        choice = unpruned(splitters[0], training)
     else:
         share = USUAL_DEVELOPMENT_SHARE if dev is None else dev
         training, held_out = _parted(training, share, options["seed"], distinct_rows < rows / 2)
@@ -122,6 +140,37 @@ def _worth_using(engine: Engine, relation: str, inputs: list[Field], rows: int) 
     return kept
 
 
+def _rank(inputs: list[Field], ordered: Mapping[str, Sequence[Category]]) -> None:
+    fields = {each.name: each for each in inputs}
+    for name, order in ordered.items():
+        require_input("ordered", name, list(fields))
+        each = fields[name]
+        values = ranked_values(name, each.kind, list(each.texts), order)
+        # No cell is the empty text, so that serves for a value which no row has.
+        each.texts, each.ranked = {value: each.texts.get(value, "") for value in values}, True
+
+
+def _weighted(
+    rows: CountedRows, masses: RowMasses, answers: Field, class_weight: Any
+) -> CountedRows:
+    """The same rows with their tallies laid out for weights, less any class of weight 0."""
+    totals, classes, scale = rows.class_masses(), list(answers.texts), rows.scale
+    given = {} if class_weight is None else factors_for(classes, totals, class_weight)
+    factors, unit = exact_factors(classes or [0], given)
+    total = sum(map(mul, totals, factors.tolist()))
+    if not total:
+        raise OptionError(NO_CLASS_COUNTS)
+    least = masses.least * int(factors[factors != 0].min())
+    weighting = Weighting.of(masses.unit * unit, least, total, is_regression=scale is not None)
+    if scale:
+        require_finite_squares(max(-answers.least, answers.greatest), total)
+        scale = replace(scale, limbs=limbs_for(total << LIMB_BITS * scale.limbs))
+    relation = rows.relation
+    if dropped := ", ".join(map(str, np.flatnonzero(factors == 0))):
+        relation = f"(SELECT * FROM {relation} WHERE y NOT IN ({dropped}))"
+    return replace(rows, relation=relation, scale=scale, weighting=weighting, factors=factors)
+
+
 def _scale(answers: Field) -> FixedPoint:
     """Engines sum 64-bit integers, so targets keep 61 bits below the largest one's first."""
     largest = max(-answers.least, answers.greatest)
@@ -132,15 +181,18 @@ def _scale(answers: Field) -> FixedPoint:
 
 def _attribute(each: Field, index: int, root: Counts) -> Attribute:
     own = root.attribute == index
-    values, rows = root.value[own], root.amounts[own, 0]
+    values, rows = root.value[own], root.masses[own]
     present = values < np.inf
     nullable, values, rows = not present.all(), values[present], rows[present]
     if not each.is_ordered:
         listed = tuple(each.texts)
         default = listed[vote(np.bincount(values.astype(np.intp), rows))]
-        return Attribute(each.name, each.kind, listed, nullable=nullable, default=default)
-    median = values[np.searchsorted(rows.cumsum(), (rows.sum() + 1) // 2)]
-    return ordered_attribute(each.name, each.kind, nullable, median)
+        return Attribute(
+            each.name, each.kind, listed, nullable=nullable, default=default, ranked=each.ranked
+        )
+    return ordered_attribute(
+        each.name, each.kind, nullable, values[middle_of(rows)] if len(rows) else None
+    )
 
 
 def _parted(
@@ -151,7 +203,7 @@ def _parted(
     A hash would keep all copies of a row on one side. Where most rows are copies, they are
     counted first, and each count is shared out.
     """
-    cells = ", ".join([*(f"c{index}" for index in range(len(rows.inputs))), "y"])
+    cells = ", ".join([*(f"c{index}" for index in range(len(rows.inputs))), "y"]) + rows.mass_column
     relation = rows.relation
     if mostly_repeats:
         relation = f"(SELECT {cells}, count(*) AS w FROM {relation} GROUP BY {cells})"
