@@ -83,7 +83,8 @@ def learn(
         _say(_choices(tree))
         return
 
-    examples = read_examples(data, target, task=task, **reading)
+    weights = options.get("weights")
+    examples = read_examples(data, target, task=task, weights=weights, **reading)
     _say(column_summary(examples))
     test_rows: Any = fraction_or_path(test)
     if isinstance(test_rows, float):
@@ -96,7 +97,7 @@ def learn(
         summary = _choices(tree)
     if isinstance(test_rows, str):
         tested = [tree.schema[name] for name in tree.tested]
-        test_rows = read_labelled(tested, tree.schema.target, test_rows, **reading)
+        test_rows = read_labelled(tested, tree.schema.target, test_rows, weights=weights, **reading)
     show_and_save(tree, output)
     _say(summary)
     if test_rows is not None:
@@ -153,8 +154,13 @@ def _choices(tree: Tree) -> str:
     splits += f", {record['min_leaf']} rows or more to a leaf" * (record["min_leaf"] > 1)
     pruning = "unpruned"
     if "validation" in record:
-        error = _error_text(tree, record["development_error"])
-        pruning = f"{record['prune']} pruning by {record['validation']} (error {error})"
+        loss = record["development_error"]
+        error = (
+            f"log loss {amount_text(loss)}"
+            if "smoothing" in record
+            else f"error {_error_text(tree, loss)}"
+        )
+        pruning = f"{record['prune']} pruning by {record['validation']} ({error})"
     return f"{_size(tree)}; {record['task']}, {splits}, {pruning}."
 
 
@@ -165,15 +171,24 @@ def _error_text(tree: Tree, error: float) -> str:
 def _error_report(tree: Tree, test_rows: Examples) -> str:
     test, leaves = lt.evaluate(tree, test_rows), [tree.nodes[leaf] for leaf in tree.leaves]
     if tree.schema.is_regression:
-        loss = sum(leaf["rows"] * leaf["variance"] for leaf in leaves)
+        loss = sum(
+            leaf["rows"] * (leaf["variance"] + (leaf["mean"] - leaf["outcome"]) ** 2)
+            for leaf in leaves
+        )
     else:
-        loss = sum(leaf["rows"] - max(leaf["counts"]) for leaf in leaves)
-    training, record = loss / tree.nodes[0]["rows"], tree.graph.get("learning", {})
+        place_of = tree.schema.target.index_of
+        loss = sum(leaf["rows"] - leaf["counts"][place_of(leaf["outcome"])] for leaf in leaves)
+    root, record = tree.nodes[0], tree.graph.get("learning", {})
+    # Development rows were judged by log loss, if the tree is smoothed, and not by their error.
+    training, development = (
+        loss / root["rows"],
+        None if "smoothing" in record else record.get("development_error"),
+    )
     low, high = (_error_text(tree, end) for end in test.interval)
     gap = test.error - training
     lines = [
-        ("training error", training, counted(tree.nodes[0]["rows"], "row")),
-        ("development error", record.get("development_error"), record.get("validation")),
+        ("training error", training, counted(root.get("samples", root["rows"]), "row")),
+        ("development error", development, record.get("validation")),
         ("test error", test.error, f"{counted(test.rows, 'row')}, 95% interval {low} to {high}"),
         ("gap", abs(gap), f"test {'below' if gap < 0 else 'above'} training"),
     ]

@@ -62,7 +62,9 @@ def learn_tree(
             )
             for fold in range(count)
         ]
-        choice = select_by_cross_validation(splitters, folds, rows, wary=options["prune"] == "auto")
+        choice = select_by_cross_validation(
+            splitters, folds, rows, regularised=options["prune"] == "auto"
+        )
     else:
         everything = partial(rows.subset, np.ones(examples.rows, dtype=np.bool_))
         choice = select_on_development(splitters, Fold(everything, ExampleRows(dev)))

@@ -58,11 +58,11 @@ def _best_of_two_levels(splitter: Splitter, upper: Splits, lower: Splits) -> Spl
     margin = upper.margin + np.bincount(lower.node, lower.margin, len(upper.node))
     surely = np.full(upper.node.max() + 1, -np.inf)
     np.maximum.at(surely, upper.node, gain - margin)
-    contenders: dict[int, list[int]] = {}
+    candidates: dict[int, list[int]] = {}
     for split in np.flatnonzero(gain + margin >= surely[upper.node]).tolist():
-        contenders.setdefault(int(upper.node[split]), []).append(split)
+        candidates.setdefault(int(upper.node[split]), []).append(split)
     winners = [
         max(near, key=exact_gains) if near[1:] else near[0]
-        for _, near in sorted(contenders.items())
+        for _, near in sorted(candidates.items())
     ]
     return upper.take(np.array(winners, dtype=np.int64))

@@ -103,7 +103,7 @@ class LearnOptions(TypedDict, total=False):
         str,
         Option(
             "entropy",
-            "What scores a split of classes: entropy, gain_ratio, gini or mistakes.",
+            f"What scores a split of classes: {', '.join(CRITERIA)}.",
             _one_of(*CRITERIA),
             "NAME",
         ),

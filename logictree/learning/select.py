@@ -145,11 +145,11 @@ def select_on_development(splitters: Sequence[Splitter], fold: Fold) -> Choice:
 
 
 def select_by_cross_validation(
-    splitters: Sequence[Splitter], folds: Sequence[Fold], rows: TrainingRows, *, wary: bool
+    splitters: Sequence[Splitter], folds: Sequence[Fold], rows: TrainingRows, *, regularised: bool
 ) -> Choice:
     """The tree on all rows, from the splitter and the strength of pruning that did best.
 
-    With `wary`, small differences in loss are not taken at their word: see `_CrossValidation`.
+    If `regularised`, leaves and multiway splits are penalised, and square loss is smoothed.
     """
     results: list[_CrossValidation] = []
     with progress("Cross-validating", len(splitters) * len(folds) + 1) as report:
@@ -159,7 +159,7 @@ def select_by_cross_validation(
                 for tree, path in _pruning_paths(splitter, fold):
                     paths.setdefault(tree.smoothing, []).append(path)
                 report(index * len(folds) + done)
-            results += [_CrossValidation(splitter, *each, wary) for each in paths.items()]
+            results += [_CrossValidation(splitter, *each, regularised) for each in paths.items()]
         best = min(results, key=_CrossValidation.rank)
         tree = replace(grow(rows, best.splitter), smoothing=best.smoothing)
     options = best.splitter.options
@@ -179,7 +179,7 @@ class _CrossValidation:
     splitter: Splitter
     smoothing: float
     paths: list[_Path]
-    wary: bool
+    regularised: bool
 
     @property
     def mass(self) -> float:
@@ -197,7 +197,7 @@ class _CrossValidation:
 
     def costs(self, strengths: Floats) -> Floats:
         """What the strength of pruning is chosen by."""
-        if not self.wary:
+        if not self.regularised:
             return self.losses(strengths)
         if self.splitter.scale:
             # A few large errors make square loss jagged, so a strength answers for its neighbours.
@@ -211,7 +211,7 @@ class _CrossValidation:
         costs = self.costs(strengths)
         step = _last_least(costs)
         cost = float(costs[step])
-        if self.wary and self.splitter.options["splits"] == "multiway":
+        if self.regularised and self.splitter.options["splits"] == "multiway":
             # Two groups can say all that a branch per value can, so win by half a standard error.
             variance = cost if self.smoothing else cost * (1 - cost / self.mass)
             cost += math.sqrt(max(variance, 0) * self.row_mass) / 2

@@ -3,7 +3,7 @@
 1. Score every attribute at every node with doubles.
 2. Look again at the attributes that come within the error margin of a node's best, and list their
    splits that do. Proven ties drop out at once, in favour of the earlier split.
-3. Where more than one contender is left, compare them in exact arithmetic.
+3. Where more than one candidate is left, compare them in exact arithmetic.
 """
 
 import math
@@ -24,7 +24,7 @@ from logictree.learning.kernels.arrays import (
     run_lengths,
     run_starts,
 )
-from logictree.learning.kernels.contenders import OUT_OF_ROOM, RECORDED, new_scratch
+from logictree.learning.kernels.candidates import OUT_OF_ROOM, RECORDED, new_scratch
 from logictree.learning.kernels.merits import Scoring
 from logictree.learning.kernels.search import search
 from logictree.learning.options import LearnOptions
@@ -94,7 +94,7 @@ class Splitter:
         run = runner(search, STEPS_PER_ENTRY * steps + STEPS_PER_RUN * merits.size)
 
         def score(first: int, last: int) -> None:
-            work = new_scratch(scoring, level.tallies.shape[1], contenders=0)
+            work = new_scratch(scoring, level.tallies.shape[1], candidates=0)
             run(scoring, level, merits, first, last, work)
 
         self.workers.share(score, len(merits), steps)
@@ -109,7 +109,7 @@ class Splitter:
     def _winners(self, level: Level, merits: Floats, first: int, last: int) -> Splits:
         room = 2 * (last - first) + 16
         while True:
-            work = new_scratch(self.scoring, level.tallies.shape[1], contenders=room)
+            work = new_scratch(self.scoring, level.tallies.shape[1], candidates=room)
             runner(search, 0)(self.scoring, level, merits, first, last, work)
             if not work.state[OUT_OF_ROOM]:
                 break

@@ -50,12 +50,12 @@ def to_tree(tree: ArrayTree, training: LabelledRows, record: Mapping[str, Any]) 
     )
 
     def expand(source: _Node) -> Expansion[_Node]:
-        node, reach = source
+        node, region = source
         if node < 0 or (split := split_of[node]) < 0:
             return labels_of(node, None), ()
         index, below = tested[split], []
         attribute = attributes[index]
-        possible = reach.get(index, (2 << attribute.width) - 2 + attribute.nullable)
+        possible = region.get(index, (2 << attribute.width) - 2 + attribute.nullable)
         if shapes[split] == THRESHOLD:
             ways = threshold_ways(index, thresholds[split], fallbacks[split], possible)
         else:
@@ -63,7 +63,7 @@ def to_tree(tree: ArrayTree, training: LabelledRows, record: Mapping[str, Any]) 
             ways = [(branch, set_condition(index, bits), bits) for branch, bits in groups]
         for branch, test, passing in ways:
             child = ~node if branch == _NO_ROWS else first_child[split] + branch
-            narrowed = reach if passing == possible else {**reach, index: passing}
+            narrowed = region if passing == possible else {**region, index: passing}
             below.append((test, (child, narrowed)))
         return labels_of(node, attribute.name), below
 

@@ -3,7 +3,7 @@
 import math
 
 from logictree.learning.kernels.arrays import CODE_SHIFT, EACH_VALUE, Ints, Level, add_entry
-from logictree.learning.kernels.contenders import Query, Scratch, record
+from logictree.learning.kernels.candidates import Query, Scratch, record
 from logictree.learning.kernels.means import are_apart, mean_in, mean_is_less
 from logictree.learning.kernels.merits import Scoring, class_mass, fast_merit
 from logictree.model.kernels import inlined_kernel, kernel
@@ -91,10 +91,8 @@ def _sort_values(scoring: Scoring, values: int, label: int, work: Scratch) -> No
 @inlined_kernel
 def _precedes(scoring: Scoring, one: int, other: int, label: int, work: Scratch) -> bool:
     mine, theirs = work.means[one], work.means[other]
-    # Unequal shares of up to 2²⁶ rows differ as doubles too.
-    is_plain = scoring.classes > 0 and not scoring.is_weighted
-    if (is_plain and max(work.groups[one, 0], work.groups[other, 0]) < 2**26) or are_apart(
-        mine, theirs
-    ):
+    # Unequal shares of so few rows differ as doubles too.
+    are_few = work.groups[one, 0] + work.groups[other, 0] < 2**26
+    if (scoring.classes > 0 and not scoring.is_weighted and are_few) or are_apart(mine, theirs):
         return bool(mine < theirs)
     return mean_is_less(scoring, work.groups, one, other, label, work.digits)

@@ -16,8 +16,7 @@ from logictree.learning.kernels.arrays import (
     Ints,
     Level,
 )
-from logictree.learning.kernels.contenders import Query, Scratch
-from logictree.learning.kernels.logarithm import quick_log2
+from logictree.learning.kernels.candidates import Query, Scratch
 from logictree.learning.kernels.merits import (
     SCREENED_MASS,
     Scoring,
@@ -28,6 +27,9 @@ from logictree.learning.kernels.merits import (
 from logictree.model.kernels import inlined_kernel, kernel
 
 _ONE_CODE = 1 << CODE_SHIFT
+_LOG2_E = math.log2(math.e)
+# As a share of the node's mass, far more than rounding can take from a ceiling.
+_CEILING_SLACK = 2.0**-20
 
 
 @inlined_kernel
@@ -119,50 +121,79 @@ def _screen_sums(
 def _screen_weighted_classes(
     scoring: Scoring, level: Level, below: Ints, moving: Ints, query: Query, work: Scratch
 ) -> float:
-    """Keep the mass of each class below, and its entropy terms, in integers."""
-    masses, window = level.masses, work.window
-    left, whole, terms = work.groups[0], work.groups[1], work.groups[2]
-    shrink = min(1.0, SCREENED_MASS / query.mass)
-    unit = query.mass * shrink * 64 / SCREENED_MASS
-    left[:] = 0
-    for index in range(len(below)):
-        row = below[index] >> ROW_SHIFT & ROW_MASK
-        left[below[index] & CLASS_MASK] += int(masses[row] * shrink)
-    left_mass = mass = sum_of_terms = 0
+    """Keep the mass of each class below, in integers, and score only thresholds that might win.
+
+    No table holds the logarithms of such masses. But gain is convex in them, which gives a ceiling
+    that takes none, and shows that a threshold inside a run of one class is no better than an end.
+    """
+    masses, window, left, whole = level.masses, work.window, work.groups[0], work.groups[1]
+    shrink, left_mass, mass = min(1.0, SCREENED_MASS / query.mass), 0, 0
     for label in range(scoring.classes):
+        left[label], work.branches[0, label] = 0, -1
         whole[label] = int(class_mass(scoring, level.tallies, query.node, label) * shrink)
-        terms[label] = int(_side_terms(left[label], whole[label]) / unit)
-        left_mass, mass = left_mass + left[label], mass + whole[label]
-        sum_of_terms += terms[label]
-    best, grow, per_unit, node_term = -math.inf, 1 / shrink, 1 / unit, _side_terms(0, mass)
-    first = scoring.min_leaf - len(below) - 1
+        mass += whole[label]
+    for index in range(len(below)):
+        moved = int(masses[below[index] >> ROW_SHIFT & ROW_MASK] * shrink)
+        left[below[index] & CLASS_MASK] += moved
+        left_mass += moved
+    is_ratio, first = scoring.criterion == GAIN_RATIO, scoring.min_leaf - len(below) - 1
+    best, ceiling, was_allowed = -math.inf, math.inf, False
+    floor = query.bar if query.bar < math.inf else best
     for index in range(len(moving) - 1):
-        label = moving[index] & CLASS_MASK
-        moved = int(masses[moving[index] >> ROW_SHIFT & ROW_MASK] * shrink)
+        entry, following = moving[index], moving[index + 1]
+        label, moved = entry & CLASS_MASK, int(masses[entry >> ROW_SHIFT & ROW_MASK] * shrink)
         left[label], left_mass = left[label] + moved, left_mass + moved
-        if scoring.criterion != GINI:
-            term = int(_side_terms(left[label], whole[label]) * per_unit)
-            terms[label], sum_of_terms = term, sum_of_terms + term - terms[label]
-        if moving[index] ^ moving[index + 1] < _ONE_CODE or index < first:
+        ceiling += _most_gained(moved, left[label], whole[label], left_mass, mass)
+        is_inside, was_allowed = was_allowed, (entry ^ following >= _ONE_CODE) & (index >= first)
+        # The entropy of the branches' sizes is at least four times the product of their shares.
+        scale = 4.0 * left_mass * (mass - left_mass) / mass if is_ratio else shrink
+        if not was_allowed or ceiling < floor * scale:
+            continue
+        is_inside = is_inside and following & CLASS_MASK == label and index + 2 < len(moving)
+        if is_inside and following ^ moving[index + 2] >= _ONE_CODE:
             continue
         if scoring.criterion == GINI:
-            merit = query.base - _gini_of_sides(scoring, left, whole) * grow
+            merit = query.base - _gini_of_sides(scoring, left, whole) / shrink
         else:
             sides = _side_terms(left_mass, mass)
-            merit = query.base - (sides - sum_of_terms * unit) * grow
-            if scoring.criterion == GAIN_RATIO:
-                merit /= max((node_term - sides) * grow, scoring.least_mass)
-        best = merit if merit > best else best
+            gain = query.base * shrink - sides + _class_terms(scoring, mass, work)
+            ceiling, merit = gain + _CEILING_SLACK * mass, gain / shrink
+            if is_ratio:
+                merit = gain / max(_side_terms(0, mass) - sides, scoring.least_mass * shrink)
+        if merit > best:
+            best, floor = merit, query.bar if query.bar < math.inf else merit
         if merit >= query.bar:
             window[0], window[1] = min(window[0], index), max(window[1], index + 1)
     return best
 
 
 @inlined_kernel
+def _most_gained(moved: int, left: int, whole: int, left_mass: int, mass: int) -> float:
+    """A bound on what a row that has just moved left added to the gain, by `ln x ≤ x - 1`."""
+    if left >= whole or left_mass == 0:
+        return math.inf
+    odds = float(left) * float(mass - left_mass) / (float(whole - left) * float(left_mass))
+    return moved * _LOG2_E * (odds - 1)
+
+
+@inlined_kernel
 def _side_terms(left: int, whole: int) -> float:
     """`n·log2(n)` of the mass on the left, plus that of the rest."""
-    one, other = float(left), float(max(whole - left, 0))
-    return one * quick_log2(one) + other * quick_log2(other)
+    one, other = float(left), float(whole - left)
+    return (one * math.log2(one) if one > 0 else 0) + (other * math.log2(other) if other > 0 else 0)
+
+
+@inlined_kernel
+def _class_terms(scoring: Scoring, mass: int, work: Scratch) -> float:
+    """The sum of each class's `_side_terms`, which are kept as integers until its rows move."""
+    left, whole, terms, seen = work.groups[0], work.groups[1], work.groups[2], work.branches[0]
+    total, per_unit = 0, SCREENED_MASS / 64 / mass
+    for label in range(scoring.classes):
+        if seen[label] != left[label]:
+            seen[label] = left[label]
+            terms[label] = int(_side_terms(left[label], whole[label]) * per_unit)
+        total += terms[label]
+    return total / per_unit
 
 
 @inlined_kernel

@@ -3,8 +3,8 @@
 import math
 
 from logictree.learning.kernels.arrays import CODE_SHIFT, NEVER, THRESHOLD, Floats, Level
+from logictree.learning.kernels.candidates import FIRST_OF_NODE, RECORDED, Query, Scratch
 from logictree.learning.kernels.categories import scan_categories
-from logictree.learning.kernels.contenders import FIRST_OF_NODE, RECORDED, Query, Scratch
 from logictree.learning.kernels.merits import Scoring, baseline, error_margin, mass_in
 from logictree.learning.kernels.thresholds import scan_thresholds
 from logictree.model.kernels import kernel
@@ -14,7 +14,7 @@ from logictree.model.kernels import kernel
 def search(
     scoring: Scoring, level: Level, merits: Floats, first: int, last: int, work: Scratch
 ) -> None:
-    """Fill in `merits` for a range of attributes or, given room, list a range of nodes' contenders.
+    """Fill in `merits` for a range of attributes or, given room, list a range of nodes' candidates.
 
     The two jobs share an entry point so that the scans are compiled once.
     """

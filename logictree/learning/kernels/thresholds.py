@@ -9,7 +9,7 @@ from logictree.learning.kernels.arrays import (
     Level,
     add_entry,
 )
-from logictree.learning.kernels.contenders import Query, Scratch, record
+from logictree.learning.kernels.candidates import Query, Scratch, record
 from logictree.learning.kernels.means import are_apart, mean_in, mean_is_less
 from logictree.learning.kernels.merits import Scoring, fast_merit
 from logictree.learning.kernels.screens import can_screen, screen

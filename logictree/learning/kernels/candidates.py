@@ -1,4 +1,4 @@
-"""What the scans share: the question, the working memory, and the list of contenders.
+"""What the scans share: the query, the working memory, and the list of candidates.
 
 A scan goes through every split of one node on one attribute, in the order that breaks ties. It
 returns the best fast merit, and passes each split that reaches the query's bar to `record`.
@@ -44,17 +44,17 @@ class Scratch(NamedTuple):
     window: Ints
     """The range of entries after which a threshold is worth scoring."""
     found: Splits
-    """The contenders."""
+    """The candidates."""
 
 
-def new_scratch(scoring: Scoring, width: int, contenders: int) -> Scratch:
+def new_scratch(scoring: Scoring, width: int, candidates: int) -> Scratch:
     values = scoring.widest + 1
     pair, groups = np.empty((2, width), dtype=np.int64), np.empty((values, width), dtype=np.int64)
     entry, branch, order = np.empty((3, values), dtype=np.int64)
     means, digits = np.empty(values), np.empty((4, width + 2), dtype=np.int64)
     factors = np.empty((2, 2 * values * width), dtype=np.int64)
     state, window = np.zeros((2, 3), dtype=np.int64)
-    found = empty_splits(contenders, contenders and 4 * contenders + 2 * values, width)
+    found = empty_splits(candidates, candidates and 4 * candidates + 2 * values, width)
     return Scratch(pair, groups, entry, branch, order, means, digits, factors, state, window, found)
 
 
@@ -62,7 +62,7 @@ def new_scratch(scoring: Scoring, width: int, contenders: int) -> Scratch:
 def record(
     scoring: Scoring, query: Query, merit: float, tallies: Ints, routes: int, work: Scratch
 ) -> None:
-    """Add a contender, unless it is proven to tie with one that comes before it."""
+    """Add a candidate, unless it is proven to tie with one that comes before it."""
     found, split = work.found, work.state[RECORDED]
     first_branch, first_route = found.first_branch[split], found.first_route[split]
     if split == len(found.node) or first_route + routes > len(found.route_entry):
