@@ -11,6 +11,7 @@ from logictree.learning.options import LearnOptions
 from logictree.model.columns import CategoryColumn, Examples, Table
 from logictree.model.errors import OptionError, suggestion
 from logictree.model.schema import Schema
+from logictree.model.spellings import split_names
 from logictree.model.values import Category, name_text, some_of, value_text
 
 
@@ -19,7 +20,7 @@ def directions_of(schema: Schema, options: LearnOptions) -> Ints:
     directions = dict.fromkeys(schema, 0)
     asked = ("increasing", 1, options["increasing"]), ("decreasing", -1, options["decreasing"])
     for option, direction, words in asked:
-        for name in (n for word in words for n in ([word] if word in schema else word.split(","))):
+        for name in split_names(words, schema.__contains__):
             require_input(option, name, list(schema))
             attribute = schema[name]
             if attribute.kind == "category" and attribute.width > 1 and not attribute.ranked:

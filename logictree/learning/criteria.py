@@ -1,4 +1,4 @@
-"""The criteria that score a split. Only this file and the kernels tell them apart.
+"""The criteria that score a split.
 
 A criterion's class gives its exact value. `kernels/merits.py` gives the same value in doubles,
 with a bound on the error, to narrow the field.

@@ -117,6 +117,14 @@ def test_learned_trees_of_version_1_still_open():
     assert regression.nodes[1]["outcome"] == 4000000000.25
 
 
+def test_files_of_version_2_keep_weights_and_probabilities():
+    tree = lt.load(SAVED / "weights-v2.json")
+    assert [tree.nodes[0][label] for label in ("samples", "rows", "counts")] == [4, 8, (2.5, 5.5)]
+    assert tree.graph["learning"]["increasing"] == ["band"]
+    chances = lt.predict_proba(tree, {"band": ["low", "high"]})[:, 1]
+    assert chances.tolist() == pytest.approx([5 / 16, 13 / 16])
+
+
 @pytest.mark.parametrize("name", ["reading-v2.json", "reading-v2.rules"])
 def test_files_of_version_2_keep_how_columns_were_read(name):
     schema = lt.load(SAVED / name).schema

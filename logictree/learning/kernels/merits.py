@@ -6,7 +6,7 @@ from typing import NamedTuple
 from logictree.learning.criteria import ENTROPY, GAIN_RATIO, GINI, MISTAKES, SQUARE_LOSS
 from logictree.learning.fixed_point import LIMB_BITS
 from logictree.learning.kernels.arrays import ROW_MASK, Floats, Ints, Splits
-from logictree.learning.kernels.ties import same_branches, same_logarithms
+from logictree.learning.kernels.ties import same_branches, same_in_any_order, same_logarithms
 from logictree.model.kernels import inlined_kernel, kernel
 
 _EPSILON = 2.0**-52
@@ -167,6 +167,11 @@ def proven_tie(scoring: Scoring, found: Splits, one: int, other: int, scratch: I
     """Whether two splits, whose fast merits are within their margin, surely score the same."""
     if found.margin[one] == 0 or same_branches(found, one, other):
         return True
+    if scoring.is_weighted:
+        # A pure branch adds nothing to impurity, but it counts in a ratio.
+        skips_pure = scoring.criterion != GAIN_RATIO and scoring.criterion != SQUARE_LOSS
+        if same_in_any_order(found, one, other, scoring.limbs if skips_pure else 0):
+            return True
     if scoring.criterion == MISTAKES:
         return _mends_nothing(scoring, found, one) and _mends_nothing(scoring, found, other)
     if scoring.criterion in (ENTROPY, GAIN_RATIO):

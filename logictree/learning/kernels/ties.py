@@ -3,6 +3,9 @@
 from logictree.learning.kernels.arrays import Ints, Splits
 from logictree.model.kernels import kernel
 
+# Matching branches takes the square of their number.
+_MOST_MATCHED = 100
+
 
 @kernel
 def same_branches(found: Splits, one: int, other: int) -> bool:
@@ -16,6 +19,43 @@ def same_branches(found: Splits, one: int, other: int) -> bool:
             forward &= tally == found.tallies[theirs + branch, slot]
             backward &= tally == found.tallies[theirs + count - 1 - branch, slot]
     return bool(forward or backward)
+
+
+@kernel
+def same_in_any_order(found: Splits, one: int, other: int, limbs: int) -> bool:
+    """Whether two splits have the same tallies; given the `limbs` of a mass, but for pure ones."""
+    starts = found.first_branch
+    if max(starts[one + 1] - starts[one], starts[other + 1] - starts[other]) > _MOST_MATCHED:
+        return False
+    for split in (one, other):
+        for branch in range(starts[split], starts[split + 1]):
+            is_pure = limbs > 0 and _is_pure(found.tallies[branch], limbs)
+            if not is_pure and _copies(found, one, branch) != _copies(found, other, branch):
+                return False
+    return True
+
+
+@kernel
+def _is_pure(tally: Ints, limbs: int) -> bool:
+    label = -1
+    for slot in range(1, len(tally)):
+        if tally[slot]:
+            if 0 <= label < (slot - 1) // limbs:
+                return False
+            label = (slot - 1) // limbs
+    return True
+
+
+@kernel
+def _copies(found: Splits, split: int, branch: int) -> int:
+    """How many of a split's branches have this branch's tally."""
+    copies = 0
+    for each in range(found.first_branch[split], found.first_branch[split + 1]):
+        is_same = True
+        for slot in range(found.tallies.shape[1]):
+            is_same &= found.tallies[each, slot] == found.tallies[branch, slot]
+        copies += 1 if is_same else 0
+    return copies
 
 
 @kernel

@@ -10,6 +10,7 @@ from logictree.model.errors import DataError, LimitError, OptionError, counted, 
 from logictree.model.limits import MAX_CATEGORIES, MAX_INTEGER
 from logictree.model.reading import Reading
 from logictree.model.schema import Kind
+from logictree.model.spellings import split_names
 from logictree.model.values import Category, name_text, sorted_categories
 
 _TEXT = {"VARCHAR", "STRING", "CHAR", "ENUM", "UUID"}
@@ -88,13 +89,10 @@ def chosen_fields(
         for name, type in engine.column_types(relation)
     }
 
-    def listed(words: Iterable[str]) -> list[str]:
-        return [name for word in words for name in ([word] if word in fields else word.split(","))]
-
-    for name in listed(categorical):
+    for name in split_names(categorical, fields.__contains__):
         each = _named(fields, name)
         each.kind, each.is_forced = "boolean" if each.kind == "boolean" else "category", True
-    ignored = {_named(fields, name).name for name in listed(ignore)}
+    ignored = {_named(fields, name).name for name in split_names(ignore, fields.__contains__)}
     weighing = [] if weights is None else [_named(fields, weights)]
     ignored |= {each.name for each in weighing}
     used = [each for each in fields.values() if each.name not in ignored]
