@@ -22,6 +22,7 @@ from logictree.cli.outputs import TREES, require_outputs
 from logictree.cli.printing import show_and_save
 from logictree.cli.table_options import with_table_options
 from logictree.learning.folds import hold_out
+from logictree.learning.weighting import class_factors, with_masses
 from logictree.model.columns import Examples
 from logictree.model.errors import OptionError, counted, require_choice
 from logictree.model.tree import Tree
@@ -101,6 +102,8 @@ def learn(
     show_and_save(tree, output)
     _say(summary)
     if test_rows is not None:
+        # The classes weigh what they did in training, or the errors would not compare.
+        test_rows, _ = with_masses(test_rows, class_factors(examples, options.get("class_weight")))
         print(f"\n{_error_report(tree, test_rows)}")
 
 

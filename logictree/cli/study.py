@@ -1,5 +1,6 @@
 """The commands that measure: evaluate, gains, curve and tune."""
 
+import shlex
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -305,4 +306,10 @@ def _flag_text(name: str, value: Any) -> str:
         return ""
     if name == "lookahead":
         return "--lookahead" if value else "--no-lookahead"
-    return f"--{name.replace('_', '-')} {plain_text(value)}"
+    flag = f"--{name.replace('_', '-')}"
+    if name == "ordered":
+        value = [f"{column}={','.join(order)}" for column, order in value.items()]
+    elif isinstance(value, dict):
+        value = [f"{each}={plain_text(weight)}" for each, weight in value.items()]
+    words = value if isinstance(value, list) else [plain_text(value)]
+    return " ".join(f"{flag} {shlex.quote(word)}" for word in words)

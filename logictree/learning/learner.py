@@ -72,11 +72,11 @@ def learn_tree(
 
 
 def _is_truth_table(examples: Examples) -> bool:
-    """Whether the rows are every combination of some booleans, once, so that none is unseen."""
+    """Whether the rows are every combination, once, of columns read with `booleans`."""
     columns = list(examples.inputs.values())
     if examples.rows != 2 ** len(columns) or examples.target.kind == "number":
         return False
-    if any(column.kind != "boolean" or column.blank.any() for column in columns):
+    if any(not column.reading.booleans or column.blank.any() for column in columns):
         return False
     combinations = sum(column.cells.astype(np.int64) << at for at, column in enumerate(columns))
     return len(np.unique(combinations)) == examples.rows
