@@ -206,3 +206,25 @@ def test_an_engine_gives_the_same_tree(criterion, tmp_path):
     connection.register("rows", frame.assign(w=-1.0))
     with pytest.raises(lt.LogicTreeError, match="w is negative in 30 rows"):
         lt.learn_sql(connection, "rows", **options)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("criterion", CRITERIA)
+def test_the_screen_passes_over_no_winner(criterion, monkeypatch):
+    """An engine's counts are never screened, and repeated rows have a screen of their own."""
+    monkeypatch.setattr(kernels, "STEPS_WORTH_LOADING", 0)
+    rng, rows, connection = np.random.default_rng(0), 1500, duckdb.connect()
+    frame = pd.DataFrame(rng.normal(size=(rows, 3)), columns=list("abc")).round({"c": 1})
+    frame["y"] = (frame.a + frame.b * frame.c + rng.normal(size=rows)).round().clip(-1, 1)
+    frame.loc[::17, "b"] = None
+    options = {"task": "classification", "max_depth": 7} | options_for(criterion)
+    weights = rng.integers(1, 5, rows)
+    repeated = lt.learn(frame.loc[frame.index.repeat(weights)], **options)
+    assert content(lt.learn(frame, weights=weights, **options)) == content(repeated)
+    for spread, min_leaf in [(1, 1), (6, 4)]:
+        weighted = frame.assign(w=rng.lognormal(0, spread, rows))
+        connection.register("rows", weighted)
+        options |= {"weights": "w", "min_leaf": min_leaf}
+        assert content(lt.learn(weighted, **options)) == content(
+            lt.learn_sql(connection, "rows", **options)
+        )
