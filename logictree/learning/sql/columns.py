@@ -52,7 +52,8 @@ class Field:
             points = {"DATE": engine.dialect.days, "TIME": "floor(epoch(CAST({} AS TIME)))"}
             number = points.get(self.type, "{}").format(self.sql)
             number = f"nullif(CAST({number} AS DOUBLE), {double(np.nan)})"
-            return number if self.is_ordered else f"CAST({number} AS STRING)"
+            # Adding zero joins -0.0 with 0.0, which are one category.
+            return number if self.is_ordered else f"CAST({number} + {double(0)} AS STRING)"
         text = f"CAST({self.sql} AS STRING)"
         return f"nullif({engine.dialect.verbatim(text) if self.type in _TEXT else text}, '')"
 
