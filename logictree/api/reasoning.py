@@ -10,7 +10,7 @@ import numpy as np
 
 from logictree.api.reading import Data, ReadOptions, read_row, read_table
 from logictree.decision_tables.table import TableRules
-from logictree.formats.query_rules import comparable
+from logictree.formats.query_rules import QueryRules, comparable
 from logictree.logic.align import Alignment, aligned
 from logictree.logic.check import MAX_FINDINGS, check_model
 from logictree.logic.core.budget import STEP_SHARE, TIME_LIMIT, Budget
@@ -37,7 +37,7 @@ from logictree.model.rules import RuleSet, Wording, wording_of
 from logictree.model.schema import is_unsure_of_missing
 from logictree.model.spellings import split_names
 from logictree.model.tree import Model, require_model, source_text
-from logictree.model.values import Outcome, name_text
+from logictree.model.values import Outcome, name_text, some_of, value_text
 from logictree.tables.options import checked_options
 
 
@@ -291,8 +291,22 @@ def source_rules(model: Model) -> RuleSet | None:
 
 
 def _aligned(a: Model, b: Model, keep_case: bool = False) -> Alignment:
-    a, b = comparable(require_model(a), require_model(b))
+    _note_assumed_values(require_model(a), require_model(b))
+    _note_assumed_values(b, a)
+    a, b = comparable(a, b)
     alignment = aligned(with_missing_of(a, b), with_missing_of(b, a), keep_case=keep_case)
     for message in alignment.notes:
         note(message)
     return alignment
+
+
+def _note_assumed_values(table: Model, other: Model) -> None:
+    """Say where a model with no domain of its own is held to the values that a table mentions."""
+    for name in table.closed if isinstance(table, TableRules) else ():
+        own = other.schema.get(name)
+        if own and (isinstance(other, QueryRules) or not own.declared):
+            values = some_of(list(map(value_text, table.schema[name].values)))
+            note(
+                f"Assuming that {name_text(name)} is one of {values}, as the table mentions no "
+                "other. No other value is compared."
+            )

@@ -12,25 +12,31 @@ from logictree.logic.check import check_model
 from logictree.logic.check_notes import unused_outcomes
 from logictree.logic.findings import CheckReport, Conflict, Gap
 from logictree.logic.reports import Report, example_text, listing, where_text
-from logictree.model.condition import RangeCondition
+from logictree.model.condition import Condition, RangeCondition, anything
 from logictree.model.formula import any_of
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute
 from logictree.model.values import name_text, some_of, value_text
 
+_Region = dict[str, Condition]
+
+_MAX_ROWS_FOR_A_GAP = 10
+_MAX_GAPS_KEPT_APART = 500
+
 
 @dataclass(frozen=True, repr=False)
-class MissingRow(Gap):
-    """A gap, with the `cells` of the row that would fill it."""
+class MissingRows(Gap):
+    """A gap, with the cells of the `rows` that would fill what earlier gaps' rows leave of it."""
 
-    cells: dict[str, str] = field(default_factory=dict, compare=False)
+    rows: list[dict[str, str]] = field(default_factory=list, compare=False)
 
     def __str__(self) -> str:
         where = where_text(self.conditions) if self.conditions else "any input"
-        return f"Gap: no row matches {where}\n  add the row {_row_text(self.cells)}"
+        added = (f"add the row {_row_text(cells)}" for cells in self.rows)
+        return "\n  ".join([f"Gap: no row matches {where}", *added])
 
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"row": self.cells}
+        return super().to_dict() | {"rows": self.rows}
 
 
 @dataclass(frozen=True, repr=False)
@@ -113,7 +119,7 @@ def check_table(rules: TableRules, max_findings: int, time_limit: float) -> Tabl
     assumed = {name: list(map(value_text, rules.schema[name].values)) for name in rules.closed}
     return replace(
         TableReport(**vars(found), merges=list(_merges(rules)), assumed=assumed),
-        gaps=[_missing_row(rules.table, gap, tested) for gap in found.gaps],
+        gaps=list(_missing_rows(table, found.gaps, tested)),
         conflicts=conflicts,
         notes=unused_outcomes(rules),
         dead=dead if table.hit in SINGLE_HITS else [e for e in dead if e.kind == "impossible"],
@@ -138,14 +144,44 @@ def _row_text(cells: dict[str, str]) -> str:
     return f"| {' | '.join(cells.values())} |"
 
 
-def _missing_row(table: DecisionTable, gap: Gap, tested: list[str]) -> Gap:
-    """The gap as a row, unless its conditions are on the inputs of some other table."""
-    tests = {test.attribute.name: condition_cell(test).text for test in gap.conditions}
-    cells = {column.name: tests.get(column.name, ANY.text) for column in table.inputs}
-    if len(cells) < len(table.inputs) or any(column.source for column in table.inputs):
-        return gap
-    cells |= {column.name: "?" for column in table.outputs}
-    return MissingRow(gap.conditions, gap.example, tested, cells)
+def _missing_rows(table: DecisionTable, gaps: list[Gap], tested: list[str]) -> Iterator[Gap]:
+    """The gaps with rows to add, unless their conditions are on the inputs of some other table.
+
+    Gaps may overlap, so where rows must not, each leaves out the gaps that were filled before.
+    """
+    names = [column.name for column in table.inputs]
+    if len(set(names)) < len(names) or any(column.source for column in table.inputs):
+        yield from gaps
+        return
+    filled: list[_Region] = []
+    outputs = {column.name: "?" for column in table.outputs}
+    for gap in gaps:
+        region = {test.attribute.name: test for test in gap.conditions}
+        parts = [region] * (len(filled) < _MAX_GAPS_KEPT_APART)
+        for earlier in filled if parts else ():
+            parts = [rest for part in parts for rest in _without(part, earlier)]
+            if len(parts) > _MAX_ROWS_FOR_A_GAP:
+                parts = []  # The next check, with the other rows in place, finds what is left.
+        if parts and table.hit not in ("first", "priority", "min", "max"):
+            filled.append(region)
+        rows = [
+            {name: (condition_cell(part[name]) if name in part else ANY).text for name in names}
+            | outputs
+            for part in parts
+        ]
+        yield MissingRows(gap.conditions, gap.example, tested, rows)
+
+
+def _without(region: _Region, other: _Region) -> Iterator[_Region]:
+    """Disjoint regions that make up the part of one region outside another."""
+    if any((region[name] & test).is_empty for name, test in other.items() if name in region):
+        yield region
+        return
+    for name, test in other.items():
+        own = region.get(name, anything(test.attribute))
+        if not (outside := own - test).is_empty:
+            yield region | {name: outside}
+        region = region | {name: own & test}
 
 
 def _merges(rules: TableRules) -> Iterator[Merge]:

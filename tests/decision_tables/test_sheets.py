@@ -1,5 +1,6 @@
 import csv
 import json
+import random
 from datetime import date, time
 
 import openpyxl
@@ -205,3 +206,22 @@ def test_options_that_a_format_lacks_are_refused(loaded):
 def test_a_markdown_row_of_the_wrong_length_is_refused(loaded):
     with pytest.raises(ModelError, match="line 3 has 3 cells"):
         loaded("| x | y |\n|-|-|\n| a | b | c |\n", ".md")
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_rows_that_check_advises_leave_no_gap_and_no_overlap(loaded, seed):
+    rng = random.Random(seed)
+    bands, tiers = ["<18", "[18..40)", "[50..65]", ">70"], ["a", "b", "c"]
+    pairs = rng.sample([(band, tier) for band in bands for tier in tiers], 5)
+    text = "age;tier;kg;y\n" + "".join(f"{a};{t};{rng.choice('<>')}2;no\n" for a, t in pairs)
+    for gap in lt.check(loaded(text), max_findings=100).to_dict()["gaps"]:
+        text += "".join(";".join(row.values()).replace("?", "yes") + "\n" for row in gap["rows"])
+    report = lt.check(loaded(text))
+    assert not report.gaps
+    assert not report.conflicts
+
+
+def test_diff_says_which_values_it_assumed_of_a_table(loaded):
+    rules = lt.parse_rules("if kids = 0 then a else if kids = 1 then b else c")
+    with pytest.warns(lt.LogicTreeWarning, match="Assuming that kids is one of 0, 1,"):
+        lt.diff(loaded("kids,y\n0,a\n1,b\n"), rules)
