@@ -81,11 +81,22 @@ def test_a_path_means_only_its_file(database, tmp_path, suffix):
     assert "column" in answer(lt.learn_sql, database, tmp_path / f"*/*.{suffix}")
 
 
-def test_a_partition_is_a_column_when_named(database, tmp_path):
+def test_partitions_are_an_input_and_the_target_only_when_named(database, tmp_path):
     for year, y in ((2023, "p"), (2024, "q")):
         written(tmp_path / f"year={year}/t.parquet", x=[1], y=[y])
-    tree = lt.learn_sql(database, tmp_path / "*/t.parquet", categorical="year")
-    assert (tree.tested, tree.schema.target.name) == (["year"], "y")
+    files, whole = tmp_path / "*/t.parquet", {"year": [2023, 2024], "x": [1, 1], "y": ["p", "q"]}
+    assert lt.learn_sql(database, files).tested == ["year"]
+    for options in ({}, {"categorical": "year"}, {"ignore": "year"}, {"target": "year"}):
+        found = answer(lt.learn_sql, database, files, **options)
+        assert found[1:] == answer(lt.learn, whole, **options)[1:]
+
+
+@pytest.mark.parametrize(("suffix", "second"), [("csv", "year=2024"), ("parquet", "rest")])
+def test_partitions_that_give_no_column_get_a_note(database, tmp_path, suffix, second):
+    for folder, y in (("year=2023", "p"), (second, "q")):
+        written(tmp_path / f"{folder}/t.{suffix}", x=[1], y=[y])
+    with pytest.warns(lt.LogicTreeWarning, match=r"year=\.\.\. give no column"):
+        assert list(lt.learn_sql(database, tmp_path / f"*/t.{suffix}").schema) == ["x"]
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])

@@ -179,6 +179,15 @@ def test_spark_on_public_tables(spark, name, tmp_path):  # noqa: F811
 
 
 @pytest.mark.service
+def test_sparks_collations_merge_no_categories(spark):  # noqa: F811
+    columns = "x COLLATE UTF8_LCASE AS x, y COLLATE UNICODE_CI AS y"
+    rows = spark.sql(f"SELECT {columns} FROM VALUES ('m', 'hid'), ('M', 'hId') AS t(x, y)")
+    rows.createOrReplaceTempView("codes")
+    tree = lt.learn_sql(spark, "codes")
+    assert lt.predict(tree, {"x": ["m", "M"]}).tolist() == ["hid", "hId"]
+
+
+@pytest.mark.service
 def test_spark_routes_large_trees_as_it_does_small_ones(spark, tmp_path, monkeypatch):  # noqa: F811
     rng = random.Random(3)
     columns = {"x": [rng.choice([None, 1.0, 2.5, 4.0]) for _ in range(80)]}

@@ -97,7 +97,8 @@ class Spark(Engine):
     dialect = dialects.Spark()
 
     def _column_types(self, query: str) -> list[tuple[str, str]]:
-        return list(self._session.sql(query).dtypes)
+        types = self._session.sql(query).dtypes
+        return [(name, kind.partition(" collate ")[0]) for name, kind in types]
 
     def _run(self, query: str) -> Any:
         return self._session.sql(query).collect()

@@ -11,7 +11,7 @@ import polars as pl
 from logictree.learning.sql.columns import Field, kind_of
 from logictree.learning.sql.engines import Engine
 from logictree.model.columns import CategoryColumn, Column
-from logictree.model.errors import DataError
+from logictree.model.errors import DataError, note
 from logictree.model.values import Category, name_text, sorted_categories, value_key
 
 _AS_TEXT = (
@@ -33,6 +33,7 @@ def _matching_files(engine: Engine, pattern: str) -> list[str]:
 def local_files(engine: Engine, pattern: str, folder: str) -> list[str]:
     """The paths of the text files that match. DuckDB fetches those at a URL into the folder."""
     files = _matching_files(engine, pattern)
+    _note_unread(_varying(_partitions(files)), "only Parquet files take columns from their folders")
     for at, file in enumerate(files):
         if "://" in file:
             files[at] = os.path.join(folder, f"{at}.csv")
@@ -44,7 +45,8 @@ def local_files(engine: Engine, pattern: str, folder: str) -> list[str]:
 def parquet_relation(engine: Engine, pattern: str, named: Collection[str]) -> str:
     """The files' rows, each column in a type that holds its cells from all of them.
 
-    A folder called `key=value` is a column only if its key is `named`, and then a first one.
+    Folders called `key=value` are a column if their values differ or their key is `named`. It
+    comes first, so it is never the target unasked.
     """
     files = _matching_files(engine, pattern)
     groups: dict[tuple[tuple[str, str], ...], list[str]] = {}
@@ -52,10 +54,14 @@ def parquet_relation(engine: Engine, pattern: str, named: Collection[str]) -> st
         described = engine.rows(f"DESCRIBE FROM {_read_parquet(engine, [file])}")
         groups.setdefault(tuple(row[:2] for row in described), []).append(file)
     _require_alike({alike[0]: dict(types) for types, alike in groups.items()})
-    folders = {part.partition("=")[0] for part in Path(files[0]).parent.parts if "=" in part}
+    partitions = _partitions(files)
+    folders = _varying(partitions) | (partitions[0].keys() & named)
+    if any(each.keys() != partitions[0].keys() for each in partitions):
+        _note_unread(folders, "the files' folders have different keys")
+        folders = set()
     quoted, queries = engine.dialect.quoted, []
     for types, alike in groups.items():
-        keys = sorted(folders & set(named) - dict(types).keys())
+        keys = sorted(folders - dict(types).keys())
         # Beside an integer, a FLOAT would set the type and round it.
         items = [
             f"CAST({quoted(name)} AS DOUBLE) AS {quoted(name)}"
@@ -66,6 +72,28 @@ def parquet_relation(engine: Engine, pattern: str, named: Collection[str]) -> st
         source = _read_parquet(engine, alike, partitioned=bool(keys))
         queries.append(f"SELECT {', '.join([*map(quoted, keys), *items])} FROM {source}")
     return f"({' UNION ALL BY NAME '.join(queries)})"
+
+
+def _partitions(files: Iterable[str]) -> list[dict[str, str]]:
+    """The keys and values in each file's folders, as Hive writes them."""
+    return [
+        dict(part.split("=", 1) for part in Path(file).parent.parts if "=" in part)
+        for file in files
+    ]
+
+
+def _varying(partitions: list[dict[str, str]]) -> set[str]:
+    keys = {key for each in partitions for key in each}
+    return {key for key in keys if len({each.get(key) for each in partitions}) > 1}
+
+
+def _note_unread(keys: Collection[str], cause: str) -> None:
+    if keys:
+        folders = ", ".join(f"{key}=..." for key in sorted(keys))
+        note(
+            f"The folders {folders} give no column, since {cause}. To learn from them, "
+            "use learn_sql on a view that has them as columns."
+        )
 
 
 def _read_parquet(engine: Engine, files: Iterable[str], partitioned: bool = False) -> str:
