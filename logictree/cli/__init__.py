@@ -5,36 +5,15 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
 import typer
 
+from logictree.cli.help import COMMANDS, GroupedCommands, GroupedOptions
 from logictree.model.errors import LogicTreeError, LogicTreeWarning
 
-# Each command is the function of its name in this module of the package.
-_COMMANDS = {
-    "learn": "learn",
-    "rules": "rules",
-    "parse": "rules",
-    "formula": "forms",
-    "truth-table": "forms",
-    "draw": "draw",
-    "export": "export",
-    "predict": "predict",
-    "evaluate": "study",
-    "refit": "scoring",
-    "relabel": "scoring",
-    "gains": "study",
-    "curve": "study",
-    "tune": "study",
-    "check": "reasoning",
-    "diff": "reasoning",
-    "verify": "reasoning",
-    "explain": "reasoning",
-    "cases": "cases",
-    "test": "cases",
-}
+_MODULES = {name: each.module for group in COMMANDS.values() for name, each in group.items()}
 _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 
 
@@ -53,7 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
             warnings.simplefilter("always", LogicTreeWarning)
             warnings.showwarning = _show_note
             try:
-                _application(arguments)(list(arguments), prog_name="logictree")
+                _application(_needed(arguments))(list(arguments), prog_name="logictree")
             except SystemExit as stop:
                 # Typer answers a closed pipe with 1, which here means a finding.
                 if isinstance(stop.__context__, BrokenPipeError):
@@ -76,9 +55,16 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     sys.exit(_BAD_INPUT)
 
 
-def _application(arguments: Sequence[str]) -> typer.Typer:
-    """The command line with just the command asked for, since loading them all takes a while."""
+def _needed(arguments: Sequence[str]) -> Iterable[str]:
+    """The commands to load, since that takes a while. A misspelt one is compared with them all."""
+    if not arguments or arguments[0] in ("-h", "--help", "--version"):
+        return []
+    return arguments[:1] if arguments[0] in _MODULES else _MODULES
+
+
+def _application(commands: Iterable[str] = _MODULES) -> typer.Typer:
     application = typer.Typer(
+        cls=GroupedCommands,
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -86,9 +72,9 @@ def _application(arguments: Sequence[str]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     application.callback()(_logictree)
-    for name in [name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS:
-        module = importlib.import_module(f"{__name__}.{_COMMANDS[name]}")
-        application.command(name)(getattr(module, name.replace("-", "_")))
+    for name in commands:
+        module = importlib.import_module(f"{__name__}.{_MODULES[name]}")
+        application.command(name, cls=GroupedOptions)(getattr(module, name.replace("-", "_")))
     return application
 
 
@@ -101,11 +87,18 @@ def _show_version(wanted: bool) -> None:
 
 
 def _logictree(
-    version: bool = typer.Option(False, "--version", callback=_show_version, help="Show it."),
+    version: bool = typer.Option(
+        False, "--version", callback=_show_version, help="Show the version."
+    ),
 ) -> None:
     """Decision trees as logic: learn them, turn them into rules and back, prove, export, draw.
 
-    Start with: logictree learn table.csv -o tree.svg -o tree.rules
+    \b
+    logictree learn table.csv -o tree.json
+    logictree rules tree.json
+    logictree parse -e "member and bill > 40" -o tree.svg
+
+    For a command's options: logictree COMMAND --help
     """
 
 

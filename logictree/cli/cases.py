@@ -16,6 +16,7 @@ from logictree.cli.common import (
     OutputOption,
     emit,
 )
+from logictree.cli.help import option
 from logictree.cli.models import (
     Loading,
     model_and_table,
@@ -43,7 +44,8 @@ def cases(
 ) -> None:
     """Write labelled rows, as CSV, that catch any single edit that changes the decision.
 
-    Example: logictree cases loans.rules -o cases.csv
+    \b
+    logictree cases loans.rules -o cases.csv
     """
     require_output(output, "cases are written as CSV", [".csv"], [model])
     rows = lt.cases(read_model(model, formula, loading), time_limit=time_limit)
@@ -64,7 +66,7 @@ def test(
     formula: FormulaOption = None,
     target: Annotated[
         str | None,
-        typer.Option(metavar="COLUMN", help="The expected outcomes (default: the model's target)."),
+        option(metavar="COLUMN", help="The expected outcomes. Default: the model's target."),
     ] = None,
     output: OutputOption = None,
     as_json: JsonOption = False,
@@ -74,7 +76,8 @@ def test(
 ) -> None:
     """Run labelled rows. Exits 1 with each row that fails, and the rule that decided it.
 
-    Example: logictree test loans.rules cases.csv
+    \b
+    logictree test loans.rules cases.csv
     """
     path, data = model_and_table(words, formula, "test MODEL CASES")
     require_report(output, words or ())

@@ -9,6 +9,7 @@ import typer
 
 from logictree.api.files import write_whole
 from logictree.api.suffixes import either, suffixes_for
+from logictree.cli.help import Heading, option
 from logictree.model.errors import OptionError
 from logictree.model.reading import TRUTH_WORDS
 from logictree.model.schema import Schema
@@ -19,17 +20,15 @@ MODEL_HELP = f"A {either(suffixes_for('load'))} file, or - for standard input."
 ModelArgument = Annotated[str | None, typer.Argument(metavar="MODEL", help=MODEL_HELP)]
 FormulaOption = Annotated[
     str | None,
-    typer.Option(
-        "-e", "--expression", metavar="TEXT", help="A formula or rules, in place of MODEL."
-    ),
+    option("-e", "--expression", metavar="TEXT", help="A formula or rules, in place of MODEL."),
 ]
 OutputOption = Annotated[
     Path | None,
-    typer.Option("-o", "--output", metavar="FILE", help="Write here, not to standard output."),
+    option("-o", "--output", metavar="FILE", help="Write here, not to standard output."),
 ]
 OutputsOption = Annotated[
     list[Path] | None,
-    typer.Option(
+    option(
         "-o",
         "--output",
         metavar="FILE",
@@ -43,22 +42,24 @@ DataArgument = Annotated[
     ),
 ]
 TargetOption = Annotated[
-    str | None, typer.Option(metavar="COLUMN", help="The column to predict (default: the last).")
+    str | None, option(metavar="COLUMN", help="The column to predict. Default: the last.")
 ]
 TaskOption = Annotated[
-    str, typer.Option("--task", metavar="TASK", help="classification, regression or auto.")
+    str, option("--task", metavar="TASK", help="classification, regression or auto.")
 ]
-JsonOption = Annotated[bool, typer.Option("--json", help="Report as JSON.")]
-ProbaOption = Annotated[bool, typer.Option("--proba", help="Give the last class's probability.")]
+JsonOption = Annotated[bool, option("--json", help="Report as JSON.")]
+ProbaOption = Annotated[
+    bool, option("--proba", help="Give the last class's probability.", under=Heading.ROWS)
+]
 ProbaOfOption = Annotated[
-    str | None, typer.Option(metavar="CLASS", help="Give this class's probability.")
+    str | None, option(metavar="CLASS", help="Give this class's probability.", under=Heading.ROWS)
 ]
 WeightsOption = Annotated[
-    str | None, typer.Option(metavar="COLUMN", help="The column that holds each row's weight.")
+    str | None, option(metavar="COLUMN", help="The column that holds each row's weight.")
 ]
 AnswersOption = Annotated[
     str | None,
-    typer.Option(metavar="COLUMN", help="DATA's column of answers, or the output to use."),
+    option(metavar="COLUMN", help="DATA's column of answers, or the output to use."),
 ]
 
 

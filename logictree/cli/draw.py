@@ -17,6 +17,7 @@ from logictree.cli.common import (
     emit,
     require_one_standard_input,
 )
+from logictree.cli.help import Heading, option
 from logictree.cli.models import Loading, read_model, with_model_options
 from logictree.cli.outputs import PICTURES, require_outputs
 from logictree.cli.printing import print_tree
@@ -26,16 +27,12 @@ from logictree.model.errors import OptionError
 _TEXT_OPTIONS = ("depth", "highlight", "order", "proba")
 ShareOption = Annotated[
     bool | None,
-    typer.Option(
+    option(
         "--share/--no-share",
         help="Draw equal subtrees once. The default does so for rules whose tree would fold.",
-        show_default=False,
+        under=Heading.SHAPE,
     ),
 ]
-
-
-def _option(name: str, metavar: str, text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=text, show_default=False)
 
 
 @with_file_options
@@ -48,7 +45,7 @@ def draw(
     formula: FormulaOption = None,
     outputs: Annotated[
         list[Path] | None,
-        typer.Option(
+        option(
             "-o",
             "--output",
             metavar="FILE",
@@ -56,30 +53,74 @@ def draw(
         ),
     ] = None,
     depth: Annotated[
-        int | None, _option("--depth", "N", "Fold what lies below N tests. Else big trees fold.")
+        int | None,
+        option(
+            "--depth",
+            metavar="N",
+            help="Fold what lies below N tests. Without it, only a large tree folds.",
+            under=Heading.LOOK,
+        ),
     ] = None,
     direction: Annotated[
-        str | None, _option("--direction", "auto|down|right", "Which way the tree grows.")
+        str | None,
+        option(
+            "--direction",
+            metavar="auto|down|right",
+            help="Which way the tree grows.",
+            under=Heading.LOOK,
+        ),
     ] = None,
     detail: Annotated[
-        str | None, _option("--detail", "low|normal|full", "How much each node says.")
+        str | None,
+        option(
+            "--detail",
+            metavar="low|normal|full",
+            help="How much each node says.",
+            under=Heading.LOOK,
+        ),
     ] = None,
-    title: Annotated[str | None, _option("--title", "TEXT", 'The heading; "" for none.')] = None,
+    title: Annotated[
+        str | None,
+        option("--title", metavar="TEXT", help='The heading; "" for none.', under=Heading.LOOK),
+    ] = None,
     highlight: Annotated[
-        list[str] | None, _option("--highlight", "NAME=VALUE...", "Mark the path of this row.")
+        list[str] | None,
+        option(
+            "--highlight",
+            metavar="NAME=VALUE...",
+            help="Mark the path of this row.",
+            under=Heading.ROWS,
+        ),
     ] = None,
     data: Annotated[
-        str | None, _option("--data", "DATA", "Count and chart this table's rows at each split.")
+        str | None,
+        option(
+            "--data",
+            metavar="DATA",
+            help="Count and chart this table's rows at each split.",
+            under=Heading.ROWS,
+        ),
     ] = None,
     target: Annotated[
         str | None,
-        _option("--target", "COLUMN", "DATA's outcomes, or the output to use."),
+        option(
+            "--target",
+            metavar="COLUMN",
+            help="DATA's outcomes, or the output to use.",
+            under=Heading.ROWS,
+        ),
     ] = None,
     proba: ProbaOption = False,
     proba_of: ProbaOfOption = None,
     share: ShareOption = None,
     order: Annotated[
-        str | None, _option("--order", "A,B,C", "Test these attributes first, in this order.")
+        str | None,
+        option(
+            "--order",
+            metavar="A,B,C",
+            help="Test these attributes first, in this order.",
+            under=Heading.SHAPE,
+        ),
     ] = None,
     *,
     reading: dict[str, Any],
@@ -87,7 +128,9 @@ def draw(
 ) -> None:
     """Draw a model as a picture or a page to explore. Without -o, print it as text.
 
-    Example: logictree draw tree.json -o tree.svg --highlight Patrons=Full Hungry=No
+    \b
+    logictree draw tree.json -o tree.svg -o tree.html
+    logictree draw tree.json -o path.png --highlight Patrons=Full Hungry=No
     """
     # A flag takes one word, so the row's further cells arrive among the arguments.
     cells = [word for word in words or () if highlight and "=" in word and not os.path.isfile(word)]

@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from logictree.api.suffixes import FORMATS, either, format_of, suffixes_for
 from logictree.cli.common import (
     AnswersOption,
@@ -18,6 +16,7 @@ from logictree.cli.common import (
     emit,
     require_one_standard_input,
 )
+from logictree.cli.help import Heading, option
 from logictree.cli.models import Loading, read_model, read_outputs, with_model_options
 from logictree.cli.outputs import require_output
 from logictree.cli.table_options import with_file_options
@@ -31,9 +30,11 @@ _SUFFIX_OF = {FORMATS[suffix].name: suffix for suffix in suffixes_for("export")}
 @with_model_options
 def export(
     model: ModelArgument = None,
+    formula: FormulaOption = None,
+    output: OutputOption = None,
     to: Annotated[
         str | None,
-        typer.Option(
+        option(
             metavar="|".join(_SUFFIX_OF),
             help="The form to write. May be left out if FILE ends in "
             f"{either(suffixes_for('export'))}.",
@@ -41,29 +42,32 @@ def export(
     ] = None,
     dialect: Annotated[
         str | None,
-        typer.Option(
-            metavar="sqlite|duckdb|postgres|spark", help="The SQL engine.  [default: sqlite]"
+        option(
+            metavar="sqlite|duckdb|postgres|spark",
+            help="The SQL engine. Default: sqlite.",
+            under=Heading.SQL,
         ),
     ] = None,
     table: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="Write a whole SELECT from this table."),
+        option(metavar="NAME", help="Write a whole SELECT from this table.", under=Heading.SQL),
     ] = None,
     rule_number: Annotated[
         bool,
-        typer.Option("--rule-number", help="Add the number of the rule that decided."),
+        option("--rule-number", help="Add the number of the rule that decided.", under=Heading.SQL),
     ] = False,
     proba: ProbaOption = False,
     proba_of: ProbaOfOption = None,
     data: Annotated[
         str | None,
-        typer.Option(
-            "--data", metavar="DATA", help="Measure a decision table's rules on these rows."
+        option(
+            "--data",
+            metavar="DATA",
+            help="Measure a decision table's rules on these rows.",
+            under=Heading.ROWS,
         ),
     ] = None,
     target: AnswersOption = None,
-    formula: FormulaOption = None,
-    output: OutputOption = None,
     *,
     reading: dict[str, Any],
     loading: Loading,
@@ -71,7 +75,7 @@ def export(
     """Write a model as SQL, a Python module, a Mermaid chart or a decision table.
 
     \b
-    logictree export tree.json --to sql --dialect postgres --table visits --proba
+    logictree export tree.json --dialect postgres --table visits -o score.sql
     logictree export tree.json --data visits.csv -o rules.xlsx
     """
     if to is None and output is not None and "export" in format_of(output).uses:

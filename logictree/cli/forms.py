@@ -6,12 +6,11 @@ from io import BytesIO
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 import logictree as lt
 from logictree.api.storage import model_from_bytes, text_in
 from logictree.api.study_results import csv_bytes
 from logictree.cli.common import FormulaOption, ModelArgument, OutputOption, emit, outcome_named
+from logictree.cli.help import option
 from logictree.cli.models import Loading, read_model, with_model_options
 from logictree.cli.outputs import require_output
 from logictree.cli.rules import TimeLimitOption
@@ -31,16 +30,16 @@ def formula(
     output: OutputOption = None,
     outcome: Annotated[
         str | None,
-        typer.Option(
+        option(
             "--for", metavar="CLASS", help="Where the formula is true; of two classes, the last."
         ),
     ] = None,
     form: Annotated[
-        str, typer.Option(metavar="dnf|cnf", help="An or of ands, or an and of ors.")
+        str, option(metavar="dnf|cnf", help="An or of ands, or an and of ors.")
     ] = "dnf",
     notation: Annotated[
         str,
-        typer.Option(
+        option(
             metavar="plain|symbols|algebra|latex",
             help="How to write the formula. Text that is read may be in any of them.",
         ),
@@ -101,9 +100,7 @@ def truth_table(
     output: OutputOption = None,
     to: Annotated[
         str | None,
-        typer.Option(
-            metavar="text|markdown|csv|latex", help="The format, if the suffix of -o is not to say."
-        ),
+        option(metavar="text|markdown|csv|latex", help="The format. Default: by the suffix of -o."),
     ] = None,
     *,
     loading: Loading,

@@ -5,8 +5,6 @@ import sys
 from collections.abc import Callable
 from typing import Annotated, Any
 
-import typer
-
 import logictree as lt
 from logictree.api.reading import ReadOptions, column_summary, read_examples, read_labelled
 from logictree.cli.common import (
@@ -17,6 +15,7 @@ from logictree.cli.common import (
     fraction_or_path,
     require_one_standard_input,
 )
+from logictree.cli.help import Heading, option
 from logictree.cli.learning_options import with_learning_options
 from logictree.cli.outputs import TREES, require_outputs
 from logictree.cli.printing import show_and_save
@@ -29,10 +28,6 @@ from logictree.model.tree import Tree
 from logictree.study.text_tables import amount_text, share_text
 
 
-def _option(metavar: str | None, meaning: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=meaning)
-
-
 @with_table_options
 @with_learning_options
 def learn(
@@ -42,32 +37,63 @@ def learn(
     output: OutputsOption = None,
     task: TaskOption = "auto",
     dev: Annotated[
-        str | None, _option("FILE|FRACTION", "Prune on these rows, not by cross-validation.")
+        str | None,
+        option(
+            metavar="FILE|FRACTION",
+            help="Prune on these rows, not by cross-validation.",
+            under=Heading.PRUNING,
+        ),
     ] = None,
     test: Annotated[
-        str | None, _option("FILE|FRACTION", "Report the error on these rows, kept from training.")
+        str | None,
+        option(metavar="FILE|FRACTION", help="Report the error on these rows, kept from training."),
     ] = None,
     optimal: Annotated[
-        bool, _option(None, "Search for the fewest errors within --max-depth.", "--optimal")
+        bool,
+        option(
+            "--optimal",
+            help="Search for the fewest errors within --max-depth.",
+            under=Heading.SEARCH,
+        ),
     ] = False,
     smallest: Annotated[
-        bool, _option(None, "Search for the fewest leaves that fit every row.", "--smallest")
+        bool,
+        option(
+            "--smallest",
+            help="Search for the fewest leaves that fit every row.",
+            under=Heading.SEARCH,
+        ),
     ] = False,
     time_limit: Annotated[
-        float | None, _option("SECONDS", "How long those searches may take (default 60).")
+        float | None,
+        option(
+            metavar="SECONDS",
+            help="How long those searches may take. Default: 60.",
+            under=Heading.SEARCH,
+        ),
     ] = None,
     engine: Annotated[
-        str, _option("NAME", "memory, or duckdb for Parquet or CSV files larger than memory.")
+        str,
+        option(
+            metavar="NAME",
+            help="memory, or duckdb for Parquet or CSV files larger than memory.",
+            under=Heading.LARGE,
+        ),
     ] = "memory",
     max_bins: Annotated[
-        int | None, _option("N", "With duckdb, split numbers only at N quantiles.")
+        int | None,
+        option(
+            metavar="N", help="With duckdb, split numbers only at N quantiles.", under=Heading.LARGE
+        ),
     ] = None,
     learning: dict[str, Any],
     reading: ReadOptions,
 ) -> None:
     """Learn a tree from a table, print it, and save it in each form that -o names.
 
-    Example: logictree learn table.csv -o tree.json -o tree.rules -o tree.svg
+    \b
+    logictree learn table.csv -o tree.json -o tree.rules -o tree.svg
+    logictree learn table.csv --target price --max-leaves 8 --test 0.25
     """
     require_outputs(output, TREES, [data, dev, test])
     require_one_standard_input(data, dev, test)

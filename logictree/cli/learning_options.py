@@ -4,8 +4,7 @@ import csv
 from collections.abc import Callable
 from typing import Any, get_args
 
-import typer
-
+from logictree.cli.help import Heading, option
 from logictree.cli.option_groups import Flag, option_group
 from logictree.learning.options import OPTION_TYPES, OPTIONS
 from logictree.model.errors import OptionError
@@ -57,19 +56,34 @@ _REPEATABLE: dict[str, Callable[[list[str]], Any]] = {
 }
 
 
+# In the order shown. Any other option stands under `Heading.GROWTH`.
+_HEADINGS = {
+    name: heading
+    for heading, names in {
+        Heading.PRUNING: "max_depth max_leaves min_leaf min_split min_gain prune folds seed",
+        Heading.RISK: "metric class_weight increasing decreasing",
+        Heading.LARGE: "threads",
+    }.items()
+    for name in names.split()
+}
+
+
 def _flag(name: str) -> Flag:
-    option, kind = OPTIONS[name], (*get_args(OPTION_TYPES[name]), OPTION_TYPES[name])[0]
+    entry, kind = OPTIONS[name], (*get_args(OPTION_TYPES[name]), OPTION_TYPES[name])[0]
+    under = _HEADINGS.get(name, Heading.GROWTH)
     if kind is bool:
         word = name.replace("_", "-")
-        return Flag(bool, typer.Option(f"--{word}/--no-{word}", help=option.meaning))
-    default = "" if option.default in (None, "auto", ()) else f" Default: {option.default}."
-    flag = typer.Option(metavar=option.metavar, help=option.meaning + default)
+        return Flag(bool, option(f"--{word}/--no-{word}", help=entry.meaning, under=under))
+    default = "" if entry.default in (None, "auto", ()) else f" Default: {entry.default}."
+    flag = option(metavar=entry.metavar, help=entry.meaning + default, under=under)
     return Flag(list[str], flag, _REPEATABLE[name]) if name in _REPEATABLE else Flag(kind, flag)
 
 
 with_learning_options = option_group(
     "learning",
-    weights=Flag(str, typer.Option(metavar="COLUMN", help="The column of each row's weight.")),
-    **{name: _flag(name) for name in OPTIONS},
+    weights=Flag(
+        str, option(metavar="COLUMN", help="The column of each row's weight.", under=Heading.RISK)
+    ),
+    **{name: _flag(name) for name in [*_HEADINGS, *OPTIONS]},
 )
 """Adds the flags to a command, and passes those that were given as its keyword `learning`."""

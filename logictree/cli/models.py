@@ -6,8 +6,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import typer
-
 import logictree as lt
 from logictree.api.storage import (
     load_outputs,
@@ -18,6 +16,7 @@ from logictree.api.storage import (
 )
 from logictree.api.suffixes import format_of
 from logictree.cli.common import require_one_standard_input
+from logictree.cli.help import Heading, option
 from logictree.cli.option_groups import Command, Flag, option_group
 from logictree.model.errors import OptionError, note
 from logictree.model.schema import Attribute
@@ -44,7 +43,9 @@ def with_model_options(command: Command) -> Command:
     """
     own = {"target", "notation"} & set(inspect.signature(command).parameters)
     flags = {
-        f"model_{name}": Flag(kind, typer.Option(f"--{name}", metavar=metavar, help=text))
+        f"model_{name}": Flag(
+            kind, option(f"--{name}", metavar=metavar, help=text, under=Heading.MODEL)
+        )
         for name, (kind, metavar, text) in _FLAGS.items()
         if name not in own
     }

@@ -10,6 +10,7 @@ from logictree.api.files import whole_file
 from logictree.api.prediction import predicted_csv
 from logictree.api.reading import ReadOptions
 from logictree.cli.common import FormulaOption, OutputOption
+from logictree.cli.help import option
 from logictree.cli.models import (
     Loading,
     model_and_table,
@@ -35,9 +36,9 @@ def predict(
     formula: FormulaOption = None,
     output: OutputOption = None,
     unknown: UnknownOption = "default",
-    proba: Annotated[bool, typer.Option("--proba", help="Add each class's probability.")] = False,
+    proba: Annotated[bool, option("--proba", help="Add each class's probability.")] = False,
     rule_number: Annotated[
-        bool, typer.Option("--rule-number", help="Add the number of the rule that decided.")
+        bool, option("--rule-number", help="Add the number of the rule that decided.")
     ] = False,
     *,
     reading: ReadOptions,
@@ -47,7 +48,8 @@ def predict(
 
     Columns are found by name, and a file of any size is read in batches.
 
-    Example: logictree predict tree.json new.csv -o scored.csv
+    \b
+    logictree predict tree.json new.csv -o scored.csv
     """
     path, data = model_and_table(words, formula, "predict MODEL DATA")
     require_output(output, "predictions are written as CSV", [".csv"], words or ())

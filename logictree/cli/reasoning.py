@@ -24,6 +24,7 @@ from logictree.cli.common import (
     outcome_named,
     require_one_standard_input,
 )
+from logictree.cli.help import Heading, option
 from logictree.cli.models import (
     Loading,
     path_and_rest,
@@ -65,7 +66,12 @@ def check(
     output: OutputOption = None,
     as_json: JsonOption = False,
     max_findings: Annotated[
-        int, typer.Option(metavar="N", help="Stop at this many gaps, and this many conflicts.")
+        int,
+        option(
+            metavar="N",
+            help="Stop at this many gaps, and this many conflicts.",
+            under=Heading.LIMITS,
+        ),
     ] = MAX_FINDINGS,
     time_limit: TimeLimit = TIME_LIMIT,
     *,
@@ -73,7 +79,8 @@ def check(
 ) -> None:
     """Find the gaps, conflicts and dead rules in rules or a table. Exits 1 if there are any.
 
-    Example: logictree check loans.rules
+    \b
+    logictree check loans.rules
     """
     paths = list(dict.fromkeys(models or ()))
     require_report(output, paths)
@@ -129,7 +136,7 @@ def diff(
     ] = None,
     formulas: Annotated[
         list[str] | None,
-        typer.Option(
+        option(
             "-e",
             "--expression",
             metavar="TEXT",
@@ -138,11 +145,11 @@ def diff(
     ] = None,
     data: Annotated[
         str | None,
-        typer.Option("--data", metavar="DATA", help="Count the rows of this table that change."),
+        option("--data", metavar="DATA", help="Count the rows of this table that change."),
     ] = None,
     outputs: Annotated[
         list[Path] | None,
-        typer.Option(
+        option(
             "-o",
             "--output",
             metavar="FILE",
@@ -152,7 +159,7 @@ def diff(
     ] = None,
     as_json: JsonOption = False,
     max_regions: Annotated[
-        int, typer.Option(metavar="N", help="Stop at this many regions.")
+        int, option(metavar="N", help="Stop at this many regions.", under=Heading.LIMITS)
     ] = MAX_REGIONS,
     time_limit: TimeLimit = TIME_LIMIT,
     *,
@@ -161,7 +168,8 @@ def diff(
 ) -> None:
     """Show where two models disagree, or prove that they never do. Exits 1 if they differ.
 
-    Example: logictree diff learned.json edited.rules --data table.csv -o diff.svg
+    \b
+    logictree diff learned.json edited.rules --data table.csv -o diff.svg
     """
     models, formulas, outputs = models or [], formulas or [], outputs or []
     if len(models) + len(formulas) != 2:
@@ -223,17 +231,17 @@ def verify(
     formula: FormulaOption = None,
     claims: Annotated[
         str | None,
-        typer.Option("--claims", metavar="FILE", help="In place of CLAIM, one on each line."),
+        option("--claims", metavar="FILE", help="In place of CLAIM, one on each line."),
     ] = None,
     increasing: Annotated[
         list[str] | None,
-        typer.Option(
+        option(
             metavar="NAMES",
             help="The prediction, or the last class's probability, never falls as these rise.",
         ),
     ] = None,
     decreasing: Annotated[
-        list[str] | None, typer.Option(metavar="NAMES", help="It never rises as these do.")
+        list[str] | None, option(metavar="NAMES", help="It never rises as these do.")
     ] = None,
     output: OutputOption = None,
     as_json: JsonOption = False,
@@ -280,11 +288,11 @@ def explain(
     ] = None,
     formula: FormulaOption = None,
     to: Annotated[
-        str | None, typer.Option(metavar="OUTCOME", help="Find changes that give this outcome.")
+        str | None, option(metavar="OUTCOME", help="Find changes that give this outcome.")
     ] = None,
     keep: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="Do not change this attribute. May be repeated."),
+        option(metavar="NAME", help="Do not change this attribute. May be repeated."),
     ] = None,
     output: OutputOption = None,
     as_json: JsonOption = False,
@@ -294,7 +302,8 @@ def explain(
 ) -> None:
     """Give a row's outcome, a smallest reason for it, and the fewest changes that alter it.
 
-    Example: logictree explain loans.rules age=30 income=18000 --to accept --keep age
+    \b
+    logictree explain loans.rules age=30 income=18000 --to accept --keep age
     """
     require_report(output, words or ())
     path, cells = path_and_rest(words, formula)

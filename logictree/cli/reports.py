@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from logictree.cli.common import emit, emit_json
+from logictree.cli.help import Heading, option
 from logictree.logic.reports import Report
 
 FINDING, BAD_INPUT = 1, 2
-TimeLimit = Annotated[float, typer.Option(metavar="SECONDS", help="Give up after this long.")]
+TimeLimit = Annotated[
+    float, option(metavar="SECONDS", help="Give up after this long.", under=Heading.LIMITS)
+]
 
 
 def write_report(report: Report, as_json: bool, output: Path | None) -> None:

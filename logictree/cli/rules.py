@@ -2,8 +2,6 @@
 
 from typing import Annotated, Any
 
-import typer
-
 import logictree as lt
 from logictree.api.reading import ReadOptions
 from logictree.api.suffixes import format_of
@@ -19,6 +17,7 @@ from logictree.cli.common import (
     require_one_standard_input,
 )
 from logictree.cli.draw import ShareOption, ordered_names
+from logictree.cli.help import Heading, option
 from logictree.cli.models import (
     Loading,
     read_model,
@@ -32,10 +31,13 @@ from logictree.logic.trees import DEFAULT_MAX_NODES
 from logictree.model.errors import OptionError, note
 
 MaxNodesOption = Annotated[
-    int, typer.Option(metavar="N", help="The largest tree to build from rules.")
+    int, option(metavar="N", help="The largest tree to build from rules.", under=Heading.LIMITS)
 ]
 TimeLimitOption = Annotated[
-    float, typer.Option(metavar="SECONDS", help="The most to spend on finding shorter rules.")
+    float,
+    option(
+        metavar="SECONDS", help="The most to spend on finding shorter rules.", under=Heading.LIMITS
+    ),
 ]
 
 
@@ -47,50 +49,65 @@ def rules(
     output: OutputOption = None,
     form: Annotated[
         str,
-        typer.Option(
-            metavar="minimal|paths", help="The shortest rules, or one rule for each leaf."
+        option(
+            metavar="minimal|paths",
+            help="The shortest rules, or one rule for each leaf.",
+            under=Heading.RULES,
         ),
     ] = "minimal",
     use_else: Annotated[
         bool | None,
-        typer.Option(
+        option(
             "--use-else/--no-use-else",
             "--else/--no-else",
             help="Make the outcome with the longest rules the else, or spell out every outcome. "
             "The default is an else for minimal rules, and none for paths.",
-            show_default=False,
+            under=Heading.RULES,
         ),
     ] = None,
     data: Annotated[
         str | None,
-        typer.Option(
-            "--data", metavar="DATA", help="Comment each rule with its coverage of these rows."
+        option(
+            "--data",
+            metavar="DATA",
+            help="Comment each rule with its coverage of these rows.",
+            under=Heading.ROWS,
         ),
     ] = None,
     target: Annotated[
         str | None,
-        typer.Option(
-            metavar="COLUMN", help="The column of DATA with the answers, or the output to use."
+        option(
+            metavar="COLUMN",
+            help="The column of DATA with the answers, or the output to use.",
+            under=Heading.ROWS,
         ),
     ] = None,
     time_limit: TimeLimitOption = DEFAULT_TIME_LIMIT,
     max_nodes: MaxNodesOption = DEFAULT_MAX_NODES,
     outcome: Annotated[
         str | None,
-        typer.Option(
-            "--for", metavar="CLASS", help="Put this outcome's rules first, never as else."
+        option(
+            "--for",
+            metavar="CLASS",
+            help="Put this outcome's rules first, never as else.",
+            under=Heading.RULES,
         ),
     ] = None,
     assume: Annotated[
         str | None,
-        typer.Option(metavar="FORMULA", help="What every input meets; the rest are don't-cares."),
+        option(
+            metavar="FORMULA",
+            help="What every input meets; the rest are don't-cares.",
+            under=Heading.RULES,
+        ),
     ] = None,
     prune: Annotated[
         str | None,
-        typer.Option(
+        option(
             metavar="DATA",
             help="Drop the rules and conditions that these rows do not support. This changes "
             "the decision.",
+            under=Heading.RULES,
         ),
     ] = None,
     proba: ProbaOption = False,
@@ -148,25 +165,33 @@ def parse(
     formula: FormulaOption = None,
     outputs: OutputsOption = None,
     smallest: Annotated[
-        bool, typer.Option("--smallest", help="Search for the tree with the fewest leaves.")
+        bool,
+        option(
+            "--smallest", help="Search for the tree with the fewest leaves.", under=Heading.SEARCH
+        ),
     ] = False,
     splits: Annotated[
         str | None,
-        typer.Option(
+        option(
             metavar="multiway|binary",
             help="With --smallest: a branch for each category (the default), or two groups.",
+            under=Heading.SEARCH,
         ),
     ] = None,
     time_limit: Annotated[
         float | None,
-        typer.Option(
-            metavar="SECONDS", help="With --smallest: when to settle for the best so far."
+        option(
+            metavar="SECONDS",
+            help="With --smallest: when to settle for the best so far.",
+            under=Heading.SEARCH,
         ),
     ] = None,
     max_nodes: MaxNodesOption = DEFAULT_MAX_NODES,
     order: Annotated[
         str | None,
-        typer.Option(metavar="A,B,C", help="Test these attributes first, in this order."),
+        option(
+            metavar="A,B,C", help="Test these attributes first, in this order.", under=Heading.SHAPE
+        ),
     ] = None,
     share: ShareOption = None,
     *,

@@ -13,6 +13,7 @@ from logictree.cli.common import (
     OutputsOption,
     WeightsOption,
 )
+from logictree.cli.help import option
 from logictree.cli.models import (
     Loading,
     model_and_table,
@@ -42,7 +43,8 @@ def refit(
 ) -> None:
     """Put a table's counts on a model, which decides as before, and print its tree.
 
-    Example: logictree refit policy.rules loans.csv -o counted.json
+    \b
+    logictree refit policy.rules loans.csv -o counted.json
     """
     path, data = model_and_table(words, formula, "refit MODEL DATA")
     require_outputs(outputs, TREES, words or ())
@@ -53,13 +55,14 @@ def refit(
 def relabel(
     model: Annotated[str, typer.Argument(metavar="MODEL", help=MODEL_HELP)],
     cutoff: Annotated[
-        float, typer.Option(metavar="P", help="The least probability that gets the last class.")
+        float, option(metavar="P", help="The least probability that gets the last class.")
     ],
     outputs: OutputsOption = None,
 ) -> None:
     """Relabel a tree's leaves by the probability of the last class, and print it.
 
-    Example: logictree relabel tree.json --cutoff 0.1 -o flagged.json
+    \b
+    logictree relabel tree.json --cutoff 0.1 -o flagged.json
     """
     require_outputs(outputs, TREES, [model])
     show_and_save(lt.relabel(require_probabilities(read_model(model, None, {})), cutoff), outputs)

@@ -26,6 +26,7 @@ from logictree.cli.common import (
     fraction_or_path,
     require_one_standard_input,
 )
+from logictree.cli.help import option
 from logictree.cli.learning_options import class_weights, with_learning_options
 from logictree.cli.models import (
     Loading,
@@ -53,14 +54,14 @@ _RESULTS = [*suffixes_for("plot", "report"), ".csv"]
 
 DevOption = Annotated[
     str | None,
-    typer.Option(
+    option(
         metavar="FILE|FRACTION",
         help="Measure on this table, or this share of the rows, in place of cross-validation.",
     ),
 ]
 ResultsOption = Annotated[
     list[Path] | None,
-    typer.Option(
+    option(
         "-o",
         "--output",
         metavar="FILE",
@@ -83,17 +84,17 @@ def evaluate(
     formula: FormulaOption = None,
     target: Annotated[
         str | None,
-        typer.Option(metavar="COLUMN", help="The answers' column (default: the model's target)."),
+        option(metavar="COLUMN", help="The answers' column. Default: the model's target."),
     ] = None,
     unknown: UnknownOption = "default",
     weights: WeightsOption = None,
     class_weight: Annotated[
         list[str] | None,
-        typer.Option(metavar="CLASS=X,...", help="Weights for the classes, or balanced."),
+        option(metavar="CLASS=X,...", help="Weights for the classes, or balanced."),
     ] = None,
     output: Annotated[
         Path | None,
-        typer.Option(
+        option(
             "-o",
             "--output",
             metavar="FILE",
@@ -110,7 +111,8 @@ def evaluate(
     Reports the error with its 95% interval, the baseline, the confusion matrix, precision and
     recall and, for a learned tree, AUC, log loss, Brier score and how much each attribute matters.
 
-    Example: logictree evaluate tree.json test.csv
+    \b
+    logictree evaluate tree.json test.csv
     """
     path, data = model_and_table(words, formula, "evaluate MODEL DATA")
     plot = output if output and output.suffix.lower() in suffixes_for("plot") else None
@@ -141,10 +143,10 @@ def gains(
     data: DataArgument,
     target: TargetOption = None,
     steps: Annotated[
-        bool, typer.Option("--steps", help="Show the working at every node of the tree.")
+        bool, option("--steps", help="Show the working at every node of the tree.")
     ] = False,
     max_depth: Annotated[
-        int | None, typer.Option(metavar="N", help="With --steps, stop after N tests.")
+        int | None, option(metavar="N", help="With --steps, stop after N tests.")
     ] = None,
     task: TaskOption = "auto",
     output: OutputOption = None,
@@ -157,7 +159,8 @@ def gains(
     A number or a date is scored at its best threshold. --steps goes on to grow the unpruned
     multiway tree, with the counts at each node and the ties that were broken.
 
-    Example: logictree gains restaurant.csv --steps
+    \b
+    logictree gains restaurant.csv --steps
     """
     require_steps_for_depth(steps, max_depth)
     require_report(output, [data])
@@ -173,23 +176,23 @@ def gains(
 @with_learning_options
 def curve(
     data: DataArgument,
-    by: Annotated[
-        str, typer.Option(metavar="size|depth", help="Vary the training rows, or the depth.")
-    ] = "size",
     target: TargetOption = None,
+    outputs: ResultsOption = None,
+    by: Annotated[
+        str, option(metavar="size|depth", help="Vary the training rows, or the depth.")
+    ] = "size",
     sizes: Annotated[
-        str | None, typer.Option(metavar="LIST", help="Sizes to try, such as 5,10,20 or 1-99.")
+        str | None, option(metavar="LIST", help="Sizes to try, such as 5,10,20 or 1-99.")
     ] = None,
     depths: Annotated[
-        str | None, typer.Option(metavar="LIST", help="Depths to try, such as 1,2,4 or 0-12.")
+        str | None, option(metavar="LIST", help="Depths to try, such as 1,2,4 or 0-12.")
     ] = None,
     repeats: Annotated[
         int | None,
-        typer.Option(metavar="N", help="Times to split afresh (default: 20 by size, 1 by depth)."),
+        option(metavar="N", help="Times to split afresh. Default: 20 by size, 1 by depth."),
     ] = None,
     dev: DevOption = None,
     task: TaskOption = "auto",
-    outputs: ResultsOption = None,
     as_json: JsonOption = False,
     *,
     learning: dict[str, Any],
@@ -199,7 +202,8 @@ def curve(
 
     The trees are unpruned and multiway unless --prune or --splits says otherwise.
 
-    Example: logictree curve table.csv --by depth -o depth.svg
+    \b
+    logictree curve table.csv --by depth -o depth.svg
     """
     require_choice("--by", by, ["size", "depth"])
     misplaced = {"--depths": depths, "--dev": dev} if by == "size" else {"--sizes": sizes}
@@ -227,13 +231,13 @@ def tune(
     target: TargetOption = None,
     grid: Annotated[
         list[str] | None,
-        typer.Option(
+        option(
             metavar="OPTION=LIST",
             help="Values to try, such as max-depth=2,4,8. Repeat it to try all combinations.",
         ),
     ] = None,
     dev: DevOption = None,
-    repeats: Annotated[int, typer.Option(metavar="N", help="Times to split afresh.")] = 1,
+    repeats: Annotated[int, option(metavar="N", help="Times to split afresh.")] = 1,
     task: TaskOption = "auto",
     outputs: ResultsOption = None,
     as_json: JsonOption = False,
@@ -247,7 +251,8 @@ def tune(
     --min-leaf alone, then their best values in pairs. An option that you give stays fixed. The
     trees are unpruned and multiway unless --prune or --splits says otherwise.
 
-    Example: logictree tune table.csv -o tuning.svg
+    \b
+    logictree tune table.csv -o tuning.svg
     """
     require_outputs(outputs, _RESULTS, [data, dev])
     require_one_standard_input(data, dev)

@@ -4,23 +4,23 @@ import operator
 from collections.abc import Iterable
 from typing import Annotated, Any
 
-import typer
-
+from logictree.cli.help import Heading, option
 from logictree.cli.option_groups import Command, Flag, option_group, whole_numbers
 from logictree.model.errors import OptionError
 
 UnknownOption = Annotated[
     str,
-    typer.Option(
+    option(
         metavar="default|error",
         help="Read an unseen value or a blank as the attribute's default, or refuse it.",
+        under=Heading.TABLE,
     ),
 ]
 
 
 def _flag(name: str, kind: Any, metavar: str | None, text: str) -> tuple[str, Flag]:
-    option = typer.Option("--" + name.replace("_", "-"), metavar=metavar, help=text)
-    return name, Flag(kind, option, _line_numbers if metavar == "LINES" else None)
+    flag = option("--" + name.replace("_", "-"), metavar=metavar, help=text, under=Heading.TABLE)
+    return name, Flag(kind, flag, _line_numbers if metavar == "LINES" else None)
 
 
 def _line_numbers(words: Iterable[str]) -> list[int]:
@@ -28,8 +28,8 @@ def _line_numbers(words: Iterable[str]) -> list[int]:
 
 
 _KIND_FLAGS = [
-    _flag("categorical", list[str], "COLUMNS", "Read these columns as categories."),
     _flag("ignore", list[str], "COLUMNS", "Leave these columns out. Repeat, or use commas."),
+    _flag("categorical", list[str], "COLUMNS", "Read these columns as categories."),
 ]
 _FILE_FLAGS = [
     _flag("numeric", list[str], "COLUMNS", "Read these as numbers, despite zeros or a unit."),
@@ -38,10 +38,18 @@ _FILE_FLAGS = [
     _flag("keep_case", bool, None, "Keep spellings apart that differ only in letter case."),
     (
         "header",
-        Flag(bool, typer.Option("--no-header", help="Call the columns x0, x1, ..."), operator.not_),
+        Flag(
+            bool,
+            option(
+                "--no-header",
+                help="The first row is data; columns are x0, x1, ...",
+                under=Heading.TABLE,
+            ),
+            operator.not_,
+        ),
     ),
     _flag("sheet", str, "NAME", "The workbook's sheet, by name or by number from 1."),
-    _flag("encoding", str, "NAME", "The text's encoding, if not UTF-8: cp1252, utf-16, ..."),
+    _flag("encoding", str, "NAME", "The encoding, if not UTF-8, such as cp1252."),
     _flag("separator", str, "CHAR", "What sets cells apart, such as : or tab or space."),
     _flag("decimal", str, ".|,", "The decimal mark, where 1,234 could be read both ways."),
     _flag("date_order", str, "dmy|mdy|ymd", "The order, where 03/04/2024 could be read both ways."),

@@ -85,7 +85,7 @@ def _results():
 
 
 def _flags():
-    for name, command in typer.main.get_command(cli._application([])).commands.items():
+    for name, command in typer.main.get_command(cli._application()).commands.items():
         yield f"logictree {name}"
         for each in command.params:
             if each.param_type_name == "option":
