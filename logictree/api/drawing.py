@@ -23,6 +23,7 @@ from logictree.model.errors import (
     suggestion,
 )
 from logictree.model.probabilities import chosen_class, is_wanted, probability_tree
+from logictree.model.progress import progress
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Graph, Model, Tree, require_model
 from logictree.model.values import Category
@@ -78,6 +79,7 @@ def to_html(model: Model, **options: Any) -> str:
     return str(_picture(model, "html", options)[0])
 
 
+@progress("Drawing")
 def draw(model: Model | Plottable, path: PathLike, **options: Any) -> None:
     """Write a picture, by the path's suffix: `.svg`, `.png`, `.pdf`, `.dot` or `.html`.
 
@@ -101,6 +103,7 @@ def draw(model: Model | Plottable, path: PathLike, **options: Any) -> None:
         _write(path, *_picture(model, output_format(path, "draw").name, options))
 
 
+@progress("Drawing")
 def draw_diff(a: Model, b: Model, path: PathLike, keep_case: bool = False) -> None:
     """Draw the second model, with a mark on each leaf where the first answers differently."""
     from logictree.api.reasoning import with_missing_of

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any, Protocol, TypeAlias, Unpack
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from logictree.model.columns import CategoryColumn, Examples, Table
 from logictree.model.errors import DataError, OptionError, require_choice, suggestion
 from logictree.model.points import read_points
+from logictree.model.progress import progress
 from logictree.model.schema import Attribute, Schema
 from logictree.model.values import Row, name_text
 from logictree.tables.cells import CellReader
@@ -74,7 +76,8 @@ def read_examples(
     options = checked_options(reading)
     if isinstance(data, Examples):
         return data
-    return examples_of(raw_table(data, options), _column_name(target), task, options, weights)
+    with _progress(data):
+        return examples_of(raw_table(data, options), _column_name(target), task, options, weights)
 
 
 def read_table(
@@ -84,7 +87,8 @@ def read_table(
     reader = CellReader(checked_options(reading, attributes))
     if isinstance(data, Examples | Table):
         return data.inputs if isinstance(data, Examples) else data
-    table = matched_table(reader, reader.options.attributes, raw_table(data, reader.options))
+    with _progress(data):
+        table = matched_table(reader, reader.options.attributes, raw_table(data, reader.options))
     reader.give_notes()
     return table
 
@@ -103,7 +107,8 @@ def read_labelled(
     reader = CellReader(checked_options(reading, [*attributes, target]))
     if isinstance(data, Examples):
         return data
-    raw, row_weights = weighted_rows(reader, raw_table(data, reader.options), weights)
+    with _progress(data):
+        raw, row_weights = weighted_rows(reader, raw_table(data, reader.options), weights)
     at = _answers_position(raw, attributes, target, _column_name(column))
     named = replace(target, name=raw.names[at])
     # A bare formula names no classes, so its true stands for Yes or 1 in a dataframe too.
@@ -117,6 +122,12 @@ def read_labelled(
     )
     reader.give_notes()
     return examples
+
+
+def _progress(data: Data) -> AbstractContextManager[object]:
+    """Only for a file: standard input may be waiting for a command that shows its own bar."""
+    is_file = isinstance(data, str | os.PathLike) and data != "-"
+    return progress("Reading the table") if is_file else nullcontext()
 
 
 def _answers_position(
@@ -175,5 +186,5 @@ def read_row(schema: Schema, row: Mapping[str, Any], unknown: str = "default") -
             values[attribute.name] = column.values[column.cells[0]]
         else:
             values[attribute.name] = None if np.isnan(point) else attribute.value_at(point)
-    reader.give_notes()
+    reader.give_notes(can_keep_case=False)
     return values

@@ -13,6 +13,7 @@ from logictree.api.suffixes import FORMATS, either, format_of, output_format, su
 from logictree.formats.json_reader import model_from_json
 from logictree.formats.json_writer import model_json
 from logictree.model.errors import LimitError, LogicTreeError, ModelError, OptionError, suggestion
+from logictree.model.progress import progress
 from logictree.model.tree import Model, Tree, require_model, set_source_text, source_text
 from logictree.model.values import name_text
 
@@ -25,6 +26,7 @@ _JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
 _XML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[?!A-Za-z]")
 
 
+@progress("Saving")
 def save(model: Model, path: PathLike, *, data: "Data | None" = None, **reading: Any) -> None:
     """Write a model to a file in the format of its suffix, whole or not at all.
 
@@ -81,6 +83,7 @@ def load(
     return only_output(load_outputs(path, **options), os.fspath(path))
 
 
+@progress("Reading the model")
 def load_outputs(path: PathLike, **options: Any) -> list[Model]:
     """A model for each output in a file, or for just the `target`."""
     file, source = _path(path), os.fspath(path)

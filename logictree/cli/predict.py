@@ -20,6 +20,7 @@ from logictree.cli.models import (
 from logictree.cli.outputs import require_output
 from logictree.cli.table_options import UnknownOption, with_file_options
 from logictree.model.errors import OptionError
+from logictree.model.progress import progress
 
 
 @with_file_options
@@ -56,7 +57,11 @@ def predict(
     models = read_outputs(path, formula, loading)
     if rule_number and models[1:]:
         raise OptionError("--rule-number needs one output. Choose it with --target.")
-    to_terminal = output is None or str(output) == "-"
-    with nullcontext(sys.stdout.buffer) if to_terminal else whole_file(str(output)) as stream:
+    to_file = output is not None and str(output) != "-"
+    with (
+        whole_file(str(output)) if to_file else nullcontext(sys.stdout.buffer) as stream,
+        # Rows that go to the terminal are their own progress, and a bar would garble them.
+        nullcontext() if stream.isatty() else progress("Predicting"),
+    ):
         for piece in predicted_csv(models, data, unknown, proba, rule_number, **reading):
             stream.write(piece)

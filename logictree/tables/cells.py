@@ -214,7 +214,7 @@ class CellReader:
         """Keep a note on a column: only the first on each topic, however many batches there are."""
         self._remarks.setdefault((name, topic or text), f"{name_text(name)}: {text}")
 
-    def give_notes(self) -> None:
+    def give_notes(self, can_keep_case: bool = True) -> None:
         for text in self._remarks.values():
             note(text)
         for name, markers in self._markers.items():
@@ -227,7 +227,7 @@ class CellReader:
             shown = ", ".join(pairs[:_SHOWN_SPELLINGS] + ["..."] * (len(pairs) > _SHOWN_SPELLINGS))
             note(
                 f"{name_text(name)}: spellings that differ only in letter case or spacing are "
-                f"merged, reading {shown}. Keep them apart with --keep-case."
+                f"merged, reading {shown}." + " Keep them apart with --keep-case." * can_keep_case
             )
 
 
