@@ -10,7 +10,7 @@ from logictree.model.errors import OptionError, checked_seconds
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, Schema, unused_name
 from logictree.model.tree import Model, Tree, require_model
-from logictree.model.values import Outcome, name_text, value_text
+from logictree.model.values import Outcome, value_text
 
 
 def parse(
@@ -110,7 +110,7 @@ def formula_outcome(schema: Schema, outcome: Outcome | None) -> Outcome:
     if outcome is None and len(schema.classes) not in (1, 2):
         choices = ", ".join(map(value_text, schema.classes[:10])) or "a number that it predicts"
         raise OptionError(
-            f"Say which outcome of {name_text(schema.target.name)} the formula is for: {choices}"
+            f"Say which outcome the formula is for (--for, or outcome in Python): {choices}"
             + (", ..." if schema.classes[10:] else ".")
         )
     return schema.classes[-1] if outcome is None else outcome_in(schema, outcome)

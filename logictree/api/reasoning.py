@@ -39,6 +39,7 @@ from logictree.model.spellings import split_names
 from logictree.model.tree import Model, require_model, source_text
 from logictree.model.values import Outcome, name_text, some_of, value_text
 from logictree.tables.options import checked_options
+from logictree.tables.raw import name_key
 
 
 def equivalent(
@@ -297,7 +298,23 @@ def _aligned(a: Model, b: Model, keep_case: bool = False) -> Alignment:
     alignment = aligned(with_missing_of(a, b), with_missing_of(b, a), keep_case=keep_case)
     for message in alignment.notes:
         note(message)
+    _note_alike_names(a, b)
     return alignment
+
+
+def _note_alike_names(a: Model, b: Model) -> None:
+    """Say where the models name one column in two ways, which `predict` would both find."""
+    theirs = {name_key(name): name for name in b.schema if name not in a.schema}
+    pairs = [
+        f"{name_text(name)} and {name_text(theirs[name_key(name)])}"
+        for name in a.schema
+        if name not in b.schema and name_key(name) in theirs
+    ]
+    if pairs:
+        note(
+            f"These are compared as different attributes: {some_of(pairs)}. If they are one "
+            "column, give it the same name in both models."
+        )
 
 
 def _note_assumed_values(table: Model, other: Model) -> None:

@@ -6,6 +6,7 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, NoReturn
 
 import typer
@@ -30,7 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", LogicTreeWarning)
-            warnings.showwarning = _show_note
+            warnings.showwarning = partial(_show_note, set())
             try:
                 _application(_needed(arguments))(list(arguments), prog_name="logictree")
             except SystemExit as stop:
@@ -102,5 +103,8 @@ def _logictree(
     """
 
 
-def _show_note(message: Warning | str, *_where: Any, **_how: Any) -> None:
-    print(f"note: {message}", file=sys.stderr)
+def _show_note(shown: set[str], message: Warning | str, *_where: Any, **_how: Any) -> None:
+    """Print a note once, though each of several outputs or pictures may give it."""
+    if str(message) not in shown:
+        shown.add(str(message))
+        print(f"note: {message}", file=sys.stderr)

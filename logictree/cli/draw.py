@@ -18,7 +18,7 @@ from logictree.cli.common import (
     require_one_standard_input,
 )
 from logictree.cli.help import Heading, option
-from logictree.cli.models import Loading, read_model, with_model_options
+from logictree.cli.models import Loading, answers_column, read_model, with_model_options
 from logictree.cli.outputs import PICTURES, require_outputs
 from logictree.cli.printing import print_tree
 from logictree.cli.table_options import name_values, with_file_options
@@ -140,8 +140,7 @@ def draw(
     require_outputs([each for each in outputs or () if str(each) != "-"], PICTURES, [path, data])
     require_one_standard_input(path, data)
     model = read_model(path or None, formula, loading, target)
-    if data is None and target == model.schema.target.name:
-        target = None
+    target = answers_column(model, target, data)
     row = name_values([*highlight, *cells]) if highlight else None
     flags = {"depth": depth, "direction": direction, "detail": detail, "title": title, **reading}
     flags |= {"highlight": row, "data": data, "target": target, "share": share}

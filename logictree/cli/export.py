@@ -18,10 +18,12 @@ from logictree.cli.common import (
 )
 from logictree.cli.help import Heading, option
 from logictree.cli.models import Loading, read_model, read_outputs, with_model_options
-from logictree.cli.outputs import require_output
+from logictree.cli.outputs import PICTURES, require_output
 from logictree.cli.table_options import with_file_options
 from logictree.model.errors import OptionError, note, require_choice
+from logictree.model.progress import progress
 from logictree.model.schema import unused_name
+from logictree.model.tree import Model
 
 _SUFFIX_OF = {FORMATS[suffix].name: suffix for suffix in suffixes_for("export")}
 
@@ -85,6 +87,10 @@ def export(
         if output is not None and output.suffix.lower() in (".json", ".rules"):
             advice = " For a model file, use logictree rules or logictree parse."
         raise OptionError(f"Say what to write: {_choices(_SUFFIX_OF)}.{advice}")
+    if to in ("rules", "json"):
+        raise OptionError(f"For rules, use logictree rules, with -o model.{to} for a file.")
+    if f".{to}" in PICTURES:
+        raise OptionError(f"For a picture, use logictree draw, with -o tree.{to}.")
     require_choice("--to", to, _SUFFIX_OF)
     require_output(output, f"this is --to {to}", [_SUFFIX_OF[to]], [model, data])
     require_one_standard_input(model, data)
@@ -110,17 +116,20 @@ def export(
 
         first, *others = models = [read_model(model, formula, loading, target)]
         options["data"] = read_population(first, data, target, **reading)
+
+    def write(*outputs: Model) -> Any:
+        with progress("Exporting"):
+            return (form.write_jointly if outputs[1:] else form.write)(*outputs, **options)
+
     if not others:
-        emit(form.write(first, **options), output)
+        emit(write(first), output)
     elif rule_number or "proba" in options:
         flag = "--rule-number" if rule_number else "--proba"
         raise OptionError(f"{flag} needs one output. Choose it with --target.")
     elif form.joint_writer:
-        emit(form.write_jointly(*models, **options), output)
+        emit(write(*models), output)
     else:
-        _emit_each(
-            {each.schema.target.name: form.write(each, **options) for each in models}, output
-        )
+        _emit_each({each.schema.target.name: write(each) for each in models}, output)
 
 
 def _emit_each(texts: dict[str, str], output: Path | None) -> None:

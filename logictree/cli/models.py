@@ -20,6 +20,7 @@ from logictree.cli.help import Heading, option
 from logictree.cli.option_groups import Command, Flag, option_group
 from logictree.model.errors import OptionError, note
 from logictree.model.schema import Attribute
+from logictree.model.spellings import loose
 from logictree.model.tree import Model, source_text
 from logictree.model.values import name_text, some_of, value_text
 
@@ -120,8 +121,22 @@ def read_model(
 ) -> Model:
     """The one model that MODEL or -e gives. The data's `target` also picks among outputs."""
     models = read_outputs(path, formula, loading)
-    named = [model for model in models if model.schema.target.name == target]
-    return only_output(named or models, str(path))
+    return only_output(_named(models, target) or models, str(path))
+
+
+def answers_column(model: Model, target: str | None, data: str | None) -> str | None:
+    """The column of `data` that --target names. With no data, it may only name the output."""
+    if data is None and target is not None and not _named([model], target):
+        raise OptionError(
+            f"The model gives {name_text(model.schema.target.name)}, not {name_text(target)}. "
+            "For a sheet's other columns, add --outputs; for a column of answers, add --data."
+        )
+    return None if data is None else target
+
+
+def _named(models: list[Model], target: str | None) -> list[Model]:
+    exact = [model for model in models if model.schema.target.name == target]
+    return exact or [m for m in models if target and loose(m.schema.target.name) == loose(target)]
 
 
 def path_and_rest(words: list[str] | None, formula: str | None) -> tuple[str | None, list[str]]:

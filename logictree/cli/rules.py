@@ -20,6 +20,7 @@ from logictree.cli.draw import ShareOption, ordered_names
 from logictree.cli.help import Heading, option
 from logictree.cli.models import (
     Loading,
+    answers_column,
     read_model,
     with_model_options,
 )
@@ -140,7 +141,7 @@ def rules(
             form,
             use_else,
             data=data,
-            target=None if data is None and target == loaded.schema.target.name else target,
+            target=answers_column(loaded, target, data),
             proba=proba_of or proba,
             time_limit=time_limit,
             max_nodes=max_nodes,

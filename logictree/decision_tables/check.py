@@ -48,14 +48,11 @@ class Overlap(Conflict):
     def __str__(self) -> str:
         (one, other), (first, second) = self.lines, self.outputs
         if first == second:
-            what = (
-                f"rows {one} and {other} overlap; both give {first}, but the hit policy is unique"
-            )
+            what = f"both give {first}, but the hit policy is unique"
         else:
-            what = (
-                f"rows {one} and {other} overlap; row {one} gives {first}, but row {other} {second}"
-            )
-        return f"Conflict: {what}\n  for example {example_text(self.example, self._shown)}"
+            what = f"row {one} gives {first}, but row {other} gives {second}"
+        example = example_text(self.example, self._shown)
+        return f"Conflict: rows {one} and {other} overlap; {what}\n  for example {example}"
 
 
 @dataclass(frozen=True, repr=False)

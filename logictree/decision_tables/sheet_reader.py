@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, time
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar, get_args
 
 from logictree.decision_tables import doubts
@@ -48,6 +49,7 @@ _NUMBERING = re.compile(
 )
 _GUARDED = re.compile(r"^'(?=\s*[=+\-@])")
 _MANY_ROWS = 10
+_USE_LEARN = "If its rows are examples, use learn to get a model from them."
 _Read = TypeVar("_Read")
 
 
@@ -61,7 +63,25 @@ class Sheet(NamedTuple):
 
 def sheet_table(sheet: Sheet, outputs: Sequence[str], hit: str | None) -> DecisionTable:
     """The sheet's decision table. `outputs` and `hit` come before what the sheet itself says."""
-    return _Reader(sheet).table(outputs, hit)
+    try:
+        return _Reader(_labels_first(sheet)).table(outputs, hit)
+    except ModelError:
+        cells = (cell for _, row in sheet.rows for cell in row)
+        if len(sheet.rows) >= _MANY_ROWS and not any(cell in ("-", "*") for cell in cells):
+            note(f"The table is read as rules. {_USE_LEARN}")
+        raise
+
+
+def _labels_first(sheet: Sheet) -> Sheet:
+    """The sheet with its hit policy's column in front, or else its first that is not empty."""
+    names = [_text(name) for name in sheet.names]
+    headed = [at for at, name in enumerate(names) if HIT_HEADER.fullmatch(name)]
+    filled = (at for at, name in enumerate(names) if name or any(row[at] for _, row in sheet.rows))
+    if not (first := next(chain(headed, filled), 0)):
+        return sheet
+    order = [first, *range(first), *range(first + 1, len(names))]
+    rows = [(number, [row[at] for at in order]) for number, row in sheet.rows]
+    return Sheet([sheet.names[at] for at in order], rows, sheet.conventions)
 
 
 def _text(cell: Any) -> str:
@@ -149,8 +169,8 @@ class _Reader:
             outputs = [_in_order_given(column, at, rows) for at, column in enumerate(outputs)]
         if not self._is_labelled and _look_like_examples(rows):
             note(
-                "The table is read as rules, but no cell holds a comparison or a list. If its "
-                "rows are examples, use learn to get a model from them."
+                "The table is read as rules, but no cell holds a comparison or a list. "
+                + _USE_LEARN
             )
         elif not (wanted or self._is_labelled) and (name := _likely_output(inputs, rows)):
             note(

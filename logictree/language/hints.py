@@ -80,6 +80,7 @@ _HABITS = [
         r"(?-i:(?:[A-Z]\d*)+|[a-z]\d*|\))\s*[+⋅∙]\s*(?-i:[(A-Za-z](?![a-z]))",
         f"For + as or, {_ALGEBRA_HINT} {NO_ARITHMETIC}",
     ),
+    (r"(?-i:[A-Z]\d*\s*\*\s*[(A-Z](?![a-z]))", f"For * as and, {_ALGEBRA_HINT} {NO_ARITHMETIC}"),
     (r"\S+ +[-/] |[\w`.)]+\s*[+*×÷]\s*[\w`(]|\S*\w +-\d", NO_ARITHMETIC),
     (r"(?:abs|min|max|round|sqrt|log|mean|avg)\(", NO_ARITHMETIC),
 ]

@@ -7,7 +7,7 @@ import numpy as np
 
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn
 from logictree.model.errors import LimitError, counted, note
-from logictree.model.limits import MAX_CATEGORIES, NAMING_ROWS
+from logictree.model.limits import MAX_CATEGORIES, MAX_CLASSES, NAMING_ROWS
 from logictree.model.values import name_text
 from logictree.tables.cells import CellReader
 from logictree.tables.inference import (
@@ -20,7 +20,9 @@ from logictree.tables.inference import (
     looks_like_text,
     numeric_column,
 )
-from logictree.tables.raw import Codes, RawColumn, RawTable
+from logictree.tables.letter_case import bare_spelling
+from logictree.tables.raw import Codes, RawColumn, RawTable, rows_by_code
+from logictree.tables.targets import note_stray_spellings
 
 _GLANCE_ROWS = 1_000
 _ID_NAME = re.compile(r"(?:^|[\W_])(?i:id)$|[a-z]I[Dd]$|^(?i:id)[\W_]|^Unnamed: 0$")
@@ -74,6 +76,10 @@ def input_column(
             f"{name_text(name)} has {len(column.values):,} categories; the limit is "
             f"{MAX_CATEGORIES:,}. Group its values, or leave it out with --ignore."
         )
+    texts = [value for value in column.values if isinstance(value, str) and not table.typed]
+    # Counting takes a pass over the rows, so it waits for a sign that it is needed.
+    if len(set(map(bare_spelling, texts))) < len(texts) <= MAX_CLASSES:
+        note_stray_spellings(column, rows_by_code(column.cells, len(column.values)), "category")
     return _ranked(column, raw) if raw.order and column.kind == "category" else column
 
 

@@ -59,7 +59,7 @@ def target_column(
                 f"{MAX_CLASSES:,}. {_advice(reader, table, name, raw)}"
             )
         counts = rows_by_code(column.cells, len(column.values))
-        _note_stray_spellings(column, counts)
+        note_stray_spellings(column, counts, "class")
         if implied == "auto" and _is_class_per_row(column, counts):
             note(
                 f"The target {name_text(name)} has {sum(map(bool, counts)):,} classes in "
@@ -118,8 +118,8 @@ def _advice(reader: CellReader, table: RawTable, name: str, raw: RawColumn) -> s
     return "If it is not the column to predict, name that with --target."
 
 
-def _note_stray_spellings(column: CategoryColumn, counts: list[int]) -> None:
-    """Note classes that differ from a more frequent one by a full stop, letter width or a slip."""
+def note_stray_spellings(column: CategoryColumn, counts: list[int], noun: str) -> None:
+    """Note values that differ from a more frequent one by a full stop, letter width or a slip."""
     pairs = zip(column.values, counts, strict=True)
     rows = {text: count for text, count in pairs if count and isinstance(text, str)}
     frequent = [text for text in rows if rows[text] >= _USUAL_ROWS and text.isalpha()]
@@ -136,6 +136,6 @@ def _note_stray_spellings(column: CategoryColumn, counts: list[int]) -> None:
     for text, usual in list(strays.items())[:_SHOWN_STRAYS]:
         note(
             f"{name_text(column.name)}: {value_text(text)} ({counted(rows[text], 'row')}) is a "
-            f"class of its own, beside {value_text(usual)} ({counted(rows[usual], 'row')}). If "
+            f"{noun} of its own, beside {value_text(usual)} ({counted(rows[usual], 'row')}). If "
             "they mean the same, write them alike."
         )
