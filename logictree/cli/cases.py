@@ -65,8 +65,7 @@ def test(
     ] = None,
     formula: FormulaOption = None,
     target: Annotated[
-        str | None,
-        option(metavar="COLUMN", help="The expected outcomes. Default: the model's target."),
+        str | None, option("COLUMN", "The expected outcomes. Default: the model's target.")
     ] = None,
     output: OutputOption = None,
     as_json: JsonOption = False,

@@ -19,20 +19,16 @@ MODEL_HELP = f"A {either(suffixes_for('load'))} file, or - for standard input."
 
 ModelArgument = Annotated[str | None, typer.Argument(metavar="MODEL", help=MODEL_HELP)]
 FormulaOption = Annotated[
-    str | None,
-    option("-e", "--expression", metavar="TEXT", help="A formula or rules, in place of MODEL."),
+    str | None, option("-e --expression TEXT", "A formula or rules, in place of MODEL.")
 ]
 OutputOption = Annotated[
-    Path | None,
-    option("-o", "--output", metavar="FILE", help="Write here, not to standard output."),
+    Path | None, option("-o --output FILE", "Write here, not to standard output.")
 ]
 OutputsOption = Annotated[
     list[Path] | None,
     option(
-        "-o",
-        "--output",
-        metavar="FILE",
-        help=f"Save by suffix: {' '.join(suffixes_for('save', 'draw'))}. May be repeated.",
+        "-o --output FILE",
+        f"Save by suffix: {' '.join(suffixes_for('save', 'draw'))}. May be repeated.",
     ),
 ]
 DataArgument = Annotated[
@@ -41,25 +37,16 @@ DataArgument = Annotated[
         metavar="DATA", help="A CSV, TSV, xlsx or Parquet file, or - for standard input."
     ),
 ]
-TargetOption = Annotated[
-    str | None, option(metavar="COLUMN", help="The column to predict. Default: the last.")
-]
-TaskOption = Annotated[
-    str, option("--task", metavar="TASK", help="classification, regression or auto.")
-]
-JsonOption = Annotated[bool, option("--json", help="Report as JSON.")]
-ProbaOption = Annotated[
-    bool, option("--proba", help="Give the last class's probability.", under=Heading.ROWS)
-]
+TargetOption = Annotated[str | None, option("COLUMN", "The column to predict. Default: the last.")]
+TaskOption = Annotated[str, option("--task TASK", "classification, regression or auto.")]
+JsonOption = Annotated[bool, option("--json", "Report as JSON.")]
+ProbaOption = Annotated[bool, option("--proba", "Give the last class's probability.", Heading.ROWS)]
 ProbaOfOption = Annotated[
-    str | None, option(metavar="CLASS", help="Give this class's probability.", under=Heading.ROWS)
+    str | None, option("CLASS", "Give this class's probability.", Heading.ROWS)
 ]
-WeightsOption = Annotated[
-    str | None, option(metavar="COLUMN", help="The column that holds each row's weight.")
-]
+WeightsOption = Annotated[str | None, option("COLUMN", "The column that holds each row's weight.")]
 AnswersOption = Annotated[
-    str | None,
-    option(metavar="COLUMN", help="DATA's column of answers, or the output to use."),
+    str | None, option("COLUMN", "DATA's column of answers, or the output to use.")
 ]
 
 

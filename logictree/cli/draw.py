@@ -29,8 +29,8 @@ ShareOption = Annotated[
     bool | None,
     option(
         "--share/--no-share",
-        help="Draw equal subtrees once. The default does so for rules whose tree would fold.",
-        under=Heading.SHAPE,
+        "Draw equal subtrees once. The default does so for rules whose tree would fold.",
+        Heading.SHAPE,
     ),
 ]
 
@@ -38,89 +38,50 @@ ShareOption = Annotated[
 @with_file_options
 @with_model_options
 def draw(
-    words: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="MODEL", help=MODEL_HELP),
-    ] = None,
+    words: Annotated[list[str] | None, typer.Argument(metavar="MODEL", help=MODEL_HELP)] = None,
     formula: FormulaOption = None,
     outputs: Annotated[
         list[Path] | None,
         option(
-            "-o",
-            "--output",
-            metavar="FILE",
-            help="Draw by suffix: .svg .png .pdf .dot .html; - prints the SVG. May be repeated.",
+            "-o --output FILE",
+            "Draw by suffix: .svg .png .pdf .dot .html; - prints the SVG. May be repeated.",
         ),
     ] = None,
     depth: Annotated[
         int | None,
         option(
-            "--depth",
-            metavar="N",
-            help="Fold what lies below N tests. Without it, only a large tree folds.",
-            under=Heading.LOOK,
+            "--depth N",
+            "Fold what lies below N tests. Without it, only a large tree folds.",
+            Heading.LOOK,
         ),
     ] = None,
     direction: Annotated[
-        str | None,
-        option(
-            "--direction",
-            metavar="auto|down|right",
-            help="Which way the tree grows.",
-            under=Heading.LOOK,
-        ),
+        str | None, option("--direction auto|down|right", "Which way the tree grows.", Heading.LOOK)
     ] = None,
     detail: Annotated[
-        str | None,
-        option(
-            "--detail",
-            metavar="low|normal|full",
-            help="How much each node says.",
-            under=Heading.LOOK,
-        ),
+        str | None, option("--detail low|normal|full", "How much each node says.", Heading.LOOK)
     ] = None,
     title: Annotated[
-        str | None,
-        option("--title", metavar="TEXT", help='The heading; "" for none.', under=Heading.LOOK),
+        str | None, option("--title TEXT", 'The heading; "" for none.', Heading.LOOK)
     ] = None,
     highlight: Annotated[
         list[str] | None,
-        option(
-            "--highlight",
-            metavar="NAME=VALUE...",
-            help="Mark the path of this row.",
-            under=Heading.ROWS,
-        ),
+        option("--highlight NAME=VALUE...", "Mark the path of this row.", Heading.ROWS),
     ] = None,
     data: Annotated[
         str | None,
-        option(
-            "--data",
-            metavar="DATA",
-            help="Count and chart this table's rows at each split.",
-            under=Heading.ROWS,
-        ),
+        option("--data DATA", "Count and chart this table's rows at each split.", Heading.ROWS),
     ] = None,
     target: Annotated[
         str | None,
-        option(
-            "--target",
-            metavar="COLUMN",
-            help="DATA's outcomes, or the output to use.",
-            under=Heading.ROWS,
-        ),
+        option("--target COLUMN", "DATA's outcomes, or the output to use.", Heading.ROWS),
     ] = None,
     proba: ProbaOption = False,
     proba_of: ProbaOfOption = None,
     share: ShareOption = None,
     order: Annotated[
         str | None,
-        option(
-            "--order",
-            metavar="A,B,C",
-            help="Test these attributes first, in this order.",
-            under=Heading.SHAPE,
-        ),
+        option("--order A,B,C", "Test these attributes first, in this order.", Heading.SHAPE),
     ] = None,
     *,
     reading: dict[str, Any],

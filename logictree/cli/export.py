@@ -37,37 +37,25 @@ def export(
     to: Annotated[
         str | None,
         option(
-            metavar="|".join(_SUFFIX_OF),
-            help="The form to write. May be left out if FILE ends in "
-            f"{either(suffixes_for('export'))}.",
+            "|".join(_SUFFIX_OF),
+            f"The form to write. May be left out if FILE ends in {either(suffixes_for('export'))}.",
         ),
     ] = None,
     dialect: Annotated[
         str | None,
-        option(
-            metavar="sqlite|duckdb|postgres|spark",
-            help="The SQL engine. Default: sqlite.",
-            under=Heading.SQL,
-        ),
+        option("sqlite|duckdb|postgres|spark", "The SQL engine. Default: sqlite.", Heading.SQL),
     ] = None,
     table: Annotated[
-        str | None,
-        option(metavar="NAME", help="Write a whole SELECT from this table.", under=Heading.SQL),
+        str | None, option("NAME", "Write a whole SELECT from this table.", Heading.SQL)
     ] = None,
     rule_number: Annotated[
-        bool,
-        option("--rule-number", help="Add the number of the rule that decided.", under=Heading.SQL),
+        bool, option("--rule-number", "Add the number of the rule that decided.", Heading.SQL)
     ] = False,
     proba: ProbaOption = False,
     proba_of: ProbaOfOption = None,
     data: Annotated[
         str | None,
-        option(
-            "--data",
-            metavar="DATA",
-            help="Measure a decision table's rules on these rows.",
-            under=Heading.ROWS,
-        ),
+        option("--data DATA", "Measure a decision table's rules on these rows.", Heading.ROWS),
     ] = None,
     target: AnswersOption = None,
     *,

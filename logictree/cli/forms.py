@@ -29,19 +29,14 @@ def formula(
     expression: FormulaOption = None,
     output: OutputOption = None,
     outcome: Annotated[
-        str | None,
-        option(
-            "--for", metavar="CLASS", help="Where the formula is true; of two classes, the last."
-        ),
+        str | None, option("--for CLASS", "Where the formula is true; of two classes, the last.")
     ] = None,
-    form: Annotated[
-        str, option(metavar="dnf|cnf", help="An or of ands, or an and of ors.")
-    ] = "dnf",
+    form: Annotated[str, option("dnf|cnf", "An or of ands, or an and of ors.")] = "dnf",
     notation: Annotated[
         str,
         option(
-            metavar="plain|symbols|algebra|latex",
-            help="How to write the formula. Text that is read may be in any of them.",
+            "plain|symbols|algebra|latex",
+            "How to write the formula. Text that is read may be in any of them.",
         ),
     ] = "plain",
     time_limit: TimeLimitOption = DEFAULT_TIME_LIMIT,
@@ -99,8 +94,7 @@ def truth_table(
     formula: FormulaOption = None,
     output: OutputOption = None,
     to: Annotated[
-        str | None,
-        option(metavar="text|markdown|csv|latex", help="The format. Default: by the suffix of -o."),
+        str | None, option("text|markdown|csv|latex", "The format. Default: by the suffix of -o.")
     ] = None,
     *,
     loading: Loading,

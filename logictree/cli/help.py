@@ -71,11 +71,14 @@ class Heading(StrEnum):
     TABLE = "Reading the table"
 
 
-def option(
-    *names: str, metavar: str | None = None, help: str, under: Heading = Heading.USUAL
-) -> Any:
-    """A `typer.Option` that `--help` lists under this heading."""
-    return typer.Option(*names, metavar=metavar, help=help, rich_help_panel=under)
+def option(usage: str, meaning: str, under: Heading = Heading.USUAL) -> Any:
+    """A `typer.Option` from its flags and its value's name, as in `-o --output FILE`.
+
+    With no flag given, it takes that of its parameter's name.
+    """
+    flags = [word for word in usage.split() if word.startswith("-")]
+    metavar = next((word for word in usage.split() if word not in flags), None)
+    return typer.Option(*flags, metavar=metavar, help=meaning, rich_help_panel=under)
 
 
 class GroupedCommands(TyperGroup):

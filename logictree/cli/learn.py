@@ -38,53 +38,31 @@ def learn(
     task: TaskOption = "auto",
     dev: Annotated[
         str | None,
-        option(
-            metavar="FILE|FRACTION",
-            help="Prune on these rows, not by cross-validation.",
-            under=Heading.PRUNING,
-        ),
+        option("FILE|FRACTION", "Prune on these rows, not by cross-validation.", Heading.PRUNING),
     ] = None,
     test: Annotated[
-        str | None,
-        option(metavar="FILE|FRACTION", help="Report the error on these rows, kept from training."),
+        str | None, option("FILE|FRACTION", "Report the error on these rows, kept from training.")
     ] = None,
     optimal: Annotated[
         bool,
-        option(
-            "--optimal",
-            help="Search for the fewest errors within --max-depth.",
-            under=Heading.SEARCH,
-        ),
+        option("--optimal", "Search for the fewest errors within --max-depth.", Heading.SEARCH),
     ] = False,
     smallest: Annotated[
         bool,
-        option(
-            "--smallest",
-            help="Search for the fewest leaves that fit every row.",
-            under=Heading.SEARCH,
-        ),
+        option("--smallest", "Search for the fewest leaves that fit every row.", Heading.SEARCH),
     ] = False,
     time_limit: Annotated[
         float | None,
-        option(
-            metavar="SECONDS",
-            help="How long those searches may take. Default: 60.",
-            under=Heading.SEARCH,
-        ),
+        option("SECONDS", "How long those searches may take. Default: 60.", Heading.SEARCH),
     ] = None,
     engine: Annotated[
         str,
         option(
-            metavar="NAME",
-            help="memory, or duckdb for Parquet or CSV files larger than memory.",
-            under=Heading.LARGE,
+            "NAME", "memory, or duckdb for Parquet or CSV files larger than memory.", Heading.LARGE
         ),
     ] = "memory",
     max_bins: Annotated[
-        int | None,
-        option(
-            metavar="N", help="With duckdb, split numbers only at N quantiles.", under=Heading.LARGE
-        ),
+        int | None, option("N", "With duckdb, split numbers only at N quantiles.", Heading.LARGE)
     ] = None,
     learning: dict[str, Any],
     reading: ReadOptions,

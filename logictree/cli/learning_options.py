@@ -73,17 +73,15 @@ def _flag(name: str) -> Flag:
     under = _HEADINGS.get(name, Heading.GROWTH)
     if kind is bool:
         word = name.replace("_", "-")
-        return Flag(bool, option(f"--{word}/--no-{word}", help=entry.meaning, under=under))
+        return Flag(bool, option(f"--{word}/--no-{word}", entry.meaning, under))
     default = "" if entry.default in (None, "auto", ()) else f" Default: {entry.default}."
-    flag = option(metavar=entry.metavar, help=entry.meaning + default, under=under)
+    flag = option(entry.metavar, entry.meaning + default, under)
     return Flag(list[str], flag, _REPEATABLE[name]) if name in _REPEATABLE else Flag(kind, flag)
 
 
 with_learning_options = option_group(
     "learning",
-    weights=Flag(
-        str, option(metavar="COLUMN", help="The column of each row's weight.", under=Heading.RISK)
-    ),
+    weights=Flag(str, option("COLUMN", "The column of each row's weight.", Heading.RISK)),
     **{name: _flag(name) for name in [*_HEADINGS, *OPTIONS]},
 )
 """Adds the flags to a command, and passes those that were given as its keyword `learning`."""

@@ -44,9 +44,7 @@ def with_model_options(command: Command) -> Command:
     """
     own = {"target", "notation"} & set(inspect.signature(command).parameters)
     flags = {
-        f"model_{name}": Flag(
-            kind, option(f"--{name}", metavar=metavar, help=text, under=Heading.MODEL)
-        )
+        f"model_{name}": Flag(kind, option(f"--{name} {metavar}", text, Heading.MODEL))
         for name, (kind, metavar, text) in _FLAGS.items()
         if name not in own
     }

@@ -11,12 +11,7 @@ from logictree.api.prediction import predicted_csv
 from logictree.api.reading import ReadOptions
 from logictree.cli.common import FormulaOption, OutputOption
 from logictree.cli.help import option
-from logictree.cli.models import (
-    Loading,
-    model_and_table,
-    read_outputs,
-    with_model_options,
-)
+from logictree.cli.models import Loading, model_and_table, read_outputs, with_model_options
 from logictree.cli.outputs import require_output
 from logictree.cli.table_options import UnknownOption, with_file_options
 from logictree.model.errors import OptionError
@@ -37,9 +32,9 @@ def predict(
     formula: FormulaOption = None,
     output: OutputOption = None,
     unknown: UnknownOption = "default",
-    proba: Annotated[bool, option("--proba", help="Add each class's probability.")] = False,
+    proba: Annotated[bool, option("--proba", "Add each class's probability.")] = False,
     rule_number: Annotated[
-        bool, option("--rule-number", help="Add the number of the rule that decided.")
+        bool, option("--rule-number", "Add the number of the rule that decided.")
     ] = False,
     *,
     reading: ReadOptions,

@@ -66,12 +66,7 @@ def check(
     output: OutputOption = None,
     as_json: JsonOption = False,
     max_findings: Annotated[
-        int,
-        option(
-            metavar="N",
-            help="Stop at this many gaps, and this many conflicts.",
-            under=Heading.LIMITS,
-        ),
+        int, option("N", "Stop at this many gaps, and this many conflicts.", Heading.LIMITS)
     ] = MAX_FINDINGS,
     time_limit: TimeLimit = TIME_LIMIT,
     *,
@@ -137,29 +132,24 @@ def diff(
     formulas: Annotated[
         list[str] | None,
         option(
-            "-e",
-            "--expression",
-            metavar="TEXT",
-            help="A formula or rules, in place of the second MODEL; twice, of both.",
+            "-e --expression TEXT",
+            "A formula or rules, in place of the second MODEL; twice, of both.",
         ),
     ] = None,
     data: Annotated[
-        str | None,
-        option("--data", metavar="DATA", help="Count the rows of this table that change."),
+        str | None, option("--data DATA", "Count the rows of this table that change.")
     ] = None,
     outputs: Annotated[
         list[Path] | None,
         option(
-            "-o",
-            "--output",
-            metavar="FILE",
-            help=f"With {' '.join(PICTURES)}, draw the second model with its changed leaves "
+            "-o --output FILE",
+            f"With {' '.join(PICTURES)}, draw the second model with its changed leaves "
             "marked; with .txt or .json, write the report there. May be repeated.",
         ),
     ] = None,
     as_json: JsonOption = False,
     max_regions: Annotated[
-        int, option(metavar="N", help="Stop at this many regions.", under=Heading.LIMITS)
+        int, option("N", "Stop at this many regions.", Heading.LIMITS)
     ] = MAX_REGIONS,
     time_limit: TimeLimit = TIME_LIMIT,
     *,
@@ -230,19 +220,15 @@ def verify(
     ] = None,
     formula: FormulaOption = None,
     claims: Annotated[
-        str | None,
-        option("--claims", metavar="FILE", help="In place of CLAIM, one on each line."),
+        str | None, option("--claims FILE", "In place of CLAIM, one on each line.")
     ] = None,
     increasing: Annotated[
         list[str] | None,
         option(
-            metavar="NAMES",
-            help="The prediction, or the last class's probability, never falls as these rise.",
+            "NAMES", "The prediction, or the last class's probability, never falls as these rise."
         ),
     ] = None,
-    decreasing: Annotated[
-        list[str] | None, option(metavar="NAMES", help="It never rises as these do.")
-    ] = None,
+    decreasing: Annotated[list[str] | None, option("NAMES", "It never rises as these do.")] = None,
     output: OutputOption = None,
     as_json: JsonOption = False,
     time_limit: TimeLimit = TIME_LIMIT,
@@ -287,12 +273,9 @@ def explain(
         ),
     ] = None,
     formula: FormulaOption = None,
-    to: Annotated[
-        str | None, option(metavar="OUTCOME", help="Find changes that give this outcome.")
-    ] = None,
+    to: Annotated[str | None, option("OUTCOME", "Find changes that give this outcome.")] = None,
     keep: Annotated[
-        list[str] | None,
-        option(metavar="NAME", help="Do not change this attribute. May be repeated."),
+        list[str] | None, option("NAME", "Do not change this attribute. May be repeated.")
     ] = None,
     output: OutputOption = None,
     as_json: JsonOption = False,

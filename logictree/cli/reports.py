@@ -9,9 +9,7 @@ from logictree.cli.help import Heading, option
 from logictree.logic.reports import Report
 
 FINDING, BAD_INPUT = 1, 2
-TimeLimit = Annotated[
-    float, option(metavar="SECONDS", help="Give up after this long.", under=Heading.LIMITS)
-]
+TimeLimit = Annotated[float, option("SECONDS", "Give up after this long.", Heading.LIMITS)]
 
 
 def write_report(report: Report, as_json: bool, output: Path | None) -> None:

@@ -18,12 +18,7 @@ from logictree.cli.common import (
 )
 from logictree.cli.draw import ShareOption, ordered_names
 from logictree.cli.help import Heading, option
-from logictree.cli.models import (
-    Loading,
-    answers_column,
-    read_model,
-    with_model_options,
-)
+from logictree.cli.models import Loading, answers_column, read_model, with_model_options
 from logictree.cli.outputs import TREES, require_output, require_outputs
 from logictree.cli.printing import show_and_save
 from logictree.cli.table_options import with_file_options
@@ -32,13 +27,10 @@ from logictree.logic.trees import DEFAULT_MAX_NODES
 from logictree.model.errors import OptionError, note
 
 MaxNodesOption = Annotated[
-    int, option(metavar="N", help="The largest tree to build from rules.", under=Heading.LIMITS)
+    int, option("N", "The largest tree to build from rules.", Heading.LIMITS)
 ]
 TimeLimitOption = Annotated[
-    float,
-    option(
-        metavar="SECONDS", help="The most to spend on finding shorter rules.", under=Heading.LIMITS
-    ),
+    float, option("SECONDS", "The most to spend on finding shorter rules.", Heading.LIMITS)
 ]
 
 
@@ -50,65 +42,44 @@ def rules(
     output: OutputOption = None,
     form: Annotated[
         str,
-        option(
-            metavar="minimal|paths",
-            help="The shortest rules, or one rule for each leaf.",
-            under=Heading.RULES,
-        ),
+        option("minimal|paths", "The shortest rules, or one rule for each leaf.", Heading.RULES),
     ] = "minimal",
     use_else: Annotated[
         bool | None,
         option(
-            "--use-else/--no-use-else",
-            "--else/--no-else",
-            help="Make the outcome with the longest rules the else, or spell out every outcome. "
+            "--use-else/--no-use-else --else/--no-else",
+            "Make the outcome with the longest rules the else, or spell out every outcome. "
             "The default is an else for minimal rules, and none for paths.",
-            under=Heading.RULES,
+            Heading.RULES,
         ),
     ] = None,
     data: Annotated[
         str | None,
-        option(
-            "--data",
-            metavar="DATA",
-            help="Comment each rule with its coverage of these rows.",
-            under=Heading.ROWS,
-        ),
+        option("--data DATA", "Comment each rule with its coverage of these rows.", Heading.ROWS),
     ] = None,
     target: Annotated[
         str | None,
         option(
-            metavar="COLUMN",
-            help="The column of DATA with the answers, or the output to use.",
-            under=Heading.ROWS,
+            "COLUMN", "The column of DATA with the answers, or the output to use.", Heading.ROWS
         ),
     ] = None,
     time_limit: TimeLimitOption = DEFAULT_TIME_LIMIT,
     max_nodes: MaxNodesOption = DEFAULT_MAX_NODES,
     outcome: Annotated[
         str | None,
-        option(
-            "--for",
-            metavar="CLASS",
-            help="Put this outcome's rules first, never as else.",
-            under=Heading.RULES,
-        ),
+        option("--for CLASS", "Put this outcome's rules first, never as else.", Heading.RULES),
     ] = None,
     assume: Annotated[
         str | None,
-        option(
-            metavar="FORMULA",
-            help="What every input meets; the rest are don't-cares.",
-            under=Heading.RULES,
-        ),
+        option("FORMULA", "What every input meets; the rest are don't-cares.", Heading.RULES),
     ] = None,
     prune: Annotated[
         str | None,
         option(
-            metavar="DATA",
-            help="Drop the rules and conditions that these rows do not support. This changes "
+            "DATA",
+            "Drop the rules and conditions that these rows do not support. This changes "
             "the decision.",
-            under=Heading.RULES,
+            Heading.RULES,
         ),
     ] = None,
     proba: ProbaOption = False,
@@ -166,33 +137,23 @@ def parse(
     formula: FormulaOption = None,
     outputs: OutputsOption = None,
     smallest: Annotated[
-        bool,
-        option(
-            "--smallest", help="Search for the tree with the fewest leaves.", under=Heading.SEARCH
-        ),
+        bool, option("--smallest", "Search for the tree with the fewest leaves.", Heading.SEARCH)
     ] = False,
     splits: Annotated[
         str | None,
         option(
-            metavar="multiway|binary",
-            help="With --smallest: a branch for each category (the default), or two groups.",
-            under=Heading.SEARCH,
+            "multiway|binary",
+            "With --smallest: a branch for each category (the default), or two groups.",
+            Heading.SEARCH,
         ),
     ] = None,
     time_limit: Annotated[
         float | None,
-        option(
-            metavar="SECONDS",
-            help="With --smallest: when to settle for the best so far.",
-            under=Heading.SEARCH,
-        ),
+        option("SECONDS", "With --smallest: when to settle for the best so far.", Heading.SEARCH),
     ] = None,
     max_nodes: MaxNodesOption = DEFAULT_MAX_NODES,
     order: Annotated[
-        str | None,
-        option(
-            metavar="A,B,C", help="Test these attributes first, in this order.", under=Heading.SHAPE
-        ),
+        str | None, option("A,B,C", "Test these attributes first, in this order.", Heading.SHAPE)
     ] = None,
     share: ShareOption = None,
     *,

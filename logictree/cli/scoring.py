@@ -14,12 +14,7 @@ from logictree.cli.common import (
     WeightsOption,
 )
 from logictree.cli.help import option
-from logictree.cli.models import (
-    Loading,
-    model_and_table,
-    read_model,
-    with_model_options,
-)
+from logictree.cli.models import Loading, model_and_table, read_model, with_model_options
 from logictree.cli.outputs import TREES, require_outputs
 from logictree.cli.printing import show_and_save
 from logictree.cli.table_options import with_file_options
@@ -54,9 +49,7 @@ def refit(
 
 def relabel(
     model: Annotated[str, typer.Argument(metavar="MODEL", help=MODEL_HELP)],
-    cutoff: Annotated[
-        float, option(metavar="P", help="The least probability that gets the last class.")
-    ],
+    cutoff: Annotated[float, option("P", "The least probability that gets the last class.")],
     outputs: OutputsOption = None,
 ) -> None:
     """Relabel a tree's leaves by the probability of the last class, and print it.

@@ -28,12 +28,7 @@ from logictree.cli.common import (
 )
 from logictree.cli.help import option
 from logictree.cli.learning_options import class_weights, with_learning_options
-from logictree.cli.models import (
-    Loading,
-    model_and_table,
-    read_model,
-    with_model_options,
-)
+from logictree.cli.models import Loading, model_and_table, read_model, with_model_options
 from logictree.cli.option_groups import whole_numbers
 from logictree.cli.outputs import require_outputs, require_report
 from logictree.cli.reports import wants_json
@@ -55,17 +50,15 @@ _RESULTS = [*suffixes_for("plot", "report"), ".csv"]
 DevOption = Annotated[
     str | None,
     option(
-        metavar="FILE|FRACTION",
-        help="Measure on this table, or this share of the rows, in place of cross-validation.",
+        "FILE|FRACTION",
+        "Measure on this table, or this share of the rows, in place of cross-validation.",
     ),
 ]
 ResultsOption = Annotated[
     list[Path] | None,
     option(
-        "-o",
-        "--output",
-        metavar="FILE",
-        help="Save the plot (.svg .png .pdf) or the table (.csv .json .txt). May be repeated.",
+        "-o --output FILE",
+        "Save the plot (.svg .png .pdf) or the table (.csv .json .txt). May be repeated.",
     ),
 ]
 
@@ -83,22 +76,18 @@ def evaluate(
     ] = None,
     formula: FormulaOption = None,
     target: Annotated[
-        str | None,
-        option(metavar="COLUMN", help="The answers' column. Default: the model's target."),
+        str | None, option("COLUMN", "The answers' column. Default: the model's target.")
     ] = None,
     unknown: UnknownOption = "default",
     weights: WeightsOption = None,
     class_weight: Annotated[
-        list[str] | None,
-        option(metavar="CLASS=X,...", help="Weights for the classes, or balanced."),
+        list[str] | None, option("CLASS=X,...", "Weights for the classes, or balanced.")
     ] = None,
     output: Annotated[
         Path | None,
         option(
-            "-o",
-            "--output",
-            metavar="FILE",
-            help="Save the report (.txt .json), or ROC, lift and calibration plots (.svg .png).",
+            "-o --output FILE",
+            "Save the report (.txt .json), or ROC, lift and calibration plots (.svg .png).",
         ),
     ] = None,
     as_json: JsonOption = False,
@@ -143,11 +132,9 @@ def gains(
     data: DataArgument,
     target: TargetOption = None,
     steps: Annotated[
-        bool, option("--steps", help="Show the working at every node of the tree.")
+        bool, option("--steps", "Show the working at every node of the tree.")
     ] = False,
-    max_depth: Annotated[
-        int | None, option(metavar="N", help="With --steps, stop after N tests.")
-    ] = None,
+    max_depth: Annotated[int | None, option("N", "With --steps, stop after N tests.")] = None,
     task: TaskOption = "auto",
     output: OutputOption = None,
     as_json: JsonOption = False,
@@ -178,18 +165,11 @@ def curve(
     data: DataArgument,
     target: TargetOption = None,
     outputs: ResultsOption = None,
-    by: Annotated[
-        str, option(metavar="size|depth", help="Vary the training rows, or the depth.")
-    ] = "size",
-    sizes: Annotated[
-        str | None, option(metavar="LIST", help="Sizes to try, such as 5,10,20 or 1-99.")
-    ] = None,
-    depths: Annotated[
-        str | None, option(metavar="LIST", help="Depths to try, such as 1,2,4 or 0-12.")
-    ] = None,
+    by: Annotated[str, option("size|depth", "Vary the training rows, or the depth.")] = "size",
+    sizes: Annotated[str | None, option("LIST", "Sizes to try, such as 5,10,20 or 1-99.")] = None,
+    depths: Annotated[str | None, option("LIST", "Depths to try, such as 1,2,4 or 0-12.")] = None,
     repeats: Annotated[
-        int | None,
-        option(metavar="N", help="Times to split afresh. Default: 20 by size, 1 by depth."),
+        int | None, option("N", "Times to split afresh. Default: 20 by size, 1 by depth.")
     ] = None,
     dev: DevOption = None,
     task: TaskOption = "auto",
@@ -232,12 +212,12 @@ def tune(
     grid: Annotated[
         list[str] | None,
         option(
-            metavar="OPTION=LIST",
-            help="Values to try, such as max-depth=2,4,8. Repeat it to try all combinations.",
+            "OPTION=LIST",
+            "Values to try, such as max-depth=2,4,8. Repeat it to try all combinations.",
         ),
     ] = None,
     dev: DevOption = None,
-    repeats: Annotated[int, option(metavar="N", help="Times to split afresh.")] = 1,
+    repeats: Annotated[int, option("N", "Times to split afresh.")] = 1,
     task: TaskOption = "auto",
     outputs: ResultsOption = None,
     as_json: JsonOption = False,

@@ -11,15 +11,15 @@ from logictree.model.errors import OptionError
 UnknownOption = Annotated[
     str,
     option(
-        metavar="default|error",
-        help="Read an unseen value or a blank as the attribute's default, or refuse it.",
-        under=Heading.TABLE,
+        "default|error",
+        "Read an unseen value or a blank as the attribute's default, or refuse it.",
+        Heading.TABLE,
     ),
 ]
 
 
-def _flag(name: str, kind: Any, metavar: str | None, text: str) -> tuple[str, Flag]:
-    flag = option("--" + name.replace("_", "-"), metavar=metavar, help=text, under=Heading.TABLE)
+def _flag(name: str, kind: Any, metavar: str, text: str) -> tuple[str, Flag]:
+    flag = option(f"--{name.replace('_', '-')} {metavar}", text, Heading.TABLE)
     return name, Flag(kind, flag, _line_numbers if metavar == "LINES" else None)
 
 
@@ -34,17 +34,13 @@ _KIND_FLAGS = [
 _FILE_FLAGS = [
     _flag("numeric", list[str], "COLUMNS", "Read these as numbers, despite zeros or a unit."),
     _flag("missing", list[str], "TEXT", "A cell that means missing, such as NA. May be repeated."),
-    _flag("booleans", bool, None, "Read columns of 0 and 1, T and F, or yes and no as booleans."),
-    _flag("keep_case", bool, None, "Keep spellings apart that differ only in letter case."),
+    _flag("booleans", bool, "", "Read columns of 0 and 1, T and F, or yes and no as booleans."),
+    _flag("keep_case", bool, "", "Keep spellings apart that differ only in letter case."),
     (
         "header",
         Flag(
             bool,
-            option(
-                "--no-header",
-                help="The first row is data; columns are x0, x1, ...",
-                under=Heading.TABLE,
-            ),
+            option("--no-header", "The first row is data; columns are x0, x1, ...", Heading.TABLE),
             operator.not_,
         ),
     ),
