@@ -30,7 +30,7 @@ def check_model(
     """Every dead rule, and up to `max_findings` each of gaps and conflicts."""
     if isinstance(model, Tree):
         return CheckReport([], [], [], complete=True, notes=unused_outcomes(model))
-    checker = _Checker(model, time_limit)
+    checker = _Checker(model, Budget(time_limit, task="Checking the rules"))
     gaps, all_gaps = checker.gaps(max_findings)
     conflicts = list(islice(checker.conflicts(), max_findings + 1))
     complete = all_gaps and len(conflicts) <= max_findings
@@ -39,13 +39,13 @@ def check_model(
     return CheckReport(gaps, conflicts[:max_findings], dead, complete, notes)
 
 
-def require_sound(rule_set: RuleSet, time_limit: float = TIME_LIMIT) -> None:
+def require_sound(rule_set: RuleSet, budget: Budget | None = None) -> None:
     """Refuse rules that have a conflict or a gap, with a row that shows it."""
     outcomes = {(rule.tier, repr(rule.outcome)) for rule in rule_set.rules}
     may_conflict = len(outcomes) > len({tier for tier, _ in outcomes})
     if not may_conflict and rule_set.otherwise is not None:
         return
-    checker = _Checker(rule_set, time_limit)
+    checker = _Checker(rule_set, budget or Budget(TIME_LIMIT, task="Checking the rules"))
     for conflict in islice(checker.conflicts(), may_conflict):
         raise ModelError(
             f"The rules have a conflict{str(conflict).removeprefix('Conflict')}\n"
@@ -58,11 +58,11 @@ def require_sound(rule_set: RuleSet, time_limit: float = TIME_LIMIT) -> None:
 
 
 class _Checker:
-    def __init__(self, rule_set: RuleSet, time_limit: float) -> None:
+    def __init__(self, rule_set: RuleSet, budget: Budget) -> None:
         self.rule_set, self.tested = rule_set, rule_set.tested
         self.space = space_of(rule_set, rule_set.schema)
         self.circuit = Circuit(self.space)
-        self.solver = Solver(self.circuit, Budget(time_limit, task="Checking the rules"))
+        self.solver = Solver(self.circuit, budget)
         self.model = compile_model(rule_set, self.space, Answers(), whole_rules=True)
         self.decider = Decider(self.model, self.solver)
         self.matches = self.decider.matches

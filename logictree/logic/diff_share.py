@@ -13,7 +13,8 @@ from logictree.logic.core.budget import Budget
 from logictree.logic.core.comparison import Comparison
 from logictree.logic.core.compiled import Compiled
 from logictree.logic.core.counting import share_of
-from logictree.logic.core.space import Space, bit_array, runs
+from logictree.logic.core.space import Space, runs
+from logictree.model.condition import bit_array
 
 
 def differing_share(comparison: Comparison, listed: bool, budget: Budget) -> Fraction:

@@ -364,10 +364,20 @@ def _next_is_plainer(attribute: Attribute, cut: float) -> bool:
 
 def set_bits(mask: int) -> Iterator[int]:
     """The positions of the ones in a mask, lowest first."""
+    taken = 0
     while mask:
         lowest = mask & -mask
         yield lowest.bit_length() - 1
         mask ^= lowest
+        # Each turn copies the mask, so the rest of a long one is unpacked at once.
+        if (taken := taken + 1) == 16 and mask.bit_count() > 32:
+            yield from np.flatnonzero(bit_array(mask, mask.bit_length())).tolist()
+            return
+
+
+def bit_array(bits: int, length: int) -> NDArray[np.bool_]:
+    packed = np.frombuffer(bits.to_bytes((length + 7) // 8, "little"), dtype=np.uint8)
+    return np.unpackbits(packed, count=length, bitorder="little").view(np.bool_)
 
 
 def nothing(attribute: Attribute) -> Condition:

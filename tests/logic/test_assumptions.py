@@ -93,14 +93,13 @@ def test_refusals(options, message):
 
 
 @pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
-@pytest.mark.parametrize("form", ["minimal", "paths"])
-def test_no_rule_is_dead_when_the_budget_is_spent(form, monkeypatch):
-    monkeypatch.setattr("logictree.logic.minimise.STEPS_PER_SECOND", 20)
-    monkeypatch.setattr("logictree.logic.minimise.espresso._SHORT_SEARCH", 0)
+@pytest.mark.parametrize("steps", [0, 100, 400, 1600])
+def test_no_rule_is_dead_wherever_the_budget_runs_out(steps, monkeypatch):
+    monkeypatch.setattr("logictree.logic.minimise.budgets.STEPS_PER_SECOND", steps / 10)
     for seed in range(20):
         rng = random.Random(seed)
         tree = random_tree(rng, random_schema(rng, 4), 5)
-        rules = lt.to_rules(tree, form)
+        rules = lt.to_rules(tree)
         assert lt.equivalent(rules, tree)
         assert not lt.check(rules).dead
 

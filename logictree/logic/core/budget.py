@@ -2,10 +2,11 @@
 
 import math
 import sys
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
+from contextvars import ContextVar
+from time import monotonic
 from typing import NoReturn, TypeVar
 
 from logictree.model.errors import LimitError
@@ -21,6 +22,7 @@ _Result = TypeVar("_Result")
 _STEPS_BETWEEN_CHECKS = 20_000
 _TICK_SECONDS = 0.05
 _SECONDS_A_NODE = 1e-5
+_show_progress: ContextVar[Callable[[], None] | None] = ContextVar("show_progress", default=None)
 
 
 class OutOfBudgetError(LimitError):
@@ -31,7 +33,7 @@ class Budget:
     """Seconds, steps or both, allowed for a task such as "Comparing the models".
 
     A step is a few operations of Python. Counting them stops every run at the same place, and
-    the seconds are then processor time, as a backstop.
+    the seconds are then a backstop.
     """
 
     def __init__(
@@ -41,27 +43,30 @@ class Budget:
         self.stopped_by: str | None = None
         """What cut the work short: "time", "memory" or "interrupt"."""
         self._task = task
-        self._now = time.monotonic if steps == math.inf else time.thread_time
-        self._started = self._now()
+        self._started = monotonic()
         self._end = self._started + self.seconds
         self._next_check = 0.0
-        self._pause_at, self._next_tick = math.inf, 0.0
-        self._report: Callable[[float], None] | None = None
+        self._pause_at = math.inf
         self._whole: Budget | None = None
 
     def share(self, fraction: float) -> "Budget":
         """A fraction of the steps that are left or, if none are counted, of the seconds."""
-        if self._now is time.monotonic:
-            part = Budget(self.seconds, task=self._task)
-            part._end = min(self._end, part._started + self.seconds * fraction)
-        else:
-            part = Budget(steps=self.steps * fraction)
-            part._whole = self
+        if self.steps == math.inf:
+            return self.until(min(self._end, monotonic() + self.seconds * fraction) - self._started)
+        part = self.until(self._end - self._started, steps=self.steps * fraction)
+        part._whole = self
+        return part
+
+    def until(self, seconds: float, *, steps: float = math.inf) -> "Budget":
+        """A budget with steps of its own, which ends so many seconds after this one began."""
+        part = Budget.__new__(Budget)
+        vars(part).update(vars(self), steps=steps, spent=0.0, stopped_by=None, _whole=None)
+        part._end, part._next_check = self._started + seconds, 0.0
         return part
 
     @property
     def seconds_left(self) -> float:
-        return max(0.0, self._end - self._now())
+        return max(0.0, self._end - monotonic())
 
     @property
     def is_spent(self) -> bool:
@@ -82,12 +87,11 @@ class Budget:
 
     def check(self) -> None:
         """Raise OutOfBudgetError if the seconds are used up."""
-        now = self._now()
+        now = monotonic()
         if now >= self._end or now >= self._pause_at:
             self.stop("time")
-        if self._report and now >= self._next_tick:
-            self._report((now - self._started) / self.seconds)
-            self._next_tick = now + _TICK_SECONDS
+        if show := _show_progress.get():
+            show()
 
     def stop(self, cause: str) -> NoReturn:
         self.stopped_by = cause
@@ -97,6 +101,28 @@ class Budget:
         )
 
     @contextmanager
+    def shown(self) -> Iterator["Budget"]:
+        """Show in a terminal how much of this budget is used, whenever any budget is checked."""
+        if _show_progress.get():
+            yield self
+            return
+        next_tick = 0.0
+
+        def show() -> None:
+            nonlocal next_tick
+            if (now := monotonic()) >= next_tick:
+                of_steps = self.spent / max(self.spent + self.steps, 1)
+                report(max((now - self._started) / max(self.seconds, _TICK_SECONDS), of_steps))
+                next_tick = now + _TICK_SECONDS
+
+        with progress(self._task, total=1) as report:
+            token = _show_progress.set(show)
+            try:
+                yield self
+            finally:
+                _show_progress.reset(token)
+
+    @contextmanager
     def running(self, at_most: float = math.inf) -> Iterator[None]:
         """Show a search's progress, and leave it quietly at the limit or on Ctrl-C.
 
@@ -104,7 +130,7 @@ class Budget:
         """
         self._pause_at, self.stopped_by = self._started + at_most, None
         try:
-            with progress("Searching", total=1) as self._report:
+            with self.shown():
                 yield
         except OutOfBudgetError:
             pass
@@ -113,9 +139,13 @@ class Budget:
         finally:
             self._pause_at = math.inf
 
+    def reserve(self, seconds: float) -> None:
+        """Stop soon enough to leave so many seconds of the limit."""
+        self._end -= seconds
+
     def reserve_for_nodes(self, nodes: int) -> None:
         """Stop soon enough to make a Tree of so many nodes within the limit."""
-        self._end -= nodes * _SECONDS_A_NODE
+        self.reserve(nodes * _SECONDS_A_NODE)
 
     def wait_for(self, outcome: "Future[_Result]") -> _Result:
         """The result of background work, unless the time runs out first."""

@@ -30,6 +30,11 @@ class CubeIndex:
             self.add(cube)
         self._is_growing = False
 
+    @property
+    def weight(self) -> int:
+        """About the steps that it takes to look up one literal."""
+        return 3 + (len(self.cubes) + self.space.everything.bit_length()) // 3000
+
     def add(self, cube: int) -> None:
         bit, literals = 1 << len(self.cubes), self.space.literals(cube)
         self.cubes.append(cube)
@@ -50,23 +55,23 @@ class CubeIndex:
 
     def apart(self, place: int, literal: int) -> int:
         """The cubes, present or not, in which no row passes a literal."""
-        found = self._apart.get((place, literal))
+        found = self._apart.get(key := (place, literal >> self.space.starts[place]))
         if found is None:
             filed, found = self.filed[place], 0
-            if self._is_growing or len(filed) ** 2 < 256 + 8 * self.space.fields[place].bit_count():
+            if self._is_growing or len(filed) ** 2 < 256 + 8 * self.space.sizes[place]:
                 for theirs, cubes in filed.items():
                     if not theirs & literal:
                         found |= cubes
             else:
-                found = self._apart_by_segments(place, literal)
+                found = self._apart_by_segments(*key)
             if len(self._apart) * len(self.cubes) > _REMEMBERED_BITS:
                 self._apart.clear()
-            self._apart[place, literal] = found
+            self._apart[key] = found
         return found
 
-    def _apart_by_segments(self, place: int, literal: int) -> int:
-        """`apart` for an attribute with many literals, from a segment tree over its cells."""
-        start, cells = self.space.starts[place], self.space.fields[place].bit_count()
+    def _apart_by_segments(self, place: int, chosen: int) -> int:
+        """`apart` for some of the many cells of an attribute, from a segment tree over them."""
+        start, cells = self.space.starts[place], self.space.sizes[place]
         if place not in self._segment_trees:
             toggles = [0] * (cells + 1)
             for theirs, cubes in self.filed[place].items():
@@ -77,7 +82,7 @@ class CubeIndex:
             for node in range(cells - 1, 0, -1):
                 tree[node] = tree[2 * node] & tree[2 * node + 1]
         tree, found = self._segment_trees[place], (1 << len(self.cubes)) - 1
-        for first, stop in runs(literal >> start):
+        for first, stop in runs(chosen):
             first, stop = first + cells, stop + cells
             while first < stop:
                 if first & 1:
@@ -89,10 +94,10 @@ class CubeIndex:
 
     def meeting(self, cube: int) -> int:
         """The cubes that share a row with a cube."""
-        apart, known = 0, self._apart.get
-        for literal in self.space.literals(cube):
-            found = known(literal)
-            apart |= self.apart(*literal) if found is None else found
+        apart, known, starts = 0, self._apart.get, self.space.starts
+        for place, literal in self.space.literals(cube):
+            found = known((place, literal >> starts[place]))
+            apart |= self.apart(place, literal) if found is None else found
         return self.present ^ self.present & apart
 
     def within(self, cube: int) -> int:
@@ -111,6 +116,16 @@ class CubeIndex:
                 if theirs & literal != literal:
                     short |= cubes
         return self.present & ~short
+
+    def short_of(self, place: int, literal: int) -> int:
+        """Cubes that fail some cell of a literal: all of them, unless literals are many."""
+        if len(filed := self.filed[place]) > _FEW_TO_TRY:
+            return self.apart(place, lowest(literal)) | self.apart(place, highest(literal))
+        found = 0
+        for theirs, cubes in filed.items():
+            if theirs & literal != literal:
+                found |= cubes
+        return found
 
     def first_around(self, cube: int, among: int) -> int | None:
         """The number of the first of some cubes that holds a cube."""

@@ -16,7 +16,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from logictree.model.condition import Condition, RangeCondition, SetCondition, set_bits
+from logictree.model.condition import Condition, RangeCondition, SetCondition, bit_array, set_bits
 from logictree.model.values import Row, Value
 
 
@@ -30,6 +30,8 @@ class Space:
         self.starts: list[int] = []
         """The position of each field's first bit."""
         self.fields: list[int] = []
+        self.sizes: list[int] = []
+        """How many cells each field has."""
         self.missing: list[int] = []
         """Each attribute's bit for *missing*, or 0."""
         spans: defaultdict[str, set[tuple[float, float]]] = defaultdict(set)
@@ -44,6 +46,7 @@ class Space:
             values = len(self._spans[place]) or domain.attribute.width
             start, cells = len(self._place_of_bit), values + domain.missing
             self.starts.append(start)
+            self.sizes.append(cells)
             self.fields.append(((1 << cells) - 1) << start)
             self.missing.append(domain.missing << (start + values))
             # A spare bit above each field takes a carry if ones are added to a field with any.
@@ -138,7 +141,7 @@ class Space:
         """The number, within its field, of the cell of each point of a domain."""
         tops = self._tops[place]
         found = np.searchsorted(tops, points) if tops else points
-        last = self.fields[place].bit_count() - 1
+        last = self.sizes[place] - 1
         return np.where(np.isnan(points), last, found).astype(np.intp)
 
     def cell(self, place: int, value: Value | None) -> int:
@@ -150,7 +153,7 @@ class Space:
 
     def flags(self, place: int, literal: int) -> NDArray[np.bool_]:
         """Whether each cell of a field is in a literal."""
-        return bit_array(literal >> self.starts[place], self.fields[place].bit_count())
+        return bit_array(literal >> self.starts[place], self.sizes[place])
 
     def value(self, place: int, literal: int) -> Value | None:
         """A plain value that passes: the default if that fits, and *missing* as a last resort."""
@@ -192,11 +195,6 @@ def lowest(bits: int) -> int:
 
 def highest(bits: int) -> int:
     return 1 << bits.bit_length() - 1
-
-
-def bit_array(bits: int, length: int) -> NDArray[np.bool_]:
-    packed = np.frombuffer(bits.to_bytes((length + 7) // 8, "little"), dtype=np.uint8)
-    return np.unpackbits(packed, count=length, bitorder="little").view(np.bool_)
 
 
 def runs(bits: int) -> Iterator[tuple[int, int]]:

@@ -4,14 +4,17 @@ Every outcome first gets a good cover. What is left of the budget goes on shorte
 and on proving that none is shorter.
 """
 
-from logictree.logic.core.budget import Budget
+from contextlib import suppress
+
+from logictree.logic.core.budget import OutOfBudgetError
 from logictree.logic.core.compiled import Answers
 from logictree.logic.core.tiers import REFUSED
-from logictree.logic.minimise.espresso import cost, first_cover, proven_irredundant, refined
+from logictree.logic.minimise.budgets import Budgets
+from logictree.logic.minimise.espresso import cost, first_cover, irredundant, refined
 from logictree.logic.minimise.exact import BoundedCover, needs_more_terms, shortest_cover
 from logictree.logic.minimise.on_set import OnSet
 from logictree.logic.minimise.order import plainest
-from logictree.logic.minimise.outcomes import is_too_large, on_sets_of
+from logictree.logic.minimise.outcomes import on_sets_of
 from logictree.logic.paths import Conjunction, path_rules, path_terms, rules_of
 from logictree.model.errors import LimitError, note
 from logictree.model.formula import Formula
@@ -20,29 +23,7 @@ from logictree.model.tree import Model, Tree
 from logictree.model.values import Outcome, value_key, value_text
 
 DEFAULT_TIME_LIMIT = 10.0
-# About half of what an ordinary machine does, so that the count ends the search, not the clock.
-STEPS_PER_SECOND = 1_200_000
 _FAILED_PROOFS = 2
-
-
-class _Budgets:
-    """The budgets of the steps. A short time limit cuts only the `search` for shorter covers.
-
-    `needed` pays for the first covers and their plainest conditions, and `last_pass` for dropping
-    redundant cubes.
-    """
-
-    def __init__(self, time_limit: float) -> None:
-        ample = max(time_limit, DEFAULT_TIME_LIMIT)
-        self._time_limit = time_limit
-        self.on_sets = Budget(steps=ample * STEPS_PER_SECOND)
-        self.needed = Budget(4 * ample, steps=3 * ample * STEPS_PER_SECOND)
-        self.last_pass = Budget(10 * ample)
-
-    def search(self) -> Budget:
-        """What the time limit leaves after the work so far."""
-        steps = self._time_limit * STEPS_PER_SECOND - self.needed.spent
-        return Budget(self._time_limit, steps=steps)
 
 
 def minimal_rules(
@@ -58,10 +39,18 @@ def minimal_rules(
     rules would be longest is the `else`. There is one tier, unless rows that fail `assume` are
     don't-cares: covers may overlap there, so each outcome has a tier of its own.
     """
-    if isinstance(model, Tree) and is_too_large(model):
-        note("The tree is too large to minimise, so there is one rule for each leaf.")
+    budgets = Budgets(model, time_limit)
+    if isinstance(model, Tree) and (obstacle := budgets.obstacle(model)):
+        note(f"There is one rule for each leaf, since {obstacle}.")
         return path_rules(model, use_else, first)
-    budgets, answers = _Budgets(time_limit), Answers(model)
+    with budgets.shown():
+        return _minimal_rules(model, use_else, budgets, first, assume)
+
+
+def _minimal_rules(
+    model: Model, use_else: bool, budgets: Budgets, first: Outcome | None, assume: Formula | None
+) -> RuleSet:
+    answers = Answers(model)
     leading = answers.number(first)
 
     def can_be_else(some: list[int]) -> bool:
@@ -72,7 +61,7 @@ def minimal_rules(
     if not can_be_else(without_dnf):
         names = " and ".join(value_text(answers.outcome(answer)) for answer in without_dnf[:2])
         raise _too_long(
-            f"DNF for {names}", time_limit, len(without_dnf) == 1 and leading not in without_dnf
+            f"DNF for {names}", budgets, len(without_dnf) == 1 and leading not in without_dnf
         )
     others = [answer for answer in on_sets if answer != leading]
     forced = others if can_be_else(others) else without_dnf
@@ -93,9 +82,9 @@ def minimal_rules(
     cubes = [
         (cube, answer)
         for answer in sorted(found)
-        for cube in _finished(on_sets[answer], found[answer], budgets)
+        for cube in plainest(on_sets[answer], found[answer].cover, budgets.needed)
     ]
-    _note_if_cut_short(budgets)
+    _note_if_cut_short(found.keys() & budgets.cut_short)
     cubes.sort(key=lambda rule: (rule[1] != leading, order.rank(rule[0])))
     terms = [(order.conditions(cube), answer) for cube, answer in cubes]
     return rules_of(model.schema, answers, terms, otherwise, proven, tiered=assume is not None)
@@ -130,33 +119,39 @@ def shortest_dnf(
 
     If `negated`, it is for the rows that get any other outcome, so its negation is a shortest CNF.
     """
-    budgets, answers = _Budgets(time_limit), _OneAgainstRest(outcome, negated)
+    budgets, answers = Budgets(model, time_limit), _OneAgainstRest(outcome, negated)
     answer = answers.ON
-    if isinstance(model, Tree) and is_too_large(model):
+    if isinstance(model, Tree) and budgets.obstacle(model):
         return path_terms(model, answers).get(answer, []), False
-    on_sets, order = on_sets_of(
-        model, answers, budgets.on_sets, lambda lacking: answer not in lacking
-    )
-    if answer not in on_sets:
-        return [], True
-    on_set = on_sets[answer]
-    if on_set.cubes is None:
-        raise _too_long(f"{'CNF' if negated else 'DNF'} for {value_text(outcome)}", time_limit)
-    found = _shortest_covers({answer: on_set}, budgets, else_candidates=[])[answer]
-    cover = _finished(on_set, found, budgets)
-    _note_if_cut_short(budgets)
+    with budgets.shown():
+        on_sets, order = on_sets_of(
+            model, answers, budgets.on_sets, lambda lacking: answer not in lacking
+        )
+        if answer not in on_sets:
+            return [], True
+        on_set = on_sets[answer]
+        if on_set.cubes is None:
+            raise _too_long(f"{'CNF' if negated else 'DNF'} for {value_text(outcome)}", budgets)
+        found = _shortest_covers({answer: on_set}, budgets, else_candidates=[])[answer]
+        cover = plainest(on_set, found.cover, budgets.needed)
+    _note_if_cut_short(budgets.cut_short)
     terms = [order.conditions(cube) for cube in sorted(cover, key=order.rank)]
     return terms, found.lower_bound == cost(on_set.space, cover)
 
 
 def _shortest_covers(
-    on_sets: dict[int, OnSet], budgets: _Budgets, *, else_candidates: list[int]
+    on_sets: dict[int, OnSet], budgets: Budgets, *, else_candidates: list[int]
 ) -> dict[int, BoundedCover]:
     """The shortest cover found for each outcome, easiest first.
 
     An outcome that may be the `else` is not minimised once it is proven to need the most terms.
     """
-    covers = {outcome: first_cover(each, budgets.needed) for outcome, each in on_sets.items()}
+    covers: dict[int, list[int]] = {outcome: [] for outcome in on_sets}
+    # The outcome with most cubes is the likeliest `else`, so it loses least if time runs out.
+    for outcome in sorted(on_sets, key=lambda outcome: len(on_sets[outcome].cubes or ())):
+        covers[outcome], is_prime = first_cover(on_sets[outcome], budgets.needed)
+        if not is_prime:
+            budgets.cut_short.add(outcome)
     search = budgets.search()
     found: dict[int, BoundedCover] = {}
     cubes_left, failures, longest = sum(map(len, covers.values())), 0, 0
@@ -166,6 +161,8 @@ def _shortest_covers(
         cubes_left -= len(cover)
         if len(cover) == 1 and not on_set.dont_cares:
             found[outcome] = BoundedCover(cover, cost(on_set.space, cover))
+        elif search.is_spent:
+            found[outcome] = BoundedCover(cover)
         elif (
             is_last
             and outcome in else_candidates
@@ -176,33 +173,27 @@ def _shortest_covers(
             found[outcome] = BoundedCover(refined(on_set, cover, search.share(0.4 * portion)))
             if failures < _FAILED_PROOFS:
                 share = search.share(1 if is_last else 0.6)
-                found[outcome] = shortest_cover(on_set, found[outcome].cover, share)
-                failures += found[outcome].lower_bound < cost(on_set.space, found[outcome].cover)
+                best, bound = shortest_cover(on_set, found[outcome].cover, share)
+                failures += (has_failed := bound < cost(on_set.space, best))
+                with suppress(OutOfBudgetError):
+                    if has_failed and best is not found[outcome].cover:
+                        best = irredundant(on_set, best, budgets.needed)
+                    found[outcome] = BoundedCover(best, bound)
         longest = max(longest, len(found[outcome].cover))
     return found
 
 
-def _finished(on_set: OnSet, found: BoundedCover, budgets: _Budgets) -> list[int]:
-    """A cover with plain conditions, and without the redundant cubes that a spent budget left."""
-    cover = plainest(on_set, found.cover, budgets.needed)
-    if found.lower_bound == cost(on_set.space, cover):
-        return cover
-    return proven_irredundant(on_set, cover, budgets.last_pass)
-
-
-def _note_if_cut_short(budgets: _Budgets) -> None:
-    if budgets.needed.is_spent or budgets.last_pass.stopped_by:
-        fault = "be needless, or have" if budgets.last_pass.stopped_by else "have"
+def _note_if_cut_short(answers: set[int]) -> None:
+    if answers:
         note(
-            f"The rules are correct, but some may {fault} needless conditions. "
+            "The rules are correct, but some may have needless conditions. "
             "A higher time_limit (--time-limit) shortens them."
         )
 
 
-def _too_long(what: str, time_limit: float, else_would_help: bool = False) -> LimitError:
-    seconds = max(time_limit, DEFAULT_TIME_LIMIT)
+def _too_long(what: str, budgets: Budgets, else_would_help: bool = False) -> LimitError:
     return LimitError(
-        f"The {what} is too long to find within the limit of {seconds:g} seconds' work. "
+        f"The {what} is too long to find within the limit of {budgets.seconds:g} seconds' work. "
         "Raise time_limit (--time-limit)"
         + (", or let that outcome be the else." if else_would_help else ".")
     )

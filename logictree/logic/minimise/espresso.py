@@ -1,7 +1,7 @@
 """Good covers of any size, by the loop of Espresso (Brayton and others, 1984).
 
 The loop reduces each cube, expands it into a prime, and drops the redundant ones. Each step keeps
-the cover correct, and leaves a cube as it is when the budget for it runs out.
+the cover correct, and a round that the budget cuts short is given up, so no cube is ever redundant.
 """
 
 import random
@@ -10,16 +10,18 @@ from contextlib import suppress
 
 from logictree.logic.core.budget import Budget, OutOfBudgetError
 from logictree.logic.core.circuit import Circuit
+from logictree.logic.core.covering import uncovered
 from logictree.logic.core.index import CubeIndex
 from logictree.logic.core.sat import Solver
 from logictree.logic.core.space import Space
-from logictree.logic.minimise.complement import is_covered, supercube_of_complement
+from logictree.logic.minimise.complement import supercube_of_complement
 from logictree.logic.minimise.on_set import OnSet
 from logictree.model.condition import set_bits
 
 _NEIGHBOURS_TRIED = 30
 _FRUITLESS_ROUNDS = 3
-_SHORT_SEARCH = 3000
+# The rest of a first cover's budget is for dropping what the primes have made redundant.
+_SHARE_FOR_EXPANDING, _SECONDS_TO_TEST_A_CUBE = 0.75, 3e-4
 
 
 def cost(space: Space, cover: list[int]) -> tuple[int, int]:
@@ -27,64 +29,62 @@ def cost(space: Space, cover: list[int]) -> tuple[int, int]:
     return len(cover), sum(space.costs(cover))
 
 
-def first_cover(on_set: OnSet, budget: Budget) -> list[int]:
-    """A cover of prime cubes, none of them redundant."""
+def first_cover(on_set: OnSet, budget: Budget) -> tuple[list[int], bool]:
+    """A cover with no redundant cube, and whether the budget let every cube become a prime.
+
+    It raises OutOfBudgetError only if the ON-set's own cubes may overlap.
+    """
     cubes = sorted(on_set.cubes or (), key=on_set.space.cost)
-    return irredundant(on_set, _expanded(on_set, cubes, budget, None), budget)
+    if len(cubes) == 1 and not on_set.dont_cares:
+        return cubes, True
+    reserve = len(cubes) * _SECONDS_TO_TEST_A_CUBE
+    if not budget.is_spent and budget.seconds_left > reserve:
+        share = budget.share(_SHARE_FOR_EXPANDING)
+        share.reserve(max(reserve, (1 - _SHARE_FOR_EXPANDING) * budget.seconds_left))
+        primes = _expanded(on_set, cubes, share, None)
+        with suppress(OutOfBudgetError):
+            return irredundant(on_set, primes, budget), not share.stopped_by
+    return cubes if on_set.is_disjoint else irredundant(on_set, cubes, budget), False
 
 
 def refined(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
     """The best cover found by reducing the cubes and expanding them in other directions."""
     space, rng = on_set.space, random.Random(0)
     best, fruitless = cover, 0
-    while fruitless < _FRUITLESS_ROUNDS and not budget.is_spent:
-        cubes = _reduced(on_set, rng.sample(best, len(best)), budget)
-        cover = irredundant(on_set, _expanded(on_set, cubes, budget, rng), budget)
-        if budget.is_spent:
-            break
-        fruitless = 0 if cost(space, cover) < cost(space, best) else fruitless + 1
-        best = min(cover, best, key=lambda cubes: cost(space, cubes))
+    with suppress(OutOfBudgetError):
+        while fruitless < _FRUITLESS_ROUNDS and not budget.is_spent:
+            cubes = _reduced(on_set, rng.sample(best, len(best)), budget)
+            budget.check()
+            cover = irredundant(on_set, _expanded(on_set, cubes, budget, rng), budget)
+            if budget.is_spent:
+                break
+            fruitless = 0 if cost(space, cover) < cost(space, best) else fruitless + 1
+            best = min(cover, best, key=lambda cubes: cost(space, cubes))
     return best
 
 
 def irredundant(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
     """The cover without the cubes that the others cover. The longest are dropped first."""
-    space = on_set.space
-    index = CubeIndex(space, sorted(cover, key=space.cost, reverse=True))
-    for number, cube in enumerate(index.cubes):
-        with suppress(OutOfBudgetError):
-            budget.spend(5 + 3 * space.cost(cube))
-            others = index.listed(index.meeting(cube) & ~(1 << number))
-            if is_covered(space, cube, others + on_set.dont_cares, budget.share(0.1)):
-                index.remove(1 << number)
-    return index.listed(index.present)
-
-
-def proven_irredundant(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
-    """`irredundant` in the cover's order, with SAT for cubes that a short search leaves open."""
-    space, circuit = on_set.space, Circuit(on_set.space)
-    index, solver = CubeIndex(space, cover + on_set.dont_cares), Solver(circuit, budget)
-    with suppress(OutOfBudgetError):
-        for number in sorted(range(len(cover)), key=lambda at: -space.cost(cover[at])):
-            cube = cover[number]
-            others = index.listed(index.meeting(cube) & ~(1 << number))
-            try:
-                is_needed = not is_covered(space, cube, others, Budget(steps=_SHORT_SEARCH))
-            except OutOfBudgetError:
-                outside = (-circuit.cube(other) for other in others)
-                is_needed = solver.possible([*circuit.tests(cube), *outside])
-            if not is_needed:
-                index.remove(1 << number)
+    if len(cover) < 2:
+        return cover
+    budget.check()
+    space, solver = on_set.space, Solver(Circuit(on_set.space), budget)
+    index = CubeIndex(space, sorted(cover, key=space.cost, reverse=True) + on_set.dont_cares)
+    for number, cube in enumerate(index.cubes[: len(cover)]):
+        if uncovered(index, cube, index.present ^ 1 << number, solver) is None:
+            index.remove(1 << number)
     return index.listed(index.present & (1 << len(cover)) - 1)
 
 
 def reductions(on_set: OnSet, cover: list[int], budget: Budget) -> Iterator[tuple[int, int]]:
     """Each cube's number, and the least cube around the rows that it alone covers.
 
-    The caller may narrow that cube in `cover` before asking for the next.
+    The caller may narrow that cube in `cover` before asking for the next. It ends with the budget.
     """
     space, index = on_set.space, CubeIndex(on_set.space, cover)
     for number, cube in enumerate(index.cubes):
+        if budget.is_spent:
+            return
         reduced = cube
         with suppress(OutOfBudgetError):
             budget.spend(5 + 3 * space.cost(cube))
@@ -105,10 +105,11 @@ def _expanded(
     on_set: OnSet, cubes: list[int], budget: Budget, rng: random.Random | None
 ) -> list[int]:
     """Each cube expanded into a prime, unless an earlier prime contains it."""
-    waiting = CubeIndex(on_set.space, cubes)
-    primes = []
+    waiting, primes = CubeIndex(on_set.space, cubes), list[int]()
     for number, cube in enumerate(cubes):
         if waiting.present >> number & 1:
+            if budget.stopped_by:
+                return primes + waiting.listed(waiting.present)
             waiting.remove(1 << number)
             with suppress(OutOfBudgetError):
                 overexpanded = on_set.widened(cube, budget, each_alone=True)

@@ -11,12 +11,16 @@ from logictree.logic.core.space import Space
 from logictree.logic.minimise.complement import CanSkip, complement, is_covered, skip_nothing
 from logictree.model.condition import set_bits
 
+_CUBES_AT_ONCE = 16
+
 
 class OnSet(ABC):
     def __init__(self, space: Space, cubes: list[int] | None) -> None:
         self.space = space
         self.cubes = cubes
         """Some cover of it, unless every cover that was tried is too long."""
+        self.is_disjoint = False
+        """Whether its cubes are known not to overlap, so that none is redundant."""
         self.dont_cares: list[int] = []
         """Cubes whose rows a cover may take or leave."""
 
@@ -52,7 +56,7 @@ class WithOffSet(OnSet):
         super().__init__(index.space, cubes)
         self._index = index
         self._off_set = off_set
-        self._weight = 3 + (len(index.cubes) + self.space.everything.bit_length()) // 3000
+        self._weight = index.weight
 
     def off_cubes(self, cube: int, budget: Budget, can_skip: CanSkip) -> Iterator[int]:
         budget.spend(3 + self._weight * self.space.cost(cube))
@@ -74,23 +78,29 @@ class WithOffSet(OnSet):
     def loosened(self, cube: int, order: list[int], budget: Budget) -> int:
         left = self._off_set
         for place, blocked, by_later in self._blocking(cube, order, budget):
-            if left & ~by_later:
-                left &= ~blocked
+            if left & by_later != left:
+                left ^= left & blocked
             else:
                 cube |= self.space.fields[place]
         return cube
 
     def widened(self, cube: int, budget: Budget, *, each_alone: bool = False) -> int:
-        left, order = self._off_set, [place for place, _ in self.space.literals(cube)]
+        left, cubes = self._off_set, self._index.cubes
+        order = [place for place, _ in self.space.literals(cube)]
         for place, blocked, by_later in self._blocking(cube, order, budget):
-            room = self.space.fields[place]
-            if beside := left & ~by_later:
-                budget.spend(self._weight * len(self._index.filed[place]) / 8)
-                for literal, cubes in self._index.filed[place].items():
-                    if cubes & beside:
-                        room &= ~literal
+            room, beside = self.space.fields[place], left ^ left & by_later
+            while beside:
+                # A few cubes take most of the room, and few others then reach what is left.
+                budget.spend(6 * self._weight)
+                taken = 0
+                for _ in range(_CUBES_AT_ONCE):
+                    taken |= cubes[number := beside.bit_length() - 1]
+                    if not (beside := beside ^ 1 << number):
+                        break
+                room ^= room & taken
+                beside ^= beside and beside & self._index.apart(place, room)
             cube |= room
-            left &= ~(blocked if each_alone else self._index.apart(place, room))
+            left ^= left & (blocked if each_alone else self._index.apart(place, room))
         return cube
 
     def _blocking(
@@ -150,7 +160,7 @@ class WithDontCares(_Searched):
             cube for cube in cubes if not is_covered(space, cube, dont_cares, budget)
         ]
         super().__init__(space, cubes)
-        self._whole, self.dont_cares = whole, dont_cares
+        self._whole, self.dont_cares, self.is_disjoint = whole, dont_cares, whole.is_disjoint
 
     def off_cubes(self, cube: int, budget: Budget, can_skip: CanSkip) -> Iterator[int]:
         for part in self._whole.off_cubes(cube, budget, can_skip):

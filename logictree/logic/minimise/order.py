@@ -11,34 +11,33 @@ from logictree.logic.paths import Conjunction
 from logictree.model.condition import set_bits
 from logictree.model.tree import Tree
 
+_LEAVES_WEIGHED = 40_000
+"""About how many overlaps of a cube with a leaf are measured in ranking a whole cover."""
+
 
 def plainest(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
-    """The cover with each condition cut back to a plainer one, where other cubes do the rest."""
+    """An irredundant cover with each condition cut back, where other cubes do the rest."""
     space, cover = on_set.space, list(cover)
-    if not space.fields:  # The one cube then has no bits, and would be taken for empty.
+    if len(cover) == 1 and not on_set.dont_cares:
         return cover
-    while True:
-        before = list(cover)
-        for number, reduced in reductions(on_set, cover, budget):
-            if not reduced:
-                cover[number] = 0
-                continue
-            for place, literal in space.literals(cover[number]):
-                plain = _plainest_literal(space, place, literal, reduced & literal)
-                cover[number] = space.narrowed(cover[number], place, plain)
-        # A narrower condition can make another needless, unless the cover was the shortest.
-        narrowed = set(cover) - set(before)
-        looser = cover = [cube for cube in cover if cube]
-        with suppress(OutOfBudgetError):
+    with suppress(OutOfBudgetError):
+        while not budget.is_spent:
+            before = set(cover)
+            for number, reduced in reductions(on_set, cover, budget):
+                for place, literal in space.literals(cover[number]):
+                    plain = _plainest_literal(space, place, literal, reduced & literal)
+                    cover[number] = space.narrowed(cover[number], place, plain)
+            # A narrower condition can make another needless, unless the cover was the shortest.
             looser = [
-                on_set.loosened(cube, list(dict(space.literals(cube))), budget)
-                if cube in narrowed
-                else cube
+                cube
+                if cube in before
+                else on_set.loosened(cube, list(dict(space.literals(cube))), budget)
                 for cube in cover
             ]
-        if looser == cover:
-            return cover
-        cover = irredundant(on_set, looser, budget)
+            if looser == cover:
+                break
+            cover = irredundant(on_set, looser, budget)
+    return cover
 
 
 def _plainest_literal(space: Space, place: int, widest: int, needed: int) -> int:
@@ -67,6 +66,7 @@ class Order:
 
     def __init__(self, leaves: Compiled, tree: Tree | None = None) -> None:
         self._leaves, self._paths, self._rows = leaves.index, list[list[int]](), list[int]()
+        self._most_in_part = max(1, _LEAVES_WEIGHED // max(len(leaves.terms), 1))
         if tree is not None:
             paths: dict[int, list[int]] = {0: []}
             for parent, child in tree.edges:
@@ -87,7 +87,7 @@ class Order:
     def rank(self, cube: int) -> tuple[float, float, list[int]]:
         """A key that puts first the cubes with most learning rows, then those with most cells.
 
-        A leaf's rows are taken as spread evenly over it.
+        A leaf's rows are taken as spread evenly over it. Of many leaves, only the whole count.
         """
         space = self._leaves.space
         literals = space.literals(cube)
@@ -98,6 +98,9 @@ class Order:
                 found *= (whole & literal).bit_count() / (whole & space.fields[place]).bit_count()
             return found
 
-        near = set_bits(self._leaves.meeting(cube))
-        rows = sum(self._rows[leaf] * share(self._leaves.cubes[leaf]) for leaf in near)
+        leaves = self._leaves
+        if (near := leaves.meeting(cube)).bit_count() > self._most_in_part:
+            rows: float = sum(map(self._rows.__getitem__, set_bits(leaves.within(cube))))
+        else:
+            rows = sum(self._rows[leaf] * share(leaves.cubes[leaf]) for leaf in set_bits(near))
         return -rows, -share(space.everything), [place for place, _ in reversed(literals)]

@@ -30,14 +30,14 @@ from logictree.model.errors import LimitError, ModelError, OptionError
 from logictree.model.formula import Formula, conditions_in, negation
 from logictree.model.limits import MAX_NODES
 from logictree.model.rules import Rule, RuleSet
-from logictree.model.tree import Model, Tree
+from logictree.model.tree import Model, Tree, node_labels
 
 _STEPS_FOR_A_SHORT_DNF = 300_000
 
 
 def is_too_large(tree: Tree) -> bool:
     """Whether a bit for each leaf with each cell and each outcome would take too much memory."""
-    outcomes = {tree.nodes[leaf]["outcome"] for leaf in tree.leaves}
+    outcomes = set(node_labels(tree, "outcome"))
     return len(tree.leaves) * (space_of(tree).everything.bit_length() + len(outcomes)) > MAX_SIZE
 
 
@@ -59,7 +59,7 @@ def on_sets_of(
         leaves = compile_model(model, space, answers)
         on_sets, order = _with_off_sets(leaves), Order(leaves, model)
     else:
-        on_sets = _of_rules(_sound(model, assume), space, answers, budget, can_lack)
+        on_sets = _of_rules(_sound(model, assume, budget), space, answers, budget, can_lack)
         order = Order(Compiled(space, [], REFUSED))
     if dont_cares:
         with _within_limit():
@@ -88,16 +88,17 @@ def _within_limit() -> Iterator[None]:
         ) from None
 
 
-def _sound(rule_set: RuleSet, assume: Formula | None) -> RuleSet:
+def _sound(rule_set: RuleSet, assume: Formula | None, budget: Budget) -> RuleSet:
     """Rules with no gap and no conflict. Any that lie among the don't-cares are filled."""
+    budget = budget.until(budget.seconds)
     try:
-        require_sound(rule_set)
+        require_sound(rule_set, budget)
     except ModelError:
         if assume is None or not rule_set.rules:
             raise
         filler = Rule(negation(assume), rule_set.rules[0].outcome)
         lower = (replace(rule, tier=rule.tier + 1) for rule in rule_set.rules)
-        require_sound(rule_set := replace(rule_set, rules=(filler, *lower)))
+        require_sound(rule_set := replace(rule_set, rules=(filler, *lower)), budget)
     return rule_set
 
 
@@ -135,11 +136,11 @@ def _of_rules(
                 **{answer: WithoutOffSet(space, cubes) for answer, cubes in dnfs.items() if cubes},
                 **{answer: WithOffSet(index, index.present, None) for answer in lacking},
             }
-    terms = terms or [Term(cube, (), answer) for answer, cubes in dnfs.items() for cube in cubes]
-    on_sets = _with_off_sets(Compiled(space, terms, REFUSED))
+    cubes = [Term(cube, (), answer) for answer, dnf in dnfs.items() for cube in dnf]
+    on_sets = _with_off_sets(Compiled(space, terms or cubes, REFUSED, is_partition=bool(terms)))
     for answer, on_set in on_sets.items():
-        if answer in dnfs:
-            on_set.cubes = min(dnfs[answer], on_set.cubes or [], key=len)
+        if answer in dnfs and len(dnfs[answer]) <= len(on_set.cubes or []):
+            on_set.cubes, on_set.is_disjoint = dnfs[answer], False
     return on_sets
 
 
@@ -158,7 +159,8 @@ def _leaves(circuit: Circuit, tiers: Tiers, budget: Budget) -> list[Term]:
 
 def _with_off_sets(model: Compiled) -> dict[int, OnSet]:
     """For plain terms that cover every row, each answer's OFF-set is the others' terms."""
-    return {
-        answer: WithOffSet(model.index, model.rivals(answer), model.index.listed(own))
-        for answer, own in sorted(model.by_answer.items())
-    }
+    on_sets: dict[int, OnSet] = {}
+    for answer, own in sorted(model.by_answer.items()):
+        on_sets[answer] = WithOffSet(model.index, model.rivals(answer), model.index.listed(own))
+        on_sets[answer].is_disjoint = model.is_partition
+    return on_sets

@@ -1,0 +1,48 @@
+"""How one time limit is shared among the steps of minimising."""
+
+from contextlib import AbstractContextManager
+
+from logictree.logic.core.budget import Budget
+from logictree.logic.minimise.outcomes import is_too_large
+from logictree.model.tree import Model, Tree
+
+# About half of what an ordinary machine does, so that the count ends the search, not the clock.
+STEPS_PER_SECOND = 1_200_000
+# Even with no time, a small tree gets prime rules. Rules, unlike a tree, have no DNF to start from.
+_LEAST_SECONDS, _LEAST_SECONDS_FOR_A_TREE = 1.0, 0.25
+# The steps of a first cover are about three times as quick as those of the search.
+_FIRST_COVER_STEPS = 3
+_OVERTIME = 1.2
+_SECONDS_A_LEAF = 1e-4
+"""About what it takes to index a leaf, and again to write it as a rule."""
+
+
+class Budgets:
+    """`on_sets` and `needed`, for first covers and plain conditions, precede the `search`."""
+
+    def __init__(self, model: Model, time_limit: float) -> None:
+        self._time_limit, self.seconds = time_limit, max(time_limit, _LEAST_SECONDS)
+        is_tree = isinstance(model, Tree)
+        self._work = max(time_limit, _LEAST_SECONDS_FOR_A_TREE) if is_tree else self.seconds
+        size = len(model.leaves if isinstance(model, Tree) else model.rules)
+        self._writing, steps = size * _SECONDS_A_LEAF, self._work * STEPS_PER_SECOND
+        self.on_sets = Budget(self.seconds, steps=steps, task="Shortening the rules")
+        self.needed = self.on_sets.until(
+            _OVERTIME * self.seconds - self._writing, steps=_FIRST_COVER_STEPS * steps
+        )
+        self.cut_short: set[int] = set()
+        """The answers whose cubes did not all become primes."""
+
+    def shown(self) -> AbstractContextManager[Budget]:
+        return self.on_sets.shown()
+
+    def obstacle(self, tree: Tree) -> str | None:
+        """Why a tree's paths must stand as its rules, if they must."""
+        if 2 * self._writing > self._work:
+            return "time_limit (--time-limit) is too short to minimise so large a tree"
+        return "the tree is too large to minimise" if is_too_large(tree) else None
+
+    def search(self) -> Budget:
+        """What the time limit leaves after the work so far."""
+        steps = self._time_limit * STEPS_PER_SECOND - self.needed.spent
+        return self.on_sets.until(self._time_limit - self._writing, steps=steps)
