@@ -154,7 +154,7 @@ def test_two_queries_are_compared_on_all_that_either_accepts(sql):
         ("CASE WHEN THEN", "cannot be read as SQL at line 1"),
         (
             "CASE WHEN " + "(" * 3000 + "a" + ")" * 3000 + " THEN 1 END",
-            "nest deeper|cannot be read",
+            "nest deeper",
         ),
     ],
     ids=range(17),

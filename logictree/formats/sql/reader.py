@@ -62,7 +62,7 @@ class Query:
 
 
 def _too_deep() -> LimitError:
-    return LimitError("its brackets or its CASEs nest deeper than can be parsed.")
+    return LimitError("its brackets or its CASEs nest deeper than can be parsed, about 50 levels.")
 
 
 def _parsed(text: str) -> tuple[str, Node]:
@@ -72,6 +72,8 @@ def _parsed(text: str) -> tuple[str, Node]:
         try:
             statements = _statements(text, dialect)
         except sqlglot.errors.SqlglotError as error:
+            if isinstance(error.__cause__, RecursionError):  # As newer versions report it.
+                raise _too_deep() from None
             faults.append(error)
             continue
         if len(statements) != 1:
