@@ -3,6 +3,7 @@
 - `python` blocks are doctests, and share one namespace for each page.
 - `console` blocks hold `$ command` lines, each followed by its standard output, in which `...`
   matches anything. A command that ends in `# exits 1` must do so. `|`, `> file` and `2>&1` work.
+- `sh` blocks are not run, but for the README's first command, whose tree its examples use.
 - `rules` blocks must parse.
 - A block whose first line is `# file: NAME` is first written to that file, without that line.
 """
@@ -53,6 +54,8 @@ def run_page(page, markdown, cli):
             run_doctest(block, namespace)
         elif block.language == "console":
             run_console(block, cli)
+        elif block.language == "sh" and page == "README.md":
+            assert run_pipeline(block.text.splitlines()[0], cli)[0] == 0
 
 
 def run_doctest(block, namespace):
@@ -143,6 +146,25 @@ def test_examples_on_page(page, cli, scratch):
 def test_a_wrong_example_fails(markdown, cli, scratch):
     with pytest.raises((pytest.fail.Exception, AssertionError, lt.LogicTreeError)):
         run_page("page.md", markdown, cli)
+
+
+def anchors_of(page):
+    headings = re.findall(r"(?m)^#+ (.*)", FENCE.sub("", page.read_text(encoding="utf-8")))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_a_file_and_a_heading(page):
+    prose = FENCE.sub("", page.read_text(encoding="utf-8"))
+    for path, anchor in re.findall(r"\]\((?!https:)([\w./-]*)(?:#([\w-]+))?\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors_of(target), f"{path}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name}) |" not in readme] == []
 
 
 def test_the_architecture_page_names_files_that_exist():

@@ -1,4 +1,4 @@
-"""Models as JSON, as docs/model-files.md describes it.
+"""Models as JSON, as docs/exports.md describes it.
 
 Nodes and formulas are flat lists, so no reader has to recurse on a model's depth. Each attribute,
 node and rule has a line of its own, so that files compare well under version control.
