@@ -102,7 +102,8 @@ class GroupedOptions(TyperCommand):
         return [*(each.metavar or "" for each in self._of_type("argument")), "[OPTIONS]"]
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        arguments = [(each.metavar, each.help) for each in self._of_type("argument")]
+        # An old Typer loses an argument's help under a newer Click.
+        arguments = [(each.metavar, each.help) for each in self._of_type("argument") if each.help]
         _write_section(formatter, "Arguments", arguments)
         options = self._of_type("option")
         for heading in Heading:
