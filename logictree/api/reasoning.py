@@ -14,7 +14,7 @@ from logictree.formats.query_rules import QueryRules, comparable
 from logictree.logic.align import Alignment, aligned
 from logictree.logic.check import MAX_FINDINGS, check_model
 from logictree.logic.core.budget import STEP_SHARE, TIME_LIMIT, Budget
-from logictree.logic.diff import MAX_REGIONS, diff_models, models_agree
+from logictree.logic.diff import MAX_REGIONS, comparing, diff_models, models_agree
 from logictree.logic.differences import Diff
 from logictree.logic.edits import Edit, deciding_edits
 from logictree.logic.explain import explain_row
@@ -53,9 +53,9 @@ def equivalent(
     >>> lt.equivalent(lt.parse("not (a and x > 5)"), lt.parse_rules("a implies x <= 5"))
     True
     """
-    time_limit = checked_seconds(time_limit)
     require_flag("keep_case", keep_case)
-    return models_agree(_aligned(a, b, bool(keep_case)), time_limit)
+    with comparing(checked_seconds(time_limit)).shown() as budget:
+        return models_agree(_aligned(a, b, bool(keep_case)), budget)
 
 
 def diff(
@@ -79,17 +79,21 @@ def diff(
     The models differ in 1 region, on 3/100 (3%) of all inputs.
     """
     require_number("max_regions", max_regions, least=1, whole=True)
-    time_limit = checked_seconds(time_limit)
+    budget = comparing(checked_seconds(time_limit))
     if data is None and (name := next((name for name in reading if name != "keep_case"), None)):
         raise OptionError(
             f"{name} is not an option of a diff that has no data."
             + suggestion(name, ["max_regions", "time_limit"])
         )
     alignment = _aligned(a, b, checked_options(reading).keep_case)
+    left = budget.seconds_left
     table = None if data is None else read_table(alignment.tested, data, **reading)
-    found = diff_models(alignment, table, max_regions, time_limit)
-    if found.regions and _is_rule_file(a) and _is_rule_file(b):
-        return replace(found, edits=_edits(a, b, alignment.keep_case, time_limit))
+    budget.reserve(budget.seconds_left - left)  # Reading the rows is no part of the search.
+    with budget.shown():
+        found = diff_models(alignment, table, max_regions, budget)
+        if found.regions and _is_rule_file(a) and _is_rule_file(b):
+            share = budget.share(STEP_SHARE)
+            return replace(found, edits=_edits(a, b, alignment.keep_case, share))
     return found
 
 
@@ -98,10 +102,8 @@ def _is_rule_file(model: Model) -> TypeGuard[RuleSet]:
     return isinstance(model, RuleSet) and "\n" in (source_text(model) or "").strip()
 
 
-def _edits(old: RuleSet, new: RuleSet, keep_case: bool, time_limit: float) -> list[Edit]:
+def _edits(old: RuleSet, new: RuleSet, keep_case: bool, budget: Budget) -> list[Edit]:
     from logictree.language.parser import parse_again
-
-    budget = Budget(time_limit, task="Finding the edits that make the difference").share(STEP_SHARE)
 
     def agrees(text: str, aim: RuleSet) -> bool:
         budget.check()
@@ -109,7 +111,7 @@ def _edits(old: RuleSet, new: RuleSet, keep_case: bool, time_limit: float) -> li
             alignment = aligned(parse_again(text), aim, keep_case=keep_case)
         except LogicTreeError:  # Some edits need each other, as a name needs its `let`.
             return False
-        return models_agree(alignment, budget.seconds_left)
+        return models_agree(alignment, budget)
 
     try:
         return deciding_edits(old, new, agrees)
@@ -130,13 +132,13 @@ def check(
     Found 1 gap, 0 conflicts, 0 dead rules.
     """
     require_number("max_findings", max_findings, least=1, whole=True)
-    time_limit = checked_seconds(time_limit)
     most = min(int(max_findings), sys.maxsize - 1)
-    if isinstance(rules, TableRules):
-        from logictree.decision_tables.check import check_table
+    with Budget(checked_seconds(time_limit), task="Checking the rules").shown() as budget:
+        if isinstance(rules, TableRules):
+            from logictree.decision_tables.check import check_table
 
-        return check_table(rules, most, time_limit)
-    return check_model(require_model(rules), most, time_limit)
+            return check_table(rules, most, budget)
+        return check_model(require_model(rules), most, budget)
 
 
 def verify(
@@ -161,18 +163,28 @@ def verify(
     >>> lt.verify(model, "age < 18 implies outcome = reject").counterexample
     {'age': 17.0, 'sponsored': True}
     """
-    time_limit = checked_seconds(time_limit)
     signs = _signs(require_model(model), increasing, decreasing)
+    with _verifying(time_limit).shown() as budget:
+        return _verified(model, claim, signs, budget)
+
+
+def _verifying(time_limit: float) -> Budget:
+    return Budget(checked_seconds(time_limit), task="Verifying the claim")
+
+
+def _verified(
+    model: Model, claim: str | None, signs: dict[str, int], budget: Budget
+) -> Verdict | MonotoneVerdict:
     if claim is None and signs:
-        return verify_monotone(model, signs, time_limit)
+        return verify_monotone(model, signs, budget)
     if claim is None:
         raise OptionError("Give a claim to verify, or attributes in increasing or decreasing.")
     if not isinstance(claim, str):
         raise OptionError(f"The claim must be a formula as text, not {type(claim).__name__}.")
-    verdict = _verdict(model, _names(model), claim, "<claim>", time_limit)
+    verdict = _verdict(model, _names(model), claim, "<claim>", budget)
     if not signs:
         return verdict
-    monotone = verify_monotone(model, signs, time_limit)
+    monotone = verify_monotone(model, signs, budget)
     if not (verdict and monotone):
         return monotone if verdict else verdict
     notes = verdict.notes + monotone.notes
@@ -204,18 +216,19 @@ def verify_each(model: Model, text: str, source: str, time_limit: float) -> Verd
     verdicts = {}
     for line, claim in claims.items():
         # The line breaks before a claim make an error point at its line in the file.
-        verdict = _verdict(model, names, "\n" * (line - 1) + claim, source, time_limit)
+        with _verifying(time_limit).shown() as budget:
+            verdict = _verdict(model, names, "\n" * (line - 1) + claim, source, budget)
         verdicts[line] = replace(verdict, claim=on_one_line(claim))
     return Verdicts(verdicts)
 
 
-def _verdict(model: Model, names: Wording, claim: str, source: str, time_limit: float) -> Verdict:
+def _verdict(model: Model, names: Wording, claim: str, source: str, budget: Budget) -> Verdict:
     from logictree.language.claims import tested_for_missing
     from logictree.language.parser import parse_claim
 
     def decided(model: Model, names: Wording) -> Verdict:
         formula = parse_claim(claim, model.schema, source, names=names)
-        return verify_claim(model, formula, claim.strip(), time_limit)
+        return verify_claim(model, formula, claim.strip(), budget)
 
     verdict = decided(model, names)
     asked = [model.schema.get(name) for name in tested_for_missing(claim, names)]
@@ -253,7 +266,7 @@ def explain(
     >>> found.outcome, found.reason, found.counterfactual
     ('reject', {'age': <Condition age < 18>}, {'age': 18.0, 'member': True})
     """
-    time_limit = checked_seconds(time_limit)
+    budget = Budget(checked_seconds(time_limit), task="Explaining the row")
     schema = require_model(model).schema
     values = read_row(schema, row)
     if to is not None:
@@ -264,7 +277,8 @@ def explain(
             raise OptionError(f"keep must hold the names of attributes, not {name!r}.")
         if schema.attribute(name).name not in values:
             raise OptionError(f"Cannot keep {name_text(name)}, since the row gives it no value.")
-    return explain_row(model, values, to, names, time_limit)
+    with budget.shown():
+        return explain_row(model, values, to, names, budget)
 
 
 def with_missing_of(model: Model, other: Model) -> Model:
@@ -288,7 +302,7 @@ def source_rules(model: Model) -> RuleSet | None:
     from logictree.language.parser import parse_again
 
     rules = parse_again(text)
-    return rules if models_agree(aligned(rules, model), TIME_LIMIT) else None
+    return rules if models_agree(aligned(rules, model), comparing(TIME_LIMIT)) else None
 
 
 def _aligned(a: Model, b: Model, keep_case: bool = False) -> Alignment:

@@ -10,6 +10,7 @@ from logictree.decision_tables.spelling import condition_cell, sheet_text
 from logictree.decision_tables.table import ANY, SINGLE_HITS, Cell, DecisionTable, Row, TableRules
 from logictree.logic.check import check_model
 from logictree.logic.check_notes import unused_outcomes
+from logictree.logic.core.budget import Budget
 from logictree.logic.findings import CheckReport, Conflict, Gap
 from logictree.logic.reports import Report, example_text, listing, where_text
 from logictree.model.condition import Condition, RangeCondition, anything
@@ -90,11 +91,11 @@ class TableReport(CheckReport):
         return super().to_dict() | {"merges": merges, "assumed": self.assumed}
 
 
-def check_table(rules: TableRules, max_findings: int, time_limit: float) -> TableReport:
+def check_table(rules: TableRules, max_findings: int, budget: Budget) -> TableReport:
     """The findings of `check_model` on the whole table, whichever output the rules are for."""
     table, rows = rules.table, {row.number: row for row in rules.table.rows}
     marked = _marked(rules, rows)
-    found = check_model(marked, max_findings, time_limit)
+    found = check_model(marked, max_findings, budget)
     tested = rules.tested
     own = dict(zip(marked.rules, rules.rules, strict=True))
 

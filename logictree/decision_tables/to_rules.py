@@ -23,7 +23,7 @@ from logictree.decision_tables.table import (
     TableRules,
 )
 from logictree.formats.branches import Branch, answering, is_true, split_default
-from logictree.logic.check import check_model
+from logictree.logic.check import first_conflict
 from logictree.logic.core.budget import TIME_LIMIT, Budget
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.sat import Solver
@@ -205,9 +205,7 @@ class _Logic:
         """Refuse a needed table whose rows disagree, since it then has no value to pass on."""
         used = [at for each, at in self._branches if each is table]
         for output in used if table.hit in ("unique", "any") else ():
-            rules = self.rules(table, output)
-            total = replace(rules, otherwise=rules.rules[0].outcome if rules.rules else None)
-            for conflict in check_model(total, 1, self._budget.seconds_left).conflicts:
+            if conflict := first_conflict(self.rules(table, output), self._budget):
                 raise ModelError(
                     f"it needs the table {name_text(table.name)}, which has a conflict"
                     f"{str(conflict).removeprefix('Conflict')}\nTo see all that is wrong there, "

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import groupby, islice
+from itertools import islice
 
 from logictree.logic.check_notes import idle_parts, idle_tests, unused_outcomes
 from logictree.logic.core.budget import STEP_SHARE, TIME_LIMIT, Budget, OutOfBudgetError
-from logictree.logic.core.circuit import ALWAYS, NEVER, Circuit
+from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.comparison import Comparison
 from logictree.logic.core.compiled import Answers, Compiled, compile_model, conditions_of, space_of
 from logictree.logic.core.decider import Decider
 from logictree.logic.core.sat import Solver
 from logictree.logic.core.space import Space
-from logictree.logic.core.tiers import REFUSED, with_tier_above
-from logictree.logic.findings import CheckReport, Conflict, DeadRule, Gap, Note
+from logictree.logic.core.tiers import REFUSED
+from logictree.logic.dead_rules import DeadRules
+from logictree.logic.findings import CheckReport, Conflict, Gap, Note
 from logictree.model.condition import set_bits
-from logictree.model.errors import ModelError
+from logictree.model.errors import LimitError, ModelError
 from logictree.model.formula import conditions_in
 from logictree.model.rules import Rule, RuleSet, wording_of
 from logictree.model.tree import Model, Tree
@@ -24,19 +25,32 @@ MAX_FINDINGS = 200
 _MATCHED = 1
 
 
-def check_model(
-    model: Model, max_findings: int = MAX_FINDINGS, time_limit: float = TIME_LIMIT
-) -> CheckReport:
-    """Every dead rule, and up to `max_findings` each of gaps and conflicts."""
+def check_model(model: Model, max_findings: int, budget: Budget) -> CheckReport:
+    """Every dead rule, and up to `max_findings` each of gaps and conflicts.
+
+    If time runs out, the report has what was found by then. With nothing, that is an error.
+    """
     if isinstance(model, Tree):
         return CheckReport([], [], [], complete=True, notes=unused_outcomes(model))
-    checker = _Checker(model, Budget(time_limit, task="Checking the rules"))
-    gaps, all_gaps = checker.gaps(max_findings)
-    conflicts = list(islice(checker.conflicts(), max_findings + 1))
-    complete = all_gaps and len(conflicts) <= max_findings
-    dead = checker.dead()
+    checker = _Checker(model, budget)
+    gaps, complete = checker.gaps(max_findings)
+    conflicts, search = list[Conflict](), DeadRules(model, checker.decider)
+    try:
+        conflicts += islice(checker.conflicts(), max_findings + 1)
+        search.run()
+    except OutOfBudgetError as error:
+        if not (gaps or conflicts or search.found):
+            checked = len(model.rules) - search.unchecked
+            so_far = f" There are no gaps or conflicts, and the last {checked:,} rules are alive."
+            raise LimitError(f"{error}{so_far * (checked > 1)}") from None
+    complete &= len(conflicts) <= max_findings and not search.unchecked
+    dead = [search.found[place] for place in sorted(search.found)]
     notes = checker.notes({each.rule for each in dead}) + unused_outcomes(model)
-    return CheckReport(gaps, conflicts[:max_findings], dead, complete, notes)
+    return CheckReport(gaps, conflicts[:max_findings], dead, complete, notes, search.unchecked)
+
+
+def first_conflict(rule_set: RuleSet, budget: Budget) -> Conflict | None:
+    return next(_Checker(rule_set, budget).conflicts(), None)
 
 
 def require_sound(rule_set: RuleSet, budget: Budget | None = None) -> None:
@@ -45,13 +59,16 @@ def require_sound(rule_set: RuleSet, budget: Budget | None = None) -> None:
     may_conflict = len(outcomes) > len({tier for tier, _ in outcomes})
     if not may_conflict and rule_set.otherwise is not None:
         return
-    checker = _Checker(rule_set, budget or Budget(TIME_LIMIT, task="Checking the rules"))
-    for conflict in islice(checker.conflicts(), may_conflict):
+    with (budget or Budget(TIME_LIMIT, task="Checking the rules")).shown() as budget:
+        checker = _Checker(rule_set, budget)
+        conflicts = list(islice(checker.conflicts(), may_conflict))
+        gaps = [] if conflicts else checker.gaps(1)[0]
+    for conflict in conflicts:
         raise ModelError(
             f"The rules have a conflict{str(conflict).removeprefix('Conflict')}\n"
             "Narrow one of the two, or start the later with `else if`."
         )
-    for gap in checker.gaps(1)[0]:
+    for gap in gaps:
         raise ModelError(
             f"The rules have a gap{str(gap).removeprefix('Gap')}\nAdd a rule or an else."
         )
@@ -126,54 +143,3 @@ class _Checker:
         with suppress(OutOfBudgetError):
             notes += idle_parts(rule_set, dead, solver)
         return sorted(notes, key=lambda note: note.line or 0)
-
-    def dead(self) -> list[DeadRule]:
-        """Rules are tried from the last up, each without those found dead, so all can go."""
-        model, rules = self.model, self.rule_set.rules
-        possible = {term.source for term in model.terms}
-        found = {
-            place: DeadRule(rule, "impossible")
-            for place, rule in enumerate(rules)
-            if place not in possible
-        }
-        first_tiers = {term.answer: term.tier for term in reversed(model.terms)}
-        kept = model.everything
-        # For each answer, the node for "the kept rules below this tier give it".
-        below = {model.otherwise: ALWAYS}
-        backward = reversed(range(len(model.terms)))
-        for tier, group in groupby(backward, key=lambda index: model.terms[index].tier):
-            members = list(group)
-            for index in members:
-                fallback = below.get(model.terms[index].answer, NEVER)
-                if death := self._death(index, kept ^ 1 << index, fallback):
-                    found[model.terms[index].source] = death
-                    kept ^= 1 << index
-            asked = {answer for answer, first in first_tiers.items() if first < tier}
-            alive = self.decider.wired(kept & sum(1 << index for index in members) * bool(asked))
-            below = with_tier_above(self.circuit, alive, below, asked)
-        return [found[place] for place in sorted(found)]
-
-    def _death(self, index: int, others: int, fallback: int) -> DeadRule | None:
-        """Why a rule can go, if it can. `fallback` says where later tiers give its answer."""
-        self.solver.budget.check()
-        model, term, rule = self.model, self.model.terms[index], self._rule(index)
-        near = others & model.meeting(term.cube) & model.not_overridden_by(index)
-        earlier = near & model.overriding(index)
-        allies = near & model.giving(1 << term.answer) & ~earlier
-        if not (term.rest or earlier or allies) and fallback == NEVER:
-            return None
-        rivals = self._unmatched(near & ~earlier & ~allies)
-        matters = -self.circuit.all_of([fallback, *rivals])
-        if self.solver.possible([self.matches(index), matters, *self._unmatched(earlier | allies)]):
-            return None
-        if not self.solver.possible([self.matches(index)]):
-            return DeadRule(rule, "impossible")
-        if shadowing := self._covering(index, earlier):
-            return DeadRule(rule, "shadowed", shadowing)
-        return DeadRule(rule, "redundant", self._covering(index, earlier | allies))
-
-    def _covering(self, index: int, members: int) -> tuple[Rule, ...]:
-        """A few of the members that match all of a term's rows between them, if some do."""
-        unmatched = {-self.matches(member): member for member in list(set_bits(members))[::-1]}
-        blamed = self.solver.to_blame([self.matches(index)], list(unmatched)[::-1])
-        return tuple(map(self._rule, sorted(unmatched[node] for node in blamed)))

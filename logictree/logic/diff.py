@@ -21,14 +21,18 @@ from logictree.model.tree import Model, Tree
 MAX_REGIONS = 200
 
 
-def models_agree(alignment: Alignment, time_limit: float = TIME_LIMIT) -> bool:
-    return _comparison(alignment, Answers(), time_limit).agree()
+def comparing(time_limit: float) -> Budget:
+    return Budget(time_limit, task="Comparing the models")
+
+
+def models_agree(alignment: Alignment, budget: Budget) -> bool:
+    return _comparison(alignment, Answers(), budget).agree()
 
 
 def changed_leaves(tree: Tree, other: Model, keep_case: bool = False) -> set[int]:
     """The leaves of a tree that hold some row on which the other model answers otherwise."""
     alignment = aligned(tree, other, keep_case=keep_case)
-    comparison = _comparison(alignment, Answers(), TIME_LIMIT)
+    comparison = _comparison(alignment, Answers(), comparing(TIME_LIMIT))
     return {
         leaf.source
         for leaf in comparison.first.model.terms
@@ -37,14 +41,11 @@ def changed_leaves(tree: Tree, other: Model, keep_case: bool = False) -> set[int
 
 
 def diff_models(
-    alignment: Alignment,
-    table: Table | None = None,
-    max_regions: int = MAX_REGIONS,
-    time_limit: float = TIME_LIMIT,
+    alignment: Alignment, table: Table | None, max_regions: int, budget: Budget
 ) -> Diff:
     """Where the models differ, and what that does to a table's rows."""
     answers = Answers()
-    comparison = _comparison(alignment, answers, time_limit)
+    comparison = _comparison(alignment, answers, budget)
     space, outcomes = comparison.space, answers.outcomes
     impact = None if table is None else Impact(alignment, comparison, table)
     complete = comparison.gather(max_regions, impact.seeds() if impact else ())
@@ -68,27 +69,26 @@ def diff_models(
         for (before, after), rows in (impact.moves.items() if impact else ())
     ]
     moves.sort(key=lambda move: -move.rows)
-    share = _share(comparison, shown, complete, time_limit)
+    share = _share(comparison, shown, complete, budget)
     models = alignment.first.model, alignment.second.model
     chances = None if regions else largest_change(*models, comparison, shown)
     return Diff(regions, complete, share, None if table is None else table.rows, moves, chances)
 
 
 def _share(
-    comparison: Comparison, tested: list[str], listed: bool, time_limit: float
+    comparison: Comparison, tested: list[str], listed: bool, budget: Budget
 ) -> Fraction | LimitError | None:
     space = comparison.space
     if any(space.domains[space.place[name]].size() is None for name in tested):
         return None
-    budget = Budget(time_limit, task="Counting the inputs on which they differ")
+    share = budget.share(STEP_SHARE, "Counting the inputs on which they differ")
     try:
-        return differing_share(comparison, listed, budget.share(STEP_SHARE))
+        return differing_share(comparison, listed, share)
     except OutOfBudgetError as error:
         return error.with_traceback(None)
 
 
-def _comparison(alignment: Alignment, answers: Answers, time_limit: float) -> Comparison:
-    budget = Budget(time_limit, task="Comparing the models")
+def _comparison(alignment: Alignment, answers: Answers, budget: Budget) -> Comparison:
     views = alignment.first, alignment.second
     tests = [test for view in views for test in conditions_of(view.model)]
     tests += [test for view in views for test in view.accepted.values()]

@@ -16,6 +16,9 @@ from logictree.logic.core.counting import share_of
 from logictree.logic.core.space import Space, runs
 from logictree.model.condition import bit_array
 
+# Counting passes over every term for each case that it splits, and needs a thousand cases or so.
+_TERMS_A_SECOND = 500
+
 
 def differing_share(comparison: Comparison, listed: bool, budget: Budget) -> Fraction:
     """With `listed`, the comparison's changes are known to cover every difference."""
@@ -27,6 +30,8 @@ def differing_share(comparison: Comparison, listed: bool, budget: Budget) -> Fra
     if listed:
         differs = circuit.any_of(circuit.cube(each.cube) for each in comparison.changes)
     else:
+        if len(first.model.terms) + len(second.model.terms) > _TERMS_A_SECOND * budget.seconds_left:
+            budget.stop("time")
         differs = comparison.differs(circuit.space.everything)
     return share_of(circuit, differs, budget)
 

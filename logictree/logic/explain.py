@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from weakref import WeakKeyDictionary
 
-from logictree.logic.core.budget import STEP_SHARE, TIME_LIMIT, Budget
+from logictree.logic.core.budget import STEP_SHARE, Budget
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.compiled import Answers, Compiled, compile_model, space_of
 from logictree.logic.core.decider import Decider
@@ -29,15 +29,10 @@ _prepared: "WeakKeyDictionary[Model, tuple[Compiled, Answers]]" = WeakKeyDiction
 
 
 def explain_row(
-    model: Model,
-    row: Row,
-    to: Outcome | None = None,
-    keep: Collection[str] = (),
-    time_limit: float = TIME_LIMIT,
+    model: Model, row: Row, to: Outcome | None, keep: Collection[str], budget: Budget
 ) -> Explanation:
     """Explain a row of values from the model's domains. Attributes that it lacks are unknown."""
     compiled, answers = _compiled(model)
-    budget = Budget(time_limit, task="Explaining the row")
     search = _Search(Decider(compiled, Solver(Circuit(compiled.space), budget)), row)
     possible = search.decider.answers_in(search.cube)
     if possible == [REFUSED]:

@@ -124,12 +124,14 @@ class CheckReport(Report):
     conflicts: list[Conflict]
     dead: list[DeadRule]
     complete: bool
-    """False if there are more gaps or conflicts than were asked for."""
+    """False if there are more gaps or conflicts than were asked for, or if time ran out."""
     notes: list[Note] = field(default_factory=list)
+    unchecked: int = 0
+    """How many rules the time limit left unchecked."""
 
     @property
     def ok(self) -> bool:
-        return not (self.gaps or self.conflicts or self.dead)
+        return not (self.gaps or self.conflicts or self.dead or self.unchecked)
 
     def __bool__(self) -> bool:
         return self.ok
@@ -146,6 +148,8 @@ class CheckReport(Report):
         lines = [line for noun, group in groups.items() for line in listing(group, noun)]
         totals = ", ".join(counted(len(group), noun) for noun, group in groups.items())
         more = "" if self.complete else " There are more; raise --max-findings to list them."
+        if self.unchecked:
+            more = f" Time ran out with {counted(self.unchecked, 'rule')} left; raise --time-limit."
         return "\n".join([*lines, *notes, f"Found {totals}.{more}"])
 
     def to_dict(self) -> dict[str, Any]:
@@ -155,5 +159,6 @@ class CheckReport(Report):
             "conflicts": [conflict.to_dict() for conflict in self.conflicts],
             "dead": [dead.to_dict() for dead in self.dead],
             "complete": self.complete,
+            "unchecked": self.unchecked,
             "notes": [note.to_dict() for note in self.notes],
         }

@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 from logictree.logic.align import Alignment, View
 from logictree.logic.core.comparison import Comparison
 from logictree.logic.core.decider import Decider
-from logictree.logic.core.space import bit_array
 from logictree.logic.core.tiers import REFUSED
 from logictree.model.columns import CategoryColumn, Table
-from logictree.model.condition import Condition
+from logictree.model.condition import Condition, bit_array
 from logictree.model.points import Points, note_defaults, read_points
 from logictree.model.schema import Attribute
 from logictree.model.spellings import respellings

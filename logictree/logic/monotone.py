@@ -87,9 +87,9 @@ class MonotoneVerdict(Report):
         }
 
 
-def verify_monotone(model: Model, signs: Mapping[str, int], time_limit: float) -> MonotoneVerdict:
+def verify_monotone(model: Model, signs: Mapping[str, int], budget: Budget) -> MonotoneVerdict:
     """`signs` is 1 for an attribute with which the score must never fall, and -1 for never rise."""
-    budget, target = Budget(time_limit, task="Verifying monotonicity"), model.schema.target
+    target = model.schema.target
     for name in signs:
         _require_order(model.schema.attribute(name))
     scored = probability_tree(model) if has_probabilities(model) else model

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from logictree.logic.core.budget import TIME_LIMIT, Budget
+from logictree.logic.core.budget import Budget
 from logictree.logic.core.circuit import NEVER, Circuit
 from logictree.logic.core.compiled import Answers, compile_for_claim
 from logictree.logic.core.decider import Decider
@@ -85,9 +85,7 @@ class Verdicts(Report):
         return {"holds": self.holds, "claims": claims}
 
 
-def verify_claim(
-    model: Model, claim: Formula, wording: str, time_limit: float = TIME_LIMIT
-) -> Verdict:
+def verify_claim(model: Model, claim: Formula, wording: str, budget: Budget) -> Verdict:
     """The verdict on a claim, from a SAT search for a row whose outcome makes it false.
 
     At a gap or a conflict, a claim holds only if it would whatever the outcome.
@@ -95,7 +93,7 @@ def verify_claim(
     schema, tests, answers = model.schema, list(conditions_in(claim)), Answers()
     compiled = compile_for_claim(model, tests, answers)
     space, target = compiled.space, compiled.space.place[schema.target.name]
-    solver = Solver(circuit := Circuit(space), Budget(time_limit, task="Verifying the claim"))
+    solver = Solver(circuit := Circuit(space), budget)
     decider = Decider(compiled, solver)
     outputs, fails = decider.outputs(space.everything), -circuit.formula(claim)
     answered = circuit.any_of(

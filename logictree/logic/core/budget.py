@@ -49,12 +49,14 @@ class Budget:
         self._pause_at = math.inf
         self._whole: Budget | None = None
 
-    def share(self, fraction: float) -> "Budget":
+    def share(self, fraction: float, task: str | None = None) -> "Budget":
         """A fraction of the steps that are left or, if none are counted, of the seconds."""
         if self.steps == math.inf:
-            return self.until(min(self._end, monotonic() + self.seconds * fraction) - self._started)
-        part = self.until(self._end - self._started, steps=self.steps * fraction)
-        part._whole = self
+            part = self.until(min(self._end, monotonic() + self.seconds * fraction) - self._started)
+        else:
+            part = self.until(self._end - self._started, steps=self.steps * fraction)
+            part._whole = self
+        part._task = task or self._task
         return part
 
     def until(self, seconds: float, *, steps: float = math.inf) -> "Budget":

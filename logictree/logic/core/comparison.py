@@ -1,16 +1,22 @@
 """The rows on which two deciders give different answers."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
 from logictree.logic.core.budget import STEP_SHARE, OutOfBudgetError
 from logictree.logic.core.circuit import NEVER
 from logictree.logic.core.compiled import Term
+from logictree.logic.core.covering import NeedsSolverError, is_covered_by
 from logictree.logic.core.decider import Decider
 from logictree.logic.core.index import CubeIndex
+from logictree.logic.core.shared_terms import shared_terms
 from logictree.logic.core.widening import widened
 from logictree.model.condition import set_bits
+
+# With more terms than this to compare, it pays to see whether a rule set is a partition.
+_FEW_TERMS = 300
 
 
 class Change(NamedTuple):
@@ -72,9 +78,7 @@ class Comparison:
         index = CubeIndex(self.space, cubes)
         kept = index.present
         for place, cube in reversed(list(enumerate(cubes))):
-            others = set_bits(index.meeting(cube) & (kept ^ 1 << place))
-            outside = [-self.circuit.cube(cubes[other]) for other in others]
-            if outside and not self.solver.possible([*self.circuit.tests(cube), *outside]):
+            if is_covered_by(index, cube, kept ^ 1 << place, self.solver):
                 kept ^= 1 << place
         self.changes = [self.changes[place] for place in set_bits(kept)]
 
@@ -97,6 +101,11 @@ class Comparison:
 
     def _parts(self) -> Iterator[int]:
         """Cubes in which the answers differ, until `changes` covers all of them."""
+        shared, models = [], (self.first.model, self.second.model)
+        if not any(model.is_partition for model in models):
+            shared = shared_terms(*models, self.circuit)
+            if sum(len(model.terms) - len(shared) for model in models) > _FEW_TERMS:
+                self._find_partitions()
         for lead, other in ((self.first, self.second), (self.second, self.first)):
             if lead.model.is_partition:
                 # Short paths first: if the list is cut off, it has the broadest changes.
@@ -104,7 +113,13 @@ class Comparison:
                     self.solver.budget.check()
                     yield from self._parts_of_leaf(leaf, other)
                 return
-        yield from self._parts_by_rule()
+        yield from self._parts_by_rule(shared)
+
+    def _find_partitions(self) -> None:
+        if partition := self.first.model.as_partition(self.solver.budget):
+            self.first = Decider(partition, self.solver)
+        if partition := self.second.model.as_partition(self.solver.budget):
+            self.second = Decider(partition, self.solver)
 
     def _parts_of_leaf(self, leaf: Term, other: Decider) -> Iterator[int]:
         unlike, model = ~(1 << leaf.answer), other.model
@@ -115,18 +130,36 @@ class Comparison:
                 if not _any_holds(near, part := leaf.cube & model.terms[rival].cube):
                     yield part
                     near.append(self.changes[-1].cube)
-        elif not other.always(leaf.cube, leaf.answer):
-            while (found := other.find(leaf.cube, unlike, self._unlisted(leaf.cube))) is not None:
-                yield found
+            return
+        with suppress(NeedsSolverError):
+            yield from self._parts_of_cube(leaf.cube, other, leaf.answer)
+            return
+        while (found := other.find(leaf.cube, unlike, self._unlisted(leaf.cube))) is not None:
+            yield found
 
-    def _parts_by_rule(self) -> Iterator[int]:
-        """A row that differs matches some rule of either side, or else falls to both `else`s."""
+    def _parts_of_cube(
+        self, cube: int, other: Decider, answer: int, outside: int = 0, skipped: Iterable[int] = ()
+    ) -> Iterator[int]:
+        """Where a decider lacks an answer, apart from its terms `outside` and some other cubes."""
+        listed = [*skipped, *self._near(cube)]
+        for part in other.parts(cube, ~(1 << answer), outside=outside, listed=listed):
+            yield part
+            listed.append(self.changes[-1].cube)
+
+    def _parts_by_rule(self, shared: list[tuple[int, int]]) -> Iterator[int]:
+        """A row that differs is decided by a term that is not shared, or falls to both `else`s."""
         deciders, wide, whole = (self.first, self.second), [], self.space.everything
-        for decider in deciders:
+        for side, decider in enumerate(deciders):
+            twins = {pair[side]: pair[1 - side] for pair in shared}
             for index, (cube, *_) in enumerate(decider.model.terms):
+                if index in twins:
+                    continue
                 self.solver.budget.check()
                 answer = self.first.plain_answer(cube)
                 if answer is not None and answer == self.second.plain_answer(cube):
+                    continue
+                with suppress(NeedsSolverError):
+                    yield from self._parts_of_term(decider, index, deciders[1 - side], twins)
                     continue
                 if any(each.is_narrow(cube) for each in deciders):
                     yield from self._parts_where(cube, [decider.matches(index), self.differs(cube)])
@@ -137,6 +170,23 @@ class Comparison:
         if self.first.model.otherwise != self.second.model.otherwise:
             every = (each.matches(i) for each in deciders for i in range(len(each.model.terms)))
             yield from self._parts_where(whole, [-self.circuit.any_of(every)])
+
+    def _parts_of_term(
+        self, own: Decider, index: int, other: Decider, twins: dict[int, int]
+    ) -> Iterator[int]:
+        """The rows that one term decides and that differ, or else a NeedsSolverError."""
+        model, term = own.model, own.model.terms[index]
+        near = model.meeting(term.cube)
+        earlier = near & model.overriding(index)
+        if term.rest or near & model.conflicting(index):
+            raise NeedsSolverError
+        if is_covered_by(model.index, term.cube, earlier & model.plain, self.solver):
+            return
+        if earlier & ~model.plain:
+            raise NeedsSolverError
+        outside = sum(1 << twins[at] for at in set_bits(earlier) if at in twins)
+        skipped = [model.terms[at].cube for at in set_bits(earlier) if at not in twins]
+        yield from self._parts_of_cube(term.cube, other, term.answer, outside, skipped)
 
     def _parts_where(self, cube: int, nodes: list[int]) -> Iterator[int]:
         while (found := self.solver.find([*nodes, *self._unlisted(cube)])) is not None:

@@ -2,10 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
+from itertools import islice
+from math import prod
 from typing import NamedTuple
 
+from logictree.logic.core.budget import Budget
 from logictree.logic.core.circuit import Circuit
+from logictree.logic.core.covering import CubeSearch, NeedsSolverError
 from logictree.logic.core.index import CubeIndex
 from logictree.logic.core.space import Space
 from logictree.logic.core.tiers import REFUSED, Precedence, Tiers
@@ -19,6 +24,7 @@ from logictree.model.values import Outcome, Value, value_key
 # Terms times cells. The cubes and their index take about half a byte for each.
 MAX_SIZE = 2_000_000_000
 MAX_UNINDEXED = 10_000_000_000
+_GAPS_TO_A_TERM = 4
 
 
 class Answers:
@@ -85,6 +91,32 @@ class Compiled(Precedence):
 
     def first(self, members: int) -> Term:
         return self.terms[next(set_bits(members))]
+
+    def as_partition(self, budget: Budget) -> "Compiled | None":
+        """The same decision as a partition, if the terms are disjoint and leave few cubes over."""
+        if self.plain != self.everything:
+            return None
+        space, whole = self.space, prod(self.space.sizes)
+        terms, left = [term._replace(tier=0) for term in self.terms], whole
+        for number, term in enumerate(terms):
+            budget.check()
+            if self.meeting(term.cube) != 1 << number:
+                return None
+            literals = space.literals(term.cube)
+            cells = prod(literal.bit_count() for _, literal in literals)
+            left -= whole // prod(space.sizes[place] for place, _ in literals) * cells
+        if not left:
+            partition = Compiled(space, terms, REFUSED, is_partition=True)
+            partition.index = self.index
+            return partition
+        with suppress(NeedsSolverError):
+            most = _GAPS_TO_A_TERM * len(terms)
+            search = CubeSearch(self.index, budget, 2 * most)
+            gaps = [*islice(search.parts(space.everything, self.everything), most)]
+            if len(gaps) < most:
+                terms += [Term(gap, (), self.otherwise) for gap in gaps]
+                return Compiled(space, terms, REFUSED, is_partition=True)
+        return None
 
 
 def conditions_of(model: Model) -> Iterator[Condition]:

@@ -1,58 +1,94 @@
-"""Whether some cubes of an index cover a cube between them."""
+"""The rows of a cube that some cubes of an index leave uncovered.
 
-from collections.abc import Iterable
+This is DPLL on the negated cubes, with each set of them as the bits of an integer. It needs no
+clauses, so it settles an easy question long before the solver could load it.
+"""
 
-from logictree.logic.core.budget import Budget, OutOfBudgetError
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from logictree.logic.core.budget import Budget
 from logictree.logic.core.index import CubeIndex
 from logictree.logic.core.sat import Solver
 from logictree.model.condition import set_bits
 
-# The solver learns from its dead ends, but loading a cube into it takes about so many steps.
+_LEAST_STEPS = 10_000
 _STEPS_TO_LOAD = 100
-_SHORT_SEARCH = 10_000
+"""About what it takes to load one cube into the solver."""
 
 
-def uncovered(index: CubeIndex, cube: int, among: int, solver: Solver) -> int | None:
-    """A part of a cube that none of some cubes meets, or None if they cover it."""
+class NeedsSolverError(Exception):
+    """Cubes alone do not settle the question, or not as quickly as the solver would."""
+
+
+class CubeSearch:
+    """Searches that give way to the solver once they have cost as much as loading some cubes."""
+
+    def __init__(self, index: CubeIndex, budget: Budget, cubes: int) -> None:
+        self._index, self._budget, self._weight = index, budget, index.weight
+        self._left = self._allowance = float(_LEAST_STEPS + _STEPS_TO_LOAD * cubes)
+        self.used = 0
+        """The cubes that it has stepped outside. If no part was found, they alone cover."""
+
+    def parts(self, cube: int, among: int, listed: Sequence[int] | None = None) -> Iterator[int]:
+        """Disjoint cubes that hold the rows of a cube which are in none of some cubes.
+
+        With `listed`, its cubes count too, and a part comes again until the caller has covered it
+        by adding to the list.
+        """
+        index, space, fields = self._index, self._index.space, self._index.space.fields
+        self._spend(2 + space.cost(cube))
+        near = among and among & index.meeting(cube)
+        # For each attribute, the cubes that a row of the region can leave by it.
+        places = [place for place, filed in enumerate(index.filed) if filed] if near else []
+        exits = {place: index.short_of(place, cube & fields[place]) for place in places}
+        pending = [(cube, near, exits, -1)]
+        while pending:
+            region, near, exits, narrowed = state = pending.pop()
+            if near:
+                if narrowed >= 0:
+                    exits = exits | {narrowed: index.short_of(narrowed, region & fields[narrowed])}
+                number = _in_fewest(near, exits.values()).bit_length() - 1
+                widest, self.used = index.cubes[number], self.used | 1 << number
+            elif listed and (met := space.meeting(region, listed)):
+                self._spend(len(listed) / 4)
+                widest = min(met, key=lambda each: space.cost(each | space.everything ^ region))
+            else:
+                yield region
+                if listed is not None:
+                    pending.append(state)
+                    self._left = self._allowance
+                continue
+            ways, literals = [], space.literals(widest | space.everything ^ region)
+            for place, literal in literals:
+                inside, outside = region & literal, region & (fields[place] ^ literal)
+                left = near and near ^ near & index.apart(place, outside)
+                ways.append((region ^ inside, left, exits, place))
+                region ^= outside
+                if near and len(ways) < len(literals):
+                    near ^= near & index.apart(place, inside)
+                    exits = exits | {place: index.short_of(place, inside)}
+            self._spend(len(exits) / 2 + 6 * len(ways))
+            # The way that leaves most cubes behind is taken first.
+            pending += sorted(ways, key=lambda way: -way[1].bit_count())
+
+    def _spend(self, look_ups: float) -> None:
+        self._budget.spend(steps := self._weight * look_ups)
+        self._left -= steps
+        if self._left < 0:
+            raise NeedsSolverError
+
+
+def is_covered_by(index: CubeIndex, cube: int, among: int, solver: Solver) -> bool:
+    """Whether each row of a cube is in one of some cubes."""
     solver.budget.spend(5 + index.weight * index.space.cost(cube))
-    if not (near := among & index.meeting(cube)):
-        return cube
-    short = Budget(steps=_SHORT_SEARCH + _STEPS_TO_LOAD * near.bit_count())
-    try:
-        return _searched(index, cube, near, short, solver.budget)
-    except OutOfBudgetError:
-        solver.budget.spend(short.spent)
+    if not (near := among and among & index.meeting(cube)):
+        return False
+    with suppress(NeedsSolverError):
+        search = CubeSearch(index, solver.budget, near.bit_count())
+        return next(search.parts(cube, near), None) is None
     outside = (-solver.circuit.cube(index.cubes[number]) for number in set_bits(near))
-    return solver.find([*solver.circuit.tests(cube), *outside])
-
-
-def _searched(index: CubeIndex, cube: int, near: int, *budgets: Budget) -> int | None:
-    """`uncovered` by DPLL on the negated cubes, with each set of them as the bits of an integer.
-
-    It steps outside a cube with fewest ways out, first by the way that leaves most others behind.
-    """
-    space, fields, weight = index.space, index.space.fields, index.weight
-    # For each attribute, the cubes that a row of the region can leave by it.
-    exits = {at: index.short_of(at, cube & fields[at]) for at, own in enumerate(index.filed) if own}
-    pending = [(cube, near, exits, -1)]
-    while pending:
-        region, near, exits, narrowed = pending.pop()
-        if not near:
-            return region
-        if narrowed >= 0:
-            exits = exits | {narrowed: index.short_of(narrowed, region & fields[narrowed])}
-        widest = index.cubes[_in_fewest(near, exits.values()).bit_length() - 1]
-        ways, literals = [], space.literals(widest | space.everything ^ region)
-        for place, literal in literals:
-            inside, outside = region & literal, region & (fields[place] ^ literal)
-            ways.append((region ^ inside, near & ~index.apart(place, outside), exits, place))
-            if len(ways) < len(literals):
-                region, near = region ^ outside, near & ~index.apart(place, inside)
-                exits = exits | {place: index.short_of(place, inside)}
-        for budget in budgets:
-            budget.spend(weight * (len(exits) / 2 + 6 * len(ways)))
-        pending += sorted(ways, key=lambda way: -way[1].bit_count())
-    return None
+    return not solver.possible([*solver.circuit.tests(cube), *outside])
 
 
 def _in_fewest(members: int, sets: Iterable[int]) -> int:

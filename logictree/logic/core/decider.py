@@ -1,11 +1,13 @@
 """Where, within a cube, a compiled model gives each answer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from logictree.logic.core.circuit import NEVER
 from logictree.logic.core.compiled import Compiled
+from logictree.logic.core.covering import CubeSearch, NeedsSolverError
 from logictree.logic.core.sat import Solver
-from logictree.logic.core.tiers import Outputs, Tiers, WiredRule, matching
+from logictree.logic.core.tiers import REFUSED, Outputs, Tiers, WiredRule, matching
 from logictree.model.condition import set_bits
 
 # A circuit for just the terms near a cube must be this much smaller than the whole to repay.
@@ -62,14 +64,16 @@ class Decider:
     def live(self, cube: int) -> tuple[int, bool]:
         """The terms that may decide a row of the cube, and whether their cubes cover it."""
         if cube != self._last_live[0]:
-            model, live = self.model, self.model.meeting(cube)
-            found = live, model.is_partition
-            if not model.is_partition:
-                holder = model.index.first_around(cube, live & model.plain)
-                if holder is not None:
-                    found = live & model.not_overridden_by(holder), True
-            self._last_live = cube, found
+            self._last_live = cube, self._deciding(cube, self.model.meeting(cube))
         return self._last_live[1]
+
+    def _deciding(self, cube: int, near: int) -> tuple[int, bool]:
+        """`live`, of some of the terms that meet a cube."""
+        model = self.model
+        if model.is_partition:
+            return near, True
+        holder = model.index.first_around(cube, near & model.plain)
+        return (near, False) if holder is None else (near & model.not_overridden_by(holder), True)
 
     def plain_answer(self, cube: int) -> int | None:
         """The one answer throughout a cube, if the terms' cubes alone show it."""
@@ -80,9 +84,8 @@ class Decider:
     def find(self, cube: int, wanted: int, also: Sequence[int] = ()) -> int | None:
         """A part of the cube in which the answer is a wanted one and the `also` nodes hold."""
         if not also:
-            part = self._plain_part(cube, wanted)
-            if part is not None or self.model.is_partition:
-                return part
+            with suppress(NeedsSolverError):
+                return next(self.parts(cube, wanted), None)
         if (answer := self.plain_answer(cube)) is not None:
             if not wanted >> answer & 1:
                 return None
@@ -92,16 +95,46 @@ class Decider:
         node = self.circuit.any_of(outputs.get(answer, NEVER) for answer in listed)
         return self.solver.find([node if wanted >= 0 else -node, *self.circuit.tests(cube), *also])
 
-    def _plain_part(self, cube: int, wanted: int) -> int | None:
-        """A part of the cube that one plain term decides with a wanted answer, with no solver."""
-        model, live = self.model, self.live(cube)[0]
-        if not (hits := live & model.giving(wanted) & model.plain):
-            return None
-        term = model.terms[number := next(set_bits(hits))]
-        if model.is_partition:
-            return term.cube & cube
-        rivals = live & model.not_overridden_by(number) & model.rivals(term.answer)
-        return None if rivals and rivals & model.meeting(term.cube & cube) else term.cube & cube
+    def parts(
+        self,
+        cube: int,
+        wanted: int,
+        *,
+        among: int | None = None,
+        outside: int = 0,
+        listed: Sequence[int] | None = None,
+    ) -> Iterator[int]:
+        """Cubes that hold the rows of a cube with a wanted answer, or else a NeedsSolverError.
+
+        Only the terms `among` count, and the rows of the terms `outside` are left out. `listed`
+        is as in `CubeSearch.parts`.
+        """
+        model, index = self.model, self.model.index
+        if among is None:
+            live, covered = self.live(cube)
+        else:
+            live, covered = self._deciding(cube, among & model.meeting(cube))
+        hits = live & model.giving(wanted)
+        misses, may_refuse = live ^ hits, wanted >> REFUSED & 1
+        search = CubeSearch(index, self.solver.budget, (live | outside).bit_count())
+        for number in set_bits(hits ^ hits & outside):
+            term = model.terms[number]
+            if model.is_partition:
+                rivals = 0
+            elif may_refuse:
+                rivals = misses & model.overriding(number)
+            else:
+                rivals = live & model.not_overridden_by(number) & model.rivals(term.answer)
+            if term.rest:
+                raise NeedsSolverError
+            yield from search.parts(term.cube & cube, rivals | outside, listed)
+        if not covered and wanted >> model.otherwise & 1:
+            rivals = misses if may_refuse else live & model.rivals(model.otherwise)
+            yield from search.parts(cube, rivals | outside, listed)
+        # A term with a rest was taken for its whole cube, and two misses may be in conflict.
+        is_mixed = misses and misses & model.rivals(model.first(misses).answer)
+        if search.used & ~model.plain or (may_refuse and is_mixed and not model.is_partition):
+            raise NeedsSolverError
 
     def always(self, cube: int, answer: int) -> bool:
         if self.model.is_partition:

@@ -23,7 +23,7 @@ class CubeIndex:
         """For each attribute, the cubes that have each literal."""
         self.search_steps = len(space.fields) / 2
         """About what `around` costs."""
-        self._by_last_place: defaultdict[int, int] = defaultdict(int)
+        self._testing: defaultdict[int, int] = defaultdict(int)
         self._apart: dict[tuple[int, int], int] = {}
         self._segment_trees: dict[int, list[int]] = {}
         for cube in cubes:
@@ -39,11 +39,11 @@ class CubeIndex:
         bit, literals = 1 << len(self.cubes), self.space.literals(cube)
         self.cubes.append(cube)
         self.present |= bit
-        self._by_last_place[literals[0][0] if literals else -1] |= bit
         for place, literal in literals:
             others = self.filed[place].get(literal, 0)
             self.search_steps += (not others) / 3
             self.filed[place][literal] = others | bit
+            self._testing[place] |= bit
         self._apart.clear()
         self._is_growing = True
 
@@ -119,6 +119,8 @@ class CubeIndex:
 
     def short_of(self, place: int, literal: int) -> int:
         """Cubes that fail some cell of a literal: all of them, unless literals are many."""
+        if literal == self.space.fields[place]:
+            return self._testing.get(place, 0)
         if len(filed := self.filed[place]) > _FEW_TO_TRY:
             return self.apart(place, lowest(literal)) | self.apart(place, highest(literal))
         found = 0
@@ -129,11 +131,16 @@ class CubeIndex:
 
     def first_around(self, cube: int, among: int) -> int | None:
         """The number of the first of some cubes that holds a cube."""
+        if not among or self.cubes[first := next(set_bits(among))] & cube == cube:
+            return first if among else None
         if among.bit_count() > _FEW_TO_TRY:
             # It tests only attributes that the cube does, and it holds the cube's corners.
-            possible, short = self._by_last_place[-1], 0
-            for place, literal in self.space.literals(cube):
-                possible |= self._by_last_place[place]
-                short |= self.apart(place, lowest(literal)) | self.apart(place, highest(literal))
-            among &= possible & ~short
+            literals = dict(self.space.literals(cube))
+            for place, testing in self._testing.items():
+                if place not in literals and not (among := among ^ among & testing):
+                    return None
+            for place, literal in literals.items():
+                if among.bit_count() <= _FEW_TO_TRY:
+                    break
+                among ^= among & self.short_of(place, literal)
         return next((each for each in set_bits(among) if self.cubes[each] & cube == cube), None)

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from logictree.logic.core.budget import Budget, OutOfBudgetError
 from logictree.logic.core.circuit import Circuit
-from logictree.logic.core.covering import uncovered
+from logictree.logic.core.covering import is_covered_by
 from logictree.logic.core.index import CubeIndex
 from logictree.logic.core.sat import Solver
 from logictree.logic.core.space import Space
@@ -71,7 +71,7 @@ def irredundant(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
     space, solver = on_set.space, Solver(Circuit(on_set.space), budget)
     index = CubeIndex(space, sorted(cover, key=space.cost, reverse=True) + on_set.dont_cares)
     for number, cube in enumerate(index.cubes[: len(cover)]):
-        if uncovered(index, cube, index.present ^ 1 << number, solver) is None:
+        if is_covered_by(index, cube, index.present ^ 1 << number, solver):
             index.remove(1 << number)
     return index.listed(index.present & (1 << len(cover)) - 1)
 
