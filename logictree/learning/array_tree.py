@@ -19,10 +19,8 @@ from logictree.learning.kernels.arrays import (
     Splits,
     run_starts,
 )
-from logictree.learning.kernels.routing import Descent, descend
 from logictree.learning.weighting import Weighting
 from logictree.model.columns import Table
-from logictree.model.kernels import runner
 from logictree.model.points import read_points
 from logictree.model.schema import Attribute, Schema
 from logictree.model.weights import Wholes
@@ -37,7 +35,8 @@ class ArrayTree:
     weighting: Weighting
     attribute_shapes: Ints
     attribute_directions: Ints
-    root: Ints
+    stored: Ints
+    """Each node's tally, in the narrowest type that fits. `splits.tallies` is a view of it."""
     splits: Splits
     points: Floats
     """The point that each route starts from; infinity for *missing*."""
@@ -51,11 +50,11 @@ class ArrayTree:
     @cached_property
     def tallies(self) -> Wholes:
         """Each node's, with its limbs of mass joined."""
-        return self.weighting.joined(np.concatenate([self.root, self.splits.tallies]))
+        return self.weighting.joined(self.stored)
 
     @cached_property
     def rows(self) -> Ints:
-        return np.concatenate([self.root[:, 0], self.splits.tallies[:, 0]])
+        return self.stored[:, 0].astype(np.int64)
 
     @property
     def masses(self) -> Wholes:
@@ -138,14 +137,23 @@ class ArrayTree:
     @cached_property
     def thresholds(self) -> Floats:
         """Infinity where a split parts missing from present, or is on a category."""
-        first, attributes = self.splits.first_route[:-1], self.schema.attributes
-        low, high = self.points[first], self.points[first + 1]
-        cut = (self.shapes == THRESHOLD) & (high < np.inf)
-        thresholds = np.full(len(first), np.inf)
-        tested = [attributes[index] for index in self.splits.attribute[cut].tolist()]
-        ends = low[cut].tolist(), high[cut].tolist()
-        thresholds[cut] = list(map(self.threshold_between, tested, *ends))
+        thresholds = np.full(len(self.shapes), np.inf)
+        cut = np.flatnonzero(self._gaps[1] < np.inf)
+        thresholds[cut] = self._thresholds_of(cut)
         return thresholds
+
+    @cached_property
+    def _gaps(self) -> tuple[Floats, Floats]:
+        """The training points on either side of each threshold; the upper is infinite if none."""
+        first = self.splits.first_route[:-1]
+        return self.points[first], np.where(
+            self.shapes == THRESHOLD, self.points[first + 1], np.inf
+        )
+
+    def _thresholds_of(self, splits: Ints) -> Floats:
+        tested = [self.schema.attributes[index] for index in self.splits.attribute[splits].tolist()]
+        ends = (end[splits].tolist() for end in self._gaps)
+        return np.array(list(map(self.threshold_between, tested, *ends)), dtype=np.float64)
 
     @cached_property
     def fallbacks(self) -> Ints:
@@ -169,17 +177,22 @@ class ArrayTree:
 
     def summed_upward(self, amounts: Floats) -> Floats:
         """Each node's amounts plus those of all the nodes below it."""
-        totals, parents = amounts.copy(), self.parents
+        totals, nodes, first = amounts.copy(), self.splits.node, 1 + self.splits.first_branch
         for end, start in pairwise(reversed(self.depth_starts)):
-            np.add.at(totals, parents[start - 1 : end - 1], totals[start:end].copy())
+            own = slice(*first.searchsorted([start, end]))
+            below = np.add.reduceat(totals[start:end], first[own] - start, dtype=totals.dtype)
+            totals[nodes[own]] += below
         return totals
 
     def only(self, kept: Mask) -> "ArrayTree":
         """The tree with just these splits. With each one, its parent's must be kept."""
-        renumbered = run_starts(np.concatenate([[1], kept[self.splits.split_of_branch()]]))
-        splits = self.splits.take(np.flatnonzero(kept))
+        if kept.all():
+            return self
+        nodes = np.concatenate([[True], kept[self.splits.split_of_branch()]])
+        splits, stored = self.splits.take(np.flatnonzero(kept)), self.stored[nodes]
+        splits = splits._replace(node=run_starts(nodes)[splits.node], tallies=stored[1:])
         points = self.points[kept.repeat(np.diff(self.splits.first_route))]
-        return replace(self, splits=splits._replace(node=renumbered[splits.node]), points=points)
+        return replace(self, stored=stored, splits=splits, points=points)
 
     def nodes_reached(self, inputs: Table) -> Ints:
         """Where each row ends: at a leaf, or at a node where its category had no rows."""
@@ -189,8 +202,43 @@ class ArrayTree:
             attribute = self.schema.attributes[index]
             points = read_points([attribute], inputs, defaulted={})[attribute.name]
             np.fmin(points, np.inf, out=cells[place])
-        is_threshold = self.shapes == THRESHOLD
-        tests = Descent(self.split_of, is_threshold, self.thresholds, self.fallbacks, self.points)
-        splits = self.splits._replace(attribute=columns)
-        runner(descend, 10 * inputs.rows)(splits, tests, cells, ends)
+        rows = np.arange(inputs.rows if len(tested) else 0)
+        split, first_cell = np.zeros_like(rows), columns * inputs.rows
+        while len(rows):
+            branch = self._branches(split, cells.take(first_cell[split] + rows))
+            moves = branch >= 0
+            rows, nodes = rows[moves], (1 + self.splits.first_branch[split] + branch)[moves]
+            ends[rows], split = nodes, self.split_of[nodes]
+            rows, split = rows[split >= 0], split[split >= 0]
         return ends
+
+    def _branches(self, split: Ints, points: Floats) -> Ints:
+        """The branch that each point takes at its split; -1 where its category had no rows."""
+        low, high = (end[split] for end in self._gaps)
+        is_above = points >= high
+        # A threshold takes a while to work out, and few points fall in its gap.
+        if len(inside := ((points > low) & ~is_above & (high < np.inf)).nonzero()[0]):
+            needed, place = np.unique(split[inside], return_inverse=True)
+            is_above[inside] = points[inside] > self._thresholds_of(needed)[place]
+        branch = np.where(points == np.inf, self.fallbacks[split], is_above)
+        if len(keys := self._category_routes):
+            at = (self.shapes[split] != THRESHOLD).nonzero()[0]
+            wanted = _route_keys(split[at], points[at])
+            route = keys.searchsorted(wanted).clip(max=len(keys) - 1)
+            known = self.splits.route_branch[route]
+            branch[at] = np.where(keys[route] == wanted, known, self.fallbacks[split[at]])
+        return branch
+
+    @cached_property
+    def _category_routes(self) -> Ints:
+        """A rising key for each route, if any split is on a category."""
+        split = np.arange(len(self.shapes)).repeat(np.diff(self.splits.first_route))
+        on_category = self.shapes[split] != THRESHOLD
+        return _route_keys(split, np.where(on_category, self.points, 0))[
+            : len(split) * on_category.any()
+        ]
+
+
+def _route_keys(split: Ints, points: Floats) -> Ints:
+    keys: Ints = split << 32 | np.minimum(points, 2**32 - 1).astype(np.int64)
+    return keys

@@ -85,7 +85,8 @@ def ordered_attribute(name: str, kind: Kind, nullable: bool, median: float | Non
 def vote(counts: ArrayLike) -> NDArray[np.intp]:
     """The index of the greatest count along the last axis; a tie goes to the last."""
     counts = np.asarray(counts)
-    winner: NDArray[np.intp] = counts.shape[-1] - 1 - counts[..., ::-1].argmax(axis=-1)
+    leads = counts[..., ::-1] == counts.max(axis=-1, keepdims=True)  # argmax would copy counts.
+    winner: NDArray[np.intp] = counts.shape[-1] - 1 - leads.argmax(axis=-1)
     return winner
 
 

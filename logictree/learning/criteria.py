@@ -1,18 +1,19 @@
 """The criteria that score a split.
 
-A criterion's class gives its exact value. `kernels/merits.py` gives the same value in doubles,
-with a bound on the error, to narrow the field.
+A criterion's class gives its exact value, and the same in doubles to narrow the field.
+`scans/merits.py` bounds the error of those.
 """
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, partial
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logictree.learning.fixed_point import FixedPoint
 from logictree.learning.kernels.arrays import Floats, Ints
@@ -21,8 +22,9 @@ from logictree.model.weights import Wholes
 
 Tally: TypeAlias = Sequence[int]
 Labels: TypeAlias = Mapping[str, Any]
+Masses: TypeAlias = NDArray[Any]
+NLogN: TypeAlias = Callable[[Masses], Floats]
 
-ENTROPY, GAIN_RATIO, GINI, MISTAKES, SQUARE_LOSS = range(5)
 # Larger masses are quicker to compare unfactored.
 _total_entropy = partial(total_entropy, factored_up_to=10**6)
 
@@ -31,12 +33,16 @@ _total_entropy = partial(total_entropy, factored_up_to=10**6)
 class Criterion(ABC):
     """A measure of impurity. Impurities and gains are totals: per unit of mass, times the mass."""
 
-    code: ClassVar[int]
-    """The criterion's name in the kernels."""
+    is_ratio: ClassVar[bool] = False
+    """Whether a split's merit is its gain over the entropy of its branches' sizes."""
 
     @abstractmethod
     def impurity(self, tally: Tally) -> Any:
         """The exact impurity, as Bits or a Fraction."""
+
+    def fast_impurity(self, classes: Masses, mass: Masses, n_log_n: NLogN) -> Floats:
+        """The impurity of many nodes in doubles, from the masses of their classes, by class."""
+        raise NotImplementedError
 
     @staticmethod
     @abstractmethod
@@ -60,7 +66,7 @@ class Criterion(ABC):
         return not gain < (Bits({(): total}) if isinstance(gain, Bits) else total)
 
     def merit_of_gain(self, tallies: Wholes, gain: float) -> Floats:
-        """The `fast_merit` that stands for a gain per unit of mass, at each of these nodes."""
+        """The fast merit that stands for a gain per unit of mass, at each of these nodes."""
         return self.mass(tallies).astype(np.float64) * min(gain, 1e280)
 
     def mass(self, tallies: Wholes) -> Wholes:
@@ -88,10 +94,12 @@ def _shares(node: Labels) -> list[float]:
 class Entropy(Criterion):
     """Information gain, as in ID3."""
 
-    code = ENTROPY
-
     def impurity(self, tally: Tally) -> Bits:
         return _total_entropy(tally[1:])
+
+    def fast_impurity(self, classes: Masses, mass: Masses, n_log_n: NLogN) -> Floats:
+        impurity: Floats = n_log_n(mass) - n_log_n(classes).sum(axis=0)
+        return impurity
 
     @staticmethod
     def branch_gain(parent: Labels, child: Labels) -> float:
@@ -119,7 +127,7 @@ class _Ratio:
 class GainRatio(Entropy):
     """Information gain over the entropy of the branches' sizes, as in C4.5."""
 
-    code = GAIN_RATIO
+    is_ratio = True
 
     def merit(self, branches: Sequence[Tally]) -> _Ratio:
         return _Ratio(self.gain(branches), _total_entropy(sum(tally[1:]) for tally in branches))
@@ -135,11 +143,13 @@ class GainRatio(Entropy):
 class Gini(Criterion):
     """The Gini index, as in CART."""
 
-    code = GINI
-
     def impurity(self, tally: Tally) -> Fraction:
         mass = sum(tally[1:])
         return mass - Fraction(sum(count * count for count in tally[1:]), mass)
+
+    def fast_impurity(self, classes: Masses, mass: Masses, n_log_n: NLogN) -> Floats:
+        impurity: Floats = mass - np.square(classes, dtype=np.float64).sum(axis=0) / mass
+        return impurity
 
     @staticmethod
     def branch_gain(parent: Labels, child: Labels) -> float:
@@ -152,10 +162,12 @@ class Gini(Criterion):
 class Mistakes(Criterion):
     """The mass outside the majority class."""
 
-    code = MISTAKES
-
     def impurity(self, tally: Tally) -> Fraction:
         return Fraction(sum(tally[1:]) - max(tally[1:]))
+
+    def fast_impurity(self, classes: Masses, mass: Masses, n_log_n: NLogN) -> Floats:
+        impurity: Floats = np.subtract(mass, classes.max(axis=0), dtype=np.float64)
+        return impurity
 
     @staticmethod
     def branch_gain(parent: Labels, child: Labels) -> float:
@@ -167,7 +179,6 @@ class Mistakes(Criterion):
 class SquareLoss(Criterion):
     """The sum of squares about the mean: the criterion of every regression."""
 
-    code = SQUARE_LOSS
     scale: FixedPoint
 
     def impurity(self, tally: Tally) -> Fraction:

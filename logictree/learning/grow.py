@@ -14,39 +14,49 @@ from typing import Any
 import numpy as np
 
 from logictree.learning.array_tree import ArrayTree
-from logictree.learning.kernels.arrays import Ints, Level, Mask, Splits, empty_splits, join_splits
+from logictree.learning.kernels.arrays import Ints, Level, Mask, Splits, join_splits, no_splits
 from logictree.learning.lookahead import best_splits_looking_ahead
 from logictree.learning.rows import TrainingRows
 from logictree.learning.splitter import Splitter
+from logictree.model.progress import progress
 
 
 def grow(rows: TrainingRows, splitter: Splitter) -> ArrayTree:
     """The largest tree that the stopping options allow."""
     options, level = splitter.options, rows.root()
     root = level.tallies
-    made, points = [empty_splits(0, 0, root.shape[1])], [np.empty(0)]
+    # With many classes, the tallies are most of the memory in use.
+    kind = np.int64 if splitter.scale else np.min_scalar_type(-int(root.max()) - 1)
+    made, points = [no_splits(root.shape[1])._replace(tallies=root.astype(kind))], [np.empty(0)]
 
     def so_far() -> ArrayTree:
         table = splitter.schema, splitter.scale, splitter.weighting
-        attributes = splitter.scoring.shapes, splitter.scoring.directions
-        return ArrayTree(*table, *attributes, root, join_splits(made), np.concatenate(points))
+        attributes = splitter.shapes, splitter.directions
+        joined = join_splits(made)  # The root's tally comes first.
+        splits = joined._replace(tallies=joined.tallies[1:])
+        return ArrayTree(*table, *attributes, joined.tallies, splits, np.concatenate(points))
 
     def divide(level: Level, splits: Splits) -> tuple[Level, Mask]:
         return rows.divide(level, splits, _may_split(splitter, splits.tallies, depth + 1), so_far)
 
     depth, size, frontier = 0, 1, np.flatnonzero(_may_split(splitter, root, depth=0))
-    while len(frontier) and len(splitter.schema):
-        if options["lookahead"] is True:
-            splits = best_splits_looking_ahead(splitter, level, divide)
-        else:
-            splits = splitter.best_splits(level)
-        if options["min_gain"]:
-            splits = _gaining_enough(splitter, level, splits)
-        made.append(splits._replace(node=frontier[splits.node]))
-        points.append(rows.points(splits))
-        level, opened = divide(level, splits)
-        depth, size, frontier = depth + 1, size + len(opened), size + np.flatnonzero(opened)
+    with progress("Growing", total=1) as report:
+        while len(frontier) and len(splitter.schema):
+            if options["lookahead"] is True:
+                splits = best_splits_looking_ahead(splitter, level, divide)
+            else:
+                splits = splitter.best_splits(level)
+            if options["min_gain"]:
+                splits = _gaining_enough(splitter, level, splits)
+            tallies = splits.tallies.astype(kind)
+            made.append(splits._replace(node=frontier[splits.node], tallies=tallies))
+            points.append(rows.points(splits))
+            level, opened = divide(level, splits)
+            depth, size, frontier = depth + 1, size + len(opened), size + np.flatnonzero(opened)
+            in_leaves = 1 - level.tallies[:, 0].sum() / root[0, 0]
+            report(max(in_leaves, depth / (options["max_depth"] or math.inf)))
     tree = so_far()
+    made.clear()
     if tree.is_constrained:
         tree = _without_flat_subtrees(tree)
     return _best_first(tree, splitter, options["max_leaves"]) if options["max_leaves"] else tree

@@ -1,5 +1,6 @@
 """Learning a tree from examples in memory: sort, grow, prune, and build the Tree."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -10,9 +11,11 @@ from logictree.learning.folds import deal_folds, hold_out
 from logictree.learning.metrics import ExampleRows
 from logictree.learning.options import LearnOptions
 from logictree.learning.rows import SortedRows
+from logictree.learning.scans.screening import screen_for
 from logictree.learning.select import (
     Fold,
     candidate_options,
+    folds_needed,
     select_by_cross_validation,
     select_on_development,
     unpruned,
@@ -23,9 +26,15 @@ from logictree.learning.weighting import class_factors, with_masses
 from logictree.learning.workers import Workers
 from logictree.model.columns import Examples
 from logictree.model.errors import DataError, OptionError
+from logictree.model.kernels import runner
+from logictree.model.progress import progress
 from logictree.model.tree import Tree
 
+# What numpy takes over an entry at one level, in the steps that `runner` counts.
+_STEPS_PER_ENTRY = 0.06
 
+
+@progress("Learning")
 def learn_tree(
     examples: Examples, options: LearnOptions, dev: Examples | float | None = None
 ) -> Tree:
@@ -43,7 +52,7 @@ def learn_tree(
         dev, _ = with_masses(dev, factors)
     elif dev is not None:
         examples, dev = hold_out(examples, dev, options["seed"])
-    workers = Workers(options["threads"])
+    workers = Workers(options["threads"], is_compiled=_repays_compiling(examples, options, dev))
     rows = SortedRows(examples, workers, weighting)
     schema = schema_of(whole_table, rows.medians() if examples is whole_table else None)
     splitters = [
@@ -53,22 +62,34 @@ def learn_tree(
     if splitters[0].options["prune"] == "none" or examples.rows == 1:
         choice = unpruned(splitters[0], rows)
     elif dev is None:
-        count = min(options["folds"], examples.rows)
+        count, is_auto = min(options["folds"], examples.rows), options["prune"] == "auto"
         fold_of = deal_folds(examples, count, options["seed"])
         folds = [
             Fold(
                 partial(rows.subset, fold_of != fold),
                 ExampleRows(examples, np.flatnonzero(fold_of == fold)),
             )
-            for fold in range(count)
+            for fold in range(folds_needed(examples, count) if is_auto else count)
         ]
         choice = select_by_cross_validation(
-            splitters, folds, rows, regularised=options["prune"] == "auto"
+            splitters, folds, rows, out_of=count, regularised=is_auto
         )
     else:
         everything = partial(rows.subset, np.ones(examples.rows, dtype=np.bool_))
         choice = select_on_development(splitters, Fold(everything, ExampleRows(dev)))
     return to_tree(choice.tree, ExampleRows(examples), choice.record())
+
+
+def _repays_compiling(examples: Examples, options: LearnOptions, dev: object) -> bool:
+    """Whether to compile the kernels, or load them, by an estimate of the time in numpy."""
+    classes = len(getattr(examples.target, "values", ()))
+    fits = 1 if options["prune"] == "none" or dev is not None else options["folds"]
+    levels = min(options["max_depth"] or math.inf, math.log2(examples.rows))
+    entries = examples.rows * len(examples.inputs) * levels * fits
+    if options["lookahead"] is True:
+        entries *= 1 + len(examples.inputs)
+    screen = screen_for(not classes, examples.weights is not None)
+    return runner(screen, entries * _STEPS_PER_ENTRY * (1 + classes / 16)) is not screen
 
 
 def _is_truth_table(examples: Examples) -> bool:

@@ -12,36 +12,49 @@ from typing import Any
 
 import numpy as np
 
-from logictree.learning.criteria import GainRatio
-from logictree.learning.kernels.arrays import Level, Mask, Splits, join_splits
+from logictree.learning.kernels.arrays import Level, Mask, Splits, join_splits, run_starts
 from logictree.learning.splitter import Splitter
+
+# The levels under several attributes are searched as one, up to this many entries.
+_MOST_ENTRIES = 1 << 20
 
 
 def best_splits_looking_ahead(
     splitter: Splitter, level: Level, divide: Callable[[Level, Splits], tuple[Level, Mask]]
 ) -> Splits:
     """Each node's best split. Ties go to the greater gain at once, then the earlier column."""
-    if isinstance(splitter.criterion, GainRatio):  # Ratios do not add up over levels; gains do.
+    if splitter.criterion.is_ratio:  # Ratios do not add up over levels; gains do.
         by_gain = replace(splitter, options=splitter.options | {"criterion": "entropy"})
         splits = best_splits_looking_ahead(by_gain, level, divide)
         return splits._replace(margin=splits.margin + np.inf)  # A gain does not bound a ratio.
-    merits = splitter.attribute_merits(level)
-    uppers: list[Splits] = []
+    upper = splitter.best_splits(level, on_each_attribute=True)
+    if not len(upper.node):
+        return upper
+    upper = upper.take(upper.attribute.argsort(kind="stable"))
+    entries, attributes = level.entries[:, : level.starts[0, -1]], np.unique(upper.attribute)
     lowers: list[Splits] = []
-    for attribute in np.flatnonzero(np.isfinite(merits).any(axis=1)):
-        only = np.full_like(merits, -np.inf)
-        only[attribute] = merits[attribute]
-        own = splitter.best_among(level, only)
-        entries = level.entries[:, : level.starts[0, -1]].copy()  # Dividing overwrites them.
-        next_level, opened = divide(level._replace(entries=entries), own)
-        below = splitter.best_splits(next_level)
-        # Each lower split's `node` becomes the place of the split above it among all `uppers`.
-        above = own.split_of_branch()[opened][below.node] + sum(len(each.node) for each in uppers)
-        uppers.append(own)
-        lowers.append(below._replace(node=above))
-    if not uppers:
-        return splitter.best_among(level, merits)
-    return _best_of_two_levels(splitter, join_splits(uppers), join_splits(lowers))
+    for some in np.array_split(
+        attributes, min(len(attributes), len(attributes) * entries.size // _MOST_ENTRIES + 1)
+    ):
+        levels, above = [], []
+        for attribute in some:
+            own = np.flatnonzero(upper.attribute == attribute)
+            splits = upper.take(own)
+            # Dividing overwrites the entries.
+            next_level, opened = divide(level._replace(entries=entries.copy()), splits)
+            levels.append(next_level)
+            above.append(own[splits.split_of_branch()[opened]])
+        below = splitter.best_splits(_side_by_side(levels))
+        # Each lower split's `node` becomes the place of the split above it.
+        lowers.append(below._replace(node=np.concatenate(above)[below.node]))
+    return _best_of_two_levels(splitter, upper, join_splits(lowers))
+
+
+def _side_by_side(levels: list[Level]) -> Level:
+    entries = np.concatenate([each.entries[:, : each.starts[0, -1]] for each in levels], axis=1)
+    tallies = np.concatenate([each.tallies for each in levels])
+    starts = run_starts(tallies[:, 0])[None, :].repeat(len(entries), axis=0)
+    return levels[0]._replace(entries=entries, starts=starts, tallies=tallies)
 
 
 def _best_of_two_levels(splitter: Splitter, upper: Splits, lower: Splits) -> Splits:

@@ -17,7 +17,7 @@ _LEAST_PROBABILITY = 1e-15
 class LabelledRows(Protocol):
     """Rows with known answers to try a tree on, in memory or in a database."""
 
-    def sums_at(self, tree: ArrayTree) -> Floats:
+    def sums_at(self, tree: ArrayTree) -> NDArray[Any]:
         """Sums over the rows that end at each node.
 
         For classes they are the mass of each, then that of any class unknown to the tree. For
@@ -33,7 +33,7 @@ class ExampleRows:
     examples: Examples
     chosen: Ints | None = None
 
-    def sums_at(self, tree: ArrayTree) -> Floats:
+    def sums_at(self, tree: ArrayTree) -> NDArray[Any]:
         examples = self.examples if self.chosen is None else self.examples.take(self.chosen)
         ends, nodes, target = tree.nodes_reached(examples.inputs), len(tree), examples.target
         masses = None if examples.weights is None else examples.weights.astype(np.float64)
@@ -45,8 +45,11 @@ class ExampleRows:
             slots = ends * width + places[target.cells]
             if masses is not None:
                 order = np.argsort(masses)
-                slots, masses = slots[order], masses[order]
-            return np.bincount(slots, masses, nodes * width).reshape(nodes, width).astype(float)
+                return np.bincount(slots[order], masses[order], nodes * width).reshape(nodes, width)
+            counts = np.zeros((nodes, width), dtype=np.min_scalar_type(-examples.rows - 1))
+            taken, rows = np.unique(slots, return_counts=True)
+            counts.put(taken, rows)
+            return counts
         order = np.argsort(target.cells) if masses is None else np.lexsort((masses, target.cells))
         ends, factors = ends[order], 1.0 if masses is None else masses[order]
         errors = target.cells[order] - tree.outcomes[ends]
@@ -84,11 +87,12 @@ def held_out_loss(tree: ArrayTree, sums: Floats) -> HeldOutLoss:
     """`sums` are from `LabelledRows.sums_at`."""
     if not tree.scale:
         benefits = _class_loss_removed(tree, tree.summed_upward(sums[:, :-1]))
-        if tree.smoothing:
-            costs = log_losses(np.column_stack([tree.estimates, np.zeros(len(tree))]))
-        else:
-            costs = tree.outcomes[:, None] != np.arange(sums.shape[1])
-        return HeldOutLoss(sums.sum(), (sums * costs).sum(), benefits)
+        mass = float(sums.sum())
+        if not tree.smoothing:
+            right = sums[np.arange(len(tree)), tree.outcomes.astype(np.intp)]
+            return HeldOutLoss(mass, mass - float(right.sum()), benefits)
+        costs = log_losses(np.column_stack([tree.estimates, np.zeros(len(tree))]))
+        return HeldOutLoss(mass, (sums * costs).sum(), benefits)
     means = tree.outcomes - tree.outcomes[0]
     mass, total = tree.summed_upward(np.stack([sums[:, 0], sums[:, 1] + sums[:, 0] * means], 1)).T
     return HeldOutLoss(mass[0], sums[:, 2].sum(), _square_loss_removed(tree, mass, total))

@@ -51,7 +51,7 @@ def _weakest_links(tree: ArrayTree, benefits: Floats) -> Floats:
     """The price of a leaf at which cost-complexity pruning drops each split (Breiman et al., 1984).
 
     A split goes together with those below it that would outlast it. So, from the bottom up, each
-    one absorbs the strongest blocks below it until none is stronger: O(n log² n) in all.
+    one absorbs the strongest blocks below it until none is stronger.
     """
     parents = tree.parent_splits.tolist()
     gains, costs = benefits.tolist(), (tree.widths - 1).tolist()
@@ -59,17 +59,17 @@ def _weakest_links(tree: ArrayTree, benefits: Floats) -> Floats:
     blocks: list[list[tuple[float, int]]] = [[] for _ in parents]
     for split in reversed(range(len(parents))):
         below = blocks[split]
-        while below and -below[0][0] >= gains[split] / costs[split]:
-            _, absorbed = heapq.heappop(below)
+        while below and below[-1][0] >= gains[split] / costs[split]:
+            absorbed = -below.pop()[1]
             gains[split] += gains[absorbed]
             costs[split] += costs[absorbed]
         prices[split] = gains[split] / costs[split]
-        heapq.heappush(below, (-prices[split], split))
+        below.append((prices[split], -split))  # It is now the strongest.
         if split:
-            fewer, more = sorted((below, blocks[parents[split]]), key=len)
-            for block in fewer:
-                heapq.heappush(more, block)
-            blocks[parents[split]] = more
+            if beside := blocks[parents[split]]:
+                below += beside
+                below.sort()  # This merges two sorted runs.
+            blocks[parents[split]], blocks[split] = below, []
     for split in range(1, len(parents)):
         prices[split] = min(prices[split], prices[parents[split]])
     return np.array(prices)

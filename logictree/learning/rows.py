@@ -29,12 +29,17 @@ from logictree.learning.kernels.arrays import (
     run_lengths,
     run_starts,
 )
-from logictree.learning.kernels.routing import Moves, assign_branches, partition
+from logictree.learning.kernels.routing import (
+    Moves,
+    assign_branches,
+    assign_branches_in_numpy,
+    partition,
+    partition_in_numpy,
+)
 from logictree.learning.weighting import UNWEIGHTED, Weighting
 from logictree.learning.workers import Workers
 from logictree.model.columns import CategoryColumn, Column, Examples
 from logictree.model.errors import LimitError
-from logictree.model.kernels import runner
 
 
 class TrainingRows(Protocol):
@@ -142,7 +147,7 @@ class SortedRows:
     ) -> tuple[Level, Mask]:
         """The next level, which overwrites this one's entries, and which branches are in it."""
         mixed = np.full(len(wanted), self.scale is None)
-        runner(assign_branches, int(level.starts[0, -1]))(
+        self._workers.either(assign_branches, assign_branches_in_numpy)(
             level, splits, self._branch_of, self._numbers, np.full(len(wanted), np.nan), mixed
         )
         opened, sizes = wanted & mixed, splits.tallies[:, 0]
@@ -167,7 +172,7 @@ class SortedRows:
         sides = np.packbits(self._branch_of, bitorder="little")
         moves = Moves(level.starts[0], nodes, first_branch, self._branch_of, sides, starts, size)
         steps = len(into) * int(level.starts[0, -1])
-        run = runner(partition, steps)
+        run = self._workers.either(partition, partition_in_numpy)
 
         def move(first: int, last: int) -> None:
             room, cursors = np.empty(total, dtype=np.int64), np.empty_like(starts)

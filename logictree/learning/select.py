@@ -16,6 +16,7 @@ from logictree.learning.options import OPTIONS, LearnOptions
 from logictree.learning.prune import PruningSequence, pruning_sequence
 from logictree.learning.rows import TrainingRows
 from logictree.learning.splitter import Splitter
+from logictree.model.columns import CategoryColumn, Examples
 from logictree.model.errors import DataError, OptionError
 from logictree.model.progress import progress
 from logictree.model.schema import Schema
@@ -30,6 +31,12 @@ MOST_ATTRIBUTES_FOR_LOOKAHEAD, MOST_ROWS_FOR_LOOKAHEAD = 10, 2_000
 LEAF_PRICE = 0.25
 # For log loss, how many rows' worth of its parent's probabilities a node may be given.
 SMOOTHINGS = (2, 8, 32, 128)
+# `auto` tries no more folds once so many rows are held out, half as many of them outside the
+# largest class: more would hardly change how far it prunes.
+ENOUGH_HELD_OUT = 20_000
+# On so large a table, a regression splits nodes of fewer rows only if pruning keeps more than this
+# share of a tree that did not. They are most of a full tree, and seldom any of a pruned one.
+SMALL_NODE, NEARLY_ALL = 2 * STEADY_LEAF, 0.9
 _NEIGHBOURS = (0.25, 0.5, 1, 2, 4)
 
 
@@ -144,22 +151,51 @@ def select_on_development(splitters: Sequence[Splitter], fold: Fold) -> Choice:
     return min(best, key=lambda each: each[:2])[2]
 
 
+def folds_needed(examples: Examples, folds: int) -> int:
+    """How many of the folds `auto` tries."""
+    rows, target = examples.rows, examples.target
+    if isinstance(target, CategoryColumn):
+        rows = min(rows, 2 * (rows - int(np.bincount(target.cells).max())))
+    return min(folds, math.ceil(folds * ENOUGH_HELD_OUT / max(rows, 1)))
+
+
 def select_by_cross_validation(
-    splitters: Sequence[Splitter], folds: Sequence[Fold], rows: TrainingRows, *, regularised: bool
+    splitters: Sequence[Splitter],
+    folds: Sequence[Fold],
+    rows: TrainingRows,
+    *,
+    out_of: int,
+    regularised: bool,
 ) -> Choice:
     """The tree on all rows, from the splitter and the strength of pruning that did best.
 
-    If `regularised`, leaves and multiway splits are penalised, and square loss is smoothed.
+    The `folds` are some or all `out_of` those that the rows were dealt into. If `regularised`,
+    leaves and multiway splits are penalised, and square loss is smoothed.
     """
     results: list[_CrossValidation] = []
     with progress("Cross-validating", len(splitters) * len(folds) + 1) as report:
-        for index, splitter in enumerate(splitters):
+
+        def validated(splitter: Splitter, done: int) -> list[_CrossValidation]:
             paths: dict[float, list[_Path]] = {}
-            for done, fold in enumerate(folds, start=1):
+            for fold in folds:
                 for tree, path in _pruning_paths(splitter, fold):
                     paths.setdefault(tree.smoothing, []).append(path)
-                report(index * len(folds) + done)
-            results += [_CrossValidation(splitter, *each, regularised) for each in paths.items()]
+                report(done := done + 1)
+            return [
+                _CrossValidation(splitter, *each, out_of, regularised) for each in paths.items()
+            ]
+
+        for index, splitter in enumerate(splitters):
+            options, done = splitter.options, index * len(folds)
+            least = max(options["min_split"], 2 * options["min_leaf"])
+            if splitter.scale and len(folds) < out_of and least < SMALL_NODE:
+                [short] = validated(
+                    replace(splitter, options=options | {"min_split": SMALL_NODE}), done
+                )
+                results.append(short)
+                if short.share_kept() <= NEARLY_ALL:
+                    continue
+            results += validated(splitter, done)
         best = min(results, key=_CrossValidation.rank)
         tree = replace(grow(rows, best.splitter), smoothing=best.smoothing)
     options = best.splitter.options
@@ -168,7 +204,10 @@ def select_by_cross_validation(
     roots = np.sqrt(sequence.strength)
     strengths = np.concatenate([[-1.0], roots[:-1] * roots[1:], [np.inf]])[: len(roots) + 1]
     step = _last_least(best.costs(strengths))
-    method, error = f"{len(folds)}-fold cross-validation", best.losses(strengths)[step] / best.mass
+    method = f"{out_of}-fold cross-validation"
+    if len(folds) < out_of:
+        method = f"{len(folds)} of {out_of} folds"
+    error = best.losses(strengths)[step] / best.mass
     return Choice(tree.only(sequence.step >= step), options, method, error)
 
 
@@ -179,6 +218,7 @@ class _CrossValidation:
     splitter: Splitter
     smoothing: float
     paths: list[_Path]
+    out_of: int
     regularised: bool
 
     @property
@@ -203,7 +243,11 @@ class _CrossValidation:
             # A few large errors make square loss jagged, so a strength answers for its neighbours.
             return _total([self.losses(strengths * near) for near in _NEIGHBOURS])
         price = LEAF_PRICE * self.row_mass
-        return self.losses(strengths) + price * self.leaves(strengths) / len(self.paths)
+        return self.losses(strengths) + price * self.leaves(strengths) / self.out_of
+
+    def share_kept(self) -> float:
+        """The share of the grown leaves that the best strength keeps."""
+        return self.rank()[1] / sum(float(path.leaves[0]) for path in self.paths)
 
     def rank(self) -> tuple[float, float]:
         """The least cost at any strength, and the leaves that go with it."""

@@ -1,40 +1,48 @@
 """The splitter: it finds the exactly best split at each node of a level.
 
-1. Score every attribute at every node with doubles.
-2. Look again at the attributes that come within the error margin of a node's best, and list their
-   splits that do. Proven ties drop out at once, in favour of the earlier split.
-3. Where more than one candidate is left, compare them in exact arithmetic.
+1. Where kernels are compiled, screen out the thresholds that are far from a node's best.
+2. Scan the rest in doubles. The splits within the error margin of the best are the candidates.
+3. Where a node has several that are not proven to tie, compare them in exact arithmetic.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from logictree.learning.constraints import directions_of
 from logictree.learning.criteria import CRITERIA, Criterion, SquareLoss
 from logictree.learning.fixed_point import FixedPoint
-from logictree.learning.kernels import arrays
 from logictree.learning.kernels.arrays import (
-    Floats,
+    CODE_SHIFT,
+    EACH_VALUE,
+    MAX_ROWS,
+    NEVER,
+    THRESHOLD,
+    TWO_GROUPS,
+    Ints,
     Level,
+    Runs,
     Splits,
+    first_of_each,
     join_splits,
+    no_splits,
     run_lengths,
-    run_starts,
 )
-from logictree.learning.kernels.candidates import OUT_OF_ROOM, RECORDED, new_scratch
-from logictree.learning.kernels.merits import Scoring
-from logictree.learning.kernels.search import search
 from logictree.learning.options import LearnOptions
+from logictree.learning.scans.batch import Batch, batches, tallied
+from logictree.learning.scans.categories import most_groupings, scan_groupings, scan_values
+from logictree.learning.scans.classes import ClassPlaces, by_classes_present
+from logictree.learning.scans.merits import Parents, Scoring
+from logictree.learning.scans.screening import Screen
+from logictree.learning.scans.thresholds import scan_thresholds
+from logictree.learning.scans.ties import proven_ties
 from logictree.learning.weighting import UNWEIGHTED, Weighting
 from logictree.learning.workers import Workers
-from logictree.model.kernels import runner
 from logictree.model.schema import Attribute, Schema
-
-# What an entry, and starting on an attribute at a node, cost in the steps that `runner` counts.
-STEPS_PER_ENTRY, STEPS_PER_RUN = 2, 20
 
 
 @dataclass(frozen=True)
@@ -47,7 +55,7 @@ class Splitter:
     options: LearnOptions
     workers: Workers
     tabulated: int
-    """The criterion's terms are looked up for counts up to this."""
+    """How many rows the table has, or 0 if its entries stand for counts of rows."""
     weighting: Weighting = UNWEIGHTED
 
     @cached_property
@@ -56,72 +64,131 @@ class Splitter:
 
     @cached_property
     def scoring(self) -> Scoring:
-        attributes, weighting = self.schema.attributes, self.weighting
-        directions, first_mass = directions_of(self.schema, self.options), 1
-        if self.scale:
-            first_mass = 1 + self.scale.limbs if weighting.unit else 0
-        return Scoring(
-            self.criterion.code,
-            *self.criterion.terms(np.arange(self.tabulated + 2)),
-            places=self.scale.places if self.scale else np.empty(0),
-            classes=len(self.schema.classes),
-            first_mass=first_mass,
-            limbs=weighting.limbs,
-            is_weighted=weighting.unit is not None,
-            least_mass=float(weighting.least),
-            min_leaf=min(self.options["min_leaf"], 1 << 60),
-            shapes=np.array([*map(self._shape, attributes, directions)], dtype=np.int64),
-            directions=directions,
-            widest=max([2, *(each.width + each.nullable for each in attributes)]),
-        )
+        widest = max([2, *(each.width + each.nullable for each in self.schema.attributes)])
+        min_leaf = min(self.options["min_leaf"], 1 << 60)
+        return Scoring(self.criterion, self.weighting, min_leaf, widest, self.tabulated)
+
+    @cached_property
+    def directions(self) -> Ints:
+        """1 where the upper branch must not have the lesser mean, -1 for the lower, or else 0."""
+        return directions_of(self.schema, self.options)
+
+    @cached_property
+    def shapes(self) -> Ints:
+        """How each attribute is split."""
+        return np.array([*map(self._shape, self.schema.attributes, self.directions)], np.int64)
+
+    @cached_property
+    def values(self) -> Ints:
+        """The most values that each attribute has, *missing* among them."""
+        each = self.schema.attributes
+        return np.array([MAX_ROWS if one.is_ordered else one.width + one.nullable for one in each])
 
     def _shape(self, attribute: Attribute, direction: int) -> int:
         if attribute.is_ordered or attribute.ranked or direction:
-            return arrays.THRESHOLD
+            return THRESHOLD
         if self.options["splits"] == "binary":
-            return arrays.TWO_GROUPS
-        fits = attribute.width + attribute.nullable <= (self.options["max_leaves"] or math.inf)
-        return arrays.EACH_VALUE if fits else arrays.NEVER
+            return TWO_GROUPS
+        values = attribute.width + attribute.nullable
+        return EACH_VALUE if values <= (self.options["max_leaves"] or math.inf) else NEVER
 
-    def best_splits(self, level: Level) -> Splits:
-        """The best split of each node that has any."""
-        return self.best_among(level, self.attribute_merits(level))
+    def best_splits(self, level: Level, *, on_each_attribute: bool = False) -> Splits:
+        """The best split of each node that has any, or else its best on each attribute."""
+        search = _Search(self, level, self.scoring.parents(level.tallies.T), on_each_attribute)
+        runs, is_constrained = search.worth_scanning(), bool(self.directions.any())
+        if not len(runs.node):
+            return no_splits(level.tallies.shape[1])
+        parts = [
+            places.widened(search.winners(*search.candidates(own, places)))
+            for own, places in by_classes_present(self.scoring, level, runs, is_constrained)
+        ]
+        best = join_splits(parts)
+        return best.take(np.lexsort((best.attribute, best.node))) if parts[1:] else best
 
-    def attribute_merits(self, level: Level) -> Floats:
-        """Step 1: the best fast merit of each attribute at each node; -inf if it has no split."""
-        merits, scoring = np.empty((len(level.entries), len(level.tallies))), self.scoring
-        steps = int(level.starts[:, -1].sum())
-        run = runner(search, STEPS_PER_ENTRY * steps + STEPS_PER_RUN * merits.size)
 
-        def score(first: int, last: int) -> None:
-            work = new_scratch(scoring, level.tallies.shape[1], candidates=0)
-            run(scoring, level, merits, first, last, work)
+class _Search(NamedTuple):
+    """The three steps, on one level. The splits that compete for one place are a *contest*."""
 
-        self.workers.share(score, len(merits), steps)
-        return merits
+    splitter: Splitter
+    level: Level
+    parents: Parents
+    on_each_attribute: bool
 
-    def best_among(self, level: Level, merits: Floats) -> Splits:
-        """Steps 2 and 3: each node's best split, on the attributes whose merit is not -inf."""
-        steps = STEPS_PER_ENTRY * int(level.starts[:1, -1].sum())
-        winners = partial(self._winners, level, merits)
-        return join_splits(self.workers.share(winners, len(level.tallies), steps))
+    def worth_scanning(self) -> Runs:
+        """Step 1: the runs that may hold a winner, in the order of their nodes."""
+        splitter, level = self.splitter, self.level
+        shapes, directions = splitter.shapes, splitter.directions
+        is_open = (shapes != NEVER)[:, None].repeat(len(level.tallies), axis=1)
+        if splitter.workers.is_compiled and not self.on_each_attribute:
+            screen = Screen(splitter.scoring, splitter.workers, level, self.parents)
+            runs = screen.passed(is_open, shapes == THRESHOLD, directions)
+        else:
+            runs = Runs.whole(*is_open.T.nonzero())
+        (starts, ends), (opens, closes) = runs.bounds(level), runs.window.T
+        np.minimum(closes, ends - starts, out=closes)
+        changed = level.entries[runs.attribute, starts] ^ level.entries[runs.attribute, ends - 1]
+        kept = ((changed >= 1 << CODE_SHIFT) & (opens < closes)).nonzero()[0]
+        if not (self.on_each_attribute or directions.any()):
+            # Two rows part in only one way, so their first run will do.
+            node = runs.node[kept]
+            again = (node[1:] == node[:-1]) & (self.parents.rows[node[1:]] == 2)
+            kept = np.concatenate([kept[:1], kept[1:][~again]])
+        return runs.take(kept)
 
-    def _winners(self, level: Level, merits: Floats, first: int, last: int) -> Splits:
-        room = 2 * (last - first) + 16
-        while True:
-            work = new_scratch(self.scoring, level.tallies.shape[1], candidates=room)
-            runner(search, 0)(self.scoring, level, merits, first, last, work)
-            if not work.state[OUT_OF_ROOM]:
-                break
-            room *= 4
-        nodes = work.found.node[: work.state[RECORDED]]
-        counts = np.bincount(nodes - first)
-        starts = run_starts(counts[counts > 0])
-        winners = starts[:-1].copy()
-        for doubt in np.flatnonzero(run_lengths(starts) > 1):
-            # max keeps the first of equals: the earlier column, then the lower threshold.
-            winners[doubt] = max(
-                range(starts[doubt], starts[doubt + 1]),
-                key=lambda split: self.criterion.merit(self.weighting.branches(work.found, split)),
-            )
-        return work.found.take(winners)
+    def candidates(self, runs: Runs, places: ClassPlaces) -> tuple[Splits, Ints]:
+        """Step 2: some splits, and the candidates among them in the order that breaks ties."""
+        parts = list(self._scans(runs, places))
+        found = join_splits(parts)
+        if len(parts) == 1:
+            return found, np.arange(len(found.node))
+        contests, lowest = self._contests(found), found.route_entry[found.first_route[:-1]]
+        order = np.lexsort((lowest, found.attribute, contests))
+        near, margins = self.splitter.scoring.near_best(
+            self.parents, found.node, contests, order, found.merit[order]
+        )
+        found.margin[order[near]] = margins
+        return found, order[near]
+
+    def winners(self, found: Splits, near: Ints) -> Splits:
+        """Step 3. The first of equals wins: the earlier column, then the lower threshold."""
+        scoring, contests = self.splitter.scoring, self._contests(found)[near]
+        if scoring.is_weighted and scoring.criterion.is_ratio:
+            is_left = ~scoring.are_beaten(found, near, first_of_each(contests))
+            near, contests = near[is_left], contests[is_left]
+        first = first_of_each(contests)
+        winners = near[first[:-1]]
+        if len(winners) == len(near):
+            return found.take(winners)
+        contest = np.arange(len(winners)).repeat(run_lengths(first))
+        is_later = near != winners[contest]
+        near, contest = near[is_later], contest[is_later]
+        in_doubt = ~proven_ties(scoring, found, winners[contest], near)
+
+        @cache
+        def merit(split: int) -> Any:
+            return scoring.criterion.merit(scoring.weighting.branches(found, split))
+
+        for at, split in zip(contest[in_doubt].tolist(), near[in_doubt].tolist(), strict=True):
+            winners[at] = max(int(winners[at]), split, key=merit)
+        return found.take(winners)
+
+    def _contests(self, of: Runs | Splits) -> Ints:
+        width = len(self.splitter.shapes)
+        return of.node * width + of.attribute if self.on_each_attribute else of.node
+
+    def _scans(self, runs: Runs, places: ClassPlaces) -> Iterator[Splits]:
+        """The candidates of each batch of runs of one shape."""
+        splitter, level = self.splitter, self.level
+        shapes = splitter.shapes[runs.attribute]
+        for shape in np.bincount(shapes).nonzero()[0].tolist():
+            own = runs.take(shapes == shape)
+            splits = groups = np.minimum(own.most_groups(level), splitter.values[own.attribute])
+            if shape == TWO_GROUPS:
+                splits = most_groupings(groups, places.counts[own.node], splitter.scoring.min_leaf)
+            for part, room in batches(own, groups, splits, places.width, shape == THRESHOLD):
+                tallies = tallied(splitter.workers, level, part, places, room)
+                batch = Batch(splitter.scoring, self.parents, part, tallies, self._contests(part))
+                if shape == THRESHOLD:
+                    yield scan_thresholds(batch, splitter.directions)
+                else:
+                    yield scan_groupings(batch) if shape == TWO_GROUPS else scan_values(batch)

@@ -25,6 +25,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 STEPS_WORTH_LOADING = 200_000
 _COMPILING_OVER_LOADING = 12
 _NOTICEABLE_SECONDS = 0.01
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 _unregistered: list[tuple[Callable[..., Any], dict[str, Any]]] = []
 _compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
@@ -47,7 +48,7 @@ def inlined_kernel(function: _Function) -> _Function:
 
 
 def _marked(function: _Function, **options: Any) -> _Function:
-    _options[function] = options = {"error_model": "numpy", "_nrt": False, **options}
+    _options[function] = options = {**_OPTIONS, **options}
     _unregistered.append((function, options))
     return function
 
@@ -76,11 +77,10 @@ def waited_for_compiler() -> bool:
 
 
 def _repays_compiling(function: Callable[..., Any], steps: float) -> bool:
-    if _compiled:  # numba has started, so one more kernel costs little.
-        return steps >= STEPS_WORTH_LOADING / 50
-    if steps < STEPS_WORTH_LOADING:
-        return False
-    return steps >= STEPS_WORTH_LOADING * _COMPILING_OVER_LOADING or _is_cached(function)
+    if steps >= STEPS_WORTH_LOADING * _COMPILING_OVER_LOADING:
+        return True
+    # Once numba has started, one more kernel from the cache costs little.
+    return steps >= STEPS_WORTH_LOADING / (50 if _compiled else 1) and _is_cached(function)
 
 
 @cache
@@ -98,6 +98,7 @@ def _fingerprint(entry: Callable[..., Any]) -> str:
         digest.update(repr((_options[function], function.__defaults__)).encode())
         for used in (
             *map(function.__globals__.get, code.co_names),
+            *(cell.cell_contents for cell in function.__closure__ or ()),
             *function.__annotations__.values(),
         ):
             if not isinstance(used, FunctionType):

@@ -10,6 +10,7 @@ from scipy.stats import chi2, chi2_contingency
 
 import logictree as lt
 from logictree.api.reading import read_examples
+from logictree.learning import select
 from logictree.learning.attributes import schema_of
 from logictree.learning.grow import grow
 from logictree.learning.metrics import ExampleRows
@@ -193,3 +194,30 @@ def test_auto_looks_ahead_where_greed_is_blind():
 def test_bad_options_are_refused(options):
     with pytest.raises(lt.LogicTreeError):
         lt.learn({"x": [1, 2, 3], "y": list("aab")}, **options)
+
+
+@pytest.mark.parametrize(
+    ("rare", "prune", "validation"),
+    [
+        (100, "auto", "2 of 5 folds"),
+        (60, "auto", "4 of 5 folds"),
+        (10, "auto", "5-fold cross-validation"),
+        (100, "cost", "5-fold cross-validation"),
+    ],
+)
+def test_auto_tries_folds_until_enough_rows_are_held_out(rare, prune, validation, monkeypatch):
+    monkeypatch.setattr(select, "ENOUGH_HELD_OUT", 80)
+    x = np.arange(200) / 2
+    tree = lt.learn({"x": x, "y": x < rare / 2}, prune=prune, lookahead=False)
+    assert (tree.graph["learning"]["validation"], len(tree.leaves)) == (validation, 2)
+
+
+@pytest.mark.parametrize(("noise", "min_split"), [(0, 2), (200, 10)])
+def test_small_nodes_of_a_large_regression_are_split_where_that_pays(noise, min_split, monkeypatch):
+    monkeypatch.setattr(select, "ENOUGH_HELD_OUT", 200)
+    monkeypatch.setattr(select, "STEADY_LEAF", 1)
+    rng = np.random.default_rng(0)
+    x = rng.random(500) * 1000
+    tree = lt.learn({"x": x, "y": x + rng.normal(size=500) * noise})
+    assert tree.graph["learning"]["min_split"] == min_split
+    assert (len(tree.leaves) > 250) == (not noise)

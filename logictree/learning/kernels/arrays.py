@@ -15,8 +15,6 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logictree.model.kernels import inlined_kernel
-
 Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
@@ -46,18 +44,32 @@ class Level(NamedTuple):
     """For single rows that have weights, each one's mass."""
 
 
-@inlined_kernel
-def add_entry(amounts: Ints, tallies: Ints, at: int, entry: int) -> None:
-    """Add an entry to `tallies[at]`."""
-    if len(amounts) == 0:
-        tallies[at, 0] += 1
-        tallies[at, 1 + (entry & CLASS_MASK)] += 1
-    else:
-        row = entry >> ROW_SHIFT & ROW_MASK
-        tallies[at, 0] += amounts[row, 0]
-        start = (entry & CLASS_MASK) * (amounts.shape[1] - 1)
-        for slot in range(1, amounts.shape[1]):
-            tallies[at, start + slot] += amounts[row, slot]
+class Runs(NamedTuple):
+    """Some of a level's runs. A *run* is the entries of one node on one attribute."""
+
+    node: Ints
+    attribute: Ints
+    window: Ints
+    """For each, the range of its entries after which a threshold is worth scoring."""
+
+    @classmethod
+    def whole(cls, node: Ints, attribute: Ints) -> "Runs":
+        window = np.zeros((len(node), 2), dtype=np.int64)
+        window[:, 1] = MAX_ROWS
+        return cls(np.ascontiguousarray(node), np.ascontiguousarray(attribute), window)
+
+    def bounds(self, level: Level) -> tuple[Ints, Ints]:
+        """Where each starts and ends among its attribute's entries."""
+        return level.starts[self.attribute, self.node], level.starts[self.attribute, self.node + 1]
+
+    def most_groups(self, level: Level) -> Ints:
+        """How many groups of entries the thresholds in the window, and *missing*, can make."""
+        starts, ends = self.bounds(level)
+        groups: Ints = np.minimum(ends - starts, self.window[:, 1] - self.window[:, 0] + 2)
+        return groups
+
+    def take(self, chosen: Any) -> "Runs":
+        return Runs(self.node[chosen], self.attribute[chosen], self.window[chosen])
 
 
 class Splits(NamedTuple):
@@ -82,8 +94,8 @@ class Splits(NamedTuple):
         return np.arange(len(self.node)).repeat(run_lengths(self.first_branch))
 
     def take(self, chosen: Ints) -> "Splits":
-        first_branch, branches = _take_runs(self.first_branch, chosen)
-        first_route, routes = _take_runs(self.first_route, chosen)
+        first_branch, branches = take_runs(self.first_branch, chosen)
+        first_route, routes = take_runs(self.first_route, chosen)
         return Splits(
             self.node[chosen],
             self.attribute[chosen],
@@ -97,14 +109,10 @@ class Splits(NamedTuple):
         )
 
 
-def empty_splits(splits: int, branches: int, width: int) -> Splits:
-    """Room for splits, and for their branches or routes."""
-    node, attribute = np.empty((2, splits), dtype=np.int64)
-    merit, margin = np.empty((2, splits))
-    first_branch, first_route = np.zeros((2, splits + 1), dtype=np.int64)
-    entry, branch = np.empty((2, branches), dtype=np.int64)
-    tallies = np.empty((branches, width), dtype=np.int64)
-    return Splits(node, attribute, merit, margin, first_branch, tallies, first_route, entry, branch)
+def no_splits(width: int) -> Splits:
+    none, start = np.empty(0, dtype=np.int64), np.zeros(1, dtype=np.int64)
+    tallies = np.empty((0, width), dtype=np.int64)
+    return Splits(none, none, np.empty(0), np.empty(0), start, tallies, start, none, none)
 
 
 def join_splits(parts: list[Splits]) -> Splits:
@@ -128,7 +136,21 @@ def run_lengths(starts: Ints) -> Ints:
     return starts[1:] - starts[:-1]
 
 
-def _take_runs(starts: Ints, chosen: Ints) -> tuple[Ints, Ints]:
+def first_of_each(keys: Ints) -> Ints:
+    """Where each run of equal keys starts, and where the last one ends."""
+    changes = np.ones(len(keys) + 1, dtype=np.bool_)
+    np.not_equal(keys[1:], keys[:-1], out=changes[1:-1])
+    return changes.nonzero()[0]
+
+
+def ranges(firsts: Ints, lengths: Ints) -> Ints:
+    """So many numbers from each first one on, laid end to end."""
+    starts = run_starts(lengths)
+    numbers: Ints = (firsts - starts[:-1]).repeat(lengths) + np.arange(starts[-1])
+    return numbers
+
+
+def take_runs(starts: Ints, chosen: Ints) -> tuple[Ints, Ints]:
     """The new starts of the chosen runs, and the old places of their items."""
     old = starts[chosen]
     lengths = starts[chosen + 1] - old

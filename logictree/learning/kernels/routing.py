@@ -1,4 +1,4 @@
-"""Sending rows down splits: training rows a level at a time, and other rows to their leaves."""
+"""Sending the training rows of a level down its splits."""
 
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ from logictree.learning.kernels.arrays import (
     Level,
     Mask,
     Splits,
+    ranges,
+    run_lengths,
 )
 from logictree.model.kernels import inlined_kernel, kernel
 
@@ -42,6 +44,30 @@ def assign_branches(
                 seen = last_number[branch]
                 mixed[branch] |= (numbers[row] < seen) | (numbers[row] > seen)
                 last_number[branch] = numbers[row]
+
+
+def assign_branches_in_numpy(
+    level: Level,
+    splits: Splits,
+    branch_of: NDArray[np.int16],
+    numbers: Floats,
+    last_number: Floats,
+    mixed: Mask,
+) -> None:
+    starts, sizes = level.starts[0, splits.node], level.tallies[splits.node, 0]
+    entries = level.entries.take(ranges(splits.attribute * level.entries.shape[1] + starts, sizes))
+    each, rows = np.arange(len(sizes)), entries >> ROW_SHIFT & ROW_MASK
+    split, codes = each.repeat(sizes), splits.route_entry >> CODE_SHIFT
+    codes[splits.first_route[:-1]] = 0
+    routes = each.repeat(run_lengths(splits.first_route)) << 32 | codes
+    branches = splits.route_branch[
+        routes.searchsorted(split << 32 | entries >> CODE_SHIFT, "right") - 1
+    ]
+    branch_of[rows] = branches
+    if len(numbers):
+        branches += splits.first_branch[split]
+        last_number[branches] = numbers[rows]
+        mixed[branches[numbers[rows] != last_number[branches]]] = True
 
 
 class Moves(NamedTuple):
@@ -89,32 +115,17 @@ def _deal(run: Ints, moves: Moves, cursors: Ints, into: Ints) -> None:
             cursors[branch] += 1
 
 
-class Descent(NamedTuple):
-    """The arrays of an `ArrayTree` that send a row down it."""
-
-    split_of: Ints
-    is_threshold: Mask
-    thresholds: Floats
-    fallbacks: Ints
-    points: Floats
-
-
-@kernel
-def descend(splits: Splits, tests: Descent, cells: Floats, ends: Ints) -> None:
-    """Find where each row ends: at a leaf, or at a node where its category had no rows."""
-    for row in range(len(ends)):
-        node = 0
-        while tests.split_of[node] >= 0:
-            split = tests.split_of[node]
-            point, branch = cells[splits.attribute[split], row], tests.fallbacks[split]
-            if not tests.is_threshold[split]:
-                for route in range(splits.first_route[split], splits.first_route[split + 1]):
-                    if tests.points[route] == point:
-                        branch = splits.route_branch[route]
-                        break
-            elif point < np.inf:
-                branch = 1 if point > tests.thresholds[split] else 0
-            if branch < 0:
-                break
-            node = 1 + splits.first_branch[split] + branch
-        ends[row] = node
+def partition_in_numpy(
+    sources: Ints, results: Ints, moves: Moves, cursors: Ints, room: Ints
+) -> None:
+    if not len(sources):
+        return
+    sizes = run_lengths(moves.node_starts)[moves.nodes]
+    rows = sources[0, ranges(moves.node_starts[moves.nodes], sizes)] >> ROW_SHIFT & ROW_MASK
+    starts = moves.branch_starts[moves.first_branch[:-1].repeat(sizes) + moves.branch_of[rows]]
+    # Numbers of 16 bits are sorted by counting.
+    goal = np.full(len(moves.branch_of), moves.kept, dtype=np.min_scalar_type(moves.kept))
+    goal[rows] = starts
+    for source, result in zip(sources[:, : moves.node_starts[-1]], results, strict=True):
+        order = goal.take(source >> ROW_SHIFT & ROW_MASK).argsort(kind="stable")
+        result[: moves.kept] = source.take(order[: moves.kept])

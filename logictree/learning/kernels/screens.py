@@ -1,79 +1,115 @@
-"""The screens, which go before the scan of an ordered attribute where entries are single rows.
+"""The screens, which go before the scan of an ordered attribute where kernels are compiled.
 
-A screen takes a few operations per row, and is where the learner spends its time. It only narrows
-where the full scan looks, so it cannot change which split wins.
+A screen takes a few operations per row, and is where a large table's time goes. It only narrows
+where the scan looks, so it cannot change which split wins, and small tables go without.
 """
 
 import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-from logictree.learning.criteria import GAIN_RATIO, GINI
 from logictree.learning.kernels.arrays import (
     CLASS_MASK,
     CODE_SHIFT,
+    MISSING_CODE,
     ROW_MASK,
     ROW_SHIFT,
     Floats,
     Ints,
-    Level,
-)
-from logictree.learning.kernels.candidates import Query, Scratch
-from logictree.learning.kernels.merits import (
-    SCREENED_MASS,
-    Scoring,
-    can_screen_weights,
-    class_mass,
-    merit_from_terms,
+    Runs,
 )
 from logictree.model.kernels import inlined_kernel, kernel
 
+SCREENED_MASS = 2.0**60
+"""The screen of weighted classes scales larger masses down to this, so that they fit int64."""
 _ONE_CODE = 1 << CODE_SHIFT
+_SEEN = 2
+"""The last row of a screen's working memory, which has a column for each class."""
 _LOG2_E = math.log2(math.e)
 # As a share of the node's mass, far more than rounding can take from a ceiling.
 _CEILING_SLACK = 2.0**-20
 
 
+class Rules(NamedTuple):
+    """What is the same at every node."""
+
+    is_gini: bool
+    is_ratio: bool
+    unit: float
+    """Of `Criterion.terms`."""
+    least_mass: float
+    min_leaf: int
+
+
+class Nodes(NamedTuple):
+    """The nodes of a level. Where classes have weights, the tallies are scaled to fit one slot."""
+
+    entries: Ints
+    starts: Ints
+    tallies: Ints
+    mass: Floats
+    base: Floats
+    bar: Floats
+
+
+class _Query(NamedTuple):
+    rules: Rules
+    rows: int
+    mass: float
+    base: float
+    bar: float
+
+
+def _over_runs(one_pass: Callable[..., float]) -> Callable[..., None]:
+    """The screen made of this pass. Each is compiled apart, since a table needs only one."""
+
+    def screen(
+        rules: Rules, nodes: Nodes, runs: Runs, given: Any, merits: Floats, work: Ints
+    ) -> None:
+        """Fill in each run's best fast merit, and its window: the thresholds that reach the bar."""
+        for at in range(len(merits)):
+            node, attribute, window = runs.node[at], runs.attribute[at], runs.window[at]
+            start, end = nodes.starts[attribute, node], nodes.starts[attribute, node + 1]
+            run, tally, rows = nodes.entries[attribute][start:end], nodes.tallies[node], end - start
+            window[0], window[1], merits[at] = rows, 0, -math.inf
+            if run[0] ^ run[rows - 1] < _ONE_CODE:
+                continue
+            query, present = (
+                _Query(rules, rows, nodes.mass[node], nodes.base[node], nodes.bar[node]),
+                rows,
+            )
+            while run[present - 1] >> CODE_SHIFT == MISSING_CODE:
+                present -= 1
+            # The missing rows are last. They stay above every threshold, and then they start below.
+            for missing in range(2 if present < rows else 1):
+                below = run[present if missing else rows :]
+                # The last entry that may move is followed by another, and leaves enough rows above.
+                most = rows - len(below) - rules.min_leaf + 1
+                moving = run[: max(0, min(present + 1 - missing, most))]
+                merit = one_pass(given, tally, below, moving, query, window, work)
+                merits[at] = merit if merit > merits[at] else merits[at]
+
+    screen.__name__ = one_pass.__name__
+    inlined_kernel(one_pass)
+    return kernel(screen)
+
+
 @inlined_kernel
-def can_screen(scoring: Scoring, level: Level, query: Query) -> bool:
-    if len(level.masses):
-        return can_screen_weights(scoring, query.mass)
-    return len(level.targets) > 0 or (len(scoring.terms) > 0 and not len(level.amounts))
+def _widen(window: Ints, index: int) -> None:
+    window[0], window[1] = min(window[0], index), max(window[1], index + 1)
 
 
-@kernel
-def screen(
-    scoring: Scoring, level: Level, run: Ints, present: int, query: Query, work: Scratch
-) -> float:
-    """The best fast merit. `work.window` is set to span the thresholds that reach the bar."""
-    best, least = -math.inf, scoring.min_leaf
-    work.window[0], work.window[1] = len(run), 0
-    # The missing rows are last. They stay above every threshold, and then they start below.
-    for missing in range(2 if present < len(run) else 1):
-        below = run[present if missing else len(run) :]
-        moving = run[: present if missing else min(present + 1, len(run))]
-        # The last entry that may move is followed by another, and leaves enough rows above.
-        moving = moving[: max(0, len(run) - len(below) - least + 1)]
-        if len(level.masses) and len(level.targets):
-            merit = _screen_weighted_sums(scoring, level, below, moving, query, work.window)
-        elif len(level.masses):
-            merit = _screen_weighted_classes(scoring, level, below, moving, query, work)
-        elif len(level.targets):
-            merit = _screen_sums(level.targets, below, moving, len(run), least, query, work.window)
-        else:
-            merit = _screen_classes(scoring, level.tallies[query.node], below, moving, query, work)
-        best = max(best, merit)
-    return best
-
-
-@kernel
-def _screen_classes(
-    scoring: Scoring, tally: Ints, below: Ints, moving: Ints, query: Query, work: Scratch
+@_over_runs
+def screen_classes(
+    terms: Ints, tally: Ints, below: Ints, moving: Ints, query: _Query, window: Ints, work: Ints
 ) -> float:
     """Keep each side's sum of terms over its classes, in integers so that no error builds up."""
-    terms, left, right, window = scoring.terms, work.groups[0], work.groups[1], work.window
-    left[:] = 0
+    rules, rows, left, right = query.rules, query.rows, work[0], work[1]
+    for slot in range(len(tally) - 1):
+        left[slot] = 0
     for index in range(len(below)):
         left[below[index] & CLASS_MASK] += 1
-    rows, left_sum, right_sum = tally[0], 0, 0
+    left_sum = right_sum = 0
     for slot in range(len(tally) - 1):
         right[slot] = tally[1 + slot] - left[slot]
         left_sum += terms[left[slot]]
@@ -87,21 +123,27 @@ def _screen_classes(
         left_sum += terms[had + 1] - terms[had]
         right_sum += terms[has] - terms[has + 1]
         size += 1
-        merit = merit_from_terms(scoring, query.base, rows, size, left_sum, right_sum)
-        allowed = (moving[index] ^ moving[index + 1] >= _ONE_CODE) & (size >= scoring.min_leaf)
+        if rules.is_gini:
+            merit = query.base - rows + left_sum / size + right_sum / (rows - size)
+        else:
+            sides = terms[size & ROW_MASK] + terms[rows - size & ROW_MASK]
+            merit = query.base - (sides - left_sum - right_sum) * rules.unit
+            if rules.is_ratio:
+                merit /= (terms[rows] - sides) * rules.unit
+        allowed = (moving[index] ^ moving[index + 1] >= _ONE_CODE) & (size >= rules.min_leaf)
         merit = merit if allowed else -math.inf
         best = merit if merit > best else best
         if merit >= query.bar:
-            window[0], window[1] = min(window[0], index), max(window[1], index + 1)
+            _widen(window, index)
     return best
 
 
-@kernel
-def _screen_sums(
-    targets: Floats, below: Ints, moving: Ints, rows: int, least: int, query: Query, window: Ints
+@_over_runs
+def screen_sums(
+    targets: Floats, tally: Ints, below: Ints, moving: Ints, query: _Query, window: Ints, work: Ints
 ) -> float:
     """Keep the sum of the targets below, with compensation so that no error builds up."""
-    total = lost = 0.0
+    rows, least, total, lost = query.rows, query.rules.min_leaf, 0.0, 0.0
     for index in range(len(below)):
         total, lost = _two_sum(total, lost, targets[below[index] >> ROW_SHIFT & ROW_MASK])
     size, best = len(below), -math.inf
@@ -113,30 +155,29 @@ def _screen_sums(
         merit = surplus * surplus * rows / (size * (rows - size)) if allowed else -math.inf
         best = merit if merit > best else best
         if merit >= query.bar:
-            window[0], window[1] = min(window[0], index), max(window[1], index + 1)
+            _widen(window, index)
     return best
 
 
-@kernel
-def _screen_weighted_classes(
-    scoring: Scoring, level: Level, below: Ints, moving: Ints, query: Query, work: Scratch
+@_over_runs
+def screen_weighted_classes(
+    masses: Floats, tally: Ints, below: Ints, moving: Ints, query: _Query, window: Ints, work: Ints
 ) -> float:
     """Keep the mass of each class below, in integers, and score only thresholds that might win.
 
     No table holds the logarithms of such masses. But gain is convex in them, which gives a ceiling
     that takes none, and shows that a threshold inside a run of one class is no better than an end.
     """
-    masses, window, left, whole = level.masses, work.window, work.groups[0], work.groups[1]
+    rules, left, whole = query.rules, work[0], tally[1:]
     shrink, left_mass, mass = min(1.0, SCREENED_MASS / query.mass), 0, 0
-    for label in range(scoring.classes):
-        left[label], work.branches[0, label] = 0, -1
-        whole[label] = int(class_mass(scoring, level.tallies, query.node, label) * shrink)
+    for label in range(len(whole)):
+        left[label], work[_SEEN, label] = 0, -1
         mass += whole[label]
     for index in range(len(below)):
         moved = int(masses[below[index] >> ROW_SHIFT & ROW_MASK] * shrink)
         left[below[index] & CLASS_MASK] += moved
         left_mass += moved
-    is_ratio, first = scoring.criterion == GAIN_RATIO, scoring.min_leaf - len(below) - 1
+    is_ratio, first = rules.is_ratio, rules.min_leaf - len(below) - 1
     best, ceiling, was_allowed = -math.inf, math.inf, False
     floor = query.bar if query.bar < math.inf else best
     for index in range(len(moving) - 1):
@@ -152,18 +193,18 @@ def _screen_weighted_classes(
         is_inside = is_inside and following & CLASS_MASK == label and index + 2 < len(moving)
         if is_inside and following ^ moving[index + 2] >= _ONE_CODE:
             continue
-        if scoring.criterion == GINI:
-            merit = query.base - _gini_of_sides(scoring, left, whole) / shrink
+        if rules.is_gini:
+            merit = query.base - _gini_of_sides(left, whole) / shrink
         else:
             sides = _side_terms(left_mass, mass)
-            gain = query.base * shrink - sides + _class_terms(scoring, mass, work)
+            gain = query.base * shrink - sides + _class_terms(whole, mass, work)
             ceiling, merit = gain + _CEILING_SLACK * mass, gain / shrink
             if is_ratio:
-                merit = gain / max(_side_terms(0, mass) - sides, scoring.least_mass * shrink)
+                merit = gain / max(_side_terms(mass, mass) - sides, rules.least_mass * shrink)
         if merit > best:
             best, floor = merit, query.bar if query.bar < math.inf else merit
         if merit >= query.bar:
-            window[0], window[1] = min(window[0], index), max(window[1], index + 1)
+            _widen(window, index)
     return best
 
 
@@ -184,11 +225,11 @@ def _side_terms(left: int, whole: int) -> float:
 
 
 @inlined_kernel
-def _class_terms(scoring: Scoring, mass: int, work: Scratch) -> float:
+def _class_terms(whole: Ints, mass: int, work: Ints) -> float:
     """The sum of each class's `_side_terms`, which are kept as integers until its rows move."""
-    left, whole, terms, seen = work.groups[0], work.groups[1], work.groups[2], work.branches[0]
+    left, terms, seen = work[0], work[1], work[_SEEN]
     total, per_unit = 0, SCREENED_MASS / 64 / mass
-    for label in range(scoring.classes):
+    for label in range(len(whole)):
         if seen[label] != left[label]:
             seen[label] = left[label]
             terms[label] = int(_side_terms(left[label], whole[label]) * per_unit)
@@ -197,9 +238,9 @@ def _class_terms(scoring: Scoring, mass: int, work: Scratch) -> float:
 
 
 @inlined_kernel
-def _gini_of_sides(scoring: Scoring, left: Ints, whole: Ints) -> float:
+def _gini_of_sides(left: Ints, whole: Ints) -> float:
     left_mass = right_mass = left_squares = right_squares = 0.0
-    for label in range(scoring.classes):
+    for label in range(len(whole)):
         one, other = float(left[label]), float(max(whole[label] - left[label], 0))
         left_mass, left_squares = left_mass + one, left_squares + one * one
         right_mass, right_squares = right_mass + other, right_squares + other * other
@@ -207,12 +248,18 @@ def _gini_of_sides(scoring: Scoring, left: Ints, whole: Ints) -> float:
     return left_mass + right_mass - purity
 
 
-@kernel
-def _screen_weighted_sums(
-    scoring: Scoring, level: Level, below: Ints, moving: Ints, query: Query, window: Ints
+@_over_runs
+def screen_weighted_sums(
+    of_rows: tuple[Floats, Floats],
+    tally: Ints,
+    below: Ints,
+    moving: Ints,
+    query: _Query,
+    window: Ints,
+    work: Ints,
 ) -> float:
     """Keep the mass below, as well as the sum."""
-    targets, masses, best, per_mass = level.targets, level.masses, -math.inf, 1 / query.mass
+    (targets, masses), rules, best, per_mass = of_rows, query.rules, -math.inf, 1 / query.mass
     total = lost = mass = lost_mass = 0.0
     for index in range(len(below)):
         row = below[index] >> ROW_SHIFT & ROW_MASK
@@ -224,11 +271,11 @@ def _screen_weighted_sums(
         mass, lost_mass = _two_sum(mass, lost_mass, masses[row])
         left, size = mass + lost_mass, len(below) + index + 1
         surplus = total + lost - left * query.base
-        allowed = (moving[index] ^ moving[index + 1] >= _ONE_CODE) & (size >= scoring.min_leaf)
+        allowed = (moving[index] ^ moving[index + 1] >= _ONE_CODE) & (size >= rules.min_leaf)
         merit = surplus * surplus / (left * (1 - left * per_mass)) if allowed else -math.inf
         best = merit if merit > best else best
         if merit >= query.bar:
-            window[0], window[1] = min(window[0], index), max(window[1], index + 1)
+            _widen(window, index)
     return best
 
 

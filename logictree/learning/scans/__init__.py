@@ -1,0 +1,1 @@
+"""Scoring every split of some runs at once, in numpy, and listing those that may be the best."""

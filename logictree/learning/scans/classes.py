@@ -1,0 +1,62 @@
+"""Scanning with only the classes that a node has, since of many classes most nodes have few."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logictree.learning.kernels.arrays import Ints, Level, Mask, Runs, Splits
+from logictree.learning.scans.merits import Scoring
+
+# Up to this many slots in all, leaving some out would cost more than it saves.
+FEW_SLOTS = 20_000
+# Nodes are scanned together if their numbers of classes are within this factor.
+_FACTOR = 4
+
+
+class ClassPlaces(NamedTuple):
+    """Where the classes of a level's nodes go in the tallies of a scan."""
+
+    present: Mask
+    """By node and class."""
+    place: NDArray[np.int16]
+    counts: Ints
+    """How many classes each node has."""
+    width: int
+    """The slots of a tally in the scan."""
+    full_width: int
+
+    def widened(self, splits: Splits) -> Splits:
+        """The splits with a place for every class."""
+        if self.width == self.full_width:
+            return splits
+        node, classes = splits.node[splits.split_of_branch()], self.present.shape[1]
+        limbs, (branch, label) = (self.full_width - 1) // classes, self.present[node].nonzero()
+        place = self.place[node[branch], label].astype(np.int64)
+        tallies = np.zeros((len(node), self.full_width), dtype=np.int64)
+        tallies[:, 0] = splits.tallies[:, 0]
+        for limb in range(1, 1 + limbs):
+            tallies[branch, label * limbs + limb] = splits.tallies[branch, place * limbs + limb]
+        return splits._replace(tallies=tallies)
+
+
+def by_classes_present(
+    scoring: Scoring, level: Level, runs: Runs, is_constrained: bool
+) -> Iterator[tuple[Runs, ClassPlaces]]:
+    """The runs in parts whose nodes have like numbers of classes."""
+    present, width = scoring.class_masses(level.tallies.T).T > 0, level.tallies.shape[1]
+    counts, classes = present.sum(axis=1), present.shape[1]
+    everywhere = np.empty(present.shape, dtype=np.int16)
+    everywhere[:] = np.arange(classes)
+    in_full = ClassPlaces(present, everywhere, counts, width, width)
+    # A direction is that of the last class's share, which needs that class in its place.
+    if is_constrained or classes <= 2 or width * runs.most_groups(level).sum() <= FEW_SLOTS:
+        yield runs, in_full
+        return
+    place = present.cumsum(axis=1, dtype=np.int16) - np.int16(1)
+    sizes = (np.log(counts) / np.log(_FACTOR + 0.5)).astype(np.int64)[runs.node]
+    for size in np.bincount(sizes).nonzero()[0]:
+        own = runs.take(sizes == size)
+        slots = 1 + int(counts[own.node].max()) * scoring.weighting.limbs
+        yield own, in_full if slots == width else ClassPlaces(present, place, counts, slots, width)

@@ -1,0 +1,99 @@
+"""Exact comparison of tallies by their share of one class, or by their mean."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from logictree.learning.fixed_point import joined_limbs
+from logictree.learning.kernels.arrays import Floats, Ints, run_lengths
+from logictree.learning.scans.merits import Scoring
+from logictree.model.weights import Wholes
+
+# Far more than the rounding of a mean, whatever its limbs and classes.
+_CLOSE = 2.0**-36
+# Unequal shares of so few rows differ as doubles too.
+_FEW_ROWS = 2**25
+
+
+def mean_order(scoring: Scoring, one: Ints, other: Ints, label: int) -> Ints:
+    """1 where the first tally's mean is the greater, -1 where it is the lesser, and else 0."""
+    labels = np.full(one.shape[1], label)
+    mine, theirs = _means(scoring, one, labels), _means(scoring, other, labels)
+    order = np.sign(mine - theirs).astype(np.int64)
+    if not _are_exact(scoring, one + other):
+        close = _are_close(mine, theirs)
+        order[close] = _exact_order(scoring, one[:, close], other[:, close], labels[close])
+    return order
+
+
+def by_mean(scoring: Scoring, tallies: Ints, labels: Ints, first: Ints) -> Ints:
+    """The order that sorts each run of tallies by its mean.
+
+    It is a Shell sort. The order of equal means bears on which groupings are tried, so another
+    sort would change some trees.
+    """
+    gaps = run_lengths(first)
+    run = np.arange(len(gaps)).repeat(gaps)
+    keys, order, start = (
+        _sort_keys(scoring, tallies, labels, first, run),
+        np.arange(len(run)),
+        first[run],
+    )
+    places = order - start
+    while gaps.max() > 1:
+        gaps = gaps // 3 | 1
+        lanes = start + places % gaps[run]
+        order[lanes.argsort(kind="stable")] = order[np.lexsort((keys[order], lanes))]
+    return order
+
+
+def _sort_keys(scoring: Scoring, tallies: Ints, labels: Ints, first: Ints, run: Ints) -> Floats:
+    """Numbers that compare, within each run, as the exact means do."""
+    means = _means(scoring, tallies, labels)
+    if _are_exact(scoring, tallies):
+        return means
+    order = np.lexsort((means, run))
+    close = _are_close(means[order[:-1]], means[order[1:]])
+    close = close[run[close] == run[close + 1]]
+    one, other = order[close], order[close + 1]
+    exact = _exact_order(scoring, tallies[:, one], tallies[:, other], labels[one])
+    for wrong in set(run[close[exact != np.sign(means[one] - means[other])]].tolist()):
+        own = slice(first[wrong], first[wrong + 1])
+        fractions = np.array(
+            [*map(Fraction, *_sums_and_masses(scoring, tallies[:, own], labels[own]))]
+        )
+        means[own] = np.unique(fractions, return_inverse=True)[1]
+    return means
+
+
+def _means(scoring: Scoring, tallies: Ints, labels: Ints) -> Floats:
+    if scoring.is_regression:
+        sums = scoring.target_sum(tallies)
+    else:
+        sums = scoring.class_masses(tallies)[labels, np.arange(len(labels))]
+    means: Floats = sums / scoring.mass(tallies)
+    return means
+
+
+def _are_exact(scoring: Scoring, tallies: Ints) -> bool:
+    """Whether the means in doubles are surely in the order of the exact ones."""
+    return not (scoring.is_regression or scoring.is_weighted or (tallies[0] > _FEW_ROWS).any())
+
+
+def _are_close(mine: Floats, theirs: Floats) -> Ints:
+    close: Ints = (np.abs(mine - theirs) <= _CLOSE * (mine + theirs) + 1e-280).nonzero()[0]
+    return close
+
+
+def _exact_order(scoring: Scoring, one: Ints, other: Ints, labels: Ints) -> Ints:
+    mine, my_mass = _sums_and_masses(scoring, one, labels)
+    theirs, their_mass = _sums_and_masses(scoring, other, labels)
+    order: Ints = np.sign(mine * their_mass - theirs * my_mass).astype(np.int64)
+    return order
+
+
+def _sums_and_masses(scoring: Scoring, tallies: Ints, labels: Ints) -> tuple[Wholes, Wholes]:
+    joined = scoring.weighting.joined(tallies.T).astype(object)
+    if scoring.is_regression:
+        return joined_limbs(joined[:, 1:]), joined[:, 0]
+    return joined[:, 1:][np.arange(len(labels)), labels], joined[:, 1:].sum(axis=1)

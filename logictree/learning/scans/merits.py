@@ -1,0 +1,207 @@
+"""Merits in doubles, and a bound on their error. docs/exactness.md derives it.
+
+Here an array of tallies has their slots along its first axis, where numpy sums them quickest.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logictree.learning.criteria import Criterion, Mistakes, SquareLoss
+from logictree.learning.fixed_point import LIMB_BITS
+from logictree.learning.kernels.arrays import Floats, Ints, Mask, Splits, first_of_each, run_lengths
+from logictree.learning.kernels.screens import SCREENED_MASS
+from logictree.learning.weighting import Weighting
+
+_EPSILON, _LEAST = 2.0**-52, np.finfo(np.float64).min
+# Past this many times the least mass, rounding would leave a screen of regression little to say.
+_MOST_SCREENED_RATIO = 2.0**40
+
+
+class Parents(NamedTuple):
+    """What the merits at each node of a level are measured by."""
+
+    rows: Ints
+    mass: Floats
+    base: Floats
+    """The node's impurity or, for regression, its mean."""
+    error: Floats
+    """The margin or, for regression, how far rounding can move a branch's sum."""
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """A criterion, as it applies to the tallies of one table."""
+
+    criterion: Criterion
+    weighting: Weighting
+    min_leaf: int
+    widest: int
+    """The most branches that a split can have."""
+    tabulated: int
+    """The criterion's terms are looked up for counts up to this."""
+
+    @cached_property
+    def terms(self) -> tuple[Ints, float]:
+        return self.criterion.terms(np.arange(self.tabulated + 2))
+
+    @cached_property
+    def places(self) -> Floats:
+        """For regression, the worth of each limb of a sum; else empty."""
+        criterion = self.criterion
+        return criterion.scale.places if isinstance(criterion, SquareLoss) else np.empty(0)
+
+    @cached_property
+    def is_regression(self) -> bool:
+        return len(self.places) > 0
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        return self.weighting.unit is not None
+
+    def class_masses(self, tallies: Ints) -> NDArray[Any]:
+        """For regression, one class has all the mass."""
+        limbs = self.weighting.limbs
+        if not self.is_weighted:
+            return tallies[:1] if self.is_regression else tallies[1:]
+        slots = tallies[-limbs:] if self.is_regression else tallies[1:]
+        masses = slots[limbs - 1 :: limbs].astype(np.float64)
+        for limb in reversed(range(limbs - 1)):
+            masses = masses * 2.0**LIMB_BITS + slots[limb::limbs]
+        return masses
+
+    def mass(self, tallies: Ints) -> NDArray[Any]:
+        mass: Ints = self.class_masses(tallies).sum(axis=0) if self.is_weighted else tallies[0]
+        return mass
+
+    def target_sum(self, tallies: Ints) -> Floats:
+        total: Floats = tallies[1] * self.places[0]
+        for limb in range(1, len(self.places)):
+            total += tallies[1 + limb] * self.places[limb]
+        return total
+
+    def n_log_n(self, n: NDArray[Any]) -> Floats:
+        found: Floats
+        if self.tabulated and not self.is_weighted:
+            found = self._tabulated_n_log_n.take(n)
+        else:
+            found = n * np.log2(np.maximum(n, 1))
+        return found
+
+    @cached_property
+    def _tabulated_n_log_n(self) -> Floats:
+        terms, unit = self.terms
+        return terms.astype(np.float64) * unit
+
+    def parents(self, tallies: Ints) -> Parents:
+        rows, slots, least = tallies[0], len(tallies), float(self.weighting.least)
+        mass = self.mass(tallies)
+        if self.is_regression:
+            total = self.target_sum(tallies)
+            drift = self._rounding(slots) * total / least**0.5
+            return Parents(rows, mass.astype(np.float64), total / mass, drift)
+        base = self.criterion.fast_impurity(self.class_masses(tallies), mass, self.n_log_n)
+        mass, branches = mass.astype(np.float64), np.minimum(rows, self.widest)
+        if isinstance(self.criterion, Mistakes):
+            margin = (mass >= 2**52) * 4 * branches * slots * _EPSILON * mass
+        else:
+            error = 8 * _EPSILON * np.log2(mass)
+            if self.is_weighted:
+                error += self.can_screen(mass) * (
+                    2.0**-43 + (mass > SCREENED_MASS) * rows * _EPSILON
+                )
+            margin = 2 * slots * (branches + 1) * (error * mass + self.terms[1])
+        return Parents(rows, mass, base, margin / least if self.criterion.is_ratio else margin)
+
+    def can_screen(self, mass: Floats) -> Mask:
+        """Whether a screen is precise enough at each node."""
+        most = np.inf
+        if self.is_weighted and (self.is_regression or self.criterion.is_ratio):
+            most = (
+                _MOST_SCREENED_RATIO * self.weighting.least / (1 if self.is_regression else 2**16)
+            )
+        return mass < most
+
+    def bars(self, parents: Parents, node: Ints, best: Floats) -> tuple[Floats, Floats]:
+        """The least fast merit that may win at nodes where these are the best, and the margin."""
+        margins = self._margins(parents, node, best)
+        return np.maximum(best - margins, _LEAST), margins
+
+    def _margins(self, parents: Parents, node: Ints, best: Floats) -> Floats:
+        """At least twice the error in any fast merit."""
+        if not self.is_regression:
+            return parents.error[node]
+        drift, best = parents.error[node], np.maximum(best, 0.0)
+        parts = np.minimum(parents.rows[node], self.widest)
+        if self.is_weighted:
+            mass = parents.mass[node]
+            parts = parts + self.can_screen(mass) * mass / (8.0 * self.weighting.least)
+        slots = 1 + len(self.places) + self.is_weighted * self.weighting.limbs
+        return drift * (np.sqrt(best) + drift) + self._rounding(slots) * parts * best + 1e-280
+
+    @staticmethod
+    def _rounding(slots: int) -> float:
+        return 8 * _EPSILON * (slots + 7)
+
+    def of_pairs(self, pairs: Ints, base: Floats) -> Floats:
+        """The merits of two-way splits, whose tallies are by slot, branch and split."""
+        return self._merits(pairs, base, base, lambda parts: parts[0] + parts[1])
+
+    def of_branches(self, tallies: Ints, first_branch: Ints, base: Floats) -> Floats:
+        """The merits of splits into any number of branches."""
+        own_base = base.repeat(run_lengths(first_branch))
+        return self._merits(
+            tallies, base, own_base, lambda parts: np.add.reduceat(parts, first_branch[:-1])
+        )
+
+    def _merits(
+        self, tallies: Ints, base: Floats, own_base: Floats, total: Callable[[Any], Floats]
+    ) -> Floats:
+        """`Criterion.merit`, or -inf if a branch is too small. `total` sums over branches."""
+        mass = self.mass(tallies)
+        if self.is_regression:
+            merits = total((self.target_sum(tallies) - mass * own_base) ** 2 / mass)
+        else:
+            masses = self.class_masses(tallies)
+            merits = base - total(self.criterion.fast_impurity(masses, mass, self.n_log_n))
+        if self.criterion.is_ratio:
+            information = self.n_log_n(total(mass)) - total(self.n_log_n(mass))
+            merits /= np.maximum(information, float(self.weighting.least))
+        if self.min_leaf > 1:
+            merits[total(tallies[0] < self.min_leaf) > 0] = -np.inf
+        return merits
+
+    def are_beaten(self, splits: Splits, one: Ints, first: Ints) -> Mask:
+        """Which of some gain ratios surely lose their contest, given the `first` of each contest.
+
+        A node's margin allows for the least divisor. If weights vary, most are far greater.
+        """
+        mass, least = self.mass(splits.tallies.T), float(self.weighting.least)
+        whole, parts = (
+            np.add.reduceat(n, splits.first_branch[:-1]) for n in (mass, self.n_log_n(mass))
+        )
+        error = splits.margin[one] * least
+        error /= np.maximum((self.n_log_n(whole) - parts)[one] - error, least)
+        surely = np.maximum.reduceat(splits.merit[one] - error, first[:-1])
+        beaten: Mask = splits.merit[one] + error < surely.repeat(run_lengths(first))
+        return beaten
+
+    def near_best(
+        self, parents: Parents, nodes: Ints, contests: Ints, run: Ints, merits: Floats
+    ) -> tuple[Ints, Floats]:
+        """The splits that may be the best of their contest, and their margins.
+
+        Each split has a merit and a run, and each run a node and a contest, which never falls.
+        """
+        contest = contests[run]
+        first = first_of_each(contest)
+        best = np.maximum.reduceat(merits, first[:-1])
+        bars, margins = self.bars(parents, nodes[run[first[:-1]]], best)
+        near = (merits >= bars.repeat(run_lengths(first))).nonzero()[0]
+        if not margins.any():  # The merits are exact, so the first of equals wins.
+            near = near[first_of_each(contest[near])[:-1]]
+        return near, margins[first.searchsorted(near, side="right") - 1]

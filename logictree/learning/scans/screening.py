@@ -1,0 +1,73 @@
+"""Running the compiled screens over a level, which leaves the scans little to look at."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from logictree.learning.criteria import Gini, Mistakes
+from logictree.learning.kernels import screens
+from logictree.learning.kernels.arrays import Floats, Ints, Level, Mask, Runs
+from logictree.learning.scans.merits import Parents, Scoring
+from logictree.learning.workers import Workers
+
+
+def screen_for(is_regression: bool, is_weighted: bool) -> Callable[..., None]:
+    if is_regression:
+        return screens.screen_weighted_sums if is_weighted else screens.screen_sums
+    return screens.screen_weighted_classes if is_weighted else screens.screen_classes
+
+
+class Screen:
+    """The screen of one level."""
+
+    def __init__(self, scoring: Scoring, workers: Workers, level: Level, parents: Parents) -> None:
+        self._scoring, self._workers, self._parents = scoring, workers, parents
+        criterion, (terms, unit), tallies = scoring.criterion, scoring.terms, level.tallies
+        is_gini, least = isinstance(criterion, Gini), float(scoring.weighting.least)
+        self._rules = screens.Rules(is_gini, criterion.is_ratio, unit, least, scoring.min_leaf)
+        self._given: Any = terms
+        if scoring.is_regression:
+            self._given = (level.targets, level.masses) if scoring.is_weighted else level.targets
+        elif scoring.is_weighted:
+            shrink = np.minimum(1.0, screens.SCREENED_MASS / parents.mass)
+            masses = (scoring.class_masses(tallies.T) * shrink).astype(np.int64)
+            self._given, tallies = level.masses, np.column_stack([tallies[:, 0], *masses])
+        bars = np.full(len(tallies), np.inf)
+        self._nodes = screens.Nodes(
+            level.entries, level.starts, tallies, parents.mass, parents.base, bars
+        )
+
+    def passed(self, is_open: Mask, is_ordered: Mask, directions: Ints) -> Runs:
+        """The open runs that may hold their node's best split, in the order of nodes.
+
+        `is_open` is by attribute and node. A screen knows no direction, so of a constrained
+        attribute it gives only a ceiling.
+        """
+        scoring, parents, bars = self._scoring, self._parents, self._nodes.bar
+        is_screened = is_ordered[:, None] & scoring.can_screen(parents.mass)
+        if isinstance(scoring.criterion, Mistakes) or not is_screened.any():
+            return Runs.whole(*is_open.T.nonzero())
+        attribute, node = is_screened.nonzero()
+        merits = np.full(is_open.shape, -np.inf)
+        merits[is_screened] = self._merits(Runs.whole(node, attribute))
+
+        best = merits[directions == 0].max(axis=0, initial=-np.inf)
+        bars[:] = scoring.bars(parents, np.arange(len(best)), best)[0]
+        runs = Runs.whole(*np.where(is_screened, merits >= bars, is_open).T.nonzero())
+        is_free = is_screened[runs.attribute, runs.node] & (directions[runs.attribute] == 0)
+        self._merits(narrowed := runs.take(is_free))
+        runs.window[is_free] = narrowed.window
+        return runs
+
+    def _merits(self, runs: Runs) -> Floats:
+        """Each run's best fast merit. Its window is narrowed to what reaches the node's bar."""
+        scoring, nodes, merits = self._scoring, self._nodes, np.empty(len(runs.node))
+        screen = self._workers.compiled(screen_for(scoring.is_regression, scoring.is_weighted))
+
+        def score(first: int, last: int) -> None:
+            own, work = slice(first, last), np.empty((3, nodes.tallies.shape[1]), dtype=np.int64)
+            screen(self._rules, nodes, runs.take(own), self._given, merits[own], work)
+
+        self._workers.share(score, len(merits), int(self._parents.rows[runs.node].sum()))
+        return merits

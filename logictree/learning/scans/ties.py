@@ -1,0 +1,65 @@
+"""Proofs that two splits score the same. They spare most ties a comparison in exact arithmetic."""
+
+import numpy as np
+
+from logictree.learning.criteria import Entropy, Mistakes
+from logictree.learning.kernels.arrays import Ints, Mask, Splits, run_lengths, take_runs
+from logictree.learning.scans.merits import Scoring
+
+
+def proven_ties(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> Mask:
+    """Whether each pair of splits, whose fast merits are within their margin, surely ties."""
+    tied: Mask = (splits.margin[one] == 0) | _same_branches(splits, one, other)
+    if len(rest := (~tied).nonzero()[0]):
+        prove = _too_close_to_differ
+        if isinstance(scoring.criterion, Entropy):
+            prove = _same_logarithms
+        elif isinstance(scoring.criterion, Mistakes):
+            prove = _mend_nothing
+        tied[rest] = prove(scoring, splits, one[rest], other[rest])
+    return tied
+
+
+def _same_branches(splits: Splits, one: Ints, other: Ints) -> Mask:
+    """Whether both have two branches with the same tallies, in either order."""
+    mine, theirs, tallies = splits.first_branch[one], splits.first_branch[other], splits.tallies
+    are_two = (splits.first_branch[one + 1] - mine == 2) & (
+        splits.first_branch[other + 1] - theirs == 2
+    )
+    first = tallies[mine]  # The second is the rest of the node.
+    same = (first == tallies[theirs]).all(axis=1) | (first == tallies[theirs + 1]).all(axis=1)
+    tied: Mask = are_two & same
+    return tied
+
+
+def _same_logarithms(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> Mask:
+    """Whether the terms `n·log(n)` of one's branches and classes cancel those of the other's."""
+    first, branches = take_runs(splits.first_branch, np.concatenate([one, other]))
+    side, pair = np.divmod(np.arange(2 * len(one)).repeat(run_lengths(first)), len(one))
+    classes = scoring.weighting.joined(splits.tallies[branches])[:, 1:]
+    numbers = np.column_stack([classes.sum(axis=1), classes])
+    branch, column = (numbers > 1).nonzero()
+    distinct, number = np.unique(numbers[branch, column], return_inverse=True)
+    # In a ratio the branches' terms must cancel by themselves.
+    terms = (pair[branch] * len(distinct) + number) * 2 + (column == 0) * scoring.criterion.is_ratio
+    terms, term = np.unique(terms, return_inverse=True)
+    left = np.bincount(term, (2 * side[branch] - 1) * np.where(column, 1, -1), len(terms)) != 0
+    tied = np.ones(len(one), dtype=np.bool_)
+    tied[terms[left] // (2 * len(distinct))] = False
+    return tied
+
+
+def _too_close_to_differ(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> Mask:
+    """These merits are fractions over the branches' masses, so unequal ones are well apart."""
+    shares = np.multiply.reduceat(1 / scoring.mass(splits.tallies.T), splits.first_branch[:-1])
+    unit = scoring.places[0] ** 2 if scoring.is_regression else 1.0
+    return np.less(4 * splits.margin[one], unit * shares[one] * shares[other])
+
+
+def _mend_nothing(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> Mask:
+    """Whether one class surely leads in every branch of each, so that neither mends a mistake."""
+    masses = scoring.class_masses(splits.tallies.T)
+    may_lead = masses >= masses.max(axis=0) * (1 - 2.0**-40)
+    leaders = np.logical_or.reduceat(may_lead, splits.first_branch[:-1], axis=1).sum(axis=0)
+    tied: Mask = (leaders[one] == 1) & (leaders[other] == 1)
+    return tied
