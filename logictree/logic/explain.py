@@ -17,6 +17,7 @@ from logictree.logic.core.tiers import REFUSED
 from logictree.logic.core.widening import widened, without_needless
 from logictree.logic.definition_values import definition_values
 from logictree.logic.explanation import Explanation
+from logictree.logic.symmetry import interchangeable
 from logictree.model.condition import Condition, RangeCondition, set_bits
 from logictree.model.errors import ModelError
 from logictree.model.formula import conditions_in
@@ -33,7 +34,8 @@ def explain_row(
 ) -> Explanation:
     """Explain a row of values from the model's domains. Attributes that it lacks are unknown."""
     compiled, answers = _compiled(model)
-    search = _Search(Decider(compiled, Solver(Circuit(compiled.space), budget)), row)
+    alike = [] if compiled.plain == compiled.everything else interchangeable(model, row, keep)
+    search = _Search(Decider(compiled, Solver(Circuit(compiled.space), budget)), row, alike)
     possible = search.decider.answers_in(search.cube)
     if possible == [REFUSED]:
         raise ModelError(
@@ -84,13 +86,14 @@ def _path(tree: Tree, row: Row) -> Iterator[Condition]:
 class _Search:
     """A set of the row's attributes is a bit mask of their places."""
 
-    def __init__(self, decider: Decider, row: Row) -> None:
+    def __init__(self, decider: Decider, row: Row, alike: list[list[str]]) -> None:
         self.decider, self.space, self.row = decider, decider.space, row
         given = {place: row[name] for name, place in self.space.place.items() if name in row}
         self._values = given
         self._cells = {place: self.space.cell(place, value) for place, value in given.items()}
         self._others = [(1 << at, self.space.fields[at] ^ own) for at, own in self._cells.items()]
         self._all = sum(1 << place for place in given)
+        self._alike = [sum(1 << self.space.place[name] for name in names) for names in alike]
         self.cube = self._only(self._all)
         self.proven = True
 
@@ -107,7 +110,7 @@ class _Search:
 
     def _smallest(self, suffices: Callable[[int], bool], known: list[int]) -> int:
         budget = self.decider.solver.budget.share(STEP_SHARE)
-        chosen, proven = smallest_subset(self._all, suffices, budget, known)
+        chosen, proven = smallest_subset(self._all, suffices, budget, known, self._alike)
         self.proven &= proven
         return chosen
 

@@ -73,6 +73,31 @@ def test_explain_matches_enumeration(seed):
         assert is_wanted(found.counterfactual_outcome)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_terms_that_score_alike_are_explained_as_enumeration_does(seed):
+    rng, names = random.Random(seed), "abcdefg"
+    terms = ", ".join(f"{rng.choice([1, 1, 2, -1])} if {name}" for name in names)
+    model = lt.parse_rules(
+        f"let n = sum({terms})\nif n >= {rng.randint(3, 5)} then high\n"
+        f"else if n >= {rng.randint(1, 2)} or a and count(b, c, d) = 2 then mid else low"
+    )
+    rows = all_rows(model.schema)
+    answers = list(zip(rows, lt.predict(model, rows), strict=True))
+    (row, own), keep = rng.choice(answers), rng.sample(names, seed % 2)
+    others = [{n for n in names if each[n] != row[n]} for each, to in answers if to != own]
+    found = lt.explain(model, row, keep=keep)
+    assert len(found.reason) == len(next(s for s in subsets(names) if all(s & o for o in others)))
+    costs = [len(changed) for changed in others if changed.isdisjoint(keep)]
+    assert len(found.changes) == min(costs, default=0)
+
+
+def test_the_middle_band_of_a_long_count_is_explained():
+    count = ", ".join(f"x{at} > 0" for at in range(24))
+    bands = lt.parse_rules(f"let n = count({count})\nif n > 16 then a else if n > 7 then b else c")
+    found = lt.explain(bands, {f"x{at}": at % 2 for at in range(24)})
+    assert (len(found.reason), len(found.changes), found.proven) == (16, 5, True)
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_the_smallest_subset_is_found_where_greed_fails(seed):
     rng = random.Random(seed)
