@@ -1,6 +1,8 @@
 """The `rules` and `parse` commands."""
 
+from contextlib import suppress
 from typing import Annotated, Any
+from warnings import catch_warnings
 
 import logictree as lt
 from logictree.api.reading import ReadOptions
@@ -25,6 +27,7 @@ from logictree.cli.table_options import with_file_options
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT
 from logictree.logic.trees import DEFAULT_MAX_NODES
 from logictree.model.errors import OptionError, note
+from logictree.model.schema import Schema
 
 MaxNodesOption = Annotated[
     int, option("N", "The largest tree to build from rules.", Heading.LIMITS)
@@ -117,7 +120,7 @@ def rules(
             time_limit=time_limit,
             max_nodes=max_nodes,
             outcome=outcome_named(outcome, loaded.schema),
-            assume=assume,
+            assume=assume and _as_plain(assume, loading, loaded.schema),
             **reading,
         )
     if output is not None and as_json:
@@ -129,6 +132,16 @@ def rules(
     elif form == "minimal" and not found.proven:
         where = " under the assumption" * (assume is not None)
         note(f"The rules are equivalent to the model{where}, but not proven to be the shortest.")
+
+
+def _as_plain(formula: str, loading: Loading, schema: Schema) -> str:
+    """A formula in the model's --notation as plain text, unless only plain text fits the model."""
+    if loading.get("model_notation") == "algebra":
+        with suppress(lt.LogicTreeError), catch_warnings(action="ignore"):
+            read = lt.parse_rules(formula, notation="algebra")
+            if all(name in schema for name in read.schema):
+                return str(read.rules[0].formula)
+    return formula
 
 
 @with_model_options

@@ -11,6 +11,12 @@ def test_rules_prints_the_shortest_rules(cli):
     assert "attribute b" not in done.out
 
 
+@pytest.mark.parametrize("assumed", ["A' + B", "A implies B"])
+def test_an_assumption_may_be_in_the_notation_of_the_model(cli, assumed):
+    done = cli("rules", "-e", "AB", "--notation", "algebra", "--assume", assumed, "--for", "true")
+    assert done.out.endswith("\nif A then true\nelse false\n")
+
+
 def test_the_else_follows_the_form_unless_asked(cli):
     def has_else(*flags):
         return "\nelse " in cli("rules", "-", *flags, stdin="a and b").out
