@@ -2,7 +2,7 @@
 
 from logictree.api.reasoning import source_rules
 from logictree.api.study_results import Sample
-from logictree.language.parser import parse_again
+from logictree.language.parser import SECONDS_A_CHARACTER, parse_again
 from logictree.language.unmerged import Unmerged
 from logictree.logic.cases import pinning_points
 from logictree.logic.cases.constants import with_constants_moved
@@ -29,9 +29,11 @@ def cases(model: Model, *, time_limit: float = TIME_LIMIT) -> Sample:
         text = source_text(model) if source_rules(model) else None
     else:
         text = source_text(model) or str(model)
-    written = parse_again(text, meanings=Unmerged) if text else None
-    variants = list(with_constants_moved(written, parse_again, budget)) if written else []
-    points, rows = pinning_points(model, written, variants, budget)
+    with budget.shown():
+        budget.require(len(text or "") * SECONDS_A_CHARACTER)
+        written = parse_again(text, meanings=Unmerged) if text else None
+        variants = list(with_constants_moved(written, parse_again, budget)) if written else []
+        points, rows = pinning_points(model, written, variants, budget)
     if not rows:
         raise ModelError("The rules give no row an outcome, so they have no cases. Run check.")
     return Sample(labelled_rows(model, points, rows))

@@ -103,10 +103,10 @@ def _is_rule_file(model: Model) -> TypeGuard[RuleSet]:
 
 
 def _edits(old: RuleSet, new: RuleSet, keep_case: bool, budget: Budget) -> list[Edit]:
-    from logictree.language.parser import parse_again
+    from logictree.language.parser import SECONDS_A_CHARACTER, parse_again
 
     def agrees(text: str, aim: RuleSet) -> bool:
-        budget.check()
+        budget.require(len(text) * SECONDS_A_CHARACTER)
         try:
             alignment = aligned(parse_again(text), aim, keep_case=keep_case)
         except LogicTreeError:  # Some edits need each other, as a name needs its `let`.

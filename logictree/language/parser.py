@@ -28,6 +28,8 @@ _COMMENT = re.compile(r"[^\S\n]*#(.*)")
 
 NOTATIONS = ("plain", "symbols", "latex", "algebra")
 """One grammar reads all but the last."""
+SECONDS_A_CHARACTER = 4e-6
+"""About what parsing takes, which no budget can stop."""
 
 
 def parse_rule_set(text: str, source: str = "<text>", notation: str = "plain") -> RuleSet:

@@ -1,14 +1,12 @@
 """The rules that can be deleted, all together, without changing any outcome."""
 
 from logictree.logic.core.circuit import ALWAYS, NEVER
-from logictree.logic.core.covering import CubeSearch, NeedsSolverError
+from logictree.logic.core.covering import NeedsSolverError, search_before
 from logictree.logic.core.decider import Decider
 from logictree.logic.core.tiers import with_tier_above
 from logictree.logic.findings import DeadRule
 from logictree.model.condition import set_bits
 from logictree.model.rules import Rule, RuleSet
-
-_CHEAPER_IF_LOADED = 10
 
 
 class DeadRules:
@@ -25,7 +23,7 @@ class DeadRules:
         }
         """By the rule's position."""
         self.unchecked = len(possible)
-        self._kept, self._loaded = self._model.everything, 0
+        self._kept = self._model.everything
         # For an answer, a term and the node for "the kept rules from that term on give it".
         self._below: dict[int, tuple[int, int]] = {}
 
@@ -68,7 +66,9 @@ class DeadRules:
         allies = beside & model.giving(1 << term.answer)
         cover, unlike = earlier | allies, ~(1 << term.answer)
         try:
-            search = self._search(index, cover)
+            if term.rest:
+                raise NeedsSolverError
+            search = search_before(self._solver, model.index, cover)
             if (part := next(search.parts(term.cube, cover), None)) is not None:
                 for cube, outside in ((part, 0), (term.cube, cover)):
                     changed = self._decider.parts(cube, unlike, among=near ^ cover, outside=outside)
@@ -80,7 +80,6 @@ class DeadRules:
             cover = search.used
             earlier = earlier if cover & allies else cover
         except NeedsSolverError:
-            self._loaded |= cover
             rivals = self._unmatched(beside ^ allies)
             matters = -self._solver.circuit.all_of([self._fallback(index), *rivals])
             if self._solver.possible([self._matches(index), matters, *self._unmatched(cover)]):
@@ -90,13 +89,6 @@ class DeadRules:
         if shadowing := self._covering(index, earlier):
             return DeadRule(rule, "shadowed", shadowing)
         return DeadRule(rule, "redundant", self._covering(index, allies and cover))
-
-    def _search(self, index: int, members: int) -> CubeSearch:
-        """A search that gives up sooner if the solver already knows the members."""
-        if self._model.terms[index].rest:
-            raise NeedsSolverError
-        cubes = (members & ~self._loaded).bit_count() + members.bit_count() // _CHEAPER_IF_LOADED
-        return CubeSearch(self._model.index, self._solver.budget, cubes)
 
     def _fallback(self, index: int) -> int:
         """The node for "the kept rules of later tiers give this term's answer"."""

@@ -136,7 +136,11 @@ def _score(target: Attribute, outcome: Outcome | None) -> float:
 
 def _violation(model: Model, signs: Mapping[str, int], budget: Budget) -> Violation | None:
     space, answers = Space(map(anything, model.schema.attributes), conditions_of(model)), Answers()
-    decider = Decider(compile_model(model, space, answers), Solver(Circuit(space), budget))
+    compiled = compile_model(model, space, answers)
+    # Among leaves, a gap would pass for a score.
+    if (leaves := compiled.as_partition(budget)) and REFUSED not in leaves.by_answer:
+        compiled = leaves
+    decider = Decider(compiled, Solver(Circuit(space), budget))
     scores = [_score(model.schema.target, each) for each in answers.outcomes]
     falls = _falls_among_leaves if decider.model.is_partition else _falls_among_rules
     for name, sign in signs.items():

@@ -108,7 +108,8 @@ class Condition(ABC):
             for variant in (self & possible)._variants(possible)
             for missing in choices
         ]
-        return min(variants, key=lambda variant: len(str(variant)))
+        first, *others = dict.fromkeys(variants)
+        return min(first, *others, key=lambda variant: len(str(variant))) if others else first
 
     def spelling(self) -> tuple[str, str]:
         """The rule text, and the connective at its top: "and", "or", or "" for none."""

@@ -8,13 +8,14 @@ import pytest
 
 import logictree as lt
 from logictree.logic import dead_rules
-from logictree.logic.core import comparison, covering
+from logictree.logic.core import comparison, compiled, covering
+from logictree.logic.minimise import outcomes
 from logictree.model.formula import all_of
 from logictree.model.rules import Rule, RuleSet
 from tests.logic.test_check import dead_by_enumeration
 from tests.logic.test_diff import assert_diff_is_exact
 from tests.support.auditing import chain_rules
-from tests.support.brute_force import all_rows
+from tests.support.brute_force import all_rows, outcome_of
 from tests.support.random_models import (
     random_condition,
     random_outcome,
@@ -78,12 +79,16 @@ def test_a_diff_after_edits_matches_enumeration(seed):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_disjoint_rules_are_compared_as_a_partition(seed, monkeypatch):
-    monkeypatch.setattr(comparison, "_FEW_TERMS", 0)
+    monkeypatch.setattr(compiled, "FEW_TERMS", 0)
+    monkeypatch.setattr(comparison, "FEW_TERMS", -1)
+    monkeypatch.setattr(outcomes, "_MANY_RULES", 0)
     rng = random.Random(seed)
     schema = random_schema(rng, 3, finite=True, classes=3)
     paths = replace(lt.to_rules(random_tree(rng, schema), "paths", seed % 2 == 0), schema=schema)
     other = edited(rng, paths) if paths.rules and rng.random() < 0.7 else random_list(rng, schema)
-    assert_diff_is_exact(paths, other, all_rows(schema), finite=False)
+    assert_diff_is_exact(paths, other, rows := all_rows(schema), finite=False)
+    shortest = lt.to_rules(paths)
+    assert all(outcome_of(shortest, row) == outcome_of(paths, row) for row in rows)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

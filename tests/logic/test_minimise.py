@@ -156,8 +156,24 @@ def test_a_short_dnf_needs_no_tree():
         ]
         assert rules.otherwise is not outcome
         assert rules.proven
-    with pytest.raises(lt.LimitError, match=r"DNF for true.*time_limit"):
+    with pytest.raises(lt.LimitError, match=r"DNF for true.*1,000,000 terms. Let that outcome"):
         lt.to_rules(lt.parse_rules(wide), use_else=False)
+
+
+def test_more_time_is_advised_only_where_it_can_help():
+    def pairs(count):
+        return lt.parse_rules(" and ".join(f"(a{at} or b{at})" for at in range(count)))
+
+    with pytest.raises(lt.LimitError, match="Raise time_limit"):
+        lt.to_formula(pairs(14), time_limit=0)
+    with pytest.raises(lt.LimitError, match="Keep the rules as they are written"):
+        lt.to_formula(pairs(40), time_limit=0)
+
+
+def test_a_chain_of_names_that_doubles_at_each_step_is_multiplied_out_once():
+    steps = [f"let f{at + 1} = f{at} and a{at} or f{at} and b{at}" for at in range(60)]
+    rules = lt.to_rules(lt.parse_rules("\n".join(["let f0 = start", *steps, "f60"])), time_limit=0)
+    assert size(rules, False) == (61, 121)
 
 
 def test_rules_with_no_small_tree_are_still_shortened():

@@ -25,6 +25,7 @@ from logictree.model.columns import Examples
 from logictree.model.kernels import waited_for_compiler
 from logictree.model.tree import Tree
 
+_SECONDS_A_NODE = 1e-5
 MAX_GROUPED_VALUES = 64
 """The most values at one node of which every grouping is tried, above the last level."""
 
@@ -105,7 +106,7 @@ class _AnytimeSearch:
 
     def consider(self, tree: Tree) -> None:
         self.incumbent.adopt_if_better(tree)
-        self._budget.reserve_for_nodes(len(tree))
+        self._budget.reserve(len(tree) * _SECONDS_A_NODE)
 
     def run(self, rounds: Callable[["_AnytimeSearch"], None], at_most: float = math.inf) -> None:
         """Go through the rounds, for as long as the budget allows."""

@@ -21,7 +21,6 @@ CACHE_BYTES = 512 * 2**20
 _Result = TypeVar("_Result")
 _STEPS_BETWEEN_CHECKS = 20_000
 _TICK_SECONDS = 0.05
-_SECONDS_A_NODE = 1e-5
 _show_progress: ContextVar[Callable[[], None] | None] = ContextVar("show_progress", default=None)
 
 
@@ -95,6 +94,11 @@ class Budget:
         if show := _show_progress.get():
             show()
 
+    def require(self, seconds: float) -> None:
+        """Raise OutOfBudgetError unless so many seconds are left for work that cannot stop."""
+        if seconds >= self.seconds_left:
+            self.stop("time")
+
     def stop(self, cause: str) -> NoReturn:
         self.stopped_by = cause
         raise OutOfBudgetError(
@@ -144,10 +148,6 @@ class Budget:
     def reserve(self, seconds: float) -> None:
         """Stop soon enough to leave so many seconds of the limit."""
         self._end -= seconds
-
-    def reserve_for_nodes(self, nodes: int) -> None:
-        """Stop soon enough to make a Tree of so many nodes within the limit."""
-        self.reserve(nodes * _SECONDS_A_NODE)
 
     def wait_for(self, outcome: "Future[_Result]") -> _Result:
         """The result of background work, unless the time runs out first."""

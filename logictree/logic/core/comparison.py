@@ -7,16 +7,13 @@ from typing import NamedTuple
 
 from logictree.logic.core.budget import STEP_SHARE, OutOfBudgetError
 from logictree.logic.core.circuit import NEVER
-from logictree.logic.core.compiled import Term
+from logictree.logic.core.compiled import FEW_TERMS, Term
 from logictree.logic.core.covering import NeedsSolverError, is_covered_by
 from logictree.logic.core.decider import Decider
 from logictree.logic.core.index import CubeIndex
 from logictree.logic.core.shared_terms import shared_terms
 from logictree.logic.core.widening import widened
 from logictree.model.condition import set_bits
-
-# With more terms than this to compare, it pays to see whether a rule set is a partition.
-_FEW_TERMS = 300
 
 
 class Change(NamedTuple):
@@ -104,7 +101,7 @@ class Comparison:
         shared, models = [], (self.first.model, self.second.model)
         if not any(model.is_partition for model in models):
             shared = shared_terms(*models, self.circuit)
-            if sum(len(model.terms) - len(shared) for model in models) > _FEW_TERMS:
+            if max(len(model.terms) for model in models) - len(shared) > FEW_TERMS:
                 self._find_partitions()
         for lead, other in ((self.first, self.second), (self.second, self.first)):
             if lead.model.is_partition:

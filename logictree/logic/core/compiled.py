@@ -24,6 +24,8 @@ from logictree.model.values import Outcome, Value, value_key
 # Terms times cells. The cubes and their index take about half a byte for each.
 MAX_SIZE = 2_000_000_000
 MAX_UNINDEXED = 10_000_000_000
+FEW_TERMS = 150
+"""So few are quick to reason about, whether or not they are a partition."""
 _GAPS_TO_A_TERM = 4
 
 
@@ -93,8 +95,10 @@ class Compiled(Precedence):
         return self.terms[next(set_bits(members))]
 
     def as_partition(self, budget: Budget) -> "Compiled | None":
-        """The same decision as a partition, if the terms are disjoint and leave few cubes over."""
-        if self.plain != self.everything:
+        """The same decision as a partition, if many terms are disjoint and leave few cubes over."""
+        if self.is_partition:
+            return self
+        if self.plain != self.everything or len(self.terms) <= FEW_TERMS:
             return None
         space, whole = self.space, prod(self.space.sizes)
         terms, left = [term._replace(tier=0) for term in self.terms], whole

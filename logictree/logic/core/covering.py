@@ -15,6 +15,7 @@ from logictree.model.condition import set_bits
 _LEAST_STEPS = 10_000
 _STEPS_TO_LOAD = 100
 """About what it takes to load one cube into the solver."""
+_CHEAPER_IF_LOADED = 10
 
 
 class NeedsSolverError(Exception):
@@ -79,14 +80,19 @@ class CubeSearch:
             raise NeedsSolverError
 
 
+def search_before(solver: Solver, index: CubeIndex, among: int) -> CubeSearch:
+    """A search among some cubes, which gives way sooner to a solver that may have them loaded."""
+    cubes = among.bit_count()
+    return CubeSearch(index, solver.budget, max(cubes - solver.loaded, cubes // _CHEAPER_IF_LOADED))
+
+
 def is_covered_by(index: CubeIndex, cube: int, among: int, solver: Solver) -> bool:
     """Whether each row of a cube is in one of some cubes."""
     solver.budget.spend(5 + index.weight * index.space.cost(cube))
     if not (near := among and among & index.meeting(cube)):
         return False
     with suppress(NeedsSolverError):
-        search = CubeSearch(index, solver.budget, near.bit_count())
-        return next(search.parts(cube, near), None) is None
+        return next(search_before(solver, index, near).parts(cube, near), None) is None
     outside = (-solver.circuit.cube(index.cubes[number]) for number in set_bits(near))
     return not solver.possible([*solver.circuit.tests(cube), *outside])
 

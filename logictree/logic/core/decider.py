@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from logictree.logic.core.circuit import NEVER
 from logictree.logic.core.compiled import Compiled
-from logictree.logic.core.covering import CubeSearch, NeedsSolverError
+from logictree.logic.core.covering import NeedsSolverError, search_before
 from logictree.logic.core.sat import Solver
 from logictree.logic.core.tiers import REFUSED, Outputs, Tiers, WiredRule, matching
 from logictree.model.condition import set_bits
@@ -109,14 +109,14 @@ class Decider:
         Only the terms `among` count, and the rows of the terms `outside` are left out. `listed`
         is as in `CubeSearch.parts`.
         """
-        model, index = self.model, self.model.index
+        model = self.model
         if among is None:
             live, covered = self.live(cube)
         else:
             live, covered = self._deciding(cube, among & model.meeting(cube))
         hits = live & model.giving(wanted)
         misses, may_refuse = live ^ hits, wanted >> REFUSED & 1
-        search = CubeSearch(index, self.solver.budget, (live | outside).bit_count())
+        search = search_before(self.solver, model.index, live | outside)
         for number in set_bits(hits ^ hits & outside):
             term = model.terms[number]
             if model.is_partition:

@@ -17,8 +17,9 @@ from logictree.model.values import name_text
 
 MAX_THRESHOLDS = 50_000
 
-# The clock and Ctrl-C get their turn after this many conflicts.
-_CONFLICTS_PER_TURN = 5000
+# The clock and Ctrl-C get their turn after this many conflicts or propagations.
+_CONFLICTS_PER_TURN, _PROPAGATIONS_PER_TURN = 5000, 2_000_000
+_GATES_PER_TURN = 1024
 # Every loaded gate slows every answer, so those of old queries are dropped now and then.
 _QUERIES_PER_LOAD = 200
 _FEW_GATES = 500
@@ -29,8 +30,8 @@ _FEW_SUSPECTS = 10
 class Solver:
     def __init__(self, circuit: Circuit, budget: Budget) -> None:
         self.circuit, self.space, self.budget = circuit, circuit.space, budget
-        for attribute, field in zip(self.space.attributes, self.space.fields, strict=True):
-            thresholds = field.bit_count() - 1 - attribute.nullable
+        for attribute, cells in zip(self.space.attributes, self.space.sizes, strict=True):
+            thresholds = cells - 1 - attribute.nullable
             if attribute.is_ordered and thresholds > MAX_THRESHOLDS:
                 raise LimitError(
                     f"{name_text(attribute.name)} is tested against {thresholds:,} "
@@ -44,6 +45,11 @@ class Solver:
         self._steps: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
         self._count = self._queries = 0
 
+    @property
+    def loaded(self) -> int:
+        """How many gates the solver has."""
+        return len(self._variables)
+
     def possible(self, nodes: Sequence[int]) -> bool:
         """Whether all the nodes hold on some row."""
         self.budget.check()
@@ -53,6 +59,7 @@ class Solver:
         assumptions = [self._literal(node) for node in nodes]
         while True:
             self._sat.conf_budget(_CONFLICTS_PER_TURN)
+            self._sat.prop_budget(_PROPAGATIONS_PER_TURN)
             answer: bool | None = self._sat.solve_limited(assumptions, expect_interrupt=True)
             if answer is not None:
                 return answer
@@ -109,6 +116,8 @@ class Solver:
 
             self._sat = Glucose4()
         for node in self.circuit.cone(nodes, skip=self._variables.__contains__):
+            if not self._count % _GATES_PER_TURN:
+                self.budget.check()
             gate = self.circuit.gates[node]
             self._variables[node] = output = self._new_variable()
             inputs = [self._literal(each) for each in gate.inputs]

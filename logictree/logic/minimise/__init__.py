@@ -14,10 +14,11 @@ from logictree.logic.minimise.espresso import cost, first_cover, irredundant, re
 from logictree.logic.minimise.exact import BoundedCover, needs_more_terms, shortest_cover
 from logictree.logic.minimise.on_set import OnSet
 from logictree.logic.minimise.order import plainest
-from logictree.logic.minimise.outcomes import on_sets_of
+from logictree.logic.minimise.outcomes import is_out_of_reach, on_sets_of
 from logictree.logic.paths import Conjunction, path_rules, path_terms, rules_of
 from logictree.model.errors import LimitError, note
 from logictree.model.formula import Formula
+from logictree.model.limits import MAX_NODES
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, Tree
 from logictree.model.values import Outcome, value_key, value_text
@@ -60,9 +61,12 @@ def _minimal_rules(
     without_dnf = [answer for answer, on_set in on_sets.items() if on_set.cubes is None]
     if not can_be_else(without_dnf):
         names = " and ".join(value_text(answers.outcome(answer)) for answer in without_dnf[:2])
-        raise _too_long(
-            f"DNF for {names}", budgets, len(without_dnf) == 1 and leading not in without_dnf
+        # One of them may be the `else`, so time helps if it can bring all the rest within reach.
+        vast = [each for each in without_dnf[:2] if is_out_of_reach(model, answers, each)]
+        remedies = ["let that outcome be the else"] * (
+            len(without_dnf) == 1 and leading not in without_dnf
         )
+        raise _too_long(f"DNF for {names}", budgets, not can_be_else(vast), remedies)
     others = [answer for answer in on_sets if answer != leading]
     forced = others if can_be_else(others) else without_dnf
     known = {answer: each for answer, each in on_sets.items() if answer not in forced}
@@ -131,7 +135,8 @@ def shortest_dnf(
             return [], True
         on_set = on_sets[answer]
         if on_set.cubes is None:
-            raise _too_long(f"{'CNF' if negated else 'DNF'} for {value_text(outcome)}", budgets)
+            what = f"{'CNF' if negated else 'DNF'} for {value_text(outcome)}"
+            raise _too_long(what, budgets, is_out_of_reach(model, answers, answer), [])
         found = _shortest_covers({answer: on_set}, budgets, else_candidates=[])[answer]
         cover = plainest(on_set, found.cover, budgets.needed)
     _note_if_cut_short(budgets.cut_short)
@@ -191,9 +196,14 @@ def _note_if_cut_short(answers: set[int]) -> None:
         )
 
 
-def _too_long(what: str, budgets: Budgets, else_would_help: bool = False) -> LimitError:
+def _too_long(what: str, budgets: Budgets, is_vast: bool, remedies: list[str]) -> LimitError:
+    if is_vast:
+        advice = ", or ".join([*remedies, "keep the rules as they are written"])
+        return LimitError(
+            f"The {what} is too long to find: multiplied out, it is past the limit of "
+            f"{MAX_NODES:,} terms. {advice.capitalize()}."
+        )
     return LimitError(
         f"The {what} is too long to find within the limit of {budgets.seconds:g} seconds' work. "
-        "Raise time_limit (--time-limit)"
-        + (", or let that outcome be the else." if else_would_help else ".")
+        f"{', or '.join(['Raise time_limit (--time-limit)', *remedies])}."
     )

@@ -12,7 +12,7 @@ STEPS_PER_SECOND = 1_200_000
 _LEAST_SECONDS, _LEAST_SECONDS_FOR_A_TREE = 1.0, 0.25
 # The steps of a first cover are about three times as quick as those of the search.
 _FIRST_COVER_STEPS = 3
-_OVERTIME = 1.2
+_OVERTIME = 1.1
 _SECONDS_A_LEAF = 1e-4
 """About what it takes to index a leaf, and again to write it as a rule."""
 

@@ -37,14 +37,16 @@ def first_cover(on_set: OnSet, budget: Budget) -> tuple[list[int], bool]:
     cubes = sorted(on_set.cubes or (), key=on_set.space.cost)
     if len(cubes) == 1 and not on_set.dont_cares:
         return cubes, True
+    unexpanded = cubes if on_set.is_disjoint else irredundant(on_set, cubes, budget)
     reserve = len(cubes) * _SECONDS_TO_TEST_A_CUBE
     if not budget.is_spent and budget.seconds_left > reserve:
         share = budget.share(_SHARE_FOR_EXPANDING)
         share.reserve(max(reserve, (1 - _SHARE_FOR_EXPANDING) * budget.seconds_left))
         primes = _expanded(on_set, cubes, share, None)
         with suppress(OutOfBudgetError):
-            return irredundant(on_set, primes, budget), not share.stopped_by
-    return cubes if on_set.is_disjoint else irredundant(on_set, cubes, budget), False
+            cover = unexpanded if primes == cubes else irredundant(on_set, primes, budget)
+            return cover, not share.stopped_by
+    return unexpanded, False
 
 
 def refined(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:

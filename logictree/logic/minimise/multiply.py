@@ -1,9 +1,14 @@
 """A DNF straight from a circuit, by multiplying out. No tree is needed."""
 
+import math
+import operator
+
 from logictree.logic.core.budget import Budget
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.trampoline import Recursion, run
 from logictree.logic.minimise.primes import maximal
+
+_COUNTLESS = 1e30
 
 
 def multiplied_out(circuit: Circuit, root: int, budget: Budget) -> list[int]:
@@ -11,12 +16,17 @@ def multiplied_out(circuit: Circuit, root: int, budget: Budget) -> list[int]:
     space, known = circuit.space, dict[int, list[int]]()
 
     def product(first: list[int], second: list[int]) -> list[int]:
-        budget.spend(2 * len(first) * (1 + len(second)))
-        cubes = []
+        if first == [space.everything]:
+            return second
+        # A cube of both sides holds all its own products, as where both use one named formula.
+        both = set(first) & set(second)
+        cubes, most = [cube for cube in first if cube in both], len(first)
+        first, second = ([cube for cube in side if cube not in both] for side in (first, second))
+        budget.spend(len(both) + 2 * len(first) * (1 + len(second)))
         for one in first:
             overlaps = [one & other for other in space.meeting(one, second)]
             cubes += [one] if one in overlaps else overlaps
-        return maximal(space, cubes, budget) if len(cubes) > len(first) else cubes
+        return maximal(space, cubes, budget) if len(cubes) > most else cubes
 
     def cover(node: int) -> Recursion[list[int]]:
         if test := circuit.literal(node):
@@ -48,7 +58,25 @@ def multiplied_out(circuit: Circuit, root: int, budget: Budget) -> list[int]:
                 found += part
             elif not (found := product(found, part)):
                 break
-        known[node] = found
+        known[node] = found = list(dict.fromkeys(found))
         return found
 
     return run(cover(root))
+
+
+def count_of_terms(circuit: Circuit, root: int) -> float:
+    """How many terms multiplying out would give, if none were empty or held in another."""
+    counts: dict[int, float] = {}
+    for node in circuit.cone([root]):
+        kind, inputs = circuit.gates[node][:2]
+        true, false = [counts[each] for each in inputs], [counts[-each] for each in inputs]
+        if kind == "test":
+            found = 1.0, 1.0
+        elif kind == "and":
+            found = math.prod(true), sum(false)
+        elif kind == "score":
+            found = true[0] * true[1] + true[2], false[0] * false[2] + false[1]
+        else:
+            found = (math.prod(map(operator.add, true, false)) / 2,) * 2
+        counts[node], counts[-node] = (min(each, _COUNTLESS) for each in found)
+    return counts[root]

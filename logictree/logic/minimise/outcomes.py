@@ -20,12 +20,13 @@ from logictree.logic.core.index import CubeIndex
 from logictree.logic.core.space import Space
 from logictree.logic.core.tiers import REFUSED, Tiers
 from logictree.logic.minimise.complement import is_covered
-from logictree.logic.minimise.multiply import multiplied_out
+from logictree.logic.minimise.multiply import count_of_terms, multiplied_out
 from logictree.logic.minimise.on_set import OnSet, WithDontCares, WithOffSet, WithoutOffSet
 from logictree.logic.minimise.order import Order
 from logictree.logic.trees import STEPS_PER_NODE
 from logictree.logic.trees.growth import grown
 from logictree.logic.trees.joining import Joiner
+from logictree.model.condition import set_bits
 from logictree.model.errors import LimitError, ModelError, OptionError
 from logictree.model.formula import Formula, conditions_in, negation
 from logictree.model.limits import MAX_NODES
@@ -33,6 +34,8 @@ from logictree.model.rules import Rule, RuleSet
 from logictree.model.tree import Model, Tree, node_labels
 
 _STEPS_FOR_A_SHORT_DNF = 300_000
+_MANY_RULES = 300
+_SECONDS_FOR_A_LOOK = 0.3
 
 
 def is_too_large(tree: Tree) -> bool:
@@ -110,10 +113,19 @@ def _of_rules(
     can_lack: Callable[[list[int]], bool],
 ) -> dict[int, OnSet]:
     """Each answer's ON-set: from its own DNF where that is short, or else from a small tree."""
+    written = compile_model(rule_set, space, answers)
+    if len(written.terms) > _MANY_RULES and (partition := written.as_partition(budget)):
+        return _with_off_sets(partition)
     circuit = Circuit(space)
     tiers = wire_rules(rule_set, circuit, answers)
     given = sorted({tiers.otherwise, *(answer for _, _, answer in tiers.rules)} - {REFUSED})
-    dnfs: dict[int, list[int]] = {}
+    # Plain rules of the first tier are a DNF as they stand.
+    as_written = written.plain & written.not_overridden_by(0) if written.terms else 0
+    dnfs = {
+        answer: [written.terms[at].cube for at in set_bits(own)]
+        for answer, own in written.by_answer.items()
+        if own & as_written == own and answer != tiers.otherwise
+    }
 
     def multiply_out(steps: Budget) -> list[int]:
         """Add the DNFs that the budget allows, and give the answers that still lack one."""
@@ -142,6 +154,19 @@ def _of_rules(
         if answer in dnfs and len(dnfs[answer]) <= len(on_set.cubes or []):
             on_set.cubes, on_set.is_disjoint = dnfs[answer], False
     return on_sets
+
+
+def is_out_of_reach(model: Model, answers: Answers, answer: int) -> bool:
+    """Whether a quick look shows that no time limit would be enough to find an answer's DNF."""
+    if isinstance(model, Tree) or len(model.rules) > _MANY_RULES:
+        return False
+    circuit, budget = Circuit(space_of(model)), Budget(_SECONDS_FOR_A_LOOK)
+    tiers = wire_rules(model, circuit, answers)
+    if count_of_terms(circuit, tiers.sound_output(circuit, answer)) <= MAX_NODES:
+        return False
+    with suppress(OutOfBudgetError):
+        grown(circuit, tiers, Joiner(circuit.space, budget), MAX_NODES)
+    return budget.stopped_by == "memory"
 
 
 def _leaves(circuit: Circuit, tiers: Tiers, budget: Budget) -> list[Term]:

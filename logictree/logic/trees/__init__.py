@@ -7,7 +7,7 @@ import networkx as nx
 
 from logictree.logic.best_tree import too_late
 from logictree.logic.check import require_sound
-from logictree.logic.core.budget import Budget, OutOfBudgetError
+from logictree.logic.core.budget import TIME_LIMIT, Budget, OutOfBudgetError
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.compiled import Answers, conditions_of, space_of, wire_rules
 from logictree.logic.core.space import Space
@@ -40,13 +40,16 @@ def tree_of(
     """
     if isinstance(model, Tree):
         return model
-    require_sound(model)
+    whole = Budget(seconds, task="Building the tree")
+    require_sound(model, whole if seconds < TIME_LIMIT else None)
     space, answers, room = space_of(model), Answers(model), max(max_nodes, effort)
     steps = STEPS_PER_NODE * room + STEPS_PER_CONDITION * sum(1 for _ in conditions_of(model))
-    circuit, budget = Circuit(space), Budget(seconds, steps=steps)
+    circuit, budget = Circuit(space), whole.until(seconds, steps=steps)
     joiner = Joiner(space, budget)
     try:
-        root = shrunk(grown(circuit, wire_rules(model, circuit, answers), joiner, room), joiner)
+        with budget.shown():
+            root = grown(circuit, wire_rules(model, circuit, answers), joiner, room)
+            root = shrunk(root, joiner)
     except OutOfBudgetError:
         raise (_too_large(max_nodes) if budget.seconds_left else too_late()) from None
     if root.size > max_nodes:
@@ -127,12 +130,14 @@ def _diagram(
     space, answers = space_of(model, checked_order(order, model.schema)), Answers(model)
     if not isinstance(model, Tree):
         require_sound(model)
-    diagram = Diagram(space, Budget(steps=STEPS_PER_NODE * max(max_nodes, effort)))
+    budget = Budget(steps=STEPS_PER_NODE * max(max_nodes, effort), task="Building the diagram")
+    diagram = Diagram(space, budget)
     try:
-        if isinstance(model, Tree):
-            return space, answers, diagram.of_tree(node_of(model, space, answers))
-        circuit = Circuit(space, in_order=True)
-        return space, answers, diagram.of_rules(circuit, wire_rules(model, circuit, answers))
+        with budget.shown():
+            if isinstance(model, Tree):
+                return space, answers, diagram.of_tree(node_of(model, space, answers))
+            circuit = Circuit(space, in_order=True)
+            return space, answers, diagram.of_rules(circuit, wire_rules(model, circuit, answers))
     except OutOfBudgetError:
         raise _too_large_in_order(max_nodes) from None
 

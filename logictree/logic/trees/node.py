@@ -15,6 +15,8 @@ from logictree.model.tree import Expansion, Tree, branches, unfold_tree
 
 MAX_MULTIWAY_NODES = 100_000
 """The most nodes that giving each category its own branch may add to a model's tree."""
+SECONDS_A_LEAF = 1e-4
+"""About what `unfolded` takes."""
 
 Branches: TypeAlias = "tuple[tuple[int, Node], ...]"
 

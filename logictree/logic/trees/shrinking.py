@@ -3,10 +3,10 @@
 from collections import Counter
 from contextlib import suppress
 
-from logictree.logic.core.budget import Budget, OutOfBudgetError
+from logictree.logic.core.budget import OutOfBudgetError
 from logictree.logic.core.trampoline import Recursion, run
 from logictree.logic.trees.joining import Joiner
-from logictree.logic.trees.node import Node
+from logictree.logic.trees.node import SECONDS_A_LEAF, Node
 
 _TESTS_TRIED = 12
 _STEPS_PER_LEAF = 10_000
@@ -17,7 +17,9 @@ _LEAVES_WORTH_A_WIDER_SEARCH = 64
 
 def shrunk(root: Node, joiner: Joiner) -> Node:
     """The tree with fewest leaves that a local search finds; on a tie, the one given."""
-    shrinker = _Shrinker(joiner, min(_STEPS_PER_LEAF * root.leaves, _MOST_STEPS))
+    # Under a time limit, the tree may be unfolded twice: as it is, and once it has been searched.
+    seconds = joiner.budget.seconds - 3 * SECONDS_A_LEAF * root.leaves
+    shrinker = _Shrinker(joiner, min(_STEPS_PER_LEAF * root.leaves, _MOST_STEPS), seconds)
     with suppress(OutOfBudgetError):
         for width in (1, 2):
             while width == 1 or root.leaves <= _LEAVES_WORTH_A_WIDER_SEARCH:
@@ -28,11 +30,11 @@ def shrunk(root: Node, joiner: Joiner) -> Node:
 
 
 class _Shrinker:
-    def __init__(self, joiner: Joiner, steps: int) -> None:
+    def __init__(self, joiner: Joiner, steps: int, seconds: float) -> None:
         self._joiner = joiner
         self._space = joiner.space
         # The second half is for finishing what the first half began.
-        self._budget = joiner.budget = Budget(steps=2 * steps)
+        self._budget = joiner.budget = joiner.budget.until(seconds, steps=2 * steps)
         self._reserve = steps
         self._parts: dict[tuple[Node, int], Node] = {}
         self._shrunk: dict[tuple[Node, int, int], Node] = {}

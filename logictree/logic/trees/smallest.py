@@ -11,7 +11,14 @@ from logictree.logic.core.compiled import Answers, space_of
 from logictree.logic.core.space import Space
 from logictree.logic.core.trampoline import Recursion, run
 from logictree.logic.trees.diagram import Diagram
-from logictree.logic.trees.node import Node, branching, node_of, single_cells, unfolded
+from logictree.logic.trees.node import (
+    SECONDS_A_LEAF,
+    Node,
+    branching,
+    node_of,
+    single_cells,
+    unfolded,
+)
 from logictree.model.schema import Schema
 from logictree.model.tree import Tree
 
@@ -23,8 +30,9 @@ def smallest_equivalent(tree: Tree, splits: str, budget: Budget) -> BestTree:
     """Shrink a tree in rounds, each of which solves the subtrees that can be made small enough."""
     space, answers, multiway = space_of(tree), Answers(tree), splits == "multiway"
     root, proven = node_of(tree, space, answers, multiway=multiway), False
-    budget.reserve_for_nodes(2 * root.leaves)
+    budget.reserve(root.leaves * SECONDS_A_LEAF)
     with budget.running():
+        budget.check()
         search = Search(space, tree.schema, budget, multiway=multiway)
         decision = search.diagram.of_tree(root)
         _shrink_in_rounds(search, root, decision)
