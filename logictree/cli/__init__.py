@@ -20,7 +20,15 @@ _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command, and turn whatever a user can cause into a message and an exit code."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        _run(sys.argv[1:] if arguments is None else arguments)
+    except SystemExit as stop:
+        if stop.code == _INTERRUPTED and arguments is None:
+            os._exit(_INTERRUPTED)  # Python would first wait for any thread that is compiling.
+        raise
+
+
+def _run(arguments: Sequence[str]) -> NoReturn:
     raw = getattr(sys.stdout, "buffer", None)
     if isinstance(raw, io.FileIO) and sys.stdout is sys.__stdout__:
         # Unbuffered, as under PYTHONUNBUFFERED, Python drops the rest of a write that falls short.

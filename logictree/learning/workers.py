@@ -36,7 +36,7 @@ class Workers:
         if parts <= 1 or self._threads == 1:
             work(0, count)
             return
-        work(0, 0)  # Any compiling is done in this thread, which is the one that hears Ctrl-C.
+        work(0, 0)  # No part should wait for the compiler, since none can be interrupted.
         # Each thread takes the next part when it is free, so one that wakes late holds up nobody.
         waiting = iter(range(parts))
 

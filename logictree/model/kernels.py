@@ -1,4 +1,4 @@
-"""Hot loops that run interpreted on small inputs and compiled on large ones.
+"""Hot loops that are compiled once an input is large enough.
 
 A kernel is a plain function over arrays. numba is not even imported until the work repays it,
 so a small table never waits for the compiler.
@@ -14,7 +14,8 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cache
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar, cast
@@ -63,8 +64,20 @@ def runner(function: _Function, steps: float) -> _Function:
             _steps_asked[function] += steps
             if not _repays_compiling(function, _steps_asked[function]):
                 return function
-            _compiled[function] = _jitted(function)
+            _compiled[function] = partial(_call, _jitted(function))
     return cast(_Function, _compiled[function])
+
+
+def _call(jitted: Any, *arguments: Any) -> Any:
+    """Compile on another thread, since LLVM's callbacks would swallow a Ctrl-C on the main one."""
+    if jitted.signatures or threading.current_thread() is not threading.main_thread():
+        return jitted(*arguments)
+    compiler = ThreadPoolExecutor(max_workers=1)
+    first_call = compiler.submit(jitted, *arguments)
+    compiler.shutdown(wait=False)
+    while not wait([first_call], timeout=0.05).done:
+        pass  # Under polars' signal handler, Ctrl-C does not end a wait that has no timeout.
+    return first_call.result()
 
 
 def waited_for_compiler() -> bool:

@@ -1,9 +1,11 @@
 import importlib
 import math
 import os
+import signal
 import subprocess
 import sys
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -96,3 +98,21 @@ def test_a_compile_in_another_thread_is_waited_for():
     kernels.waited_for_compiler()
     assert finish.is_set()
     thread.join()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("delay", [0.1, 0.4, 0.6, 0.8, 1.2])
+def test_ctrl_c_is_never_lost_in_the_compiler(delay, tmp_path):
+    table = np.random.default_rng(0).integers(0, 9, (40_000, 30))
+    header = ",".join(f"x{at}" for at in range(30))
+    np.savetxt(path := tmp_path / "table.csv", table, "%d", ",", header=header, comments="")
+    with subprocess.Popen(
+        [sys.executable, "-m", "logictree", "learn", path],
+        env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)},
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as process:
+        assert any("compiling" in line for line in process.stderr)
+        time.sleep(delay)
+        process.send_signal(signal.SIGINT)
+        assert (process.stderr.read(), process.wait()) == ("", 130)

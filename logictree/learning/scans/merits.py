@@ -149,7 +149,8 @@ class Scoring:
 
     def of_pairs(self, pairs: Ints, base: Floats) -> Floats:
         """The merits of two-way splits, whose tallies are by slot, branch and split."""
-        return self._merits(pairs, base, base, lambda parts: parts[0] + parts[1])
+        with np.errstate(invalid="ignore"):  # A branch may have no rows.
+            return self._merits(pairs, base, base, lambda parts: parts[0] + parts[1])
 
     def of_branches(self, tallies: Ints, first_branch: Ints, base: Floats) -> Floats:
         """The merits of splits into any number of branches."""
@@ -171,8 +172,7 @@ class Scoring:
         if self.criterion.is_ratio:
             information = self.n_log_n(total(mass)) - total(self.n_log_n(mass))
             merits /= np.maximum(information, float(self.weighting.least))
-        if self.min_leaf > 1:
-            merits[total(tallies[0] < self.min_leaf) > 0] = -np.inf
+        merits[total(tallies[0] < self.min_leaf) > 0] = -np.inf
         return merits
 
     def are_beaten(self, splits: Splits, one: Ints, first: Ints) -> Mask:
