@@ -22,6 +22,13 @@ def timed(work: Callable[[], Result], repeats: int = 1) -> tuple[float, Result]:
     return min(seconds), result
 
 
+def cpu_timed(work: Callable[[], Result]) -> tuple[float, Result]:
+    """The processor seconds of one run, and its result."""
+    started = time.process_time()
+    result = work()
+    return time.process_time() - started, result
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print a Markdown table, each row as soon as it is measured."""
     print("| " + " | ".join(header) + " |")

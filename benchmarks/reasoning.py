@@ -1,6 +1,6 @@
 """How long equivalent, diff, check, verify and explain take on large models.
 
-Every time includes indexing the models, and a diff includes its regions and its share.
+Times are processor seconds, and include indexing the models, and a diff's regions and share.
 """
 
 import random
@@ -12,10 +12,11 @@ from itertools import product
 import numpy as np
 
 import logictree as lt
-from benchmarks.harness import DATA, print_table, timed
+from benchmarks.harness import DATA, cpu_timed, print_table
 from logictree.model.tree import Model
 
 Line = tuple[str, float, str]
+Clause = tuple[str, str]
 
 
 def random_table(seed: int, rows: int, columns: int, values: int | None) -> dict[str, np.ndarray]:
@@ -32,8 +33,10 @@ def grown(table: dict[str, np.ndarray], leaves: int) -> lt.Tree:
     return lt.learn(table, prune="none", splits="binary", max_leaves=leaves, threads=1)
 
 
-def random_rules(tiers: int, conditions: int, booleans: bool) -> lt.RuleSet:
-    """500 rules and no else, over 40 booleans or else over 20 categories and 20 integers."""
+def random_conjunctions(
+    count: int, conditions: int, booleans: bool
+) -> tuple[list[str], list[Clause]]:
+    """Declarations and rules, over 40 booleans or else over 20 categories and 20 integers."""
     rng = random.Random(0)
 
     def test(place: int) -> str:
@@ -44,17 +47,23 @@ def random_rules(tiers: int, conditions: int, booleans: bool) -> lt.RuleSet:
         return f"x{place} {rng.choice('<>')} {rng.randint(10, 90)}"
 
     kinds = ["boolean"] * 40 if booleans else ["{a, b, c, d}"] * 20 + ["integer from 0 to 99"] * 20
-    lines = [f"attribute x{place}: {kind}" for place, kind in enumerate(kinds)]
-    for index in range(500):
-        tests = " and ".join(map(test, rng.sample(range(40), conditions)))
-        opens_tier = index > 0 and index % (500 // tiers) == 0
-        lines.append(f"{'else ' * opens_tier}if {tests} then {rng.choice('pqr')}")
-    return lt.parse_rules("\n".join(lines))
+    return [f"attribute x{place}: {kind}" for place, kind in enumerate(kinds)], [
+        (" and ".join(map(test, rng.sample(range(40), conditions))), rng.choice("pqr"))
+        for _ in range(count)
+    ]
 
 
-def measured(task: str, work: Callable[[], object], summary: Callable[..., str] = str) -> Line:
-    seconds, result = timed(work)
-    return task, seconds, summary(result)
+def in_tiers(declarations: list[str], rules: list[Clause], size: int, last: str = "") -> lt.RuleSet:
+    lines = (
+        f"{'else ' * (at > 0 and at % size == 0)}if {formula} then {outcome}"
+        for at, (formula, outcome) in enumerate(rules)
+    )
+    return lt.parse_rules("\n".join([*declarations, *lines, last]))
+
+
+def measured(task: str, work: Callable[[], object], shown: Callable[..., str] = str) -> Line:
+    seconds, result = cpu_timed(work)
+    return task, seconds, shown(result)
 
 
 def equivalences() -> Iterator[Line]:
@@ -73,10 +82,11 @@ def equivalences() -> Iterator[Line]:
         yield measured(f"check: {label}: minimal rules", partial(lt.check, minimal), findings)
 
 
-def diffs() -> Iterator[Line]:
-    def summary(found: object) -> str:
-        return next(line for line in str(found).splitlines() if line.startswith("The models"))
+def summary(found: object) -> str:
+    return next(line for line in str(found).splitlines() if line.startswith("The models"))
 
+
+def diffs() -> Iterator[Line]:
     for kind, columns, values in [
         ("numbers", 20, None),
         ("two-valued", 40, 2),
@@ -103,8 +113,27 @@ def checks() -> Iterator[Line]:
     for booleans, tiers, conditions in product([False, True], [1, 10, 500], [2, 3, 4, 8]):
         kind = "boolean" if booleans else "mixed"
         label = f"check: 500 rules, 40 {kind} attributes, {conditions} to a rule, tiers: {tiers}"
-        rules = random_rules(tiers, conditions, booleans)
+        rules = in_tiers(*random_conjunctions(500, conditions, booleans), 500 // tiers)
         yield measured(label, partial(lt.check, rules), findings)
+
+
+def long_lists() -> Iterator[Line]:
+    """`else if` lists of 10,000 rules, against a copy in which one has another outcome."""
+    paths = lt.to_rules(grown(random_table(1, 100_000, 20, None), 10_000), "paths").rules
+    shapes = {
+        "a ladder of thresholds": ([], [(f"x < {at}", "pqr"[at % 3]) for at in range(10_000)]),
+        "a tree's paths": ([], [(str(rule.formula), str(rule.outcome)) for rule in paths]),
+        "random, 8 to a rule": random_conjunctions(10_000, 8, booleans=False),
+        "random, 4 to a rule": random_conjunctions(10_000, 4, booleans=False),
+    }
+    for name, (declarations, rules) in shapes.items():
+        seconds, old = cpu_timed(partial(in_tiers, declarations, rules, 1, "else r"))
+        yield f"parse: {len(rules):,} rules, {name}", seconds, ""
+        for at in (500, 5000):
+            edited = [*rules[:at], (rules[at][0], "other"), *rules[at + 1 :]]
+            new = in_tiers(declarations, edited, 1, "else r")
+            yield measured(f"diff, with rule {at:,} edited", partial(lt.diff, old, new), summary)
+        yield measured("check", partial(lt.check, old), findings)
 
 
 def explanations() -> Iterator[Line]:
@@ -116,15 +145,15 @@ def explanations() -> Iterator[Line]:
         rows = [{name: cells[at].item() for name, cells in table.items()} for at in range(200)]
         tree = grown(table, 100)
         for form, model in [("tree", tree), ("rules", lt.to_rules(tree))]:
-            seconds, proven = timed(partial(explain_all, model, rows))
+            seconds, proven = cpu_timed(partial(explain_all, model, rows))
             label = f"explain, a row: 100-leaf {form}, {columns} {kind} attributes"
             yield label, seconds / len(rows), f"{proven} of {len(rows)} proven smallest"
 
 
 def main() -> None:
     warnings.simplefilter("ignore", lt.LogicTreeWarning)
-    for lines in (equivalences, diffs, checks, explanations):
-        print_table(["Task", "Seconds", "Result"], lines())
+    for lines in (equivalences, diffs, checks, long_lists, explanations):
+        print_table(["Task", "CPU s", "Result"], lines())
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterator
 
 import logictree as lt
-from benchmarks.harness import print_table, timed
+from benchmarks.harness import cpu_timed, print_table
 from logictree.api.storage import model_from_bytes
 from logictree.formats.json_writer import model_json
 from logictree.model.condition import compare
@@ -53,24 +53,31 @@ def measure(name: str, tree: lt.Tree) -> Iterator[object]:
     yield name
     yield f"{sum(len(rule.conditions) for rule in rules.rules):,}"
     yield len(text) / 1e6
-    yield timed(lambda: lt.parse_rules(text))[0]
+    yield cpu_timed(lambda: lt.parse_rules(text))[0]
     yield len(saved) / 1e6
-    yield timed(lambda: model_from_bytes(io.BytesIO(saved), name))[0]
+    yield cpu_timed(lambda: model_from_bytes(io.BytesIO(saved), name))[0]
 
 
 def measure_count(size: int) -> Iterator[object]:
-    """Two rules that part all rows by whether half of `size` conditions hold."""
+    """Two rules that part all rows by whether half of `size` conditions hold.
+
+    `explain` gets a row in the middle one of three bands.
+    """
     count = f"count({', '.join(f'x{index} > 0' for index in range(size))})"
     half = size // 2
     rules = lt.parse_rules(f"let n = {count}\nif n >= {half} then a\nif n < {half} then b")
+    bands = lt.parse_rules(
+        f"let n = {count}\nif n > {size * 2 // 3} then a else if n > {size // 3} then b else c"
+    )
     yield size
     for work in (
         lambda: lt.check(rules).ok,
         lambda: lt.verify(rules, f"{count} > {half} implies outcome = a").holds,
+        lambda: lt.explain(bands, {f"x{index}": index % 2 for index in range(size)}).proven,
         lambda: lt.to_sql(rules),
         lambda: lt.to_python(rules),
     ):
-        seconds, result = timed(work)
+        seconds, result = cpu_timed(work)
         assert result
         yield seconds
     yield f"{len(lt.to_sql(rules)):,}"
@@ -84,6 +91,14 @@ if __name__ == "__main__":
         (list(measure(name, tree)) for name, tree in trees.items()),
     )
     print_table(
-        ["Conditions counted", "check, s", "verify, s", "SQL, s", "Python, s", "SQL, characters"],
+        [
+            "Conditions counted",
+            "check, s",
+            "verify, s",
+            "explain, s",
+            "SQL, s",
+            "Python, s",
+            "SQL, characters",
+        ],
         (list(measure_count(size)) for size in (20, 40, 80)),
     )

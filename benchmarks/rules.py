@@ -1,15 +1,18 @@
-"""Shortest rules against Espresso and the exact minimum, and trees to rules and back."""
+"""Shortest rules against Espresso and the exact minimum, trees to rules and back, and budgets."""
 
 import statistics
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
 import logictree as lt
-from benchmarks.harness import DATA, print_table, timed
+from benchmarks.harness import DATA, cpu_timed, print_table, timed
 from tests.support.logic_benchmarks import cnf_formula, cover_rows, pla_formula
 from tests.support.paths import REGRESSION_TABLES
+
+LIMITS = (0, 3, 10)
 
 
 def conditions(rules: lt.RuleSet) -> int:
@@ -54,13 +57,36 @@ def round_trips() -> Iterator[list[object]]:
     yield round_trip("noise, two classes", noisy_tree())
 
 
-def noisy_tree() -> lt.Tree:
-    """2,000 leaves of just two classes, which overlap far more than those of many."""
+def noisy_tree(
+    leaves: int = 2000, target: Callable[[np.ndarray], np.ndarray] = lambda score: score > 0
+) -> lt.Tree:
+    """By default of just two classes, whose rules overlap far more than those of many."""
     rng = np.random.default_rng(0)
-    x = rng.normal(size=(10, 20_000)).round(3)
+    x = rng.normal(size=(10, 10 * leaves)).round(3)
     columns = {f"x{at}": column for at, column in enumerate(x)}
-    columns["y"] = x[0] + x[1] * x[2] + rng.normal(size=20_000) > 0
-    return lt.learn(columns, prune="none", max_leaves=2000)
+    columns["y"] = target(x[0] + x[1] * x[2] + rng.normal(size=10 * leaves))
+    return lt.learn(columns, prune="none", max_leaves=leaves)
+
+
+def large_trees() -> Iterator[list[object]]:
+    """The whole call of `to_rules` under each time limit, with the conditions that it leaves."""
+    trees = {
+        "noise, two classes": noisy_tree(10_000),
+        "noise, 49 classes": noisy_tree(
+            10_000,
+            lambda score: (8 * score.clip(-3, 3)).astype(int).astype(str).astype(object) + "c",
+        ),
+        "noise, regression": noisy_tree(10_000, lambda score: score),
+        "adult, unpruned": lt.learn(DATA / "tables" / "adult.csv", prune="none"),
+    }
+    for name, tree in trees.items():
+        row: list[object] = [name, len(tree.leaves)]
+        for limit in LIMITS:
+            seconds, rules = cpu_timed(partial(lt.to_rules, tree, time_limit=limit))
+            row += [seconds, conditions(rules)]
+        assert lt.equivalent(tree, rules)
+        assert not lt.check(rules).dead
+        yield row
 
 
 def cnf_trees() -> Iterator[list[object]]:
@@ -86,6 +112,8 @@ def main() -> None:
         round_trips(),
     )
     print_table(["CNF", "Leaves", "Seconds"], cnf_trees())
+    by_limit = [each for limit in LIMITS for each in (f"CPU s, limit {limit}", "Conditions")]
+    print_table(["Tree", "Leaves", *by_limit], large_trees())
 
 
 if __name__ == "__main__":
