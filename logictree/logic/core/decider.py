@@ -84,6 +84,14 @@ class Decider:
     def find(self, cube: int, wanted: int, also: Sequence[int] = ()) -> int | None:
         """A part of the cube in which the answer is a wanted one and the `also` nodes hold."""
         if not also:
+            # Most often the first term that meets the cube settles it.
+            model, near = self.model, self.model.meeting(cube)
+            if near and not (term := model.terms[first := next(set_bits(near))]).rest:
+                is_wanted, part = wanted >> term.answer & 1, term.cube & cube
+                if (is_wanted or part == cube) and (
+                    model.is_partition or not near & model.conflicting(first)
+                ):
+                    return part if is_wanted else None
             with suppress(NeedsSolverError):
                 return next(self.parts(cube, wanted), None)
         if (answer := self.plain_answer(cube)) is not None:

@@ -25,6 +25,7 @@ class CubeIndex:
         """About what `around` costs."""
         self._testing: defaultdict[int, int] = defaultdict(int)
         self._apart: dict[tuple[int, int], int] = {}
+        self._last_met = -1, 0
         self._segment_trees: dict[int, list[int]] = {}
         for cube in cubes:
             self.add(cube)
@@ -45,7 +46,7 @@ class CubeIndex:
             self.filed[place][literal] = others | bit
             self._testing[place] |= bit
         self._apart.clear()
-        self._is_growing = True
+        self._is_growing, self._last_met = True, (-1, 0)
 
     def remove(self, chosen: int) -> None:
         self.present &= ~chosen
@@ -94,10 +95,13 @@ class CubeIndex:
 
     def meeting(self, cube: int) -> int:
         """The cubes that share a row with a cube."""
-        apart, known, starts = 0, self._apart.get, self.space.starts
-        for place, literal in self.space.literals(cube):
-            found = known((place, literal >> starts[place]))
-            apart |= self.apart(place, literal) if found is None else found
+        last, apart = self._last_met
+        if cube != last:
+            apart, known, starts = 0, self._apart.get, self.space.starts
+            for place, literal in self.space.literals(cube):
+                found = known((place, literal >> starts[place]))
+                apart |= self.apart(place, literal) if found is None else found
+            self._last_met = cube, apart
         return self.present ^ self.present & apart
 
     def within(self, cube: int) -> int:

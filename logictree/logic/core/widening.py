@@ -1,6 +1,5 @@
 """Growing a cube as far as it keeps its answers, so that it reads as a short rule."""
 
-from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
@@ -51,24 +50,41 @@ def _stretched(cube: int, place: int, kept: _Kept) -> int:
     literal, missing = cube & space.fields[place], space.missing[place]
     values, floor = space.fields[place] ^ missing, 1 << space.starts[place] >> 1
 
-    def can_add(cells: int) -> bool:
-        return _keeps(space.replaced(cube, place, cells), kept)
+    def stray(cells: int) -> int:
+        """Some of the cells in which an answer changes, or 0 if they can all be added."""
+        for decider, answer in kept:
+            if part := decider.find(space.replaced(cube, place, cells), ~(1 << answer)):
+                return part & cells
+        return 0
 
     for first, stop in runs(literal & values):
         below = range(first - 1, (literal & (1 << first) - 1 | floor).bit_length() - 1, -1)
-        literal |= _farthest(first, below, can_add)
+        literal |= _farthest(first, below, stray)
         wall = lowest((literal | ~values) >> stop << stop)
-        literal |= _farthest(stop, range(stop + 1, wall.bit_length()), can_add)
-    return literal | missing if missing & ~literal and can_add(missing) else literal
+        literal |= _farthest(stop, range(stop + 1, wall.bit_length()), stray)
+    return literal | missing if missing & ~literal and not stray(missing) else literal
 
 
-def _farthest(start: int, ends: range, can_add: Callable[[int], bool]) -> int:
+def _farthest(start: int, ends: range, stray: Callable[[int], int]) -> int:
     """The cells between `start` and the farthest of `ends` that can be added."""
 
-    def cells(end: int) -> int:
-        return abs((1 << end) - (1 << start))
+    def cells(count: int) -> int:
+        return abs((1 << ends[count - 1]) - (1 << start)) if count else 0
 
     # Most bounds cannot move at all, which one query shows.
-    if not ends or not can_add(cells(ends[0])):
+    if not ends or stray(cells(1)):
         return 0
-    return cells(ends[bisect_left(ends, True, 1, key=lambda end: not can_add(cells(end))) - 1])
+    # A stray marks a limit that is often the true one. Every other try halves what is in doubt.
+    least, most, halves = 1, len(ends), False
+    while least < most:
+        count = (least + most + 1) // 2 if halves else most
+        if found := stray(cells(count)):
+            most = (
+                lowest(found).bit_length() - 1 - start
+                if ends.step > 0
+                else start - found.bit_length()
+            )
+            halves = not halves and count < len(ends)
+        else:
+            least, halves = count, False
+    return cells(least)
