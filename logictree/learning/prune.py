@@ -56,20 +56,19 @@ def _weakest_links(tree: ArrayTree, benefits: Floats) -> Floats:
     parents = tree.parent_splits.tolist()
     gains, costs = benefits.tolist(), (tree.widths - 1).tolist()
     prices = [0.0] * len(parents)
-    blocks: list[list[tuple[float, int]]] = [[] for _ in parents]
+    blocks: dict[int, list[tuple[float, int]]] = {}
     for split in reversed(range(len(parents))):
-        below = blocks[split]
+        below = blocks.pop(split, [])
         while below and below[-1][0] >= gains[split] / costs[split]:
             absorbed = -below.pop()[1]
             gains[split] += gains[absorbed]
             costs[split] += costs[absorbed]
         prices[split] = gains[split] / costs[split]
         below.append((prices[split], -split))  # It is now the strongest.
-        if split:
-            if beside := blocks[parents[split]]:
-                below += beside
-                below.sort()  # This merges two sorted runs.
-            blocks[parents[split]], blocks[split] = below, []
+        if beside := blocks.get(parents[split]):
+            below += beside
+            below.sort()  # This merges two sorted runs.
+        blocks[parents[split]] = below
     for split in range(1, len(parents)):
         prices[split] = min(prices[split], prices[parents[split]])
     return np.array(prices)

@@ -48,9 +48,9 @@ class Screen:
         is_screened = is_ordered[:, None] & scoring.can_screen(parents.mass)
         if isinstance(scoring.criterion, Mistakes) or not is_screened.any():
             return Runs.whole(*is_open.T.nonzero())
-        attribute, node = is_screened.nonzero()
         merits = np.full(is_open.shape, -np.inf)
-        merits[is_screened] = self._merits(Runs.whole(node, attribute))
+        # Node by node, since the targets or masses of its rows then stay in the processor's cache.
+        merits.T[is_screened.T] = self._merits(Runs.whole(*is_screened.T.nonzero()))
 
         best = merits[directions == 0].max(axis=0, initial=-np.inf)
         bars[:] = scoring.bars(parents, np.arange(len(best)), best)[0]
