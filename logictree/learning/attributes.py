@@ -3,7 +3,6 @@
 import math
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any
@@ -12,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from logictree.model.columns import CategoryColumn, Column, Examples
+from logictree.model.reading import AS_USUAL, Reading
 from logictree.model.schema import Attribute, Kind, Schema
 from logictree.model.spellings import loose
 from logictree.model.values import Category, plain_text
@@ -30,8 +30,7 @@ def schema_of(examples: Examples, medians: Mapping[str, float] | None = None) ->
     weights = None if examples.weights is None else examples.weights.astype(np.float64)
     return Schema(
         tuple(
-            replace(_attribute(column, known.get(name), weights), reading=column.reading)
-            for name, column in examples.inputs.items()
+            _attribute(column, known.get(name), weights) for name, column in examples.inputs.items()
         ),
         Attribute(target.name, target.kind, getattr(target, "values", ()), reading=target.reading),
     )
@@ -46,7 +45,14 @@ def _attribute(column: Column, median: float | None, weights: NDArray[Any] | Non
         counts = np.bincount(present.astype(np.intp), weights)
         default = column.values[vote(counts)] if len(present) else None
         domain = column.values, column.kind == "category" and not column.values, nullable
-        return Attribute(column.name, column.kind, *domain, default=default, ranked=column.ranked)
+        return Attribute(
+            column.name,
+            column.kind,
+            *domain,
+            default=default,
+            ranked=column.ranked,
+            reading=column.reading,
+        )
     if median is None and len(present):
         if weights is None:
             middle = (len(present) - 1) // 2
@@ -54,7 +60,7 @@ def _attribute(column: Column, median: float | None, weights: NDArray[Any] | Non
         else:
             order = np.argsort(present)
             median = float(present[order[middle_of(weights[order])]])
-    return ordered_attribute(column.name, column.kind, nullable, median)
+    return ordered_attribute(column.name, column.kind, nullable, median, column.reading)
 
 
 def middle_of(weights: NDArray[Any]) -> int:
@@ -76,10 +82,12 @@ def place_among(values: Sequence[Category], given: Category) -> int | None:
     return alike[0] if len(alike) == 1 else None
 
 
-def ordered_attribute(name: str, kind: Kind, nullable: bool, median: float | None) -> Attribute:
+def ordered_attribute(
+    name: str, kind: Kind, nullable: bool, median: float | None, reading: Reading = AS_USUAL
+) -> Attribute:
     bare = Attribute(name, kind)
     default = None if median is None else bare.value_at(median)
-    return Attribute(name, kind, nullable=nullable, default=default)
+    return Attribute(name, kind, nullable=nullable, default=default, reading=reading)
 
 
 def vote(counts: ArrayLike) -> NDArray[np.intp]:

@@ -8,11 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.errors import DataError, suggestion
-from logictree.model.reading import Reading
+from logictree.model.reading import AS_USUAL, Reading
 from logictree.model.scales import ColumnKind
 from logictree.model.values import Category, name_text
-
-_AS_USUAL = Reading()
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +21,7 @@ class CategoryColumn:
     kind: Literal["category", "boolean"]
     cells: NDArray[np.int32]
     values: tuple[Category, ...]
-    reading: Reading = _AS_USUAL
+    reading: Reading = AS_USUAL
     ranked: bool = False
     """Whether `values` are in an order of their own, as in a ranked Attribute, and not sorted."""
 
@@ -45,7 +43,7 @@ class OrderedColumn:
     name: str
     kind: ColumnKind
     cells: NDArray[np.float64]
-    reading: Reading = _AS_USUAL
+    reading: Reading = AS_USUAL
 
     @property
     def blank(self) -> NDArray[np.bool_]:

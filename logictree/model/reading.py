@@ -71,3 +71,6 @@ class Reading:
 
     def __str__(self) -> str:
         return ", ".join(self._phrases())
+
+
+AS_USUAL = Reading()

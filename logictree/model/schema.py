@@ -15,7 +15,7 @@ from typing import Any, Literal, TypeAlias, get_args
 
 from logictree.model.errors import LimitError, ModelError, suggestion
 from logictree.model.limits import MAX_CATEGORIES, MAX_CLASSES
-from logictree.model.reading import Reading
+from logictree.model.reading import AS_USUAL, Reading
 from logictree.model.scales import SCALES, Scale
 from logictree.model.values import (
     Category,
@@ -55,7 +55,7 @@ class Attribute:
     default: Value | None = None
     declared: bool = True
     """False where the kind was only inferred from its use in rule text."""
-    reading: Reading = field(default_factory=Reading, repr=False)
+    reading: Reading = field(default=AS_USUAL, repr=False)
     """How cells become values. It is no part of the domain, so equality passes over it."""
     ranked: bool = False
     """Whether a category's values are in an order of their own, lowest first, so that `<` applies.

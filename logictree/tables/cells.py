@@ -15,7 +15,7 @@ import numpy as np
 from logictree.model.columns import CategoryColumn, OrderedColumn
 from logictree.model.errors import DataError, counted, note
 from logictree.model.limits import MAX_INTEGER
-from logictree.model.reading import Reading
+from logictree.model.reading import AS_USUAL, Reading
 from logictree.model.scales import SCALES
 from logictree.model.schema import Attribute
 from logictree.model.spellings import tidy
@@ -40,7 +40,6 @@ from logictree.tables.options import Options
 from logictree.tables.raw import Cell, Distinct, RawColumn, RawTable, recoded
 
 _SHOWN_SPELLINGS = 5
-_AS_USUAL = Reading()
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ class CellReader:
         self._recorded[attribute.name] = attribute.reading
 
     def _missing(self, name: str) -> tuple[str, ...]:
-        return self.options.missing + self._recorded.get(name, _AS_USUAL).missing
+        return self.options.missing + self._recorded.get(name, AS_USUAL).missing
 
     def _advice(self, name: str, always: str, when_learning: str) -> str:
         """Some options exist only where a model is learned."""
@@ -134,7 +133,7 @@ class CellReader:
         cells, unit = column.cells, ""
         markers = [at for at, cell in enumerate(cells) if is_marker(cell)]
         if notation is NUMBERS:
-            known = self._recorded.get(column.name, _AS_USUAL).unit
+            known = self._recorded.get(column.name, AS_USUAL).unit
             cells, unit = _without_units(cells, (any_unit and shared_unit(cells)) or known)
         readings = notation.readings(cells)
         candidates = self._conventions(column, notation, readings)
@@ -160,7 +159,7 @@ class CellReader:
         preferred = getattr(self.options, option) or table.conventions.get(option)
         if preferred in candidates:
             return [str(preferred)]
-        recorded = getattr(self._recorded.get(name, _AS_USUAL), option)
+        recorded = getattr(self._recorded.get(name, AS_USUAL), option)
         if recorded in candidates:
             if any(readings[other] != readings[recorded] for other in candidates):
                 self.remark(name, f"read with {notation.flag} {recorded!r}, as the model records.")
@@ -196,7 +195,7 @@ class CellReader:
         return replace(ordered, reading=reading)
 
     def _ordered(self, name: str, kind: Any, cells: Any) -> OrderedColumn:
-        decimal = self.options.decimal or self._recorded.get(name, _AS_USUAL).decimal or "."
+        decimal = self.options.decimal or self._recorded.get(name, AS_USUAL).decimal or "."
         texts = self._missing(name) if kind in ("number", "date") else ()
         points = (number_in(t, decimal) if kind == "number" else day_in(t, "ymd") for t in texts)
         if blanks := [each for each in points if each is not None]:
