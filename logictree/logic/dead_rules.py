@@ -1,12 +1,15 @@
 """The rules that can be deleted, all together, without changing any outcome."""
 
 from logictree.logic.core.circuit import ALWAYS, NEVER
-from logictree.logic.core.covering import NeedsSolverError, search_before
+from logictree.logic.core.covering import CubeSearch, NeedsSolverError
 from logictree.logic.core.decider import Decider
 from logictree.logic.core.tiers import with_tier_above
 from logictree.logic.findings import DeadRule
 from logictree.model.condition import set_bits
 from logictree.model.rules import Rule, RuleSet
+
+# After so many rules in a row that need the solver, only one in so many is tried without it.
+_FEW_GIVE_UPS = 8
 
 
 class DeadRules:
@@ -23,7 +26,7 @@ class DeadRules:
         }
         """By the rule's position."""
         self.unchecked = len(possible)
-        self._kept = self._model.everything
+        self._kept, self._give_ups = self._model.everything, 0
         # For an answer, a term and the node for "the kept rules from that term on give it".
         self._below: dict[int, tuple[int, int]] = {}
 
@@ -66,10 +69,13 @@ class DeadRules:
         allies = beside & model.giving(1 << term.answer)
         cover, unlike = earlier | allies, ~(1 << term.answer)
         try:
-            if term.rest:
+            if term.rest or (self._give_ups > _FEW_GIVE_UPS and index % _FEW_GIVE_UPS):
                 raise NeedsSolverError
-            search = search_before(self._solver, model.index, cover)
-            if (part := next(search.parts(term.cube, cover), None)) is not None:
+            # Each rule asks about the same cubes, so loading them counts for little.
+            search = CubeSearch(model.index, self._solver.budget)
+            self._give_ups += 1
+            part, self._give_ups = next(search.parts(term.cube, cover), None), 0
+            if part is not None:
                 for cube, outside in ((part, 0), (term.cube, cover)):
                     changed = self._decider.parts(cube, unlike, among=near ^ cover, outside=outside)
                     if next(changed, None) is not None:

@@ -31,9 +31,8 @@ SEEDS = [*range(24), *(pytest.param(seed, marks=pytest.mark.slow) for seed in ra
 @pytest.fixture(autouse=True)
 def _effort(seed, monkeypatch):
     """A third of the searches give way to the solver part of the way through."""
-    if seed % 3 == 0:
-        monkeypatch.setattr(covering, "_LEAST_STEPS", 20 * (seed % 7))
-        monkeypatch.setattr(covering, "_STEPS_TO_LOAD", 0)
+    monkeypatch.setattr(covering, "_LEAST_STEPS", 10_000 if seed % 3 else 20 * (seed % 7))
+    monkeypatch.setattr(covering, "_STEPS_TO_LOAD", 0)
 
 
 def random_list(rng, schema):

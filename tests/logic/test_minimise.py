@@ -170,6 +170,7 @@ def test_more_time_is_advised_only_where_it_can_help():
         lt.to_formula(pairs(40), time_limit=0)
 
 
+@pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
 def test_a_chain_of_names_that_doubles_at_each_step_is_multiplied_out_once():
     steps = [f"let f{at + 1} = f{at} and a{at} or f{at} and b{at}" for at in range(60)]
     rules = lt.to_rules(lt.parse_rules("\n".join(["let f0 = start", *steps, "f60"])), time_limit=0)

@@ -60,9 +60,8 @@ class Budget:
 
     def until(self, seconds: float, *, steps: float = math.inf) -> "Budget":
         """A budget with steps of its own, which ends so many seconds after this one began."""
-        part = Budget.__new__(Budget)
-        vars(part).update(vars(self), steps=steps, spent=0.0, stopped_by=None, _whole=None)
-        part._end, part._next_check = self._started + seconds, 0.0
+        part = Budget(self.seconds, steps=steps, task=self._task)
+        part._started, part._end = self._started, self._started + seconds
         return part
 
     @property
@@ -109,7 +108,7 @@ class Budget:
     @contextmanager
     def shown(self) -> Iterator["Budget"]:
         """Show in a terminal how much of this budget is used, whenever any budget is checked."""
-        if _show_progress.get():
+        if _show_progress.get() or not sys.stderr.isatty():
             yield self
             return
         next_tick = 0.0

@@ -12,10 +12,8 @@ from logictree.logic.core.index import CubeIndex
 from logictree.logic.core.sat import Solver
 from logictree.model.condition import set_bits
 
-_LEAST_STEPS = 10_000
-_STEPS_TO_LOAD = 100
-"""About what it takes to load one cube into the solver."""
-_CHEAPER_IF_LOADED = 10
+# About the solver's steps: for any answer, for each cube that it may have, and to load a cube.
+_LEAST_STEPS, _STEPS_A_CUBE, _STEPS_TO_LOAD = 300, 2, 100
 
 
 class NeedsSolverError(Exception):
@@ -23,11 +21,12 @@ class NeedsSolverError(Exception):
 
 
 class CubeSearch:
-    """Searches that give way to the solver once they have cost as much as loading some cubes."""
+    """Searches that give way to the solver once they have cost as much as it would."""
 
-    def __init__(self, index: CubeIndex, budget: Budget, cubes: int) -> None:
+    def __init__(self, index: CubeIndex, budget: Budget, to_load: int = 0) -> None:
         self._index, self._budget, self._weight = index, budget, index.weight
-        self._left = self._allowance = float(_LEAST_STEPS + _STEPS_TO_LOAD * cubes)
+        self._allowance = _LEAST_STEPS + _STEPS_A_CUBE * len(index.cubes) + _STEPS_TO_LOAD * to_load
+        self._left: float = self._allowance
         self.used = 0
         """The cubes that it has stepped outside. If no part was found, they alone cover."""
 
@@ -41,8 +40,9 @@ class CubeSearch:
         self._spend(2 + space.cost(cube))
         near = among and among & index.meeting(cube)
         # For each attribute, the cubes that a row of the region can leave by it.
-        places = [place for place, filed in enumerate(index.filed) if filed] if near else []
-        exits = {place: index.short_of(place, cube & fields[place]) for place in places}
+        exits = dict(index.testing) if near else {}
+        for place, literal in space.literals(cube) if near else ():
+            exits[place] = index.short_of(place, literal)
         pending = [(cube, near, exits, -1)]
         while pending:
             region, near, exits, narrowed = state = pending.pop()
@@ -82,8 +82,7 @@ class CubeSearch:
 
 def search_before(solver: Solver, index: CubeIndex, among: int) -> CubeSearch:
     """A search among some cubes, which gives way sooner to a solver that may have them loaded."""
-    cubes = among.bit_count()
-    return CubeSearch(index, solver.budget, max(cubes - solver.loaded, cubes // _CHEAPER_IF_LOADED))
+    return CubeSearch(index, solver.budget, max(among.bit_count() - solver.loaded, 0))
 
 
 def is_covered_by(index: CubeIndex, cube: int, among: int, solver: Solver) -> bool:
@@ -101,8 +100,8 @@ def _in_fewest(members: int, sets: Iterable[int]) -> int:
     """The members that are in fewest of the sets, counting up to three."""
     once = twice = thrice = 0
     for each in sets:
-        held = each & members
-        thrice |= twice & held
-        twice |= once & held
-        once |= held
+        if held := each & members:
+            thrice |= twice & held
+            twice |= once & held
+            once |= held
     return members ^ once or members ^ twice or members ^ thrice or members

@@ -1,9 +1,9 @@
 """Finding cubes among many at once. A set of cubes is the bits of an integer."""
 
-from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property, reduce
 from itertools import accumulate
-from operator import xor
+from operator import or_, xor
 
 from logictree.logic.core.space import Space, highest, lowest, runs
 from logictree.model.condition import set_bits
@@ -16,20 +16,27 @@ class CubeIndex:
     """Cubes filed by their literals, so that a search costs a few operations on sets."""
 
     def __init__(self, space: Space, cubes: Iterable[int] = ()) -> None:
-        self.space = space
-        self.cubes: list[int] = []
-        self.present = 0
+        self.space, self.cubes = space, list(cubes)
+        self.present = (1 << len(self.cubes)) - 1
         self.filed: list[dict[int, int]] = [{} for _ in space.fields]
         """For each attribute, the cubes that have each literal."""
-        self.search_steps = len(space.fields) / 2
+        for number, cube in enumerate(self.cubes):
+            bit = 1 << number
+            for place, literal in space.literals(cube):
+                filed = self.filed[place]
+                if (others := filed.setdefault(literal, bit)) is not bit:
+                    filed[literal] = others | bit
+        self.search_steps = len(space.fields) / 2 + sum(map(len, self.filed)) / 3
         """About what `around` costs."""
-        self._testing: defaultdict[int, int] = defaultdict(int)
         self._apart: dict[tuple[int, int], int] = {}
-        self._last_met = -1, 0
+        self._last_met, self._kept_out = space.everything, dict[int, int]()
         self._segment_trees: dict[int, list[int]] = {}
-        for cube in cubes:
-            self.add(cube)
         self._is_growing = False
+
+    @cached_property
+    def testing(self) -> dict[int, int]:
+        """The cubes that test each attribute that some do, once no more are to be added."""
+        return {place: sum(filed.values()) for place, filed in enumerate(self.filed) if filed}
 
     @property
     def weight(self) -> int:
@@ -44,9 +51,9 @@ class CubeIndex:
             others = self.filed[place].get(literal, 0)
             self.search_steps += (not others) / 3
             self.filed[place][literal] = others | bit
-            self._testing[place] |= bit
         self._apart.clear()
-        self._is_growing, self._last_met = True, (-1, 0)
+        self._kept_out.clear()
+        self._is_growing, self._last_met = True, self.space.everything
 
     def remove(self, chosen: int) -> None:
         self.present &= ~chosen
@@ -95,14 +102,15 @@ class CubeIndex:
 
     def meeting(self, cube: int) -> int:
         """The cubes that share a row with a cube."""
-        last, apart = self._last_met
-        if cube != last:
-            apart, known, starts = 0, self._apart.get, self.space.starts
-            for place, literal in self.space.literals(cube):
-                found = known((place, literal >> starts[place]))
-                apart |= self.apart(place, literal) if found is None else found
-            self._last_met = cube, apart
-        return self.present ^ self.present & apart
+        # A cube often differs from the last in one attribute, as when it is being widened.
+        space, kept_out = self.space, self._kept_out
+        for place in space.places(cube ^ self._last_met):
+            if (literal := cube & (field := space.fields[place])) == field:
+                del kept_out[place]
+            else:
+                kept_out[place] = self.apart(place, literal)
+        self._last_met = cube
+        return self.present ^ self.present & reduce(or_, kept_out.values(), 0)
 
     def within(self, cube: int) -> int:
         """The cubes that a cube holds."""
@@ -124,7 +132,7 @@ class CubeIndex:
     def short_of(self, place: int, literal: int) -> int:
         """Cubes that fail some cell of a literal: all of them, unless literals are many."""
         if literal == self.space.fields[place]:
-            return self._testing.get(place, 0)
+            return self.testing.get(place, 0)
         if len(filed := self.filed[place]) > _FEW_TO_TRY:
             return self.apart(place, lowest(literal)) | self.apart(place, highest(literal))
         found = 0
@@ -140,7 +148,7 @@ class CubeIndex:
         if among.bit_count() > _FEW_TO_TRY:
             # It tests only attributes that the cube does, and it holds the cube's corners.
             literals = dict(self.space.literals(cube))
-            for place, testing in self._testing.items():
+            for place, testing in self.testing.items():
                 if place not in literals and not (among := among ^ among & testing):
                     return None
             for place, literal in literals.items():
