@@ -76,7 +76,7 @@ def to_rules(
             minimal rules have one and path rules do not.
         data: Labelled rows. Each rule gets a comment with its coverage and its precision.
         target: The column of `data` that holds the answers, if not the model's target.
-        time_limit: The most seconds to spend on searching for shorter rules.
+        time_limit: About the most seconds to spend on minimal rules.
         max_nodes: The largest tree to build from a rule set, for "paths".
         outcome: The outcome whose rules come first. It is never the `else`.
         assume: A formula that every input meets. Other inputs are don't-cares, on which the

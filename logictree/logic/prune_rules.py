@@ -26,6 +26,7 @@ from logictree.model.condition import Condition
 from logictree.model.errors import DataError, LimitError, counted
 from logictree.model.points import Points
 from logictree.model.prediction import outcome_points
+from logictree.model.progress import progress
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Attribute
 from logictree.model.statistics import population_of
@@ -63,15 +64,18 @@ def pruned_rules(model: Model, examples: Examples) -> RuleSet:
     }
     pruner = _Pruner(points, classes, examples.rows)
     given = (_Rule(rule.conditions or (), answers.number(rule.outcome)) for rule in exact.rules)
-    general = map(pruner.generalised, given)
     elses = [*pruner.commonest(_CLASSES_TRIED_AS_ELSE), answers.number(exact.otherwise)]
-    ordered = pruner.in_order({(frozenset(r.conditions), r.answer): r for r in general}.values())
-    candidates = [
-        (pruner.pruned(rules, otherwise), otherwise)
-        for otherwise in dict.fromkeys(elses)
-        if otherwise in classes
-        for rules in (ordered, [rule for rule in ordered if rule.answer != otherwise])
-    ]
+    elses = [otherwise for otherwise in dict.fromkeys(elses) if otherwise in classes]
+    general, candidates = {}, list[tuple[list[_Rule], int]]()
+    with progress("Pruning the rules", total=2) as report:
+        for done, rule in enumerate(map(pruner.generalised, given)):
+            general[frozenset(rule.conditions), rule.answer] = rule
+            report(done / count)
+        ordered = pruner.in_order(general.values())
+        for otherwise in elses:
+            for rules in (ordered, [rule for rule in ordered if rule.answer != otherwise]):
+                candidates.append((pruner.pruned(rules, otherwise), otherwise))
+                report(1 + len(candidates) / (2 * len(elses)))
     rules, otherwise = min(candidates, key=lambda each: pruner.cost(*each))
     found = rules_of(model.schema, answers, list(rules), otherwise, tiered=True)
     before, after = (outcome_points(each, points, examples.rows) for each in (model, found))
