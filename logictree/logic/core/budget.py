@@ -108,7 +108,7 @@ class Budget:
     @contextmanager
     def shown(self) -> Iterator["Budget"]:
         """Show in a terminal how much of this budget is used, whenever any budget is checked."""
-        if _show_progress.get() or not sys.stderr.isatty():
+        if _show_progress.get():
             yield self
             return
         next_tick = 0.0
