@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+import tempfile
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -123,7 +124,8 @@ def _seed(options: dict[str, Any], is_only_for_test: bool) -> int:
 
 def _require_taken(function: Callable[..., Any], options: dict[str, Any], when: str) -> None:
     for name in options.keys() - inspect.signature(function).parameters.keys():
-        raise OptionError(f"--{name.replace('_', '-')} does not apply {when}.")
+        flag = "no-" * (options[name] is False) + name.replace("_", "-")
+        raise OptionError(f"--{flag} does not apply {when}.")
 
 
 def _learn_in_duckdb(data: str, target: str | None, task: str, options: dict[str, Any]) -> Tree:
@@ -133,8 +135,11 @@ def _learn_in_duckdb(data: str, target: str | None, task: str, options: dict[str
         import duckdb
     except ImportError:
         raise OptionError("--engine duckdb needs DuckDB: pip install 'logictree[duckdb]'") from None
-    # DuckDB would otherwise keep what it has read of the files, until it fills most of memory.
-    with duckdb.connect(config={"memory_limit": "1GB"}) as connection:
+    # DuckDB would otherwise fill most of memory, and then spill into the working folder.
+    with (
+        tempfile.TemporaryDirectory(prefix="logictree-") as folder,
+        duckdb.connect(config={"memory_limit": "1GB", "temp_directory": folder}) as connection,
+    ):
         connection.execute("SET enable_progress_bar = false")
         return lt.learn_sql(connection, data, target, task=task, **options)
 
