@@ -35,12 +35,19 @@ def command_seconds_and_megabytes(*arguments):
     return seconds, usage.ru_maxrss * 1024 / 1e6
 
 
+def scan(path):
+    """The least that an engine does with a file: it reads each cell once."""
+    with duckdb.connect(config={"memory_limit": "1GB"}) as connection:
+        connection.execute("SET enable_progress_bar = false")
+        connection.execute(f"SELECT sum(COLUMNS(*)) FROM '{path}'").fetchall()
+
+
 def duckdb_rows(folder):
     for suffix, rows in product(("parquet", "csv"), (2_000_000, 20_000_000)):
         write_table(rows, path := f"{folder}/rows.{suffix}")
         flags = ["--engine", "duckdb", "--max-depth", str(DEPTH), "--prune", "none"]
         seconds, peak = command_seconds_and_megabytes("learn", path, *flags)
-        yield f"{rows:,} × 20, {suffix}", seconds, seconds / rows * 1e6, peak
+        yield f"{rows:,} × 20, {suffix}", seconds, seconds / timed(partial(scan, path))[0], peak
 
 
 def spark_rows(folder):
@@ -58,17 +65,20 @@ def spark_rows(folder):
     rows.createOrReplaceTempView("rows")
     peer = DecisionTreeClassifier(labelCol="y", impurity="entropy", maxDepth=DEPTH, maxBins=BINS)
     features = VectorAssembler(inputCols=COLUMNS, outputCol="features").transform(rows)
-    theirs = timed(partial(peer.fit, features), 2)[0]
     options = {"max_depth": DEPTH, "max_bins": BINS, "prune": "none"}
-    ours = timed(partial(lt.learn_sql, spark, "rows", **options), 2)[0]
-    yield f"{SPARK_ROWS:,} × 20", ours, theirs, ours / theirs
+    rows.summary("max").collect()  # So that neither side pays for Spark's start.
+    # Java compiles as it goes, so each run is quicker than the last.
+    for turn in ("first", "second", "third"):
+        theirs = timed(partial(peer.fit, features))[0]
+        ours = timed(partial(lt.learn_sql, spark, "rows", **options))[0]
+        yield f"{SPARK_ROWS:,} × 20, {turn} run", ours, theirs, ours / theirs
 
 
 def main():
     warnings.simplefilter("ignore", lt.LogicTreeWarning)
     with tempfile.TemporaryDirectory() as folder:
         if "spark" not in sys.argv:
-            header = ["DuckDB, depth 6", "Seconds", "Per million rows", "Peak memory, MB"]
+            header = ["DuckDB, depth 6", "Seconds", "Times one scan", "Peak memory, MB"]
             print_table(header, duckdb_rows(folder))
         if "duckdb" not in sys.argv:
             print_table(["Spark, depth 6", "logictree, s", "MLlib, s", "Ratio"], spark_rows(folder))

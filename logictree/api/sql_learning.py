@@ -38,7 +38,7 @@ def learn_sql(
     """The tree that `learn` would give, from counts taken inside DuckDB or Spark.
 
     Args:
-        connection: A DuckDB connection or a SparkSession. Nothing is written to it.
+        connection: A DuckDB connection or a SparkSession. Nothing is left in it.
         table: A table's or a view's name. DuckDB also takes a path or glob of Parquet or CSV files.
         max_bins: A column with more distinct values is split only at this many quantiles. Unless
             told, a table up to 100,000 rows tries every threshold, and a larger one has 64 bins.

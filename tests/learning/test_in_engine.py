@@ -167,7 +167,8 @@ def test_the_command_reads_a_glob(cli, tmp_path):
 @pytest.mark.parametrize("flag", ["--no-header", "--no-lookahead", "--lookahead"])
 def test_a_flag_that_does_not_apply_is_named_as_it_was_typed(cli, flag):
     done = cli("learn", "rows.parquet", "--engine", "duckdb", flag)
-    assert done.code == 2 and f"{flag} does not apply" in done.err
+    assert done.code == 2
+    assert f"{flag} does not apply" in done.err
 
 
 def in_spark(spark, frame, folder):  # noqa: F811

@@ -231,7 +231,9 @@ class CountingDialect(Dialect):
     array_of: str
     position: str
     """The place of `{value}` among `{listed}`, from 1."""
-    quantiles: str
+    split_array: str
+    """The numbers in `{text}`, which spaces part, as an array of `{kind}`."""
+    first_index: int
     row_hash: str
     """A 64-bit hash of the values `{}`."""
 
@@ -249,7 +251,7 @@ class DuckDB(CountingDialect):
     days = "({} - DATE '1970-01-01')"
     array_of = "[{}]"
     position = "list_position({listed}, {value})"
-    quantiles = "approx_quantile({value}, CAST({shares} AS FLOAT[]))"
+    split_array, first_index = "CAST(split('{text}', ' ') AS {kind}[])", 1
     row_hash = "hash({})"
 
     def unpivoted(self, kept: str, items: Sequence[str], source: str, where: str = "true") -> str:
@@ -310,7 +312,7 @@ class Spark(CountingDialect):
     days = "unix_date({})"
     array_of = "array({})"
     position = "array_position({listed}, {value})"
-    quantiles = "percentile_approx({value}, {shares})"
+    split_array, first_index = "CAST(split('{text}', ' ') AS ARRAY<{kind}>)", 0
     row_hash = "xxhash64({})"
 
     def unpivoted(self, kept: str, items: Sequence[str], source: str, where: str = "true") -> str:

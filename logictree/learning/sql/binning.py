@@ -1,79 +1,86 @@
-"""Routed rows as one row for each cell, with numbers moved to the top of their bin.
+"""Points as the small integers that the engine keeps: each is a place in `Field.coded`."""
 
-Each engine has its own fast way. All give the `kept` columns, `place` and `cell`, leave out the
-rows whose node is negative, and leave the infinity that stands for missing as it is.
-"""
-
+import sys
 from collections.abc import Sequence
 
 import numpy as np
 
-from logictree.learning.sql.engines import MISSING, Engine, Spark, double, spark_array
+from logictree.learning.kernels.arrays import Floats, Ints, run_starts
+from logictree.learning.sql.columns import Field
+from logictree.learning.sql.engines import CHANGED, Engine, double
+from logictree.model.errors import DataError
 
-Cuts = Sequence[float] | None
+_GRID_SLOTS = 1024
 
 
-def cell_by_cell(
-    engine: Engine, routed: str, cuts: Sequence[Cuts], kept: str, *, only_counts: bool
-) -> str:
-    """`cuts` has the tops of the bins of each of the columns `c0`, `c1`, ..., or None.
+def coded_rows(engine: Engine, relation: str, inputs: Sequence[Field], kept: Sequence[str]) -> str:
+    """A query with the `kept` columns, and the points `c0`, `c1`, ... as codes where they can be.
 
-    With `only_counts`, the kept columns are `node`, `t` and `w`, and `t` is a class.
+    The code of *missing* is one past the last.
     """
-    columns = {f"c{place}": each for place, each in enumerate(cuts)}
-    if not any(cuts):
-        return _unpivoted(engine, routed, kept, list(columns))
-    if isinstance(engine, Spark):
-        return _binned_by_lookup(_unpivoted(engine, routed, kept, list(columns)), cuts, kept)
-    if not only_counts:
-        cells = [_bin_by_cases(name, each) if each else name for name, each in columns.items()]
-        return _unpivoted(engine, routed, kept, cells)
-    return _binned_by_histograms(engine, routed, columns)
+    names = [f"c{index}" for index in range(len(inputs))]
+    searches = {
+        name: _search(engine, name, np.array(each.cuts))
+        for name, each in zip(names, inputs, strict=True)
+        if each.cuts
+    }
+    for step in range(max(map(len, searches.values()), default=0)):
+        bins = [
+            f"{steps[step]} AS bin_{name}" if step < len(steps) else f"bin_{name}"
+            for name, steps in searches.items()
+        ]
+        relation = f"(SELECT {', '.join([*kept, *names, *bins])} FROM {relation})"
+    cells = [f"{_code(name, each)} AS {name}" for name, each in zip(names, inputs, strict=True)]
+    return f"SELECT {', '.join([*cells, *kept])} FROM {relation}"
 
 
-def _unpivoted(engine: Engine, routed: str, kept: str, cells: list[str]) -> str:
-    return engine.dialect.unpivoted(kept, cells, routed, "node >= 0")
+def points_of(inputs: Sequence[Field], attributes: Ints, cells: Floats) -> Floats:
+    """The points that cells of `coded_rows` stand for, given each one's attribute."""
+    tables = [
+        np.empty(0) if each.coded is None else np.append(each.coded, np.inf) for each in inputs
+    ]
+    sizes = np.array([len(each) for each in tables])
+    is_code, points = sizes[attributes] > 0, cells.copy()
+    codes = cells[is_code].astype(np.int64)
+    if (codes < 0).any():
+        raise DataError(CHANGED)
+    points[is_code] = np.concatenate(tables)[run_starts(sizes)[attributes[is_code]] + codes]
+    return points
 
 
-def _bin_by_cases(column: str, cuts: Sequence[float]) -> str:
-    def bisection(low: int, high: int) -> str:
-        if low == high:
-            return double(cuts[low])
-        middle = (low + high) // 2
-        return (
-            f"CASE WHEN {column} <= {double(cuts[middle])} THEN {bisection(low, middle)} "
-            f"ELSE {bisection(middle + 1, high)} END"
-        )
-
-    return f"CASE WHEN {column} = {MISSING} THEN {MISSING} ELSE {bisection(0, len(cuts) - 1)} END"
+def small_integer(number: str, greatest: int) -> str:
+    """SQL for the number in the narrowest type that holds it."""
+    kind = "TINYINT" if greatest < 2**7 else "SMALLINT" if greatest < 2**15 else "BIGINT"
+    return f"CAST({number} AS {kind})"
 
 
-def _binned_by_histograms(engine: Engine, routed: str, columns: dict[str, Cuts]) -> str:
-    """DuckDB's own histograms are four times as fast as CASEs, but cannot sum a target."""
-    histograms = ", ".join(
-        f"histogram({name}, {engine.dialect.array([*map(double, cuts)])}) AS {name}"
-        if cuts
-        else f"histogram({name}) AS {name}"
-        for name, cuts in columns.items()
-    )
-    query = f"SELECT node, t, w, {histograms} FROM {routed} WHERE node >= 0 GROUP BY node, t, w"
-    query = engine.dialect.unpivoted("node, t, w", list(columns), f"({query})")
-    query = f"SELECT node, t, w, place, unnest(map_entries(cell)) AS bin FROM ({query})"
-    items = "node, t, w * bin.value AS w, place, bin.key AS cell"
-    return f"SELECT {items} FROM ({query}) WHERE bin.value > 0"
+def _code(column: str, each: Field) -> str:
+    if each.coded is None:
+        return column
+    missing = len(each.coded)
+    code = f"bin_{column}" if each.cuts else f"least({column} - {double(each.coded[0])}, {missing})"
+    return small_integer(code, missing)
 
 
-def _binned_by_lookup(cells: str, cuts: Sequence[Cuts], kept: str) -> str:
-    """Bisection in one array of all cuts, as a CASE for each is too much for Spark to compile."""
-    steps = (max(len(each or ()) for each in cuts) - 1).bit_length()
-    tops = np.full((len(cuts), 2**steps), np.inf)
-    for row, each in zip(tops, cuts, strict=True):
-        row[: len(each or ())] = each or ()
-    table = spark_array(tops.ravel(), "DOUBLE")
-    kept += ", place"
-    query = f"SELECT {kept}, cell, place * {2**steps} AS bin FROM ({cells})"
-    for stride in 2 ** np.arange(steps)[::-1]:
-        moved = f"bin + IF(cell > {table}[bin + {stride - 1}], {stride}, 0)"
-        query = f"SELECT {kept}, cell, {moved} AS bin FROM ({query})"
-    top = f"IF(cell = {MISSING} OR {table}[bin] = {MISSING}, cell, {table}[bin])"
-    return f"SELECT {kept}, {top} AS cell FROM ({query})"
+def _search(engine: Engine, column: str, cuts: Floats) -> list[str]:
+    """Steps that leave the number of cuts below a point in `bin_<column>`.
+
+    An even grid over the cuts gives the first that may be the point's, and bisection does the
+    rest, mostly in one step. Slots rise with points however they round, so the answer is exact.
+    """
+    tops = np.append(cuts[:-1], sys.float_info.max)
+    low, span = float(cuts[0]), float(cuts[-2:][0]) - float(cuts[0])
+    # One slot more keeps the last two cuts apart.
+    high, scale = low + span * (1 + 2 / _GRID_SLOTS), _GRID_SLOTS / span if span else np.inf
+    if not np.isfinite((high - low) * scale):
+        high, scale = low, 0.0
+    sizes = np.bincount(np.floor((tops.clip(low, high) - low) * scale).astype(np.int64))
+    clipped = f"least(greatest({column}, {double(low)}), {double(high)})"
+    slot = f"CAST(floor(({clipped} - {double(low)}) * {double(scale)}) AS INT)"
+    steps = [engine.lookup(sizes.cumsum() - sizes, slot)]
+    strides = 2 ** np.arange(int(sizes.max()).bit_length())[::-1]
+    tops = np.append(tops, np.full(2 * strides[0], np.inf))
+    for stride in strides:
+        top = engine.lookup(tops, f"bin_{column} + {stride - 1}")
+        steps.append(f"bin_{column} + {stride} * CAST({column} > {top} AS INT)")
+    return steps

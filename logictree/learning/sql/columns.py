@@ -1,12 +1,15 @@
 """What a table's columns hold, found out inside the engine. Columns are taken as typed."""
 
+import sys
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
+from logictree.learning.kernels.arrays import Floats
 from logictree.learning.sql.engines import MISSING, Engine, double
-from logictree.model.errors import DataError, LimitError, OptionError, counted, note, suggestion
+from logictree.model.errors import DataError, LimitError, OptionError, suggestion
 from logictree.model.limits import MAX_CATEGORIES, MAX_INTEGER
 from logictree.model.reading import Reading
 from logictree.model.schema import Kind
@@ -17,6 +20,7 @@ _TEXT = {"VARCHAR", "STRING", "CHAR", "ENUM", "UUID"}
 _FRACTIONAL = {"DOUBLE", "FLOAT", "DECIMAL"}
 _WHOLE = {"TINYINT", "SMALLINT", "INT", "INTEGER", "BIGINT", "HUGEINT"}
 _WHOLE |= {f"U{kind}" for kind in _WHOLE}
+_MOST_CODED_INTEGERS = 2**15 - 1
 
 
 @dataclass(eq=False)
@@ -32,7 +36,7 @@ class Field:
     reading: Reading = field(default_factory=Reading)
     present: int = 0
     distinct: int = 0
-    """An estimate, unless `count_exactly` has run."""
+    """At most so many values, until `count_distinct` has run."""
     least: float = 0.0
     greatest: float = 0.0
     is_whole: bool = False
@@ -45,6 +49,23 @@ class Field:
     @property
     def is_ordered(self) -> bool:
         return self.kind not in ("category", "boolean")
+
+    @cached_property
+    def coded(self) -> Floats | None:
+        """The points that the engine keeps as their places here; None if it keeps the doubles."""
+        if not self.is_ordered:
+            return np.arange(len(self.texts), dtype=np.float64)
+        if self.cuts:
+            return np.array(self.cuts)
+        if self.is_whole and self.greatest - self.least < _MOST_CODED_INTEGERS:
+            return self.least + np.arange(self.greatest - self.least + 1)
+        return None
+
+    def stored_up_to(self, point: float) -> float:
+        """The greatest cell that the engine may keep for a value up to this point."""
+        if self.coded is None:
+            return float(min(point, sys.float_info.max))
+        return int(self.coded.searchsorted(point, side="right")) - 1
 
     def value(self, engine: Engine) -> str:
         """A double or a text, and NULL for missing."""
@@ -113,29 +134,32 @@ def _named(fields: dict[str, Field], name: str) -> Field:
     return fields[name if name in fields else alike[0]]
 
 
-def measure(engine: Engine, relation: str, fields: Collection[Field]) -> tuple[int, int]:
-    """Fill in each field's counts and range, and give the rows and about how many are distinct."""
+def measure(engine: Engine, relation: str, fields: Collection[Field]) -> int:
+    """Fill in each field's counts and range, and give the number of rows."""
     for each in fields:
         if each.type not in _TEXT | _WHOLE | _FRACTIONAL | {"BOOLEAN", "DATE", "TIME"}:
             raise DataError(
                 f"{name_text(each.name)} is of type {each.type}, which a tree cannot test. Cast it "
                 "in a view, or leave it out with --ignore."
             )
-    values = [each.value(engine) for each in fields]
-    items = [
-        "count(*)",
-        f"approx_count_distinct({engine.dialect.row_hash.format(', '.join(values))})",
+    values = ", ".join(f"{each.value(engine)} AS c{at}" for at, each in enumerate(fields))
+    items = ["count(*)"]
+    for at, each in enumerate(fields):
+        number = f"c{at}" if each.is_ordered else double(0)
+        # Larger doubles are whole, and Spark's floor is a BIGINT.
+        has_fraction = f"{number} != floor({number}) AND abs({number}) < {double(MAX_INTEGER)}"
+        items += [f"count(c{at})", f"min({number})", f"max({number})", f"bool_or({has_fraction})"]
+    rows, *facts = engine.rows(f"SELECT {', '.join(items)} FROM (SELECT {values} FROM {relation})")[
+        0
     ]
-    for each, value in zip(fields, values, strict=True):
-        number = value if each.is_ordered else double(0)
-        items += [f"count({value})", f"approx_count_distinct({value})"]
-        items += [f"min({number})", f"max({number})", f"max(abs({number} % 1))"]
-    rows, distinct_rows, *facts = engine.rows(f"SELECT {', '.join(items)} FROM {relation}")[0]
-    for index, each in enumerate(fields):
-        each.present, each.distinct, least, greatest, fraction = facts[5 * index : 5 * index + 5]
-        each.least, each.greatest, each.is_whole = least or 0.0, greatest or 0.0, not fraction
+    for at, each in enumerate(fields):
+        each.present, least, greatest, has_fraction = facts[4 * at : 4 * at + 4]
+        each.least, each.greatest, each.is_whole = least or 0.0, greatest or 0.0, not has_fraction
         _require_exact(each)
-    return rows, distinct_rows
+        each.distinct = 2 if each.kind == "boolean" else len(each.texts) or each.present
+        if each.is_ordered and each.is_whole:
+            each.distinct = int(min(each.present, each.greatest - each.least + 1))
+    return int(rows)
 
 
 def _require_exact(each: Field) -> None:
@@ -150,21 +174,28 @@ def _require_exact(each: Field) -> None:
         )
 
 
-def count_exactly(engine: Engine, relation: str, fields: Collection[Field], near: float) -> None:
-    """Replace the estimates of distinct values that could be on either side of `near`."""
-    unsure = [each for each in fields if near / 2 <= each.distinct <= near * 2]
-    if unsure:
-        counts = ", ".join(f"count(DISTINCT {each.value(engine)})" for each in unsure)
-        for each, count in zip(
-            unsure, engine.rows(f"SELECT {counts} FROM {relation}")[0], strict=True
-        ):
-            each.distinct = count
+def count_distinct(engine: Engine, relation: str, fields: list[Field], near: float) -> None:
+    """Estimate each field's values, and count them where they could be on either side of `near`."""
+    for count in ("approx_count_distinct(cell)", "count(DISTINCT cell)"):
+        if fields:
+            cells = engine.dialect.unpivoted("1", [each.value(engine) for each in fields], relation)
+            for place, found in engine.rows(f"SELECT place, {count} FROM ({cells}) GROUP BY place"):
+                fields[place].distinct = found
+        fields = [each for each in fields if near / 2 <= each.distinct <= near * 2]
+
+
+def distinct_rows(engine: Engine, relation: str, fields: Collection[Field]) -> int:
+    """About how many rows differ."""
+    digest = engine.dialect.row_hash.format(", ".join(each.value(engine) for each in fields))
+    return int(engine.rows(f"SELECT approx_count_distinct({digest}) FROM {relation}")[0][0])
 
 
 def list_values(engine: Engine, relation: str, fields: list[Field]) -> None:
     """Fill in the values of each category that lacks them, in one query."""
     fields = [each for each in fields if not each.texts]
-    for each in fields:
+    unsure = [each for each in fields if each.distinct > 2 * MAX_CATEGORIES]
+    count_distinct(engine, relation, unsure, near=0)
+    for each in unsure:
         if each.distinct > 2 * MAX_CATEGORIES:
             raise LimitError(
                 f"{name_text(each.name)} has about {each.distinct:,} categories; the limit is "
@@ -187,35 +218,3 @@ def _category(each: Field, text: str) -> Category:
     if each.type in _FRACTIONAL:
         return int(float(text)) if float(text).is_integer() else repr(float(text))
     return text
-
-
-def choose_cuts(engine: Engine, relation: str, fields: list[Field], bins: int) -> None:
-    """Give each field the engine's quantiles as its candidate thresholds, and say so."""
-    if not fields:
-        return
-    shares = engine.dialect.array([double(step / bins) for step in range(1, bins)])
-    items = [
-        engine.dialect.quantiles.format(value=each.value(engine), shares=shares) for each in fields
-    ]
-    found = engine.rows(f"SELECT {', '.join(items)} FROM {relation}")[0]
-    for each, quantiles in zip(fields, found, strict=True):
-        each.cuts = _tidied([each.least, *sorted(quantiles), each.greatest], each.is_whole)
-    names = ", ".join(name_text(each.name) for each in fields)
-    note(
-        f"{counted(len(fields), 'column')} with over {bins:,} distinct values, split only at "
-        f"{engine.dialect.title}'s quantiles: {names}. "
-        "Raise --max-bins to try more thresholds."
-    )
-
-
-def _tidied(points: list[float], is_whole: bool) -> list[float]:
-    """All points but the first, without the digits that an estimated quantile does not earn."""
-    cuts = {float(points[-1])}
-    for before, point, after in zip(points, points[1:], points[2:], strict=False):
-        gap = min(point - before, after - point)
-        if is_whole:
-            point = np.floor(point)
-        elif 0 < gap < np.inf:
-            point = round(point, 1 - int(np.floor(np.log10(gap))))
-        cuts.add(float(min(point, points[-1])))
-    return sorted(cuts)

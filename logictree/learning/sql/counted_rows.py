@@ -1,7 +1,7 @@
 """Rows that stay in the engine. One grouped query per level brings back their counts."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,9 +20,10 @@ from logictree.learning.kernels.arrays import (
     Splits,
 )
 from logictree.learning.rows import class_tally
-from logictree.learning.sql.binning import cell_by_cell
+from logictree.learning.sql.binning import points_of
+from logictree.learning.sql.cell_sums import CellSums, added
 from logictree.learning.sql.columns import Field
-from logictree.learning.sql.engines import Engine, double
+from logictree.learning.sql.engines import CHANGED, Engine, double
 from logictree.learning.sql.routing import node_expression
 from logictree.learning.sql.weights import limb_of
 from logictree.learning.weighting import UNWEIGHTED, Weighting
@@ -41,28 +42,32 @@ def _halves(number: str, shift: int) -> list[_Part]:
 
 def _joined(sums: Sequence[Ints], parts: Sequence[_Part]) -> Wholes:
     shifted = [each.astype(object) << shift for each, (_, shift) in zip(sums, parts, strict=False)]
-    return sum(shifted[1:], shifted[0])
+    total: Wholes = sum(shifted[1:], shifted[0])
+    return total
 
 
-@dataclass(frozen=True)
-class Counts:
-    """One level's result, sorted by attribute, node and value."""
+def _branches_to_subtract(splits: Splits, wanted: Mask) -> Ints:
+    """Each split's largest wanted branch, if it is less work to count all the others; or -1."""
+    rows, first = splits.tallies[:, 0], splits.first_branch[:-1]
+    largest = np.lexsort((-rows * wanted, splits.split_of_branch()))[first]
+    saves: Mask = (rows * wanted)[largest] > np.add.reduceat(rows * ~wanted, first)
+    chosen: Ints = np.where(saves, largest, -1)
+    return chosen
 
-    node: Ints
-    attribute: Ints
-    value: Floats
-    label: Ints
-    amounts: Ints
-    masses: Floats
-    mixed: Mask
-    """For each node, whether its targets differ."""
+
+def _require_few(counts: int) -> None:
+    if counts > MAX_COUNTS_PER_LEVEL:
+        raise LimitError(
+            f"A level of the tree needs more counts than the limit, {MAX_COUNTS_PER_LEVEL:,}. "
+            "Lower --max-depth or --max-bins, or raise --min-leaf."
+        )
 
 
 @dataclass
 class CountedRows:
-    """`relation` has the points `c0`, `c1`, ..., the target's point `y`, and a row count `w`.
+    """`relation` has the cells `c0`, `c1`, ..., the target's point `y`, and a row count `w`.
 
-    Where rows have weights, it also has the mass of one such row, `m`.
+    Of that count, `held` rows are for development. With weights, `m` is the mass of one row.
     """
 
     engine: Engine
@@ -70,15 +75,19 @@ class CountedRows:
     inputs: list[Field]
     classes: int
     scale: FixedPoint | None
+    on_level: Callable[[], None]
+    """Called once a level has been counted."""
     mass_limbs: int = 0
     """How many limbs of 31 bits `m` takes; 0 if there is none."""
     weighting: Weighting = UNWEIGHTED
     factors: Wholes = field(default_factory=lambda: np.ones(1, dtype=np.int64))
     """What the masses of each class, or of all, are multiplied by."""
 
-    @property
-    def mass_column(self) -> str:
-        return ", m" * bool(self.mass_limbs)
+    def part(self, count: str) -> "CountedRows":
+        """The rows with another count in place of `w`."""
+        cells = ", ".join([*(f"c{index}" for index in range(len(self.inputs))), "y"])
+        items = f"{cells}{', m' * bool(self.mass_limbs)}, {count} AS w"
+        return replace(self, relation=f"(SELECT {items} FROM {self.relation} WHERE {count} > 0)")
 
     def class_masses(self) -> list[int]:
         """The exact mass of each class, or of all the rows, before any class weights."""
@@ -93,37 +102,52 @@ class CountedRows:
         return totals
 
     @cached_property
-    def root_counts(self) -> Counts:
-        counts = self._count("0", 1)
-        if not len(counts.node):
+    def root_sums(self) -> CellSums:
+        sums = self._count("0")
+        if not len(sums.node):
             raise DataError("No rows are left to learn from.")
-        return counts
+        return added(sums)
+
+    def masses(self, cells: CellSums) -> Wholes:
+        """The mass of each group of rows."""
+        rows, *sums = cells.sums.T
+        if not self.weighting.unit:
+            return cells.sums[:, 0]
+        own = _joined(sums[len(self._sum_parts()) :] or [rows], self._mass_parts())
+        masses: Wholes = own * self.factors[cells.label]
+        return masses
 
     def root(self) -> Level:
-        counts = self.root_counts
-        first = counts.attribute == 0
-        amounts, labels = counts.amounts[first], counts.label[first]
+        first = self.root_sums.take(self.root_sums.attribute == 0)
+        amounts, labels = self._amounts(first), first.label
         tally = amounts.sum(axis=0) if self.scale else class_tally(labels, amounts, self.classes)
-        return self._level(counts, tally[None, :])
+        return self._level(self.root_sums, tally[None, :])
 
     def divide(
         self, level: Level, splits: Splits, wanted: Mask, so_far: Callable[[], ArrayTree]
     ) -> tuple[Level, Mask]:
+        """The largest branch's sums are its parent's less the others', so most rows are skipped."""
         if not wanted.any():
             return level, wanted
         tree = so_far()
-        labels = np.full(len(tree), -1)
-        labels[len(labels) - len(wanted) :][wanted] = np.arange(wanted.sum())
-        counts = self._count(node_expression(self.engine, tree, labels), int(wanted.sum()))
-        found = np.bincount(counts.node, counts.amounts[:, 0], wanted.sum())
-        if (found != tree.rows[labels >= 0] * len(self.inputs)).any():
-            raise DataError("The table changed while it was being read. Learn from a fixed copy.")
-        opened = wanted.copy()
-        opened[wanted] = counts.mixed
-        return self._level(counts, splits.tallies[opened], counts.mixed), opened
+        opened = self._mixed(tree, wanted) if self.scale else wanted
+        if not opened.any():
+            return level, opened
+        largest = _branches_to_subtract(splits, opened)
+        of_branch, of_parent = largest[splits.split_of_branch()], np.full(len(level.tallies), -1)
+        of_parent[splits.node] = largest
+        counted = (opened | (of_branch >= 0)) & (of_branch != np.arange(len(opened)))
+        sums = self._count(self._branch_expression(tree, counted))
+        found = np.bincount(sums.node, sums.sums[:, 0], len(counted))
+        if (found != splits.tallies[:, 0] * counted * len(self.inputs)).any():
+            raise DataError(CHANGED)
+        sums = added(sums, self._sums.moved(of_parent), sums.moved(of_branch).negated())
+        sums = sums.moved(np.where(opened, opened.cumsum() - 1, -1))
+        _require_few(len(sums.node))
+        return self._level(sums, splits.tallies[opened]), opened
 
     def points(self, splits: Splits) -> Floats:
-        points: Floats = self._values[splits.route_entry >> ROW_SHIFT & ROW_MASK]
+        points: Floats = self._sums.value[splits.route_entry >> ROW_SHIFT & ROW_MASK]
         for attribute, first in zip(splits.attribute, splits.first_route, strict=False):
             if self.inputs[attribute].cuts and points[first + 1] < np.inf:
                 # With no double between the two, the threshold is the top of the lower bin.
@@ -132,7 +156,7 @@ class CountedRows:
 
     def sums_at(self, tree: ArrayTree) -> Floats:
         nodes = len(tree)
-        node = node_expression(self.engine, tree, np.arange(nodes))
+        node = node_expression(self.engine, self.inputs, tree, np.arange(nodes))
         mass = "w * m" if self.mass_limbs else "w"
         routed = f"(SELECT {node} AS node, y, {mass} AS w FROM {self.relation})"
         if not self.scale:
@@ -154,49 +178,56 @@ class CountedRows:
         sums[ends] = np.stack([rows, total - rows * mean, spread], axis=1)
         return sums
 
-    def _count(self, node: str, nodes: int) -> Counts:
-        target, label, ends = "CAST(y AS BIGINT)", "t", ["0", "1"]
-        mass_parts, sum_parts = self._mass_parts(), self._sum_parts()
+    def _branch_expression(self, tree: ArrayTree, chosen: Mask) -> str:
+        """SQL for a row's branch among the tree's last level, or -1 if that is not chosen."""
+        labels = np.full(len(tree), -1)
+        labels[len(labels) - len(chosen) :][chosen] = np.flatnonzero(chosen)
+        return node_expression(self.engine, self.inputs, tree, labels)
+
+    def _routed(self, node: str) -> str:
+        """The rows with their `node`, and their target as a whole number `t`."""
+        target = "y"
         if self.scale:
             units = f"CAST(floor(y / {double(2.0**self.scale.exponent)}) AS BIGINT)"
-            target, label, ends = f"{units} - ({self.scale.origin})", "0", ["min(t)", "max(t)"]
-        routed = f"SELECT *, {node} AS node, {target} AS t FROM {self.relation}"
-        cuts = [each.cuts for each in self.inputs]
-        kept, only_counts = f"node, t, w{self.mass_column}", not (self.scale or self.mass_limbs)
-        long = cell_by_cell(self.engine, f"({routed})", cuts, kept, only_counts=only_counts)
-        amounts = [
-            "w",
-            *(f"w * {part}" for part, _ in sum_parts + mass_parts * bool(self.mass_limbs)),
-        ]
-        items = ["node", "place", "cell", label, *ends]
+            target = f"{units} - ({self.scale.origin})"
+        return f"(SELECT *, {node} AS node, {target} AS t FROM {self.relation})"
+
+    def _mixed(self, tree: ArrayTree, wanted: Mask) -> Mask:
+        """The wanted branches whose targets differ, which their sums cannot tell."""
+        routed = self._routed(self._branch_expression(tree, wanted))
+        query = f"SELECT node FROM {routed} GROUP BY node HAVING min(t) < max(t)"
+        return np.isin(np.arange(len(wanted)), self.engine.columns(query, 1)[0])
+
+    def _count(self, node: str) -> CellSums:
+        """The sums of the rows whose node is not negative, in no order."""
+        columns = [f"c{index}" for index in range(len(self.inputs))]
+        kept = "node, t, w" + ", m" * bool(self.mass_limbs)
+        cells = self.engine.dialect.unpivoted(kept, columns, self._routed(node), "node >= 0")
+        parts = self._sum_parts() + self._mass_parts() * bool(self.mass_limbs)
+        amounts = ["w", *(f"w * {part}" for part, _ in parts)]
+        items = ["cell", "place", "node", "0" if self.scale else "t"]
         items += [f"CAST(sum({amount}) AS BIGINT)" for amount in amounts]
-        columns = self.engine.columns(
+        stored, *found = self.engine.columns(
             f"SELECT {', '.join(f'{item} AS r{index}' for index, item in enumerate(items))} "
-            f"FROM ({long}) GROUP BY node, place, cell{'' if self.scale else ', t'} "
+            f"FROM ({cells}) GROUP BY node, place, cell{'' if self.scale else ', t'} "
             f"LIMIT {MAX_COUNTS_PER_LEVEL + 1}",
             len(items),
         )
-        if len(columns[0]) > MAX_COUNTS_PER_LEVEL:
-            raise LimitError(
-                f"A level of the tree needs more counts than the limit, {MAX_COUNTS_PER_LEVEL:,}. "
-                "Lower --max-depth or --max-bins, or raise --min-leaf."
-            )
-        order = np.lexsort((columns[2], columns[0], columns[1]))
-        value = columns.pop(2)[order].astype(np.float64)
-        at, attribute, labels, least, most, rows, *sums = (
-            each[order].astype(np.int64) for each in columns
-        )
-        some = np.zeros(nodes, dtype=np.int64)
-        some[at] = least
-        mixed = np.bincount(at, (least != some[at]) | (most != some[at]), nodes) > 0
-        masses, limbs = rows, sums if self.scale else [rows]
+        _require_few(len(stored))
+        self.on_level()
+        attribute, at, label, *sums = (each.astype(np.int64) for each in found)
+        value = points_of(self.inputs, attribute, stored.astype(np.float64))
+        return CellSums(attribute, at, value, label, np.column_stack(sums))
+
+    def _amounts(self, cells: CellSums) -> Ints:
+        """For each group of rows, its `Level.amounts`."""
+        rows, *sums = cells.sums.T
+        limbs = sums if self.scale else [rows]
         if self.weighting.unit:
-            masses = _joined(sums[len(sum_parts) :] or [rows], mass_parts) * self.factors[labels]
-            limbs = [cut_into_limbs(masses, self.weighting.limbs)]
+            limbs = [cut_into_limbs(self.masses(cells), self.weighting.limbs)]
             if self.scale:
-                limbs.insert(0, cut_into_limbs(_joined(sums, sum_parts), self.scale.limbs))
-        tallies = np.column_stack([rows, *limbs])
-        return Counts(at, attribute, value, labels, tallies, masses.astype(np.float64), mixed)
+                limbs.insert(0, cut_into_limbs(_joined(sums, self._sum_parts()), self.scale.limbs))
+        return np.column_stack([rows, *limbs])
 
     def _mass_parts(self) -> list[_Part]:
         limbs = [(limb_of("m", place), LIMB_BITS * place) for place in range(self.mass_limbs)]
@@ -214,19 +245,16 @@ class CountedRows:
             for half in _halves(f"({one} * {other})", shift + more)
         ]
 
-    def _level(self, counts: Counts, tallies: Ints, kept: Mask | None = None) -> Level:
-        """The counts as entries, each of which stands for many rows."""
-        self._values = counts.value
-        kept = np.ones(len(tallies), dtype=np.bool_) if kept is None else kept
-        rows = np.flatnonzero(kept[counts.node])
-        values, nodes = counts.value[rows], (kept.cumsum() - 1)[counts.node[rows]]
+    def _level(self, cells: CellSums, tallies: Ints) -> Level:
+        """The sums as entries, each of which stands for many rows."""
+        self._sums, values, nodes = cells, cells.value, cells.node
         codes = np.where(values < np.inf, np.unique(values, return_inverse=True)[1], MISSING_CODE)
-        packed = codes << CODE_SHIFT | rows << ROW_SHIFT | counts.label[rows]
-        ends = np.searchsorted(counts.attribute[rows], np.arange(len(self.inputs) + 1))
+        packed = codes << CODE_SHIFT | np.arange(len(values)) << ROW_SHIFT | cells.label
+        ends = np.searchsorted(cells.attribute, np.arange(len(self.inputs) + 1))
         entries = np.empty((len(self.inputs), np.diff(ends).max()), dtype=np.int64)
         starts = np.empty((len(self.inputs), len(tallies) + 1), dtype=np.int64)
         for index in range(len(self.inputs)):
             own = slice(ends[index], ends[index + 1])
             entries[index, : own.stop - own.start] = packed[own]
             starts[index] = np.searchsorted(nodes[own], np.arange(len(tallies) + 1))
-        return Level(entries, starts, tallies, counts.amounts, np.empty(0), np.empty(0))
+        return Level(entries, starts, tallies, self._amounts(cells), np.empty(0), np.empty(0))

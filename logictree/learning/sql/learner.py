@@ -1,11 +1,12 @@
 """The greedy learner, fed with an engine's counts in place of rows."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import count
 from operator import mul
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,15 +22,18 @@ from logictree.learning.select import (
 )
 from logictree.learning.splitter import Splitter
 from logictree.learning.sql import columns
+from logictree.learning.sql.binning import coded_rows, small_integer
 from logictree.learning.sql.columns import Field
-from logictree.learning.sql.counted_rows import CountedRows, Counts
-from logictree.learning.sql.engines import Engine, double
+from logictree.learning.sql.counted_rows import CountedRows
+from logictree.learning.sql.cuts import choose_cuts
+from logictree.learning.sql.engines import CHANGED, Engine, double
 from logictree.learning.sql.weights import RowMasses, weighted_rows
 from logictree.learning.to_tree import to_tree
 from logictree.learning.weighting import NO_CLASS_COUNTS, Weighting, exact_factors, factors_for
 from logictree.learning.workers import Workers
 from logictree.model.errors import DataError, OptionError, counted, note
 from logictree.model.limits import FEW_CLASSES, NAMING_ROWS
+from logictree.model.progress import progress
 from logictree.model.schema import Attribute, Schema
 from logictree.model.tree import Tree, unfold_tree
 from logictree.model.values import Category, name_text
@@ -37,6 +41,14 @@ from logictree.model.values import Category, name_text
 # Unless told otherwise, a table up to this size tries every threshold, and a larger one has bins.
 ROWS_FOR_EVERY_THRESHOLD, USUAL_BINS = 100_000, 64
 USUAL_DEVELOPMENT_SHARE = 0.2
+
+
+class _Parting(NamedTuple):
+    """How development rows are chosen: by a hash of each row's cells."""
+
+    share: float
+    seed: int
+    mostly_repeats: bool
 
 
 def learn_in_engine(
@@ -51,56 +63,86 @@ def learn_in_engine(
     is_weighted: bool,
 ) -> Tree:
     """The tree for the last of the `fields`, learned from the others. Weights come just before."""
-    *inputs, answers = fields
-    masses = RowMasses()
-    if is_weighted:
-        relation, masses = weighted_rows(engine, relation, inputs.pop())
-    everything = relation
-    relation = f"(SELECT * FROM {relation} WHERE {answers.value(engine)} IS NOT NULL)"
-    rows, distinct_rows = columns.measure(engine, relation, [*inputs, answers])
-    _note_unanswered(engine, everything, answers, rows)
-    _settle_task(engine, relation, answers, task)
-    usable = _worth_using(engine, relation, inputs, rows)
-    # Rows are counted by their cells, so a table with no inputs is given a constant one.
-    inputs = usable or [Field(f"{answers.name}_", "0", "INTEGER", "number")]
-    columns.list_values(
-        engine, relation, [each for each in (*inputs, answers) if not each.is_ordered]
-    )
-    _rank(usable, options["ordered"] or {})
-    bins = max_bins or (rows if rows <= ROWS_FOR_EVERY_THRESHOLD else USUAL_BINS)
-    ordered = [each for each in inputs if each.is_ordered and rows > bins]
-    columns.count_exactly(engine, relation, ordered, near=bins)
-    columns.choose_cuts(engine, relation, [each for each in ordered if each.distinct > bins], bins)
+    with engine.tuned(), progress(f"Learning in {engine.dialect.title}", total=1) as report:
+        *inputs, answers = fields
+        masses = RowMasses()
+        if is_weighted:
+            relation, masses = weighted_rows(engine, relation, inputs.pop())
+        everything, measured = relation, [*inputs, answers]
+        relation = f"(SELECT * FROM {relation} WHERE {answers.value(engine)} IS NOT NULL)"
+        rows = columns.measure(engine, relation, measured)
+        report(0.1)
+        _note_unanswered(engine, everything, answers, rows)
+        mostly_repeats = (
+            options["prune"] != "none"
+            and columns.distinct_rows(engine, relation, measured) < rows / 2
+        )
+        _settle_task(engine, relation, answers, task)
+        usable = _worth_using(engine, relation, inputs, rows)
+        # Rows are counted by their cells, so a table with no inputs is given a constant one.
+        inputs = usable or [Field(f"{answers.name}_", "0", "INTEGER", "number")]
+        columns.list_values(
+            engine, relation, [each for each in (*inputs, answers) if not each.is_ordered]
+        )
+        _rank(usable, options["ordered"] or {})
+        bins = max_bins or (rows if rows <= ROWS_FOR_EVERY_THRESHOLD else USUAL_BINS)
+        choose_cuts(engine, relation, [each for each in inputs if each.is_ordered], bins)
+        report(0.2)
 
-    points = [f"{each.point(engine)} AS c{index}" for index, each in enumerate(inputs)]
-    points += [f"{masses.sql} AS m"] * is_weighted
-    relation = f"(SELECT {', '.join(points)}, {answers.point(engine)} AS y, 1 AS w FROM {relation})"
-    scale = _scale(answers) if answers.is_ordered else None
-    training = CountedRows(engine, relation, inputs, len(answers.texts), scale, masses.limbs)
-    if is_weighted or options["class_weight"] is not None:
-        training = _weighted(training, masses, answers, options["class_weight"])
+        share = 0 if options["prune"] == "none" else dev or USUAL_DEVELOPMENT_SHARE
+        parting = _Parting(share, options["seed"], mostly_repeats)
+        with engine.stored(_to_store(engine, relation, inputs, answers, masses, parting)) as stored:
+            report(0.5)
+            scale = _scale(answers) if answers.is_ordered else None
+            on_level = _level_reporter(report, options["max_depth"] or rows.bit_length())
+            training = CountedRows(
+                engine, stored, inputs, len(answers.texts), scale, on_level, masses.limbs
+            )
+            if is_weighted or options["class_weight"] is not None:
+                training = _weighted(training, masses, answers, options["class_weight"])
+            tree = _learned(training, answers, options, rows, has_dev=dev is not None)
+    if usable:
+        return tree
+    root, record = dict(tree.nodes[0]), tree.graph["learning"]
+    return unfold_tree(tree.schema.only([]), 0, lambda _: (root, []), record)
+
+
+def _level_reporter(report: Callable[[float], None], depth: int) -> Callable[[], None]:
+    """Fills the bar's second half, ever more slowly, as the levels to come are not known."""
+    levels = count(1)
+    return lambda: report(1 - 0.5 * 0.25 ** (next(levels) / depth))
+
+
+def _learned(
+    training: CountedRows, answers: Field, options: LearnOptions, rows: int, *, has_dev: bool
+) -> Tree:
+    _require_as_measured(training, rows)
     schema = Schema(
         tuple(
-            replace(_attribute(each, index, training.root_counts), reading=each.reading)
-            for index, each in enumerate(inputs)
+            replace(_attribute(each, index, training), reading=each.reading)
+            for index, each in enumerate(training.inputs)
         ),
         Attribute(answers.name, answers.kind, tuple(answers.texts), reading=answers.reading),
     )
     workers = Workers(options["threads"])
     splitters = [
         Splitter(schema, training.scale, each, workers, tabulated=0, weighting=training.weighting)
-        for each in candidate_options(schema, options, rows, has_dev=dev is not None)
+        for each in candidate_options(schema, options, rows, has_dev=has_dev)
     ]
     if splitters[0].options["prune"] == "none":
         choice = unpruned(splitters[0], training)
     else:
-        share = USUAL_DEVELOPMENT_SHARE if dev is None else dev
-        training, held_out = _parted(training, share, options["seed"], distinct_rows < rows / 2)
+        training, held_out = training.part("w - held"), training.part("held")
         choice = select_on_development(splitters, Fold(lambda: training, held_out))
-    tree = to_tree(choice.tree, training, choice.record())
-    if usable:
-        return tree
-    return unfold_tree(schema.only([]), 0, lambda _: (dict(tree.nodes[0]), []), choice.record())
+    return to_tree(choice.tree, training, choice.record())
+
+
+def _require_as_measured(training: CountedRows, rows: int) -> None:
+    """Refuse rows that came later, and values that did, which are stored as missing."""
+    root, blanks = training.root_sums, [rows - each.present for each in training.inputs]
+    found = np.bincount(root.attribute, root.sums[:, 0] * (root.value == np.inf))
+    if (found > blanks).any() or root.sums[:, 0].sum() > rows * len(blanks):
+        raise DataError(CHANGED)
 
 
 def _note_unanswered(engine: Engine, relation: str, answers: Field, rows: int) -> None:
@@ -114,7 +156,8 @@ def _note_unanswered(engine: Engine, relation: str, answers: Field, rows: int) -
 def _settle_task(engine: Engine, relation: str, answers: Field, task: str) -> None:
     """As in memory, a few whole numbers are classes, and other numbers are quantities."""
     if task == "auto" and answers.kind == "number" and answers.is_whole:
-        columns.count_exactly(engine, relation, [answers], near=FEW_CLASSES)
+        if answers.distinct > FEW_CLASSES:
+            columns.count_distinct(engine, relation, [answers], near=FEW_CLASSES)
         task = "classification" if answers.distinct <= FEW_CLASSES else task
     if task == "classification" and answers.is_ordered:
         answers.kind = "category"
@@ -128,7 +171,7 @@ def _settle_task(engine: Engine, relation: str, answers: Field, task: str) -> No
 def _worth_using(engine: Engine, relation: str, inputs: list[Field], rows: int) -> list[Field]:
     """The inputs without those that are empty, or that only name the rows."""
     texts = [each for each in inputs if each.kind == "category" and not each.is_forced]
-    columns.count_exactly(engine, relation, texts, near=rows)
+    columns.count_distinct(engine, relation, texts, near=rows)
     kept = []
     for each in inputs:
         if not each.present:
@@ -179,9 +222,9 @@ def _scale(answers: Field) -> FixedPoint:
     return FixedPoint(math.floor(Fraction(answers.least) / Fraction(2) ** exponent), exponent, 2)
 
 
-def _attribute(each: Field, index: int, root: Counts) -> Attribute:
-    own = root.attribute == index
-    values, rows = root.value[own], root.masses[own]
+def _attribute(each: Field, index: int, training: CountedRows) -> Attribute:
+    own = training.root_sums.take(training.root_sums.attribute == index)
+    values, rows = own.value, training.masses(own).astype(np.float64)
     present = values < np.inf
     nullable, values, rows = not present.all(), values[present], rows[present]
     if not each.is_ordered:
@@ -195,26 +238,28 @@ def _attribute(each: Field, index: int, root: Counts) -> Attribute:
     )
 
 
-def _parted(
-    rows: CountedRows, share: float, seed: int, mostly_repeats: bool
-) -> tuple[CountedRows, CountedRows]:
-    """Training and development rows, by a hash of each row's cells.
-
-    A hash would keep all copies of a row on one side. Where most rows are copies, they are
-    counted first, and each count is shared out.
-    """
-    cells = ", ".join([*(f"c{index}" for index in range(len(rows.inputs))), "y"]) + rows.mass_column
-    relation = rows.relation
-    if mostly_repeats:
-        relation = f"(SELECT {cells}, count(*) AS w FROM {relation} GROUP BY {cells})"
-    digest = rows.engine.dialect.row_hash.format(f"{cells}, {seed}")
-    chance = f"({digest} & 1048575) / {double(1 << 20)}"
-    held = f"CAST(floor(w * {double(share)} + {chance}) AS BIGINT)"
-    training, held_out = (
-        replace(
-            rows,
-            relation=f"(SELECT * FROM (SELECT {cells}, {part} AS w FROM {relation}) WHERE w > 0)",
-        )
-        for part in (f"w - {held}", held)
-    )
-    return training, held_out
+def _to_store(
+    engine: Engine,
+    relation: str,
+    inputs: list[Field],
+    answers: Field,
+    masses: RowMasses,
+    parting: _Parting,
+) -> str:
+    """A query for the relation of `CountedRows`."""
+    points = {f"c{index}": each.point(engine) for index, each in enumerate(inputs)}
+    others = {"y": answers.point(engine)} | ({"m": masses.sql} if masses.limbs else {})
+    items = ", ".join(f"{sql} AS {name}" for name, sql in (points | others).items())
+    relation, cells = f"(SELECT {items} FROM {relation})", ", ".join(points | others)
+    # A hash keeps all copies of a row on one side. Where most rows are copies, they are counted
+    # first, and each count is shared out.
+    if parting.mostly_repeats:
+        relation, most = f"(SELECT {cells}, count(*) AS w FROM {relation} GROUP BY {cells})", 2**62
+    else:
+        relation, most = f"(SELECT {cells}, {small_integer('1', 1)} AS w FROM {relation})", 1
+    chance = engine.chance(f"{cells}, {parting.seed}", bits=20) if parting.share else "0"
+    held = small_integer(f"floor(w * {double(parting.share)} + {chance})", most)
+    target = "y" if answers.is_ordered else small_integer("y", len(answers.texts))
+    kept = {name: name for name in (*others, "w")} | {"y": target, "held": held}
+    items = ", ".join([*points, *(f"{sql} AS {name}" for name, sql in kept.items())])
+    return coded_rows(engine, f"(SELECT {items} FROM {relation})", inputs, list(kept))

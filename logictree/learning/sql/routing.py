@@ -1,23 +1,24 @@
-"""SQL that finds a row's node. Columns `c0`, `c1`, ... hold points."""
+"""SQL that finds a row's node. Columns `c0`, `c1`, ... hold what `coded_rows` gives."""
 
 import numpy as np
 
 from logictree.learning.array_tree import ArrayTree
 from logictree.learning.kernels.arrays import THRESHOLD, Ints, run_starts
-from logictree.learning.sql.engines import MISSING, Engine, Spark, double, spark_array
+from logictree.learning.sql.columns import Field
+from logictree.learning.sql.engines import Engine, Spark, double
 
 # Spark takes seconds to plan and compile a CASE with more splits than this.
 _MOST_SPLITS_IN_SPARK_CASE = 150
 
 
-def node_expression(engine: Engine, tree: ArrayTree, labels: Ints) -> str:
+def node_expression(engine: Engine, inputs: list[Field], tree: ArrayTree, labels: Ints) -> str:
     """The label of the node at which a row ends."""
     if isinstance(engine, Spark) and len(tree.splits.node) > _MOST_SPLITS_IN_SPARK_CASE:
-        return _walk_over_arrays(tree, labels)
-    return _nested_cases(tree, labels)
+        return _walk_over_arrays(engine, inputs, tree, labels)
+    return _nested_cases(inputs, tree, labels)
 
 
-def _nested_cases(tree: ArrayTree, labels: Ints) -> str:
+def _nested_cases(inputs: list[Field], tree: ArrayTree, labels: Ints) -> str:
     """Subtrees with no label but -1 are not entered.
 
     The largest branch continues its parent's CASE, so the nesting is at most log2 of the size.
@@ -32,7 +33,7 @@ def _nested_cases(tree: ArrayTree, labels: Ints) -> str:
 
     for split, node in reversed(list(enumerate(tree.splits.node.tolist()))):
         if weights[node]:
-            children, tests = tree.children(split), _branch_tests(tree, split)
+            children, tests = tree.children(split), _branch_tests(inputs, tree, split)
             largest = int(weights[children].argmax())
             clauses, otherwise = cases.pop(children[largest], ([], str(labels[children[largest]])))
             if tree.fallbacks[split] < 0 and labels[node] >= 0:
@@ -46,20 +47,20 @@ def _nested_cases(tree: ArrayTree, labels: Ints) -> str:
     return whole(0)
 
 
-def _branch_tests(tree: ArrayTree, split: int) -> list[str]:
-    column, fallback = f"c{tree.splits.attribute[split]}", tree.fallbacks[split]
+def _branch_tests(inputs: list[Field], tree: ArrayTree, split: int) -> list[str]:
+    index, fallback = tree.splits.attribute[split], tree.fallbacks[split]
+    column, each = f"c{index}", inputs[index]
     if tree.shapes[split] == THRESHOLD:
-        threshold = tree.thresholds[split]
-        below = (
-            f"{column} <= {double(threshold)}" if threshold < np.inf else f"{column} < {MISSING}"
-        )
-        nullable = tree.schema.attributes[tree.splits.attribute[split]].nullable
-        below += f" OR {column} = {MISSING}" if nullable and fallback == 0 else ""
+        literal = double if each.coded is None else str
+        below = f"{column} <= {literal(each.stored_up_to(tree.thresholds[split]))}"
+        if tree.schema.attributes[index].nullable and fallback == 0:
+            below += f" OR {column} > {literal(each.stored_up_to(np.inf))}"
         return [below, f"NOT ({below})"]
     routes = slice(*tree.splits.first_route[split : split + 2])
-    points, branches = tree.points[routes], tree.splits.route_branch[routes]
+    codes = np.minimum(tree.points[routes], len(each.texts)).astype(np.int64)
+    branches = tree.splits.route_branch[routes]
     tests = [
-        f"{column} IN ({', '.join(map(double, points[branches == branch]))})"
+        f"{column} IN ({', '.join(map(str, codes[branches == branch]))})"
         for branch in range(len(tree.children(split)))
     ]
     if fallback >= 0:
@@ -67,7 +68,7 @@ def _branch_tests(tree: ArrayTree, split: int) -> list[str]:
     return tests
 
 
-def _walk_over_arrays(tree: ArrayTree, labels: Ints) -> str:
+def _walk_over_arrays(engine: Engine, inputs: list[Field], tree: ArrayTree, labels: Ints) -> str:
     """A loop in Spark SQL. Its state is a split's index or, at the end, -2 less the label."""
     states = np.where(tree.split_of >= 0, tree.split_of, -2 - labels)
     exits, depths = [], np.zeros(len(states), dtype=np.int64)
@@ -85,13 +86,16 @@ def _walk_over_arrays(tree: ArrayTree, labels: Ints) -> str:
         own[places.astype(np.intp)] = states[children][tree.splits.route_branch[routes]]
         exits.append(own)
 
-    cells = ", ".join(f"c{index}" for index in range(len(tree.schema)))
-    point = f"array({cells})[{spark_array(tree.splits.attribute)}[s]]"
+    tested = [inputs[index] for index in tree.splits.attribute]
+    lasts = np.array([each.stored_up_to(np.inf) for each in tested])
+    tops = np.array(list(map(Field.stored_up_to, tested, tree.thresholds)))
+    cells = ", ".join(f"c{index}" for index in range(len(inputs)))
+    cell = f"array({cells})[{engine.lookup(tree.splits.attribute, 's')}]"
     way = (
-        f"CASE WHEN {point} = {MISSING} THEN 0 "
-        f"WHEN {spark_array(tree.shapes)}[s] != {THRESHOLD} THEN CAST({point} AS INT) + 1 "
-        f"WHEN {point} <= {spark_array(tree.thresholds, 'DOUBLE')}[s] THEN 1 ELSE 2 END"
+        f"CASE WHEN {cell} > {engine.lookup(lasts, 's')} THEN 0 "
+        f"WHEN {engine.lookup(tree.shapes, 's')} != {THRESHOLD} THEN CAST({cell} AS INT) + 1 "
+        f"WHEN {cell} <= {engine.lookup(tops, 's')} THEN 1 ELSE 2 END"
     )
-    first = spark_array(run_starts(np.array([len(each) for each in exits])))
-    step = f"IF(s < 0, s, {spark_array(np.concatenate(exits))}[{first}[s] + {way}])"
+    first = engine.lookup(run_starts(np.array([len(each) for each in exits])), "s")
+    step = f"IF(s < 0, s, {engine.lookup(np.concatenate(exits), f'{first} + {way}')})"
     return f"aggregate(sequence(1, {depths.max()}), 0, (s, turn) -> {step}, s -> -2 - s)"
