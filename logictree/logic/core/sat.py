@@ -20,6 +20,8 @@ MAX_THRESHOLDS = 50_000
 # The clock and Ctrl-C get their turn after this many conflicts or propagations.
 _CONFLICTS_PER_TURN, _PROPAGATIONS_PER_TURN = 5000, 2_000_000
 _GATES_PER_TURN = 1024
+# Glucose ends a turn only when it restarts, which with more gates can take minutes.
+_MANY_GATES = 15_000
 # Every loaded gate slows every answer, so those of old queries are dropped now and then.
 _QUERIES_PER_LOAD = 200
 _FEW_GATES = 500
@@ -111,11 +113,15 @@ class Solver:
         self._queries += 1
         if self._queries > _QUERIES_PER_LOAD and self._count > _FEW_GATES:
             self._forget()
+        fresh = self.circuit.cone(nodes, skip=self._variables.__contains__)
+        if self.loaded <= _MANY_GATES < self.loaded + len(fresh):
+            self._forget()
+            fresh = self.circuit.cone(nodes)
         if self._sat is None:
-            from pysat.solvers import Glucose4
+            from pysat.solvers import Glucose4, Minisat22
 
-            self._sat = Glucose4()
-        for node in self.circuit.cone(nodes, skip=self._variables.__contains__):
+            self._sat = Minisat22() if len(fresh) > _MANY_GATES else Glucose4()
+        for node in fresh:
             if not self._count % _GATES_PER_TURN:
                 self.budget.check()
             gate = self.circuit.gates[node]
