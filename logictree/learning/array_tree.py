@@ -234,9 +234,8 @@ class ArrayTree:
         """A rising key for each route, if any split is on a category."""
         split = np.arange(len(self.shapes)).repeat(np.diff(self.splits.first_route))
         on_category = self.shapes[split] != THRESHOLD
-        return _route_keys(split, np.where(on_category, self.points, 0))[
-            : len(split) * on_category.any()
-        ]
+        keys = _route_keys(split, np.where(on_category, self.points, 0))
+        return keys if on_category.any() else keys[:0]
 
 
 def _route_keys(split: Ints, points: Floats) -> Ints:

@@ -223,11 +223,11 @@ class _CrossValidation:
 
     @property
     def mass(self) -> float:
-        return sum(path.mass for path in self.paths)
+        return float(sum(path.mass for path in self.paths))
 
     @property
     def row_mass(self) -> float:
-        return sum(path.row_mass for path in self.paths) / len(self.paths)
+        return float(sum(path.row_mass for path in self.paths)) / len(self.paths)
 
     def losses(self, strengths: Floats) -> Floats:
         return _total([path.losses[path.at(strengths)] for path in self.paths])

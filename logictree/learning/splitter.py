@@ -2,14 +2,14 @@
 
 1. Where kernels are compiled, screen out the thresholds that are far from a node's best.
 2. Scan the rest in doubles. The splits within the error margin of the best are the candidates.
-3. Where a node has several that are not proven to tie, compare them in exact arithmetic.
+3. Where a node has several that are not proven to tie, compare them in exact arithmetic. The first
+   of equals wins: the earlier column, then the lower threshold.
 """
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import Any, NamedTuple
+from functools import cached_property
 
 import numpy as np
 
@@ -27,19 +27,17 @@ from logictree.learning.kernels.arrays import (
     Level,
     Runs,
     Splits,
-    first_of_each,
     join_splits,
     no_splits,
-    run_lengths,
 )
 from logictree.learning.options import LearnOptions
 from logictree.learning.scans.batch import Batch, batches, tallied
-from logictree.learning.scans.categories import most_groupings, scan_groupings, scan_values
+from logictree.learning.scans.categories import scan_groupings, scan_values
 from logictree.learning.scans.classes import ClassPlaces, by_classes_present
-from logictree.learning.scans.merits import Parents, Scoring
+from logictree.learning.scans.contests import Contests
+from logictree.learning.scans.merits import Scoring
 from logictree.learning.scans.screening import Screen
 from logictree.learning.scans.thresholds import scan_thresholds
-from logictree.learning.scans.ties import proven_ties
 from logictree.learning.weighting import UNWEIGHTED, Weighting
 from logictree.learning.workers import Workers
 from logictree.model.schema import Attribute, Schema
@@ -94,101 +92,62 @@ class Splitter:
 
     def best_splits(self, level: Level, *, on_each_attribute: bool = False) -> Splits:
         """The best split of each node that has any, or else its best on each attribute."""
-        search = _Search(self, level, self.scoring.parents(level.tallies.T), on_each_attribute)
-        runs, is_constrained = search.worth_scanning(), bool(self.directions.any())
+        parents = self.scoring.parents(level.tallies.T)
+        contests = Contests(self.scoring, parents, len(self.shapes) if on_each_attribute else 1)
+        runs, is_constrained = self._worth_scanning(level, contests), bool(self.directions.any())
         if not len(runs.node):
             return no_splits(level.tallies.shape[1])
-        parts = [
-            places.widened(search.winners(*search.candidates(own, places)))
-            for own, places in by_classes_present(self.scoring, level, runs, is_constrained)
-        ]
+        parts = []
+        for own, places in by_classes_present(self.scoring, level, runs, is_constrained):
+            found, near = _candidates(contests, list(self._scans(level, contests, own, places)))
+            parts.append(places.widened(contests.winners(found, near)))
         best = join_splits(parts)
         return best.take(np.lexsort((best.attribute, best.node))) if parts[1:] else best
 
-
-class _Search(NamedTuple):
-    """The three steps, on one level. The splits that compete for one place are a *contest*."""
-
-    splitter: Splitter
-    level: Level
-    parents: Parents
-    on_each_attribute: bool
-
-    def worth_scanning(self) -> Runs:
-        """Step 1: the runs that may hold a winner, in the order of their nodes."""
-        splitter, level = self.splitter, self.level
-        shapes, directions = splitter.shapes, splitter.directions
-        is_open = (shapes != NEVER)[:, None].repeat(len(level.tallies), axis=1)
-        if splitter.workers.is_compiled and not self.on_each_attribute:
-            screen = Screen(splitter.scoring, splitter.workers, level, self.parents)
-            runs = screen.passed(is_open, shapes == THRESHOLD, directions)
+    def _worth_scanning(self, level: Level, contests: Contests) -> Runs:
+        """The runs that may hold a winner, in the order of their nodes."""
+        is_open = (self.shapes != NEVER)[:, None].repeat(len(level.tallies), axis=1)
+        if self.workers.is_compiled:
+            screen = Screen(contests, self.workers, level)
+            runs = screen.passed(is_open, self.shapes == THRESHOLD, self.directions)
         else:
             runs = Runs.whole(*is_open.T.nonzero())
         (starts, ends), (opens, closes) = runs.bounds(level), runs.window.T
         np.minimum(closes, ends - starts, out=closes)
         changed = level.entries[runs.attribute, starts] ^ level.entries[runs.attribute, ends - 1]
         kept = ((changed >= 1 << CODE_SHIFT) & (opens < closes)).nonzero()[0]
-        if not (self.on_each_attribute or directions.any()):
+        if contests.per_node == 1 and not self.directions.any():
             # Two rows part in only one way, so their first run will do.
             node = runs.node[kept]
-            again = (node[1:] == node[:-1]) & (self.parents.rows[node[1:]] == 2)
+            again = (node[1:] == node[:-1]) & (contests.parents.rows[node[1:]] == 2)
             kept = np.concatenate([kept[:1], kept[1:][~again]])
         return runs.take(kept)
 
-    def candidates(self, runs: Runs, places: ClassPlaces) -> tuple[Splits, Ints]:
-        """Step 2: some splits, and the candidates among them in the order that breaks ties."""
-        parts = list(self._scans(runs, places))
-        found = join_splits(parts)
-        if len(parts) == 1:
-            return found, np.arange(len(found.node))
-        contests, lowest = self._contests(found), found.route_entry[found.first_route[:-1]]
-        order = np.lexsort((lowest, found.attribute, contests))
-        near, margins = self.splitter.scoring.near_best(
-            self.parents, found.node, contests, order, found.merit[order]
-        )
-        found.margin[order[near]] = margins
-        return found, order[near]
-
-    def winners(self, found: Splits, near: Ints) -> Splits:
-        """Step 3. The first of equals wins: the earlier column, then the lower threshold."""
-        scoring, contests = self.splitter.scoring, self._contests(found)[near]
-        if scoring.is_weighted and scoring.criterion.is_ratio:
-            is_left = ~scoring.are_beaten(found, near, first_of_each(contests))
-            near, contests = near[is_left], contests[is_left]
-        first = first_of_each(contests)
-        winners = near[first[:-1]]
-        if len(winners) == len(near):
-            return found.take(winners)
-        contest = np.arange(len(winners)).repeat(run_lengths(first))
-        is_later = near != winners[contest]
-        near, contest = near[is_later], contest[is_later]
-        in_doubt = ~proven_ties(scoring, found, winners[contest], near)
-
-        @cache
-        def merit(split: int) -> Any:
-            return scoring.criterion.merit(scoring.weighting.branches(found, split))
-
-        for at, split in zip(contest[in_doubt].tolist(), near[in_doubt].tolist(), strict=True):
-            winners[at] = max(int(winners[at]), split, key=merit)
-        return found.take(winners)
-
-    def _contests(self, of: Runs | Splits) -> Ints:
-        width = len(self.splitter.shapes)
-        return of.node * width + of.attribute if self.on_each_attribute else of.node
-
-    def _scans(self, runs: Runs, places: ClassPlaces) -> Iterator[Splits]:
+    def _scans(
+        self, level: Level, contests: Contests, runs: Runs, places: ClassPlaces
+    ) -> Iterator[Splits]:
         """The candidates of each batch of runs of one shape."""
-        splitter, level = self.splitter, self.level
-        shapes = splitter.shapes[runs.attribute]
+        shapes = self.shapes[runs.attribute]
         for shape in np.bincount(shapes).nonzero()[0].tolist():
             own = runs.take(shapes == shape)
-            splits = groups = np.minimum(own.most_groups(level), splitter.values[own.attribute])
-            if shape == TWO_GROUPS:
-                splits = most_groupings(groups, places.counts[own.node], splitter.scoring.min_leaf)
-            for part, room in batches(own, groups, splits, places.width, shape == THRESHOLD):
-                tallies = tallied(splitter.workers, level, part, places, room)
-                batch = Batch(splitter.scoring, self.parents, part, tallies, self._contests(part))
+            groups = np.minimum(own.most_groups(level), self.values[own.attribute])
+            for part, room in batches(own, groups, places.width, shape == THRESHOLD):
+                batch = Batch(contests, part, tallied(self.workers, level, part, places, room))
                 if shape == THRESHOLD:
-                    yield scan_thresholds(batch, splitter.directions)
+                    yield scan_thresholds(batch, self.directions)
+                elif shape == EACH_VALUE:
+                    yield scan_values(batch)
                 else:
-                    yield scan_groupings(batch) if shape == TWO_GROUPS else scan_values(batch)
+                    yield from scan_groupings(batch)
+
+
+def _candidates(contests: Contests, scanned: list[Splits]) -> tuple[Splits, Ints]:
+    """What the scans found, and which are still candidates, in the order that breaks ties."""
+    found = join_splits(scanned)
+    if len(scanned) == 1:
+        return found, np.arange(len(found.node))
+    contest, lowest = contests.of(found), found.route_entry[found.first_route[:-1]]
+    order = np.lexsort((lowest, found.attribute, contest))
+    near, margins = contests.near_best(contest[order], found.merit[order])
+    found.margin[order[near]] = margins
+    return found, order[near]

@@ -93,6 +93,10 @@ class Splits(NamedTuple):
     def split_of_branch(self) -> Ints:
         return np.arange(len(self.node)).repeat(run_lengths(self.first_branch))
 
+    def with_routes(self, counts: Ints, entries: Ints, branches: Ints) -> "Splits":
+        first = run_starts(counts)
+        return self._replace(first_route=first, route_entry=entries, route_branch=branches)
+
     def take(self, chosen: Ints) -> "Splits":
         first_branch, branches = take_runs(self.first_branch, chosen)
         first_route, routes = take_runs(self.first_route, chosen)

@@ -50,6 +50,7 @@ class Nodes(NamedTuple):
     mass: Floats
     base: Floats
     bar: Floats
+    """By attribute and node: the least merit that may win."""
 
 
 class _Query(NamedTuple):
@@ -74,10 +75,8 @@ def _over_runs(one_pass: Callable[..., float]) -> Callable[..., None]:
             window[0], window[1], merits[at] = rows, 0, -math.inf
             if run[0] ^ run[rows - 1] < _ONE_CODE:
                 continue
-            query, present = (
-                _Query(rules, rows, nodes.mass[node], nodes.base[node], nodes.bar[node]),
-                rows,
-            )
+            bar, present = nodes.bar[attribute, node], rows
+            query = _Query(rules, rows, nodes.mass[node], nodes.base[node], bar)
             while run[present - 1] >> CODE_SHIFT == MISSING_CODE:
                 present -= 1
             # The missing rows are last. They stay above every threshold, and then they start below.

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from logictree.learning.criteria import Criterion, Mistakes, SquareLoss
 from logictree.learning.fixed_point import LIMB_BITS
-from logictree.learning.kernels.arrays import Floats, Ints, Mask, Splits, first_of_each, run_lengths
+from logictree.learning.kernels.arrays import Floats, Ints, Mask, Splits, run_lengths
 from logictree.learning.kernels.screens import SCREENED_MASS
 from logictree.learning.weighting import Weighting
 
@@ -189,19 +189,3 @@ class Scoring:
         surely = np.maximum.reduceat(splits.merit[one] - error, first[:-1])
         beaten: Mask = splits.merit[one] + error < surely.repeat(run_lengths(first))
         return beaten
-
-    def near_best(
-        self, parents: Parents, nodes: Ints, contests: Ints, run: Ints, merits: Floats
-    ) -> tuple[Ints, Floats]:
-        """The splits that may be the best of their contest, and their margins.
-
-        Each split has a merit and a run, and each run a node and a contest, which never falls.
-        """
-        contest = contests[run]
-        first = first_of_each(contest)
-        best = np.maximum.reduceat(merits, first[:-1])
-        bars, margins = self.bars(parents, nodes[run[first[:-1]]], best)
-        near = (merits >= bars.repeat(run_lengths(first))).nonzero()[0]
-        if not margins.any():  # The merits are exact, so the first of equals wins.
-            near = near[first_of_each(contest[near])[:-1]]
-        return near, margins[first.searchsorted(near, side="right") - 1]

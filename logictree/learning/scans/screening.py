@@ -8,7 +8,7 @@ import numpy as np
 from logictree.learning.criteria import Gini, Mistakes
 from logictree.learning.kernels import screens
 from logictree.learning.kernels.arrays import Floats, Ints, Level, Mask, Runs
-from logictree.learning.scans.merits import Parents, Scoring
+from logictree.learning.scans.contests import Contests
 from logictree.learning.workers import Workers
 
 
@@ -21,8 +21,10 @@ def screen_for(is_regression: bool, is_weighted: bool) -> Callable[..., None]:
 class Screen:
     """The screen of one level."""
 
-    def __init__(self, scoring: Scoring, workers: Workers, level: Level, parents: Parents) -> None:
+    def __init__(self, contests: Contests, workers: Workers, level: Level) -> None:
+        scoring, parents = contests.scoring, contests.parents
         self._scoring, self._workers, self._parents = scoring, workers, parents
+        self._per_node = contests.per_node
         criterion, (terms, unit), tallies = scoring.criterion, scoring.terms, level.tallies
         is_gini, least = isinstance(criterion, Gini), float(scoring.weighting.least)
         self._rules = screens.Rules(is_gini, criterion.is_ratio, unit, least, scoring.min_leaf)
@@ -33,13 +35,13 @@ class Screen:
             shrink = np.minimum(1.0, screens.SCREENED_MASS / parents.mass)
             masses = (scoring.class_masses(tallies.T) * shrink).astype(np.int64)
             self._given, tallies = level.masses, np.column_stack([tallies[:, 0], *masses])
-        bars = np.full(len(tallies), np.inf)
+        bars = np.full((len(level.entries), len(tallies)), np.inf)
         self._nodes = screens.Nodes(
             level.entries, level.starts, tallies, parents.mass, parents.base, bars
         )
 
     def passed(self, is_open: Mask, is_ordered: Mask, directions: Ints) -> Runs:
-        """The open runs that may hold their node's best split, in the order of nodes.
+        """The open runs that may hold their contest's best split, in the order of nodes.
 
         `is_open` is by attribute and node. A screen knows no direction, so of a constrained
         attribute it gives only a ceiling.
@@ -52,8 +54,10 @@ class Screen:
         # Node by node, since the targets or masses of its rows then stay in the processor's cache.
         merits.T[is_screened.T] = self._merits(Runs.whole(*is_screened.T.nonzero()))
 
-        best = merits[directions == 0].max(axis=0, initial=-np.inf)
-        bars[:] = scoring.bars(parents, np.arange(len(best)), best)[0]
+        best = np.where(directions[:, None] == 0, merits, -np.inf)
+        if self._per_node == 1:
+            best = best.max(axis=0)
+        bars[:] = scoring.bars(parents, np.arange(bars.shape[1]), best)[0]
         runs = Runs.whole(*np.where(is_screened, merits >= bars, is_open).T.nonzero())
         is_free = is_screened[runs.attribute, runs.node] & (directions[runs.attribute] == 0)
         self._merits(narrowed := runs.take(is_free))
@@ -61,7 +65,7 @@ class Screen:
         return runs
 
     def _merits(self, runs: Runs) -> Floats:
-        """Each run's best fast merit. Its window is narrowed to what reaches the node's bar."""
+        """Each run's best fast merit. Its window is narrowed to what reaches its bar."""
         scoring, nodes, merits = self._scoring, self._nodes, np.empty(len(runs.node))
         screen = self._workers.compiled(screen_for(scoring.is_regression, scoring.is_weighted))
 

@@ -33,12 +33,12 @@ def scan_thresholds(batch: Batch, directions: Ints) -> Splits:
         order = mean_order(batch.scoring, pairs[:, 0, bound], pairs[:, 1, bound], label=-1)
         merits[bound[order == direction[bound]]] = -np.inf
 
-    near, margins = batch.near_best(run, merits)
+    near, found = batch.two_way(run, merits, pairs)
     cut, run = cut[near], run[near]
+    # The routes start at the highest value below, the lowest above, and *missing* if it has a side.
     entries, branches = np.ones((2, len(near), 3), dtype=np.int64)
     entries[:, 0], entries[:, 1] = groups.highest[cut], groups.lowest[cut + 1]
     entries[:, 2], branches[:, 0], branches[:, 2] = groups.highest[last[run]], 0, missing_side[near]
     routes = 2 + (has_missing[run] & (cut + 1 < last[run]))
     used = np.arange(3) < routes[:, None]
-    found = run, merits[near], margins, pairs.take(near, axis=2)
-    return batch.two_way(*found, routes, entries[used], branches[used])
+    return found.with_routes(routes, entries[used], branches[used])

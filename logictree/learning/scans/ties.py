@@ -3,6 +3,7 @@
 import numpy as np
 
 from logictree.learning.criteria import Entropy, Mistakes
+from logictree.learning.fixed_point import joined_limbs, products
 from logictree.learning.kernels.arrays import Ints, Mask, Splits, run_lengths, take_runs
 from logictree.learning.scans.merits import Scoring
 
@@ -10,13 +11,14 @@ from logictree.learning.scans.merits import Scoring
 def proven_ties(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> Mask:
     """Whether each pair of splits, whose fast merits are within their margin, surely ties."""
     tied: Mask = (splits.margin[one] == 0) | _same_branches(splits, one, other)
-    if len(rest := (~tied).nonzero()[0]):
-        prove = _too_close_to_differ
-        if isinstance(scoring.criterion, Entropy):
-            prove = _same_logarithms
-        elif isinstance(scoring.criterion, Mistakes):
-            prove = _mend_nothing
-        tied[rest] = prove(scoring, splits, one[rest], other[rest])
+    proofs = [_too_close_to_differ, _gain_nothing]
+    if isinstance(scoring.criterion, Entropy):
+        proofs = [_same_logarithms, _gain_nothing]
+    elif isinstance(scoring.criterion, Mistakes):
+        proofs = [_mend_nothing]
+    for prove in proofs:
+        if len(rest := (~tied).nonzero()[0]):
+            tied[rest] = prove(scoring, splits, one[rest], other[rest])
     return tied
 
 
@@ -54,6 +56,20 @@ def _too_close_to_differ(scoring: Scoring, splits: Splits, one: Ints, other: Int
     shares = np.multiply.reduceat(1 / scoring.mass(splits.tallies.T), splits.first_branch[:-1])
     unit = scoring.places[0] ** 2 if scoring.is_regression else 1.0
     return np.less(4 * splits.margin[one], unit * shares[one] * shares[other])
+
+
+def _gain_nothing(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> Mask:
+    """Whether all the branches of each have the same shares of the classes, or the same mean."""
+    first, branches = take_runs(splits.first_branch, np.concatenate([one, other]))
+    joined = scoring.weighting.joined(splits.tallies[branches])
+    if scoring.is_regression:
+        sums, mass = joined_limbs(joined[:, 1:])[:, None], joined[:, :1]
+    else:
+        sums, mass = joined[:, 1:], joined[:, 1:].sum(axis=1, keepdims=True)
+    eldest = first[:-1].repeat(run_lengths(first))
+    is_alike = (products(sums, mass[eldest]) == products(sums[eldest], mass)).all(axis=1)
+    is_flat: Mask = np.logical_and.reduceat(is_alike, first[:-1])
+    return is_flat[: len(one)] & is_flat[len(one) :]
 
 
 def _mend_nothing(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> Mask:

@@ -1,0 +1,63 @@
+"""Narrowing the splits that compete for one place, a *contest*, down to the exactly best.
+
+A contest is that of a node or, when looking ahead, of one attribute at a node. Its *candidates* are
+the splits whose fast merit comes within the margin of the best so far.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from logictree.learning.kernels.arrays import Floats, Ints, Runs, Splits, first_of_each, run_lengths
+from logictree.learning.scans.merits import Parents, Scoring
+from logictree.learning.scans.ties import proven_ties
+
+
+class Contests:
+    """Those of one level. Splits are given to it by contest, then in the order that breaks ties."""
+
+    def __init__(self, scoring: Scoring, parents: Parents, per_node: int) -> None:
+        self.scoring, self.parents, self.per_node = scoring, parents, per_node
+        self._best = np.full(len(parents.rows) * per_node, -np.inf)
+
+    def of(self, some: Runs | Splits) -> Ints:
+        """The contest that each is in."""
+        return some.node * self.per_node + some.attribute if self.per_node > 1 else some.node
+
+    def near_best(self, contest: Ints, merits: Floats) -> tuple[Ints, Floats]:
+        """Which of some more splits are candidates, and their margins."""
+        first = first_of_each(contest)
+        each = contest[first[:-1]]
+        best = np.maximum(np.maximum.reduceat(merits, first[:-1]), self._best[each])
+        self._best[each] = best
+        bars, margins = self.scoring.bars(self.parents, each // self.per_node, best)
+        near = (merits >= bars.repeat(run_lengths(first))).nonzero()[0]
+        if not margins.any():  # The merits are exact, so the first of equals wins.
+            near = near[first_of_each(contest[near])[:-1]]
+        return near, margins[first.searchsorted(near, side="right") - 1]
+
+    def untied(self, splits: Splits, near: Ints) -> Ints:
+        """The candidates `near`, less those that are proven to tie with their contest's first."""
+        first = first_of_each(self.of(splits)[near])
+        if len(first) > len(near):
+            return near
+        leaders = near[first[:-1]].repeat(run_lengths(first))
+        later, is_left = (near != leaders).nonzero()[0], np.ones(len(near), dtype=np.bool_)
+        is_left[later] = ~proven_ties(self.scoring, splits, leaders[later], near[later])
+        return near[is_left]
+
+    def winners(self, splits: Splits, near: Ints) -> Splits:
+        """The exactly best of each contest's candidates, which are `near`; of equals, the first."""
+        scoring, contest = self.scoring, self.of(splits)
+
+        def exact_merit(split: int) -> Any:
+            return scoring.criterion.merit(scoring.weighting.branches(splits, split))
+
+        if scoring.is_weighted and scoring.criterion.is_ratio:
+            near = near[~scoring.are_beaten(splits, near, first_of_each(contest[near]))]
+        near = self.untied(splits, near)
+        first = first_of_each(contest[near])
+        winners = near[first[:-1]]
+        for at in (run_lengths(first) > 1).nonzero()[0].tolist():
+            winners[at] = max(near[first[at] : first[at + 1]].tolist(), key=exact_merit)
+        return splits.take(winners)
