@@ -106,6 +106,12 @@ class RowRule(Rule):
 class TableRules(RuleSet):
     """The rules for one output of a table, which `check` reports on in the table's own terms."""
 
+    remedies: ClassVar = (
+        "Narrow one of the two rows, or let the first that matches win, with --hit first.",
+        "Add a row; check lists those that are missing.",
+    )
+    """What to do about a conflict, and about a gap."""
+
     table: DecisionTable
     closed: tuple[str, ...] = ()
     """The inputs that declare no values, and are taken to have just those that cells mention."""

@@ -24,6 +24,8 @@ from logictree.model.tree import Model, Tree
 MAX_FINDINGS = 200
 _MATCHED = 1
 
+_REMEDIES = "Narrow one of the two, or start the later with `else if`.", "Add a rule or an else."
+
 
 def check_model(model: Model, max_findings: int, budget: Budget) -> CheckReport:
     """Every dead rule, and up to `max_findings` each of gaps and conflicts.
@@ -63,15 +65,12 @@ def require_sound(rule_set: RuleSet, budget: Budget | None = None) -> None:
         checker = _Checker(rule_set, budget)
         conflicts = list(islice(checker.conflicts(), may_conflict))
         gaps = [] if conflicts else checker.gaps(1)[0]
+    for_conflict, for_gap = getattr(rule_set, "remedies", _REMEDIES)
     for conflict in conflicts:
-        raise ModelError(
-            f"The rules have a conflict{str(conflict).removeprefix('Conflict')}\n"
-            "Narrow one of the two, or start the later with `else if`."
-        )
+        found = str(conflict).removeprefix("Conflict")
+        raise ModelError(f"The rules have a conflict{found}\n{for_conflict}")
     for gap in gaps:
-        raise ModelError(
-            f"The rules have a gap{str(gap).removeprefix('Gap')}\nAdd a rule or an else."
-        )
+        raise ModelError(f"The rules have a gap{str(gap).removeprefix('Gap')}\n{for_gap}")
 
 
 class _Checker:

@@ -225,3 +225,10 @@ def test_diff_says_which_values_it_assumed_of_a_table(loaded):
     rules = lt.parse_rules("if kids = 0 then a else if kids = 1 then b else c")
     with pytest.warns(lt.LogicTreeWarning, match="Assuming that kids is one of 0, 1,"):
         lt.diff(loaded("kids,y\n0,a\n1,b\n"), rules)
+
+
+def test_an_unsound_table_gets_advice_for_a_table(tmp_path):
+    (path := tmp_path / "fees.csv").write_text("weight,out:fee\n< 5,1\n>= 4,2\n")
+    with pytest.raises(lt.LogicTreeError, match="--hit first"):
+        lt.to_sql(lt.load(path))
+    assert lt.predict(lt.to_tree(lt.load(path, hit="first")), {"weight": 4.5})[0] == 1

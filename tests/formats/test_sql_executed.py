@@ -66,8 +66,13 @@ def assert_agrees_on_file(run, tree, path):
 
 @on_services
 @pytest.mark.parametrize("path", LEARNABLE_CASES, ids=lambda path: path.stem)
-def test_awkward_cases(run, path):
-    assert_agrees_on_file(run, lt.learn(path, prune="none"), path)
+def test_awkward_cases(run, path, request):
+    tree = lt.learn(path, prune="none")
+    if request.node.callspec.id == "37_long_questions-postgres":
+        with pytest.raises(lt.LogicTreeError, match="for one name"):  # Their first 63 bytes agree.
+            lt.to_sql(tree, "postgres")
+    else:
+        assert_agrees_on_file(run, tree, path)
 
 
 @needs_data

@@ -6,7 +6,7 @@ import random
 import pytest
 
 import logictree as lt
-from logictree.logic.minimise import outcome_dnf
+from logictree.logic.minimise import budgets, outcome_dnf, outcomes
 from tests.support.brute_force import all_rows, holds, outcome_of, telling_values
 from tests.support.logic_benchmarks import cover_rows, pla_formula
 from tests.support.paths import DATA, RESTAURANT, TRUE_DECISION, case, needs_data, table
@@ -160,14 +160,25 @@ def test_a_short_dnf_needs_no_tree():
         lt.to_rules(lt.parse_rules(wide), use_else=False)
 
 
-def test_more_time_is_advised_only_where_it_can_help():
+def test_more_time_is_advised_only_where_it_can_help(monkeypatch):
     def pairs(count):
         return lt.parse_rules(" and ".join(f"(a{at} or b{at})" for at in range(count)))
 
+    monkeypatch.setattr(budgets, "STEPS_PER_SECOND", 2_000)
     with pytest.raises(lt.LimitError, match="Raise time_limit"):
         lt.to_formula(pairs(14), time_limit=0)
     with pytest.raises(lt.LimitError, match="Keep the rules as they are written"):
         lt.to_formula(pairs(40), time_limit=0)
+
+
+def test_a_short_limit_refuses_nothing_that_the_default_allows(monkeypatch):
+    model = lt.parse_rules(" and ".join(f"(a{at} or b{at})" for at in range(6)))
+    monkeypatch.setattr(budgets, "STEPS_PER_SECOND", 2_000)
+    monkeypatch.setattr(outcomes, "_STEPS_FOR_A_SHORT_DNF", 0)
+    assert len(lt.to_rules(model, use_else=False, time_limit=0).rules) == 2**6 + 6
+    monkeypatch.setattr(budgets, "DEFAULT_TIME_LIMIT", 1)
+    with pytest.raises(lt.LimitError):
+        lt.to_rules(model, use_else=False, time_limit=0)
 
 
 @pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")

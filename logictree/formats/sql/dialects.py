@@ -287,7 +287,7 @@ class PostgreSQL(Dialect):
         return "E" + plain.replace("\\", "\\\\") if "\\" in text else plain
 
     def double(self, number: float) -> str:
-        return f"{number!r}::float8"
+        return f"{number!r}::float8" if math.isfinite(number) else f"'{number}'::float8"
 
     def text_of(self, column: str) -> str:
         return f"{column}::text"

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import sqlglot
-from sqlglot import exp
+from sqlglot import ErrorLevel, exp
 
 from logictree.formats.sql.columns import sql_column
 from logictree.formats.sql.dialects import dialect_named
@@ -59,7 +59,7 @@ def line_of(node: Node) -> int | None:
 
 
 def unreadable(node: Node, cause: str = "") -> ModelError:
-    text, line = " ".join(node.sql(comments=False).split()), line_of(node)
+    text, line = " ".join(_spelt(node).split()), line_of(node)
     text = text[:_SHOWN_LETTERS] + "..." * (len(text) > _SHOWN_LETTERS)
     cause = cause or "is no comparison of a column with a constant. Compute it as a column first"
     return ModelError(f"{f'on line {line}, ' * bool(line)}`{text}` {cause}.")
@@ -162,10 +162,10 @@ def _converted(node: Node, inner: Operand, kind: str) -> Operand | None:
 
 def shape(node: Node) -> str:
     """An expression's text with its column called x; nothing if it has several."""
-    if len({column.sql() for column in node.find_all(exp.Column)}) != 1:
+    if len({_spelt(column) for column in node.find_all(exp.Column)}) != 1:
         return ""
     renamed = node.transform(lambda part: exp.column("x") if isinstance(part, exp.Column) else part)
-    return str(renamed.unnest().sql(comments=False))
+    return _spelt(renamed.unnest())
 
 
 class Idioms(NamedTuple):
@@ -196,3 +196,7 @@ def idioms(dialect: str) -> Idioms:
             for text in (text for clause in refused for text in shapes(clause.text)):
                 found.guards.setdefault(text, kind)
     return found
+
+
+def _spelt(node: Node) -> str:
+    return str(node.sql(comments=False, unsupported_level=ErrorLevel.IGNORE))

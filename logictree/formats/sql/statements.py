@@ -25,7 +25,8 @@ _INT_LIMIT = 2**31
 
 def sql_expression(model: Model, dialect_name: str, keep_case: bool = False) -> str:
     """The outcome as one expression, which is NULL on the rows that the model refuses."""
-    return "\n".join(_Writer(model, dialect_named(dialect_name, keep_case)).outcome_lines())
+    dialect = dialect_named(dialect_name, keep_case)
+    return _joined_lines(_Writer(model, dialect).outcome_lines(), dialect)
 
 
 def sql_select(
@@ -63,7 +64,13 @@ def _select(added: dict[str, list[str]], source: str | None, dialect: Dialect) -
         lines[-1:] = [*(f"{last}," for last in lines[-1:]), *expression]
         lines[-1] += f" AS {dialect.name(name)}"
     ending = [f"FROM {source}"] * bool(source)
-    return "\n".join(["SELECT", *(_INDENT + line for line in lines), *ending])
+    return _joined_lines(["SELECT", *(_INDENT + line for line in lines), *ending], dialect)
+
+
+def _joined_lines(lines: list[str], dialect: Dialect) -> str:
+    """The dialects that quote names in backticks differ on a backslash, so the text says which."""
+    text = "\n".join(lines)
+    return f"/* dialect: {dialect.sqlglot_name} */\n" * ("`" in text and "\\" in text) + text
 
 
 def _table_name(table: str, dialect: Dialect) -> str:

@@ -5,11 +5,13 @@ and on proving that none is shorter.
 """
 
 from contextlib import suppress
+from functools import partial
 
 from logictree.logic.core.budget import OutOfBudgetError
 from logictree.logic.core.compiled import Answers
 from logictree.logic.core.tiers import REFUSED
-from logictree.logic.minimise.budgets import Budgets
+from logictree.logic.minimise.budgets import DEFAULT_TIME_LIMIT as DEFAULT_TIME_LIMIT
+from logictree.logic.minimise.budgets import Budgets, OutOfReachError
 from logictree.logic.minimise.espresso import cost, first_cover, irredundant, refined
 from logictree.logic.minimise.exact import BoundedCover, needs_more_terms, shortest_cover
 from logictree.logic.minimise.on_set import OnSet
@@ -23,7 +25,6 @@ from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, Tree
 from logictree.model.values import Outcome, value_key, value_text
 
-DEFAULT_TIME_LIMIT = 10.0
 _FAILED_PROOFS = 2
 
 
@@ -44,12 +45,11 @@ def minimal_rules(
     if isinstance(model, Tree) and (obstacle := budgets.obstacle(model)):
         note(f"There is one rule for each leaf, since {obstacle}.")
         return path_rules(model, use_else, first)
-    with budgets.shown():
-        return _minimal_rules(model, use_else, budgets, first, assume)
+    return budgets.run(partial(_minimal_rules, model, use_else, first, assume))
 
 
 def _minimal_rules(
-    model: Model, use_else: bool, budgets: Budgets, first: Outcome | None, assume: Formula | None
+    model: Model, use_else: bool, first: Outcome | None, assume: Formula | None, budgets: Budgets
 ) -> RuleSet:
     answers = Answers(model)
     leading = answers.number(first)
@@ -127,7 +127,8 @@ def shortest_dnf(
     answer = answers.ON
     if isinstance(model, Tree) and budgets.obstacle(model):
         return path_terms(model, answers).get(answer, []), False
-    with budgets.shown():
+
+    def shortest(budgets: Budgets) -> tuple[list[Conjunction], bool]:
         on_sets, order = on_sets_of(
             model, answers, budgets.on_sets, lambda lacking: answer not in lacking
         )
@@ -139,9 +140,11 @@ def shortest_dnf(
             raise _too_long(what, budgets, is_out_of_reach(model, answers, answer), [])
         found = _shortest_covers({answer: on_set}, budgets, else_candidates=[])[answer]
         cover = plainest(on_set, found.cover, budgets.needed)
-    _note_if_cut_short(budgets.cut_short)
-    terms = [order.conditions(cube) for cube in sorted(cover, key=order.rank)]
-    return terms, found.lower_bound == cost(on_set.space, cover)
+        _note_if_cut_short(budgets.cut_short)
+        terms = [order.conditions(cube) for cube in sorted(cover, key=order.rank)]
+        return terms, found.lower_bound == cost(on_set.space, cover)
+
+    return budgets.run(shortest)
 
 
 def _shortest_covers(
@@ -199,7 +202,7 @@ def _note_if_cut_short(answers: set[int]) -> None:
 def _too_long(what: str, budgets: Budgets, is_vast: bool, remedies: list[str]) -> LimitError:
     if is_vast:
         advice = ", or ".join([*remedies, "keep the rules as they are written"])
-        return LimitError(
+        return OutOfReachError(
             f"The {what} is too long to find: multiplied out, it is past the limit of "
             f"{MAX_NODES:,} terms. {advice.capitalize()}."
         )
