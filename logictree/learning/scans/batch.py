@@ -65,14 +65,16 @@ class Batch(NamedTuple):
 
 def batches(runs: Runs, groups: Ints, width: int, is_ordered: bool) -> Iterator[tuple[Runs, int]]:
     """A few runs at a time and room for their groups, given the most groups of each."""
-    most = max(MOST_SLOTS_OF_RUN // width, 3)
+    most, slots = max(MOST_SLOTS_OF_RUN // width, 3), groups * width
     if is_ordered and groups.max() > most:
         parts = np.where(groups > most, (runs.window[:, 1] - runs.window[:, 0]) // most + 1, 1)
         own, part = np.arange(len(parts)).repeat(parts), ranges(0 * parts, parts)
         runs, groups, is_cut = runs.take(own), np.minimum(groups[own], most + 2), parts[own] > 1
         runs.window[:, 0] += part * most
         runs.window[is_cut, 1] = np.minimum(runs.window[:, 0] + most, runs.window[:, 1])[is_cut]
-    for some in batch_slices(groups * width):
+        # Each part ends with missing against present, which must not come before the next part.
+        slots = groups * width + BATCH_SLOTS * is_cut
+    for some in batch_slices(slots):
         yield runs.take(some), int(groups[some].sum())
 
 
