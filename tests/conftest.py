@@ -1,9 +1,14 @@
+import gc
 import io
+import os
 import sys
 from dataclasses import dataclass
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+# The tests start dozens of interpreters, and each would compile all its imports anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 settings.register_profile(
     "seeded",
@@ -43,3 +48,8 @@ def cli(capsys, monkeypatch):
         return Finished(stopped.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+def pytest_collection_finish():
+    """Each full collection of garbage would otherwise walk all that the imports have made."""
+    gc.freeze()

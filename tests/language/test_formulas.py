@@ -102,7 +102,9 @@ def table_of(model):
     return list(lt.predict(model, ROWS))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(at, marks=pytest.mark.slow) for at in (1, 2, 3))]
+)
 def test_random_text_agrees_with_its_truth_table(seed):
     rng = random.Random(seed)
     for _ in range(40):

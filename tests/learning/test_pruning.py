@@ -145,9 +145,10 @@ def test_the_best_tree_on_development_rows_is_kept(method):
 @pytest.mark.parametrize(
     "options", [{}, {"prune": "none"}, {"prune": "chi2"}, {"dev": 0.3}], ids=str
 )
-def test_the_order_of_rows_changes_nothing(regression, options):
+@pytest.mark.parametrize("seeds", [[0], pytest.param([1, 2, 3], marks=pytest.mark.slow)])
+def test_the_order_of_rows_changes_nothing(regression, options, seeds):
     options = options | {"task": "regression" if regression else "classification"}
-    for seed in range(4):
+    for seed in seeds:
         rng = random.Random(seed)
         table, order = random_table(rng, regression, rows=70), rng.sample(range(70), 70)
         shuffled = {name: [cells[row] for row in order] for name, cells in table.items()}

@@ -21,14 +21,14 @@ CRITERIA = ["entropy", "gain_ratio", "gini", "mistakes", "square_loss"]
 PAIR = {"a": list("xxyy"), "b": list("xyxy"), "y": list("pqqp")}
 
 
-@pytest.fixture(params=["interpreted", pytest.param("compiled", marks=pytest.mark.slow)])
+@pytest.fixture(params=["numpy", pytest.param("compiled", marks=pytest.mark.slow)])
 def count(request, monkeypatch):
     """How many tables to try, with the kernels held to one way of running."""
-    interpreted = request.param == "interpreted"
-    monkeypatch.setattr(kernels, "STEPS_WORTH_LOADING", math.inf if interpreted else 0)
-    if interpreted:
+    in_numpy = request.param == "numpy"
+    monkeypatch.setattr(kernels, "STEPS_WORTH_LOADING", math.inf if in_numpy else 0)
+    if in_numpy:
         monkeypatch.setattr(kernels, "_compiled", {})
-    return 8 if interpreted else 40
+    return 8 if in_numpy else 40
 
 
 def tables(criterion, count):

@@ -172,7 +172,8 @@ def test_one_true_and_the_text_1_differ():
 
 @pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
 @pytest.mark.parametrize("keep_case", [False, True])
-def test_diff_reads_other_spellings_as_predict_does(keep_case):
+@pytest.mark.parametrize("pairs", [40, pytest.param(150, marks=pytest.mark.slow)])
+def test_diff_reads_other_spellings_as_predict_does(keep_case, pairs):
     rng, spellings = random.Random(0), ["red", "Red", "RED", "blue", "Blue", "tan"]
 
     def model():
@@ -184,7 +185,7 @@ def test_diff_reads_other_spellings_as_predict_does(keep_case):
         before, after = (lt.predict(each, {"c": cells}, keep_case=keep_case) for each in (a, b))
         return int((before != after).sum())
 
-    for _ in range(150):
+    for _ in range(pairs):
         a, b = model(), model()
         declared = [*a.schema["c"].values, *b.schema["c"].values]
         declared += ["other"] * (a.schema["c"].open or b.schema["c"].open)

@@ -63,7 +63,7 @@ def outcome(path, options):
 
 
 @pytest.mark.parametrize(
-    "seeds", [range(60), pytest.param(range(60, 1500), marks=pytest.mark.slow)]
+    "seeds", [range(25), pytest.param(range(25, 1500), marks=pytest.mark.slow)]
 )
 def test_bulk_reading_agrees_with_careful_reading(seeds, saved, in_small_blocks, monkeypatch):
     for seed in seeds:
