@@ -10,7 +10,7 @@ from logictree.learning.kernels.arrays import Ints, Level, Mask, Runs, Splits
 from logictree.learning.scans.merits import Scoring
 
 # Up to this many slots in all, leaving some out would cost more than it saves.
-FEW_SLOTS = 20_000
+FEW_SLOTS = 80_000
 # Nodes are scanned together if their numbers of classes are within this factor.
 _FACTOR = 4
 
