@@ -70,7 +70,7 @@ def runner(function: _Function, steps: float) -> _Function:
 
 def _call(jitted: Any, *arguments: Any) -> Any:
     """Compile on another thread, since LLVM's callbacks would swallow a Ctrl-C on the main one."""
-    if jitted.signatures or threading.current_thread() is not threading.main_thread():
+    if jitted.overloads or threading.current_thread() is not threading.main_thread():
         return jitted(*arguments)
     compiler = ThreadPoolExecutor(max_workers=1)
     first_call = compiler.submit(jitted, *arguments)

@@ -86,9 +86,13 @@ def _are_close(mine: Floats, theirs: Floats) -> Ints:
 
 
 def _exact_order(scoring: Scoring, one: Ints, other: Ints, labels: Ints) -> Ints:
-    mine, my_mass = _sums_and_masses(scoring, one, labels)
-    theirs, their_mass = _sums_and_masses(scoring, other, labels)
-    order: Ints = np.sign(mine * their_mass - theirs * my_mass).astype(np.int64)
+    order, at = np.zeros(len(labels), dtype=np.int64), np.arange(len(labels))
+    if not scoring.is_regression:
+        # Most close shares are of the same single class, which needs no long arithmetic.
+        at = at[np.count_nonzero(scoring.class_masses(one + other), axis=0) > 1]
+    mine, my_mass = _sums_and_masses(scoring, one[:, at], labels[at])
+    theirs, their_mass = _sums_and_masses(scoring, other[:, at], labels[at])
+    order[at] = np.sign(mine * their_mass - theirs * my_mass)
     return order
 
 
