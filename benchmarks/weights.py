@@ -8,8 +8,10 @@ import numpy as np
 import logictree as lt
 from benchmarks.harness import print_table
 
+COMPILING_ROWS = 500_000
 
-def least_cpu_time(table, repeats=3, **options):
+
+def least_cpu_time(table, repeats=5, **options):
     seconds = []
     for _ in range(repeats):
         started = time.process_time()
@@ -35,6 +37,11 @@ def cases(rows):
 def main():
     rows, rng = int(sys.argv[1]) if sys.argv[1:] else 100_000, np.random.default_rng(1)
     kinds = {"Whole weights": rng.integers(1, 10, rows), "Random doubles": rng.lognormal(size=rows)}
+
+    # A table this large has every kernel compiled, so that both sides are timed with them.
+    for _, table, options in cases(COMPILING_ROWS):
+        for weights in (None, np.arange(COMPILING_ROWS) % 9 + 1):
+            lt.learn(table, weights=weights, **options)
 
     def lines():
         for name, table, options in cases(rows):
