@@ -24,6 +24,7 @@ Monomial: TypeAlias = tuple[int, ...]
 """Odd factors in rising order; it stands for the product of their base-2 logarithms."""
 
 FACTORED_UP_TO = 10**10
+_LONG_BITS = 1024
 
 
 @total_ordering
@@ -79,12 +80,24 @@ class Bits:
         parts = self._approximate_terms()
         estimate = math.fsum(parts)
         # Each part is within a few units in its last place; this allows it a thousand.
-        if abs(estimate) <= 2.0**-42 * math.fsum(map(abs, parts)):
-            if not (reduced := self._over_coprime_factors()).terms:
-                return 0
-            # sympy raises its working precision until the digits asked for are certain.
-            estimate = reduced.to_sympy().evalf(5, maxn=100_000, strict=True)
-        return 1 if estimate > 0 else -1
+        if abs(estimate) > 2.0**-42 * math.fsum(map(abs, parts)):
+            return 1 if estimate > 0 else -1
+        # Weights of very different sizes make close calls common, and expressions are slow.
+        long_parts = self._fixed_point_terms()
+        if abs(sum(long_parts)) * 2 ** (_LONG_BITS - 10) > sum(map(abs, long_parts)):
+            return 1 if sum(long_parts) > 0 else -1
+        if not (reduced := self._over_coprime_factors()).terms:
+            return 0
+        # sympy raises its working precision until the digits asked for are certain.
+        return 1 if reduced.to_sympy().evalf(5, maxn=100_000, strict=True) > 0 else -1
+
+    def _fixed_point_terms(self) -> list[int | Fraction]:
+        """The terms, all multiplied by one power of `ln(2)`, from long natural logarithms."""
+        degree = max(map(len, self.terms))
+        return [
+            weight * math.prod(map(_long_log, primes + (2,) * (degree - len(primes))))
+            for primes, weight in self.terms.items()
+        ]
 
     def _over_coprime_factors(self) -> "Bits":
         numbers = {number for factors in self.terms for number in factors}
@@ -122,6 +135,15 @@ class Bits:
 
     def __repr__(self) -> str:
         return f"<Bits {self}>"
+
+
+@lru_cache(maxsize=1 << 14)
+def _long_log(number: int) -> int:
+    """`ln(number)` in units of `2**-_LONG_BITS`, to within two of them."""
+    import sympy
+
+    digits = _LONG_BITS // 3  # A digit holds more than three bits.
+    return int(sympy.log(number, evaluate=False).evalf(digits) * 2**_LONG_BITS)
 
 
 def _coprime_base(numbers: Iterable[int]) -> list[int]:

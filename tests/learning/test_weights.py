@@ -2,6 +2,7 @@
 
 import math
 import random
+from decimal import Decimal, localcontext
 from fractions import Fraction
 
 import duckdb
@@ -13,6 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import logictree as lt
 from logictree.model import kernels
+from logictree.model.information import total_entropy
 from tests.support.reference_learner import as_reference, random_table, weighted_reference_tree
 
 pytestmark = pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
@@ -120,6 +122,24 @@ def test_the_least_difference_in_weight_picks_the_split():
         weights = [1.0] * 4
         weights[heavy] = math.nextafter(1, 2)
         assert lt.learn(table, weights=weights).nodes[0]["attribute"] == winner
+
+
+@pytest.mark.parametrize("digits", [20, 60, 290, 330])
+def test_close_calls_between_huge_masses_agree_with_long_decimals(digits):
+    def as_decimal(counts):
+        return sum(counts) * Decimal(sum(counts)).ln() - sum(c * Decimal(c).ln() for c in counts)
+
+    rng = random.Random(digits)
+    for _ in range(3):
+        masses = [rng.randrange(10 ** (digits // 2), 10**digits) for _ in range(2)]
+        nudged = [masses[0] + 1, masses[1] - 1]
+        # Dividing keeps the terms within the range of doubles, and changes no order.
+        first, second = (total_entropy(c) * Fraction(1, 10**digits) for c in (masses, nudged))
+        with localcontext(prec=digits + 50):
+            wanted = 1 if as_decimal(masses) > as_decimal(nudged) else -1
+        assert (first - second).sign() == wanted
+        assert (first * first - second * second).sign() == wanted
+        assert total_entropy([3 * mass for mass in masses]) * Fraction(1, 3 * 10**digits) == first
 
 
 def test_class_weights_multiply_row_weights():
