@@ -1,6 +1,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 from dataclasses import dataclass
 
@@ -9,6 +10,8 @@ from hypothesis import HealthCheck, settings
 
 # The tests start dozens of interpreters, and each would compile all its imports anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# A shell's background job ignores SIGINT, and the tests of Ctrl-C would wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded",
