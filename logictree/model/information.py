@@ -91,11 +91,11 @@ class Bits:
         # sympy raises its working precision until the digits asked for are certain.
         return 1 if reduced.to_sympy().evalf(5, maxn=100_000, strict=True) > 0 else -1
 
-    def _fixed_point_terms(self) -> list[int | Fraction]:
+    def _fixed_point_terms(self) -> list[Fraction]:
         """The terms, all multiplied by one power of `ln(2)`, from long natural logarithms."""
         degree = max(map(len, self.terms))
         return [
-            weight * math.prod(map(_long_log, primes + (2,) * (degree - len(primes))))
+            Fraction(weight) * math.prod(map(_long_log, primes + (2,) * (degree - len(primes))))
             for primes, weight in self.terms.items()
         ]
 
