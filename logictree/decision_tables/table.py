@@ -99,7 +99,7 @@ def cell_fault(table: str, column: str, row: int | None, cause: str) -> ModelErr
 class RowRule(Rule):
     """A rule whose `line` is the number of its row."""
 
-    unit: ClassVar[str] = "row"
+    _unit: ClassVar[str] = "row"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

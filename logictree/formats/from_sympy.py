@@ -12,7 +12,7 @@ from sympy.logic.boolalg import BooleanAtom
 from logictree.formats.to_sympy import RULE_TEXT_SYMBOL
 from logictree.model.errors import LimitError, ModelError
 from logictree.model.scales import Scale
-from logictree.model.schema import Attribute
+from logictree.model.schema import Attribute, is_numeric, scale_of
 from logictree.model.values import name_text, number_text, plain_text, value_text
 
 _INFIX = {sympy.And: "and", sympy.Or: "or", sympy.Xor: "xor", sympy.Implies: "implies"}
@@ -26,9 +26,9 @@ def formula_text(expression: Any, attributes: Mapping[str, Attribute], max_lengt
             f"Expected a sympy expression, not {type(expression).__name__}. For text, use parse."
         )
     scales = {
-        name_text(name): attribute.scale
+        name_text(name): scale_of(attribute)
         for name, attribute in attributes.items()
-        if attribute.is_ordered and not attribute.is_numeric
+        if attribute.is_ordered and not is_numeric(attribute)
     }
     pieces, length = [], 0
     pending = [expression]

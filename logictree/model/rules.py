@@ -57,7 +57,7 @@ class Rule:
     comment: str = ""
     _text: str | None = field(default=None, init=False)
     """The formula as it was written. A changed copy of the rule does not inherit it."""
-    unit: ClassVar[str] = "line"
+    _unit: ClassVar[str] = "line"
     """What `line` counts, as messages call it."""
 
     @property
@@ -133,6 +133,11 @@ def rules_and_else(rule_set: RuleSet) -> tuple[Rule, ...]:
         return rules
     tier = rules[-1].tier + 1 if rules else 0
     return *rules, Rule(TRUE, outcome, tier, rule_set.otherwise_line, rule_set.otherwise_comment)
+
+
+def line_text(rule: Rule) -> str:
+    """Where a rule that was read starts, as in "line 3" or, in a decision table, "row 3"."""
+    return f"{rule._unit} {rule.line}"
 
 
 def wording_of(rule_set: RuleSet) -> Wording:
