@@ -36,9 +36,10 @@ from logictree.learning.kernels.routing import (
     partition,
     partition_in_numpy,
 )
+from logictree.learning.sorting import sort_column, sort_keys
 from logictree.learning.weighting import UNWEIGHTED, Weighting
 from logictree.learning.workers import Workers
-from logictree.model.columns import CategoryColumn, Column, Examples
+from logictree.model.columns import CategoryColumn, Examples
 from logictree.model.errors import LimitError
 
 
@@ -96,8 +97,9 @@ class SortedRows:
 
         def sort(first: int, last: int) -> None:
             for index in range(first, last):
-                sort_column(self._columns[index], classes, self._entries[index])
+                sort_column(self._columns[index], classes, self._entries[index], workers)
 
+        sort_keys(np.empty(0, dtype=np.int64), workers)  # Compile where Ctrl-C can end the wait.
         workers.share(sort, len(self._columns), self._entries.size)
 
     def medians(self) -> dict[str, float]:
@@ -187,45 +189,3 @@ def class_tally(labels: NDArray[Any], amounts: Ints, classes: int) -> Ints:
     for limb, parts in zip(masses, amounts.T[1:], strict=True):
         np.add.at(limb, labels, parts)
     return np.concatenate([[amounts[:, 0].sum()], masses.T.ravel()])
-
-
-def sort_column(column: Column, classes: NDArray[Any] | None, into: Ints) -> None:
-    """Give each row's entry the rank of its value, and put the entries in that order."""
-    if isinstance(column, CategoryColumn):
-        codes = column.cells.astype(np.uint16)  # Missing, -1, becomes the greatest.
-        order = np.argsort(codes, kind="stable")  # For 16 bits, numpy counts rather than compares.
-        into[:] = codes[order]
-    else:
-        order, rises = _sorted_numbers(column.cells)
-        into[:1], into[1:] = 0, rises
-        np.cumsum(into, out=into)
-    into[len(into) - np.count_nonzero(column.blank) :] = MISSING_CODE
-    into <<= CODE_SHIFT - ROW_SHIFT
-    into |= order
-    into <<= ROW_SHIFT
-    if classes is not None:
-        into |= classes[order]
-
-
-def _sorted_numbers(cells: Floats) -> tuple[Ints, Mask]:
-    """The order of the numbers, NaN last, and whether each after the first exceeds the one before.
-
-    `sort` is several times faster than `argsort`, so each double's last bits give way to its row.
-    """
-    numbers = np.fmin(cells, np.inf, dtype=np.float64)
-    numbers += 0.0  # So that -0.0 has the bits of 0.0.
-    bits, row_mask = numbers.view(np.int64), (1 << len(cells).bit_length()) - 1
-    keys = (bits >> 63 & (1 << 63) - 1 ^ bits) & ~row_mask  # They rise with the numbers.
-    keys |= np.arange(len(cells))
-    keys.sort()
-    order = keys & row_mask
-    keys ^= order
-    rises = np.concatenate([[True], keys[1:] != keys[:-1], [True]])
-    # Looking a number up by its row misses the cache, so only those with a like neighbour are.
-    alike = np.flatnonzero(~(rises[:-1] & rises[1:]))
-    values = numbers[order[alike]]
-    if (values[1:] < values[:-1]).any():
-        repair = np.argsort(values, kind="stable")  # Quick on what is nearly sorted.
-        order[alike], values = order[alike[repair]], values[repair]
-    rises[alike[1:]] = values[1:] > values[:-1]
-    return order, rises[1:-1]

@@ -8,7 +8,8 @@ from logictree.learning.kernels.arrays import (
     ROW_MASK,
     ROW_SHIFT,
 )
-from logictree.learning.rows import sort_column
+from logictree.learning.sorting import sort_column
+from logictree.learning.workers import Workers
 from logictree.model.columns import OrderedColumn
 
 NUMBERS = {
@@ -21,13 +22,16 @@ NUMBERS = {
 }
 
 
-@pytest.mark.parametrize("rows", [1, 300, 60_000])
+@pytest.mark.parametrize("rows", [1, 300, 60_000, pytest.param(1_100_000, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("kind", NUMBERS)
 def test_entries_are_in_order_and_share_a_code_only_when_equal(kind, rows):
     rng = np.random.default_rng(0)
     cells, classes = NUMBERS[kind](rng, rows), rng.integers(1000, size=rows).astype(np.uint16)
-    entries = np.empty(rows, dtype=np.int64)
-    sort_column(OrderedColumn("x", "number", cells), classes, entries)
+    column = OrderedColumn("x", "number", cells)
+    entries, compiled = np.empty((2, rows), dtype=np.int64)
+    sort_column(column, classes, entries, Workers(1))
+    sort_column(column, classes, compiled, Workers(1, is_compiled=True))
+    assert np.array_equal(compiled, entries)
     order, codes = entries >> ROW_SHIFT & ROW_MASK, entries >> CODE_SHIFT
     assert sorted(order) == list(range(rows))
     assert np.array_equal(cells[order], np.sort(cells), equal_nan=True)
