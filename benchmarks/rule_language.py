@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import logictree as lt
 from benchmarks.harness import cpu_timed, print_table
 from logictree.api.storage import model_from_bytes
-from logictree.formats.json_writer import model_json
+from logictree.formats.json.writer import model_json
 from logictree.model.condition import compare
 from logictree.model.tree import build_tree
 

@@ -14,10 +14,10 @@ from .api.scoring import refit, relabel, rule_table
 from .api.sql_learning import learn_sql
 from .api.storage import load, save
 from .model.condition import Condition
-from .model.errors import LimitError, LogicTreeError, LogicTreeWarning
 from .model.rules import Rule, RuleSet
 from .model.schema import Attribute, Schema
 from .model.tree import Tree
+from .runtime.errors import LimitError, LogicTreeError, LogicTreeWarning
 
 __all__ = [
     "Attribute",

@@ -31,7 +31,7 @@ except ImportError as error:
 
 import logictree as lt
 from logictree.api.reading import read_examples
-from logictree.formats.sklearn_features import as_category
+from logictree.formats.sklearn.features import as_category
 from logictree.learning.options import LearnOptions, takes_options
 from logictree.model.columns import CategoryColumn, Examples
 from logictree.model.schema import unused_name

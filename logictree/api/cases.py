@@ -2,13 +2,13 @@
 
 from logictree.api.reasoning import source_rules
 from logictree.api.study_results import Sample
+from logictree.audit.cases import pinning_points
+from logictree.audit.cases.constants import with_constants_moved
 from logictree.language.parser import SECONDS_A_CHARACTER, parse_again
 from logictree.language.unmerged import Unmerged
-from logictree.logic.cases import pinning_points
-from logictree.logic.cases.constants import with_constants_moved
-from logictree.logic.core.budget import TIME_LIMIT, Budget
-from logictree.model.errors import ModelError, checked_seconds
 from logictree.model.tree import Model, Tree, require_model, source_text
+from logictree.runtime.budget import TIME_LIMIT, Budget
+from logictree.runtime.errors import ModelError, checked_seconds
 from logictree.study.sampling import labelled_rows
 
 

@@ -6,11 +6,11 @@ from typing import Any
 from logictree.api.rules import outcome_in, to_tree
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT, outcome_dnf
 from logictree.logic.trees import DEFAULT_MAX_NODES
-from logictree.model.errors import OptionError, checked_seconds
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, Schema, unused_name
 from logictree.model.tree import Model, Tree, require_model
 from logictree.model.values import Outcome, value_text
+from logictree.runtime.errors import OptionError, checked_seconds
 
 
 def parse(
@@ -55,7 +55,7 @@ def to_sympy(
     >>> to_sympy(parse("hue = red and load > 5"))
     hue = red & (load > 5)
     """
-    from logictree.formats.to_sympy import dnf_expression
+    from logictree.formats.sympy.writer import dnf_expression
 
     time_limit = checked_seconds(time_limit)
     wanted = formula_outcome(require_model(model).schema, outcome)
@@ -74,7 +74,7 @@ def from_sympy(
     >>> from_sympy(member & (bill > 40))
     <Tree for outcome: 3 leaves, depth 2>
     """
-    from logictree.formats.from_sympy import formula_text
+    from logictree.formats.sympy.reader import formula_text
     from logictree.language.limits import MAX_FORMULA_LENGTH
     from logictree.language.parser import parse_claim, parse_rule_set
 
@@ -100,7 +100,7 @@ def domain_constraints(model: Model) -> Any:
     >>> domain_constraints(parse_rules("attribute hue: {red, blue}\\nhue = red"))
     (hue = blue | hue = red) & (~hue = blue | ~hue = red)
     """
-    from logictree.formats.to_sympy import domain_axioms
+    from logictree.formats.sympy.writer import domain_axioms
 
     return domain_axioms(require_model(model).schema.attributes)
 

@@ -5,7 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from logictree.model.errors import (
+from logictree.model.rules import RuleSet
+from logictree.model.spellings import loose, split_names
+from logictree.model.values import name_text
+from logictree.runtime.errors import (
     DataError,
     LimitError,
     LogicTreeError,
@@ -15,13 +18,10 @@ from logictree.model.errors import (
     require_choice,
     suggestion,
 )
-from logictree.model.rules import RuleSet
-from logictree.model.spellings import loose, split_names
-from logictree.model.values import name_text
 
 if TYPE_CHECKING:
-    from logictree.decision_tables.sheet_reader import Sheet
-    from logictree.decision_tables.table import DecisionTable
+    from logictree.formats.decision_tables.sheet_reader import Sheet
+    from logictree.formats.decision_tables.table import DecisionTable
 
 MAX_SHEET_BYTES = 20_000_000
 
@@ -32,7 +32,7 @@ _FLAG_ADVICE = re.compile(r"(?<=\.) (?:[^.]|\.\S)*--[a-z](?:[^.]|\.\S)*\.")
 def read_dmn(
     content: bytes, source: str, target: str | None = None, decision: str | None = None
 ) -> list[RuleSet]:
-    from logictree.decision_tables.dmn_reader import dmn_table
+    from logictree.formats.decision_tables.dmn_reader import dmn_table
 
     with _loading(source):
         return _rules(dmn_table(content, decision), target)
@@ -48,9 +48,9 @@ def read_sheet(
 ) -> list[RuleSet]:
     """The rules of a CSV file, of the workbook's sheet `decision`, or of that Markdown table."""
     from logictree.api.storage import decoded
-    from logictree.decision_tables.markdown import markdown_sheet
-    from logictree.decision_tables.sheet_reader import sheet_table
-    from logictree.decision_tables.table import SINGLE_HITS
+    from logictree.formats.decision_tables.markdown import markdown_sheet
+    from logictree.formats.decision_tables.sheet_reader import sheet_table
+    from logictree.formats.decision_tables.table import SINGLE_HITS
 
     if hit is not None:
         require_choice("hit", hit, SINGLE_HITS)
@@ -99,7 +99,7 @@ def _loading(source: str) -> Iterator[None]:
 
 
 def _rules(table: "DecisionTable", target: str | None, advice: str = "") -> list[RuleSet]:
-    from logictree.decision_tables.to_rules import table_rules
+    from logictree.formats.decision_tables.to_rules import table_rules
 
     return [*table_rules(table, _picked([each.name for each in table.outputs], target, advice))]
 
@@ -120,9 +120,9 @@ def _picked(names: list[str], target: str | None, advice: str = "") -> list[int]
 
 def _sheet(path: str, wanted: str | None) -> "Sheet":
     """A file's cells, as the table reader finds them."""
-    from logictree.decision_tables.sheet_reader import Sheet
+    from logictree.formats.decision_tables.sheet_reader import Sheet
     from logictree.tables.options import Options
-    from logictree.tables.sources import raw_table
+    from logictree.tables.sources.readers import raw_table
 
     if wanted is not None and not path.lower().endswith(".xlsx"):
         raise OptionError(f"{path} holds one table, so --decision has nothing to choose.")

@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING, Any, Protocol, get_args, runtime_checkable
 
 import numpy as np
 
-from logictree.api.files import PathLike, write_whole
 from logictree.api.suffixes import output_format
 from logictree.drawing.facts import Detail
 from logictree.drawing.outline import Outline
 from logictree.drawing.request import Direction, Request, Sample
 from logictree.drawing.text import text_lines
-from logictree.model.errors import (
+from logictree.model.probabilities import chosen_class, is_wanted, probability_tree
+from logictree.model.rules import RuleSet
+from logictree.model.tree import Graph, Model, Tree, require_model
+from logictree.model.values import Category
+from logictree.runtime.errors import (
     LimitError,
     OptionError,
     note,
@@ -22,11 +25,8 @@ from logictree.model.errors import (
     require_number,
     suggestion,
 )
-from logictree.model.probabilities import chosen_class, is_wanted, probability_tree
-from logictree.model.progress import progress
-from logictree.model.rules import RuleSet
-from logictree.model.tree import Graph, Model, Tree, require_model
-from logictree.model.values import Category
+from logictree.runtime.files import PathLike, write_whole
+from logictree.runtime.progress import progress
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -107,7 +107,7 @@ def draw(model: Model | Plottable, path: PathLike, **options: Any) -> None:
 def draw_diff(a: Model, b: Model, path: PathLike, keep_case: bool = False) -> None:
     """Draw the second model, with a mark on each leaf where the first answers differently."""
     from logictree.api.reasoning import with_missing_of
-    from logictree.logic.diff import changed_leaves
+    from logictree.audit.diff.compare import changed_leaves
 
     kind, tree = output_format(path, "draw").name, _tree(b)
     changed = changed_leaves(tree, with_missing_of(require_model(a), b), keep_case)

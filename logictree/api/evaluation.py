@@ -13,7 +13,9 @@ from logictree.learning.learner import learn_tree
 from logictree.learning.options import OPTIONS, LearnOptions, learn_options
 from logictree.learning.weighting import class_factors, with_masses
 from logictree.model.columns import Examples, OrderedColumn
-from logictree.model.errors import (
+from logictree.model.prediction import tested_attributes
+from logictree.model.tree import Model, Tree, require_model
+from logictree.runtime.errors import (
     ModelError,
     OptionError,
     counted,
@@ -21,8 +23,6 @@ from logictree.model.errors import (
     require_number,
     suggestion,
 )
-from logictree.model.prediction import tested_attributes
-from logictree.model.tree import Model, Tree, require_model
 from logictree.study.curves import trials_by_depth, trials_by_size
 from logictree.study.evaluation import Evaluation, evaluation_of
 from logictree.study.importance import importances_of

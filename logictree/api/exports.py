@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from logictree.model.errors import OptionError, require_flag
 from logictree.model.probabilities import is_wanted, probability_tree
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, Tree, require_model
 from logictree.model.values import Category
+from logictree.runtime.errors import OptionError, require_flag
 
 
 def to_sql(
@@ -84,7 +84,7 @@ def to_python(model: Model, *, keep_case: bool = False, rule_number: bool = Fals
 
 def to_mermaid(model: Model) -> str:
     """The model's tree as a Mermaid flowchart, which Markdown pages on GitHub and GitLab draw."""
-    from logictree.drawing.mermaid import mermaid_chart
+    from logictree.formats.mermaid.writer import mermaid_chart
     from logictree.logic.trees import tree_of
 
     return mermaid_chart(tree_of(require_model(model)))
@@ -100,14 +100,14 @@ def from_sklearn(estimator: Any, feature_names: Iterable[str] | None = None) -> 
         import sklearn  # noqa: F401
     except ImportError as error:
         raise OptionError("from_sklearn needs: pip install 'logictree[sklearn]'") from error
-    from logictree.formats.sklearn_trees import imported_tree
+    from logictree.formats.sklearn.trees import imported_tree
 
     return imported_tree(estimator, feature_names)
 
 
 def _sound(model: Model) -> Model:
     if isinstance(model := require_model(model), RuleSet):
-        from logictree.logic.check import require_sound
+        from logictree.audit.check.search import require_sound
 
         require_sound(model)
     return model

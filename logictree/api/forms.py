@@ -1,7 +1,6 @@
 """A model as a logic course writes it: a formula in normal form, or a truth table."""
 
 from logictree.api.conversion import formula_outcome
-from logictree.api.files import PathLike, write_whole
 from logictree.api.study_results import Sample
 from logictree.language.notations import (
     NormalForm,
@@ -13,10 +12,11 @@ from logictree.language.notations import (
 from logictree.language.parser import NOTATIONS
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT, shortest_dnf
 from logictree.logic.truth_table import MAX_ROWS, truth_rows
-from logictree.model.errors import checked_seconds, note, require_choice
 from logictree.model.prediction import tested_attributes
 from logictree.model.tree import Model, require_model
 from logictree.model.values import Outcome, Value, plain_text
+from logictree.runtime.errors import checked_seconds, note, require_choice
+from logictree.runtime.files import PathLike, write_whole
 
 
 def to_formula(
@@ -65,7 +65,7 @@ class TruthTable(Sample):
 
     def to_markdown(self, path: PathLike | None = None) -> str:
         """The table in Markdown, which is also saved if a path is given."""
-        from logictree.decision_tables.markdown import markdown_table
+        from logictree.formats.decision_tables.markdown import markdown_table
 
         return _saved(markdown_table([list(self[0]), *self._cells(len(self))]), path)
 

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 
 from logictree.api.reading import Data, ReadOptions, read_examples
 from logictree.model import information
-from logictree.model.errors import OptionError
+from logictree.runtime.errors import OptionError
 from logictree.study.working import best_split, require_classes, root_step, working_of
 
 # Larger counts are slow to break into primes, and the result would be no easier to read.

@@ -8,10 +8,10 @@ from logictree.learning.learner import learn_tree
 from logictree.learning.options import OPTIONS, LearnOptions, learn_options, takes_options
 from logictree.learning.rare_classes import note_neglected_class
 from logictree.model.columns import Examples
-from logictree.model.errors import DataError, note
 from logictree.model.points import read_points
 from logictree.model.tree import Tree
 from logictree.model.values import value_text
+from logictree.runtime.errors import DataError, note
 
 
 class _Options(LearnOptions, ReadOptions, total=False):

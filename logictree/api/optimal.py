@@ -4,9 +4,12 @@ from typing import Unpack
 
 from logictree.api.reading import Data, ReadOptions, read_examples
 from logictree.logic.best_tree import GRACE_SECONDS, BestTree
-from logictree.logic.core.budget import CACHE_BYTES, Budget
 from logictree.model.columns import CategoryColumn, Examples
-from logictree.model.errors import (
+from logictree.model.rules import RuleSet
+from logictree.model.tree import Model, Tree
+from logictree.model.values import name_text, number_text
+from logictree.runtime.budget import CACHE_BYTES, Budget
+from logictree.runtime.errors import (
     DataError,
     OptionError,
     checked_seconds,
@@ -15,9 +18,6 @@ from logictree.model.errors import (
     require_choice,
     require_number,
 )
-from logictree.model.rules import RuleSet
-from logictree.model.tree import Model, Tree
-from logictree.model.values import name_text, number_text
 
 
 def optimal_tree(

@@ -6,9 +6,7 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from logictree.api.files import PathLike
 from logictree.api.reading import Data, ReadOptions, read_table
-from logictree.model.errors import ModelError, note, require_choice
 from logictree.model.points import note_defaults, read_points
 from logictree.model.prediction import (
     class_shares,
@@ -22,10 +20,12 @@ from logictree.model.routing import leaves_reached
 from logictree.model.schema import Attribute, unused_name
 from logictree.model.tree import Model, Tree, require_model
 from logictree.model.values import plain_text
-from logictree.tables.cells import CellReader
-from logictree.tables.matching import matched_table
+from logictree.runtime.errors import ModelError, note, require_choice
+from logictree.runtime.files import PathLike
+from logictree.tables.kinds.cells import CellReader
+from logictree.tables.kinds.matching import matched_table
 from logictree.tables.options import checked_options
-from logictree.tables.sources import file_tables
+from logictree.tables.sources.readers import file_tables
 
 
 def predict(

@@ -10,23 +10,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.columns import CategoryColumn, Examples, Table
-from logictree.model.errors import DataError, OptionError, require_choice, suggestion
 from logictree.model.points import read_points
-from logictree.model.progress import progress
 from logictree.model.schema import Attribute, Schema
 from logictree.model.values import Row, name_text
-from logictree.tables.cells import CellReader
+from logictree.runtime.errors import DataError, OptionError, require_choice, suggestion
+from logictree.runtime.progress import progress
 from logictree.tables.examples import TASKS, answered_rows, column_summary, examples_of
-from logictree.tables.matching import (
+from logictree.tables.kinds.cells import CellReader
+from logictree.tables.kinds.matching import (
     matched_column,
     matched_table,
     require_values_not_columns,
     with_all_classes,
 )
-from logictree.tables.memory import table_of_rows
 from logictree.tables.options import Options, ReadOptions, checked_options
 from logictree.tables.raw import RawTable
-from logictree.tables.sources import raw_table
+from logictree.tables.sources.memory import table_of_rows
+from logictree.tables.sources.readers import raw_table
 from logictree.tables.weights import Weights, weighted_rows
 
 __all__ = [

@@ -9,21 +9,26 @@ from typing import Any, TypeGuard, Unpack
 import numpy as np
 
 from logictree.api.reading import Data, ReadOptions, read_row, read_table
-from logictree.decision_tables.table import TableRules
-from logictree.formats.query_rules import QueryRules, comparable
-from logictree.logic.align import Alignment, aligned
-from logictree.logic.check import MAX_FINDINGS, check_model
-from logictree.logic.core.budget import STEP_SHARE, TIME_LIMIT, Budget
-from logictree.logic.diff import MAX_REGIONS, comparing, diff_models, models_agree
-from logictree.logic.differences import Diff
-from logictree.logic.edits import Edit, deciding_edits
-from logictree.logic.explain import explain_row
-from logictree.logic.explanation import Explanation
-from logictree.logic.findings import CheckReport
-from logictree.logic.monotone import MonotoneVerdict, verify_monotone
-from logictree.logic.vacuity import with_blanks
-from logictree.logic.verify import Verdict, Verdicts, verify_claim, with_note_on_blanks
-from logictree.model.errors import (
+from logictree.audit.check.findings import CheckReport
+from logictree.audit.check.search import MAX_FINDINGS, check_model
+from logictree.audit.diff.align import Alignment, aligned
+from logictree.audit.diff.compare import MAX_REGIONS, comparing, diff_models, models_agree
+from logictree.audit.diff.differences import Diff
+from logictree.audit.diff.edits import Edit, deciding_edits
+from logictree.audit.explain.explanation import Explanation
+from logictree.audit.explain.reasons import explain_row
+from logictree.audit.verify.claims import Verdict, Verdicts, verify_claim, with_note_on_blanks
+from logictree.audit.verify.monotone import MonotoneVerdict, verify_monotone
+from logictree.audit.verify.vacuity import with_blanks
+from logictree.formats.decision_tables.table import TableRules
+from logictree.formats.sql.query_rules import QueryRules, comparable
+from logictree.model.rules import RuleSet, Wording, wording_of
+from logictree.model.schema import is_unsure_of_missing
+from logictree.model.spellings import split_names
+from logictree.model.tree import Model, require_model, source_text
+from logictree.model.values import Outcome, name_text, some_of, value_text
+from logictree.runtime.budget import STEP_SHARE, TIME_LIMIT, Budget
+from logictree.runtime.errors import (
     LimitError,
     LogicTreeError,
     OptionError,
@@ -33,11 +38,6 @@ from logictree.model.errors import (
     require_number,
     suggestion,
 )
-from logictree.model.rules import RuleSet, Wording, wording_of
-from logictree.model.schema import is_unsure_of_missing
-from logictree.model.spellings import split_names
-from logictree.model.tree import Model, require_model, source_text
-from logictree.model.values import Outcome, name_text, some_of, value_text
 from logictree.tables.options import checked_options
 from logictree.tables.raw import name_key
 
@@ -135,7 +135,7 @@ def check(
     most = min(int(max_findings), sys.maxsize - 1)
     with Budget(checked_seconds(time_limit), task="Checking the rules").shown() as budget:
         if isinstance(rules, TableRules):
-            from logictree.decision_tables.check import check_table
+            from logictree.formats.decision_tables.check import check_table
 
             return check_table(rules, most, budget)
         return check_model(require_model(rules), most, budget)

@@ -5,18 +5,9 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from logictree.api.reading import Data, ReadOptions, read_labelled
-from logictree.logic.coverage import with_coverage
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT, minimal_rules
 from logictree.logic.paths import path_rules
 from logictree.logic.trees import DEFAULT_MAX_NODES, checked_order, ordered_tree, tree_of
-from logictree.model.errors import (
-    ModelError,
-    OptionError,
-    checked_seconds,
-    require_choice,
-    require_flag,
-    require_number,
-)
 from logictree.model.formula import Formula, conditions_in
 from logictree.model.limits import MAX_NODES
 from logictree.model.prediction import tested_attributes
@@ -26,6 +17,15 @@ from logictree.model.schema import Schema
 from logictree.model.statistics import population_of
 from logictree.model.tree import Model, Tree, require_model
 from logictree.model.values import Category, Outcome
+from logictree.runtime.errors import (
+    ModelError,
+    OptionError,
+    checked_seconds,
+    require_choice,
+    require_flag,
+    require_number,
+)
+from logictree.study.coverage import with_coverage
 from logictree.tables.options import checked_options
 
 
@@ -133,7 +133,7 @@ def prune_rules(
     Args:
         target: The column of `data` that holds the answers, if not the model's target.
     """
-    from logictree.logic.prune_rules import pruned_rules
+    from logictree.study.prune_rules import pruned_rules
 
     schema = require_model(model).schema
     if schema.is_regression:

@@ -3,11 +3,11 @@
 from typing import Any, Unpack
 
 from logictree.api.reading import Data, ReadOptions, read_labelled, read_table
-from logictree.model.errors import DataError, OptionError, note, require_number
 from logictree.model.prediction import class_shares, tested_attributes
 from logictree.model.probabilities import relabelled
 from logictree.model.statistics import Population, population_of, refitted
 from logictree.model.tree import Model, Tree, build_tree, edges_in, require_model
+from logictree.runtime.errors import DataError, OptionError, note, require_number
 from logictree.study.rule_table import RuleTable, rule_table_of
 from logictree.tables.weights import Weights
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from logictree.api.files import PathLike
 from logictree.learning.options import OPTIONS, learn_options, takes_options
 from logictree.learning.rare_classes import note_neglected_class
-from logictree.model.errors import OptionError, require_choice, require_number
 from logictree.model.tree import Tree
+from logictree.runtime.errors import OptionError, require_choice, require_number
+from logictree.runtime.files import PathLike
 from logictree.tables.examples import TASKS
 from logictree.tables.options import Options, ReadOptions, checked_options
 

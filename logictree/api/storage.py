@@ -8,14 +8,14 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from logictree.api.files import PathLike, whole_file
 from logictree.api.suffixes import FORMATS, either, format_of, output_format, suffixes_for
-from logictree.formats.json_reader import model_from_json
-from logictree.formats.json_writer import model_json
-from logictree.model.errors import LimitError, LogicTreeError, ModelError, OptionError, suggestion
-from logictree.model.progress import progress
+from logictree.formats.json.reader import model_from_json
+from logictree.formats.json.writer import model_json
 from logictree.model.tree import Model, Tree, require_model, set_source_text, source_text
 from logictree.model.values import name_text
+from logictree.runtime.errors import LimitError, LogicTreeError, ModelError, OptionError, suggestion
+from logictree.runtime.files import PathLike, whole_file
+from logictree.runtime.progress import progress
 
 if TYPE_CHECKING:
     from logictree.api.reading import Data

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from logictree.api.files import PathLike, write_whole
-from logictree.model.errors import OptionError
 from logictree.model.notebook import html_table
 from logictree.model.tree import Tree
 from logictree.model.values import Row, plain_text
+from logictree.runtime.errors import OptionError
+from logictree.runtime.files import PathLike, write_whole
 from logictree.study.evaluation import mean
 from logictree.study.text_tables import aligned, amount_text, share_text
 from logictree.study.trials import Trial

@@ -6,9 +6,9 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from logictree.api.files import PathLike
-from logictree.model.errors import OptionError
 from logictree.model.tree import Model
+from logictree.runtime.errors import OptionError
+from logictree.runtime.files import PathLike
 
 Use: TypeAlias = Literal["load", "save", "export", "draw", "plot", "report", "table"]
 
@@ -54,7 +54,7 @@ _SHEET = "api.decisions:read_sheet"
 
 
 def _decision_table(name: str, reader: str, writer: str, *uses: Use) -> Format:
-    writer = f"decision_tables.{writer}"
+    writer = f"formats.decision_tables.{writer}"
     return Format(name, ("load", "save", "export", *uses), reader, writer, writer)
 
 
@@ -63,7 +63,7 @@ FORMATS: dict[str, Format] = {
         "json",
         ("load", "save", "report"),
         "api.storage:read_json",
-        "formats.json_writer:model_json",
+        "formats.json.writer:model_json",
     ),
     ".rules": Format("rules", ("load", "save"), _BY_CONTENT, "api.storage:rule_text"),
     ".pmml": Format("pmml", ("load",), "formats.pmml:read_pmml"),

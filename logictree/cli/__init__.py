@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 import typer
 
 from logictree.cli.help import COMMANDS, GroupedCommands, GroupedOptions
-from logictree.model.errors import LogicTreeError, LogicTreeWarning
+from logictree.runtime.errors import LogicTreeError, LogicTreeWarning
 
 _MODULES = {name: each.module for group in COMMANDS.values() for name, each in group.items()}
 _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141

@@ -8,6 +8,7 @@ import typer
 import logictree as lt
 from logictree.api.reading import ReadOptions, read_labelled
 from logictree.api.study_results import csv_bytes
+from logictree.audit.cases.testing import results_on
 from logictree.cli.common import (
     MODEL_HELP,
     FormulaOption,
@@ -27,10 +28,9 @@ from logictree.cli.models import (
 from logictree.cli.outputs import require_output, require_report
 from logictree.cli.reports import FINDING, TimeLimit, write_each
 from logictree.cli.table_options import with_file_options
-from logictree.logic.core.budget import TIME_LIMIT
-from logictree.logic.testing import results_on
-from logictree.model.errors import OptionError, note
 from logictree.model.prediction import tested_attributes
+from logictree.runtime.budget import TIME_LIMIT
+from logictree.runtime.errors import OptionError, note
 
 
 @with_model_options

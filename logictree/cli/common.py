@@ -7,13 +7,13 @@ from typing import Annotated, Any
 
 import typer
 
-from logictree.api.files import write_whole
 from logictree.api.suffixes import either, suffixes_for
 from logictree.cli.help import Heading, option
-from logictree.model.errors import OptionError
 from logictree.model.reading import TRUTH_WORDS
 from logictree.model.schema import Schema
 from logictree.model.values import Outcome, plain_text, value_text
+from logictree.runtime.errors import OptionError
+from logictree.runtime.files import write_whole
 
 MODEL_HELP = f"A {either(suffixes_for('load'))} file, or - for standard input."
 

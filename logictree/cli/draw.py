@@ -22,7 +22,7 @@ from logictree.cli.models import Loading, answers_column, read_model, with_model
 from logictree.cli.outputs import PICTURES, require_outputs
 from logictree.cli.printing import print_tree
 from logictree.cli.table_options import name_values, with_file_options
-from logictree.model.errors import OptionError
+from logictree.runtime.errors import OptionError
 
 _TEXT_OPTIONS = ("depth", "highlight", "order", "proba")
 ShareOption = Annotated[

@@ -20,10 +20,10 @@ from logictree.cli.help import Heading, option
 from logictree.cli.models import Loading, read_model, read_outputs, with_model_options
 from logictree.cli.outputs import PICTURES, require_output
 from logictree.cli.table_options import with_file_options
-from logictree.model.errors import OptionError, note, require_choice
-from logictree.model.progress import progress
 from logictree.model.schema import unused_name
 from logictree.model.tree import Model
+from logictree.runtime.errors import OptionError, note, require_choice
+from logictree.runtime.progress import progress
 
 _SUFFIX_OF = {FORMATS[suffix].name: suffix for suffix in suffixes_for("export")}
 

@@ -16,8 +16,8 @@ from logictree.cli.outputs import require_output
 from logictree.cli.rules import TimeLimitOption
 from logictree.language.parser import parse_rule_set
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT
-from logictree.model.errors import OptionError, ParseError, note, require_choice
 from logictree.model.tree import Model
+from logictree.runtime.errors import OptionError, ParseError, note, require_choice
 
 _TABLE_FORMATS = {".txt": "text", ".md": "markdown", ".csv": "csv", ".tex": "latex"}
 _WORD, _PRIME = re.compile("[a-z]{4}"), re.compile("['’′]")

@@ -24,8 +24,8 @@ from logictree.cli.table_options import with_table_options
 from logictree.learning.folds import hold_out
 from logictree.learning.weighting import class_factors, with_masses
 from logictree.model.columns import Examples
-from logictree.model.errors import OptionError, counted, require_choice
 from logictree.model.tree import Tree
+from logictree.runtime.errors import OptionError, counted, require_choice
 from logictree.study.text_tables import amount_text, share_text
 
 

@@ -7,7 +7,7 @@ from typing import Any, get_args
 from logictree.cli.help import Heading, option
 from logictree.cli.option_groups import Flag, option_group
 from logictree.learning.options import OPTION_TYPES, OPTIONS
-from logictree.model.errors import OptionError
+from logictree.runtime.errors import OptionError
 
 
 def _listed(text: str) -> list[str]:

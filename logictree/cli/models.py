@@ -18,11 +18,11 @@ from logictree.api.suffixes import format_of
 from logictree.cli.common import require_one_standard_input
 from logictree.cli.help import Heading, option
 from logictree.cli.option_groups import Command, Flag, option_group
-from logictree.model.errors import OptionError, note
 from logictree.model.schema import Attribute
 from logictree.model.spellings import loose
 from logictree.model.tree import Model, source_text
 from logictree.model.values import name_text, some_of, value_text
+from logictree.runtime.errors import OptionError, note
 
 Loading: TypeAlias = dict[str, Any]
 """The flags that the user gave, each under the name of its option of `load` after `model_`."""

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
-from logictree.model.errors import OptionError
+from logictree.runtime.errors import OptionError
 
 Command: TypeAlias = Callable[..., None]
 

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from logictree.api.files import require_writable
 from logictree.api.suffixes import format_of, suffixes_for
-from logictree.model.errors import OptionError
+from logictree.runtime.errors import OptionError
+from logictree.runtime.files import require_writable
 
 TREES, PICTURES = suffixes_for("save", "draw"), suffixes_for("draw")
 REPORTS = suffixes_for("report")

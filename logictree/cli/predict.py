@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from logictree.api.files import whole_file
 from logictree.api.prediction import predicted_csv
 from logictree.api.reading import ReadOptions
 from logictree.cli.common import FormulaOption, OutputOption
@@ -14,8 +13,9 @@ from logictree.cli.help import option
 from logictree.cli.models import Loading, model_and_table, read_outputs, with_model_options
 from logictree.cli.outputs import require_output
 from logictree.cli.table_options import UnknownOption, with_file_options
-from logictree.model.errors import OptionError
-from logictree.model.progress import progress
+from logictree.runtime.errors import OptionError
+from logictree.runtime.files import whole_file
+from logictree.runtime.progress import progress
 
 
 @with_file_options

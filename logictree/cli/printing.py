@@ -8,8 +8,8 @@ from typing import Any
 import logictree as lt
 from logictree.api.suffixes import format_of
 from logictree.drawing.text import Line, depth_within, text_lines
-from logictree.model.errors import note
 from logictree.model.tree import Tree
+from logictree.runtime.errors import note
 
 MAX_TERMINAL_LINES = 200
 

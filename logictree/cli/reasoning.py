@@ -14,6 +14,9 @@ import logictree as lt
 from logictree.api.reading import ReadOptions
 from logictree.api.reasoning import verify_each
 from logictree.api.storage import text_in
+from logictree.audit.check.findings import CheckReport
+from logictree.audit.check.search import MAX_FINDINGS
+from logictree.audit.diff.compare import MAX_REGIONS
 from logictree.cli.common import (
     MODEL_HELP,
     FormulaOption,
@@ -45,14 +48,11 @@ from logictree.cli.reports import (
     write_report,
 )
 from logictree.cli.table_options import name_values, with_file_options
-from logictree.formats.query_rules import comparable
-from logictree.logic.check import MAX_FINDINGS
-from logictree.logic.core.budget import TIME_LIMIT
-from logictree.logic.diff import MAX_REGIONS
-from logictree.logic.findings import CheckReport
-from logictree.model.errors import LogicTreeError, OptionError, note
+from logictree.formats.sql.query_rules import comparable
 from logictree.model.spellings import split_names
 from logictree.model.tree import Model
+from logictree.runtime.budget import TIME_LIMIT
+from logictree.runtime.errors import LogicTreeError, OptionError, note
 
 _MODEL = MODEL_HELP.removesuffix(".")
 

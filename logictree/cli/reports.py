@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
+from logictree.audit.reports import Report
 from logictree.cli.common import emit, emit_json
 from logictree.cli.help import Heading, option
-from logictree.logic.reports import Report
 
 FINDING, BAD_INPUT = 1, 2
 TimeLimit = Annotated[float, option("SECONDS", "Give up after this long.", Heading.LIMITS)]

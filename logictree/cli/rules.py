@@ -26,8 +26,8 @@ from logictree.cli.printing import show_and_save
 from logictree.cli.table_options import with_file_options
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT
 from logictree.logic.trees import DEFAULT_MAX_NODES
-from logictree.model.errors import OptionError, note
 from logictree.model.schema import Schema
+from logictree.runtime.errors import OptionError, note
 
 MaxNodesOption = Annotated[
     int, option("N", "The largest tree to build from rules.", Heading.LIMITS)

@@ -38,9 +38,9 @@ from logictree.cli.table_options import (
     with_file_options,
     with_table_options,
 )
-from logictree.model.errors import OptionError, require_choice
 from logictree.model.tree import Tree
 from logictree.model.values import name_text, plain_text
+from logictree.runtime.errors import OptionError, require_choice
 from logictree.study.importance import has_statistics
 from logictree.study.text_tables import aligned, share_text
 from logictree.study.working import root_step

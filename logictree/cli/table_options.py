@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from logictree.cli.help import Heading, option
 from logictree.cli.option_groups import Command, Flag, option_group, whole_numbers
-from logictree.model.errors import OptionError
+from logictree.runtime.errors import OptionError
 
 UnknownOption = Annotated[
     str,

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from logictree.drawing.outline import Item, Outline, Tally
 from logictree.model.condition import Condition
-from logictree.model.errors import LimitError
 from logictree.model.tree import Graph
+from logictree.runtime.errors import LimitError
 
 # A diagram with more branches than the first is folded to about the second.
 MAX_UNFOLDED_BRANCHES, FOLDED_BRANCHES = 200, 40

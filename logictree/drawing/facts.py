@@ -8,8 +8,8 @@ from logictree.drawing.outline import Item, Outline
 from logictree.drawing.palette import FAINT, MUTED, PAPER, RULE, blend, luminance
 from logictree.drawing.wording import plainest, question, visible
 from logictree.model import information
-from logictree.model.errors import counted
 from logictree.model.values import name_text, number_text, percent_text, value_text
+from logictree.runtime.errors import counted
 
 Detail: TypeAlias = Literal["low", "normal", "full"]
 

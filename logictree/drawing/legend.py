@@ -4,7 +4,7 @@ from logictree.drawing.labels import box, cell, columns, shortened, table, text
 from logictree.drawing.outline import Outline
 from logictree.drawing.palette import MUTED, OTHER_CLASSES, scale_colour
 from logictree.drawing.wording import visible
-from logictree.model.errors import counted
+from logictree.runtime.errors import counted
 
 _SWATCH, _LONGEST_NAME, _SCALE_STEPS = 12, 36, 40
 

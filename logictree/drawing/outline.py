@@ -13,9 +13,9 @@ from logictree.drawing.outcomes import Outcomes
 from logictree.drawing.subtrees import Subtrees
 from logictree.drawing.wording import answers, thresholds
 from logictree.model.condition import Condition, anything
-from logictree.model.errors import LimitError
 from logictree.model.tree import Graph, Region, Tree, branches, narrowed
 from logictree.model.values import Outcome, value_key
+from logictree.runtime.errors import LimitError
 
 # A tree with up to MAX_UNFOLDED ends is shown whole; a larger one is folded to about FOLDED_ENDS.
 MAX_UNFOLDED = 32

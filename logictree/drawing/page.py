@@ -19,12 +19,12 @@ from logictree.drawing.palette import ink_on, scale_colour
 from logictree.drawing.request import Request
 from logictree.drawing.wording import value_labels, visible
 from logictree.model.condition import Condition, RangeCondition, SetCondition, anything
-from logictree.model.errors import LimitError, LogicTreeWarning
 from logictree.model.formula import TRUE, Formula, postfix
 from logictree.model.rules import Rule, RuleSet, rules_and_else
 from logictree.model.schema import Attribute, blanks_of, is_numeric
 from logictree.model.scores import COMPARISONS, in_whole_units
 from logictree.model.values import Row, plain_text, value_text
+from logictree.runtime.errors import LimitError, LogicTreeWarning
 
 # Larger trees list one rule for each leaf, and leave out the gains, which are slow to spell.
 MAX_MINIMISED_LEAVES = 64

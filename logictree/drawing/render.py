@@ -17,7 +17,7 @@ from typing import Any
 
 import pygraphviz
 
-from logictree.model.errors import LimitError, note
+from logictree.runtime.errors import LimitError, note
 
 MAX_PNG_PIXELS, MAX_PNG_SIDE = 50_000_000, 60_000
 _PNG_SCALE, _CAIRO_SIDE, _POINTS_PER_INCH = 2, 32_000, 72

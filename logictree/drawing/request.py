@@ -12,10 +12,10 @@ from logictree.drawing.facts import Detail
 from logictree.drawing.numbers import rows_text
 from logictree.drawing.outline import Outline
 from logictree.drawing.wording import visible
-from logictree.model.errors import counted
 from logictree.model.points import Points
 from logictree.model.tree import Graph, Tree, branches
 from logictree.model.values import Row, name_text, row_text, value_text
+from logictree.runtime.errors import counted
 
 Direction: TypeAlias = Literal["auto", "down", "right"]
 

@@ -9,7 +9,6 @@ from logictree.drawing.numbers import rows_text
 from logictree.drawing.outcomes import Outcomes
 from logictree.drawing.subtrees import Subtrees
 from logictree.drawing.wording import plainest, visible
-from logictree.model.errors import counted
 from logictree.model.tree import (
     Region,
     Tree,
@@ -19,6 +18,7 @@ from logictree.model.tree import (
     node_labels,
     possible_values,
 )
+from logictree.runtime.errors import counted
 
 # Deeper lines state their depth, or a long chain's text would grow with its square.
 MAX_INDENT = 40

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from logictree.model.condition import Condition
-from logictree.model.errors import LimitError
 from logictree.model.formula import Compound, Formula, all_of, negation
 from logictree.model.values import Outcome
+from logictree.runtime.errors import LimitError
 
 MAX_EXCLUSIONS = 250_000
 

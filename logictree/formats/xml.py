@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from logictree.model.errors import ModelError
+from logictree.runtime.errors import ModelError
 
 
 def parsed_xml(content: bytes, root_tag: str, standard: str, skipped: str) -> Element:

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
+from logictree.language.diagnostics.mistakes import MistakeError
 from logictree.language.grammar import grammar_text
-from logictree.language.mistakes import MistakeError
 from logictree.language.syntax import Join, Node, Test, tests_in
 from logictree.language.terms import PLAIN_DIGITS, Term, character_name
-from logictree.model.errors import note
+from logictree.runtime.errors import note
 
 _BARS = re.compile("[\u0304\u0305]+")
 _WORD = re.compile(r"#.*|\b(and|or|not|xor|nand|nor|xnor|true|false|if|then|else)\b", re.IGNORECASE)

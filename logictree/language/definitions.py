@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from logictree.language.mistakes import MistakeError
+from logictree.language.diagnostics.mistakes import MistakeError
 from logictree.language.syntax import Declaration, Definition, Join, RuleFile, Test, tests_in
 from logictree.language.terms import Term
-from logictree.model.errors import suggestion
 from logictree.model.formula import SCORES
 from logictree.model.values import name_text
+from logictree.runtime.errors import suggestion
 
 
 def require_sound_definitions(

@@ -9,7 +9,7 @@ from typing import Any
 from lark import Lark, Token, UnexpectedInput
 
 from logictree.language.constants import Constants
-from logictree.language.diagnosis import diagnosis
+from logictree.language.diagnostics.diagnosis import diagnosis
 from logictree.language.syntax import Builder, Node
 from logictree.language.terms import note_plain_spaces
 from logictree.model.values import Value

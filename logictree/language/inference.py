@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from logictree.language.mistakes import MistakeError, placed
+from logictree.language.diagnostics.mistakes import MistakeError, placed
 from logictree.language.syntax import Declaration, Test, settle_order
 from logictree.language.terms import Term
-from logictree.model.errors import suggestion
 from logictree.model.schema import Attribute, Kind, Schema, unused_name
 from logictree.model.values import name_text, plain_text, value_text
+from logictree.runtime.errors import suggestion
 
 _KIND_OF_FORM: dict[str, Kind] = {
     "WORD": "category",

@@ -2,7 +2,7 @@
 
 import re
 
-from logictree.language.mistakes import MistakeError
+from logictree.language.diagnostics.mistakes import MistakeError
 
 MAX_TEXT_LENGTH = 64_000_000
 MAX_FORMULA_LENGTH = 2_000_000

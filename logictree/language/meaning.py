@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import cast
 
+from logictree.language.diagnostics.mistakes import NO_ARITHMETIC, MistakeError, placed, shortened
 from logictree.language.inference import value_of
 from logictree.language.limits import require_shallow, require_small
-from logictree.language.mistakes import NO_ARITHMETIC, MistakeError, placed, shortened
 from logictree.language.syntax import Join, Node, Test, settle_order
 from logictree.language.terms import Term, plain_number
 from logictree.model.condition import Condition, compare, is_missing, one_of
-from logictree.model.errors import ModelError, note, suggestion
 from logictree.model.formula import (
     SCORES,
     Compound,
@@ -26,6 +25,7 @@ from logictree.model.formula import (
 from logictree.model.schema import Attribute, scale_of
 from logictree.model.scores import COMPARISONS, in_whole_units
 from logictree.model.values import Value, name_text, plain_text, some_of, value_text
+from logictree.runtime.errors import ModelError, note, suggestion
 
 _VALUES_SHOWN = 8
 

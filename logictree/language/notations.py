@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from logictree.language.algebra import has_plain_word, is_variable
 from logictree.model.condition import Condition, SetCondition, one_of
-from logictree.model.errors import ModelError
 from logictree.model.schema import Attribute
 from logictree.model.values import name_text, value_text
+from logictree.runtime.errors import ModelError
 
 _SIGNS = {
     "plain": {},

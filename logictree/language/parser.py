@@ -6,21 +6,21 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from logictree.language.definitions import require_sound_definitions, require_values_not_names
+from logictree.language.diagnostics.lookalikes import note_lookalikes
+from logictree.language.diagnostics.mistakes import MistakeError, placed, reported
 from logictree.language.grammar import read_syntax
 from logictree.language.inference import schema_of, value_of
 from logictree.language.limits import MAX_TEXT_LENGTH, require_within_limits
-from logictree.language.lookalikes import note_lookalikes
 from logictree.language.meaning import Meanings, unlisted
-from logictree.language.mistakes import MistakeError, placed, reported
 from logictree.language.syntax import Clause, Node, RuleFile, tests_in
 from logictree.language.terms import Term
 from logictree.language.wording import wording
-from logictree.model.errors import LogicTreeWarning, OptionError, require_choice
 from logictree.model.formula import Formula
 from logictree.model.rules import Rule, RuleSet, Wording, set_wording
 from logictree.model.schema import Schema
 from logictree.model.tree import set_source_text
 from logictree.model.values import Outcome, name_text
+from logictree.runtime.errors import LogicTreeWarning, OptionError, require_choice
 
 _LINE_END = re.compile(r"\r\n?|[\v\x85\u2028\u2029]")
 _COMMENT = re.compile(r"[^\S\n]*#(.*)")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from lark import Token, Transformer, v_args
 
-from logictree.language.mistakes import MistakeError
+from logictree.language.diagnostics.mistakes import MistakeError
 from logictree.language.terms import Term, as_name, read_term
 from logictree.model.schema import Attribute
 from logictree.model.values import name_text, value_text

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from lark import Token
 
-from logictree.language.mistakes import MistakeError, shortened
-from logictree.model.errors import note
+from logictree.language.diagnostics.mistakes import MistakeError, shortened
 from logictree.model.scales import SCALES
 from logictree.model.values import Value
+from logictree.runtime.errors import note
 
 _ESCAPE = re.compile(r"(\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}|\\.)")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "`": "`", "'": "'"} | dict.fromkeys(

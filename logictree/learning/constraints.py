@@ -9,10 +9,10 @@ from logictree.learning.attributes import place_among
 from logictree.learning.kernels.arrays import Ints
 from logictree.learning.options import LearnOptions
 from logictree.model.columns import CategoryColumn, Examples, Table
-from logictree.model.errors import OptionError, suggestion
 from logictree.model.schema import Schema
 from logictree.model.spellings import split_names
 from logictree.model.values import Category, name_text, some_of, value_text
+from logictree.runtime.errors import OptionError, suggestion
 
 
 def directions_of(schema: Schema, options: LearnOptions) -> Ints:

@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.learning.kernels.arrays import Floats, Ints
-from logictree.model.errors import LimitError
 from logictree.model.weights import Wholes
+from logictree.runtime.errors import LimitError
 
 Unbounded: TypeAlias = NDArray[np.object_]
 """Python's own integers."""

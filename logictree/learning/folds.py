@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.columns import Examples
-from logictree.model.errors import OptionError, counted
+from logictree.runtime.errors import OptionError, counted
 
 
 def canonical_order(examples: Examples) -> NDArray[np.intp]:

@@ -18,7 +18,7 @@ from logictree.learning.kernels.arrays import Ints, Level, Mask, Splits, join_sp
 from logictree.learning.lookahead import best_splits_looking_ahead
 from logictree.learning.rows import TrainingRows
 from logictree.learning.splitter import Splitter
-from logictree.model.progress import progress
+from logictree.runtime.progress import progress
 
 
 def grow(rows: TrainingRows, splitter: Splitter) -> ArrayTree:

@@ -25,10 +25,10 @@ from logictree.learning.to_tree import to_tree
 from logictree.learning.weighting import class_factors, with_masses
 from logictree.learning.workers import Workers
 from logictree.model.columns import Examples
-from logictree.model.errors import DataError, OptionError
-from logictree.model.kernels import runner
-from logictree.model.progress import progress
 from logictree.model.tree import Tree
+from logictree.runtime.errors import DataError, OptionError
+from logictree.runtime.kernels import runner
+from logictree.runtime.progress import progress
 
 # What numpy takes over an entry at one level, in the steps that `runner` counts.
 _STEPS_PER_ENTRY = 0.06

@@ -14,8 +14,8 @@ from typing import Annotated, Any, TypedDict, TypeVar, Unpack, cast
 import numpy as np
 
 from logictree.learning.criteria import CRITERIA
-from logictree.model.errors import OptionError, require_choice, require_number
 from logictree.model.values import Category, plain_text
+from logictree.runtime.errors import OptionError, require_choice, require_number
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

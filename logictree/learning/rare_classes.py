@@ -3,9 +3,9 @@
 import numpy as np
 
 from logictree.learning.select import ROWS_FOR_AUTO
-from logictree.model.errors import note
 from logictree.model.tree import Tree
 from logictree.model.values import percent_text, value_text
+from logictree.runtime.errors import note
 
 # A class is rare up to this share of the rows, or up to a third of an even share if that is less.
 _RARE = 0.1

@@ -40,7 +40,7 @@ from logictree.learning.sorting import sort_column, sort_keys
 from logictree.learning.weighting import UNWEIGHTED, Weighting
 from logictree.learning.workers import Workers
 from logictree.model.columns import CategoryColumn, Examples
-from logictree.model.errors import LimitError
+from logictree.runtime.errors import LimitError
 
 
 class TrainingRows(Protocol):

@@ -17,9 +17,9 @@ from logictree.learning.prune import PruningSequence, pruning_sequence
 from logictree.learning.rows import TrainingRows
 from logictree.learning.splitter import Splitter
 from logictree.model.columns import CategoryColumn, Examples
-from logictree.model.errors import DataError, OptionError
-from logictree.model.progress import progress
 from logictree.model.schema import Schema
+from logictree.runtime.errors import DataError, OptionError
+from logictree.runtime.progress import progress
 
 # With fewer rows, held-out error is too noisy to choose by, and users expect the textbook's tree.
 ROWS_FOR_AUTO = 50

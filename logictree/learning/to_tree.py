@@ -14,10 +14,10 @@ from logictree.learning.attributes import round_threshold
 from logictree.learning.kernels.arrays import EACH_VALUE, THRESHOLD
 from logictree.learning.metrics import LabelledRows, training_benefits
 from logictree.model.condition import Condition, RangeCondition, SetCondition
-from logictree.model.errors import LimitError
 from logictree.model.limits import MAX_NODES
 from logictree.model.schema import Attribute
 from logictree.model.tree import Expansion, Labels, Tree, unfold_tree
+from logictree.runtime.errors import LimitError
 
 _NO_ROWS = -1
 _NONE = {"samples": 0, "variance": 0.0}

@@ -16,9 +16,9 @@ from logictree.learning.attributes import place_among
 from logictree.learning.fixed_point import exact_sum, joined_limbs, limbs_for, products
 from logictree.learning.kernels.arrays import Ints, Splits
 from logictree.model.columns import CategoryColumn, Examples
-from logictree.model.errors import LimitError, OptionError
 from logictree.model.values import Category, some_of, value_key, value_text
 from logictree.model.weights import ExactWeights, Wholes, exact_weights, simplest
+from logictree.runtime.errors import LimitError, OptionError
 
 # The squares of larger masses would not be finite as doubles.
 MAX_MASS_BITS = 400

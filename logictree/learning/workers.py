@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from logictree.model.kernels import runner
+from logictree.runtime.kernels import runner
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

@@ -5,8 +5,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
 
-from logictree.model.errors import LimitError, counted
 from logictree.model.tree import Tree
+from logictree.runtime.errors import LimitError, counted
 
 GRACE_SECONDS = 0.5
 """How long past the time limit a search waits for the tree that it starts from."""

@@ -5,13 +5,13 @@ from itertools import product
 
 import numpy as np
 
-from logictree.logic.check import require_sound
+from logictree.audit.check.search import require_sound
 from logictree.logic.core.compiled import space_of
 from logictree.model.condition import Condition, set_bits
-from logictree.model.errors import LimitError
 from logictree.model.prediction import outcome_array, outcome_points
 from logictree.model.tree import Model, Tree
 from logictree.model.values import Row, Value
+from logictree.runtime.errors import LimitError
 
 MAX_ROWS = 2**16
 

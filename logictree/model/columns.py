@@ -7,10 +7,10 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logictree.model.errors import DataError, suggestion
 from logictree.model.reading import AS_USUAL, Reading
 from logictree.model.scales import ColumnKind
 from logictree.model.values import Category, name_text
+from logictree.runtime.errors import DataError, suggestion
 
 
 @dataclass(frozen=True, eq=False)

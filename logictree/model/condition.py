@@ -19,9 +19,9 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logictree.model.errors import ModelError, suggestion
 from logictree.model.schema import Attribute, is_numeric, scale_of
 from logictree.model.values import Category, Value, name_text, plain_text, value_text
+from logictree.runtime.errors import ModelError, suggestion
 
 Span: TypeAlias = tuple[float, float]
 """The points above the first number and up to the second. An infinite end is the domain's own."""

@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.condition import Condition
-from logictree.model.errors import ModelError
 from logictree.model.scores import COMPARISONS, in_whole_units
 from logictree.model.values import name_text
+from logictree.runtime.errors import ModelError
 
 Connective: TypeAlias = Literal["not", "and", "xor", "or", "implies", "iff"]
 _Result = TypeVar("_Result")

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn, Table
-from logictree.model.errors import DataError, counted, note, require_choice
 from logictree.model.scales import SCALES
 from logictree.model.schema import Attribute, scale_of
 from logictree.model.values import name_text, value_text
+from logictree.runtime.errors import DataError, counted, note, require_choice
 
 Points: TypeAlias = dict[str, NDArray[np.float64]]
 """A column of points for each attribute's name; NaN is *missing*."""

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.columns import Table
-from logictree.model.errors import ModelError
 from logictree.model.formula import Compound, truth
 from logictree.model.points import Points, read_points
 from logictree.model.routing import leaves_reached
@@ -16,6 +15,7 @@ from logictree.model.rules import Rule, RuleSet, line_text
 from logictree.model.schema import Attribute, Schema
 from logictree.model.tree import Model, Tree, edges_in, node_labels
 from logictree.model.values import Outcome, Row, row_text, value_text
+from logictree.runtime.errors import ModelError
 
 
 def tested_attributes(model: Model) -> list[Attribute]:

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from logictree.model.errors import ModelError, OptionError
 from logictree.model.prediction import class_shares, has_counts
 from logictree.model.schema import Attribute, Schema, is_numeric, unused_name
 from logictree.model.tree import Model, Tree, build_tree, edges_in
 from logictree.model.values import Category, plain_text, some_of, value_text
+from logictree.runtime.errors import ModelError, OptionError
 
 _KEPT = ("attribute", "rows", "samples")
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.condition import Condition, RangeCondition, SetCondition, set_bits
-from logictree.model.kernels import kernel, runner
 from logictree.model.points import Points
 from logictree.model.tree import Tree, branches, node_labels
+from logictree.runtime.kernels import kernel, runner
 
 # Rows are copied to a buffer in blocks that stay in the processor's cache. Were the size a power
 # of two, all columns would compete for the same cache lines.

@@ -13,7 +13,6 @@ from functools import cached_property
 from itertools import product
 from typing import Any, Literal, TypeAlias, get_args
 
-from logictree.model.errors import LimitError, ModelError, suggestion
 from logictree.model.limits import MAX_CATEGORIES, MAX_CLASSES
 from logictree.model.reading import AS_USUAL, Reading
 from logictree.model.scales import SCALES, Scale
@@ -27,6 +26,7 @@ from logictree.model.values import (
     value_key,
     value_text,
 )
+from logictree.runtime.errors import LimitError, ModelError, suggestion
 
 Kind: TypeAlias = Literal["category", "boolean", "number", "integer", "date", "time"]
 

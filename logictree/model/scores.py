@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import Any
 
-from logictree.model.errors import LimitError
+from logictree.runtime.errors import LimitError
 
 MAX_DIGITS = 15
 """Of a score in whole units, so that every form can add in 64-bit integers."""

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.columns import CategoryColumn, Examples, Table
-from logictree.model.errors import DataError, LimitError, note
 from logictree.model.points import Points, read_points
 from logictree.model.prediction import tested_attributes
 from logictree.model.routing import leaves_reached
 from logictree.model.schema import Attribute
 from logictree.model.tree import Model, Tree, build_tree, edges_in
 from logictree.model.values import Outcome, name_text, some_of, value_text
+from logictree.runtime.errors import DataError, LimitError, note
 
 MAX_COUNTS = 100_000_000
 _OF_PROBABILITIES = ("class_weight", "increasing", "decreasing")

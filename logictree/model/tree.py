@@ -8,12 +8,12 @@ import networkx as nx
 
 from logictree.model import information
 from logictree.model.condition import Condition, anything
-from logictree.model.errors import LimitError, ModelError, counted
 from logictree.model.limits import MAX_NODES
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Schema
 from logictree.model.values import name_text
 from logictree.model.weights import whole_counts
+from logictree.runtime.errors import LimitError, ModelError, counted
 
 if TYPE_CHECKING:
     Graph: TypeAlias = nx.DiGraph[Any]

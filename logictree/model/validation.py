@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from logictree.model.condition import Condition, anything
-from logictree.model.errors import ModelError
 from logictree.model.schema import Schema
 from logictree.model.tree import Region, Tree, branches, build_tree, regions
 from logictree.model.values import name_text
+from logictree.runtime.errors import ModelError
 
 _MAX_COUNT = 2**63
 

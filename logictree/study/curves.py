@@ -8,7 +8,7 @@ from logictree.learning.folds import canonical_order
 from logictree.learning.learner import learn_tree
 from logictree.learning.options import LearnOptions, learn_options
 from logictree.model.columns import Examples
-from logictree.model.errors import OptionError, counted
+from logictree.runtime.errors import OptionError, counted
 from logictree.study.trials import (
     Trial,
     Validation,

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from logictree.drawing.numbers import count_text, rows_text
 from logictree.model.columns import CategoryColumn, Examples
-from logictree.model.errors import DataError, ModelError
 from logictree.model.notebook import html_table, html_text
 from logictree.model.points import Points, read_points
 from logictree.model.prediction import class_shares, outcome_points, tested_attributes
@@ -20,6 +19,7 @@ from logictree.model.routing import leaves_reached
 from logictree.model.statistics import Population, class_counts, population_of
 from logictree.model.tree import Model, Tree
 from logictree.model.values import Category, Outcome, name_text, value_text
+from logictree.runtime.errors import DataError, ModelError
 from logictree.study.ranking import ScoredRows
 from logictree.study.text_tables import aligned, amount_text, share_text
 

@@ -3,8 +3,8 @@
 import math
 
 from logictree.learning.criteria import CRITERIA, Entropy, Labels, SquareLoss
-from logictree.model.errors import ModelError
 from logictree.model.tree import Tree
+from logictree.runtime.errors import ModelError
 
 
 def has_statistics(tree: Tree) -> bool:

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from logictree.logic.core.compiled import conditions_of
 from logictree.model.condition import RangeCondition
-from logictree.model.errors import LimitError
 from logictree.model.points import Points
 from logictree.model.prediction import outcome_points
 from logictree.model.schema import Attribute, is_numeric, scale_of
 from logictree.model.tree import Model
 from logictree.model.values import Row, Value
+from logictree.runtime.errors import LimitError
 
 MAX_SAMPLE_CELLS = 25_000_000
 MISSING_SHARE = 0.1

@@ -7,11 +7,11 @@ from typing import Any, TypeAlias
 
 from logictree.model import information
 from logictree.model.condition import Condition
-from logictree.model.errors import counted
 from logictree.model.formula import all_of
 from logictree.model.information import Bits
 from logictree.model.tree import Tree
 from logictree.model.values import Category, name_text, value_text
+from logictree.runtime.errors import counted
 from logictree.study.text_tables import aligned, share_text
 
 Counts: TypeAlias = tuple[int, ...]

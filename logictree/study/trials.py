@@ -14,13 +14,13 @@ from logictree.learning.metrics import log_losses
 from logictree.learning.options import LearnOptions
 from logictree.learning.weighting import class_factors, with_masses
 from logictree.model.columns import Examples
-from logictree.model.errors import DataError, LimitError, counted
 from logictree.model.points import read_points
 from logictree.model.prediction import class_shares, tested_attributes
-from logictree.model.progress import progress
 from logictree.model.routing import leaves_reached
 from logictree.model.tree import Tree
 from logictree.model.values import percent_text
+from logictree.runtime.errors import DataError, LimitError, counted
+from logictree.runtime.progress import progress
 from logictree.study.evaluation import losses, mean
 
 MAX_FITS = 100_000

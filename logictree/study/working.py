@@ -11,11 +11,11 @@ from logictree.learning.learner import learn_tree
 from logictree.learning.options import learn_options
 from logictree.model.columns import Column, Examples, OrderedColumn, Table
 from logictree.model.condition import Condition, RangeCondition, compare
-from logictree.model.errors import DataError, LimitError
 from logictree.model.points import read_points
-from logictree.model.progress import progress
 from logictree.model.tree import Tree, branches
 from logictree.model.values import name_text
+from logictree.runtime.errors import DataError, LimitError
+from logictree.runtime.progress import progress
 from logictree.study.steps import Score, Step, Working
 
 MAX_SCORES = 20_000

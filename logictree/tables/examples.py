@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.columns import CategoryColumn, Column, Examples, Table
-from logictree.model.errors import DataError, OptionError, counted, note
 from logictree.model.reading import Reading
 from logictree.model.spellings import split_names
 from logictree.model.values import name_text
-from logictree.tables.cells import CellReader
-from logictree.tables.condition_cells import note_decision_table
+from logictree.runtime.errors import DataError, OptionError, counted, note
 from logictree.tables.inputs import input_column
+from logictree.tables.kinds.cells import CellReader
+from logictree.tables.layout.condition_cells import note_decision_table
 from logictree.tables.options import Options
 from logictree.tables.raw import RawColumn, RawTable
 from logictree.tables.targets import target_column

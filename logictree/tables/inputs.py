@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn
-from logictree.model.errors import LimitError, counted, note
 from logictree.model.limits import MAX_CATEGORIES, MAX_CLASSES, NAMING_ROWS
 from logictree.model.values import name_text
-from logictree.tables.cells import CellReader
-from logictree.tables.inference import (
+from logictree.runtime.errors import LimitError, counted, note
+from logictree.tables.kinds.cells import CellReader
+from logictree.tables.kinds.inference import (
     FEW_NUMBERS,
     boolean_column,
     category_column_of,
@@ -20,7 +20,7 @@ from logictree.tables.inference import (
     looks_like_text,
     numeric_column,
 )
-from logictree.tables.letter_case import bare_spelling
+from logictree.tables.kinds.letter_case import bare_spelling
 from logictree.tables.raw import Codes, RawColumn, RawTable, rows_by_code
 from logictree.tables.targets import note_stray_spellings
 

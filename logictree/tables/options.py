@@ -4,16 +4,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
-from logictree.model.errors import (
+from logictree.model.reading import DATE_ORDERS, DECIMAL_MARKS
+from logictree.model.schema import Attribute
+from logictree.model.values import plain_text
+from logictree.runtime.errors import (
     OptionError,
     require_choice,
     require_flag,
     require_number,
     suggestion,
 )
-from logictree.model.reading import DATE_ORDERS, DECIMAL_MARKS
-from logictree.model.schema import Attribute
-from logictree.model.values import plain_text
 from logictree.tables.raw import name_key
 
 

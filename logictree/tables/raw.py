@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.columns import numbered
-from logictree.model.errors import DataError, suggestion
 from logictree.model.reading import Reading
 from logictree.model.spellings import loose
 from logictree.model.values import name_text, value_text
+from logictree.runtime.errors import DataError, suggestion
 
 if TYPE_CHECKING:
     import polars as pl

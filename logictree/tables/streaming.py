@@ -17,17 +17,17 @@ import polars as pl
 from numpy.typing import NDArray
 
 from logictree.model.columns import Column, Examples, OrderedColumn
-from logictree.model.errors import DataError, LogicTreeWarning, note
 from logictree.model.limits import MAX_CATEGORIES
 from logictree.model.schema import Attribute
-from logictree.tables.bulk import Bulk, bulk_columns
-from logictree.tables.cells import CellReader
-from logictree.tables.delimited import delimited_tables
+from logictree.runtime.errors import DataError, LogicTreeWarning, note
 from logictree.tables.examples import examples_of, note_unanswered
-from logictree.tables.matching import matched_table
+from logictree.tables.kinds.cells import CellReader
+from logictree.tables.kinds.matching import matched_table
 from logictree.tables.options import Options
 from logictree.tables.raw import RawTable
-from logictree.tables.sources import file_tables
+from logictree.tables.sources.bulk import Bulk, bulk_columns
+from logictree.tables.sources.delimited import delimited_tables
+from logictree.tables.sources.readers import file_tables
 
 FIRST_ROWS = 100_000
 _COUNTS_ROWS = re.compile(r"\d rows? with ")

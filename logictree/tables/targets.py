@@ -5,21 +5,21 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn
-from logictree.model.errors import DataError, LimitError, OptionError, counted, note
 from logictree.model.limits import FEW_CLASSES, MAX_CLASSES, MAX_INTEGER, NAMING_ROWS
 from logictree.model.spellings import loose
 from logictree.model.values import name_text, value_text
-from logictree.tables.arrays import encode_numbers
-from logictree.tables.cells import CellReader
-from logictree.tables.inference import (
+from logictree.runtime.errors import DataError, LimitError, OptionError, counted, note
+from logictree.tables.kinds.cells import CellReader
+from logictree.tables.kinds.inference import (
     boolean_column,
     category_column_of,
     inferred_column,
     numeric_column,
 )
-from logictree.tables.letter_case import bare_spelling
-from logictree.tables.percentages import in_scale
+from logictree.tables.kinds.letter_case import bare_spelling
+from logictree.tables.kinds.percentages import in_scale
 from logictree.tables.raw import RawColumn, RawTable, rows_by_code
+from logictree.tables.sources.arrays import encode_numbers
 
 _GLANCE_ROWS = 1_000
 # From this many rows on, numbers that hardly repeat are more likely amounts than classes.

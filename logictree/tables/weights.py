@@ -10,14 +10,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from logictree.model.errors import DataError, OptionError, counted
 from logictree.model.schema import Attribute
 from logictree.model.values import number_text
 from logictree.model.weights import ALL_ZERO, WEIGHTS_WANTED
-from logictree.tables.cells import CellReader
-from logictree.tables.matching import matched_column
-from logictree.tables.memory import table_of_columns
+from logictree.runtime.errors import DataError, OptionError, counted
+from logictree.tables.kinds.cells import CellReader
+from logictree.tables.kinds.matching import matched_column
 from logictree.tables.raw import RawColumn, RawTable
+from logictree.tables.sources.memory import table_of_columns
 
 Weights: TypeAlias = str | ArrayLike | None
 """A column's name, or a number for each row."""

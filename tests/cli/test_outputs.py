@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import logictree as lt
-from logictree.api.files import whole_file
+from logictree.runtime.files import whole_file
 from tests.support.paths import RESTAURANT
 
 COMMAND = [sys.executable, "-m", "logictree"]

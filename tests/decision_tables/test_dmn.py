@@ -6,7 +6,7 @@ from xml.sax.saxutils import escape
 import pytest
 
 import logictree as lt
-from logictree.model.errors import ModelError
+from logictree.runtime.errors import ModelError
 from tests.support.answers import answer
 from tests.support.paths import DATA, needs_data
 

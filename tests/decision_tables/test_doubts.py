@@ -5,7 +5,7 @@ import pytest
 from openpyxl.styles import Font
 
 import logictree as lt
-from logictree.model.errors import ModelError
+from logictree.runtime.errors import ModelError
 from tests.support.answers import answer
 
 

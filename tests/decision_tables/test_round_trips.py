@@ -6,9 +6,9 @@ import openpyxl
 import pytest
 
 import logictree as lt
-from logictree.decision_tables.from_model import table_of
-from logictree.decision_tables.sheet_writer import sheet_rows
-from logictree.model.errors import ModelError
+from logictree.formats.decision_tables.from_model import table_of
+from logictree.formats.decision_tables.sheet_writer import sheet_rows
+from logictree.runtime.errors import ModelError
 from tests.support.answers import answer
 from tests.support.brute_force import all_rows
 from tests.support.paths import DATA, EXAMPLES, case, needs_data

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 import logictree as lt
-from logictree.model.errors import ModelError, OptionError
+from logictree.runtime.errors import ModelError, OptionError
 from tests.support.answers import answer
 from tests.support.paths import case
 

@@ -49,8 +49,8 @@ def parser(data):
 def loader(data):
     from logictree import LogicTreeError, RuleSet, parse_rules
     from logictree.api.storage import model_from_bytes
-    from logictree.formats.json_reader import model_from_json
-    from logictree.formats.json_writer import model_json
+    from logictree.formats.json.reader import model_from_json
+    from logictree.formats.json.writer import model_json
 
     try:
         model = model_from_bytes(io.BytesIO(data), "fuzz")

@@ -9,7 +9,8 @@ import polars as pl
 import pytest
 
 import logictree as lt
-from logictree.tables import delimited, streaming
+from logictree.tables import streaming
+from logictree.tables.sources import delimited
 from tests.support.paths import CASES, case
 
 TABLES = [path for path in sorted(CASES.iterdir()) if path.suffix in (".csv", ".xlsx", ".arff")]

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import logictree as lt
-from logictree.model import kernels
+from logictree.runtime import kernels
 from tests.support.reference_learner import (
     as_reference,
     candidates,

@@ -16,12 +16,12 @@ import pytest
 import logictree as lt
 from logictree.api.reading import read_examples
 from logictree.learning.optimal import bounds, deepening, shallow
-from logictree.logic.core.budget import Budget
 from logictree.logic.trees import tree_of
 from logictree.model.columns import CategoryColumn, Examples, OrderedColumn, Table
 from logictree.model.points import read_points
 from logictree.model.prediction import predict_table
 from logictree.model.routing import leaves_reached
+from logictree.runtime.budget import Budget
 from tests.support.paths import DATA, RESTAURANT, case, needs_data, table
 
 pytestmark = pytest.mark.filterwarnings("ignore:Rows with the same inputs")

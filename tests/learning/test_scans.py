@@ -10,7 +10,7 @@ from logictree.learning import lookahead
 from logictree.learning.scans import batch, categories, classes
 from logictree.learning.scans.contests import Contests
 from logictree.learning.scans.merits import Scoring
-from logictree.model import kernels
+from logictree.runtime import kernels
 
 pytestmark = pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
 

@@ -13,8 +13,8 @@ import sympy
 from sklearn.tree import DecisionTreeClassifier
 
 import logictree as lt
-from logictree.model import kernels
 from logictree.model.information import total_entropy
+from logictree.runtime import kernels
 from tests.support.reference_learner import as_reference, random_table, weighted_reference_tree
 
 pytestmark = pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")

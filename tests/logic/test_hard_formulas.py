@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 
 import logictree as lt
-from logictree.logic import diff
+from logictree.audit.diff import compare as diff
 from logictree.logic.core import compiled, sat
 from tests.support.auditing import predicted
 from tests.support.paths import DATA, case, needs_data, table

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from logictree.model.condition import anything, compare, is_missing, one_of
-from logictree.model.errors import ModelError
 from logictree.model.schema import Attribute
+from logictree.runtime.errors import ModelError
 from tests.support.brute_force import telling_values
 from tests.support.random_models import random_attribute, random_condition
 

@@ -5,12 +5,12 @@ import random
 import networkx as nx
 import pytest
 
-from logictree.model import kernels
 from logictree.model.condition import compare
-from logictree.model.errors import LogicTreeError, ModelError
 from logictree.model.prediction import predict_table
 from logictree.model.schema import Attribute, Schema
 from logictree.model.tree import Tree
+from logictree.runtime import kernels
+from logictree.runtime.errors import LogicTreeError, ModelError
 from tests.support.brute_force import CONFLICT, GAP, all_rows, as_table, outcome_of
 from tests.support.random_models import random_rules, random_schema, random_tree
 

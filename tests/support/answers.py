@@ -1,7 +1,7 @@
 """A model's answer for one row, where having none is an answer too."""
 
 import logictree as lt
-from logictree.model.errors import DataError, ModelError
+from logictree.runtime.errors import DataError, ModelError
 
 
 def answer(model, **row):

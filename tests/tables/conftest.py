@@ -2,7 +2,7 @@ import warnings
 
 import pytest
 
-from logictree.model.errors import LogicTreeWarning
+from logictree.runtime.errors import LogicTreeWarning
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ import pytest
 import logictree as lt
 from logictree.api.prediction import predicted_csv
 from logictree.api.reading import read_examples
-from logictree.tables import bulk, delimited, frames, records
+from logictree.tables.sources import bulk, delimited, frames, records
 from tests.tables.helpers import contents, csv_rows
 
 ODD_CELLS = [

@@ -17,7 +17,6 @@ from logictree.formats.pmml.scoring import Node, Place, Scoring
 from logictree.formats.pmml.targets import Classes, Quantity
 from logictree.formats.xml import parsed_xml
 from logictree.model.condition import Condition, SetCondition
-from logictree.model.errors import LimitError, LogicTreeError, ModelError, counted, note
 from logictree.model.limits import MAX_NODES
 from logictree.model.schema import Schema, unused_name
 from logictree.model.tree import (
@@ -30,6 +29,7 @@ from logictree.model.tree import (
     unfold_tree,
 )
 from logictree.model.values import row_text, value_text
+from logictree.runtime.errors import LimitError, LogicTreeError, ModelError, counted, note
 
 # Compound and surrogate predicates copy subtrees, so a small file can stand for a vast tree.
 MAX_ADDED_NODES = 20_000

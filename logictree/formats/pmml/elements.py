@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from decimal import Decimal
 from xml.etree.ElementTree import Element
 
-from logictree.model.errors import ModelError
 from logictree.model.scales import SCALES
 from logictree.model.values import Value
+from logictree.runtime.errors import ModelError
 
 DATA_TYPES = ("string", "integer", "float", "double", "boolean", "date", "time")
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}

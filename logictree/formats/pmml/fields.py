@@ -35,10 +35,10 @@ from logictree.model.condition import (
     one_of,
     within,
 )
-from logictree.model.errors import ModelError
 from logictree.model.schema import Attribute, is_numeric
 from logictree.model.scores import COMPARISONS
 from logictree.model.values import Value
+from logictree.runtime.errors import ModelError
 
 _NUMBERS = ("integer", "float", "double")
 _CLOSURES = ("openClosed", "openOpen", "closedOpen", "closedClosed")

@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element
 from logictree.formats.pmml.elements import array_items, child, choice, required
 from logictree.formats.pmml.fields import Comparison, Field
 from logictree.model.condition import Condition, nothing
-from logictree.model.errors import LimitError, ModelError
 from logictree.model.tree import Region, possible_values
+from logictree.runtime.errors import LimitError, ModelError
 
 MAX_PREDICATE_NESTING = 100
 _TAGS = ("True", "False", "SimplePredicate", "SimpleSetPredicate", "CompoundPredicate")

@@ -14,8 +14,8 @@ from logictree.formats.pmml.elements import choice, unsupported
 from logictree.formats.pmml.fields import Field
 from logictree.formats.pmml.predicates import Predicate, predicate_of, truth_in
 from logictree.model.condition import Condition
-from logictree.model.errors import ModelError
 from logictree.model.tree import Region, possible_values
+from logictree.runtime.errors import ModelError
 
 _MISSING_STRATEGIES = ("none", "lastPrediction", "nullPrediction", "defaultChild")
 _NO_CHILD_STRATEGIES = ("returnNullPrediction", "returnLastPrediction")

@@ -13,9 +13,9 @@ from logictree.formats.pmml.elements import (
     typed_value,
     unsupported,
 )
-from logictree.model.errors import ModelError
 from logictree.model.schema import Attribute
 from logictree.model.values import Category, value_key
+from logictree.runtime.errors import ModelError
 
 _CASTS: dict[str, Callable[[float], float]] = {
     "none": float,

@@ -13,12 +13,12 @@ from logictree.formats.clauses import Clause, joined
 from logictree.formats.decision_list import passes_blank
 from logictree.formats.sql.dialects import Dialect
 from logictree.model.condition import Condition, RangeCondition, SetCondition, Span
-from logictree.model.errors import ModelError
 from logictree.model.limits import MAX_INTEGER
 from logictree.model.reading import TRUTH_WORDS
 from logictree.model.scales import SECONDS_IN_DAY
 from logictree.model.schema import Attribute, blanks_of, is_numeric
 from logictree.model.values import Category, name_text, plain_text, value_key, value_text
+from logictree.runtime.errors import ModelError
 
 _NUMERAL, _NUMBER = re.compile(r"-?[0-9.]+"), re.compile(r"-?[0-9]{1,15}(?:\.[0-9]+)?")
 

@@ -11,9 +11,9 @@ import sqlglot
 from sqlglot import exp
 
 from logictree.formats.sql.doubles import sqlite_double
-from logictree.model.errors import ModelError, require_choice
 from logictree.model.limits import MAX_INTEGER
 from logictree.model.values import Value, name_text, plain_text, value_text
+from logictree.runtime.errors import ModelError, require_choice
 
 # Up to here an integer is the same number in single precision, to which an engine may cast it.
 _SAFE_INTEGER = 2**24

@@ -13,10 +13,10 @@ from logictree.formats.domains import bounded_to
 from logictree.formats.sql.operands import nocase, unreadable
 from logictree.formats.sql.predicates import Atom, holds
 from logictree.model.condition import Condition, RangeCondition, SetCondition, compare, one_of
-from logictree.model.errors import ModelError
 from logictree.model.scales import SCALES
 from logictree.model.schema import Attribute, blanks_of, scale_of
 from logictree.model.values import Category, plain_text
+from logictree.runtime.errors import ModelError
 
 _TRUTHS = {"0", "1", "true", "false"}
 _EQUALITIES = (exp.EQ, exp.NEQ, exp.In)

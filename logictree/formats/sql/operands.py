@@ -12,10 +12,10 @@ from sqlglot import ErrorLevel, exp
 
 from logictree.formats.sql.columns import sql_column
 from logictree.formats.sql.dialects import dialect_named
-from logictree.model.errors import ModelError
 from logictree.model.scales import SCALES
 from logictree.model.schema import Attribute
 from logictree.model.values import Value, plain_text
+from logictree.runtime.errors import ModelError
 
 Node = Any
 """One of sqlglot's expressions."""

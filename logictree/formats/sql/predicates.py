@@ -9,7 +9,6 @@ from sqlglot import exp
 
 from logictree.formats.sql.operands import Node, Operand, nocase, operand, unreadable
 from logictree.model.condition import Condition
-from logictree.model.errors import LimitError, ModelError
 from logictree.model.formula import (
     FALSE,
     TRUE,
@@ -23,6 +22,7 @@ from logictree.model.formula import (
 )
 from logictree.model.scores import COMPARISONS
 from logictree.model.values import plain_text
+from logictree.runtime.errors import LimitError, ModelError
 
 MAX_CONDITIONS = 1_000_000
 

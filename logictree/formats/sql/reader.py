@@ -16,7 +16,6 @@ from sqlglot import exp
 
 from logictree.formats.branches import Branch, answering, may_hold, split_default
 from logictree.formats.domains import widened
-from logictree.formats.query_rules import QueryRules
 from logictree.formats.sql.domains import (
     inferred_attribute,
     narrowed,
@@ -25,13 +24,14 @@ from logictree.formats.sql.domains import (
 )
 from logictree.formats.sql.operands import Node, idioms, line_of, operand, shape, unreadable
 from logictree.formats.sql.predicates import Atom, Predicates
+from logictree.formats.sql.query_rules import QueryRules
 from logictree.model.condition import Condition, anything
-from logictree.model.errors import LimitError, ModelError
 from logictree.model.formula import FALSE, TRUE, Compound, Formula, all_of, any_of
 from logictree.model.limits import MAX_CLASSES
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, Schema, unused_name
 from logictree.model.values import Outcome, name_text, plain_text
+from logictree.runtime.errors import LimitError, ModelError
 
 MAX_SQL_LENGTH = 20_000_000
 

@@ -11,13 +11,13 @@ from logictree.formats.decision_list import Step, steps_of
 from logictree.formats.sql.columns import literals_of, sql_column
 from logictree.formats.sql.dialects import Dialect, dialect_named
 from logictree.model.condition import Condition
-from logictree.model.errors import ModelError, OptionError, note
 from logictree.model.formula import SCORES, Compound, Formula, fold_nodes, whole_numbers
 from logictree.model.reading import PERCENT_SCALES
 from logictree.model.schema import unused_name
 from logictree.model.scores import COMPARISONS
 from logictree.model.tree import Model
 from logictree.model.values import Outcome, name_text, value_key
+from logictree.runtime.errors import ModelError, OptionError, note
 
 _INDENT = "  "
 _INT_LIMIT = 2**31

@@ -1,1 +1,1 @@
-"""The learner's hot loops, and the arrays that they work on. `model/kernels.py` compiles them."""
+"""The learner's hot loops, and the arrays that they work on. `runtime/kernels.py` compiles them."""

@@ -17,7 +17,7 @@ from logictree.learning.kernels.arrays import (
     ranges,
     run_starts,
 )
-from logictree.model.kernels import kernel
+from logictree.runtime.kernels import kernel
 
 
 class Groups(NamedTuple):

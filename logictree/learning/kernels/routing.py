@@ -17,7 +17,7 @@ from logictree.learning.kernels.arrays import (
     ranges,
     run_lengths,
 )
-from logictree.model.kernels import inlined_kernel, kernel
+from logictree.runtime.kernels import inlined_kernel, kernel
 
 
 @kernel

@@ -18,7 +18,7 @@ from logictree.learning.kernels.arrays import (
     Ints,
     Runs,
 )
-from logictree.model.kernels import inlined_kernel, kernel
+from logictree.runtime.kernels import inlined_kernel, kernel
 
 SCREENED_MASS = 2.0**60
 """The screen of weighted classes scales larger masses down to this, so that they fit int64."""

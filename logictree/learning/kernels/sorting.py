@@ -1,7 +1,7 @@
 """Sorting 64-bit keys. numpy's own sort is about five times slower on AMD's Zen 4."""
 
 from logictree.learning.kernels.arrays import ROW_MASK, Ints
-from logictree.model.kernels import kernel
+from logictree.runtime.kernels import kernel
 
 # An even number of passes ends in the array that it began in.
 PASSES, DIGIT_BITS = 4, 11

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logictree.logic.core.budget import Budget
 from logictree.model.columns import CategoryColumn, Column, Examples
 from logictree.model.condition import set_bits
 from logictree.model.schema import Attribute, Schema
+from logictree.runtime.budget import Budget
 
 Rows: TypeAlias = int
 Indices: TypeAlias = NDArray[np.integer[Any]]

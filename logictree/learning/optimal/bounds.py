@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 from logictree.learning.optimal.bitsets import LEAF, BitTable, Plan, Rows
 from logictree.learning.optimal.kernels import ERROR
-from logictree.logic.core.budget import CACHE_BYTES
+from logictree.runtime.budget import CACHE_BYTES
 
 UNLIMITED = 1 << 30
 """A depth, or a number of leaves, that binds no tree."""

@@ -20,10 +20,10 @@ from logictree.learning.optimal.kernels import ERROR
 from logictree.learning.optimal.search import Search
 from logictree.learning.options import learn_options
 from logictree.logic.best_tree import GRACE_SECONDS, BestTree, in_background, too_late
-from logictree.logic.core.budget import Budget
 from logictree.model.columns import Examples
-from logictree.model.kernels import waited_for_compiler
 from logictree.model.tree import Tree
+from logictree.runtime.budget import Budget
+from logictree.runtime.kernels import waited_for_compiler
 
 _SECONDS_A_NODE = 1e-5
 MAX_GROUPED_VALUES = 64

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logictree.model.kernels import kernel
+from logictree.runtime.kernels import kernel
 
 ERROR = 1 << 32
 WORK_ROWS = 9

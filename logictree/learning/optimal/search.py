@@ -18,8 +18,8 @@ from logictree.learning.optimal.bitsets import EACH_VALUE, LEAF, BitTable, Featu
 from logictree.learning.optimal.bounds import UNLIMITED, Answer, Bounds, Size, child_sizes
 from logictree.learning.optimal.kernels import ERROR
 from logictree.learning.optimal.shallow import OneLevel, TwoLevels
-from logictree.logic.core.budget import Budget
-from logictree.logic.core.trampoline import Recursion, run
+from logictree.runtime.budget import Budget
+from logictree.runtime.trampoline import Recursion, run
 
 _SIMILAR_SETS = 4
 

@@ -10,8 +10,8 @@ import numpy as np
 from logictree.learning.optimal.bitsets import LEAF, BitTable, Feature, Plan, Rows, packed
 from logictree.learning.optimal.kernels import ERROR, WORK_ROWS, best_one_level, best_two_levels
 from logictree.logic.best_tree import in_background
-from logictree.logic.core.budget import Budget
-from logictree.model.kernels import runner
+from logictree.runtime.budget import Budget
+from logictree.runtime.kernels import runner
 
 # Past this, a bitset for every possible test takes too much memory.
 _MOST_WORDS_OF_TESTS = 2**22

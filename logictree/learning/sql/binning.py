@@ -8,7 +8,7 @@ import numpy as np
 from logictree.learning.kernels.arrays import Floats, Ints, run_starts
 from logictree.learning.sql.columns import Field
 from logictree.learning.sql.engines import CHANGED, Engine, double
-from logictree.model.errors import DataError
+from logictree.runtime.errors import DataError
 
 _GRID_SLOTS = 1024
 

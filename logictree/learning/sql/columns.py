@@ -9,12 +9,12 @@ import numpy as np
 
 from logictree.learning.kernels.arrays import Floats
 from logictree.learning.sql.engines import MISSING, Engine, double
-from logictree.model.errors import DataError, LimitError, OptionError, suggestion
 from logictree.model.limits import MAX_CATEGORIES, MAX_INTEGER
 from logictree.model.reading import Reading
 from logictree.model.schema import Kind
 from logictree.model.spellings import split_names
 from logictree.model.values import Category, name_text, sorted_categories
+from logictree.runtime.errors import DataError, LimitError, OptionError, suggestion
 
 _TEXT = {"VARCHAR", "STRING", "CHAR", "ENUM", "UUID"}
 _FRACTIONAL = {"DOUBLE", "FLOAT", "DECIMAL"}

@@ -27,8 +27,8 @@ from logictree.learning.sql.engines import CHANGED, Engine, double
 from logictree.learning.sql.routing import node_expression
 from logictree.learning.sql.weights import limb_of
 from logictree.learning.weighting import UNWEIGHTED, Weighting
-from logictree.model.errors import DataError, LimitError
 from logictree.model.weights import Wholes
+from logictree.runtime.errors import DataError, LimitError
 
 MAX_COUNTS_PER_LEVEL = 10_000_000
 

@@ -10,8 +10,8 @@ import numpy as np
 from logictree.learning.kernels.arrays import Floats, Ints
 from logictree.learning.sql.columns import Field
 from logictree.learning.sql.engines import Engine, double
-from logictree.model.errors import counted, note
 from logictree.model.values import name_text
+from logictree.runtime.errors import counted, note
 
 _LEAST_SAMPLE, _LEAST_SAMPLE_PER_BIN = 20_000, 20
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from logictree.formats.sql import dialects
 from logictree.formats.sql.dialects import double
-from logictree.model.errors import DataError, OptionError, note
+from logictree.runtime.errors import DataError, OptionError, note
 
 __all__ = ["CHANGED", "MISSING", "DuckDB", "Engine", "Spark", "double", "engine_for"]
 

@@ -11,8 +11,8 @@ import polars as pl
 from logictree.learning.sql.columns import Field, kind_of
 from logictree.learning.sql.engines import Engine
 from logictree.model.columns import CategoryColumn, Column
-from logictree.model.errors import DataError, note
 from logictree.model.values import Category, name_text, sorted_categories, value_key
+from logictree.runtime.errors import DataError, note
 
 _AS_TEXT = (
     "header = true, skip = 0, all_varchar = true, quote = '\"', escape = '\"', comment = '', "

@@ -31,12 +31,12 @@ from logictree.learning.sql.weights import RowMasses, weighted_rows
 from logictree.learning.to_tree import to_tree
 from logictree.learning.weighting import NO_CLASS_COUNTS, Weighting, exact_factors, factors_for
 from logictree.learning.workers import Workers
-from logictree.model.errors import DataError, OptionError, counted, note
 from logictree.model.limits import FEW_CLASSES, NAMING_ROWS
-from logictree.model.progress import progress
 from logictree.model.schema import Attribute, Schema
 from logictree.model.tree import Tree, unfold_tree
 from logictree.model.values import Category, name_text
+from logictree.runtime.errors import DataError, OptionError, counted, note
+from logictree.runtime.progress import progress
 
 # Unless told otherwise, a table up to this size tries every threshold, and a larger one has bins.
 ROWS_FOR_EVERY_THRESHOLD, USUAL_BINS = 100_000, 64

@@ -10,9 +10,9 @@ from logictree.learning.fixed_point import LIMB_BITS
 from logictree.learning.sql.columns import Field
 from logictree.learning.sql.engines import MISSING, Engine, double
 from logictree.learning.weighting import require_few_bits
-from logictree.model.errors import DataError, counted
 from logictree.model.values import name_text
 from logictree.model.weights import ALL_ZERO, WEIGHTS_WANTED, exact_weights
+from logictree.runtime.errors import DataError, counted
 
 # With more distinct weights than this, none is fetched, and each stands for its binary value.
 MOST_FETCHED = 1_000_000

@@ -9,11 +9,11 @@ from functools import reduce
 from operator import and_, xor
 from typing import Any, NamedTuple
 
-from logictree.logic.core.budget import Budget
 from logictree.logic.core.partial_sums import at_least
 from logictree.logic.core.space import Space, lowest
 from logictree.model.condition import Condition
 from logictree.model.formula import SCORES, Compound, Formula, fold_nodes, whole_numbers
+from logictree.runtime.budget import Budget
 
 ALWAYS, NEVER = 1, -1
 

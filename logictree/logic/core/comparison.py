@@ -5,7 +5,6 @@ from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
-from logictree.logic.core.budget import STEP_SHARE, OutOfBudgetError
 from logictree.logic.core.circuit import NEVER
 from logictree.logic.core.compiled import FEW_TERMS, Term
 from logictree.logic.core.covering import NeedsSolverError, is_covered_by
@@ -14,6 +13,7 @@ from logictree.logic.core.index import CubeIndex
 from logictree.logic.core.shared_terms import shared_terms
 from logictree.logic.core.widening import widened
 from logictree.model.condition import set_bits
+from logictree.runtime.budget import STEP_SHARE, OutOfBudgetError
 
 
 class Change(NamedTuple):

@@ -8,18 +8,18 @@ from itertools import islice
 from math import prod
 from typing import NamedTuple
 
-from logictree.logic.core.budget import Budget
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.covering import CubeSearch, NeedsSolverError
 from logictree.logic.core.index import CubeIndex
 from logictree.logic.core.space import Space
 from logictree.logic.core.tiers import REFUSED, Precedence, Tiers
 from logictree.model.condition import Condition, anything, set_bits
-from logictree.model.errors import LimitError
 from logictree.model.formula import Compound, Formula, conditions_in
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, Region, Tree, branches, edges_in, node_labels, regions
 from logictree.model.values import Outcome, Value, value_key
+from logictree.runtime.budget import Budget
+from logictree.runtime.errors import LimitError
 
 # Terms times cells. The cubes and their index take about half a byte for each.
 MAX_SIZE = 2_000_000_000

@@ -9,9 +9,9 @@ from fractions import Fraction
 from functools import reduce
 from operator import or_
 
-from logictree.logic.core.budget import Budget
 from logictree.logic.core.circuit import ALWAYS, Circuit
-from logictree.logic.core.trampoline import Recursion, run
+from logictree.runtime.budget import Budget
+from logictree.runtime.trampoline import Recursion, run
 
 
 def share_of(circuit: Circuit, node: int, budget: Budget) -> Fraction:

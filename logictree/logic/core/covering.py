@@ -7,10 +7,10 @@ clauses, so it settles an easy question long before the solver could load it.
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from logictree.logic.core.budget import Budget
 from logictree.logic.core.index import CubeIndex
 from logictree.logic.core.sat import Solver
 from logictree.model.condition import set_bits
+from logictree.runtime.budget import Budget
 
 # About the solver's steps: for any answer, for each cube that it may have, and to load a cube.
 _LEAST_STEPS, _STEPS_A_CUBE, _STEPS_TO_LOAD = 300, 2, 100

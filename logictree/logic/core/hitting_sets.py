@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from operator import or_
 
-from logictree.logic.core.budget import Budget, OutOfBudgetError
 from logictree.model.condition import set_bits
+from logictree.runtime.budget import Budget, OutOfBudgetError
 
 
 def smallest_subset(

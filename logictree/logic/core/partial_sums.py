@@ -10,8 +10,8 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import TypeAlias
 
-from logictree.logic.core.trampoline import Recursion, run
-from logictree.model.errors import LimitError
+from logictree.runtime.errors import LimitError
+from logictree.runtime.trampoline import Recursion, run
 
 MAX_PARTIAL_SUMS = 200_000
 

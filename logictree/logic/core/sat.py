@@ -9,11 +9,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from logictree.logic.core.budget import Budget
 from logictree.logic.core.circuit import NEVER, Circuit
 from logictree.logic.core.space import runs
-from logictree.model.errors import LimitError
 from logictree.model.values import name_text
+from logictree.runtime.budget import Budget
+from logictree.runtime.errors import LimitError
 
 MAX_THRESHOLDS = 50_000
 

@@ -11,9 +11,9 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
-from logictree.logic.core.budget import Budget
 from logictree.logic.core.circuit import ALWAYS, NEVER, Circuit
 from logictree.model.condition import set_bits
+from logictree.runtime.budget import Budget
 
 REFUSED = 0
 """The answer at a gap, at a conflict, and for a value that a model cannot read."""

@@ -7,7 +7,6 @@ and on proving that none is shorter.
 from contextlib import suppress
 from functools import partial
 
-from logictree.logic.core.budget import OutOfBudgetError
 from logictree.logic.core.compiled import Answers
 from logictree.logic.core.tiers import REFUSED
 from logictree.logic.minimise.budgets import DEFAULT_TIME_LIMIT as DEFAULT_TIME_LIMIT
@@ -18,12 +17,13 @@ from logictree.logic.minimise.on_set import OnSet
 from logictree.logic.minimise.order import plainest
 from logictree.logic.minimise.outcomes import is_out_of_reach, on_sets_of
 from logictree.logic.paths import Conjunction, path_rules, path_terms, rules_of
-from logictree.model.errors import LimitError, note
 from logictree.model.formula import Formula
 from logictree.model.limits import MAX_NODES
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, Tree
 from logictree.model.values import Outcome, value_key, value_text
+from logictree.runtime.budget import OutOfBudgetError
+from logictree.runtime.errors import LimitError, note
 
 _FAILED_PROOFS = 2
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from logictree.logic.core.budget import Budget
 from logictree.logic.minimise.outcomes import is_too_large
-from logictree.model.errors import LimitError
 from logictree.model.tree import Model, Tree
+from logictree.runtime.budget import Budget
+from logictree.runtime.errors import LimitError
 
 _Result = TypeVar("_Result")
 

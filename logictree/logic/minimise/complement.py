@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
-from logictree.logic.core.budget import Budget
 from logictree.logic.core.space import Space
+from logictree.runtime.budget import Budget
 
 CanSkip: TypeAlias = Callable[[int], bool]
 

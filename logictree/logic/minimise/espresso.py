@@ -8,7 +8,6 @@ import random
 from collections.abc import Iterator
 from contextlib import suppress
 
-from logictree.logic.core.budget import Budget, OutOfBudgetError
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.covering import is_covered_by
 from logictree.logic.core.index import CubeIndex
@@ -17,6 +16,7 @@ from logictree.logic.core.space import Space
 from logictree.logic.minimise.complement import supercube_of_complement
 from logictree.logic.minimise.on_set import OnSet
 from logictree.model.condition import set_bits
+from logictree.runtime.budget import Budget, OutOfBudgetError
 
 _NEIGHBOURS_TRIED = 30
 _FRUITLESS_ROUNDS = 3

@@ -11,7 +11,6 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from logictree.logic.core.budget import Budget, OutOfBudgetError
 from logictree.logic.core.index import CubeIndex
 from logictree.logic.minimise.complement import complement
 from logictree.logic.minimise.espresso import cost
@@ -19,6 +18,7 @@ from logictree.logic.minimise.on_set import OnSet
 from logictree.logic.minimise.primes import all_primes
 from logictree.logic.minimise.set_cover import cheapest_cover, good_cover, price
 from logictree.model.condition import set_bits
+from logictree.runtime.budget import Budget, OutOfBudgetError
 
 _FEW_MINTERMS = 2048
 _GAPS_PER_CUBE = 4

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
-from logictree.logic.core.budget import Budget, OutOfBudgetError
 from logictree.model.condition import set_bits
+from logictree.runtime.budget import Budget, OutOfBudgetError
 
 _FRUITLESS_MOVES_PER_ROW = 8
 

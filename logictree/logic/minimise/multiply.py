@@ -3,10 +3,10 @@
 import math
 import operator
 
-from logictree.logic.core.budget import Budget
 from logictree.logic.core.circuit import Circuit
-from logictree.logic.core.trampoline import Recursion, run
 from logictree.logic.minimise.primes import maximal
+from logictree.runtime.budget import Budget
+from logictree.runtime.trampoline import Recursion, run
 
 _COUNTLESS = 1e30
 

@@ -5,11 +5,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from itertools import accumulate
 
-from logictree.logic.core.budget import Budget
 from logictree.logic.core.index import CubeIndex
 from logictree.logic.core.space import Space
 from logictree.logic.minimise.complement import CanSkip, complement, is_covered, skip_nothing
 from logictree.model.condition import set_bits
+from logictree.runtime.budget import Budget
 
 _CUBES_AT_ONCE = 16
 

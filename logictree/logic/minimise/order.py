@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 
-from logictree.logic.core.budget import Budget, OutOfBudgetError
 from logictree.logic.core.compiled import Compiled
 from logictree.logic.core.space import Space
 from logictree.logic.minimise.espresso import irredundant, reductions
@@ -10,6 +9,7 @@ from logictree.logic.minimise.on_set import OnSet
 from logictree.logic.paths import Conjunction
 from logictree.model.condition import set_bits
 from logictree.model.tree import Tree
+from logictree.runtime.budget import Budget, OutOfBudgetError
 
 _LEAVES_WEIGHED = 40_000
 """About how many overlaps of a cube with a leaf are measured in ranking a whole cover."""

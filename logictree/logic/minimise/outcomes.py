@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from logictree.logic.check import require_sound
-from logictree.logic.core.budget import Budget, OutOfBudgetError
+from logictree.audit.check.search import require_sound
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.compiled import (
     MAX_SIZE,
@@ -27,11 +26,12 @@ from logictree.logic.trees import STEPS_PER_NODE
 from logictree.logic.trees.growth import grown
 from logictree.logic.trees.joining import Joiner
 from logictree.model.condition import set_bits
-from logictree.model.errors import LimitError, ModelError, OptionError
 from logictree.model.formula import Formula, conditions_in, negation
 from logictree.model.limits import MAX_NODES
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.tree import Model, Tree, node_labels
+from logictree.runtime.budget import Budget, OutOfBudgetError
+from logictree.runtime.errors import LimitError, ModelError, OptionError
 
 _STEPS_FOR_A_SHORT_DNF = 300_000
 _MANY_RULES = 300

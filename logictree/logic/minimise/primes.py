@@ -1,8 +1,8 @@
 """All the prime cubes of a function, by Tison's method (1967) on many-valued attributes."""
 
-from logictree.logic.core.budget import Budget
 from logictree.logic.core.index import CubeIndex
 from logictree.logic.core.space import Space
+from logictree.runtime.budget import Budget
 
 
 def all_primes(space: Space, cover: list[int], budget: Budget) -> list[int]:

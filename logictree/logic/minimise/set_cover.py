@@ -10,9 +10,9 @@ from contextlib import suppress
 from functools import reduce
 from typing import NamedTuple
 
-from logictree.logic.core.budget import Budget, OutOfBudgetError
 from logictree.logic.minimise.local_search import searched_cover
 from logictree.model.condition import set_bits
+from logictree.runtime.budget import Budget, OutOfBudgetError
 
 
 class Choice(NamedTuple):

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 import networkx as nx
 
+from logictree.audit.check.search import require_sound
 from logictree.logic.best_tree import too_late
-from logictree.logic.check import require_sound
-from logictree.logic.core.budget import TIME_LIMIT, Budget, OutOfBudgetError
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.compiled import Answers, conditions_of, space_of, wire_rules
 from logictree.logic.core.space import Space
@@ -16,11 +15,12 @@ from logictree.logic.trees.growth import grown
 from logictree.logic.trees.joining import Joiner
 from logictree.logic.trees.node import Node, node_of, unfolded
 from logictree.logic.trees.shrinking import shrunk
-from logictree.model.errors import LimitError, OptionError
 from logictree.model.limits import MAX_NODES
 from logictree.model.schema import Schema
 from logictree.model.tree import Graph, Model, Tree, set_source_text, source_text
 from logictree.model.values import name_text
+from logictree.runtime.budget import TIME_LIMIT, Budget, OutOfBudgetError
+from logictree.runtime.errors import LimitError, OptionError
 
 DEFAULT_MAX_NODES = 100_000
 STEPS_PER_NODE = 200

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from logictree.logic.core.budget import CACHE_BYTES, Budget
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.space import Space, lowest
 from logictree.logic.core.tiers import REFUSED, Tiers
-from logictree.logic.core.trampoline import Recursion, run
 from logictree.logic.trees.node import Branches, Node, branching, by_first_cell
+from logictree.runtime.budget import CACHE_BYTES, Budget
+from logictree.runtime.trampoline import Recursion, run
 
 # A node, with its share of a search's answers; and the same for one remembered result.
 _BYTES_A_NODE, _BYTES_A_RESULT = 900, 200

@@ -4,10 +4,10 @@ from itertools import groupby
 
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.tiers import REFUSED, Tiers
-from logictree.logic.core.trampoline import Recursion, run
 from logictree.logic.trees.joining import Joiner
 from logictree.logic.trees.node import Node
 from logictree.logic.trees.splitter import Splitter
+from logictree.runtime.trampoline import Recursion, run
 
 
 def grown(circuit: Circuit, tiers: Tiers, joiner: Joiner, max_nodes: int) -> Node:

@@ -3,10 +3,10 @@
 import random
 from collections.abc import Iterable
 
-from logictree.logic.core.budget import Budget
 from logictree.logic.core.space import Space
 from logictree.logic.trees.node import Branches, Node, branching, by_first_cell
 from logictree.model.condition import set_bits
+from logictree.runtime.budget import Budget
 
 _PRIME = 2**61 - 1
 

@@ -7,11 +7,11 @@ from typing import TypeAlias
 
 from logictree.logic.core.compiled import Answers
 from logictree.logic.core.space import Space, lowest
-from logictree.logic.core.trampoline import Recursion, run
 from logictree.model.condition import Condition, set_bits
-from logictree.model.errors import LimitError
 from logictree.model.schema import Schema
 from logictree.model.tree import Expansion, Tree, branches, unfold_tree
+from logictree.runtime.errors import LimitError
+from logictree.runtime.trampoline import Recursion, run
 
 MAX_MULTIWAY_NODES = 100_000
 """The most nodes that giving each category its own branch may add to a model's tree."""

@@ -3,10 +3,10 @@
 from collections import Counter
 from contextlib import suppress
 
-from logictree.logic.core.budget import OutOfBudgetError
-from logictree.logic.core.trampoline import Recursion, run
 from logictree.logic.trees.joining import Joiner
 from logictree.logic.trees.node import SECONDS_A_LEAF, Node
+from logictree.runtime.budget import OutOfBudgetError
+from logictree.runtime.trampoline import Recursion, run
 
 _TESTS_TRIED = 12
 _STEPS_PER_LEAF = 10_000

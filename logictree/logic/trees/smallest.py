@@ -6,10 +6,8 @@ from itertools import accumulate
 from typing import TypeAlias
 
 from logictree.logic.best_tree import BestTree
-from logictree.logic.core.budget import Budget
 from logictree.logic.core.compiled import Answers, space_of
 from logictree.logic.core.space import Space
-from logictree.logic.core.trampoline import Recursion, run
 from logictree.logic.trees.diagram import Diagram
 from logictree.logic.trees.node import (
     SECONDS_A_LEAF,
@@ -21,6 +19,8 @@ from logictree.logic.trees.node import (
 )
 from logictree.model.schema import Schema
 from logictree.model.tree import Tree
+from logictree.runtime.budget import Budget
+from logictree.runtime.trampoline import Recursion, run
 
 Solution: TypeAlias = tuple[int, Node | None]
 """The fewest leaves with their subtree, or else a lower bound with None."""

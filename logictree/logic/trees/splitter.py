@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from math import prod
 
-from logictree.logic.core.budget import Budget
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.space import Space
 from logictree.logic.core.tiers import Tiers
 from logictree.model.condition import set_bits
+from logictree.runtime.budget import Budget
 
 _ATTRIBUTES_TRIED = 4
 _TESTS_TRIED = 8

@@ -1,0 +1,168 @@
+"""The goals that catch the edits of rule text."""
+
+import operator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from itertools import accumulate
+
+from logictree.audit.cases.landmarks import last_digit, moved, moved_values
+from logictree.audit.cases.search import Search
+from logictree.logic.core.circuit import ALWAYS, NEVER, Circuit
+from logictree.logic.core.compiled import Answers, wire_rules
+from logictree.logic.core.tiers import REFUSED, Tiers, with_tier_above
+from logictree.model.condition import Condition, RangeCondition, compare
+from logictree.model.formula import Compound, Formula, fold_nodes, is_score, nodes_in
+from logictree.model.rules import RuleSet
+from logictree.model.scores import COMPARISONS
+from logictree.runtime.errors import note
+
+
+def cover_rules(search: Search, written: RuleSet, variants: Sequence[RuleSet]) -> None:
+    """The goals with least choice come first, since their rows meet many of the others."""
+    rules, circuit = _Rules(search, written), search.circuit
+    if search.is_possible([-rules.answered]):
+        note("The rules have a gap or a conflict, which check shows. No case lies there.")
+    # For each part, where the outcome would change if the part's value did.
+    matters = {
+        part: rules.changed_by(part, Compound("not", (part,)))
+        for part in rules.users
+        if not is_score(part)
+    }
+    tests = {
+        part: each for part in matters for each in part.operands if isinstance(each, Condition)
+    }
+    for part in sorted(tests, key=lambda part: not tests[part].attribute.is_ordered):
+        search.meet_around(tests[part], matters[part])
+    bounds = [part.numbers[0] for part in matters if part.connective in COMPARISONS]
+    for part in rules.users:
+        if part.connective == "sum":
+            for edited in _with_numbers_moved(part, bounds):
+                search.meet(rules.changed_by(part, edited))
+    for variant in variants:
+        search.meet(rules.changed_to(wire_rules(variant, circuit, rules.answers)))
+    for part, given in matters.items():
+        own = circuit.formula(part)
+        for other in _replacements(circuit, part):
+            search.meet([circuit.xor([own, other]), *given])
+    rules.meet_outcomes()
+
+
+def _replacements(circuit: Circuit, part: Compound) -> Iterator[int]:
+    """What an edit may leave in a part's place. Dropping it leaves true or false."""
+    yield from (ALWAYS, NEVER)
+    if part.connective in ("implies", "iff"):
+        yield from map(circuit.formula, part.operands)
+    for operand in part.operands[:1]:
+        if isinstance(operand, Condition):
+            is_equality = isinstance(operand, RangeCondition) and operand.single_values()
+            for value in moved_values(operand):
+                yield circuit.formula(
+                    compare(operand.attribute, "=" if is_equality else "!=", value)
+                )
+        elif part.connective in COMPARISONS:
+            yield from map(circuit.formula, _with_numbers_moved(part, operand.numbers))
+
+
+def _with_numbers_moved(part: Compound, others: Sequence[Decimal]) -> Iterator[Compound]:
+    """A sum with one term's points moved by a step, or a score's comparison with its bound."""
+    unit = last_digit(*others, *part.numbers)
+    for at, number in enumerate(part.numbers):
+        # No total lies within a unit of another, so all the steps that are smaller do the same.
+        for other in moved(number, unit, least=Decimal("0.5")):
+            yield replace(part, numbers=(*part.numbers[:at], other, *part.numbers[at + 1 :]))
+
+
+class _Rules:
+    def __init__(self, search: Search, written: RuleSet) -> None:
+        self._search, self._rules, self.answers = search, written.rules, Answers()
+        self._circuit = circuit = search.circuit
+        self._tiers = wire_rules(written, circuit, self.answers)
+        self._outputs = self._tiers.outputs(circuit)
+        self.answered = -self._outputs.get(REFUSED, NEVER)
+        self.users: defaultdict[Compound, list[int]] = defaultdict(list)
+        """For each part of the text, the rules that depend on it."""
+        for index, rule in enumerate(written.rules):
+            search.budget.check()
+            for part in nodes_in([rule.formula]):
+                if isinstance(part, Compound):
+                    self.users[part].append(index)
+        self._reached, self._alone, self._decisive = self._standings()
+
+    def _standings(self) -> tuple[list[int], list[int], list[int]]:
+        """For each rule, three nodes.
+
+        They say that no earlier tier decides (with one more for the `else`), that no other rule
+        of its tier matches, and that the outcome depends on whether it matches.
+        """
+        circuit, tiers = self._circuit, list(self._tiers.each_tier())
+        below = [{self._tiers.otherwise: ALWAYS}]
+        for tier in tiers[:0:-1]:
+            self._search.budget.check()
+            below.append(
+                with_tier_above(circuit, tier, below[-1], range(len(self.answers.outcomes)))
+            )
+        reached, alone, decisive, still_open = [], [], [], ALWAYS
+        for tier, fallback in zip(tiers, below[::-1], strict=False):
+            by_answer: defaultdict[int, list[int]] = defaultdict(list)
+            for node, _, answer in tier:
+                by_answer[answer].append(node)
+            no_ally = {answer: _no_other(circuit, nodes) for answer, nodes in by_answer.items()}
+            nodes = [node for node, _, _ in tier]
+            for (_, _, answer), no_other in zip(tier, _no_other(circuit, nodes), strict=True):
+                is_needless = circuit.all_of([no_other, fallback.get(answer, NEVER)])
+                reached.append(still_open)
+                alone.append(no_other)
+                decisive.append(circuit.all_of([still_open, next(no_ally[answer]), -is_needless]))
+            still_open = circuit.all_of([still_open, -circuit.any_of(nodes)])
+        return [*reached, still_open], alone, decisive
+
+    def changed_by(self, part: Compound, edited: Formula) -> list[int]:
+        """The goal of a row whose outcome changes once `edited` takes the place of a part."""
+        self._search.budget.check()
+
+        def rebuilt(node: Compound, operands: list[Formula]) -> Formula:
+            if node is part:
+                return edited
+            is_same = all(map(operator.is_, operands, node.operands))
+            return node if is_same else replace(node, operands=tuple(operands))
+
+        known: dict[Compound, Formula] = {}
+        nodes = {
+            at: self._circuit.formula(
+                fold_nodes(self._rules[at].formula, _itself, rebuilt, known=known)
+            )
+            for at in self.users[part]
+        }
+        wired = self._tiers.rules
+        if len(nodes) == 1:
+            ((at, node),) = nodes.items()
+            return [self._circuit.xor([wired[at][0], node]), self._decisive[at], self.answered]
+        rules = [(nodes.get(at, rule[0]), *rule[1:]) for at, rule in enumerate(wired)]
+        return self.changed_to(Tiers(rules, self._tiers.otherwise))
+
+    def changed_to(self, tiers: Tiers) -> list[int]:
+        """The goal of a row on which other rules give another outcome."""
+        return [self._search.differs(self._outputs, tiers.outputs(self._circuit))]
+
+    def meet_outcomes(self) -> None:
+        """Meet a row that each rule decides, by itself if it can, and one for the `else`."""
+        for at, (node, _, _) in enumerate(self._tiers.rules):
+            goal = [node, self._reached[at], self.answered]
+            if not self._search.meet([*goal, self._alone[at]]):
+                self._search.meet(goal)
+        self._search.meet([self._reached[-1], self.answered])
+
+
+def _itself(test: Condition) -> Formula:
+    return test
+
+
+def _no_other(circuit: Circuit, nodes: list[int]) -> Iterator[int]:
+    """For each node, that none of the others holds, in a circuit of linear size."""
+
+    def none_before(listed: list[int]) -> list[int]:
+        return [*accumulate(listed[:-1], lambda a, b: circuit.all_of([a, -b]), initial=ALWAYS)]
+
+    return map(circuit.all_of, zip(none_before(nodes), none_before(nodes[::-1])[::-1], strict=True))

@@ -1,0 +1,1 @@
+"""Gaps, conflicts and dead rules."""

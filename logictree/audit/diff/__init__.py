@@ -1,0 +1,1 @@
+"""Whether two models agree, and where they do not."""

@@ -1,0 +1,65 @@
+"""What the results of check, diff, verify and explain share in how they print."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from datetime import date, time
+from typing import Any
+
+from logictree.model.condition import Condition
+from logictree.model.formula import all_of
+from logictree.model.notebook import html_text
+from logictree.model.rules import Rule, line_text
+from logictree.model.values import Outcome, Row, plain_text, row_text, value_text
+from logictree.runtime.errors import counted
+
+MAX_PRINTED = 20
+
+
+class Report(ABC):
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """The result as plain values, as `--json` writes it."""
+
+    @abstractmethod
+    def __str__(self) -> str: ...
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        return html_text(str(self))
+
+
+def json_row(row: Row | None) -> dict[str, Any] | None:
+    if row is None:
+        return None
+    return {
+        name: plain_text(value) if isinstance(value, date | time) else value
+        for name, value in row.items()
+    }
+
+
+def example_text(row: Row, shown: Iterable[str]) -> str:
+    """A row without the attributes that play no part."""
+    return row_text({name: row[name] for name in shown})
+
+
+def where_text(conditions: Iterable[Condition]) -> str:
+    return str(all_of(conditions))
+
+
+def outcome_text(outcome: Outcome | None) -> str:
+    return "no answer" if outcome is None else value_text(outcome)
+
+
+def rule_name(rule: Rule) -> str:
+    return line_text(rule) if rule.line else f"`{rule.formula}`"
+
+
+def listing(items: Sequence[object], noun: str, plural: str = "") -> list[str]:
+    """The first items, and a count of the rest."""
+    lines = [str(item) for item in items[:MAX_PRINTED]]
+    if len(items) > MAX_PRINTED:
+        rest = counted(len(items) - MAX_PRINTED, f"more {noun}", plural and f"more {plural}")
+        lines.append(f"... and {rest}, which --json lists.")
+    return lines

@@ -1,0 +1,1 @@
+"""Whether a claim holds on every row."""

@@ -1,0 +1,164 @@
+"""The text of a cell to its tests, with `grammar/cells.lark`, and tests to conditions."""
+
+import operator
+import re
+from collections.abc import Callable, Sequence
+from datetime import date, time
+from functools import cache, reduce
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from lark import Lark, Token, Tree, UnexpectedInput
+
+from logictree.formats.decision_tables.table import ANY, Cell, Test
+from logictree.model.condition import Condition, anything, compare, nothing, one_of
+from logictree.model.formula import any_of
+from logictree.model.schema import Attribute
+from logictree.model.scores import COMPARISONS
+from logictree.model.values import Value, value_text
+from logictree.runtime.errors import ModelError
+
+BareReader: TypeAlias = Callable[[str, bool], Sequence[Value | None]]
+"""From text without quotes, and whether it may be a list such as 1,2, to the values it spells."""
+
+ANY_MARKS = ("", "-", "*", "–", "—", "−")
+CONSTANTS: dict[str, bool | None] = {"true": True, "false": False, "null": None}
+
+_SIGNS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
+_ORDERINGS = ("<", "<=", ">", ">=")
+_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|U((?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4})|([\"'\\nrt]))")
+_CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
+_SHOWN_LETTERS = 60
+
+
+@cache
+def _lark() -> Lark:
+    # A wheel carries the grammar beside this file; a checkout keeps it in grammar/.
+    beside = Path(__file__).with_name("cells.lark")
+    path = beside if beside.is_file() else beside.parents[3] / "grammar" / beside.name
+    return Lark(path.read_text(encoding="utf-8"), parser="lalr", start="cell")
+
+
+def read_cell(text: str, read_bare: BareReader) -> Cell:
+    """The tests of a cell, or a ModelError for one that holds anything else."""
+    if (text := text.strip()) in ANY_MARKS:
+        return ANY
+    try:
+        tree = _lark().parse(text)
+    except UnexpectedInput:
+        raise not_simple(text) from None
+    parts: list[Any] = tree.children
+    tests = tuple(test for part in parts for test in _tests(part, read_bare))
+    others = any(part.data == "others" for part in parts)
+    return Cell(text, tests, tree.data == "negative", others)
+
+
+def read_value(text: str, read_bare: BareReader) -> Value | None:
+    """The one value in an output's cell; None for null or for an empty cell."""
+    cell = read_cell(text, read_bare)
+    if cell is ANY:
+        return None
+    if cell.negated or cell.compares or len(cell.tests) != 1 or cell.text[0] in "=!<≠":
+        raise ModelError(f"{shown(text)} is not one plain value, as an output must be.")
+    return cell.tests[0][0][1]
+
+
+def not_simple(text: str) -> ModelError:
+    return ModelError(
+        f"{shown(text)} is an expression, or is mistyped. A cell holds a value, a list, a "
+        "comparison such as <=2, a range such as (2..10], or not(...); text may need double quotes."
+    )
+
+
+def shown(text: str) -> str:
+    """A cell's text in a message."""
+    text = " ".join(text.split())
+    return f"`{text[:_SHOWN_LETTERS]}{'...' * (len(text) > _SHOWN_LETTERS)}`"
+
+
+def _tests(part: Tree[Token], read_bare: BareReader) -> list[Test]:
+    def bound(value: Any) -> Value | None:
+        return _values(value, read_bare, in_list=False)[0]
+
+    items: list[Any] = part.children
+    if part.data == "equality":
+        return [(("=", value),) for value in _values(items[0], read_bare, in_list=True)]
+    if part.data == "comparison":
+        return [((_SIGNS.get(items[0], str(items[0])), bound(items[1])),)]
+    if part.data == "interval":
+        low = ">=" if items[0].children[0] == "[" else ">"
+        high = "<=" if items[3].children[0] == "]" else "<"
+        return [((low, bound(items[1])), (high, bound(items[2])))]
+    return []
+
+
+def _values(value: Any, read_bare: BareReader, in_list: bool) -> Sequence[Value | None]:
+    if value.data == "bare":
+        return read_bare(str(value.children[0]), in_list)
+    text = _unescaped(value.children[-1][1:-1])
+    if value.data == "text":
+        return [text]
+    try:
+        moment = time.fromisoformat(text) if ":" in text else date.fromisoformat(text)
+    except ValueError:
+        moment = None
+    if moment is None or getattr(moment, "tzinfo", None):
+        raise ModelError(f"{value_text(text)} is neither a date nor a local time of day.")
+    return [moment]
+
+
+def _unescaped(text: str) -> str:
+    def character(escape: re.Match[str]) -> str:
+        if escape[3]:
+            return _CONTROLS.get(escape[3], escape[3])
+        return chr(int(escape[1] or escape[2], 16))
+
+    # FEEL may spell one character as the two halves of a surrogate pair.
+    halves = _ESCAPE.sub(character, text).encode("utf-16", "surrogatepass")
+    return halves.decode("utf-16", "surrogatepass")
+
+
+def matches_null(cell: Cell) -> bool:
+    """Whether null matches. It differs from every value, but is neither less nor greater.
+
+    >>> cells = [read_cell(text, lambda word, _: [int(word)]) for text in ("not(5)", "not(<5)")]
+    >>> list(map(matches_null, cells))
+    [True, False]
+    """
+    answers = {
+        (value is None) == (sign == "=") if sign in ("=", "!=") else None
+        for (sign, value), *_ in cell.tests
+    }
+    return answers <= {False} if cell.negated else True in answers
+
+
+def cell_condition(cell: Cell, attribute: Attribute) -> Condition:
+    """The values of an attribute that a cell matches."""
+    passing = any_of([_passing(test, attribute) for test in cell.tests] or [nothing(attribute)])
+    assert isinstance(passing, Condition)
+    return (~passing if cell.negated else passing).with_missing(matches_null(cell))
+
+
+def _passing(test: Test, attribute: Attribute) -> Condition:
+    return reduce(operator.and_, (_compared(attribute, sign, value) for sign, value in test))
+
+
+def _compared(attribute: Attribute, sign: str, value: Any) -> Condition:
+    if value is None:
+        if sign in _ORDERINGS:
+            raise ModelError(f"nothing is {sign} null.")
+        return nothing(attribute) if sign == "=" else anything(attribute)
+    listed = attribute.values
+    are_numbers = not (attribute.open or attribute.ranked) and {type(each) for each in listed} == {
+        int
+    }
+    if are_numbers and sign in _ORDERINGS and type(value) in (int, float):
+        return one_of(attribute, [each for each in listed if COMPARISONS[sign](each, value)])
+    if sign in _ORDERINGS and isinstance(value, str) and not attribute.ranked:
+        raise ModelError(f"{sign} needs a number, a date or a time, not {shown(value)}.")
+    return compare(attribute, sign, whole(value) if listed else value)
+
+
+def whole(value: Value) -> Value:
+    """A whole number as an integer, which can be a category, and any other value as it is."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value

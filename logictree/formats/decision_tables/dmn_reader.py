@@ -1,0 +1,330 @@
+"""The decision tables of a DMN file, versions 1.1 to 1.5."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from functools import lru_cache
+from typing import TypeVar
+from xml.etree.ElementTree import Element
+
+import networkx as nx
+
+from logictree.formats.decision_tables.cells import (
+    CONSTANTS,
+    not_simple,
+    read_cell,
+    read_value,
+    shown,
+)
+from logictree.formats.decision_tables.dmn_writer import EXTENSION, as_read, restored
+from logictree.formats.decision_tables.table import (
+    AGGREGATIONS,
+    ANY,
+    SINGLE_HITS,
+    Cell,
+    Column,
+    DecisionTable,
+    Row,
+    cell_fault,
+)
+from logictree.formats.xml import parsed_xml
+from logictree.model.spellings import loose
+from logictree.model.values import Value, name_text
+from logictree.runtime.errors import ModelError, note, suggestion
+
+_KINDS = {kind: kind for kind in ("boolean", "number", "integer", "date", "time")}
+_KINDS |= {"string": "category", "double": "number", "long": "integer", "any": "", "": ""}
+_KINDS |= {"decimal": "number", "float": "number", "int": "integer", "<undefined>": ""}
+_OTHER_KINDS = re.compile(r"date ?(?:and )?time|.*duration|list|context|function|range")
+_LOGIC = (
+    *("literalExpression", "context", "invocation", "relation", "list", "functionDefinition"),
+    *("conditional", "filter", "for", "every", "some"),
+)
+_NUMBER = re.compile(r"-? ?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d{1,3})?")
+_OPERATION = re.compile(r"[+*/<>=(\[\"]|\s-|-\s|\s(?:and|or|in)\s")
+_Read = TypeVar("_Read")
+
+
+def dmn_table(content: bytes, wanted: str | None) -> DecisionTable:
+    """The table of the `wanted` decision, or of the one that no other needs."""
+    root = parsed_xml(content, "definitions", "DMN", skipped="extensionElements")
+    return _Document(root).table(wanted)
+
+
+def _feel_values(text: str, in_list: bool) -> list[Value | None]:
+    """The literals in FEEL text without quotes, where any other word is a variable."""
+    values: list[Value | None] = []
+    for word in text.split(",") if in_list else [text]:
+        digits = word.replace(" ", "")
+        if word in CONSTANTS:
+            values.append(CONSTANTS[word])
+        elif not _NUMBER.fullmatch(word):
+            raise not_simple(text)
+        elif re.fullmatch(r"-?\d{1,15}", digits):
+            values.append(int(digits))
+        elif "." in digits or Decimal(repr(float(digits))) == Decimal(digits):
+            values.append(float(digits))
+        else:
+            raise ModelError(f"{shown(word)} is too large to be held exactly.")
+    return values
+
+
+@lru_cache(maxsize=4096)
+def _feel_cell(text: str) -> Cell:
+    return read_cell(text, _feel_values)
+
+
+def _feel_value(text: str) -> Value | None:
+    return read_value(text, _feel_values)
+
+
+def _text(element: Element | None) -> str:
+    return "" if element is None else (element.findtext("text") or "").strip()
+
+
+def _name(decision: Element) -> str:
+    return decision.get("name") or decision.get("id", "")
+
+
+def _type_name(text: str | None) -> str:
+    """A type's name without the prefix or the namespace that DMN 1.1 gives it."""
+    return re.split(r"[:}]", text or "")[-1].strip()
+
+
+class _Document:
+    def __init__(self, root: Element) -> None:
+        self._decisions = root.findall("decision")
+        self._types = {each.get("name"): each for each in root.findall("itemDefinition")}
+        self._variables = {
+            each.get("name", ""): each.get("typeRef") for each in root.findall("*/variable")
+        }
+        by_id = {each.get("id"): each for each in self._decisions}
+        self._needs: nx.DiGraph[Element] = nx.DiGraph()
+        self._needs.add_nodes_from(self._decisions)
+        self._imported: dict[Element, str] = {}
+        for decision in self._decisions:
+            for link in decision.findall("informationRequirement/requiredDecision"):
+                href = link.get("href", "")
+                if (needed := by_id.get(href.rpartition("#")[2])) is not None:
+                    self._needs.add_edge(decision, needed)
+                else:
+                    self._imported[decision] = href
+        self._tables: dict[Element, DecisionTable] = {}
+
+    def table(self, wanted: str | None) -> DecisionTable:
+        if not nx.is_directed_acyclic_graph(self._needs):
+            circle = ", ".join(name_text(_name(edge[0])) for edge in nx.find_cycle(self._needs))
+            raise ModelError(f"its decisions need each other in a circle: {circle}.")
+        chosen = self._chosen(wanted)
+        needed = list(nx.dfs_postorder_nodes(self._needs, chosen))
+        logic = {decision: self._logic(decision, chosen) for decision in reversed(needed)}
+        for decision in needed:
+            self._tables[decision] = self._table(decision, logic[decision])
+        return self._tables[chosen]
+
+    def _chosen(self, wanted: str | None) -> Element:
+        if not self._decisions:
+            raise ModelError("it holds no decision.")
+        if wanted is None:
+            found = [each for each in self._decisions if not self._needs.in_degree(each)]
+        else:
+            found = [each for each in self._decisions if wanted in (_name(each), each.get("id"))]
+            found = found or [e for e in self._decisions if loose(wanted) == loose(_name(e))]
+        if len(found) != 1:
+            names = list(map(_name, found or self._decisions))
+            opening = "it has several decisions" if found else f"it has no decision {wanted}"
+            raise ModelError(
+                f"{opening}.{'' if found else suggestion(str(wanted), names)} Choose one with "
+                f"--decision: {', '.join(map(name_text, names))}."
+            )
+        return found[0]
+
+    def _logic(self, decision: Element, chosen: Element) -> Element:
+        """A decision's table, or an error that names what it has instead."""
+        if decision in self._imported:
+            cause = f"needs {self._imported[decision]}, which is not in the file"
+        elif (table := decision.find("decisionTable")) is None:
+            held = next((each.tag for each in decision if each.tag in _LOGIC), None)
+            cause = f"is a {held}, not a decision table" if held else "has no logic"
+        else:
+            policy = table.get("hitPolicy", "UNIQUE")
+            if _hit(table) in (*SINGLE_HITS, *AGGREGATIONS):
+                return table
+            cause = f"has the hit policy {policy}, which gives a list and not one result"
+        others = [
+            name_text(_name(each))
+            for each in self._decisions
+            if all(map(self._is_table, (each, *nx.descendants(self._needs, each))))
+        ]
+        needed = f", which {name_text(_name(chosen))} needs," * (decision is not chosen)
+        raise ModelError(
+            f"the decision {name_text(_name(decision))}{needed} {cause}."
+            + f" With --decision, choose one that is all tables: {', '.join(others)}."
+            * bool(others)
+        )
+
+    def _is_table(self, decision: Element) -> bool:
+        table = decision.find("decisionTable")
+        is_single = table is not None and _hit(table) in (*SINGLE_HITS, *AGGREGATIONS)
+        return is_single and decision not in self._imported
+
+    def _table(self, decision: Element, logic: Element) -> DecisionTable:
+        name, hit = _name(decision), _hit(logic)
+        clauses, ends = logic.findall("input"), logic.findall("output")
+        if not ends or (hit in AGGREGATIONS and len(ends) > 1):
+            raise ModelError(f"the table {name_text(name)} has {len(ends)} outputs.")
+        sources = dict(self._sources(decision))
+        inputs = [self._input(name, clause, sources) for clause in clauses]
+        outputs = [self._output(decision, clause, is_alone=len(ends) == 1) for clause in ends]
+        rows = []
+        for number, rule in enumerate(logic.findall("rule"), 1):
+            tests, values = rule.findall("inputEntry"), rule.findall("outputEntry")
+            if (len(tests), len(values)) != (len(inputs), len(outputs)):
+                raise ModelError(
+                    f"in table {name_text(name)}, row {number} lacks a cell, or has extra."
+                )
+            cells = (
+                _placed(_feel_cell, e, name, c.name, number)
+                for e, c in zip(tests, inputs, strict=True)
+            )
+            given = (
+                _placed(_feel_value, e, name, c.name, number)
+                for e, c in zip(values, outputs, strict=True)
+            )
+            remarks = [rule.findtext("description"), *map(_text, rule.findall("annotationEntry"))]
+            comment = " ".join(" ".join(filter(None, remarks)).split())
+            rows.append(Row(number, tuple(cells), tuple(given), comment))
+        if hit == "count" and len({repr(row.outputs) for row in rows}) < len(rows):
+            note(
+                f"{name_text(name)} counts the rows that match. Some engines count their distinct "
+                "outputs, which here can be fewer."
+            )
+        table = DecisionTable(name, hit, inputs, outputs, rows)
+        for at, clause in enumerate(clauses):
+            declared = _extension(clause)
+            if declared and as_read(declared) == inputs[at]:
+                table = restored(table, at, declared)
+        return table
+
+    def _sources(self, decision: Element) -> Iterator[tuple[str, tuple[DecisionTable, int]]]:
+        """Each name by which a decision's inputs can refer to an output that it needs."""
+        for needed in self._needs.successors(decision):
+            table, variable = self._tables[needed], needed.find("variable")
+            owners = {_name(needed), needed.get("id", "")}
+            owners |= set() if variable is None else {variable.get("name", "")}
+            for at, output in enumerate(table.outputs):
+                # Camunda's engine passes each output on under its own name.
+                names = [output.name, *(f"{owner}.{output.name}" for owner in owners)]
+                names += owners if len(table.outputs) == 1 else []
+                yield from ((name, (table, at)) for name in names)
+
+    def _input(
+        self, table: str, clause: Element, sources: dict[str, tuple[DecisionTable, int]]
+    ) -> Column:
+        expression = clause.find("inputExpression")
+        text = name = " ".join(_text(expression).split()) or clause.get("label", "")
+        if expression is None or not text:
+            raise ModelError(f"an input of the table {name_text(table)} has no expression.")
+        if re.fullmatch("`[^`]+`", text):
+            name = text[1:-1]
+        elif text not in (*sources, *self._variables) and _OPERATION.search(text):
+            note(f"The input {name_text(text)} is an expression. Give it as a column of that name.")
+        if clause.get(f"{{{EXTENSION}}}variable") == text:
+            name = str(_feel_value(clause.get(f"{{{EXTENSION}}}name", "")))
+        column = self._typed(table, name, expression.get("typeRef"), self._path_type(text))
+        if text_values := _text(clause.find("inputValues")):
+            values = _placed(_feel_cell, clause.find("inputValues"), table, name, None)
+            column = replace(column, values=values, may_be_null=text_values == ANY.text)
+        return replace(column, source=sources.get(text))
+
+    def _output(self, decision: Element, clause: Element, is_alone: bool) -> Column:
+        table, variable = _name(decision), decision.find("variable")
+        name = clause.get("name") or (table if is_alone else clause.get("label", "output"))
+        whole_type = None if variable is None else variable.get("typeRef")
+        own = self._types.get(_type_name(whole_type))
+        own = own if is_alone else _component(own, name)
+        written = clause.get("typeRef") or (whole_type if is_alone else None)
+        if clause.get(f"{{{EXTENSION}}}variable") == name:
+            name = str(_feel_value(clause.get(f"{{{EXTENSION}}}name", "")))
+        column = self._typed(table, name, written, own, is_output=True)
+        if _text(listed := clause.find("outputValues")):
+            column = replace(column, values=_placed(_feel_cell, listed, table, name, None))
+        default = _placed(_feel_value, clause.find("defaultOutputEntry"), table, name, None)
+        is_ranked = clause.get(f"{{{EXTENSION}}}kind") == "ordered"
+        return replace(column, kind="ordered" if is_ranked else column.kind, default=default)
+
+    def _path_type(self, path: str) -> Element | None:
+        """The definition of the type of a variable, or of a part of one, such as Loan.amount."""
+        first, *parts = path.split(".")
+        found = Element("itemDefinition", typeRef=self._variables.get(first) or "")
+        for part in parts:
+            owner = next((e for e in self._ancestry(found) if e.findall("itemComponent")), None)
+            if (component := _component(owner, part)) is None:
+                return None
+            found = component
+        return found
+
+    def _ancestry(self, definition: Element | None) -> list[Element]:
+        """A type's definition, then that of the type which it narrows, and so on."""
+        found: list[Element] = []
+        while definition is not None and definition not in found:
+            found.append(definition)
+            definition = self._types.get(_base_type(definition))
+        return found
+
+    def _typed(
+        self,
+        table: str,
+        name: str,
+        written: str | None,
+        own: Element | None,
+        is_output: bool = False,
+    ) -> Column:
+        """A column with the kind and the allowed values of its `written` type, or of its `own`."""
+        types = self._ancestry(Element("itemDefinition", typeRef=written or ""))
+        types += self._ancestry(own)
+        bases = [_base_type(each).lower() for each in types]
+        unread = next(filter(_OTHER_KINDS.fullmatch, bases), None)
+        if any(each.get("isCollection") == "true" for each in types):
+            unread = "list"
+        if unread and not is_output:
+            raise cell_fault(table, name, None, f"its type is {unread}, which no condition tests.")
+        kind = next(filter(None, map(_KINDS.get, bases)), "")
+        limits = (each.find(tag) for each in types for tag in ("typeConstraint", "allowedValues"))
+        allowed = next((each for each in limits if _text(each)), None)
+        values = None if allowed is None else _placed(_feel_cell, allowed, table, name, None)
+        return Column(name, kind, values, may_be_null=True)
+
+
+def _hit(table: Element) -> str:
+    policy = table.get("hitPolicy", "UNIQUE").lower()
+    return table.get("aggregation", policy).lower() if policy == "collect" else policy
+
+
+def _base_type(definition: Element) -> str:
+    return _type_name(definition.findtext("typeRef") or definition.get("typeRef"))
+
+
+def _component(definition: Element | None, name: str) -> Element | None:
+    parts: Sequence[Element] = [] if definition is None else definition.findall("itemComponent")
+    return next((part for part in parts if part.get("name") == name), None)
+
+
+def _placed(
+    read: Callable[[str], _Read], entry: Element | None, table: str, column: str, row: int | None
+) -> _Read:
+    try:
+        return read(_text(entry))
+    except ModelError as error:
+        raise cell_fault(table, column, row, str(error)) from None
+
+
+def _extension(clause: Element) -> Column | None:
+    """What our own writer records about an input beyond DMN's means."""
+    kind, name, values, default = (
+        clause.get(f"{{{EXTENSION}}}{key}", "") for key in ("kind", "name", "values", "default")
+    )
+    if not kind:
+        return None
+    return Column(str(_feel_value(name)), kind, _feel_cell(values), default=_feel_value(default))

@@ -1,0 +1,74 @@
+"""A decision table as CSV or Markdown, in the layout that `sheet_reader` reads."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+
+from logictree.formats.decision_tables.from_model import rounded, table_of
+from logictree.formats.decision_tables.markdown import markdown_table
+from logictree.formats.decision_tables.sheet_reader import ELSE, NOTE, OUTPUT
+from logictree.formats.decision_tables.spelling import feel_text, sheet_text
+from logictree.formats.decision_tables.table import DecisionTable
+from logictree.model.schema import unused_name
+from logictree.model.statistics import Population
+from logictree.model.tree import Model
+from logictree.model.values import Value, plain_text
+
+_PLAIN_NAME = re.compile(r"[^\s\"'=+\-@](?:.*\S)?")
+
+
+def csv_file(*models: Model, data: Population | None = None) -> bytes:
+    """The models' table as CSV, in which a spreadsheet finds no formula."""
+    import polars as pl
+
+    from logictree.tables.output import csv_rows
+
+    columns = zip(*_texts(table_of(models, data)), strict=True)
+    content = csv_rows([pl.Series(column, dtype=pl.String) for column in columns])
+    # Excel takes a file for UTF-8 only if it opens with a byte-order mark.
+    return content if content.isascii() else "\ufeff".encode() + content
+
+
+def markdown_file(*models: Model, data: Population | None = None) -> str:
+    return markdown_table(_texts(table_of(models, data)))
+
+
+def sheet_rows(table: DecisionTable) -> list[list[Value | None]]:
+    """The header, the declarations, the rules and any `else`, each after its label."""
+    columns, notes = [*table.inputs, *table.outputs], table.annotations
+    kinds = [each.kind for each in table.inputs] + [f"{OUTPUT} {e.kind}" for e in table.outputs]
+    blanks: list[Value | None] = [None] * len(notes)
+    names = [each.name for each in columns]
+    names += [unused_name(name, names) for name in notes]
+    rows: list[list[Value | None]] = [
+        [f"hit: {table.hit}", *map(_name_text, names)],
+        ["type", *kinds, *[NOTE] * len(notes)],
+        ["values", *(each.values and each.values.text for each in columns), *blanks],
+    ]
+    if any(each.default is not None for each in table.inputs):
+        defaults = [None if each.default is None else _value(each.default) for each in table.inputs]
+        rows.append(["default", *defaults, *[None] * len(table.outputs), *blanks])
+    rules: list[list[Value | None]] = [
+        [row.number, *(cell.text for cell in row.cells), *map(_value, row.outputs)]
+        for row in table.rows
+    ]
+    if table.has_default:
+        rules.append(
+            [ELSE, *["-"] * len(table.inputs), *(_value(c.default) for c in table.outputs)]
+        )
+    return rows + [rule + [each[at] for each in notes.values()] for at, rule in enumerate(rules)]
+
+
+def _texts(table: DecisionTable) -> Sequence[Sequence[str]]:
+    notes = {name: list(map(rounded, values)) for name, values in table.annotations.items()}
+    return [list(map(plain_text, row)) for row in sheet_rows(replace(table, annotations=notes))]
+
+
+def _value(value: Value | None) -> Value:
+    return value if isinstance(value, int | float) else sheet_text(value)
+
+
+def _name_text(name: str) -> str:
+    is_plain = _PLAIN_NAME.fullmatch(name) and name.isprintable()
+    return name if is_plain and unicodedata.is_normalized("NFC", name) else feel_text(name)

@@ -1,0 +1,1 @@
+"""What any part may need to run: errors, notes, budgets, progress, kernels and safe writes."""
