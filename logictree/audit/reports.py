@@ -8,7 +8,7 @@ from typing import Any
 from logictree.model.condition import Condition
 from logictree.model.formula import all_of
 from logictree.model.notebook import html_text
-from logictree.model.rules import Rule, line_text
+from logictree.model.rules import Rule
 from logictree.model.values import Outcome, Row, plain_text, row_text, value_text
 from logictree.runtime.errors import counted
 
@@ -53,7 +53,7 @@ def outcome_text(outcome: Outcome | None) -> str:
 
 
 def rule_name(rule: Rule) -> str:
-    return line_text(rule) if rule.line else f"`{rule.formula}`"
+    return rule.line_text if rule.line else f"`{rule.formula}`"
 
 
 def listing(items: Sequence[object], noun: str, plural: str = "") -> list[str]:

@@ -21,7 +21,7 @@ from logictree.drawing.wording import value_labels, visible
 from logictree.model.condition import Condition, RangeCondition, SetCondition, anything
 from logictree.model.formula import TRUE, Formula, postfix
 from logictree.model.rules import Rule, RuleSet, rules_and_else
-from logictree.model.schema import Attribute, blanks_of, is_numeric
+from logictree.model.schema import Attribute
 from logictree.model.scores import COMPARISONS, in_whole_units
 from logictree.model.values import Row, plain_text, value_text
 from logictree.runtime.errors import LimitError, LogicTreeWarning
@@ -150,8 +150,8 @@ def _field(attribute: Attribute, row: Row) -> dict[str, Any]:
         "kind": attribute.kind,
         "nullable": attribute.nullable,
         "blanks": [
-            value if is_numeric(attribute) else attribute.point_of(value)
-            for value in blanks_of(attribute)
+            value if attribute.is_numeric else attribute.point_of(value)
+            for value in attribute.blanks
             if attribute.is_ordered or value in attribute.values
         ],
     }

@@ -22,7 +22,7 @@ from logictree.model.formula import (
     score,
     score_against,
 )
-from logictree.model.schema import Attribute, scale_of
+from logictree.model.schema import Attribute
 from logictree.model.scores import COMPARISONS, in_whole_units
 from logictree.model.values import Value, name_text, plain_text, some_of, value_text
 from logictree.runtime.errors import ModelError, note, suggestion
@@ -192,8 +192,8 @@ def _fitting(attribute: Attribute, operator: str, term: Term) -> Value:
             attribute.ranked or operator in ("=", "!=", "in")
         ):
             raise unlisted(attribute, term, "a value")
-    elif scale_of(attribute).position(value) is None:
-        wanted = scale_of(attribute).wanted
+    elif attribute.scale.position(value) is None:
+        wanted = attribute.scale.wanted
         raise MistakeError(
             term.start,
             f"{name_text(attribute.name)} must be compared with {wanted}, not {value_text(value)}."

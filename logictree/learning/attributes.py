@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from logictree.model.columns import CategoryColumn, Column, Examples
 from logictree.model.reading import AS_USUAL, Reading
-from logictree.model.schema import Attribute, Kind, Schema, is_numeric, scale_of
+from logictree.model.schema import Attribute, Kind, Schema
 from logictree.model.spellings import loose
 from logictree.model.values import Category, plain_text
 
@@ -106,7 +106,7 @@ def midpoint(attribute: Attribute, low: float, high: float) -> float:
     (0.15, 0.3)
     """
     low, high = float(low), float(high)
-    if not attribute.is_ordered or scale_of(attribute).is_whole:
+    if not attribute.is_ordered or attribute.scale.is_whole:
         return float(math.floor((low + high) / 2))
     if low.is_integer() and high.is_integer() and -1e15 < low < high < 1e15:
         return (low + high) / 2
@@ -121,7 +121,7 @@ def round_threshold(attribute: Attribute, low: float, high: float) -> float:
     >>> [round_threshold(x, *ends) for ends in [(15873, 16240), (0.112, 0.187), (1, 2), (-3, 40)]]
     [16000.0, 0.15, 1.0, 0.0]
     """
-    if not is_numeric(attribute):
+    if not attribute.is_numeric:
         return midpoint(attribute, low, high)
     middle = (Fraction(repr(float(low))) + Fraction(repr(float(high)))) / 2
     step = Fraction(10) ** (Decimal(max(abs(low), abs(high))).adjusted() + 1)

@@ -19,7 +19,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logictree.model.schema import Attribute, is_numeric, scale_of
+from logictree.model.schema import Attribute
 from logictree.model.values import Category, Value, name_text, plain_text, value_text
 from logictree.runtime.errors import ModelError, suggestion
 
@@ -285,7 +285,7 @@ class RangeCondition(Condition):
     def bounds(self, span: Span) -> list[tuple[str, Value]]:
         """The comparisons that mark off a span, such as `[(">", 2.0), ("<=", 5.5)]`."""
         attribute, (low, high), found = self.attribute, span, []
-        may_be_strict = scale_of(attribute).has_strict_bounds
+        may_be_strict = attribute.scale.has_strict_bounds
         if low > -math.inf:
             inclusive = not may_be_strict or _next_is_plainer(attribute, low)
             found.append((">=", attribute.after(low)) if inclusive else (">", low))
@@ -308,8 +308,8 @@ class RangeCondition(Condition):
             endless = (span[0] == -math.inf and attribute.low is None) or (
                 span[1] == math.inf and attribute.high is None
             )
-            if (endless and not scale_of(attribute).is_finite) or (
-                not scale_of(attribute).is_whole and first != last
+            if (endless and not attribute.scale.is_finite) or (
+                not attribute.scale.is_whole and first != last
             ):
                 return None
             total += int(last) - int(first) + 1
@@ -323,7 +323,7 @@ class RangeCondition(Condition):
             return min(max(first, usual or 0.0), last)
         # Stay near a bound that was written down, on as few digits as fit.
         anchor, toward = (last, math.floor) if high < math.inf else (first, math.ceil)
-        for step in scale_of(attribute).round_steps:
+        for step in attribute.scale.round_steps:
             if first <= (rounded := toward(anchor / step) * step) <= last:
                 return float(rounded)
         for digits in range(16 if abs(anchor) < 1e15 else 0):
@@ -405,7 +405,7 @@ def within(attribute: Attribute, spans: Iterable[Span], missing: bool = False) -
     def settled(cut: float) -> float:
         if cut < least or cut >= greatest:
             return -math.inf if cut < least else math.inf
-        return float(math.floor(cut)) if scale_of(attribute).is_whole else float(cut) + 0.0
+        return float(math.floor(cut)) if attribute.scale.is_whole else float(cut) + 0.0
 
     merged: list[Span] = []
     for low, high in sorted((settled(low), settled(high)) for low, high in spans):
@@ -457,9 +457,9 @@ def compare(attribute: Attribute, operator: str, value: Value) -> Condition:
 
 def _position(attribute: Attribute, value: Value) -> float:
     """Where a value stands on an ordered attribute's line, even outside its domain."""
-    if (point := scale_of(attribute).position(value)) is not None:
+    if (point := attribute.scale.position(value)) is not None:
         return point
-    wanted = "a finite number" if is_numeric(attribute) else scale_of(attribute).wanted
+    wanted = "a finite number" if attribute.is_numeric else attribute.scale.wanted
     raise ModelError(
         f"{name_text(attribute.name)} must be compared with {wanted}, not {value_text(value)}."
     )

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn, Table
 from logictree.model.scales import SCALES
-from logictree.model.schema import Attribute, scale_of
+from logictree.model.schema import Attribute
 from logictree.model.values import name_text, value_text
 from logictree.runtime.errors import DataError, counted, note, require_choice
 
@@ -70,7 +70,7 @@ def _located(
         if attribute.kind == "boolean":
             _refuse_any(attribute, column, table, (cells == _UNSEEN) & ~column.blank)
         return cells, cells == _UNSEEN
-    same_line = attribute.is_ordered and scale_of(attribute).column_kind == column.kind
+    same_line = attribute.is_ordered and attribute.scale.column_kind == column.kind
     if not (isinstance(column, OrderedColumn) and same_line):
         _refuse_any(attribute, column, table, ~column.blank)
         return np.full(table.rows, np.nan), None if attribute.nullable else column.blank

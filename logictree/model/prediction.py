@@ -11,7 +11,7 @@ from logictree.model.columns import Table
 from logictree.model.formula import Compound, truth
 from logictree.model.points import Points, read_points
 from logictree.model.routing import leaves_reached
-from logictree.model.rules import Rule, RuleSet, line_text
+from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, Schema
 from logictree.model.tree import Model, Tree, edges_in, node_labels
 from logictree.model.values import Outcome, Row, row_text, value_text
@@ -129,7 +129,7 @@ def matching_rules(
 
 
 def _verdict(rule: Rule) -> str:
-    which = f"the rule on {line_text(rule)}" if rule.line else f"`{rule.formula}`"
+    which = f"the rule on {rule.line_text}" if rule.line else f"`{rule.formula}`"
     return f"{which} gives {value_text(rule.outcome)}"
 
 

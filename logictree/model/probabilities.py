@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from logictree.model.prediction import class_shares, has_counts
-from logictree.model.schema import Attribute, Schema, is_numeric, unused_name
+from logictree.model.schema import Attribute, Schema, unused_name
 from logictree.model.tree import Model, Tree, build_tree, edges_in
 from logictree.model.values import Category, plain_text, some_of, value_text
 from logictree.runtime.errors import ModelError, OptionError
@@ -36,7 +36,7 @@ def probability_name(of: Category) -> str:
 
 def is_probability(target: Attribute) -> bool:
     """Whether a target is a number that is named as a class's probability."""
-    return is_numeric(target) and re.fullmatch(r"p\(.*\)_*", target.name, re.DOTALL) is not None
+    return target.is_numeric and re.fullmatch(r"p\(.*\)_*", target.name, re.DOTALL) is not None
 
 
 def is_wanted(proba: object) -> bool:

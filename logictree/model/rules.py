@@ -71,6 +71,11 @@ class Rule:
         )
         return tests if is_conjunction else None
 
+    @property
+    def line_text(self) -> str:
+        """Where a rule that was read starts: "line 3" or, in a decision table, "row 3"."""
+        return f"{self._unit} {self.line}"
+
     def __str__(self) -> str:
         return f"if {self._text or self.formula} then {value_text(self.outcome)}"
 
@@ -133,11 +138,6 @@ def rules_and_else(rule_set: RuleSet) -> tuple[Rule, ...]:
         return rules
     tier = rules[-1].tier + 1 if rules else 0
     return *rules, Rule(TRUE, outcome, tier, rule_set.otherwise_line, rule_set.otherwise_comment)
-
-
-def line_text(rule: Rule) -> str:
-    """Where a rule that was read starts, as in "line 3" or, in a decision table, "row 3"."""
-    return f"{rule._unit} {rule.line}"
 
 
 def wording_of(rule_set: RuleSet) -> Wording:

@@ -108,7 +108,7 @@ class Attribute:
             raise self._fault("only a category lists its values")
         for end in ("low", "high"):
             if (bound := getattr(self, end)) is not None:
-                point = scale_of(self).point_of(bound)
+                point = self.scale.point_of(bound)
                 if point is None:
                     raise self._fault(f"{value_text(bound)} cannot bound this kind, {self.kind}")
                 object.__setattr__(self, end, self.value_at(point))
@@ -123,11 +123,39 @@ class Attribute:
         """Whether the values lie on a line, so that `<` applies and a condition holds spans."""
         return self.kind in SCALES
 
+    @property
+    def is_numeric(self) -> bool:
+        """Whether the values are numbers, and so are their own points."""
+        return self.kind in ("number", "integer")
+
+    @property
+    def scale(self) -> Scale:
+        """How the values of an ordered kind map to points."""
+        return SCALES[self.kind]
+
+    @property
+    def blanks(self) -> tuple[Value, ...]:
+        """The values of a typed column that `reading.missing` makes blanks.
+
+        >>> Attribute("x", "number", reading=Reading(missing=("NA", "-999"))).blanks
+        (-999.0,)
+        """
+        readers: list[Callable[[str], Value]] = [
+            kind for kind in (str, int) if any(type(value) is kind for value in self.values)
+        ]
+        if self.is_ordered:
+            readers = [self.scale.read]
+        found = []
+        for text, read in product(self.reading.missing, readers):
+            with suppress(ValueError):
+                found.append(read(text))
+        return tuple(each for each in found if each == each)
+
     @cached_property
     def extent(self) -> tuple[float, float]:
         """The least and the greatest point of an ordered domain."""
-        low, high = (scale_of(self).point_of(bound) for bound in (self.low, self.high))
-        widest = scale_of(self).extent
+        low, high = (self.scale.point_of(bound) for bound in (self.low, self.high))
+        widest = self.scale.extent
         return widest[0] if low is None else low, widest[1] if high is None else high
 
     @property
@@ -146,7 +174,7 @@ class Attribute:
     def point_of(self, value: object) -> float | None:
         """The point of a value, or None if the domain lacks it."""
         if self.is_ordered:
-            point = scale_of(self).point_of(value)
+            point = self.scale.point_of(value)
             inside = point is not None and self.extent[0] <= point <= self.extent[1]
             return point if inside else None
         index = self.index_of(value)
@@ -155,18 +183,18 @@ class Attribute:
     def value_at(self, point: float) -> Value:
         """The value at a point. "Any other" is shown by a word that is not listed."""
         if self.is_ordered:
-            return scale_of(self).value_at(point)
+            return self.scale.value_at(point)
         if point < len(self.values):
             return self.values[int(point)]
         return unused_name("other", self.values)
 
     def after(self, point: float) -> float:
         """The next point up in an ordered domain."""
-        return point + 1 if scale_of(self).is_whole else math.nextafter(point, math.inf) + 0.0
+        return point + 1 if self.scale.is_whole else math.nextafter(point, math.inf) + 0.0
 
     def before(self, point: float) -> float:
         """The next point down in an ordered domain."""
-        return point - 1 if scale_of(self).is_whole else math.nextafter(point, -math.inf)
+        return point - 1 if self.scale.is_whole else math.nextafter(point, -math.inf)
 
     def __str__(self) -> str:
         words = [f"{name_text(self.name)}:"]
@@ -196,33 +224,6 @@ class Attribute:
 
     def __hash__(self) -> int:
         return hash(self._declaration)
-
-
-def scale_of(attribute: Attribute) -> Scale:
-    """What an ordered attribute's kind means."""
-    return SCALES[attribute.kind]
-
-
-def is_numeric(attribute: Attribute) -> bool:
-    """Whether the values are numbers, and so are their own points."""
-    return attribute.kind in ("number", "integer")
-
-
-def blanks_of(attribute: Attribute) -> tuple[Value, ...]:
-    """The values of a typed column that `reading.missing` makes blanks.
-
-    >>> blanks_of(Attribute("x", "number", reading=Reading(missing=("NA", "-999"))))
-    (-999.0,)
-    """
-    types = set(map(type, attribute.values))
-    readers: list[Callable[[str], Value]] = [str] * (str in types) + [int] * (int in types)
-    if attribute.is_ordered:
-        readers = [scale_of(attribute).read]
-    found = []
-    for text, read in product(attribute.reading.missing, readers):
-        with suppress(ValueError):
-            found.append(read(text))
-    return tuple(each for each in found if each == each)
 
 
 def is_unsure_of_missing(attribute: Attribute) -> bool:

@@ -11,7 +11,7 @@ from logictree.logic.core.compiled import conditions_of
 from logictree.model.condition import RangeCondition
 from logictree.model.points import Points
 from logictree.model.prediction import outcome_points
-from logictree.model.schema import Attribute, is_numeric, scale_of
+from logictree.model.schema import Attribute
 from logictree.model.tree import Model
 from logictree.model.values import Row, Value
 from logictree.runtime.errors import LimitError
@@ -64,14 +64,14 @@ def _draw(
         drawn = random.integers(attribute.width + attribute.nullable, size=rows)
         return np.where(drawn == attribute.width, np.nan, drawn)
     low, high = _range(attribute, bounds)
-    if not scale_of(attribute).is_whole:
+    if not attribute.scale.is_whole:
         along = random.random(rows)
         points = _rounded(low * (1 - along) + high * along, sorted({low, high, *bounds}))
         points = points.clip(low, high)
     else:
         whole = random.integers(math.ceil(low), math.floor(high), size=rows, endpoint=True)
         points = whole.astype(np.float64)
-        for step in scale_of(attribute).round_steps:
+        for step in attribute.scale.round_steps:
             if all(landmark % step == 0 for landmark in (low, *bounds)):
                 points -= points % step
     if attribute.nullable:
@@ -86,11 +86,11 @@ def _range(attribute: Attribute, bounds: set[float]) -> tuple[float, float]:
         attribute.point_of(each) for each in (attribute.low, attribute.high, attribute.default)
     )
     known = sorted({*bounds, *(point for point in declared if point is not None)})
-    known = known or [scale_of(attribute).usual]
+    known = known or [attribute.scale.usual]
     half = known[-1] / 2 - known[0] / 2
     # A number that stands alone shows its own magnitude, which a date's point does not.
-    margin = half or (abs(known[0]) or 1.0) * is_numeric(attribute)
-    margin = max(margin, scale_of(attribute).margin)
+    margin = half or (abs(known[0]) or 1.0) * attribute.is_numeric
+    margin = max(margin, attribute.scale.margin)
     return max(least, known[0] - margin), min(greatest, known[-1] + margin)
 
 

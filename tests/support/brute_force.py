@@ -8,7 +8,6 @@ import numpy as np
 
 from logictree.model.columns import CategoryColumn, OrderedColumn, Table
 from logictree.model.condition import Condition
-from logictree.model.schema import scale_of
 from logictree.model.tree import Tree
 from tests.support.random_models import BOUNDS
 
@@ -75,7 +74,7 @@ def as_table(schema, rows):
     for name, attribute in schema.items():
         points = [math.nan if row[name] is None else attribute.point_of(row[name]) for row in rows]
         if attribute.is_ordered:
-            kind = scale_of(attribute).column_kind
+            kind = attribute.scale.column_kind
             columns.append(OrderedColumn(name, kind, np.array(points, dtype=float)))
         else:
             cells = np.nan_to_num(np.array(points, dtype=float), nan=-1).astype(np.int32)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from decimal import Decimal
 
 from logictree.model.condition import Condition, RangeCondition
-from logictree.model.schema import Attribute, scale_of
+from logictree.model.schema import Attribute
 
 _LEAST_STEP = Decimal("0.001")
 """As a share of one in a number's last digit."""
@@ -32,7 +32,7 @@ def moved(
 
 def moved_values(test: Condition) -> list[float]:
     """For `x = 2.5`, the values that an edit may put in its place."""
-    if not isinstance(test, RangeCondition) or scale_of(test.attribute).is_whole:
+    if not isinstance(test, RangeCondition) or test.attribute.scale.is_whole:
         return []
     values = test.single_values() or (~test).single_values() or []
     return [float(each) for value in values[:1] for each in moved(Decimal(str(value)))]
@@ -65,7 +65,7 @@ def landmarks(
         attribute = test.attribute
         for bound in _bounds(test):
             add(attribute, bound, False)
-            if scale_of(attribute).is_whole:
+            if attribute.scale.is_whole:
                 add(attribute, bound - 1, False)
                 add(attribute, bound + 1, False)
     for attribute, points in found.items():
@@ -79,13 +79,13 @@ def _bounds(test: Condition) -> Iterator[float]:
     if isinstance(test, RangeCondition):
         attribute = test.attribute
         values: list[object] = [value for span in test.spans for _, value in test.bounds(span)]
-        points = map(scale_of(attribute).position, values or [attribute.low, attribute.high])
+        points = map(attribute.scale.position, values or [attribute.low, attribute.high])
         yield from (point for point in points if point is not None)
-        yield from attribute.extent if scale_of(attribute).is_finite and not values else ()
+        yield from attribute.extent if attribute.scale.is_finite and not values else ()
 
 
 def _beside(attribute: Attribute, point: float, steps: Decimal | int) -> float:
     """The point so many times its last digit away, or at least the next that there is."""
     number = Decimal(repr(point))
-    near = point if scale_of(attribute).is_whole else float(number + steps * last_digit(number))
+    near = point if attribute.scale.is_whole else float(number + steps * last_digit(number))
     return max(near, attribute.after(point)) if steps > 0 else min(near, attribute.before(point))

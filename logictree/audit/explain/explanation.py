@@ -5,7 +5,7 @@ from typing import Any
 
 from logictree.audit.reports import MAX_PRINTED, Report, json_row, outcome_text, where_text
 from logictree.model.condition import Condition
-from logictree.model.rules import Rule, line_text
+from logictree.model.rules import Rule
 from logictree.model.tree import Region
 from logictree.model.values import Outcome, Row, name_text, row_text, value_text
 
@@ -61,7 +61,7 @@ class Explanation(Report):
         if self.path:
             lines.append(f"Path: {', then '.join(map(str, self.path))}")
         if self.rule:
-            place = f" on {line_text(self.rule)}" if self.rule.line else ""
+            place = f" on {self.rule.line_text}" if self.rule.line else ""
             lines.append(f"Rule{place}: {self.rule}")
         lines += [f"  {name_text(name)} {text}" for name, text in self._definitions.items()]
         if self.settled:

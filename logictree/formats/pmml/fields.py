@@ -35,7 +35,7 @@ from logictree.model.condition import (
     one_of,
     within,
 )
-from logictree.model.schema import Attribute, is_numeric
+from logictree.model.schema import Attribute
 from logictree.model.scores import COMPARISONS
 from logictree.model.values import Value
 from logictree.runtime.errors import ModelError
@@ -196,7 +196,7 @@ class Field:
         for_missing, for_invalid = self._declared_stand_ins()
         found: list[tuple[Condition, Value | None]] = []
         outliers = choice(self._mining, "outliers", _OUTLIER_TREATMENTS, "asIs")
-        if outliers != "asIs" and is_numeric(self.attribute):
+        if outliers != "asIs" and self.attribute.is_numeric:
             for sign, name, widest in [("<", "lowValue", -math.inf), (">", "highValue", math.inf)]:
                 limit = number(self._mining, name, widest)
                 stand_in = limit if outliers == "asExtremeValues" else for_missing
@@ -246,7 +246,7 @@ class Field:
             if self._type == "string" or (attribute.open and self._on_invalid == "asIs"):
                 raise unsupported(f"an order on the categories of {self.name}")
             return self._among(each for each in attribute.values if COMPARISONS[sign](each, value))
-        if not is_numeric(attribute):
+        if not attribute.is_numeric:
             return compare(attribute, sign, value)
         fits_single = abs(value) <= GREATEST_SINGLE
         point = float(np.float32(value) if fits_single and self._type == "float" else value)

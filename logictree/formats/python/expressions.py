@@ -7,7 +7,7 @@ from functools import cache
 from logictree.formats.clauses import Clause, joined
 from logictree.model.condition import Condition, RangeCondition, SetCondition, Span
 from logictree.model.formula import Compound, Formula, fold_nodes
-from logictree.model.schema import Attribute, is_numeric
+from logictree.model.schema import Attribute
 from logictree.model.scores import COMPARISONS
 from logictree.model.values import Value, number_text
 
@@ -62,7 +62,7 @@ class Expressions:
 
     def _bound(self, attribute: Attribute, sign: str, value: Value) -> tuple[str, str]:
         """A comparison's sign and its number, which is the author's constant if there is one."""
-        if is_numeric(attribute) and (name := self._constant(attribute.name, value)):
+        if attribute.is_numeric and (name := self._constant(attribute.name, value)):
             return sign, name
         if attribute.kind == "integer" and isinstance(value, int) and sign != "==":
             beyond = value + 1 if sign == "<=" else value - 1
@@ -105,7 +105,7 @@ def _set_test(test: SetCondition, variable: str) -> Clause:
 def _range_test(test: RangeCondition, variable: str, spans: list[str]) -> Clause:
     if test.is_empty or test.is_full:
         return Clause(str(test.is_full))
-    blank_is_none = not is_numeric(test.attribute)
+    blank_is_none = not test.attribute.is_numeric
     missing = f"{variable} is None" if blank_is_none else f"math.isnan({variable})"
     present = f"{variable} is not None" if blank_is_none else f"not {missing}"
     if not (~test).has_values:

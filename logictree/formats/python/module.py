@@ -18,7 +18,7 @@ from logictree.model.prediction import class_shares
 from logictree.model.probabilities import has_probabilities
 from logictree.model.reading import TRUTH_WORDS
 from logictree.model.rules import Comment, Wording
-from logictree.model.schema import Attribute, blanks_of, is_numeric
+from logictree.model.schema import Attribute
 from logictree.model.tree import Model, Tree
 from logictree.model.values import Outcome
 
@@ -159,7 +159,7 @@ def _reading(attribute: Attribute, variable: str, keep_case: bool) -> list[str]:
     """The lines that read one cell into its variable."""
     arguments = ["row", literal(attribute.name)]
     if attribute.reading.missing:
-        markers = dict.fromkeys(map(literal, [*blanks_of(attribute), *attribute.reading.missing]))
+        markers = dict.fromkeys(map(literal, [*attribute.blanks, *attribute.reading.missing]))
         arguments[0] = f"_unmarked(row, {arguments[1]}, {tuple_text(markers)})"
     keep_case = keep_case or attribute.reading.keep_case
     if attribute.kind == "category":
@@ -172,8 +172,8 @@ def _reading(attribute: Attribute, variable: str, keep_case: bool) -> list[str]:
             f"words={tuple_text(tuple_text(map(literal, each)) for each in spellings)}"
         )
     options = {
-        "percent": (is_numeric(attribute) and attribute.reading.percent) or None,
-        "unit": (is_numeric(attribute) and attribute.reading.unit) or None,
+        "percent": (attribute.is_numeric and attribute.reading.percent) or None,
+        "unit": (attribute.is_numeric and attribute.reading.unit) or None,
         "whole": attribute.kind == "integer" or None,
         "low": attribute.low,
         "high": attribute.high,

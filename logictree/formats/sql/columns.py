@@ -16,7 +16,7 @@ from logictree.model.condition import Condition, RangeCondition, SetCondition, S
 from logictree.model.limits import MAX_INTEGER
 from logictree.model.reading import TRUTH_WORDS
 from logictree.model.scales import SECONDS_IN_DAY
-from logictree.model.schema import Attribute, blanks_of, is_numeric
+from logictree.model.schema import Attribute
 from logictree.model.values import Category, name_text, plain_text, value_key, value_text
 from logictree.runtime.errors import ModelError
 
@@ -150,7 +150,7 @@ class RangeColumn(SqlColumn):
     def __init__(self, attribute: Attribute, dialect: Dialect) -> None:
         super().__init__(attribute, dialect)
         self._subject = dialect.day_of(self.name) if attribute.kind == "date" else self.name
-        self._holds_nan = dialect.typed and is_numeric(attribute)
+        self._holds_nan = dialect.typed and attribute.is_numeric
 
     def test(self, condition: Condition) -> Clause:
         assert isinstance(condition, RangeCondition)
@@ -226,13 +226,13 @@ class MarkedColumn(SqlColumn):
         attribute, dialect, self._inner = self.attribute, self.dialect, inner
         subject = dialect.day_of(self.name) if attribute.kind == "date" else self.name
         if attribute.kind == "time":  # As text, a whole minute has two spellings.
-            texts = {spelt(each) for each in blanks_of(attribute) for spelt in (str, plain_text)}
+            texts = {spelt(each) for each in attribute.blanks for spelt in (str, plain_text)}
             subject, literals = dialect.time_of(self.name), list(map(dialect.time, sorted(texts)))
-        elif any(isinstance(each, str) for each in blanks_of(attribute)):
+        elif any(isinstance(each, str) for each in attribute.blanks):
             subject = dialect.verbatim(dialect.cast(self.name, "text"))
-            literals = [dialect.literal(plain_text(each)) for each in blanks_of(attribute)]
+            literals = [dialect.literal(plain_text(each)) for each in attribute.blanks]
         else:
-            literals = list(map(dialect.bound, blanks_of(attribute)))
+            literals = list(map(dialect.bound, attribute.blanks))
         self._marked = Clause(f"{subject} IN ({', '.join(literals)})")
         self._unmarked = Clause(f"{subject} NOT IN ({', '.join(literals)})")
 
@@ -277,7 +277,7 @@ class TimeColumn(RangeColumn):
 def sql_column(attribute: Attribute, dialect: Dialect) -> SqlColumn:
     ordered = TimeColumn if attribute.kind == "time" else RangeColumn
     column = (ordered if attribute.is_ordered else SetColumn)(attribute, dialect)
-    return MarkedColumn(column) if blanks_of(attribute) else column
+    return MarkedColumn(column) if attribute.blanks else column
 
 
 def literals_of(attribute: Attribute, dialect: Dialect) -> dict[object, str]:

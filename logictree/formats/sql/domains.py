@@ -14,7 +14,7 @@ from logictree.formats.sql.operands import nocase, unreadable
 from logictree.formats.sql.predicates import Atom, holds
 from logictree.model.condition import Condition, RangeCondition, SetCondition, compare, one_of
 from logictree.model.scales import SCALES
-from logictree.model.schema import Attribute, blanks_of, scale_of
+from logictree.model.schema import Attribute
 from logictree.model.values import Category, plain_text
 from logictree.runtime.errors import ModelError
 
@@ -81,7 +81,7 @@ def _key(atom: Atom, value: Any) -> str:
 def _is_alias(literal: Any, attribute: Attribute) -> bool:
     """Whether `predict` reads a literal as something else: 1.0 as 1, true as yes, or as a blank."""
     values = attribute.values
-    if literal in blanks_of(attribute):
+    if literal in attribute.blanks:
         return True
     if literal in ("true", "false") and values:
         return any({str(value).lower() for value in values} <= pair for pair in _ANSWERS)
@@ -102,10 +102,10 @@ def passing(atom: Atom, attribute: Attribute) -> Condition:
         # The literals are listed, so any other value equals none, and may as well be above all.
         others = attribute.open and atom.sign in (">", ">=")
         return SetCondition(attribute, False, members | others << len(listed))
-    if atom.subject.steps or atom.subject.kind not in ("", scale_of(attribute).column_kind):
+    if atom.subject.steps or atom.subject.kind not in ("", attribute.scale.column_kind):
         raise unreadable(atom.node, f"does not fit {attribute}")
     try:
-        values = [scale_of(attribute).read(v) if isinstance(v, str) else v for v in atom.values]
+        values = [attribute.scale.read(v) if isinstance(v, str) else v for v in atom.values]
         if atom.sign == "=":
             return one_of(attribute, values)
         return compare(attribute, atom.sign, values[0])

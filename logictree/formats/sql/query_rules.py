@@ -7,7 +7,7 @@ from logictree.logic.paths import path_rules
 from logictree.model.condition import Condition, nothing, one_of
 from logictree.model.formula import Compound, Formula, all_of, map_conditions
 from logictree.model.rules import RuleSet, rules_and_else
-from logictree.model.schema import Attribute, Schema, blanks_of
+from logictree.model.schema import Attribute, Schema
 from logictree.model.spellings import loose
 from logictree.model.tree import Model, Tree
 from logictree.model.values import name_text, plain_text, some_of, value_text
@@ -97,4 +97,4 @@ def _with_marked_blanks(model: Model) -> Model:
 
 def _marks(attribute: Attribute) -> Condition:
     wide = widened(attribute)
-    return one_of(wide, blanks_of(wide)) if wide.is_ordered else nothing(wide)
+    return one_of(wide, wide.blanks) if wide.is_ordered else nothing(wide)

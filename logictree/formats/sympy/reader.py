@@ -11,7 +11,7 @@ from sympy.logic.boolalg import BooleanAtom
 
 from logictree.formats.sympy.writer import RULE_TEXT_SYMBOL
 from logictree.model.scales import Scale
-from logictree.model.schema import Attribute, is_numeric, scale_of
+from logictree.model.schema import Attribute
 from logictree.model.values import name_text, number_text, plain_text, value_text
 from logictree.runtime.errors import LimitError, ModelError
 
@@ -26,9 +26,9 @@ def formula_text(expression: Any, attributes: Mapping[str, Attribute], max_lengt
             f"Expected a sympy expression, not {type(expression).__name__}. For text, use parse."
         )
     scales = {
-        name_text(name): scale_of(attribute)
+        name_text(name): attribute.scale
         for name, attribute in attributes.items()
-        if attribute.is_ordered and not is_numeric(attribute)
+        if attribute.is_ordered and not attribute.is_numeric
     }
     pieces, length = [], 0
     pending = [expression]

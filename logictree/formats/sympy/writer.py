@@ -13,7 +13,7 @@ from typing import Any
 import sympy
 
 from logictree.model.condition import Condition, RangeCondition, SetCondition, Span
-from logictree.model.schema import Attribute, scale_of
+from logictree.model.schema import Attribute
 from logictree.model.values import Category, Value, name_text, value_text
 from logictree.runtime.errors import LimitError
 
@@ -66,7 +66,7 @@ def _missing_symbols(attribute: Attribute) -> list[Any]:
 
 
 def _number(attribute: Attribute, value: Value) -> Any:
-    point = scale_of(attribute).point_of(value) or 0.0
+    point = attribute.scale.point_of(value) or 0.0
     return sympy.Integer(int(point)) if point.is_integer() else sympy.Float(point)
 
 
@@ -107,7 +107,7 @@ def _axioms(attribute: Attribute) -> list[Any]:
     missing = _missing_symbols(attribute)
     if attribute.is_ordered:
         ends: list[tuple[str, Value | None]] = [(">=", attribute.low), ("<=", attribute.high)]
-        if scale_of(attribute).is_finite:
+        if attribute.scale.is_finite:
             ends = [*zip((">=", "<="), map(attribute.value_at, attribute.extent), strict=True)]
         return [
             sympy.Or(sympy.Rel(_symbol(attribute), _number(attribute, end), operator), *missing)

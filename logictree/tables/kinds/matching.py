@@ -7,7 +7,7 @@ import numpy as np
 
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn, Table
 from logictree.model.reading import TRUE_AND_FALSE, TRUTH_WORDS
-from logictree.model.schema import Attribute, scale_of
+from logictree.model.schema import Attribute
 from logictree.model.spellings import Spellings, tidy
 from logictree.model.values import (
     Category,
@@ -114,7 +114,7 @@ def matched_column(
 def _quantities(
     reader: CellReader, attribute: Attribute, raw: RawColumn, table: RawTable, any_unit: bool
 ) -> OrderedColumn:
-    notation = NOTATIONS[scale_of(attribute).column_kind]
+    notation = NOTATIONS[attribute.scale.column_kind]
     # A file that is read in bulk has taken the point for the decimal mark.
     is_sure = table.typed or attribute.reading.decimal != ","
     if raw.plain is not None and raw.kind == notation.kind and is_sure:
