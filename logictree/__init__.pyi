@@ -2,8 +2,9 @@ from .api.cases import cases
 from .api.conversion import domain_constraints, from_sympy, parse, parse_rules, to_sympy
 from .api.drawing import draw, to_dot, to_html, to_svg, to_text
 from .api.evaluation import depth_curve, evaluate, importances, learning_curve, sample, tune
-from .api.exports import from_sklearn, to_mermaid, to_python, to_sql
+from .api.exports import to_mermaid, to_python, to_sql
 from .api.forms import to_formula, truth_table
+from .api.importing import from_sklearn
 from .api.information import entropy, gains, remainder
 from .api.learning import learn
 from .api.optimal import optimal_tree, smallest_tree

@@ -1,11 +1,8 @@
-"""Models as SQL, Python and Mermaid, and scikit-learn's trees as ours."""
-
-from collections.abc import Iterable
-from typing import Any
+"""Models as SQL, Python and Mermaid."""
 
 from logictree.model.probabilities import is_wanted, probability_tree
 from logictree.model.rules import RuleSet
-from logictree.model.tree import Model, Tree, require_model
+from logictree.model.tree import Model, require_model
 from logictree.model.values import Category
 from logictree.runtime.errors import OptionError, require_flag
 
@@ -88,21 +85,6 @@ def to_mermaid(model: Model) -> str:
     from logictree.logic.trees import tree_of
 
     return mermaid_chart(tree_of(require_model(model)))
-
-
-def from_sklearn(estimator: Any, feature_names: Iterable[str] | None = None) -> Tree:
-    """A fitted scikit-learn tree as a Tree that gives the same answer on every double and on NaN.
-
-    A pipeline that encodes or scales before its tree comes back with the original columns, units
-    and categories. The names are `feature_names`, else those seen in `fit`, else x0, x1 and so on.
-    """
-    try:
-        import sklearn  # noqa: F401
-    except ImportError as error:
-        raise OptionError("from_sklearn needs: pip install 'logictree[sklearn]'") from error
-    from logictree.formats.sklearn.trees import imported_tree
-
-    return imported_tree(estimator, feature_names)
 
 
 def _sound(model: Model) -> Model:
