@@ -11,8 +11,10 @@ from typing import Any, NoReturn
 
 import typer
 
+from logictree.cli.flags import flag_text
 from logictree.cli.help import COMMANDS, GroupedCommands, GroupedOptions
 from logictree.runtime.errors import LogicTreeError, LogicTreeWarning
+from logictree.runtime.phrases import options_spelled
 
 _MODULES = {name: each.module for group in COMMANDS.values() for name, each in group.items()}
 _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
@@ -21,7 +23,8 @@ _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command, and turn whatever a user can cause into a message and an exit code."""
     try:
-        _run(sys.argv[1:] if arguments is None else arguments)
+        with options_spelled(flag_text):
+            _run(sys.argv[1:] if arguments is None else arguments)
     except SystemExit as stop:
         if stop.code == _INTERRUPTED and arguments is None:
             os._exit(_INTERRUPTED)  # Python would first wait for any thread that is compiling.

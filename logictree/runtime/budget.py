@@ -10,11 +10,12 @@ from time import monotonic
 from typing import NoReturn, TypeVar
 
 from logictree.runtime.errors import LimitError
+from logictree.runtime.phrases import Option, Phrase
 from logictree.runtime.progress import progress
 
 TIME_LIMIT = 60.0
 STEP_SHARE = 1 / 6
-"""Of a proof's time limit, what a step may take whose result can be left out or left unproven."""
+"""The share of the time limit given to each optional step."""
 CACHE_BYTES = 512 * 2**20
 """About the most memory that a search keeps answers in."""
 
@@ -101,8 +102,8 @@ class Budget:
     def stop(self, cause: str) -> NoReturn:
         self.stopped_by = cause
         raise OutOfBudgetError(
-            f"{self._task} needs more than the time limit of {self.seconds:g} s allows. "
-            "Raise it with --time-limit (time_limit in Python)."
+            f"{self._task} needs more than the time limit of {self.seconds:g} s allows.",
+            Phrase("Raise it with {}.", Option("time_limit")),
         )
 
     @contextmanager

@@ -7,13 +7,45 @@ import sys
 import warnings
 from collections.abc import Iterable
 from contextlib import suppress
+from copy import copy
 from types import FrameType
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
+from logictree.runtime.phrases import Option, Phrase, Text, options_in
 
-class LogicTreeError(Exception):
+
+class Message(Exception):  # noqa: N818
+    """A `cause`, and the `remedy` if there is one. `str()` is the two together.
+
+    >>> error = LimitError("The tree is too large.", Phrase("Lower {}.", Option("max_depth")))
+    >>> str(error), error.option
+    ('The tree is too large. Lower max_depth.', 'max_depth')
+    """
+
+    def __init__(self, cause: Text, remedy: Text = "") -> None:
+        super().__init__(cause)
+        self.cause, self.remedy = cause, remedy
+
+    @property
+    def option(self) -> str | None:
+        """The keyword of the first option that would settle it, if any would."""
+        named = options_in(self.remedy) or options_in(self.cause)
+        return named[0].name if named else None
+
+    def prefixed(self, context: Text) -> Self:
+        """A copy whose cause opens with `context`, such as the name of the file being read."""
+        fuller = copy(self)
+        fuller.cause = context + self.cause
+        fuller.args = (fuller.cause,)
+        return fuller
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.remedy}" if self.remedy else str(self.cause)
+
+
+class LogicTreeError(Message):
     """Any fault that a user's input can cause."""
 
 
@@ -32,8 +64,10 @@ class OptionError(LogicTreeError, ValueError):
 class ParseError(LogicTreeError, ValueError):
     """Rule text is wrong at `line` and `column`, both counted from 1."""
 
-    def __init__(self, message: str, line: int | None = None, column: int | None = None) -> None:
-        super().__init__(message)
+    def __init__(
+        self, cause: Text, line: int | None = None, column: int | None = None, remedy: Text = ""
+    ) -> None:
+        super().__init__(cause, remedy)
         self.line = line
         self.column = column
 
@@ -42,17 +76,17 @@ class LimitError(LogicTreeError):
     """The input, or the work that it needs, is past a stated limit."""
 
 
-class LogicTreeWarning(UserWarning):
-    """Something was decided on the user's behalf."""
+class LogicTreeWarning(Message, UserWarning):
+    """A note: information beside a result, which is right whether or not the note is read."""
 
 
-def note(message: str) -> None:
+def note(cause: Text, remedy: Text = "", kind: type[LogicTreeWarning] = LogicTreeWarning) -> None:
     """Warn from the caller's own line, however deep in the package the note arises."""
     level = 1
     frame: FrameType | None = sys._getframe()
     while frame and frame.f_globals.get("__name__", "").startswith("logictree."):
         level, frame = level + 1, frame.f_back
-    warnings.warn(message, LogicTreeWarning, stacklevel=level)
+    warnings.warn(kind(cause, remedy), stacklevel=level)
 
 
 def suggestion(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
@@ -70,10 +104,8 @@ def require_choice(option: str, given: object, choices: Iterable[str]) -> None:
     """Refuse a value of `option` that is not among `choices`."""
     choices = list(choices)
     if not isinstance(given, str) or given not in choices:
-        raise OptionError(
-            f"{option} must be one of {', '.join(choices)}, not {given!r}."
-            + suggestion(str(given), choices)
-        )
+        hint = suggestion(str(given), choices).strip()
+        raise OptionError(_must_be(option, f"one of {', '.join(choices)}", given), hint)
 
 
 def require_number(option: str, given: Any, *, least: float, whole: bool = False) -> None:
@@ -84,7 +116,7 @@ def require_number(option: str, given: Any, *, least: float, whole: bool = False
             number = operator.index(given) if whole else float(given)
     if not number >= least:
         what = "a whole number" if whole else "a number"
-        raise OptionError(f"{option} must be {what} from {least} up, not {given!r}.")
+        raise OptionError(_must_be(option, f"{what} from {least} up", given))
 
 
 def checked_seconds(time_limit: Any) -> float:
@@ -96,7 +128,12 @@ def checked_seconds(time_limit: Any) -> float:
 def require_flag(option: str, given: object) -> None:
     """Refuse a value of `option` such as "no", which Python would take for true."""
     if not isinstance(given, bool | np.bool_):
-        raise OptionError(f"{option} must be True or False, not {given!r}.")
+        raise OptionError(_must_be(option, "True or False", given))
+
+
+def _must_be(option: str, wanted: str, given: object) -> Phrase:
+    subject = Option(option) if option.isidentifier() else option
+    return Phrase("{} must be {}, not {}.", subject, wanted, repr(given))
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
