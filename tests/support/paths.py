@@ -17,8 +17,12 @@ CLASSIFICATION_TABLES = sorted(
 )
 
 
-# Case 36 is ambiguous on purpose, and is refused.
-LEARNABLE_CASES = [path for path in sorted(CASES.glob("*.csv")) if not path.name.startswith("36_")]
+# Case 36 is ambiguous on purpose, and is refused. From 40 on, most are not tables of examples.
+LEARNABLE_CASES = [
+    path
+    for path in sorted(CASES.glob("*.csv"))
+    if path.name < "40" and not path.name.startswith("36_")
+]
 
 
 def case(number):
