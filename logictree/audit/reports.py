@@ -2,15 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from datetime import date, time
 from typing import Any
 
 from logictree.model.condition import Condition
 from logictree.model.formula import all_of
-from logictree.model.notebook import html_text
+from logictree.model.results import html_of
+from logictree.model.results import json_row as json_row
 from logictree.model.rules import Rule
-from logictree.model.values import Outcome, Row, plain_text, row_text, value_text
+from logictree.model.values import Outcome, Row, row_text, value_text
 from logictree.runtime.errors import counted
+from logictree.runtime.phrases import Option, Phrase
 
 MAX_PRINTED = 20
 
@@ -27,16 +28,7 @@ class Report(ABC):
         return str(self)
 
     def _repr_html_(self) -> str:
-        return html_text(str(self))
-
-
-def json_row(row: Row | None) -> dict[str, Any] | None:
-    if row is None:
-        return None
-    return {
-        name: plain_text(value) if isinstance(value, date | time) else value
-        for name, value in row.items()
-    }
+        return html_of([self])
 
 
 def example_text(row: Row, shown: Iterable[str]) -> str:
@@ -61,5 +53,5 @@ def listing(items: Sequence[object], noun: str, plural: str = "") -> list[str]:
     lines = [str(item) for item in items[:MAX_PRINTED]]
     if len(items) > MAX_PRINTED:
         rest = counted(len(items) - MAX_PRINTED, f"more {noun}", plural and f"more {plural}")
-        lines.append(f"... and {rest}, which --json lists.")
+        lines.append(str(Phrase("... and {}, which {} lists.", rest, Option("to_dict()"))))
     return lines
