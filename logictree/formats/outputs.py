@@ -1,0 +1,36 @@
+"""What the readers of files with several outputs share: sheets, DMN and SQL."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from logictree.model.spellings import loose
+from logictree.model.values import name_text
+from logictree.runtime.errors import LogicTreeError, OptionError, suggestion
+from logictree.runtime.phrases import Text
+
+
+@contextmanager
+def loading(source: str) -> Iterator[None]:
+    """A block whose errors open with the name of the file that is being loaded."""
+    try:
+        yield
+    except LogicTreeError as error:
+        raise error.prefixed(f"Cannot load {source}: ") from None
+
+
+def picked_outputs(names: Sequence[str], target: str | None, remedy: Text = "") -> list[int]:
+    """The place of the `target` among the outputs or, without one, all their places.
+
+    >>> picked_outputs(["price", "days"], "Days"), picked_outputs(["price", "days"], None)
+    ([1], [0, 1])
+    """
+    if target is None:
+        return list(range(len(names)))
+    found = [at for at, name in enumerate(names) if name == target]
+    found = found or [at for at, name in enumerate(names) if loose(name) == loose(target)]
+    if found:
+        return found[:1]
+    cause = f"it has no output {name_text(target)}."
+    if nearest := suggestion(target, names).strip():
+        raise OptionError(cause, nearest)
+    raise OptionError(f"{cause} It has {', '.join(map(name_text, names))}.", remedy)
