@@ -16,11 +16,11 @@ from logictree.language.syntax import Clause, Node, RuleFile, tests_in
 from logictree.language.terms import Term
 from logictree.language.wording import wording
 from logictree.model.formula import Formula
-from logictree.model.rules import Rule, RuleSet, Wording, set_wording
+from logictree.model.rules import Origin, Rule, RuleSet, Written
 from logictree.model.schema import Schema
 from logictree.model.tree import set_source_text
 from logictree.model.values import Outcome, name_text
-from logictree.runtime.errors import LogicTreeWarning, OptionError, require_choice
+from logictree.runtime.errors import LogicTreeError, LogicTreeWarning, OptionError, require_choice
 
 _LINE_END = re.compile(r"\r\n?|[\v\x85\u2028\u2029]")
 _COMMENT = re.compile(r"[^\S\n]*#(.*)")
@@ -61,6 +61,14 @@ def parse_again(
         return _read(text, nullable, meanings)
 
 
+def parse_saved(text: str) -> RuleSet | None:
+    """The rules of the text in a saved model, or None if today's language refuses it."""
+    try:
+        return parse_again(text)
+    except LogicTreeError:
+        return None
+
+
 def _read(text: str, nullable: Collection[str] = (), kind: type[Meanings] = Meanings) -> RuleSet:
     file: RuleFile = read_syntax(text, "rule_file")
     require_sound_definitions(file.definitions, file.declarations)
@@ -83,8 +91,13 @@ def _read(text: str, nullable: Collection[str] = (), kind: type[Meanings] = Mean
         rule_set = _rule_set(schema, meanings, clauses, text)
     else:
         rule_set = _bare_formula(schema, meanings, file.body, text)
+    origin, texts = wording(text, file, formulas, meanings)
+    rules = tuple(
+        replace(rule, origin=Written(rule.formula, words))
+        for rule, words in zip(rule_set.rules, texts, strict=True)
+    )
+    rule_set = replace(rule_set, rules=rules).with_origin(origin)
     set_source_text(rule_set, text)
-    set_wording(rule_set, *wording(text, file, formulas, meanings))
     return rule_set
 
 
@@ -104,13 +117,13 @@ def parse_claim(
     source: str = "<claim>",
     *,
     with_target: bool = True,
-    names: Wording | None = None,
+    names: Origin | None = None,
 ) -> Formula:
     """A formula over a schema's attributes, its target and the `names` that `let` defined.
 
     Any other name or value is an error.
     """
-    text, names = with_plain_lines(text), names or Wording()
+    text, names = with_plain_lines(text), names or Origin()
     with reported(text, source):
         require_within_limits(text)
         target = {schema.target.name: schema.target} if with_target else {}

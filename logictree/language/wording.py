@@ -11,7 +11,7 @@ from logictree.language.meaning import Meanings
 from logictree.language.syntax import Declaration, Definition, Node, RuleFile, tests_in
 from logictree.language.terms import Term
 from logictree.language.unparse import Unparser
-from logictree.model.rules import FOOTER, HEADER, Comment, Wording
+from logictree.model.rules import FOOTER, HEADER, Comment, Origin
 
 _QUOTED = r'"(?:[^"\\\n]|\\.)*+"|[“”„](?:[^"“”„\\\n]|\\.)*+["“”]|`(?:[^`\\\n]|\\.)*+`'
 _COMMENT = re.compile(rf"{_QUOTED}|#(.*)")
@@ -19,7 +19,7 @@ _GAP = re.compile(rf"({_QUOTED})|(?:\s|#.*)+")
 
 
 class _Statement(NamedTuple):
-    """A declaration, a definition or a rule: its key in `Wording.comments`, and its offsets."""
+    """A declaration, a definition or a rule: its key in `Origin.comments`, and its offsets."""
 
     key: str | int
     start: int
@@ -28,7 +28,7 @@ class _Statement(NamedTuple):
 
 def wording(
     text: str, file: RuleFile, formulas: Sequence[Node], meanings: Meanings
-) -> tuple[Wording, list[str]]:
+) -> tuple[Origin, list[str]]:
     """The wording of a whole text, and each rule's formula as written."""
     constants = {each.name: each.body for each in file.definitions if isinstance(each.body, Term)}
     unparser = Unparser(text, {name.text.strip("`"): str(name.value) for name in constants})
@@ -51,7 +51,9 @@ def wording(
     ]
     idle = tuple(idle_tests(text, [*keyed, *enumerate(rules)], meanings.formulas, unparser))
     lines = _lines(text, [*file.declarations, *file.definitions])
-    found = Wording(definitions, meanings.defined, values, constant_names, comments, lines, idle)
+    found = Origin(
+        text, None, definitions, meanings.defined, values, constant_names, comments, lines, idle
+    )
     return found, written
 
 

@@ -1,14 +1,17 @@
 """Rules in tiers, and their text."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 from logictree.model.condition import Condition
 from logictree.model.formula import TRUE, Compound, Formula, conditions_in, definitions_in
 from logictree.model.notebook import html_table, html_text
 from logictree.model.schema import Schema
 from logictree.model.values import Outcome, Value, name_text, value_text
+
+if TYPE_CHECKING:
+    from logictree.model.nested import Branch
 
 HEADER, FOOTER = -1, -2
 """The keys of the comments that open and close a text."""
@@ -28,10 +31,21 @@ class IdleTest(NamedTuple):
     test: Condition
 
 
-@dataclass(frozen=True)
-class Wording:
-    """What the text of a rule set says beyond its decision."""
+class Written(NamedTuple):
+    """A formula, and the words in which its author put it."""
 
+    formula: Formula
+    words: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Origin:
+    """How a rule set was written. It is for display, and never changes an answer."""
+
+    text: str | None = None
+    """The rule text that it was read from, which `save` writes again unchanged."""
+    questions: "Branch | None" = None
+    """The author's `if`s, where they nest."""
     definitions: Mapping[str, str] = field(default_factory=dict)
     """Each name that `let` defines, in order, with the text after its equals sign."""
     formulas: Mapping[str, Compound] = field(default_factory=dict)
@@ -43,6 +57,8 @@ class Wording:
     lines: Mapping[str, int] = field(default_factory=dict)
     """Where each name is declared or defined."""
     idle: tuple[IdleTest, ...] = ()
+    describes: tuple[object, ...] = ()
+    """The parts of the rule set that it tells of, so that a changed copy can leave it behind."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,10 +71,18 @@ class Rule:
     line: int | None = None
     """Where the rule starts in the text that it was read from."""
     comment: str = ""
-    _text: str | None = field(default=None, init=False)
-    """The formula as it was written. A changed copy of the rule does not inherit it."""
+    origin: Written | None = None
     _unit: ClassVar[str] = "line"
     """What `line` counts, as messages call it."""
+
+    @property
+    def words(self) -> str:
+        """The formula as it was written or, for one that was made or changed, its rule text."""
+        if self.origin and self.origin.formula is self.formula:
+            return self.origin.words
+        return str(self.formula)
+
+    _text = words
 
     @property
     def conditions(self) -> tuple[Condition, ...] | None:
@@ -77,7 +101,7 @@ class Rule:
         return f"{self._unit} {self.line}"
 
     def __str__(self) -> str:
-        return f"if {self._text or self.formula} then {value_text(self.outcome)}"
+        return f"if {self.words} then {value_text(self.outcome)}"
 
     def __repr__(self) -> str:
         return f"<Rule {self}>"
@@ -100,8 +124,21 @@ class RuleSet:
     otherwise_comment: str = ""
     comment: str = ""
     """A line above rules that were made, not read, such as what they assume."""
+    dont_care: Formula | None = None
+    """The rows for which any outcome will do. No rule matches them."""
+    origin: Origin | None = None
     _source: str | None = field(default=None, init=False)
-    _wording: Wording | None = field(default=None, init=False)
+
+    def __post_init__(self) -> None:
+        if self.origin and self.origin.describes != self._decision():
+            object.__setattr__(self, "origin", None)
+
+    def _decision(self) -> tuple[object, ...]:
+        return self.schema, self.rules, value_text(self.otherwise), self.dont_care
+
+    def with_origin(self, origin: Origin) -> Self:
+        """The same rules, with a record of how they were written."""
+        return replace(self, origin=replace(origin, describes=self._decision()))
 
     @property
     def tested(self) -> list[str]:
@@ -118,7 +155,7 @@ class RuleSet:
         return str(self)
 
     def _repr_html_(self) -> str:
-        names = wording_of(self).definitions.items()
+        names = origin_of(self).definitions.items()
         preamble = [*(f"# {line}" for line in self.comment.splitlines()), str(self.schema)]
         preamble += [f"let {name_text(name)} = {text}" for name, text in names]
         rows = [
@@ -140,10 +177,10 @@ def rules_and_else(rule_set: RuleSet) -> tuple[Rule, ...]:
     return *rules, Rule(TRUE, outcome, tier, rule_set.otherwise_line, rule_set.otherwise_comment)
 
 
-def wording_of(rule_set: RuleSet) -> Wording:
+def origin_of(rule_set: RuleSet) -> Origin:
     """The author's names and comments or, with no text to go by, the names in the formulas."""
-    if rule_set._wording is not None:
-        return rule_set._wording
+    if rule_set.origin is not None:
+        return rule_set.origin
     named = {node.name: node for node in definitions_in(rule.formula for rule in rule_set.rules)}
     besides = [*(rule.comment for rule in rule_set.rules), rule_set.otherwise_comment]
     comments: dict[str | int, Comment] = {
@@ -151,34 +188,27 @@ def wording_of(rule_set: RuleSet) -> Wording:
     }
     if rule_set.comment:
         comments[HEADER] = Comment(tuple(rule_set.comment.splitlines()))
-    return Wording(
-        {name: node.definition() for name, node in named.items()},
-        named,
-        comments=comments,
-    )
+    definitions = {name: node.definition() for name, node in named.items()}
+    return Origin(definitions=definitions, formulas=named, comments=comments)
 
 
-def set_wording(rule_set: RuleSet, wording: Wording, texts: list[str]) -> None:
-    """Record how a rule set and each of its formulas were written."""
-    object.__setattr__(rule_set, "_wording", wording)
-    for rule, text in zip(rule_set.rules, texts, strict=True):
-        object.__setattr__(rule, "_text", text)
+Wording, wording_of = Origin, origin_of
 
 
 def _clauses(rule_set: RuleSet) -> Iterator[tuple[str, str, Rule]]:
     """Each rule, after its opening words and the text of its formula."""
     for index, rule in enumerate(rules := rule_set.rules):
         # A rule's own words may use constants, which only the text that it came from defines.
-        formula = rule._text if rule_set._wording else rule.formula
+        formula = rule.words if rule_set.origin else rule.formula
         opening = "else if" if index > 0 and rule.tier != rules[index - 1].tier else "if"
         yield opening, str(formula), rule
 
 
 def _lines(rule_set: RuleSet) -> Iterator[str]:
-    wording, schema, rules = wording_of(rule_set), rule_set.schema, rule_set.rules
+    origin, schema, rules = origin_of(rule_set), rule_set.schema, rule_set.rules
 
     def commented(key: str | int, line: str) -> Iterator[str]:
-        above, beside = wording.comments.get(key, Comment())
+        above, beside = origin.comments.get(key, Comment())
         yield from (f"# {words}".rstrip() for words in above)
         if line:
             yield f"{line}  # {' '.join(beside.split())}" if beside else line
@@ -186,7 +216,7 @@ def _lines(rule_set: RuleSet) -> Iterator[str]:
     yield from commented(HEADER, "")
     for name, line in zip([*schema, schema.target.name], str(schema).split("\n"), strict=True):
         yield from commented(name, line)
-    for name, text in wording.definitions.items():
+    for name, text in origin.definitions.items():
         yield from commented(name, f"let {name_text(name)} = {text}")
     yield ""
     for index, (opening, formula, rule) in enumerate(_clauses(rule_set)):
