@@ -34,6 +34,8 @@ class Reading:
     missing: tuple[str, ...] = ()
     decimal: str = ""
     date_order: str = ""
+    dates_only: bool = False
+    """Whether a cell with a time of day is refused, as the model's source would not drop it."""
     keep_case: bool = False
     booleans: bool = False
     """Whether any of the `TRUTH_WORDS` is a boolean in a dataframe and in the exports too."""
@@ -54,10 +56,8 @@ class Reading:
                 fits = len(value) <= 1 and value not in ('"', "\r", "\n")
             if not fits:
                 choices = " or ".join(map(value_text, _CHOICES.get(name, ())))
-                raise ModelError(
-                    f"A column cannot be read with {name} {value!r}."
-                    + f" It is {choices}." * bool(choices)
-                )
+                remedy = f"It is {choices}." if choices else ""
+                raise ModelError(f"A column cannot be read with {name} {value!r}.", remedy)
 
     def settings(self) -> dict[str, Any]:
         """The settings that are not at their defaults."""
