@@ -17,6 +17,8 @@ def flag_text(option: Option) -> str:
     "--ignore 'loan no,id'"
     """
     flag, value = _FLAGS.get(option.name, "--" + option.name.replace("_", "-")), option.value
+    if option.name == "proba" and isinstance(value, str):
+        flag = "--proba-of"
     if value is None or value is True:
         return flag
     if value is False:

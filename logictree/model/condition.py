@@ -19,6 +19,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from logictree.model.expression import MAX_DIGITS, operand_text
 from logictree.model.schema import Attribute
 from logictree.model.values import Category, Value, name_text, plain_text, value_text
 from logictree.runtime.errors import ModelError, suggestion
@@ -31,7 +32,10 @@ _WHOLE_LINE = ((-math.inf, math.inf),)
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Condition(ABC):
-    """A subset of an attribute's domain; `str()` is its rule text and `in` tests a value."""
+    """A subset of an attribute's domain; `str()` is its rule text and `in` tests a value.
+
+    Conditions come from models, on a tree's edges and in rules, and are not built by hand.
+    """
 
     attribute: Attribute
     missing: bool
@@ -69,6 +73,10 @@ class Condition(ABC):
     @abstractmethod
     def _clauses(self) -> tuple[str, list[str]]:
         """A connective, and the comparisons that it joins to spell the condition."""
+
+    def _require_same_attribute(self, other: object) -> None:
+        if not isinstance(other, Condition) or other.attribute.name != self.attribute.name:
+            raise ModelError(f"{self} combines only with a condition on {self.attribute.text}.")
 
     def __or__(self, other: "Condition") -> Self:
         return ~(~self & ~other)
@@ -118,9 +126,9 @@ class Condition(ABC):
         connective, clauses = self._clauses()
         # Comparisons are false on missing, and their negations are true on it.
         if connective == "or" and self.missing:
-            clauses.append(f"{name_text(self.attribute.name)} is missing")
+            clauses.append(f"{self.attribute.text} is missing")
         if connective == "and" and self.attribute.nullable and not self.missing:
-            clauses.append(f"{name_text(self.attribute.name)} is not missing")
+            clauses.append(f"{self.attribute.text} is not missing")
         return f" {connective} ".join(clauses), connective if len(clauses) > 1 else ""
 
     def __str__(self) -> str:
@@ -130,7 +138,7 @@ class Condition(ABC):
         return f"<Condition {self}>"
 
     def _membership(self, values: list[Any], *, negated: bool) -> list[str]:
-        name, texts = name_text(self.attribute.name), [value_text(value) for value in values]
+        name, texts = self.attribute.text, [value_text(value) for value in values]
         if len(texts) <= 1:
             return [f"{name} {'!=' if negated else '='} {text}" for text in texts]
         return [f"{name} {'not in' if negated else 'in'} {{{', '.join(texts)}}}"]
@@ -139,7 +147,7 @@ class Condition(ABC):
         """One comparison, or a lower and an upper bound as a chain."""
         *lower, (operator, value) = bounds
         opening = [f"{value_text(bound)} {sign.replace('>', '<')} " for sign, bound in lower]
-        return f"{''.join(opening)}{name_text(self.attribute.name)} {operator} {value_text(value)}"
+        return f"{''.join(opening)}{self.attribute.text} {operator} {value_text(value)}"
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -149,6 +157,8 @@ class SetCondition(Condition):
     members: int
 
     def __and__(self, other: Condition) -> Self:
+        if not isinstance(other, SetCondition) or other.attribute is not self.attribute:
+            self._require_same_attribute(other)
         assert isinstance(other, SetCondition)
         missing = self.missing and other.missing
         return type(self)(self.attribute, missing, self.members & other.members)
@@ -181,8 +191,12 @@ class SetCondition(Condition):
         first, last = next(set_bits(members)), members.bit_length() - 1
         if members.bit_count() != last - first + 1:
             return []
-        lower: list[tuple[str, Value]] = [(">=", attribute.values[first])] * (first > 0)
-        return lower + [("<=", attribute.values[last])] * (last < len(attribute.values) - 1)
+        bounds: list[tuple[str, Value]] = []
+        if first > 0:
+            bounds.append((">=", attribute.values[first]))
+        if last < len(attribute.values) - 1:
+            bounds.append(("<=", attribute.values[last]))
+        return bounds
 
     def holds_at(self, point: float) -> bool:
         return self.missing if math.isnan(point) else bool(self.members >> int(point) & 1)
@@ -214,10 +228,10 @@ class SetCondition(Condition):
             return "or", [self._bounded(bounds)]
         inside, outside = self.members.bit_count(), (~self).members.bit_count()
         if self.attribute.kind == "boolean" and inside == 1:
-            name = name_text(self.attribute.name)
+            name = self.attribute.text
             if True in self or (self.attribute.nullable and not self.missing):
                 return "or", [name if True in self else f"{name} = false"]
-            return "and", [f"not {name}"]
+            return "and", [_negated_text(self.attribute)]
         if self.attribute.open:
             negated = self.others
         else:
@@ -240,6 +254,8 @@ class RangeCondition(Condition):
     spans: tuple[Span, ...]
 
     def __and__(self, other: Condition) -> Self:
+        if not isinstance(other, RangeCondition) or other.attribute is not self.attribute:
+            self._require_same_attribute(other)
         assert isinstance(other, RangeCondition)
         mine, theirs, common = self.spans, other.spans, []
         i = j = 0
@@ -351,14 +367,25 @@ class RangeCondition(Condition):
         return "or", [self._span_text(span) for span in self.spans]
 
     def _span_text(self, span: Span) -> str:
-        name, (first, last) = name_text(self.attribute.name), self.ends(span)
+        name, (first, last) = self.attribute.text, self.ends(span)
         if first == last:
             return f"{name} = {value_text(self.attribute.value_at(first))}"
         return self._bounded(self.bounds(span))
 
 
+def _negated_text(boolean: Attribute) -> str:
+    if not (boolean.expression and boolean.is_unnamed):
+        return f"not {boolean.text}"
+    if boolean.expression.operator != "=":
+        return f"not ({boolean.text})"
+    left = operand_text(boolean.expression.operands[0])
+    return f"{left} !={boolean.text.removeprefix(f'{left} =')}"
+
+
 def _next_is_plainer(attribute: Attribute, cut: float) -> bool:
     """Whether a cut reads better from above, as `< 5` does for `<= 4.999999999999999`."""
+    if attribute.expression:  # Here the two differ, and the bound that was written is short.
+        return float(f"{cut:.{MAX_DIGITS}g}") != cut or cut == -math.ulp(0.0)
     above, below = (plain_text(attribute.value_at(at)) for at in (attribute.after(cut), cut))
     return len(above) + 2 < len(below)
 
@@ -460,6 +487,4 @@ def _position(attribute: Attribute, value: Value) -> float:
     if (point := attribute.scale.position(value)) is not None:
         return point
     wanted = "a finite number" if attribute.is_numeric else attribute.scale.wanted
-    raise ModelError(
-        f"{name_text(attribute.name)} must be compared with {wanted}, not {value_text(value)}."
-    )
+    raise ModelError(f"{attribute.text} must be compared with {wanted}, not {value_text(value)}.")

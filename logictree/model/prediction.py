@@ -1,31 +1,97 @@
 """A model's outcome for each row of points."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import reduce
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.columns import Table
 from logictree.model.formula import Compound, truth
-from logictree.model.points import Points, read_points
+from logictree.model.points import Mask, Points, ReadRows, note_defaults, read_rows
 from logictree.model.routing import leaves_reached
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, Schema
 from logictree.model.tree import Model, Tree, edges_in, node_labels
 from logictree.model.values import Outcome, Row, row_text, value_text
-from logictree.runtime.errors import ModelError
+from logictree.runtime.errors import LogicTreeError, ModelError, require_choice
+
+Place: TypeAlias = Callable[[int], str]
+"""Words a row's index as its source would show it."""
+
+UNKNOWN = ("default", "error", "skip")
+"""For an unseen value or a blank: use any default and else raise, always raise, or never raise."""
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What a model gives for each row of a table, the rows that it cannot answer included."""
+
+    model: Model
+    table: Table
+    read: ReadRows
+    chosen: NDArray[np.int32]
+    """Each row's leaf, or the index of its rule. It means nothing for a row that is refused."""
+    outcomes: NDArray[np.float64]
+    """Each row's outcome as a point of the target; NaN is no answer."""
+
+    @property
+    def unanswered(self) -> Mask:
+        """The rows with a cell that the model does not accept, and those in a gap."""
+        return np.isnan(self.outcomes)
+
+    @property
+    def defaulted(self) -> Mask:
+        """The rows that are answered through some attribute's default."""
+        return _any_of(self.read.defaulted.values(), self.table.rows) & ~self.unanswered
+
+    @property
+    def gaps(self) -> Mask:
+        """The rows that the model accepts, but has no outcome for."""
+        return self.unanswered & ~_any_of(self.read.refused.values(), self.table.rows)
+
+    def faults(self) -> dict[Attribute | None, LogicTreeError]:
+        """Why rows have no answer: the first fault of each attribute, and under None a gap's."""
+        found: dict[Attribute | None, LogicTreeError] = dict(self.read.faults.items())
+        if (gaps := self.gaps).any():
+            found[None] = _gap(self.model, self.read.points, int(gaps.argmax()), self.table.place)
+        return found
+
+
+def _any_of(masks: Iterable[Mask], rows: int) -> Mask:
+    return reduce(np.logical_or, masks, np.zeros(rows, np.bool_))
 
 
 def tested_attributes(model: Model) -> list[Attribute]:
-    """The attributes whose columns a prediction needs."""
-    return [model.schema[name] for name in model.tested]
+    """The attributes that a prediction needs, with the columns behind any computed ones."""
+    return list(model.schema.only(model.tested).attributes)
+
+
+def answer_rows(model: Model, table: Table, use_defaults: bool = True) -> Answers:
+    """Each row's answer, or the lack of one. Only rules that conflict raise; nothing is noted."""
+    read = read_rows(tested_attributes(model), table, use_defaults)
+    refused = _any_of(read.refused.values(), table.rows)
+    chosen, outcomes = _decide(model, read.points, table.rows, table.place, refused)
+    outcomes[refused] = np.nan
+    return Answers(model, table, read, chosen, outcomes)
+
+
+def checked_answers(model: Model, table: Table, unknown: str = "default") -> Answers:
+    """`answer_rows` with a note on any defaults used. Unless told to skip, no answer is an error."""
+    require_choice("unknown", unknown, UNKNOWN)
+    answers = answer_rows(model, table, use_defaults=unknown != "error")
+    if unknown != "skip" and answers.unanswered.any():
+        raise next(iter(answers.faults().values()))
+    note_defaults({each: int(rows.sum()) for each, rows in answers.read.defaulted.items()})
+    return answers
 
 
 def predict_table(model: Model, table: Table, unknown: str = "default") -> NDArray[Any]:
     """Each row's outcome."""
-    return outcomes_at(model, read_points(tested_attributes(model), table, unknown), table)
+    return outcome_array(model.schema, checked_answers(model, table, unknown).outcomes)
 
 
 def outcomes_at(model: Model, points: Points, table: Table) -> NDArray[Any]:
@@ -34,20 +100,40 @@ def outcomes_at(model: Model, points: Points, table: Table) -> NDArray[Any]:
 
 
 def outcome_points(
-    model: Model, points: Points, rows: int, place: Callable[[int], str] = "row {}".format
+    model: Model, points: Points, rows: int, place: Place = "row {}".format, *, gaps: bool = False
 ) -> NDArray[np.float64]:
-    """Each row's outcome as a point of the target: a class's index, or the number itself."""
+    """Each row's outcome as a point of the target: a class's index, or the number itself.
+
+    A row with no answer is an error or, with `gaps`, NaN.
+    """
+    outcomes = _decide(model, points, rows, place)[1]
+    if not gaps and (unanswered := np.isnan(outcomes)).any():
+        raise _gap(model, points, int(unanswered.argmax()), place)
+    return outcomes
+
+
+def _decide(
+    model: Model, points: Points, rows: int, place: Place, refused: Mask | None = None
+) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+    """Each row's leaf or rule, and the point of its outcome."""
     if isinstance(model, Tree):
         outcomes = node_labels(model, "outcome")
         chosen = leaves_reached(model, points, rows)
     else:
         outcomes = [*(rule.outcome for rule in model.rules), model.otherwise]
-        chosen = deciding_rules(model, points, rows, place)
-    return _target_points(model.schema, outcomes)[chosen]
+        chosen = _agreeing_rules(model, points, rows, place, refused)
+    return chosen, _target_points(model.schema, outcomes)[chosen]
 
 
 def outcome_array(schema: Schema, points: NDArray[np.float64]) -> NDArray[Any]:
-    """Points of the target as users see them: floats, integers, booleans, or objects for text."""
+    """Points of the target as users see them: floats, integers, booleans, or objects for text.
+
+    If some row has no answer, it is None and the array holds objects.
+    """
+    if (unanswered := np.isnan(points)).any():
+        outcomes = np.full(len(points), None, dtype=object)
+        outcomes[~unanswered] = outcome_array(schema, points[~unanswered]).astype(object)
+        return outcomes
     if schema.is_regression:
         return points
     kinds = {type(value) for value in schema.classes}
@@ -83,30 +169,42 @@ def class_shares(tree: Tree) -> NDArray[np.float64]:
             shares[node] = np.divide(counts, sum(counts))
         elif counts and shares[parents[node]].any():
             shares[node] = shares[parents[node]]
-        elif "outcome" in labels:
+        elif labels.get("outcome") is not None:
             shares[node, tree.schema.target.index_of(labels["outcome"])] = 1
     return shares
 
 
 def deciding_rules(
-    rule_set: RuleSet, points: Points, rows: int, place: Callable[[int], str] = "row {}".format
+    rule_set: RuleSet, points: Points, rows: int, place: Place = "row {}".format
 ) -> NDArray[np.int32]:
     """The index of the first rule that decides each row; the `else` comes after the last rule."""
+    chosen = _agreeing_rules(rule_set, points, rows, place)
+    if rule_set.otherwise is None and (gaps := chosen == len(rule_set.rules)).any():
+        raise _gap(rule_set, points, int(gaps.argmax()), place)
+    return chosen
+
+
+def _agreeing_rules(
+    rule_set: RuleSet, points: Points, rows: int, place: Place, refused: Mask | None = None
+) -> NDArray[np.int32]:
+    """The first rule that matches each row, or an error where another one disagrees with it."""
     rules, (chosen, rivals) = rule_set.rules, matching_rules(rule_set, points, rows)
-
-    def shown(row: int) -> str:
-        return f"{place(row)} ({row_text(row_at(rule_set, points, row))})"
-
+    if refused is not None:
+        rivals[refused] = 0
     if rivals.any():
         row = int((rivals > 0).argmax())
         raise ModelError(
-            f"The rules conflict in {shown(row)}: "
+            f"The rules conflict in {place(row)} ({row_text(row_at(rule_set, points, row))}): "
             f"{_verdict(rules[chosen[row]])}, but {_verdict(rules[rivals[row]])}."
         )
-    if rule_set.otherwise is None and (gaps := chosen == len(rules)).any():
-        row = int(gaps.argmax())
-        raise ModelError(f"The rules have a gap: none matches {shown(row)}. Add a rule or an else.")
     return chosen
+
+
+def _gap(model: Model, points: Points, row: int, place: Place) -> ModelError:
+    shown = f"{place(row)} ({row_text(row_at(model, points, row))})"
+    if isinstance(model, Tree):
+        return ModelError(f"The tree has no answer for {shown}.")
+    return ModelError(f"The rules have a gap: none matches {shown}.", "Add a rule or an else.")
 
 
 def matching_rules(
@@ -134,9 +232,9 @@ def _verdict(rule: Rule) -> str:
 
 
 def row_at(model: Model, points: Points, row: int) -> Row:
-    """The values of the attributes that the model tests."""
+    """The values of the columns that the model needs."""
     cells: Row = {}
-    for attribute in tested_attributes(model):
+    for attribute in model.schema.only(model.tested).columns:
         point = points[attribute.name][row]
         cells[attribute.name] = None if np.isnan(point) else attribute.value_at(point)
     return cells

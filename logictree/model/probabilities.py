@@ -7,10 +7,13 @@ import numpy as np
 
 from logictree.model.prediction import class_shares, has_counts
 from logictree.model.schema import Attribute, Schema, unused_name
+from logictree.model.spellings import loose
 from logictree.model.tree import Model, Tree, build_tree, edges_in
-from logictree.model.values import Category, plain_text, some_of, value_text
+from logictree.model.values import Category, name_text, plain_text, some_of, value_text
 from logictree.runtime.errors import ModelError, OptionError
+from logictree.runtime.phrases import Option, Phrase
 
+_AFFIRMING = ("true", "yes", "1")
 _KEPT = ("attribute", "rows", "samples")
 
 
@@ -30,13 +33,14 @@ def require_probabilities(model: Model) -> Tree:
     return model
 
 
-def probability_name(of: Category) -> str:
-    return f"p({plain_text(of)})"
+def probability_name(of: Category, weighted: bool = False) -> str:
+    """The heading of a class's probability, which says so if class weights shaped it."""
+    return f"{'weighted ' if weighted else ''}p({plain_text(of)})"
 
 
 def is_probability(target: Attribute) -> bool:
     """Whether a target is a number that is named as a class's probability."""
-    return target.is_numeric and re.fullmatch(r"p\(.*\)_*", target.name, re.DOTALL) is not None
+    return target.is_numeric and bool(re.fullmatch(r"(?s)(weighted )?p\(.*\)_*", target.name))
 
 
 def is_wanted(proba: object) -> bool:
@@ -44,20 +48,75 @@ def is_wanted(proba: object) -> bool:
     return proba is not None and proba is not False and proba is not np.False_
 
 
-def chosen_class(schema: Schema, proba: object) -> int:
-    """The index of the class that the option `proba` names; True names the last."""
-    proba = proba.item() if isinstance(proba, np.generic) else proba
-    if proba is True:
-        return len(schema.classes) - 1
-    spellings = [plain_text(each) for each in schema.classes]
-    if (index := schema.target.index_of(proba)) is not None:
+def class_index(schema: Schema, given: object) -> int:
+    """The index of the class that a value, or the text that spells it, names."""
+    given = given.item() if isinstance(given, np.generic) else given
+    if schema.is_regression:
+        raise ModelError("The model predicts numbers, so it has no classes.")
+    if (index := schema.target.index_of(given)) is not None:
         return index
-    if isinstance(proba, str) and proba in spellings:
-        return spellings.index(proba)
-    listed = some_of(list(map(value_text, schema.classes)), 20)
-    raise OptionError(
-        f"There is no class {proba!r} to give the probability of. Choose from {listed}."
-    )
+    for spell in (str, loose):
+        named = [spell(plain_text(each)) for each in schema.classes]
+        if named.count(text := spell(str(given))) == 1:
+            return named.index(text)
+    raise OptionError(f"There is no class {given!r}.", f"Choose from {_listed(schema)}.")
+
+
+def evident_positive(schema: Schema) -> int | None:
+    """The index of the class named as positive or else of `true`, `yes` or `1`; None if unsure."""
+    if schema.positive is not None:
+        return schema.target.index_of(schema.positive)
+    found = [at for at, each in enumerate(schema.classes) if loose(plain_text(each)) in _AFFIRMING]
+    # Among the grades 1, 2 and 3, the first is no event.
+    is_graded = len(schema.classes) > 2 and [plain_text(schema.classes[at]) for at in found] == [
+        "1"
+    ]
+    return found[0] if len(found) == 1 and not is_graded else None
+
+
+def positive_index(schema: Schema, given: object = None) -> int:
+    """The index of the class that probabilities, cut-offs and constraints are about.
+
+    It is the one `given`, or else `evident_positive`. Failing both, this stops and asks.
+    """
+    if given is not None or schema.is_regression:
+        return class_index(schema, given)
+    if (index := evident_positive(schema)) is None:
+        raise OptionError(
+            f"It is not clear which class of {name_text(schema.target.name)} is the positive "
+            f"one, which probabilities and cut-offs are about: {_listed(schema)}.",
+            Phrase("Name it with {}.", Option("positive")),
+        )
+    return index
+
+
+def with_positive(schema: Schema, given: object) -> Schema:
+    """The schema with that class as its positive one; the same schema for None."""
+    if given is None:
+        return schema
+    return replace(schema, positive=schema.classes[class_index(schema, given)])
+
+
+def chosen_class(schema: Schema, proba: object) -> int:
+    """The index of the class that the option `proba` names; True names the positive class."""
+    if proba is not True and proba is not np.True_:
+        return class_index(schema, proba)
+    try:
+        return positive_index(schema)
+    except OptionError as error:
+        remedy = Phrase(
+            "Name it with {}, or learn with {}.", Option("proba", "CLASS"), Option("positive")
+        )
+        raise OptionError(error.cause, remedy) from None
+
+
+def is_class_weighted(model: Model) -> bool:
+    """Whether the probabilities were learned under class weights, and so are no real rates."""
+    return isinstance(model, Tree) and bool(model.graph.get("learning", {}).get("class_weight"))
+
+
+def _listed(schema: Schema) -> str:
+    return some_of(list(map(value_text, schema.classes)), 20)
 
 
 def probability_tree(model: Model, proba: object = True) -> Tree:
@@ -70,22 +129,29 @@ def probability_tree(model: Model, proba: object = True) -> Tree:
     nodes = []
     for node, share in enumerate(class_shares(tree)[:, index].tolist()):
         kept = {name: each for name, each in tree.nodes[node].items() if name in _KEPT}
-        nodes.append(kept | {"mean": share} | ({} if "attribute" in kept else {"outcome": share}))
-    name = unused_name(probability_name(tree.schema.classes[index]), tree.schema)
-    return build_tree(replace(tree.schema, target=Attribute(name, "number")), nodes, edges_in(tree))
+        if "attribute" not in kept:
+            kept["outcome"] = None if tree.nodes[node]["outcome"] is None else share
+        nodes.append(kept | {"mean": share})
+    name = probability_name(tree.schema.classes[index], is_class_weighted(tree))
+    target = Attribute(unused_name(name, tree.schema), "number")
+    return build_tree(Schema(tree.schema.attributes, target), nodes, edges_in(tree))
 
 
-def relabelled(model: Model, cutoff: float) -> Tree:
-    """The tree whose leaves give the last class just where its probability reaches the cut-off.
+def relabelled(model: Model, cutoff: float, positive: object = None) -> Tree:
+    """The tree whose leaves give the positive class just where its probability reaches the cut-off.
 
-    Any other leaf keeps its outcome or, if that was the last class, takes its next likeliest.
+    Any other leaf keeps its outcome or, if that was the positive class, takes its next likeliest.
     """
     tree = require_probabilities(model)
-    classes, shares = tree.schema.classes, class_shares(tree)
+    schema, shares = with_positive(tree.schema, positive), class_shares(tree)
+    classes, index = schema.classes, positive_index(schema)
     nodes = [dict(labels) for _, labels in tree.nodes(data=True)]
     for leaf in tree.leaves if classes[1:] else ():
-        if shares[leaf, -1] >= cutoff:
-            nodes[leaf]["outcome"] = classes[-1]
-        elif tree.schema.target.index_of(nodes[leaf]["outcome"]) == len(classes) - 1:
-            nodes[leaf]["outcome"] = classes[int(shares[leaf, :-1].argmax())]
-    return build_tree(tree.schema, nodes, edges_in(tree), tree.graph.get("learning"))
+        if nodes[leaf]["outcome"] is None:
+            continue
+        if shares[leaf, index] >= cutoff:
+            nodes[leaf]["outcome"] = classes[index]
+        elif schema.target.index_of(nodes[leaf]["outcome"]) == index:
+            shares[leaf, index] = -1
+            nodes[leaf]["outcome"] = classes[int(shares[leaf].argmax())]
+    return build_tree(schema, nodes, edges_in(tree), tree.graph.get("learning"))

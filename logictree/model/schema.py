@@ -7,12 +7,13 @@ gives those of the ordered kinds.
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, time
 from functools import cached_property
 from itertools import product
 from typing import Any, Literal, TypeAlias, get_args
 
+from logictree.model.expression import Expression, with_operands
 from logictree.model.limits import MAX_CATEGORIES, MAX_CLASSES
 from logictree.model.reading import AS_USUAL, Reading
 from logictree.model.scales import SCALES, Scale
@@ -27,6 +28,7 @@ from logictree.model.values import (
     value_text,
 )
 from logictree.runtime.errors import LimitError, ModelError, suggestion
+from logictree.runtime.phrases import Option, Phrase
 
 Kind: TypeAlias = Literal["category", "boolean", "number", "integer", "date", "time"]
 
@@ -64,6 +66,8 @@ class Attribute:
     """
     unquoted: tuple[str, ...] = field(default=(), repr=False)
     """The values of an undeclared category that stood in no quotes, and so might be names."""
+    expression: Expression | None = field(default=None, repr=False)
+    """What a computed attribute is computed from; None for a column."""
 
     def __post_init__(self) -> None:
         is_text = isinstance(self.name, str) and isinstance(self.kind, str)
@@ -76,6 +80,8 @@ class Attribute:
         object.__setattr__(self, "values", tuple(self.values))
         if self.ranked and self.kind != "category":
             raise self._fault("only a category ranks its values")
+        if self.expression is not None:
+            self._require_computable(self.expression)
         if self.is_ordered:
             self._settle_range()
         else:
@@ -85,6 +91,13 @@ class Attribute:
             if point is None or (self.open and point == len(self.values)):
                 raise self._fault(f"its default {value_text(self.default)} is not in its domain")
             object.__setattr__(self, "default", self.value_at(point))
+
+    def _require_computable(self, expression: object) -> None:
+        if not isinstance(expression, Expression):
+            raise self._fault(f"{expression!r} is not an expression")
+        has_domain = any(each is not None for each in (self.low, self.high, self.default))
+        if has_domain or (self.kind, self.nullable) != (expression.kind, expression.nullable):
+            raise self._fault("its expression gives it its domain")
 
     def _settle_values(self) -> None:
         values = (False, True) if self.kind == "boolean" else self.values
@@ -96,7 +109,8 @@ class Attribute:
         if len(self.values) > MAX_CATEGORIES:
             raise LimitError(
                 f"{name_text(self.name)} has {len(self.values):,} categories; the limit is "
-                f"{MAX_CATEGORIES:,}. Group its values, or leave it out with --ignore."
+                f"{MAX_CATEGORIES:,}.",
+                Phrase("Group its values, or leave it out with {}.", Option("ignore")),
             )
         if not (self.values or self.open):
             raise self._fault("it has no values")
@@ -122,6 +136,16 @@ class Attribute:
     def is_ordered(self) -> bool:
         """Whether the values lie on a line, so that `<` applies and a condition holds spans."""
         return self.kind in SCALES
+
+    @cached_property
+    def is_unnamed(self) -> bool:
+        """Whether it is computed and has no name but its expression, as `debt / income` has."""
+        return self.expression is not None and self.name == str(self.expression)
+
+    @property
+    def text(self) -> str:
+        """The attribute as rule text spells it: its name, or else its expression."""
+        return self.name if self.is_unnamed else name_text(self.name)
 
     @property
     def is_numeric(self) -> bool:
@@ -197,11 +221,15 @@ class Attribute:
         return point - 1 if self.scale.is_whole else math.nextafter(point, -math.inf)
 
     def __str__(self) -> str:
+        if self.expression:
+            return self.name if self.is_unnamed else f"{self.text} = {self.expression}"
         words = [f"{name_text(self.name)}:"]
         if self.kind == "category":
             listed = [*map(value_text, self.values)]
             listed = [" < ".join(listed)] if self.ranked else listed
-            words.append("{" + ", ".join(listed + ["..."] * self.open) + "}")
+            if self.open:
+                listed.append("...")
+            words.append("{" + ", ".join(listed) + "}")
         else:
             words.append(self.kind)
         if self.low is not None:
@@ -217,7 +245,8 @@ class Attribute:
     @cached_property
     def _declaration(self) -> str:
         # Comparing text keeps 1 and true apart, and Python remembers a string's hash.
-        return str(self)
+        operands = self.expression.attributes if self.expression else ()
+        return "; ".join(map(str, [self, *operands]))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Attribute) and self._declaration == other._declaration
@@ -247,10 +276,18 @@ class Schema(Mapping[str, Attribute]):
     """A model's attributes, by name and in order, and its target.
 
     The target is a closed category or a boolean, whose values are the classes, or a number.
+    Computed attributes stand among the others, and `columns` are the rest.
+
+    >>> schema = Schema([Attribute("debt", "number")], Attribute("paid", "boolean"))
+    >>> print(schema)
+    attribute debt: number
+    target paid: boolean
     """
 
     attributes: tuple[Attribute, ...]
     target: Attribute
+    positive: Category | None = None
+    """The class that probabilities, cut-offs and constraints are about, if one was named."""
     _by_name: dict[str, Attribute] = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -263,6 +300,9 @@ class Schema(Mapping[str, Attribute]):
             if attribute.name in self._by_name or attribute.name == self.target.name:
                 raise ModelError(f"{name_text(attribute.name)} is declared twice.")
             self._by_name[attribute.name] = attribute
+        for operand in with_operands(each for each in listed if each.expression):
+            if self._by_name.get(operand.name) != operand:
+                raise ModelError(f"An expression uses {operand}, which is not declared so.")
         target = self.target
         if (target.is_ordered and not self.is_regression) or target.open or target.nullable:
             raise ModelError(
@@ -272,8 +312,21 @@ class Schema(Mapping[str, Attribute]):
         if len(target.values) > MAX_CLASSES:
             raise LimitError(
                 f"The target {name_text(target.name)} has {len(target.values):,} classes; the "
-                f"limit is {MAX_CLASSES:,}. If it is a quantity, use --task regression."
+                f"limit is {MAX_CLASSES:,}.",
+                Phrase("If it is a quantity, use {}.", Option("task", "regression")),
             )
+        if self.positive is not None and target.index_of(self.positive) is None:
+            raise ModelError(f"The positive class {self.positive!r} is not a class of {target}.")
+
+    @property
+    def columns(self) -> tuple[Attribute, ...]:
+        """The attributes that a row gives, which are all but the computed ones."""
+        return tuple(each for each in self.attributes if each.expression is None)
+
+    @property
+    def computed(self) -> tuple[Attribute, ...]:
+        """The attributes that are computed from others."""
+        return tuple(each for each in self.attributes if each.expression)
 
     @property
     def classes(self) -> tuple[Category, ...]:
@@ -303,9 +356,12 @@ class Schema(Mapping[str, Attribute]):
         return float(point) if self.is_regression else self.classes[int(point)]
 
     def only(self, names: Iterable[str]) -> "Schema":
-        """The same schema with just the named attributes."""
-        kept = set(names)
-        return Schema(tuple(each for each in self.attributes if each.name in kept), self.target)
+        """The same schema with just the named attributes and those that they are computed from."""
+        named = (self[name] for name in names if name in self)
+        kept = {each.name for each in with_operands(named)}
+        return replace(
+            self, attributes=tuple(each for each in self.attributes if each.name in kept)
+        )
 
     def __getitem__(self, name: str) -> Attribute:
         return self._by_name[name]
@@ -317,7 +373,7 @@ class Schema(Mapping[str, Attribute]):
         return len(self.attributes)
 
     def __str__(self) -> str:
-        lines = [f"attribute {_with_reading(attribute)}" for attribute in self.attributes]
+        lines = [f"attribute {_with_reading(attribute)}" for attribute in self.columns]
         return "\n".join([*lines, f"target {_with_reading(self.target)}"])
 
 

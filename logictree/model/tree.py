@@ -14,6 +14,7 @@ from logictree.model.schema import Schema
 from logictree.model.values import name_text
 from logictree.model.weights import whole_counts
 from logictree.runtime.errors import LimitError, ModelError, counted
+from logictree.runtime.phrases import Option, Phrase
 
 if TYPE_CHECKING:
     Graph: TypeAlias = nx.DiGraph[Any]
@@ -52,8 +53,8 @@ class Labels(dict[str, Any]):
 class Tree(Graph):
     """Nodes are integers in preorder from the root, 0.
 
-    An inner node has `attribute`, a leaf has `outcome` and an edge has `condition`. Learned nodes
-    also have `rows`, and `counts` in the order of `schema.classes` or, for regression, `mean` and
+    An inner node has `attribute`, a leaf has `outcome`, which is None for no answer, and an edge
+    has `condition`. Learned nodes also have `rows`, and `counts` in the order of `schema.classes` or, for regression, `mean` and
     `variance`. Where the rows had weights, `rows` and `counts` are sums of weights, and `samples`
     is the number of rows. `graph["learning"]` holds the settings that a learned tree came from.
     """
@@ -214,8 +215,8 @@ def build_tree(
     """
     if len(nodes) > MAX_NODES:
         raise LimitError(
-            f"The tree has at least {len(nodes):,} nodes; the limit is {MAX_NODES:,}. "
-            "Learn a smaller one with --max-depth or --max-leaves."
+            f"The tree has at least {len(nodes):,} nodes; the limit is {MAX_NODES:,}.",
+            Phrase("Learn a smaller one with {} or {}.", Option("max_depth"), Option("max_leaves")),
         )
     # Time goes on making objects and on the garbage collector's visits to them, so make few.
     no_children: Any = Labels()

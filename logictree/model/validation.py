@@ -54,9 +54,9 @@ def _checked_labels(
     labels = {name: value for name, value in given.items() if name != stale}
     if needed not in labels:
         raise ModelError(f"{'Leaf' if is_leaf else 'Inner node'} {node} has no {needed}.")
-    if is_leaf:
+    if is_leaf and labels["outcome"] is not None:
         labels["outcome"] = schema.outcome(labels["outcome"])
-    elif not isinstance(labels["attribute"], str):
+    if not is_leaf and not isinstance(labels["attribute"], str):
         raise ModelError(f"The attribute of node {node} is not a name.")
     if "counts" in labels:
         counts = labels["counts"]

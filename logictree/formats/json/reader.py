@@ -1,15 +1,18 @@
-"""Models from the JSON that `json_writer` writes. Nothing in a file is taken on trust."""
+"""Models from the JSON that `writer` writes. Nothing in a file is taken on trust."""
 
 import json
 import math
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
 from logictree.formats.json.writer import FORMAT, VERSION
+from logictree.model.computed import computed
 from logictree.model.condition import Condition, one_of, within
+from logictree.model.expression import MAX_PARTS, Expression, Operand
 from logictree.model.formula import Compound, Operation, Step, from_postfix, is_score
 from logictree.model.limits import MAX_NODES
 from logictree.model.reading import Reading
@@ -18,7 +21,7 @@ from logictree.model.scales import SCALES
 from logictree.model.schema import Attribute, Schema
 from logictree.model.tree import Model, Tree, set_source_text
 from logictree.model.validation import checked_tree, require_consistent_counts
-from logictree.model.values import name_text
+from logictree.model.values import Category, name_text
 from logictree.runtime.errors import LimitError, ModelError, suggestion
 
 _Shape = Mapping[str, tuple[type, ...]]
@@ -32,10 +35,10 @@ _HEAD: _Shape = {
     "attributes": (list,),
     "target": (dict,),
 }
-_TREE: _Shape = {**_HEAD, "source": (list,), "learning": (dict,), "nodes": (list,)}
+_MODEL: _Shape = {**_HEAD, "positive": (str, int, bool), "source": (list,)}
+_TREE: _Shape = {**_MODEL, "learning": (dict,), "nodes": (list,)}
 _RULE_SET: _Shape = {
-    **_HEAD,
-    "source": (list,),
+    **_MODEL,
     "comment": (str,),
     "rules": (list,),
     "otherwise": (dict,),
@@ -48,6 +51,10 @@ _ATTRIBUTE: _Shape = {
     **dict.fromkeys(["values", "unquoted"], (list,)),
     "reading": (dict,),
 }
+_OPERAND: _Shape = {
+    **dict.fromkeys(["operator", "attribute", "number", "date", "text"], (str,)),
+    "operands": (list,),
+}
 _READING: _Shape = {name: (type(value),) for name, value in vars(Reading()).items()} | {
     "missing": (list,)
 }
@@ -57,7 +64,7 @@ _NODE: _Shape = {
     "samples": (int,),
     "condition": (dict,),
     "attribute": (str,),
-    "outcome": _VALUE,
+    "outcome": (*_VALUE, type(None)),
     "counts": (list,),
     "probabilities": (list,),
 }
@@ -85,7 +92,7 @@ def model_from_json(text: str, source: str) -> Model:
             set_source_text(model, "\n".join(lines) + "\n")
         return model
     except ModelError as error:
-        raise ModelError(f"{source} is damaged. {error}") from None
+        raise error.prefixed(f"{source} is damaged. ") from None
 
 
 def _document(text: str, source: str) -> dict[str, Any]:
@@ -122,7 +129,7 @@ def _inside(what: str, index: int | str = "") -> Iterator[None]:
     try:
         yield
     except ModelError as error:
-        raise ModelError(f"In {f'{what} {index}'.strip()}: {error}") from None
+        raise error.prefixed(f"In {f'{what} {index}'.strip()}: ") from None
 
 
 def _fields(entry: object, shape: _Shape, *required: str) -> dict[str, Any]:
@@ -141,13 +148,55 @@ def _fields(entry: object, shape: _Shape, *required: str) -> dict[str, Any]:
 
 
 def _schema(document: dict[str, Any]) -> Schema:
-    attributes = []
-    for index, entry in enumerate(document["attributes"], start=1):
+    entries = dict(enumerate(document["attributes"], start=1))
+    attributes: dict[int, Attribute] = {}
+    named: dict[str, Attribute] = {}
+    # Columns come first, since an expression may use one that is listed after it.
+    for index in sorted(entries, key=lambda index: _is_computed(entries[index])):
         with _inside("attribute", index):
-            attributes.append(_attribute(entry))
+            entry = entries[index]
+            found = _computed(entry, named) if _is_computed(entry) else _attribute(entry)
+            attributes[index] = named[found.name] = found
     with _inside("the target"):
         target = _attribute(document["target"])
-    return Schema(tuple(attributes), target)
+    return Schema(tuple(attributes[at] for at in entries), target, _positive(document, target))
+
+
+def _positive(document: dict[str, Any], target: Attribute) -> Category | None:
+    """The positive class. Before version 3, a tree's constraints were about its last class."""
+    settings = document.get("learning", {})
+    is_constrained = settings.get("increasing") or settings.get("decreasing")
+    if document["version"] < 3 and is_constrained and target.values:
+        return target.values[-1]
+    return document.get("positive")
+
+
+def _is_computed(entry: object) -> bool:
+    return isinstance(entry, dict) and "expression" in entry
+
+
+def _computed(entry: object, named: Mapping[str, Attribute]) -> Attribute:
+    fields = _fields(entry, {"name": (str,), "expression": (dict,)}, "name")
+    expression = _operand(fields["expression"], named, MAX_PARTS)
+    if not isinstance(expression, Expression):
+        raise ModelError("Its expression has no operator.")
+    return computed(expression, fields["name"])
+
+
+def _operand(entry: object, named: Mapping[str, Attribute], depth_left: int) -> Operand:
+    fields = _fields(entry, _OPERAND)
+    if fields.keys() == {"operator", "operands"} and depth_left:
+        operands = [_operand(each, named, depth_left - 1) for each in fields["operands"]]
+        return Expression(fields["operator"], tuple(operands))
+    match list(fields.items()):
+        case [("attribute", name)] if name in named:
+            return named[name]
+        case [("number", digits)] if _DECIMAL.fullmatch(digits):
+            return Decimal(digits)
+        case [("text" | "date" as kind, written)]:
+            constant: str | date = _value(kind, written)
+            return constant
+    raise ModelError("An operand is an operation, a known attribute, a number, a date or text.")
 
 
 def _attribute(entry: object) -> Attribute:

@@ -1,4 +1,4 @@
-"""Models as JSON, as docs/exports.md describes it.
+"""Models as JSON, as docs/json-format.md describes it.
 
 Nodes and formulas are flat lists, so no reader has to recurse on a model's depth. Each attribute,
 node and rule has a line of its own, so that files compare well under version control.
@@ -8,11 +8,13 @@ import json
 import math
 from collections.abc import Iterable, Iterator
 from datetime import date, time
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
 from logictree.model.condition import Condition, RangeCondition, SetCondition
+from logictree.model.expression import Expression, Operand, kind_of
 from logictree.model.formula import Compound, Step, postfix
 from logictree.model.rules import Rule
 from logictree.model.schema import Attribute
@@ -22,7 +24,7 @@ from logictree.model.values import plain_text
 from logictree.runtime.errors import ModelError
 
 FORMAT = "logictree"
-VERSION = 2
+VERSION = 3
 NODE_LABELS = (
     "attribute",
     "outcome",
@@ -43,6 +45,8 @@ def model_json(model: Model) -> Iterator[str]:
     yield f'{{\n  "format": "{FORMAT}",\n  "version": {VERSION},\n  "kind": "{kind}"'
     yield from _listed("attributes", map(_attribute, model.schema.attributes))
     yield _member("target", _attribute(model.schema.target))
+    if model.schema.positive is not None:
+        yield _member("positive", model.schema.positive)
     if (text := source_text(model)) is not None:
         yield from _listed("source", text.removesuffix("\n").split("\n"))
     if isinstance(model, Tree):
@@ -91,6 +95,8 @@ def _listed(key: str, entries: Iterable[object]) -> Iterator[str]:
 
 
 def _attribute(attribute: Attribute) -> dict[str, Any]:
+    if attribute.expression:
+        return {"name": attribute.name, "expression": _operand(attribute.expression)}
     optional = {
         "values": attribute.values if attribute.kind == "category" else None,
         "ranked": attribute.ranked or None,
@@ -105,6 +111,14 @@ def _attribute(attribute: Attribute) -> dict[str, Any]:
     }
     given = {key: value for key, value in optional.items() if value is not None}
     return {"name": attribute.name, "kind": attribute.kind, **given}
+
+
+def _operand(operand: Operand) -> dict[str, Any]:
+    if isinstance(operand, Expression):
+        return {"operator": operand.operator, "operands": list(map(_operand, operand.operands))}
+    if isinstance(operand, Attribute):
+        return {"attribute": operand.name}
+    return {kind_of(operand): f"{operand:f}" if isinstance(operand, Decimal) else operand}
 
 
 def _nodes(tree: Tree) -> Iterator[dict[str, Any]]:
