@@ -6,7 +6,6 @@ Run: python examples/restaurant.py [FOLDER for the pictures]
 """
 
 import sys
-import warnings
 from pathlib import Path
 
 import logictree as lt
@@ -16,9 +15,6 @@ TRUE_DECISION = Path(__file__).with_name("restaurant.rules")
 
 
 def main(folder):
-    # A learned tree has defaults for unseen values and the true decision has none, as diff notes.
-    warnings.filterwarnings("ignore", "The defaults differ", lt.LogicTreeWarning)
-
     print("Which attribute to test first?")
     for name, gain in lt.gains(TABLE).items():
         print(f"  Gain({name}) = {float(gain):.3f} bits")

@@ -1,6 +1,7 @@
 """`learn` and `predict` as scikit-learn estimators, for pipelines, searches and cross-validation.
 
 They take dataframes with text, boolean and date columns and with blanks, so no encoder is needed.
+A search must score every row, so what `fit` never saw is read as the commonest value or the median.
 
 >>> import pandas as pd
 >>> X = pd.DataFrame({"hue": ["red", "red", "blue"], "mass": [1.0, None, 2.0]})
@@ -101,14 +102,14 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def _learn(self, examples: Examples) -> Self:
         options = self.get_params()
         del options["categorical"], options["keep_case"]
-        self.tree_ = lt.learn(examples, **options)
+        self.tree_ = lt.learn(examples, unknown="default", **options)
         return self
 
 
 class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
     """A classification tree. The parameters are those of `logictree.learn`; `tree_` is the Tree."""
 
-    @takes_options()
+    @takes_options(without=("unknown",))
     def __init__(
         self,
         *,
@@ -147,7 +148,7 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
 class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
     """A regression tree. The parameters are those of `logictree.learn`; `tree_` is the Tree."""
 
-    @takes_options(without=("criterion", "lookahead", "metric", "class_weight"))
+    @takes_options(without=("criterion", "lookahead", "metric", "class_weight", "unknown"))
     def __init__(
         self,
         *,

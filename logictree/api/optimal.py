@@ -18,6 +18,7 @@ from logictree.runtime.errors import (
     require_choice,
     require_number,
 )
+from logictree.runtime.phrases import Option, Phrase
 
 
 def optimal_tree(
@@ -26,13 +27,14 @@ def optimal_tree(
     *,
     max_depth: int,
     max_leaves: int | None = None,
+    unknown: str = "error",
     time_limit: float = 60,
     **reading: Unpack[ReadOptions],
 ) -> BestTree:
     """The tree of two-way splits that gets the fewest rows wrong, within a depth.
 
     Of equally accurate trees it is the one with the fewest leaves. After `time_limit` seconds, or
-    on Ctrl-C, it is the best so far, and `.proven` is false.
+    on Ctrl-C, it is the best so far, and `.proven` is false. `unknown` is as in `learn`.
 
     >>> xor = {"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "odd": ["no", "yes", "yes", "no"]}
     >>> optimal_tree(xor, max_depth=2)
@@ -47,7 +49,8 @@ def optimal_tree(
     budget = Budget(checked_seconds(time_limit))
     from logictree.learning.optimal.deepening import fewest_errors
 
-    best = fewest_errors(_classified(data, target, reading), int(max_depth), max_leaves, budget)
+    examples = _classified(data, target, reading)
+    best = fewest_errors(examples, int(max_depth), max_leaves, unknown, budget)
     _note_if_unproven(best, budget, time_limit)
     return best
 
@@ -57,6 +60,7 @@ def smallest_tree(
     target: str | None = None,
     *,
     splits: str = "multiway",
+    unknown: str = "error",
     time_limit: float = 60,
     **reading: Unpack[ReadOptions],
 ) -> BestTree:
@@ -64,7 +68,7 @@ def smallest_tree(
 
     `splits` is "multiway", a branch for each category, or "binary", two groups of them. After
     `time_limit` seconds, or on Ctrl-C, the tree is the best so far, and `.proven` is false. If no
-    tree that fits is known by then, it is a LimitError.
+    tree that fits is known by then, it is a LimitError. For a table, `unknown` is as in `learn`.
 
     >>> import logictree as lt
     >>> smallest_tree(lt.parse_rules("(s and a) or (not s and b) or (a and b)"))
@@ -73,13 +77,20 @@ def smallest_tree(
     require_choice("splits", splits, ["multiway", "binary"])
     budget = Budget(checked_seconds(time_limit))
     if isinstance(data_or_model, Tree | RuleSet):
-        if given := [*["target"] * (target is not None), *reading]:
-            raise OptionError(f"{given[0]} applies to a table, but this is a model.")
+        given = list(reading)
+        if target is not None:
+            given.append("target")
+        if unknown != "error":
+            given.append("unknown")
+        if given:
+            raise OptionError(
+                Phrase("{} applies to a table, but this is a model.", Option(given[0]))
+            )
         best = _smallest_of_model(data_or_model, splits, budget)
     else:
         from logictree.learning.optimal.deepening import fewest_leaves
 
-        best = fewest_leaves(_classified(data_or_model, target, reading), splits, budget)
+        best = fewest_leaves(_classified(data_or_model, target, reading), splits, unknown, budget)
         if best.errors:
             note(
                 "Rows with the same inputs have different classes, so every tree gets at least "

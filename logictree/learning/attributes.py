@@ -2,7 +2,8 @@
 
 import math
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any
@@ -61,6 +62,26 @@ def _attribute(column: Column, median: float | None, weights: NDArray[Any] | Non
             order = np.argsort(present)
             median = float(present[order[middle_of(weights[order])]])
     return ordered_attribute(column.name, column.kind, nullable, median, column.reading)
+
+
+def without_defaults(schema: Schema) -> Schema:
+    """The schema of a model that gives no answer for a value or a blank that it never saw."""
+    attributes = tuple(replace(each, default=None) for each in schema.attributes)
+    return replace(schema, attributes=attributes)
+
+
+def without_untested_values(schema: Schema, tested: Collection[str]) -> Schema:
+    """The schema in which each untested category is open and lists no value.
+
+    Such values may be names or addresses, and no prediction needs them. A ranked category keeps
+    its values, which are a scale that the user declared.
+    """
+    attributes = []
+    for attribute in schema.attributes:
+        if attribute.kind == "category" and not attribute.ranked and attribute.name not in tested:
+            attribute = replace(attribute, values=(), open=True, default=None)
+        attributes.append(attribute)
+    return replace(schema, attributes=tuple(attributes))
 
 
 def middle_of(weights: NDArray[Any]) -> int:

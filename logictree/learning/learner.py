@@ -28,6 +28,7 @@ from logictree.model.columns import Examples
 from logictree.model.tree import Tree
 from logictree.runtime.errors import DataError, OptionError
 from logictree.runtime.kernels import runner
+from logictree.runtime.phrases import Option, Phrase
 from logictree.runtime.progress import progress
 
 # What numpy takes over an entry at one level, in the steps that `runner` counts.
@@ -42,7 +43,12 @@ def learn_tree(
     if examples.rows == 0:
         raise DataError("There are no rows to learn from.")
     if dev is not None and options["prune"] == "none":
-        raise OptionError('Development rows choose how far to prune, but prune is "none".')
+        raise OptionError(
+            Phrase(
+                "Development rows choose how far to prune, so they cannot go with {}.",
+                Option("prune", "none"),
+            )
+        )
     if options["prune"] == "auto" and dev is None and _is_truth_table(examples):
         options = options | {"prune": "none"}
     factors = class_factors(examples, options["class_weight"])
@@ -77,7 +83,7 @@ def learn_tree(
     else:
         everything = partial(rows.subset, np.ones(examples.rows, dtype=np.bool_))
         choice = select_on_development(splitters, Fold(everything, ExampleRows(dev)))
-    return to_tree(choice.tree, ExampleRows(examples), choice.record())
+    return to_tree(choice, ExampleRows(examples))
 
 
 def _repays_compiling(examples: Examples, options: LearnOptions, dev: object) -> bool:
@@ -93,11 +99,17 @@ def _repays_compiling(examples: Examples, options: LearnOptions, dev: object) ->
 
 
 def _is_truth_table(examples: Examples) -> bool:
-    """Whether the rows are every combination, once, of columns read with `booleans`."""
-    columns = list(examples.inputs.values())
-    if examples.rows != 2 ** len(columns) or examples.target.kind == "number":
+    """Whether the rows are every combination, once, of columns that each have two values.
+
+    Such a table leaves no row to generalise to, and a row held out of it misleads: under parity,
+    its neighbours all have the other class.
+    """
+    if examples.rows != 2 ** len(examples.inputs) or examples.target.kind == "number":
         return False
-    if any(not column.reading.booleans or column.blank.any() for column in columns):
-        return False
-    combinations = sum(column.cells.astype(np.int64) << at for at, column in enumerate(columns))
+    combinations = np.zeros(examples.rows, dtype=np.int64)
+    for column in examples.inputs.values():
+        values, bits = np.unique(column.cells, return_inverse=True)
+        if len(values) != 2 or column.blank.any():
+            return False
+        combinations = 2 * combinations + bits
     return len(np.unique(combinations)) == examples.rows

@@ -149,7 +149,7 @@ class LearnOptions(TypedDict, total=False):
         str,
         Option(
             "error",
-            "What pruning and tuning make least: error, or log_loss for good probabilities.",
+            "What pruning and tuning minimise: error, or log_loss for good probabilities.",
             _one_of("error", "log_loss"),
             "NAME",
             tunable=False,
@@ -194,10 +194,22 @@ class LearnOptions(TypedDict, total=False):
         str,
         Option(
             "midpoint",
-            "midpoint, or round for the shortest decimal that parts the same training rows.",
+            "midpoint, or round for the shortest decimal that splits the same training rows.",
             _one_of("midpoint", "round"),
             "KIND",
             tunable=False,
+        ),
+    ]
+    unknown: Annotated[
+        str,
+        Option(
+            "error",
+            "For a value or a blank that training never saw: error gives no answer, and default "
+            "reads it as the median or the commonest value.",
+            _one_of("error", "default"),
+            "KIND",
+            tunable=False,
+            recorded=False,
         ),
     ]
     folds: Annotated[int, Option(5, "Folds for cross-validation.", _whole_from(2), tunable=False)]

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any, TypeAlias
@@ -10,14 +10,16 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from logictree.learning.array_tree import ArrayTree
-from logictree.learning.attributes import round_threshold
+from logictree.learning.attributes import round_threshold, without_defaults, without_untested_values
 from logictree.learning.kernels.arrays import EACH_VALUE, THRESHOLD
 from logictree.learning.metrics import LabelledRows, training_benefits
+from logictree.learning.select import Choice
 from logictree.model.condition import Condition, RangeCondition, SetCondition
 from logictree.model.limits import MAX_NODES
 from logictree.model.schema import Attribute
 from logictree.model.tree import Expansion, Labels, Tree, unfold_tree
 from logictree.runtime.errors import LimitError
+from logictree.runtime.phrases import Option, Phrase
 
 _NO_ROWS = -1
 _NONE = {"samples": 0, "variance": 0.0}
@@ -28,18 +30,29 @@ Those are bits by attribute: 0 for *missing*, and `i + 1` for category `i`.
 """
 
 
-def to_tree(tree: ArrayTree, training: LabelledRows, record: Mapping[str, Any]) -> Tree:
+def to_tree(choice: Choice, training: LabelledRows) -> Tree:
     """The Tree with the same decisions. `training` gives a regression tree's variances."""
+    tree, options = choice.tree, choice.options
     size = 1 + int(tree.widths.sum())
     if size > MAX_NODES:
         raise LimitError(
-            f"The tree has {size:,} nodes; the limit is {MAX_NODES:,}. Learn a smaller one with "
-            "--max-depth, --max-leaves or --min-leaf, or with --splits binary."
+            f"The tree has {size:,} nodes; the limit is {MAX_NODES:,}.",
+            Phrase(
+                "Learn a smaller one with {}, {} or {}, or with {}.",
+                Option("max_depth"),
+                Option("max_leaves"),
+                Option("min_leaf"),
+                Option("splits", "binary"),
+            ),
         )
-    if record.get("thresholds") == "round":  # Only now, so that it does not bear on pruning.
+    if options["thresholds"] == "round":  # Only now, so that it does not bear on pruning.
         tree = replace(tree, threshold_between=round_threshold)
-    attributes, labels_of = tree.schema.attributes, _labeller(tree, training)
     split_of, tested = tree.split_of.tolist(), tree.splits.attribute.tolist()
+    names = list(tree.schema)
+    schema = without_untested_values(tree.schema, {names[index] for index in set(tested)})
+    if options["unknown"] == "error":
+        schema = without_defaults(schema)
+    attributes, labels_of = schema.attributes, _labeller(tree, training)
     first_child, shapes = (1 + tree.splits.first_branch).tolist(), tree.shapes.tolist()
     thresholds, fallbacks = tree.thresholds.tolist(), tree.fallbacks.tolist()
 
@@ -68,7 +81,7 @@ def to_tree(tree: ArrayTree, training: LabelledRows, record: Mapping[str, Any]) 
         return labels_of(node, attribute.name), below
 
     root: _Node = 0, {}
-    return unfold_tree(tree.schema, root, expand, record)
+    return unfold_tree(schema, root, expand, choice.record())
 
 
 def _labeller(tree: ArrayTree, training: LabelledRows) -> Callable[[int, str | None], Labels]:

@@ -39,7 +39,8 @@ class Trial:
 
     def run(self, split: Split, settings: LearnOptions) -> None:
         """Learn one more tree, and record its errors and its size."""
-        tree = learn_tree(split[0], settings)
+        # Every held-out row must count, also one with a value that the other rows lack.
+        tree = learn_tree(split[0], settings | {"unknown": "default"})
         factors = class_factors(split[0], settings["class_weight"])
         for found, given in zip((self.training, self.held_out), split, strict=True):
             part = with_masses(given, factors)[0]

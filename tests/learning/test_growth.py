@@ -153,7 +153,7 @@ def test_a_long_column_is_sorted_to_its_last_bit():
     rng = np.random.default_rng(0)
     close = 1 + rng.permutation(30_000) * 2.0**-52
     x = rng.permutation(np.concatenate([close, -close, rng.normal(size=999), [0.0, -0.0, np.nan]]))
-    tree = lt.learn({"x": x, "y": x > 1 + 12_345 * 2.0**-52}, prune="none")
+    tree = lt.learn({"x": x, "y": x > 1 + 12_345 * 2.0**-52}, prune="none", unknown="default")
     assert tree.edges[0, 1]["condition"].cuts == [1 + 12_345 * 2.0**-52]
     assert len(tree) == 3
     assert tree.schema["x"].default == np.sort(x)[(len(x) - 2) // 2]

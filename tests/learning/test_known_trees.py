@@ -104,12 +104,6 @@ def test_awkward_cases_in_detail():
     }
 
 
-def test_an_unseen_category_is_read_as_the_default():
-    rows = {"vessel": ["barge", "yacht"], "cargo": ["mail", "coal"]}
-    with pytest.warns(lt.LogicTreeWarning, match="vessel: 1 row .* default, ferry"):
-        assert list(lt.predict(lt.learn(case(10)), rows)) == ["south", "north"]
-
-
 def test_regression_with_a_large_offset():
     tree = lt.learn(case(8))
     assert tree.nodes[0]["variance"] == 0.0625

@@ -252,7 +252,7 @@ def test_with_no_time_the_greedy_tree_comes_back():
 
 def test_a_starting_tree_that_comes_too_late_is_not_waited_for(monkeypatch):
     released = threading.Event()
-    monkeypatch.setattr(deepening, "_greedy_tree", lambda *_: released.wait())
+    monkeypatch.setattr(deepening, "learn_tree", lambda *_: released.wait())
     monkeypatch.setattr(deepening, "GRACE_SECONDS", 0)
     try:
         with pytest.raises(lt.LimitError, match="Raise time_limit"):

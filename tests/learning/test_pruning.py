@@ -17,6 +17,7 @@ from logictree.learning.metrics import ExampleRows
 from logictree.learning.options import learn_options
 from logictree.learning.prune import chi2_surprise, pruning_sequence
 from logictree.learning.rows import SortedRows
+from logictree.learning.select import Choice
 from logictree.learning.splitter import Splitter
 from logictree.learning.to_tree import to_tree
 from logictree.learning.workers import Workers
@@ -30,7 +31,7 @@ def sequence(table, method, **settings):
     grown = grow(rows, splitter)
     steps = pruning_sequence(grown, method)
     return [
-        to_tree(grown.only(steps.step >= step), ExampleRows(examples), {})
+        to_tree(Choice(grown.only(steps.step >= step), splitter.options), ExampleRows(examples))
         for step in range(len(steps.strength) + 1)
     ]
 

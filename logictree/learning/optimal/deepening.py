@@ -11,7 +11,7 @@ from concurrent.futures import wait
 from functools import cached_property, partial
 from typing import Any
 
-from logictree.learning.attributes import schema_of
+from logictree.learning.attributes import schema_of, without_defaults
 from logictree.learning.learner import learn_tree
 from logictree.learning.optimal.bitsets import BitTable, Rows
 from logictree.learning.optimal.bounds import UNLIMITED, Size, canonical_size
@@ -35,10 +35,10 @@ _HEAD_START_SECONDS = 2
 
 
 def fewest_errors(
-    examples: Examples, max_depth: int, max_leaves: int | None, budget: Budget
+    examples: Examples, max_depth: int, max_leaves: int | None, unknown: str, budget: Budget
 ) -> BestTree:
     """The tree of two-way splits with the fewest errors, and then leaves, within a size."""
-    work = _AnytimeSearch(examples, "binary", budget)
+    work = _AnytimeSearch(examples, "binary", unknown, budget)
     max_size = canonical_size(
         min(max_depth, examples.rows - 1), min(max_leaves or UNLIMITED, UNLIMITED)
     )
@@ -46,7 +46,7 @@ def fewest_errors(
     work.run(partial(_by_depth, *max_size), at_most=min(_HEAD_START_SECONDS, budget.seconds / 4))
     if not work.proven:
         # The learner may have to be compiled, so the search waits for it only briefly.
-        greedy = in_background(partial(_greedy_tree, examples, "binary", max_depth, max_leaves))
+        greedy = in_background(partial(work.greedy_tree, max_depth, max_leaves))
 
         def from_greedy(work: _AnytimeSearch) -> None:
             if wait([greedy], timeout=min(_HEAD_START_SECONDS, budget.seconds_left)).done:
@@ -60,10 +60,10 @@ def fewest_errors(
     return work.result({"search": "optimal", "max_depth": max_depth, "max_leaves": max_leaves})
 
 
-def fewest_leaves(examples: Examples, splits: str, budget: Budget) -> BestTree:
+def fewest_leaves(examples: Examples, splits: str, unknown: str, budget: Budget) -> BestTree:
     """The tree with the fewest leaves among those that make no avoidable error."""
-    work = _AnytimeSearch(examples, splits, budget)
-    greedy = in_background(partial(_greedy_tree, examples, splits))
+    work = _AnytimeSearch(examples, splits, unknown, budget)
+    greedy = in_background(work.greedy_tree)
     while not wait([greedy], min(budget.seconds_left + GRACE_SECONDS, threading.TIMEOUT_MAX)).done:
         # No other tree is known to fit, so being late is better than failing over a compiler.
         if not waited_for_compiler() and not greedy.done():
@@ -73,21 +73,18 @@ def fewest_leaves(examples: Examples, splits: str, budget: Budget) -> BestTree:
     return work.result({"search": "smallest"})
 
 
-def _greedy_tree(
-    examples: Examples, splits: str, max_depth: int | None = None, max_leaves: int | None = None
-) -> Tree:
-    settings = learn_options(
-        splits=splits, prune="none", max_depth=max_depth, max_leaves=max_leaves, lookahead=False
-    )
-    return learn_tree(examples, settings)
-
-
 class _AnytimeSearch:
     """The incumbent, and the search that improves it."""
 
-    def __init__(self, examples: Examples, splits: str, budget: Budget) -> None:
+    def __init__(self, examples: Examples, splits: str, unknown: str, budget: Budget) -> None:
         self._examples, self._splits, self._budget = examples, splits, budget
-        self.incumbent = Incumbent(examples, schema_of(examples))
+        self._greedy_options = learn_options(
+            splits=splits, unknown=unknown, prune="none", lookahead=False
+        )
+        schema = schema_of(examples)
+        self.incumbent = Incumbent(
+            examples, without_defaults(schema) if unknown == "error" else schema
+        )
         self.root = self.incumbent.root
         self.proven = False
 
@@ -103,6 +100,10 @@ class _AnytimeSearch:
     @cached_property
     def all_rows(self) -> Rows:
         return self._table.rows_of(self.root.rows)
+
+    def greedy_tree(self, max_depth: int | None = None, max_leaves: int | None = None) -> Tree:
+        options = learn_options(self._greedy_options, max_depth=max_depth, max_leaves=max_leaves)
+        return learn_tree(self._examples, options)
 
     def consider(self, tree: Tree) -> None:
         self.incumbent.adopt_if_better(tree)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from logictree.learning.attributes import midpoint, vote
+from logictree.learning.attributes import midpoint, vote, without_untested_values
 from logictree.learning.optimal.bitsets import EACH_VALUE, LEAF, Feature, Indices, Plan, packed
 from logictree.learning.optimal.kernels import ERROR
 from logictree.model.columns import Examples
@@ -96,7 +96,8 @@ class Incumbent:
             path[node.depth :] = [number]
             if node.arrival is not None:
                 edges.append((path[-2], node.arrival))
-        return build_tree(self.schema, [node.labels for node in self._nodes], edges, learning)
+        schema = without_untested_values(self.schema, {test.attribute.name for _, test in edges})
+        return build_tree(schema, [node.labels for node in self._nodes], edges, learning)
 
     def _end(self, node: int) -> int:
         nodes, end = self._nodes, node + 1

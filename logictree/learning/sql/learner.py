@@ -134,7 +134,7 @@ def _learned(
     else:
         training, held_out = training.part("w - held"), training.part("held")
         choice = select_on_development(splitters, Fold(lambda: training, held_out))
-    return to_tree(choice.tree, training, choice.record())
+    return to_tree(choice, training)
 
 
 def _require_as_measured(training: CountedRows, rows: int) -> None:

@@ -1,0 +1,62 @@
+"""What a learned tree declares: no default unless asked, and no values that it never tests."""
+
+import itertools
+import warnings
+
+import duckdb
+import pytest
+
+import logictree as lt
+from tests.support.paths import case
+
+
+def in_duckdb(path, **options):
+    with duckdb.connect() as connection:
+        return lt.learn_sql(connection, path, **options)
+
+
+LEARNERS = {
+    "greedy": lt.learn,
+    "engine": in_duckdb,
+    "optimal": lambda path, **options: lt.optimal_tree(path, max_depth=2, **options).tree,
+    "smallest": lambda path, **options: lt.smallest_tree(path, **options).tree,
+}
+each_learner = pytest.mark.parametrize("learner", LEARNERS.values(), ids=LEARNERS)
+
+
+@each_learner
+@pytest.mark.parametrize("role", ["intruder", None])
+def test_what_training_never_saw_gets_an_answer_only_if_asked(learner, role):
+    rows = {"role": ["guest", role]}
+    with pytest.raises(lt.DataError, match="role"):
+        lt.predict(learner(case(40)), rows)
+    with warnings.catch_warnings(action="ignore"):
+        assert list(lt.predict(learner(case(40), unknown="default"), rows)) == ["deny", "allow"]
+
+
+def test_a_branch_with_no_rows_takes_its_parents_vote():
+    assert list(lt.predict(lt.learn(case(10)), {"vessel": ["barge"], "cargo": ["mail"]})) == [
+        "south"
+    ]
+
+
+@each_learner
+@pytest.mark.parametrize("unknown", ["error", "default"])
+def test_no_file_holds_the_values_of_an_untested_column(learner, unknown, tmp_path):
+    with warnings.catch_warnings(action="ignore"):
+        tree = learner(case(46), unknown=unknown, numeric="x")
+    assert "email" in tree.schema
+    for name in ("tree.json", "tree.rules"):
+        lt.save(tree, tmp_path / name)
+        assert "@" not in (tmp_path / name).read_text()
+    assert "@" not in repr(tree.graph)
+
+
+@pytest.mark.parametrize("words", [(0, 1), ("F", "T"), ("off", "on"), (False, True)])
+def test_a_complete_truth_table_is_not_pruned(words):
+    bits = list(itertools.product([0, 1], repeat=6))
+    rows = [
+        dict(zip("abcdefg", [words[bit] for bit in (*row, sum(row) % 2)], strict=True))
+        for row in bits
+    ]
+    assert len(lt.learn(rows).leaves) == 64
