@@ -1,10 +1,10 @@
 """Models as SQL, Python and Mermaid."""
 
-from logictree.model.probabilities import is_wanted, probability_tree
-from logictree.model.rules import RuleSet
+from typing import Any
+
 from logictree.model.tree import Model, require_model
 from logictree.model.values import Category
-from logictree.runtime.errors import OptionError, require_flag
+from logictree.runtime.errors import require_flag
 
 
 def to_sql(
@@ -35,28 +35,24 @@ def to_sql(
       ELSE 'go'
     END
     """
-    from logictree.formats.sql import sql_expression, sql_select
-    from logictree.logic.numbering import numbered
+    from logictree.formats.sql.writer import sql_text
 
     require_flag("rule_number", rule_number)
     require_flag("keep_case", keep_case)
-    model = _sound(model)
-    score = probability_tree(model, proba) if is_wanted(proba) else None
-    if table is not None:
-        numbers = numbered(model) if rule_number else None
-        return sql_select(model, dialect, table, keep_case, score, numbers)
-    if rule_number:
-        raise OptionError("The rule's number is a second column, so it needs a table (--table).")
-    return sql_expression(model if score is None else score, dialect, keep_case)
+    return sql_text(
+        require_model(model),
+        dialect=dialect,
+        table=table,
+        rule_number=rule_number,
+        keep_case=keep_case,
+        proba=proba,
+    )
 
 
-def joint_sql(
-    *models: Model, dialect: str = "sqlite", table: str | None = None, keep_case: bool = False
-) -> str:
-    """A SELECT with a column for each model, under the name of its target."""
-    from logictree.formats.sql import sql_columns
+def joint_sql(*models: Model, **options: Any) -> str:
+    from logictree.formats.sql.writer import sql_text
 
-    return sql_columns([_sound(model) for model in models], dialect, table, keep_case)
+    return sql_text(*models, **options)
 
 
 def to_python(model: Model, *, keep_case: bool = False, rule_number: bool = False) -> str:
@@ -72,11 +68,11 @@ def to_python(model: Model, *, keep_case: bool = False, rule_number: bool = Fals
     >>> module["predict"]({"member": True, "bill": 52.5})
     True
     """
-    from logictree.formats.python import python_module
+    from logictree.formats.python.module import python_module
 
     require_flag("keep_case", keep_case)
     require_flag("rule_number", rule_number)
-    return python_module(_sound(model), keep_case, rule_number)
+    return python_module(require_model(model), keep_case=keep_case, rule_number=rule_number)
 
 
 def to_mermaid(model: Model) -> str:
@@ -85,11 +81,3 @@ def to_mermaid(model: Model) -> str:
     from logictree.logic.trees import tree_of
 
     return mermaid_chart(tree_of(require_model(model)))
-
-
-def _sound(model: Model) -> Model:
-    if isinstance(model := require_model(model), RuleSet):
-        from logictree.audit.check.search import require_sound
-
-        require_sound(model)
-    return model

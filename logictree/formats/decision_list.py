@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from logictree.audit.check.search import require_sound
 from logictree.model.condition import Condition, RangeCondition
 from logictree.model.formula import SCORES, Compound, Formula, all_of, definitions_in, fold_nodes
 from logictree.model.rules import Comment, RuleSet, wording_of
@@ -30,6 +31,12 @@ class Step(NamedTuple):
     test: Formula | None
     outcome: Outcome | None
     comment: Comment = Comment()
+
+
+def require_exportable(model: Model) -> None:
+    """Refuse a model whose meaning code cannot carry: rules with a conflict or a gap."""
+    if isinstance(model, RuleSet):
+        require_sound(model)
 
 
 def steps_of(model: Model, *, inline_names: bool) -> list[Step]:

@@ -1,5 +1,1 @@
-"""A model as a Python module that stands alone."""
-
-from logictree.formats.python.module import python_module
-
-__all__ = ["python_module"]
+"""Python: `module` exports a model as a module that stands alone."""

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
 from logictree.formats.comments import model_wording, opening_comments, python_comment
-from logictree.formats.decision_list import steps_of
+from logictree.formats.decision_list import require_exportable, steps_of
 from logictree.formats.python import readers
 from logictree.formats.python.expressions import Expressions, literal, tuple_text
 from logictree.logic.numbering import leaves_by_rule, numbered
@@ -48,8 +48,9 @@ _RESERVED = frozenset(
 )
 
 
-def python_module(model: Model, keep_case: bool, rule_number: bool = False) -> str:
+def python_module(model: Model, *, keep_case: bool = False, rule_number: bool = False) -> str:
     """`predict` comes first, as the part to read, and the functions that it calls follow."""
+    require_exportable(model)
     attributes = [model.schema[name] for name in model.tested]
     kinds = {attribute.kind for attribute in attributes}
     called = [reader for kind, some in _READERS.items() if kind in kinds for reader in some]

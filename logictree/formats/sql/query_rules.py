@@ -20,6 +20,7 @@ class QueryRules(RuleSet):
 
     text: str
     output: str
+    premises: tuple[str, ...] = ()
 
     def read_like(self, schema: Schema) -> RuleSet:
         from logictree.formats.sql.reader import Query
@@ -27,7 +28,13 @@ class QueryRules(RuleSet):
         return Query(self.text).rules(self.output, schema)
 
 
-def comparable(a: Model, b: Model) -> tuple[Model, Model]:
+def premises_of(*models: Model) -> list[str]:
+    """What a verdict on these models takes for granted, as phrases for its own line."""
+    queries = [model for model in models if isinstance(model, QueryRules)]
+    return list(dict.fromkeys(premise for query in queries for premise in query.premises))
+
+
+def comparable(a: Model, b: Model, keep_case: bool = False) -> tuple[Model, Model]:
     """The two models, with one that came from SQL read again over all that the other accepts."""
     if not isinstance(b, QueryRules):
         return comparable(b, a)[::-1] if isinstance(a, QueryRules) else (a, b)

@@ -16,6 +16,7 @@ from sqlglot import exp
 
 from logictree.formats.branches import Branch, answering, may_hold, split_default
 from logictree.formats.domains import widened
+from logictree.formats.outputs import loading, picked_outputs
 from logictree.formats.sql.domains import (
     inferred_attribute,
     narrowed,
@@ -31,7 +32,7 @@ from logictree.model.limits import MAX_CLASSES
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, Schema, unused_name
 from logictree.model.values import Outcome, name_text, plain_text
-from logictree.runtime.errors import LimitError, ModelError
+from logictree.runtime.errors import LimitError, ModelError, note
 
 MAX_SQL_LENGTH = 20_000_000
 
@@ -39,6 +40,22 @@ MAX_SQL_LENGTH = 20_000_000
 _DIALECTS = ("postgres", "sqlite", "spark", "duckdb")
 _NAMED_DIALECT = re.compile(rf"(?:--|/\*) *dialect: *({'|'.join(_DIALECTS)})", re.IGNORECASE)
 _UNKNOWN = Attribute("", "category", open=True, nullable=True)
+
+
+def read_sql(content: bytes, source: str, target: str | None = None) -> list[RuleSet]:
+    """The rules of each CASE in a file of SQL, or of just the one named `target`."""
+    from logictree.api.storage import decoded
+
+    text = decoded(content, source)
+    with loading(source):
+        query = Query(text)
+        if query.has_where:
+            note("The query's WHERE is passed over, so its CASE is read for every row.")
+        names = list(query.cases)
+        first, *others = [name.rstrip("_") for name in names] or [""]
+        if target is None and first == "prediction" and set(others) <= {"probability", "rule"}:
+            target = names[0]  # The others are those that `to_sql` can add.
+        return [query.rules(names[at]) for at in picked_outputs(names, target)]
 
 
 class Query:

@@ -1,6 +1,5 @@
-"""A model as one CASE expression, and as a SELECT around it."""
+"""A model as one CASE expression."""
 
-import csv
 from collections.abc import Callable
 from functools import cache
 from typing import Any, cast
@@ -9,80 +8,22 @@ from logictree.formats.clauses import Clause, joined
 from logictree.formats.comments import opening_comments, sql_comment
 from logictree.formats.decision_list import Step, steps_of
 from logictree.formats.sql.columns import literals_of, sql_column
-from logictree.formats.sql.dialects import Dialect, dialect_named
+from logictree.formats.sql.dialects import Dialect
 from logictree.model.condition import Condition
 from logictree.model.formula import SCORES, Compound, Formula, fold_nodes, whole_numbers
 from logictree.model.reading import PERCENT_SCALES
-from logictree.model.schema import unused_name
 from logictree.model.scores import COMPARISONS
 from logictree.model.tree import Model
 from logictree.model.values import Outcome, name_text, value_key
-from logictree.runtime.errors import ModelError, OptionError, note
+from logictree.runtime.errors import ModelError, note
 
-_INDENT = "  "
+INDENT = "  "
 _INT_LIMIT = 2**31
 
 
-def sql_expression(model: Model, dialect_name: str, keep_case: bool = False) -> str:
-    """The outcome as one expression, which is NULL on the rows that the model refuses."""
-    dialect = dialect_named(dialect_name, keep_case)
-    return _joined_lines(_Writer(model, dialect).outcome_lines(), dialect)
+class CaseWriter:
+    """Spells the decision of one model, and numbers that come from the same columns."""
 
-
-def sql_select(
-    model: Model,
-    dialect_name: str,
-    table: str,
-    keep_case: bool,
-    probability: Model | None = None,
-    numbers: Model | None = None,
-) -> str:
-    """The table's columns, then `prediction`, and the outcomes of the other models if given."""
-    dialect = dialect_named(dialect_name, keep_case)
-    source, writer = _table_name(table, dialect), _Writer(model, dialect)
-    added = {"prediction": writer.outcome_lines()}
-    if probability is not None:
-        added["probability"] = writer.number_lines(probability, dialect.double)
-    if numbers is not None:
-        added["rule"] = writer.number_lines(numbers, lambda number: str(int(number)))
-    taken = [*model.schema, model.schema.target.name]
-    return _select(
-        {unused_name(name, taken): each for name, each in added.items()}, source, dialect
-    )
-
-
-def sql_columns(models: list[Model], dialect_name: str, table: str | None, keep_case: bool) -> str:
-    """The columns of any table, then each model's outcome under the name of its target."""
-    dialect = dialect_named(dialect_name, keep_case)
-    added = {each.schema.target.name: _Writer(each, dialect).outcome_lines() for each in models}
-    return _select(added, None if table is None else _table_name(table, dialect), dialect)
-
-
-def _select(added: dict[str, list[str]], source: str | None, dialect: Dialect) -> str:
-    lines = ["*"] * bool(source)
-    for name, expression in added.items():
-        lines[-1:] = [*(f"{last}," for last in lines[-1:]), *expression]
-        lines[-1] += f" AS {dialect.name(name)}"
-    ending = [f"FROM {source}"] * bool(source)
-    return _joined_lines(["SELECT", *(_INDENT + line for line in lines), *ending], dialect)
-
-
-def _joined_lines(lines: list[str], dialect: Dialect) -> str:
-    """The dialects that quote names in backticks differ on a backslash, so the text says which."""
-    text = "\n".join(lines)
-    return f"/* dialect: {dialect.sqlglot_name} */\n" * ("`" in text and "\\" in text) + text
-
-
-def _table_name(table: str, dialect: Dialect) -> str:
-    """`schema.table` with each part quoted. A part that holds a dot comes in double quotes."""
-    is_line = isinstance(table, str) and table.isprintable()
-    parts = next(csv.reader([table], delimiter=".")) if is_line else []
-    if not parts or not all(parts):
-        raise OptionError(f"table must be a name, or schema.name, not {table!r}.")
-    return ".".join(map(dialect.name, parts))
-
-
-class _Writer:
     def __init__(self, model: Model, dialect: Dialect) -> None:
         self._model, self._dialect = model, dialect
         self._columns = {name: sql_column(model.schema[name], dialect) for name in model.tested}
@@ -102,7 +43,7 @@ class _Writer:
 
         first, *rest = self._case(steps_of(self._model, inline_names=True), spelt)
         comments = [*opening_comments(self._model, with_formulas=True), *self._scales()]
-        return [first, *(_INDENT + sql_comment(text) for text in comments if text), *rest]
+        return [first, *(INDENT + sql_comment(text) for text in comments if text), *rest]
 
     def _scales(self) -> list[str]:
         """SQL sees only numbers, so it says which scale of percentages they must be in."""
@@ -122,23 +63,23 @@ class _Writer:
         if not lines and len(steps) == 1 and steps[0].outcome is not None:
             return [spelt(steps[0].outcome)]
         for level, test, outcome, (above, beside) in steps:
-            indent, result = _INDENT * level, "CASE" if outcome is None else spelt(outcome)
+            indent, result = INDENT * level, "CASE" if outcome is None else spelt(outcome)
             opening = "ELSE" if test is None else f"WHEN {self._formula(test).text} THEN"
-            lines += [f"{indent}{_INDENT}{sql_comment(text)}" for text in above if text]
+            lines += [f"{indent}{INDENT}{sql_comment(text)}" for text in above if text]
             remark = f"  {sql_comment(beside)}" if beside else ""
-            lines.append(f"{indent}{_INDENT}{opening} {result}{remark}")
+            lines.append(f"{indent}{INDENT}{opening} {result}{remark}")
             lines += [f"{indent}END"] * (test is None)
         return ["CASE", *lines]
 
     def _refusals(self) -> list[str]:
         refused = [tests for column in self._columns.values() if (tests := column.refused())]
-        lines = [f"{_INDENT}WHEN {joined('OR', tests).text} THEN NULL" for tests in refused]
+        lines = [f"{INDENT}WHEN {joined('OR', tests).text} THEN NULL" for tests in refused]
         if not lines:
             return []
         return [
-            f"{_INDENT}/* Cells that the model does not accept */",
+            f"{INDENT}/* Cells that the model does not accept */",
             *lines,
-            f"{_INDENT}/* The decision */",
+            f"{INDENT}/* The decision */",
         ]
 
     def _formula(self, formula: Formula) -> Clause:
