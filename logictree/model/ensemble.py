@@ -1,0 +1,333 @@
+"""Forests and boosted trees, as a score.
+
+A tree's leaves are mutually exclusive terms, each worth some points. An ensemble adds up the points
+of the leaves that a row reaches, and a link function turns the totals into an outcome. Totals are
+doubles, added in the order of the trees as the libraries add them, so that ties fall as theirs do.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logictree.model.condition import Condition, RangeCondition, SetCondition, bit_array
+from logictree.model.formula import all_of
+from logictree.model.notebook import html_text
+from logictree.model.rules import Rule, RuleSet
+from logictree.model.schema import Attribute, Schema, unused_name
+from logictree.model.tree import Expansion, Region, Tree, narrowed, possible_values, unfold_tree
+from logictree.model.values import Category, Outcome, name_text, plain_text
+from logictree.runtime.errors import LimitError, OptionError, counted, require_number
+from logictree.runtime.kernels import kernel, runner
+from logictree.runtime.phrases import Option, Phrase
+
+LEAF = -1
+MAX_RULES = 2_000
+"""The most rules that an ensemble is multiplied out to."""
+_MAX_STEPS = 30_000
+_BLOCK = 1024
+
+Doubles: TypeAlias = NDArray[np.float64]
+Function: TypeAlias = Literal["identity", "exp", "logistic", "softmax"]
+
+USE_A_PART = Phrase(
+    "Learn one readable tree from its answers with {}, or take one of its trees with {}.",
+    Option("imitate"),
+    Option("tree"),
+)
+
+
+class Member(NamedTuple):
+    """One tree, as arrays over its nodes. The root is node 0."""
+
+    test: NDArray[np.int32]
+    """The index of the ensemble's test that sends a row `left`, or LEAF."""
+    left: NDArray[np.int32]
+    right: NDArray[np.int32]
+    points: Doubles
+    """For each leaf, what it adds to the total `first` and to any that follow."""
+    first: int = 0
+    rows: NDArray[np.int64] | None = None
+    """How many training rows reached each node, if the library says."""
+
+
+@dataclass(frozen=True)
+class Link:
+    """How totals become an outcome: each is divided by `divisor`, then put through `function`."""
+
+    function: Function
+    classes: tuple[Category, ...] = ()
+    """In the order of the totals; the greatest wins, and of equals the first. None for a number."""
+    divisor: float = 1.0
+    threshold: float = 0.0
+    """With `logistic`, two classes share one total, and the second wins from this value up."""
+
+    def values(self, totals: Doubles) -> Doubles:
+        """For each row of totals, its one number or the probability of each of `classes`."""
+        scores = totals / self.divisor
+        with np.errstate(over="ignore"):
+            if self.function == "exp":
+                return np.exp(scores)
+            if self.function == "logistic":
+                chance = 1 / (1 + np.exp(-scores))
+                return np.hstack([1 - chance, chance]) if self.classes else chance
+        if self.function == "softmax":
+            odds: Doubles = np.exp(scores - scores.max(axis=1, keepdims=True))
+            return odds / odds.sum(axis=1, keepdims=True)
+        return scores
+
+    def winners(self, totals: Doubles) -> NDArray[np.intp]:
+        """For each row of totals, the index of its class in `classes`."""
+        if self.function == "logistic":
+            return (totals[:, 0] >= self.threshold).astype(np.intp)
+        return np.argmax(totals / self.divisor, axis=1)
+
+
+class Ensemble(RuleSet):
+    """A RuleSet that is held as a sum of trees. Its rules are worked out only when asked for.
+
+    There is a rule for each combination of leaves that some row reaches, so all but the smallest
+    ensembles have too many. Whatever reads `rules` is then refused.
+    """
+
+    def __init__(
+        self,
+        schema: Schema,
+        tests: Sequence[Condition],
+        members: Sequence[Member],
+        base: Sequence[float],
+        link: Link,
+    ) -> None:
+        object.__setattr__(self, "schema", schema)
+        self.tests, self.members, self.link = tuple(tests), tuple(members), link
+        self.base = tuple(map(float, base))
+        """Each total before any tree adds to it."""
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:  # type: ignore[override]
+        regions, totals = zip(*self._combinations(), strict=True)
+        outcomes = self.outcomes_of(np.array(totals))
+        return tuple(
+            Rule(all_of(region.values()), self.schema.target.value_at(point))  # type: ignore[arg-type]
+            for region, point in zip(regions, outcomes.tolist(), strict=True)
+        )
+
+    @property
+    def tested(self) -> list[str]:
+        return list(self._tested)
+
+    @cached_property
+    def _tested(self) -> tuple[str, ...]:
+        names = {test.attribute.name for test in self.tests}
+        return tuple(name for name in self.schema if name in names)
+
+    @property
+    def leaf_count(self) -> int:
+        return sum(int((member.test != LEAF).sum()) + 1 for member in self.members)
+
+    def totals(self, points: Mapping[str, Doubles], rows: int) -> Doubles:
+        """Each row's totals, given each tested attribute's column of points."""
+        routes, totals = self._routes, np.tile(np.array(self.base), (rows, 1))
+        depth = math.log2(len(routes.test) / len(self.members)) + 1
+        add_points = runner(_add_points, steps=3 * rows * len(self.members) * depth)
+        for start in range(0, rows, _BLOCK):
+            part = totals[start : start + _BLOCK]
+            block = np.empty((len(part), len(self._tested)))
+            for place, name in enumerate(self._tested):
+                block[:, place] = points[name][start : start + _BLOCK]
+            add_points(routes, block, part)
+        return totals
+
+    def outcomes_of(self, totals: Doubles) -> Doubles:
+        """Each row's outcome as a point of the target: a class's index, or the number itself."""
+        if self.schema.is_regression:
+            return self.link.values(totals)[:, 0]
+        places = [self.schema.target.index_of(each) for each in self.link.classes]
+        return np.array(places, dtype=np.float64)[self.link.winners(totals)]
+
+    def probabilities_of(self, totals: Doubles) -> Doubles:
+        """Each row's probability of each class, in the order of `schema.classes`."""
+        shares = np.zeros((len(totals), len(self.schema.classes)))
+        places = [self.schema.target.index_of(each) or 0 for each in self.link.classes]
+        shares[:, places] = self.link.values(totals)
+        return shares
+
+    def restated(
+        self,
+        schema: Schema,
+        restate: Callable[[Condition], Condition] = lambda test: test,
+        rename: Mapping[Outcome, Any] | None = None,
+    ) -> "Ensemble":
+        """The same sum under another schema, with each test restated and any classes renamed."""
+        classes = tuple((rename or {}).get(each, each) for each in self.link.classes)
+        tests = [restate(test) for test in self.tests]
+        return Ensemble(schema, tests, self.members, self.base, replace(self.link, classes=classes))
+
+    def tree(self, index: int) -> Tree:
+        """One of the trees, counted from 0. A booster's tree gives points, and not classes."""
+        require_tree_index(index, len(self.members))
+        member, link = self.members[index], self.link
+        if member.points.shape[1] > 1:
+            return self.member_tree(member, self.schema, lambda node: self._vote(member, node))
+        name = self.schema.target.name
+        if link.classes:
+            name = plain_text(link.classes[-1 if link.function == "logistic" else member.first])
+        if link.classes or link.divisor == 1:
+            name = f"points for {name}"
+        target = Attribute(unused_name(name, self.schema), "number")
+        return self.member_tree(
+            member,
+            Schema(self.schema.attributes, target),
+            lambda node: {"outcome": float(member.points[node, 0])},
+        )
+
+    def member_tree(
+        self, member: Member, schema: Schema, leaf_labels: Callable[[int], dict[str, Any]]
+    ) -> Tree:
+        """A member as a Tree, less the branches that no row can take."""
+
+        def expand(reached: tuple[int, Region]) -> Expansion[tuple[int, Region]]:
+            node, region = reached
+            while len(ways := self._ways(member, node, region)) == 1:
+                node = ways[0][1]
+            labels = {} if member.rows is None else {"rows": int(member.rows[node])}
+            labels |= {"attribute": ways[0][0].attribute.name} if ways else leaf_labels(node)
+            return labels, [(test, (child, narrowed(region, test))) for test, child in ways]
+
+        root: tuple[int, Region] = (0, {})
+        return unfold_tree(schema, root, expand)
+
+    def _vote(self, member: Member, node: int) -> dict[str, Any]:
+        """The labels of a leaf in a forest of classifiers."""
+        totals = member.points[[node]] * self.link.divisor
+        outcome = self.link.classes[int(member.points[node].argmax())]
+        shares = self.probabilities_of(totals)[0]
+        return {"outcome": outcome, "probabilities": tuple(shares.tolist())}
+
+    def _ways(self, member: Member, node: int, region: Region) -> list[tuple[Condition, int]]:
+        """The branches of a node that some row of a region takes; none for a leaf."""
+        if member.test[node] == LEAF:
+            return []
+        test = self.tests[member.test[node]]
+        possible = possible_values(region, test)
+        sides = (test, int(member.left[node])), (~test, int(member.right[node]))
+        return [(side, child) for side, child in sides if not (side & possible).is_empty]
+
+    def _combinations(self) -> Iterator[tuple[Region, Doubles]]:
+        """Each region in which no tree changes its leaf, with its totals."""
+        pending: list[tuple[int, int, Region, Doubles]] = [(0, 0, {}, np.array(self.base))]
+        found = 0
+        for _ in range(_MAX_STEPS):
+            if not pending:
+                return
+            index, node, region, totals = pending.pop()
+            if index == len(self.members):
+                if (found := found + 1) > MAX_RULES:
+                    break
+                yield region, totals
+            elif ways := self._ways(member := self.members[index], node, region):
+                for test, child in reversed(ways):
+                    part = narrowed(region, test) if len(ways) > 1 else region
+                    pending.append((index, child, part, totals))
+            else:
+                totals = totals.copy()
+                totals[member.first : member.first + member.points.shape[1]] += member.points[node]
+                pending.append((index + 1, 0, region, totals))
+        raise LimitError(
+            f"The model adds up {counted(len(self.members), 'tree')}, which are too many to "
+            "multiply out into exact rules or one tree.",
+            USE_A_PART,
+        )
+
+    @cached_property
+    def _routes(self) -> "_Routes":
+        return _lay_out(self)
+
+    def __str__(self) -> str:
+        size = counted(len(self.members), "tree"), counted(self.leaf_count, "leaf", "leaves")
+        return f"<Ensemble for {name_text(self.schema.target.name)}: {', '.join(size)}>"
+
+    def _repr_html_(self) -> str:
+        return html_text(str(self))
+
+
+def require_tree_index(index: int, count: int) -> None:
+    require_number("tree", index, least=0, whole=True)
+    if index >= count:
+        raise OptionError(
+            f"The model has {counted(count, 'tree')}, and so no tree {index}.",
+            Phrase("{} counts from 0 to {}.", Option("tree"), count - 1),
+        )
+
+
+class _Routes(NamedTuple):
+    """All the members' nodes in one run of arrays, and the tests as numbers.
+
+    A test's `numbers` are the ends of its spans or, for a category, 1 for each point that passes.
+    """
+
+    roots: NDArray[np.int32]
+    first: NDArray[np.int32]
+    test: NDArray[np.int32]
+    onward: NDArray[np.int32]
+    """For each node, its child for a row that fails the test, and for one that passes."""
+    points: Doubles
+    column: NDArray[np.int32]
+    missing: NDArray[np.bool_]
+    is_set: NDArray[np.bool_]
+    starts: NDArray[np.int64]
+    numbers: Doubles
+
+
+def _lay_out(model: Ensemble) -> _Routes:
+    members, tests = model.members, model.tests
+    roots = np.cumsum([0, *(len(member.test) for member in members[:-1])], dtype=np.int32)
+    children = [np.stack([each.right, each.left], axis=1) for each in members]
+    places = {name: place for place, name in enumerate(model.tested)}
+    numbers = [_numbers(test) for test in tests]
+    return _Routes(
+        roots,
+        np.array([member.first for member in members], dtype=np.int32),
+        np.concatenate([member.test for member in members], dtype=np.int32),
+        np.concatenate(list(map(np.add, children, roots)), dtype=np.int32),
+        np.concatenate([member.points for member in members], dtype=np.float64),
+        np.array([places[test.attribute.name] for test in tests], dtype=np.int32),
+        np.array([test.missing for test in tests], dtype=np.bool_),
+        np.array([isinstance(test, SetCondition) for test in tests], dtype=np.bool_),
+        np.cumsum([0, *map(len, numbers)], dtype=np.int64),
+        np.array([number for own in numbers for number in own], dtype=np.float64),
+    )
+
+
+def _numbers(test: Condition) -> Sequence[float]:
+    if isinstance(test, RangeCondition):
+        return [end for span in test.spans for end in span]
+    assert isinstance(test, SetCondition)
+    passes: list[float] = bit_array(test.members, test.attribute.width).tolist()
+    return passes
+
+
+@kernel
+def _add_points(routes: _Routes, block: Doubles, totals: Doubles) -> None:
+    """Add to each row's totals the points of its leaf in each tree."""
+    for tree in range(len(routes.roots)):
+        for row in range(len(block)):
+            node = routes.roots[tree]
+            while routes.test[node] != LEAF:
+                test = routes.test[node]
+                point, start = block[row, routes.column[test]], routes.starts[test]
+                if point != point:
+                    passes = int(routes.missing[test])
+                elif routes.is_set[test]:
+                    passes = int(routes.numbers[start + int(point)])
+                else:
+                    passes = 0
+                    for end in range(start, routes.starts[test + 1]):
+                        passes ^= int(point > routes.numbers[end])
+                node = routes.onward[node, passes]
+            for total in range(routes.points.shape[1]):
+                totals[row, routes.first[tree] + total] += routes.points[node, total]
