@@ -1,12 +1,17 @@
 """Rows that test a model."""
 
-from logictree.api.reasoning import source_rules
+from typing import Unpack
+
+from logictree.api.reading import Data, ReadOptions, read_labelled
 from logictree.api.study_results import Sample
 from logictree.audit.cases import pinning_points
 from logictree.audit.cases.constants import with_constants_moved
+from logictree.audit.cases.testing import Results, results_on
 from logictree.language.parser import SECONDS_A_CHARACTER, parse_again
 from logictree.language.unmerged import Unmerged
-from logictree.model.tree import Model, Tree, require_model, source_text
+from logictree.model.prediction import tested_attributes
+from logictree.model.rules import origin_of
+from logictree.model.tree import Model, Tree, require_model
 from logictree.runtime.budget import TIME_LIMIT, Budget
 from logictree.runtime.errors import ModelError, checked_seconds
 from logictree.study.sampling import labelled_rows
@@ -25,15 +30,23 @@ def cases(model: Model, *, time_limit: float = TIME_LIMIT) -> Sample:
     18   adult
     """
     budget = Budget(checked_seconds(time_limit), task="Finding the cases")
-    if isinstance(require_model(model), Tree):
-        text = source_text(model) if source_rules(model) else None
-    else:
-        text = source_text(model) or str(model)
+    rules = getattr(model, "origin", None) if isinstance(require_model(model), Tree) else model
+    text = None if rules is None else origin_of(rules).text or str(rules)
     with budget.shown():
         budget.require(len(text or "") * SECONDS_A_CHARACTER)
         written = parse_again(text, meanings=Unmerged) if text else None
         variants = list(with_constants_moved(written, parse_again, budget)) if written else []
         points, rows = pinning_points(model, written, variants, budget)
     if not rows:
-        raise ModelError("The rules give no row an outcome, so they have no cases. Run check.")
+        raise ModelError("The rules give no row an outcome, so they have no cases.", "Run check.")
     return Sample(labelled_rows(model, points, rows))
+
+
+def run_cases(
+    model: Model, data: Data, target: str | None = None, **reading: Unpack[ReadOptions]
+) -> Results:
+    """The rows of a labelled table on which the model gives another outcome, or none."""
+    attributes = tested_attributes(model)
+    return results_on(
+        model, read_labelled(attributes, model.schema.target, data, target, **reading)
+    )

@@ -6,13 +6,13 @@ from typing import Any, Unpack
 
 from logictree.api.reading import Data, ReadOptions, read_labelled
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT, minimal_rules
-from logictree.logic.paths import path_rules
 from logictree.logic.trees import DEFAULT_MAX_NODES, checked_order, ordered_tree, tree_of
+from logictree.logic.trees.paths import path_rules
 from logictree.model.formula import Formula, conditions_in
 from logictree.model.limits import MAX_NODES
 from logictree.model.prediction import tested_attributes
 from logictree.model.probabilities import is_wanted, probability_tree
-from logictree.model.rules import RuleSet, wording_of
+from logictree.model.rules import RuleSet, origin_of
 from logictree.model.schema import Schema
 from logictree.model.statistics import population_of
 from logictree.model.tree import Model, Tree, require_model
@@ -25,6 +25,7 @@ from logictree.runtime.errors import (
     require_flag,
     require_number,
 )
+from logictree.runtime.phrases import Option, Phrase
 from logictree.study.coverage import with_coverage
 from logictree.tables.options import checked_options
 
@@ -38,9 +39,10 @@ def to_tree(
     >>> lt.to_tree(lt.parse_rules("member and bill > 40 or member and bill <= 40"))
     <Tree for outcome: 2 leaves, depth 1>
 
-    Rules with a gap or a conflict are refused with an example row, and so are rules that need
-    more than `max_nodes` nodes. The attributes named in `order` are tested in that order, and the
-    rest follow as the model first uses them. Without `order`, a tree is returned as it is.
+    A gap in the rules becomes a leaf whose outcome is None. A conflict is refused with an example
+    row, and so are rules that need more than `max_nodes` nodes. The attributes named in `order`
+    are tested in that order, and the rest follow as the model first uses them. Without `order`, a
+    tree is returned as it is.
     """
     _require_max_nodes(max_nodes)
     if names := checked_order(order, require_model(model).schema):
@@ -73,7 +75,7 @@ def to_rules(
         form: "minimal" for the fewest rules and then the fewest conditions, or "paths" for one
             rule for each leaf. `.proven` says whether no rules can be shorter.
         use_else: Whether the outcome with the longest rules becomes the `else`. Unless told,
-            minimal rules have one and path rules do not.
+            minimal rules have one and path rules do not. A model with a gap never gets one.
         data: Labelled rows. Each rule gets a comment with its coverage and its precision.
         target: The column of `data` that holds the answers, if not the model's target.
         time_limit: About the most seconds to spend on minimal rules.
@@ -81,14 +83,15 @@ def to_rules(
         outcome: The outcome whose rules come first. It is never the `else`.
         assume: A formula that every input meets. Other inputs are don't-cares, on which the
             rules may decide otherwise, and a comment says so.
-        proba: True for rules that give the last class's probability in place of a class, or the
-            class whose probability to give. Only leaves of equal probability are then merged.
+        proba: True for rules that give the positive class's probability in place of a class, or
+            the class whose probability to give. Only leaves of equal probability are then merged.
     """
     model = require_model(model)
     if is_wanted(proba):
         if data is not None:
             raise OptionError(
-                "proba (--proba) cannot go with data. Use rule_table, or export --data."
+                Phrase("{} cannot go with {}.", Option("proba"), Option("data")),
+                "For each rule's probability and rows, export a rule table.",
             )
         model = probability_tree(model, proba)
     require_choice("form", form, ["minimal", "paths"])
@@ -98,21 +101,28 @@ def to_rules(
     require_flag("use_else", use_else)
     first = None if outcome is None else outcome_in(model.schema, outcome)
     if assume is not None and form == "paths":
-        raise OptionError("assume (--assume) shortens minimal rules, so it cannot go with paths.")
+        raise OptionError(
+            Phrase("{} shortens minimal rules, so it cannot go with paths.", Option("assume"))
+        )
     assumed = None if assume is None else _assumption(model, assume)
     examples = None
     if data is not None:
         named = {test.attribute.name for test in conditions_in(assumed)} if assumed else ()
         attributes = model.schema.only([*model.tested, *named]).attributes
         examples = read_labelled(attributes, model.schema.target, data, target, **reading)
-    elif unused := [*reading, *["target"] * (target is not None)]:
-        raise OptionError(f"{unused[0]} is not an option here, or not without data (--data).")
+    elif reading or target is not None:
+        unused = Option(next(iter(reading), "target"))
+        raise OptionError(
+            Phrase("{} is not an option here, or not without {}.", unused, Option("data"))
+        )
     if form == "paths":
         rules = path_rules(tree_of(model, int(max_nodes)), bool(use_else), first)
     else:
         rules = minimal_rules(model, bool(use_else), time_limit, first, assumed)
     if assume is not None:
         rules = replace(rules, comment=f"Assumes that every input meets: {assume.strip()}")
+    elif isinstance(model, RuleSet) and model.dont_care is not None:
+        rules = replace(rules, comment=f"Any outcome will do where: {model.dont_care}")
     if examples is None:
         return rules
     return with_coverage(rules, population_of(rules, examples), sort=form == "minimal", first=first)
@@ -139,7 +149,8 @@ def prune_rules(
     if schema.is_regression:
         raise ModelError(
             "Rules are pruned by the rows whose class they get wrong, but this model predicts "
-            "numbers. Learn a smaller tree, as with --max-leaves."
+            "numbers.",
+            Phrase("Learn a smaller tree, as with {}.", Option("max_leaves")),
         )
     checked_options(reading)  # Refuses `weights`, which the reader would take and pruning ignore.
     attributes = tested_attributes(model)
@@ -156,7 +167,7 @@ def _assumption(model: Model, text: str) -> Formula:
 
     if not isinstance(text, str):
         raise OptionError(f"assume must be a formula as text, not {type(text).__name__}.")
-    names = wording_of(model) if isinstance(model, RuleSet) else None
+    names = origin_of(model) if isinstance(model, RuleSet) else None
     return parse_claim(text, model.schema, "<assume>", with_target=False, names=names)
 
 

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 import logictree as lt
-from logictree.api.reading import ReadOptions, read_labelled
+from logictree.api.cases import run_cases
+from logictree.api.reading import ReadOptions
 from logictree.api.study_results import csv_bytes
-from logictree.audit.cases.testing import results_on
 from logictree.cli.common import (
     MODEL_HELP,
     FormulaOption,
@@ -28,9 +28,8 @@ from logictree.cli.models import (
 from logictree.cli.outputs import require_output, require_report
 from logictree.cli.reports import FINDING, TimeLimit, write_each
 from logictree.cli.table_options import with_file_options
-from logictree.model.prediction import tested_attributes
 from logictree.runtime.budget import TIME_LIMIT
-from logictree.runtime.errors import OptionError, note
+from logictree.runtime.errors import ModelError, OptionError
 
 
 @with_model_options
@@ -50,7 +49,10 @@ def cases(
     require_output(output, "cases are written as CSV", [".csv"], [model])
     rows = lt.cases(read_model(model, formula, loading), time_limit=time_limit)
     if any("" in row.values() for row in rows):
-        note('CSV cannot tell the value "" from a blank, so test may misread a case that has it.')
+        raise ModelError(
+            'A case needs the value "", which CSV cannot tell from a blank.',
+            "Test for a blank with `is missing`, or give that value a name.",
+        )
     emit(csv_bytes(rows).decode(), output)
 
 
@@ -85,13 +87,9 @@ def test(
     else:
         models = [read_model(path, formula, loading, target)]
     if data == "-" and len(models) > 1:
-        raise OptionError("Standard input can test one output. Give a file, or use --target.")
+        raise OptionError("Standard input can test one output.", "Give a file, or use --target.")
     found = {
-        model.schema.target.name: results_on(
-            model,
-            read_labelled(tested_attributes(model), model.schema.target, data, target, **reading),
-        )
-        for model in models
+        model.schema.target.name: run_cases(model, data, target, **reading) for model in models
     }
     write_each(found, as_json, output)
     raise typer.Exit(FINDING if any(each.failures for each in found.values()) else 0)

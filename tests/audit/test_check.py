@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import logictree as lt
-from logictree.audit.check.search import require_sound
+from logictree.logic.core.soundness import require_sound
 from tests.support.auditing import chain_rules, passes, predicted
 from tests.support.brute_force import CONFLICT, GAP, all_rows, holds, outcome_of
 from tests.support.paths import TRUE_DECISION, case
@@ -96,5 +96,5 @@ def test_findings_stop_at_the_limit_and_say_so():
     text = "\n".join(f"if x{index} then {index}" for index in range(6)) + "\nelse 9"
     report = lt.check(lt.parse_rules(text), max_findings=4)
     assert (len(report.conflicts), report.complete) == (4, False)
-    assert "--max-findings" in str(report)
+    assert "max_findings" in str(report)
     assert lt.check(lt.parse_rules(text), max_findings=15).complete

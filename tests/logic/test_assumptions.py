@@ -55,8 +55,7 @@ def test_a_digit_of_five_or_more_in_binary_coded_decimal(tmp_path):
         assert str(lt.load(tmp_path / name)).startswith(
             f"# Assumes that every input meets: {assume}\n"
         )
-    with pytest.raises(lt.LogicTreeError, match="gap"):
-        lt.to_rules(model, assume="not (A and B)")
+    assert lt.to_rules(model, assume="not (A and B)").otherwise is None  # 10 and 11 are gaps.
 
 
 def test_an_assumption_may_use_the_names_of_the_rules_and_span_lines():

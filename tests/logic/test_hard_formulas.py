@@ -108,7 +108,7 @@ def test_a_large_tree_equals_its_rules(name):
     ],
 )
 def test_a_hopeless_search_ends_at_its_time_limit(work):
-    with pytest.raises(lt.LimitError, match=r"0.05 s .* --time-limit"):
+    with pytest.raises(lt.LimitError, match=r"0.05 s .* time_limit"):
         work(pigeonhole(12), time_limit=0.05)
 
 
@@ -116,7 +116,7 @@ def test_a_share_that_runs_out_of_time_leaves_the_regions(monkeypatch):
     monkeypatch.setattr(diff, "STEP_SHARE", 0)
     found = lt.diff(lt.parse_rules("a and b"), FALSE)
     assert len(found.regions) == 1
-    assert "--time-limit" in str(found)
+    assert "time_limit" in str(found)
     with pytest.raises(lt.LimitError, match="Counting"):
         _ = found.share
 

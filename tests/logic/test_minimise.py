@@ -156,7 +156,7 @@ def test_a_short_dnf_needs_no_tree():
         ]
         assert rules.otherwise is not outcome
         assert rules.proven
-    with pytest.raises(lt.LimitError, match=r"DNF for true.*1,000,000 terms. Let that outcome"):
+    with pytest.raises(lt.LimitError, match=r"DNF for true.*1,000,000 terms.*let that outcome"):
         lt.to_rules(lt.parse_rules(wide), use_else=False)
 
 
@@ -171,13 +171,12 @@ def test_more_time_is_advised_only_where_it_can_help(monkeypatch):
         lt.to_formula(pairs(40), time_limit=0)
 
 
-def test_a_short_limit_refuses_nothing_that_the_default_allows(monkeypatch):
+def test_a_short_limit_is_not_stretched(monkeypatch):
     model = lt.parse_rules(" and ".join(f"(a{at} or b{at})" for at in range(6)))
     monkeypatch.setattr(budgets, "STEPS_PER_SECOND", 2_000)
     monkeypatch.setattr(outcomes, "_STEPS_FOR_A_SHORT_DNF", 0)
-    assert len(lt.to_rules(model, use_else=False, time_limit=0).rules) == 2**6 + 6
-    monkeypatch.setattr(budgets, "DEFAULT_TIME_LIMIT", 1)
-    with pytest.raises(lt.LimitError):
+    assert len(lt.to_rules(model, use_else=False).rules) == 2**6 + 6
+    with pytest.raises(lt.LimitError, match="limit of 1 seconds"):
         lt.to_rules(model, use_else=False, time_limit=0)
 
 

@@ -100,7 +100,7 @@ def test_spelling(text, options, expected):
         ("x > 5", {"notation": "algebra"}, "the model has x: number"),
         ("a", {"form": "nnf"}, "form must be one of dnf, cnf"),
         ("if a then x else if b then y else z", {}, "Say which outcome"),
-        ("if a then x", {}, "gap"),
+        ("if a then x\nif b then y", {}, "conflict"),
     ],
 )
 def test_refusals(text, options, message):
@@ -187,7 +187,7 @@ def test_a_truth_table_learns_back(names, words, tmp_path):
     path.write_text(path.read_text().replace("false", words[0]).replace("true", words[1]))
     assert lt.equivalent(lt.learn(path, booleans=True), model)
     if words[1] != "true":
-        with pytest.raises(lt.LogicTreeError, match="--booleans"):
+        with pytest.raises(lt.LogicTreeError, match="booleans"):
             lt.diff(lt.learn(path), model)
 
 

@@ -59,6 +59,11 @@ def test_the_order_decides_the_size():
         shared_diagram(rules, ["a1", "a2", "a3"], max_nodes=15)
 
 
+def test_a_gap_is_one_leaf_with_no_answer():
+    diagram = shared_diagram(lt.parse_rules("if a and b then x"))
+    assert [each["outcome"] for each in diagram.nodes.values() if "outcome" in each] == [None, "x"]
+
+
 def test_depth_is_no_obstacle():
     assert len(shared_diagram(lt.parse_rules(" or ".join(f"a{at}" for at in range(1200))))) == 1202
 
@@ -69,7 +74,6 @@ def test_depth_is_no_obstacle():
         (PAIRS, ["a1", "b11"], "no attribute b11.*b1"),
         (PAIRS, ["a1", "b1", "a1"], "a1 twice"),
         (PAIRS, {"a1"}, "list of the names"),
-        ("if a then x", ["a"], "gap"),
         ("if a then x\nif b then y\nelse z", ["a"], "conflict"),
     ],
 )

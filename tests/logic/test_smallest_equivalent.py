@@ -143,8 +143,8 @@ def test_at_a_limit_the_tree_is_still_equivalent(monkeypatch):
 def test_what_has_no_tree_is_refused():
     with pytest.raises(lt.LimitError, match="limit"):
         lt.smallest_tree(lt.parse_rules(case(18).read_text()))
-    with pytest.raises(lt.LogicTreeError, match="gap"):
-        lt.smallest_tree(lt.parse_rules("if a then yes"))
+    with pytest.raises(lt.LogicTreeError, match="conflict"):
+        lt.smallest_tree(lt.parse_rules("if a then yes\nif b then no"))
 
 
 def test_options_for_tables_are_refused():

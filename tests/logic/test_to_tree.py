@@ -39,16 +39,26 @@ def test_formulas_and_rules_agree_with_their_truth_tables(seeds):
         assert_agrees_with_no_needless_test(lt.to_tree(rules), rules)
 
 
-def test_only_rules_with_a_gap_or_a_conflict_are_refused():
-    for seed in range(40):
+def test_gaps_survive_every_conversion_and_conflicts_are_refused():
+    with_gaps = 0
+    for seed in range(60):
         rng = random.Random(seed)
-        rules = random_rules(rng, random_schema(rng, 2), sound=False)
-        if {GAP, CONFLICT} & {outcome_of(rules, row) for row in all_rows(rules.schema)}:
+        rules = random_rules(rng, random_schema(rng, 2), 1 + seed % 4, sound=False)
+        rows = all_rows(rules.schema)
+        outcomes = [outcome_of(rules, row) for row in rows]
+        if CONFLICT in outcomes:
             for convert in (lt.to_tree, lt.to_rules):
-                with pytest.raises(lt.LogicTreeError, match=r"gap|conflict"):
+                with pytest.raises(lt.LogicTreeError, match="conflict"):
                     convert(rules)
-        else:
-            assert_agrees_with_no_needless_test(lt.to_tree(rules), rules)
+            continue
+        with_gaps += GAP in outcomes
+        assert_agrees_with_no_needless_test(tree := lt.to_tree(rules), rules)
+        ordered, smallest = lt.to_tree(rules, order=["x1"]), lt.smallest_tree(rules).tree
+        paths = lt.to_rules(tree, "paths", use_else=True)
+        for form in (ordered, smallest, paths, lt.to_rules(rules), lt.to_rules(tree)):
+            assert [outcome_of(form, row) for row in rows] == outcomes
+        assert bool(lt.check(tree).gaps) == (GAP in outcomes)
+    assert with_gaps > 10
 
 
 @pytest.mark.parametrize("use_else", [False, True])

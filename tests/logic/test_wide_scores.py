@@ -45,7 +45,7 @@ def test_a_wide_count_is_drawn_shared_and_refused_as_a_tree():
     rules = at_least(20, 40)
     assert "422 nodes" in lt.to_svg(rules)
     assert len(shared_diagram(rules, [f"x{at}" for at in reversed(range(40))])) == 422
-    with pytest.raises(lt.LimitError, match="--share"):
+    with pytest.raises(lt.LimitError, match="share=True"):
         lt.to_tree(rules)
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from logictree.audit.cases.landmarks import moved
 from logictree.audit.statements import Reader, definition, statements, text_of
-from logictree.model.rules import RuleSet, wording_of
+from logictree.model.rules import RuleSet, origin_of
 from logictree.model.scales import SCALES
 from logictree.model.schema import Schema
 from logictree.model.values import Value, value_text
@@ -17,7 +17,7 @@ from logictree.runtime.errors import LogicTreeError
 def with_constants_moved(rule_set: RuleSet, read: Reader, budget: Budget) -> Iterator[RuleSet]:
     """The rules with each constant moved by each step, where that still gives such rules."""
     listed = statements(rule_set)
-    for name, value in wording_of(rule_set).constants.items():
+    for name, value in origin_of(rule_set).constants.items():
         for text in _neighbours(value, rule_set.schema):
             budget.check()
             edited = definition(name, text)

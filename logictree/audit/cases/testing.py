@@ -1,12 +1,15 @@
 """A model's outcomes against those that labelled rows expect."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from logictree.audit.reports import Report, json_row, outcome_text, rule_name, where_text
+from logictree.audit.reports import outcome_text, where_text
+from logictree.logic.core.soundness import rule_name
 from logictree.model.columns import CategoryColumn, Examples
 from logictree.model.points import Points, read_points
 from logictree.model.prediction import matching_rules, row_at, tested_attributes
+from logictree.model.results import Result, json_row
 from logictree.model.routing import leaves_reached
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, Tree, node_labels, regions
@@ -15,7 +18,7 @@ from logictree.runtime.errors import counted
 
 
 @dataclass(frozen=True, repr=False)
-class Failure(Report):
+class Failure(Result):
     place: str
     row: Row
     expected: Outcome
@@ -24,23 +27,23 @@ class Failure(Report):
     causes: tuple[str, ...]
     """The rule or the path that decides the row, or the two rules that conflict."""
 
-    def __str__(self) -> str:
+    def _lines(self) -> Iterator[object]:
         expected, outcome = value_text(self.expected), outcome_text(self.outcome)
-        heading = f"In {self.place}: expected {expected}, but the model gives {outcome}"
-        return "\n  ".join([heading, row_text(self.row), *self.causes])
+        yield f"In {self.place}: expected {expected}, but the model gives {outcome}"
+        yield from (f"  {line}" for line in (row_text(self.row), *self.causes))
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"row": json_row(self.row)}
 
 
 @dataclass(frozen=True, repr=False)
-class Results(Report):
+class Results(Result):
     rows: int
     failures: list[Failure]
 
-    def __str__(self) -> str:
-        passed = f"Passed {self.rows - len(self.failures):,} of {counted(self.rows, 'case')}."
-        return "\n".join([*map(str, self.failures), passed])
+    def _lines(self) -> Iterator[object]:
+        yield from self.failures
+        yield f"Passed {self.rows - len(self.failures):,} of {counted(self.rows, 'case')}."
 
     def to_dict(self) -> dict[str, Any]:
         failures = [failure.to_dict() for failure in self.failures]

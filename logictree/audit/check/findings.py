@@ -1,42 +1,53 @@
 """What `check` reports."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from logictree.audit.reports import (
-    Report,
-    example_text,
-    json_row,
-    listing,
-    rule_name,
-    where_text,
-)
+from logictree.audit.reports import example_text, listing, where_text
+from logictree.logic.core.soundness import Clash, rule_name
 from logictree.model.condition import Condition
+from logictree.model.results import Result, json_row
 from logictree.model.rules import Rule
+from logictree.model.schema import Attribute
 from logictree.model.values import Row, some_of, value_text
 from logictree.runtime.errors import counted
+from logictree.runtime.phrases import Option, Phrase
 
 
 @dataclass(frozen=True, repr=False)
-class Gap(Report):
+class Gap(Result):
     """No rule matches the rows that pass all the `conditions`, such as `example`."""
 
     conditions: tuple[Condition, ...]
     example: Row
     _shown: list[str] = field(compare=False)
 
-    def __str__(self) -> str:
+    def _lines(self) -> Iterator[object]:
         where = where_text(self.conditions) if self.conditions else "any row"
-        example = example_text(self.example, self._shown)
-        return f"Gap: no rule matches {where}\n  for example {example}"
+        yield f"Gap: no rule matches {where}"
+        yield f"  for example {example_text(self.example, self._shown)}"
+        for test in self.conditions:
+            if (cells := _read_as_default(test.attribute)) and test.attribute.default in test:
+                name, default = test.attribute.text, value_text(test.attribute.default)
+                yield f"  and also {cells} {name}, which is read as its default, {default}"
 
     def to_dict(self) -> dict[str, Any]:
         return {"conditions": list(map(str, self.conditions)), "example": json_row(self.example)}
 
 
+def _read_as_default(attribute: Attribute) -> str:
+    """The cells that an attribute's default stands for, as in "a blank"; empty if none."""
+    cells = []
+    if attribute.default is not None and not attribute.nullable:
+        cells.append("a blank")
+    if attribute.default is not None and attribute.kind == "category" and not attribute.open:
+        cells.append("an unseen")
+    return " or ".join(cells)
+
+
 @dataclass(frozen=True, repr=False)
-class Conflict(Report):
+class Conflict(Result):
     """Two `rules` of one tier give different outcomes at `example`."""
 
     rules: tuple[Rule, Rule]
@@ -47,10 +58,8 @@ class Conflict(Report):
     def lines(self) -> tuple[int | None, int | None]:
         return self.rules[0].line, self.rules[1].line
 
-    def __str__(self) -> str:
-        one, other = (f"{rule_name(rule)} gives {value_text(rule.outcome)}" for rule in self.rules)
-        example = example_text(self.example, self._shown)
-        return f"Conflict: {one}, but {other}\n  for example {example}"
+    def _lines(self) -> Iterator[object]:
+        yield f"Conflict: {Clash(self.rules, {name: self.example[name] for name in self._shown})}"
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -62,7 +71,7 @@ class Conflict(Report):
 
 
 @dataclass(frozen=True, repr=False)
-class DeadRule(Report):
+class DeadRule(Result):
     """A rule that can be deleted.
 
     No row matches an *impossible* one. Earlier tiers decide every row of a *shadowed* one. The
@@ -78,7 +87,7 @@ class DeadRule(Report):
     def line(self) -> int | None:
         return self.rule.line
 
-    def __str__(self) -> str:
+    def _lines(self) -> Iterator[object]:
         others, several = some_of(list(map(rule_name, self.covered_by))), len(self.covered_by) > 1
         others = f"one of {others}" if several else others
         if self.kind == "impossible":
@@ -89,7 +98,8 @@ class DeadRule(Report):
             cause = f"{others} matches wherever it does"
         else:
             cause = f"its rows get {value_text(self.rule.outcome)} without it"
-        return f"Dead rule: {rule_name(self.rule)} is {self.kind}, since {cause}\n  {self.rule}"
+        yield f"Dead rule: {rule_name(self.rule)} is {self.kind}, since {cause}"
+        yield f"  {self.rule}"
 
     def to_dict(self) -> dict[str, Any]:
         covering = [rule.line for rule in self.covered_by]
@@ -102,22 +112,22 @@ class DeadRule(Report):
 
 
 @dataclass(frozen=True, repr=False)
-class Note(Report):
+class Note(Result):
     """A likely slip that does not make the rules wrong by itself."""
 
-    kind: Literal["impossible", "always true", "unused outcome"]
+    kind: Literal["impossible", "always true", "hole", "unused outcome"]
     line: int | None
     text: str
 
-    def __str__(self) -> str:
-        return f"Note{f' on line {self.line}' if self.line else ''}: {self.text}"
+    def _lines(self) -> Iterator[object]:
+        yield f"Note{f' on line {self.line}' if self.line else ''}: {self.text}"
 
     def to_dict(self) -> dict[str, Any]:
         return {"kind": self.kind, "line": self.line, "text": self.text}
 
 
 @dataclass(frozen=True, repr=False)
-class CheckReport(Report):
+class CheckReport(Result):
     """True if the rules have no gap, no conflict and no dead rule."""
 
     gaps: list[Gap]
@@ -136,21 +146,28 @@ class CheckReport(Report):
     def __bool__(self) -> bool:
         return self.ok
 
-    def __str__(self) -> str:
-        notes = listing(self.notes, "note")
-        if self.ok:
-            return "\n".join([*notes, "No gaps, no conflicts and no dead rules."])
-        groups: dict[str, Sequence[Report]] = {
+    def _lines(self) -> Iterator[object]:
+        groups: dict[str, Sequence[Result]] = {
             "gap": self.gaps,
             "conflict": self.conflicts,
             "dead rule": self.dead,
         }
-        lines = [line for noun, group in groups.items() for line in listing(group, noun)]
+        for noun, group in (groups | {"note": self.notes}).items():
+            yield from listing(group, noun)
         totals = ", ".join(counted(len(group), noun) for noun, group in groups.items())
-        more = "" if self.complete else " There are more; raise --max-findings to list them."
-        if self.unchecked:
-            more = f" Time ran out with {counted(self.unchecked, 'rule')} left; raise --time-limit."
-        return "\n".join([*lines, *notes, f"Found {totals}.{more}"])
+        if self.ok:
+            yield "No gaps, no conflicts and no dead rules."
+        elif self.unchecked:
+            left = counted(self.unchecked, "rule")
+            yield Phrase(
+                "Found {}. Time ran out with {} left; raise {}.", totals, left, Option("time_limit")
+            )
+        elif not self.complete:
+            yield Phrase(
+                "Found {}. There are more; raise {} to list them.", totals, Option("max_findings")
+            )
+        else:
+            yield f"Found {totals}."
 
     def to_dict(self) -> dict[str, Any]:
         return {

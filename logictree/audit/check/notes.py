@@ -1,16 +1,18 @@
 """What `check` notes: likely slips that are no gap, conflict or dead rule."""
 
 from collections.abc import Collection, Iterator
+from decimal import Decimal
 from functools import partial
 
+from logictree.audit.cases.landmarks import last_digit
 from logictree.audit.check.findings import Note
 from logictree.logic.core.sat import Solver
-from logictree.model.condition import Condition
-from logictree.model.formula import Compound, Formula, fold_nodes
-from logictree.model.rules import Rule, RuleSet, wording_of
+from logictree.model.condition import Condition, RangeCondition, within
+from logictree.model.formula import Compound, Formula, fold_nodes, is_score, nodes_in
+from logictree.model.rules import Rule, RuleSet, origin_of
 from logictree.model.scores import COMPARISONS
 from logictree.model.tree import Model, Tree, node_labels
-from logictree.model.values import some_of, value_key, value_text
+from logictree.model.values import name_text, some_of, value_key, value_text
 
 
 def unused_outcomes(model: Model) -> list[Note]:
@@ -28,30 +30,69 @@ def unused_outcomes(model: Model) -> list[Note]:
 
 def idle_tests(rule_set: RuleSet, dead: Collection[Rule]) -> Iterator[Note]:
     """The written tests on one attribute that no row or every row meets, outside dead rules."""
-    for key, line, text, test in wording_of(rule_set).idle:
+    for key, line, text, test in origin_of(rule_set).idle:
         if isinstance(key, str) or rule_set.rules[key] not in dead:
-            given = f", given {test.attribute}" * test.attribute.declared
+            given = f", given {test.attribute}" if test.attribute.declared else ""
             yield _idle(line, text + given, always=test.is_full)
+
+
+def holes_between_bands(rule_set: RuleSet) -> Iterator[Note]:
+    """A note for each sliver of an attribute that a score's bands leave between them.
+
+    Bands such as `t <= 35.0` and `35.1 <= t <= 36.0` were meant to meet. A hole counts only if it
+    is no wider than the last digit of its ends, since a wide one is the range that scores nothing.
+    """
+    origin = origin_of(rule_set)
+    bodies = [(origin.lines.get(name), formula) for name, formula in origin.formulas.items()]
+    bodies += [(rule.line, rule.formula) for rule in rule_set.rules]
+    seen: set[Compound] = set()
+    for line, body in bodies:
+        for node in nodes_in([body]):
+            if isinstance(node, Compound) and is_score(node) and node not in seen:
+                seen.add(node)
+                yield from (Note("hole", line, text) for text in _holes(node))
+
+
+def _holes(score: Compound) -> Iterator[str]:
+    bands: dict[str, RangeCondition] = {}
+    for term in score.operands:
+        if isinstance(term, RangeCondition) and term.attribute.kind == "number":
+            name = term.attribute.name
+            bands[name] = bands[name] | term if name in bands else term
+    for scored in bands.values():
+        outside = ~scored
+        for span in outside.spans:
+            ends = [Decimal(repr(bound)) for _, bound in outside.bounds(span)]
+            is_open = all("=" not in sign for sign, _ in outside.bounds(span))
+            if len(ends) == 2 and (
+                ends[0] == ends[1] or (is_open and ends[1] - ends[0] <= last_digit(*ends))
+            ):
+                hole, middle = within(outside.attribute, [span]), float(sum(ends) / 2)
+                yield (
+                    f"{value_text(middle)} lies between two bands of {outside.attribute.text}, so "
+                    f"{name_text(score.name) if score.name else 'the score'} gives no points "
+                    f"where {hole}"
+                )
 
 
 def idle_parts(rule_set: RuleSet, dead: Collection[Rule], solver: Solver) -> Iterator[Note]:
     """The same for comparisons of scores, and for conjunctions of more than plain tests."""
-    wording, known = wording_of(rule_set), dict[Compound, bool]()
+    origin, known = origin_of(rule_set), dict[Compound, bool]()
     notes: list[Note] = []
 
     def holds_idle(line: int | None, node: Compound, inner: list[bool]) -> bool:
-        is_score = node.connective in COMPARISONS
+        is_total = node.connective in COMPARISONS
         is_mixed = node.connective == "and" and Compound in map(type, node.operands)
-        if any(inner) or not (is_score or is_mixed):
+        if any(inner) or not (is_total or is_mixed):
             return any(inner)
         gate = solver.circuit.formula(node)
         never = not solver.possible([gate])
-        if idle := never or (is_score and not solver.possible([-gate])):
+        if idle := never or (is_total and not solver.possible([-gate])):
             notes.append(_idle(line, str(node), always=not never))
         return idle
 
     bodies: list[tuple[int | None, Formula]] = [
-        (wording.lines.get(name), formula) for name, formula in wording.formulas.items()
+        (origin.lines.get(name), formula) for name, formula in origin.formulas.items()
     ]
     live = (rule for rule in rule_set.rules if rule not in dead and rule.conditions is None)
     for line, body in bodies + [(rule.line, rule.formula) for rule in live]:

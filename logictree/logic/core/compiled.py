@@ -14,6 +14,7 @@ from logictree.logic.core.index import CubeIndex
 from logictree.logic.core.space import Space
 from logictree.logic.core.tiers import REFUSED, Precedence, Tiers
 from logictree.model.condition import Condition, anything, set_bits
+from logictree.model.ensemble import Ensemble
 from logictree.model.formula import Compound, Formula, conditions_in
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, Region, Tree, branches, edges_in, node_labels, regions
@@ -124,9 +125,15 @@ class Compiled(Precedence):
 
 
 def conditions_of(model: Model) -> Iterator[Condition]:
+    """Every condition that the model tests."""
+    if isinstance(model, Ensemble):
+        return iter(model.tests)
     if isinstance(model, Tree):
         return (test for _, test in edges_in(model))
-    return conditions_in(*(rule.formula for rule in model.rules))
+    formulas = [rule.formula for rule in model.rules]
+    if model.dont_care is not None:
+        formulas.append(model.dont_care)
+    return conditions_in(*formulas)
 
 
 def space_of(model: Model, first: Iterable[str] = (), also: Iterable[Condition] = ()) -> Space:
@@ -164,13 +171,20 @@ def compile_model(
         return Compiled(space, terms, REFUSED, is_partition=True)
     for position, rule in enumerate(model.rules):
         answer = answers.number(rule.outcome)
-        for side in [rule.formula] if whole_rules else _operands(rule.formula, "or"):
-            parts = _operands(side, "and")
-            tests = [part for part in parts if not isinstance(part, Compound)]
-            if (cube := _passing(space, space.everything, tests)) is not None:
-                rest = tuple(part for part in parts if isinstance(part, Compound))
-                terms.append(Term(cube, rest, answer, rule.tier, position))
+        for cube, rest in conjunctions(rule.formula, space, whole=whole_rules):
+            terms.append(Term(cube, rest, answer, rule.tier, position))
     return Compiled(space, terms, answers.number(model.otherwise))
+
+
+def conjunctions(
+    formula: Formula, space: Space, *, whole: bool = False
+) -> Iterator[tuple[int, tuple[Formula, ...]]]:
+    """The cube and the rest of each side of a formula's `or`, or of the `whole` formula."""
+    for side in [formula] if whole else _operands(formula, "or"):
+        parts = _operands(side, "and")
+        tests = [part for part in parts if not isinstance(part, Compound)]
+        if (cube := _passing(space, space.everything, tests)) is not None:
+            yield cube, tuple(part for part in parts if isinstance(part, Compound))
 
 
 def _require_room(count: int, space: Space, limit: int) -> None:

@@ -17,6 +17,8 @@ from logictree.runtime.budget import Budget
 
 REFUSED = 0
 """The answer at a gap, at a conflict, and for a value that a model cannot read."""
+UNREACHED = -1
+"""Stands for the `else` of rules that are known to leave no gap."""
 
 WiredRule: TypeAlias = tuple[int, int, int]
 """The node that says where a rule matches, its tier and its answer."""
@@ -110,7 +112,7 @@ class Tiers(NamedTuple):
         return {answer: circuit.any_of(nodes) for answer, nodes in ways.items()}
 
     def sound_output(self, circuit: Circuit, answer: int) -> int:
-        """One output of rules with no gap and no conflict, which needs no test for either."""
+        """One output of rules with no conflict, which needs no test for one."""
         below = ALWAYS if answer == self.otherwise else NEVER
         for tier in reversed(list(self.each_tier())):
             own = [node for node, _, gives in tier if gives == answer]
@@ -119,14 +121,14 @@ class Tiers(NamedTuple):
         return below
 
     def cofactor(self, circuit: Circuit, possible: int, budget: Budget) -> "Tiers":
-        """What is left of sound rules once one attribute is known to pass a literal."""
+        """What is left of rules with no conflict, once one attribute is known to pass a literal."""
         budget.spend(20 + 5 * len(self.rules))
         nodes = circuit.cofactors([node for node, _, _ in self.rules], possible, budget)
         rules = [(node, *rule[1:]) for node, rule in zip(nodes, self.rules, strict=True)]
         return Tiers(rules, self.otherwise).simplified(circuit)
 
     def simplified(self, circuit: Circuit) -> "Tiers":
-        """Sound rules with one for each side of an `or`, and none that plainly cannot decide."""
+        """The rules with one for each side of an `or`, and none that plainly cannot decide."""
         kept: dict[WiredRule, None] = {}
         for rule in self.rules:
             node, tier, answer = rule

@@ -5,25 +5,25 @@ and on proving that none is shorter.
 """
 
 from contextlib import suppress
-from functools import partial
 
 from logictree.logic.core.compiled import Answers
 from logictree.logic.core.tiers import REFUSED
 from logictree.logic.minimise.budgets import DEFAULT_TIME_LIMIT as DEFAULT_TIME_LIMIT
-from logictree.logic.minimise.budgets import Budgets, OutOfReachError
+from logictree.logic.minimise.budgets import Budgets
 from logictree.logic.minimise.espresso import cost, first_cover, irredundant, refined
 from logictree.logic.minimise.exact import BoundedCover, needs_more_terms, shortest_cover
 from logictree.logic.minimise.on_set import OnSet
 from logictree.logic.minimise.order import plainest
 from logictree.logic.minimise.outcomes import is_out_of_reach, on_sets_of
-from logictree.logic.paths import Conjunction, path_rules, path_terms, rules_of
-from logictree.model.formula import Formula
+from logictree.logic.trees.paths import Conjunction, path_rules, path_terms, rules_of
+from logictree.model.formula import TRUE, Formula, all_of, negation
 from logictree.model.limits import MAX_NODES
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, Tree
 from logictree.model.values import Outcome, value_key, value_text
 from logictree.runtime.budget import OutOfBudgetError
 from logictree.runtime.errors import LimitError, note
+from logictree.runtime.phrases import Option, Phrase, Text
 
 _FAILED_PROOFS = 2
 
@@ -38,14 +38,22 @@ def minimal_rules(
     """Prime, irredundant conjunctions, those that cover most rows first.
 
     The rules of the outcome `first` precede the rest. With `use_else`, the other outcome whose
-    rules would be longest is the `else`. There is one tier, unless rows that fail `assume` are
-    don't-cares: covers may overlap there, so each outcome has a tier of its own.
+    rules would be longest is the `else`, unless that would fill a gap. There is one tier, unless
+    rows that fail `assume` are don't-cares: covers may overlap there, so each outcome has a tier.
     """
     budgets = Budgets(model, time_limit)
     if isinstance(model, Tree) and (obstacle := budgets.obstacle(model)):
-        note(f"There is one rule for each leaf, since {obstacle}.")
+        note(Phrase("There is one rule for each leaf, since {}.", obstacle))
         return path_rules(model, use_else, first)
-    return budgets.run(partial(_minimal_rules, model, use_else, first, assume))
+    with budgets.on_sets.shown():
+        return _minimal_rules(model, use_else, first, _assumption(model, assume), budgets)
+
+
+def _assumption(model: Model, assume: Formula | None) -> Formula | None:
+    """What the caller assumes, and that a row is none of the model's own don't-cares."""
+    if isinstance(model, Tree) or model.dont_care is None:
+        return assume
+    return all_of([assume or TRUE, negation(model.dont_care)])
 
 
 def _minimal_rules(
@@ -58,15 +66,15 @@ def _minimal_rules(
         return len(some) <= use_else and leading not in some
 
     on_sets, order = on_sets_of(model, answers, budgets.on_sets, can_be_else, assume)
+    has_gap = on_sets.pop(REFUSED, None) is not None
+    use_else = use_else and not has_gap
     without_dnf = [answer for answer, on_set in on_sets.items() if on_set.cubes is None]
     if not can_be_else(without_dnf):
         names = " and ".join(value_text(answers.outcome(answer)) for answer in without_dnf[:2])
         # One of them may be the `else`, so time helps if it can bring all the rest within reach.
         vast = [each for each in without_dnf[:2] if is_out_of_reach(model, answers, each)]
-        remedies = ["let that outcome be the else"] * (
-            len(without_dnf) == 1 and leading not in without_dnf
-        )
-        raise _too_long(f"DNF for {names}", budgets, not can_be_else(vast), remedies)
+        else_helps = len(without_dnf) == 1 and leading not in without_dnf and not has_gap
+        raise _too_long(f"DNF for {names}", budgets, not can_be_else(vast), else_helps)
     others = [answer for answer in on_sets if answer != leading]
     forced = others if can_be_else(others) else without_dnf
     known = {answer: each for answer, each in on_sets.items() if answer not in forced}
@@ -95,7 +103,7 @@ def _minimal_rules(
 
 
 class _OneAgainstRest(Answers):
-    """Just two answers: ON for one outcome and OFF for the rest or, if `negated`, the reverse."""
+    """ON for one outcome and OFF for the rest and for no answer or, if `negated`, the reverse."""
 
     ON, OFF = 1, 2
 
@@ -104,9 +112,8 @@ class _OneAgainstRest(Answers):
         self._key, self._negated = value_key(outcome), negated
 
     def number(self, outcome: Outcome | None) -> int:
-        if outcome is None:
-            return REFUSED
-        return self.ON if (value_key(outcome) == self._key) != self._negated else self.OFF
+        is_it = outcome is not None and value_key(outcome) == self._key
+        return self.ON if is_it != self._negated else self.OFF
 
 
 def outcome_dnf(
@@ -117,34 +124,42 @@ def outcome_dnf(
 
 
 def shortest_dnf(
-    model: Model, outcome: Outcome, time_limit: float, *, negated: bool = False
+    model: Model,
+    outcome: Outcome,
+    time_limit: float,
+    *,
+    negated: bool = False,
+    assume: Formula | None = None,
 ) -> tuple[list[Conjunction], bool]:
     """The terms of a shortest DNF for one outcome, and whether it is proven the shortest.
 
     If `negated`, it is for the rows that get any other outcome, so its negation is a shortest CNF.
+    The rows that fail `assume` are don't-cares.
     """
     budgets, answers = Budgets(model, time_limit), _OneAgainstRest(outcome, negated)
     answer = answers.ON
     if isinstance(model, Tree) and budgets.obstacle(model):
         return path_terms(model, answers).get(answer, []), False
 
-    def shortest(budgets: Budgets) -> tuple[list[Conjunction], bool]:
+    with budgets.on_sets.shown():
         on_sets, order = on_sets_of(
-            model, answers, budgets.on_sets, lambda lacking: answer not in lacking
+            model,
+            answers,
+            budgets.on_sets,
+            lambda lacking: answer not in lacking,
+            _assumption(model, assume),
         )
         if answer not in on_sets:
             return [], True
         on_set = on_sets[answer]
         if on_set.cubes is None:
             what = f"{'CNF' if negated else 'DNF'} for {value_text(outcome)}"
-            raise _too_long(what, budgets, is_out_of_reach(model, answers, answer), [])
+            raise _too_long(what, budgets, is_out_of_reach(model, answers, answer))
         found = _shortest_covers({answer: on_set}, budgets, else_candidates=[])[answer]
         cover = plainest(on_set, found.cover, budgets.needed)
         _note_if_cut_short(budgets.cut_short)
         terms = [order.conditions(cube) for cube in sorted(cover, key=order.rank)]
         return terms, found.lower_bound == cost(on_set.space, cover)
-
-    return budgets.run(shortest)
 
 
 def _shortest_covers(
@@ -194,19 +209,19 @@ def _shortest_covers(
 def _note_if_cut_short(answers: set[int]) -> None:
     if answers:
         note(
-            "The rules are correct, but some may have needless conditions. "
-            "A higher time_limit (--time-limit) shortens them."
+            "The rules are correct, but some may have needless conditions.",
+            Phrase("A higher {} shortens them.", Option("time_limit")),
         )
 
 
-def _too_long(what: str, budgets: Budgets, is_vast: bool, remedies: list[str]) -> LimitError:
+def _too_long(what: str, budgets: Budgets, is_vast: bool, else_helps: bool = False) -> LimitError:
+    remedy: Text
     if is_vast:
-        advice = ", or ".join([*remedies, "keep the rules as they are written"])
-        return OutOfReachError(
-            f"The {what} is too long to find: multiplied out, it is past the limit of "
-            f"{MAX_NODES:,} terms. {advice.capitalize()}."
-        )
-    return LimitError(
-        f"The {what} is too long to find within the limit of {budgets.seconds:g} seconds' work. "
-        f"{', or '.join(['Raise time_limit (--time-limit)', *remedies])}."
-    )
+        cause = f": multiplied out, it is past the limit of {MAX_NODES:,} terms"
+        remedy = "Keep the rules as they are written"
+    else:
+        cause = f" within the limit of {budgets.seconds:g} seconds' work"
+        remedy = Phrase("Raise {}", Option("time_limit"))
+    if else_helps:
+        remedy += ", or let that outcome be the else"
+    return LimitError(f"The {what} is too long to find{cause}.", remedy + ".")

@@ -1,14 +1,9 @@
 """How one time limit is shared among the steps of minimising."""
 
-from collections.abc import Callable
-from typing import TypeVar
-
 from logictree.logic.minimise.outcomes import is_too_large
 from logictree.model.tree import Model, Tree
 from logictree.runtime.budget import Budget
-from logictree.runtime.errors import LimitError
-
-_Result = TypeVar("_Result")
+from logictree.runtime.phrases import Option, Phrase, Text
 
 DEFAULT_TIME_LIMIT = 10.0
 # About half of what an ordinary machine does, so that the count ends the search, not the clock.
@@ -22,22 +17,15 @@ _SECONDS_A_LEAF = 1e-4
 """About what it takes to index a leaf, and again to write it as a rule."""
 
 
-class OutOfReachError(LimitError):
-    """No time limit would do."""
-
-
 class Budgets:
     """`on_sets` and `needed`, for first covers and plain conditions, precede the `search`."""
 
-    def __init__(self, model: Model, time_limit: float, least: float = _LEAST_SECONDS) -> None:
-        self._model, self._time_limit, self.seconds = model, time_limit, max(time_limit, least)
-        is_tree = isinstance(model, Tree)
-        self._work = (
-            max(time_limit, _LEAST_SECONDS_FOR_A_TREE)
-            if is_tree and least == _LEAST_SECONDS
-            else self.seconds
-        )
-        size = len(model.leaves if isinstance(model, Tree) else model.rules)
+    def __init__(self, model: Model, time_limit: float) -> None:
+        self._time_limit, self.seconds = time_limit, max(time_limit, _LEAST_SECONDS)
+        if isinstance(model, Tree):
+            self._work, size = max(time_limit, _LEAST_SECONDS_FOR_A_TREE), len(model.leaves)
+        else:
+            self._work, size = self.seconds, len(model.rules)
         self._writing, steps = size * _SECONDS_A_LEAF, self._work * STEPS_PER_SECOND
         self.on_sets = Budget(self.seconds, steps=steps, task="Shortening the rules")
         self.needed = self.on_sets.until(
@@ -46,20 +34,10 @@ class Budgets:
         self.cut_short: set[int] = set()
         """The answers whose cubes did not all become primes."""
 
-    def run(self, work: "Callable[[Budgets], _Result]") -> _Result:
-        """The work's result. Rather than fail for a short limit, it takes up to the default one."""
-        try:
-            with self.on_sets.shown():
-                return work(self)
-        except LimitError as error:
-            if self.seconds >= DEFAULT_TIME_LIMIT or isinstance(error, OutOfReachError):
-                raise
-        return Budgets(self._model, 0, least=DEFAULT_TIME_LIMIT).run(work)
-
-    def obstacle(self, tree: Tree) -> str | None:
+    def obstacle(self, tree: Tree) -> Text | None:
         """Why a tree's paths must stand as its rules, if they must."""
         if 2 * self._writing > self._work:
-            return "time_limit (--time-limit) is too short to minimise so large a tree"
+            return Phrase("{} is too short to minimise so large a tree", Option("time_limit"))
         return "the tree is too large to minimise" if is_too_large(tree) else None
 
     def search(self) -> Budget:

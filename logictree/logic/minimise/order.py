@@ -6,7 +6,7 @@ from logictree.logic.core.compiled import Compiled
 from logictree.logic.core.space import Space
 from logictree.logic.minimise.espresso import irredundant, reductions
 from logictree.logic.minimise.on_set import OnSet
-from logictree.logic.paths import Conjunction
+from logictree.logic.trees.paths import Conjunction
 from logictree.model.condition import set_bits
 from logictree.model.tree import Tree
 from logictree.runtime.budget import Budget, OutOfBudgetError

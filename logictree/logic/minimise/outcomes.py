@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from logictree.audit.check.search import require_sound
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.compiled import (
     MAX_SIZE,
@@ -16,8 +15,9 @@ from logictree.logic.core.compiled import (
     wire_rules,
 )
 from logictree.logic.core.index import CubeIndex
+from logictree.logic.core.soundness import deciding_tiers, first_conflict, has_gap
 from logictree.logic.core.space import Space
-from logictree.logic.core.tiers import REFUSED, Tiers
+from logictree.logic.core.tiers import REFUSED, UNREACHED, Tiers
 from logictree.logic.minimise.complement import is_covered
 from logictree.logic.minimise.multiply import count_of_terms, multiplied_out
 from logictree.logic.minimise.on_set import OnSet, WithDontCares, WithOffSet, WithoutOffSet
@@ -31,7 +31,8 @@ from logictree.model.limits import MAX_NODES
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.tree import Model, Tree, node_labels
 from logictree.runtime.budget import Budget, OutOfBudgetError
-from logictree.runtime.errors import LimitError, ModelError, OptionError
+from logictree.runtime.errors import LimitError, OptionError
+from logictree.runtime.phrases import Option, Phrase
 
 _STEPS_FOR_A_SHORT_DNF = 300_000
 _MANY_RULES = 300
@@ -53,6 +54,7 @@ def on_sets_of(
 ) -> tuple[dict[int, OnSet], Order]:
     """The ON-set of each answer that some row gets, and the order in which to write cubes.
 
+    REFUSED is among the answers if there is a gap.
     `can_lack` says whether the caller can do without the cubes of some answers. The rows that
     fail `assume` are don't-cares.
     """
@@ -62,7 +64,7 @@ def on_sets_of(
         leaves = compile_model(model, space, answers)
         on_sets, order = _with_off_sets(leaves), Order(leaves, model)
     else:
-        on_sets = _of_rules(_sound(model, assume, budget), space, answers, budget, can_lack)
+        on_sets = _of_rules(_filled(model, assume, budget), space, answers, budget, can_lack)
         order = Order(Compiled(space, [], REFUSED))
     if dont_cares:
         with _within_limit():
@@ -86,22 +88,20 @@ def _within_limit() -> Iterator[None]:
         yield
     except OutOfBudgetError:
         raise LimitError(
-            "The inputs that fail the assumption take too many terms to list. Assume less, or "
-            "raise time_limit (--time-limit)."
+            "The inputs that fail the assumption take too many terms to list.",
+            Phrase("Assume less, or raise {}.", Option("time_limit")),
         ) from None
 
 
-def _sound(rule_set: RuleSet, assume: Formula | None, budget: Budget) -> RuleSet:
-    """Rules with no gap and no conflict. Any that lie among the don't-cares are filled."""
+def _filled(rule_set: RuleSet, assume: Formula | None, budget: Budget) -> RuleSet:
+    """The rules, with some outcome for the don't-cares if a gap or a conflict may lie there."""
+    if assume is None or not rule_set.rules:
+        return rule_set
     budget = budget.until(budget.seconds)
-    try:
-        require_sound(rule_set, budget)
-    except ModelError:
-        if assume is None or not rule_set.rules:
-            raise
+    if rule_set.dont_care or first_conflict(rule_set, budget) or has_gap(rule_set, budget):
         filler = Rule(negation(assume), rule_set.rules[0].outcome)
         lower = (replace(rule, tier=rule.tier + 1) for rule in rule_set.rules)
-        require_sound(rule_set := replace(rule_set, rules=(filler, *lower)), budget)
+        return replace(rule_set, rules=(filler, *lower), dont_care=None)
     return rule_set
 
 
@@ -113,12 +113,12 @@ def _of_rules(
     can_lack: Callable[[list[int]], bool],
 ) -> dict[int, OnSet]:
     """Each answer's ON-set: from its own DNF where that is short, or else from a small tree."""
+    circuit = Circuit(space)
+    tiers = deciding_tiers(rule_set, circuit, answers, budget.until(budget.seconds))
     written = compile_model(rule_set, space, answers)
     if len(written.terms) > _MANY_RULES and (partition := written.as_partition(budget)):
         return _with_off_sets(partition)
-    circuit = Circuit(space)
-    tiers = wire_rules(rule_set, circuit, answers)
-    given = sorted({tiers.otherwise, *(answer for _, _, answer in tiers.rules)} - {REFUSED})
+    given = sorted({tiers.otherwise, *(answer for _, _, answer in tiers.rules)} - {UNREACHED})
     # Plain rules of the first tier are a DNF as they stand.
     as_written = written.plain & written.not_overridden_by(0) if written.terms else 0
     dnfs = {

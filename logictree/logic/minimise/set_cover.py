@@ -67,7 +67,8 @@ def _branched(rows: list[int], costs: Sequence[int], best: int, budget: Budget) 
             continue
         if hopeless := sum(1 << column for column, rest in reduced_costs.items() if rest >= slack):
             rows = [row & ~hopeless for row in rows]
-            pending += [(chosen, rows)] * all(rows)
+            if all(rows):
+                pending.append((chosen, rows))
             continue
         column = _most_wanted(rows)
         pending.append((chosen, [row & ~column for row in rows]))

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import networkx as nx
 
-from logictree.audit.check.search import require_sound
-from logictree.logic.best_tree import too_late
 from logictree.logic.core.circuit import Circuit
-from logictree.logic.core.compiled import Answers, conditions_of, space_of, wire_rules
+from logictree.logic.core.compiled import Answers, conditions_of, space_of
+from logictree.logic.core.soundness import deciding_tiers
 from logictree.logic.core.space import Space
+from logictree.logic.trees.best import too_late
 from logictree.logic.trees.diagram import Diagram
 from logictree.logic.trees.growth import grown
 from logictree.logic.trees.joining import Joiner
@@ -21,6 +21,7 @@ from logictree.model.tree import Graph, Model, Tree, set_source_text, source_tex
 from logictree.model.values import name_text
 from logictree.runtime.budget import TIME_LIMIT, Budget, OutOfBudgetError
 from logictree.runtime.errors import LimitError, OptionError
+from logictree.runtime.phrases import Option, Phrase
 
 DEFAULT_MAX_NODES = 100_000
 STEPS_PER_NODE = 200
@@ -36,19 +37,20 @@ def tree_of(
 ) -> Tree:
     """A tree that decides as the model does, with no needless test. A tree is its own.
 
-    The budget is that of a tree of `effort` nodes, or of `max_nodes` if that is more.
+    A gap becomes a leaf with no answer, and a conflict is an error. The budget is that of a tree
+    of `effort` nodes, or of `max_nodes` if that is more.
     """
     if isinstance(model, Tree):
         return model
     whole = Budget(seconds, task="Building the tree")
-    require_sound(model, whole if seconds < TIME_LIMIT else None)
     space, answers, room = space_of(model), Answers(model), max(max_nodes, effort)
     steps = STEPS_PER_NODE * room + STEPS_PER_CONDITION * sum(1 for _ in conditions_of(model))
     circuit, budget = Circuit(space), whole.until(seconds, steps=steps)
+    tiers = deciding_tiers(model, circuit, answers, whole if seconds < TIME_LIMIT else None)
     joiner = Joiner(space, budget)
     try:
         with budget.shown():
-            root = grown(circuit, wire_rules(model, circuit, answers), joiner, room)
+            root = grown(circuit, tiers, joiner, room)
             root = shrunk(root, joiner)
     except OutOfBudgetError:
         raise (_too_large(max_nodes) if budget.seconds_left else too_late()) from None
@@ -66,7 +68,7 @@ def checked_order(order: object, schema: Schema) -> list[str]:
     seen = set()
     for name in order:
         if schema.attribute(name).name in seen:
-            raise OptionError(f"order (--order) names {name_text(name)} twice.")
+            raise OptionError(Phrase("{} names {} twice.", Option("order"), name_text(name)))
         seen.add(name)
     return list(order)
 
@@ -117,7 +119,7 @@ def shared_diagram(
         if node.branches:
             graph.add_node(number, attribute=space.attributes[node.place].name)
         else:
-            graph.add_node(number, outcome=answers.outcome(node.answer))
+            graph.add_node(number, outcome=answers.outcomes[node.answer])
     for node, number in numbers.items():
         for literal, child in node.branches:
             graph.add_edge(number, numbers[child], condition=space.condition(node.place, literal))
@@ -128,35 +130,40 @@ def _diagram(
     model: Model, order: Sequence[str], max_nodes: int, effort: int
 ) -> tuple[Space, Answers, Node]:
     space, answers = space_of(model, checked_order(order, model.schema)), Answers(model)
-    if not isinstance(model, Tree):
-        require_sound(model)
+    circuit = Circuit(space, in_order=True)
+    decision = (
+        node_of(model, space, answers)
+        if isinstance(model, Tree)
+        else deciding_tiers(model, circuit, answers)
+    )
     budget = Budget(steps=STEPS_PER_NODE * max(max_nodes, effort), task="Building the diagram")
     diagram = Diagram(space, budget)
     try:
         with budget.shown():
-            if isinstance(model, Tree):
-                return space, answers, diagram.of_tree(node_of(model, space, answers))
-            circuit = Circuit(space, in_order=True)
-            return space, answers, diagram.of_rules(circuit, wire_rules(model, circuit, answers))
+            if isinstance(decision, Node):
+                return space, answers, diagram.of_tree(decision)
+            return space, answers, diagram.of_rules(circuit, decision)
     except OutOfBudgetError:
         raise _too_large_in_order(max_nodes) from None
 
 
 def _too_large(max_nodes: int, *, ordered: bool = False) -> LimitError:
-    remedies = [
-        *["try another order (--order)"] * ordered,
-        *[f"raise max_nodes (--max-nodes) in parse or to_tree, up to {MAX_NODES:,}"]
-        * (max_nodes < MAX_NODES),
-        "keep them as rules, which predict, check and export without a tree",
-    ]
+    remedy = Phrase("Draw them as an SVG with equal subtrees shared ({})", Option("share", True))
+    if ordered:
+        remedy += Phrase(", or try another {}", Option("order"))
+    if max_nodes < MAX_NODES:
+        remedy += Phrase(", or raise {}, up to {:,}", Option("max_nodes"), MAX_NODES)
     return LimitError(
-        f"No tree for these rules was found within the limit of {max_nodes:,} nodes. Draw them "
-        f"with equal subtrees shared (--share -o rules.svg), or {', or '.join(remedies)}."
+        f"No tree for these rules was found within the limit of {max_nodes:,} nodes.",
+        remedy + ", or keep them as rules, which predict, check and export without a tree.",
     )
 
 
 def _too_large_in_order(max_nodes: int) -> LimitError:
     return LimitError(
-        f"Testing the attributes in this order goes past the limit of {max_nodes:,} nodes. Try "
-        "another order (--order), with the attributes that are tested together side by side."
+        f"Testing the attributes in this order goes past the limit of {max_nodes:,} nodes.",
+        Phrase(
+            "Try another {}, with the attributes that are tested together side by side.",
+            Option("order"),
+        ),
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.space import Space, lowest
-from logictree.logic.core.tiers import REFUSED, Tiers
+from logictree.logic.core.tiers import REFUSED, UNREACHED, Tiers
 from logictree.logic.trees.node import Branches, Node, branching, by_first_cell
 from logictree.runtime.budget import CACHE_BYTES, Budget
 from logictree.runtime.trampoline import Recursion, run
@@ -41,7 +41,7 @@ class Diagram:
         return run(converted(root))
 
     def of_rules(self, circuit: Circuit, tiers: Tiers) -> Node:
-        """The diagram of rules with no gap and no conflict, where any first match decides."""
+        """The diagram of rules with no conflict, where any first match decides."""
         no, yes, of_gate = self._no, self._yes, dict[int, Node]()
 
         def choice(node: int, if_true: Node, if_false: Node) -> Node:
@@ -64,9 +64,9 @@ class Diagram:
                         found, negated = choice(each, negated, found), choice(each, found, negated)
             of_gate[gate] = found
         cases = [(choice(node, yes, no), self._leaf(answer)) for node, _, answer in tiers.rules]
-        if tiers.otherwise != REFUSED:
+        if tiers.otherwise != UNREACHED:
             cases.append((yes, self._leaf(tiers.otherwise)))
-        return run(self._first_match(cases))
+        return run(self._first_match(cases)) if cases else self._leaf(REFUSED)
 
     def _test(self, place: int, literal: int) -> Node:
         others = self._space.fields[place] ^ literal

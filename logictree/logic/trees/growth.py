@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from logictree.logic.core.circuit import Circuit
-from logictree.logic.core.tiers import REFUSED, Tiers
+from logictree.logic.core.tiers import REFUSED, UNREACHED, Tiers
 from logictree.logic.trees.joining import Joiner
 from logictree.logic.trees.node import Node
 from logictree.logic.trees.splitter import Splitter
@@ -11,17 +11,18 @@ from logictree.runtime.trampoline import Recursion, run
 
 
 def grown(circuit: Circuit, tiers: Tiers, joiner: Joiner, max_nodes: int) -> Node:
-    """A tree for rules that have no gap and no conflict.
+    """A tree for rules that have no conflict.
 
     Equal remainders of the rules are grown once, so a vast tree is often measured at once.
     """
     space, budget, splitter = circuit.space, joiner.budget, Splitter(circuit, joiner.budget)
     done: dict[tuple[Tiers, int], Node] = {}
 
-    def grow(left: Tiers, region: int) -> Recursion[Node]:
-        answers = {left.otherwise, *(answer for _, _, answer in left.rules)} - {REFUSED}
-        if len(answers) == 1:
-            return joiner.leaf(answers.pop())
+    def grow(left: Tiers, region: int, filler: int) -> Recursion[Node]:
+        """`filler` is the answer for a region in which any will do."""
+        answers = {left.otherwise, *(answer for _, _, answer in left.rules)} - {UNREACHED}
+        if len(answers) <= 1:
+            return joiner.leaf(min(answers, default=filler))
         supports, tested = circuit.supports(), 0
         for node, _, _ in left.rules:
             tested |= supports[abs(node)]
@@ -31,21 +32,22 @@ def grown(circuit: Circuit, tiers: Tiers, joiner: Joiner, max_nodes: int) -> Nod
             branches = []
             for side in (literal, region & space.fields[place] ^ literal):
                 part = left.cofactor(circuit, side, budget)
-                branches.append((side, (yield grow(part, space.narrowed(region, place, side)))))
+                within = space.narrowed(region, place, side)
+                branches.append((side, (yield grow(part, within, min(answers)))))
             found = joiner.split(place, branches)
             if found.size > max_nodes:
                 budget.stop("memory")
         done[key] = found
         return found
 
-    return run(grow(tiers.simplified(circuit), space.everything))
+    return run(grow(tiers.simplified(circuit), space.everything, REFUSED))
 
 
 def _chain(circuit: Circuit, tiers: Tiers, region: int, joiner: Joiner) -> Node | None:
     """The tree for a plain list of tests, if that is what is left. It takes just one pass."""
     rules, last = tiers
     exits = [(node, answer) for node, _, answer in rules]
-    if len(rules) == 1 and last != REFUSED:
+    if len(rules) == 1 and last != UNREACHED:
         exits, last = [(node, last) for node in circuit.disjuncts(-rules[0][0])], rules[0][2]
     links, left = [], region
     for node, answer in exits:
@@ -58,8 +60,7 @@ def _chain(circuit: Circuit, tiers: Tiers, region: int, joiner: Joiner) -> Node 
             break
         if literal:
             links.append((place, literal, answer, others))
-    assert last != REFUSED, "rules with no else cover every row"
-    chain = joiner.leaf(last)
+    chain = joiner.leaf(exits[-1][1] if last == UNREACHED else last)
     for place, group in groupby(reversed(links), key=lambda link: link[0]):
         alike = list(group)
         ways = [(literal, joiner.leaf(answer)) for _, literal, answer, _ in alike]

@@ -11,6 +11,7 @@ from logictree.model.condition import Condition, set_bits
 from logictree.model.schema import Schema
 from logictree.model.tree import Expansion, Tree, branches, unfold_tree
 from logictree.runtime.errors import LimitError
+from logictree.runtime.phrases import Option, Phrase
 from logictree.runtime.trampoline import Recursion, run
 
 MAX_MULTIWAY_NODES = 100_000
@@ -69,7 +70,8 @@ def node_of(tree: Tree, space: Space, answers: Answers, *, multiway: bool = Fals
         if (made := made + len(parts)) > len(tree) + MAX_MULTIWAY_NODES:
             raise LimitError(
                 f"A branch for each category adds more than {MAX_MULTIWAY_NODES:,} nodes to this "
-                "tree, which is the limit. Use --splits binary, which groups categories."
+                "tree, which is the limit.",
+                Phrase("Use {}, which groups categories.", Option("splits", "binary")),
             )
         below = []
         for literal, child in parts:
@@ -104,7 +106,7 @@ def unfolded(root: Node, space: Space, answers: Answers, schema: Schema) -> Tree
 
     def expand(node: Node) -> Expansion[Node]:
         if not node.branches:
-            return {"outcome": answers.outcome(node.answer)}, []
+            return {"outcome": answers.outcomes[node.answer]}, []
         literals, children = zip(*node.branches, strict=True)
         ways = zip(conditions(node.place, literals), children, strict=True)
         return {"attribute": space.attributes[node.place].name}, list(ways)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import TypeAlias
 
-from logictree.logic.best_tree import BestTree
 from logictree.logic.core.compiled import Answers, space_of
 from logictree.logic.core.space import Space
+from logictree.logic.trees.best import BestTree
 from logictree.logic.trees.diagram import Diagram
 from logictree.logic.trees.node import (
     SECONDS_A_LEAF,
@@ -176,7 +176,7 @@ class Search:
         for literal in literals:
             parts.append((yield self.diagram.given(problem.decision, literal)))
         sizes = [self._recall(part)[0] for part in parts]
-        saved = self._added_leaves[place] * settles
+        saved = self._added_leaves[place] if settles else 0
         problem.bound = max(problem.bound, max(sizes) + saved)
         total, subtrees = sum(sizes), []
         for part, size in zip(parts, sizes, strict=True):

@@ -1,0 +1,56 @@
+"""The number of the first rule that takes a row, alike in rule tables, `predict`, SQL and Python.
+
+Rules count from 1, and the `else` follows the last. A tree's rules are its path rules.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logictree.logic.core.compiled import Answers
+from logictree.model.columns import Table
+from logictree.model.points import Points
+from logictree.model.prediction import deciding_rules
+from logictree.model.routing import leaves_reached
+from logictree.model.rules import Rule, RuleSet
+from logictree.model.schema import Attribute
+from logictree.model.tree import Model, Tree, build_tree, edges_in, node_labels
+
+
+def leaves_by_rule(tree: Tree) -> list[int]:
+    """The leaves that have an answer, in the order of their rules: by outcome, then leftmost."""
+    answers, outcomes = Answers(tree), node_labels(tree, "outcome")
+    answered = (leaf for leaf in tree.leaves if outcomes[leaf] is not None)
+    return sorted(answered, key=lambda leaf: answers.number(outcomes[leaf]))
+
+
+def rule_count(model: Model) -> int:
+    if isinstance(model, Tree):
+        return len(leaves_by_rule(model))
+    return len(model.rules) + (model.otherwise is not None)
+
+
+def rule_numbers(model: Model, points: Points, table: Table) -> NDArray[np.int32]:
+    """Each row's number; 0 at a leaf with no answer. In rules, a gap or a conflict is an error."""
+    if isinstance(model, RuleSet):
+        return deciding_rules(model, points, table.rows, table.place) + 1
+    numbers = np.zeros(len(model), dtype=np.int32)
+    numbers[leaves_by_rule(model)] = np.arange(1, rule_count(model) + 1)
+    return numbers[leaves_reached(model, points, table.rows)]
+
+
+def numbered(model: Model) -> Model:
+    """A model whose outcome is the number, for a model that has no conflict."""
+    schema = replace(model.schema, target=Attribute(model.schema.target.name, "number"))
+    if isinstance(model, Tree):
+        nodes: list[dict[str, Any]] = [
+            {"outcome": None} if name is None else {"attribute": name}
+            for name in node_labels(model, "attribute")
+        ]
+        for number, leaf in enumerate(leaves_by_rule(model), 1):
+            nodes[leaf] = {"outcome": float(number)}
+        return build_tree(schema, nodes, edges_in(model))
+    rules = tuple(Rule(rule.formula, at + 1.0, tier=at) for at, rule in enumerate(model.rules))
+    return RuleSet(schema, rules, None if model.otherwise is None else len(rules) + 1.0)
