@@ -1,8 +1,11 @@
 """Seeded random schemas, formulas, rule sets and trees. `rng` is a `random.Random`."""
 
 from datetime import date, time
+from decimal import Decimal
 
+from logictree.model.computed import computed
 from logictree.model.condition import anything, compare, is_missing, nothing, one_of
+from logictree.model.expression import Expression, with_operands
 from logictree.model.formula import Compound, all_of
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, Schema
@@ -17,6 +20,7 @@ BOUNDS = {
     "date": [date(2024, 2, 28), date(2024, 2, 29), date(2024, 3, 1)],
     "time": [time(9, 29, 59), time(9, 30), time(9, 30, 1)],
 }
+CONSTANTS = ["2", "3", "-1", "0.5", "0.1"]
 WORDS = ["a", "b", "c", "d"]
 AWKWARD_WORDS = ["it's", 'say "x"', "back\\", "</b>&", "not", "007", "thé", "a and b", "%_"]
 AWKWARD_NAMES = ["order", "size (cm)", "size-cm", "not", "a`b", 'q"r', "région", "class", "x'y"]
@@ -50,6 +54,58 @@ def random_schema(rng, size=3, kinds=ALL_KINDS, *, finite=False, awkward=False, 
         random_attribute(rng, name, kinds, finite=finite, awkward=awkward) for name in names
     ]
     return Schema(tuple(attributes), target)
+
+
+def random_arithmetic(rng, operands, depth=2):
+    """An expression that reads some of the operands, and perhaps constants."""
+
+    def side():
+        return (
+            random_arithmetic(rng, operands, depth - 1)
+            if depth > 1 and rng.random() < 0.35
+            else rng.choice(operands)
+        )
+
+    operator = rng.choice(["+", "-", "*", "/", "/", "min", "max", "abs", "negative"])
+    if operator in ("abs", "negative"):
+        return Expression(operator, (side(),))
+    sides = [side(), Decimal(rng.choice(CONSTANTS)) if rng.random() < 0.25 else side()]
+    return Expression(operator, tuple(rng.sample(sides, 2)))
+
+
+def random_computed_schema(rng, size=3, *, others=True, classes=None):
+    """A schema with `size` computed attributes, whose columns `all_rows` can list in full.
+
+    They are arithmetic over small integers and, with `others`, sometimes also dates or text.
+    """
+
+    def column(name, kind, *values, **domain):
+        return Attribute(name, kind, values, nullable=rng.random() < 0.3, **domain)
+
+    extra = rng.choice([None, None, "date", "text"]) if others else None
+    numbers = [column(name, "integer", low=-1, high=3) for name in ("ab" if extra else "abc")]
+    columns, expressions = list(numbers), []
+    if extra == "date":
+        low, _, high = BOUNDS["date"]
+        columns += (days := tuple(column(name, "date", low=low, high=high) for name in "de"))
+        numbers.append(Expression("-", days))
+        expressions.append(Expression(rng.choice(["<", "=", "-"]), days))
+    if extra == "text":
+        own = column("s", "category", "ab", "B", open=rng.random() < 0.5)
+        columns += [own, other := column("t", "category", "AB", "ba")]
+        tests = [("starts with", "a"), ("ends with", "B"), ("contains", "ab"), ("=", other)]
+        expressions += [Expression(sign, (own, text)) for sign, text in rng.sample(tests, 2)]
+    attributes = list(map(computed, expressions))
+    for index in range(max(size - len(expressions), 1)):
+        expression = random_arithmetic(rng, numbers)
+        if rng.random() < 0.35:
+            sides = expression, rng.choice(numbers)
+            attributes.append(computed(Expression(rng.choice(["<", "<=", "=", ">"]), sides)))
+        else:
+            attributes.append(computed(expression, rng.choice([None, f"r{index}"])))
+            numbers.append(attributes[-1])
+    target = random_schema(rng, 0, classes=classes).target
+    return Schema(tuple(with_operands(columns + attributes)), target)
 
 
 def random_condition(rng, attribute):
@@ -86,7 +142,9 @@ def random_rules(rng, schema, size=4, *, sound=True):
     for index in range(size):
         outcome = random_outcome(rng, schema)
         tier += bool(rules) and (rng.random() < 0.3 or (sound and outcome != rules[-1].outcome))
-        tested = rng.sample(schema.attributes, rng.randint(1, len(schema)))
+        tested = rng.sample(
+            schema.attributes, rng.randint(1, 3 if schema.computed else len(schema))
+        )
         formula = all_of(random_condition(rng, attribute) for attribute in tested)
         if rng.random() < 0.3:
             formula = random_formula(rng, schema, 2)
