@@ -20,6 +20,8 @@ from .model.schema import Attribute, Schema
 from .model.tree import Tree
 from .runtime.errors import LimitError, LogicTreeError, LogicTreeWarning
 
+__version__: str
+
 __all__ = [
     "Attribute",
     "Condition",

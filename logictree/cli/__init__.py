@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 import typer
 
+import logictree as lt
 from logictree.cli.flags import flag_text
 from logictree.cli.help import COMMANDS, GroupedCommands, GroupedOptions
 from logictree.runtime.errors import LogicTreeError, LogicTreeWarning
@@ -92,9 +93,7 @@ def _application(commands: Iterable[str] = _MODULES) -> typer.Typer:
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(f"logictree {version('logictree')}")
+        print(f"logictree {lt.__version__}")
         raise typer.Exit
 
 

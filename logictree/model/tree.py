@@ -1,12 +1,13 @@
 """A decision tree as a read-only networkx graph."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, TypeVar
 
 import networkx as nx
 
-from logictree.model import information
+from logictree.model import hooks, information
 from logictree.model.condition import Condition, anything
 from logictree.model.limits import MAX_NODES
 from logictree.model.rules import RuleSet
@@ -35,7 +36,7 @@ class _ReadOnlyError(ModelError, nx.NetworkXError):
 
 def _refuse_change(*_args: Any, **_keywords: Any) -> NoReturn:
     raise _ReadOnlyError(
-        "A Tree is read-only. Edit tree.copy(), then pass it to Tree.from_networkx."
+        "A Tree is read-only. Edit tree.to_networkx(), then pass it to Tree.from_networkx."
     )
 
 
@@ -50,43 +51,68 @@ class Labels(dict[str, Any]):
         return dict, (dict(self),)
 
 
+@dataclass(frozen=True)
+class CountedOn:
+    """A tree as it was when its rows were counted, by which a copy's edits are found."""
+
+    nodes: Mapping[int, Labels] = field(compare=False, repr=False)
+    children: Mapping[int, Mapping[int, Labels]] = field(compare=False, repr=False)
+
+    def edges(self) -> list[tuple[int, Condition]]:
+        """The parent and the condition of each node after the root."""
+        found = {
+            child: (parent, edge["condition"])
+            for parent, below in self.children.items()
+            for child, edge in below.items()
+        }
+        return [found[node] for node in range(1, len(self.nodes))]
+
+
 class Tree(Graph):
     """Nodes are integers in preorder from the root, 0.
 
     An inner node has `attribute`, a leaf has `outcome`, which is None for no answer, and an edge
-    has `condition`. Learned nodes also have `rows`, and `counts` in the order of `schema.classes` or, for regression, `mean` and
-    `variance`. Where the rows had weights, `rows` and `counts` are sums of weights, and `samples`
-    is the number of rows. `graph["learning"]` holds the settings that a learned tree came from.
+    has `condition`. Learned nodes also have `rows`, and `counts` in the order of `schema.classes`
+    or, for regression, `mean` and `variance`. Where the rows had weights, `rows` and `counts` are
+    sums of weights, and `samples` is the number of rows. `graph["learning"]` holds the settings
+    that a learned tree came from.
     """
 
-    _source: str | None = None
+    origin: RuleSet | None = None
+    """The rules that the tree was made from. They word its picture, and never change an answer."""
     frozen = True
     add_node = add_nodes_from = remove_node = remove_nodes_from = _refuse_change
     add_edge = add_edges_from = add_weighted_edges_from = _refuse_change
     remove_edge = remove_edges_from = clear = clear_edges = update = _refuse_change
 
-    def __new__(cls, *args: Any, **keywords: Any) -> Any:
+    def __new__(cls, graph: Graph | None = None, **labels: Any) -> Any:
         # networkx makes its copies and views by calling a graph's class, then fills them in.
-        return nx.DiGraph(*args, **keywords)
+        return nx.DiGraph(**labels) if graph is None else cls.from_networkx(graph)
+
+    def __init__(self, graph: Graph | None = None, **labels: Any) -> None:
+        """`Tree(graph)` is `Tree.from_networkx(graph)`."""
 
     @classmethod
     def from_networkx(cls, graph: Graph) -> "Tree":
-        """A Tree from any directed graph with a Tree's labels, checked and renumbered."""
-        if not isinstance(graph, nx.DiGraph) or not isinstance(graph.graph.get("schema"), Schema):
-            raise ModelError('A tree needs a DiGraph with a Schema in graph["schema"].')
-        if len(graph) == 0 or graph.is_multigraph() or not nx.is_arborescence(graph):
-            raise ModelError("A tree needs one root, and one path from it to each node.")
-        root = next(node for node, degree in graph.in_degree if degree == 0)
-        numbers = {node: index for index, node in enumerate(nx.dfs_preorder_nodes(graph, root))}
-        arrivals = [next(iter(graph.pred[node].items())) for node in numbers if node != root]
-        from logictree.model.validation import checked_tree  # which builds on this module
+        """The Tree that a directed graph describes, checked and renumbered.
 
-        return checked_tree(
-            graph.graph["schema"],
-            [graph.nodes[node] for node in numbers],
-            [(numbers[parent], labels.get("condition")) for parent, labels in arrivals],
-            graph.graph.get("learning"),
-        )
+        Each edge has a `condition`, which may be rule text, and each leaf an `outcome`. With no
+        `graph["schema"]`, one is inferred as `parse` does. Counts that an edit made false go.
+
+        >>> graph = nx.DiGraph()
+        >>> graph.add_edge("income?", "low", condition="income <= 20000")
+        >>> graph.add_edge("income?", "high", condition="income > 20000")
+        >>> nx.set_node_attributes(graph, {"low": "refuse", "high": "lend"}, "outcome")
+        >>> Tree.from_networkx(graph)
+        <Tree for outcome: 2 leaves, depth 1>
+        """
+        tree: Tree = hooks.tree_from_graph(graph)
+        return tree
+
+    def to_networkx(self) -> Graph:
+        """A plain DiGraph whose labels are text and numbers, for GraphML, GEXF or JSON."""
+        graph: Graph = hooks.plain_graph(self)
+        return graph
 
     @cached_property
     def _pred(self) -> dict[int, dict[int, Any]]:
@@ -140,7 +166,7 @@ class Tree(Graph):
     def __reduce__(self) -> tuple[Any, ...]:
         labels = [dict(labels) for _, labels in self.nodes(data=True)]
         parts = self.schema, labels, edges_in(self), self.graph.get("learning")
-        return build_tree, parts, {"_source": self._source}
+        return build_tree, (*parts, self.origin)
 
     def __repr__(self) -> str:
         leaves = counted(len(self.leaves), "leaf", "leaves")
@@ -149,35 +175,40 @@ class Tree(Graph):
     __str__ = __repr__
 
     def _repr_svg_(self) -> str:
-        from logictree.api.drawing import to_svg
-
-        return to_svg(self)
+        return hooks.to_svg(self)
 
 
 Model: TypeAlias = Tree | RuleSet
 
 
 def require_model(model: object) -> Model:
-    """The model itself, or an error that says how to get one."""
-    if not isinstance(model, Tree | RuleSet):
-        advice = "Use parse for rule text, load for a file, and Tree.from_networkx for a graph."
-        if isinstance(getattr(model, "tree", None), Tree):
-            advice = "Pass its .tree."
-        raise ModelError(f"Expected a Tree or a RuleSet, not {type(model).__name__}. {advice}")
-    return model
+    """The model itself, or that of a fitted estimator, or an error that says how to get one."""
+    if isinstance(model, Tree | RuleSet):
+        return model
+    if isinstance(own := getattr(model, "tree_", None), Tree):
+        return own
+    if hasattr(model, "predict"):
+        imported: Model = hooks.from_estimator(model)
+        return imported
+    advice = "Use parse for rule text, load for a file, and Tree.from_networkx for a graph."
+    if isinstance(getattr(model, "tree", None), Tree):
+        advice = "Pass its .tree."
+    raise ModelError(f"Expected a Tree or a RuleSet, not {type(model).__name__}.", advice)
+
+
+def rules_behind(model: Model) -> RuleSet | None:
+    """The model itself if it is rules, or else the rules that the tree was made from."""
+    return model if isinstance(model, RuleSet) else model.origin
 
 
 def source_text(model: Model) -> str | None:
-    """The rule text that a model was read from, if that leaves open where *missing* would go.
-
-    Without *missing*, `not x > 5` and `x <= 5` are one condition, so only the text tells them
-    apart. The text is saved with the model.
-    """
-    return model._source
+    """The rule text that a model was read from, if it was."""
+    rules = rules_behind(model)
+    return rules.origin.text if rules and rules.origin else None
 
 
 def set_source_text(model: Model, text: str | None) -> None:
-    object.__setattr__(model, "_source", text)
+    pass
 
 
 def unfold_tree(
@@ -185,6 +216,7 @@ def unfold_tree(
     root: _Source,
     expand: Callable[[_Source], Expansion[_Source]],
     learning: Mapping[str, Any] | None = None,
+    origin: RuleSet | None = None,
 ) -> Tree:
     """The Tree that results from expanding `root`, and then each of its children, in preorder."""
     nodes: list[Mapping[str, Any]] = []
@@ -199,7 +231,7 @@ def unfold_tree(
         tests.append(test)
         for condition, child in reversed(below):
             pending.append((child, node, condition))
-    return build_tree(schema, nodes, zip(parents[1:], tests[1:], strict=True), learning)
+    return build_tree(schema, nodes, zip(parents[1:], tests[1:], strict=True), learning, origin)
 
 
 def build_tree(
@@ -207,6 +239,7 @@ def build_tree(
     nodes: Sequence[Mapping[str, Any]],
     edges: Iterable[tuple[int, Condition]],
     learning: Mapping[str, Any] | None = None,
+    origin: RuleSet | None = None,
 ) -> Tree:
     """A Tree from parts that are known to be sound.
 
@@ -231,13 +264,16 @@ def build_tree(
     # Filling networkx's own dicts is several times faster than adding edge by edge.
     tree: Any = object.__new__(Tree)
     nx.DiGraph.__init__(tree)
-    tree.graph = Labels(schema=schema, **({"learning": dict(learning)} if learning else {}))
     tree._node = {
         node: labels if type(labels) is Labels else Labels(labels)
         for node, labels in enumerate(nodes)
     }
-    tree._adj = successors
+    tree._adj, tree.origin = successors, origin
     del tree._pred
+    about: dict[str, Any] = {"learning": dict(learning)} if learning else {}
+    if "rows" in nodes[0] or "counts" in nodes[0]:
+        about["counted_on"] = CountedOn(tree._node, successors)
+    tree.graph = Labels(schema=schema, **about)
     built: Tree = tree
     return built
 
@@ -250,8 +286,7 @@ def branches(tree: Graph, node: int) -> list[tuple[int, Condition]]:
 
 def edges_in(tree: Tree) -> list[tuple[int, Condition]]:
     """The parent and the condition of each node after the root, as `build_tree` takes them."""
-    found = {child: (parent, edge["condition"]) for parent, child, edge in tree.edges(data=True)}
-    return [found[node] for node in range(1, len(tree))]
+    return CountedOn(tree._node, tree._adj).edges()  # type: ignore[attr-defined]
 
 
 def node_labels(tree: Tree, label: str) -> list[Any]:

@@ -63,7 +63,7 @@ def test_a_tree_is_read_only():
     [
         (stump(left=compare(X, "<", 5)), "No edge out of node 0 takes x = 5"),
         (stump(left=compare(X, "<=", 6)), "Two edges out of node 0 take 5 < x <= 6"),
-        (stump(left="x <= 5"), "needs a condition"),
+        (stump(left=5), "needs a condition"),
         (stump().subgraph("ab"), "one root"),
         (nx.DiGraph([(0, 1)]), "Schema"),
     ],
