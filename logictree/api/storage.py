@@ -4,17 +4,16 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from logictree.api.suffixes import FORMATS, either, format_of, output_format, suffixes_for
-from logictree.formats.json.reader import model_from_json
-from logictree.formats.json.writer import model_json
-from logictree.model.tree import Model, Tree, require_model, set_source_text, source_text
+from logictree.api.suffixes import FORMATS, Format, either, format_of, output_format, suffixes_for
+from logictree.model.tree import Model, require_model
 from logictree.model.values import name_text
-from logictree.runtime.errors import LimitError, LogicTreeError, ModelError, OptionError, suggestion
-from logictree.runtime.files import PathLike, whole_file
+from logictree.runtime.errors import LimitError, ModelError, OptionError, suggestion
+from logictree.runtime.files import PathLike, decoded, whole_file
+from logictree.runtime.phrases import Option, Phrase
 from logictree.runtime.progress import progress
 
 if TYPE_CHECKING:
@@ -22,27 +21,24 @@ if TYPE_CHECKING:
 
 MAX_MODEL_BYTES = 256_000_000
 
-_JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
-_XML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[?!A-Za-z]")
-
 
 @progress("Saving")
 def save(model: Model, path: PathLike, *, data: "Data | None" = None, **reading: Any) -> None:
     """Write a model to a file in the format of its suffix, whole or not at all.
 
-    JSON keeps everything: a tree's shape, its counts and its settings. A rules file holds a
-    RuleSet as it is, or `to_rules` of a Tree, and loads as a RuleSet. So does a decision
-    table, in `.csv`, `.xlsx`, `.md` or `.dmn`, which has the figures of `rule_table` beside each
-    rule: those of a tree's counts, or of `data` with its `target` and reading options.
+    - `.json` keeps everything: a tree's shape, its counts and its settings.
+    - `.rules` holds a RuleSet as it is, or `to_rules` of a Tree, and loads as a RuleSet.
+    - `.csv`, `.xlsx`, `.md` and `.dmn` hold a decision table, with the figures of `rule_table`
+      beside each rule: a tree's counts, or those of `data` with its `target` and reading options.
+    - `.sql`, `.py` and `.mmd` hold what `to_sql`, `to_python` and `to_mermaid` give.
+    - `.svg`, `.png`, `.pdf`, `.dot` and `.html` hold what `draw` writes.
     """
-    model, form, options = require_model(model), output_format(_path(path), "save"), {}
-    if data is not None or reading:
-        from logictree.api.scoring import read_population
+    model, form = require_model(model), output_format(_path(path), "save", "export", "draw")
+    if form.writer is None:
+        from logictree.api.drawing import draw
 
-        if not form.writes_with("data"):
-            raise OptionError(f"{next(iter(reading), 'data')} goes only with a decision table.")
-        options["data"] = read_population(model, data, **reading)
-    content = form.write(model, **options)
+        return draw(model, path, data=data, **reading)
+    content = form.write(model, **figure_options([model], form, data, **reading))
     pieces = [content] if isinstance(content, str | bytes) else content
     with whole_file(path) as stream:
         size = 0
@@ -51,6 +47,22 @@ def save(model: Model, path: PathLike, *, data: "Data | None" = None, **reading:
             raw = piece if isinstance(piece, bytes) else piece.encode(errors="backslashreplace")
             size += stream.write(raw)
             _require_loadable(size, os.fspath(path))
+    return None
+
+
+def figure_options(
+    models: Sequence[Model], form: Format, data: "Data | None", **reading: Any
+) -> dict[str, Any]:
+    """What a decision table's writer needs to show figures beside the rules; nothing for others."""
+    if not form.writes_with("figures"):
+        if data is not None or reading:
+            unused = Option(next(iter(reading), "data"))
+            raise OptionError(Phrase("{} goes only with a decision table.", unused))
+        return {}
+    from logictree.api.scoring import read_population
+    from logictree.study.rule_table import figures_of
+
+    return {"figures": figures_of(models, read_population(models[0], data, **reading))}
 
 
 def load(
@@ -60,6 +72,7 @@ def load(
     outputs: str | Iterable[str] | None = None,
     decision: str | None = None,
     hit: str | None = None,
+    input: str | None = None,
 ) -> Model:
     """The model in a file: `.json` gives what was saved, `.pmml` a Tree, and the others a RuleSet.
 
@@ -71,15 +84,16 @@ def load(
         decision: The table in a DMN file, if not the one that no other needs; or the sheet of a
             workbook, or the heading above a Markdown table.
         hit: A sheet's hit policy: "unique" (the default), "any", "first" or "priority".
+        input: The attribute that a table's From and To bands are about.
     """
     if isinstance(outputs, Iterable) and not isinstance(outputs, str):
         outputs = list(outputs)
-    given = {"target": target, "outputs": outputs, "decision": decision, "hit": hit}
+    given = {"target": target, "outputs": outputs, "decision": decision, "hit": hit, "input": input}
     options = {name: value for name, value in given.items() if value is not None}
     for name, value in options.items():
         words = value if name == "outputs" and isinstance(value, list) else [value]
         if not all(isinstance(word, str) for word in words):
-            raise OptionError(f"{name} must be text, not {value!r}.")
+            raise OptionError(Phrase("{} must be text, not {}.", Option(name), repr(value)))
     return only_output(load_outputs(path, **options), os.fspath(path))
 
 
@@ -103,7 +117,10 @@ def load_outputs(path: PathLike, **options: Any) -> list[Model]:
 def only_output(models: Sequence[Model], source: str) -> Model:
     if len(models) > 1:
         names = ", ".join(name_text(model.schema.target.name) for model in models)
-        raise OptionError(f"{source} has several outputs: {names}. Choose one with --target.")
+        raise OptionError(
+            f"{source} has several outputs: {names}.",
+            Phrase("Choose one with {}.", Option("target")),
+        )
     return models[0]
 
 
@@ -117,32 +134,14 @@ def require_options(source: str, options: Iterable[str]) -> None:
     for name in options:
         if not format_of(source).reads_with(name):
             takers = [each for each in suffixes_for("load") if FORMATS[each].reads_with(name)]
-            raise OptionError(f"{name} is an option for {either(takers)} files, not for {source}.")
-
-
-def read_by_content(content: bytes, source: str) -> Model:
-    """PMML, JSON or rules, told apart by how they start."""
-    for suffix, start in ((".pmml", _XML_START), (".json", _JSON_START)):
-        if start.match(content):
-            return FORMATS[suffix].read(content, source)[0]
-    from logictree.language.parser import parse_rule_set
-
-    return parse_rule_set(decoded(content, source), source)
-
-
-def read_json(content: bytes, source: str) -> Model:
-    model = model_from_json(decoded(content, source), source)
-    if isinstance(model, Tree) or (text := source_text(model)) is None:
-        return model
-    from logictree.language.parser import parse_again
-
-    # The text has the author's wording, but counts only if no edit of the file has left it behind.
-    with suppress(LogicTreeError):
-        as_written = parse_again(text)
-        if list(model_json(as_written)) == list(model_json(model)):
-            return as_written
-    set_source_text(model, None)
-    return model
+            raise OptionError(
+                Phrase(
+                    "{} is an option for {} files, not for {}.",
+                    Option(name),
+                    either(takers),
+                    source,
+                )
+            )
 
 
 def text_in(path: str) -> tuple[str, str]:
@@ -153,30 +152,6 @@ def text_in(path: str) -> tuple[str, str]:
             return decoded(_bounded_content(stream, source), source), source
     except OSError as error:
         raise OptionError(f"Cannot read {source}: {error.strerror}.") from None
-
-
-def decoded(content: bytes, source: str) -> str:
-    """A file's UTF-8 text, which must not be blank."""
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise ModelError(
-            f"{source} is not UTF-8 text at line {line}. Save it with the UTF-8 encoding."
-        ) from None
-    if not text or text.isspace():
-        raise ModelError(f"{source} is empty.")
-    return text
-
-
-def rule_text(model: Model) -> str:
-    """A rule set's own text, or that of a tree's shortest rules, if it can be loaded again."""
-    from logictree.api.rules import to_rules
-    from logictree.language.parser import require_readable
-
-    text = str(to_rules(model)) if isinstance(model, Tree) else source_text(model) or str(model)
-    require_readable(text, "The rules file")
-    return text
 
 
 def _bounded_content(stream: BinaryIO, source: str) -> bytes:
@@ -191,8 +166,10 @@ def _bounded_content(stream: BinaryIO, source: str) -> bytes:
 def _require_loadable(size: int, source: str) -> None:
     if size > MAX_MODEL_BYTES:
         raise LimitError(
-            f"{source} is past the limit for a model file, {MAX_MODEL_BYTES // 10**6} MB. "
-            "Learn a smaller tree with --max-depth or --max-leaves."
+            f"{source} is past the limit for a model file, {MAX_MODEL_BYTES // 10**6} MB.",
+            Phrase(
+                "Learn a smaller tree with {} or {}.", Option("max_depth"), Option("max_leaves")
+            ),
         )
 
 

@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all, and finding out beforehand whether it can be."""
+"""Writing a file whole or not at all, and reading a model's text."""
 
 import os
 import secrets
@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from logictree.runtime.errors import LogicTreeError, OptionError
+from logictree.runtime.errors import LogicTreeError, ModelError, OptionError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -56,6 +56,20 @@ def _draft_for(path: PathLike) -> Iterator[Path | None]:
         raise
     except OSError as error:
         raise LogicTreeError(f"Cannot write {os.fspath(path)}: {error.strerror}.") from error
+
+
+def decoded(content: bytes, source: str) -> str:
+    """A file's UTF-8 text, which must not be blank."""
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise ModelError(
+            f"{source} is not UTF-8 text at line {line}.", "Save it with the UTF-8 encoding."
+        ) from None
+    if not text or text.isspace():
+        raise ModelError(f"{source} is empty.")
+    return text
 
 
 def write_whole(path: PathLike, content: str | bytes) -> None:

@@ -188,7 +188,7 @@ def test_any_one_wrong_value_is_refused_or_gives_a_sound_model(name):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 3', "newer logictree, in format version 3"),
+        ('"version": 1', '"version": 4', "newer logictree, in format version 4"),
         ('"version": 1', '"version": "1"', "no format version"),
         ('"format": "logictree"', '"format": "other"', "not a model that logictree saved"),
         ('"nullable"', '"nulable"', "not a known key. Did you mean nullable?"),
@@ -235,7 +235,7 @@ def test_a_path_that_is_wrong(tmp_path):
         (lambda: lt.load(tmp_path), "directory"),
         (lambda: lt.load("a and b"), "For a formula"),
         (lambda: lt.load(None), "Expected the path"),
-        (lambda: lt.save(rules, tmp_path / "a.svg"), "use draw"),
+        (lambda: lt.save(rules, tmp_path / "a.jpg"), "suffix must be"),
         (lambda: lt.save(rules, tmp_path / "no" / "a.json"), "Cannot write"),
         (lambda: lt.save("a.json", rules), "Expected a Tree"),
     ]:

@@ -9,20 +9,22 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from logictree.formats.json.ensembles import read_ensemble
 from logictree.formats.json.writer import FORMAT, VERSION
 from logictree.model.computed import computed
 from logictree.model.condition import Condition, one_of, within
 from logictree.model.expression import MAX_PARTS, Expression, Operand
-from logictree.model.formula import Compound, Operation, Step, from_postfix, is_score
+from logictree.model.formula import Compound, Formula, Operation, Step, from_postfix, is_score
 from logictree.model.limits import MAX_NODES
 from logictree.model.reading import Reading
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.scales import SCALES
 from logictree.model.schema import Attribute, Schema
-from logictree.model.tree import Model, Tree, set_source_text
+from logictree.model.tree import Model, Tree
 from logictree.model.validation import checked_tree, require_consistent_counts
 from logictree.model.values import Category, name_text
 from logictree.runtime.errors import LimitError, ModelError, suggestion
+from logictree.runtime.files import decoded
 
 _Shape = Mapping[str, tuple[type, ...]]
 
@@ -42,7 +44,15 @@ _RULE_SET: _Shape = {
     "comment": (str,),
     "rules": (list,),
     "otherwise": (dict,),
+    "dont_care": (list,),
     "proven": (bool,),
+}
+_ENSEMBLE: _Shape = {
+    **_HEAD,
+    "positive": _MODEL["positive"],
+    "link": (dict,),
+    "tests": (list,),
+    "trees": (list,),
 }
 _ATTRIBUTE: _Shape = {
     **dict.fromkeys(["name", "kind"], (str,)),
@@ -76,6 +86,10 @@ _RULE: _Shape = {**_ENDING, "tier": (int,), "formula": (list,)}
 _DECIMAL = re.compile(r"-?[0-9]{1,40}(?:\.[0-9]{1,40})?")
 
 
+def read_json(content: bytes, source: str) -> Model:
+    return model_from_json(decoded(content, source), source)
+
+
 def model_from_json(text: str, source: str) -> Model:
     document = _document(text, source)
     try:
@@ -84,15 +98,19 @@ def model_from_json(text: str, source: str) -> Model:
             model = _tree(_fields(document, _TREE, *_HEAD, "nodes"))
         elif document.get("kind") == "rules":
             model = _rule_set(_fields(document, _RULE_SET, *_HEAD, "rules"))
+        elif document.get("kind") == "ensemble":
+            model = _ensemble(_fields(document, _ENSEMBLE, *_HEAD, "link", "tests", "trees"))
         else:
-            raise ModelError('Its "kind" is neither "tree" nor "rules".')
-        if lines := document.get("source"):
-            if not all(isinstance(line, str) for line in lines):
-                raise ModelError('"source" has a value of the wrong type.')
-            set_source_text(model, "\n".join(lines) + "\n")
-        return model
+            raise ModelError('Its "kind" is not "tree", "rules" or "ensemble".')
+        if not all(isinstance(line, str) for line in document.get("source", ())):
+            raise ModelError('"source" has a value of the wrong type.')
     except ModelError as error:
         raise error.prefixed(f"{source} is damaged. ") from None
+    if lines := document.get("source"):
+        from logictree.formats.json.origin import with_origin
+
+        return with_origin(model, "\n".join(lines) + "\n")
+    return model
 
 
 def _document(text: str, source: str) -> dict[str, Any]:
@@ -148,18 +166,16 @@ def _fields(entry: object, shape: _Shape, *required: str) -> dict[str, Any]:
 
 
 def _schema(document: dict[str, Any]) -> Schema:
-    entries = dict(enumerate(document["attributes"], start=1))
-    attributes: dict[int, Attribute] = {}
+    attributes: list[Attribute] = []
     named: dict[str, Attribute] = {}
-    # Columns come first, since an expression may use one that is listed after it.
-    for index in sorted(entries, key=lambda index: _is_computed(entries[index])):
+    for index, entry in enumerate(document["attributes"], start=1):
         with _inside("attribute", index):
-            entry = entries[index]
-            found = _computed(entry, named) if _is_computed(entry) else _attribute(entry)
-            attributes[index] = named[found.name] = found
+            is_computed = isinstance(entry, dict) and "expression" in entry
+            attributes.append(_computed(entry, named) if is_computed else _attribute(entry))
+            named[attributes[-1].name] = attributes[-1]
     with _inside("the target"):
         target = _attribute(document["target"])
-    return Schema(tuple(attributes[at] for at in entries), target, _positive(document, target))
+    return Schema(tuple(attributes), target, _positive(document, target))
 
 
 def _positive(document: dict[str, Any], target: Attribute) -> Category | None:
@@ -169,10 +185,6 @@ def _positive(document: dict[str, Any], target: Attribute) -> Category | None:
     if document["version"] < 3 and is_constrained and target.values:
         return target.values[-1]
     return document.get("positive")
-
-
-def _is_computed(entry: object) -> bool:
-    return isinstance(entry, dict) and "expression" in entry
 
 
 def _computed(entry: object, named: Mapping[str, Attribute]) -> Attribute:
@@ -267,6 +279,19 @@ def _tree(document: dict[str, Any]) -> Tree:
     return tree
 
 
+def _ensemble(document: dict[str, Any]) -> Model:
+    schema, tests = _schema(document), []
+    for index, entry in enumerate(document["tests"]):
+        with _inside("test", index):
+            tests.append(_test(schema, entry))
+    return read_ensemble(schema, document["link"], tests, document["trees"])
+
+
+def _test(schema: Schema, entry: object) -> Condition:
+    fields = _fields(entry, _TEST, "attribute")
+    return _condition(schema.attribute(fields["attribute"]), fields)
+
+
 def _rule_set(document: dict[str, Any]) -> RuleSet:
     schema = _schema(document)
     rules: list[Rule] = []
@@ -276,28 +301,42 @@ def _rule_set(document: dict[str, Any]) -> RuleSet:
             fields = _fields(entry, _RULE, "tier", "outcome", "formula")
             if fields["tier"] < (rules[-1].tier if rules else 0):
                 raise ModelError("Its tier is out of order.")
-            steps = (_step(schema, step) for step in fields["formula"])
-            fields["formula"] = from_postfix(steps, names)
-            if is_score(fields["formula"]):
-                raise ModelError("Its score is compared with nothing.")
+            fields["formula"] = _formula(schema, fields["formula"], names)
             fields["outcome"] = schema.outcome(fields["outcome"])
             rules.append(Rule(**fields))
-    proven, heading = document.get("proven", False), document.get("comment", "")
-    if "otherwise" not in document:
-        return RuleSet(schema, tuple(rules), None, proven, comment=heading)
-    with _inside("the closing else"):
-        ending = _fields(document["otherwise"], _ENDING, "outcome")
-        otherwise = schema.outcome(ending["outcome"])
-    line, comment = ending.get("line"), ending.get("comment", "")
-    return RuleSet(schema, tuple(rules), otherwise, proven, line, comment, heading)
+    ending: dict[str, Any] = {}
+    if "otherwise" in document:
+        with _inside("the closing else"):
+            ending = _fields(document["otherwise"], _ENDING, "outcome")
+            ending["outcome"] = schema.outcome(ending["outcome"])
+    dont_care = None
+    if "dont_care" in document:
+        with _inside('"dont_care"'):
+            dont_care = _formula(schema, document["dont_care"], names)
+    return RuleSet(
+        schema,
+        tuple(rules),
+        otherwise=ending.get("outcome"),
+        proven=document.get("proven", False),
+        otherwise_line=ending.get("line"),
+        otherwise_comment=ending.get("comment", ""),
+        comment=document.get("comment", ""),
+        dont_care=dont_care,
+    )
+
+
+def _formula(schema: Schema, steps: list[object], names: dict[str, Compound]) -> Formula:
+    formula = from_postfix((_step(schema, step) for step in steps), names)
+    if is_score(formula):
+        raise ModelError("Its score is compared with nothing.")
+    return formula
 
 
 def _step(schema: Schema, entry: object) -> Step:
     if isinstance(entry, dict) and "use" in entry:
         return str(_fields(entry, {"use": (str,)})["use"])
     if not (isinstance(entry, dict) and "connective" in entry):
-        fields = _fields(entry, _TEST, "attribute")
-        return _condition(schema.attribute(fields["attribute"]), fields)
+        return _test(schema, entry)
     fields = _fields(entry, _STEP, "connective", "operands")
     numbers = fields.pop("numbers", ())
     if not all(isinstance(each, str) and _DECIMAL.fullmatch(each) for each in numbers):

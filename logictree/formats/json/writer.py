@@ -13,7 +13,9 @@ from typing import Any
 
 import numpy as np
 
+from logictree.formats.json.ensembles import link_entry, tree_entries
 from logictree.model.condition import Condition, RangeCondition, SetCondition
+from logictree.model.ensemble import Ensemble
 from logictree.model.expression import Expression, Operand, kind_of
 from logictree.model.formula import Compound, Step, postfix
 from logictree.model.rules import Rule
@@ -42,6 +44,7 @@ def model_json(model: Model) -> Iterator[str]:
     if isinstance(model, Tree):
         require_consistent_counts(model)
     kind = "tree" if isinstance(model, Tree) else "rules"
+    kind = "ensemble" if isinstance(model, Ensemble) else kind
     yield f'{{\n  "format": "{FORMAT}",\n  "version": {VERSION},\n  "kind": "{kind}"'
     yield from _listed("attributes", map(_attribute, model.schema.attributes))
     yield _member("target", _attribute(model.schema.target))
@@ -53,6 +56,10 @@ def model_json(model: Model) -> Iterator[str]:
         if "learning" in model.graph:
             yield _member("learning", model.graph["learning"])
         yield from _listed("nodes", _nodes(model))
+    elif isinstance(model, Ensemble):
+        yield _member("link", link_entry(model))
+        yield from _listed("tests", map(_step, model.tests))
+        yield from _listed("trees", tree_entries(model))
     else:
         if model.comment:
             yield _member("comment", model.comment)
@@ -61,6 +68,8 @@ def model_json(model: Model) -> Iterator[str]:
         if model.otherwise is not None:
             ending = _ending(model.otherwise, model.otherwise_line, model.otherwise_comment)
             yield _member("otherwise", ending)
+        if model.dont_care is not None:
+            yield _member("dont_care", list(map(_step, postfix(model.dont_care, defined))))
         yield _member("proven", model.proven)
     yield "\n}\n"
 
