@@ -32,9 +32,7 @@ class Finished:
 
     @property
     def complaints(self):
-        """Standard error without the line that says how undeclared names were read."""
-        lines = self.err.splitlines(keepends=True)
-        return "".join(line for line in lines if not line.startswith("note: Undeclared,"))
+        return self.err
 
 
 @pytest.fixture

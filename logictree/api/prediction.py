@@ -1,31 +1,23 @@
 """A model's outcomes for the rows of a table."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, Unpack
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from logictree.api.reading import Data, ReadOptions, read_table
-from logictree.model.points import note_defaults, read_points
-from logictree.model.prediction import (
-    class_shares,
-    has_counts,
-    outcome_points,
-    predict_table,
-    tested_attributes,
-)
-from logictree.model.probabilities import probability_name
-from logictree.model.routing import leaves_reached
-from logictree.model.schema import Attribute, unused_name
-from logictree.model.tree import Model, Tree, require_model
-from logictree.model.values import plain_text
-from logictree.runtime.errors import ModelError, note, require_choice
+from logictree.model.ensemble import USE_A_PART, Ensemble
+from logictree.model.prediction import UNKNOWN, checked_answers, predict_table, tested_attributes
+from logictree.model.probabilities import require_shares, row_probabilities
+from logictree.model.tree import Model, require_model
+from logictree.runtime.errors import ModelError, OptionError, require_choice
 from logictree.runtime.files import PathLike
-from logictree.tables.kinds.cells import CellReader
-from logictree.tables.kinds.matching import matched_table
+from logictree.runtime.phrases import Option, Phrase
 from logictree.tables.options import checked_options
-from logictree.tables.sources.readers import file_tables
+
+if TYPE_CHECKING:
+    from logictree.formats.predictions import PredictedFile
 
 
 def predict(
@@ -33,90 +25,52 @@ def predict(
 ) -> NDArray[Any]:
     """Each row's outcome. Only the columns that the model tests are needed, in any order.
 
-    An unseen category, or a blank where none is allowed, is read as the attribute's default with
-    a note; `unknown="error"` refuses it instead.
+    A row has no answer if it falls in a gap, or holds a value or a blank that the model neither
+    accepts nor has a default for. That is an error, or None with `unknown="skip"`. With
+    `unknown="error"`, even a row that a default could stand for is an error.
 
     >>> import logictree as lt
     >>> tree = lt.parse("if member and bill > 40 then discount else full")
-    >>> lt.predict(tree, {"member": [True, True], "bill": [55, 12.5]}).tolist()
-    ['discount', 'full']
+    >>> lt.predict(tree, {"member": [True] * 3, "bill": [55, 12.5, None]}, "skip").tolist()
+    ['discount', 'full', None]
     """
     model = require_model(model)
     return predict_table(model, read_table(tested_attributes(model), data, **reading), unknown)
 
 
 def predict_proba(
-    tree: Tree, data: Data, *, unknown: str = "default", **reading: Unpack[ReadOptions]
+    tree: Model, data: Data, *, unknown: str = "default", **reading: Unpack[ReadOptions]
 ) -> NDArray[np.float64]:
-    """Each class's probability in each row's leaf: its share of the training rows, or as stated.
+    """Each class's probability on each row: its share of the leaf's training rows, or as stated.
 
-    The columns follow `tree.schema.classes`. A tree with no counts gives 0 and 1, with a note.
+    The columns follow `tree.schema.classes`. `unknown` is as in `predict`, and a row that it
+    skips is NaN. A tree with no counts gives 0 and 1, with a note.
     """
-    shares = _leaf_shares(require_model(tree))
-    attributes = tested_attributes(tree)
-    table = read_table(attributes, data, **reading)
-    return shares[leaves_reached(tree, read_points(attributes, table, unknown), table.rows)]
+    require_shares(model := require_model(tree))
+    table = read_table(tested_attributes(model), data, **reading)
+    return row_probabilities(checked_answers(model, table, unknown))
 
 
-def _leaf_shares(model: Model) -> NDArray[np.float64]:
-    if not isinstance(model, Tree):
-        raise ModelError(
-            "Rules hold no counts of rows, so they give no chances. Use the learned tree, which "
-            "a .json file keeps, or give them a table's counts with refit."
-        )
-    shares = class_shares(model)
-    if not has_counts(model):
-        note(
-            "The tree holds no counts of rows, so each probability is 0 or 1, and only repeats "
-            "the outcome."
-        )
-    return shares
-
-
-def predicted_csv(
+def predicted_file(
     models: Sequence[Model],
     path: PathLike,
     unknown: str,
     proba: bool,
-    rule_number: bool = False,
+    rule_number: bool,
     **reading: Unpack[ReadOptions],
-) -> Iterator[bytes]:
-    """A file's rows with their predictions, as pieces of CSV, in bounded memory.
+) -> "PredictedFile":
+    """A file's rows with the predictions of each model, as pieces of CSV."""
+    from logictree.formats.predictions import PredictedFile
 
-    Several models, the outputs of one source, each get a column under their target's name.
-    """
-    import polars as pl
-
-    from logictree.logic.numbering import rule_numbers
-    from logictree.tables.output import csv_header, csv_rows
-
-    require_choice("unknown", unknown, ["default", "error"])
-    needs = [tested_attributes(model) for model in models]
-    reader = CellReader(checked_options(reading, [each for own in needs for each in own]))
-    first = models[0]
-    shares = _leaf_shares(first) if proba else None
-    added = [model.schema.target.name for model in models] if models[1:] else ["prediction"]
-    added += [probability_name(value) for value in first.schema.classes if proba]
-    added += ["rule"] * rule_number
-    defaulted: dict[Attribute, int] = {}
-    for batch, raw in enumerate(file_tables(path, reader.options, whole=False)):
-        columns = []
-        for model, attributes in zip(models, needs, strict=True):
-            table = matched_table(reader, attributes, raw)
-            points = read_points(attributes, table, unknown, defaulted if model is first else {})
-            outcomes = outcome_points(model, points, table.rows, table.place)
-            classes = pl.Series([plain_text(value) for value in model.schema.classes])
-            is_number = model.schema.is_regression
-            columns.append(
-                pl.Series(outcomes) if is_number else classes.gather(outcomes.astype(int))
-            )
-            if shares is not None and isinstance(model, Tree):
-                columns += map(pl.Series, shares[leaves_reached(model, points, table.rows)].T)
-            if rule_number:
-                columns.append(pl.Series(rule_numbers(model, points, table)))
-        if batch == 0:
-            yield csv_header([*raw.names, *(unused_name(name, raw.names) for name in added)])
-        assert raw.frame is not None
-        yield csv_rows([*raw.frame().get_columns(), *columns])
-    reader.give_notes()
-    note_defaults(defaulted)
+    require_choice("unknown", unknown, UNKNOWN)
+    for name, is_asked in {"proba": proba, "rule_number": rule_number}.items():
+        if is_asked and models[1:]:
+            remedy = Phrase("Choose it with {}.", Option("target"))
+            raise OptionError(Phrase("{} needs one output.", Option(name)), remedy)
+    if proba:
+        require_shares(models[0])
+    if rule_number and isinstance(models[0], Ensemble):
+        raise ModelError("A sum of trees has no rule numbers.", USE_A_PART)
+    needed = [each for model in models for each in tested_attributes(model)]
+    options = checked_options(reading, needed)
+    return PredictedFile(models, path, options, unknown, proba, rule_number)

@@ -5,7 +5,7 @@ import shlex
 from logictree.runtime.phrases import Option
 
 # Any other flag is its keyword with hyphens.
-_FLAGS = {"outcome": "--for"}
+_FLAGS = {"outcome": "--for", "to_dict()": "--json"}
 
 
 def flag_text(option: Option) -> str:

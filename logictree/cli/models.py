@@ -2,7 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -18,11 +18,10 @@ from logictree.api.suffixes import format_of
 from logictree.cli.common import require_one_standard_input
 from logictree.cli.help import Heading, option
 from logictree.cli.option_groups import Command, Flag, option_group
-from logictree.model.schema import Attribute
 from logictree.model.spellings import loose
-from logictree.model.tree import Model, source_text
-from logictree.model.values import name_text, some_of, value_text
-from logictree.runtime.errors import OptionError, note
+from logictree.model.tree import Model
+from logictree.model.values import name_text
+from logictree.runtime.errors import OptionError
 
 Loading: TypeAlias = dict[str, Any]
 """The flags that the user gave, each under the name of its option of `load` after `model_`."""
@@ -32,6 +31,7 @@ _FLAGS = {
     "outputs": (list[str], "COLUMNS", "A sheet's output columns, if not just the last."),
     "decision": (str, "NAME", "The table in a DMN file, a workbook or a Markdown page."),
     "hit": (str, "unique|any|first|priority", "A sheet's hit policy, if not unique."),
+    "input": (str, "NAME", "The attribute that a table's From and To bands are about."),
     "notation": (str, "plain|algebra", "How -e is written or, with no -e, a text file."),
 }
 
@@ -77,33 +77,7 @@ def read_sources(
         else:
             found.append(load_outputs(path, **own))
     found += [[lt.parse_rules(formula, notation=notation)] for formula in formulas]
-    from_text = (models[0].schema for models in found if source_text(models[0]))
-    if reading := undeclared_text(each for schema in from_text for each in schema.attributes):
-        note(f"Undeclared, and so read by their use: {reading}.")
     return found
-
-
-def undeclared_text(attributes: Iterable[Attribute]) -> str:
-    """The kind that each undeclared attribute was given; nothing if all are declared.
-
-    >>> undeclared_text(lt.parse_rules("a and b and hue = red or x > 1").schema.attributes)
-    'a, b as booleans; hue as text, tested for "red"; x as a number'
-    """
-    groups: dict[tuple[str, str], list[str]] = {}
-    for attribute in dict.fromkeys(attributes):
-        if not attribute.declared:
-            listed = attribute.values if attribute.kind == "category" else ()
-            texts = [
-                f'"{each}"' if value_text(each) == each else value_text(each) for each in listed
-            ]
-            groups.setdefault((attribute.kind, some_of(texts)), []).append(
-                name_text(attribute.name)
-            )
-    phrases = []
-    for (kind, values), names in groups.items():
-        what = "text" if kind == "category" else f"{kind}s" if names[1:] else f"a {kind}"
-        phrases.append(f"{some_of(names, 8)} as {what}" + f", tested for {values}" * bool(values))
-    return "; ".join(phrases[:8]) + "; ..." * bool(phrases[8:])
 
 
 def read_outputs(path: str | None, formula: str | None, loading: Loading) -> list[Model]:

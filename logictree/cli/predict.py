@@ -6,14 +6,13 @@ from typing import Annotated
 
 import typer
 
-from logictree.api.prediction import predicted_csv
+from logictree.api.prediction import predicted_file
 from logictree.api.reading import ReadOptions
 from logictree.cli.common import FormulaOption, OutputOption
-from logictree.cli.help import option
+from logictree.cli.help import Heading, option
 from logictree.cli.models import Loading, model_and_table, read_outputs, with_model_options
 from logictree.cli.outputs import require_output
-from logictree.cli.table_options import UnknownOption, with_file_options
-from logictree.runtime.errors import OptionError
+from logictree.cli.table_options import with_file_options
 from logictree.runtime.files import whole_file
 from logictree.runtime.progress import progress
 
@@ -31,7 +30,14 @@ def predict(
     ] = None,
     formula: FormulaOption = None,
     output: OutputOption = None,
-    unknown: UnknownOption = "default",
+    unknown: Annotated[
+        str,
+        option(
+            "default|error",
+            "Use the model's defaults for unseen values and blanks, or stop at the first one.",
+            Heading.TABLE,
+        ),
+    ] = "default",
     proba: Annotated[bool, option("--proba", "Add each class's probability.")] = False,
     rule_number: Annotated[
         bool, option("--rule-number", "Add the number of the rule that decided.")
@@ -42,7 +48,8 @@ def predict(
 ) -> None:
     """Write a table's columns, then each row's prediction, as CSV.
 
-    Columns are found by name, and a file of any size is read in batches.
+    Columns are found by name, and a file of any size is read in batches. A row with no answer
+    gets an empty cell, and the command then says why and exits with 1.
 
     \b
     logictree predict tree.json new.csv -o scored.csv
@@ -50,13 +57,15 @@ def predict(
     path, data = model_and_table(words, formula, "predict MODEL DATA")
     require_output(output, "predictions are written as CSV", [".csv"], words or ())
     models = read_outputs(path, formula, loading)
-    if rule_number and models[1:]:
-        raise OptionError("--rule-number needs one output. Choose it with --target.")
+    rows = predicted_file(models, data, unknown, proba, rule_number, **reading)
     to_file = output is not None and str(output) != "-"
     with (
         whole_file(str(output)) if to_file else nullcontext(sys.stdout.buffer) as stream,
         # Rows that go to the terminal are their own progress, and a bar would garble them.
         nullcontext() if stream.isatty() else progress("Predicting"),
     ):
-        for piece in predicted_csv(models, data, unknown, proba, rule_number, **reading):
-            stream.write(piece)
+        stream.writelines(rows)
+    for fault in rows.faults():
+        print(f"error: {fault}", file=sys.stderr)
+    if rows.faults():
+        raise typer.Exit(1)

@@ -117,7 +117,8 @@ class Expression:
         if self.kind == "boolean":
             return False
         last = self.operands[-1]
-        if self.operator == "/" and not (isinstance(last, Decimal) and last):
+        is_nonzero = bool(last) if isinstance(last, Decimal) else _least_sign(last) > 0
+        if self.operator == "/" and not is_nonzero:
             return True
         return any(getattr(operand, "nullable", False) for operand in self.operands)
 
@@ -190,6 +191,24 @@ def require_short(number: Decimal) -> None:
             f"{number!s:.40} has more than {MAX_DIGITS} digits, which is the limit in arithmetic.",
             "Round it.",
         )
+
+
+def _least_sign(operand: Operand) -> int:
+    """1 if the declarations show a number to be above zero, 0 if not below it, and else -1."""
+    if isinstance(operand, Expression):
+        signs = list(map(_least_sign, operand.operands))
+        if operand.operator in ("abs", "max"):
+            return max(*signs, 0 if operand.operator == "abs" else -1)
+        if operand.operator in ("-", NEGATIVE) or min(signs) < 0:
+            return -1
+        return max(signs) if operand.operator == "+" else min(signs)
+    if isinstance(operand, date | str):
+        return -1
+    if isinstance(operand, Decimal):
+        return (operand > 0) - (operand < 0)
+    if operand.expression:
+        return _least_sign(operand.expression)
+    return (operand.extent[0] > 0) - (operand.extent[0] < 0) if operand.is_numeric else -1
 
 
 def _described(operand: Operand) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.columns import Table
+from logictree.model.ensemble import Ensemble
 from logictree.model.formula import Compound, truth
 from logictree.model.points import Mask, Points, ReadRows, note_defaults, read_rows
 from logictree.model.routing import leaves_reached
@@ -34,7 +35,7 @@ class Answers:
     table: Table
     read: ReadRows
     chosen: NDArray[np.int32]
-    """Each row's leaf, or the index of its rule. It means nothing for a row that is refused."""
+    """Each row's leaf, or the index of its rule. A refused row has none, nor has an ensemble."""
     outcomes: NDArray[np.float64]
     """Each row's outcome as a point of the target; NaN is no answer."""
 
@@ -80,7 +81,7 @@ def answer_rows(model: Model, table: Table, use_defaults: bool = True) -> Answer
 
 
 def checked_answers(model: Model, table: Table, unknown: str = "default") -> Answers:
-    """`answer_rows` with a note on any defaults used. Unless told to skip, no answer is an error."""
+    """`answer_rows`, noting any defaults used. Unless told to skip, no answer is an error."""
     require_choice("unknown", unknown, UNKNOWN)
     answers = answer_rows(model, table, use_defaults=unknown != "error")
     if unknown != "skip" and answers.unanswered.any():
@@ -116,6 +117,8 @@ def _decide(
     model: Model, points: Points, rows: int, place: Place, refused: Mask | None = None
 ) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
     """Each row's leaf or rule, and the point of its outcome."""
+    if isinstance(model, Ensemble):
+        return np.zeros(rows, np.int32), model.outcomes_of(model.totals(points, rows))
     if isinstance(model, Tree):
         outcomes = node_labels(model, "outcome")
         chosen = leaves_reached(model, points, rows)
@@ -170,6 +173,11 @@ def class_shares(tree: Tree) -> NDArray[np.float64]:
         elif counts and shares[parents[node]].any():
             shares[node] = shares[parents[node]]
         elif labels.get("outcome") is not None:
+            if "learning" in tree.graph and not counts and "counts" in tree.nodes[0]:
+                raise ModelError(
+                    f"Leaf {node} has no counts since the tree was edited, so no probabilities.",
+                    "Count a table's rows again with refit.",
+                )
             shares[node, tree.schema.target.index_of(labels["outcome"])] = 1
     return shares
 

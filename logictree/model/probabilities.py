@@ -4,13 +4,15 @@ import re
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from logictree.model.prediction import class_shares, has_counts
+from logictree.model.ensemble import USE_A_PART, Ensemble
+from logictree.model.prediction import Answers, class_shares, has_counts
 from logictree.model.schema import Attribute, Schema, unused_name
 from logictree.model.spellings import loose
 from logictree.model.tree import Model, Tree, build_tree, edges_in
 from logictree.model.values import Category, name_text, plain_text, some_of, value_text
-from logictree.runtime.errors import ModelError, OptionError
+from logictree.runtime.errors import ModelError, OptionError, note
 from logictree.runtime.phrases import Option, Phrase
 
 _AFFIRMING = ("true", "yes", "1")
@@ -19,18 +21,43 @@ _KEPT = ("attribute", "rows", "samples")
 
 def has_probabilities(model: Model) -> bool:
     """Whether a model's probabilities say more than its outcomes do."""
+    if isinstance(model, Ensemble):
+        return not model.schema.is_regression
     return isinstance(model, Tree) and has_counts(model)
 
 
 def require_probabilities(model: Model) -> Tree:
+    """The model if it is one tree with the probabilities of classes; otherwise an error."""
     if model.schema.is_regression:
         raise ModelError("The model predicts numbers, not the probabilities of classes.")
+    if isinstance(model, Ensemble):
+        raise ModelError("This needs one tree, but the model is a sum of trees.", USE_A_PART)
     if not (isinstance(model, Tree) and has_counts(model)):
         raise ModelError(
-            "The model holds no counts of rows, so it has no probabilities. Use a learned tree, "
-            "which a .json file keeps, or give it a table's counts with refit."
+            "The model holds no counts of rows, so it has no probabilities.",
+            "Use a learned tree, which a .json file keeps, or give it a table's counts with refit.",
         )
     return model
+
+
+def require_shares(model: Model) -> None:
+    """Refuse a model for which `row_probabilities` would mean nothing."""
+    if not isinstance(model, Tree | Ensemble) or model.schema.is_regression:
+        require_probabilities(model)
+    elif not has_probabilities(model):
+        note("The tree holds no counts of rows, so each probability is 0 or 1.")
+
+
+def row_probabilities(answers: Answers) -> NDArray[np.float64]:
+    """Each class's probability on each row; NaN where there is no answer."""
+    model = answers.model
+    if isinstance(model, Ensemble):
+        shares = model.probabilities_of(model.totals(answers.read.points, answers.table.rows))
+    else:
+        assert isinstance(model, Tree)
+        shares = class_shares(model)[answers.chosen]
+    shares[answers.unanswered] = np.nan
+    return shares
 
 
 def probability_name(of: Category, weighted: bool = False) -> str:
@@ -67,11 +94,7 @@ def evident_positive(schema: Schema) -> int | None:
     if schema.positive is not None:
         return schema.target.index_of(schema.positive)
     found = [at for at, each in enumerate(schema.classes) if loose(plain_text(each)) in _AFFIRMING]
-    # Among the grades 1, 2 and 3, the first is no event.
-    is_graded = len(schema.classes) > 2 and [plain_text(schema.classes[at]) for at in found] == [
-        "1"
-    ]
-    return found[0] if len(found) == 1 and not is_graded else None
+    return found[0] if len(found) == 1 else None
 
 
 def positive_index(schema: Schema, given: object = None) -> int:

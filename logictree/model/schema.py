@@ -276,7 +276,7 @@ class Schema(Mapping[str, Attribute]):
     """A model's attributes, by name and in order, and its target.
 
     The target is a closed category or a boolean, whose values are the classes, or a number.
-    Computed attributes stand among the others, and `columns` are the rest.
+    The `columns` come first, and then each `computed` attribute after those that it uses.
 
     >>> schema = Schema([Attribute("debt", "number")], Attribute("paid", "boolean"))
     >>> print(schema)
@@ -300,9 +300,8 @@ class Schema(Mapping[str, Attribute]):
             if attribute.name in self._by_name or attribute.name == self.target.name:
                 raise ModelError(f"{name_text(attribute.name)} is declared twice.")
             self._by_name[attribute.name] = attribute
-        for operand in with_operands(each for each in listed if each.expression):
-            if self._by_name.get(operand.name) != operand:
-                raise ModelError(f"An expression uses {operand}, which is not declared so.")
+        if self.computed:
+            self._settle_computed()
         target = self.target
         if (target.is_ordered and not self.is_regression) or target.open or target.nullable:
             raise ModelError(
@@ -317,6 +316,14 @@ class Schema(Mapping[str, Attribute]):
             )
         if self.positive is not None and target.index_of(self.positive) is None:
             raise ModelError(f"The positive class {self.positive!r} is not a class of {target}.")
+
+    def _settle_computed(self) -> None:
+        ordered = with_operands([*self.columns, *self.computed])
+        for operand in ordered:
+            if self._by_name.get(operand.name) != operand:
+                raise ModelError(f"An expression uses {operand}, which is not declared so.")
+        object.__setattr__(self, "attributes", tuple(ordered))
+        object.__setattr__(self, "_by_name", {each.name: each for each in ordered})
 
     @property
     def columns(self) -> tuple[Attribute, ...]:

@@ -80,7 +80,7 @@ def test_parquet_columns_of_any_type_pass_through(cli, tmp_path):
         (["-e", "y > 1", "-"], "no column y"),
         (["-e", "x > 1", "-"], "row 2 (line 3), column x"),
         (["-e", "x > 1", "-", "--skip-lines", "two"], "line's number"),
-        (["-e", "x > 1", "-", "--unknown", "skip"], "default, error"),
+        (["-e", "x > 1", "-", "--unknown", "guess"], "default, error"),
     ],
 )
 def test_bad_input_leaves_the_old_file(cli, arguments, message, tmp_path):
@@ -90,3 +90,29 @@ def test_bad_input_leaves_the_old_file(cli, arguments, message, tmp_path):
     assert finished.code == 2
     assert message in finished.err
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_every_row_is_written_and_those_with_no_answer_are_named(cli, tmp_path):
+    model, scored = tmp_path / "tree.json", tmp_path / "scored.csv"
+    cli("learn", case(40), "-o", model)
+    table = "role,n\nadmin,1\nintruder,2\n,3\nguest,4\n"
+    finished = cli("predict", model, "-", "--proba", "--rule-number", "-o", scored, stdin=table)
+    assert finished.code == 1
+    assert scored.read_text().splitlines()[1:] == [
+        "admin,1,allow,1.0,0.0,1",
+        "intruder,2,,,,",
+        ",3,,,,",
+        "guest,4,deny,0.0,1.0,2",
+    ]
+    for words in ("2 rows", "column role", "intruder", "--unknown default"):
+        assert words in finished.err
+    cli("learn", case(40), "--unknown", "default", "-o", model)
+    filled = cli("predict", model, "-", stdin=table)
+    assert (filled.code, filled.out.splitlines()[2]) == (0, "intruder,2,allow")
+    assert cli("predict", model, "-", "--unknown", "error", stdin=table).code == 2
+
+
+def test_a_gap_is_an_empty_cell(cli):
+    finished = cli("predict", "-e", "if x > 1 then 2.5", "-", stdin="x\n0\n2\n")
+    assert (finished.code, finished.out) == (1, "x,prediction\n0,\n2,2.5\n")
+    assert "gap" in finished.err
