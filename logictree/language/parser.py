@@ -18,7 +18,6 @@ from logictree.language.wording import wording
 from logictree.model.formula import Formula
 from logictree.model.rules import Origin, Rule, RuleSet, Written
 from logictree.model.schema import Schema
-from logictree.model.tree import set_source_text
 from logictree.model.values import Outcome, name_text
 from logictree.runtime.errors import LogicTreeError, LogicTreeWarning, OptionError, require_choice
 
@@ -97,7 +96,6 @@ def _read(text: str, nullable: Collection[str] = (), kind: type[Meanings] = Mean
         for rule, words in zip(rule_set.rules, texts, strict=True)
     )
     rule_set = replace(rule_set, rules=rules).with_origin(origin)
-    set_source_text(rule_set, text)
     return rule_set
 
 

@@ -1,20 +1,23 @@
 """Rules in tiers, and their text."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 from logictree.model.condition import Condition
+from logictree.model.expression import with_operands
 from logictree.model.formula import TRUE, Compound, Formula, conditions_in, definitions_in
 from logictree.model.notebook import html_table, html_text
-from logictree.model.schema import Schema
+from logictree.model.schema import Attribute, Schema
 from logictree.model.values import Outcome, Value, name_text, value_text
+from logictree.runtime.errors import ModelError
 
 if TYPE_CHECKING:
     from logictree.model.nested import Branch
 
 HEADER, FOOTER = -1, -2
 """The keys of the comments that open and close a text."""
+_NEVER_COLUMNS = ("yes", "no", "on", "off")
 
 
 class Comment(NamedTuple):
@@ -127,7 +130,6 @@ class RuleSet:
     dont_care: Formula | None = None
     """The rows for which any outcome will do. No rule matches them."""
     origin: Origin | None = None
-    _source: str | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         if self.origin and self.origin.describes != self._decision():
@@ -188,11 +190,38 @@ def origin_of(rule_set: RuleSet) -> Origin:
     }
     if rule_set.comment:
         comments[HEADER] = Comment(tuple(rule_set.comment.splitlines()))
-    definitions = {name: node.definition() for name, node in named.items()}
+    computed = with_operands(rule_set.schema.computed)
+    definitions = {
+        each.name: str(each.expression)
+        for each in computed
+        if each.expression and not each.is_unnamed
+    }
+    definitions |= {name: node.definition() for name, node in named.items()}
     return Origin(definitions=definitions, formulas=named, comments=comments)
 
 
 Wording, wording_of = Origin, origin_of
+
+
+def require_settled_words(attributes: Iterable[Attribute]) -> None:
+    """Refuse to export `author != reviewer`, where the word is the attribute's only value.
+
+    An export runs where no table is at hand to show that the word is a column.
+    """
+    for attribute in attributes:
+        if len(attribute.values) == 1 and attribute.unquoted:
+            word = attribute.unquoted[0]
+            if word.casefold() not in _NEVER_COLUMNS:
+                raise ModelError(
+                    f"{name_text(attribute.name)} is compared only with {word}, which could be "
+                    "text or another column.",
+                    both_spellings(word),
+                )
+
+
+def both_spellings(word: str) -> str:
+    """The remedy for a word that could be a value or a name."""
+    return f'Write "{word}" for the text, or `{word}` for the column.'
 
 
 def _clauses(rule_set: RuleSet) -> Iterator[tuple[str, str, Rule]]:
@@ -214,8 +243,8 @@ def _lines(rule_set: RuleSet) -> Iterator[str]:
             yield f"{line}  # {' '.join(beside.split())}" if beside else line
 
     yield from commented(HEADER, "")
-    for name, line in zip([*schema, schema.target.name], str(schema).split("\n"), strict=True):
-        yield from commented(name, line)
+    for each, line in zip((*schema.columns, schema.target), str(schema).split("\n"), strict=True):
+        yield from commented(each.name, line)
     for name, text in origin.definitions.items():
         yield from commented(name, f"let {name_text(name)} = {text}")
     yield ""
