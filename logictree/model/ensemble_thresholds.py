@@ -1,0 +1,54 @@
+"""Thresholds as the library that learned them would show them.
+
+scikit-learn and XGBoost round a cell to single precision before they compare it. Imported, their
+`x <= 22.5` is exactly `x <= 22.500000953674316`, which lies halfway between two singles.
+"""
+
+import math
+
+import numpy as np
+
+from logictree.model.condition import RangeCondition, Span
+from logictree.model.values import Value
+
+LIGHTGBM_ZERO = float(np.float32(1e-35))
+"""LightGBM takes any number up to this size for zero."""
+_LEAST_LONG_TEXT = 11
+_LARGEST_SHORTENED = 2.0**23
+
+
+def short_bounds(test: RangeCondition, span: Span) -> list[tuple[str, Value]]:
+    """`test.bounds(span)` for a picture: the same on every single, and with no trailing digits.
+
+    >>> from logictree.model.condition import within
+    >>> from logictree.model.schema import Attribute
+    >>> test = within(Attribute("x", "number"), [(2.4499999284744263, 22.500000953674316)])
+    >>> short_bounds(test, test.spans[0])
+    [('>=', 2.45), ('<=', 22.5)]
+    """
+    bounds = test.bounds(span)
+    if test.attribute.kind != "number" or test.attribute.expression is not None:
+        return bounds
+    shown: list[tuple[str, Value]] = []
+    for sign, value in bounds:
+        is_lower = sign.startswith(">")
+        if (short := _short_number(cut := span[0] if is_lower else span[1])) is None:
+            shown.append((sign, value))
+        elif short <= cut:
+            shown.append((">" if is_lower else "<=", short))
+        else:
+            shown.append((">=" if is_lower else "<", short))
+    return shown
+
+
+def _short_number(cut: float) -> float | None:
+    """The plainer of the two singles that a cut lies halfway between, if it does."""
+    if cut in (LIGHTGBM_ZERO, math.nextafter(-LIGHTGBM_ZERO, -math.inf)):
+        return 0.0
+    if not abs(cut) < _LARGEST_SHORTENED or len(repr(cut)) < _LEAST_LONG_TEXT:
+        return None
+    below = np.float32(cut)
+    above = np.nextafter(below, np.float32(np.inf))
+    if (float(below) + float(above)) / 2 not in (cut, math.nextafter(cut, math.inf)):
+        return None
+    return float(min(str(below), str(above), key=len)) + 0.0
