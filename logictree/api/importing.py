@@ -1,22 +1,38 @@
 """Fitted estimators as models."""
 
 from collections.abc import Iterable
+from importlib.util import find_spec
 from typing import Any
 
-from logictree.model.tree import Tree
+from logictree.model.tree import Model
 from logictree.runtime.errors import OptionError
 
 
-def from_sklearn(estimator: Any, feature_names: Iterable[str] | None = None) -> Tree:
-    """A fitted scikit-learn tree as a Tree that gives the same answer on every double and on NaN.
+def from_sklearn(
+    estimator: Any, feature_names: Iterable[str] | None = None, *, tree: int | None = None
+) -> Model:
+    """A fitted tree, forest or booster as a model that gives its answers, on blanks too.
 
-    A pipeline that encodes or scales before its tree comes back with the original columns, units
-    and categories. The names are `feature_names`, else those seen in `fit`, else x0, x1 and so on.
+    A scikit-learn tree gives a Tree. Its forests and gradient boosting, and XGBoost's and
+    LightGBM's estimators and boosters, give a sum of trees. A pipeline that imputes, encodes or
+    scales first comes back with the original columns, units and categories.
+
+    Args:
+        feature_names: The columns' names, if not those seen in `fit`, or x0, x1 and so on. The
+            training dataframe itself also says which columns are booleans.
+        tree: The one tree to give, counted from 0, with the whole model's names.
     """
-    try:
-        import sklearn  # noqa: F401
-    except ImportError as error:
-        raise OptionError("from_sklearn needs: pip install 'logictree[sklearn]'") from error
-    from logictree.formats.sklearn.trees import imported_tree
+    from logictree.formats.boosters.objects import booster_model, is_bare_booster
+    from logictree.formats.ensemble_import import ensemble_of
 
-    return imported_tree(estimator, feature_names)
+    if is_bare_booster(estimator):
+        model = ensemble_of(booster_model(estimator), feature_names)
+        return model if tree is None else model.tree(tree)
+    if find_spec("sklearn") is None:
+        raise OptionError(
+            "from_sklearn needs scikit-learn.",
+            'Install it with pip install ".[sklearn]" in a clone of logictree.',
+        )
+    from logictree.formats.sklearn.estimators import imported_model
+
+    return imported_model(estimator, feature_names, tree)

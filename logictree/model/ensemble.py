@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from logictree.model.condition import Condition, RangeCondition, SetCondition, bit_array
 from logictree.model.formula import all_of
-from logictree.model.notebook import html_text
+from logictree.model.results import html_of
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, Schema, unused_name
 from logictree.model.tree import Expansion, Region, Tree, narrowed, possible_values, unfold_tree
@@ -171,42 +171,42 @@ class Ensemble(RuleSet):
         """One of the trees, counted from 0. A booster's tree gives points, and not classes."""
         require_tree_index(index, len(self.members))
         member, link = self.members[index], self.link
-        if member.points.shape[1] > 1:
-            return self.member_tree(member, self.schema, lambda node: self._vote(member, node))
+        labels: list[dict[str, Any]] = [{} for _ in member.test]
+        if member.rows is not None:
+            labels = [{"rows": rows} for rows in member.rows.tolist()]
+        if link.classes and link.function == "identity":
+            shares = self.probabilities_of(member.points * link.divisor)
+            for leaf in np.flatnonzero(member.test == LEAF).tolist():
+                labels[leaf]["probabilities"] = tuple(shares[leaf].tolist())
+            votes = [link.classes[best] for best in member.points.argmax(axis=1)]
+            return self.member_tree(member, self.schema, votes, labels)
         name = self.schema.target.name
         if link.classes:
             name = plain_text(link.classes[-1 if link.function == "logistic" else member.first])
         if link.classes or link.divisor == 1:
             name = f"points for {name}"
-        target = Attribute(unused_name(name, self.schema), "number")
-        return self.member_tree(
-            member,
-            Schema(self.schema.attributes, target),
-            lambda node: {"outcome": float(member.points[node, 0])},
-        )
+        schema = Schema(self.schema.attributes, Attribute(unused_name(name, self.schema), "number"))
+        return self.member_tree(member, schema, member.points[:, 0].tolist(), labels)
 
     def member_tree(
-        self, member: Member, schema: Schema, leaf_labels: Callable[[int], dict[str, Any]]
+        self,
+        member: Member,
+        schema: Schema,
+        outcomes: Sequence[Outcome],
+        labels: Sequence[Mapping[str, Any]] = (),
     ) -> Tree:
-        """A member as a Tree, less the branches that no row can take."""
+        """A member as a Tree, less the branches that no row can take. The lists go by node."""
 
         def expand(reached: tuple[int, Region]) -> Expansion[tuple[int, Region]]:
             node, region = reached
             while len(ways := self._ways(member, node, region)) == 1:
                 node = ways[0][1]
-            labels = {} if member.rows is None else {"rows": int(member.rows[node])}
-            labels |= {"attribute": ways[0][0].attribute.name} if ways else leaf_labels(node)
-            return labels, [(test, (child, narrowed(region, test))) for test, child in ways]
+            own = {"attribute": ways[0][0].attribute.name} if ways else {"outcome": outcomes[node]}
+            below = [(test, (child, narrowed(region, test))) for test, child in ways]
+            return {**own, **labels[node]} if labels else own, below
 
         root: tuple[int, Region] = (0, {})
         return unfold_tree(schema, root, expand)
-
-    def _vote(self, member: Member, node: int) -> dict[str, Any]:
-        """The labels of a leaf in a forest of classifiers."""
-        totals = member.points[[node]] * self.link.divisor
-        outcome = self.link.classes[int(member.points[node].argmax())]
-        shares = self.probabilities_of(totals)[0]
-        return {"outcome": outcome, "probabilities": tuple(shares.tolist())}
 
     def _ways(self, member: Member, node: int, region: Region) -> list[tuple[Condition, int]]:
         """The branches of a node that some row of a region takes; none for a leaf."""
@@ -252,7 +252,7 @@ class Ensemble(RuleSet):
         return f"<Ensemble for {name_text(self.schema.target.name)}: {', '.join(size)}>"
 
     def _repr_html_(self) -> str:
-        return html_text(str(self))
+        return html_of([str(self)])
 
 
 def require_tree_index(index: int, count: int) -> None:

@@ -11,9 +11,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
-
-SCALERS = (StandardScaler, MinMaxScaler)
 
 
 class Scaling(NamedTuple):
@@ -24,17 +21,6 @@ class Scaling(NamedTuple):
     factor: float = 1.0
     shift: float = 0.0
     bounds: tuple[float, float] = (-math.inf, math.inf)
-
-
-def scaling_of(scaler: Any, column: int, is_sparse: bool) -> Scaling:
-    if isinstance(scaler, MinMaxScaler):
-        bounds = scaler.feature_range if scaler.clip else Scaling().bounds
-        factor, shift = float(scaler.scale_[column]), float(scaler.min_[column])
-        return Scaling(factor=factor, shift=shift, bounds=bounds)
-    scale = float(scaler.scale_[column]) if scaler.with_std else 1.0
-    if is_sparse:  # There it multiplies, which rounds in another way.
-        return Scaling(factor=1 / scale)
-    return Scaling(float(scaler.mean_[column]) if scaler.with_mean else 0.0, scale)
 
 
 def scaled(cells: Any, scalings: Sequence[Scaling]) -> Any:
@@ -51,7 +37,7 @@ def unscaled_limit(limit: float, scalings: Sequence[Scaling]) -> float:
     >>> unscaled_limit(0.5, [Scaling(centre=10, divisor=4)])
     12.0
     """
-    if not scalings:
+    if not scalings or math.isinf(limit):
         return limit
     if scaled(sys.float_info.max, scalings) <= limit:
         return math.inf

@@ -1,0 +1,82 @@
+"""The columns of a fitted model that held only 0 and 1, such as those that `get_dummies` makes.
+
+Most libraries keep no record of a column's type, so its splits and its name have to show it.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from logictree.model.condition import Condition, RangeCondition, SetCondition
+from logictree.model.reading import Reading
+from logictree.model.schema import Attribute
+
+_COUNTING_WORDS = ("n", "nb", "no", "nr", "num", "number", "cnt", "count", "total", "word")
+_CUTS_BETWEEN_0_AND_1 = (0.0, 0.5, 1.0)
+"""Where LightGBM, scikit-learn and XGBoost cut a column of 0 and 1."""
+
+
+def with_booleans(
+    attributes: Sequence[Attribute], tests: Sequence[Condition], known: Mapping[str, bool]
+) -> tuple[list[Attribute], list[Condition]]:
+    """The attributes and their tests, with dummy columns as booleans.
+
+    `known` says of some columns whether they held booleans. Any other number that is only ever cut
+    between 0 and 1 stays a number, but reads true as 1, since it may have been a boolean.
+    """
+    cuts: defaultdict[str, set[float]] = defaultdict(set)
+    for test in tests:
+        if isinstance(test, RangeCondition):
+            cuts[test.attribute.name].update(test.cuts)
+    numbers = [each.name for each in attributes if each.kind == "number"]
+    possible = {name for name in numbers if all(map(_parts_0_from_1, cuts[name]))}
+    unknown = {name for name in possible if name not in known}
+    dummies = _named_as_dummies(numbers, unknown, {name for name in numbers if cuts[name]})
+    dummies |= {name for name in numbers if known.get(name)}
+    changed: dict[str, Attribute] = {}
+    for each in attributes:
+        if each.name in dummies:
+            changed[each.name] = replace(each, kind="boolean", reading=Reading(booleans=True))
+        elif each.name in unknown and cuts[each.name]:
+            changed[each.name] = replace(each, reading=Reading(booleans=True))
+
+    def restated(test: Condition) -> Condition:
+        if (attribute := changed.get(test.attribute.name)) is None:
+            return test
+        if attribute.kind == "number":
+            return replace(test, attribute=attribute)
+        return SetCondition(attribute, test.missing, test.holds_at(0.0) + 2 * test.holds_at(1.0))
+
+    return [changed.get(each.name, each) for each in attributes], list(map(restated, tests))
+
+
+def _parts_0_from_1(cut: float) -> bool:
+    return any(math.isclose(cut, usual, abs_tol=1e-6) for usual in _CUTS_BETWEEN_0_AND_1) and (
+        0 <= cut < 1
+    )
+
+
+def _named_as_dummies(names: list[str], possible: set[str], tested: set[str]) -> set[str]:
+    """Runs of columns such as `port_C` and `port_Q`, with any lone `sex_male` beside them.
+
+    >>> names = ["age", "n_kids", "sex_male", "port_C", "port_Q"]
+    >>> sorted(_named_as_dummies(names, set(names), {"n_kids", "sex_male", "port_Q"}))
+    ['port_C', 'port_Q', 'sex_male']
+    """
+    if all(name.rpartition("_")[2].isdecimal() for name in names):
+        return set()  # Numbered columns, such as feature_0 and feature_1.
+    runs = [list(run) for _, run in groupby(names, key=lambda name: name.split("_")[0])]
+
+    def fits(run: list[str]) -> bool:
+        prefix, underscore, _ = run[0].partition("_")
+        is_named = bool(underscore) and prefix.lower() not in _COUNTING_WORDS
+        return is_named and possible.issuperset(run)
+
+    found: set[str] = set()
+    for is_fitting, neighbours in groupby(runs, key=fits):
+        block = list(neighbours)
+        if is_fitting and any(len(run) > 1 for run in block):
+            found.update(name for run in block if tested.intersection(run) for name in run)
+    return found

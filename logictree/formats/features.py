@@ -1,0 +1,151 @@
+"""What each input of a fitted model means in the columns that the user has.
+
+A library's model splits on numbers. A *feature* says how a column became such a number, and so
+turns a split on the number into a condition on the column.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logictree.formats.scalings import Scaling, scaled, unscaled_limit
+from logictree.model.condition import Condition, RangeCondition, SetCondition, within
+from logictree.model.reading import Reading
+from logictree.model.schema import Attribute
+from logictree.model.values import Category, name_text
+from logictree.runtime.errors import ModelError
+
+INPUT = Attribute("input", "number", nullable=True)
+"""The number that a model is given for a feature. NaN is *missing*."""
+
+
+def up_to(limit: float, missing: bool) -> RangeCondition:
+    """The inputs that are at most `limit`, with or without NaN."""
+    return within(INPUT, [(-math.inf, limit)], missing)
+
+
+def among(codes: Sequence[int]) -> RangeCondition:
+    """The inputs that stand for some categories. Libraries drop a code's fraction."""
+    spans = ((math.nextafter(code, -1), math.nextafter(code + 1, 0)) for code in codes)
+    return within(INPUT, spans)
+
+
+def routed(test: RangeCondition, inputs: RangeCondition, passes: bool) -> RangeCondition:
+    """The test, changed so that some inputs all pass or all fail."""
+    return test | inputs if passes else test - inputs
+
+
+class Coding(NamedTuple):
+    """How a library numbers the categories of a column by itself."""
+
+    codes: Mapping[Any, float]
+    unseen: float | None
+    """The input for any other value, or None if the library refuses one."""
+
+
+@dataclass(frozen=True)
+class Plain:
+    """A column as it was given. If it has met an imputer, its blanks have become `fill`."""
+
+    name: str
+    fill: Any = None
+    scalings: tuple[Scaling, ...] = ()
+    is_sparse: bool = False
+    takes_nan: bool = True
+
+    @cached_property
+    def attribute(self) -> Attribute:
+        return Attribute(self.name, "number", nullable=self.takes_nan or self.fill is not None)
+
+    def after(self, scaling: Scaling) -> "Plain":
+        fill = None if self.fill is None else scaled(float(self.fill), [scaling])
+        return replace(self, fill=fill, scalings=(*self.scalings, scaling))
+
+    def condition(self, test: RangeCondition) -> Condition:
+        """The cells whose input passes a test."""
+        missing = test.missing if self.fill is None else test.holds_at(float(self.fill))
+        spans = [
+            (unscaled_limit(low, self.scalings), unscaled_limit(high, self.scalings))
+            for low, high in test.spans
+        ]
+        return within(self.attribute, spans, missing)
+
+    def coded(self, coding: Coding) -> "Encoded":
+        if self.scalings:
+            raise ModelError(
+                f"The pipeline scales {name_text(self.name)}, which the model takes for categories."
+            )
+        codes = {as_category(cell, self.name): code for cell, code in coding.codes.items()}
+        attribute = category_attribute(self.name, tuple(codes), coding.unseen is not None, True)
+        unseen = math.nan if coding.unseen is None else coding.unseen
+        inputs = [codes.get(value, unseen) for value in attribute.values]
+        if attribute.open:
+            inputs.append(unseen)
+        inputs.append(math.nan if self.fill is None else codes.get(self.fill, unseen))
+        return Encoded(attribute, lambda: np.array(inputs, dtype=np.float64))
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """A category. `inputs()` has the input for each of its points, and then for missing."""
+
+    attribute: Attribute
+    inputs: Callable[[], NDArray[Any]]
+    is_sparse: bool = False
+
+    def after(self, scaling: Scaling) -> "Encoded":
+        return replace(self, inputs=lambda: self._scaled(scaling))
+
+    def _scaled(self, scaling: Scaling) -> Any:
+        if (inputs := self.inputs()).dtype.kind == "f" and inputs.dtype != np.float64:
+            raise ModelError("A scaler can be undone only after an encoder whose dtype is float64.")
+        return scaled(inputs, [scaling])
+
+    def condition(self, test: RangeCondition) -> Condition:
+        """The cells whose input passes a test."""
+        passes = test.matches(self.inputs().astype(np.float64))
+        members = sum(1 << int(point) for point in np.flatnonzero(passes[: self.attribute.width]))
+        return SetCondition(self.attribute, self.attribute.nullable and bool(passes[-1]), members)
+
+    def coded(self, coding: Coding) -> "Encoded":
+        unseen = math.nan if coding.unseen is None else coding.unseen
+        earlier = self.inputs().astype(np.float64)
+        inputs = np.array([coding.codes.get(each, unseen) for each in earlier.tolist()])
+        return replace(self, inputs=lambda: np.where(np.isnan(earlier), np.nan, inputs))
+
+
+Feature: TypeAlias = Plain | Encoded
+
+
+def category_attribute(
+    name: str, values: tuple[Category, ...], takes_unseen: bool, nullable: bool
+) -> Attribute:
+    """A fitted model's category. Libraries tell `Salaried` from `salaried`, so it does too."""
+    if len(values) == 2 and all(isinstance(value, bool) for value in values):
+        return Attribute(name, "boolean", nullable=nullable)
+    has_text = any(isinstance(value, str) for value in values)
+    reading = Reading(keep_case=has_text)
+    return Attribute(name, "category", values, takes_unseen, nullable, reading=reading)
+
+
+def as_category(cell: Any, column: str) -> Category:
+    """A class or a category of a library's as one of ours."""
+    value = cell.item() if isinstance(cell, np.generic) and cell.dtype.kind != "M" else cell
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    if not isinstance(value, str | int):
+        raise ModelError(
+            f"{name_text(column)} has the category {value!r}, but categories are text, integers "
+            "or booleans.",
+            "Turn the column into text, and fit again.",
+        )
+    return value
+
+
+def is_blank(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, float | np.floating) and math.isnan(cell))
