@@ -129,6 +129,14 @@ class Ensemble(RuleSet):
     def leaf_count(self) -> int:
         return sum(int((member.test != LEAF).sum()) + 1 for member in self.members)
 
+    def require_at_most(self, leaves: int, purpose: str) -> None:
+        """Refuse a model that has more leaves than some use of it can take."""
+        if self.leaf_count > leaves:
+            cause = (
+                f"The model has {self.leaf_count:,} leaves; the limit for {purpose} is {leaves:,}."
+            )
+            raise LimitError(cause, USE_A_PART)
+
     def totals(self, points: Mapping[str, Doubles], rows: int) -> Doubles:
         """Each row's totals, given each tested attribute's column of points."""
         routes, totals = self._routes, np.tile(np.array(self.base), (rows, 1))

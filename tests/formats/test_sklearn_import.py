@@ -227,7 +227,7 @@ def fitted(*steps, y=(0, 1)):
         ("tree.pkl", None, "not str"),
         (DecisionTreeClassifier(), None, "not fitted"),
         (make_pipeline(OneHotEncoder(), DecisionTreeClassifier()), None, "not fitted"),
-        (fitted(RandomForestClassifier(1)), None, "estimators_"),
+        (fitted(RandomForestClassifier(1, random_state=0))[-1].estimators_[0], None, "tree=0"),
         (fitted(Normalizer(), DecisionTreeClassifier()), None, "Normalizer"),
         (fitted(OneHotEncoder(), DecisionTreeClassifier()), None, "category 0.5"),
         (fitted(DecisionTreeRegressor(), y=[[0, 1], [1, 0]]), None, "2 targets"),
