@@ -31,6 +31,13 @@ _SHOWN_NAMES = 12
 _SHOWN_LETTERS = 60
 
 
+class Valueless(str):
+    """A sheet's error, or a formula with no saved result. It is refused once its column is used."""
+
+    what: str
+    remedy: str
+
+
 class Declaration(NamedTuple):
     """What a file says about a column, as ARFF, Orange's header and a sheet's formats do."""
 

@@ -4,10 +4,8 @@ A first pass gathers a sample: the first rows, and each later row that brings a 
 The kinds are decided on that. A second pass reads each batch in those kinds, as `predict` does.
 """
 
-import gzip
 import re
 import warnings
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
@@ -26,7 +24,6 @@ from logictree.tables.kinds.matching import matched_table
 from logictree.tables.options import Options
 from logictree.tables.raw import RawTable
 from logictree.tables.sources.bulk import Bulk, bulk_columns
-from logictree.tables.sources.delimited import delimited_tables
 from logictree.tables.sources.readers import file_tables
 
 FIRST_ROWS = 100_000
@@ -83,7 +80,7 @@ def _attribute(column: Column) -> Attribute:
 def _batches(paths: Sequence[str], options: Options) -> Iterator[RawTable]:
     names = None
     for path in paths:
-        for batch in _file_batches(path, options):
+        for batch in file_tables(path, options, whole=False):
             if (names := names or batch.names) != batch.names:
                 raise DataError(f"{path} has other columns than {paths[0]}, or another order.")
             yield replace(batch, place=_in_file(batch.place, path)) if len(paths) > 1 else batch
@@ -91,17 +88,6 @@ def _batches(paths: Sequence[str], options: Options) -> Iterator[RawTable]:
 
 def _in_file(place: Callable[[int], str], path: str) -> Callable[[int], str]:
     return lambda row: f"{path}, {place(row)}"
-
-
-def _file_batches(path: str, options: Options) -> Iterator[RawTable]:
-    if not path.endswith(".gz"):
-        yield from file_tables(path, options, whole=False)
-        return
-    try:
-        with gzip.open(path) as stream:
-            yield from delimited_tables(stream, path, options, whole=False)  # type: ignore[arg-type]
-    except (OSError, EOFError, zlib.error) as error:
-        raise DataError(f"Cannot read {path}: {error}.") from error
 
 
 def _sample(batches: Iterable[RawTable], options: Options) -> RawTable:

@@ -1,5 +1,6 @@
 """Reading in bulk and in batches gives just what reading cell by cell does."""
 
+import csv
 import random
 import warnings
 
@@ -9,7 +10,8 @@ import pytest
 import logictree as lt
 from logictree.api.prediction import predicted_csv
 from logictree.api.reading import read_examples
-from logictree.tables.sources import bulk, delimited, frames, records
+from logictree.tables.sources import bulk, chunks, delimited, frames, records
+from logictree.tables.sources.chunks import records_of
 from tests.tables.helpers import contents, csv_rows
 
 ODD_CELLS = [
@@ -25,10 +27,9 @@ def in_small_blocks(monkeypatch):
     def shrink(characters=120):
         monkeypatch.setattr(delimited, "SAMPLE_ROWS", 12)
         monkeypatch.setattr(records, "SAMPLE_ROWS", 2)
-        monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", characters)
-        monkeypatch.setattr(delimited, "BULK_CHARACTERS", 30)
+        monkeypatch.setattr(delimited, "CHUNK_CHARACTERS", characters)
         monkeypatch.setattr(bulk, "_CACHED_BYTES", 16)
-        monkeypatch.setattr(frames, "_GLANCE_ROWS", 3)
+        monkeypatch.setattr(bulk, "_GLANCE_ROWS", 3)
         monkeypatch.setattr(frames, "BATCH_CELLS", 30)
 
     return shrink
@@ -71,14 +72,33 @@ def test_bulk_reading_agrees_with_careful_reading(seeds, saved, in_small_blocks,
         path = saved(text)
         in_small_blocks()
         in_bulk = outcome(path, options)
-        monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 10**6)
-        monkeypatch.setattr(delimited, "BULK_CHARACTERS", 10**6)
+        monkeypatch.setattr(delimited, "SAMPLE_ROWS", 1000)
         assert in_bulk == outcome(path, options), text
 
 
 def test_regular_lines_do_take_the_bulk_path():
-    read = bulk.bulk_of_lines('x^,1.5,"a,""b"""\nq,,\n', ",", 3, {1}, ".")
+    (chunk,) = chunks.chunks_of(['x^,1.5,"a,""b"""\nq,,\n'], ",")
+    read = bulk.bulk_of(chunk, 3, {1}, ".")
     assert read.parsed.rows() == [("x^", 1.5, 'a,"b"'), ("q", None, None)]
+
+
+@pytest.mark.parametrize("separator", [",", "\t", "§", "^"])
+def test_cells_are_those_that_the_csv_module_finds(separator):
+    chance, compared = random.Random(separator), 0
+    for _ in range(100):
+        text = "".join(chance.choices(["a", "é", '"', '"', " ", "\n", separator], k=14)) + "\n"
+        lines = text.splitlines(keepends=True)
+        try:
+            found = [r for each in chunks.chunks_of(lines, separator) for r in records_of(each)]
+        except lt.LogicTreeError as error:
+            assert "quote that is not closed" in str(error)
+            continue
+        ours = [[(cell or "").strip() for cell in record.cells] for record in found]
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        theirs = [[cell.strip() for cell in row] for row in rows]
+        assert list(filter(any, ours)) == list(filter(any, theirs)), text
+        compared += 1
+    assert compared > 30
 
 
 RULES = """

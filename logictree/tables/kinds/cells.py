@@ -27,6 +27,7 @@ from logictree.model.values import (
     value_text,
 )
 from logictree.runtime.errors import DataError, counted, note
+from logictree.runtime.phrases import Option, Phrase, Text
 from logictree.tables.kinds.conventions import NUMBERS, CellPoints, Notation, fullest
 from logictree.tables.kinds.dates import day_in, has_time_of_day
 from logictree.tables.kinds.numbers import (
@@ -37,7 +38,7 @@ from logictree.tables.kinds.numbers import (
     without_unit,
 )
 from logictree.tables.options import Options
-from logictree.tables.raw import Cell, Distinct, RawColumn, RawTable, recoded
+from logictree.tables.raw import Cell, Distinct, RawColumn, RawTable, Valueless, recoded
 
 _SHOWN_SPELLINGS = 5
 
@@ -96,6 +97,9 @@ class CellReader:
         cells: list[Cell] = []
         new_codes = []
         for at, source in enumerate(sources):
+            if type(source) is Valueless:
+                _require_blank(source, name, missing)
+                source = None
             try:
                 cell = source if type(source) is str else _plain_cell(source)
             except TypeError:
@@ -277,6 +281,15 @@ def _without_units(cells: list[Cell], unit: str) -> tuple[list[Cell], str]:
         unit = "".join(found & SIGNS) if len(found & SIGNS) == 1 else ""
     pairs = zip(cells, split, strict=True)
     return [bare if own in ("", unit) else cell for cell, (bare, own) in pairs], unit
+
+
+def _require_blank(cell: Valueless, name: str, missing: set[str]) -> None:
+    """Refuse a cell with no value, unless it is #N/A or is said to mean *missing*."""
+    if not (is_marker(cell) or cell in missing):
+        remedy: Text = cell.remedy
+        if cell.startswith("#"):
+            remedy = Phrase("Mend it, or read it as a blank with {}.", Option("missing", str(cell)))
+        raise DataError(f"Column {name_text(name)} has {cell.what}.", remedy)
 
 
 def _plain_cell(cell: Any) -> Cell | None:

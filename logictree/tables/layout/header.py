@@ -47,7 +47,7 @@ def _filled(record: Record) -> list[str]:
     return [cell_text(cell) for cell in record.cells if not is_blank(cell)]
 
 
-def _header_index(top: Sequence[Record], kept_lines: Container[int]) -> int:
+def header_index(top: Sequence[Record], kept_lines: Container[int] = ()) -> int:
     """The first record that is no title, or the one above if its cells recur as data do."""
     filled = [_filled(record) for record in top]
     width = sorted(map(len, filled))[len(filled) * 3 // 4]
@@ -92,7 +92,7 @@ class Header:
         self.unit = "line" if separator else "row"
         self.declarations: dict[int, Declaration] = {}
         self._repeatable: list[Any] | None = None
-        start = _header_index(top[:_TITLE_ROWS], options.keep_lines)
+        start = header_index(top[:_TITLE_ROWS], options.keep_lines)
         self.is_named = self._has_names(top[start])
         rows = self._below_names(top[start:], is_quoted) if self.is_named else self._unnamed(top)
         self.first_rows = [self.fitted(record) for record in rows]
@@ -150,7 +150,7 @@ class Header:
             # A row of flags that is blank is no record, and shows only as a gap.
             if flags and rows[1].line > rows[0].line + 1 and not spells_flags(flags):
                 flags = []
-            is_tab_file = self.source.lower().endswith(".tab")
+            is_tab_file = self.source.lower().endswith((".tab", ".tab.gz"))
             self.declarations = orange_declarations(len(self.names), types, flags, is_tab_file)
             if self.declarations:
                 return rows[2 if flags else 1 :]

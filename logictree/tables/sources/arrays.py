@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from logictree.model.limits import MAX_INTEGER
 from logictree.tables.raw import Encoded, RawColumn, without_unused
 
-CACHED_ROWS = 2**13
-"""This many rows of a column stay in the processor's cache."""
+_GLANCE_ROWS = 2**13
 # Whole numbers within this span are told apart by counting, which is quicker than sorting.
 _COUNTABLE_SPAN = 2**12
 
@@ -59,7 +58,7 @@ def array_column(array: NDArray[Any], finite: bool = False) -> RawColumn:
 
 def _encode_texts(texts: NDArray[np.str_]) -> Encoded:
     # The first rows mostly show every category, and finding each row among those is quick.
-    distinct = np.unique(texts[:CACHED_ROWS])
+    distinct = np.unique(texts[:_GLANCE_ROWS])
     codes = np.searchsorted(distinct[:-1], texts)
     if (distinct.take(codes) != texts).any():
         return encode_list(texts.tolist(), alike=True)

@@ -1,4 +1,4 @@
-"""Large blocks of a text file, read by polars wherever it must agree with the careful reader."""
+"""Rows of a text file as polars columns, of which those of plain numbers need no closer look."""
 
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,9 +14,10 @@ from logictree.model.limits import MAX_INTEGER
 from logictree.model.spellings import PADDING
 from logictree.tables.kinds.numbers import MISSING_MARKERS
 from logictree.tables.raw import Encoded, RawColumn
-from logictree.tables.sources.frames import encode_series
+from logictree.tables.sources.arrays import encode_list
+from logictree.tables.sources.chunks import Chunk, read_columns
 
-_GLANCE_ROWS = 100
+_GLANCE_ROWS = 10_000
 # Passes over this many bytes stay in the processor's cache.
 _CACHED_BYTES = 2**18
 
@@ -26,14 +27,14 @@ class Bulk:
     """Rows whose columns are named by position. Those already parsed are Float64, the rest text."""
 
     parsed: pl.DataFrame
-    content: bytes = b""
-    separator: str = ","
+    chunk: Chunk | None = None
+    """Where the text of the parsed columns can be read again."""
 
     @cached_property
     def text(self) -> pl.DataFrame:
-        if not self.content:
+        if self.chunk is None:
             return self.parsed
-        return _read(self.content, self.separator, [pl.String] * self.parsed.width)
+        return read_columns(self.chunk, [pl.String] * self.parsed.width)
 
     def texts(self, at: int) -> pl.Series:
         column = self.parsed.to_series(at)
@@ -44,75 +45,45 @@ def bulk_of_texts(columns: Sequence[Sequence[str]]) -> Bulk:
     return Bulk(pl.DataFrame([pl.Series(str(at), c, pl.String) for at, c in enumerate(columns)]))
 
 
-def bulk_of_lines(
-    lines: str, separator: str, width: int, numeric: Collection[int], decimal: str | None
-) -> Bulk | None:
-    """The rows, if each line is one full row with no quotes but those around whole cells.
+def bulk_of(chunk: Chunk, width: int, numeric: Collection[int], decimal: str | None) -> Bulk | None:
+    """The chunk's rows, if each line is one full row.
 
     The `numeric` columns are parsed at once if they can be, which is quicker than by way of text.
     """
-    if not separator.isascii() or separator == " ":
-        return None
-    # The header also keeps polars from taking the first bytes for those of a compressed file.
-    header, last_end = separator.join(map(str, range(width))), "\n" * (lines[-1] != "\n")
-    content = f"{header}\n{lines}{last_end}".encode()
-    if b'"' in content and not _is_well_quoted(content, separator):
-        return None
     bulk = None
-    if numeric and (decimal == "." or "." not in lines) and not _has_zero_led(content, separator):
+    if numeric and (decimal == "." or b"." not in chunk.content) and not _has_zero_led(chunk):
         kinds = [pl.Float64 if at in numeric else pl.String for at in range(width)]
         with suppress(pl.exceptions.PolarsError):
-            bulk = Bulk(_read(content, separator, kinds, decimal == ","), content, separator)
+            bulk = Bulk(read_columns(chunk, kinds, decimal == ","), chunk)
     try:
-        bulk = bulk or Bulk(_read(content, separator, [pl.String] * width))
+        bulk = bulk or Bulk(read_columns(chunk, [pl.String] * width))
     except pl.exceptions.PolarsError:
         return None
-    return bulk if _has_full_rows(bulk.parsed, content, separator) else None
+    return bulk if _has_full_rows(bulk.parsed, chunk) else None
 
 
-def _read(content: bytes, separator: str, kinds: list[Any], comma: bool = False) -> pl.DataFrame:
-    schema = {str(at): kind for at, kind in enumerate(kinds)}
-    return pl.read_csv(content, separator=separator, schema=schema, decimal_comma=comma)
-
-
-def _is_well_quoted(content: bytes, separator: str) -> bool:
-    """Whether quotes come in pairs within a line, at the edges of a cell or doubled inside it."""
-    edges = np.zeros(256, dtype=bool)
-    edges[[ord(separator), ord("\n"), ord('"')]] = True
-    start = 0
-    while start < len(content):
-        end = content.find(b"\n", start + _CACHED_BYTES) + 1 or len(content)
-        some = np.frombuffer(content, dtype=np.uint8, count=end - start, offset=start)
-        quotes = np.flatnonzero(some == ord('"'))
-        if (np.searchsorted(quotes, np.flatnonzero(some == ord("\n"))) % 2).any():
-            return False
-        # The piece ends with a line end, which so also comes before its first byte.
-        if not edges.take(some.take(quotes[::2] - 1)).all():
-            return False
-        if not edges.take(some.take(quotes[1::2] + 1)).all():
-            return False
-        start = end
-    return True
-
-
-def _has_zero_led(content: bytes, separator: str) -> bool:
-    """Whether a zero and another digit follow a separator, a line end, a space or a quote."""
+def _has_zero_led(chunk: Chunk) -> bool:
+    """Whether a zero and another digit start a cell, or follow a space or a quote."""
+    _, content, separator = chunk
     everything = np.frombuffer(content, dtype=np.uint8)
     for start in range(0, len(content), _CACHED_BYTES):
         some = everything[start : start + _CACHED_BYTES + 2]
         opens = (some[:-2] == ord(separator)) | (some[:-2] <= ord('"'))
         if (opens & (some[1:-1] == ord("0")) & (some[2:] - ord("0") < 10)).any():
             return True
-    return False
+    return b"00" <= content[:2] <= b"09"
 
 
-def _has_full_rows(frame: pl.DataFrame, content: bytes, separator: str) -> bool:
-    """Whether no row is short or blank. Polars fills both with nulls."""
+def _has_full_rows(frame: pl.DataFrame, chunk: Chunk) -> bool:
+    """Whether no row is short or blank, or takes several lines."""
+    lines, content, separator = chunk
+    if frame.height != len(lines):
+        return False
     if frame.to_series(frame.width - 1).has_nulls():
         marks = np.count_nonzero(np.frombuffer(content, dtype=np.uint8) == ord(separator))
         texts = [each for each in frame if each.dtype == pl.String and b'"' in content]
         quoted = sum(int(each.str.count_matches(separator, literal=True).sum()) for each in texts)
-        if marks - quoted != (frame.height + 1) * (frame.width - 1):
+        if marks - quoted != frame.height * (frame.width - 1):
             return False
     for at in reversed(range(frame.width)):
         cells = frame.to_series(at)
@@ -139,7 +110,7 @@ def _column(
 ) -> RawColumn:
     @cache
     def encode() -> Encoded:
-        return encode_series(pl.concat([part.texts(at) for part in parts]))
+        return encode_texts(pl.concat([part.texts(at) for part in parts]))
 
     pieces: list[pl.Series] = []
     markers: dict[str, int] = {}
@@ -157,6 +128,20 @@ def _column(
     return RawColumn(encode, np.concatenate([each.to_numpy() for each in pieces]), markers=markers)
 
 
+def encode_texts(series: pl.Series) -> Encoded:
+    """The distinct cells of a column of text or categories, and each row's index among them."""
+    texts = series.cast(pl.String) if isinstance(series.dtype, pl.Categorical | pl.Enum) else series
+    if texts.dtype != pl.String:
+        return encode_list(texts.to_list(), alike=True)
+    # The first rows mostly show every category, which spares a pass over the rest.
+    distinct = texts.head(_GLANCE_ROWS).unique().drop_nulls()
+    codes = texts.cast(pl.Enum(distinct), strict=False).to_physical()
+    if codes.null_count() > texts.null_count():
+        distinct = pl.concat([distinct, texts.filter(codes.is_null()).unique().drop_nulls()])
+        codes = texts.cast(pl.Enum(distinct)).to_physical()
+    return codes.cast(pl.Int32).fill_null(-1).to_numpy(), distinct.to_list()
+
+
 def _is_exact(numbers: pl.Series) -> bool:
     """Whether all are finite, and small enough that no integer was rounded."""
     greatest: Any = numbers.abs().nan_max()
@@ -167,7 +152,7 @@ def _numbers(
     texts: pl.Series, decimal: str | None, missing: Sequence[str], markers: dict[str, int]
 ) -> pl.Series | None:
     """Plain numbers, or None if any cell needs a closer look. Adds to the counts of `markers`."""
-    glance = texts.head(_GLANCE_ROWS)
+    glance = texts.head(100)
     if (glance != glance.str.strip_chars(PADDING)).any():
         texts = texts.str.strip_chars(PADDING)
     if missing:

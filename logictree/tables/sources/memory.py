@@ -1,18 +1,16 @@
-"""Raw tables from Python's lists and dicts, numpy arrays and pandas frames."""
+"""Raw tables from Python's lists and dicts, and from numpy arrays."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from logictree.model.limits import MAX_INTEGER
 from logictree.model.values import name_text
 from logictree.runtime.errors import DataError, counted
-from logictree.tables.raw import Encoded, RawColumn, RawTable
-from logictree.tables.sources.arrays import CACHED_ROWS, array_column, encode_list, list_column
+from logictree.tables.raw import RawColumn, RawTable
+from logictree.tables.sources.arrays import array_column, list_column
 
 
 def table_of_rows(rows: Sequence[Any]) -> RawTable:
@@ -24,7 +22,7 @@ def table_of_rows(rows: Sequence[Any]) -> RawTable:
                 f"{type(row).__name__}."
             )
     keys = list(dict.fromkeys(chain.from_iterable(rows)))
-    return _table(keys, len(rows), lambda at: [row.get(keys[at]) for row in rows])
+    return _table(keys, len(rows), lambda at: list_column([row.get(keys[at]) for row in rows]))
 
 
 def table_of_columns(columns: Mapping[Any, Any]) -> RawTable:
@@ -43,7 +41,7 @@ def table_of_columns(columns: Mapping[Any, Any]) -> RawTable:
                 f"The columns differ in length: {name_text(str(keys[0]))} has "
                 f"{counted(len(values[0]), 'cell')}, but {name_text(str(key))} has {len(value):,}."
             )
-    return _table(keys, len(values[0]), values.__getitem__)
+    return _table(keys, len(values[0]), lambda at: _any_column(values[at]))
 
 
 def table_of_array(array: NDArray[Any]) -> RawTable:
@@ -54,31 +52,14 @@ def table_of_array(array: NDArray[Any]) -> RawTable:
         raise DataError(f"An array must have rows and columns, not the shape {array.shape}.")
     if not np.ma.isMaskedArray(array):
         array = np.asarray(array)
-    return _table([f"x{at}" for at in range(array.shape[1])], len(array), lambda at: array[:, at])
+    # One pass is quicker than one down each column of an array that is laid out by rows.
+    finite = array.dtype.kind == "f" and not np.isinf(array).any()
+    names = [f"x{at}" for at in range(array.shape[1])]
+    return _table(names, len(array), lambda at: array_column(array[:, at], finite))
 
 
-def table_of_pandas(frame: Any) -> RawTable:
-    def cells(at: int) -> Any:
-        series = frame.iloc[:, at]
-        is_array = isinstance(series.dtype, np.dtype) and series.dtype.kind != "O"
-        return series.to_numpy() if is_array else series
-
-    return _table(list(frame.columns), len(frame), cells)
-
-
-def _table(keys: Sequence[Any], rows: int, cells: Callable[[int], Any]) -> RawTable:
-    def columns(wanted: Sequence[int]) -> list[RawColumn]:
-        sources = [cells(at) for at in wanted]
-        finite = _are_finite([s for s in sources if type(s) is np.ndarray and s.dtype.kind == "f"])
-        return [_any_column(source, finite) for source in sources]
-
-    return RawTable([str(key) for key in keys], rows, columns)
-
-
-def _are_finite(arrays: Sequence[NDArray[Any]]) -> bool:
-    """Columns may be views of one array laid out by rows, so all are checked in stretches."""
-    starts = range(0, len(arrays[0]) if arrays else 0, CACHED_ROWS)
-    return not any(np.isinf(each[at : at + CACHED_ROWS]).any() for at in starts for each in arrays)
+def _table(keys: Sequence[Any], rows: int, column: Callable[[int], RawColumn]) -> RawTable:
+    return RawTable([str(key) for key in keys], rows, lambda wanted: list(map(column, wanted)))
 
 
 def _is_column(value: Any) -> bool:
@@ -87,52 +68,11 @@ def _is_column(value: Any) -> bool:
     return hasattr(value, "__len__") and not isinstance(value, str | bytes | Mapping | set)
 
 
-def library_of(value: object) -> set[str]:
-    """The packages that a value's class comes from, found without importing any."""
-    return {kind.__module__.partition(".")[0] for kind in type(value).__mro__}
-
-
-def _any_column(cells: Any, finite: bool) -> RawColumn:
+def _any_column(cells: Any) -> RawColumn:
     if isinstance(cells, np.ndarray):
-        return array_column(cells, finite)
-    if isinstance(cells, list):
+        return array_column(cells)
+    if isinstance(cells, Sequence):
         return list_column(cells)
-    libraries = library_of(cells)
-    if "pandas" in libraries:
-        import pandas as pd
+    from logictree.tables.sources.frames import series_column
 
-        return _pandas_column(pd.Series(cells))
-    if libraries & {"polars", "pyarrow"}:
-        from logictree.tables.sources.frames import series_column
-
-        return series_column(cells)
-    return list_column(list(cells))
-
-
-def _pandas_column(series: Any) -> RawColumn:
-    import pandas as pd
-
-    dtype = series.dtype
-    if isinstance(dtype, pd.DatetimeTZDtype):
-        return array_column(series.dt.tz_localize(None).to_numpy())
-    if isinstance(dtype, np.dtype) and dtype.kind != "O":
-        return array_column(series.to_numpy())
-    # Pandas would take 1 and True for the same.
-    if isinstance(dtype, np.dtype) and pd.api.types.infer_dtype(series) != "string":
-        return list_column(series.tolist())
-
-    def encode() -> Encoded:
-        try:
-            codes, cells = series.factorize()
-        except (TypeError, NotImplementedError):
-            return encode_list(series.tolist(), alike=False)
-        return codes.astype(np.int32), cells.tolist()
-
-    if isinstance(dtype, pd.CategoricalDtype):
-        order = dtype.categories.tolist() if dtype.ordered else ()
-        return RawColumn(encode, kind="category", order=order)
-    if dtype.kind in "iuf":
-        numbers = series.to_numpy(dtype=np.float64, na_value=np.nan)
-        if not (np.abs(numbers) >= MAX_INTEGER).any():
-            return replace(array_column(numbers, finite=True), encode=encode)
-    return RawColumn(encode)
+    return series_column(cells)

@@ -1,22 +1,25 @@
 """Which reader takes which source of rows."""
 
+import gzip
 import os
 import sys
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from logictree.runtime.errors import DataError, OptionError
+from logictree.runtime.phrases import Option, Phrase
 from logictree.tables.options import Options
 from logictree.tables.raw import RawTable
 from logictree.tables.sources import memory
-from logictree.tables.sources.delimited import delimited_tables
 
-_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _PARQUET_SUFFIXES = (".parquet", ".pq")
-_OTHER_SUFFIXES = (".json", ".jsonl", ".rules", ".pmml", ".gz", ".zip", ".bz2", ".xz", ".zst")
+_OTHER_SUFFIXES = (".json", ".jsonl", ".rules", ".pmml", ".tar", ".zip", ".bz2", ".xz", ".zst")
 
 
 def raw_table(data: Any, options: Options) -> RawTable:
@@ -29,55 +32,56 @@ def raw_table(data: Any, options: Options) -> RawTable:
         return memory.table_of_array(data)
     if isinstance(data, Sequence | Iterator) and not hasattr(data, "read"):
         return memory.table_of_rows(data if isinstance(data, Sequence) else list(data))
-    libraries = memory.library_of(data)
-    if "pandas" in libraries:
-        if hasattr(data, "columns"):
-            return memory.table_of_pandas(data)
-        if hasattr(data, "to_dict"):  # One row, as from `frame.iloc[0]`.
-            return memory.table_of_rows([data.to_dict()])
-    elif hasattr(data, "__arrow_c_stream__") or (
-        "polars" in libraries and hasattr(data, "collect")
-    ):
-        from logictree.tables.sources.frames import table_of_frame
+    if hasattr(data, "to_dict") and getattr(data, "ndim", 2) == 1:  # As from `frame.iloc[0]`.
+        return memory.table_of_rows([data.to_dict()])
+    from logictree.tables.sources.frames import table_of_frame
 
-        return table_of_frame(data)
-    raise DataError(
-        "The data must be a path, a pandas, polars or Arrow table, a list of dicts or a dict of "
-        f"columns, not of type {type(data).__name__}."
-    )
+    return table_of_frame(data)
 
 
 def file_tables(name: str | os.PathLike[str], options: Options, whole: bool) -> Iterator[RawTable]:
     """A file's rows, as one table if `whole`, or else in batches. `-` is standard input."""
     path = Path(name)
-    suffix = path.suffix.lower()
-    if options.sheet is not None and suffix not in _WORKBOOK_SUFFIXES:
-        raise OptionError(f"--sheet is for workbooks, such as .xlsx files; {path} is not one.")
-    if name == "-":
-        yield from delimited_tables(sys.stdin.buffer, "standard input", options, whole)
-        return
+    is_packed = path.suffix.lower() == ".gz"
+    suffix = (path.with_suffix("") if is_packed else path).suffix.lower()
+    if options.sheet is not None and suffix not in WORKBOOK_SUFFIXES:
+        raise OptionError(Phrase("{} is for workbooks, and {} is none.", Option("sheet"), path))
     if "\n" in str(path) or "\0" in str(path):
         raise DataError("Text given as data is taken for a file's path, and this is not one.")
+    source = "standard input" if name == "-" else str(path)
+    with opened(name) as stream:
+        if suffix in _OTHER_SUFFIXES:
+            remedy = "Give CSV, TSV, a workbook, ARFF or Parquet."
+            raise DataError(f"Cannot read {path} as a table.", remedy)
+        if is_packed and suffix in WORKBOOK_SUFFIXES + _PARQUET_SUFFIXES:
+            raise DataError(f"Cannot read {path} while it is compressed.", "Unpack it.")
+        if suffix in WORKBOOK_SUFFIXES:
+            from logictree.tables.sources.workbook import sheet_tables
+
+            yield from sheet_tables(path, options)
+        elif suffix == ".arff":
+            from logictree.tables.sources.weka import arff_table
+
+            yield arff_table(stream, source, options)
+        elif suffix in _PARQUET_SUFFIXES:
+            from logictree.tables.sources.frames import parquet_batches
+
+            yield from parquet_batches(path, whole)
+        else:
+            from logictree.tables.sources.delimited import delimited_tables
+
+            yield from delimited_tables(stream, source, options, whole)
+
+
+@contextmanager
+def opened(name: str | os.PathLike[str]) -> Iterator[Any]:
+    """A stream of a file's bytes, unpacked if its name ends in .gz."""
+    if name == "-":
+        yield sys.stdin.buffer
+        return
     try:
-        with path.open("rb") as stream:
-            if suffix in _OTHER_SUFFIXES:
-                raise DataError(
-                    f"Cannot read {path} as a table: give CSV, TSV, xlsx, ARFF or Parquet, not "
-                    f"{suffix}."
-                )
-            if suffix in _WORKBOOK_SUFFIXES:
-                from logictree.tables.sources.workbook import sheet_tables
-
-                yield from sheet_tables(path, options)
-            elif suffix == ".arff":
-                from logictree.tables.sources.weka import arff_table
-
-                yield arff_table(stream, str(path), options)
-            elif suffix in _PARQUET_SUFFIXES:
-                from logictree.tables.sources.frames import parquet_batches
-
-                yield from parquet_batches(path, whole)
-            else:
-                yield from delimited_tables(stream, str(path), options, whole)
-    except OSError as error:
-        raise DataError(f"Cannot read {path}: {error.strerror or error}.") from error
+        with gzip.open(name) if Path(name).suffix.lower() == ".gz" else open(name, "rb") as stream:
+            yield stream
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise DataError(f"Cannot read {Path(name)}: {cause}.") from error

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from types import NoneType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -9,8 +10,11 @@ from numpy.typing import NDArray
 
 from logictree.model.spellings import PADDING
 from logictree.model.values import plain_text
+from logictree.runtime.errors import DataError
+from logictree.runtime.phrases import Option, Phrase
 from logictree.tables.layout.header import SAMPLE_ROWS, Header, Record
 from logictree.tables.layout.totals import refuse_totals_row
+from logictree.tables.options import Options
 from logictree.tables.raw import RawColumn, RawTable
 from logictree.tables.sources.arrays import encode_list
 
@@ -116,4 +120,14 @@ class _Batch:
 
 
 def file_column(cells: Sequence[Any]) -> RawColumn:
-    return RawColumn(lambda: encode_list(cells, alike=set(map(type, cells)) == {str}))
+    return RawColumn(lambda: encode_list(cells, alike=set(map(type, cells)) <= {str, NoneType}))
+
+
+def encoding_error(source: str, options: Options) -> DataError:
+    return DataError(
+        f"{source} is not {options.encoding.removesuffix('-sig').upper()} text.",
+        Phrase(
+            "Name its encoding with {}, such as cp1252 (Excel on Windows) or utf-16.",
+            Option("encoding"),
+        ),
+    )

@@ -1,11 +1,13 @@
 """Finding what sets a file's cells apart."""
 
-import csv
 import re
 from collections import Counter
+from contextlib import suppress
 
+from logictree.runtime.errors import DataError
 from logictree.tables.layout.header import USUAL_SEPARATORS
 from logictree.tables.options import Options
+from logictree.tables.sources.chunks import chunks_of, row_widths
 
 _SPACED_NUMBERS = re.compile(r" *(?:[-+\d.?]+ +){3}")
 
@@ -18,24 +20,24 @@ def likeliest_separator(lines: list[str], options: Options) -> str:
     >>> likeliest_separator(["size  sold", "1.5   yes", "12.25 no"], Options())
     ' '
     """
+    lines = [line for line in lines if line.strip()]
     recorded = [each.reading.separator for each in options.attributes if each.reading.separator]
     best = max([*USUAL_SEPARATORS, *recorded[:1]], key=lambda each: _score(lines, each))
-    lines = [line for line in lines if line.strip()]
     is_one_name = bool(lines) and options.names_an_attribute([lines[0].strip().strip('"')])
     return " " if not is_one_name and _is_spaced(lines, best) else best
 
 
 def _widths(lines: list[str], separator: str) -> list[int]:
-    try:
-        return list(map(len, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
-    except csv.Error:
-        return []
+    text = "\n".join(line.removesuffix("\n") for line in lines)
+    with suppress(DataError):
+        return row_widths(next(chunks_of([text], separator))) if text else []
+    return []
 
 
 def _score(lines: list[str], separator: str) -> int:
     every = _widths(lines, separator)
     widths = Counter(width for width in every if width > 1)
-    if 2 * widths.total() < sum(map(bool, every)) and separator != ",":
+    if 2 * widths.total() < len(every) and separator != ",":
         return widths.total() if every[-1] > 1 and widths.total() > 1 else -1
     return widths.total() + max(widths.values(), default=0)
 
@@ -45,7 +47,7 @@ def _is_spaced(lines: list[str], rival: str) -> bool:
 
     The header may lack a name for the rows' labels, and a tab may follow columns of numbers.
     """
-    spaced = _widths([line.replace("\t", " ").strip() for line in lines], " ")
+    spaced = _widths([line.strip() for line in lines], " ")
     others = _widths(lines, rival)
     if len(spaced) < 2 or not others or len(set(spaced[1:])) > 1 or spaced[0] < 2:
         return False

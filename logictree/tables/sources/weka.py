@@ -17,8 +17,7 @@ from logictree.runtime.errors import DataError
 from logictree.tables.layout.header import Record
 from logictree.tables.options import Options
 from logictree.tables.raw import Declaration, RawTable
-from logictree.tables.sources.delimited import encoding_error
-from logictree.tables.sources.records import Block, file_column
+from logictree.tables.sources.records import Block, encoding_error, file_column
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 # Weka takes commas and white space alike, and a % outside quotes starts a comment.
