@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.columns import CategoryColumn, Examples, Table
+from logictree.model.expression import columns_of
 from logictree.model.points import read_points
 from logictree.model.schema import Attribute, Schema
 from logictree.model.values import Row, name_text
 from logictree.runtime.errors import DataError, OptionError, require_choice, suggestion
+from logictree.runtime.phrases import Option, Phrase
 from logictree.runtime.progress import progress
 from logictree.tables.examples import TASKS, answered_rows, column_summary, examples_of
 from logictree.tables.kinds.cells import CellReader
@@ -27,7 +29,7 @@ from logictree.tables.options import Options, ReadOptions, checked_options
 from logictree.tables.raw import RawTable
 from logictree.tables.sources.memory import table_of_rows
 from logictree.tables.sources.readers import raw_table
-from logictree.tables.weights import Weights, weighted_rows
+from logictree.tables.weights import Weights, declared_weights, weighted_rows
 
 __all__ = [
     "Data",
@@ -73,18 +75,21 @@ def read_examples(
     '2 rows; 1 category (hue), 1 number (mass); classification of ripe into 2 classes.'
     """
     require_choice("task", task, TASKS)
-    options = checked_options(reading)
+    reader = CellReader(checked_options(reading))
     if isinstance(data, Examples):
         return data
     with _progress(data):
-        return examples_of(raw_table(data, options), _column_name(target), task, options, weights)
+        table = raw_table(data, reader.options)
+        examples = examples_of(reader, table, _column_name(target), task, weights)
+    reader.give_notes()
+    return examples
 
 
 def read_table(
     attributes: Iterable[Attribute], data: Data | Table, **reading: Unpack[ReadOptions]
 ) -> Table:
     """Those attributes' columns, with each cell read in its attribute's kind."""
-    reader = CellReader(checked_options(reading, attributes))
+    reader = CellReader(checked_options(reading, columns_of(attributes)))
     if isinstance(data, Examples | Table):
         return data.inputs if isinstance(data, Examples) else data
     with _progress(data):
@@ -103,18 +108,20 @@ def read_labelled(
     **reading: Unpack[ReadOptions],
 ) -> Examples:
     """`read_table`, with the answers in `column`. Classes that the target lacks are kept."""
-    attributes = list(attributes)
+    attributes = columns_of(attributes)
     reader = CellReader(checked_options(reading, [*attributes, target]))
     if isinstance(data, Examples):
         return data
     with _progress(data):
-        raw, row_weights = weighted_rows(reader, raw_table(data, reader.options), weights)
+        raw = raw_table(data, reader.options)
+    weights = declared_weights(raw) if weights is None else weights
+    raw, row_weights = weighted_rows(reader, raw, weights)
     at = _answers_position(raw, attributes, target, _column_name(column))
     named = replace(target, name=raw.names[at])
     # A bare formula names no classes, so its true stands for Yes or 1 in a dataframe too.
     source = replace(raw, typed=False) if target.kind == "boolean" and not target.declared else raw
     answers = matched_column(reader, named, raw.columns([at])[0], source)
-    raw, answers, row_weights = answered_rows(raw, answers, row_weights)
+    raw, answers, row_weights = answered_rows(reader, raw, answers, row_weights)
     if isinstance(answers, CategoryColumn):
         answers = with_all_classes(answers, target)
     examples = Examples(
@@ -141,8 +148,9 @@ def _answers_position(
     if is_free and (not target.declared or target.name.rstrip("_") == "outcome"):
         return last
     raise DataError(
-        f"The table has no column {name_text(target.name)}, which would hold the answers. Name "
-        "their column with --target." + suggestion(target.name, table.names)
+        f"The table has no column {name_text(target.name)}, which would hold the answers.",
+        Phrase("Name their column with {}.", Option("target"))
+        + suggestion(target.name, table.names),
     )
 
 
@@ -166,21 +174,21 @@ def read_row(schema: Schema, row: Mapping[str, Any], unknown: str = "default") -
     raw = replace(
         table_of_rows([row]), place=lambda _: "the row", conventions={"usual_decimal": "."}
     )
-    found = {name: raw.positions(name, reserved=schema) for name in schema}
-    absent = [name for name in schema if not found[name]]
+    found = {each.name: raw.positions(each.name, reserved=schema) for each in schema.columns}
+    absent = [name for name in found if not found[name]]
     claimed = {at for each in (*found.values(), raw.positions(schema.target.name)) for at in each}
     for at, name in enumerate(raw.names):
         if at not in claimed and (nearest := suggestion(name, absent)):
             raise DataError(f"The model has no attribute {name_text(name)}.{nearest}")
     reader, cells = CellReader(Options()), list(row.values())
     values: Row = {}
-    for attribute in (schema[name] for name in schema if found[name]):
+    for attribute in (schema[name] for name in found if found[name]):
         at = raw.position(attribute.name, reserved=schema)
         as_given = not isinstance(cells[at], str) or attribute.index_of(cells[at]) is not None
         column = matched_column(
             reader, attribute, raw.columns([at])[0], replace(raw, typed=as_given)
         )
-        require_values_not_columns(attribute, column, raw)
+        require_values_not_columns(attribute, raw)
         (point,) = read_points([attribute], Table([column], 1, raw.place), unknown)[attribute.name]
         if isinstance(column, CategoryColumn) and point == len(attribute.values):
             values[attribute.name] = column.values[column.cells[0]]

@@ -49,6 +49,7 @@ _FILE_FLAGS = [
     _flag("separator", str, "CHAR", "What sets cells apart, such as : or tab or space."),
     _flag("decimal", str, ".|,", "The decimal mark, where 1,234 could be read both ways."),
     _flag("date_order", str, "dmy|mdy|ymd", "The order, where 03/04/2024 could be read both ways."),
+    _flag("percent", str, "fraction|points", "Whether 15% is 0.15 or 15, where that is in doubt."),
     _flag("skip_lines", list[str], "LINES", "Leave out these lines of the file, such as 2,40-42."),
     _flag("keep_lines", list[str], "LINES", "Keep lines that look like a title, units or totals."),
 ]

@@ -13,26 +13,31 @@ from logictree.model.reading import Reading
 from logictree.model.spellings import split_names
 from logictree.model.values import name_text
 from logictree.runtime.errors import DataError, OptionError, counted, note
+from logictree.runtime.phrases import Option, Phrase
 from logictree.tables.inputs import input_column
 from logictree.tables.kinds.cells import CellReader
 from logictree.tables.layout.condition_cells import note_decision_table
 from logictree.tables.options import Options
 from logictree.tables.raw import RawColumn, RawTable
 from logictree.tables.targets import target_column
-from logictree.tables.weights import Weights, weighted_rows
+from logictree.tables.weights import Weights, declared_weights, weighted_rows
 
 TASKS = ("auto", "classification", "regression")
 _SHOWN_NAMES = 4
+_NAME_SEPARATOR = Phrase("If its lines hold several cells, pass {}.", Option("separator"))
 
 
 def examples_of(
-    table: RawTable, target: str | None, task: str, options: Options, weights: Weights = None
+    reader: CellReader, table: RawTable, target: str | None, task: str, weights: Weights = None
 ) -> Examples:
+    """The table's typed inputs, target and weights. The `reader` keeps the notes on cells."""
     if not table.rows or not table.names:
         raise DataError("The table has no rows to learn from.")
     _refuse_unsplit_lines(table)
-    reader = CellReader(options)
+    options = reader.options
     roles = _roles(table, options)
+    if weights is None:
+        weights = declared_weights(table, ignored=roles)
     used = [at for at in range(len(table.names)) if roles.get(at) != "ignore"]
     if isinstance(weights, str):
         if target is not None and table.position(target) == table.position(weights):
@@ -53,9 +58,8 @@ def examples_of(
     used = [at for at in used if at in roles or _is_input(table, at)]
     note_decision_table(table, used)
     name, (raw,) = table.names[target_at], table.columns([target_at])
-    table, answers, row_weights = answered_rows(
-        table, target_column(reader, table, name, raw, task, roles.get(target_at)), row_weights
-    )
+    answers = target_column(reader, table, name, raw, task, roles.get(target_at))
+    table, answers, row_weights = answered_rows(reader, table, answers, row_weights)
     columns = [
         _input(reader, table, at, raw, roles.get(at))
         for at, raw in zip(used, table.columns(used), strict=True)
@@ -65,7 +69,6 @@ def examples_of(
         layout = replace(layout, columns=len(table.names))
     inputs = [_recording(column, options, layout) for column in columns if column]
     answers = _recording(answers, options, layout)
-    reader.give_notes()
     if not inputs:
         _note_no_inputs(table)
     return Examples(Table(inputs, table.rows, table.place), answers, row_weights)
@@ -77,22 +80,23 @@ def _target_position(table: RawTable, used: list[int]) -> int:
     marked = [at for at in used if roles.get(at) == "target"]
     if len(marked) > 1:
         names = ", ".join(name_text(table.names[at]) for at in marked)
-        raise DataError(f"The file marks several classes: {names}. Choose one with --target.")
-    return (marked or [at for at in used if roles.get(at) != "ignore"] or used)[-1]
+        remedy = Phrase("Choose one with {}.", Option("target"))
+        raise DataError(f"The file marks several classes: {names}.", remedy)
+    return (marked or [at for at in used if roles.get(at, "input") == "input"] or used)[-1]
 
 
 def _is_input(table: RawTable, at: int) -> bool:
     if at not in table.declarations or table.declarations[at].role == "input":
         return True
     note(
-        f"The file marks {name_text(table.names[at])} as no input, so it is left out. Keep it with "
-        "--categorical or --numeric."
+        f"The file marks {name_text(table.names[at])} as no input, so it is left out.",
+        Phrase("Keep it with {} or {}.", Option("categorical"), Option("numeric")),
     )
     return False
 
 
 def answered_rows(
-    table: RawTable, answers: Column, weights: NDArray[Any] | None
+    reader: CellReader, table: RawTable, answers: Column, weights: NDArray[Any] | None
 ) -> tuple[RawTable, Column, NDArray[Any] | None]:
     """The table, its target and its weights, without the rows that have no answer."""
     blank, name = answers.blank, name_text(answers.name)
@@ -103,15 +107,10 @@ def answered_rows(
         raise DataError(f"{cause}.")
     if not blank.any():
         return table, answers, weights
-    note_unanswered(answers.name, int(blank.sum()))
+    reader.unanswered[answers.name] += int(blank.sum())
     kept = np.flatnonzero(~blank)
     answers = Table([answers], table.rows).take(kept)[answers.name]
     return table.take(kept), answers, None if weights is None else weights[kept]
-
-
-def note_unanswered(target: str, rows: int) -> None:
-    if rows:
-        note(f"{counted(rows, 'row')} with no value for the target {name_text(target)}, left out.")
 
 
 def _roles(table: RawTable, options: Options) -> dict[int, str]:
@@ -120,9 +119,8 @@ def _roles(table: RawTable, options: Options) -> dict[int, str]:
     for role in ("categorical", "numeric", "ignore"):
         for at in named_positions(table, getattr(options, role)):
             if roles.setdefault(at, role) != role:
-                raise OptionError(
-                    f"{name_text(table.names[at])} is named by both --{roles[at]} and --{role}."
-                )
+                name, both = name_text(table.names[at]), map(Option, (roles[at], role))
+                raise OptionError(Phrase("{} is named by both {} and {}.", name, *both))
     return roles
 
 
@@ -154,7 +152,7 @@ def _recording(column: Column, options: Options, layout: Reading) -> Column:
         booleans=column.reading.booleans,
         keep_case=has_text and options.keep_case,
     )
-    if reading.percent == "fraction":
+    if reading.percent == "fraction" and not options.percent:
         note(f"{name_text(column.name)}: percentages are read as fractions, so 15% is 0.15.")
     return replace(column, reading=reading)
 
@@ -164,8 +162,8 @@ def _note_no_inputs(table: RawTable) -> None:
         note("No column but the target is left to learn from, so the tree is a single leaf.")
     else:
         note(
-            "The table has only one column, the target, so the tree is a single leaf."
-            + " If its lines hold several cells, name their --separator." * (not table.typed)
+            "The table has only one column, the target, so the tree is a single leaf.",
+            "" if table.typed else _NAME_SEPARATOR,
         )
 
 
@@ -175,8 +173,11 @@ def _refuse_unsplit_lines(table: RawTable) -> None:
         cells = table.columns([0])[0].encode()[1]
         if all(" " in str(cell).strip() for cell in cells):
             raise DataError(
-                "The table has only one column, but its lines look like several cells. Name what "
-                "sets them apart, as in --separator space, and quote any cell that holds it."
+                "The table has only one column, but its lines look like several cells.",
+                Phrase(
+                    "Name what sets them apart, as in {}, and quote any cell that holds it.",
+                    Option("separator", "space"),
+                ),
             )
 
 
@@ -185,8 +186,13 @@ def _leave_out_unnamed(reader: CellReader, table: RawTable, at: int, raw: RawCol
         return
     if any(table.names[:at]):
         raise DataError(
-            f"Column {at + 1} has cells but no name in the header. Name it, leave it out with "
-            '--ignore "" or, if the header is further down, pass the lines above to --skip-lines.'
+            f"Column {at + 1} has cells but no name in the header.",
+            Phrase(
+                "Name it, leave it out with {} or, if the header is further down, pass the lines "
+                "above to {}.",
+                Option("ignore", ""),
+                Option("skip_lines"),
+            ),
         )
     note(f"Column {at + 1} has no name, like the row labels of a dataframe, so it is left out.")
 
@@ -198,7 +204,7 @@ def column_summary(examples: Examples) -> str:
     for kind, count in kinds.most_common():
         names = [name_text(name) for name, each in examples.inputs.items() if each.kind == kind]
         listed = f" ({', '.join(names)})" if count <= _SHOWN_NAMES else ""
-        groups.append(counted(count, kind, "categories" * (kind == "category")) + listed)
+        groups.append(counted(count, kind, "categories" if kind == "category" else "") + listed)
     target = examples.target
     task = f"regression of {name_text(target.name)}"
     if isinstance(target, CategoryColumn):

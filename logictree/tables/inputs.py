@@ -9,9 +9,9 @@ from logictree.model.columns import CategoryColumn, Column, OrderedColumn
 from logictree.model.limits import MAX_CATEGORIES, MAX_CLASSES, NAMING_ROWS
 from logictree.model.values import name_text
 from logictree.runtime.errors import LimitError, counted, note
+from logictree.runtime.phrases import Option, Phrase
 from logictree.tables.kinds.cells import CellReader
 from logictree.tables.kinds.inference import (
-    FEW_NUMBERS,
     boolean_column,
     category_column_of,
     conversion_hint,
@@ -24,9 +24,12 @@ from logictree.tables.kinds.letter_case import bare_spelling
 from logictree.tables.raw import Codes, RawColumn, RawTable, rows_by_code
 from logictree.tables.targets import note_stray_spellings
 
-_GLANCE_ROWS = 1_000
-_ID_NAME = re.compile(r"(?:^|[\W_])(?i:id)$|[a-z]I[Dd]$|^(?i:id)[\W_]|^Unnamed: 0$")
-_YEARS = (1500, 2200)
+_FEWEST_IDS = 4
+_ID_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|no|nr)\.?$|[\W_](?:number|num|key)$|^id[\W_]|#$"
+    r"|^(?:index|idx|row|rownum|rowid|obs|serial|s\.?no\.?|unnamed: 0)$)"
+    r"|[a-z](?:I[Dd]|N[or]|Number|Num|Key)$"
+)
 
 
 def input_column(
@@ -38,10 +41,10 @@ def input_column(
     if role is None and raw.plain is None:
         codes, cells = raw.encode()
         raw = replace(raw, encode=lambda: (codes, cells))
-        if table.typed and raw.kind != "category" and (hint := conversion_hint(cells)):
+        if table.typed and raw.kind != "category" and (hint := conversion_hint(name, cells)):
             names_rows = _names_rows(codes, len(cells), table)
             fate = "left out" if names_rows else "categories"
-            note(f"{name_text(name)} is text, so it is {fate}. {hint}")
+            note(f"{name_text(name)} is text, so it is {fate}.", hint)
             if names_rows:
                 return None
         # A long column of names is dropped before its cells are read one by one.
@@ -58,11 +61,13 @@ def input_column(
         note(f"{name_text(name)} has no values, so it is left out.")
         return None
     if isinstance(column, OrderedColumn):
-        if role is None and (why := _numbers_rows(column, table.rows)):
+        if role is None and _is_id(column):
             note(
-                f"{name_text(name)} {why}, but is used as a number. Leave it out with --ignore, "
-                "or confirm it with --numeric."
+                f"{name_text(name)} is different in every row and is named like an ID, so it is "
+                "left out.",
+                Phrase("Keep it with {}.", Option("numeric", name)),
             )
+            return None
         return column
     if role is None and isinstance(column.values[-1], str):
         distinct = len(column.values)
@@ -74,7 +79,8 @@ def input_column(
     if len(column.values) > MAX_CATEGORIES:
         raise LimitError(
             f"{name_text(name)} has {len(column.values):,} categories; the limit is "
-            f"{MAX_CATEGORIES:,}. Group its values, or leave it out with --ignore."
+            f"{MAX_CATEGORIES:,}.",
+            Phrase("Group its values, or leave it out with {}.", Option("ignore", name)),
         )
     texts = [value for value in column.values if isinstance(value, str) and not table.typed]
     # Counting takes a pass over the rows, so it waits for a sign that it is needed.
@@ -118,23 +124,16 @@ def _names_rows(codes: Codes, distinct: int, table: RawTable) -> str:
 
 
 def _note_left_out(name: str, why: str, distinct: int) -> None:
+    keep = Phrase("Keep it with {}.", Option("categorical", name))
     note(
-        f"{name_text(name)} {why}, like a name or an ID, so it is left out."
-        + " Keep it with --categorical." * (distinct <= MAX_CATEGORIES)
+        f"{name_text(name)} {why}, like a name or an ID, so it is left out.",
+        keep if distinct <= MAX_CATEGORIES else "",
     )
 
 
-def _numbers_rows(column: OrderedColumn, rows: int) -> str:
-    """What shows that whole numbers are IDs, or nothing: amounts may all differ too."""
-    glance = column.cells[:_GLANCE_ROWS]
-    if column.kind != "number" or (glance % 1).any():
-        return ""
-    if not len(np.unique(glance)) == len(glance) >= NAMING_ROWS:
-        return ""
-    low, high, steps = column.cells.min(), column.cells.max(), np.diff(glance)
-    is_sorted = (steps > 0).all() or (steps < 0).all()
-    is_counter = low in (0, 1) or (is_sorted and not _YEARS[0] <= low <= high <= _YEARS[1])
-    # A few gaps are left by rows that were taken out.
-    if rows > FEW_NUMBERS and is_counter and high - low < 1.1 * rows:
-        return "counts the rows and looks like an ID"
-    return "looks like an ID" if _ID_NAME.search(column.name) else ""
+def _is_id(column: OrderedColumn) -> bool:
+    """Whether whole numbers all differ under an ID's name. Ages and years may all differ too."""
+    if column.kind != "number" or not _ID_NAME.search(column.name):
+        return False
+    numbers = column.cells[~column.blank]
+    return not (numbers % 1).any() and len(np.unique(numbers)) == len(numbers) >= _FEWEST_IDS

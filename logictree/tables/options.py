@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
-from logictree.model.reading import DATE_ORDERS, DECIMAL_MARKS
+from logictree.model.reading import DATE_ORDERS, DECIMAL_MARKS, PERCENT_SCALES
 from logictree.model.schema import Attribute
 from logictree.model.values import plain_text
 from logictree.runtime.errors import (
@@ -14,6 +14,7 @@ from logictree.runtime.errors import (
     require_number,
     suggestion,
 )
+from logictree.runtime.phrases import Option, Phrase
 from logictree.tables.raw import name_key
 
 
@@ -32,6 +33,7 @@ class ReadOptions(TypedDict, total=False):
     separator: str | None
     decimal: str | None
     date_order: str | None
+    percent: str | None
     skip_lines: int | Iterable[int]
     keep_lines: int | Iterable[int]
 
@@ -52,6 +54,7 @@ class Options:
     separator: str | None = None
     decimal: str | None = None
     date_order: str | None = None
+    percent: str | None = None
     skip_lines: tuple[int, ...] = ()
     keep_lines: tuple[int, ...] = ()
     attributes: tuple[Attribute, ...] = ()
@@ -101,12 +104,18 @@ def _checked(option: str, value: Any) -> Any:
         case "separator":
             value = _SEPARATOR_NAMES.get(value, value) if isinstance(value, str) else value
             if not isinstance(value, str) or len(value) != 1 or value in '"\r\n':
-                raise OptionError(f"separator must be one character, tab or space, not {value!r}.")
+                raise _wrong(option, "one character, tab or space", value)
         case "decimal" if value not in DECIMAL_MARKS:
-            raise OptionError(f"decimal must be '.' or ',', not {value!r}.")
+            raise _wrong(option, "'.' or ','", value)
         case "date_order":
             require_choice(option, value, DATE_ORDERS)
+        case "percent":
+            require_choice(option, value, PERCENT_SCALES)
     return value
+
+
+def _wrong(option: str, wanted: str, value: Any) -> OptionError:
+    return OptionError(Phrase("{} must be {}, not {}.", Option(option), wanted, repr(value)))
 
 
 def _several(value: Any) -> tuple[Any, ...]:
@@ -116,5 +125,5 @@ def _several(value: Any) -> tuple[Any, ...]:
 
 def _word(option: str, value: Any) -> str:
     if not (isinstance(value, str) or hasattr(value, "__float__")):
-        raise OptionError(f"{option} takes text or a list of texts, not {value!r}.")
+        raise _wrong(option, "text or a list of texts", value)
     return plain_text(value)

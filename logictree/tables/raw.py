@@ -18,6 +18,7 @@ from logictree.model.reading import Reading
 from logictree.model.spellings import loose
 from logictree.model.values import name_text, value_text
 from logictree.runtime.errors import DataError, suggestion
+from logictree.runtime.phrases import Option, Phrase, Text
 
 if TYPE_CHECKING:
     import polars as pl
@@ -43,7 +44,7 @@ class Declaration(NamedTuple):
 
     kind: Literal["", "number", "percent", "category", "text"] = ""
     values: tuple[str, ...] = ()
-    role: Literal["input", "target", "ignore"] = "input"
+    role: Literal["input", "target", "weight", "ignore"] = "input"
     missing: tuple[str, ...] = ()
 
 
@@ -97,7 +98,9 @@ class RawTable:
             raise self.repeated_name_error(found)
         if not found:
             shown = [name_text(each) for each in self.names[:_SHOWN_NAMES]]
-            listed = ", ".join(shown + ["..."] * (len(self.names) > _SHOWN_NAMES)) or "none"
+            if len(self.names) > _SHOWN_NAMES:
+                shown.append("...")
+            listed = ", ".join(shown) or "none"
             raise DataError(
                 f"The table has no column {name_text(name)}."
                 + (suggestion(name, self.names) or f" Its columns are: {listed}.")
@@ -107,8 +110,13 @@ class RawTable:
     def repeated_name_error(self, found: Sequence[int]) -> DataError:
         return DataError(
             f"The header has a duplicate name: columns {found[0] + 1} and {found[1] + 1} are both "
-            f"called {name_text(self.names[found[0]])}. Rename one or, when learning, leave both "
-            "out with --ignore. If the file has no header, pass --no-header."
+            f"called {name_text(self.names[found[0]])}.",
+            Phrase(
+                "Rename one or, when learning, leave both out with {}. If the file has no header, "
+                "pass {}.",
+                Option("ignore"),
+                Option("header", False),
+            ),
         )
 
     @cached_property
@@ -161,14 +169,14 @@ class Distinct:
         """How many rows hold each cell."""
         return rows_by_code(self.codes, len(self.cells))
 
-    def fault(self, indices: Iterable[int], cause: str) -> DataError:
+    def fault(self, indices: Iterable[int], cause: str, remedy: Text = "") -> DataError:
         """An error about the first row that holds one of these cells."""
         row = self.first_row(indices)
         cell = self.cells[self.codes[row]]
         if isinstance(cell, str) and len(cell) > _SHOWN_LETTERS:
             cell = cell[:_SHOWN_LETTERS] + "..."
         where = f"In {self.table.place(row)}, column {name_text(self.name)}"
-        return DataError(f"{where}: {value_text(cell)} {cause}")
+        return DataError(f"{where}: {value_text(cell)} {cause}", remedy)
 
     def first_row(self, indices: Iterable[int]) -> int:
         return int(np.isin(self.codes, list(indices)).argmax())

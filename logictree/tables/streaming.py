@@ -4,8 +4,6 @@ A first pass gathers a sample: the first rows, and each later row that brings a 
 The kinds are decided on that. A second pass reads each batch in those kinds, as `predict` does.
 """
 
-import re
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
@@ -17,17 +15,18 @@ from numpy.typing import NDArray
 from logictree.model.columns import Column, Examples, OrderedColumn
 from logictree.model.limits import MAX_CATEGORIES
 from logictree.model.schema import Attribute
-from logictree.runtime.errors import DataError, LogicTreeWarning, note
-from logictree.tables.examples import examples_of, note_unanswered
+from logictree.runtime.errors import DataError
+from logictree.runtime.phrases import Option, Phrase
+from logictree.tables.examples import examples_of
 from logictree.tables.kinds.cells import CellReader
 from logictree.tables.kinds.matching import matched_table
 from logictree.tables.options import Options
 from logictree.tables.raw import RawTable
 from logictree.tables.sources.bulk import Bulk, bulk_columns
 from logictree.tables.sources.readers import file_tables
+from logictree.tables.weights import declared_weights
 
 FIRST_ROWS = 100_000
-_COUNTS_ROWS = re.compile(r"\d rows? with ")
 
 
 def example_batches(
@@ -40,29 +39,26 @@ def example_batches(
     """Each batch's inputs, any weights and then its target, less the rows that have no answer."""
     batches = _batches(paths, options)
     first = list(islice(batches, 2))
+    reader = CellReader(options)
+    if weights is None and (marked := declared_weights(first[0])):
+        remedy = Phrase("Confirm it with {}.", Option("weights", marked))
+        raise DataError(f"The file marks {marked} as its weights.", remedy)
     if len(first) == 1:
-        examples = examples_of(first[0], target, task, options, weights)
+        examples = examples_of(reader, first[0], target, task, weights)
+        reader.give_notes()
         yield _columns(examples, weights or "")
         return
-    sample = _sample(chain(first, batches), options)
-    with warnings.catch_warnings(record=True) as notes:
-        warnings.simplefilter("always", LogicTreeWarning)
-        examples = examples_of(sample, target, task, options, weights)
-        *inputs, goal = map(_attribute, _columns(examples, weights or ""))
-    del first, sample, examples
-    # The second pass counts rows and spellings over the whole table.
-    for text in (str(each.message) for each in notes if each.category is LogicTreeWarning):
-        if not _COUNTS_ROWS.search(text) and "--keep-case" not in text:
-            note(text)
-    reader, unanswered = CellReader(options), 0
+    examples = examples_of(reader, _sample(chain(first, batches), options), target, task, weights)
+    *inputs, goal = map(_attribute, _columns(examples, weights or ""))
+    del first, examples
+    reader.forget_counts()
     for batch in _batches(paths, options):
         answers = matched_table(reader, [goal], batch)
         if len(kept := np.flatnonzero(~answers[goal.name].blank)) < batch.rows:
-            unanswered += batch.rows - len(kept)
+            reader.unanswered[goal.name] += batch.rows - len(kept)
             batch, answers = batch.take(kept), answers.take(kept)
         if batch.rows:
             yield [*matched_table(reader, inputs, batch).values(), answers[goal.name]]
-    note_unanswered(goal.name, unanswered)
     reader.give_notes()
 
 

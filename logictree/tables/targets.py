@@ -1,6 +1,7 @@
 """The target's column: classes or numbers, and notes on classes that look unmeant."""
 
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from difflib import get_close_matches
 
@@ -9,6 +10,7 @@ from logictree.model.limits import FEW_CLASSES, MAX_CLASSES, MAX_INTEGER, NAMING
 from logictree.model.spellings import loose
 from logictree.model.values import name_text, value_text
 from logictree.runtime.errors import DataError, LimitError, OptionError, counted, note
+from logictree.runtime.phrases import Option, Phrase, Text
 from logictree.tables.kinds.cells import CellReader
 from logictree.tables.kinds.inference import (
     boolean_column,
@@ -35,35 +37,39 @@ def target_column(
     """Numbers for regression, or else classes. `role` is the option that names the column."""
     implied = {"categorical": "classification", "numeric": "regression", None: task}[role]
     if task not in ("auto", implied):
-        raise OptionError(f"The target cannot be --{role} when the task is {task}.")
+        raise OptionError(
+            Phrase("The target cannot be named in {} when the task is {}.", Option(str(role)), task)
+        )
     if not role and task != "regression" and (flags := boolean_column(reader, name, raw, table)):
         return flags
     if implied == "regression" or (implied == "auto" and raw.declared.kind == "number"):
         try:
             numbers = numeric_column(reader, name, raw, table)
         except DataError as error:
-            raise DataError(f"Regression needs a target of numbers. {error}") from None
+            raise error.prefixed("Regression needs a target of numbers. ") from None
         if numbers.reading.percent == "points" and not role:
             reader.remark(name, "percentages are read as points, so 15% is 15.")
         return numbers
     # A program made a dataframe's classes, so none is a slip in typing.
-    reader = CellReader(replace(reader.options, keep_case=True)) if table.typed else reader
+    if table.typed:
+        reader = copy(reader)  # It still adds to the same notes.
+        reader.options = replace(reader.options, keep_case=True)
     column = None if role else _inferred_target(reader, table, name, raw, implied == "auto")
     column = column or category_column_of(reader, name, raw, table)
-    if table.typed:
-        reader.give_notes()
     if isinstance(column, CategoryColumn):
         if len(column.values) > MAX_CLASSES:
             raise LimitError(
                 f"The target {name_text(name)} has {len(column.values):,} classes; the limit is "
-                f"{MAX_CLASSES:,}. {_advice(reader, table, name, raw)}"
+                f"{MAX_CLASSES:,}.",
+                _advice(reader, table, name, raw),
             )
         counts = rows_by_code(column.cells, len(column.values))
         note_stray_spellings(column, counts, "class")
         if implied == "auto" and _is_class_per_row(column, counts):
             note(
                 f"The target {name_text(name)} has {sum(map(bool, counts)):,} classes in "
-                f"{sum(counts):,} rows. {_advice(reader, table, name, raw)}"
+                f"{sum(counts):,} rows.",
+                _advice(reader, table, name, raw),
             )
     return column
 
@@ -84,8 +90,12 @@ def _inferred_target(
         return None
     if may_regress and column.kind == "date":
         raise DataError(
-            f"The target {name_text(name)} holds dates. Name another column with --target, "
-            "or take each date as a class with --task classification."
+            f"The target {name_text(name)} holds dates.",
+            Phrase(
+                "Name another column with {}, or take each date as a class with {}.",
+                Option("target"),
+                Option("task", "classification"),
+            ),
         )
     most = FEW_CLASSES if may_regress else table.rows
     if column.reading.percent and raw.declared.kind != "percent":
@@ -110,12 +120,16 @@ def _is_class_per_row(column: CategoryColumn, counts: list[int]) -> bool:
     return sum(map(bool, counts)) >= max(fewest, 0.8 * sum(counts))
 
 
-def _advice(reader: CellReader, table: RawTable, name: str, raw: RawColumn) -> str:
+def _advice(reader: CellReader, table: RawTable, name: str, raw: RawColumn) -> Text:
     """What to do about too many classes. Regression is offered only where it would run."""
     with suppress(DataError):
         numeric_column(CellReader(reader.options), name, raw, table)
-        return "If it is a quantity, use --task regression; or name another column with --target."
-    return "If it is not the column to predict, name that with --target."
+        return Phrase(
+            "If it is a quantity, use {}; or name another column with {}.",
+            Option("task", "regression"),
+            Option("target"),
+        )
+    return Phrase("If it is not the column to predict, name that with {}.", Option("target"))
 
 
 def note_stray_spellings(column: CategoryColumn, counts: list[int], noun: str) -> None:
@@ -136,6 +150,6 @@ def note_stray_spellings(column: CategoryColumn, counts: list[int], noun: str) -
     for text, usual in list(strays.items())[:_SHOWN_STRAYS]:
         note(
             f"{name_text(column.name)}: {value_text(text)} ({counted(rows[text], 'row')}) is a "
-            f"{noun} of its own, beside {value_text(usual)} ({counted(rows[usual], 'row')}). If "
-            "they mean the same, write them alike."
+            f"{noun} of its own, beside {value_text(usual)} ({counted(rows[usual], 'row')}).",
+            "If they mean the same, write them alike.",
         )

@@ -1,7 +1,7 @@
 """The weight of each row, from a column of the table or from a sequence beside it."""
 
 import math
-from collections.abc import Callable, Mapping, Set, Sized
+from collections.abc import Callable, Container, Mapping, Set, Sized
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from logictree.model.schema import Attribute
-from logictree.model.values import number_text
+from logictree.model.values import name_text, number_text
 from logictree.model.weights import ALL_ZERO, WEIGHTS_WANTED
 from logictree.runtime.errors import DataError, OptionError, counted
+from logictree.runtime.phrases import Option, Phrase
 from logictree.tables.kinds.cells import CellReader
 from logictree.tables.kinds.matching import matched_column
 from logictree.tables.raw import RawColumn, RawTable
@@ -21,6 +22,18 @@ from logictree.tables.sources.memory import table_of_columns
 
 Weights: TypeAlias = str | ArrayLike | None
 """A column's name, or a number for each row."""
+
+
+def declared_weights(table: RawTable, ignored: Container[int] = ()) -> str | None:
+    """The name of the column that the file marks as its weights, as Orange's header can."""
+    marked = [at for at, each in table.declarations.items() if each.role == "weight"]
+    names = [table.names[at] for at in marked if at not in ignored]
+    if len(names) > 1:
+        raise DataError(
+            f"The file marks several weights: {', '.join(map(name_text, names))}.",
+            Phrase("Choose one with {}.", Option("weights")),
+        )
+    return names[0] if names else None
 
 
 def weighted_rows(
@@ -54,7 +67,7 @@ def _require_weights(weights: NDArray[np.float64], place: Callable[[int], str]) 
             fault = "blank"
         else:
             fault = "infinite" if math.isinf(weight) else f"negative ({number_text(weight)})"
-        raise DataError(f"The weight in {place(int(faults[0]))} is {fault}. {WEIGHTS_WANTED}")
+        raise DataError(f"The weight in {place(int(faults[0]))} is {fault}.", WEIGHTS_WANTED)
 
 
 def _beside(table: RawTable, weights: Any) -> RawTable:

@@ -13,7 +13,7 @@ from tests.support.paths import (
     needs_data,
     table,
 )
-from tests.tables.helpers import cells, csv_text
+from tests.tables.helpers import cells, csv_text, noted
 
 HUNDREDS = [str(number) for number in range(300)]
 
@@ -79,28 +79,28 @@ def test_cells_are_read_as_meant(read, texts, options, expected):
 @pytest.mark.parametrize(
     ("texts", "options", "message"),
     [
-        (["1,234", "5"], {}, r"row 1 \(line 2\), column x.*ambiguous.*1234 with --decimal"),
-        (["1.234"], {"delimiter": ";"}, "ambiguous.*--decimal"),
-        (["01/01/2024", "03/04/2024"], {}, "row 2.*2024-04-03 with --date-order 'dmy'"),
-        (["24/03/15"], {}, "ambiguous.*--date-order 'ymd'"),
+        (["1,234", "5"], {}, r"row 1 \(line 2\), column x.*ambiguous.*1234 with decimal"),
+        (["1.234"], {"delimiter": ";"}, "ambiguous.*decimal"),
+        (["01/01/2024", "03/04/2024"], {}, "row 2.*2024-04-03 with date_order=.dmy."),
+        (["24/03/15"], {}, "ambiguous.*date_order=.ymd."),
         (["1.5", "2.5", "3,5"], {}, "row 3.*decimal mark"),
         (["13/01/2024", "14/01/2024", "01/15/2024"], {}, "row 3.*order of day and month"),
-        ([*HUNDREDS, "12x"], {}, r'row 301 \(line 302\), column x: "12x".*--categorical'),
-        ([*HUNDREDS, *["unknown"] * 90], {}, "row 301.*--missing"),
+        ([*HUNDREDS, "12x"], {}, r'row 301 \(line 302\), column x: "12x".*categorical'),
+        ([*HUNDREDS, *["unknown"] * 90], {}, "row 301.*missing"),
         (["1", "2", "#DIV/0!"], {}, "row 3.*not a number"),
         (["2024-01-01", "2024-01-02", "2024-02-29", "2024-02-30"], {}, "row 4.*not a date"),
-        ([f"{number} kg" for number in range(30)], {}, "unit.*--numeric"),
+        ([f"{number} kg" for number in range(30)], {}, "unit.*numeric"),
         (["5%", "7.5%", "0.4"], {}, "row 3.*no % sign"),
         ([f"{sign}{n}" for n in range(15) for sign in "$€"], {}, "row 2.*not in"),
         (["1", "12x"], {"numeric": "x"}, "row 2.*not a number"),
         (["1", "-inf"], {}, "row 2.*infinite"),
         (["1", "1e999"], {}, "row 2.*infinite"),
-        (["9007199254740992", "9007199254740993"], {}, r"row 2.*2\*\*53.*--categorical"),
+        (["9007199254740992", "9007199254740993"], {}, r"row 2.*2\*\*53.*categorical"),
         (["1"], {"ignore": "xx"}, "no column xx. Did you mean x"),
         (["1"], {"categorical": "x", "numeric": "x"}, "both"),
         (["1"], {"ignor": "x"}, "Did you mean ignore"),
         (["1"], {"encoding": "klingon"}, "not an encoding"),
-        (["1"], {"categorical": [None]}, "takes text"),
+        (["1"], {"categorical": [None]}, "must be text"),
         (["1"], {"skip_lines": "two"}, "whole number"),
         (["1"], {"sheet": "Data"}, "workbooks"),
     ],
@@ -115,7 +115,7 @@ def test_doubtful_cells_are_refused_by_place(read, texts, options, message):
     [
         (["1", "NA", "n/a", "?", "NaN", "NA"], "x: 5 rows with", [1.0, *[None] * 5]),
         (["TRUE", "NA"], "x: 1 row with NA", [True, None]),
-        (["red", "RED", "red", "Red"], "letter case.*--keep-case", ["red"] * 4),
+        (["red", "RED", "red", "Red"], "letter case.*keep_case", ["red"] * 4),
         (["11.8%", "5 %", "0"], "as fractions", [0.118, 0.05, 0.0]),
         (["Yes", "yes", "YES", "yes", "No", "no"], "are merged", ["yes"] * 4 + ["No"] * 2),
         (["m", "M", "F", "f"], "are merged", ["M", "M", "F", "F"]),
@@ -130,9 +130,21 @@ def test_doubtful_cells_are_refused_by_place(read, texts, options, message):
     ],
 )
 def test_what_is_decided_for_the_user_gets_one_note(read, texts, message, expected):
-    with pytest.warns(lt.LogicTreeWarning, match=message) as notes:
+    with noted(message):
         assert read(texts) == expected
-    assert len(notes) == 1
+
+
+@pytest.mark.parametrize("form", ["14/03/{}", "14.03.{}", "14 Mar {}", "14/03/{} 00:00"])
+def test_two_digit_years_are_read_as_a_spreadsheet_does(read, form):
+    found = read([form.format(year) for year in ("00", "29", "50", "60", "99")])
+    assert [day.year for day in found] == [2000, 2029, 1950, 1960, 1999]
+    for year in (30, 49):
+        with pytest.raises(lt.LogicTreeError, match=r"row 2.*1900s or in the 2000s.*four digits"):
+            read([form.format(60), form.format(year)])
+
+
+def test_a_day_is_not_taken_for_a_doubtful_year(read):
+    assert read(["31/03/24", "14/03/60"]) == [date(2024, 3, 31), date(1960, 3, 14)]
 
 
 def test_another_column_settles_a_convention(saved):

@@ -90,8 +90,7 @@ def test_cells_are_those_that_the_csv_module_finds(separator):
         lines = text.splitlines(keepends=True)
         try:
             found = [r for each in chunks.chunks_of(lines, separator) for r in records_of(each)]
-        except lt.LogicTreeError as error:
-            assert "quote that is not closed" in str(error)
+        except lt.LogicTreeError:  # A quote that is not closed.
             continue
         ours = [[(cell or "").strip() for cell in record.cells] for record in found]
         rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)

@@ -1,5 +1,6 @@
 """Tables as UCI, Weka, Orange, R and accounts save them, and advice that works when followed."""
 
+import gzip
 import random
 import re
 import warnings
@@ -75,7 +76,7 @@ def test_a_total_of_amounts_is_no_row(saved):
 )
 def test_a_file_with_no_header(text, saved):
     path = saved(text, "table.data")
-    with pytest.raises(lt.LogicTreeError, match=r"line 1 looks like data.*--no-header"):
+    with pytest.raises(lt.LogicTreeError, match=r"line 1 looks like data.*header=False"):
         read_examples(path)
     examples, lines = read_examples(path, header=False), text.splitlines()
     assert list(columns(examples)) == [f"x{at}" for at in range(lines[0].count(",") + 1)]
@@ -102,10 +103,10 @@ def test_spaces_and_the_row_names_of_r(text, notes, saved):
 def test_one_column_is_never_learned_from_in_silence(saved):
     with noted("spaces"):
         assert list(columns(read_examples(CASES / "28_spaces.txt"))) == ["wind", "road", "choice"]
-    with pytest.raises(lt.LogicTreeError, match="--separator"):
+    with pytest.raises(lt.LogicTreeError, match="separator"):
         read_examples(saved("town size\nLe Mans small\nRome big\n"))
     path = saved("a:y\n1:p\n2:q\n")
-    with noted("only one column.*--separator"):
+    with noted("only one column.*separator"):
         read_examples(path)
     assert columns(read_examples(path, separator=":")) == {"a": [1, 2], "y": ["p", "q"]}
 
@@ -186,7 +187,7 @@ def test_extra_header_rows_over_text_are_refused_with_advice_that_works(extra, s
     path = saved("sky,y\n" + extra + "clear,yes\ngrey,no\n" * 5)
     with pytest.raises(lt.LogicTreeError, match="second header") as raised:
         read_examples(path)
-    lines = list(map(int, re.search(r"--skip-lines ([\d,]+)", str(raised.value))[1].split(",")))
+    lines = list(map(int, re.search(r"skip_lines=\[?([\d, ]*\d)", str(raised.value))[1].split(",")))
     assert read_examples(path, skip_lines=lines).rows == 10
     with warnings.catch_warnings(action="ignore"):
         assert read_examples(path, keep_lines=lines).rows == 10 + len(lines)
@@ -216,7 +217,7 @@ def test_a_stray_spelling_of_a_class_is_noted(stray):
 
 def test_a_class_for_each_row_gets_a_hint_that_works():
     prices = {"x": [1, 2] * 4, "y": [120, 135, 150, 171, 180, 199, 240, 310]}
-    with noted("8 classes in 8 rows.*--task regression"):
+    with noted("8 classes in 8 rows.*task=.regression"):
         read_examples(prices)
     assert read_examples(prices, task="regression").target.kind == "number"
     with noted("10 rows. If it is not the column to predict"):
@@ -227,3 +228,39 @@ def test_a_decision_table_is_noted_but_not_binned_data(saved):
     with noted("looks like a decision table"):
         read_examples(CASES / "39_decision_table.csv")
     read_examples(saved("age,student,y\n<=30,no,p\n31..40,no,q\n>40,yes,q\n"))
+    read_examples(CASES / "61_survey.csv")
+    answers = "".join(f"{n}.5,{'-<'[n % 2]},{'-a'[n % 2]},p\n" for n in range(30))
+    read_examples(saved("weight,q1,q2,y\n" + answers))
+
+
+def test_two_digit_years_in_arff(saved):
+    head = '@relation r\n@attribute born date "dd/MM/yy"\n@attribute y {a}\n@data\n'
+    born = read_examples(saved(head + "14/03/60,a\n14/03/29,a\n", "t.arff")).inputs["born"]
+    assert [day.year for day in cells(born)] == [1960, 2029]
+    with pytest.raises(lt.LogicTreeError, match=r"line 5 .*1945 or 2045"):
+        read_examples(saved(head + "14/03/45,a\n", "t.arff"))
+
+
+def test_oranges_weight_column_weighs_the_rows(saved):
+    path = saved("sky\ty\tw\nd\td\tc\n\tclass\tweight\nsun\tp\t1\nsun\tp\t1\nsun\tq\t5\n", "t.tab")
+    examples = read_examples(path)
+    assert (list(examples.inputs), examples.weights.tolist()) == (["sky"], [1, 1, 5])
+    assert lt.predict(lt.learn(path), {"sky": "sun"}).tolist() == ["q"]
+    assert read_examples(path, ignore="w").weights is None
+
+
+def test_a_row_number_is_left_out():
+    with noted("No is different in every row"):
+        assert list(read_examples(CASES / "22_row_number.csv").inputs) == ["height"]
+
+
+@pytest.mark.parametrize("name", ["broken.csv.gz", "book.xlsx.gz"])
+def test_a_packed_file_that_is_no_text_is_refused(name, saved):
+    with pytest.raises(lt.LogicTreeError, match=f"Cannot read .*{name}"):
+        read_examples(saved(gzip.compress(b"a,y\n1,p\n")[:-9], name))
+
+
+@pytest.mark.parametrize("name", ["15_spreadsheet_export.csv", "29_commute.arff"])
+def test_a_packed_file_reads_as_the_file_does(name, saved):
+    packed = saved(gzip.compress((CASES / name).read_bytes()), f"{name}.gz")
+    assert columns(read_examples(packed)) == columns(read_examples(CASES / name))

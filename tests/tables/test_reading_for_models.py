@@ -1,7 +1,7 @@
 """A cell is read in its attribute's kind."""
 
 import warnings
-from datetime import date
+from datetime import date, datetime
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,10 @@ import pytest
 
 import logictree as lt
 from logictree.api.reading import read_labelled, read_row, read_table
+from logictree.model.reading import Reading
+from logictree.model.schema import Attribute
 from tests.support.paths import RESTAURANT, case
-from tests.tables.helpers import cells, csv_rows, csv_text
+from tests.tables.helpers import cells, csv_rows, csv_text, noted
 
 
 def category(*values):
@@ -114,7 +116,7 @@ def test_answers_keep_the_classes_of_both_model_and_table(saved):
     target = lt.Attribute("y", "category", (1, 2))
     examples = read_labelled([NUMBER], target, saved("truth,x\n2,0.5\nnew,1\n"), "Truth")
     assert (examples.target.values, cells(examples.target)) == ((1, 2, "new"), [2, "new"])
-    with pytest.raises(lt.LogicTreeError, match=r"no column y.*--target"):
+    with pytest.raises(lt.LogicTreeError, match=r"no column y.*target"):
         read_labelled([NUMBER], target, {"x": [1], "z": [1]})
 
 
@@ -150,16 +152,45 @@ def test_flags_of_the_other_kind_say_how_to_convert_them(formula, cell, remedy):
 
 
 @pytest.mark.parametrize(("formula", "cell"), [('x = "007"', 7), ("x = yes", True)])
-def test_an_open_category_notes_a_value_that_only_looks_like_its_own(formula, cell):
-    with pytest.warns(lt.LogicTreeWarning, match="counts as another value"):
-        assert lt.predict(lt.parse(formula), {"x": cell}).tolist() == [False]
+def test_an_open_category_refuses_its_own_value_in_another_type(formula, cell):
+    with pytest.raises(lt.LogicTreeError, match="of another type"):
+        lt.predict(lt.parse(formula), {"x": cell})
 
 
 def test_booleans_where_the_model_has_yes_and_no_are_pointed_out():
     tree = lt.learn({"hungry": ["Yes", "No"], "waits": ["a", "b"]})
-    with pytest.warns(lt.LogicTreeWarning) as notes:
-        lt.predict(tree, {"hungry": [True]})
-    assert "true is not the model's Yes" in str(notes[0].message)
+    with noted("true is not the model's Yes"):
+        assert lt.predict(tree, {"hungry": [True]}, unknown="skip").tolist() == [None]
+
+
+def test_a_word_that_is_a_column_is_asked_about():
+    rules = lt.parse("if author != reviewer then merge else block")
+    for author in ("ann", "reviewer"):
+        with pytest.raises(lt.LogicTreeError, match=r'"reviewer" in quotes.*`reviewer`'):
+            lt.predict(rules, {"author": author, "Reviewer": "ann"})
+
+
+def test_cells_in_another_unit_are_refused(saved):
+    mass = Attribute("x", "number", reading=Reading(unit="kg"))
+    with pytest.raises(lt.LogicTreeError, match="is in lb, but the model's is in kg"):
+        read_table([mass], saved("x\n3lb\n"), numeric="x")
+
+
+@pytest.mark.parametrize("cells_in", [list, pd.Series, lambda each: list(map(str, each))])
+def test_a_time_of_day_is_never_dropped_in_silence(cells_in):
+    midnight, later = ({"x": cells_in([datetime(2024, 1, 31, hour)])} for hour in (0, 10))
+    with noted("without their times"):
+        assert cells(read_table([Attribute("x", "date")], later)["x"]) == [date(2024, 1, 31)]
+    strict = Attribute("x", "date", reading=Reading(dates_only=True))
+    assert cells(read_table([strict], midnight)["x"]) == [date(2024, 1, 31)]
+    with pytest.raises(lt.LogicTreeError, match="times of day"):
+        read_table([strict], later)
+
+
+def test_a_number_that_was_a_flag_reads_booleans(saved):
+    flag = Attribute("x", "number", reading=Reading(booleans=True))
+    for data in ({"x": [True, False, 2]}, saved("x\nTrue\nfalse\n2\n")):
+        assert cells(read_table([flag], data)["x"]) == [1, 0, 2]
 
 
 def test_a_bare_formula_scores_alike_on_a_file_and_its_dataframe():

@@ -26,26 +26,34 @@ def learned(request, tmp_path):
 def test_a_sheet_and_its_export_have_one_scale(source, learned):
     model = learned(source)
     assert lt.predict(model, TEXT).tolist() == lt.predict(model, SHEET).tolist() == SOLD
-    with noted("model's scale"):
-        assert lt.predict(model, TEXT, numeric="discount").tolist() == SOLD
-    with noted("look like the other scale"):
+    assert lt.predict(model, TEXT, numeric="discount").tolist() == SOLD
+    with pytest.raises(lt.LogicTreeError, match=r"look like the other scale.*percent="):
         lt.predict(model, {"discount": [35, 80]})
+    assert lt.predict(model, {"discount": [35, 80]}, percent="points").tolist() == ["no", "yes"]
+    assert lt.predict(model, {"discount": [35]}, percent="fraction").tolist() == ["yes"]
 
 
-def test_numeric_keeps_points(learned):
-    model = learned(TEXT, numeric="discount")
-    assert model.schema["discount"].default > 1
-    assert lt.predict(model, TEXT).tolist() == SOLD
+@pytest.mark.parametrize("options", [{"numeric": "discount"}, {"percent": "points"}])
+def test_points_are_kept(options, learned):
+    model = learned(TEXT, **options)
+    assert lt.predict(model, TEXT).tolist() == lt.predict(model, SHEET).tolist() == SOLD
     assert lt.predict(model, {"discount": [35, 80]}).tolist() == ["no", "yes"]
-    with noted("model's scale, where 15% is 15"):
-        assert lt.predict(model, SHEET).tolist() == SOLD
-    with noted("look like the other scale"):
+    with pytest.raises(lt.LogicTreeError, match="look like the other scale"):
         lt.predict(model, {"discount": [0.35, 0.8]})
+
+
+@pytest.mark.parametrize("source", [TEXT, SHEET])
+@pytest.mark.parametrize(("bound", "scale"), [(50, "points"), (0.5, "fraction")])
+def test_no_scale_is_guessed_from_a_default(source, bound, scale):
+    rules = lt.parse(f"attribute discount: number default {bound}\ndiscount > {bound}")
+    with pytest.raises(lt.LogicTreeError, match="does not say their scale"):
+        lt.predict(rules, source)
+    assert lt.predict(rules, source, percent=scale).tolist()[:3] == [False, False, True]
 
 
 def test_rules_that_give_no_scale_are_asked_for_one(saved):
     path = saved("x\n15%\n35%\n")
-    with pytest.raises(lt.LogicTreeError, match=r"--numeric.*read with percent fraction"):
+    with pytest.raises(lt.LogicTreeError, match=r"percent=.*read with percent fraction"):
         lt.predict(lt.parse_rules("x > 20"), path)
     assert lt.predict(lt.parse_rules("x > 20"), path, numeric="x").tolist() == [False, True]
     declared = lt.parse_rules("attribute x: number read with percent fraction\nx > 0.2")
@@ -73,8 +81,7 @@ def test_no_option_needs_repeating(text, options, notes, learned, saved):
 
 def test_letter_case_that_was_kept_stays_kept(learned, saved):
     model = learned(saved("x,y\nred,a\nblue,b\nblue,b\n"), keep_case=True)
-    with noted("unseen"):
-        assert lt.predict(model, {"x": ["RED"]}).tolist() == ["b"]
+    assert lt.predict(model, {"x": ["red", "RED"]}, unknown="skip").tolist() == ["a", None]
 
 
 def test_columns_with_no_header_never_shift(learned, saved):

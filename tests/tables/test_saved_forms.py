@@ -118,7 +118,7 @@ def test_a_row_that_is_not_data_is_named_and_can_be_skipped(clean, cause, at, ex
     at = at or len(rows)
     path = saved("".join(",".join(row) + "\n" for row in [*rows[:at], extra(rows), *rows[at:]]))
     for read in (read_examples, lambda path: lt.predict(tree, path)):
-        with pytest.raises(lt.LogicTreeError, match=f"line {at + 1} .*{cause}.*--skip-lines"):
+        with pytest.raises(lt.LogicTreeError, match=f"line {at + 1} .*{cause}.*skip_lines"):
             read(path)
     assert contents(read_examples(path, skip_lines=at + 1)) == columns
     assert lt.predict(tree, path, skip_lines=[at + 1]).tolist() == predictions
@@ -134,7 +134,7 @@ def test_predict_finds_columns_in_any_order_case_or_spacing(clean, saved):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
 def test_other_encodings_are_read_only_when_named(encoding, saved):
     path = saved(SALES.encode(encoding), "other.csv")
-    with pytest.raises(lt.LogicTreeError, match="--encoding"):
+    with pytest.raises(lt.LogicTreeError, match="encoding"):
         read_examples(path)
     assert contents(read_examples(path, encoding=encoding)) == contents(read_examples(saved(SALES)))
 
@@ -169,7 +169,7 @@ def test_data_is_not_taken_for_layout(text, saved):
         ("", "is empty"),
         ('""\n""\n', "is empty"),
         ("a,b\n", "no rows"),
-        ("a,b,a,y\n1,2,3,x\n", "columns 1 and 3 are both called a.*--ignore"),
+        ("a,b,a,y\n1,2,3,x\n", "columns 1 and 3 are both called a.*ignore"),
         ("5.1,3.5,setosa\n4.9,3,setosa\n7,3.2,other\n", "line 1 looks like data"),
         ("a,,y\n1,2,x\n2,3,z\n", "Column 2 has cells but no name"),
         ("a,y\n1,5,x\n2,5,z\n", "line 2 is ragged"),

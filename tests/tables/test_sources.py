@@ -74,6 +74,9 @@ def read_column(column, **options):
     [
         ([1, True, "1"], [1, True, "1"]),
         (pd.Series([1, True, "1"]), [1, True, "1"]),
+        (pd.Series(["a"] * 200 + [1, True]), ["a"] * 200 + [1, True]),
+        (pa.array(["b", None, "a"]).dictionary_encode(), ["b", None, "a"]),
+        (pa.array([3, None, 1]).dictionary_encode(), [3, None, 1]),
         (["a", None, np.nan, pd.NA, pd.NaT, np.datetime64("NaT")], ["a", *[None] * 5]),
         (["1", "2.5", "true", "NA", " a"], ["1", "2.5", "true", "NA", " a"]),
         ([np.float32(0.5), np.int8(2), Decimal("1.25")], [0.5, 2.0, 1.25]),
@@ -169,37 +172,12 @@ def test_a_workbook_is_read_from_the_sheet_with_the_table(tmp_path):
     for row in [["doors", "y"], [2, "a"], ["5more", "b"], ["2", "a"]]:
         other.append(row)
     workbook.save(path)
-    with pytest.warns(lt.LogicTreeWarning, match="several sheets.*--sheet"):
-        assert contents(read_examples(path)) == EXPECTED
+    with pytest.raises(lt.LogicTreeError, match=r'Data, Doors.*sheet="Data"'):
+        read_examples(path)
     for wanted in ("doors", 3, "3"):
         assert cells(read_examples(path, sheet=wanted).inputs["doors"]) == ["2", "5more", "2"]
     with pytest.raises(lt.LogicTreeError, match="Did you mean Doors"):
         read_examples(path, sheet="Dors")
-
-
-def workbook_of(rows, path, merged=None):
-    workbook = openpyxl.Workbook()
-    for row in rows:
-        workbook.active.append(row)
-    if merged:
-        workbook.active.merge_cells(merged)
-    workbook.save(path)
-    return path
-
-
-def test_a_cell_merged_down_is_the_value_of_each_row(tmp_path):
-    rows = [["shop", "y"], ["north", "a"], [None, "b"], [None, "a"], ["south", "b"]]
-    examples = read_examples(workbook_of(rows, tmp_path / "book.xlsx", merged="A2:A3"))
-    assert cells(examples.inputs["shop"]) == ["north", "north", None, "south"]
-
-
-@pytest.mark.parametrize(
-    ("cell", "note"), [("#DIV/0!", "#DIV/0! in A3"), ("=A2*2", "no saved result.*A3")]
-)
-def test_a_cell_without_a_value_is_missing_with_a_note(cell, note, tmp_path):
-    path = workbook_of([["x", "y"], [1, "a"], [cell, "b"], [3, "a"]], tmp_path / "book.xlsx")
-    with pytest.warns(lt.LogicTreeWarning, match=note):
-        assert cells(read_examples(path).inputs["x"]) == [1, None, 3]
 
 
 @pytest.mark.parametrize(("pattern", "hint"), [("2024-03-{:02}", "dates"), ("{}.5", "numbers")])
@@ -209,19 +187,22 @@ def test_a_dataframes_text_that_spells_quantities_stays_text_with_a_hint(pattern
         assert cells(read_examples({"x": texts, "y": [*"ab"] * 12}).inputs["x"]) == texts
 
 
-def test_a_number_that_is_named_as_an_id_is_used_with_a_note():
-    columns = {"customer_id": list(range(12)), "paid": list(range(12)), "y": [*"ab"] * 6}
-    with pytest.warns(lt.LogicTreeWarning, match="^customer_id looks like an ID") as notes:
-        assert list(read_examples(columns).inputs) == ["customer_id", "paid"]
+@pytest.mark.parametrize("name", ["No", "id", "loan_no", "policy_number", "PassengerId", "Row #"])
+def test_distinct_whole_numbers_under_an_ids_name_are_left_out(name):
+    others = {each: list(range(12)) for each in ("paid", "age", "year", "no_of_rooms", "piano")}
+    columns = {name: list(range(7, 43, 3)), **others, "y": [*"ab"] * 6}
+    with pytest.warns(lt.LogicTreeWarning, match="named like an ID") as notes:
+        assert list(read_examples(columns).inputs) == list(others)
     assert len(notes) == 1
-    assert "customer_id" in read_examples(columns, numeric=["customer_id"]).inputs
+    assert name in read_examples(columns, numeric=name).inputs
+    assert name in read_examples(columns | {name: [7, *range(11)]}).inputs
 
 
 @pytest.mark.slow
-def test_small_files_need_no_polars_and_pandas_needs_no_pyarrow():
+def test_files_need_no_pandas_and_pandas_needs_no_pyarrow():
     script = f"""
 import sys
-sys.modules["pyarrow"] = sys.modules["polars"] = None
+sys.modules["pyarrow"] = None
 from logictree.api.reading import read_examples
 assert read_examples({str(RESTAURANT)!r}).rows == 12 and "pandas" not in sys.modules
 import pandas

@@ -28,8 +28,8 @@ from logictree.model.values import (
 )
 from logictree.runtime.errors import DataError, counted, note
 from logictree.runtime.phrases import Option, Phrase, Text
-from logictree.tables.kinds.conventions import NUMBERS, CellPoints, Notation, fullest
-from logictree.tables.kinds.dates import day_in, has_time_of_day
+from logictree.tables.kinds.conventions import DATES, NUMBERS, CellPoints, Notation, fullest
+from logictree.tables.kinds.dates import day_in, has_doubtful_year, has_time_of_day
 from logictree.tables.kinds.numbers import (
     MISSING_MARKERS,
     SIGNS,
@@ -41,6 +41,8 @@ from logictree.tables.options import Options
 from logictree.tables.raw import Cell, Distinct, RawColumn, RawTable, Valueless, recoded
 
 _SHOWN_SPELLINGS = 5
+TO_THE_DAY = "dates are read to the day, without their times."
+MEND_OR_BLANK = Phrase("Mend it, or read it as a blank with {}.", Option("missing"))
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,9 @@ class CellReader:
         self._settled: dict[str, str] = {}
         self._markers: dict[str, Counter[str]] = {}
         self._respelt: dict[str, dict[str, str]] = {}
-        self._remarks: dict[tuple[str, str], str] = {}
+        self._remarks: dict[tuple[str, str], Text] = {}
+        self.unanswered: Counter[str] = Counter()
+        """By the target's name, how many rows were left out for having no value of it."""
 
     def recall(self, attribute: Attribute) -> None:
         """Read this attribute's column as its model records, where the options are silent."""
@@ -85,9 +89,11 @@ class CellReader:
     def _missing(self, name: str) -> tuple[str, ...]:
         return self.options.missing + self._recorded.get(name, AS_USUAL).missing
 
-    def _advice(self, name: str, always: str, when_learning: str) -> str:
-        """Some options exist only where a model is learned."""
-        return f"{always}." if name in self._recorded else f"{always}, or {when_learning}."
+    def _advice(self, name: str, always: str, when_learning: str, option: str) -> Text:
+        """A remedy, with one more where a model is being learned, since `option` needs that."""
+        if name in self._recorded:
+            return f"{always}."
+        return Phrase("{}, or {} with {}.", always, when_learning, Option(option, name))
 
     def distinct(self, name: str, column: RawColumn, table: RawTable) -> Distinct:
         """The column's cells as plain Python values, without padding and without the missing."""
@@ -107,8 +113,8 @@ class CellReader:
                 raise shown.fault(
                     [at],
                     f"is of type {type(source).__name__}, not text, a number, a boolean, a date "
-                    "or a time. "
-                    + self._advice(name, "Convert the column", "leave it out with --ignore"),
+                    "or a time.",
+                    self._advice(name, "Convert the column", "leave it out", "ignore"),
                 ) from None
             if isinstance(cell, str) and not table.typed:
                 cell = tidy(cell) or None
@@ -166,7 +172,8 @@ class CellReader:
         recorded = getattr(self._recorded.get(name, AS_USUAL), option)
         if recorded in candidates:
             if any(readings[other] != readings[recorded] for other in candidates):
-                self.remark(name, f"read with {notation.flag} {recorded!r}, as the model records.")
+                said = Phrase("read with {}, as the model records.", Option(option, recorded))
+                self.remark(name, said)
             return [recorded]
         if notation is NUMBERS and "." in candidates:
             usual = table.typed or "usual_decimal" in table.conventions
@@ -180,12 +187,13 @@ class CellReader:
         Percentages come in points.
         """
         name = column.name
-        alike = self._advice(name, "Write them alike", "read the column as text with --categorical")
+        alike = self._advice(name, "Write them alike", "read the column as text", "categorical")
         _refuse_mixed(column, parsed, alike)
         _refuse_ambiguous(column, parsed)
+        _refuse_doubtful_years(column, parsed)
         points = np.array([*parsed.points, None], dtype=np.float64)
         large = np.flatnonzero(np.abs(points) >= MAX_INTEGER).tolist()
-        codes = self._advice(name, "Mend it", "read the column as codes with --categorical")
+        codes = self._advice(name, "Mend it", "read the column as codes", "categorical")
         _refuse_inexact(column, parsed, large, codes)
         if any(reading != parsed.points for reading in parsed.readings.values()):
             self._settled[name] = parsed.candidates[0]
@@ -193,7 +201,8 @@ class CellReader:
             name, {str(column.cells[at]): column.counts[at] for at in parsed.markers}
         )
         reading = Reading(
-            percent="points" * (parsed.unit == "%"), unit=parsed.unit * (parsed.unit not in SIGNS)
+            percent="points" if parsed.unit == "%" else "",
+            unit="" if parsed.unit in SIGNS else parsed.unit,
         )
         ordered = self._ordered(name, parsed.notation.kind, points.take(column.codes))
         return replace(ordered, reading=reading)
@@ -213,11 +222,20 @@ class CellReader:
     def record_respelling(self, name: str, spelling: str, read_as: str) -> None:
         self._respelt.setdefault(name, {})[spelling] = read_as
 
-    def remark(self, name: str, text: str, topic: str = "") -> None:
+    def remark(self, name: str, text: Text, topic: str = "") -> None:
         """Keep a note on a column: only the first on each topic, however many batches there are."""
-        self._remarks.setdefault((name, topic or text), f"{name_text(name)}: {text}")
+        self._remarks.setdefault((name, topic or str(text)), f"{name_text(name)}: " + text)
+
+    def forget_counts(self) -> None:
+        """Drop the notes that count rows or spellings, as when only a sample has been read."""
+        for counts in (self.unanswered, self._markers, self._respelt):
+            counts.clear()
 
     def give_notes(self, can_keep_case: bool = True) -> None:
+        for name, rows in (+self.unanswered).items():
+            note(
+                f"{counted(rows, 'row')} with no value for the target {name_text(name)}, left out."
+            )
         for text in self._remarks.values():
             note(text)
         for name, markers in self._markers.items():
@@ -227,10 +245,14 @@ class CellReader:
             )
         for name, spellings in self._respelt.items():
             pairs = [f"{value_text(a)} as {value_text(b)}" for a, b in sorted(spellings.items())]
-            shown = ", ".join(pairs[:_SHOWN_SPELLINGS] + ["..."] * (len(pairs) > _SHOWN_SPELLINGS))
+            if len(pairs) > _SHOWN_SPELLINGS:
+                pairs[_SHOWN_SPELLINGS:] = ["..."]
             note(
                 f"{name_text(name)}: spellings that differ only in letter case or spacing are "
-                f"merged, reading {shown}." + " Keep them apart with --keep-case." * can_keep_case
+                f"merged, reading {', '.join(pairs)}.",
+                Phrase("Keep them apart with {}.", Option("keep_case", True))
+                if can_keep_case
+                else "",
             )
 
 
@@ -323,15 +345,15 @@ def has_time(cell: Cell) -> bool:
     return isinstance(cell, str) and has_time_of_day(cell)
 
 
-def _refuse_mixed(column: Distinct, parsed: Parsed, advice: str) -> None:
+def _refuse_mixed(column: Distinct, parsed: Parsed, advice: Text) -> None:
     unread = {at for at, point in enumerate(parsed.points) if point is None} - set(parsed.markers)
     if unread:
         what = "decimal mark" if parsed.notation is NUMBERS else "order of day and month"
-        raise column.fault(unread, f"has another {what} than the rest of the column. {advice}")
+        raise column.fault(unread, f"has another {what} than the rest of the column.", advice)
     if parsed.unit == "%":
         pairs = enumerate(zip(column.cells, parsed.points, strict=True))
         if bare := [at for at, (cell, point) in pairs if point and not without_unit(str(cell))[1]]:
-            raise column.fault(bare, f"has no % sign, unlike other cells of the column. {advice}")
+            raise column.fault(bare, "has no % sign, unlike other cells of the column.", advice)
 
 
 def _refuse_ambiguous(column: Distinct, parsed: Parsed) -> None:
@@ -342,10 +364,18 @@ def _refuse_ambiguous(column: Distinct, parsed: Parsed) -> None:
     differing = [at for at, each in enumerate(zip(*readings, strict=True)) if len(set(each)) > 1]
     first = int(column.codes[column.first_row(differing)])
     choices = [
-        f"{_point_text(notation, reading[first])} with {notation.flag} {convention!r}"
-        for convention, reading in zip(parsed.candidates, readings, strict=True)
+        Phrase("{} with {}", _point_text(notation, reading[first]), Option(notation.option, each))
+        for each, reading in zip(parsed.candidates, readings, strict=True)
     ]
-    raise column.fault([first], f"is ambiguous. Say which it is: {', or '.join(choices)}.")
+    question = Phrase(f"Say which it is: {', or '.join('{}' for _ in choices)}.", *choices)
+    raise column.fault([first], "is ambiguous.", question)
+
+
+def _refuse_doubtful_years(column: Distinct, parsed: Parsed) -> None:
+    cells, order = enumerate(column.cells if parsed.notation is DATES else ()), parsed.candidates[0]
+    if doubtful := [at for at, c in cells if isinstance(c, str) and has_doubtful_year(c, order)]:
+        cause = "could be in the 1900s or in the 2000s, as any year from 30 to 49 could."
+        raise column.fault(doubtful, cause, "Write the year in four digits.")
 
 
 def _point_text(notation: Notation, point: float | None) -> str:
@@ -353,9 +383,9 @@ def _point_text(notation: Notation, point: float | None) -> str:
     return plain_text(SCALES[notation.kind].value_at(point))
 
 
-def _refuse_inexact(column: Distinct, parsed: Parsed, large: list[int], advice: str) -> None:
+def _refuse_inexact(column: Distinct, parsed: Parsed, large: list[int], advice: Text) -> None:
     if infinite := [at for at in large if math.isinf(parsed.points[at] or 0)]:
-        raise _infinity_error(column, infinite)
+        raise column.fault(infinite, "is infinite, and numbers must be finite.", MEND_OR_BLANK)
 
     def is_rounded(at: int) -> bool:
         cell = parsed.cells[at]
@@ -366,13 +396,6 @@ def _refuse_inexact(column: Distinct, parsed: Parsed, large: list[int], advice: 
     if rounded := list(filter(is_rounded, large)):
         raise column.fault(
             rounded,
-            "is too large an integer to tell from its neighbours: past 2**53, float64 skips some. "
-            + advice,
+            "is too large an integer to tell from its neighbours: past 2**53, float64 skips some.",
+            advice,
         )
-
-
-def _infinity_error(column: Distinct, infinite: list[int]) -> DataError:
-    return column.fault(
-        infinite,
-        "is infinite, and numbers must be finite. Mend it, or read it as a blank with --missing.",
-    )

@@ -32,10 +32,6 @@ class Notation:
     varies: re.Pattern[str]
     """Found in any text whose reading may depend on the convention."""
 
-    @property
-    def flag(self) -> str:
-        return "--" + self.option.replace("_", "-")
-
     def readings(self, cells: Sequence[Cell]) -> dict[str, CellPoints]:
         """The cells under each convention."""
         first, *others = self.conventions

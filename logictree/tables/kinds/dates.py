@@ -34,8 +34,8 @@ _NAMED = [
     re.compile(rf"{_WEEKDAY}{_MONTH}[-/ ]{_DAY},?[-/ ]{_YEAR}", re.IGNORECASE),
     re.compile(rf"(?P<year>\d{{4}})[-/ ]{_MONTH}[-/ ]{_DAY}", re.IGNORECASE),
 ]
-# As in POSIX, a two-digit year from 69 up is in the 1900s.
-_CENTURY_PIVOT = 69
+DOUBTFUL_YEARS = range(30, 50)
+"""Spreadsheets agree that two-digit years below these are in the 2000s, and above in the 1900s."""
 # Longer text is no date, and could make the patterns slow.
 _LONGEST_DATE = 80
 
@@ -48,18 +48,30 @@ def day_in(text: str, order: str) -> float | None:
     >>> day_in("02/01/1970", "dmy"), day_in("02/01/1970", "mdy"), day_in("2 Jan 1970", "mdy")
     (1.0, 31.0, 1.0)
     """
-    if len(text) > _LONGEST_DATE:
-        return None
-    parts = _year_month_day(_TIME.sub("", text) if ":" in text else text, order)
+    parts = _year_month_day(text, order)
     if parts is None:
         return None
     year, month, day = map(int, parts)
     if len(parts[0]) == 2:
-        year += 1900 if year >= _CENTURY_PIVOT else 2000
+        year = full_year(year)
     try:
         return float((date(year, month, day) - EPOCH).days)
     except ValueError:
         return None
+
+
+def full_year(two_digits: int) -> int:
+    return two_digits + (2000 if two_digits < DOUBTFUL_YEARS.start else 1900)
+
+
+def has_doubtful_year(text: str, order: str) -> bool:
+    """Whether text spells a date whose century spreadsheets disagree on.
+
+    >>> [has_doubtful_year(f"14/03/{year}", "dmy") for year in (29, 30, 49, 50, 2030)]
+    [False, True, True, False, False]
+    """
+    parts = _year_month_day(text, order)
+    return parts is not None and len(parts[0]) == 2 and int(parts[0]) in DOUBTFUL_YEARS
 
 
 def second_in(text: str) -> float | None:
@@ -74,7 +86,7 @@ def second_in(text: str) -> float | None:
     if hour > (12 if match[4] else 23):
         return None
     if match[4]:
-        hour = hour % 12 + 12 * (match[4].upper() == "P")
+        hour = hour % 12 + (12 if match[4].upper() == "P" else 0)
     return float(3600 * hour + 60 * minute + second)
 
 
@@ -84,6 +96,10 @@ def has_time_of_day(text: str) -> bool:
 
 
 def _year_month_day(text: str, order: str) -> tuple[str, str, str] | None:
+    if len(text) > _LONGEST_DATE:
+        return None
+    if ":" in text:
+        text = _TIME.sub("", text)
     if match := _YEAR_FIRST.fullmatch(text):
         return match[1], match[2], match[3]
     if match := _YEAR_LAST.fullmatch(text):

@@ -13,7 +13,10 @@ from logictree.model.reading import TRUE_AND_FALSE, TRUTH_WORDS, Reading
 from logictree.model.spellings import tidy
 from logictree.model.values import Category, name_text, plain_text
 from logictree.runtime.errors import counted, note
+from logictree.runtime.phrases import Option, Phrase, Text
 from logictree.tables.kinds.cells import (
+    MEND_OR_BLANK,
+    TO_THE_DAY,
     CellReader,
     Parsed,
     as_category,
@@ -45,7 +48,7 @@ def inferred_column(reader: CellReader, name: str, raw: RawColumn, table: RawTab
         return category_column_of(reader, name, raw, table)
     if raw.plain is not None:
         if raw.timed:
-            _note_times(name)
+            reader.remark(name, TO_THE_DAY)
         return as_declared(reader.plain(name, raw), raw)
     column = reader.distinct(name, raw, table)
     if raw.kind == "category" or _is_plainly_text(column):
@@ -60,10 +63,11 @@ def inferred_column(reader: CellReader, name: str, raw: RawColumn, table: RawTab
             continue
         if not parsed.words:
             if notation is DATES and any(map(has_time, column.cells)):
-                _note_times(name)
+                reader.remark(name, TO_THE_DAY)
             if notation is TIMES and any(map(_FRACTION.search, map(str, column.cells))):
-                note(f"{name_text(name)}: times are read to the second, without their fractions.")
-            return in_scale(as_declared(reader.quantities(column, parsed), raw), "fraction")
+                reader.remark(name, "times are read to the second, without their fractions.")
+            quantities = as_declared(reader.quantities(column, parsed), raw)
+            return in_scale(quantities, reader.options.percent or "fraction")
         _refuse_strays(column, parsed)
     if not table.typed:
         _refuse_units(reader, column)
@@ -97,12 +101,9 @@ def numeric_column(reader: CellReader, name: str, raw: RawColumn, table: RawTabl
     column = reader.distinct(name, raw, table)
     parsed = reader.parse(column, NUMBERS, any_unit=True)
     if parsed.words:
-        raise column.fault(
-            parsed.words,
-            "is not a number, and this column is to be numbers. Mend it, or read it as a blank "
-            "with --missing.",
-        )
-    return as_declared(reader.quantities(column, parsed), raw)
+        cause = "is not a number, and this column is to be numbers."
+        raise column.fault(parsed.words, cause, MEND_OR_BLANK)
+    return in_scale(as_declared(reader.quantities(column, parsed), raw), reader.options.percent)
 
 
 def category_column_of(
@@ -170,7 +171,7 @@ def looks_like_text(cells: Sequence[Any], table: RawTable) -> bool:
     return is_code or all(point is None for reading in readings for point in reading)
 
 
-def conversion_hint(cells: Sequence[Any]) -> str:
+def conversion_hint(name: str, cells: Sequence[Any]) -> Text:
     """What to do about a dataframe's distinct cells, if they are text that spells quantities."""
     glance = cells[:: 1 + len(cells) // _GLANCE_CELLS]
     if len(glance) < NAMING_ROWS or not all(isinstance(cell, str) for cell in glance):
@@ -183,7 +184,7 @@ def conversion_hint(cells: Sequence[Any]) -> str:
     amounts = NUMBERS.readings([without_unit(text)[0] for text in texts]).values()
     # Whole numbers kept as text are more likely codes.
     if any(None not in each and any(point and point % 1 for point in each) for each in amounts):
-        return "To use it as numbers, name it in --numeric."
+        return Phrase("To use it as numbers, pass {}.", Option("numeric", name))
     return ""
 
 
@@ -249,8 +250,12 @@ def _refuse_strays(column: Distinct, parsed: Parsed) -> None:
         kind = parsed.notation.kind
         raise column.fault(
             parsed.words,
-            f"is not a {kind}, unlike {counted(rows, 'other cell')}. Mend it, read it as a blank "
-            "with --missing, or read the column as text with --categorical.",
+            f"is not a {kind}, unlike {counted(rows, 'other cell')}.",
+            Phrase(
+                "Mend it, read it as a blank with {}, or read the column as text with {}.",
+                Option("missing"),
+                Option("categorical", column.name),
+            ),
         )
 
 
@@ -266,8 +271,12 @@ def _refuse_units(reader: CellReader, column: Distinct) -> None:
     ):
         raise column.fault(
             set(range(len(column.cells))) - set(parsed.markers),
-            f"is a number with a unit, {parsed.unit}, as are the other cells. Read the numbers "
-            "with --numeric, or the text with --categorical.",
+            f"is a number with a unit, {parsed.unit}, as are the other cells.",
+            Phrase(
+                "Read the numbers with {}, or the text with {}.",
+                Option("numeric", column.name),
+                Option("categorical", column.name),
+            ),
         )
 
 
@@ -282,10 +291,9 @@ def _refuse_currencies(column: Distinct) -> None:
         if others := [at for at, sign in enumerate(signs) if sign not in ("", first)]:
             raise column.fault(
                 others,
-                f"is not in {first}, unlike other cells. Convert the amounts to one unit, or leave "
-                "the column out with --ignore.",
+                f"is not in {first}, unlike other cells.",
+                Phrase(
+                    "Convert the amounts to one unit, or leave the column out with {}.",
+                    Option("ignore", column.name),
+                ),
             )
-
-
-def _note_times(name: str) -> None:
-    note(f"{name_text(name)}: dates are read to the day, without their times.")

@@ -1,12 +1,14 @@
 """Reading a table for a model: each column found by name, each cell in its attribute's kind."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn, Table
-from logictree.model.reading import TRUE_AND_FALSE, TRUTH_WORDS
+from logictree.model.expression import columns_of
+from logictree.model.reading import TRUE_AND_FALSE, TRUTH_WORDS, Reading
 from logictree.model.schema import Attribute
 from logictree.model.spellings import Spellings, tidy
 from logictree.model.values import (
@@ -19,14 +21,18 @@ from logictree.model.values import (
     value_text,
 )
 from logictree.runtime.errors import DataError
+from logictree.runtime.phrases import Option, Phrase, Text
 from logictree.tables.kinds.cells import (
+    MEND_OR_BLANK,
+    TO_THE_DAY,
     CellReader,
     as_category,
     category_column,
+    has_time,
     is_marker,
     shared_unit,
 )
-from logictree.tables.kinds.conventions import NOTATIONS, NUMBERS
+from logictree.tables.kinds.conventions import DATES, NOTATIONS, NUMBERS
 from logictree.tables.kinds.letter_case import bare_spelling
 from logictree.tables.kinds.numbers import is_rounded_integer, number_in
 from logictree.tables.kinds.percentages import as_declared, in_scale_of
@@ -47,7 +53,8 @@ _GUARDED = ("'=", "'+", "'-", "'@")
 
 
 def matched_table(reader: CellReader, attributes: Sequence[Attribute], table: RawTable) -> Table:
-    """The attributes' columns, under the attributes' own names."""
+    """The columns that the attributes need, computed or not, under the model's own names."""
+    attributes = columns_of(attributes)
     if not table.rows and not table.names:
         return Table([OrderedColumn(each.name, "number", np.empty(0)) for each in attributes], 0)
     names = {attribute.name for attribute in attributes}
@@ -59,37 +66,33 @@ def matched_table(reader: CellReader, attributes: Sequence[Attribute], table: Ra
     for attribute, column in zip(attributes, columns, strict=True):
         if attribute.kind == "boolean" and isinstance(column, CategoryColumn):
             _require_booleans(column, table)
-        require_values_not_columns(attribute, column, table)
+        require_values_not_columns(attribute, table)
     return Table(columns, table.rows, table.place)
 
 
-def require_values_not_columns(attribute: Attribute, column: Column, table: RawTable) -> None:
+def require_values_not_columns(attribute: Attribute, table: RawTable) -> None:
     """Refuse `a != b`, a test for the text "b", where the table shows `b` to be a column."""
-    if not (attribute.unquoted and isinstance(column, CategoryColumn)):
-        return
-    name, others = name_text(attribute.name), set(map(name_key, table.names))
     for word in attribute.unquoted:
-        if name_key(word) in others - {name_key(attribute.name)} and word not in column.values:
+        if table.positions(word) and name_key(word) != name_key(attribute.name):
             raise DataError(
-                f'The rules compare {name} with the text "{word}". But the table has a column '
-                f"{word}, and no {name} is that text. Rules cannot compare two columns: compute "
-                f'the comparison as a column. If the text is meant, write "{word}" in quotes, or '
-                f"declare {name}."
+                f"The rules compare {attribute.text} with {word}, which could be text or the "
+                "table's column of that name.",
+                f'Write "{word}" in quotes for the text, or `{word}` in backticks for the column.',
             )
 
 
 def _require_booleans(column: CategoryColumn, table: RawTable) -> None:
     if wrong := [at for at, value in enumerate(column.values) if not isinstance(value, bool)]:
-        remedy = "Mend it, or read it as a blank with --missing."
+        remedy: Text = MEND_OR_BLANK
         if table.typed and {column.values[at] for at in wrong} <= {0, 1}:
-            remedy = (
-                'Convert the column of 0 and 1 to booleans, as astype("boolean") does, '
-                "or pass booleans=True."
+            remedy = Phrase(
+                'Convert the column of 0 and 1 to booleans, as astype("boolean") does, or pass {}.',
+                Option("booleans", True),
             )
         elif table.typed:
             remedy = "Convert the column to True and False."
         cells = Distinct(column.name, table, column.cells, list(column.values))
-        raise cells.fault(wrong, f"is not a boolean, as the model needs. {remedy}")
+        raise cells.fault(wrong, "is not a boolean, as the model needs.", remedy)
 
 
 def matched_column(
@@ -100,43 +103,62 @@ def matched_column(
     reader.recall(attribute)
     if not attribute.is_ordered:
         column = reader.distinct(name, raw, table)
-        return category_column(column, _Categories(reader, attribute, column).values())
+        categories = category_column(column, _Categories(reader, attribute, column).values())
+        return replace(categories, reading=Reading(keep_case=reader.options.keep_case))
     numeric = [part for each in reader.options.numeric for part in (each, *each.split(","))]
     is_asked = name_key(name) in map(name_key, numeric)
-    quantities = as_declared(_quantities(reader, attribute, raw, table, is_asked), raw)
+    quantities = _quantities(reader, attribute, raw, table, is_asked)
     if (unit := quantities.reading.unit) and attribute.reading.unit not in ("", unit):
-        reader.remark(
-            name, f"the cells are in {unit}, but the model's in {attribute.reading.unit}."
+        raise DataError(
+            f"Column {name_text(name)} is in {unit}, but the model's is in "
+            f"{attribute.reading.unit}.",
+            "Convert it.",
         )
-    return in_scale_of(attribute, quantities, reader, is_asked)
+    # Asked for as numbers, cells are as they stand: 15% is 15, and a sheet's 0.15 is that.
+    quantities = as_declared(quantities, raw)
+    as_it_stands = (quantities.reading.percent or attribute.reading.percent) if is_asked else None
+    return in_scale_of(attribute, quantities, reader.options.percent or as_it_stands)
 
 
 def _quantities(
     reader: CellReader, attribute: Attribute, raw: RawColumn, table: RawTable, any_unit: bool
 ) -> OrderedColumn:
-    notation = NOTATIONS[attribute.scale.column_kind]
+    name, notation = attribute.name, NOTATIONS[attribute.scale.column_kind]
     # A file that is read in bulk has taken the point for the decimal mark.
     is_sure = table.typed or attribute.reading.decimal != ","
     if raw.plain is not None and raw.kind == notation.kind and is_sure:
-        return reader.plain(attribute.name, raw)
-    column = reader.distinct(attribute.name, raw, table)
+        if raw.timed:
+            _drop_times(reader, attribute)
+        return reader.plain(name, raw)
+    column = reader.distinct(name, raw, table)
+    truths = [TRUE_AND_FALSE.get(str(cell).lower()) for cell in column.cells]
+    if notation is NUMBERS and (flags := [at for at, t in enumerate(truths) if t is not None]):
+        if not attribute.reading.booleans:
+            how = ", as astype(int) does" if table.typed else ""
+            remedy = f"Convert the column of booleans to 0 and 1{how}."
+            raise column.fault(flags, "is not a number, as the model needs.", remedy)
+        pairs = zip(column.cells, truths, strict=True)
+        column = replace(column, cells=[cell if t is None else int(t) for cell, t in pairs])
     parsed = reader.parse(column, notation, any_unit=any_unit)
-    flags = [at for at in parsed.words if plain_text(column.cells[at]).lower() in TRUE_AND_FALSE]
-    if flags and notation is NUMBERS:
-        raise column.fault(
-            flags,
-            "is not a number, as the model needs. Convert the column of booleans to 0 and 1"
-            + (", as astype(int) does." if table.typed else "."),
-        )
     if parsed.words:
-        has_unit = notation is NUMBERS and not any_unit and bool(shared_unit(column.cells))
-        drop_unit = ", drop the unit that all cells share with --numeric" * has_unit
-        raise column.fault(
-            parsed.words,
-            f"is not a {notation.kind}, as the model needs. Mend it{drop_unit}, or read it as a "
-            "blank with --missing.",
-        )
+        advice = MEND_OR_BLANK
+        if notation is NUMBERS and not any_unit and shared_unit(column.cells):
+            advice = Phrase("Drop the unit that all cells share with {}.", Option("numeric", name))
+        raise column.fault(parsed.words, f"is not a {notation.kind}, as the model needs.", advice)
+    if notation is DATES and any(map(has_time, column.cells)):
+        _drop_times(reader, attribute)
     return reader.quantities(column, parsed)
+
+
+def _drop_times(reader: CellReader, attribute: Attribute) -> None:
+    """Note that timestamps count as their days, or refuse them if the model's source differs."""
+    if attribute.reading.dates_only:
+        raise DataError(
+            f"Column {attribute.text} has times of day. The model reads whole days, but its source "
+            "would compare the times too.",
+            f"Give dates alone, or have the query compare CAST({attribute.name} AS DATE).",
+        )
+    reader.remark(attribute.name, TO_THE_DAY)
 
 
 def with_all_classes(answers: CategoryColumn, target: Attribute) -> CategoryColumn:
@@ -178,19 +200,24 @@ class _Categories:
             else:
                 values.append(as_category(cell) if value is None else value)
                 if value is None and self.attribute.kind == "category":
-                    self._note_lookalike(as_category(cell))
+                    self._check_lookalike(at, as_category(cell))
         return values
 
-    def _note_lookalike(self, value: Category) -> None:
-        """A value such as 7 where "007" was meant is not just another unseen one."""
+    def _check_lookalike(self, at: int, value: Category) -> None:
+        """Refuse the number 7 for the model's "007", where it would get another value's answer.
+
+        Text such as "7" or "ok." is as likely to be another value, and gets only a note.
+        """
         alike = self._by_meaning.get(_meaning(value))
-        if alike is not None:
-            self.reader.remark(
-                self.column.name,
-                f"{value_text(value)} is not the model's {value_text(alike)}, so it counts as "
-                "another value. If they mean the same, write them alike.",
-                topic="lookalike",
-            )
+        if alike is None:
+            return
+        cause = f"is not the model's {value_text(alike)}"
+        remedy = "If they mean the same, write them alike."
+        is_answered = self.attribute.open or self.attribute.default is not None
+        if is_answered and type(alike) is not type(value):
+            raise self.column.fault([at], f"{cause}, which is of another type.", remedy)
+        said = f"{value_text(value)} {cause}, so it counts as another value. {remedy}"
+        self.reader.remark(self.column.name, said, topic="lookalike")
 
     def _known(self, cell: Cell) -> Category | None:
         value = as_category(cell)

@@ -26,7 +26,8 @@ _DASHES = ("-", "–", "—")
 
 def _grouped(decimal: str, thousands: str) -> re.Pattern[str]:
     # Groups of two before the last are the Indian way: 12,34,567.
-    groups = rf"(?:\d{{3}}(?:\1\d{{3}})*{'|(?:[0-9]{2},)+[0-9]{3}' * (thousands == ',')})"
+    indian = r"|(?:\d{2},)+\d{3}" if thousands == "," else ""
+    groups = rf"(?:\d{{3}}(?:\1\d{{3}})*{indian})"
     return re.compile(rf"[+-]?[1-9]\d{{0,2}}([{thousands}{_SPACERS}]){groups}(?:[{decimal}]\d*)?")
 
 

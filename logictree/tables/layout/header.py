@@ -8,6 +8,7 @@ from logictree.model.reading import Reading
 from logictree.model.spellings import PADDING, tidy
 from logictree.model.values import plain_text
 from logictree.runtime.errors import DataError, counted, note
+from logictree.runtime.phrases import Option, Phrase
 from logictree.tables.kinds.conventions import shown_conventions
 from logictree.tables.kinds.numbers import MISSING_MARKERS
 from logictree.tables.layout.orange import orange_declarations, spells_flags
@@ -109,7 +110,7 @@ class Header:
     def reading(self) -> Reading:
         """What another file of this form cannot be known to show by itself."""
         given = self.options.separator or ""
-        return Reading(separator=given * (given not in USUAL_SEPARATORS), header=self.is_named)
+        return Reading(separator="" if given in USUAL_SEPARATORS else given, header=self.is_named)
 
     def _has_names(self, first: Record) -> bool:
         options = self.options
@@ -131,8 +132,8 @@ class Header:
         if needed:
             raise DataError(
                 f"{self.source} has {counted(width, 'column')} and no header, but the model's "
-                f"table had {max(needed)}, with the target among them. Add a header that calls "
-                "each column by the model's name for it: x0, x1 and so on."
+                f"table had {max(needed)}, with the target among them.",
+                "Add a header that calls each column by the model's name for it: x0, x1 and so on.",
             )
         self.names = [f"x{at}" for at in range(width)]
         return rows
@@ -183,9 +184,12 @@ class Header:
         first = f"the header on {place} names" if self.is_named else f"{place} has"
         raise DataError(
             f"{self._where(record.line)} is ragged: the row has {counted(len(cells), 'cell')}, but "
-            f"{first} {counted(width, 'column')}. Mend it (a cell that holds the separator needs "
-            "quotes), or leave out whichever is not part of the table, as in --skip-lines "
-            f"{record.line}."
+            f"{first} {counted(width, 'column')}.",
+            Phrase(
+                "Mend it (a cell that holds the separator needs quotes), or leave out whichever is "
+                "not part of the table, as in {}.",
+                Option("skip_lines", record.line),
+            ),
         )
 
     def _where(self, line: int) -> str:
@@ -206,9 +210,13 @@ class Header:
         first, *others = self._present([Record(self.line, self.names), *rows[:_COMPARED_ROWS]])
         if looks_like_data(first, others):
             raise DataError(
-                f"{self._where(self.line)} looks like data, not like a header. Pass --no-header to "
-                "call the columns x0, x1 and so on or, if these are the names, pass --keep-lines "
-                f"{self.line}."
+                f"{self._where(self.line)} looks like data, not like a header.",
+                Phrase(
+                    "Pass {} to call the columns x0, x1 and so on or, if these are the names, "
+                    "pass {}.",
+                    Option("header", False),
+                    Option("keep_lines", self.line),
+                ),
             )
 
     def _refuse_extra_headers(self) -> None:
@@ -219,8 +227,13 @@ class Header:
                 raise self.not_data(lines, "a row of units or a second header", texts[0])
 
     def not_data(self, lines: Sequence[int], what: str, cells: Sequence[str]) -> DataError:
-        shown, listed = ", ".join([cell for cell in cells if cell][:4]), ",".join(map(str, lines))
+        shown = ", ".join([cell for cell in cells if cell][:4])
+        listed = list(lines) if len(lines) > 1 else lines[0]
         return DataError(
-            f"{self._where(lines[0])} looks like {what} ({shown}). Leave it out with --skip-lines "
-            f"{listed} or, if it is data, pass --keep-lines {listed}."
+            f"{self._where(lines[0])} looks like {what} ({shown}).",
+            Phrase(
+                "Leave it out with {} or, if it is data, pass {}.",
+                Option("skip_lines", listed),
+                Option("keep_lines", listed),
+            ),
         )

@@ -15,7 +15,8 @@ _KINDS: dict[str, Any] = {
 }
 _ROLES: dict[str, Any] = {
     **dict.fromkeys(["c", "class"], "target"),
-    **dict.fromkeys(["i", "ignore", "m", "meta", "w", "weight"], "ignore"),
+    **dict.fromkeys(["w", "weight"], "weight"),
+    **dict.fromkeys(["i", "ignore", "m", "meta"], "ignore"),
 }
 _MISSING = ("?", "~")
 
