@@ -12,6 +12,7 @@ from logictree.runtime.errors import LimitError, counted, note
 from logictree.runtime.phrases import Option, Phrase
 from logictree.tables.kinds.cells import CellReader
 from logictree.tables.kinds.inference import (
+    FEW_NUMBERS,
     boolean_column,
     category_column_of,
     conversion_hint,
@@ -68,6 +69,9 @@ def input_column(
                 Phrase("Keep it with {}.", Option("numeric", name)),
             )
             return None
+        if role is None and _counts_rows(column):
+            remedy = Phrase("If it is an ID, leave it out with {}.", Option("ignore", name))
+            note(f"{name_text(name)} counts the rows, and is used as a number.", remedy)
         return column
     if role is None and isinstance(column.values[-1], str):
         distinct = len(column.values)
@@ -129,6 +133,13 @@ def _note_left_out(name: str, why: str, distinct: int) -> None:
         f"{name_text(name)} {why}, like a name or an ID, so it is left out.",
         keep if distinct <= MAX_CATEGORIES else "",
     )
+
+
+def _counts_rows(column: OrderedColumn) -> bool:
+    cells = column.cells
+    if column.kind != "number" or len(cells) <= FEW_NUMBERS or cells[0] not in (0, 1):
+        return False
+    return bool(cells[1] == cells[0] + 1 and (np.diff(cells) == 1).all())
 
 
 def _is_id(column: OrderedColumn) -> bool:

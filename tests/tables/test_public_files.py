@@ -42,10 +42,9 @@ def test_tickets_and_cabins_are_left_out_but_not_towns(saved):
     assert list(examples.inputs) == ["town"]
 
 
-def test_a_row_number_is_noted_whatever_its_name():
-    with noted("No counts the rows and looks like an ID"):
-        read_examples(CASES / "22_row_number.csv")
-    read_examples(CASES / "22_row_number.csv", numeric="No")
+def test_a_count_of_the_rows_under_another_name_is_noted():
+    with noted("visit counts the rows"):
+        read_examples({"visit": list(range(1, 41)), "y": [0, 1] * 20})
     read_examples({"year": list(range(1980, 2020)), "y": [0, 1] * 20})
 
 

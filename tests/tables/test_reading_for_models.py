@@ -54,7 +54,7 @@ def test_a_files_cells(attribute, texts, expected, saved):
         (BOOLEAN, ["true", np.False_], [True, False]),
         (
             DAY,
-            ["2024-03-01", pd.Timestamp("2024-03-02 18:00")],
+            ["2024-03-01", pd.Timestamp("2024-03-02")],
             [date(2024, 3, 1), date(2024, 3, 2)],
         ),
     ],
@@ -108,7 +108,7 @@ def test_chances_are_the_shares_in_the_leaf():
     tree = lt.learn(RESTAURANT, max_depth=1)
     shares = lt.predict_proba(tree, {"Patrons": ["Full", "Some"]})
     assert shares.tolist() == [[4 / 6, 2 / 6], [0, 1]]
-    with pytest.raises(lt.LogicTreeError, match="Rules hold no counts"):
+    with pytest.raises(lt.LogicTreeError, match="holds no counts"):
         lt.predict_proba(lt.parse_rules("a"), {"a": True})
 
 

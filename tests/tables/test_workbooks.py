@@ -29,7 +29,7 @@ def xlsx(path, rows, merged=()):
 
 def ods(path, *rows):
     """A sheet of rows given as XML, in the least that makes an .ods file."""
-    with ZipFile(case("47_percent.ods")) as source, ZipFile(path, "w") as archive:
+    with ZipFile(case(47)) as source, ZipFile(path, "w") as archive:
         for name in ("mimetype", "META-INF/manifest.xml"):
             archive.writestr(name, source.read(name))
         head, _, _ = source.read("content.xml").decode().partition("><office:body>")
@@ -84,7 +84,7 @@ def test_every_kind_of_workbook_has_its_merged_cells_percentages_and_strikes(sho
 
 
 def test_the_ods_case_counts_in_points():
-    assert lt.predict(lt.parse(POINTS), case("47_percent.ods")).tolist() == [True, False]
+    assert lt.predict(lt.parse(POINTS), case(47)).tolist() == [True, False]
 
 
 @pytest.mark.parametrize(
