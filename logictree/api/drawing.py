@@ -1,39 +1,29 @@
 """Pictures of a model: text, SVG, PNG, PDF, DOT and a page to explore."""
 
-import os
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Protocol, get_args, runtime_checkable
-
-import numpy as np
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING, Any, Protocol, Unpack, runtime_checkable
 
 from logictree.api.suffixes import output_format
+from logictree.drawing.choice import Look, picture_request, plain_tree
 from logictree.drawing.facts import Detail
-from logictree.drawing.outline import Outline
-from logictree.drawing.request import Direction, Request, Sample
-from logictree.drawing.text import text_lines
-from logictree.model.probabilities import chosen_class, is_wanted, probability_tree
-from logictree.model.rules import RuleSet
-from logictree.model.tree import Graph, Model, Tree, require_model
+from logictree.drawing.palette import ink_on
+from logictree.drawing.pictures import Picture, rendered
+from logictree.drawing.request import Direction, Request
+from logictree.drawing.text import Line, depth_within, text_lines
+from logictree.model.tree import Model, require_model
 from logictree.model.values import Category
-from logictree.runtime.errors import (
-    LimitError,
-    OptionError,
-    note,
-    require_choice,
-    require_flag,
-    require_number,
-    suggestion,
-)
+from logictree.runtime.errors import OptionError, note, suggestion
 from logictree.runtime.files import PathLike, write_whole
+from logictree.runtime.phrases import Option, Phrase
 from logictree.runtime.progress import progress
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_OPTIONS = ("depth", "direction", "detail", "title", "highlight", "data", "share", "order", "proba")
-# Nodes. A tree of more is sure to fold, and a diagram of more takes seconds to build.
-_SMALL_TREE, _QUICK_DIAGRAM = 300, 25_000
+    from logictree.api.reading import Data, ReadOptions
+
+__all__ = ["Line", "Look", "depth_within", "ink_on", "text_lines"]  # For the command's colours.
 
 
 @runtime_checkable
@@ -44,7 +34,11 @@ class Plottable(Protocol):
 
 
 def to_text(
-    model: Model, *, depth: int | None = None, highlight: Mapping[str, Any] | None = None
+    model: Model,
+    *,
+    depth: int | None = None,
+    highlight: Mapping[str, Any] | None = None,
+    as_written: bool | None = None,
 ) -> str:
     """The tree as indented lines, down to `depth`, with the path of the row `highlight` marked.
 
@@ -56,65 +50,11 @@ def to_text(
         ├── bill <= 40 → false
         └── bill > 40 → true
     """
-    request = drawing_request(model, depth=depth, highlight=highlight, share=False)
+    request = drawing_request(model, Look(depth, share=False, as_written=as_written), highlight)
     return "\n".join(map(str, text_lines(request.tree, request.depth, request.path)))
 
 
-def to_svg(model: Model, **options: Any) -> str:
-    """The picture as self-contained SVG. The options are those of `draw`."""
-    return str(_picture(model, "svg", options)[0])
-
-
-def to_dot(model: Model, **options: Any) -> str:
-    """The Graphviz source of the picture. The options are those of `draw`."""
-    return str(_picture(model, "dot", options)[0])
-
-
-def to_html(model: Model, **options: Any) -> str:
-    """A page that explores the whole tree, offline.
-
-    Of the options of `draw`, `title`, `detail` and `order` apply, `depth` is how far the page
-    opens at first, and `highlight` fills in its form.
-    """
-    return str(_picture(model, "html", options)[0])
-
-
-@progress("Drawing")
-def draw(model: Model | Plottable, path: PathLike, **options: Any) -> None:
-    """Write a picture, by the path's suffix: `.svg`, `.png`, `.pdf`, `.dot` or `.html`.
-
-    - `depth`: fold what lies below so many tests. Without it, a large tree folds by itself.
-    - `direction`: `"down"`, `"right"`, or `"auto"` for whichever fits a page better.
-    - `detail`: `"low"`, `"normal"` or `"full"`.
-    - `title`: the heading; `""` for none.
-    - `highlight`: a row, whose path is marked.
-    - `data`: a table to chart at each split, whose counts replace the tree's. `target` names its
-      column of outcomes, and the reading options of `predict` apply.
-    - `proba`: True to show and colour by the last class's probability, or the class to show.
-    - `share`: draw equal subtrees once, as a reduced decision diagram, which has no counts. Left
-      alone, a model without counts is shared if its tree would have to fold.
-    - `order`: the attributes to test first, in this order. The tree is rebuilt, without counts.
-
-    A result of `evaluate`, `learning_curve`, `depth_curve` or `tune` is a plot, with no options.
-    """
-    if isinstance(model, Plottable):
-        _draw_plot(model, path, options)
-    else:
-        _write(path, *_picture(model, output_format(path, "draw").name, options))
-
-
-@progress("Drawing")
-def draw_diff(a: Model, b: Model, path: PathLike, keep_case: bool = False) -> None:
-    """Draw the second model, with a mark on each leaf where the first answers differently."""
-    from logictree.api.reasoning import with_missing_of
-    from logictree.audit.diff.compare import changed_leaves
-
-    kind, tree = output_format(path, "draw").name, _tree(b)
-    changed = changed_leaves(tree, with_missing_of(require_model(a), b), keep_case)
-    _write(path, *_rendered(Request(tree, changed=changed), kind, tree))
-
-
-def drawing_request(
+def to_svg(
     model: Model,
     *,
     depth: int | None = None,
@@ -122,154 +62,167 @@ def drawing_request(
     detail: Detail = "normal",
     title: str | None = None,
     highlight: Mapping[str, Any] | None = None,
-    data: Any = None,
+    data: "Data | None" = None,
+    target: str | None = None,
     share: bool | None = None,
     order: Sequence[str] | None = None,
     proba: Category = False,
+    as_written: bool | None = None,
+    **reading: "Unpack[ReadOptions]",
+) -> str:
+    """The picture as self-contained SVG. The options are those of `draw`."""
+    look = Look(depth, direction, detail, title, share, order, proba, as_written)
+    return str(_picture(model, "svg", look, highlight, data, target, **reading).content)
+
+
+def to_dot(
+    model: Model,
+    *,
+    depth: int | None = None,
+    direction: Direction = "auto",
+    detail: Detail = "normal",
+    title: str | None = None,
+    highlight: Mapping[str, Any] | None = None,
+    data: "Data | None" = None,
+    target: str | None = None,
+    share: bool | None = None,
+    order: Sequence[str] | None = None,
+    proba: Category = False,
+    as_written: bool | None = None,
+    **reading: "Unpack[ReadOptions]",
+) -> str:
+    """The Graphviz source of the picture. The options are those of `draw`."""
+    look = Look(depth, direction, detail, title, share, order, proba, as_written)
+    return str(_picture(model, "dot", look, highlight, data, target, **reading).content)
+
+
+def to_html(
+    model: Model,
+    *,
+    depth: int | None = None,
+    direction: Direction = "auto",
+    detail: Detail = "normal",
+    title: str | None = None,
+    highlight: Mapping[str, Any] | None = None,
+    data: "Data | None" = None,
+    target: str | None = None,
+    share: bool | None = None,
+    order: Sequence[str] | None = None,
+    proba: Category = False,
+    as_written: bool | None = None,
+    **reading: "Unpack[ReadOptions]",
+) -> str:
+    """A page that explores the whole tree, offline.
+
+    Of the options of `draw`, `title`, `detail` and `order` apply, `depth` is how far the page
+    opens at first, and `highlight` fills in its form.
+    """
+    look = Look(depth, direction, detail, title, share, order, proba, as_written)
+    return str(_picture(model, "html", look, highlight, data, target, **reading).content)
+
+
+def draw(
+    model: Model | Plottable,
+    path: PathLike,
+    *,
+    depth: int | None = None,
+    direction: Direction = "auto",
+    detail: Detail = "normal",
+    title: str | None = None,
+    highlight: Mapping[str, Any] | None = None,
+    data: "Data | None" = None,
+    target: str | None = None,
+    share: bool | None = None,
+    order: Sequence[str] | None = None,
+    proba: Category = False,
+    as_written: bool | None = None,
+    **reading: "Unpack[ReadOptions]",
+) -> None:
+    """Write a picture, by the path's suffix: `.svg`, `.png`, `.pdf`, `.dot` or `.html`.
+
+    A result of `evaluate`, `learning_curve`, `depth_curve` or `tune` is a plot, with no options.
+
+    Args:
+        depth: Fold what lies below so many tests. Without it, a large tree folds by itself.
+        direction: "down", "right", or "auto" for whichever fits a page better.
+        detail: "low", "normal" or "full".
+        title: The heading; "" for none.
+        highlight: A row, whose path is marked.
+        data: A table to chart at each split, whose counts replace the tree's. The reading options
+            of `predict` apply.
+        target: The column of outcomes in `data`.
+        share: Draw equal subtrees once, as a reduced decision diagram, which has no counts. Left
+            alone, a model without counts is shared if its tree would have to fold.
+        order: The attributes to test first, in this order. The tree is rebuilt, without counts.
+        proba: True to show and colour by the positive class's probability, or the class to show.
+        as_written: Draw one card for each of the author's `if`s, in their order and words. It is
+            the default for rules that nest, or use a score or arithmetic.
+    """
+    look = Look(depth, direction, detail, title, share, order, proba, as_written)
+    with progress("Drawing"):
+        if not isinstance(model, Plottable):
+            kind = output_format(path, "draw").name
+            _picture(model, kind, look, highlight, data, target, **reading).write(path)
+            return
+        if look != Look() or reading or any(each is not None for each in (highlight, data, target)):
+            raise OptionError("The options of draw apply to a tree's picture, not to a plot.")
+        from logictree.drawing.plots import figure_bytes
+
+        kind = output_format(path, "plot").name
+        write_whole(path, figure_bytes(model.figure(), kind))
+
+
+@progress("Drawing")
+def draw_diff(a: Model, b: Model, path: PathLike, keep_case: bool = False) -> None:
+    """Draw the second model, with a mark on each leaf where the first answers differently."""
+    from logictree.audit.diff.compare import changed_leaves
+
+    kind, tree = output_format(path, "draw").name, plain_tree(require_model(b))
+    changed = changed_leaves(tree, require_model(a), keep_case)
+    rendered(Request(tree, changed=changed), kind, tree).write(path)
+
+
+def drawing_request(
+    model: Model,
+    look: Look,
+    highlight: Mapping[str, Any] | None = None,
+    data: "Data | None" = None,
+    target: str | None = None,
     **reading: Any,
 ) -> Request:
-    """The options of `draw`, checked and read against the model."""
-    if depth is not None:
-        require_number("depth", depth, least=0, whole=True)
-    require_choice("direction", direction, get_args(Direction))
-    require_choice("detail", detail, get_args(Detail))
-    if not isinstance(title, str | None):
-        raise OptionError(f"title must be text, not {title!r}.")
-    if data is None and (name := next(iter(reading), None)):
-        from logictree.api.reading import ReadOptions
-
-        picture = "a picture" + " that has no data" * (name in ReadOptions.__annotations__)
-        raise OptionError(f"{name} is not an option of {picture}.{suggestion(name, _OPTIONS)}")
-    if share is not None:
-        require_flag("share", share)
-    is_score, row, sample = is_wanted(proba), None, None
-    graph = _tree(model) if is_score else _graph(require_model(model), share, order, depth)
+    """What to draw, with the row to highlight and the table to chart read against the model."""
+    model, row, rows = require_model(model), None, None
     if data is not None:
-        graph, sample = _counted(graph, model, data, proba, **reading)
-    elif is_score:
-        graph = probability_tree(model, proba)
-    if is_score and isinstance(graph, Tree):
-        graph = _graph(graph, share, order, depth)
+        from logictree.api.scoring import read_population
+
+        if "weights" in reading:
+            raise OptionError(
+                "Charts count rows, so they take no weights.", "Draw what refit gives."
+            )
+        unlabelled = "The charts are coloured by the tree's own outcomes."
+        rows = read_population(model, data, target, without_answers=unlabelled, **reading)
+    elif name := next(iter(reading), None if target is None else "target"):
+        raise OptionError(
+            Phrase("{} is not an option of a picture that has no data.", Option(name)),
+            suggestion(name, ["highlight", "data", *(each.name for each in fields(Look))]).strip(),
+        )
     if highlight is not None:
         from logictree.api.reading import read_row
 
         row = read_row(model.schema, highlight)
         if model.tested and not row:
             note("The row to highlight has none of the model's attributes, so no path is marked.")
-    return Request(graph, depth, direction, detail, title, row, sample)
+    return picture_request(model, look, row, rows)
 
 
-def _graph(model: Model, share: bool | None, order: Any, depth: int | None) -> Graph:
-    """The model's tree, or its shared diagram if that is asked for or the tree would fold."""
-    if isinstance(model, Tree) and not share and order is None:
-        has_counts = not {"rows", "counts"}.isdisjoint(model.nodes[0])
-        if has_counts or share is False:
-            return model
-    from logictree.logic.trees import DEFAULT_MAX_NODES, checked_order, shared_diagram
-
-    order = checked_order(order, model.schema)
-    if share is not None:
-        return shared_diagram(model, order) if share else _tree(model, order)
-    if depth is None:
-        with suppress(LimitError):
-            tree = _tree(model, order, _SMALL_TREE)
-            if not Outline(tree).hidden:
-                return tree
-    ways: list[Callable[[], Graph]] = [
-        lambda: Request(shared_diagram(model, order, _QUICK_DIAGRAM, effort=0)).outline().graph,
-        lambda: _tree(model, order),
-    ]
-    for way in ways if depth is None else reversed(ways):
-        with suppress(LimitError):
-            return way()
-    raise LimitError(
-        f"The tree has over {DEFAULT_MAX_NODES:,} nodes, and no shared diagram of up to "
-        f"{_QUICK_DIAGRAM:,} was found. Try another order (--order), with the attributes that are "
-        "tested together side by side, or ask for a larger diagram with --share."
-    )
-
-
-def _tree(model: Model, order: Sequence[str] = (), max_nodes: int | None = None) -> Tree:
-    from logictree.logic.trees import DEFAULT_MAX_NODES, ordered_tree, tree_of
-
-    max_nodes = max_nodes or DEFAULT_MAX_NODES
-    if order:
-        return ordered_tree(model, order, max_nodes, effort=_QUICK_DIAGRAM)
-    return tree_of(require_model(model), max_nodes, effort=0)
-
-
-def _counted(
-    graph: Graph, model: Model, data: Any, proba: Category, **reading: Any
-) -> tuple[Graph, Sample]:
-    """The graph with a table's counts if it is a tree, and that table's rows to chart."""
-    from logictree.api.scoring import read_population
-    from logictree.model.prediction import outcome_points
-    from logictree.model.statistics import refitted
-
-    model = graph if isinstance(graph, Tree) else model
-    unlabelled = "The charts are coloured by the tree's own outcomes."
-    if "weights" in reading:
-        raise OptionError(
-            "Charts count rows, so a picture takes no weights. Draw what refit gives."
-        )
-    rows = read_population(model, data, without_answers=unlabelled, **reading)
-    assert rows is not None
-    if (answers := rows.answers) is None:
-        if is_wanted(proba):
-            model = graph = probability_tree(model, proba)
-        answers = outcome_points(model, rows.points, rows.table.rows)
-        graph = refitted(graph, rows) if isinstance(graph, Tree) else graph
-    elif isinstance(graph, Tree):
-        graph = counted = refitted(graph, rows)
-        if is_wanted(proba):
-            graph = probability_tree(counted, proba)
-            answers = (answers == chosen_class(counted.schema, proba)).astype(float)
-    elif classes := rows.target.values:
-        own = np.array([model.schema.target.index_of(each) for each in classes], dtype=float)
-        answers = own[answers.astype(np.intp)]
-    return graph, Sample(rows.points, answers, is_labelled=rows.answers is not None)
-
-
-def _picture(model: Model, kind: str, options: dict[str, Any]) -> tuple[str | bytes, str]:
+def _picture(
+    model: Model, kind: str, look: Look, highlight: Any, data: Any, target: Any, **reading: Any
+) -> Picture:
+    model = require_model(model)
     if kind == "html":
-        if options.get("data") is not None:
+        if data is not None:
             raise OptionError("Charts of data are drawn only in SVG, PNG and PDF, and their DOT.")
-        options = options | {"share": False}  # The page folds and opens a tree.
-    return _rendered(drawing_request(model, **options), kind, model)
-
-
-def _rendered(request: Request, kind: str, model: Model) -> tuple[str | bytes, str]:
-    """A file's content, and how much it folds away unasked, as in "5 of the tree's 8 leaves"."""
-    outline = request.outline()
-    if kind == "html":
-        from logictree.drawing.page import page_text
-
-        return page_text(request, outline, model if isinstance(model, RuleSet) else None), ""
-    from logictree.drawing import render
-    from logictree.drawing.dot import dot_source
-
-    source, whole = dot_source(request, outline), "diagram" if outline.is_shared else "tree"
-    folded = f"{outline.hidden:,} of the {whole}'s {request.size(outline)}"
-    folded *= request.depth is None and outline.hidden > 0
-    if kind == "svg":
-        description = " ".join([f"{request.summary(outline)}.", *request.notices(outline)])
-        title = request.heading or Request(request.graph).heading
-        return render.svg(source, title, description), folded
-    return source if kind == "dot" else {"png": render.png, "pdf": render.pdf}[kind](source), folded
-
-
-def _write(path: PathLike, content: str | bytes, folded: str) -> None:
-    write_whole(path, content)
-    if folded:
-        # The page shows a tree, which may be far larger than the diagram.
-        page = ", or explore them all in an .html file" * ("tree" in folded)
-        note(f"{os.fspath(path)} folds {folded} away. Set the levels to show with --depth{page}.")
-
-
-def _draw_plot(result: Plottable, path: PathLike, options: Mapping[str, Any]) -> None:
-    from logictree.drawing.plots import figure_bytes
-
-    if options:
-        raise OptionError(f"{next(iter(options))} applies to a tree's picture, not to a plot.")
-    kind = output_format(path, "plot").name
-    write_whole(path, figure_bytes(result.figure(), kind))
+        if look.as_written:
+            raise OptionError("The page explores a tree, and lists the rules as written beside it.")
+        look = replace(look, share=False, as_written=False)
+    return rendered(drawing_request(model, look, highlight, data, target, **reading), kind, model)

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 import logictree as lt
+from logictree.api.drawing import Look
 from logictree.cli.common import (
     MODEL_HELP,
     FormulaOption,
@@ -24,12 +25,20 @@ from logictree.cli.printing import print_tree
 from logictree.cli.table_options import name_values, with_file_options
 from logictree.runtime.errors import OptionError
 
-_TEXT_OPTIONS = ("depth", "highlight", "order", "proba")
+_TEXT_OPTIONS = ("depth", "highlight", "order", "proba", "as_written")
 ShareOption = Annotated[
     bool | None,
     option(
         "--share/--no-share",
         "Draw equal subtrees once. The default does so for rules whose tree would fold.",
+        Heading.SHAPE,
+    ),
+]
+AsWrittenOption = Annotated[
+    bool | None,
+    option(
+        "--as-written/--no-as-written",
+        "One card for each if. The default does so for rules that nest, score or compute.",
         Heading.SHAPE,
     ),
 ]
@@ -79,6 +88,7 @@ def draw(
     proba: ProbaOption = False,
     proba_of: ProbaOfOption = None,
     share: ShareOption = None,
+    as_written: AsWrittenOption = None,
     order: Annotated[
         str | None,
         option("--order A,B,C", "Test these attributes first, in this order.", Heading.SHAPE),
@@ -105,6 +115,7 @@ def draw(
     row = name_values([*highlight, *cells]) if highlight else None
     flags = {"depth": depth, "direction": direction, "detail": detail, "title": title, **reading}
     flags |= {"highlight": row, "data": data, "target": target, "share": share}
+    flags["as_written"] = as_written
     flags["proba"] = proba_of or proba or None
     flags["order"] = None if order is None else ordered_names(order, model.schema)
     options = {name: value for name, value in flags.items() if value is not None}
@@ -117,10 +128,8 @@ def draw(
         options = {name: value for name, value in options.items() if name != "share" or value}
         if unused := [name for name in options if name not in _TEXT_OPTIONS]:
             raise OptionError(f"--{unused[0].replace('_', '-')} needs a picture: add -o tree.svg.")
-        from logictree.api.drawing import drawing_request
-
-        request = drawing_request(model, share=False, **options)
-        print_tree(request.tree, request.depth, request.path)
+        options.pop("highlight", None)
+        print_tree(model, Look(**options), row)
 
 
 def ordered_names(text: str, names: Collection[str]) -> list[str]:

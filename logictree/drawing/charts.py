@@ -62,7 +62,9 @@ def _stack(outcomes: Outcomes, targets: _Numbers, unit: float) -> list[tuple[flo
         return []
     unit = max(unit, 1 / len(targets))  # However few its rows, a bar is seen.
     if outcomes.is_regression:
-        return [(len(targets) * unit, outcomes.colour(float((targets / len(targets)).sum())))]
+        known = targets[~np.isnan(targets)]
+        mean = float((known / len(known)).sum()) if len(known) else None
+        return [(len(targets) * unit, outcomes.colour(mean))]
     # A table may have classes that the tree never saw.
     colours = [*outcomes.colours, OTHER_CLASSES]
     counts = np.bincount(np.nan_to_num(targets, nan=len(colours) - 1).astype(np.intp))
@@ -119,7 +121,7 @@ def _category_bars(
 ) -> str:
     """A bar for each of the commonest values, grouped by the branch that they take."""
     attribute = tests[0].attribute
-    names = [*value_labels(attribute), *["any other"] * attribute.open, "missing"]
+    names = [*value_labels(attribute), *(["any other"] if attribute.open else []), "missing"]
     codes = np.nan_to_num(points, nan=attribute.width).astype(np.intp)
     counts = np.bincount(codes)
     ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
@@ -129,7 +131,8 @@ def _category_bars(
     rows: list[str] = []
     for test in tests:
         taken = [c for c in shown if test.holds_at(math.nan if c == attribute.width else c)]
-        rows += [cell(colspan=2, height=1, bgcolor=RULE)] * bool(rows and taken)
+        if rows and taken:
+            rows.append(cell(colspan=2, height=1, bgcolor=RULE))
         for code in taken:
             stack = _stack(outcomes, targets[codes == code], unit)
             stack.append((_BAR_LENGTH - counts[code] * unit, None))

@@ -4,10 +4,12 @@ from collections import deque
 from collections.abc import Sequence
 from itertools import pairwise
 
+from logictree.drawing.outcomes import shown_outcome
 from logictree.drawing.outline import Item, Outline, Tally
 from logictree.model.condition import Condition
 from logictree.model.tree import Graph
 from logictree.runtime.errors import LimitError
+from logictree.runtime.phrases import Option, Phrase
 
 # A diagram with more branches than the first is folded to about the second.
 MAX_UNFOLDED_BRANCHES, FOLDED_BRANCHES = 200, 40
@@ -32,7 +34,10 @@ class DiagramOutline(Outline):
         if self.total_span > MAX_SPAN:
             raise LimitError(
                 f"The diagram's branches span {self.total_span:,} levels in all; the limit is "
-                f"{MAX_SPAN:,}. Draw fewer levels with --depth, or use --no-share."
+                f"{MAX_SPAN:,}.",
+                Phrase(
+                    "Draw fewer levels with {}, or use {}.", Option("depth"), Option("share", False)
+                ),
             )
         self.hidden = len(graph) - sum(len(item.nodes) == 1 for item in self.cards)
         self._choose_words()
@@ -78,7 +83,7 @@ class DiagramOutline(Outline):
             tally=Tally(None),
             leaves=0,
             attribute=labels.get("attribute"),
-            outcome=labels.get("outcome"),
+            outcome=shown_outcome(labels),
             changed=0,
             on_path=(parent and parent.nodes[0], nodes[0]) in self._steps,
         )

@@ -9,18 +9,17 @@ import graphviz
 from logictree.drawing import facts, render
 from logictree.drawing.cards import card
 from logictree.drawing.charts import split_charts
-from logictree.drawing.labels import cell, columns, shortened, table, text, wrapped
+from logictree.drawing.labels import FONTS, cell, columns, shortened, table, text, wrapped
 from logictree.drawing.legend import legend
 from logictree.drawing.outline import Item, Outline
 from logictree.drawing.palette import ACCENT, INK, MUTED, PAPER, blend
 from logictree.drawing.request import Request
 
 PAGE_WIDTH, PAGE_HEIGHT = 1000, 1300
-MAX_LABEL, MAX_REMARK, MAX_NOTICE = 150, 32, 1000
+MAX_LABEL, MAX_REMARK, MAX_NOTICE = 150, 42, 1000
 # A picture whose branches span more levels is laid out once, with Graphviz's searches cut short.
 MAX_FITTED_SPAN = 400
 _QUICK = {"nslimit": "0.01", "nslimit1": "0.01", "mclimit": "0.01"}
-_FONTS = "Arial,Helvetica,Liberation Sans,DejaVu Sans,sans-serif"
 _LEAST_WIDTH, _LETTER_WIDTH, _RUN = 400, 7, 2000
 _Key = TypeVar("_Key")
 
@@ -63,7 +62,7 @@ def dot_source(request: Request, outline: Outline) -> str:
 
 
 def _empty_graph() -> graphviz.Digraph:
-    return graphviz.Digraph("picture", node_attr={"shape": "plain", "fontname": _FONTS})
+    return graphviz.Digraph("picture", node_attr={"shape": "plain", "fontname": FONTS})
 
 
 def _graph(
@@ -98,12 +97,13 @@ def _graph(
         if outline.is_shared:
             tail, head = f"to{item.nodes[0]}:{far}", "card:c"
         colour = _faded(facts.branch_colour(outline, item), outline, item.on_path)
+        thickness = facts.branch_thickness(outline, item)
         graph.edge(
             f"{item.parent.nodes[0]}:{tail}",
             f"{item.nodes[0]}:{head}",
             tooltip=_tooltip(facts.edge_tooltip(outline, item)),
             color=ACCENT if item.on_path else colour,
-            penwidth=f"{max(facts.branch_thickness(outline, item), 3.5 * item.on_path):.1f}",
+            penwidth=f"{max(thickness, 3.5) if item.on_path else thickness:.1f}",
             minlen=str(span) if (span := outline.span(item)) > 1 else None,
             style="dashed" if facts.is_dashed(outline, item) else None,
         )
@@ -246,7 +246,7 @@ def _captioned(request: Request, outline: Outline, graph: graphviz.Digraph, widt
     picture = _empty_graph()
     picture.edge_attr = graph.edge_attr
     picture.graph_attr.update(
-        graph.graph_attr, fontname=_FONTS, pad="0.2", labelloc="t", labeljust="l", margin="0"
+        graph.graph_attr, fontname=FONTS, pad="0.2", labelloc="t", labeljust="l", margin="0"
     )
     # A graph has one label, so the notes are that of a cluster which holds everything.
     with picture.subgraph(name="cluster", body=graph.body) as cluster:

@@ -4,6 +4,7 @@ import math
 from typing import Literal, TypeAlias
 
 from logictree.drawing.numbers import count_text, rows_text
+from logictree.drawing.outcomes import NO_ANSWER
 from logictree.drawing.outline import Item, Outline
 from logictree.drawing.palette import FAINT, MUTED, PAPER, RULE, blend, luminance
 from logictree.drawing.wording import plainest, question, visible
@@ -21,7 +22,7 @@ def heading(outline: Outline, item: Item) -> str:
     if item.outcome is not None:
         return outline.outcomes.text(item.outcome)
     if item.attribute is not None:
-        return question(item.attribute)
+        return question(outline.graph.graph["schema"][item.attribute])
     return counted(len(item.nodes), "more branch", "more branches")
 
 
@@ -36,8 +37,8 @@ def remarks(outline: Outline, item: Item, detail: Detail) -> list[str]:
     if detail == "full":
         lines[0] += f" · {percent_text(tally.rows / everyone)}" if everyone else ""
         lines += outcomes.count_texts(tally.counts, _CLASSES_ON_CARD)
-    elif item.outcome is not None and tally.counts:
-        agreeing = tally.counts[int(outcomes.point(item.outcome))]
+    elif item.outcome is not None and item.outcome is not NO_ANSWER and tally.counts:
+        agreeing = outcomes.agreeing(tally.counts, item.outcome)
         lines = [f"{count_text(agreeing)} of {count_text(sum(tally.counts))}"]
         if tally.samples:
             lines = [rows_text(tally.samples), f"weight {lines[0]}"]
@@ -79,7 +80,7 @@ def leaf_tint(outline: Outline, item: Item) -> str:
     assert item.outcome is not None
     counts, purity = item.tally.counts, 0.7 if item.tally.rows else 0.0
     if any(counts):
-        purity = counts[int(outline.outcomes.point(item.outcome))] / sum(counts)
+        purity = outline.outcomes.agreeing(counts, item.outcome) / sum(counts)
     return blend(PAPER, outline.outcomes.colour(item.outcome), 0.26 * purity**3)
 
 
@@ -98,7 +99,9 @@ def branch_colour(outline: Outline, item: Item) -> str:
 def is_dashed(outline: Outline, item: Item) -> bool:
     """Whether no row took a branch or, as is usual in a decision diagram, it is that of false."""
     if outline.is_shared and item.test is not None:
-        return item.test.attribute.kind == "boolean" and item.answer == ["false"]
+        return (
+            item.test.attribute.kind == "boolean" and False in item.test and True not in item.test
+        )
     return item.tally.rows == 0
 
 
@@ -123,7 +126,7 @@ def edge_tooltip(outline: Outline, item: Item) -> str:
 
 def node_tooltip(outline: Outline, item: Item) -> str:
     lines = [heading(outline, item)]
-    if item.outcome is not None:
+    if item.outcome is not None and item.outcome is not NO_ANSWER:
         lines = [f"{name_text(outline.outcomes.target.name)} = {value_text(item.outcome)}"]
     tests = [test.spelling() for test in item.region.values()]
     for place, (text, connective) in enumerate(tests):
@@ -143,7 +146,7 @@ def evidence(outline: Outline, item: Item) -> list[str]:
     if any(tally.counts):
         lines.append(", ".join(outline.outcomes.count_texts(tally.counts, _CLASSES_IN_TOOLTIP)))
     if tally.mean is not None:
-        spread = f", variance {tally.variance:.4g}" * (not outline.outcomes.is_probability)
+        spread = "" if outline.outcomes.is_probability else f", variance {tally.variance:.4g}"
         lines.append(f"mean {number_text(tally.mean)}{spread}")
     return lines
 
@@ -153,7 +156,7 @@ def gain_lines(outline: Outline, item: Item) -> list[str]:
     if bits is None:
         return []
     exact, rounded = str(bits), f"{float(bits):.3g}"
-    return [f"gain {rounded} bits" + f", exactly {exact}" * (exact != rounded)]
+    return [f"gain {rounded} bits" + ("" if exact == rounded else f", exactly {exact}")]
 
 
 def _gain(outline: Outline, item: Item) -> information.Bits | None:

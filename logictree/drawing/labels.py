@@ -10,6 +10,7 @@ from itertools import accumulate, pairwise
 
 from logictree.drawing.palette import INK
 
+FONTS = "Arial,Helvetica,Liberation Sans,DejaVu Sans,sans-serif"
 _SHORT_PHRASE, _LONG_WORD = 11, 28
 
 
@@ -62,7 +63,7 @@ def shortened(texts: Iterable[str], most: int) -> dict[str, str]:
 
 def _cut(text: str, places: set[int]) -> str:
     shown = sorted(place for place in places if 0 <= place < len(text))
-    return "".join("…" * (b > a + 1) + text[b] for a, b in pairwise([-1, *shown]))
+    return "".join(f"…{text[b]}" if b > a + 1 else text[b] for a, b in pairwise([-1, *shown]))
 
 
 def text(

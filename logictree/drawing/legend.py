@@ -18,7 +18,9 @@ def colour_key(outline: Outline) -> list[tuple[str, str]]:
     entries = list(zip(outcomes.names, outcomes.colours, strict=True))
     own = [(name, colour) for name, colour in entries if colour != OTHER_CLASSES]
     others = len(entries) - len(own)
-    return own + [(counted(others, "other class", "other classes"), OTHER_CLASSES)] * bool(others)
+    if others:
+        own.append((counted(others, "other class", "other classes"), OTHER_CLASSES))
+    return own
 
 
 def legend(outline: Outline, letters: int) -> list[str]:

@@ -79,8 +79,12 @@ def count_text(count: float) -> str:
 
     >>> count_text(12345), count_text(2.345), count_text(0.004)
     ('12,345', '2.3', '0.004')
+    >>> count_text(1234.56), count_text(1.23456e20)
+    ('1,235', '1.23e+20')
     """
-    return f"{count:.2g}" if 0 < count < 1 else f"{count:,.1f}".removesuffix(".0")
+    if count >= 1000:
+        return f"{count:,.0f}" if count < 1e9 else f"{count:.3g}"
+    return f"{count:.2g}" if 0 < count < 1 else f"{count:.1f}".removesuffix(".0")
 
 
 def rows_text(rows: float, samples: int | None = None) -> str:

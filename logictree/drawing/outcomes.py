@@ -1,14 +1,34 @@
 """How one tree's outcomes are spelt and coloured, alike in every kind of picture."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from logictree.drawing.numbers import count_text, rounding, short_texts
-from logictree.drawing.palette import class_colours, scale_colour
-from logictree.drawing.wording import value_labels
+from logictree.drawing.palette import NO_COLOUR, class_colours, scale_colour
+from logictree.drawing.wording import NO_ANSWER_TEXT, value_labels
 from logictree.model.probabilities import is_probability
 from logictree.model.schema import Schema
 from logictree.model.tree import Graph
-from logictree.model.values import Outcome, percent_text
+from logictree.model.values import Outcome, percent_text, value_key
+
+
+class _NoAnswer(str):
+    """The type of `NO_ANSWER`, which is told from a class of that name by identity."""
+
+
+NO_ANSWER: Outcome = _NoAnswer(NO_ANSWER_TEXT)
+"""What stands for a leaf's `outcome=None` here, where None means that a node is no leaf."""
+
+
+def shown_outcome(labels: Mapping[str, Any]) -> Outcome | None:
+    """The outcome of a node with these labels: `NO_ANSWER` for a leaf with none."""
+    outcome: Outcome | None = labels.get("outcome")
+    return NO_ANSWER if outcome is None and "outcome" in labels else outcome
+
+
+def outcome_key(outcome: Outcome) -> object:
+    """A key that is equal just for outcomes that are the same."""
+    return () if outcome is NO_ANSWER else value_key(outcome)
 
 
 class Outcomes:
@@ -21,7 +41,9 @@ class Outcomes:
         schema: Schema = tree.graph["schema"]
         self.target, self.is_regression = schema.target, schema.is_regression
         self.names = value_labels(self.target)
-        in_order = [self.point(outcome) for outcome in shown]
+        shown = list(shown)
+        self.has_gaps = any(outcome is NO_ANSWER for outcome in shown)
+        in_order = [self.point(outcome) for outcome in shown if outcome is not NO_ANSWER]
         self.points = set(in_order)
         self.low, self.high = min(self.points, default=0), max(self.points, default=0)
         root = tree.nodes[0]
@@ -30,6 +52,9 @@ class Outcomes:
         self.colours = class_colours(
             [count + everyone * (index in self.points) for index, count in enumerate(counts)]
         )
+        if self.target.ranked:
+            last = len(self.names) - 1
+            self.colours = [scale_colour(rank / last) for rank in range(last + 1)]
         self.rounded = rounding(in_order if self.is_regression else ())
         # Numbers that were written into rules are no averages, so they are not rounded.
         self._written = short_texts(self.points) if "rows" not in root else {}
@@ -41,13 +66,17 @@ class Outcomes:
         """A class's index, or the number itself."""
         return float(outcome) if self.is_regression else self.target.index_of(outcome) or 0
 
-    def text(self, outcome: Outcome) -> str:
+    def text(self, outcome: Outcome | None) -> str:
+        if outcome is None or outcome is NO_ANSWER:
+            return NO_ANSWER_TEXT
         point = self.point(outcome)
         if self.is_regression:
             return self._written.get(point) or self.rounded(point)
         return self.names[int(point)]
 
-    def colour(self, outcome: Outcome) -> str:
+    def colour(self, outcome: Outcome | None) -> str:
+        if outcome is None or outcome is NO_ANSWER:
+            return NO_COLOUR
         point = self.point(outcome)
         return (
             scale_colour(self.position(point)) if self.is_regression else self.colours[int(point)]
@@ -64,4 +93,10 @@ class Outcomes:
         named = sorted(present, key=lambda index: -counts[index])
         named, rest = (named, []) if len(named) <= most else (named[: most - 1], named[most - 1 :])
         texts = [f"{self.names[index]} {count_text(counts[index])}" for index in sorted(named)]
-        return texts + [f"others {count_text(sum(counts[index] for index in rest))}"] * bool(rest)
+        if rest:
+            texts.append(f"others {count_text(sum(counts[index] for index in rest))}")
+        return texts
+
+    def agreeing(self, counts: Sequence[float], outcome: Outcome | None) -> float:
+        """How many of a leaf's rows have its outcome."""
+        return 0 if outcome is None or outcome is NO_ANSWER else counts[int(self.point(outcome))]

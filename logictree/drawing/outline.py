@@ -9,13 +9,14 @@ from itertools import count
 from typing import Any, NamedTuple, TypeAlias
 
 from logictree.drawing.numbers import short_texts
-from logictree.drawing.outcomes import Outcomes
+from logictree.drawing.outcomes import Outcomes, outcome_key, shown_outcome
 from logictree.drawing.subtrees import Subtrees
 from logictree.drawing.wording import answers, thresholds
 from logictree.model.condition import Condition, anything
 from logictree.model.tree import Graph, Region, Tree, branches, narrowed
-from logictree.model.values import Outcome, value_key
+from logictree.model.values import Outcome
 from logictree.runtime.errors import LimitError
+from logictree.runtime.phrases import Option, Phrase
 
 # A tree with up to MAX_UNFOLDED ends is shown whole; a larger one is folded to about FOLDED_ENDS.
 MAX_UNFOLDED = 32
@@ -41,7 +42,8 @@ class Tally(NamedTuple):
 class Item:
     """A branch of a picture and the node at its end, which may stand for several siblings.
 
-    A leaf has an `outcome`. A question has an `attribute`, and `children` unless it is folded. An
+    A leaf has an `outcome`, which may be `NO_ANSWER`.
+    A question has an `attribute`, and `children` unless it is folded. An
     item with neither stands for the siblings that there was no room for.
     """
 
@@ -116,7 +118,7 @@ class Outline:
             item = pending.pop()
             if item.attribute is not None and item.depth < depth:
                 pending += self._open(item, self._bundles(item))
-                _require_drawable(size := size + len(item.children))
+                require_drawable(size := size + len(item.children))
         return root
 
     def _best_first(self, wanted_ends: int) -> Item:
@@ -132,7 +134,7 @@ class Outline:
             if len(bundles) > MAX_UNFOLDED:
                 bundles = self._thinned(bundles)
             if must_open or ends + len(bundles) - 1 <= MAX_UNFOLDED:
-                _require_drawable(2 * (ends := ends + max(len(bundles) - 1, 1)))
+                require_drawable(2 * (ends := ends + max(len(bundles) - 1, 1)))
                 for child in self._open(item, bundles):
                     heapq.heappush(
                         queue, (self._rank(child.nodes, child.depth), next(order), child)
@@ -151,8 +153,8 @@ class Outline:
         ways = branches(self.graph, item.nodes[0])
         alike: dict[object, _Bundle] = {}
         for child, test in ways:
-            outcome = self.graph.nodes[child].get("outcome")
-            key = child if outcome is None else (value_key(outcome), self._changes_below([child]))
+            outcome = shown_outcome(self.graph.nodes[child])
+            key = child if outcome is None else (outcome_key(outcome), self._changes_below([child]))
             alike.setdefault(key, []).append((child, test))
         # A question with one answer would hide the only thing that its split does.
         if len(alike) == 1 and len(ways) <= MAX_UNFOLDED:
@@ -174,8 +176,8 @@ class Outline:
 
     def _item(self, nodes: list[int], parent: Item | None, test: Condition | None) -> Item:
         labels = [self.graph.nodes[node] for node in nodes]
-        outcomes = [each.get("outcome") for each in labels]
-        agree = len({None if each is None else value_key(each) for each in outcomes}) == 1
+        outcomes = list(map(shown_outcome, labels))
+        agree = len({None if each is None else outcome_key(each) for each in outcomes}) == 1
         return Item(
             nodes,
             parent,
@@ -212,11 +214,11 @@ def preorder(root: Item) -> Iterator[Item]:
         pending.extend(reversed(item.children))
 
 
-def _require_drawable(size: int) -> None:
+def require_drawable(size: int) -> None:
     if size > MAX_DRAWN_NODES:
         raise LimitError(
-            f"The picture would have more than {MAX_DRAWN_NODES:,} nodes, which is the limit. "
-            "Draw fewer levels with --depth."
+            f"The picture would have more than {MAX_DRAWN_NODES:,} nodes, which is the limit.",
+            Phrase("Draw fewer levels with {}.", Option("depth")),
         )
 
 

@@ -17,6 +17,8 @@ CLASS_COLOURS = (
     *("#9c9122", "#a23fa0", "#bfe8d2", "#5d7288"),
 )
 OTHER_CLASSES = "#a8adb5"
+NO_COLOUR = "#d4d4d4"
+"""The grey of a leaf with no answer."""
 _SCALE = ("#f7f0b8", "#b5dfb0", "#56b7b8", "#2a7ab0", "#253a85")
 
 

@@ -1,27 +1,35 @@
 """DOT to SVG, PNG and PDF, by the Graphviz that comes in pygraphviz's wheel."""
 
 import io
+import json
 import math
 import os
 import re
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, suppress
 from functools import cache
-from html import escape
+from html import escape, unescape
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import pygraphviz
 
+from logictree.drawing.labels import FONTS, table, text
+from logictree.model.values import some_of
 from logictree.runtime.errors import LimitError, note
+from logictree.runtime.phrases import Option, Phrase
 
 MAX_PNG_PIXELS, MAX_PNG_SIDE = 50_000_000, 60_000
 _PNG_SCALE, _CAIRO_SIDE, _POINTS_PER_INCH = 2, 32_000, 72
 _SYSTEM_FONTS, _FONT_FOLDER = "/etc/fonts/fonts.conf", "/usr/share/fonts"
+_TEXT = re.compile(
+    r'<text (?P<style>[^>]*font-size="(?P<size>[\d.]+)"[^>]*)>(?P<text>[^<]+)</text>'
+)
+_LINES = 50
 _ONE_AT_A_TIME = threading.Lock()
 _TOOLTIP = re.compile(
     r'<title>[^<]*</title>\n<g id="a_[^"]*"><a xlink:title="([^"]*)">(.*?)</a>\n</g>', re.DOTALL
@@ -50,7 +58,36 @@ def svg(source: str, title: str, description: str) -> str:
         "<style>svg .graph text { unicode-bidi: plaintext }</style>",
     ]
     body = re.sub(r"<!--.*?-->\n", "", _TOOLTIP.sub(r"<title>\1</title>\2", body))
+    body = _with_text_lengths(body)
     return "\n".join(head) + re.sub(r"<title>(picture|cluster)</title>\n", "", body)
+
+
+def _with_text_lengths(body: str) -> str:
+    """SVG in which each text keeps the width that it was laid out with, in any viewer's font."""
+
+    def key(found: re.Match[str]) -> tuple[str, int, bool]:
+        return unescape(found["text"]), round(float(found["size"])), "bold" in found["style"]
+
+    widths = _widths(dict.fromkeys(map(key, _TEXT.finditer(body))))
+
+    def fitted(found: re.Match[str]) -> str:
+        length = f'textLength="{widths[key(found)]:g}" lengthAdjust="spacingAndGlyphs"'
+        return f"<text {found['style']} {length}>{found['text']}</text>"
+
+    return _TEXT.sub(fitted, body)
+
+
+def _widths(texts: Iterable[tuple[str, int, bool]]) -> dict[tuple[str, int, bool], float]:
+    """The width that Graphviz gives each text, by its words, its size and whether it is bold."""
+    texts = list(texts)
+    cells = [text([words], size, bold=bold) for words, size, bold in texts]
+    tables = [table(cells[start : start + _LINES]) for start in range(0, len(cells), _LINES)]
+    nodes = "".join(f"{at} [label=<{label}>]\n" for at, label in enumerate(tables))
+    drawn = json.loads(
+        _drawn(f'graph {{ node [fontname="{FONTS}"]\n{nodes}}}', "json"), strict=False
+    )
+    steps = (step for node in drawn.get("objects", ()) for step in node["_ldraw_"])
+    return dict(zip(texts, (step["width"] for step in steps if step["op"] == "T"), strict=True))
 
 
 def pdf(source: str) -> bytes:
@@ -67,8 +104,8 @@ def png(source: str) -> bytes:
     if room < 1 or max(width, height) > MAX_PNG_SIDE:
         raise LimitError(
             f"The picture is {width:,.0f} by {height:,.0f} pixels; the limit for PNG is "
-            f"{MAX_PNG_PIXELS:,} in all and {MAX_PNG_SIDE:,} a side. "
-            "Draw fewer levels with --depth, or write SVG or HTML."
+            f"{MAX_PNG_PIXELS:,} in all and {MAX_PNG_SIDE:,} a side.",
+            Phrase("Draw fewer levels with {}, or write SVG or HTML.", Option("depth")),
         )
     _note_missing_letters(source)
     scale = min(room, _PNG_SCALE, _CAIRO_SIDE / max(width, height))
@@ -127,8 +164,8 @@ def _note_missing_letters(source: str) -> None:
         with suppress(RuntimeError, OSError):
             lacking -= font_manager.get_font(path).get_charmap().keys()
     if lacking:
-        letters = " ".join(map(chr, sorted(lacking)[:8]))
+        letters = some_of(list(map(chr, sorted(lacking))), 8)
         note(
-            f"No installed font has {letters}{' and more' * (len(lacking) > 8)}, so boxes stand in "
+            f"No installed font has {letters}, so boxes stand in "
             "for them. SVG and HTML keep the text, for any viewer that has such a font."
         )

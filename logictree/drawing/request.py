@@ -1,5 +1,6 @@
 """What a picture is asked to show, and the words that go round it."""
 
+import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
@@ -7,12 +8,17 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from logictree.drawing.as_written import Asked, is_as_written
 from logictree.drawing.diagram import DiagramOutline
 from logictree.drawing.facts import Detail
 from logictree.drawing.numbers import rows_text
 from logictree.drawing.outline import Outline
 from logictree.drawing.wording import visible
+from logictree.model.arithmetic import computed_point
+from logictree.model.expression import columns_of
+from logictree.model.formula import conditions_in, truth
 from logictree.model.points import Points
+from logictree.model.schema import Attribute
 from logictree.model.tree import Graph, Tree, branches
 from logictree.model.values import Row, name_text, row_text, value_text
 from logictree.runtime.errors import counted
@@ -55,9 +61,10 @@ class Request:
         if self.highlight is None:
             return []
         path = [0]
-        while (name := self.graph.nodes[path[-1]].get("attribute")) in self.highlight:
-            ways = branches(self.graph, path[-1])
-            path.append(next(child for child, test in ways if self.highlight[name] in test))
+        while ways := branches(self.graph, path[-1]):
+            if (point := _point_on(ways[0][1].attribute, self.highlight)) is None:
+                break
+            path.append(next(child for child, test in ways if test.holds_at(point)))
         return path
 
     @property
@@ -80,6 +87,8 @@ class Request:
     def summary(self, outline: Outline) -> str:
         rows, samples = outline.root.tally.rows, outline.root.tally.samples
         shape = "equal subtrees drawn once" if outline.is_shared else f"depth {self.tree.depth:,}"
+        if not outline.is_shared and is_as_written(self.tree):
+            return f"As written · {counted(len(self.tree) - outline.root.leaves, 'question')}"
         return " · ".join(
             [self.size(outline), shape, *([rows_text(rows, samples)] if rows else [])]
         )
@@ -95,17 +104,25 @@ class Request:
                 else "No leaf changed."
             )
         if self.highlight is not None:
-            *passed, last = (self.graph.nodes[node] for node in self.path)
-            asked = {node["attribute"]: self.highlight[node["attribute"]] for node in passed}
-            if "outcome" in last:
-                ending = f"gives {value_text(last['outcome'])}"
-            else:
-                ending = f"goes on by {name_text(last['attribute'])}, which is not given"
-            found.append(visible(f"Marked: {row_text(asked)}, which {ending}."))
+            found.append(visible(self._marked(self.highlight)))
         if outline.hidden:
             cause = "to stay readable" if self.depth is None else f"below depth {self.depth}"
             found.append(f"Folded {cause}: {outline.hidden:,} of {self.size(outline)} are hidden.")
         return found
+
+    def _marked(self, row: Row) -> str:
+        """The sentence that says what the highlighted path asks of a row, and where it ends."""
+        *passed, last = (self.graph.nodes[node] for node in self.path)
+        schema = self.graph.graph["schema"]
+        names = [name for node in passed for name in _columns_behind(schema[node["attribute"]])]
+        if "outcome" not in last:
+            lacking = [n for n in _columns_behind(schema[last["attribute"]]) if n not in row]
+            ending = f"goes on by {name_text(lacking[0])}, which is not given"
+        elif last["outcome"] is None:
+            ending = "has no answer"
+        else:
+            ending = f"gives {value_text(last['outcome'])}"
+        return f"Marked: {row_text({name: row[name] for name in names})}, which {ending}."
 
     def reading_notes(self, outline: Outline) -> Iterator[str]:
         """Sentences on what the bars, the branches and the charts mean."""
@@ -132,5 +149,26 @@ class Request:
             source = "their own" if self.sample.is_labelled else "the tree’s"
             yield (
                 f"{shown} a table of {rows_text(len(self.sample.targets))}, coloured by "
-                f"{source} outcomes; lines part the branches."
+                f"{source} outcomes; lines divide the branches."
             )
+
+
+def _columns_behind(attribute: Attribute) -> list[str]:
+    """The names of the columns that a question needs."""
+    needed = [attribute]
+    if isinstance(attribute, Asked):
+        needed = [test.attribute for test in conditions_in(attribute.formula)]
+    return [each.name for each in columns_of(needed)]
+
+
+def _point_on(attribute: Attribute, row: Row) -> float | None:
+    """A question's point on a row; None if the row lacks a column that it needs."""
+    if any(name not in row for name in _columns_behind(attribute)):
+        return None
+    if isinstance(attribute, Asked):
+        tested = {test.attribute for test in conditions_in(attribute.formula)}
+        points = {each.name: np.array([_point_on(each, row)], np.float64) for each in tested}
+        return float(truth(attribute.formula, points, 1)[0])
+    if attribute.expression:
+        return computed_point(attribute.expression, row)
+    return math.nan if row[attribute.name] is None else attribute.point_of(row[attribute.name])

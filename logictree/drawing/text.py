@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from logictree.drawing.as_written import is_as_written
 from logictree.drawing.numbers import rows_text
 from logictree.drawing.outcomes import Outcomes
 from logictree.drawing.subtrees import Subtrees
-from logictree.drawing.wording import plainest, visible
+from logictree.drawing.wording import plainest, question, visible
 from logictree.model.tree import (
     Region,
     Tree,
@@ -35,20 +36,23 @@ class Line(NamedTuple):
     remark: str
 
     def __str__(self) -> str:
-        return f"{self.guide}{self.test}{' → ' * bool(self.outcome)}{self.outcome}{self.remark}"
+        arrow = " → " if self.outcome else ""
+        return f"{self.guide}{self.test}{arrow}{self.outcome}{self.remark}"
 
 
 def text_lines(tree: Tree, depth: int | None = None, path: Collection[int] = ()) -> Iterator[Line]:
     """A line for each node down to `depth`, with a mark on those of `path`."""
     outcomes = Outcomes(tree, (each for each in node_labels(tree, "outcome") if each is not None))
-    subtrees = Subtrees(tree)
+    subtrees, as_written = Subtrees(tree), is_as_written(tree)
     pending: list[tuple[int, int, str, str, str, Region]] = [
         (0, 0, "", "", visible(tree.schema.target.name), {})
     ]
     while pending:
         node, level, guide, indent, test_text, region = pending.pop()
         labels, ways = tree.nodes[node], branches(tree, node)
-        remark = _remark(labels, outcomes) + "  ◀" * (node in path)
+        remark = _remark(labels, outcomes) + ("  ◀" if node in path else "")
+        if as_written and ways:
+            test_text += f": {question(ways[0][1].attribute)}"
         if not ways:
             outcome = labels["outcome"]
             yield Line(guide, test_text, outcomes.text(outcome), outcomes.colour(outcome), remark)
@@ -60,7 +64,10 @@ def text_lines(tree: Tree, depth: int | None = None, path: Collection[int] = ())
             twig, stem = ("└── ", "    ") if child == ways[-1][0] else ("├── ", "│   ")
             if level >= MAX_INDENT:
                 twig, stem = f"[depth {level + 1}] ", ""
-            text = str(plainest(test, possible_values(region, test)))
+            if as_written:
+                text = "yes" if True in test else "no"
+            else:
+                text = str(plainest(test, possible_values(region, test)))
             pending.append(
                 (child, level + 1, indent + twig, indent + stem, text, narrowed(region, test))
             )
@@ -78,7 +85,7 @@ def _remark(labels: Mapping[str, Any], outcomes: Outcomes) -> str:
         return ""
     remark, is_leaf = rows_text(labels["rows"], labels.get("samples")), "outcome" in labels
     if counts := labels.get("counts"):
-        is_pure = is_leaf and counts[int(outcomes.point(labels["outcome"]))] == sum(counts)
+        is_pure = is_leaf and outcomes.agreeing(counts, labels["outcome"]) == sum(counts)
         if any(counts) and not is_pure:
             remark += ": " + ", ".join(outcomes.count_texts(counts, _LISTED_CLASSES))
     elif "mean" in labels and not is_leaf:

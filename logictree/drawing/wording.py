@@ -8,7 +8,9 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 
+from logictree.drawing.as_written import Asked
 from logictree.model.condition import Condition, RangeCondition, SetCondition, Span, set_bits
+from logictree.model.ensemble_thresholds import short_bounds
 from logictree.model.schema import Attribute
 from logictree.model.values import Value, plain_text, value_text
 
@@ -16,6 +18,7 @@ MAX_LISTED_VALUES = 6
 _SHORT_LIST = 3
 _SIGNS = {"<=": "≤", ">=": "≥", "<": "<", ">": ">"}
 _MISSING, _ANY_OTHER = "missing", "any other"
+NO_ANSWER_TEXT = "no answer"
 
 
 def visible(text: str) -> str:
@@ -33,8 +36,11 @@ def visible(text: str) -> str:
     )
 
 
-def question(name: str) -> str:
-    return visible(name).removesuffix("?") + "?"
+def question(asked: Attribute | str) -> str:
+    """The heading of a card that tests an attribute."""
+    if isinstance(asked, Attribute):
+        asked = asked.words if isinstance(asked, Asked) else asked.name
+    return visible(asked).removesuffix("?") + "?"
 
 
 @lru_cache(maxsize=256)
@@ -45,7 +51,11 @@ def value_labels(attribute: Attribute) -> list[str]:
     ['1', '0-10', '"1"', '"missing"']
     """
     texts = [visible(plain_text(value)) for value in attribute.values]
-    uses = Counter([*texts, "", _ANY_OTHER, *[_MISSING] * attribute.nullable])
+    if attribute.kind == "boolean" and (attribute.expression or isinstance(attribute, Asked)):
+        return ["no", "yes"]
+    uses = Counter([*texts, "", _ANY_OTHER, NO_ANSWER_TEXT])
+    if attribute.nullable:
+        uses[_MISSING] += 1
 
     def is_like_a_list(text: str) -> bool:
         return ", " in text and all(part in uses for part in text.split(", "))
@@ -59,7 +69,7 @@ def value_labels(attribute: Attribute) -> list[str]:
 
 
 def plainest(test: Condition, possible: Condition) -> Condition:
-    """`Condition.simplified`, spared where a test is as short as can be already."""
+    """The test as `Condition.simplified` gives it, skipping that work if it is short already."""
     is_short = len(test.cuts) == 1 if isinstance(test, RangeCondition) else test.size() == 1
     if is_short and (possible.missing or not test.missing):
         return test
@@ -85,7 +95,7 @@ def thresholds(test: Condition) -> list[float]:
     """The numbers that the label of a test may show."""
     if not isinstance(test, RangeCondition) or test.attribute.kind != "number":
         return []
-    bounds = [value for span in test.spans for _, value in test.bounds(span)]
+    bounds = [value for span in test.spans for _, value in short_bounds(test, span)]
     return [value for value in bounds if isinstance(value, float)]
 
 
@@ -102,7 +112,8 @@ def _set_answer(test: SetCondition, possible: SetCondition, *, is_largest: bool)
         if bounds := simplest.rank_bounds():
             labels, place = value_labels(test.attribute), test.attribute.index_of
             spelt = [(sign, labels[place(value) or 0]) for sign, value in bounds]
-            return _bound_phrases(spelt) + [f"or {_MISSING}"] * test.missing
+            phrases = _bound_phrases(spelt)
+            return [*phrases, f"or {_MISSING}"] if test.missing else phrases
     if test.others or _size(test) > max(_SHORT_LIST, 2 * _size(rest)):
         if _size(rest) <= _SHORT_LIST and not rest.others:
             return ["not" if _size(rest) == 1 else "all but", *_listed(rest)]
@@ -117,7 +128,10 @@ def _listed(test: SetCondition) -> list[str]:
     items = [labels[index] for index in islice(set_bits(test.members), named)]
     if _size(test) > 1:
         items = [f'"{item}"' if "," in item and item[0] != '"' else item for item in items]
-    items += [f"+{count - named:,} more"] * (count > named) + [_MISSING] * test.missing
+    if count > named:
+        items.append(f"+{count - named:,} more")
+    if test.missing:
+        items.append(_MISSING)
     return [f"{item}," for item in items[:-1]] + items[-1:]
 
 
@@ -137,7 +151,8 @@ def _range_answer(test: Condition, possible: Condition, numbers: Mapping[float, 
             ways.append([f"{unlisted:,} more"])
         if len(ways) > 1:  # Or a line could break inside one range of several.
             ways = [[f"({' '.join(way)})"] if len(way) > 1 else way for way in ways]
-    ways += [[_MISSING]] * takes_missing
+    if takes_missing:
+        ways.append([_MISSING])
     return ways[0] + [phrase for first, *rest in ways[1:] for phrase in (f"or {first}", *rest)]
 
 
@@ -145,7 +160,9 @@ def _span_phrases(test: RangeCondition, span: Span, numbers: Mapping[float, str]
     first, last = test.ends(span)
     if first == last:
         return [f"= {_spelt(test.attribute.value_at(first), numbers)}"]
-    return _bound_phrases([(sign, _spelt(value, numbers)) for sign, value in test.bounds(span)])
+    return _bound_phrases(
+        [(sign, _spelt(value, numbers)) for sign, value in short_bounds(test, span)]
+    )
 
 
 def _bound_phrases(bounds: list[tuple[str, str]]) -> list[str]:

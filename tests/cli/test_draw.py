@@ -62,7 +62,7 @@ def test_only_a_terminal_folds_a_long_tree(cli, monkeypatch, tmp_path):
         (["-e", "a", "--title", "T"], "--title needs a picture"),
         (["-e", "a", "-o", "tree.gif"], "suffix must be one of"),
         (["-e", "a", "--highlight", "a"], "not NAME=VALUE"),
-        (["-e", "if a then yes"], "gap"),
+        (["-e", "if a then yes\nif b then no"], "onflict"),
     ],
 )
 def test_bad_input_exits_with_a_message(cli, words, message):

@@ -65,3 +65,11 @@ def test_markup_in_a_value_stays_text(visit):
     assert page.locator("b, i, script").count() == 0
     shown = [each.locator("text").first.text_content() for each in page.locator(".node").all()]
     assert [each.replace("\xa0", " ") for each in shown[1:]] == AWKWARD_VALUES
+
+
+def test_nothing_crosses_its_card_in_a_wider_font(visit):
+    rows = {"marital-status": ["a", "b"] * 4, "y": list("abababaa")}
+    svg = lt.to_svg(lt.learn(rows, weights=[123456] * 8, prune="none"))
+    wider = svg.replace("Arial,Helvetica,Liberation Sans,", "")
+    assert visit(wider, ".svg").evaluate(FAULTS) == []
+    assert visit(wider.replace("textLength", "data-length"), ".svg").evaluate(FAULTS) != []

@@ -109,7 +109,10 @@ def test_a_png_past_the_limit_is_refused(tmp_path, monkeypatch):
 
 def test_dot_is_the_source_of_the_same_picture(capfd):
     def words(svg):
-        return [(each.text, each.attrib) for each in ElementTree.fromstring(svg).iter(f"{SVG}text")]
+        return [
+            (each.text, *map(each.get, ["x", "y", "font-size", "font-weight", "fill"]))
+            for each in ElementTree.fromstring(svg).iter(f"{SVG}text")
+        ]
 
     trees = [learned(case(3)), learned(case(8), task="regression"), steps(99)]
     for tree in trees + [seeded_tree(seed, awkward=True) for seed in range(2)]:

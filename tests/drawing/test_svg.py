@@ -118,7 +118,7 @@ def test_very_many_branches_fold_into_one():
 def test_too_many_nodes_are_refused(monkeypatch):
     importlib.import_module("logictree.drawing.page")  # It copies the limit as it loads.
     monkeypatch.setattr("logictree.drawing.outline.MAX_DRAWN_NODES", 100)
-    with pytest.raises(lt.LimitError, match=r"more than 100 nodes.*--depth"):
+    with pytest.raises(lt.LimitError, match=r"more than 100 nodes.*with depth"):
         lt.to_svg(steps(64), depth=9)
     monkeypatch.setattr("logictree.drawing.page.MAX_DRAWN_NODES", 100)
     with pytest.raises(lt.LimitError, match="127 nodes; the limit for a page is 100"):

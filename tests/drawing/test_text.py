@@ -59,8 +59,9 @@ def test_the_depth_that_fits_a_terminal():
 
 def test_printing_and_svg_import_nothing_heavy():
     program = (
-        "import sys, logictree as lt; from logictree.cli.printing import print_tree;"
-        "from tests.drawing.specimens import steps; print_tree(steps(4)); lt.to_svg(steps(4));"
+        "import sys, logictree as lt; from logictree.cli.printing import Look, print_tree;"
+        "from tests.drawing.specimens import steps;"
+        "print_tree(steps(4), Look()); lt.to_svg(steps(4));"
         "heavy = {'rich', 'matplotlib', 'sympy', 'numba', 'polars', 'lark'};"
         "sys.exit(sorted(heavy & set(sys.modules)) or 0)"
     )
