@@ -1,4 +1,5 @@
 from .api.cases import cases
+from .api.checking import check
 from .api.conversion import domain_constraints, from_sympy, parse, parse_rules, to_sympy
 from .api.drawing import draw, to_dot, to_html, to_svg, to_text
 from .api.evaluation import depth_curve, evaluate, importances, learning_curve, sample, tune
@@ -9,7 +10,7 @@ from .api.information import entropy, gains, remainder
 from .api.learning import learn
 from .api.optimal import optimal_tree, smallest_tree
 from .api.prediction import predict, predict_proba
-from .api.reasoning import check, diff, equivalent, explain, verify
+from .api.reasoning import diff, equivalent, explain, verify
 from .api.rules import prune_rules, to_rules, to_tree
 from .api.scoring import refit, relabel, rule_table
 from .api.sql_learning import learn_sql

@@ -9,6 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from logictree.api.suffixes import FORMATS, Format, either, format_of, output_format, suffixes_for
+from logictree.formats.boosters import is_booster
+from logictree.model.ensemble import Ensemble
+from logictree.model.spellings import loose
 from logictree.model.tree import Model, require_model
 from logictree.model.values import name_text
 from logictree.runtime.errors import LimitError, ModelError, OptionError, suggestion
@@ -18,6 +21,8 @@ from logictree.runtime.progress import progress
 
 if TYPE_CHECKING:
     from logictree.api.reading import Data
+
+__all__ = ["Model"]
 
 MAX_MODEL_BYTES = 256_000_000
 
@@ -73,6 +78,7 @@ def load(
     decision: str | None = None,
     hit: str | None = None,
     input: str | None = None,
+    tree: int | None = None,
 ) -> Model:
     """The model in a file: `.json` gives what was saved, `.pmml` a Tree, and the others a RuleSet.
 
@@ -85,6 +91,7 @@ def load(
             workbook, or the heading above a Markdown table.
         hit: A sheet's hit policy: "unique" (the default), "any", "first" or "priority".
         input: The attribute that a table's From and To bands are about.
+        tree: The one tree to take from a forest or a booster, counted from 0.
     """
     if isinstance(outputs, Iterable) and not isinstance(outputs, str):
         outputs = list(outputs)
@@ -94,24 +101,39 @@ def load(
         words = value if name == "outputs" and isinstance(value, list) else [value]
         if not all(isinstance(word, str) for word in words):
             raise OptionError(Phrase("{} must be text, not {}.", Option(name), repr(value)))
-    return only_output(load_outputs(path, **options), os.fspath(path))
+    return only_output(load_outputs(path, tree, **options), os.fspath(path))
 
 
 @progress("Reading the model")
-def load_outputs(path: PathLike, **options: Any) -> list[Model]:
+def load_outputs(path: PathLike, tree: int | None = None, **options: Any) -> list[Model]:
     """A model for each output in a file, or for just the `target`."""
     file, source = _path(path), os.fspath(path)
     found = format_of(file)
     try:
         with file.open("rb") as stream:
-            if not found.reader:
+            content = _bounded_content(stream, source)
+            if not found.reader and not is_booster(content):
                 raise OptionError(
                     f"Cannot load {source}: a model is a {either(suffixes_for('load'))} file."
                 )
             require_options(source, options)
-            return found.read(_bounded_content(stream, source), source, **options)
+            return _picked_trees(found.read(content, source, **options), tree)
     except OSError as error:
         raise ModelError(f"Cannot read {source}: {error.strerror}.{_nearest(file)}") from None
+
+
+def _picked_trees(models: list[Model], tree: int | None) -> list[Model]:
+    if tree is None:
+        return models
+    if not isinstance(models[0], Ensemble):
+        raise OptionError(Phrase("{} goes only with a forest or a booster.", Option("tree")))
+    return [models[0].tree(tree)]
+
+
+def outputs_named(models: Sequence[Model], target: str | None) -> list[Model]:
+    """The models whose target has that name, in another letter case if none has it exactly."""
+    exact = [model for model in models if model.schema.target.name == target]
+    return exact or [m for m in models if target and loose(m.schema.target.name) == loose(target)]
 
 
 def only_output(models: Sequence[Model], source: str) -> Model:
@@ -124,9 +146,12 @@ def only_output(models: Sequence[Model], source: str) -> Model:
     return models[0]
 
 
-def model_from_bytes(stream: BinaryIO, source: str, suffix: str = "") -> Model:
+def model_from_bytes(
+    stream: BinaryIO, source: str, suffix: str = "", tree: int | None = None
+) -> Model:
     """The model in a stream, in the format of `suffix`."""
-    return only_output(FORMATS[suffix].read(_bounded_content(stream, source), source), source)
+    models = FORMATS[suffix].read(_bounded_content(stream, source), source)
+    return only_output(_picked_trees(models, tree), source)
 
 
 def require_options(source: str, options: Iterable[str]) -> None:
@@ -142,6 +167,21 @@ def require_options(source: str, options: Iterable[str]) -> None:
                     source,
                 )
             )
+
+
+def takes_option(path: str, option: str) -> bool:
+    """Whether an option of `load` applies to a file of this name."""
+    found = format_of(path)
+    if option == "tree":
+        return found.name in ("json", "text", "")
+    return found.reads_with(option)
+
+
+def rules_in(path: str, notation: str) -> Model:
+    """The rules in a file, or on standard input for -, in a notation that is named."""
+    from logictree.language.parser import parse_rule_set
+
+    return parse_rule_set(*text_in(path), notation)
 
 
 def text_in(path: str) -> tuple[str, str]:

@@ -7,11 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
+from logictree.api.outcomes import outcome_named as outcome_named
 from logictree.api.suffixes import either, suffixes_for
 from logictree.cli.help import Heading, option
-from logictree.model.reading import TRUTH_WORDS
-from logictree.model.schema import Schema
-from logictree.model.values import Outcome, plain_text, value_text
 from logictree.runtime.errors import OptionError
 from logictree.runtime.files import write_whole
 
@@ -40,7 +38,9 @@ DataArgument = Annotated[
 TargetOption = Annotated[str | None, option("COLUMN", "The column to predict. Default: the last.")]
 TaskOption = Annotated[str, option("--task TASK", "classification, regression or auto.")]
 JsonOption = Annotated[bool, option("--json", "Report as JSON.")]
-ProbaOption = Annotated[bool, option("--proba", "Give the last class's probability.", Heading.ROWS)]
+ProbaOption = Annotated[
+    bool, option("--proba", "Give the positive class's probability.", Heading.ROWS)
+]
 ProbaOfOption = Annotated[
     str | None, option("CLASS", "Give this class's probability.", Heading.ROWS)
 ]
@@ -60,23 +60,6 @@ def fraction_or_path(word: str | None) -> float | str | None:
         return None if word is None else float(word)
     except ValueError:
         return word
-
-
-def outcome_named(text: str | None, schema: Schema) -> Outcome | None:
-    """The outcome that a word of the command line spells, or else the word."""
-    if text is None:
-        return None
-    if schema.is_regression:
-        try:
-            return float(text)
-        except ValueError:
-            return text
-    # A truth table's 0 and 1 name its booleans.
-    spellings: dict[str, Outcome] = dict(TRUTH_WORDS) if schema.target.kind == "boolean" else {}
-    spellings |= {
-        spell(each): each for spell in (plain_text, value_text) for each in schema.classes
-    }
-    return spellings.get(text, text)
 
 
 def emit(text: str | bytes, output: Path | None = None) -> None:

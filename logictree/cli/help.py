@@ -31,7 +31,7 @@ COMMANDS = {
         "explain": Command("reasoning", "Say why a row gets its outcome, and what would alter it."),
     },
     "Prove and test": {
-        "check": Command("reasoning", "Find gaps, conflicts and dead rules."),
+        "check": Command("checking", "Find gaps, conflicts and dead rules."),
         "diff": Command("reasoning", "Show where two models disagree, or prove that they agree."),
         "verify": Command("reasoning", "Prove a claim, or show a row where it fails."),
         "cases": Command("cases", "Write test cases that pin a decision down."),
@@ -123,7 +123,9 @@ def _option_row(flag: Any) -> tuple[str, str]:
     if flag.is_flag:
         return names, flag.help
     default = f"{flag.default:g}" if isinstance(flag.default, float) else flag.default
-    return f"{names} {flag.metavar}", flag.help + f" Default: {default}." * (default is not None)
+    return f"{names} {flag.metavar}", flag.help + (
+        "" if default is None else f" Default: {default}."
+    )
 
 
 def _write_section(

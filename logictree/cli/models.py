@@ -8,19 +8,18 @@ from typing import Any, TypeAlias
 
 import logictree as lt
 from logictree.api.storage import (
+    Model,
     load_outputs,
     model_from_bytes,
     only_output,
+    outputs_named,
     require_options,
-    text_in,
+    rules_in,
+    takes_option,
 )
-from logictree.api.suffixes import format_of
 from logictree.cli.common import require_one_standard_input
 from logictree.cli.help import Heading, option
 from logictree.cli.option_groups import Command, Flag, option_group
-from logictree.model.spellings import loose
-from logictree.model.tree import Model
-from logictree.model.values import name_text
 from logictree.runtime.errors import OptionError
 
 Loading: TypeAlias = dict[str, Any]
@@ -32,6 +31,7 @@ _FLAGS = {
     "decision": (str, "NAME", "The table in a DMN file, a workbook or a Markdown page."),
     "hit": (str, "unique|any|first|priority", "A sheet's hit policy, if not unique."),
     "input": (str, "NAME", "The attribute that a table's From and To bands are about."),
+    "tree": (int, "N", "The one tree to take from a forest or a booster, counted from 0."),
     "notation": (str, "plain|algebra", "How -e is written or, with no -e, a text file."),
 }
 
@@ -57,7 +57,7 @@ def read_sources(
     """The outputs of each file, then of each formula. A flag goes to the files that take it."""
     options = {name.removeprefix("model_"): value for name, value in loading.items()}
     notation = options.pop("notation", "plain")
-    takers = {name: [p for p in paths if format_of(p).reads_with(name)] for name in options}
+    takers = {name: [path for path in paths if takes_option(path, name)] for name in options}
     if options and not paths:
         raise OptionError(f"--{next(iter(options))} goes with a file, not with -e.")
     found: list[list[Model]] = []
@@ -68,12 +68,11 @@ def read_sources(
             and not formulas
             and Path(path).suffix.lower() in ("", ".txt", ".rules")
         ):
-            from logictree.language.parser import parse_rule_set
-
-            found.append([parse_rule_set(*text_in(path), notation)])
+            found.append([rules_in(path, notation)])
         elif path == "-":
+            tree = own.pop("tree", None)
             require_options("standard input", own)
-            found.append([model_from_bytes(sys.stdin.buffer, "standard input")])
+            found.append([model_from_bytes(sys.stdin.buffer, "standard input", tree=tree)])
         else:
             found.append(load_outputs(path, **own))
     found += [[lt.parse_rules(formula, notation=notation)] for formula in formulas]
@@ -93,22 +92,17 @@ def read_model(
 ) -> Model:
     """The one model that MODEL or -e gives. The data's `target` also picks among outputs."""
     models = read_outputs(path, formula, loading)
-    return only_output(_named(models, target) or models, str(path))
+    return only_output(outputs_named(models, target) or models, str(path))
 
 
 def answers_column(model: Model, target: str | None, data: str | None) -> str | None:
     """The column of `data` that --target names. With no data, it may only name the output."""
-    if data is None and target is not None and not _named([model], target):
+    if data is None and target is not None and not outputs_named([model], target):
         raise OptionError(
-            f"The model gives {name_text(model.schema.target.name)}, not {name_text(target)}. "
+            f"The model gives {model.schema.target.name}, not {target}. "
             "For a sheet's other columns, add --outputs; for a column of answers, add --data."
         )
     return None if data is None else target
-
-
-def _named(models: list[Model], target: str | None) -> list[Model]:
-    exact = [model for model in models if model.schema.target.name == target]
-    return exact or [m for m in models if target and loose(m.schema.target.name) == loose(target)]
 
 
 def path_and_rest(words: list[str] | None, formula: str | None) -> tuple[str | None, list[str]]:

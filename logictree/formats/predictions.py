@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from logictree.logic.numbering import leaves_by_rule
+from logictree.logic.trees.numbering import leaves_by_rule
 from logictree.model.points import count_rows, note_defaults
 from logictree.model.prediction import Answers, answer_rows, tested_attributes
 from logictree.model.probabilities import is_class_weighted, probability_name, row_probabilities

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from logictree.formats.boosters import is_booster, read_booster
 from logictree.model.tree import Model
 
 Use: TypeAlias = Literal["load", "save", "export", "draw", "plot", "report", "table"]
@@ -28,6 +29,8 @@ class Format(NamedTuple):
 
     def read(self, content: bytes, source: str, **options: Any) -> list[Model]:
         """A model for each output that the file holds."""
+        if is_booster(content):  # People give these files any suffix.
+            return [read_booster(content, source)]
         found = (self.reader or _any_text)()(content, source, **options)
         return list(found) if isinstance(found, Sequence) else [found]
 

@@ -93,7 +93,10 @@ def evident_positive(schema: Schema) -> int | None:
     """The index of the class named as positive or else of `true`, `yes` or `1`; None if unsure."""
     if schema.positive is not None:
         return schema.target.index_of(schema.positive)
-    found = [at for at, each in enumerate(schema.classes) if loose(plain_text(each)) in _AFFIRMING]
+    words = [loose(plain_text(each)) for each in schema.classes]
+    if sorted(words) in (["n", "y"], ["f", "t"]):  # Only as a pair is a letter a word cut short.
+        return words.index(max(words))
+    found = [at for at, word in enumerate(words) if word in _AFFIRMING]
     return found[0] if len(found) == 1 else None
 
 

@@ -66,6 +66,8 @@ class Attribute:
     """
     unquoted: tuple[str, ...] = field(default=(), repr=False)
     """The values of an undeclared category that stood in no quotes, and so might be names."""
+    commonest: tuple[Category, ...] = field(default=(), repr=False)
+    """A learned category's values, the commonest in training first. It orders suggestions."""
     expression: Expression | None = field(default=None, repr=False)
     """What a computed attribute is computed from; None for a column."""
 

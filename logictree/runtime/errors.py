@@ -42,7 +42,9 @@ class Message(Exception):  # noqa: N818
         return fuller
 
     def __str__(self) -> str:
-        return f"{self.cause} {self.remedy}" if self.remedy else str(self.cause)
+        cause = str(self.cause)
+        space = " " if self.remedy and not cause.endswith("\n") else ""
+        return f"{cause}{space}{self.remedy}"
 
 
 class LogicTreeError(Message):

@@ -58,7 +58,7 @@ _ATTRIBUTE: _Shape = {
     **dict.fromkeys(["name", "kind"], (str,)),
     **dict.fromkeys(["ranked", "open", "nullable", "declared"], (bool,)),
     **dict.fromkeys(["low", "high", "default"], _VALUE),
-    **dict.fromkeys(["values", "unquoted"], (list,)),
+    **dict.fromkeys(["values", "unquoted", "commonest"], (list,)),
     "reading": (dict,),
 }
 _OPERAND: _Shape = {
@@ -217,6 +217,7 @@ def _attribute(entry: object) -> Attribute:
         fields[key] = _value(fields["kind"], fields[key])
     fields["values"] = tuple(fields.get("values", ()))
     fields["unquoted"] = tuple(map(str, fields.get("unquoted", ())))
+    fields["commonest"] = tuple(_value("category", each) for each in fields.get("commonest", ()))
     settings = _fields(fields.get("reading", {}), _READING)
     settings["missing"] = tuple(settings.get("missing", ()))
     fields["reading"] = Reading(**settings)

@@ -116,6 +116,7 @@ def _attribute(attribute: Attribute) -> dict[str, Any]:
         "default": attribute.default,
         "declared": None if attribute.declared else False,
         "unquoted": attribute.unquoted or None,
+        "commonest": attribute.commonest or None,
         "reading": attribute.reading.settings() or None,
     }
     given = {key: value for key, value in optional.items() if value is not None}
