@@ -94,6 +94,8 @@ def test_a_full_disk_leaves_the_old_file(folder):
         [*COMMAND, "learn", RESTAURANT, "-o", "tree.html"],
         capture_output=True,
         text=True,
+        # The limit would also cut short any bytecode that this run is the first to cache.
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
     )
     assert finished.returncode == 2
