@@ -19,6 +19,15 @@ if zone = europe and member and total >= 120 then free
 if zone = overseas and not member then surcharge
 else standard
 """
+MORTGAGE = """
+let dti = debt / income
+target offer: {decline < insure < approve}
+
+if score < 620 or dti > 0.45 then decline
+else if loan > 0.8 * price then
+  if first_home then insure else decline
+else approve
+"""
 SCORE = """
 if fever and (cough or rash or ache) or cough and (rash or ache) or rash and ache then test
 else wait
@@ -52,6 +61,7 @@ def draw_gallery(folder: Path) -> None:
     lt.draw(restaurant, folder / "highlight.svg", direction="right", highlight=row)
     lt.draw(lt.parse(SHIPPING), folder / "rules.svg", title="Who pays for shipping")
     lt.draw(lt.parse_rules(SCORE), folder / "shared.svg", share=True, title="Any two of four signs")
+    lt.draw(lt.parse_rules(MORTGAGE), folder / "written.svg", title="Who gets a mortgage")
 
     rows = apples()
     grading = {"target": "grade", "ignore": ["cents"], "splits": "binary", "prune": "none"}

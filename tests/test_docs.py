@@ -10,6 +10,7 @@
 
 import doctest
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -174,3 +175,9 @@ def test_the_architecture_page_names_files_that_exist():
     assert [
         p for p in paths if not (ROOT / p).exists() and not (ROOT / "logictree" / p).exists()
     ] == []
+
+
+def test_the_reference_is_what_its_script_writes():
+    written = runpy.run_path(str(ROOT / "docs" / "generate_reference.py"))["reference"]()
+    kept = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    assert kept == written, "Run python docs/generate_reference.py."

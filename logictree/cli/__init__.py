@@ -45,7 +45,7 @@ def _run(arguments: Sequence[str]) -> NoReturn:
             warnings.simplefilter("always", LogicTreeWarning)
             warnings.showwarning = partial(_show_note, set())
             try:
-                _application(_needed(arguments))(list(arguments), prog_name="logictree")
+                application(_needed(arguments))(list(arguments), prog_name="logictree")
             except SystemExit as stop:
                 # Typer answers a closed pipe with 1, which here means a finding.
                 if isinstance(stop.__context__, BrokenPipeError):
@@ -75,8 +75,9 @@ def _needed(arguments: Sequence[str]) -> Iterable[str]:
     return arguments[:1] if arguments[0] in _MODULES else _MODULES
 
 
-def _application(commands: Iterable[str] = _MODULES) -> typer.Typer:
-    application = typer.Typer(
+def application(commands: Iterable[str] = _MODULES) -> typer.Typer:
+    """The `logictree` program, with just these commands loaded."""
+    program = typer.Typer(
         cls=GroupedCommands,
         no_args_is_help=True,
         add_completion=False,
@@ -84,11 +85,11 @@ def _application(commands: Iterable[str] = _MODULES) -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-    application.callback()(_logictree)
+    program.callback()(_logictree)
     for name in commands:
         module = importlib.import_module(f"{__name__}.{_MODULES[name]}")
-        application.command(name, cls=GroupedOptions)(getattr(module, name.replace("-", "_")))
-    return application
+        program.command(name, cls=GroupedOptions)(getattr(module, name.replace("-", "_")))
+    return program
 
 
 def _show_version(wanted: bool) -> None:

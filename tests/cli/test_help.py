@@ -5,9 +5,9 @@ import sys
 import pytest
 import typer
 
-from logictree.cli import _application
+from logictree.cli import application
 
-COMMANDS = typer.main.get_command(_application()).commands
+COMMANDS = typer.main.get_command(application()).commands
 
 
 @pytest.fixture(autouse=True)
