@@ -11,7 +11,7 @@ from logictree.language.parser import SECONDS_A_CHARACTER, parse_again
 from logictree.language.unmerged import Unmerged
 from logictree.model.prediction import tested_attributes
 from logictree.model.rules import origin_of
-from logictree.model.tree import Model, Tree, require_model
+from logictree.model.tree import Model, require_model, rules_behind
 from logictree.runtime.budget import TIME_LIMIT, Budget
 from logictree.runtime.errors import ModelError, checked_seconds
 from logictree.study.sampling import labelled_rows
@@ -30,7 +30,8 @@ def cases(model: Model, *, time_limit: float = TIME_LIMIT) -> Sample:
     18   adult
     """
     budget = Budget(checked_seconds(time_limit), task="Finding the cases")
-    rules = getattr(model, "origin", None) if isinstance(require_model(model), Tree) else model
+    model = require_model(model)
+    rules = rules_behind(model)
     text = None if rules is None else origin_of(rules).text or str(rules)
     with budget.shown():
         budget.require(len(text or "") * SECONDS_A_CHARACTER)

@@ -29,10 +29,11 @@ def check(
         time_limit: The most seconds to spend. What was found by then is still reported.
     """
     require_number("max_findings", max_findings, least=1, whole=True)
+    rules = require_model(rules)
     most = min(int(max_findings), sys.maxsize - 1)
     with Budget(checked_seconds(time_limit), task="Checking the rules").shown() as budget:
         if isinstance(rules, TableRules):
             from logictree.formats.decision_tables.check import check_table
 
             return check_table(rules, most, budget)
-        return check_model(require_model(rules), most, budget)
+        return check_model(rules, most, budget)

@@ -15,7 +15,7 @@ from logictree.model.probabilities import is_wanted, probability_tree
 from logictree.model.rules import RuleSet, origin_of
 from logictree.model.schema import Schema
 from logictree.model.statistics import population_of
-from logictree.model.tree import Model, Tree, require_model
+from logictree.model.tree import Model, Tree, require_model, rules_behind
 from logictree.model.values import Category, Outcome
 from logictree.runtime.errors import (
     ModelError,
@@ -45,7 +45,8 @@ def to_tree(
     tree is returned as it is.
     """
     _require_max_nodes(max_nodes)
-    if names := checked_order(order, require_model(model).schema):
+    model = require_model(model)
+    if names := checked_order(order, model.schema):
         return ordered_tree(model, names, int(max_nodes))
     return tree_of(model, int(max_nodes))
 
@@ -145,7 +146,8 @@ def prune_rules(
     """
     from logictree.study.prune_rules import pruned_rules
 
-    schema = require_model(model).schema
+    model = require_model(model)
+    schema = model.schema
     if schema.is_regression:
         raise ModelError(
             "Rules are pruned by the rows whose class they get wrong, but this model predicts "
@@ -167,7 +169,8 @@ def _assumption(model: Model, text: str) -> Formula:
 
     if not isinstance(text, str):
         raise OptionError(f"assume must be a formula as text, not {type(text).__name__}.")
-    names = origin_of(model) if isinstance(model, RuleSet) else None
+    rules = rules_behind(model)
+    names = None if rules is None else origin_of(rules)
     return parse_claim(text, model.schema, "<assume>", with_target=False, names=names)
 
 

@@ -38,7 +38,9 @@ class DeadRules:
         model = self._model
         for index, term in enumerate(model.terms):
             self._solver.budget.check()
-            if not term.rest and (earlier := self._kept & model.plain & model.overriding(index)):
+            if model.space.links and not self._solver.possible([self._matches(index)]):
+                self._record(index, DeadRule(self._rule(index), "impossible"))
+            elif not term.rest and (earlier := self._kept & model.plain & model.overriding(index)):
                 holder = model.index.first_around(term.cube, earlier & model.meeting(term.cube))
                 if holder is not None:
                     self._record(

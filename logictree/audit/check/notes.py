@@ -76,13 +76,24 @@ def _holes(score: Compound) -> Iterator[str]:
 
 
 def idle_parts(rule_set: RuleSet, dead: Collection[Rule], solver: Solver) -> Iterator[Note]:
-    """The same for comparisons of scores, and for conjunctions of more than plain tests."""
+    """The same for scores, computed attributes, and conjunctions of more than plain tests."""
     origin, known = origin_of(rule_set), dict[Compound, bool]()
     notes: list[Note] = []
+    is_linked = solver.space.links is not None
+
+    def is_idle(line: int | None, test: Condition) -> bool:
+        if test.is_empty or test.is_full:
+            return True  # `idle_tests` has noted it, in its author's words.
+        if test.attribute.expression:
+            gate = solver.circuit.formula(test)
+            if (never := not solver.possible([gate])) or not solver.possible([-gate]):
+                notes.append(_idle(line, str(test), always=not never))
+                return True
+        return False
 
     def holds_idle(line: int | None, node: Compound, inner: list[bool]) -> bool:
         is_total = node.connective in COMPARISONS
-        is_mixed = node.connective == "and" and Compound in map(type, node.operands)
+        is_mixed = node.connective == "and" and (is_linked or Compound in map(type, node.operands))
         if any(inner) or not (is_total or is_mixed):
             return any(inner)
         gate = solver.circuit.formula(node)
@@ -94,15 +105,15 @@ def idle_parts(rule_set: RuleSet, dead: Collection[Rule], solver: Solver) -> Ite
     bodies: list[tuple[int | None, Formula]] = [
         (origin.lines.get(name), formula) for name, formula in origin.formulas.items()
     ]
-    live = (rule for rule in rule_set.rules if rule not in dead and rule.conditions is None)
+    live = (
+        rule
+        for rule in rule_set.rules
+        if rule not in dead and (is_linked or rule.conditions is None)
+    )
     for line, body in bodies + [(rule.line, rule.formula) for rule in live]:
-        fold_nodes(body, _is_idle, partial(holds_idle, line), known=known)
+        fold_nodes(body, partial(is_idle, line), partial(holds_idle, line), known=known)
         yield from notes
         notes.clear()
-
-
-def _is_idle(test: Condition) -> bool:
-    return test.is_empty or test.is_full
 
 
 def _idle(line: int | None, text: str, *, always: bool) -> Note:

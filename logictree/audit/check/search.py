@@ -8,6 +8,7 @@ from logictree.audit.check.findings import CheckReport, Conflict, Gap, Note
 from logictree.audit.check.notes import holes_between_bands, idle_parts, idle_tests, unused_outcomes
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.compiled import Answers, compile_model, space_of
+from logictree.logic.core.links import UndecidedError
 from logictree.logic.core.sat import Solver
 from logictree.logic.core.soundness import Checker
 from logictree.logic.core.soundness import first_conflict as first_conflict
@@ -64,7 +65,9 @@ def _leaves_with_no_answer(tree: Tree, most: int) -> list[Gap]:
         return []
     space, shown = space_of(tree, [each.name for each in tree.schema.columns]), _columns_read(tree)
     leaves = compile_model(tree, space, Answers()).terms
-    cubes = (leaf.cube for leaf in leaves if leaf.answer == REFUSED)
+    cubes = (
+        leaf.cube for leaf in leaves if leaf.answer == REFUSED and space.is_possible(leaf.cube)
+    )
     return [Gap(space.conditions(cube), space.example(cube), shown) for cube in islice(cubes, most)]
 
 
@@ -74,6 +77,6 @@ def _notes(rule_set: RuleSet, dead: set[Rule], budget: Budget) -> list[Note]:
     # A definition that no rule uses has tests of its own.
     tests = conditions_in(*origin_of(rule_set).formulas.values())
     solver = Solver(Circuit(space_of(rule_set, also=tests)), budget.share(STEP_SHARE))
-    with suppress(OutOfBudgetError):
+    with suppress(OutOfBudgetError, UndecidedError):
         notes += idle_parts(rule_set, dead, solver)
     return sorted(notes, key=lambda note: note.line or 0)

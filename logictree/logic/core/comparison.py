@@ -120,7 +120,7 @@ class Comparison:
 
     def _parts_of_leaf(self, leaf: Term, other: Decider) -> Iterator[int]:
         unlike, model = ~(1 << leaf.answer), other.model
-        if model.is_partition:
+        if model.is_partition and not self.space.links:
             rivals = model.meeting(leaf.cube) & model.giving(unlike)
             near = self._near(leaf.cube) if rivals else []
             for rival in set_bits(rivals):

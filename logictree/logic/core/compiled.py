@@ -99,7 +99,7 @@ class Compiled(Precedence):
         """The same decision as a partition, if many terms are disjoint and leave few cubes over."""
         if self.is_partition:
             return self
-        if self.plain != self.everything or len(self.terms) <= FEW_TERMS:
+        if self.plain != self.everything or len(self.terms) <= FEW_TERMS or self.space.links:
             return None
         space, whole = self.space, prod(self.space.sizes)
         terms, left = [term._replace(tier=0) for term in self.terms], whole
@@ -202,7 +202,8 @@ def compile_for_claim(model: Model, tests: list[Condition], answers: Answers) ->
     size takes few cells. The partition is then of just the rows in those leaves.
     """
     domains = [anything(each) for each in (*model.schema.attributes, model.schema.target)]
-    if not isinstance(model, Tree):
+    # Leaves that a claim's tests cannot tell apart may differ in what is computed from them.
+    if not isinstance(model, Tree) or model.schema.computed:
         return compile_model(model, Space(domains, [*conditions_of(model), *tests]), answers)
     coarse, outcomes, leaves = (
         Space(domains, tests),

@@ -4,12 +4,13 @@ This is model counting by branching, with independent parts counted apart and ev
 remembered (Sang and others, "Combining component caching and clause learning", 2004).
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from fractions import Fraction
 from functools import reduce
 from operator import or_
 
 from logictree.logic.core.circuit import ALWAYS, Circuit
+from logictree.logic.core.links import Group
 from logictree.runtime.budget import Budget
 from logictree.runtime.trampoline import Recursion, run
 
@@ -22,6 +23,7 @@ class _Counter:
     def __init__(self, circuit: Circuit, budget: Budget) -> None:
         self._circuit, self._gates, self._budget = circuit, circuit.gates, budget
         self._shares = {ALWAYS: Fraction(1)}
+        self._counts: dict[Group, Counter[int]] = {}
 
     def share(self, node: int) -> Recursion[Fraction]:
         if abs(node) not in self._shares:
@@ -31,6 +33,9 @@ class _Counter:
 
     def _count(self, node: int) -> Recursion[Fraction]:
         circuit, (kind, inputs, place, literal, _) = self._circuit, self._gates[node]
+        for group in circuit.space.links.groups if circuit.space.links else ():
+            if circuit.supports()[node] & group.fields:
+                return (yield from self._count_linked(node, group))
         if kind == "test":
             return self._literal_share(place, literal)
         parts = self._conjuncts(node) if kind == "and" else list(inputs)
@@ -47,6 +52,18 @@ class _Counter:
             if share := (yield self.share(*circuit.cofactors([node], cells, self._budget))):
                 total += share * self._literal_share(place, cells)
         return total
+
+    def _count_linked(self, node: int, group: Group) -> Recursion[Fraction]:
+        """Branch on a whole group at once, since its cells are not independent."""
+        if group not in self._counts:
+            self._counts[group] = group.counts(self._budget)
+        counts, fields, total = self._counts[group], self._circuit.space.fields, Fraction()
+        for corner, rows in counts.items():
+            left = [node]
+            for place in group.places:
+                left = self._circuit.cofactors(left, corner & fields[place], self._budget)
+            total += rows * (yield self.share(left[0]))
+        return total / counts.total()
 
     def _literal_share(self, place: int, literal: int) -> Fraction:
         space = self._circuit.space

@@ -8,12 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from logictree.logic.core.index import CubeIndex
+from logictree.logic.core.links import UndecidedError
 from logictree.logic.core.sat import Solver
 from logictree.model.condition import set_bits
 from logictree.runtime.budget import Budget
 
 # About the solver's steps: for any answer, for each cube that it may have, and to load a cube.
 _LEAST_STEPS, _STEPS_A_CUBE, _STEPS_TO_LOAD = 300, 2, 100
+_LOOK_UPS_FOR_LINKS = 10
 
 
 class NeedsSolverError(Exception):
@@ -55,6 +57,8 @@ class CubeSearch:
                 self._spend(len(listed) / 4)
                 widest = min(met, key=lambda each: space.cost(each | space.everything ^ region))
             else:
+                if space.links and not self._is_possible(region):
+                    continue
                 yield region
                 if listed is not None:
                     pending.append(state)
@@ -73,6 +77,13 @@ class CubeSearch:
             # The way that leaves most cubes behind is taken first.
             pending += sorted(ways, key=lambda way: -way[1].bit_count())
 
+    def _is_possible(self, region: int) -> bool:
+        self._spend(_LOOK_UPS_FOR_LINKS)
+        try:
+            return self._index.space.is_possible(region)
+        except UndecidedError:
+            raise NeedsSolverError from None  # It goes on to other rows before it gives up.
+
     def _spend(self, look_ups: float) -> None:
         self._budget.spend(steps := self._weight * look_ups)
         self._left -= steps
@@ -89,7 +100,7 @@ def is_covered_by(index: CubeIndex, cube: int, among: int, solver: Solver) -> bo
     """Whether each row of a cube is in one of some cubes."""
     solver.budget.spend(5 + index.weight * index.space.cost(cube))
     if not (near := among and among & index.meeting(cube)):
-        return False
+        return index.space.is_ruled_out(cube)
     with suppress(NeedsSolverError):
         return next(search_before(solver, index, near).parts(cube, near), None) is None
     outside = (-solver.circuit.cube(index.cubes[number]) for number in set_bits(near))

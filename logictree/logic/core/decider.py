@@ -84,8 +84,8 @@ class Decider:
     def find(self, cube: int, wanted: int, also: Sequence[int] = ()) -> int | None:
         """A part of the cube in which the answer is a wanted one and the `also` nodes hold."""
         if not also:
-            # Most often the first term that meets the cube settles it.
-            model, near = self.model, self.model.meeting(cube)
+            # Most often the first term that meets the cube settles it, if every cube has a row.
+            model, near = self.model, 0 if self.space.links else self.model.meeting(cube)
             if near and not (term := model.terms[first := next(set_bits(near))]).rest:
                 is_wanted, part = wanted >> term.answer & 1, term.cube & cube
                 if (is_wanted or part == cube) and (
@@ -97,7 +97,7 @@ class Decider:
         if (answer := self.plain_answer(cube)) is not None:
             if not wanted >> answer & 1:
                 return None
-            if not also:
+            if not (also or self.space.links):
                 return cube
         outputs, listed = self.outputs(cube), set_bits(wanted if wanted >= 0 else ~wanted)
         node = self.circuit.any_of(outputs.get(answer, NEVER) for answer in listed)
@@ -145,14 +145,14 @@ class Decider:
             raise NeedsSolverError
 
     def always(self, cube: int, answer: int) -> bool:
-        if self.model.is_partition:
+        if self.model.is_partition and not self.space.links:
             return not self.model.meeting(cube) & self.model.rivals(answer)
         return self.find(cube, ~(1 << answer)) is None
 
     def answers_in(self, cube: int) -> list[int]:
         """Every answer that some row of the cube gets, in order."""
         seen = 0
-        if self.model.is_partition:
+        if self.model.is_partition and not self.space.links:
             return sorted({self.model.terms[at].answer for at in set_bits(self.live(cube)[0])})
         while (part := self.find(cube, ~seen)) is not None:
             seen |= 1 << self.answer_at(self.space.corner(part))

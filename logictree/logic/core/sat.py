@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from logictree.logic.core.circuit import NEVER, Circuit
+from logictree.logic.core.links import UndecidedError
 from logictree.logic.core.space import runs
 from logictree.model.values import name_text
 from logictree.runtime.budget import Budget
@@ -27,6 +28,7 @@ _QUERIES_PER_LOAD = 200
 _FEW_GATES = 500
 # Dropping a node from an unsatisfiable core takes a proof, and no one reads a long list.
 _FEW_SUSPECTS = 10
+_FEW_DOUBTS = 4
 
 
 class Solver:
@@ -53,7 +55,31 @@ class Solver:
         return len(self._variables)
 
     def possible(self, nodes: Sequence[int]) -> bool:
-        """Whether all the nodes hold on some row."""
+        """Whether all the nodes hold on some row, or else an UndecidedError.
+
+        An answer that the links rule out becomes a clause, and the search goes on. One that they
+        cannot decide is set aside, since another may be a real row.
+        """
+        self._queries += 1
+        if self._queries > _QUERIES_PER_LOAD and self._count > _FEW_GATES:
+            self._forget()
+        links, doubts = self.space.links, list[UndecidedError]()
+        while self._is_satisfiable([*nodes, *(-self.circuit.cube(each.cube) for each in doubts)]):
+            try:
+                if links is None or (obstacle := links.obstacle(self._last_cube())) is None:
+                    return True
+                self._load(tests := self.circuit.tests(obstacle))
+                self._sat.add_clause([-self._literal(node) for node in tests])
+            except UndecidedError as doubt:
+                doubts.append(doubt)
+                if len(doubts) > _FEW_DOUBTS:
+                    break
+        if doubts:
+            raise doubts[0]
+        return False
+
+    def _is_satisfiable(self, nodes: Sequence[int]) -> bool:
+        """`possible`, as far as the clauses so far know."""
         self.budget.check()
         if NEVER in nodes:
             return False
@@ -69,8 +95,9 @@ class Solver:
 
     def find(self, nodes: Sequence[int]) -> int | None:
         """A cube throughout which all the nodes hold, or None if no row satisfies them."""
-        if not self.possible(nodes):
-            return None
+        return self._last_cube() if self.possible(nodes) else None
+
+    def _last_cube(self) -> int:
         model, cube = self._sat.get_model(), self.space.everything
         for place, steps in self._steps.items():
             field = self.space.fields[place]
@@ -110,9 +137,6 @@ class Solver:
         return self._variables[node] if node > 0 else -self._variables[-node]
 
     def _load(self, nodes: Sequence[int]) -> None:
-        self._queries += 1
-        if self._queries > _QUERIES_PER_LOAD and self._count > _FEW_GATES:
-            self._forget()
         fresh = self.circuit.cone(nodes, skip=self._variables.__contains__)
         if self.loaded <= _MANY_GATES < self.loaded + len(fresh):
             self._forget()

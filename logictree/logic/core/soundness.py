@@ -1,6 +1,7 @@
 """Where rules give no answer: gaps, which no rule matches, and conflicts within a tier."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from logictree.logic.core.circuit import Circuit
@@ -15,6 +16,7 @@ from logictree.logic.core.compiled import (
     wire_rules,
 )
 from logictree.logic.core.decider import Decider
+from logictree.logic.core.links import UndecidedError
 from logictree.logic.core.sat import Solver
 from logictree.logic.core.tiers import REFUSED, UNREACHED, Tiers
 from logictree.model.condition import set_bits
@@ -60,8 +62,9 @@ def has_gap(rule_set: RuleSet, budget: Budget | None = None) -> bool:
     """Whether no rule matches some row, other than the rows for which any outcome will do."""
     if rule_set.otherwise is not None:
         return False
-    with _or_default(budget).shown() as budget:
+    with _or_default(budget).shown() as budget, suppress(UndecidedError):
         return not Checker(rule_set, budget).against_always().agree()
+    return True  # A conversion that allows for a gap is right whether or not there is one.
 
 
 def require_no_conflict(rule_set: RuleSet, budget: Budget | None = None) -> None:
@@ -159,7 +162,7 @@ class Checker:
         for rival in set_bits(rivals):
             other = model.terms[rival]
             shared = term.cube & other.cube
-            if not (term.rest or other.rest or earlier & model.meeting(shared)):
+            if not (term.rest or other.rest or self.space.links or earlier & model.meeting(shared)):
                 yield rival, shared
             elif (cube := self.solver.find_plain([*reached, self._matches(rival)])) is not None:
                 yield rival, cube

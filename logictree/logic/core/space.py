@@ -5,6 +5,8 @@ thresholds, and then *missing*. Each attribute has a *place*, and a *field* of o
 *literal* is some of the bits of one field, and a *cube* has a literal in every field, so `&`
 intersects cubes and `|` gives the least cube around them (positional cube notation; Rudell,
 "Multiple-Valued Logic Minimization for PLA Synthesis", 1986).
+
+Where attributes are computed from others, a cube may hold no real row. `links` knows which do.
 """
 
 import math
@@ -16,6 +18,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from logictree.logic.core.links import Links, UndecidedError
 from logictree.model.condition import Condition, RangeCondition, SetCondition, bit_array, set_bits
 from logictree.model.values import Row, Value
 
@@ -58,6 +61,28 @@ class Space:
         self._last_literals = self.everything, list[tuple[int, int]]()
         self._examples: dict[tuple[int, int], Value | None] = {}
         self._values_before: dict[int, list[int]] = {}
+        self.links = Links(self) if any(each.expression for each in self.attributes) else None
+
+    def is_possible(self, cube: int) -> bool:
+        """Whether a real row is in a cube, or else an UndecidedError."""
+        return self.links is None or self.links.obstacle(cube) is None
+
+    def is_ruled_out(self, cube: int) -> bool:
+        """Whether it is proven that no row is in a cube."""
+        try:
+            return not self.is_possible(cube)
+        except UndecidedError:
+            return False
+
+    def without_false_blanks(self, cube: int) -> int:
+        """The same rows, with no "or is missing" that the other conditions rule out."""
+        for place, literal in self.literals(cube) if self.links else ():
+            missing = literal & self.missing[place]
+            if missing not in (0, literal) and self.is_ruled_out(
+                self.replaced(cube, place, missing)
+            ):
+                cube ^= missing
+        return cube
 
     def meeting(self, cube: int, others: Iterable[int]) -> list[int]:
         """Those of `others` that share a row with a cube."""
@@ -103,8 +128,19 @@ class Space:
         return cube ^ cube & self.fields[place] | literal
 
     def corner(self, cube: int) -> int:
-        """The part of a cube that has just its first cell in every field."""
-        return cube & ~(cube - self._firsts)
+        """The part of a cube that has one cell in every field: the first, or a real row's."""
+        corner = cube & ~(cube - self._firsts)
+        for group in self.links.groups if self.links else ():
+            corner = corner & ~group.fields | group.corner(cube)
+        return corner
+
+    def cells_of(self, row: Row) -> int:
+        """The corner that a row of columns is in."""
+        columns = (each.name for each in self.attributes if not each.expression)
+        corner = sum(self.cell(self.place[name], row[name]) for name in columns)
+        for group in self.links.groups if self.links else ():
+            corner |= group.cells_of(row)
+        return corner
 
     def literal(self, test: Condition) -> tuple[int, int]:
         """The place and the literal of a condition."""
@@ -164,9 +200,22 @@ class Space:
             self._examples[key] = default if fits else passing.example()
         return self._examples[key]
 
-    def example(self, cube: int) -> Row:
-        """A whole row within a cube."""
-        return {name: self.value(at, cube & self.fields[at]) for name, at in self.place.items()}
+    def example(self, cube: int, near: Row | None = None) -> Row:
+        """A row of columns in a cube that has one. The values in `near` are kept where they fit.
+
+        Columns that something is computed from otherwise come as close to them as they can.
+        """
+        row, near = {}, near or {}
+        for name, place in self.place.items():
+            if self.attributes[place].expression:
+                continue
+            if name in near and cube & self.cell(place, near[name]):
+                row[name] = near[name]
+            else:
+                row[name] = self.value(place, cube & self.fields[place])
+        for group in self.links.groups if self.links else ():
+            row |= group.example(cube, near)
+        return row
 
     def values_before(self, place: int) -> list[int]:
         """How many values lie before each cell of a finite domain, and then how many in all."""

@@ -19,7 +19,7 @@ def widened(cube: int, kept: _Kept) -> int:
     for place in reversed(space.places(space.everything ^ cube)):
         grow = _stretched if space.attributes[place].is_ordered else _more_values
         cube |= grow(cube, place, kept)
-    return cube
+    return space.without_false_blanks(cube)
 
 
 def without_needless(cube: int, places: Iterable[int], kept: _Kept) -> int:

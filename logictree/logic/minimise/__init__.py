@@ -91,6 +91,7 @@ def _minimal_rules(
             bool(without_dnf) and needs_more_terms(on_sets[otherwise], longest[0], budgets.search())
         )
     proven &= all(each.lower_bound == costs[answer] for answer, each in found.items())
+    proven &= all(each.lists_all_dont_cares for each in on_sets.values())
     cubes = [
         (cube, answer)
         for answer in sorted(found)
@@ -159,7 +160,7 @@ def shortest_dnf(
         cover = plainest(on_set, found.cover, budgets.needed)
         _note_if_cut_short(budgets.cut_short)
         terms = [order.conditions(cube) for cube in sorted(cover, key=order.rank)]
-        return terms, found.lower_bound == cost(on_set.space, cover)
+        return terms, on_set.lists_all_dont_cares and found.lower_bound == cost(on_set.space, cover)
 
 
 def _shortest_covers(

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from logictree.logic.core.index import CubeIndex
 from logictree.logic.core.space import Space
-from logictree.logic.minimise.complement import CanSkip, complement, is_covered, skip_nothing
+from logictree.logic.minimise.complement import CanSkip, complement, skip_nothing
 from logictree.model.condition import set_bits
 from logictree.runtime.budget import Budget
 
@@ -23,6 +23,8 @@ class OnSet(ABC):
         """Whether its cubes are known not to overlap, so that none is redundant."""
         self.dont_cares: list[int] = []
         """Cubes whose rows a cover may take or leave."""
+        self.lists_all_dont_cares = True
+        """False where there may be more, so that no cover is proven the shortest."""
 
     @abstractmethod
     def off_cubes(self, cube: int, budget: Budget, can_skip: CanSkip) -> Iterator[int]:
@@ -152,20 +154,26 @@ class WithoutOffSet(_Searched):
 
 
 class WithDontCares(_Searched):
-    """Another ON-set, with the rows of some cubes taken out of it and out of its OFF-set."""
+    """Another ON-set, with some cubes and all impossible ones taken out of it and its OFF-set."""
 
     def __init__(self, whole: OnSet, dont_cares: list[int], budget: Budget) -> None:
         space, cubes = whole.space, whole.cubes
-        cubes = cubes and [
-            cube for cube in cubes if not is_covered(space, cube, dont_cares, budget)
-        ]
+        self.space, self.dont_cares = space, dont_cares
+        cubes = cubes and [cube for cube in cubes if any(self._cared_for(cube, budget))]
         super().__init__(space, cubes)
         self._whole, self.dont_cares, self.is_disjoint = whole, dont_cares, whole.is_disjoint
 
     def off_cubes(self, cube: int, budget: Budget, can_skip: CanSkip) -> Iterator[int]:
         for part in self._whole.off_cubes(cube, budget, can_skip):
-            yield from complement(self.space, part, self.dont_cares, budget, can_skip)
+            yield from self._cared_for(part, budget, can_skip)
 
     def pieces(self, budget: Budget) -> Iterator[int]:
         for piece in self._whole.pieces(budget):
-            yield from complement(self.space, piece, self.dont_cares, budget)
+            yield from self._cared_for(piece, budget)
+
+    def _cared_for(
+        self, cube: int, budget: Budget, can_skip: CanSkip = skip_nothing
+    ) -> Iterator[int]:
+        for part in complement(self.space, cube, self.dont_cares, budget, can_skip):
+            if not self.space.is_ruled_out(part):
+                yield part

@@ -37,7 +37,7 @@ def plainest(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
             if looser == cover:
                 break
             cover = irredundant(on_set, looser, budget)
-    return cover
+    return list(map(space.without_false_blanks, cover))
 
 
 def _plainest_literal(space: Space, place: int, widest: int, needed: int) -> int:

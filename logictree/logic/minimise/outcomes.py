@@ -1,7 +1,7 @@
 """The ON-set of each outcome of a model."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 
 from logictree.logic.core.circuit import Circuit
@@ -18,7 +18,7 @@ from logictree.logic.core.index import CubeIndex
 from logictree.logic.core.soundness import deciding_tiers, first_conflict, has_gap
 from logictree.logic.core.space import Space
 from logictree.logic.core.tiers import REFUSED, UNREACHED, Tiers
-from logictree.logic.minimise.complement import is_covered
+from logictree.logic.minimise.complement import complement
 from logictree.logic.minimise.multiply import count_of_terms, multiplied_out
 from logictree.logic.minimise.on_set import OnSet, WithDontCares, WithOffSet, WithoutOffSet
 from logictree.logic.minimise.order import Order
@@ -66,9 +66,13 @@ def on_sets_of(
     else:
         on_sets = _of_rules(_filled(model, assume, budget), space, answers, budget, can_lack)
         order = Order(Compiled(space, [], REFUSED))
-    if dont_cares:
-        with _within_limit():
+    if dont_cares or space.links:
+        with _within_limit() if dont_cares else nullcontext():
+            impossible, complete = space.links.all_obstacles(budget) if space.links else ([], True)
+            dont_cares += impossible
             freed = {at: WithDontCares(each, dont_cares, budget) for at, each in on_sets.items()}
+        for each in freed.values():
+            each.lists_all_dont_cares = complete
         on_sets = {answer: each for answer, each in freed.items() if each.cubes != []}
     return on_sets, order
 
@@ -77,7 +81,7 @@ def _dont_cares(space: Space, assume: Formula, budget: Budget) -> list[int]:
     circuit = Circuit(space)
     with _within_limit():
         cubes = multiplied_out(circuit, -circuit.formula(assume), budget.share(0.3))
-        if is_covered(space, space.everything, cubes, budget):
+        if all(map(space.is_ruled_out, complement(space, space.everything, cubes, budget))):
             raise OptionError("No input meets the assumption, so any rules would do.")
     return cubes
 

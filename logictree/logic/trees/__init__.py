@@ -14,10 +14,11 @@ from logictree.logic.trees.diagram import Diagram
 from logictree.logic.trees.growth import grown
 from logictree.logic.trees.joining import Joiner
 from logictree.logic.trees.node import Node, node_of, unfolded
+from logictree.logic.trees.pruning import pruned
 from logictree.logic.trees.shrinking import shrunk
 from logictree.model.limits import MAX_NODES
 from logictree.model.schema import Schema
-from logictree.model.tree import Graph, Model, Tree, set_source_text, source_text
+from logictree.model.tree import Graph, Model, Tree
 from logictree.model.values import name_text
 from logictree.runtime.budget import TIME_LIMIT, Budget, OutOfBudgetError
 from logictree.runtime.errors import LimitError, OptionError
@@ -51,12 +52,14 @@ def tree_of(
     try:
         with budget.shown():
             root = grown(circuit, tiers, joiner, room)
-            root = shrunk(root, joiner)
+            root = shrunk(pruned(root, space, joiner.split, budget), joiner)
+            joiner.budget = whole  # Pulling a test up can make a branch below it impossible.
+            root = pruned(root, space, joiner.split, whole)
     except OutOfBudgetError:
         raise (_too_large(max_nodes) if budget.seconds_left else too_late()) from None
     if root.size > max_nodes:
         raise _too_large(max_nodes)
-    return _tree(model, space, answers, root)
+    return unfolded(root, space, answers, model.schema, origin=model)
 
 
 def checked_order(order: object, schema: Schema) -> list[str]:
@@ -84,13 +87,7 @@ def ordered_tree(
     space, answers, root = _diagram(model, order, max_nodes, effort)
     if root.size > max_nodes:
         raise _too_large(max_nodes, ordered=True)
-    return _tree(model, space, answers, root)
-
-
-def _tree(model: Model, space: Space, answers: Answers, root: Node) -> Tree:
-    tree = unfolded(root, space, answers, model.schema)
-    set_source_text(tree, source_text(model))
-    return tree
+    return unfolded(root, space, answers, model.schema)
 
 
 def shared_diagram(
@@ -141,8 +138,10 @@ def _diagram(
     try:
         with budget.shown():
             if isinstance(decision, Node):
-                return space, answers, diagram.of_tree(decision)
-            return space, answers, diagram.of_rules(circuit, decision)
+                root = diagram.of_tree(decision)
+            else:
+                root = diagram.of_rules(circuit, decision)
+            return space, answers, pruned(root, space, diagram.split, budget)
     except OutOfBudgetError:
         raise _too_large_in_order(max_nodes) from None
 

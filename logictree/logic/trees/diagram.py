@@ -70,7 +70,7 @@ class Diagram:
 
     def _test(self, place: int, literal: int) -> Node:
         others = self._space.fields[place] ^ literal
-        return self._node(place, [(literal, self._yes), (others, self._no)])
+        return self.split(place, [(literal, self._yes), (others, self._no)])
 
     def _first_match(self, cases: list[tuple[Node, Node]]) -> Recursion[Node]:
         """The decision of the first case whose condition holds. On every row, one must.
@@ -147,7 +147,8 @@ class Diagram:
             self.answers[leaf] = 1 << answer
         return self._made[answer]
 
-    def _node(self, place: int, branches: Iterable[tuple[int, Node]]) -> Node:
+    def split(self, place: int, branches: Iterable[tuple[int, Node]]) -> Node:
+        """The one node with these branches, or their one subtree if they all have the same."""
         merged: dict[Node, int] = {}
         for cells, child in branches:
             if cells:
@@ -174,5 +175,5 @@ class Diagram:
         if (len(self._results) + len(self._cells)) * _BYTES_A_RESULT > CACHE_BYTES // 4:
             self._results.clear()
             self._cells.clear()
-        self._results[key] = node = self._node(place, ways)
+        self._results[key] = node = self.split(place, ways)
         return node

@@ -23,7 +23,9 @@ def grown(circuit: Circuit, tiers: Tiers, joiner: Joiner, max_nodes: int) -> Nod
         answers = {left.otherwise, *(answer for _, _, answer in left.rules)} - {UNREACHED}
         if len(answers) <= 1:
             return joiner.leaf(min(answers, default=filler))
-        supports, tested = circuit.supports(), 0
+        if space.is_ruled_out(region):
+            return joiner.leaf(filler)
+        supports, tested = circuit.supports(), space.links.fields if space.links else 0
         for node, _, _ in left.rules:
             tested |= supports[abs(node)]
         key = left, region & tested

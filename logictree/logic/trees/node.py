@@ -8,6 +8,7 @@ from typing import TypeAlias
 from logictree.logic.core.compiled import Answers
 from logictree.logic.core.space import Space, lowest
 from logictree.model.condition import Condition, set_bits
+from logictree.model.rules import RuleSet
 from logictree.model.schema import Schema
 from logictree.model.tree import Expansion, Tree, branches, unfold_tree
 from logictree.runtime.errors import LimitError
@@ -94,7 +95,9 @@ def _paired(space: Space, place: int, ways: Sequence[tuple[int, Node]]) -> Node:
     return ways[0][1]
 
 
-def unfolded(root: Node, space: Space, answers: Answers, schema: Schema) -> Tree:
+def unfolded(
+    root: Node, space: Space, answers: Answers, schema: Schema, origin: RuleSet | None = None
+) -> Tree:
     """The Tree in which each use of a shared node is a node of its own."""
 
     @cache
@@ -111,4 +114,4 @@ def unfolded(root: Node, space: Space, answers: Answers, schema: Schema) -> Tree
         ways = zip(conditions(node.place, literals), children, strict=True)
         return {"attribute": space.attributes[node.place].name}, list(ways)
 
-    return unfold_tree(schema, root, expand)
+    return unfold_tree(schema, root, expand, origin=origin)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 from typing import TypeAlias
 
@@ -17,6 +18,7 @@ from logictree.logic.trees.node import (
     single_cells,
     unfolded,
 )
+from logictree.logic.trees.pruning import pruned
 from logictree.model.schema import Schema
 from logictree.model.tree import Tree
 from logictree.runtime.budget import Budget
@@ -39,7 +41,9 @@ def smallest_equivalent(tree: Tree, splits: str, budget: Budget) -> BestTree:
         if not search.complete:
             search.start_again_thoroughly()
             _shrink_in_rounds(search, root, decision)
-        proven = True
+        # The search takes attributes to be independent, so it misses what their links allow.
+        proven = space.links is None or space.links.all_obstacles(budget) == ([], True)
+    root = pruned(root, space, partial(branching, space), Budget())
     return BestTree(unfolded(root, space, answers, tree.schema), 0, proven)
 
 
