@@ -207,10 +207,6 @@ def source_text(model: Model) -> str | None:
     return rules.origin.text if rules and rules.origin else None
 
 
-def set_source_text(model: Model, text: str | None) -> None:
-    pass
-
-
 def unfold_tree(
     schema: Schema,
     root: _Source,
