@@ -10,8 +10,9 @@ A search must score every row, so what `fit` never saw is read as the commonest 
 (['ripe', 'ripe', 'raw'], <Tree for outcome: 2 leaves, depth 1>)
 """
 
+import inspect
 import numbers
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, Self, Unpack
 
@@ -28,12 +29,12 @@ try:
         validate_data,
     )
 except ImportError as error:
-    raise ImportError("logictree.sklearn needs: pip install 'logictree[sklearn]'") from error
+    raise ImportError("logictree.sklearn needs: pip install scikit-learn") from error
 
 import logictree as lt
 from logictree.api.reading import read_examples
-from logictree.formats.sklearn.features import as_category
-from logictree.learning.options import LearnOptions, takes_options
+from logictree.formats.features import as_category
+from logictree.learning.options import OPTIONS, LearnOptions, takes_options
 from logictree.model.columns import CategoryColumn, Examples
 from logictree.model.schema import unused_name
 
@@ -43,6 +44,13 @@ __all__ = ["TreeClassifier", "TreeRegressor"]
 class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     categorical: str | Iterable[str]
     keep_case: bool
+
+    def _keep(self, init: Callable[..., None], given: dict[str, Any]) -> None:
+        """Set each parameter as it was given, or else to its default, as scikit-learn expects."""
+        for name, parameter in inspect.signature(init).parameters.items():
+            if name in OPTIONS:
+                setattr(self, name, parameter.default)
+        self.__dict__.update(given)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -117,7 +125,9 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         keep_case: bool = False,
         **options: Unpack[LearnOptions],
     ) -> None:
-        self.__dict__.update(options, categorical=categorical, keep_case=keep_case)
+        self._keep(
+            TreeClassifier.__init__, {**options, "categorical": categorical, "keep_case": keep_case}
+        )
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         answers = self._answers(y)
@@ -148,7 +158,9 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
 class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
     """A regression tree. The parameters are those of `logictree.learn`; `tree_` is the Tree."""
 
-    @takes_options(without=("criterion", "lookahead", "metric", "class_weight", "unknown"))
+    @takes_options(
+        without=("criterion", "lookahead", "metric", "positive", "class_weight", "unknown")
+    )
     def __init__(
         self,
         *,
@@ -156,7 +168,9 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
         keep_case: bool = False,
         **options: Unpack[LearnOptions],
     ) -> None:
-        self.__dict__.update(options, categorical=categorical, keep_case=keep_case)
+        self._keep(
+            TreeRegressor.__init__, {**options, "categorical": categorical, "keep_case": keep_case}
+        )
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         return self._learn(self._examples(X, y, self._answers(y), "regression", sample_weight))

@@ -2,33 +2,33 @@
 
 import numbers
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from itertools import islice
 from typing import Any, Unpack, cast
 
-from logictree.api.learning import development_rows
+from logictree.api.learning import AllOptions, development_rows
 from logictree.api.reading import Data, ReadOptions, read_examples, read_labelled
-from logictree.api.study_results import DepthCurve, LearningCurve, Sample, Tuning, figures_of
-from logictree.learning.learner import learn_tree
-from logictree.learning.options import OPTIONS, LearnOptions, learn_options
-from logictree.learning.weighting import class_factors, with_masses
-from logictree.model.columns import Examples, OrderedColumn
+from logictree.learning.options import OPTIONS, LearnOptions, learn_options, takes_options
+from logictree.model.columns import Examples
 from logictree.model.prediction import tested_attributes
 from logictree.model.tree import Model, Tree, require_model
+from logictree.model.values import Category
 from logictree.runtime.errors import (
     ModelError,
     OptionError,
-    counted,
     require_choice,
     require_number,
     suggestion,
 )
-from logictree.study.curves import trials_by_depth, trials_by_size
-from logictree.study.evaluation import Evaluation, evaluation_of
+from logictree.runtime.phrases import Option, Phrase
+from logictree.study.curves import depth_curve_of, learning_curve_of
+from logictree.study.evaluation import evaluation_of, grouping_attribute, with_class_weights
+from logictree.study.evaluation_report import Evaluation
 from logictree.study.importance import importances_of
+from logictree.study.measurements import DepthCurve, LearningCurve, Tuning
+from logictree.study.sample import Sample
 from logictree.study.sampling import sample_rows
 from logictree.study.trials import MAX_FITS, Validation
-from logictree.study.tuning import ranked, search_grid, search_stopping
+from logictree.study.tuning import tuning_of
 from logictree.tables.weights import Weights
 
 _LEARNING = list(OPTIONS)
@@ -40,6 +40,8 @@ def evaluate(
     data: Data,
     target: str | None = None,
     *,
+    by: str | None = None,
+    positive: Category | None = None,
     unknown: str = "default",
     weights: Weights = None,
     class_weight: str | Mapping[Any, float] | None = None,
@@ -51,8 +53,8 @@ def evaluate(
     of always giving the majority or the mean. For classes it also has `.accuracy`, and
     `.confusion` (actual by predicted), `.precision` and `.recall` in the order of `.classes`.
     `.auc`, `.log_loss` and `.brier` measure the probabilities, which are 0 or 1 in a model without
-    counts, and `draw` plots their ROC, lift and calibration. `weights` and `class_weight` are
-    as in `learn`.
+    counts, and `draw` plots their ROC, lift and calibration. Rows with no answer are left out
+    and counted in `.unanswered`, and those answered through a default are counted in `.defaulted`.
 
     >>> import logictree as lt
     >>> rules = lt.parse_rules("if bill > 40 then yes else no")
@@ -60,24 +62,36 @@ def evaluate(
     >>> report = lt.evaluate(rules, rows, "tip")
     >>> report.error, report.confusion.tolist()
     (0.25, [[1, 1], [0, 2]])
+
+    Args:
+        by: A column to compare groups by. `.groups` maps each of its values to their own
+            evaluation, whose `.positive_share` is the share of rows given the positive class.
+        unknown: `error` refuses any row that needs a default or has no answer.
+        positive, weights, class_weight: As in `learn`.
     """
     model = require_model(model)
+    attributes = tested_attributes(model)
+    if by is not None:
+        if not isinstance(by, str):
+            raise OptionError(Phrase("{} must name one column, not {!r}.", Option("by"), by))
+        if by not in [each.name for each in attributes]:
+            attributes.append(grouping_attribute(model.schema, by))
     examples = read_labelled(
-        tested_attributes(model), model.schema.target, data, target, weights=weights, **reading
+        attributes, model.schema.target, data, target, weights=weights, **reading
     )
-    if (class_weight := learn_options({"class_weight": class_weight})["class_weight"]) is not None:
-        examples, weighting = with_masses(examples, class_factors(examples, class_weight))
-        if examples.weights is not None:
-            examples = replace(examples, weights=weighting.weights(examples.weights))
-    return evaluation_of(model, examples, unknown)
+    examples = with_class_weights(
+        examples, learn_options(class_weight=class_weight)["class_weight"]
+    )
+    return evaluation_of(model, examples, unknown, positive, by)
 
 
-def importances(tree: Tree) -> dict[str, float]:
+def importances(tree: Model) -> dict[str, float]:
     """Each attribute's share of a learned tree's fall in impurity, largest first.
 
     Impurity is that of the tree's criterion: entropy (for gain ratio too), Gini, mistakes or
     variance. The shares add up to 1, or are all 0 if no split gains anything.
     """
+    tree = require_model(tree)
     if not isinstance(tree, Tree):
         raise ModelError(f"Importances need a learned Tree, not {type(tree).__name__}.")
     return importances_of(tree)
@@ -100,37 +114,33 @@ def sample(model: Model, n: int, seed: int = 0) -> Sample:
     return Sample(sample_rows(model, int(n), int(seed)))
 
 
+@takes_options(reading=ReadOptions, prune="none")
 def learning_curve(
     data: Data,
     target: str | None = None,
     *,
     sizes: Iterable[int] | None = None,
     repeats: int = 20,
-    **options: Any,
+    task: str = "auto",
+    weights: Weights = None,
+    **options: Unpack[AllOptions],
 ) -> LearningCurve:
     """Accuracy, or mean square error, against the number of training rows.
 
     For each of `sizes`, a tree is learned from that many random rows and measured on all the
     others, `repeats` times. `options` are those of `learn`, but `prune` is "none" unless given.
     The result prints as a table, and `draw` plots it.
+
+    Args:
+        task, weights, reading: As in `learn`.
     """
     require_number("repeats", repeats, least=1, whole=True)
     sizes = _whole_numbers("sizes", sizes, least=1)
-    examples, settings = _prepared(data, target, options)
-    trials = trials_by_size(examples, settings, sizes, int(repeats))
-    table = [{"size": size, **figures_of(trial)} for size, trial in trials.items()]
-    if not (_is_regression(examples) or _is_log_loss(settings)):
-        table = [line | {"accuracy": 1 - line["held_out_error"]} for line in table]  # type: ignore[operator]
-    method = f"{counted(repeats, 'random split')} at each size"
-    return LearningCurve(
-        examples.target.name,
-        _is_regression(examples),
-        method,
-        table,
-        is_log_loss=_is_log_loss(settings),
-    )
+    examples, settings = _prepared(data, target, task, weights, options)
+    return learning_curve_of(examples, settings, sizes, int(repeats))
 
 
+@takes_options(reading=ReadOptions, prune="none")
 def depth_curve(
     data: Data,
     target: str | None = None,
@@ -138,30 +148,28 @@ def depth_curve(
     depths: Iterable[int] | None = None,
     dev: Data | float | None = None,
     repeats: int = 1,
-    **options: Any,
+    task: str = "auto",
+    weights: Weights = None,
+    **options: Unpack[AllOptions],
 ) -> DepthCurve:
     """Training and held-out error against the limit on depth.
 
     `depths` runs from 0 to the full tree's, or to `max_depth`, unless given. Rows are held out by
     cross-validation, or are `dev`: a table or a fraction. `options` are those of `learn`, but
     `prune` is "none" unless given. The result prints as a table, and `draw` plots it.
+
+    Args:
+        task, weights, reading: As in `learn`.
     """
     depths = _whole_numbers("depths", depths, least=0)
     if depths and options.get("max_depth") is not None:
-        raise OptionError("Give depths or max_depth, not both.")
-    examples, settings = _prepared(data, target, options)
-    validation = _validation(examples, settings, dev, repeats, options)
-    trials = trials_by_depth(validation, settings, depths)
-    table = [{"depth": depth, **figures_of(trial)} for depth, trial in trials.items()]
-    return DepthCurve(
-        examples.target.name,
-        _is_regression(examples),
-        str(validation),
-        table,
-        is_log_loss=_is_log_loss(settings),
-    )
+        raise OptionError(Phrase("Give {} or {}, not both.", Option("depths"), Option("max_depth")))
+    examples, settings = _prepared(data, target, task, weights, options)
+    validation = _validation(examples, settings, dev, repeats, weights, options)
+    return depth_curve_of(validation, settings, depths)
 
 
+@takes_options(reading=ReadOptions, prune="none")
 def tune(
     data: Data,
     target: str | None = None,
@@ -169,7 +177,9 @@ def tune(
     grid: Mapping[str, Iterable[Any]] | None = None,
     dev: Data | float | None = None,
     repeats: int = 1,
-    **options: Any,
+    task: str = "auto",
+    weights: Weights = None,
+    **options: Unpack[AllOptions],
 ) -> Tuning:
     """The stopping options with the least held-out error, and the table of all that were tried.
 
@@ -178,29 +188,16 @@ def tune(
     `{"max_depth": [2, 4], "criterion": ["entropy", "gini"]}`. Rows are held out by
     cross-validation, or are `dev`: a table or a fraction. `options` are those of `learn` and stay
     fixed; `prune` is "none" unless given. The result has `.best`, `.tree`, `.error` and `.table`.
+
+    Args:
+        task, weights, reading: As in `learn`.
     """
     values = None if grid is None else _grid_values(grid, options)
-    examples, settings = _prepared(data, target, options)
-    validation = _validation(examples, settings, dev, repeats, options)
-    if values is None:
-        candidates = search_stopping(validation, settings, fixed=options)
-    else:
-        candidates = search_grid(validation, settings, values)
-    tuned = list(dict.fromkeys(name for candidate in candidates for name in candidate.options))
-    candidates = ranked(candidates)
-    chosen = candidates[0].options
-    return Tuning(
-        target=examples.target.name,
-        is_regression=_is_regression(examples),
-        is_log_loss=_is_log_loss(settings),
-        method=str(validation),
-        table=[
-            {name: tried.get(name) for name in tuned} | figures_of(trial)
-            for tried, trial in candidates
-        ],
-        tuned=tuned,
-        best={"prune": settings["prune"]} | _only(options, ["weights", *_LEARNING]) | chosen,
-        tree=learn_tree(examples, learn_options(settings, **chosen)),
+    examples, settings = _prepared(data, target, task, weights, options)
+    validation = _validation(examples, settings, dev, repeats, weights, options)
+    fixed = _only(options, _LEARNING)
+    return tuning_of(
+        validation, settings, values, fixed if weights is None else {"weights": weights} | fixed
     )
 
 
@@ -209,34 +206,33 @@ def _only(options: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
 
 
 def _prepared(
-    data: Data, target: str | None, options: Mapping[str, Any]
+    data: Data, target: str | None, task: str, weights: Weights, options: Mapping[str, Any]
 ) -> tuple[Examples, LearnOptions]:
     """The table and the settings that `learn`'s options give, but unpruned unless told."""
-    reading = ["task", "weights", *ReadOptions.__annotations__]
+    reading = list(ReadOptions.__annotations__)
     for name in options:
         if name not in _LEARNING + reading:
             raise OptionError(f"There is no option {name}." + suggestion(name, _LEARNING + reading))
     settings = learn_options({"prune": "none", **options})
-    return read_examples(data, target, **_only(options, reading)), settings
-
-
-def _is_regression(examples: Examples) -> bool:
-    return isinstance(examples.target, OrderedColumn)
-
-
-def _is_log_loss(settings: LearnOptions) -> bool:
-    return settings["metric"] == "log_loss"
+    return read_examples(
+        data, target, task=task, weights=weights, **_only(options, reading)
+    ), settings
 
 
 def _validation(
-    examples: Examples, settings: LearnOptions, dev: Any, repeats: int, options: Mapping[str, Any]
+    examples: Examples,
+    settings: LearnOptions,
+    dev: Any,
+    repeats: int,
+    weights: Weights,
+    options: Mapping[str, Any],
 ) -> Validation:
     require_number("repeats", repeats, least=1, whole=True)
     if isinstance(dev, numbers.Real):
         dev = float(dev)
     elif dev is not None:
         reading = cast(ReadOptions, _only(options, ReadOptions.__annotations__))
-        dev = development_rows(examples, dev, reading, options.get("weights"))
+        dev = development_rows(examples, dev, reading, weights)
     return Validation(examples, dev, settings["folds"], settings["seed"], int(repeats))
 
 

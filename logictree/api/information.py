@@ -1,21 +1,13 @@
 """Entropy, remainder and gain, as exact sympy expressions in bits."""
 
-import math
-import numbers
-from collections.abc import Iterable, Mapping, Set
-from contextlib import suppress
-from fractions import Fraction
+from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
 from logictree.api.reading import Data, ReadOptions, read_examples
-from logictree.model import information
 from logictree.runtime.errors import OptionError
+from logictree.runtime.phrases import Option, Phrase
+from logictree.study.distribution import entropy_of
 from logictree.study.working import best_split, require_classes, root_step, working_of
-
-# Larger counts are slow to break into primes, and the result would be no easier to read.
-_FACTORED_UP_TO = 10**9
-# Probabilities such as 1/3 + 1/3 + 1/3, or 0.33 three times, miss 1 only by rounding.
-_ROUNDING = Fraction(1, 100)
 
 
 def entropy(counts_or_probabilities: Iterable[Any] | Mapping[Any, Any]) -> Any:
@@ -29,51 +21,7 @@ def entropy(counts_or_probabilities: Iterable[Any] | Mapping[Any, Any]) -> Any:
     >>> round(float(entropy([0.99, 0.01])), 4)
     0.0808
     """
-    weights = _weights(counts_or_probabilities)
-    scale = Fraction(
-        math.lcm(*(weight.denominator for weight in weights)),
-        math.gcd(*(weight.numerator for weight in weights)),
-    )
-    counts = [int(weight * scale) for weight in weights]
-    total = sum(counts)
-    if total <= _FACTORED_UP_TO:
-        return information.entropy(counts).to_sympy()
-    import sympy
-
-    chances = [sympy.Rational(count, total) for count in counts if count]
-    return sympy.Add(*(-chance * sympy.log(chance) / sympy.log(2) for chance in chances))
-
-
-def _weights(given: Any) -> list[Fraction]:
-    try:
-        if isinstance(given, str | bytes | Set):
-            raise TypeError
-        listed = list(given.values() if isinstance(given, Mapping) else given)
-    except TypeError:
-        raise OptionError(
-            "entropy takes a list with a count or a probability for each outcome, such as "
-            f"[6, 6] or [0.99, 0.01], not {type(given).__name__}."
-        ) from None
-    weights = [_exact(number) for number in listed]
-    total = sum(weights)
-    if total == 0:
-        raise OptionError("entropy needs at least one count or probability above 0.")
-    if max(weights) < 1 and (abs(total - 1) > _ROUNDING or total == max(weights)):
-        raise OptionError(
-            f"The probabilities add up to {float(total):g}, not 1. Give one for each outcome."
-        )
-    return weights
-
-
-def _exact(number: Any) -> Fraction:
-    if isinstance(number, numbers.Number) and not isinstance(number, bool):
-        with suppress(ValueError):  # NaN, an infinity or a complex number
-            if (weight := Fraction(str(number))) >= 0:
-                return weight
-    raise OptionError(
-        f"A count or a probability must be a number from 0 up, not {number!r}. For a column of "
-        "labels, pass collections.Counter(labels)."
-    )
+    return entropy_of(counts_or_probabilities)
 
 
 def remainder(
@@ -126,4 +74,10 @@ def gains(
 
 def require_steps_for_depth(steps: bool, max_depth: int | None) -> None:
     if max_depth is not None and not steps:
-        raise OptionError("--max-depth limits the working that --steps shows; give both.")
+        raise OptionError(
+            Phrase(
+                "{} limits the working that {} shows; give both.",
+                Option("max_depth"),
+                Option("steps", True),
+            )
+        )

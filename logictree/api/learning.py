@@ -4,17 +4,32 @@ from typing import Any, Unpack
 
 from logictree.api.reading import Data, ReadOptions, Weights, read_examples, read_labelled
 from logictree.learning.attributes import schema_of
+from logictree.learning.hints import note_hints
+from logictree.learning.imitation import answered_by
 from logictree.learning.learner import learn_tree
-from logictree.learning.options import OPTIONS, LearnOptions, learn_options, takes_options
-from logictree.learning.rare_classes import note_neglected_class
+from logictree.learning.options import (
+    OPTION_TYPES,
+    OPTIONS,
+    LearnOptions,
+    learn_options,
+    takes_options,
+)
 from logictree.model.columns import Examples
-from logictree.model.points import read_points
-from logictree.model.tree import Tree
-from logictree.model.values import value_text
-from logictree.runtime.errors import DataError, note
+from logictree.model.expression import columns_of
+from logictree.model.prediction import tested_attributes
+from logictree.model.tree import Model, Tree, require_model
+from logictree.runtime.errors import DataError, OptionError, require_choice
+from logictree.runtime.phrases import Option, Phrase
+from logictree.tables.kinds.cells import CellReader
+from logictree.tables.kinds.matching import matched_table
+from logictree.tables.options import checked_options
+from logictree.tables.sources.readers import raw_table
+from logictree.tables.weights import weighted_rows
+
+__all__ = ["OPTIONS", "OPTION_TYPES", "AllOptions", "development_rows", "imitated_rows", "learn"]
 
 
-class _Options(LearnOptions, ReadOptions, total=False):
+class AllOptions(LearnOptions, ReadOptions, total=False):
     """How to learn, and how to read the table."""
 
 
@@ -26,7 +41,8 @@ def learn(
     task: str = "auto",
     dev: Data | float | None = None,
     weights: Weights = None,
-    **options: Unpack[_Options],
+    imitate: Model | None = None,
+    **options: Unpack[AllOptions],
 ) -> Tree:
     """A decision tree for the `target` column, which is the last one unless named.
 
@@ -42,40 +58,72 @@ def learn(
         task: `classification`, or `regression`, which uses square loss.
         dev: A table, or a fraction of `data`, to prune on in place of cross-validation.
         weights: A column's name, or a number for each row. Whole weights act as repeated rows.
+        imitate: A model or a fitted estimator. The tree learns its answers on these rows, from the
+            columns that it reads; the table's own answers, if it has any, are not used.
         reading: How to read the table: `categorical`, `numeric`, `ignore`, `keep_case` and more.
     """
     settings = learn_options(options)
     reading: Any = {name: value for name, value in options.items() if name not in OPTIONS}
-    examples = read_examples(data, target, task=task, weights=weights, **reading)
-    if dev is None or isinstance(dev, int | float):
-        tree = learn_tree(examples, settings, None if dev is None else float(dev))
+    if imitate is None:
+        examples = read_examples(data, target, task=task, weights=weights, **reading)
     else:
-        tree = learn_tree(examples, settings, development_rows(examples, dev, reading, weights))
-    note_neglected_class(tree)
-    if settings["increasing"] or settings["decreasing"]:
-        _note_constrained_class(tree)
+        imitate = require_model(imitate)
+        examples = imitated_rows(imitate, data, target, task=task, weights=weights, **reading)
+        if settings["positive"] is None:
+            settings["positive"] = imitate.schema.positive
+    held_out: Examples | float | None
+    if dev is None or isinstance(dev, int | float):
+        held_out = None if dev is None else float(dev)
+    elif imitate is None:
+        held_out = development_rows(examples, dev, reading, weights)
+    else:
+        held_out = imitated_rows(imitate, dev, weights=_column_only(weights), **reading)
+    tree = learn_tree(examples, settings, held_out)
+    if imitate is None:
+        note_hints(tree, task)
     return tree
-
-
-def _note_constrained_class(tree: Tree) -> None:
-    """Say which class the constraints are about, where only the alphabet made it the last."""
-    classes = tree.schema.classes
-    if classes and isinstance(last := classes[-1], str) and last.lower() not in ("yes", "true"):
-        note(
-            "increasing and decreasing are about the probability of the last class, "
-            f"{value_text(last)}."
-            + f" For that of {value_text(classes[0])}, swap them."
-            * (len(classes) == 2)
-        )
 
 
 def development_rows(
     examples: Examples, dev: Data, reading: ReadOptions, weights: Weights = None
 ) -> Examples:
-    """A column of weights is read from these rows too; a sequence is only for the training rows."""
-    schema, column = schema_of(examples), weights if isinstance(weights, str) else None
-    held_out = read_labelled(schema.attributes, schema.target, dev, weights=column, **reading)
+    """The rows of the table `dev`, read as the training examples were."""
+    schema = schema_of(examples)
+    held_out = read_labelled(
+        schema.attributes, schema.target, dev, weights=_column_only(weights), **reading
+    )
     if held_out.rows == 0:
         raise DataError("The development table has no rows.")
-    read_points(schema.attributes, held_out.inputs)  # For its notes, said once and not per tree.
     return held_out
+
+
+def _column_only(weights: Weights) -> str | None:
+    """The name of a column of weights, which other tables have too; None for a sequence."""
+    return weights if isinstance(weights, str) else None
+
+
+def imitated_rows(
+    model: Model,
+    data: Data,
+    target: str | None = None,
+    *,
+    task: str = "auto",
+    weights: Weights = None,
+    **reading: Unpack[ReadOptions],
+) -> Examples:
+    """The table's rows, in the columns that the model reads, with the model's answers."""
+    require_choice(
+        "task", task, ["auto", "regression" if model.schema.is_regression else "classification"]
+    )
+    columns = columns_of(tested_attributes(model))
+    if target in [each.name for each in columns]:
+        raise OptionError(
+            Phrase("The model reads {}, so that cannot be the {}.", target, Option("target"))
+        )
+    reader = CellReader(checked_options(reading, columns))
+    if isinstance(data, Examples):
+        return data
+    raw, row_weights = weighted_rows(reader, raw_table(data, reader.options), weights)
+    table = matched_table(reader, columns, raw)
+    reader.give_notes()
+    return answered_by(model, table, row_weights, reader.options.ignore)

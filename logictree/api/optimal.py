@@ -3,7 +3,7 @@
 from typing import Unpack
 
 from logictree.api.reading import Data, ReadOptions, read_examples
-from logictree.logic.best_tree import GRACE_SECONDS, BestTree
+from logictree.logic.trees.best import GRACE_SECONDS, BestTree
 from logictree.model.columns import CategoryColumn, Examples
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, Tree
@@ -108,8 +108,12 @@ def _smallest_of_model(model: Model, splits: str, budget: Budget) -> BestTree:
     best = smallest_equivalent(start, splits, budget)
     if len(best.tree.leaves) > len(start.leaves):
         note(
-            f"With a branch for each category the tree has {len(best.tree.leaves):,} leaves. "
-            f"--splits binary groups categories, and needs at most {len(start.leaves):,}."
+            f"With a branch for each category the tree has {len(best.tree.leaves):,} leaves.",
+            Phrase(
+                "{} groups categories, and needs at most {:,}.",
+                Option("splits", "binary"),
+                len(start.leaves),
+            ),
         )
     return best
 
@@ -119,8 +123,11 @@ def _classified(data: Data, target: str | None, reading: ReadOptions) -> Example
     if not isinstance(examples.target, CategoryColumn):
         name = name_text(examples.target.name)
         raise DataError(
-            f"The search counts wrong classes, but the target {name} is a quantity. If each of "
-            f"its numbers is a class, say so with --categorical {name}."
+            f"The search counts wrong classes, but the target {name} is a quantity.",
+            Phrase(
+                "If each of its numbers is a class, say so with {}.",
+                Option("categorical", [examples.target.name]),
+            ),
         )
     return examples
 
@@ -131,9 +138,12 @@ def _note_if_unproven(best: BestTree, budget: Budget, time_limit: float) -> None
     from logictree.learning.optimal.deepening import MAX_GROUPED_VALUES
 
     causes = {
-        "time": f"reached its time limit of {number_text(time_limit)} s (--time-limit)",
+        "time": f"reached its time limit of {number_text(time_limit)} s",
         "memory": f"reached its memory limit of {CACHE_BYTES >> 20} MB",
         "interrupt": "was interrupted",
         None: f"does not try every grouping of more than {MAX_GROUPED_VALUES} categories",
     }
-    note(f"The search {causes[budget.stopped_by]}, so a better tree may exist.")
+    if best.tree.schema.computed:
+        causes[None] = "does not use how computed attributes depend on their columns"
+    remedy = Phrase("Raise {}.", Option("time_limit")) if budget.stopped_by == "time" else ""
+    note(f"The search {causes[budget.stopped_by]}, so a better tree may exist.", remedy)

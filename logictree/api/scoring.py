@@ -3,11 +3,14 @@
 from typing import Any, Unpack
 
 from logictree.api.reading import Data, ReadOptions, read_labelled, read_table
-from logictree.model.prediction import class_shares, tested_attributes
+from logictree.model.prediction import tested_attributes
 from logictree.model.probabilities import relabelled
-from logictree.model.statistics import Population, population_of, refitted
-from logictree.model.tree import Model, Tree, build_tree, edges_in, require_model
+from logictree.model.statistics import Population, population_of
+from logictree.model.tree import Model, Tree, require_model
+from logictree.model.values import Category
 from logictree.runtime.errors import DataError, OptionError, note, require_number
+from logictree.runtime.phrases import Option, Phrase
+from logictree.study.refit import recounted
 from logictree.study.rule_table import RuleTable, rule_table_of
 from logictree.tables.weights import Weights
 
@@ -25,21 +28,21 @@ def rule_table(
     Each has `id`, `rule` and `outcome`. The id is the rule's number in `predict`, SQL and Python,
     and a tree has a rule for each leaf. With `data` or a tree's counts, each also has its `rows`,
     `share`, `precision` and `lift`; regression has `mean` and `rmse` for the last two. A row
-    counts under the first rule that takes it.
+    counts under the first rule that takes it. `rate(...)` is the share of its rows that are of the
+    positive class, with a 95% interval from `interval_low` to `interval_high`. Rows that are
+    answered through a default, and rows with no answer, follow on lines of their own.
 
     With both, each also has its `training_share` and `training_precision`, and its term `psi` of
     the population stability index, whose sum is the table's `.psi`.
 
     >>> import logictree as lt
     >>> rules = lt.parse_rules("if bill > 40 then yes else no")
-    >>> lt.rule_table(rules, {"bill": [10, 50, 60, 70], "tip": ["no", "no", "yes", "yes"]})
-    id  outcome  rows  share  precision  lift  rule
-     1  yes         3  0.750      0.667  1.33  bill > 40
-     2  no          1  0.250      1.000  2.00  else
+    >>> table = lt.rule_table(rules, {"bill": [10, 50, 60, 70], "tip": ["no", "no", "yes", "yes"]})
+    >>> [(line["rule"], line["rows"], round(line["precision"], 2)) for line in table]
+    [('bill > 40', 3, 0.67), ('else', 1, 1.0)]
     """
-    return rule_table_of(
-        model, read_population(require_model(model), data, target, weights=weights, **reading)
-    )
+    model = require_model(model)
+    return rule_table_of(model, read_population(model, data, target, weights=weights, **reading))
 
 
 def refit(
@@ -64,36 +67,21 @@ def refit(
     rows = read_labelled(
         tested_attributes(tree), tree.schema.target, data, target, weights=weights, **reading
     )
-    settings, counted = tree.graph.get("learning", {}), refitted(tree, population_of(tree, rows))
-    if settings.get("increasing") or settings.get("decreasing"):
-        note("These rows' figures are not held monotone, as those of training were. Run verify.")
-    smoothing = settings.get("smoothing")
-    return _smoothed(counted, smoothing) if smoothing and counted.schema.classes else counted
+    return recounted(tree, population_of(tree, rows))
 
 
-def _smoothed(tree: Tree, strength: Any) -> Tree:
-    """The tree with its shares smoothed as the learner smooths them, from the root down."""
-    from logictree.learning.estimates import smoothed
+def relabel(tree: Model, cutoff: float, positive: Category | None = None) -> Tree:
+    """The tree whose leaves give the positive class just where its probability is `cutoff` or more.
 
-    require_number("The tree's setting for smoothing", strength, least=0)
-    edges, shares, classes = edges_in(tree), class_shares(tree), len(tree.schema.classes)
-    nodes = []
-    for node, labels in tree.nodes(data=True):
-        prior = (shares[edges[node - 1][0]], strength) if node else (1 / classes, classes)
-        shares[node] = smoothed(shares[node], labels.get("samples", labels["rows"]), *prior)
-        nodes.append({**labels, "probabilities": tuple(shares[node].tolist())})
-    return build_tree(tree.schema, nodes, edges, tree.graph["learning"])
-
-
-def relabel(tree: Tree, cutoff: float) -> Tree:
-    """The tree whose leaves give the last class just where its probability is `cutoff` or more.
-
+    `positive` names that class, unless the tree knows it or it is `true`, `yes` or `1`.
     Its tests, its counts and its probabilities stay as they are.
     """
     require_number("cutoff", cutoff, least=0)
     if cutoff > 1:
-        raise OptionError(f"cutoff is a probability, from 0 to 1, not {cutoff!r}.")
-    return relabelled(require_model(tree), float(cutoff))
+        raise OptionError(
+            Phrase("{} is a probability, from 0 to 1, not {!r}.", Option("cutoff"), cutoff)
+        )
+    return relabelled(require_model(tree), float(cutoff), positive)
 
 
 def read_population(
@@ -107,12 +95,15 @@ def read_population(
 ) -> Population | None:
     """A table's rows for a model. If it has no answers, a note opens with `without_answers`."""
     if data is None:
-        if unused := [
-            *reading,
-            *["target"] * (target is not None),
-            *["weights"] * (weights is not None),
-        ]:
-            raise OptionError(f"{unused[0]} is not an option here, or not without data (--data).")
+        given = {**reading, "target": target, "weights": weights}
+        if unused := [name for name, value in given.items() if value is not None]:
+            raise OptionError(
+                Phrase(
+                    "{} is not an option here, or not without {}.",
+                    Option(unused[0]),
+                    Option("data"),
+                )
+            )
         return None
     attributes = tested_attributes(model)
     try:
@@ -124,6 +115,6 @@ def read_population(
             raise
         # A fault in any other column than the answers' is raised again here.
         table = read_table(attributes, data, **reading)
-        note(f"{without_answers} {error}")
+        note(f"{without_answers} " + error.cause, error.remedy)
         return population_of(model, table)
     return population_of(model, examples)

@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from logictree.learning.hints import note_hints
 from logictree.learning.options import OPTIONS, learn_options, takes_options
-from logictree.learning.rare_classes import note_neglected_class
 from logictree.model.tree import Tree
 from logictree.runtime.errors import OptionError, require_choice, require_number
 from logictree.runtime.files import PathLike
+from logictree.runtime.phrases import Option, Phrase
 from logictree.tables.examples import TASKS
 from logictree.tables.options import Options, ReadOptions, checked_options
 
@@ -53,7 +54,7 @@ def learn_sql(
     settings = learn_options(options, lookahead=False)
     given = {name: value for name, value in options.items() if name not in OPTIONS}
     for name in sorted(options.keys() & {"lookahead", "folds"}):
-        raise OptionError(f"{name} does not apply in an engine.")
+        raise OptionError(Phrase("{} does not apply in an engine.", Option(name)))
     reading = checked_options(given | {"categorical": categorical, "ignore": ignore})
     require_choice("task", task, TASKS)
     if max_bins is not None:
@@ -70,23 +71,26 @@ def learn_sql(
     with tempfile.TemporaryDirectory(prefix="logictree-") as folder:
         if engine.dialect.title == "DuckDB" and _needs_our_reader(table):
             relation, fields = _read_files(engine, table, folder, target, task, reading, weights)
-            task = "regression" if fields[-1].is_ordered else "classification"
+            settled = "regression" if fields[-1].is_ordered else "classification"
         else:
             for name in sorted(given.keys() - {"keep_case"}):
-                flag = "no-header" if name == "header" else name.replace("_", "-")
-                raise OptionError(f"--{flag} does not apply to {table}, whose columns have types.")
+                option = Option(name, False if name == "header" else None)
+                raise OptionError(
+                    Phrase("{} does not apply to {}, whose columns have types.", option, table)
+                )
             relation, fields = _typed_table(engine, table, target, reading, weights)
+            settled = task
         tree = learn_in_engine(
             engine,
             relation,
             fields,
             settings,
-            task=task,
+            task=settled,
             dev=dev,
             max_bins=max_bins,
             is_weighted=weights is not None,
         )
-    note_neglected_class(tree)
+    note_hints(tree, task)
     return tree
 
 

@@ -2,12 +2,19 @@
 
 import csv
 from collections.abc import Callable
-from typing import Any, get_args
+from typing import Annotated, Any, get_args
 
+from logictree.api.learning import OPTION_TYPES, OPTIONS
 from logictree.cli.help import Heading, option
 from logictree.cli.option_groups import Flag, option_group
-from logictree.learning.options import OPTION_TYPES, OPTIONS
 from logictree.runtime.errors import OptionError
+
+PositiveOption = Annotated[
+    str | None,
+    option(
+        "CLASS", "The class that probabilities are about. Default: the model's, or true, yes or 1."
+    ),
+]
 
 
 def _listed(text: str) -> list[str]:
@@ -61,7 +68,7 @@ _HEADINGS = {
     name: heading
     for heading, names in {
         Heading.PRUNING: "max_depth max_leaves min_leaf min_split min_gain prune folds seed",
-        Heading.RISK: "metric class_weight increasing decreasing",
+        Heading.RISK: "metric positive class_weight increasing decreasing",
         Heading.LARGE: "threads",
     }.items()
     for name in names.split()

@@ -14,11 +14,11 @@ from logictree.cli.common import (
     WeightsOption,
 )
 from logictree.cli.help import option
+from logictree.cli.learning_options import PositiveOption
 from logictree.cli.models import Loading, model_and_table, read_model, with_model_options
 from logictree.cli.outputs import TREES, require_outputs
 from logictree.cli.printing import show_and_save
 from logictree.cli.table_options import with_file_options
-from logictree.model.probabilities import require_probabilities
 
 
 @with_file_options
@@ -49,13 +49,14 @@ def refit(
 
 def relabel(
     model: Annotated[str, typer.Argument(metavar="MODEL", help=MODEL_HELP)],
-    cutoff: Annotated[float, option("P", "The least probability that gets the last class.")],
+    cutoff: Annotated[float, option("P", "The least probability that gets the positive class.")],
+    positive: PositiveOption = None,
     outputs: OutputsOption = None,
 ) -> None:
-    """Relabel a tree's leaves by the probability of the last class, and print it.
+    """Relabel a tree's leaves by the probability of the positive class, and print it.
 
     \b
     logictree relabel tree.json --cutoff 0.1 -o flagged.json
     """
     require_outputs(outputs, TREES, [model])
-    show_and_save(lt.relabel(require_probabilities(read_model(model, None, {})), cutoff), outputs)
+    show_and_save(lt.relabel(read_model(model, None, {}), cutoff, positive), outputs)

@@ -11,7 +11,13 @@ import typer
 import logictree as lt
 from logictree.api.information import require_steps_for_depth
 from logictree.api.reading import ReadOptions, read_examples
-from logictree.api.study_results import Measurements
+from logictree.api.study_results import (
+    Measurements,
+    importance_lines,
+    known_importances,
+    plain_text,
+    root_step,
+)
 from logictree.api.suffixes import suffixes_for
 from logictree.cli.common import (
     DataArgument,
@@ -27,23 +33,17 @@ from logictree.cli.common import (
     require_one_standard_input,
 )
 from logictree.cli.help import option
-from logictree.cli.learning_options import class_weights, with_learning_options
+from logictree.cli.learning_options import PositiveOption, class_weights, with_learning_options
 from logictree.cli.models import Loading, model_and_table, read_model, with_model_options
 from logictree.cli.option_groups import whole_numbers
 from logictree.cli.outputs import require_outputs, require_report
 from logictree.cli.reports import wants_json
 from logictree.cli.table_options import (
-    UnknownOption,
     name_values,
     with_file_options,
     with_table_options,
 )
-from logictree.model.tree import Tree
-from logictree.model.values import name_text, plain_text
 from logictree.runtime.errors import OptionError, require_choice
-from logictree.study.importance import has_statistics
-from logictree.study.text_tables import aligned, share_text
-from logictree.study.working import root_step
 
 _RESULTS = [*suffixes_for("plot", "report"), ".csv"]
 
@@ -78,7 +78,15 @@ def evaluate(
     target: Annotated[
         str | None, option("COLUMN", "The answers' column. Default: the model's target.")
     ] = None,
-    unknown: UnknownOption = "default",
+    by: Annotated[
+        str | None,
+        option("COLUMN", "Compare the groups of rows that share a value of this column."),
+    ] = None,
+    positive: PositiveOption = None,
+    unknown: Annotated[
+        str,
+        option("default|error", "Count the rows with an unseen value or a blank, or refuse them."),
+    ] = "default",
     weights: WeightsOption = None,
     class_weight: Annotated[
         list[str] | None, option("CLASS=X,...", "Weights for the classes, or balanced.")
@@ -102,6 +110,7 @@ def evaluate(
 
     \b
     logictree evaluate tree.json test.csv
+    logictree evaluate tree.json test.csv --by sex
     """
     path, data = model_and_table(words, formula, "evaluate MODEL DATA")
     plot = output if output and output.suffix.lower() in suffixes_for("plot") else None
@@ -112,19 +121,23 @@ def evaluate(
     model = read_model(path, formula, loading, target)
     by_class = class_weights(class_weight) if class_weight else None
     report = lt.evaluate(
-        model, data, target, unknown=unknown, weights=weights, class_weight=by_class, **reading
+        model,
+        data,
+        target,
+        by=by,
+        positive=positive,
+        unknown=unknown,
+        weights=weights,
+        class_weight=by_class,
+        **reading,
     )
     if plot:
         lt.draw(report, plot)
-    shares = lt.importances(model) if isinstance(model, Tree) and has_statistics(model) else None
+    shares = known_importances(model)
     if wants_json(as_json, output):
         emit_json(report.to_dict() | {"importances": shares}, output)
-        return
-    lines = [
-        [name_text(name), share_text(share)] for name, share in (shares or {}).items() if share
-    ]
-    ranking = "\n\n" + aligned(["attribute", "importance"], lines, left=[0]) if lines else ""
-    emit(f"{report}{ranking}", output)
+    else:
+        emit("\n".join(map(str, [report, *importance_lines(shares)])), output)
 
 
 @with_table_options
@@ -156,7 +169,7 @@ def gains(
     if wants_json(as_json, output):
         emit_json(result.to_dict(), output)
     else:
-        emit(str(result) if steps else result.summary(), output)
+        emit(str(result), output)
 
 
 @with_table_options
@@ -239,7 +252,7 @@ def tune(
     options = {"task": task, "repeats": repeats, **learning, **reading}
     result = lt.tune(data, target, grid=_grid(grid), dev=fraction_or_path(dev), **options)
     flags = " ".join(filter(None, map(_flag_text, result.best, result.best.values())))
-    _report(result, result.report(best=flags), outputs, as_json)
+    _report(result, "\n".join(map(str, result.lines_with(flags))), outputs, as_json)
 
 
 def _report(result: Measurements, text: str, paths: Iterable[Path] | None, as_json: bool) -> None:

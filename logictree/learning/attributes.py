@@ -33,7 +33,13 @@ def schema_of(examples: Examples, medians: Mapping[str, float] | None = None) ->
         tuple(
             _attribute(column, known.get(name), weights) for name, column in examples.inputs.items()
         ),
-        Attribute(target.name, target.kind, getattr(target, "values", ()), reading=target.reading),
+        Attribute(
+            target.name,
+            target.kind,
+            getattr(target, "values", ()),
+            ranked=getattr(target, "ranked", False),
+            reading=target.reading,
+        ),
     )
 
 
@@ -52,6 +58,7 @@ def _attribute(column: Column, median: float | None, weights: NDArray[Any] | Non
             *domain,
             default=default,
             ranked=column.ranked,
+            commonest=commonest_first(column.values, counts),
             reading=column.reading,
         )
     if median is None and len(present):
@@ -62,6 +69,11 @@ def _attribute(column: Column, median: float | None, weights: NDArray[Any] | Non
             order = np.argsort(present)
             median = float(present[order[middle_of(weights[order])]])
     return ordered_attribute(column.name, column.kind, nullable, median, column.reading)
+
+
+def commonest_first(values: Sequence[Category], counts: NDArray[Any]) -> tuple[Category, ...]:
+    """The values that have rows, by falling count; equals keep their order."""
+    return tuple(values[at] for at in np.argsort(-counts, kind="stable") if counts[at])
 
 
 def without_defaults(schema: Schema) -> Schema:
@@ -79,7 +91,7 @@ def without_untested_values(schema: Schema, tested: Collection[str]) -> Schema:
     attributes = []
     for attribute in schema.attributes:
         if attribute.kind == "category" and not attribute.ranked and attribute.name not in tested:
-            attribute = replace(attribute, values=(), open=True, default=None)
+            attribute = replace(attribute, values=(), open=True, default=None, commonest=())
         attributes.append(attribute)
     return replace(schema, attributes=tuple(attributes))
 

@@ -18,6 +18,11 @@ def smoothed(shares: Any, rows: Any, prior: Any, strength: float) -> Any:
     return (shares * rows + prior * strength) / (rows + strength)
 
 
+def smoothed_root(shares: Floats, rows: int) -> Floats:
+    """Laplace's rule: the shares as they would be with one more row of each class."""
+    return (shares * rows + 1) / (rows + len(shares))
+
+
 class Lineage(NamedTuple):
     """How the nodes of a tree, numbered level by level, are related."""
 

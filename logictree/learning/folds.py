@@ -1,9 +1,11 @@
 """Dealing rows into folds, in a way that does not depend on the order that they came in."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
-from logictree.model.columns import Examples
+from logictree.model.columns import CategoryColumn, Examples, Table
 from logictree.runtime.errors import OptionError, counted
 
 
@@ -33,6 +35,19 @@ def deal_folds(examples: Examples, folds: int, seed: int) -> NDArray[np.intp]:
     fold_of = np.empty(examples.rows, dtype=np.intp)
     fold_of[_stratified_order(examples, seed)] = np.arange(examples.rows) % folds
     return fold_of
+
+
+def with_seen_values(examples: Examples) -> Examples:
+    """The examples with categories that list only the values that these rows have."""
+    columns = dict(examples.inputs)
+    for name, column in examples.inputs.items():
+        if isinstance(column, CategoryColumn) and column.kind == "category" and not column.ranked:
+            seen = np.unique(column.cells[~column.blank])
+            codes = np.full(len(column.values) + 1, -1, dtype=np.int32)
+            codes[seen] = np.arange(len(seen))
+            values = tuple(column.values[at] for at in seen)
+            columns[name] = replace(column, cells=codes[column.cells], values=values)
+    return replace(examples, inputs=Table(columns.values(), examples.rows, examples.inputs.place))
 
 
 def hold_out(examples: Examples, fraction: float, seed: int) -> tuple[Examples, Examples]:

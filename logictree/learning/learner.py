@@ -25,6 +25,7 @@ from logictree.learning.to_tree import to_tree
 from logictree.learning.weighting import class_factors, with_masses
 from logictree.learning.workers import Workers
 from logictree.model.columns import Examples
+from logictree.model.probabilities import with_positive
 from logictree.model.tree import Tree
 from logictree.runtime.errors import DataError, OptionError
 from logictree.runtime.kernels import runner
@@ -61,6 +62,7 @@ def learn_tree(
     workers = Workers(options["threads"], is_compiled=_repays_compiling(examples, options, dev))
     rows = SortedRows(examples, workers, weighting)
     schema = schema_of(whole_table, rows.medians() if examples is whole_table else None)
+    schema = with_positive(schema, options["positive"])
     splitters = [
         Splitter(schema, rows.scale, each, workers, examples.rows, weighting)
         for each in candidate_options(schema, options, examples.rows, has_dev=dev is not None)

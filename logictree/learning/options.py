@@ -15,6 +15,7 @@ import numpy as np
 
 from logictree.learning.criteria import CRITERIA
 from logictree.model.values import Category, plain_text
+from logictree.runtime import phrases
 from logictree.runtime.errors import OptionError, require_choice, require_number
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -30,6 +31,11 @@ class Option:
     metavar: str = "N"
     tunable: bool = True
     recorded: bool = True
+
+
+def _must(name: str, requirement: str, given: object) -> OptionError:
+    subject = phrases.Option(name) if name.isidentifier() else name
+    return OptionError(phrases.Phrase("{} must {}, not {}.", subject, requirement, repr(given)))
 
 
 def _one_of(*choices: str) -> Callable[[str, Any], Any]:
@@ -51,20 +57,20 @@ def _whole_from(least: int) -> Callable[[str, Any], int]:
 def _finite(name: str, given: Any) -> float:
     require_number(name, given, least=0)
     if given == math.inf:
-        raise OptionError(f"{name} must be finite.")
+        raise _must(name, "be finite", given)
     return float(given)
 
 
 def _flag_or_auto(name: str, given: Any) -> Any:
     if not isinstance(given, bool) and given != "auto":
-        raise OptionError(f'{name} must be True, False or "auto", not {given!r}.')
+        raise _must(name, 'be True, False or "auto"', given)
     return given
 
 
 def _names(name: str, given: Any) -> list[str]:
     names = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
     if given is not None and not all(isinstance(each, str) for each in names):
-        raise OptionError(f"{name} must list the names of columns, not {given!r}.")
+        raise _must(name, "list the names of columns", given)
     return [] if given is None else list(map(str, names))
 
 
@@ -77,10 +83,7 @@ def _class_weight(name: str, given: Any) -> str | dict[str, float]:
     if isinstance(given, str) and given == "balanced":
         return given
     if not isinstance(given, Mapping):
-        raise OptionError(
-            f'{name} must be "balanced" or a weight for some classes, as in {{"yes": 5}}, '
-            f"not {given!r}."
-        )
+        raise _must(name, 'be "balanced" or a weight for some classes, as in {"yes": 5}', given)
     texts = {plain_text(_category(key)): weight for key, weight in given.items()}
     return {text: _finite(f"{name} for {text}", weight) for text, weight in texts.items()}
 
@@ -89,10 +92,8 @@ def _orders(name: str, given: Any) -> dict[str, list[Category]]:
     if not isinstance(given, Mapping) or not all(
         isinstance(order, Iterable) and not isinstance(order, str | Set) for order in given.values()
     ):
-        raise OptionError(
-            f'{name} must give columns their values from the lowest, as in {{"band": ["low", '
-            f'"mid", "high"]}}, not {given!r}.'
-        )
+        example = '{"band": ["low", "mid", "high"]}'
+        raise _must(name, f"give columns their values from the lowest, as in {example}", given)
     return {str(column): list(map(_category, order)) for column, order in given.items()}
 
 
@@ -155,6 +156,18 @@ class LearnOptions(TypedDict, total=False):
             tunable=False,
         ),
     ]
+    positive: Annotated[
+        str | int | None,
+        Option(
+            None,
+            "The class that probabilities, cut-offs and constraints are about. Unless told, it is "
+            "true, yes or 1.",
+            lambda _, given: _category(given),
+            "CLASS",
+            tunable=False,
+            recorded=False,
+        ),
+    ]
     class_weight: Annotated[
         str | Mapping[Any, float] | None,
         Option(
@@ -169,7 +182,7 @@ class LearnOptions(TypedDict, total=False):
         Iterable[str],
         Option(
             (),
-            "Columns with which the prediction, or the last class's probability, never falls.",
+            "Columns with which the prediction, or the positive class's probability, never falls.",
             _names,
             "COLUMNS",
             tunable=False,
@@ -246,12 +259,13 @@ def learn_options(given: Mapping[str, Any] | None = None, **changes: Any) -> Lea
 
 
 def takes_options(
-    *, without: Collection[str] = (), reading: Any = None
+    *, without: Collection[str] = (), reading: Any = None, **defaults: Any
 ) -> Callable[[_Function], _Function]:
     """A decorator that spells out a function's `**options` in its signature and its docstring.
 
-    The function receives each option, given or not. Any other keyword is a TypeError, unless there
-    is a TypedDict of `reading` options, which the function checks for itself.
+    `defaults` are shown in place of the options' own. The function receives just the keywords that
+    were given. Any other keyword is a TypeError, unless there is a TypedDict of `reading` options,
+    which the function checks for itself.
     """
     names = [name for name in OPTIONS if name not in without]
 
@@ -262,7 +276,7 @@ def takes_options(
             inspect.Parameter(
                 name,
                 rest.KEYWORD_ONLY,
-                default=OPTIONS[name].default,
+                default=defaults.get(name, OPTIONS[name].default),
                 annotation=OPTION_TYPES[name],
             )
             for name in names
@@ -272,14 +286,13 @@ def takes_options(
         signature = signature.replace(parameters=parameters)
 
         @functools.wraps(function)
-        def with_defaults(*arguments: Any, **keywords: Any) -> Any:
-            bound = signature.bind(*arguments, **keywords)
-            bound.apply_defaults()
-            return function(*bound.args, **bound.kwargs)
+        def checked(*arguments: Any, **keywords: Any) -> Any:
+            signature.bind(*arguments, **keywords)
+            return function(*arguments, **keywords)
 
-        with_defaults.__signature__ = signature  # type: ignore[attr-defined]
+        checked.__signature__ = signature  # type: ignore[attr-defined]
         lines = [f"    {name}: {OPTIONS[name].meaning}" for name in names]
-        with_defaults.__doc__ = "\n".join([inspect.getdoc(function) or "Args:", *lines])
-        return cast(_Function, with_defaults)
+        checked.__doc__ = "\n".join([inspect.getdoc(function) or "Args:", *lines])
+        return cast(_Function, checked)
 
     return decorate

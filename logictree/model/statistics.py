@@ -10,13 +10,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.columns import CategoryColumn, Examples, Table
-from logictree.model.points import Points, read_points
-from logictree.model.prediction import tested_attributes
+from logictree.model.points import Mask, Points, note_defaults
+from logictree.model.prediction import UNKNOWN, answer_rows
 from logictree.model.routing import leaves_reached
 from logictree.model.schema import Attribute
 from logictree.model.tree import Model, Tree, build_tree, edges_in
 from logictree.model.values import Outcome, name_text, some_of, value_text
-from logictree.runtime.errors import DataError, LimitError, note
+from logictree.runtime.errors import (
+    DataError,
+    LimitError,
+    LogicTreeError,
+    counted,
+    note,
+    require_choice,
+)
 
 MAX_COUNTS = 100_000_000
 _OF_PROBABILITIES = ("class_weight", "increasing", "decreasing")
@@ -29,21 +36,79 @@ Where rows have weights, all of these go by weight, and `samples` is the number 
 
 
 class Population(NamedTuple):
-    """A table's rows as points, with their answers as points of `target` if it has any."""
+    """A table's rows as a model reads them, with the right answers if the table has them."""
 
     table: Table
     points: Points
     target: Attribute
     """The model's target, with any further classes that the table has."""
+    outcomes: NDArray[np.float64]
+    """What the model gives, as points of its own target; NaN is no answer."""
+    refused: Mask
+    """The rows with a cell that the model does not accept. Their points mean nothing."""
+    defaulted: dict[Attribute, Mask]
+    """The rows that each attribute's default stands for."""
+    fault: LogicTreeError | None
+    """Why some row of the whole table has no answer, if any has none."""
     answers: NDArray[np.float64] | None = None
+    """The right answers, as points of `target`."""
     weights: NDArray[np.float64] | None = None
+
+    @property
+    def unanswered(self) -> Mask:
+        """The rows that are refused, or that fall in a gap."""
+        return np.isnan(self.outcomes)
+
+    @property
+    def answered_by_default(self) -> Mask:
+        """The rows that have an answer only because some default stands for a cell."""
+        rows = np.zeros(self.table.rows, dtype=np.bool_)
+        for mask in self.defaulted.values():
+            rows |= mask
+        return rows & ~self.unanswered
+
+    def only(self, kept: Mask) -> "Population":
+        """The population of just these rows."""
+        if kept.all():
+            return self
+        rows = np.flatnonzero(kept)
+        return self._replace(
+            table=self.table.take(rows),
+            points={name: column[rows] for name, column in self.points.items()},
+            outcomes=self.outcomes[rows],
+            refused=self.refused[rows],
+            defaulted={attribute: mask[rows] for attribute, mask in self.defaulted.items()},
+            answers=None if self.answers is None else self.answers[rows],
+            weights=None if self.weights is None else self.weights[rows],
+        )
+
+    def accepted(self) -> "Population":
+        """The rows that the model can read, for a result with no line to count the others on.
+
+        Notes say how many are left out, and how many are read through a default.
+        """
+        if self.fault and self.refused.all():
+            raise self.fault
+        if self.fault and (refused := int(self.refused.sum())):
+            note(f"Left out: {counted(refused, 'row')} with no answer. " + self.fault.cause)
+        note_defaults({each: int(rows.sum()) for each, rows in self.defaulted.items()})
+        return self.only(~self.refused)._replace(defaulted={})
 
 
 def population_of(model: Model, rows: Examples | Table, unknown: str = "default") -> Population:
+    """All the rows, those with no answer included. With `unknown="error"`, such a row raises."""
+    require_choice("unknown", unknown, UNKNOWN)
     table, target = rows.inputs if isinstance(rows, Examples) else rows, model.schema.target
     if not table.rows:
         raise DataError("The table has no rows to count.")
-    found = Population(table, read_points(tested_attributes(model), table, unknown), target)
+    given = answer_rows(model, table, use_defaults=unknown != "error")
+    fault = next(iter(given.faults().values()), None)
+    if fault and unknown == "error":
+        raise fault
+    refused = given.unanswered & ~given.gaps
+    found = Population(
+        table, given.read.points, target, given.outcomes, refused, given.read.defaulted, fault
+    )
     if not isinstance(rows, Examples):
         return found
     answers = rows.target
@@ -83,7 +148,7 @@ def class_counts(
 def _sums(groups: NDArray[np.integer[Any]], weights: Any, size: int) -> NDArray[Any]:
     """Each group's rows or weight, as integers if all are whole."""
     sums = np.bincount(groups, weights, size)
-    is_whole = sums.max() < 2**53 and not (sums % 1).any()
+    is_whole = sums.max(initial=0) < 2**53 and not (sums % 1).any()
     return sums.astype(np.int64) if is_whole else sums
 
 
@@ -133,6 +198,7 @@ def pooled(parts: Sequence[Statistics]) -> Statistics:
 
 def refitted(tree: Tree, population: Population) -> Tree:
     """The tree with the same tests and outcomes, and the statistics of other rows."""
+    population = population.accepted()
     reached = leaves_reached(tree, population.points, population.table.rows)
     nodes = statistics_by_group(population, reached, len(tree))
     for node in reversed(range(len(tree))):
@@ -148,14 +214,16 @@ def refitted(tree: Tree, population: Population) -> Tree:
     return build_tree(schema, nodes, edges_in(tree), kept)
 
 
-def precision(rows: Statistics, target: Attribute, outcome: Outcome) -> float | None:
+def precision(rows: Statistics, target: Attribute, outcome: Outcome | None) -> float | None:
     """The share of some rows whose class is the outcome; None if there are none."""
     total = sum(rows.get("counts", ()))
-    return rows["counts"][target.index_of(outcome)] / total if total else None
+    return (
+        rows["counts"][target.index_of(outcome)] / total if total and outcome is not None else None
+    )
 
 
-def rmse(rows: Statistics, outcome: Outcome) -> float | None:
+def rmse(rows: Statistics, outcome: Outcome | None) -> float | None:
     """The root mean square error of giving some rows the outcome; None if there are none."""
-    if not (rows["rows"] and "variance" in rows):
+    if outcome is None or not (rows["rows"] and "variance" in rows):
         return None
     return math.hypot(math.sqrt(rows["variance"]), rows["mean"] - float(outcome))

@@ -20,6 +20,7 @@ def with_coverage(
 
     With `sort`, a tier's rules that match most rows come first, after any of the outcome `first`.
     """
+    population = population.accepted()
     unmatched = np.ones(population.table.rows, dtype=np.bool_)
     measured = []
     for tier, rules in groupby(rule_set.rules, key=lambda rule: rule.tier):

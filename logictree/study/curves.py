@@ -1,6 +1,7 @@
 """Error against the number of training rows, and against depth."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,9 +10,11 @@ from logictree.learning.learner import learn_tree
 from logictree.learning.options import LearnOptions, learn_options
 from logictree.model.columns import Examples
 from logictree.runtime.errors import OptionError, counted
+from logictree.study.measurements import DepthCurve, LearningCurve, description, trial_figures
 from logictree.study.trials import (
     Trial,
     Validation,
+    ask_for_fewer,
     fitting,
     require_affordable,
     require_rows_to_spare,
@@ -51,10 +54,10 @@ def _spaced(first: int, last: int, count: int) -> list[int]:
     return sorted({round(step) for step in np.geomspace(first, last, count).tolist()})
 
 
-def trials_by_size(
+def learning_curve_of(
     examples: Examples, settings: LearnOptions, sizes: Sequence[int] | None, repeats: int
-) -> dict[int, Trial]:
-    """For each size, learn from that many random rows and measure on all the others."""
+) -> LearningCurve:
+    """For each size, how trees learned from that many random rows do on all the others."""
     require_rows_to_spare(examples)
     sizes = sizes or usual_sizes(examples.rows)
     if max(sizes) >= examples.rows:
@@ -62,7 +65,7 @@ def trials_by_size(
             f"A size of {max(sizes):,} leaves none of the {counted(examples.rows, 'row')} to "
             f"measure on. The largest is {examples.rows - 1:,}."
         )
-    require_affordable(len(sizes) * repeats, "Ask for fewer --sizes or --repeats.")
+    require_affordable(len(sizes) * repeats, ask_for_fewer("sizes"))
     trials = {size: Trial() for size in sizes}
     order = canonical_order(examples)
     with fitting(
@@ -77,22 +80,32 @@ def trials_by_size(
                     (examples.take(shuffled[:size]), examples.take(shuffled[size:])), settings
                 )
                 fitted(size + _ROWS_A_FIT_COSTS)
-    return trials
+    table: list[dict[str, Any]] = [
+        {"size": size, **trial_figures(trial)} for size, trial in trials.items()
+    ]
+    about = description(examples, settings)
+    if not (about["is_regression"] or about["is_log_loss"]):
+        table = [line | {"accuracy": 1 - line["held_out_error"]} for line in table]
+    method = f"{counted(repeats, 'random split')} at each size"
+    return LearningCurve(**about, method=method, table=table)
 
 
-def trials_by_depth(
+def depth_curve_of(
     validation: Validation, settings: LearnOptions, depths: Sequence[int] | None
-) -> dict[int, Trial]:
-    """For each limit on depth, learn and measure on the same splits."""
+) -> DepthCurve:
+    """For each limit on depth, how the trees do on the same splits."""
     if not depths:
         depths = usual_depths(
             learn_tree(validation.examples, learn_options(settings, prune="none")).depth
         )
-    require_affordable(len(depths) * validation.splits, "Ask for fewer --depths or --repeats.")
+    require_affordable(len(depths) * validation.splits, ask_for_fewer("depths"))
     trials = {depth: Trial() for depth in depths}
     with fitting("Depth curve", len(depths) * validation.splits) as fitted:
         for split in validation:
             for depth, trial in trials.items():
                 trial.run(split, learn_options(settings, max_depth=depth))
                 fitted(1)
-    return trials
+    table = [{"depth": depth, **trial_figures(trial)} for depth, trial in trials.items()]
+    return DepthCurve(
+        **description(validation.examples, settings), method=str(validation), table=table
+    )

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from logictree.logic.core.compiled import Answers
 from logictree.logic.minimise import minimal_rules
-from logictree.logic.paths import Conjunction, path_rules, rules_of
+from logictree.logic.trees.paths import Conjunction, path_rules, rules_of
 from logictree.model.columns import CategoryColumn, Examples
 from logictree.model.condition import Condition
 from logictree.model.points import Points
@@ -32,6 +32,7 @@ from logictree.model.values import name_text, percent_text
 from logictree.runtime.errors import DataError, LimitError, counted
 from logictree.runtime.progress import progress
 from logictree.study.coverage import with_coverage
+from logictree.study.evaluation import NAME_THE_ANSWERS
 
 # Rules times rows. Pruning holds about half a byte for each.
 MAX_SIZE = 2_000_000_000
@@ -55,14 +56,16 @@ def pruned_rules(model: Model, examples: Examples) -> RuleSet:
     if (count := len(exact.rules)) * examples.rows > MAX_SIZE:
         raise LimitError(
             f"{count:,} rules on {examples.rows:,} rows are too many to prune; the limit on their "
-            f"product is {MAX_SIZE:,}. Use a smaller tree, or a sample of the rows."
+            f"product is {MAX_SIZE:,}.",
+            "Use a smaller tree, or a sample of the rows.",
         )
     labels, population = _labels(model.schema.target, examples), population_of(model, examples)
-    points = population.points
+    labels, population = labels[~population.refused], population.accepted()
+    points, size = population.points, population.table.rows
     classes = {
         answers.number(each): _bits(labels == at) for at, each in enumerate(model.schema.classes)
     }
-    pruner = _Pruner(points, classes, examples.rows)
+    pruner = _Pruner(points, classes, size)
     given = (_Rule(rule.conditions or (), answers.number(rule.outcome)) for rule in exact.rules)
     elses = [*pruner.commonest(_CLASSES_TRIED_AS_ELSE), answers.number(exact.otherwise)]
     elses = [otherwise for otherwise in dict.fromkeys(elses) if otherwise in classes]
@@ -78,11 +81,11 @@ def pruned_rules(model: Model, examples: Examples) -> RuleSet:
                 report(1 + len(candidates) / (2 * len(elses)))
     rules, otherwise = min(candidates, key=lambda each: pruner.cost(*each))
     found = rules_of(model.schema, answers, list(rules), otherwise, tiered=True)
-    before, after = (outcome_points(each, points, examples.rows) for each in (model, found))
+    before, after = population.outcomes, outcome_points(found, points, size)
     changed = int(np.count_nonzero(before != after))
     summary = (
-        f"Pruning changes the outcome of {changed:,} of {counted(examples.rows, 'row')} "
-        f"({percent_text(changed / examples.rows, '.1f')}). These rules get "
+        f"Pruning changes the outcome of {changed:,} of {counted(size, 'row')} "
+        f"({percent_text(changed / size, '.1f')}). These rules get "
         f"{np.count_nonzero(after != labels):,} wrong, and the model "
         f"{np.count_nonzero(before != labels):,}."
     )
@@ -96,8 +99,8 @@ def _labels(target: Attribute, examples: Examples) -> NDArray[np.float64]:
     points = np.array([target.index_of(value) for value in column.values], dtype=np.float64)
     if np.isnan(labels := points[column.cells]).all():
         raise DataError(
-            f"No row has one of the model's classes in {name_text(column.name)}. Name the column "
-            "of answers with --target."
+            f"No row has one of the model's classes in {name_text(column.name)}.",
+            NAME_THE_ANSWERS,
         )
     return labels
 
@@ -191,11 +194,11 @@ class _Pruner:
         kept, right_later = [], self._classes[otherwise]
         for rule, rows, left in reversed(list(zip(rules, matching, reaching, strict=False))):
             own = self._classes[rule.answer]
-            mended, spoilt = left & own & ~right_later, left & right_later & ~own
+            fixed, broken = left & own & ~right_later, left & right_later & ~own
             worths = [
                 (
-                    (wider & mended).bit_count()
-                    - (wider & spoilt).bit_count()
+                    (wider & fixed).bit_count()
+                    - (wider & broken).bit_count()
                     - price * len(each.conditions),
                     each,
                     wider,

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.schema import Attribute
-from logictree.model.values import plain_text
+from logictree.model.values import Category, plain_text
+from logictree.runtime.errors import DataError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -77,6 +78,7 @@ class ScoredRows:
     target: Attribute
     probabilities: _Numbers
     counts: NDArray[Any]
+    is_class_weighted: bool = False
 
     @property
     def log_loss(self) -> float:
@@ -91,15 +93,16 @@ class ScoredRows:
 
     @property
     def auc(self) -> float:
-        areas = [self.ranking(index).auc for index in self._ranked_classes()]
+        ranked = self._ranked_classes()
+        if len(self.target.values) == 2:  # Each class has the same area against the other.
+            ranked = ranked[-1:]
+        areas = [self.ranking(index).auc for index in ranked]
         return math.fsum(areas) / len(areas) if areas else math.nan
 
     def _ranked_classes(self) -> list[int]:
-        """The last of two classes, or else each that has rows; none if only one class has any."""
+        """Each class that has rows; none if only one has any."""
         present: list[int] = np.flatnonzero(self.counts.sum(axis=0)).tolist()
-        if len(present) < 2:
-            return []
-        return present[-1:] if len(self.target.values) == 2 else present
+        return present if len(present) > 1 else []
 
     def ranking(self, index: int) -> Ranking:
         negated, groups = np.unique(-self.probabilities[:, index], return_inverse=True)
@@ -108,16 +111,25 @@ class ScoredRows:
         sums = (np.bincount(groups, each).astype(np.float64) for each in (own, others))
         return Ranking(-negated, *sums)
 
-    def figure(self, rows: str) -> "Figure":
-        """ROC, lift and calibration plots of each class against the rest, the commonest if many."""
+    def figure(self, rows: str, positive: Category | None) -> "Figure":
+        """ROC, lift and calibration plots of the positive class, or else of the commonest ones."""
         from logictree.drawing.score_plots import ScoreCurves, score_plots
 
         ranked, totals = self._ranked_classes(), self.counts.sum(axis=0)
+        if positive is not None:
+            ranked = [index for index in ranked if index == self.target.index_of(positive)]
+            if not ranked:
+                raise DataError(
+                    f"No row is of the class {plain_text(positive)}, so there is no ranking to plot."
+                )
         shown = sorted(sorted(ranked, key=lambda index: -totals[index])[:MAX_PLOTTED_CLASSES])
         curves = []
         for index in shown:
             each = self.ranking(index)
             label = f"{plain_text(self.target.values[index])} (AUC {each.auc:.3f})"
             curves.append(ScoreCurves(label, each.roc(), each.lift(), each.calibration()))
-        some = f", for the {len(shown)} commonest classes" * (len(shown) < len(ranked))
-        return score_plots(curves, f"Probabilities of {self.target.name} on {rows}{some}")
+        subject = "Weighted probabilities" if self.is_class_weighted else "Probabilities"
+        title = f"{subject} of {self.target.name} on {rows}"
+        if len(shown) < len(ranked):
+            title += f", for the {len(shown)} commonest classes"
+        return score_plots(curves, title)

@@ -1,15 +1,26 @@
 """A model's rules, each with the rows that it takes and how they have drifted since training."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
-from logictree.logic.numbering import leaves_by_rule, rule_count, rule_numbers
-from logictree.logic.paths import path_rules
-from logictree.model.notebook import html_table, html_text
+import numpy as np
+from numpy.typing import NDArray
+
+from logictree.formats.decision_tables.figures import Figures
+from logictree.logic.trees.numbering import leaves_by_rule, rule_count, rule_numbers
+from logictree.logic.trees.paths import path_rules
 from logictree.model.prediction import class_shares
-from logictree.model.probabilities import has_probabilities, probability_name
-from logictree.model.schema import Attribute
+from logictree.model.probabilities import (
+    evident_positive,
+    has_probabilities,
+    is_class_weighted,
+    probability_name,
+)
+from logictree.model.results import Result, Table, amount_text, share_text
+from logictree.model.schema import Schema
 from logictree.model.statistics import (
     Population,
     Statistics,
@@ -20,36 +31,35 @@ from logictree.model.statistics import (
 )
 from logictree.model.tree import Model, Tree
 from logictree.model.values import Outcome, plain_text
-from logictree.study.text_tables import aligned, amount_text, share_text
+from logictree.study.intervals import effective_rows, wilson_interval
 
 # An empty rule would make the index infinite, so it is taken to hold this many rows.
 _LEAST_ROWS = 0.5
+_BY_DEFAULT = "an unseen value or a blank, answered through a default"
+_NO_ANSWER = "no answer: an unseen value, a blank or a gap"
 
 
-class RuleTable(list[dict[str, Any]]):
-    """A dict for each rule, which prints as a table. A figure that no row defines is None."""
+class RuleTable(Result, list[dict[str, Any]]):
+    """A dict for each rule, which prints as a table. A figure that no row defines is None.
+
+    Any rows that are answered through a default, or not at all, follow on lines whose `id` is None.
+    """
 
     @property
     def psi(self) -> float | None:
         """The population stability index of the rows against the training rows, if both count."""
         return math.fsum(line["psi"] for line in self) if self and "psi" in self[0] else None
 
-    def _cells(self) -> tuple[list[str], list[list[str]]]:
-        """The header and the lines, with each rule's text last since it is long."""
-        names = sorted(self[0] if self else (), key="rule".__eq__)
-        return names, [[_cell(name, line[name]) for name in names] for line in self]
+    def to_dict(self) -> dict[str, Any]:
+        """The table as plain data for JSON."""
+        return {"rules": list(self), "psi": self.psi}
 
-    def _summary(self) -> str:
-        return "" if self.psi is None else f"population stability index {self.psi:.3f}"
-
-    def __str__(self) -> str:
-        header, cells = self._cells()
-        return f"{aligned(header, cells, left=[1, len(header) - 1])}\n\n{self._summary()}".rstrip()
-
-    __repr__ = __str__
-
-    def _repr_html_(self) -> str:
-        return html_table(*self._cells()) + html_text(self._summary())
+    def _lines(self) -> Iterator[object]:
+        names = sorted(self[0] if self else (), key="rule".__eq__)  # The long text comes last.
+        cells = [[_cell(name, line[name]) for name in names] for line in self]
+        yield Table(names, cells, left=[1, len(names) - 1])
+        if self.psi is not None:
+            yield from ("", f"population stability index {self.psi:.3f}")
 
 
 def _cell(name: str, value: Any) -> str:
@@ -65,31 +75,77 @@ def _cell(name: str, value: Any) -> str:
     return amount_text(value) if is_amount else share_text(value)
 
 
+def figures_of(models: Sequence[Model], population: Population | None = None) -> Figures | None:
+    """What a written decision table shows beside its rules; None if no rows were counted."""
+    if population is None and not (len(models) == 1 and training_statistics(models[0])):
+        return None
+    return Figures(rule_table_of(models[0], population), from_training=population is None)
+
+
 def rule_table_of(model: Model, population: Population | None = None) -> RuleTable:
     """The rules in the order of their numbers, measured on the population or else in training."""
     rules = path_rules(model, use_else=False) if isinstance(model, Tree) else model
-    texts = [(str(rule._text or rule.formula), rule.outcome) for rule in rules.rules]
+    lines: list[dict[str, Any]] = [
+        {"id": number, "rule": str(rule.words or rule.formula), "outcome": rule.outcome}
+        for number, rule in enumerate(rules.rules, 1)
+    ]
     if rules.otherwise is not None:
-        texts.append(("else", rules.otherwise))
-    outcomes = [outcome for _, outcome in texts]
-    columns: dict[str, Sequence[Any]] = {
-        "id": range(1, len(texts) + 1),
-        "rule": [text for text, _ in texts],
-        "outcome": outcomes,
-    }
-    target, training = model.schema.target, training_statistics(model)
-    if isinstance(model, Tree) and has_probabilities(model) and len(target.values) == 2:
-        shares = class_shares(model)[leaves_by_rule(model), -1]
-        columns[probability_name(target.values[-1])] = shares.tolist()
+        lines.append({"id": len(lines) + 1, "rule": "else", "outcome": rules.otherwise})
+    columns, training = _probabilities(model), training_statistics(model)
     if population is not None:
-        numbers = rule_numbers(model, population.points, population.table)
-        found = statistics_by_group(population, numbers - 1, rule_count(model))
-        columns |= _figures(found, population.target, outcomes)
-        columns |= _drift(training, found, target, outcomes) if training else {}
+        groups, further = _lines_of_rows(model, population)
+        lines += [{"id": None, "rule": text, "outcome": None} for text in further]
+        outcomes = [line["outcome"] for line in lines]
+        found = statistics_by_group(population, groups, len(lines))
+        sizes = _effective_sizes(population, groups, len(lines))
+        schema = replace(model.schema, target=population.target)
+        columns |= _figures(found, schema, outcomes, sizes)
+        if training:
+            training += [{"rows": 0} for _ in further]
+            columns |= _drift(training, found, schema, outcomes)
     elif training:
-        columns |= _figures(training, target, outcomes)
-    lines = zip(*columns.values(), strict=True)
-    return RuleTable(dict(zip(columns, line, strict=True)) for line in lines)
+        # A node's sum of weights does not say how sure its shares are.
+        rows = None if _has_weights(training) else [each["rows"] for each in training]
+        columns |= _figures(training, model.schema, [line["outcome"] for line in lines], rows)
+    for name, values in columns.items():
+        for line, value in zip_longest(lines, values):
+            line[name] = value
+    return RuleTable(lines)
+
+
+def _lines_of_rows(model: Model, population: Population) -> tuple[NDArray[np.intp], list[str]]:
+    """The index of each row's line, and the text of each line that follows the rules."""
+    is_answered, further = ~population.unanswered, list[str]()
+    answered, groups = population.only(is_answered), np.zeros(population.table.rows, np.intp)
+    groups[is_answered] = rule_numbers(model, answered.points, answered.table) - 1
+    for text, rows in ((_BY_DEFAULT, population.answered_by_default), (_NO_ANSWER, ~is_answered)):
+        if rows.any():
+            groups[rows] = rule_count(model) + len(further)
+            further.append(text)
+    return groups, further
+
+
+def _effective_sizes(population: Population, groups: NDArray[np.intp], size: int) -> list[float]:
+    """How many equal rows each line's rows are worth."""
+    rows = np.bincount(groups, minlength=size)
+    if population.weights is None:
+        return list(rows.tolist())
+    parts = np.split(population.weights[np.argsort(groups)], rows.cumsum()[:-1])
+    return [effective_rows(len(part), part) if len(part) else 0 for part in parts]
+
+
+def _probabilities(model: Model) -> dict[str, Sequence[Any]]:
+    """A column for the positive class or, if that is unclear, for each of two classes."""
+    if not (isinstance(model, Tree) and has_probabilities(model)):
+        return {}
+    classes, positive = model.schema.classes, evident_positive(model.schema)
+    if positive is None and len(classes) != 2:
+        return {}
+    shares, is_weighted = class_shares(model)[leaves_by_rule(model)], is_class_weighted(model)
+    return {
+        probability_name(classes[index], is_weighted): shares[:, index].tolist()
+        for index in ([0, 1] if positive is None else [positive])
+    }
 
 
 def training_statistics(model: Model) -> list[Statistics]:
@@ -104,7 +160,7 @@ def training_statistics(model: Model) -> list[Statistics]:
 
 
 def _table_rows(found: Statistics) -> float:
-    return float(found["samples" if "samples" in found else "rows"])
+    return float(found.get("samples", found["rows"]))
 
 
 def _has_weights(found: Sequence[Statistics]) -> bool:
@@ -112,37 +168,74 @@ def _has_weights(found: Sequence[Statistics]) -> bool:
 
 
 def _figures(
-    found: Sequence[Statistics], target: Attribute, outcomes: Sequence[Outcome]
+    found: Sequence[Statistics],
+    schema: Schema,
+    outcomes: Sequence[Outcome | None],
+    sizes: Sequence[float] | None = None,
 ) -> dict[str, Sequence[Any]]:
-    """Rows and share, then precision and lift or, for regression, mean and RMSE, as columns."""
+    """Rows and share, then the figures of classes or, for regression, mean and RMSE, as columns."""
     rows, pairs = [each["rows"] for each in found], list(zip(found, outcomes, strict=True))
     total = sum(rows)
     columns: dict[str, Sequence[Any]] = {"rows": rows}
     if _has_weights(found):
         columns = {"rows": [each.get("samples", 0) for each in found], "weight": rows}
     columns["share"] = [each / total for each in rows]
-    if counted := [each for each in found if "counts" in each]:
-        everyone = pooled(counted)
-        own = [precision(each, target, outcome) for each, outcome in pairs]
-        usual = [precision(everyone, target, outcome) for outcome in outcomes]
-        lifts = (a / b if a is not None and b else None for a, b in zip(own, usual, strict=True))
-        columns |= {"precision": own, "lift": list(lifts)}
+    if any("counts" in each for each in found):
+        columns |= _class_figures(found, schema, outcomes, sizes)
     elif any("mean" in each for each in found):
         columns["mean"] = [each.get("mean") if each["rows"] else None for each in found]
         columns["rmse"] = [rmse(each, outcome) for each, outcome in pairs]
     return columns
 
 
+def _class_figures(
+    found: Sequence[Statistics],
+    schema: Schema,
+    outcomes: Sequence[Outcome | None],
+    sizes: Sequence[float] | None,
+) -> dict[str, Sequence[Any]]:
+    """Precision and lift and, given the lines' `sizes`, the positive class's rate and an interval.
+
+    The interval is the rate's or, with no positive class, the precision's. Lift is that of a class
+    that was named as positive, and otherwise of each rule's own outcome.
+    """
+    everyone = pooled([each for each in found if "counts" in each])
+
+    def shares(rows: Sequence[Statistics], classes: Sequence[Outcome | None]) -> list[float | None]:
+        return [precision(each, schema.target, of) for each, of in zip(rows, classes, strict=True)]
+
+    lifted = outcomes if schema.positive is None else [schema.positive] * len(found)
+    pairs = zip(shares(found, lifted), shares([everyone] * len(found), lifted), strict=True)
+    estimated = shares(found, outcomes)
+    columns: dict[str, Sequence[Any]] = {
+        "precision": estimated,
+        "lift": [own / usual if own is not None and usual else None for own, usual in pairs],
+    }
+    if sizes is None:
+        return columns
+    if (index := evident_positive(schema)) is not None:
+        positive = schema.classes[index]
+        estimated = columns[f"rate({plain_text(positive)})"] = shares(
+            found, [positive] * len(found)
+        )
+    intervals = [
+        (None, None) if share is None else wilson_interval(share * size, size)
+        for share, size in zip(estimated, sizes, strict=True)
+    ]
+    columns["interval_low"], columns["interval_high"] = zip(*intervals, strict=True)
+    return columns
+
+
 def _drift(
     before: Sequence[Statistics],
     after: Sequence[Statistics],
-    target: Attribute,
-    outcomes: Sequence[Outcome],
+    schema: Schema,
+    outcomes: Sequence[Outcome | None],
 ) -> dict[str, Sequence[Any]]:
     """The training figures, and each rule's term of the index: (q - p) ln(q / p) for its shares."""
     if _has_weights(before) and not _has_weights(after):  # Weights would pass for drift.
         before = [{"rows": each.get("samples", 0)} for each in before]
-    trained = _figures(before, target, outcomes)
+    trained = _figures(before, schema, outcomes)
     compared = [name for name in ("share", "precision", "mean") if name in trained]
     terms = [
         (q - p) * math.log(q / p) if one["rows"] or other["rows"] else 0.0

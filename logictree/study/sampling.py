@@ -3,14 +3,17 @@
 import math
 from collections import defaultdict
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from logictree.logic.core.compiled import conditions_of
+from logictree.model.columns import CategoryColumn, Column, OrderedColumn, Table
 from logictree.model.condition import RangeCondition
+from logictree.model.ensemble import Ensemble
 from logictree.model.points import Points
-from logictree.model.prediction import outcome_points
+from logictree.model.prediction import answer_rows
 from logictree.model.schema import Attribute
 from logictree.model.tree import Model
 from logictree.model.values import Row, Value
@@ -23,7 +26,7 @@ MISSING_SHARE = 0.1
 
 def sample_rows(model: Model, rows: int, seed: int) -> list[Row]:
     """Rows with every attribute drawn on its own, and the model's outcome last."""
-    columns = len(model.schema) + 1
+    columns = len(model.schema.columns) + 1
     if rows * columns > MAX_SAMPLE_CELLS:
         raise LimitError(
             f"{rows:,} rows of {columns:,} columns are past the limit of "
@@ -31,25 +34,37 @@ def sample_rows(model: Model, rows: int, seed: int) -> list[Row]:
         )
     random, bounds = np.random.default_rng(seed), _tested_bounds(model)
     points = {
-        name: _draw(attribute, bounds[name], rows, random)
-        for name, attribute in model.schema.items()
+        each.name: _draw(each, bounds[each.name], rows, random) for each in model.schema.columns
     }
     return labelled_rows(model, points, rows)
 
 
 def labelled_rows(model: Model, points: Points, rows: int) -> list[Row]:
-    """The values at each attribute's points, with the model's outcome last."""
-    attributes = [*model.schema.attributes, model.schema.target]
-    outcomes = outcome_points(model, points, rows, lambda _: "a sampled row")
-    columns = map(_values, attributes, [*points.values(), outcomes])
-    names = [attribute.name for attribute in attributes]
-    return [dict(zip(names, cells, strict=True)) for cells in zip(*columns, strict=True)]
+    """The values at each real column's points, with the model's outcome, or None, last."""
+    attributes = list(model.schema.columns)
+    table = Table(
+        [_column(each, points[each.name]) for each in attributes], rows, lambda _: "a sampled row"
+    )
+    cells = [_values(each, points[each.name]) for each in attributes]
+    cells.append(_values(model.schema.target, answer_rows(model, table).outcomes))
+    names = [each.name for each in (*attributes, model.schema.target)]
+    return [dict(zip(names, row, strict=True)) for row in zip(*cells, strict=True)]
+
+
+def _column(attribute: Attribute, points: NDArray[np.float64]) -> Column:
+    if attribute.is_ordered:
+        return OrderedColumn(attribute.name, attribute.scale.column_kind, points)
+    values: Any = tuple(map(attribute.value_at, range(attribute.width)))
+    cells = np.nan_to_num(points, nan=-1).astype(np.int32)
+    return CategoryColumn(
+        attribute.name, "boolean" if attribute.kind == "boolean" else "category", cells, values
+    )
 
 
 def _tested_bounds(model: Model) -> dict[str, set[float]]:
     """The points that each ordered attribute is compared with, as the rules would show them."""
     bounds: dict[str, set[float]] = defaultdict(set)
-    for test in conditions_of(model):
+    for test in model.tests if isinstance(model, Ensemble) else conditions_of(model):
         if isinstance(test, RangeCondition):
             values = [value for span in test.spans for _, value in test.bounds(span)]
             points = map(test.attribute.point_of, values)
@@ -89,7 +104,7 @@ def _range(attribute: Attribute, bounds: set[float]) -> tuple[float, float]:
     known = known or [attribute.scale.usual]
     half = known[-1] / 2 - known[0] / 2
     # A number that stands alone shows its own magnitude, which a date's point does not.
-    margin = half or (abs(known[0]) or 1.0) * attribute.is_numeric
+    margin = half or ((abs(known[0]) or 1.0) if attribute.is_numeric else 0.0)
     margin = max(margin, attribute.scale.margin)
     return max(least, known[0] - margin), min(greatest, known[-1] + margin)
 

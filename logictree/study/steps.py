@@ -1,6 +1,6 @@
 """The steps of a tree's working, and how they read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -9,10 +9,10 @@ from logictree.model import information
 from logictree.model.condition import Condition
 from logictree.model.formula import all_of
 from logictree.model.information import Bits
+from logictree.model.results import Result, Table, share_text
 from logictree.model.tree import Tree
 from logictree.model.values import Category, name_text, value_text
 from logictree.runtime.errors import counted
-from logictree.study.text_tables import aligned, share_text
 
 Counts: TypeAlias = tuple[int, ...]
 
@@ -23,7 +23,7 @@ _LONGEST_EXACT_FORM = 120
 
 @dataclass(frozen=True)
 class Score:
-    """An attribute's best split of a node's rows. It has no branches if it cannot part them."""
+    """An attribute's best split of a node's rows. It has no branches if it cannot split them."""
 
     attribute: str
     counts: Counts
@@ -43,8 +43,8 @@ class Score:
         return {"attribute": self.attribute, **figures, "branches": ways}
 
 
-@dataclass(frozen=True)
-class Step:
+@dataclass(frozen=True, repr=False)
+class Step(Result):
     """A node's rows, the splits that were weighed, and the split or the outcome that it got."""
 
     node: int
@@ -89,16 +89,17 @@ class Step:
     def _best_first(self) -> list[Score]:
         return sorted(self.scores, key=lambda score: score.gain, reverse=True)
 
-    def summary(self) -> str:
+    def _lines(self) -> Iterator[object]:
         """The rows, their entropy, and a line for each attribute."""
         lines = [
             [name_text(score.attribute), _split_text(score), *_figures(score)]
             for score in self._best_first()
         ]
         header = ["attribute", "split", "remainder", "gain", "exact gain"]
-        return f"{self._rows_text()}\n\n{aligned(header, lines, left=[0, 1, 4])}"
+        yield from (self._rows_text(), "", Table(header, lines, left=[0, 1, 4]))
 
-    def __str__(self) -> str:
+    def working(self) -> str:
+        """The node's part of the whole working: every branch's counts, and the choice made."""
         heading = f"Node {self.node}: {all_of(self.path) if self.path else 'all rows'}"
         if self.chosen is None:
             body = [self._leaf_text()]
@@ -126,7 +127,7 @@ class Step:
                 figures = [""] * len(figures)
         classes = map(value_text, self.classes)
         header = ["branch", *classes, "entropy", "remainder", "gain", "exact gain"]
-        return aligned(header, lines, left=[0, len(header) - 1])
+        return str(Table(header, lines, left=[0, len(header) - 1]))
 
     def _verdict(self, chosen: Score) -> list[str]:
         name = name_text(chosen.attribute)
@@ -159,7 +160,7 @@ class Step:
 
 
 @dataclass(frozen=True, repr=False)
-class Working:
+class Working(Result):
     """A tree, and a step for each of its nodes in preorder. `str()` sets it all out."""
 
     tree: Tree
@@ -169,10 +170,8 @@ class Working:
         """The working as plain data for JSON."""
         return {"steps": [_step_dict(step) for step in self.steps]}
 
-    def __str__(self) -> str:
-        return "\n\n".join(map(str, self.steps))
-
-    __repr__ = __str__
+    def _lines(self) -> Iterator[object]:
+        yield "\n\n".join(step.working() for step in self.steps)
 
 
 def _step_dict(step: Step) -> dict[str, Any]:

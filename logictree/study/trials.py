@@ -14,14 +14,14 @@ from logictree.learning.metrics import log_losses
 from logictree.learning.options import LearnOptions
 from logictree.learning.weighting import class_factors, with_masses
 from logictree.model.columns import Examples
-from logictree.model.points import read_points
-from logictree.model.prediction import class_shares, tested_attributes
-from logictree.model.routing import leaves_reached
+from logictree.model.prediction import answer_rows, class_shares
 from logictree.model.tree import Tree
 from logictree.model.values import percent_text
 from logictree.runtime.errors import DataError, LimitError, counted
+from logictree.runtime.phrases import Option, Phrase
 from logictree.runtime.progress import progress
-from logictree.study.evaluation import losses, mean
+from logictree.study.evaluation import losses
+from logictree.study.intervals import mean
 
 MAX_FITS = 100_000
 
@@ -50,14 +50,13 @@ class Trial:
 
 
 def _log_losses(tree: Tree, examples: Examples) -> NDArray[np.float64]:
-    points = read_points(tested_attributes(tree), examples.inputs, defaulted={})
     # The last column is for the classes that the tree does not know.
     shares = np.column_stack([class_shares(tree), np.zeros(len(tree))])
     known = map(tree.schema.target.index_of, getattr(examples.target, "values", ()))
     answers = np.array([-1 if at is None else at for at in known])[
         examples.target.cells.astype(int)
     ]
-    return log_losses(shares[leaves_reached(tree, points, examples.rows), answers])
+    return log_losses(shares[answer_rows(tree, examples.inputs).chosen, answers])
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ class Validation:
     def __post_init__(self) -> None:
         if not isinstance(self.dev, Examples):
             require_rows_to_spare(self.examples)
-        require_affordable(self.splits, "Ask for fewer --folds or --repeats.")
+        require_affordable(self.splits, ask_for_fewer("folds"))
 
     @property
     def splits(self) -> int:
@@ -100,7 +99,7 @@ class Validation:
     def __str__(self) -> str:
         if isinstance(self.dev, Examples):
             return counted(self.dev.rows, "development row")
-        again = f", repeated {self.repeats} times" * (self.repeats > 1)
+        again = f", repeated {self.repeats} times" if self.repeats > 1 else ""
         if self.dev is not None:
             return f"{percent_text(self.dev, '.4g')} of the rows held out{again}"
         return f"{self._splits_a_repeat}-fold cross-validation{again}"
@@ -124,6 +123,10 @@ def require_rows_to_spare(examples: Examples) -> None:
         raise DataError("It takes at least 2 rows: one to learn from, and one to measure on.")
 
 
-def require_affordable(fits: int, remedy: str) -> None:
+def ask_for_fewer(option: str) -> Phrase:
+    return Phrase("Ask for fewer {} or {}.", Option(option), Option("repeats"))
+
+
+def require_affordable(fits: int, remedy: Phrase) -> None:
     if fits > MAX_FITS:
-        raise LimitError(f"That would learn {fits:,} trees; the limit is {MAX_FITS:,}. {remedy}")
+        raise LimitError(f"That would learn {fits:,} trees; the limit is {MAX_FITS:,}.", remedy)

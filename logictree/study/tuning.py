@@ -10,8 +10,10 @@ import numpy as np
 from logictree.learning.learner import learn_tree
 from logictree.learning.options import LearnOptions, learn_options
 from logictree.model.columns import Examples
-from logictree.study.evaluation import mean
-from logictree.study.trials import Trial, Validation, fitting, require_affordable
+from logictree.runtime.phrases import Option, Phrase
+from logictree.study.intervals import mean
+from logictree.study.measurements import Tuning, description, trial_figures
+from logictree.study.trials import Trial, Validation, ask_for_fewer, fitting, require_affordable
 
 Grid: TypeAlias = Mapping[str, Sequence[Any]]
 
@@ -30,6 +32,30 @@ class Candidate(NamedTuple):
     trial: Trial
 
 
+def tuning_of(
+    validation: Validation, settings: LearnOptions, grid: Grid | None, fixed: Mapping[str, Any]
+) -> Tuning:
+    """The best of the grid, or else of the stopping options that are not `fixed`."""
+    if grid is None:
+        candidates = search_stopping(validation, settings, fixed)
+    else:
+        candidates = search_grid(validation, settings, grid)
+    tuned = list(dict.fromkeys(name for candidate in candidates for name in candidate.options))
+    candidates = ranked(candidates)
+    chosen = candidates[0].options
+    return Tuning(
+        **description(validation.examples, settings),
+        method=str(validation),
+        table=[
+            {name: tried.get(name) for name in tuned} | trial_figures(trial)
+            for tried, trial in candidates
+        ],
+        tuned=tuned,
+        best={"prune": settings["prune"], **fixed, **chosen},
+        tree=learn_tree(validation.examples, learn_options(settings, **chosen)),
+    )
+
+
 def ranked(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Least error first; ties go to the smaller tree, then to fewer options, then to the first."""
 
@@ -43,7 +69,7 @@ def ranked(candidates: Sequence[Candidate]) -> list[Candidate]:
 def search_grid(validation: Validation, settings: LearnOptions, grid: Grid) -> list[Candidate]:
     """Try every combination of the grid's values."""
     fits = math.prod(map(len, grid.values())) * validation.splits
-    require_affordable(fits, "Try a smaller --grid.")
+    require_affordable(fits, Phrase("Try a smaller {}.", Option("grid")))
     choices = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     return _tried(validation, settings, choices, "Tuning")
 
@@ -54,7 +80,7 @@ def search_stopping(
     """Try no limit, then each stopping option alone, then the best values two at a time."""
     grid = _stopping_values(validation.examples, settings)
     alone = [{name: value} for name in grid if name not in fixed for value in grid[name]]
-    require_affordable(len(alone) * validation.splits, "Ask for fewer --folds or --repeats.")
+    require_affordable(len(alone) * validation.splits, ask_for_fewer("folds"))
     candidates = _tried(validation, settings, [{}, *alone], "Trying each option")
     best: dict[str, Any] = {}
     for candidate in reversed(ranked(candidates)):

@@ -15,6 +15,7 @@ from logictree.model.points import read_points
 from logictree.model.tree import Tree, branches
 from logictree.model.values import name_text
 from logictree.runtime.errors import DataError, LimitError
+from logictree.runtime.phrases import Option, Phrase
 from logictree.runtime.progress import progress
 from logictree.study.steps import Score, Step, Working
 
@@ -28,7 +29,8 @@ def require_classes(examples: Examples) -> None:
     if isinstance(examples.target, OrderedColumn):
         raise DataError(
             f"Information is measured on classes, and {name_text(examples.target.name)} was read "
-            "as a quantity. If its values are classes, use --task classification."
+            "as a quantity.",
+            Phrase("If its values are classes, use {}.", Option("task", "classification")),
         )
 
 
@@ -64,7 +66,8 @@ def working_of(examples: Examples, max_depth: int | None) -> Working:
     if inner > 1 and inner * len(examples.inputs) > MAX_SCORES:
         raise LimitError(
             f"The working has {inner:,} splits of {len(examples.inputs):,} attributes each; the "
-            f"limit is {MAX_SCORES:,} lines. Show the top of the tree with --max-depth."
+            f"limit is {MAX_SCORES:,} lines.",
+            Phrase("Show the top of the tree with {}.", Option("max_depth")),
         )
     steps = []
     with progress("Working", len(tree)) as report:

@@ -62,7 +62,7 @@ def test_the_advice_of_a_message_works(cli):
 )
 def test_a_late_row_counts_as_an_early_one_does(database, tmp_path, monkeypatch, late):
     monkeypatch.setattr(streaming, "FIRST_ROWS", 100)
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 10_000)
+    monkeypatch.setattr(delimited, "CHUNK_CHARACTERS", 10_000)
     rows = "".join(f"{at % 5},{('red', 'blue')[at % 2]},{int(at % 5 > 2)}\n" for at in range(4600))
     (path := tmp_path / "t.csv").write_text(f"x,hue,y\n{rows}{late}\n1,red,0\n")
     assert answer(lt.learn_sql, database, path) == answer(lt.learn, path)

@@ -28,7 +28,7 @@ each_learner = pytest.mark.parametrize("learner", LEARNERS.values(), ids=LEARNER
 @pytest.mark.parametrize("role", ["intruder", None])
 def test_what_training_never_saw_gets_an_answer_only_if_asked(learner, role):
     rows = {"role": ["guest", role]}
-    with pytest.raises(lt.DataError, match="role"):
+    with pytest.raises(lt.LogicTreeError, match="role"):
         lt.predict(learner(case(40)), rows)
     with warnings.catch_warnings(action="ignore"):
         assert list(lt.predict(learner(case(40), unknown="default"), rows)) == ["deny", "allow"]

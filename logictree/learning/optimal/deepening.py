@@ -19,7 +19,7 @@ from logictree.learning.optimal.incumbent import Incumbent, Subproblem
 from logictree.learning.optimal.kernels import ERROR
 from logictree.learning.optimal.search import Search
 from logictree.learning.options import learn_options
-from logictree.logic.best_tree import GRACE_SECONDS, BestTree, in_background, too_late
+from logictree.logic.trees.best import GRACE_SECONDS, BestTree, in_background, too_late
 from logictree.model.columns import Examples
 from logictree.model.tree import Tree
 from logictree.runtime.budget import Budget

@@ -9,7 +9,7 @@ import numpy as np
 
 from logictree.learning.optimal.bitsets import LEAF, BitTable, Feature, Plan, Rows, packed
 from logictree.learning.optimal.kernels import ERROR, WORK_ROWS, best_one_level, best_two_levels
-from logictree.logic.best_tree import in_background
+from logictree.logic.trees.best import in_background
 from logictree.runtime.budget import Budget
 from logictree.runtime.kernels import runner
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from logictree.learning.attributes import middle_of, ordered_attribute, vote
+from logictree.learning.attributes import commonest_first, middle_of, ordered_attribute, vote
 from logictree.learning.constraints import ranked_values, require_input
 from logictree.learning.fixed_point import LIMB_BITS, FixedPoint, limbs_for, require_finite_squares
 from logictree.learning.options import LearnOptions
@@ -32,10 +32,12 @@ from logictree.learning.to_tree import to_tree
 from logictree.learning.weighting import NO_CLASS_COUNTS, Weighting, exact_factors, factors_for
 from logictree.learning.workers import Workers
 from logictree.model.limits import FEW_CLASSES, NAMING_ROWS
+from logictree.model.probabilities import with_positive
 from logictree.model.schema import Attribute, Schema
 from logictree.model.tree import Tree, unfold_tree
 from logictree.model.values import Category, name_text
 from logictree.runtime.errors import DataError, OptionError, counted, note
+from logictree.runtime.phrases import Option, Phrase
 from logictree.runtime.progress import progress
 
 # Unless told otherwise, a table up to this size tries every threshold, and a larger one has bins.
@@ -124,6 +126,7 @@ def _learned(
         ),
         Attribute(answers.name, answers.kind, tuple(answers.texts), reading=answers.reading),
     )
+    schema = with_positive(schema, options["positive"])
     workers = Workers(options["threads"])
     splitters = [
         Splitter(schema, training.scale, each, workers, tabulated=0, weighting=training.weighting)
@@ -164,7 +167,12 @@ def _settle_task(engine: Engine, relation: str, answers: Field, task: str) -> No
     if answers.kind in ("date", "time") or (task == "regression" and answers.kind != "number"):
         raise DataError(
             f"The target {name_text(answers.name)} is a {answers.kind}, and regression needs "
-            "numbers. Name another column with --target, or use --task classification."
+            "numbers.",
+            Phrase(
+                "Name another column with {}, or use {}.",
+                Option("target"),
+                Option("task", "classification"),
+            ),
         )
 
 
@@ -229,9 +237,15 @@ def _attribute(each: Field, index: int, training: CountedRows) -> Attribute:
     nullable, values, rows = not present.all(), values[present], rows[present]
     if not each.is_ordered:
         listed = tuple(each.texts)
-        default = listed[vote(np.bincount(values.astype(np.intp), rows))]
+        counts = np.bincount(values.astype(np.intp), rows)
         return Attribute(
-            each.name, each.kind, listed, nullable=nullable, default=default, ranked=each.ranked
+            each.name,
+            each.kind,
+            listed,
+            nullable=nullable,
+            default=listed[vote(counts)],
+            ranked=each.ranked,
+            commonest=commonest_first(listed, counts),
         )
     return ordered_attribute(
         each.name, each.kind, nullable, values[middle_of(rows)] if len(rows) else None

@@ -1,0 +1,58 @@
+"""Examples whose answers are another model's, from which a tree learns to imitate it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logictree.learning.constraints import require_input
+from logictree.learning.folds import with_seen_values
+from logictree.model.columns import CategoryColumn, Column, Examples, OrderedColumn, Table
+from logictree.model.prediction import answer_rows
+from logictree.model.schema import Attribute
+from logictree.model.spellings import split_names
+from logictree.model.tree import Model
+from logictree.runtime.errors import DataError, counted, note
+
+
+def answered_by(
+    model: Model, table: Table, weights: NDArray[Any] | None, ignore: Iterable[str] = ()
+) -> Examples:
+    """The rows that the model answers, with those answers, less the columns to `ignore`."""
+    if not table.rows:
+        raise DataError("There are no rows to learn from.")
+    answers, target = answer_rows(model, table), model.schema.target
+    if fault := next(iter(answers.faults().values()), None):
+        if answers.unanswered.all():
+            raise fault
+        rows = counted(int(answers.unanswered.sum()), "row")
+        note(f"Left out: {rows} that the model has no answer for. " + fault.cause)
+    labels: Column = OrderedColumn(target.name, "number", answers.outcomes, target.reading)
+    if not model.schema.is_regression:
+        cells = np.nan_to_num(answers.outcomes).astype(np.int32)
+        kind: Any = target.kind
+        labels = CategoryColumn(
+            target.name, kind, cells, target.values, target.reading, target.ranked
+        )
+    ignored = list(split_names(ignore, table.__contains__))
+    for name in ignored:
+        require_input("ignore", name, list(table))
+    columns = [
+        _as_declared(table[name], model.schema[name]) for name in table if name not in ignored
+    ]
+    examples = Examples(Table(columns, table.rows, table.place), labels, weights)
+    return with_seen_values(examples.take(np.flatnonzero(~answers.unanswered)))
+
+
+def _as_declared(column: Column, attribute: Attribute) -> Column:
+    """The column with the model's way of reading it, and its order of categories if it has one."""
+    column = replace(column, reading=attribute.reading)
+    if (
+        isinstance(column, CategoryColumn)
+        and attribute.ranked
+        and set(column.values) <= set(attribute.values)
+    ):
+        return column.in_order(attribute.values)
+    return column
