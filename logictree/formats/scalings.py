@@ -5,12 +5,12 @@ bisection finds the last one that still falls within a threshold.
 """
 
 import math
-import struct
-import sys
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from logictree.model.ensemble_thresholds import last_double_where
 
 
 class Scaling(NamedTuple):
@@ -39,17 +39,4 @@ def unscaled_limit(limit: float, scalings: Sequence[Scaling]) -> float:
     """
     if not scalings or math.isinf(limit):
         return limit
-    if scaled(sys.float_info.max, scalings) <= limit:
-        return math.inf
-    (fails,) = struct.unpack("q", struct.pack("d", math.inf))
-    passes = -fails
-    while fails - passes > 1:
-        middle = (passes + fails) // 2
-        is_within = scaled(_double(middle), scalings) <= limit
-        passes, fails = (middle, fails) if is_within else (passes, middle)
-    return _double(passes)
-
-
-def _double(rank: int) -> float:
-    """The double that is so many steps from zero."""
-    return math.copysign(struct.unpack("d", struct.pack("q", abs(rank)))[0], rank)
+    return last_double_where(lambda cell: scaled(cell, scalings) <= limit)

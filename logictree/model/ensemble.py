@@ -68,8 +68,8 @@ class Link:
 
     def values(self, totals: Doubles) -> Doubles:
         """For each row of totals, its one number or the probability of each of `classes`."""
-        scores = totals / self.divisor
         with np.errstate(over="ignore"):
+            scores = totals / self.divisor
             if self.function == "exp":
                 return np.exp(scores)
             if self.function == "logistic":

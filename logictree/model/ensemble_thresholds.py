@@ -5,6 +5,9 @@ scikit-learn and XGBoost round a cell to single precision before they compare it
 """
 
 import math
+import struct
+import sys
+from collections.abc import Callable
 
 import numpy as np
 
@@ -52,3 +55,24 @@ def _short_number(cut: float) -> float | None:
     if (float(below) + float(above)) / 2 not in (cut, math.nextafter(cut, math.inf)):
         return None
     return float(min(str(below), str(above), key=len)) + 0.0
+
+
+def last_double_where(holds: Callable[[float], bool]) -> float:
+    """The greatest double that passes a test which all lower ones pass; infinite for all or none.
+
+    >>> last_double_where(lambda x: x / 4 <= 3)
+    12.0
+    """
+    if holds(sys.float_info.max):
+        return math.inf
+    (fails,) = struct.unpack("q", struct.pack("d", math.inf))
+    passes = -fails
+    while fails - passes > 1:
+        middle = (passes + fails) // 2
+        passes, fails = (middle, fails) if holds(_double(middle)) else (passes, middle)
+    return _double(passes)
+
+
+def _double(rank: int) -> float:
+    """The double that is so many steps from zero."""
+    return math.copysign(struct.unpack("d", struct.pack("q", abs(rank)))[0], rank)

@@ -1,0 +1,132 @@
+"""What is sought of a row's totals, both exactly and as inequalities that a solver can use."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logictree.model.condition import Condition, RangeCondition
+from logictree.model.ensemble import Doubles, Ensemble
+from logictree.model.ensemble_thresholds import last_double_where
+from logictree.model.values import Category, value_key
+
+Check: TypeAlias = Callable[[Doubles], NDArray[np.bool_]]
+"""A test of each row of a matrix that has a column for each total."""
+
+_ABOVE_ZERO = math.ulp(0.0)
+
+
+class Margin(NamedTuple):
+    """The totals, times their weights, add up to `least` or more."""
+
+    weights: Doubles
+    least: float
+
+
+class Goal(NamedTuple):
+    """Only `holds` decides. The rest is true, but for rounding, wherever it does."""
+
+    holds: Check
+    margins: list[Margin]
+    needed: Check | None = None
+    """Of the points of terms: a row must reach one that passes."""
+
+
+def giving(model: Ensemble, outcomes: Condition) -> list[Goal]:
+    """Goals of which a row meets one just if its outcome passes a condition on the target."""
+    if not isinstance(outcomes, RangeCondition):
+        classes = model.link.classes
+        return [_winning(model, at) for at, each in enumerate(classes) if each in outcomes]
+
+    def holds(totals: Doubles) -> NDArray[np.bool_]:
+        return outcomes.matches(model.outcomes_of(totals))
+
+    def last_total_within(limit: float) -> float:
+        return last_double_where(lambda total: model.outcomes_of(np.array([[total]]))[0] <= limit)
+
+    goals = []
+    for low, high in (map(last_total_within, span) for span in outcomes.spans):
+        if low < high:
+            bounds = Margin(np.ones(1), math.nextafter(low, math.inf)), Margin(-np.ones(1), -high)
+            goals.append(Goal(holds, [each for each in bounds if each.least > -1e305]))
+    return goals
+
+
+def _winning(model: Ensemble, index: int) -> Goal:
+    link, unit = model.link, np.eye(len(model.base))
+    if link.function != "logistic":
+        margins = [
+            Margin(unit[index] - unit[rival], _ABOVE_ZERO if rival < index else 0.0)
+            for rival in range(len(unit))
+            if rival != index
+        ]
+    elif index == 1:
+        margins = [Margin(unit[0], link.threshold)]
+    else:
+        margins = [Margin(-unit[0], -math.nextafter(link.threshold, -math.inf))]
+    return Goal(lambda totals: link.winners(totals) == index, margins)
+
+
+def falling(model: Ensemble, of: Category | None) -> list[Goal]:
+    """For a model on both sides: its number, or a class's probability, is lower on the second."""
+    link, width = model.link, len(model.base)
+    index = 0 if of is None else [*map(value_key, link.classes)].index(value_key(of))
+    unit = np.eye(width)
+    if link.function == "softmax":  # A class can only lose share if some rival gains on it.
+        directions = [unit[index] - unit[rival] for rival in range(width) if rival != index]
+    elif link.function == "logistic" and of is not None:
+        directions = [unit[0] if index == 1 else -unit[0]]
+    else:
+        directions = [unit[index]]
+
+    def holds(totals: Doubles) -> NDArray[np.bool_]:
+        return link.values(totals[:, :width])[:, index] > link.values(totals[:, width:])[:, index]
+
+    def goal(direction: Doubles) -> Goal:
+        # Rounding never reverses an order, so a total falls only if one of its terms does.
+        def needed(points: Doubles) -> NDArray[np.bool_]:
+            return np.any((points[:, :width] - points[:, width:]) * direction > 0, axis=1)
+
+        return Goal(holds, [Margin(np.concatenate([direction, -direction]), _ABOVE_ZERO)], needed)
+
+    return list(map(goal, directions))
+
+
+def differing(first: Ensemble, second: Ensemble) -> list[Goal]:
+    """For two sides: their outcomes differ. Both give numbers, or both classes."""
+    width, links = len(first.base), (first.link, second.link)
+    needed: Check | None = None
+    if (first.base, links[0]) == (second.base, links[1]):
+        needed = lambda points: np.any(points[:, :width] != points[:, width:], axis=1)  # noqa: E731
+    if not first.schema.is_regression:
+        return [
+            _both(_winning(first, before), _winning(second, after), width, len(second.base), needed)
+            for before, one in enumerate(links[0].classes)
+            for after, other in enumerate(links[1].classes)
+            if value_key(one) != value_key(other)
+        ]
+
+    def holds(totals: Doubles) -> NDArray[np.bool_]:
+        return np.not_equal(first.outcomes_of(totals[:, :1]), second.outcomes_of(totals[:, 1:]))
+
+    if links[0].function != links[1].function:
+        return [Goal(holds, [])]
+    weights = np.array([links[1].divisor, -links[0].divisor])
+    return [Goal(holds, [Margin(sign * weights, _ABOVE_ZERO)], needed) for sign in (1, -1)]
+
+
+def _both(one: Goal, other: Goal, left: int, right: int, needed: Check | None) -> Goal:
+    """One goal for the first `left` totals, and another for the `right` that follow."""
+
+    def padded(margins: Iterable[Margin], zeros: tuple[int, int]) -> list[Margin]:
+        return [Margin(np.pad(weights, zeros), least) for weights, least in margins]
+
+    margins = padded(one.margins, (0, right)) + padded(other.margins, (left, 0))
+    if left == right == 1 and len(margins) == 2:
+        # Their sum is implied, but it shows at once that two like trees leave little to differ by.
+        margins.append(Margin(*map(np.add, *margins)))
+    return Goal(
+        lambda totals: one.holds(totals[:, :left]) & other.holds(totals[:, left:]), margins, needed
+    )

@@ -1,0 +1,204 @@
+"""Why an ensemble gives a row its outcome, and the fewest changes that would give another."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from functools import reduce
+from operator import or_
+
+import numpy as np
+
+from logictree.audit.ensembles.goals import Goal, differing, giving
+from logictree.audit.ensembles.search import Near, Search, first_row, neighbours
+from logictree.audit.ensembles.sums import Cells, Sums, grid_of, predicted, side_of
+from logictree.audit.explain.explanation import Explanation
+from logictree.audit.explain.reasons import _nearest_plain_value as nearest_plain_value
+from logictree.logic.core.hitting_sets import smallest_subset
+from logictree.model.condition import RangeCondition, one_of
+from logictree.model.ensemble import Ensemble
+from logictree.model.tree import Region
+from logictree.model.values import Outcome, Row, name_text, some_of, value_text
+from logictree.runtime.budget import Budget, OutOfBudgetError
+from logictree.runtime.errors import DataError
+
+_SHARE_FOR_SMALLEST = 1 / 60
+"""Of the time limit, for proving that no smaller reason or change exists."""
+
+
+def explain_ensemble(
+    model: Ensemble, row: Row, to: Outcome | None, keep: Collection[str], budget: Budget
+) -> Explanation:
+    """Explain a row of values from the model's domains. Attributes that it lacks are unknown."""
+    search = _Explainer(model, row, budget)
+    possible = search.possible()
+    settled = len(possible) == 1
+    found, sought = None, ""
+    if to is not None or settled:
+        outcomes = one_of(model.schema.target, possible if to is None else [to])
+        found = search.counterfactual(giving(model, ~outcomes if to is None else outcomes), keep)
+        sought = "another outcome" if to is None else value_text(to)
+        if keep:
+            sought += f" while keeping {', '.join(map(name_text, keep))}"
+    reason = search.reason() if settled else {}
+    absent = [name for name in model.tested if name not in row]
+    return Explanation(
+        row=row,
+        possible=list(possible),
+        undecided=[] if settled else absent,
+        path=(),
+        rule=None,
+        reason=reason,
+        counterfactual=found,
+        counterfactual_outcome=None if found is None else predicted(model, found),
+        proven=search.proven,
+        _definitions={},
+        _sought=sought,
+        _assumed=absent,
+    )
+
+
+class _Explainer:
+    """A set of the row's attributes is a bit mask of their places."""
+
+    def __init__(self, model: Ensemble, row: Row, budget: Budget) -> None:
+        self.model, self.row, self.budget, self.proven = model, row, budget, True
+        self.grid = grid = grid_of(model)
+        side = side_of(model, grid, budget)
+        self.given = {
+            grid.place[name]: grid.cell(grid.place[name], row[name])
+            for name in model.tested
+            if name in row
+        }
+        self.cube = self._only(-1)
+        self.home = np.array([cells[0] for cells in grid.choices(self.cube)], dtype=np.intp)
+        """The row itself, with some cell for each attribute that it lacks."""
+        self.outcome = predicted(model, grid.example(grid.cube_at(self.home)))
+        self.sums = self.rival_sums = Sums(grid, budget, side)
+        if model.schema.is_regression:
+            # Beside the row's own leaves, a tree that keeps its leaf plainly changes nothing.
+            own = side._replace(fixed=dict(enumerate(self.home.tolist())))
+            self.rival_sums, self.rivals = Sums(grid, budget, side, own), differing(model, model)
+        else:
+            self.rivals = giving(model, ~one_of(model.schema.target, [self.outcome]))
+        self._forcing: list[int] = []
+        self._rival_rows: list[int] = []
+
+    def _only(self, places: int) -> int:
+        """The rows that have the row's cells in some places."""
+        cube = self.grid.everything
+        for place, cell in self.given.items():
+            if places >> place & 1:
+                cube = self.grid.replaced(cube, place, cell)
+        return cube
+
+    def _forces(self, cube: int) -> bool:
+        """Whether every row of a cube gets the row's outcome."""
+        if any(not cube & ~known for known in self._forcing):
+            return True
+        if self.grid.meeting(cube, self._rival_rows):
+            return False
+        if (found := first_row([(self.rival_sums, cube, self.rivals)], self.home)) is None:
+            self._forcing.append(cube)
+            return True
+        self._rival_rows.append(self.grid.cube_at(self._homeward(*found, self.rivals)))
+        return False
+
+    def _homeward(self, sums: Sums, cells: Cells, goals: list[Goal]) -> Cells:
+        """A row that meets a goal, with each change that it does not need taken back."""
+        while changed := self._changed(cells):
+            rows = np.repeat(cells[None], len(changed), axis=0)
+            rows[range(len(changed)), changed] = self.home[changed]
+            if not len(meeting := _meeting(sums, rows, goals)):
+                break
+            cells = meeting[0]
+        return cells
+
+    def _changed(self, cells: Cells) -> list[int]:
+        return [place for place in self.given if cells[place] != self.home[place]]
+
+    def possible(self) -> list[Outcome]:
+        """The outcomes that the attributes not given leave open."""
+        if self._forces(self.cube):
+            return [self.outcome]
+        if self.model.schema.is_regression:
+            absent = [name_text(name) for name in self.model.tested if name not in self.row]
+            raise DataError(
+                f"The number depends on {some_of(absent)}, which the row does not give."
+            )
+        target = self.model.schema.target
+        return [
+            each
+            for each in target.values
+            if first_row([(self.sums, self.cube, giving(self.model, one_of(target, [each])))])
+        ]
+
+    def reason(self) -> Region:
+        """Conditions on few attributes that force the outcome, open at either end if they can."""
+        grid, places = self.grid, sum(1 << place for place in self.given)
+        share = self.budget.share(_SHARE_FOR_SMALLEST)
+        chosen, proven = smallest_subset(places, lambda some: self._forces(self._only(some)), share)
+        self.proven &= proven
+        cube = self._only(chosen)
+        for place, cell in self.given.items():
+            values = grid.fields[place] ^ grid.missing[place]
+            if chosen >> place & 1 and grid.attributes[place].is_ordered and cell & values:
+                for side in (values & cell - 1, values & -cell):
+                    if self._forces(cube | side):
+                        cube |= side
+        return {condition.attribute.name: condition for condition in grid.conditions(cube)}
+
+    def counterfactual(self, goals: list[Goal], keep: Collection[str]) -> Row | None:
+        """The row with the fewest changes that meets a goal."""
+        grid = self.grid
+        cube = self._only(sum(1 << grid.place[name] for name in set(keep)))
+        for allowed in (grid.without_blanks(cube), cube):
+            rows = _meeting(self.sums, neighbours(self.home, grid.choices(allowed)), goals)
+            if len(rows):
+                cells = rows[np.abs(rows - self.home).sum(axis=1).argmin()]
+                break
+        else:
+            if (found := first_row([(self.sums, cube, goals)], self.home)) is None:
+                return None
+            cells = self._homeward(*found, goals)
+        cells = self._fewest(cells, cube, goals)
+        for place in self._changed(cells):
+            choices = grid.choices(cube & grid.fields[place])
+            rows = _meeting(self.sums, neighbours(cells, choices), goals)
+            is_blank = rows[:, place] == grid.missing[place].bit_length() - 1
+            cells = rows[np.lexsort((np.abs(rows[:, place] - self.home[place]), is_blank))[0]]
+        return self._row_at(cells)
+
+    def _fewest(self, cells: Cells, cube: int, goals: list[Goal]) -> Cells:
+        """A row that meets a goal with as few changes as the time allows to be found."""
+        sums = Sums(self.grid, self.budget.share(10 * _SHARE_FOR_SMALLEST), *self.sums.sides)
+        search = Search(sums, cube)
+        # With every attribute given, the rows with one change have all been tried.
+        least = 2 if len(self.given) == len(self.model.tested) else 0
+        with suppress(OutOfBudgetError):
+            for goal in goals:
+                while (changes := len(self._changed(cells))) > least:
+                    home = {place: int(self.home[place]) for place in self.given}
+                    if (fewer := search.solve(goal, Near(home, changes - 1))) is None:
+                        break
+                    cells = self._homeward(self.sums, fewer, goals)
+            return cells
+        self.proven = False
+        return cells
+
+    def _row_at(self, cells: Cells) -> Row:
+        grid, row = self.grid, dict(self.row)
+        for name in self.model.tested:
+            place = grid.place[name]
+            if (cell := 1 << int(cells[place])) == self.given.get(place):
+                continue
+            passing, own = grid.condition(place, cell), row.get(name)
+            if own is not None and isinstance(passing, RangeCondition) and passing.has_values:
+                row[name] = nearest_plain_value(passing, passing.attribute.point_of(own) or 0.0)
+            else:
+                row[name] = grid.value(place, cell)
+        return row
+
+
+def _meeting(sums: Sums, rows: Cells, goals: list[Goal]) -> Cells:
+    """Those of some rows that meet a goal."""
+    totals = sums.totals(rows)
+    return rows[reduce(or_, (goal.holds(totals) for goal in goals), np.zeros(len(rows), np.bool_))]
