@@ -201,6 +201,7 @@ def drawing_request(
             )
         unlabelled = "The charts are coloured by the tree's own outcomes."
         rows = read_population(model, data, target, without_answers=unlabelled, **reading)
+        rows = rows and rows.accepted()
     elif name := next(iter(reading), None if target is None else "target"):
         raise OptionError(
             Phrase("{} is not an option of a picture that has no data.", Option(name)),
