@@ -2,7 +2,7 @@
 
 import re
 
-from logictree.model.rules import FOOTER, HEADER, Comment, Wording, wording_of
+from logictree.model.rules import FOOTER, HEADER, Comment, Origin, origin_of
 from logictree.model.tree import Model, Tree
 from logictree.model.values import name_text
 
@@ -10,9 +10,9 @@ from logictree.model.values import name_text
 _SQL_SIGNS = re.compile(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\$)(?=\{)")
 
 
-def model_wording(model: Model) -> Wording:
+def model_origin(model: Model) -> Origin:
     """A rule set's names and comments. A tree has none."""
-    return Wording() if isinstance(model, Tree) else wording_of(model)
+    return Origin() if isinstance(model, Tree) else origin_of(model)
 
 
 def opening_comments(model: Model, *, with_formulas: bool) -> list[str]:
@@ -20,16 +20,16 @@ def opening_comments(model: Model, *, with_formulas: bool) -> list[str]:
 
     A constant is listed with its value and, `with_formulas`, any other definition too.
     """
-    wording = model_wording(model)
-    lines = list(wording.comments.get(HEADER, Comment()).above)
-    for name in (*model.schema, model.schema.target.name, *wording.definitions):
-        above, beside = wording.comments.get(name, Comment())
-        if name in wording.constants or (with_formulas and name in wording.formulas):
-            definition = f"let {name_text(name)} = {wording.definitions[name]}"
+    origin = model_origin(model)
+    lines = list(origin.comments.get(HEADER, Comment()).above)
+    for name in dict.fromkeys([*model.schema, model.schema.target.name, *origin.definitions]):
+        above, beside = origin.comments.get(name, Comment())
+        if name in origin.constants or (with_formulas and name in origin.formulas):
+            definition = f"let {name_text(name)} = {origin.definitions[name]}"
             lines += [*above, f"{definition}  # {beside}" if beside else definition]
-        elif name not in wording.formulas:
-            lines += [*above, *[f"{name_text(name)}: {beside}"] * bool(beside)]
-    return lines + list(wording.comments.get(FOOTER, Comment()).above)
+        elif name not in origin.formulas:
+            lines += [*above, f"{name_text(name)}: {beside}"] if beside else above
+    return lines + list(origin.comments.get(FOOTER, Comment()).above)
 
 
 def sql_comment(text: str) -> str:

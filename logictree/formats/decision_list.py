@@ -9,11 +9,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from logictree.audit.check.search import require_sound
+from logictree.formats.sql.query_rules import QueryRules
+from logictree.logic.numbering import numbered
 from logictree.model.condition import Condition, RangeCondition
+from logictree.model.ensemble import Ensemble
 from logictree.model.formula import SCORES, Compound, Formula, all_of, definitions_in, fold_nodes
-from logictree.model.rules import Comment, RuleSet, wording_of
+from logictree.model.rules import Comment, RuleSet, origin_of
 from logictree.model.tree import Model, Tree, branches
-from logictree.model.values import Outcome, value_key
+from logictree.model.values import Outcome
 
 # SQLite's parser holds 100 symbols: 5 for each open CASE, and 3 for each open bracket.
 MAX_BLOCK_NESTING = 7
@@ -22,25 +25,25 @@ MAX_FORMULA_CONDITIONS = 1_000_000
 
 
 class Step(NamedTuple):
-    """A test and its outcome. The last step of a block has no test.
-
-    A step with no outcome opens a block: the steps of the next level that follow it.
-    """
+    """A test and its outcome, which is None for no answer. The last step of a block has no test."""
 
     level: int
     test: Formula | None
     outcome: Outcome | None
     comment: Comment = Comment()
+    opens_block: bool = False
+    """Whether it leads, in place of an outcome, to the steps of the next level that follow it."""
 
 
 def require_exportable(model: Model) -> None:
-    """Refuse a model whose meaning code cannot carry: rules with a conflict or a gap."""
-    if isinstance(model, RuleSet):
+    """Refuse rules that have a conflict, or a gap that their author may not have meant."""
+    # A CASE that gives NULL says so itself, and neither it nor a sum of trees can conflict.
+    if isinstance(model, RuleSet) and not isinstance(model, QueryRules | Ensemble):
         require_sound(model)
 
 
 def steps_of(model: Model, *, inline_names: bool) -> list[Step]:
-    """The steps of a tree, or of a rule set that has no gap and no conflict.
+    """The steps of a tree, or of a rule set that `require_exportable` accepts.
 
     Rules that nest too deep for a parser, or that grow too long with `inline_names`, give the
     steps of their tree.
@@ -62,6 +65,16 @@ def steps_of(model: Model, *, inline_names: bool) -> list[Step]:
     return _rule_steps(model)
 
 
+def numbered_steps(model: Model, *, inline_names: bool) -> list[Step]:
+    """The steps that give the number of the deciding rule, and none where there is no answer."""
+    numbers = numbered(model)
+    if isinstance(model, QueryRules) and isinstance(numbers, RuleSet):
+        numbers = replace(
+            model, schema=numbers.schema, rules=numbers.rules, otherwise=numbers.otherwise
+        )
+    return steps_of(numbers, inline_names=inline_names)
+
+
 def _extent(node: Compound, parts: list[tuple[int, int]]) -> tuple[int, int]:
     """How deep a node nests, and how many conditions it spells."""
     levels = 0 if node.connective == "let" else 2 if node.connective in SCORES else 1
@@ -69,15 +82,18 @@ def _extent(node: Compound, parts: list[tuple[int, int]]) -> tuple[int, int]:
 
 
 def _rule_steps(rule_set: RuleSet) -> list[Step]:
-    comments = wording_of(rule_set).comments
-    endings: list[tuple[Formula | None, Outcome]] = [
-        (rule.formula, rule.outcome) for rule in rule_set.rules
+    comments = origin_of(rule_set).comments
+    steps = [
+        Step(0, rule.formula, rule.outcome, comments.get(at, Comment()))
+        for at, rule in enumerate(rule_set.rules)
     ]
-    if rule_set.otherwise is not None:
-        endings.append((None, rule_set.otherwise))
-    steps = [Step(0, *ending, comments.get(at, Comment())) for at, ending in enumerate(endings)]
-    # With no gap, the last rule holds wherever the others do not.
-    return [*steps[:-1], steps[-1]._replace(test=None)]
+    steps.append(Step(0, None, rule_set.otherwise, comments.get(len(steps), Comment())))
+    if rule_set.dont_care is not None:
+        return [Step(0, rule_set.dont_care, None), *steps]
+    if rule_set.otherwise is None and steps[1:] and not isinstance(rule_set, QueryRules):
+        # With no gap, the last rule holds wherever the others do not.
+        return [*steps[:-2], steps[-2]._replace(test=None)]
+    return steps
 
 
 def _tree_steps(tree: Tree) -> Iterator[Step]:
@@ -95,7 +111,7 @@ def _tree_steps(tree: Tree) -> Iterator[Step]:
             yield Step(level, all_of(tests) if tests else None, tree.nodes[node]["outcome"])
             continue
         if tests and len(ways) > 1 and level < MAX_BLOCK_NESTING:
-            yield Step(level, all_of(tests), None)
+            yield Step(level, all_of(tests), None, opens_block=True)
             level, tests = level + 1, ()
         pending.append((ways[-1][0], level, tests))
         pending.extend((child, level, (*tests, test)) for child, test in reversed(ways[:-1]))
@@ -118,7 +134,7 @@ def _ordered_branches(tree: Tree, node: int, nesting: list[int]) -> list[tuple[i
     """
     joined: dict[object, tuple[int, Condition]] = {}
     for child, test in branches(tree, node):
-        key = child if nesting[child] else value_key(tree.nodes[child]["outcome"])
+        key = child if nesting[child] else repr(tree.nodes[child]["outcome"])
         joined[key] = (child, joined[key][1] | test) if key in joined else (child, test)
 
     def rank(way: tuple[int, Condition]) -> tuple[int, bool, bool]:

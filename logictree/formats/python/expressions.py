@@ -5,11 +5,20 @@ from decimal import Decimal
 from functools import cache
 
 from logictree.formats.clauses import Clause, joined
+from logictree.model.arithmetic import keeps_case
 from logictree.model.condition import Condition, RangeCondition, SetCondition, Span
+from logictree.model.expression import NEGATIVE, Expression, Operand, kind_of
 from logictree.model.formula import Compound, Formula, fold_nodes
 from logictree.model.schema import Attribute
 from logictree.model.scores import COMPARISONS
 from logictree.model.values import Value, number_text
+
+_TEXT_TESTS = {
+    "=": "{} == {}",
+    "starts with": "{}.startswith({})",
+    "ends with": "{}.endswith({})",
+    "contains": "{1} in {0}",
+}
 
 
 class Expressions:
@@ -25,6 +34,49 @@ class Expressions:
 
     def text(self, formula: Formula) -> str:
         return fold_nodes(formula, self._condition, self._node, into_names=False).text
+
+    def computed(self, expression: Expression, keep_case: bool) -> str:
+        """The value of a computed attribute: a fraction, NaN for missing, or a boolean."""
+        operator, operands = expression.operator, expression.operands
+        if kind_of(operands[0]) == "text":
+            return self._text_test(expression, keep_case or keeps_case(expression))
+        texts = [self._number(each, keep_case) for each in operands]
+        if operator in ("min", "max"):
+            return f"_extreme({operator}, {', '.join(texts)})"
+        if operator in ("abs", "/"):
+            return f"{'abs' if operator == 'abs' else '_divided'}({', '.join(texts)})"
+        for at, operand in enumerate(operands):
+            is_infix = isinstance(operand, Expression) and operand.operator in ("+", "-", "*")
+            if is_infix and expression.kind == "number":
+                texts[at] = f"({texts[at]})"
+        if operator == NEGATIVE:
+            return f"-{texts[0]}"
+        return f" {'==' if operator == '=' else operator} ".join(texts)
+
+    def _number(self, operand: Operand, keep_case: bool) -> str:
+        if isinstance(operand, Expression):
+            return self.computed(operand, keep_case)
+        if isinstance(operand, Decimal):
+            return _exact(operand)
+        if not isinstance(operand, Attribute):
+            return f"_point({literal(operand)})"
+        variable = self._variables[operand.name]
+        if operand.expression:
+            return variable
+        return f"{'_exact' if operand.is_numeric else '_point'}({variable})"
+
+    def _text_test(self, test: Expression, keep_case: bool) -> str:
+        def text(operand: Operand) -> str:
+            if not isinstance(operand, Attribute):
+                return literal(str(operand) if keep_case else str(operand).lower())
+            option = ", keep_case=True" if keep_case else ""
+            return f"_text({self._variables[operand.name]}, row[{literal(operand.name)}]{option})"
+
+        left, right = map(text, test.operands)
+        form = _TEXT_TESTS[test.operator].format(left, right)
+        if nullable := [each for each in test.attributes if each.nullable]:
+            return f"{self._variables[nullable[0].name]} is not None and {form}"
+        return form
 
     def _node(self, node: Compound, parts: list[Clause]) -> Clause:
         if node.name:
@@ -62,6 +114,8 @@ class Expressions:
 
     def _bound(self, attribute: Attribute, sign: str, value: Value) -> tuple[str, str]:
         """A comparison's sign and its number, which is the author's constant if there is one."""
+        if attribute.expression:  # A constant is a float, and the value is a fraction.
+            return sign, _exact(Decimal(repr(value)))
         if attribute.is_numeric and (name := self._constant(attribute.name, value)):
             return sign, name
         if attribute.kind == "integer" and isinstance(value, int) and sign != "==":
@@ -89,7 +143,7 @@ def _set_test(test: SetCondition, variable: str) -> Clause:
         return Clause(variable if True in test else f"not {variable}")
     negated = test.others or (not attribute.open and (others.size() or 0) < (test.size() or 0))
     listed = others if negated else test
-    values: list[Value | None] = [*listed.values, *[None] * listed.missing]
+    values: list[Value | None] = [*listed.values, None] if listed.missing else [*listed.values]
     if {bool, int} <= set(map(type, attribute.values)):
         # Python would take 1 and True for the same.
         variable, values = f"repr({variable})", [repr(value) for value in values]
@@ -131,7 +185,7 @@ def _compound(connective: str, parts: list[Clause]) -> Clause:
 
 def tuple_text(items: Iterable[str]) -> str:
     items = list(items)
-    return f"({', '.join(items)}{',' * (len(items) == 1)})"
+    return f"({items[0]},)" if len(items) == 1 else f"({', '.join(items)})"
 
 
 def literal(value: Value | None) -> str:

@@ -8,16 +8,17 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
-from logictree.formats.comments import model_wording, opening_comments, python_comment
-from logictree.formats.decision_list import require_exportable, steps_of
+from logictree.formats.comments import model_origin, opening_comments, python_comment
+from logictree.formats.decision_list import Step, numbered_steps, require_exportable, steps_of
 from logictree.formats.python import readers
 from logictree.formats.python.expressions import Expressions, literal, tuple_text
-from logictree.logic.numbering import leaves_by_rule, numbered
+from logictree.logic.numbering import leaves_by_rule
+from logictree.model.expression import with_operands
 from logictree.model.formula import definitions_in
 from logictree.model.prediction import class_shares
-from logictree.model.probabilities import has_probabilities
+from logictree.model.probabilities import evident_positive, has_probabilities, is_class_weighted
 from logictree.model.reading import TRUTH_WORDS
-from logictree.model.rules import Comment, Wording
+from logictree.model.rules import Comment, Origin
 from logictree.model.schema import Attribute
 from logictree.model.tree import Model, Tree
 from logictree.model.values import Outcome
@@ -31,69 +32,87 @@ _PREDICT_DOCSTRING = '''"""The outcome for a row, a dict with None for a blank.
     """'''
 _NUMBER_DOCSTRING = '''"""The number of the first rule that takes a row, counted from 1."""'''
 _PREDICT_PROBA = '''def predict_proba(row: Mapping[str, Any]) -> list[float]:
-    """The probability of each of CLASSES for a row."""
+    """The {} of each of CLASSES for a row."""
     probabilities = _PROBABILITIES[rule_number(row)]
     return [probabilities.get(place, 0.0) for place in range(len(CLASSES))]'''
-_READERS: dict[str, list[Callable[..., object]]] = {
-    "category": [readers._category, readers._tidy, readers._loose, readers._as_number],
-    "boolean": [readers._boolean],
-    "number": [readers._number, readers._amount],
-    "integer": [readers._number, readers._amount],
-    "date": [readers._date],
-    "time": [readers._time],
+_READERS = {
+    "category": "_category",
+    "boolean": "_boolean",
+    "number": "_number",
+    "integer": "_number",
+    "date": "_date",
+    "time": "_time",
 }
 _MODULES = ("datetime", "decimal", "fractions", "math", "unicodedata")
 _RESERVED = frozenset(
     [*dir(builtins), *keyword.kwlist, *_MODULES, "row", "predict", "rule_number", "Any", "Mapping"]
+    + ["predict_proba", "CLASSES", "POSITIVE"]
 )
 
 
 def python_module(model: Model, *, keep_case: bool = False, rule_number: bool = False) -> str:
     """`predict` comes first, as the part to read, and the functions that it calls follow."""
     require_exportable(model)
-    attributes = [model.schema[name] for name in model.tested]
-    kinds = {attribute.kind for attribute in attributes}
-    called = [reader for kind, some in _READERS.items() if kind in kinds for reader in some]
-    called += [readers._cell, readers._blank] if called else []
-    called += [readers._unmarked, readers._as_number] * any(
-        each.reading.missing for each in attributes
-    )
-    imports = {
-        "datetime": bool(kinds & {"date", "time"}),
-        "decimal": bool(kinds & {"number", "integer", "category"}),
-        "math": readers._as_number in called or bool(kinds & {"number", "integer", "category"}),
-        "unicodedata": "category" in kinds,
-    }
-    names = model_wording(model).definitions
-    variables = _variables([attribute.name for attribute in attributes], names)
-    body = [line for each in attributes for line in _reading(each, variables[each.name], keep_case)]
-    body += [""] * bool(body)
-    constants, decision = _decision(model, model_wording(model), variables, _outcome_literal)
-    types = dict.fromkeys(type(value).__name__ for value in model.schema.classes or [0.0])
-    public = [_function("predict", " | ".join(types), _PREDICT_DOCSTRING, body + decision)]
-    if rule_number or has_probabilities(model):
-        wording = replace(model_wording(model), comments={})
-        used, numbering = _decision(numbered(model), wording, variables, lambda at: str(int(at)))
-        constants += [line for line in used if line not in constants]
-        public.append(_function("rule_number", "int", _NUMBER_DOCSTRING, body + numbering))
-    if isinstance(model, Tree) and has_probabilities(model):
-        public += [_PREDICT_PROBA, _probabilities(model)]
-    imports["fractions"] = any("fractions.Fraction(" in text for text in public)
-    head = [_HEADER, "", *(f"import {module}" for module in _MODULES if imports[module])]
+    schema, origin = model.schema.only(model.tested), model_origin(model)
+    attributes = with_operands([*schema.columns, *schema.computed])
+    variables = _variables(schema, [name for name in origin.definitions if name not in schema])
+    body = [line for each in attributes for line in _assignment(each, variables, keep_case)]
+    if body:
+        body.append("")
+    constants, public = _public_functions(model, body, variables, rule_number)
+    functions = _readers_called_by("\n".join(public))
+    code = "\n".join([*constants, *public, *functions])
+    head = [_HEADER, "", *(f"import {module}" for module in _MODULES if f"{module}." in code)]
     head += ["from collections.abc import Mapping", "from typing import Any", ""]
     head += map(python_comment, opening_comments(model, with_formulas=False))
-    head += [f"# {line}" for line in str(model.schema.only(model.tested)).split("\n")]
-    head += [""] * bool(constants) + constants
-    functions = [inspect.getsource(reader).rstrip() for reader in dict.fromkeys(called)]
+    head += [f"# {line}" for line in str(schema).split("\n")]
+    if constants:
+        head += ["", *constants]
     return "\n\n\n".join(["\n".join(head), *public, *functions]) + "\n"
 
 
+def _public_functions(
+    model: Model, body: list[str], variables: dict[str, str], rule_number: bool
+) -> tuple[list[str], list[str]]:
+    """The lines that define constants, and `predict` and its kin, which all open with `body`."""
+    origin, steps = model_origin(model), steps_of(model, inline_names=False)
+    constants, decision = _decision(steps, origin, variables, _outcome_literal)
+    types = dict.fromkeys(type(value).__name__ for value in model.schema.classes or [0.0])
+    has_gaps = any(step.outcome is None and not step.opens_block for step in steps)
+    or_none = " | None" if has_gaps else ""
+    public = [
+        _function("predict", " | ".join(types) + or_none, _PREDICT_DOCSTRING, body + decision)
+    ]
+    if rule_number or has_probabilities(model):
+        steps, origin = numbered_steps(model, inline_names=False), replace(origin, comments={})
+        used, numbering = _decision(steps, origin, variables, lambda at: str(int(at)))
+        constants += [line for line in used if line not in constants]
+        public.append(
+            _function("rule_number", "int" + or_none, _NUMBER_DOCSTRING, body + numbering)
+        )
+    if isinstance(model, Tree) and has_probabilities(model):
+        what = "weighted probability" if is_class_weighted(model) else "probability"
+        public += [_PREDICT_PROBA.format(what), _probabilities(model)]
+    return constants, public
+
+
+def _readers_called_by(code: str) -> list[str]:
+    """The source of each function of `readers` that the code needs, directly or through another."""
+    sources: dict[str, str] = {}
+    pending = [code]
+    while pending:
+        for name in re.findall(r"\b_[a-z_]+\b", pending.pop()):
+            if name not in sources and inspect.isfunction(function := getattr(readers, name, None)):
+                sources[name] = inspect.getsource(function).rstrip()
+                pending.append(sources[name])
+    return list(sources.values())
+
+
 def _decision(
-    model: Model, wording: Wording, variables: dict[str, str], spelt: Callable[[Outcome], str]
+    steps: list[Step], origin: Origin, variables: dict[str, str], spelt: Callable[[Outcome], str]
 ) -> tuple[list[str], list[str]]:
     """The lines that define the constants in use, and those that decide once the cells are read."""
-    steps = steps_of(model, inline_names=False)
-    expressions, lines = Expressions(variables, wording.constant_names), list[str]()
+    expressions, lines = Expressions(variables, origin.constant_names), list[str]()
 
     def add(level: int, line: str, comment: Comment) -> None:
         lines.extend(_INDENT * level + python_comment(text) for text in comment.above)
@@ -102,17 +121,18 @@ def _decision(
 
     for node in definitions_in(step.test for step in steps if step.test is not None):
         assignment = f"{variables[node.name]} = {expressions.text(replace(node, name=''))}"
-        add(0, assignment, wording.comments.get(node.name, Comment()))
-    lines += [""] * bool(lines)
-    for level, test, outcome, comment in steps:
+        add(0, assignment, origin.comments.get(node.name, Comment()))
+    if lines:
+        lines.append("")
+    for level, test, outcome, comment, opens_block in steps:
         if test is not None:
             add(level, f"if {expressions.text(test)}:", comment)
             level, comment = level + 1, Comment()
-        if outcome is not None:
-            add(level, f"return {spelt(outcome)}", comment)
+        if not opens_block:
+            add(level, f"return {None if outcome is None else spelt(outcome)}", comment)
     constants = [
         f"{variables[name]} = {literal(value)}"
-        for name, value in wording.constants.items()
+        for name, value in origin.constants.items()
         if name in expressions.used
     ]
     return constants, lines
@@ -128,8 +148,10 @@ def _function(name: str, result: str, docstring: str, body: list[str]) -> str:
 
 
 def _probabilities(tree: Tree) -> str:
-    lines = [
-        f"CLASSES = {tuple_text(map(literal, tree.schema.classes))}",
+    lines = [f"CLASSES = {tuple_text(map(literal, tree.schema.classes))}"]
+    if (positive := evident_positive(tree.schema)) is not None:
+        lines.append(f"POSITIVE = {literal(tree.schema.classes[positive])}")
+    lines += [
         "# For each rule, the probabilities that are not 0, by their place in CLASSES.",
         "_PROBABILITIES: dict[int, dict[int, float]] = {",
     ]
@@ -156,15 +178,21 @@ def _variables(attributes: Iterable[str], defined: Collection[str]) -> dict[str,
     return variables
 
 
-def _reading(attribute: Attribute, variable: str, keep_case: bool) -> list[str]:
-    """The lines that read one cell into its variable."""
+def _assignment(attribute: Attribute, variables: dict[str, str], keep_case: bool) -> list[str]:
+    """The lines that read one cell into its variable, or that compute it from earlier ones."""
+    variable = variables[attribute.name]
+    if attribute.expression:
+        return [
+            f"{variable} = {Expressions(variables, {}).computed(attribute.expression, keep_case)}"
+        ]
     arguments = ["row", literal(attribute.name)]
     if attribute.reading.missing:
         markers = dict.fromkeys(map(literal, [*attribute.blanks, *attribute.reading.missing]))
         arguments[0] = f"_unmarked(row, {arguments[1]}, {tuple_text(markers)})"
     keep_case = keep_case or attribute.reading.keep_case
     if attribute.kind == "category":
-        arguments.append(tuple_text([*map(literal, attribute.values), *["..."] * attribute.open]))
+        listed = list(map(literal, attribute.values))
+        arguments.append(tuple_text([*listed, "..."] if attribute.open else listed))
     if attribute.kind == "boolean" and attribute.reading.booleans:
         spellings = (
             [word for word, each in TRUTH_WORDS.items() if each == truth] for truth in (False, True)
@@ -176,6 +204,8 @@ def _reading(attribute: Attribute, variable: str, keep_case: bool) -> list[str]:
         "percent": (attribute.is_numeric and attribute.reading.percent) or None,
         "unit": (attribute.is_numeric and attribute.reading.unit) or None,
         "whole": attribute.kind == "integer" or None,
+        "booleans": (attribute.is_numeric and attribute.reading.booleans) or None,
+        "dates_only": (attribute.kind == "date" and attribute.reading.dates_only) or None,
         "low": attribute.low,
         "high": attribute.high,
         "default": attribute.default,
@@ -183,7 +213,7 @@ def _reading(attribute: Attribute, variable: str, keep_case: bool) -> list[str]:
         "keep_case": (keep_case and attribute.kind == "category") or None,
     }
     arguments += [f"{key}={literal(value)}" for key, value in options.items() if value is not None]
-    opening = f"{variable} = {_READERS[attribute.kind][0].__name__}("
+    opening = f"{variable} = {_READERS[attribute.kind]}("
     if len(line := f"{opening}{', '.join(arguments)})") <= _WIDTH - len(_INDENT):
         return [line]
     return [opening, *(f"{_INDENT}{argument}," for argument in arguments), ")"]

@@ -6,6 +6,7 @@ and each other.
 
 import datetime
 import decimal
+import fractions
 import math
 import unicodedata
 from collections.abc import Mapping
@@ -19,7 +20,7 @@ def _cell(row: Mapping[str, Any], name: str) -> Any:
     except LookupError:
         raise ValueError(f"The row has no {name!r}. Give None for a blank.") from None
     if type(cell).__name__ == "datetime64":
-        cell = cell.astype("datetime64[D]")
+        cell = cell.astype("datetime64[us]")
     if hasattr(cell, "item"):  # One of numpy's.
         cell = cell.item()
     if cell is None or type(cell).__name__ == "NAType" or cell != cell:
@@ -139,9 +140,12 @@ def _number(
     missing: bool = False,
     percent: str = "",
     unit: str = "",
+    booleans: bool = False,
 ) -> float:
     """A finite number, or NaN for missing, on which every comparison is false."""
     cell = _cell(row, name)
+    if booleans and isinstance(cell, bool):
+        cell = int(cell)
     try:
         number = math.nan if cell is None else float(cell := _amount(cell, percent, unit))
     except (TypeError, ValueError, OverflowError):
@@ -167,6 +171,7 @@ def _date(
     high: datetime.date | None = None,
     default: datetime.date | None = None,
     missing: bool = False,
+    dates_only: bool = False,
 ) -> Any:
     """A date, from a date, a time or ISO text; or None for missing."""
     cell = _cell(row, name)
@@ -177,6 +182,8 @@ def _date(
         day = datetime.date(given.year, given.month, given.day)
     except (AttributeError, ValueError):
         raise ValueError(f"{name!r} must be a date, not {cell!r}.") from None
+    if dates_only and isinstance(given, datetime.datetime) and given.time() != datetime.time():
+        raise ValueError(f"{name!r} must be a date with no time of day, not {cell!r}.")
     if (low is not None and day < low) or (high is not None and day > high):
         raise ValueError(f"{name!r} is out of its range, at {cell!r}.")
     return day
@@ -199,7 +206,7 @@ def _time(
     if isinstance(cell, str):
         text = "".join(cell.split()).upper()
         form = ":".join(["%I" if text.endswith("M") else "%H", *["%M", "%S"][: text.count(":")]])
-        form += ".%f" * ("." in text) + "%p" * text.endswith("M")
+        form += (".%f" if "." in text else "") + ("%p" if text.endswith("M") else "")
         try:
             given = datetime.datetime.strptime(text, form).time() if form != "%H" else None
         except ValueError:
@@ -210,3 +217,38 @@ def _time(
     if (low is not None and time < low) or (high is not None and time > high):
         raise ValueError(f"{name!r} is out of its range, at {cell!r}.")
     return time
+
+
+def _exact(number: float) -> Any:
+    """The decimal that a number shows, as a fraction. NaN, which is missing, spreads as it is."""
+    return number if math.isnan(number) else fractions.Fraction(repr(number))
+
+
+def _divided(top: Any, bottom: Any) -> Any:
+    """The quotient, which is missing if the divisor is zero."""
+    return top / fractions.Fraction(1) / bottom if bottom else math.nan
+
+
+def _extreme(pick: Any, *numbers: Any) -> Any:
+    """The `min` or the `max`, which is missing if any of the numbers is."""
+    return math.nan if any(each != each for each in numbers) else pick(numbers)
+
+
+def _point(moment: Any) -> Any:
+    """A date as a count of days, a time as one of seconds, or NaN for missing."""
+    if moment is None:
+        return math.nan
+    if hasattr(moment, "toordinal"):
+        return moment.toordinal()
+    return moment.hour * 3600 + moment.minute * 60 + moment.second
+
+
+def _text(category: object, cell: Any, *, keep_case: bool = False) -> Any:
+    """The text to compare for a category that was read from a cell, or None for missing."""
+    if category is None:
+        return None
+    value = cell if category is ... else category
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    text = str(value).lower() if isinstance(value, bool) else _tidy(str(value))
+    return text if keep_case else text.lower()

@@ -17,7 +17,7 @@ from logictree.model.limits import MAX_INTEGER
 from logictree.model.reading import TRUTH_WORDS
 from logictree.model.scales import SECONDS_IN_DAY
 from logictree.model.schema import Attribute
-from logictree.model.values import Category, name_text, plain_text, value_key, value_text
+from logictree.model.values import Category, Value, name_text, plain_text, value_key, value_text
 from logictree.runtime.errors import ModelError
 
 _NUMERAL, _NUMBER = re.compile(r"-?[0-9.]+"), re.compile(r"-?[0-9]{1,15}(?:\.[0-9]+)?")
@@ -121,7 +121,8 @@ class SetColumn(SqlColumn):
             listed = (
                 f"{dialect.stored_number(self.name)} IN ({', '.join(map(dialect.bound, numbers))})"
             )
-            tests.append(f"{'NOT ' * negated}COALESCE({listed}, {dialect.boolean(False)})")
+            is_listed = f"COALESCE({listed}, {dialect.boolean(False)})"
+            tests.append(f"NOT {is_listed}" if negated else is_listed)
         return joined("AND" if negated else "OR", tests)
 
 
@@ -149,6 +150,8 @@ def _distinct_words(values: Sequence[Category]) -> list[str]:
 class RangeColumn(SqlColumn):
     def __init__(self, attribute: Attribute, dialect: Dialect) -> None:
         super().__init__(attribute, dialect)
+        if attribute.is_numeric and attribute.reading.booleans and dialect.typed:
+            self.name = dialect.cast(self.name, "double")  # The column may hold booleans.
         self._subject = dialect.day_of(self.name) if attribute.kind == "date" else self.name
         self._holds_nan = dialect.typed and attribute.is_numeric
 
@@ -173,7 +176,10 @@ class RangeColumn(SqlColumn):
         name, kind = self.name, self.attribute.kind
         if kind == "date":
             is_no_date = f"DATE({self._subject}, '+0 days') IS NOT {self._subject}"
-            return [] if self.dialect.typed else [Clause(is_no_date)]
+            tests = [] if self.dialect.typed else [Clause(is_no_date)]
+            if self.attribute.reading.dates_only:
+                tests.append(Clause(self.dialect.has_time(name)))
+            return tests
         tests = [Clause(f"{name} <> ROUND({name})")] if kind == "integer" else []
         if not self.dialect.typed:
             # Multiplying makes a number of text, and NULL of an infinity.
@@ -228,9 +234,9 @@ class MarkedColumn(SqlColumn):
         if attribute.kind == "time":  # As text, a whole minute has two spellings.
             texts = {spelt(each) for each in attribute.blanks for spelt in (str, plain_text)}
             subject, literals = dialect.time_of(self.name), list(map(dialect.time, sorted(texts)))
-        elif any(isinstance(each, str) for each in attribute.blanks):
+        elif any(isinstance(each, str) for each in markers_of(attribute)):
             subject = dialect.verbatim(dialect.cast(self.name, "text"))
-            literals = [dialect.literal(plain_text(each)) for each in attribute.blanks]
+            literals = [dialect.literal(plain_text(each)) for each in markers_of(attribute)]
         else:
             literals = list(map(dialect.bound, attribute.blanks))
         self._marked = Clause(f"{subject} IN ({', '.join(literals)})")
@@ -260,7 +266,7 @@ class TimeColumn(RangeColumn):
 
     def _out_of_range(self) -> list[Clause]:
         first, last = self.attribute.extent
-        too_early = [self._compared("<", first)] * (first > 0)
+        too_early = [self._compared("<", first)] if first > 0 else []
         return [*too_early, self._compared(">=", last + 1)]  # Engines accept 24:00.
 
     def _span(self, condition: RangeCondition, span: Span) -> Clause:
@@ -274,10 +280,16 @@ class TimeColumn(RangeColumn):
         return Clause(f"{self._subject} {sign} {self.dialect.time(text)}")
 
 
+def markers_of(attribute: Attribute) -> Sequence[Value]:
+    """The cells that stand for a blank. A category that lists no values holds text."""
+    is_text = attribute.kind == "category" and not attribute.values
+    return attribute.reading.missing if is_text else attribute.blanks
+
+
 def sql_column(attribute: Attribute, dialect: Dialect) -> SqlColumn:
     ordered = TimeColumn if attribute.kind == "time" else RangeColumn
     column = (ordered if attribute.is_ordered else SetColumn)(attribute, dialect)
-    return MarkedColumn(column) if attribute.blanks else column
+    return MarkedColumn(column) if markers_of(attribute) else column
 
 
 def literals_of(attribute: Attribute, dialect: Dialect) -> dict[object, str]:

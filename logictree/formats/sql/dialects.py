@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date, time
+from types import MappingProxyType
 
 import sqlglot
 from sqlglot import exp
@@ -18,6 +19,7 @@ from logictree.runtime.errors import ModelError, require_choice
 # Up to here an integer is the same number in single precision, to which an engine may cast it.
 _SAFE_INTEGER = 2**24
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
+_MILLION = 10**6
 _SIGMA = re.compile("[Σσς]")
 
 
@@ -35,12 +37,20 @@ def _padded_time(text: str) -> str:
     return f"SUBSTR('0' || {text}, INSTR({text}, ':') - 1)"
 
 
+def _pattern(operator: str, part: str, wildcard: str) -> str:
+    before = "" if operator == "starts with" else wildcard
+    return before + part + ("" if operator == "ends with" else wildcard)
+
+
 class Dialect:
     """An engine whose columns have types, and which sorts NaN above every number."""
 
     sqlglot_name: str
     title: str
     typed = True
+    has_decimals = True
+    """Whether it has a type for exact numbers of 38 digits or more."""
+    extremes = MappingProxyType({"min": "LEAST", "max": "GREATEST"})
     try_cast = "TRY_CAST"
     final_sigma = ""
     """A pattern for a Σ that ends a word, between two groups, where LOWER would make it σ."""
@@ -105,6 +115,23 @@ class Dialect:
         """The date in a column of dates, timestamps or ISO text."""
         return self.cast(column, "date")
 
+    def has_time(self, column: str) -> str:
+        """Whether a cell is a timestamp past the start of its day."""
+        return f"{self.cast(column, 'timestamp')} > {self.day_of(column)}"
+
+    def days_between(self, later: str, earlier: str) -> str:
+        return f"CAST({later} - {earlier} AS DECIMAL(38, 0))"
+
+    def exact_number(self, column: str, *, is_whole: bool) -> tuple[str, int]:
+        """The decimal that a cell shows, times some scale, as an exact type; and that scale."""
+        return f"TRY_CAST(CAST({column} AS TEXT) AS DECIMAL(38, 6))", 1
+
+    def text_test(self, text: str, operator: str, part: str) -> str:
+        """Whether a text `starts with`, `ends with` or `contains` a part, letter for letter."""
+        escaped = re.sub(r"[%_!]", r"!\g<0>", part)
+        escape = " ESCAPE '!'" if escaped != part or "\\" in part else ""
+        return f"{text} LIKE {self.literal(_pattern(operator, escaped, '%'))}{escape}"
+
     def time(self, text: str) -> str:
         """A time of day, such as 09:30, to compare with `time_of`."""
         return f"TIME {self.text(text)}"
@@ -112,6 +139,10 @@ class Dialect:
     def time_of(self, column: str) -> str:
         """The time of day in a column of times or of their text."""
         return self.cast(column, "time")
+
+    def second_of(self, column: str) -> str:
+        """A time of day as text such as 09:30:00, to compare with that of another column."""
+        return f"SUBSTR({self.cast(self.time_of(column), 'text')} || ':00', 1, 8)"
 
     def is_no_time(self, column: str) -> list[str]:
         """Tests for the cells that `time_of` would misread. A cast fails on its own."""
@@ -159,13 +190,14 @@ class Dialect:
         )
 
     def is_nan(self, column: str, *, negated: bool = False) -> str:
-        return f"{'NOT ' * negated}ISNAN({column})"
+        return f"NOT ISNAN({column})" if negated else f"ISNAN({column})"
 
 
 class SQLite(Dialect):
     """Any cell can hold any type, and NaN is stored as NULL."""
 
     sqlglot_name, title, typed = "sqlite", "SQLite", False
+    has_decimals, extremes = False, MappingProxyType({"min": "MIN", "max": "MAX"})
 
     def quoted(self, name: str) -> str:
         # In double quotes, a name that the table lacks would silently be a string.
@@ -177,13 +209,33 @@ class SQLite(Dialect):
 
     def double(self, number: float) -> str:
         # SQLite reads a number past the largest as an infinity.
-        return sqlite_double(number) if math.isfinite(number) else "-" * (number < 0) + "9e999"
+        if math.isfinite(number):
+            return sqlite_double(number)
+        return "-9e999" if number < 0 else "9e999"
 
     def date(self, day: date) -> str:
         return self.text(day.isoformat())
 
     def day_of(self, column: str) -> str:
         return f"SUBSTR({column}, 1, 10)"
+
+    def has_time(self, column: str) -> str:
+        return f"JULIANDAY({column}) <> JULIANDAY({self.day_of(column)})"
+
+    def days_between(self, later: str, earlier: str) -> str:
+        return f"CAST(JULIANDAY({later}) - JULIANDAY({earlier}) AS INTEGER)"
+
+    def exact_number(self, column: str, *, is_whole: bool) -> tuple[str, int]:
+        if is_whole:
+            return column, 1
+        # Past a billion a double is not true to a millionth, so such cells count in hundredths.
+        small = f"CAST(ROUND({column} * 1e6) AS INTEGER)"
+        large = f"PRINTF('%.0f', {column} * 100) * 10000"
+        return f"CASE WHEN ABS({column}) < 1e9 THEN {small} ELSE {large} END", _MILLION
+
+    def text_test(self, text: str, operator: str, part: str) -> str:
+        escaped = re.sub(r"[*?\[]", r"[\g<0>]", part)  # LIKE would ignore letter case.
+        return f"{text} GLOB {self.literal(_pattern(operator, escaped, '*'))}"
 
     def time(self, text: str) -> str:
         return self.text(text)
@@ -292,6 +344,9 @@ class PostgreSQL(Dialect):
     def text_of(self, column: str) -> str:
         return f"{column}::text"
 
+    def exact_number(self, column: str, *, is_whole: bool) -> tuple[str, int]:
+        return f"{column}::text::numeric", 1  # A direct cast keeps only 15 digits.
+
     def stored_number(self, column: str) -> str:
         is_number = f"PG_TYPEOF({column})::text IN ('real', 'double precision', 'numeric')"
         return f"CASE WHEN {is_number} THEN {column}::text::float8 END"
@@ -327,6 +382,14 @@ class Spark(CountingDialect):
 
     def name_key(self, name: str) -> object:
         return name.lower()
+
+    def days_between(self, later: str, earlier: str) -> str:
+        return f"CAST(DATEDIFF({later}, {earlier}) AS DECIMAL(38, 0))"
+
+    def exact_number(self, column: str, *, is_whole: bool) -> tuple[str, int]:
+        # Spark drops decimals from a long product, but never a digit of a whole number.
+        decimal = f"TRY_CAST(CAST({column} AS STRING) AS DECIMAL(30, 6))"
+        return f"CAST({decimal} * {_MILLION} AS DECIMAL(38, 0))", _MILLION
 
     def time(self, text: str) -> str:
         return self.text(text)  # Spark has no type for times before 4.1.

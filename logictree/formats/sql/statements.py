@@ -1,21 +1,24 @@
 """A model as one CASE expression."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, cast
 
 from logictree.formats.clauses import Clause, joined
 from logictree.formats.comments import opening_comments, sql_comment
-from logictree.formats.decision_list import Step, steps_of
+from logictree.formats.decision_list import Step, numbered_steps, steps_of
 from logictree.formats.sql.columns import literals_of, sql_column
+from logictree.formats.sql.computed import ComputedColumn
 from logictree.formats.sql.dialects import Dialect
 from logictree.model.condition import Condition
+from logictree.model.expression import with_operands
 from logictree.model.formula import SCORES, Compound, Formula, fold_nodes, whole_numbers
+from logictree.model.probabilities import is_probability
 from logictree.model.reading import PERCENT_SCALES
 from logictree.model.scores import COMPARISONS
 from logictree.model.tree import Model
 from logictree.model.values import Outcome, name_text, value_key
-from logictree.runtime.errors import ModelError, note
+from logictree.runtime.errors import ModelError
 
 INDENT = "  "
 _INT_LIMIT = 2**31
@@ -26,52 +29,56 @@ class CaseWriter:
 
     def __init__(self, model: Model, dialect: Dialect) -> None:
         self._model, self._dialect = model, dialect
-        self._columns = {name: sql_column(model.schema[name], dialect) for name in model.tested}
-        attributes = [column.attribute for column in self._columns.values()]
-        self._meets_null = any(each.nullable or each.default is not None for each in attributes)
+        self._needed = with_operands(model.schema[name] for name in model.tested)
+        columns = model.schema.only(model.tested).columns
+        self._columns = {each.name: sql_column(each, dialect) for each in columns}
+        self._meets_null = any(each.nullable or each.default is not None for each in columns)
         self._condition = cache(self._spelt_condition)
         self._named: dict[Compound, Any] = {}
         self._require_distinct_names()
 
     def outcome_lines(self) -> list[str]:
-        literals = literals_of(self._model.schema.target, self._dialect)
+        """The model's own expression, with its author's comments."""
+        target = self._model.schema.target
+        literals = literals_of(target, self._dialect)
 
         def spelt(outcome: Outcome) -> str:
-            return (
-                literals[value_key(outcome)] if literals else self._dialect.double(float(outcome))
-            )
+            if literals:
+                return literals[value_key(outcome)]
+            return self._dialect.double(float(outcome))
 
-        first, *rest = self._case(steps_of(self._model, inline_names=True), spelt)
-        comments = [*opening_comments(self._model, with_formulas=True), *self._scales()]
-        return [first, *(INDENT + sql_comment(text) for text in comments if text), *rest]
-
-    def _scales(self) -> list[str]:
-        """SQL sees only numbers, so it says which scale of percentages they must be in."""
-        attributes = [column.attribute for column in self._columns.values()]
-        return [
+        comments = opening_comments(self._model, with_formulas=True)
+        comments += [
+            f"let {each}" for each in self._needed if each.expression and not each.is_unnamed
+        ]
+        # SQL sees only numbers, so it says which scale of percentages they must be in.
+        comments += [
             f"{each.name}: {PERCENT_SCALES[each.reading.percent]}"
-            for each in (*attributes, self._model.schema.target)
+            for each in (*self._needed, target)
             if each.reading.percent
         ]
+        if is_probability(target):
+            comments.append(target.name)
+        steps = steps_of(self._model, inline_names=True)
+        return self._case(steps, spelt, self.refusal_lines(), comments)
 
-    def number_lines(self, other: Model, spelt: Callable[[float], str]) -> list[str]:
-        """The outcome of a model that gives numbers from the same columns."""
-        return self._case(steps_of(other, inline_names=True), lambda number: spelt(float(number)))
+    def probability_lines(self, score: Model) -> list[str]:
+        """The expression of a probability from the same columns, which says whose it is."""
+        steps, double = steps_of(score, inline_names=True), self._dialect.double
+        label = [score.schema.target.name]
+        return self._case(steps, lambda share: double(float(share)), self.refusal_lines(), label)
 
-    def _case(self, steps: list[Step], spelt: Callable[[Outcome], str]) -> list[str]:
-        lines = self._refusals()
-        if not lines and len(steps) == 1 and steps[0].outcome is not None:
-            return [spelt(steps[0].outcome)]
-        for level, test, outcome, (above, beside) in steps:
-            indent, result = INDENT * level, "CASE" if outcome is None else spelt(outcome)
-            opening = "ELSE" if test is None else f"WHEN {self._formula(test).text} THEN"
-            lines += [f"{indent}{INDENT}{sql_comment(text)}" for text in above if text]
-            remark = f"  {sql_comment(beside)}" if beside else ""
-            lines.append(f"{indent}{INDENT}{opening} {result}{remark}")
-            lines += [f"{indent}END"] * (test is None)
-        return ["CASE", *lines]
+    def rule_number_lines(self) -> list[str]:
+        steps = numbered_steps(self._model, inline_names=True)
+        return self._case(steps, lambda number: str(int(number)), self.refusal_lines())
 
-    def _refusals(self) -> list[str]:
+    def bare_lines(self, other: Model, spelt: Callable[[float], str]) -> list[str]:
+        """The expression of a model that gives numbers from the same columns, on accepted rows."""
+        steps = steps_of(other, inline_names=True)
+        return self._case(steps, lambda number: spelt(float(number)), [])
+
+    def refusal_lines(self) -> list[str]:
+        """The opening WHENs, which give NULL for the cells that `predict` refuses."""
         refused = [tests for column in self._columns.values() if (tests := column.refused())]
         lines = [f"{INDENT}WHEN {joined('OR', tests).text} THEN NULL" for tests in refused]
         if not lines:
@@ -81,6 +88,28 @@ class CaseWriter:
             *lines,
             f"{INDENT}/* The decision */",
         ]
+
+    def _case(
+        self,
+        steps: list[Step],
+        spelt: Callable[[Outcome], str],
+        refusals: list[str],
+        comments: Sequence[str] = (),
+    ) -> list[str]:
+        remarks = [INDENT + sql_comment(text) for text in comments if text]
+        lines = ["CASE", *remarks, *refusals]
+        for level, test, outcome, (above, beside), opens_block in steps:
+            result = "CASE" if opens_block else "NULL" if outcome is None else spelt(outcome)
+            if len(steps) == 1 and not refusals:
+                return [result, *remarks]
+            indent = INDENT * level
+            opening = "ELSE" if test is None else f"WHEN {self._formula(test).text} THEN"
+            lines += [f"{indent}{INDENT}{sql_comment(text)}" for text in above if text]
+            remark = f"  {sql_comment(beside)}" if beside else ""
+            lines.append(f"{indent}{INDENT}{opening} {result}{remark}")
+            if test is None:
+                lines.append(f"{indent}END")
+        return lines
 
     def _formula(self, formula: Formula) -> Clause:
         clause: Clause = fold_nodes(formula, self._condition, self._node, known=self._named)
@@ -107,10 +136,14 @@ class CaseWriter:
         ]
         name = cast(Compound, node.operands[0]).name
         label = f"{name or 'points'}, times {scale}" if scale > 1 else name
-        total = f"{sql_comment(label)} " * bool(label) + f"({joined('+', cases or ['0']).text})"
+        total = f"({joined('+', cases or ['0']).text})"
+        if label:
+            total = f"{sql_comment(label)} {total}"
         return Clause(f"{total} {node.connective.replace('!=', '<>')} {bound}")
 
     def _spelt_condition(self, condition: Condition) -> Clause:
+        if condition.attribute.expression:
+            return ComputedColumn(condition.attribute, self._columns, self._dialect).test(condition)
         return self._columns[condition.attribute.name].test(condition)
 
     def _compound(self, connective: str, parts: list[Clause]) -> Clause:
@@ -133,13 +166,14 @@ class CaseWriter:
         return Clause(f"({joined('+', ones or ['0']).text}) % 2 = 1")
 
     def _require_distinct_names(self) -> None:
-        dialect = self._dialect
-        tested = {dialect.name_key(name): name for name in self._columns}
-        for name in self._model.schema:
-            if (other := tested.get(dialect.name_key(name), name)) != name:
-                clash = (
-                    f"{dialect.title} takes {name_text(name)} and {name_text(other)} for one name"
+        """Refuse a tested column that an engine would take for an earlier one."""
+        first_named: dict[object, str] = {}
+        for attribute in self._model.schema.columns:
+            name = attribute.name
+            earlier = first_named.setdefault(self._dialect.name_key(name), name)
+            if earlier != name and name in self._columns:
+                raise ModelError(
+                    f"{self._dialect.title} takes {name_text(earlier)} and {name_text(name)} for "
+                    "one name, so the query could read the wrong column.",
+                    "Rename one.",
                 )
-                if name in self._columns:
-                    raise ModelError(f"{clash}, and the model tests both. Rename one.")
-                note(f"{clash}. The query needs {name_text(other)}, so leave the other out.")

@@ -5,7 +5,6 @@ import csv
 from logictree.formats.decision_list import require_exportable
 from logictree.formats.sql.dialects import Dialect, dialect_named
 from logictree.formats.sql.statements import INDENT, CaseWriter
-from logictree.logic.numbering import numbered
 from logictree.model.probabilities import is_wanted, probability_tree
 from logictree.model.schema import unused_name
 from logictree.model.tree import Model
@@ -44,13 +43,15 @@ def sql_text(
                 "The rule's number is a second column, so it needs a table.",
                 Phrase("Name one with {}.", Option("table")),
             )
-        return joined_lines(CaseWriter(score or model, engine).outcome_lines(), engine)
+        return joined_lines(
+            CaseWriter(model if score is None else score, engine).outcome_lines(), engine
+        )
     writer = CaseWriter(model, engine)
     added = {"prediction": writer.outcome_lines()}
     if score is not None:
-        added["probability"] = writer.number_lines(score, engine.double)
+        added["probability"] = writer.probability_lines(score)
     if rule_number:
-        added["rule"] = writer.number_lines(numbered(model), lambda number: str(int(number)))
+        added["rule"] = writer.rule_number_lines()
     taken = [*model.schema, model.schema.target.name]
     columns = {unused_name(name, taken): lines for name, lines in added.items()}
     return select_text(columns, source, engine)
