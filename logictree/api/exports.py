@@ -1,7 +1,5 @@
 """Models as SQL, Python and Mermaid."""
 
-from typing import Any
-
 from logictree.model.tree import Model, require_model
 from logictree.model.values import Category
 from logictree.runtime.errors import require_flag
@@ -18,20 +16,20 @@ def to_sql(
 ) -> str:
     """The outcome as one SQL expression, for `sqlite`, `duckdb`, `postgres` or `spark`.
 
-    It is NULL on a row that `predict` refuses. With `table`, the result is a whole SELECT of that
+    It is NULL on a row that gets no answer. With `table`, the result is a whole SELECT of that
     table's columns and `prediction`. `rule_number` adds `rule`: the first rule that holds, counted
     from 1, with the `else` last. A tree's rules are those of `to_rules(tree, form="paths")`.
-    `proba` is True for the last class's probability, or names a class: it takes the place of the
+    `proba` is True for the positive class's probability, or names a class: it takes the place of the
     outcome in an expression, and adds `probability` to a SELECT.
     Categories match in any letter case, as in `predict`; with `keep_case` they are compared as is.
 
     >>> import logictree as lt
-    >>> print(lt.to_sql(lt.parse_rules("if hue = red then stop else go"), "spark"))
+    >>> print(lt.to_sql(lt.parse_rules("if hue in {red, amber} then stop else go"), "spark"))
     CASE
       /* Cells that the model does not accept */
       WHEN `hue` IS NULL THEN NULL
       /* The decision */
-      WHEN LOWER(TRIM(`hue`)) = 'red' THEN 'stop'
+      WHEN LOWER(TRIM(`hue`)) IN ('amber', 'red') THEN 'stop'
       ELSE 'go'
     END
     """
@@ -49,18 +47,14 @@ def to_sql(
     )
 
 
-def joint_sql(*models: Model, **options: Any) -> str:
-    from logictree.formats.sql.writer import sql_text
-
-    return sql_text(*models, **options)
-
-
 def to_python(model: Model, *, keep_case: bool = False, rule_number: bool = False) -> str:
     """A typed module that defines `predict(row)` and needs only the standard library.
 
     Categories match in any letter case, as in `predict`, unless `keep_case` is set. The option
     `rule_number` adds `rule_number(row)`, which counts as `to_sql` does. A tree with counts has
     that anyway, and `predict_proba(row)`, a list in the order of the module's `CLASSES`.
+
+    A row that the model does not accept raises ValueError, and a leaf with no answer gives None.
 
     >>> import logictree as lt
     >>> module = {}

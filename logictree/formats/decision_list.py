@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from logictree.audit.check.search import require_sound
 from logictree.formats.sql.query_rules import QueryRules
-from logictree.logic.numbering import numbered
+from logictree.logic.core.soundness import require_sound
+from logictree.logic.trees.numbering import numbered
 from logictree.model.condition import Condition, RangeCondition
 from logictree.model.ensemble import Ensemble
 from logictree.model.formula import SCORES, Compound, Formula, all_of, definitions_in, fold_nodes
-from logictree.model.rules import Comment, RuleSet, origin_of
+from logictree.model.prediction import tested_attributes
+from logictree.model.rules import Comment, RuleSet, origin_of, require_settled_words
 from logictree.model.tree import Model, Tree, branches
 from logictree.model.values import Outcome
 
@@ -36,18 +37,21 @@ class Step(NamedTuple):
 
 
 def require_exportable(model: Model) -> None:
-    """Refuse rules that have a conflict, or a gap that their author may not have meant."""
+    """Refuse a model that its author may not have meant: with a conflict, a gap or a bare word."""
+    require_settled_words(tested_attributes(model))
     # A CASE that gives NULL says so itself, and neither it nor a sum of trees can conflict.
     if isinstance(model, RuleSet) and not isinstance(model, QueryRules | Ensemble):
         require_sound(model)
 
 
-def steps_of(model: Model, *, inline_names: bool) -> list[Step]:
-    """The steps of a tree, or of a rule set that `require_exportable` accepts.
+def steps_of(model: Model, *, inline_names: bool, rule_numbers: bool = False) -> list[Step]:
+    """The steps of a model that `require_exportable` accepts, to its outcomes or `rule_numbers`.
 
     Rules that nest too deep for a parser, or that grow too long with `inline_names`, give the
     steps of their tree.
     """
+    may_have_gaps = isinstance(model, QueryRules) or getattr(model, "dont_care", None) is not None
+    model = numbered(model) if rule_numbers else model
     if isinstance(model, Tree):
         return list(_tree_steps(model))
     formulas = [rule.formula for rule in model.rules]
@@ -62,17 +66,7 @@ def steps_of(model: Model, *, inline_names: bool) -> list[Step]:
             from logictree.logic.trees import tree_of
 
             return list(_tree_steps(tree_of(model)))
-    return _rule_steps(model)
-
-
-def numbered_steps(model: Model, *, inline_names: bool) -> list[Step]:
-    """The steps that give the number of the deciding rule, and none where there is no answer."""
-    numbers = numbered(model)
-    if isinstance(model, QueryRules) and isinstance(numbers, RuleSet):
-        numbers = replace(
-            model, schema=numbers.schema, rules=numbers.rules, otherwise=numbers.otherwise
-        )
-    return steps_of(numbers, inline_names=inline_names)
+    return _rule_steps(model, may_have_gaps)
 
 
 def _extent(node: Compound, parts: list[tuple[int, int]]) -> tuple[int, int]:
@@ -81,16 +75,14 @@ def _extent(node: Compound, parts: list[tuple[int, int]]) -> tuple[int, int]:
     return levels + max((depth for depth, _ in parts), default=0), sum(size for _, size in parts)
 
 
-def _rule_steps(rule_set: RuleSet) -> list[Step]:
+def _rule_steps(rule_set: RuleSet, may_have_gaps: bool) -> list[Step]:
     comments = origin_of(rule_set).comments
     steps = [
         Step(0, rule.formula, rule.outcome, comments.get(at, Comment()))
         for at, rule in enumerate(rule_set.rules)
     ]
     steps.append(Step(0, None, rule_set.otherwise, comments.get(len(steps), Comment())))
-    if rule_set.dont_care is not None:
-        return [Step(0, rule_set.dont_care, None), *steps]
-    if rule_set.otherwise is None and steps[1:] and not isinstance(rule_set, QueryRules):
+    if rule_set.otherwise is None and steps[1:] and not may_have_gaps:
         # With no gap, the last rule holds wherever the others do not.
         return [*steps[:-2], steps[-2]._replace(test=None)]
     return steps

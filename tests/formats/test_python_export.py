@@ -23,8 +23,11 @@ def test_rows_straight_from_a_csv_reader(path):
     assert found == lt.predict(tree, path).tolist()
 
 
-def test_an_unseen_category_is_the_default():
-    assert exported_predict(lt.learn(case(10)))({"vessel": "yacht", "cargo": "coal"}) == "north"
+def test_an_unseen_category_has_no_answer_unless_there_is_a_default():
+    row = {"vessel": "yacht", "cargo": "coal"}
+    assert exported_predict(lt.learn(case(10), unknown="default"))(row) == "north"
+    with pytest.raises(ValueError, match="no value 'yacht'"):
+        exported_predict(lt.learn(case(10)))(row)
 
 
 @pytest.mark.parametrize("blank", [None, float("nan"), np.float32("nan"), pd.NA, pd.NaT])

@@ -144,5 +144,5 @@ def test_what_sql_cannot_say_is_refused(text, options, message):
 @pytest.mark.filterwarnings("ignore:.*are two attributes")
 def test_names_that_differ_in_case_are_kept_where_they_can_be():
     assert '"Size"' in lt.to_sql(lt.parse("size and Size"), "postgres")
-    with pytest.warns(lt.LogicTreeWarning, match="for one name"):
+    with pytest.raises(lt.LogicTreeError, match="for one name"):
         lt.to_sql(lt.parse_rules("attribute Size: number\nattribute size: boolean\nsize"))

@@ -17,6 +17,7 @@ _ARROW_TYPES = {
     "double precision": pa.float64(),
     "real": pa.float32(),
     "date": pa.date32(),
+    "timestamp": pa.timestamp("us"),
     "time": pa.time64("us"),
 }
 
@@ -25,7 +26,8 @@ def column_types(schema):
     """The SQL type of each attribute. Integers are doubles, so that a cell can be fractional."""
     plain = {"boolean": "boolean", "date": "date", "time": "time"}
     types = {}
-    for name, attribute in schema.items():
+    for attribute in schema.columns:
+        name = attribute.name
         if attribute.kind == "category":
             is_coded = attribute.values and type(attribute.values[0]) is int
             types[name] = "bigint" if is_coded else "text"

@@ -9,10 +9,10 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
 from logictree.formats.comments import model_origin, opening_comments, python_comment
-from logictree.formats.decision_list import Step, numbered_steps, require_exportable, steps_of
+from logictree.formats.decision_list import Step, require_exportable, steps_of
 from logictree.formats.python import readers
 from logictree.formats.python.expressions import Expressions, literal, tuple_text
-from logictree.logic.numbering import leaves_by_rule
+from logictree.logic.trees.numbering import leaves_by_rule
 from logictree.model.expression import with_operands
 from logictree.model.formula import definitions_in
 from logictree.model.prediction import class_shares
@@ -44,10 +44,8 @@ _READERS = {
     "time": "_time",
 }
 _MODULES = ("datetime", "decimal", "fractions", "math", "unicodedata")
-_RESERVED = frozenset(
-    [*dir(builtins), *keyword.kwlist, *_MODULES, "row", "predict", "rule_number", "Any", "Mapping"]
-    + ["predict_proba", "CLASSES", "POSITIVE"]
-)
+_OWN_NAMES = "row predict predict_proba rule_number CLASSES POSITIVE Any Mapping"
+_RESERVED = frozenset([*dir(builtins), *keyword.kwlist, *_MODULES, *_OWN_NAMES.split()])
 
 
 def python_module(model: Model, *, keep_case: bool = False, rule_number: bool = False) -> str:
@@ -84,7 +82,8 @@ def _public_functions(
         _function("predict", " | ".join(types) + or_none, _PREDICT_DOCSTRING, body + decision)
     ]
     if rule_number or has_probabilities(model):
-        steps, origin = numbered_steps(model, inline_names=False), replace(origin, comments={})
+        steps = steps_of(model, inline_names=False, rule_numbers=True)
+        origin = replace(origin, comments={})
         used, numbering = _decision(steps, origin, variables, lambda at: str(int(at)))
         constants += [line for line in used if line not in constants]
         public.append(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from logictree.formats.domains import widened, with_default
-from logictree.logic.paths import path_rules
+from logictree.logic.trees.paths import path_rules
 from logictree.model.condition import Condition, nothing, one_of
 from logictree.model.formula import Compound, Formula, all_of, map_conditions
 from logictree.model.rules import RuleSet, rules_and_else

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from logictree.formats.clauses import Clause, joined
 from logictree.formats.comments import opening_comments, sql_comment
-from logictree.formats.decision_list import Step, numbered_steps, steps_of
+from logictree.formats.decision_list import Step, steps_of
 from logictree.formats.sql.columns import literals_of, sql_column
 from logictree.formats.sql.computed import ComputedColumn
 from logictree.formats.sql.dialects import Dialect
@@ -69,7 +69,7 @@ class CaseWriter:
         return self._case(steps, lambda share: double(float(share)), self.refusal_lines(), label)
 
     def rule_number_lines(self) -> list[str]:
-        steps = numbered_steps(self._model, inline_names=True)
+        steps = steps_of(self._model, inline_names=True, rule_numbers=True)
         return self._case(steps, lambda number: str(int(number)), self.refusal_lines())
 
     def bare_lines(self, other: Model, spelt: Callable[[float], str]) -> list[str]:
