@@ -43,7 +43,7 @@ def test_each_kind_of_blank_is_missing(kind, blank):
         ("x > 0.1", [np.float32(0.1), np.int64(1), Decimal("0.2"), " 3 "]),
         ("x", [np.True_, "TRUE"]),
         ("attribute x: {1, 2}\nx = 2", [2, 2.0, np.int8(2)]),
-        ("x = Full", [np.str_("Full"), " full "]),
+        ('x = "Full"', [np.str_("Full"), " full "]),
         (
             "x = 2024-03-01",
             [date(2024, 3, 1), datetime(2024, 3, 1, 9), np.datetime64("2024-03-01T09", "ns")],

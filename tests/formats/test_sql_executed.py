@@ -169,7 +169,7 @@ def test_text_stays_text(run):
 
 
 def test_letter_case_and_padding_count_only_where_they_do_in_predict(run):
-    text, cells = "if x = Full then a else b", ["Full", " FULL ", "Fuller"]
+    text, cells = 'if x = "Full" then a else b', ["Full", " FULL ", "Fuller"]
     assert on_cells(run, text, "text", cells) == ["a", "a", "b"]
     assert on_cells(run, text, "text", cells, keep_case=True) == ["a", "b", "b"]
     assert on_cells(run, "if x = m then a if x = M then b else c", "text", "mM") == ["a", "b"]
@@ -185,7 +185,7 @@ def test_values_that_differ_only_in_case_leave_the_others_loose(run):
 @pytest.mark.parametrize("run", ["sqlite", "duckdb"], indirect=True)
 def test_letter_case_beyond_ascii(run):
     cells = ["été", "Été", "ÉTÉ", "ete"]
-    assert on_cells(run, "if x = été then a else b", "text", cells) == ["a", "a", "a", "b"]
+    assert on_cells(run, 'if x = "été" then a else b', "text", cells) == ["a", "a", "a", "b"]
 
 
 def test_categories_of_mixed_types_are_read_from_text(run):
@@ -229,7 +229,7 @@ def test_an_integer_that_no_double_holds_is_refused(run):
 
 
 def test_keep_case_means_the_same_in_every_form(run):
-    text, cells = "if x = Full then a else b", ["Full", "FULL"]
+    text, cells = 'if x = "Full" then a else b', ["Full", "FULL"]
     assert_exports_equal_predict(run, text, "text", cells, keep_case=True)
 
 
@@ -256,7 +256,7 @@ def selected(request, dialect, text, cells, **options):
 )
 def test_a_columns_collation_changes_nothing(request, dialect, collation):
     cells = [f"'{word}' COLLATE {collation}" for word in ("e", "E", "é")]
-    twins, single = "if x = e then a if x = E then b else c", "if x = e then a else c"
+    twins, single = "if x = e then a if x = E then b else c", 'if x = "e" then a else c'
     assert selected(request, dialect, twins, cells) == ["a", "b", "c"]
     assert selected(request, dialect, single, cells) == ["a", "a", "c"]
     assert selected(request, dialect, single, cells, keep_case=True) == ["a", "c", "c"]
@@ -275,7 +275,7 @@ def test_codes_suit_a_column_of_integers(run):
 
 def test_a_column_that_the_table_lacks_is_an_error(run):
     with pytest.raises(Exception, match="colour"):
-        on_cells(run, "if colour = red then a else b", "text", ["red"])
+        on_cells(run, 'if colour = "red" then a else b', "text", ["red"])
 
 
 def test_a_chain_of_1200_tests_runs(run):

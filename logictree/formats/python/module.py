@@ -11,8 +11,10 @@ from dataclasses import replace
 from logictree.formats.comments import model_origin, opening_comments, python_comment
 from logictree.formats.decision_list import Step, require_exportable, steps_of
 from logictree.formats.python import readers
+from logictree.formats.python.ensembles import ensemble_functions
 from logictree.formats.python.expressions import Expressions, literal, tuple_text
 from logictree.logic.trees.numbering import leaves_by_rule
+from logictree.model.ensemble import Ensemble
 from logictree.model.expression import with_operands
 from logictree.model.formula import definitions_in
 from logictree.model.prediction import class_shares
@@ -73,6 +75,8 @@ def _public_functions(
     model: Model, body: list[str], variables: dict[str, str], rule_number: bool
 ) -> tuple[list[str], list[str]]:
     """The lines that define constants, and `predict` and its kin, which all open with `body`."""
+    if isinstance(model, Ensemble) and not rule_number:
+        return [], ensemble_functions(model, body, variables)
     origin, steps = model_origin(model), steps_of(model, inline_names=False)
     constants, decision = _decision(steps, origin, variables, _outcome_literal)
     types = dict.fromkeys(type(value).__name__ for value in model.schema.classes or [0.0])

@@ -13,7 +13,6 @@ from logictree.formats.sql.dialects import Dialect
 from logictree.model.condition import Condition
 from logictree.model.expression import with_operands
 from logictree.model.formula import SCORES, Compound, Formula, fold_nodes, whole_numbers
-from logictree.model.probabilities import is_probability
 from logictree.model.reading import PERCENT_SCALES
 from logictree.model.scores import COMPARISONS
 from logictree.model.tree import Model
@@ -57,8 +56,6 @@ class CaseWriter:
             for each in (*self._needed, target)
             if each.reading.percent
         ]
-        if is_probability(target):
-            comments.append(target.name)
         steps = steps_of(self._model, inline_names=True)
         return self._case(steps, spelt, self.refusal_lines(), comments)
 

@@ -4,7 +4,9 @@ import csv
 
 from logictree.formats.decision_list import require_exportable
 from logictree.formats.sql.dialects import Dialect, dialect_named
+from logictree.formats.sql.ensembles import ensemble_columns
 from logictree.formats.sql.statements import INDENT, CaseWriter
+from logictree.model.ensemble import Ensemble
 from logictree.model.probabilities import is_wanted, probability_tree
 from logictree.model.schema import unused_name
 from logictree.model.tree import Model
@@ -23,7 +25,7 @@ def sql_text(
 ) -> str:
     """One model as `to_sql` describes it, or a SELECT with a column for each of several."""
     engine = dialect_named(dialect, keep_case)
-    source = None if table is None else table_name(table, engine)
+    source = None if table is None else _table_name(table, engine)
     for model in models:
         require_exportable(model)
     if len(models) > 1:
@@ -34,30 +36,38 @@ def sql_text(
         columns = {
             each.schema.target.name: CaseWriter(each, engine).outcome_lines() for each in models
         }
-        return select_text(columns, source, engine)
+        return _select_text(columns, source, engine)
     (model,) = models
-    score = probability_tree(model, proba) if is_wanted(proba) else None
-    if source is None:
-        if rule_number:
-            raise OptionError(
-                "The rule's number is a second column, so it needs a table.",
-                Phrase("Name one with {}.", Option("table")),
-            )
-        return joined_lines(
-            CaseWriter(model if score is None else score, engine).outcome_lines(), engine
+    if source is None and rule_number:
+        raise OptionError(
+            "The rule's number is a second column, so it needs a table.",
+            Phrase("Name one with {}.", Option("table")),
         )
-    writer = CaseWriter(model, engine)
-    added = {"prediction": writer.outcome_lines()}
-    if score is not None:
-        added["probability"] = writer.probability_lines(score)
-    if rule_number:
-        added["rule"] = writer.rule_number_lines()
+    if isinstance(model, Ensemble) and not rule_number:
+        added = ensemble_columns(model, engine, proba)
+    else:
+        added = _model_columns(model, engine, proba, rule_number)
+    if source is None:
+        return _joined_lines(added.get("probability", added["prediction"]), engine)
     taken = [*model.schema, model.schema.target.name]
     columns = {unused_name(name, taken): lines for name, lines in added.items()}
-    return select_text(columns, source, engine)
+    return _select_text(columns, source, engine)
 
 
-def select_text(added: dict[str, list[str]], source: str | None, dialect: Dialect) -> str:
+def _model_columns(
+    model: Model, dialect: Dialect, proba: Category, rule_number: bool
+) -> dict[str, list[str]]:
+    """The lines of each expression that was asked for, by the name of its column."""
+    writer = CaseWriter(model, dialect)
+    added = {"prediction": writer.outcome_lines()}
+    if is_wanted(proba):
+        added["probability"] = writer.probability_lines(probability_tree(model, proba))
+    if rule_number:
+        added["rule"] = writer.rule_number_lines()
+    return added
+
+
+def _select_text(added: dict[str, list[str]], source: str | None, dialect: Dialect) -> str:
     """A SELECT of the columns of any `source`, and of each expression's lines under its name."""
     lines = ["*"] if source else []
     for name, expression in added.items():
@@ -66,10 +76,10 @@ def select_text(added: dict[str, list[str]], source: str | None, dialect: Dialec
         lines += expression
         lines[-1] += f" AS {dialect.name(name)}"
     ending = [f"FROM {source}"] if source else []
-    return joined_lines(["SELECT", *(INDENT + line for line in lines), *ending], dialect)
+    return _joined_lines(["SELECT", *(INDENT + line for line in lines), *ending], dialect)
 
 
-def joined_lines(lines: list[str], dialect: Dialect) -> str:
+def _joined_lines(lines: list[str], dialect: Dialect) -> str:
     """The lines as one text, which names its dialect if it could be misread in another."""
     text = "\n".join(lines)
     # The dialects that quote names in backticks differ on what a backslash means.
@@ -78,7 +88,7 @@ def joined_lines(lines: list[str], dialect: Dialect) -> str:
     return text
 
 
-def table_name(table: str, dialect: Dialect) -> str:
+def _table_name(table: str, dialect: Dialect) -> str:
     """`schema.table` with each part quoted. A part that holds a dot comes in double quotes."""
     is_line = isinstance(table, str) and table.isprintable()
     parts = next(csv.reader([table], delimiter=".")) if is_line else []
