@@ -19,8 +19,8 @@ def to_sql(
     It is NULL on a row that gets no answer. With `table`, the result is a whole SELECT of that
     table's columns and `prediction`. `rule_number` adds `rule`: the first rule that holds, counted
     from 1, with the `else` last. A tree's rules are those of `to_rules(tree, form="paths")`.
-    `proba` is True for the positive class's probability, or names a class: it takes the place of the
-    outcome in an expression, and adds `probability` to a SELECT.
+    `proba` is True for the positive class's probability, or names a class: it takes the place of
+    the outcome in an expression, and adds `probability` to a SELECT.
     Categories match in any letter case, as in `predict`; with `keep_case` they are compared as is.
 
     >>> import logictree as lt
