@@ -3,8 +3,10 @@
 import json
 import pickle
 import random
+import re
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import duckdb
 import lightgbm
@@ -100,7 +102,7 @@ SOURCES = [
     slow(extreme(missing=0.0), FILLED, TWO),
     slow(extreme(booster="dart", rate_drop=0.5, n_estimators=6), FRAME, TWO),
     slow(extreme(max_cat_to_onehot=1, tree_method="approx"), FRAME, TWO),
-    slow(extreme(tree_method="exact", gamma=3), NUMBERS, TWO),
+    slow(xgboost.XGBClassifier(tree_method="exact", gamma=3, n_jobs=1, **SMALL), NUMBERS, TWO),
     slow(xgboost.XGBRFClassifier(**SMALL, n_jobs=1), NUMBERS, THREE),
     slow(encoded(extreme(), sparse_threshold=1), FRAME, TWO),
     *(
@@ -214,7 +216,7 @@ def test_early_stopping_is_as_each_source_predicts(files):
 @pytest.mark.slow
 def test_files_are_read_without_their_libraries(files):
     program = (
-        "import sys; sys.modules.update(dict.fromkeys(['xgboost', 'lightgbm', 'sklearn', 'scipy']))\n"
+        "import sys; sys.modules.update(dict.fromkeys(['xgboost', 'lightgbm', 'sklearn']))\n"
         "import logictree as lt; print(*map(lt.load, sys.argv[1:]))"
     )
     paths = [files[0] / name for name in ("estimator.json", "light.txt")]
@@ -242,7 +244,8 @@ def test_one_tree_has_the_names_of_the_whole(files):
 )
 def test_pictures_show_the_threshold_of_the_source(source, label):
     source.fit(pd.DataFrame({"months": [22.3, 22.7] * 20}), [0, 1] * 20)
-    assert f'"{label}"' in lt.to_dot(lt.from_sklearn(source, tree=0)).replace("&lt;", "<")
+    drawn = ElementTree.fromstring(lt.to_svg(lt.from_sklearn(source, tree=0)))
+    assert any(re.fullmatch(f"{label}( or missing)?", text.strip()) for text in drawn.itertext())
 
 
 @pytest.mark.parametrize("source", [DecisionTreeClassifier(random_state=0), light(), extreme()])

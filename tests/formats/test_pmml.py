@@ -24,7 +24,6 @@ def loaded(text):
 
 
 @needs_data
-@pytest.mark.filterwarnings("ignore:.*null prediction")
 @pytest.mark.parametrize(
     ("name", "column", "chance"),
     [
@@ -60,7 +59,7 @@ def test_random_documents_score_as_the_specification_says(seed):
             # Refusing is allowed only for a blank or an unlisted value, or an invalid row.
             assert expected is None or None in cells or row["c"] not in tree.schema["c"].values
         elif expected is not None or all(row[name] in anything(tree.schema[name]) for name in row):
-            assert found == (expected or "no prediction"), row
+            assert found == expected, row
 
 
 def test_a_null_prediction_for_blanks_alone_narrows_the_domain():
@@ -68,20 +67,25 @@ def test_a_null_prediction_for_blanks_alone_narrows_the_domain():
     assert str(tree.schema) == "attribute x: number\ntarget y: {a, b}"
 
 
-def test_a_null_prediction_for_valid_rows_is_a_class_of_its_own():
+def answers(tree, rows):
+    return lt.predict(tree, rows, unknown="skip").tolist()
+
+
+def test_a_null_prediction_for_valid_rows_is_a_leaf_with_no_answer():
     text = document(node(1, "<True/>", node(2, simple("x", "lessThan", 1))))
-    with pytest.warns(lt.LogicTreeWarning, match="null prediction.* x = 1"):
-        tree = loaded(text)
-    assert lt.predict(tree, {"x": [0, 1]}).tolist() == ["2", "no prediction"]
-    with pytest.raises(lt.LogicTreeError, match="noTrueChildStrategy"):
-        loaded(text.replace("classification", "regression"))
+    assert answers(loaded(text), {"x": [0, 1]}) == ["2", None]
+    assert answers(loaded(text.replace("classification", "regression")), {"x": [0, 1]}) == [2, None]
 
 
 def test_unlisted_values_that_get_an_answer_stay_in_the_domain():
-    with pytest.warns(lt.LogicTreeWarning, match="null prediction"):
-        tree = lt.load(CASES / "33_narrowed.pmml")
     rows = {"c": ["b", "a", "a", "b"], "x": [9, 9, None, 1]}
-    assert lt.predict(tree, rows).tolist() == ["B", "A", "A", "no prediction"]
+    assert answers(lt.load(CASES / "33_narrowed.pmml"), rows) == ["B", "A", "A", None]
+
+
+def test_letter_case_tells_values_apart():
+    root = node("p", "<True/>", node("p", simple("x", "equal", "Salaried")), node("q"))
+    tree = loaded(document(root, data='<DataField name="x" dataType="string"/>'))
+    assert answers(tree, {"x": ["Salaried", "salaried"]}) == ["p", "q"]
 
 
 @pytest.mark.parametrize(
@@ -90,9 +94,8 @@ def test_unlisted_values_that_get_an_answer_stay_in_the_domain():
 )
 def test_a_domain_is_not_narrowed_if_nothing_would_test_it(test, cells):
     data = '<DataField name="x" optype="categorical" dataType="string"/>'
-    with pytest.warns(lt.LogicTreeWarning, match="null prediction"):
-        tree = loaded(document(node("a", "<True/>", node("b", test)), data=data))
-    assert lt.predict(tree, {"x": cells}).tolist() == ["b", "no prediction"]
+    tree = loaded(document(node("a", "<True/>", node("b", test)), data=data))
+    assert answers(tree, {"x": cells}) == ["b", None]
 
 
 def test_casts_are_read_through():

@@ -1,7 +1,7 @@
 """A PMML document as a Tree.
 
 No row ever gets another answer than the file gives it. Where the file gives a row none, the tree
-refuses the row if a narrower domain can say so, and otherwise answers "no prediction".
+refuses the row if a narrower domain can say so, and otherwise has a leaf with no answer.
 """
 
 from contextlib import suppress
@@ -24,12 +24,10 @@ from logictree.model.tree import (
     Region,
     Tree,
     narrowed,
-    node_labels,
     regions,
     unfold_tree,
 )
-from logictree.model.values import row_text, value_text
-from logictree.runtime.errors import LimitError, LogicTreeError, ModelError, counted, note
+from logictree.runtime.errors import LimitError, LogicTreeError, ModelError, note
 
 # Compound and surrogate predicates copy subtrees, so a small file can stand for a vast tree.
 MAX_ADDED_NODES = 20_000
@@ -50,7 +48,7 @@ def read_pmml(content: bytes, source: str) -> Tree:
     try:
         return _Document(parsed_xml(content, "PMML", "PMML", skipped="Extension"), source).tree()
     except LogicTreeError as error:
-        raise type(error)(f"Cannot load {source}: {error}") from None
+        raise error.prefixed(f"Cannot load {source}: ") from None
 
 
 def _tree_model(root: Element) -> Element:
@@ -102,8 +100,8 @@ class _Document:
             if output.get("feature") in ("transformedValue", "decision"):
                 name = output.get("name")
                 note(f"{self._source}: the tree gives the prediction, not the OutputField {name}.")
-        least, widest = self._widest()
-        narrowing, tree = least, widest
+        narrowing, widest = self._widest()
+        tree = widest
         # `predict` refuses a cell only in a tested column, so no other column may be narrowed.
         may_lose_blanks = set(widest.tested)
         may_close = may_lose_blanks - self._answering_unlisted(widest)
@@ -111,7 +109,7 @@ class _Document:
             allowed = Narrowing(frozenset(may_lose_blanks), frozenset(may_close))
             narrower = _without(unanswered, narrowing, allowed)
             if narrower is None or narrower == narrowing:
-                return self._with_no_prediction(least, _unanswered(widest))
+                return widest
             narrowing, tree = self._narrowed(narrower)
             may_lose_blanks -= narrower.never_missing - narrowing.never_missing
             may_close -= narrower.closed - narrowing.closed
@@ -130,8 +128,6 @@ class _Document:
 
     def _answering_unlisted(self, tree: Tree) -> set[str]:
         """The categories that must stay open, since a branch for unlisted values has an answer."""
-        if tree.schema.is_regression:
-            return set()  # It has no class for "no prediction", so refusing those rows is better.
         return {
             name
             for node, region in regions(tree)
@@ -147,8 +143,8 @@ class _Document:
             narrowing, tree = kept, self._unfolded(kept)
         return narrowing, tree
 
-    def _unfolded(self, narrowing: Narrowing, unanswered: str | None = None) -> Tree:
-        """The tree on these domains. Rows with no prediction get the outcome `unanswered`."""
+    def _unfolded(self, narrowing: Narrowing) -> Tree:
+        """The tree on these domains. Rows with no prediction reach a leaf with no answer."""
         fields, target = self._fields(narrowing), self._target
         seen = {
             name: reduce(Field.cast, casts, fields[origin])
@@ -156,7 +152,7 @@ class _Document:
         }
         scoring, numbers = Scoring(self._model, seen), count(1)
         most = min(MAX_NODES, 2 * self._size + MAX_ADDED_NODES)
-        fallback = target.default() or {"outcome": unanswered}
+        fallback = target.default() or {"outcome": None}
 
         def expand(rows: _Rows) -> Expansion[_Rows]:
             if next(numbers) > most:
@@ -188,7 +184,7 @@ class _Document:
                     fields[name] = Field(self._data[name], mining, [], Narrowing())
         return fields
 
-    def _read_target(self, extra: str | None = None) -> Classes | Quantity:
+    def _read_target(self) -> Classes | Quantity:
         names = [
             required(field, "name")
             for field in self._mining
@@ -200,23 +196,7 @@ class _Document:
         if choice(self._model, "functionName", ("classification", "regression")) == "regression":
             return Quantity(name, self._model)
         unlisted = Element("DataField", name=name, dataType="string")
-        return Classes(self._data.get(name, unlisted), self._model, extra)
-
-    def _with_no_prediction(self, narrowing: Narrowing, unanswered: list[Region]) -> Tree:
-        # A region of plain values makes the best example.
-        region = min(unanswered, key=lambda one: not all(map(_has_listed_values, one.values())))
-        example = row_text({name: cells.example() for name, cells in region.items()})
-        if isinstance(self._target, Quantity):
-            raise unsupported(f"a null prediction (noTrueChildStrategy), as for {example}")
-        extra = unused_name("no prediction", self._target.attribute.values)
-        self._target = self._read_target(extra)
-        tree = self._unfolded(narrowing, extra)
-        leaves = counted(node_labels(tree, "outcome").count(extra), "leaf", "leaves")
-        note(
-            f"{self._source} gives some rows a null prediction (noTrueChildStrategy), such as "
-            f"{example}. They get the class {value_text(extra)}, in {leaves}."
-        )
-        return tree
+        return Classes(self._data.get(name, unlisted), self._model)
 
 
 class _TooLargeError(LimitError):

@@ -35,6 +35,7 @@ from logictree.model.condition import (
     one_of,
     within,
 )
+from logictree.model.reading import Reading
 from logictree.model.schema import Attribute
 from logictree.model.scores import COMPARISONS
 from logictree.model.values import Value
@@ -155,7 +156,10 @@ class Field:
         is_open = is_open and not (codes and self.name in narrowing.closed)
         # A value that is not valid has no place in an ordinal field's order.
         ranked = bool(self._ranking) and all(value in self._ranking for value in values)
-        return Attribute(self.name, "category", tuple(codes), is_open, nullable, ranked=ranked)
+        reading = Reading(keep_case=self._type == "string")
+        return Attribute(
+            self.name, "category", tuple(codes), is_open, nullable, reading=reading, ranked=ranked
+        )
 
     def _declared_stand_ins(self) -> tuple[Value | None, Value | None]:
         """What replaces a missing cell, and what replaces an invalid one."""

@@ -53,20 +53,20 @@ class Quantity:
 
 
 class Classes:
-    """A classification's target, with an `extra` class that no Node names if one is given."""
+    """A classification's target."""
 
-    def __init__(self, data: Element, model: Element, extra: str | None = None) -> None:
+    def __init__(self, data: Element, model: Element) -> None:
         self._name = required(data, "name")
         self._type = choice(data, "dataType", ("string", "integer", "float", "double", "boolean"))
         self._priors = _target_element(self._name, model).findall("TargetValue[@priorProbability]")
         shares = list(model.iter("ScoreDistribution"))
         texts = listed_values(data) + [required(each, "value") for each in shares + self._priors]
         texts += [node.attrib["score"] for node in model.iter("Node") if "score" in node.attrib]
-        classes = [*map(self._class, dict.fromkeys(texts)), *([extra] if extra else [])]
+        classes = tuple(map(self._class, dict.fromkeys(texts)))
         if not classes:
             raise ModelError("its Nodes have no score.")
-        is_boolean = self._type == "boolean" and not extra
-        self.attribute = Attribute(self._name, "boolean" if is_boolean else "category", (*classes,))
+        is_boolean = self._type == "boolean"
+        self.attribute = Attribute(self._name, "boolean" if is_boolean else "category", classes)
         self._has_counts = bool(shares) and all("recordCount" in each.attrib for each in shares)
 
     def default(self) -> dict[str, Any] | None:
