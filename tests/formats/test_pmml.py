@@ -11,6 +11,7 @@ import logictree as lt
 from logictree.formats.pmml import document as pmml_document
 from logictree.formats.pmml import read_pmml
 from logictree.model.condition import anything
+from tests.support.brute_force import GAP
 from tests.support.paths import CASES, DATA, needs_data
 from tests.support.pmml import compound, document, node, random_document, scored, simple
 from tests.support.probes import promised_outcome
@@ -59,7 +60,7 @@ def test_random_documents_score_as_the_specification_says(seed):
             # Refusing is allowed only for a blank or an unlisted value, or an invalid row.
             assert expected is None or None in cells or row["c"] not in tree.schema["c"].values
         elif expected is not None or all(row[name] in anything(tree.schema[name]) for name in row):
-            assert found == expected, row
+            assert found == (expected or GAP), row
 
 
 def test_a_null_prediction_for_blanks_alone_narrows_the_domain():

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import logictree as lt
+from logictree.model.condition import anything
 from tests.support.paths import CASES, DATA, needs_data
 from tests.support.pmml import OPERATORS, compound, simple
 
@@ -39,13 +40,11 @@ def compared():
             except jpmml.JavaError:
                 continue  # An invalid cell. Each side notices one only in a field that it reads.
             expected = theirs[tree.schema.target.name]
-            try:
-                (found,) = lt.predict(tree, [row]).tolist()
-            except lt.LogicTreeError:
-                outside = any(tree.schema[name].point_of(row[name]) is None for name in tree.tested)
-                assert expected is None or None in row.values() or outside, row
+            if not all(row[name] in anything(tree.schema[name]) for name in tree.tested):
+                with pytest.raises(lt.LogicTreeError):
+                    lt.predict(tree, [row])
                 continue
-            assert found == ("no prediction" if expected is None else expected), row
+            assert lt.predict(tree, [row], unknown="skip").tolist() == [expected], row
             answered += 1
             if expected is not None and theirs.get(f"probability({expected})") is not None:
                 chances = [theirs.get(f"probability({each})") or 0 for each in tree.schema.classes]
