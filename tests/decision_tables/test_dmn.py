@@ -8,7 +8,7 @@ import pytest
 import logictree as lt
 from logictree.runtime.errors import ModelError
 from tests.support.answers import answer
-from tests.support.paths import DATA, needs_data
+from tests.support.paths import CASES, DATA, needs_data
 
 pytestmark = pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
 
@@ -99,15 +99,19 @@ def test_the_test_kit(path):
         (
             "kogito-LoanEligibility",
             {},
-            {"Client.salary": 1000, "Client.age + Loan.duration": 90, "Bribe": 0}
-            | {"((Client.existing payments + Loan.installment) / Client.salary) * 100": 5}
+            {"Client.salary": 1000, "Client.age": 60, "Loan.duration": 30, "Bribe": 0}
+            | {"Client.existing payments": 20, "Loan.installment": 30}
             | {"SupremeDirector": "No"},
             False,
         ),
         (
             "kogito-Traffic_Violation",
             {"decision": "Fine", "target": "Points"},
-            {"Violation.Type": "speed", "Violation.Actual Speed - Violation.Speed Limit": 30},
+            {
+                "Violation.Type": "speed",
+                "Violation.Actual Speed": 130,
+                "Violation.Speed Limit": 100,
+            },
             7,
         ),
         ("kogito-habitability", {}, {"oxygene": 5, "temperature": 20}, "hardly doable"),
@@ -206,7 +210,7 @@ def test_a_long_chain_is_not_multiplied_out(loaded):
         (document(decision("t", ["x"], [["<1", 1], ["> limit", 2]])), "table t, row 2, column x"),
         (document(decision("t", ["x"], [["<1", "x * 2"]])), "table t, row 1, column t: `x \\* 2`"),
         (document(decision("t", ["x"], [["<1", 1]], 'hitPolicy="PRIORITY"')), "priority needs"),
-        (document(decision("t", ["x"], []), decision("u", ["x"], [])), "--decision: t, u"),
+        (document(decision("t", ["x"], []), decision("u", ["x"], [])), "decision: t, u"),
         (document(decision("t", ["t"], [], needs=["t"])), "in a circle"),
         (document(decision("t", ["x"], [], needs=["away"])), "not in the file"),
         (
@@ -216,15 +220,100 @@ def test_a_long_chain_is_not_multiplied_out(loaded):
             ),
             "needs the table u, which has a conflict",
         ),
+        (
+            document(
+                decision("t", ["u"], [["1", 1]], needs=["u"]),
+                decision("u", ["x"], [["<2", 1], [">0", 1]]),
+            ),
+            "rows 1 and 2 overlap, and its hit policy is unique",
+        ),
+        (
+            document(
+                decision("t", ["u + 1"], [[">1", 1]], needs=["u"]),
+                decision("u", ["x"], [["<2", 1]]),
+            ),
+            "computes with the result of another table",
+        ),
+        (document(decision("t", [" + ".join("x" * 300)], [[">1", 1]])), "which is the limit"),
         ('<!DOCTYPE d [<!ENTITY e "x">]><definitions>&e;</definitions>', "XML entities"),
     ],
 )
 def test_refusals_name_their_cause(loaded, text, cause):
-    with pytest.raises(ModelError, match=cause):
+    with pytest.raises(lt.LogicTreeError, match=cause):
         loaded(text, ".dmn")
 
 
-def test_an_expression_is_a_column_with_a_note(loaded):
-    with pytest.warns(lt.LogicTreeWarning, match="`a - b` is an expression"):
-        rules = loaded(document(decision("t", ["a - b"], [[">0", 1], ["<=0", "null"]])), ".dmn")
-    assert [answer(rules, **{"a - b": value}) for value in (1, 0)] == [1, None]
+def test_an_expression_that_is_not_read_is_a_column(loaded):
+    with pytest.warns(lt.LogicTreeWarning, match="Give it as a column"):
+        rules = loaded(document(decision("t", ["count(a)"], [[">0", 1], ["<=0", "null"]])), ".dmn")
+    assert [answer(rules, **{"count(a)": value}) for value in (1, 0)] == [1, None]
+
+
+@pytest.mark.parametrize(
+    ("expression", "cell", "passing", "failing"),
+    [
+        ("a + b", ">0.3", [(0.2, 0.2)], [(0.1, 0.2), (None, 1)]),
+        ("a / b", "null", [(1, 0), (None, 2)], [(1, 2)]),
+        ("-a * (b - 1)", "[2..4]", [(-1, 3)], [(1, 3)]),
+        ("max(a, abs(b))", "3", [(1, -3)], [(1, 2)]),
+        ("a > b", "false", [(1, 1)], [(2, 1), (None, 1)]),
+        ("a > b", "not(true)", [(1, 1), (None, 1)], [(2, 1)]),
+        ("a > 1 and b > 1", "false", [(0, None), (2, 0)], [(2, None), (2, 2)]),
+        ('a = "x" or not(b)', "true", [("x", True), ("y", False)], [("y", True), ("y", None)]),
+        ("a = b", "true", [("ann", "ann"), (None, None)], [("ann", "Ann"), ("ann", None)]),
+        ("lower case(a) != lower case(b)", "true", [("ann", "bo")], [("ann", "Ann")]),
+        ('ends with(a, ".io") and b', "true", [("x.io", True)], [("x.IO", True)]),
+        ("(a - b).days", ">=2", [("2024-03-01", "2024-02-28")], [("2023-03-01", "2023-02-28")]),
+    ],
+)
+def test_input_expressions_mean_what_they_do_in_feel(loaded, expression, cell, passing, failing):
+    rows = [[cell, '"in"'], ["-", '"out"']]
+    rules = loaded(document(decision("t", [expression], rows, 'hitPolicy="FIRST"')), ".dmn")
+    answers = [answer(rules, a=a, b=b) for a, b in passing + failing]
+    assert answers == ["in"] * len(passing) + ["out"] * len(failing)
+
+
+def test_an_inner_output_does_not_hide_a_declared_input():
+    rules = lt.load(CASES / "44_shadowed_input.dmn")
+    assert [answer(rules, x=1, score=score) for score in (70, 10)] == ["a", "b"]
+
+
+@pytest.mark.parametrize("name", ["tLoanDuration", "Duration", "Range", "Date", "List"])
+def test_a_files_own_type_is_not_taken_for_a_built_in_one(loaded, name):
+    text = (CASES / "44_type_name.dmn").read_text().replace("tLoanDuration", name)
+    assert answer(loaded(text, ".dmn"), x=3) == "a"
+
+
+def test_true_may_have_a_capital():
+    assert answer(lt.load(CASES / "44_capital_true.dmn"), member=True) is True
+
+
+def test_escapes_are_read_as_engines_read_them(loaded):
+    rules = loaded(document(decision("t", ["x"], [["1", r'"a\bb\fc\\f"']])), ".dmn")
+    assert rules.rules[0].outcome == "a\bb\fc\\f"
+
+
+@pytest.mark.parametrize("allowed", ["[0..10]", "1,2", "not(50)", "&lt;5, 7"])
+def test_an_output_outside_its_declared_values_is_refused(loaded, allowed):
+    values = f"<outputValues><text>{allowed}</text></outputValues>"
+    assert loaded(document(decision("t", ["x"], [["<1", 1]], output=values)), ".dmn").rules
+    with pytest.raises(ModelError, match=r"row 2.* 50 is not among"):
+        loaded(document(decision("t", ["x"], [["<1", 1], [">=1", 50]], output=values)), ".dmn")
+
+
+@pytest.mark.parametrize("cell", ['< date("2024-06-01")', 'date("2024-01-01")'])
+def test_a_date_passes_between_tables(loaded, cell):
+    due = decision("due", ["x"], [["<1", 'date("2024-01-01")'], [">=1", 'date("2024-12-01")']])
+    rows = [[cell, '"soon"'], ["-", '"later"']]
+    rules = loaded(
+        document(due, decision("t", ["due"], rows, 'hitPolicy="FIRST"', ["due"])), ".dmn"
+    )
+    assert [answer(rules, x=x) for x in (0, 1)] == ["soon", "later"]
+
+
+def test_an_empty_output_is_no_answer(loaded):
+    rows = [["<1", ""], ["-", '"a"']]
+    rules = loaded(document(decision("t", ["x"], rows, 'hitPolicy="FIRST"')), ".dmn")
+    assert [answer(rules, x=x) for x in (0, 1)] == [None, "a"]
+    assert "no answer" in lt.to_svg(rules)
+    assert answer(loaded(document(decision("t", ["x"], [["<1", ""]])), ".dmn"), x=0) is None

@@ -7,6 +7,7 @@ from openpyxl.styles import Font
 import logictree as lt
 from logictree.runtime.errors import ModelError
 from tests.support.answers import answer
+from tests.support.paths import CASES
 
 
 def column(*cells):
@@ -34,7 +35,7 @@ def test_tests_that_cannot_mean_what_they_say_are_refused(loaded, cell, cause):
     [
         *("10k-20k", "50k+", "between 1 and 5", "18 years and over", "under 18 years"),
         *("don't care", "--", "is null", "!gold", "except gold", "gold & tin", "'tin'"),
-        "not in (a, b)",
+        *("not in (a, b)", "ALL", "other", "n/a", "not tin", "A*", "blank", "X", "1XX", "5xx"),
     ],
 )
 def test_a_test_in_words_is_refused_until_it_is_quoted(loaded, text):
@@ -48,28 +49,69 @@ def test_a_test_in_words_is_refused_until_it_is_quoted(loaded, text):
     [
         ("amount,fee\n>5,amount * 0.02\n", "is a calculation"),
         ("amount,fee\n>5,2% of amount\n", "is a calculation"),
-        ("Conditions,R1,R2\nmember,Y,N\ndiscount,Y,N\n", "Transpose"),
-        ("Input,Input,Output\ntier,zone,way\ngold,eu,air\n", "only groups the columns"),
     ],
 )
-def test_calculations_and_other_layouts_are_refused(loaded, text, cause):
+def test_calculations_are_refused(loaded, text, cause):
     with pytest.raises(ModelError, match=cause):
         loaded(text)
 
 
 @pytest.mark.parametrize(
-    ("text", "said"),
+    ("name", "cause"),
     [
-        (column("gold", "ALL"), "`ALL` is read as a value"),
-        (column("gold", "not tin"), "`not tin` is read as a value"),
-        ("min_age,band\n0,child\n18,adult\n", "min_age is read as an input that must equal"),
-        ("priority,x,y\n2,>1,a\n1,>5,b\n", "If it ranks the rules"),
-        ("tier,age,y\ngold,<18,a\n,>=18,b\ntin,<18,c\n", "not as the one above"),
+        ("all", "`all` means any value, write -"),
+        ("x", "row 2, column coupon: if `X` means any value, write -"),
+        ("merged", "row 3, column zone: the empty cell may mean any value, or `eu` again"),
+        ("min_age", "min_age is named as a bound.* >=18"),
+        ("priority", "nothing gives the order of priority among accept, reject"),
     ],
 )
-def test_what_may_be_meant_as_written_gets_a_note(loaded, text, said):
-    with pytest.warns(lt.LogicTreeWarning, match=said):
+def test_cases_with_two_meanings_stop_with_the_edit_that_settles_them(name, cause):
+    with pytest.raises(ModelError, match=cause):
+        lt.load(CASES / f"45_{name}.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("priority,x,y\n2,>1,a\n1,>5,b\n", "may rank the rules"),
+        ("tier,age,y\ngold,<18,a\n,>=18,b\ntin,<18,c\n", "merged cells"),
+        ("tier,age,y\ngold,-,a\ntin,<18,b\n,>=18,c\n", "merged cells"),
+        ("a,b,c,y\np,eu,<2,1\np,,>=2,2\np,us,<2,3\np,,>=2,4\n", "column b: the empty cell"),
+        ("maxKg,zone,y\n2,eu,a\n5,eu,b\n", "named as a bound.* <=2"),
+        ("description,kg,y\nrent,<2,a\nfood,>=2,b\n", "may hold remarks or be an input"),
+        ("code,size,description\na,S,tiny\na,M,plain\n", "may hold remarks or be the output"),
+        ("id,kg,y\n104,<2,a\n377,>=2,b\n", "may number the rules or be an input"),
+        ("price,zone\n3.50,home\n9.90,eu\n", "price holds an amount in every rule"),
+        ("due,y\n<14/03/35,a\n", "either century"),
+    ],
+)
+def test_other_doubts_stop_too(loaded, text, cause):
+    with pytest.raises(ModelError, match=cause):
         loaded(text)
+
+
+def test_a_name_in_quotes_is_only_a_name(loaded):
+    rules = loaded('"""priority""","""min_age""","""note""",y\n2,18,a,p\n2,21,a,q\n2,21,b,r\n')
+    assert answer(rules, priority=2, min_age=21, note="a") == "q"
+
+
+def test_a_description_that_rules_test_is_an_input(loaded):
+    rules = lt.load(CASES / "45_description.csv")
+    assert [answer(rules, description=each, amount=200) for each in ("food", "rent")] == [
+        "deny",
+        "allow",
+    ]
+    assert (
+        answer(loaded("zone,kg,description\neu,<2,small\neu,>=2,big\n"), zone="eu", kg=1) == "small"
+    )
+    prose = loaded("description,kg,y\nletters go by post,<2,a\nthe rest by van,>=2,b\n")
+    assert (list(prose.schema), prose.rules[1].comment) == (["kg"], "the rest by van")
+
+
+def test_x_beside_yes_and_no_is_any_value(loaded):
+    assert answer(loaded("a,b,y\nY,X,low\nN,Y,mid\nN,N,full\n"), a="Y", b="Y") == "low"
+    assert answer(loaded("axis,y\nX,1\nY,2\nZ,3\n"), axis="Y") == 2
 
 
 def test_sound_cells_that_look_alike_pass_in_silence(loaded):
@@ -103,12 +145,13 @@ def test_a_value_merged_across_inputs_is_not_taken_for_any(book, tmp_path):
 def test_a_rule_that_is_struck_out_is_not_taken_to_hold(book, tmp_path):
     book.active["C4"].font = Font(strike=True)
     book.save(tmp_path / "t.xlsx")
-    with pytest.raises(ModelError, match="struck out in C4"):
+    with pytest.raises(ModelError, match="row 4, column 3 has text that is struck out"):
         lt.load(tmp_path / "t.xlsx")
 
 
-def test_another_sheet_is_chosen_by_the_flag_that_a_model_takes(book, tmp_path):
+def test_one_of_several_sheets_must_be_chosen(book, tmp_path):
     book.copy_worksheet(book.active)
     book.save(tmp_path / "t.xlsx")
-    with pytest.warns(lt.LogicTreeWarning, match="another with --decision"):
+    with pytest.raises(ModelError, match="Choose one with decision: Sheet, Sheet Copy"):
         lt.load(tmp_path / "t.xlsx")
+    assert len(lt.load(tmp_path / "t.xlsx", decision="sheet copy").rules) == 2

@@ -1,6 +1,8 @@
 import csv
 import random
 from dataclasses import replace
+from pathlib import Path
+from xml.etree import ElementTree
 
 import openpyxl
 import pytest
@@ -10,12 +12,18 @@ from logictree.formats.decision_tables.from_model import table_of
 from logictree.formats.decision_tables.sheet_writer import sheet_rows
 from logictree.runtime.errors import ModelError
 from tests.support.answers import answer
-from tests.support.brute_force import all_rows
-from tests.support.paths import DATA, EXAMPLES, case, needs_data
-from tests.support.random_models import random_rules, random_schema, random_tree
+from tests.support.brute_force import all_rows, as_table
+from tests.support.paths import CASES, DATA, EXAMPLES, case, needs_data
+from tests.support.random_models import (
+    random_computed_schema,
+    random_rules,
+    random_schema,
+    random_tree,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
 
+SLOW = pytest.mark.slow
 SUFFIXES = [".csv", ".xlsx", ".md", ".dmn"]
 TIMES_AND_RANKS = """
 attribute band: {low < mid < high} default mid
@@ -32,7 +40,10 @@ def assert_loads_back(model, folder):
         back = lt.load(folder / f"model{suffix}")
         assert lt.equivalent(model, back), suffix
         assert back.schema.target == model.schema.target, suffix
-        assert all(each == model.schema[name] for name, each in back.schema.items()), suffix
+        assert back.schema.positive == model.schema.positive, suffix
+        for column in back.schema.columns:
+            own = model.schema[column.name]
+            assert (column, column.reading) == (own, own.reading), suffix
 
 
 @pytest.mark.parametrize("seed", range(15))
@@ -46,6 +57,76 @@ def test_random_models_load_back(seed, tmp_path):
 def test_awkward_cases_load_back(number, tmp_path):
     path = case(number)
     assert_loads_back(lt.load(path) if number > 37 else lt.learn(path, prune="none"), tmp_path)
+
+
+@pytest.mark.parametrize("seed", [*range(3), *(pytest.param(n, marks=SLOW) for n in range(3, 40))])
+def test_computed_attributes_load_back(seed, tmp_path):
+    rng = random.Random(seed)
+    model = random_rules(rng, schema := random_computed_schema(rng))
+    rows = as_table(schema, all_rows(schema))
+    for suffix in (".md", ".dmn"):
+        lt.save(model, tmp_path / f"model{suffix}")
+        back = lt.load(tmp_path / f"model{suffix}")
+        assert lt.predict(back, rows).tolist() == lt.predict(model, rows).tolist(), suffix
+
+
+@pytest.mark.parametrize("unknown", ["error", "default"])
+def test_a_marker_for_blanks_is_written_in_every_form(unknown, tmp_path):
+    tree = lt.learn(case(48), missing=["-999"], prune="none", unknown=unknown, positive="refer")
+    assert_loads_back(tree, tmp_path)
+    for suffix in SUFFIXES:
+        assert answer(lt.load(tmp_path / f"model{suffix}"), debt=-999) == "refer"
+
+
+@pytest.mark.parametrize(
+    ("declaration", "test", "marker"),
+    [
+        ("number or missing", "x < 5", -999),
+        ("integer from 0 to 99 default 1", "x < 5", 99),
+        ("{a, b} or missing", "x != a", "zz"),
+        ("{a, b, ...} or missing", "x = a or x is missing", "zz"),
+        ("{a, b} default b", "x = a", "zz"),
+        ("number", "x < 5", -999),
+    ],
+)
+def test_an_engine_reads_a_marker_as_predict_does(declaration, test, marker, tmp_path, loaded):
+    rules = lt.parse_rules(
+        f'attribute x: {declaration} read with missing "{marker}"\nif {test} then p else q'
+    )
+    assert_loads_back(rules, tmp_path)
+    # Without our own attributes, the file says only what an engine sees.
+    text = (tmp_path / "model.dmn").read_text().replace("urn:logictree:dmn", "urn:other")
+    assert answer(loaded(text, ".dmn"), x=marker) == answer(rules, x=marker)
+
+
+def test_dont_cares_load_back(tmp_path):
+    assert_loads_back(lt.load(CASES / "57_dont_care.csv"), tmp_path)
+    for suffix in SUFFIXES:
+        assert lt.to_formula(lt.load(tmp_path / f"model{suffix}")) == "not R"
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_a_word_that_may_be_a_column_stops_the_export(suffix, tmp_path):
+    with pytest.raises(lt.LogicTreeError, match="`reviewer`"):
+        lt.save(lt.load(case(42)), tmp_path / f"model{suffix}")
+
+
+def test_each_decision_has_its_own_id_and_a_time_to_live(tmp_path):
+    decisions = []
+    for text in ("x > 1", "x > 2", "x > 1"):
+        lt.save(lt.parse_rules(text), tmp_path / "model.dmn")
+        decisions.append(ElementTree.parse(tmp_path / "model.dmn").find("{*}decision"))
+    assert decisions[0].get("id") == decisions[2].get("id") != decisions[1].get("id")
+    assert decisions[0].get("{http://camunda.org/schema/1.0/dmn}historyTimeToLive") == "180"
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("name", ["policy", "bits"])
+def test_tables_that_an_earlier_release_wrote_open_whole(name, suffix):
+    saved = Path(__file__).with_name("saved")
+    model, back = lt.load(saved / f"{name}.rules"), lt.load(saved / f"{name}{suffix}")
+    assert back.schema == model.schema
+    assert lt.equivalent(model, back)
 
 
 def test_times_ranks_and_counts_load_back(tmp_path):

@@ -79,7 +79,7 @@ def test_cells_match_as_dmn_says(loaded, cell, passing, failing):
         ("18-25", r"\[18\.\.25\]"),
         ("65+", "means a range"),
         ("any", "write -"),
-        ("N/A", "is text"),
+        ("N/A", "means any value"),
         ('"1,234"', "one number or a list"),
         ("#REF!", "the error"),
         ("<01/02/2024", "can be 2024-01-02 or 2024-02-01"),
@@ -118,15 +118,10 @@ def test_a_formula_with_no_result_is_not_taken_for_any(tmp_path):
         lt.load(tmp_path / "t.xlsx")
 
 
-def test_an_output_that_is_not_last_gets_a_note(loaded):
-    with pytest.warns(lt.LogicTreeWarning, match="price holds an amount in every row"):
-        loaded("price,zone\n3.50,home\n9.90,eu\n")
-
-
 def test_hit_policies(loaded):
     text = "x,y\n>5,high\n-,low\n>0,high\n"
     assert answer(loaded(text, hit="first"), x=3) == "low"
-    assert answer(loaded(text, hit="priority"), x=3) == "high"
+    assert answer(loaded(text.replace("\n", '\n,"high, low"\n', 1), hit="priority"), x=3) == "high"
     assert answer(loaded(text, hit="any"), x=3) is None
     assert answer(loaded("F,x,y\n1,>5,high\n2,-,low\n"), x=9) == "high"
     with pytest.raises(OptionError, match="hit must be one of"):
@@ -174,8 +169,9 @@ def test_load_needs_a_target_among_several_outputs(loaded):
     assert (
         answer(loaded(TWO_OUTPUTS, outputs="price,days", target="days"), zone="world", kg=1) == 10
     )
-    with pytest.raises(OptionError, match=r"no output price.*--outputs"):
-        loaded(TWO_OUTPUTS, target="price")
+    assert answer(loaded(TWO_OUTPUTS, target="price"), zone="world", kg=1) == 39
+    with pytest.raises(OptionError, match=r"no output zone.* with outputs"):
+        loaded(TWO_OUTPUTS, outputs="days", target="zone")
 
 
 def test_commands_work_through_several_outputs(cli, tmp_path, monkeypatch):
@@ -192,8 +188,6 @@ def test_commands_work_through_several_outputs(cli, tmp_path, monkeypatch):
     for name in ("out.csv", "out.xlsx", "out.md", "out.dmn", "out.sql"):
         assert cli("export", "a.csv", *both, "-o", name).code == 0
         assert cli("diff", "a.csv", name, *both).code == 0, name
-    assert cli("export", "a.csv", *both, "-o", "out.py").code == 0
-    assert "39.0" in (tmp_path / "out.price.py").read_text()
     assert "price, days" in cli("rules", "a.csv", *both).err
     assert "then 10" in cli("rules", "a.csv", *both, "--target", "days", "--no-else").out
 
@@ -229,6 +223,6 @@ def test_diff_says_which_values_it_assumed_of_a_table(loaded):
 
 def test_an_unsound_table_gets_advice_for_a_table(tmp_path):
     (path := tmp_path / "fees.csv").write_text("weight,out:fee\n< 5,1\n>= 4,2\n")
-    with pytest.raises(lt.LogicTreeError, match="--hit first"):
+    with pytest.raises(lt.LogicTreeError, match='hit="first"'):
         lt.to_sql(lt.load(path))
     assert lt.predict(lt.to_tree(lt.load(path, hit="first")), {"weight": 4.5})[0] == 1

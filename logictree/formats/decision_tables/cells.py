@@ -4,13 +4,15 @@ import operator
 import re
 from collections.abc import Callable, Sequence
 from datetime import date, time
-from functools import cache, reduce
+from decimal import Decimal
+from functools import cache, lru_cache, reduce
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
-from logictree.formats.decision_tables.table import ANY, Cell, Test
+from logictree.formats.decision_tables.table import ANY, Cell, QuotingError, Test
+from logictree.model.computed import compared
 from logictree.model.condition import Condition, anything, compare, nothing, one_of
 from logictree.model.formula import any_of
 from logictree.model.schema import Attribute
@@ -28,15 +30,17 @@ _SIGNS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
 _ORDERINGS = ("<", "<=", ">", ">=")
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|U((?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4})|([\"'\\nrt]))")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
+_FEEL_CONTROLS = {"\\b": "\\u0008", "\\f": "\\u000c"}
+_FEEL_NUMBER = re.compile(r"-? ?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d{1,3})?")
 _SHOWN_LETTERS = 60
 
 
 @cache
-def _lark() -> Lark:
+def grammar() -> Lark:
     # A wheel carries the grammar beside this file; a checkout keeps it in grammar/.
     beside = Path(__file__).with_name("cells.lark")
     path = beside if beside.is_file() else beside.parents[3] / "grammar" / beside.name
-    return Lark(path.read_text(encoding="utf-8"), parser="lalr", start="cell")
+    return Lark(path.read_text(encoding="utf-8"), parser="lalr", start=["cell", "expression"])
 
 
 def read_cell(text: str, read_bare: BareReader) -> Cell:
@@ -44,7 +48,7 @@ def read_cell(text: str, read_bare: BareReader) -> Cell:
     if (text := text.strip()) in ANY_MARKS:
         return ANY
     try:
-        tree = _lark().parse(text)
+        tree = grammar().parse(text, start="cell")
     except UnexpectedInput:
         raise not_simple(text) from None
     parts: list[Any] = tree.children
@@ -63,17 +67,61 @@ def read_value(text: str, read_bare: BareReader) -> Value | None:
     return cell.tests[0][0][1]
 
 
+@lru_cache(maxsize=4096)
+def feel_cell(text: str) -> Cell:
+    """The tests of a cell in DMN, where text always has quotes."""
+    return read_cell(_with_feel_controls(text), _feel_literals)
+
+
+def feel_value(text: str) -> Value | None:
+    r"""The one value that some FEEL text spells.
+
+    >>> feel_value("True"), feel_value(r'"a\fb"'), feel_value(r'"a\\fb"')
+    (True, 'a\x0cb', 'a\\fb')
+    """
+    return read_value(_with_feel_controls(text), _feel_literals)
+
+
+def _with_feel_controls(text: str) -> str:
+    """The text with the two escapes that engines know and sheets do not, written as code points."""
+    return re.sub(r"\\.", lambda escape: _FEEL_CONTROLS.get(escape[0], escape[0]), text)
+
+
+def _feel_literals(text: str, in_list: bool) -> list[Value | None]:
+    """The literals in FEEL text without quotes, where any other word is a variable."""
+    values: list[Value | None] = []
+    for word in text.split(",") if in_list else [text]:
+        digits = word.replace(" ", "")
+        if word.lower() in CONSTANTS:
+            values.append(CONSTANTS[word.lower()])
+        elif not _FEEL_NUMBER.fullmatch(word):
+            raise not_simple(text)
+        elif re.fullmatch(r"-?\d{1,15}", digits):
+            values.append(int(digits))
+        elif "." in digits or Decimal(repr(float(digits))) == Decimal(digits):
+            values.append(float(digits))
+        else:
+            raise ModelError(f"{shown(word)} is too large to be held exactly.")
+    return values
+
+
 def not_simple(text: str) -> ModelError:
-    return ModelError(
-        f"{shown(text)} is an expression, or is mistyped. A cell holds a value, a list, a "
-        "comparison such as <=2, a range such as (2..10], or not(...); text may need double quotes."
+    return QuotingError(
+        f"{shown(text)} is an expression, or is mistyped.",
+        "A cell holds a value, a list, a comparison such as <=2, a range such as (2..10], or "
+        "not(...); text may need double quotes.",
     )
 
 
 def shown(text: str) -> str:
     """A cell's text in a message."""
     text = " ".join(text.split())
-    return f"`{text[:_SHOWN_LETTERS]}{'...' * (len(text) > _SHOWN_LETTERS)}`"
+    return f"`{text}`" if len(text) <= _SHOWN_LETTERS else f"`{text[:_SHOWN_LETTERS]}...`"
+
+
+def plain_sign(sign: str) -> str:
+    """A comparator in its usual spelling, such as <= for ≤."""
+    return _SIGNS.get(sign, str(sign))
 
 
 def _tests(part: Tree[Token], read_bare: BareReader) -> list[Test]:
@@ -84,7 +132,7 @@ def _tests(part: Tree[Token], read_bare: BareReader) -> list[Test]:
     if part.data == "equality":
         return [(("=", value),) for value in _values(items[0], read_bare, in_list=True)]
     if part.data == "comparison":
-        return [((_SIGNS.get(items[0], str(items[0])), bound(items[1])),)]
+        return [((plain_sign(items[0]), bound(items[1])),)]
     if part.data == "interval":
         low = ">=" if items[0].children[0] == "[" else ">"
         high = "<=" if items[3].children[0] == "]" else "<"
@@ -149,11 +197,11 @@ def _compared(attribute: Attribute, sign: str, value: Any) -> Condition:
             raise ModelError(f"nothing is {sign} null.")
         return nothing(attribute) if sign == "=" else anything(attribute)
     listed = attribute.values
-    are_numbers = not (attribute.open or attribute.ranked) and {type(each) for each in listed} == {
-        int
-    }
-    if are_numbers and sign in _ORDERINGS and type(value) in (int, float):
+    orders_codes = sign in _ORDERINGS and listed and not (attribute.open or attribute.ranked)
+    if orders_codes and type(value) in (int, float) and set(map(type, listed)) == {int}:
         return one_of(attribute, [each for each in listed if COMPARISONS[sign](each, value)])
+    if attribute.expression and type(value) in (int, float):
+        return compared(attribute, sign, Decimal(repr(value)))
     if sign in _ORDERINGS and isinstance(value, str) and not attribute.ranked:
         raise ModelError(f"{sign} needs a number, a date or a time, not {shown(value)}.")
     return compare(attribute, sign, whole(value) if listed else value)

@@ -8,9 +8,10 @@ from typing import Any
 from logictree.audit.check.findings import CheckReport, Conflict, Gap
 from logictree.audit.check.notes import unused_outcomes
 from logictree.audit.check.search import check_model
-from logictree.audit.reports import Report, example_text, listing, where_text
+from logictree.audit.reports import example_text, listing, where_text
 from logictree.formats.decision_tables.cells import cell_condition
-from logictree.formats.decision_tables.spelling import condition_cell, sheet_text
+from logictree.formats.decision_tables.sheet_writer import output_cells
+from logictree.formats.decision_tables.spelling import condition_cell
 from logictree.formats.decision_tables.table import (
     ANY,
     SINGLE_HITS,
@@ -19,11 +20,13 @@ from logictree.formats.decision_tables.table import (
     Row,
     TableRules,
 )
+from logictree.formats.decision_tables.to_rules import by_hit_policy
 from logictree.model.condition import Condition, RangeCondition, anything
 from logictree.model.formula import any_of
-from logictree.model.rules import Rule, RuleSet
+from logictree.model.results import Result
+from logictree.model.rules import Rule
 from logictree.model.schema import Attribute
-from logictree.model.values import name_text, some_of, value_text
+from logictree.model.values import name_text, plain_text, some_of, value_text
 from logictree.runtime.budget import Budget
 
 _Region = dict[str, Condition]
@@ -37,11 +40,12 @@ class MissingRows(Gap):
     """A gap, with the cells of the `rows` that would fill what earlier gaps' rows leave of it."""
 
     rows: list[dict[str, str]] = field(default_factory=list, compare=False)
+    unit: str = "row"
 
-    def __str__(self) -> str:
+    def _lines(self) -> Iterator[object]:
         where = where_text(self.conditions) if self.conditions else "any input"
-        added = (f"add the row {_row_text(cells)}" for cells in self.rows)
-        return "\n  ".join([f"Gap: no row matches {where}", *added])
+        yield f"Gap: no {self.unit} matches {where}"
+        yield from (f"  add the {self.unit} {_row_text(cells)}" for cells in self.rows)
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"rows": self.rows}
@@ -52,27 +56,29 @@ class Overlap(Conflict):
     """Two rows that both match `example`, which the hit policy forbids."""
 
     outputs: tuple[str, str] = ("", "")
+    unit: str = "row"
 
-    def __str__(self) -> str:
-        (one, other), (first, second) = self.lines, self.outputs
+    def _lines(self) -> Iterator[object]:
+        (one, other), (first, second), unit = self.lines, self.outputs, self.unit
         if first == second:
             what = f"both give {first}, but the hit policy is unique"
         else:
-            what = f"row {one} gives {first}, but row {other} gives {second}"
-        example = example_text(self.example, self._shown)
-        return f"Conflict: rows {one} and {other} overlap; {what}\n  for example {example}"
+            what = f"{unit} {one} gives {first}, but {unit} {other} gives {second}"
+        yield f"Conflict: {unit}s {one} and {other} overlap; {what}"
+        yield f"  for example {example_text(self.example, self._shown)}"
 
 
 @dataclass(frozen=True, repr=False)
-class Merge(Report):
+class Merge(Result):
     """Rows that give the same outputs, and that one row with these `cells` could replace."""
 
     rows: tuple[int, ...]
     cells: dict[str, str]
+    unit: str = "row"
 
-    def __str__(self) -> str:
-        rows = some_of(list(map(str, self.rows)))
-        return f"Rows {rows} could be merged\n  into the row {_row_text(self.cells)}"
+    def _lines(self) -> Iterator[object]:
+        yield f"{self.unit.title()}s {some_of(list(map(str, self.rows)))} could be merged"
+        yield f"  into the {self.unit} {_row_text(self.cells)}"
 
     def to_dict(self) -> dict[str, Any]:
         return {"rows": list(self.rows), "row": self.cells}
@@ -86,12 +92,11 @@ class TableReport(CheckReport):
     assumed: dict[str, list[str]]
     """The inputs that declare no values, with those that they are taken to have."""
 
-    def __str__(self) -> str:
-        assumptions = [
-            f"Assuming that {name_text(name)} is one of {some_of(values)}."
-            for name, values in self.assumed.items()
-        ]
-        return "\n".join([*listing(self.merges, "merge"), *assumptions, super().__str__()])
+    def _lines(self) -> Iterator[object]:
+        yield from listing(self.merges, "merge")
+        for name, values in self.assumed.items():
+            yield f"Assuming that {name_text(name)} is one of {some_of(values)}."
+        yield from super()._lines()
 
     def to_dict(self) -> dict[str, Any]:
         merges = [merge.to_dict() for merge in self.merges]
@@ -101,9 +106,9 @@ class TableReport(CheckReport):
 def check_table(rules: TableRules, max_findings: int, budget: Budget) -> TableReport:
     """The findings of `check_model` on the whole table, whichever output the rules are for."""
     table, rows = rules.table, {row.number: row for row in rules.table.rows}
-    marked = _marked(rules, rows)
+    marked = by_hit_policy(rules)
     found = check_model(marked, max_findings, budget)
-    tested = rules.tested
+    tested = [each.name for each in rules.schema.only(rules.tested).columns]
     own = dict(zip(marked.rules, rules.rules, strict=True))
 
     def outputs(rule: Rule) -> str:
@@ -114,7 +119,7 @@ def check_table(rules: TableRules, max_findings: int, budget: Budget) -> TableRe
     for each in found.conflicts:
         one, other = (own[rule] for rule in each.rules)
         pair = outputs(one), outputs(other)
-        conflicts.append(Overlap((one, other), each.example, tested, pair))
+        conflicts.append(Overlap((one, other), each.example, tested, pair, table.unit))
     # A row that gives the default output says so on purpose.
     dead = [
         replace(each, rule=own[each.rule], covered_by=tuple(own[rule] for rule in each.covered_by))
@@ -131,38 +136,27 @@ def check_table(rules: TableRules, max_findings: int, budget: Budget) -> TableRe
     )
 
 
-def _marked(rules: TableRules, rows: dict[int, Row]) -> RuleSet:
-    """The rules, with outcomes that are equal just where the hit policy lets two rows overlap."""
-    numbers: dict[object, float] = {}
-
-    def mark(rule: Rule) -> float:
-        is_alone = rule.line is None or rules.table.hit == "unique"
-        key = rule if is_alone else repr(rows[rule.line or 0].outputs)
-        return numbers.setdefault(key, float(len(numbers)))
-
-    schema = replace(rules.schema, target=Attribute(rules.schema.target.name, "number"))
-    marked = tuple(replace(rule, outcome=mark(rule)) for rule in rules.rules)
-    return RuleSet(schema, marked, None if rules.otherwise is None else -1.0)
-
-
 def _row_text(cells: dict[str, str]) -> str:
     return f"| {' | '.join(cells.values())} |"
 
 
 def _missing_rows(table: DecisionTable, gaps: list[Gap], tested: list[str]) -> Iterator[Gap]:
-    """The gaps with rows to add, unless their conditions are on the inputs of some other table.
+    """The gaps with rows to add, where their conditions are on the table's own columns.
 
     Gaps may overlap, so where rows must not, each leaves out the gaps that were filled before.
     """
     names = [column.name for column in table.inputs]
-    if len(set(names)) < len(names) or any(column.source for column in table.inputs):
+    is_indirect = any(column.source or column.computation for column in table.inputs)
+    # A row that gives null leaves a gap that no added row can fill.
+    has_null = any(row.outputs.count(None) > len(row.dont_cares) for row in table.rows)
+    if is_indirect or has_null or len(set(names)) < len(names):
         yield from gaps
         return
     filled: list[_Region] = []
     outputs = {column.name: "?" for column in table.outputs}
     for gap in gaps:
         region = {test.attribute.name: test for test in gap.conditions}
-        parts = [region] * (len(filled) < _MAX_GAPS_KEPT_APART)
+        parts = [region] if len(filled) < _MAX_GAPS_KEPT_APART else []
         for earlier in filled if parts else ():
             parts = [rest for part in parts for rest in _without(part, earlier)]
             if len(parts) > _MAX_ROWS_FOR_A_GAP:
@@ -174,7 +168,7 @@ def _missing_rows(table: DecisionTable, gaps: list[Gap], tested: list[str]) -> I
             | outputs
             for part in parts
         ]
-        yield MissingRows(gap.conditions, gap.example, tested, rows)
+        yield MissingRows(gap.conditions, gap.example, tested, rows, table.unit)
 
 
 def _without(region: _Region, other: _Region) -> Iterator[_Region]:
@@ -194,13 +188,13 @@ def _merges(rules: TableRules) -> Iterator[Merge]:
     table, taken = rules.table, set[int]()
     if table.hit not in SINGLE_HITS:
         return
-    results, runs = [repr(row.outputs) for row in table.rows], [0]
+    results, runs = [repr((row.outputs, row.dont_cares)) for row in table.rows], [0]
     for before, result in pairwise(results):
         # Where order counts, a row cannot move past one that gives something else.
         runs.append(runs[-1] + (table.hit == "first" and before != result))
     texts = [tuple(cell.text for cell in row.cells) for row in table.rows]
     for at, column in enumerate(table.inputs):
-        if column.source:
+        if column.source or column.computation:
             continue
         groups: dict[object, list[Row]] = {}
         for row, result, run, cells in zip(table.rows, results, runs, texts, strict=False):
@@ -209,12 +203,12 @@ def _merges(rules: TableRules) -> Iterator[Merge]:
         for group in groups.values():
             for rows, cell in _joined(group, at, rules.schema[column.name]) if group[1:] else ():
                 taken.update(row.number for row in rows)
-                words = [each.text for each in rows[0].cells] + list(
-                    map(sheet_text, rows[0].outputs)
-                )
+                words = [each.text for each in rows[0].cells]
+                words += map(plain_text, output_cells(rows[0]))
                 words[at] = cell.text
                 names = [each.name for each in (*table.inputs, *table.outputs)]
-                yield Merge(tuple(row.number for row in rows), dict(zip(names, words, strict=True)))
+                merged = dict(zip(names, words, strict=True))
+                yield Merge(tuple(row.number for row in rows), merged, table.unit)
 
 
 def _joined(rows: list[Row], at: int, attribute: Attribute) -> Iterator[tuple[list[Row], Cell]]:

@@ -1,48 +1,47 @@
 """The decision tables of a DMN file, versions 1.1 to 1.5."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from decimal import Decimal
-from functools import lru_cache
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 from xml.etree.ElementTree import Element
 
 import networkx as nx
 
-from logictree.formats.decision_tables.cells import (
-    CONSTANTS,
-    not_simple,
-    read_cell,
-    read_value,
-    shown,
-)
-from logictree.formats.decision_tables.dmn_writer import EXTENSION, as_read, restored
+from logictree.formats.decision_tables.cells import feel_cell, feel_value
+from logictree.formats.decision_tables.dmn_writer import EXTENSION
+from logictree.formats.decision_tables.engine_cells import as_read, restored
+from logictree.formats.decision_tables.feel import computation
+from logictree.formats.decision_tables.inputs import inputs_of
+from logictree.formats.decision_tables.spelling import read_reading
 from logictree.formats.decision_tables.table import (
     AGGREGATIONS,
     ANY,
     SINGLE_HITS,
-    Cell,
     Column,
     DecisionTable,
     Row,
-    cell_fault,
+    cell_place,
 )
 from logictree.formats.xml import parsed_xml
 from logictree.model.spellings import loose
-from logictree.model.values import Value, name_text
+from logictree.model.values import name_text
 from logictree.runtime.errors import ModelError, note, suggestion
+from logictree.runtime.phrases import Option, Phrase
 
 _KINDS = {kind: kind for kind in ("boolean", "number", "integer", "date", "time")}
 _KINDS |= {"string": "category", "double": "number", "long": "integer", "any": "", "": ""}
 _KINDS |= {"decimal": "number", "float": "number", "int": "integer", "<undefined>": ""}
-_OTHER_KINDS = re.compile(r"date ?(?:and )?time|.*duration|list|context|function|range")
+_OTHER_KINDS = re.compile(
+    r"date ?(?:and )?time|(?:(?:days?|years?) ?(?:and )?(?:time|months?) ?)?duration"
+    r"|list|context|function|range"
+)
 _LOGIC = (
     *("literalExpression", "context", "invocation", "relation", "list", "functionDefinition"),
     *("conditional", "filter", "for", "every", "some"),
 )
-_NUMBER = re.compile(r"-? ?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d{1,3})?")
 _OPERATION = re.compile(r"[+*/<>=(\[\"]|\s-|-\s|\s(?:and|or|in)\s")
+_Source: TypeAlias = tuple[DecisionTable, int]
 _Read = TypeVar("_Read")
 
 
@@ -50,33 +49,6 @@ def dmn_table(content: bytes, wanted: str | None) -> DecisionTable:
     """The table of the `wanted` decision, or of the one that no other needs."""
     root = parsed_xml(content, "definitions", "DMN", skipped="extensionElements")
     return _Document(root).table(wanted)
-
-
-def _feel_values(text: str, in_list: bool) -> list[Value | None]:
-    """The literals in FEEL text without quotes, where any other word is a variable."""
-    values: list[Value | None] = []
-    for word in text.split(",") if in_list else [text]:
-        digits = word.replace(" ", "")
-        if word in CONSTANTS:
-            values.append(CONSTANTS[word])
-        elif not _NUMBER.fullmatch(word):
-            raise not_simple(text)
-        elif re.fullmatch(r"-?\d{1,15}", digits):
-            values.append(int(digits))
-        elif "." in digits or Decimal(repr(float(digits))) == Decimal(digits):
-            values.append(float(digits))
-        else:
-            raise ModelError(f"{shown(word)} is too large to be held exactly.")
-    return values
-
-
-@lru_cache(maxsize=4096)
-def _feel_cell(text: str) -> Cell:
-    return read_cell(text, _feel_values)
-
-
-def _feel_value(text: str) -> Value | None:
-    return read_value(text, _feel_values)
 
 
 def _text(element: Element | None) -> str:
@@ -99,6 +71,7 @@ class _Document:
         self._variables = {
             each.get("name", ""): each.get("typeRef") for each in root.findall("*/variable")
         }
+        self._given = {each.get("id"): _name(each) for each in root.findall("inputData")}
         by_id = {each.get("id"): each for each in self._decisions}
         self._needs: nx.DiGraph[Element] = nx.DiGraph()
         self._needs.add_nodes_from(self._decisions)
@@ -134,10 +107,10 @@ class _Document:
         if len(found) != 1:
             names = list(map(_name, found or self._decisions))
             opening = "it has several decisions" if found else f"it has no decision {wanted}"
-            raise ModelError(
-                f"{opening}.{'' if found else suggestion(str(wanted), names)} Choose one with "
-                f"--decision: {', '.join(map(name_text, names))}."
-            )
+            nearest = "" if found else suggestion(str(wanted), names)
+            listed = ", ".join(map(name_text, names))
+            remedy = Phrase("Choose one with {}: {}.", Option("decision"), listed)
+            raise ModelError(f"{opening}.{nearest}", remedy)
         return found[0]
 
     def _logic(self, decision: Element, chosen: Element) -> Element:
@@ -157,11 +130,12 @@ class _Document:
             for each in self._decisions
             if all(map(self._is_table, (each, *nx.descendants(self._needs, each))))
         ]
-        needed = f", which {name_text(_name(chosen))} needs," * (decision is not chosen)
+        needed = "" if decision is chosen else f", which {name_text(_name(chosen))} needs,"
+        remedy = Phrase(
+            "With {}, choose one that is all tables: {}.", Option("decision"), ", ".join(others)
+        )
         raise ModelError(
-            f"the decision {name_text(_name(decision))}{needed} {cause}."
-            + f" With --decision, choose one that is all tables: {', '.join(others)}."
-            * bool(others)
+            f"the decision {name_text(_name(decision))}{needed} {cause}.", remedy if others else ""
         )
 
     def _is_table(self, decision: Element) -> bool:
@@ -174,8 +148,17 @@ class _Document:
         clauses, ends = logic.findall("input"), logic.findall("output")
         if not ends or (hit in AGGREGATIONS and len(ends) > 1):
             raise ModelError(f"the table {name_text(name)} has {len(ends)} outputs.")
-        sources = dict(self._sources(decision))
-        inputs = [self._input(name, clause, sources) for clause in clauses]
+        sources = self._sources(decision)
+        columns = {each: each for each in (*self._variables, *self._given.values())}
+        for clause in clauses:
+            if (variable := _expression(clause)).isidentifier():
+                columns[variable] = _own_name(clause, variable)
+        inputs = [self._input(name, clause, sources, columns) for clause in clauses]
+        tested = {column.name for column in inputs}
+        inputs = [
+            replace(column, operands=tuple(e for e in column.operands if e.name not in tested))
+            for column in inputs
+        ]
         outputs = [self._output(decision, clause, is_alone=len(ends) == 1) for clause in ends]
         rows = []
         for number, rule in enumerate(logic.findall("rule"), 1):
@@ -185,16 +168,20 @@ class _Document:
                     f"in table {name_text(name)}, row {number} lacks a cell, or has extra."
                 )
             cells = (
-                _placed(_feel_cell, e, name, c.name, number)
+                _placed(feel_cell, e, name, c.name, number)
                 for e, c in zip(tests, inputs, strict=True)
             )
             given = (
-                _placed(_feel_value, e, name, c.name, number)
+                _placed(feel_value, e, name, c.name, number)
                 for e, c in zip(values, outputs, strict=True)
+            )
+            outputs_given, marked = tuple(given), _own(rule, "dontCares").split()
+            dont_cares = tuple(
+                at for at, value in enumerate(outputs_given) if value is None and str(at) in marked
             )
             remarks = [rule.findtext("description"), *map(_text, rule.findall("annotationEntry"))]
             comment = " ".join(" ".join(filter(None, remarks)).split())
-            rows.append(Row(number, tuple(cells), tuple(given), comment))
+            rows.append(Row(number, tuple(cells), outputs_given, comment, dont_cares))
         if hit == "count" and len({repr(row.outputs) for row in rows}) < len(rows):
             note(
                 f"{name_text(name)} counts the rows that match. Some engines count their distinct "
@@ -203,40 +190,87 @@ class _Document:
         table = DecisionTable(name, hit, inputs, outputs, rows)
         for at, clause in enumerate(clauses):
             declared = _extension(clause)
-            if declared and as_read(declared) == inputs[at]:
+            if declared and not inputs[at].computation and as_read(declared) == inputs[at]:
                 table = restored(table, at, declared)
         return table
 
-    def _sources(self, decision: Element) -> Iterator[tuple[str, tuple[DecisionTable, int]]]:
-        """Each name by which a decision's inputs can refer to an output that it needs."""
+    def _sources(self, decision: Element) -> dict[str, list[_Source]]:
+        """The outputs that a decision needs, under each name by which its inputs can mean them."""
+        owned: dict[str, list[_Source]] = {}
+        inner: dict[str, list[_Source]] = {}
         for needed in self._needs.successors(decision):
             table, variable = self._tables[needed], needed.find("variable")
             owners = {_name(needed), needed.get("id", "")}
             owners |= set() if variable is None else {variable.get("name", "")}
             for at, output in enumerate(table.outputs):
                 # Camunda's engine passes each output on under its own name.
-                names = [output.name, *(f"{owner}.{output.name}" for owner in owners)]
+                inner.setdefault(output.name, []).append((table, at))
+                names = [f"{owner}.{output.name}" for owner in owners]
                 names += owners if len(table.outputs) == 1 else []
-                yield from ((name, (table, at)) for name in names)
+                owned |= {name: [(table, at)] for name in names}
+        links = decision.findall("informationRequirement/requiredInput")
+        given = {self._given.get(link.get("href", "").rpartition("#")[2]) for link in links}
+        return {name: each for name, each in (inner | owned).items() if name not in given}
 
     def _input(
-        self, table: str, clause: Element, sources: dict[str, tuple[DecisionTable, int]]
+        self,
+        table: str,
+        clause: Element,
+        sources: Mapping[str, list[_Source]],
+        columns: Mapping[str, str],
     ) -> Column:
-        expression = clause.find("inputExpression")
-        text = name = " ".join(_text(expression).split()) or clause.get("label", "")
+        expression, text = clause.find("inputExpression"), _expression(clause)
         if expression is None or not text:
             raise ModelError(f"an input of the table {name_text(table)} has no expression.")
-        if re.fullmatch("`[^`]+`", text):
-            name = text[1:-1]
-        elif text not in (*sources, *self._variables) and _OPERATION.search(text):
-            note(f"The input {name_text(text)} is an expression. Give it as a column of that name.")
-        if clause.get(f"{{{EXTENSION}}}variable") == text:
-            name = str(_feel_value(clause.get(f"{{{EXTENSION}}}name", "")))
-        column = self._typed(table, name, expression.get("typeRef"), self._path_type(text))
+        variable = text[1:-1] if re.fullmatch("`[^`]+`", text) else text
+        name = _own_name(clause, text) if _own(clause, "variable") == text else variable
+        column = self._typed(table, name, expression.get("typeRef"), self._path_type(variable))
         if text_values := _text(clause.find("inputValues")):
-            values = _placed(_feel_cell, clause.find("inputValues"), table, name, None)
+            values = _placed(feel_cell, clause.find("inputValues"), table, name, None)
             column = replace(column, values=values, may_be_null=text_values == ANY.text)
-        return replace(column, source=sources.get(text))
+        if found := sources.get(variable):
+            if found[1:]:
+                raise ModelError(
+                    f"{cell_place(table, name, None)}several of the tables that it needs have an "
+                    "output of that name.",
+                    f"Name one, as in {found[0][0].name}.{variable}.",
+                )
+            return replace(column, source=found[0])
+        if variable == text and text not in columns and _OPERATION.search(text):
+            return self._computed(table, column, text, sources, columns)
+        return column
+
+    def _computed(
+        self,
+        table: str,
+        column: Column,
+        text: str,
+        sources: Mapping[str, list[_Source]],
+        columns: Mapping[str, str],
+    ) -> Column:
+        """The input with its expression or, if that cannot be read, as a column of its own."""
+        try:
+            found = computation(text, columns)
+            names = dict.fromkeys(each.name for each in found.variables)
+            variables = {name: variable for variable, name in columns.items()}
+            types = {name: self._path_type(variables.get(name, name)) for name in names}
+            operands = (self._typed(table, name, None, own) for name, own in types.items())
+            computed = replace(column, computation=found, operands=tuple(operands))
+            inputs = inputs_of([DecisionTable(table, "any", [computed], [], [])])
+            found.value({name: each.attribute for name, each in inputs.items()}, None)
+        except ModelError:
+            note(
+                f"The input {name_text(text)} is an expression that is not computed here.",
+                "Give it as a column of that name.",
+            )
+            return column
+        if needed := next((name for name in names if name in sources), None):
+            raise ModelError(
+                f"{cell_place(table, column.name, None)}it computes with the result of another "
+                f"table, {name_text(needed)}, which is not supported.",
+                "Test that result in a column of its own.",
+            )
+        return computed
 
     def _output(self, decision: Element, clause: Element, is_alone: bool) -> Column:
         table, variable = _name(decision), decision.find("variable")
@@ -245,14 +279,15 @@ class _Document:
         own = self._types.get(_type_name(whole_type))
         own = own if is_alone else _component(own, name)
         written = clause.get("typeRef") or (whole_type if is_alone else None)
-        if clause.get(f"{{{EXTENSION}}}variable") == name:
-            name = str(_feel_value(clause.get(f"{{{EXTENSION}}}name", "")))
+        name = _own_name(clause, name)
         column = self._typed(table, name, written, own, is_output=True)
         if _text(listed := clause.find("outputValues")):
-            column = replace(column, values=_placed(_feel_cell, listed, table, name, None))
-        default = _placed(_feel_value, clause.find("defaultOutputEntry"), table, name, None)
-        is_ranked = clause.get(f"{{{EXTENSION}}}kind") == "ordered"
-        return replace(column, kind="ordered" if is_ranked else column.kind, default=default)
+            column = replace(column, values=_placed(feel_cell, listed, table, name, None))
+        default = _placed(feel_value, clause.find("defaultOutputEntry"), table, name, None)
+        kind = "ordered" if _own(clause, "kind") == "ordered" else column.kind
+        reading = read_reading(_own(clause, "reading"))
+        positive = feel_value(_own(clause, "positive"))
+        return replace(column, kind=kind, default=default, reading=reading, positive=positive)
 
     def _path_type(self, path: str) -> Element | None:
         """The definition of the type of a variable, or of a part of one, such as Loan.amount."""
@@ -284,16 +319,21 @@ class _Document:
         """A column with the kind and the allowed values of its `written` type, or of its `own`."""
         types = self._ancestry(Element("itemDefinition", typeRef=written or ""))
         types += self._ancestry(own)
-        bases = [_base_type(each).lower() for each in types]
+        # A type that the file defines is no built-in one, whatever it is called. FEEL has no
+        # integers, so a definition of that name can only add to its meaning.
+        names = map(_base_type, types)
+        bases = [each.lower() for each in names if each not in self._types or each == "integer"]
         unread = next(filter(_OTHER_KINDS.fullmatch, bases), None)
         if any(each.get("isCollection") == "true" for each in types):
             unread = "list"
         if unread and not is_output:
-            raise cell_fault(table, name, None, f"its type is {unread}, which no condition tests.")
+            raise ModelError(
+                f"{cell_place(table, name, None)}its type is {unread}, which no condition tests."
+            )
         kind = next(filter(None, map(_KINDS.get, bases)), "")
         limits = (each.find(tag) for each in types for tag in ("typeConstraint", "allowedValues"))
         allowed = next((each for each in limits if _text(each)), None)
-        values = None if allowed is None else _placed(_feel_cell, allowed, table, name, None)
+        values = None if allowed is None else _placed(feel_cell, allowed, table, name, None)
         return Column(name, kind, values, may_be_null=True)
 
 
@@ -317,14 +357,34 @@ def _placed(
     try:
         return read(_text(entry))
     except ModelError as error:
-        raise cell_fault(table, column, row, str(error)) from None
+        raise error.prefixed(cell_place(table, column, row)) from None
+
+
+def _expression(clause: Element) -> str:
+    text = _text(clause.find("inputExpression"))
+    return (text if '"' in text else " ".join(text.split())) or clause.get("label", "")
+
+
+def _own(element: Element, key: str) -> str:
+    """What our own writer has recorded on an element beyond DMN's means; empty if nothing."""
+    return element.get(f"{{{EXTENSION}}}{key}", "")
+
+
+def _own_name(clause: Element, variable: str) -> str:
+    """The name of the column that our own writer gave this variable to, or else the variable."""
+    return (
+        str(feel_value(_own(clause, "name"))) if _own(clause, "variable") == variable else variable
+    )
 
 
 def _extension(clause: Element) -> Column | None:
-    """What our own writer records about an input beyond DMN's means."""
-    kind, name, values, default = (
-        clause.get(f"{{{EXTENSION}}}{key}", "") for key in ("kind", "name", "values", "default")
-    )
-    if not kind:
+    """An input as our own writer has declared it."""
+    if not _own(clause, "kind"):
         return None
-    return Column(str(_feel_value(name)), kind, _feel_cell(values), default=_feel_value(default))
+    return Column(
+        str(feel_value(_own(clause, "name"))),
+        _own(clause, "kind"),
+        feel_cell(_own(clause, "values")),
+        default=feel_value(_own(clause, "default")),
+        reading=read_reading(_own(clause, "reading")),
+    )

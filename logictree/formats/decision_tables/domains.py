@@ -6,11 +6,19 @@ from datetime import date, time
 from typing import Any, NamedTuple
 
 from logictree.formats.decision_tables.cells import cell_condition, matches_null, shown, whole
-from logictree.formats.decision_tables.table import Cell, Column, DecisionTable, Row
+from logictree.formats.decision_tables.table import (
+    Cell,
+    Column,
+    DecisionTable,
+    QuotingError,
+    Row,
+    Test,
+)
 from logictree.formats.domains import bounded_to
 from logictree.model.condition import RangeCondition
 from logictree.model.limits import MAX_CLASSES
 from logictree.model.schema import Attribute
+from logictree.model.scores import COMPARISONS
 from logictree.model.values import Value, plain_text, value_key, value_text
 from logictree.runtime.errors import ModelError, suggestion
 
@@ -26,8 +34,9 @@ class Use(NamedTuple):
     row: Row | None
     cell: Cell
 
-    def fault(self, cause: str) -> ModelError:
-        return self.table.fault(self.column, self.row, cause)
+    @property
+    def place(self) -> str:
+        return self.table.place(self.column, self.row)
 
 
 class Input(NamedTuple):
@@ -42,7 +51,7 @@ def input_of(column: Column, uses: Sequence[Use]) -> Input:
     """The input of a column, given each of its distinct cells in all the tables that test it."""
     cells, allowed = [use.cell for use in uses], column.values
     mentioned = [value for cell in cells for value in cell.values]
-    kind = _declared_kind(column) or _inferred_kind(uses, allowed)
+    kind = kind_of_input(column, uses)
     names_null = any(cell.names_null for cell in cells)
     says_null = allowed is not None and (matches_null(allowed) or not column.may_be_null)
     nullable = names_null or (matches_null(allowed) if allowed and says_null else True)
@@ -72,6 +81,11 @@ def input_of(column: Column, uses: Sequence[Use]) -> Input:
         column.default if attribute.is_ordered or not column.default else whole(column.default)
     )
     return Input(replace(attribute, default=default), unsure_of_null, unsure_of_others)
+
+
+def kind_of_input(column: Column, uses: Sequence[Use]) -> str:
+    """The kind that a column declares, or else that its cells imply."""
+    return _declared_kind(column) or _inferred_kind(uses, column.values)
 
 
 def _declared_kind(column: Column) -> str:
@@ -107,10 +121,10 @@ def _one_kind(values: Iterable[tuple[Use, Value]]) -> str:
     usual, *others = sorted(by_kind, key=lambda kind: -len(by_kind[kind])) or ["category"]
     if others:
         (use, value), (_, example) = by_kind[others[-1]][0], by_kind[usual][0]
-        raise use.fault(
-            f"{shown(plain_text(value))} is {_described(value)}, but the column also holds "
-            f"{shown(plain_text(example))}, which is {_described(example)}. Mend it or, if all "
-            "are text, put them in double quotes."
+        raise QuotingError(
+            f"{use.place}{shown(plain_text(value))} is {_described(value)}, but the column also "
+            f"holds {shown(plain_text(example))}, which is {_described(example)}.",
+            "Mend it or, if all are text, put them in double quotes.",
         )
     return usual
 
@@ -133,35 +147,50 @@ def target_of(table: DecisionTable, output: int) -> Attribute:
     column = table.outputs[output]
     given = [(row, row.outputs[output]) for row in table.rows] + [(None, column.default)]
     uses = [(Use(table, column, row, Cell("")), value) for row, value in given if value is not None]
-    if table.hit in ("sum", "count"):
-        return Attribute(column.name, "number")
     allowed = column.values
     listed = allowed.values if allowed and not (allowed.negated or allowed.compares) else []
-    keys = set(map(value_key, listed))
-    for use, value in uses if listed else ():
-        if value_key(value) not in keys:
-            raise use.fault(
-                f"{value_text(value)} is not among the output's declared values."
-                + suggestion(value_text(value), map(value_text, listed))
-            )
+    # A total may well pass the values that one row is allowed.
+    if table.hit in ("sum", "count"):
+        return Attribute(column.name, "number")
+    if allowed:
+        _require_allowed(uses, allowed)
     values = listed or [value for _, value in uses]
     if not listed and column.kind not in LISTED_KINDS:
         _one_kind(uses)
-    kinds = {_kind_of(value) for value in values}
-    if not values:
-        raise table.fault(column, None, "no row gives it a value.")
+    kinds = {_kind_of(value) for value in values} or {column.kind}
     if kinds == {"boolean"} and column.kind != "category":
-        return Attribute(column.name, "boolean")
+        return Attribute(column.name, "boolean", reading=column.reading)
     is_quantity = column.kind == "number" or any(type(value) is float for value in values)
     lists_classes = column.kind in LISTED_KINDS or (allowed and _lists_whole_numbers([allowed]))
-    if (
-        kinds == {"number"}
-        and (is_quantity or len(set(values)) > MAX_CLASSES)
-        and not lists_classes
-    ):
-        return Attribute(column.name, "number")
-    return Attribute(
-        column.name, "category", tuple(map(as_class, values)), ranked=column.kind == "ordered"
+    is_number = kinds == {"number"} and (is_quantity or len(set(values)) > MAX_CLASSES)
+    # An output that no row gives a value has no classes to list.
+    if not values or (is_number and not lists_classes):
+        return Attribute(column.name, "number", reading=column.reading)
+    classes, is_ranked = tuple(map(as_class, values)), column.kind == "ordered"
+    return Attribute(column.name, "category", classes, ranked=is_ranked, reading=column.reading)
+
+
+def _require_allowed(uses: Iterable[tuple[Use, Value]], allowed: Cell) -> None:
+    """Refuse an output that its column's declared values leave out."""
+    equal = Cell("", tuple(test for test in allowed.tests if test[0][0] == "="))
+    listed = set(map(value_key, equal.values))
+    others = [test for test in allowed.tests if test[0][0] != "="]
+    for use, value in uses:
+        passes = value_key(value) in listed or any(_passes(value, test) for test in others)
+        if passes == allowed.negated and not allowed.others:
+            raise ModelError(
+                f"{use.place}{value_text(value)} is not among the output's declared values, "
+                f"{shown(allowed.text)}.",
+                suggestion(value_text(value), map(value_text, allowed.values)).strip(),
+            )
+
+
+def _passes(value: Value, test: Test) -> bool:
+    return all(
+        COMPARISONS[sign](value, bound)
+        if bound is not None and _kind_of(bound) == _kind_of(value)
+        else sign == "!="
+        for sign, bound in test
     )
 
 

@@ -1,16 +1,19 @@
 """What people type in a sheet that would be read as something else than they mean.
 
-It is refused where it is hardly ever meant as written, and otherwise gets a note.
+Each is refused, with the spelling of either meaning.
 """
 
 import re
 from collections.abc import Sequence, Set
+from itertools import pairwise
 from typing import Any
 
 from logictree.formats.decision_tables.cells import shown
-from logictree.formats.decision_tables.table import Cell
+from logictree.formats.decision_tables.sheet import TICKS, Sheet, SheetColumn
+from logictree.formats.decision_tables.table import Cell, QuotingError, cell_place
 from logictree.model.values import name_text
-from logictree.runtime.errors import ModelError, note
+from logictree.runtime.errors import ModelError
+from logictree.runtime.phrases import Option, Phrase
 from logictree.tables.kinds.numbers import CURRENCY_SIGNS
 
 _AMOUNT = rf"[{CURRENCY_SIGNS}]?\d[\d.,]*(?: ?%| ?[a-z]+)?"
@@ -21,19 +24,24 @@ _RANGE = re.compile(
     re.IGNORECASE,
 )
 _SEVERAL = "several values, write them as in a, b or not(a, b)"
+_ANY_VALUE = "any value, write -"
+_BIT_PATTERN = "a bit pattern, list its codes as in 100, 101, or give each bit a column"
 _MEANINGS: Sequence[tuple[str | re.Pattern[str], str]] = (
     (_RANGE, "a range, write it as in [18..25] or >=65"),
-    (r"any(?:thing| value| other)?|else|otherwise|do(?:n.t| not) care|--+", "any value, write -"),
+    (r"any(?:thing| value| other)?|all|else|otherwise|do(?:n.t| not) care|--+", _ANY_VALUE),
+    (r"n/a|not applicable|irrelevant|either|whatever|\?", _ANY_VALUE),
+    (r"(?:all )?others?|default|(?:the )?rest", "the other values, write not(a, b)"),
     (r"is (?:not )?(?:null|blank|empty|missing)|not null", "a blank, write null or not(null)"),
+    (r"blank|empty", "a blank, write null"),
+    (r"(?=.*[x?*-])(?:[01x?*]{2,}|[01-]{3,}|[01]-|-[01])|\d+xx+", _BIT_PATTERN),
+    (r"\*.+|.+\*", "all that match a pattern, list them as in a, b"),
+    (r"not .+", _SEVERAL),
     (r".* or .*|.*;.*|(?:not )?in \(.*|(?:!|(?:all )?except |all but ).+", _SEVERAL),
     (r"'.*'|‘.*’", "what is inside its single quotes, leave them out"),
 )
 _JOINERS = re.compile(r"^not | and | ?[&|/] ?", re.IGNORECASE)
-_ALSO_NAMES = re.compile(
-    r"all|(?:all )?others?|default|n/a|blank|empty|not .+|\*.+|.+\*", re.IGNORECASE
-)
-_GROUP = re.compile(r"(?:input|output|condition|action|result)s?|if|when|then|", re.IGNORECASE)
-_BOUND = re.compile(r"(?:min|max)(?:imum)?[ _.].+|.+[ _](?:min|max|from|to)|.+[<>≤≥]=?", re.I)
+_RANKS = ("priority", "salience", "precedence")
+_QUOTE_TEXT = "If it is text, put it in double quotes."
 
 
 def other_meaning(text: str) -> str | None:
@@ -42,17 +50,12 @@ def other_meaning(text: str) -> str | None:
 
 
 def query_text(text: str, neighbours: Set[str]) -> None:
-    """Refuse or note an input's unquoted text, given the other cells of its column."""
+    """Refuse unquoted text that may be no value, given the other cells of its input's column."""
     parts, meant = [part for part in _JOINERS.split(text) if part], other_meaning(text)
     if not meant and parts != [text] and not neighbours.isdisjoint(parts):
         meant = _SEVERAL
     if meant:
-        raise ModelError(f"if {shown(text)} means {meant}. If it is text, put it in double quotes.")
-    if _ALSO_NAMES.fullmatch(text):
-        note(
-            f"{shown(text)} is read as a value of that very name; in double quotes it needs no "
-            "note. For any value write -, for a blank null, and for the rest not(a, b)."
-        )
+        raise QuotingError(f"if {shown(text)} means {meant}.", _QUOTE_TEXT)
 
 
 def refuse_mistyped_range(cell: Cell) -> None:
@@ -63,13 +66,14 @@ def refuse_mistyped_range(cell: Cell) -> None:
         len({test for test in tests if test[0][0] == "!="}) > 1
     ):
         raise ModelError(
-            f"a comma means `or`, so every value passes one of the tests in {shown(cell.text)}. "
-            "Write a range as in [18..30), and exceptions as in not(a, b)."
+            f"a comma means `or`, so every value passes one of the tests in {shown(cell.text)}.",
+            "Write a range as in [18..30), and exceptions as in not(a, b).",
         )
     if any(_is_less(test[1][1], test[0][1]) for test in tests if test[1:]):
         raise ModelError(
-            f"{shown(cell.text)} runs backwards. Write the lower end first or, for a range that "
-            "wraps around, its two sides, as in >=22:00, <06:00."
+            f"{shown(cell.text)} runs backwards.",
+            "Write the lower end first or, for a range that wraps around, its two sides, as in "
+            ">=22:00, <06:00.",
         )
 
 
@@ -85,42 +89,70 @@ def refuse_calculation(text: str, names: Sequence[str]) -> None:
     name, sign = "|".join(map(re.escape, filter(None, names))), r"(?: ?[*×/+] ?| - |% of )"
     term = rf"(?:{name}|[\d.,]+%?)"
     if re.search(rf"(?<!\w)(?:(?:{name}){sign}{term}|{term}{sign}(?:{name}))(?!\w)", text, re.I):
-        raise ModelError(
-            f"{shown(text)} is a calculation, but an output is one value. If it is text, put it in "
-            "double quotes."
-        )
+        cause = f"{shown(text)} is a calculation, but an output is one value."
+        raise QuotingError(cause, _QUOTE_TEXT)
 
 
-def refuse_other_layouts(names: Sequence[str]) -> None:
-    """Refuse a header that numbers rules from left to right, or only groups the columns."""
-    numbers = [re.sub(r"^r(?:ule)? ?", "", name.lower()) for name in names[1:]]
-    if len(names) > 2 and numbers == [str(at) for at in range(1, len(names))]:
-        raise ModelError("its rules stand in columns. Transpose it, so that each rule is a row.")
-    if len(names) > 2 and all(map(_GROUP.fullmatch, names)) and len({*names, ""}) <= len(names):
-        raise ModelError(
-            "its first row only groups the columns. Remove it, so that their names come first."
-        )
+def refuse_doubtful_inputs(inputs: Sequence[SheetColumn], sheet: Sheet) -> None:
+    """Refuse a column that may rank the rules, or whose X or empty cells have two meanings."""
+    has_dashes = any("-" in each.texts for each in inputs)
+    has_truths = any("truth" in each.looks and each.looks <= {"truth", "any"} for each in inputs)
+    for at, column in enumerate(inputs):
+        if column.is_declared:
+            continue
+        is_rank = column.name.lower() in _RANKS and column.looks == {"number"}
+        if is_rank and inputs[1:] and not column.is_settled:
+            raise QuotingError(
+                f"{name_text(column.name)} may rank the rules or be an input.",
+                Phrase(
+                    "If it ranks them, sort them by it, remove it, and use {}. For an input, put "
+                    "its name in double quotes.",
+                    Option("hit", "first"),
+                ),
+            )
+        if (rule := _doubtful_mark(column, has_truths)) is not None:
+            place = cell_place("", column.name, sheet.numbers[rule], sheet.unit)
+            raise QuotingError(
+                f"{place}if {shown(column.texts[rule])} means any value, write -. If it marks a "
+                "condition that holds, write yes, and no or - for the others.",
+                Phrase(
+                    "If it marks an action, name that in {}. {}", Option("outputs"), _QUOTE_TEXT
+                ),
+            )
+        if not column.is_band and (rule := _first_ditto(inputs, at, has_dashes)) is not None:
+            place = cell_place("", column.name, sheet.numbers[rule], sheet.unit)
+            raise ModelError(
+                f"{place}the empty cell may mean any value, or {shown(column.texts[rule - 1])} "
+                "again, as when merged cells are saved as CSV.",
+                "Write - for any value, or repeat the value.",
+            )
 
 
-def note_doubtful_input(name: str, cells: Sequence[Cell]) -> None:
-    """Note a column of plain numbers whose name says that they are bounds or ranks."""
-    values = [value for cell in cells for value in cell.values]
-    if not values or any(cell.compares for cell in cells) or str in map(type, values):
-        return
-    if _BOUND.fullmatch(name):
-        advice = "For a bound, put its sign in each cell, as in >=18."
-    elif name.lower() in ("priority", "salience", "precedence"):
-        advice = "If it ranks the rules, sort them by it, remove it, and use --hit first."
-    else:
-        return
-    note(f"{name_text(name)} is read as an input that must equal its cell. {advice}")
+def _doubtful_mark(column: SheetColumn, has_truths: bool) -> int | None:
+    """The first rule with an X, or with a tick among blanks, unless X is plainly a letter."""
+    texts = set(column.texts)
+    is_letter = not texts.isdisjoint("zZ") or ({"x", "y"} <= texts and not has_truths)
+    marks = (texts & TICKS) | (set() if is_letter else texts & {"x", "X"})
+    return min(map(column.texts.index, marks), default=None)
 
 
-def note_dittos(name: str, texts: Sequence[str]) -> None:
-    """Note a column that looks as merged cells do in CSV: each value once, and blanks below."""
-    filled = [text for text in texts if text]
-    if len(set(filled)) == len(filled) > 1 and texts[0] and "" in texts[: texts.index(filled[-1])]:
-        note(
-            f"An empty cell of {name_text(name)} is read as any value, and not as the one above. "
-            "To say which is meant, write - or repeat the value."
-        )
+def _first_ditto(inputs: Sequence[SheetColumn], at: int, has_dashes: bool) -> int | None:
+    """The first rule whose empty cell may repeat the one above, if the column's all may."""
+    texts = inputs[at].texts
+    if "" not in texts or not texts[0]:
+        return None
+    if at == 0 and any(above == text != "" for above, text in pairwise(texts)):
+        return None  # Its author repeats values.
+    dittos = []
+    for rule in (rule for rule, text in enumerate(texts) if not text):
+        # A rule under a merged cell tells itself from the one above by a later column.
+        later = next((each.texts for each in inputs[at + 1 :] if each.texts[rule]), None)
+        if later is None:
+            continue
+        if not later[rule - 1] or any(
+            e.texts[rule] not in ("", e.texts[rule - 1]) for e in inputs[:at]
+        ):
+            return None
+        dittos.append(rule)
+    is_plausible = at == 0 or has_dashes or len(dittos) > 1
+    return dittos[0] if dittos and is_plausible and texts[dittos[0] - 1] else None

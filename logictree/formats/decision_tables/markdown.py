@@ -3,21 +3,21 @@
 import re
 from collections.abc import Sequence
 
-from logictree.formats.decision_tables.sheet_reader import Sheet
 from logictree.model.spellings import loose
 from logictree.runtime.errors import ModelError, counted
-from logictree.tables.kinds.conventions import shown_conventions
+from logictree.runtime.phrases import Option, Phrase
+from logictree.tables.layout.header import Record
 
 _BAR = re.compile(r"(?<!\\)\|")
 _MARKUP = re.compile(r"[\\`*|~$]|<(?![=\d-])|&(?=#?\w+;)|\](?=[(\[])|(?<![^\W_])_|_(?![^\W_])")
 
 
-def markdown_sheet(text: str, wanted: str | None) -> Sheet:
-    """The page's one table, or the one that `wanted` picks by its heading or its number."""
+def markdown_records(text: str, wanted: str | None) -> list[Record]:
+    """The rows of the page's one table, or of the one whose heading or number is `wanted`."""
     from markdown_it import MarkdownIt
 
     lines = re.split(r"\r\n?|\n", text)
-    tables: list[tuple[str, list[tuple[int, list[str]]]]] = []
+    tables: list[tuple[str, list[Record]]] = []
     heading = opened = ""
     for token in MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(text):
         parts = token.children or []
@@ -25,7 +25,7 @@ def markdown_sheet(text: str, wanted: str | None) -> Sheet:
         if token.type == "table_open":
             tables.append((heading, []))
         elif token.type == "tr_open" and token.map:
-            tables[-1][1].append((token.map[0] + 1, []))
+            tables[-1][1].append(Record(token.map[0] + 1, []))
         elif opened == "heading_open":
             heading = content
         elif opened in ("th_open", "td_open"):
@@ -33,22 +33,37 @@ def markdown_sheet(text: str, wanted: str | None) -> Sheet:
                 raise ModelError(f"line {tables[-1][1][-1][0]} has text that is struck out.")
             tables[-1][1][-1][1].append(content)
         opened = token.type
-    (_, names), *rows = _chosen(tables, wanted)
-    for line, _ in rows:
+    rows = _chosen(_with_actions_joined(tables), wanted)
+    names = rows[0].cells
+    for line, _ in rows[1:]:
         # Markdown pads a short row and cuts a long one, in silence.
         inner = re.sub(r"^[\s>]*\||(?<!\\)\|\s*$", "", lines[line - 1])
         if (width := len(_BAR.split(inner))) != len(names):
             raise ModelError(
                 f"line {line} has {counted(width, 'cell')}, but the header has {len(names)}."
             )
-    rows = [row for row in rows if any(row[1])]
-    conventions = {"usual_decimal": ".", **shown_conventions([cells for _, cells in rows])}
-    return Sheet(names, rows, conventions)
+    return [row for row in rows if any(row.cells)]
 
 
-def _chosen(
-    tables: Sequence[tuple[str, list[tuple[int, list[str]]]]], wanted: str | None
-) -> list[tuple[int, list[str]]]:
+def _with_actions_joined(
+    tables: Sequence[tuple[str, list[Record]]],
+) -> list[tuple[str, list[Record]]]:
+    """The tables, with one of actions under that of its conditions if they have the same rules."""
+    joined: list[tuple[str, list[Record]]] = []
+    for heading, rows in tables:
+        corner, *rules = rows[0].cells
+        if (
+            joined
+            and loose(corner) in ("action", "actions")
+            and rules == joined[-1][1][0].cells[1:]
+        ):
+            joined[-1][1].extend(rows)
+        else:
+            joined.append((heading, rows))
+    return joined
+
+
+def _chosen(tables: Sequence[tuple[str, list[Record]]], wanted: str | None) -> list[Record]:
     if not tables:
         raise ModelError("it holds no table, with a line such as |---|---| below its header.")
     found = [
@@ -58,7 +73,10 @@ def _chosen(
     ]
     if len(found) != 1:
         listed = (f"{at} ({heading or 'no heading'})" for at, (heading, _) in enumerate(tables, 1))
-        raise ModelError(f"choose one of its tables with --decision: {', '.join(listed)}.")
+        cause = "it has several tables." if found else f"it has no table {wanted}."
+        raise ModelError(
+            cause, Phrase("Choose one with {}: {}.", Option("decision"), ", ".join(listed))
+        )
     return found[0]
 
 

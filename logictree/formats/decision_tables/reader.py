@@ -1,20 +1,42 @@
 """The rules in a sheet's file or in a DMN file, as one rule set for each output."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from logictree.formats.decision_tables.dmn_reader import dmn_table
-from logictree.formats.decision_tables.markdown import markdown_sheet
-from logictree.formats.decision_tables.sheet_reader import Sheet, sheet_table
-from logictree.formats.decision_tables.table import SINGLE_HITS, DecisionTable
+from logictree.formats.decision_tables.layouts import sheet_of, table_records
+from logictree.formats.decision_tables.markdown import markdown_records
+from logictree.formats.decision_tables.sheet import Sheet, cell_text, look_of
+from logictree.formats.decision_tables.sheet_reader import sheet_table
+from logictree.formats.decision_tables.table import (
+    RULES_SHEET,
+    SINGLE_HITS,
+    SUMMARY_SHEET,
+    DecisionTable,
+    QuotingError,
+)
 from logictree.formats.decision_tables.to_rules import table_rules
 from logictree.formats.outputs import loading, picked_outputs
 from logictree.model.rules import RuleSet
 from logictree.model.spellings import split_names
-from logictree.runtime.errors import DataError, LimitError, ModelError, require_choice
+from logictree.runtime.errors import (
+    DataError,
+    LimitError,
+    ModelError,
+    OptionError,
+    note,
+    require_choice,
+)
 from logictree.runtime.files import decoded
 from logictree.runtime.phrases import Option, Phrase, Text
+from logictree.tables.kinds.conventions import shown_conventions
+from logictree.tables.layout.header import SAMPLE_ROWS, Record
+from logictree.tables.sources.grid import Grid, read_grid
+from logictree.tables.sources.readers import WORKBOOK_SUFFIXES
 
 MAX_SHEET_BYTES = 20_000_000
+
+_MANY_ROWS = 10
 
 
 def read_dmn(
@@ -42,17 +64,30 @@ def read_sheet(
             f"{source} is past the limit for a decision table, {MAX_SHEET_BYTES // 10**6} MB.",
             "To get a model from a table of examples, use learn.",
         )
-    if source.lower().endswith(".md"):
-        text = decoded(content, source)
-        with loading(source):
-            sheet = markdown_sheet(text, decision)
-    else:
-        sheet = _sheet(source, decision)
+    grid = _grid(content, source, decision)
     words = [outputs] if isinstance(outputs, str) else outputs
-    names = [name.strip() for name in split_names(words, sheet.names.__contains__)]
     with loading(source):
-        remedy = Phrase("Name others with {}.", Option("outputs"))
-        return _rules(sheet_table(sheet, names, hit), target, remedy)
+        if not grid.records:
+            raise ModelError("it is empty.")
+        records = table_records(grid.records, is_ragged=bool(grid.separator))
+        sheet = sheet_of(records, grid.merged)
+        _refuse_unclear_cells(grid, records, sheet)
+        if _holds_examples(sheet):
+            note(
+                "The table is read as rules, though it looks like data.",
+                "If its rows are examples, use learn to get a model from them.",
+            )
+        known = {each.name for each in sheet.columns}
+        names = [name.strip() for name in split_names(words, known.__contains__)]
+        try:
+            table = sheet_table(sheet, _conventions(sheet, grid), names, target, hit, input)
+            return _rules(table, target, Phrase("Name others with {}.", Option("outputs")))
+        except QuotingError as error:
+            # One pair of quotes is the file's own, and never reaches the cell.
+            hint = ' In a text editor, a CSV file needs them tripled: """text""".'
+            raise ModelError(
+                error.cause, error.remedy + hint if grid.separator else error.remedy
+            ) from None
 
 
 def _rules(table: DecisionTable, target: str | None, remedy: Text = "") -> list[RuleSet]:
@@ -60,15 +95,71 @@ def _rules(table: DecisionTable, target: str | None, remedy: Text = "") -> list[
     return [*table_rules(table, picked_outputs(names, target, remedy))]
 
 
-def _sheet(path: str, wanted: str | None) -> Sheet:
-    from logictree.tables.options import Options
-    from logictree.tables.sources.readers import raw_table
-
+def _grid(content: bytes, source: str, wanted: str | None) -> Grid:
+    suffix = Path(source).suffix.lower()
+    if suffix not in WORKBOOK_SUFFIXES:
+        text = decoded(content, source)
+        if suffix == ".md":
+            with loading(source):
+                return Grid(markdown_records(text, wanted), "", [], [])
+        if wanted is not None:
+            option = Option("decision")
+            raise OptionError(
+                Phrase("{} holds one table, so {} has nothing to choose.", source, option)
+            )
     try:
-        table = raw_table(path, Options(sheet=wanted, holds_rules=True))
+        if suffix in WORKBOOK_SUFFIXES and wanted is None:
+            wanted = _only_sheet(source)
+        return read_grid(source, wanted)
     except DataError as error:
-        raise ModelError(error.cause) from None
-    encoded = [column.encode() for column in table.columns(range(len(table.names)))]
-    columns = [[None if at < 0 else cells[at] for at in codes.tolist()] for codes, cells in encoded]
-    rows = zip(map(int, table.lines), zip(*columns, strict=True), strict=True)
-    return Sheet(table.names, list(rows), table.conventions)
+        # Its remedy names options that say how to read data, and a model's file takes none.
+        raise ModelError(error.cause, "" if error.option else error.remedy) from None
+
+
+def _only_sheet(source: str) -> str:
+    from logictree.tables.sources.workbook import table_sheets
+
+    names = table_sheets(source)
+    if sorted(names) == [RULES_SHEET, SUMMARY_SHEET]:
+        return RULES_SHEET
+    if names[1:]:
+        remedy = Phrase("Choose one with {}: {}.", Option("decision"), ", ".join(names))
+        raise ModelError(f"{source} has several sheets that may hold a table.", remedy)
+    return names[0]
+
+
+def _conventions(sheet: Sheet, grid: Grid) -> dict[str, str]:
+    """The decimal mark and the date order that the sheet's own cells show."""
+    columns = (each.cells[:SAMPLE_ROWS] for each in sheet.columns)
+    shown = shown_conventions(list(zip(*columns, strict=True)))
+    # Where semicolons set cells apart, 1.234 may well be a thousand and more.
+    return shown if grid.separator == ";" else {"usual_decimal": ".", **shown}
+
+
+def _refuse_unclear_cells(grid: Grid, records: Sequence[Record], sheet: Sheet) -> None:
+    """Refuse what a workbook's formatting says about a rule, which its cells do not."""
+    for line, at in grid.struck:
+        if line >= records[0].line:
+            raise ModelError(
+                f"row {line}, column {at + 1} has text that is struck out.",
+                "Delete it, or clear the mark.",
+            )
+    cells = {row.line: row.cells for row in records}
+    for line, left, _ in grid.merged if sheet.unit == "row" else ():
+        # The other columns of such a cell would be empty, and so match any value.
+        if line in sheet.numbers and look_of(text := cell_text(cells[line][left])) != "any":
+            raise ModelError(
+                f"row {line} has `{text}` merged across columns.",
+                "Unmerge it, and give each column its own cell.",
+            )
+
+
+def _holds_examples(sheet: Sheet) -> bool:
+    """Whether there are many rows, with no tests, of which some have the same inputs."""
+    inputs = sheet.columns[:-1]
+    if len(sheet.numbers) < _MANY_ROWS or sheet.hit:
+        return False
+    if any("test" in each.looks or "-" in each.texts or each.is_declared for each in inputs):
+        return False
+    rules = list(zip(*(each.texts for each in inputs), strict=True))
+    return len(set(rules)) < len(rules)

@@ -7,12 +7,13 @@ from decimal import Decimal
 
 from logictree.formats.decision_tables.cells import CONSTANTS, shown
 from logictree.formats.decision_tables.doubts import query_text
+from logictree.formats.decision_tables.table import QuotingError
 from logictree.model.reading import DATE_ORDERS, DECIMAL_MARKS
 from logictree.model.scales import EPOCH, SCALES
 from logictree.model.spellings import loose
 from logictree.model.values import Value, number_text
 from logictree.runtime.errors import ModelError
-from logictree.tables.kinds.dates import day_in, has_time_of_day, second_in
+from logictree.tables.kinds.dates import day_in, has_doubtful_year, has_time_of_day, second_in
 from logictree.tables.kinds.letter_case import bare_spelling
 from logictree.tables.kinds.numbers import (
     CURRENCY_SIGNS,
@@ -24,6 +25,7 @@ from logictree.tables.kinds.numbers import (
 
 _SHEET_ERROR = re.compile(r"#(?:[A-Z/0]+[!?]|N/A)")
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,14}")
+_CODES = re.compile(r"(?:\d+, )*0\d+(?:, \d+)*")
 _FULL_WIDTH = str.maketrans("．，％", ".,%")
 _LIST_COMMA = re.compile(r",(?![^()]*\))")
 
@@ -45,13 +47,15 @@ class BareCells:
         self._spellings: dict[str, str] = {}
         self.has_percentages = False
         self._unscaled = ""
+        self.has_codes = not is_declared and any(_CODES.fullmatch(text) for text in texts)
+        """Whether some cell is a code such as 01, so that 10 is one too."""
 
     def __call__(self, text: str, in_list: bool) -> list[Value | None]:
         if in_list and "," in text and text.replace(" ", "")[0] not in CURRENCY_SIGNS:
             if self._numbers(text) and ",0" not in text:
                 raise ModelError(
-                    f"{shown(text)} can be one number or a list. Put a space after each comma of "
-                    "a list, or = before a number."
+                    f"{shown(text)} can be one number or a list.",
+                    "Put a space after each comma of a list, or = before a number.",
                 )
             if not self._numbers(text):
                 return [self._test_value(part) for part in _LIST_COMMA.split(text)]
@@ -70,12 +74,14 @@ class BareCells:
             self._unscaled = text
         if self.has_percentages and self._unscaled:
             raise ModelError(
-                f"the column holds percentages, but {shown(self._unscaled)} has no % sign. Write "
-                "them all with one, or all without."
+                f"the column holds percentages, but {shown(self._unscaled)} has no % sign.",
+                "Write them all with one, or all without.",
             )
         return value
 
     def _spelt(self, text: str) -> Value | None:
+        if self.has_codes and text.isdigit():
+            return text
         if _PLAIN_INTEGER.fullmatch(text):
             return int(text)
         if text.lower() in CONSTANTS:
@@ -87,14 +93,16 @@ class BareCells:
         found: set[int | float | date] = {*self._numbers(text)} or {*self._dates(text)}
         if len(found) > 1:
             choices = sorted(str(e) if isinstance(e, date) else number_text(e) for e in found)
-            raise ModelError(f"{shown(text)} can be {' or '.join(choices)}. Write the one meant.")
+            raise ModelError(
+                f"{shown(text)} can be {' or '.join(choices)}.", "Write the one meant."
+            )
         if found:
             return found.pop()
         usual = self._spellings.setdefault(loose(bare_spelling(text)), text)
         if usual != text and not self._is_declared:
-            raise ModelError(
-                f"{shown(text)} is spelt {shown(usual)} in another row. Write them alike or, if "
-                "they are two values, put them in double quotes."
+            raise QuotingError(
+                f"{shown(text)} is spelt {shown(usual)} in another row.",
+                "Write them alike or, if they are two values, put them in double quotes.",
             )
         return text
 
@@ -117,6 +125,8 @@ class BareCells:
         return found
 
     def _dates(self, text: str) -> set[date]:
+        if any(has_doubtful_year(text, order) for order in self._orders):
+            raise ModelError(f"{shown(text)} may be in either century.", "Write the year in full.")
         days = {day_in(text, order) for order in self._orders}
         if days != {None} and has_time_of_day(text):
             raise ModelError(f"{shown(text)} has a time of day, and only dates can be compared.")

@@ -5,33 +5,33 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
+from logictree.formats.decision_tables.figures import Figures
 from logictree.formats.decision_tables.from_model import rounded, table_of
 from logictree.formats.decision_tables.markdown import markdown_table
-from logictree.formats.decision_tables.sheet_reader import ELSE, NOTE, OUTPUT
-from logictree.formats.decision_tables.spelling import feel_text, sheet_text
-from logictree.formats.decision_tables.table import DecisionTable
+from logictree.formats.decision_tables.sheet import ELSE, NOTE, OUTPUT
+from logictree.formats.decision_tables.spelling import feel_text, reading_text, sheet_text
+from logictree.formats.decision_tables.table import DecisionTable, Row
 from logictree.model.schema import unused_name
-from logictree.model.statistics import Population
 from logictree.model.tree import Model
 from logictree.model.values import Value, plain_text
 
 _PLAIN_NAME = re.compile(r"[^\s\"'=+\-@](?:.*\S)?")
 
 
-def csv_file(*models: Model, data: Population | None = None) -> bytes:
+def csv_file(*models: Model, figures: Figures | None = None) -> bytes:
     """The models' table as CSV, in which a spreadsheet finds no formula."""
     import polars as pl
 
     from logictree.tables.output import csv_rows
 
-    columns = zip(*_texts(table_of(models, data)), strict=True)
+    columns = zip(*_texts(table_of(models, figures)), strict=True)
     content = csv_rows([pl.Series(column, dtype=pl.String) for column in columns])
     # Excel takes a file for UTF-8 only if it opens with a byte-order mark.
     return content if content.isascii() else "\ufeff".encode() + content
 
 
-def markdown_file(*models: Model, data: Population | None = None) -> str:
-    return markdown_table(_texts(table_of(models, data)))
+def markdown_file(*models: Model, figures: Figures | None = None) -> str:
+    return markdown_table(_texts(table_of(models, figures)))
 
 
 def sheet_rows(table: DecisionTable) -> list[list[Value | None]]:
@@ -46,12 +46,17 @@ def sheet_rows(table: DecisionTable) -> list[list[Value | None]]:
         ["type", *kinds, *[NOTE] * len(notes)],
         ["values", *(each.values and each.values.text for each in columns), *blanks],
     ]
-    if any(each.default is not None for each in table.inputs):
-        defaults = [None if each.default is None else _value(each.default) for each in table.inputs]
-        rows.append(["default", *defaults, *[None] * len(table.outputs), *blanks])
+    optional: dict[str, list[Value | None]] = {
+        "default": [_declared(each.default) for each in table.inputs] + [None] * len(table.outputs),
+        "read with": [reading_text(each.reading) or None for each in columns],
+        "computed": [each.computation and each.computation.text for each in columns],
+        "positive": [_declared(each.positive) for each in columns],
+    }
+    for label, cells in optional.items():
+        if any(cell is not None for cell in cells):
+            rows.append([label, *cells, *blanks])
     rules: list[list[Value | None]] = [
-        [row.number, *(cell.text for cell in row.cells), *map(_value, row.outputs)]
-        for row in table.rows
+        [row.number, *(cell.text for cell in row.cells), *output_cells(row)] for row in table.rows
     ]
     if table.has_default:
         rules.append(
@@ -63,6 +68,15 @@ def sheet_rows(table: DecisionTable) -> list[list[Value | None]]:
 def _texts(table: DecisionTable) -> Sequence[Sequence[str]]:
     notes = {name: list(map(rounded, values)) for name, values in table.annotations.items()}
     return [list(map(plain_text, row)) for row in sheet_rows(replace(table, annotations=notes))]
+
+
+def output_cells(row: Row) -> list[Value]:
+    """A row's outputs as a sheet has them, with a dash where any will do."""
+    return ["-" if at in row.dont_cares else _value(each) for at, each in enumerate(row.outputs)]
+
+
+def _declared(value: Value | None) -> Value | None:
+    return None if value is None else _value(value)
 
 
 def _value(value: Value | None) -> Value:

@@ -3,14 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from dataclasses import fields
 from datetime import date, time
 from decimal import Decimal
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
+from logictree.formats.decision_tables.cells import feel_value, shown
 from logictree.formats.decision_tables.doubts import other_meaning
 from logictree.formats.decision_tables.table import ANY, Cell, Test
 from logictree.model.condition import Condition, RangeCondition, SetCondition
+from logictree.model.reading import Reading
 from logictree.model.values import Value, plain_text
+from logictree.runtime.errors import ModelError
 from logictree.tables.kinds.dates import day_in
 
 Spelling: TypeAlias = Callable[[Value | None], str]
@@ -18,7 +22,8 @@ Spelling: TypeAlias = Callable[[Value | None], str]
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _PLAIN_WORDS = re.compile(r"[^\W\d_][\w&+'-]*(?: [\w&+'-]+)*")
 # Without quotes, these would be read as something else, or be queried.
-_SPECIAL_WORDS = re.compile(r"true|false|null|inf|infinity|not .*", re.IGNORECASE)
+_SPECIAL_WORDS = re.compile(r"true|false|null|inf|infinity|x", re.IGNORECASE)
+_SETTING = re.compile(r'\s*(\w+) +("(?:[^"\\]|\\.)*+"|[^\s,"]+)\s*(?:,|$)')
 
 
 def feel_text(value: Value | None) -> str:
@@ -64,7 +69,8 @@ def _escaped(character: str, composed: bool) -> str:
 def cell_text(cell: Cell, spelt: Spelling) -> str:
     if not (cell.tests or cell.others):
         return "-"
-    listed = ", ".join([*(_test_text(test, spelt) for test in cell.tests), *["..."] * cell.others])
+    parts = [_test_text(test, spelt) for test in cell.tests]
+    listed = ", ".join([*parts, "..."] if cell.others else parts)
     return f"not({listed})" if cell.negated else listed
 
 
@@ -105,13 +111,49 @@ def condition_cell(condition: Condition) -> Cell:
         assert isinstance(outside, SetCondition)
         is_long = len(condition.values) > 2 * len(outside.values) + 2 and not outside.others
         if condition.others or is_long:
-            return listing([*outside.values, *[None] * (nullable and outside.missing)], True)
-        return listing([*condition.values, *[None] * condition.missing])
+            return listing(with_null(outside.values, nullable and outside.missing), negated=True)
+        return listing(with_null(condition.values, condition.missing))
     assert isinstance(condition, RangeCondition)
     tests: list[Test] = []
     for span in condition.spans:
         first, last = condition.ends(span)
         single = (("=", condition.attribute.value_at(first)),)
         tests.append(single if first == last else tuple(condition.bounds(span)))
-    null: Test = (("=", None),)
-    return cell_of([*tests, *[null] * condition.missing])
+    if condition.missing:
+        tests.append((("=", None),))
+    return cell_of(tests)
+
+
+def with_null(values: Iterable[Value], has_null: bool) -> list[Value | None]:
+    return [*values, None] if has_null else [*values]
+
+
+def reading_text(reading: Reading) -> str:
+    """A column's reading as a cell, which `read_reading` reads.
+
+    >>> reading_text(Reading(missing=("-999", "NA"), keep_case=True))
+    'missing "-999", missing "NA", keep_case true'
+    """
+    return ", ".join(
+        f"{name} {feel_text(each)}"
+        for name, value in reading.settings().items()
+        for each in (value if isinstance(value, tuple) else [value])
+    )
+
+
+def read_reading(text: str) -> Reading:
+    """The reading that a cell such as `missing -999, keep_case true` declares."""
+    kinds = {each.name: type(each.default) for each in fields(Reading)}
+    settings: dict[str, Any] = {}
+    at = 0
+    while at < len(text):
+        found = _SETTING.match(text, at)
+        if not found or found[1] not in kinds:
+            raise ModelError(
+                f"{shown(text[at:])} is not a way to read a column.",
+                f'Write it as in missing "-999", with any of {", ".join(kinds)}.',
+            )
+        name, word, at = found[1], found[2], found.end()
+        value = feel_value(word) if word[0] == '"' or kinds[name] in (bool, int) else word
+        settings[name] = (*settings.get(name, ()), value) if kinds[name] is tuple else value
+    return Reading(**settings)

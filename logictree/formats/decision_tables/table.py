@@ -2,15 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeAlias
 
 from logictree.model.reading import Reading
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.values import Value, name_text
 from logictree.runtime.errors import ModelError
+from logictree.runtime.phrases import Option, Phrase
+
+if TYPE_CHECKING:
+    from logictree.formats.decision_tables.feel import Computation
 
 SINGLE_HITS = ("unique", "any", "first", "priority")
 AGGREGATIONS = ("min", "max", "sum", "count")
+RULES_SHEET, SUMMARY_SHEET = "Rules", "Summary"
+"""The sheets of an exported workbook. The second only reports on the first."""
 
 Test: TypeAlias = tuple[tuple[str, Value | None], ...]
 """Comparisons that must all hold, such as `((">", 2), ("<=", 10))`. None is null."""
@@ -59,6 +65,12 @@ class Column:
     reading: Reading = field(default_factory=Reading)
     source: "tuple[DecisionTable, int] | None" = None
     """The table that computes this input, and which of its outputs it is."""
+    computation: "Computation | None" = None
+    """How this input is computed from others. If its name is that text, it has none of its own."""
+    operands: "tuple[Column, ...]" = ()
+    """What the file declares about those others, apart from any columns that test them."""
+    positive: Value | None = None
+    """The class of an output that scores and monotone claims are about."""
 
 
 class Row(NamedTuple):
@@ -67,6 +79,8 @@ class Row(NamedTuple):
     cells: tuple[Cell, ...]
     outputs: tuple[Value | None, ...]
     comment: str = ""
+    dont_cares: tuple[int, ...] = ()
+    """The places of the outputs for which any value will do. They hold None."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,19 +95,35 @@ class DecisionTable:
     annotations: Mapping[str, Sequence[Value | None]] = field(default_factory=dict)
     """Further columns to write, which loading passes over. Each has a value for each row, and
     then one for the default output, if there is one."""
+    unit: str = "row"
+    """What messages call a rule: "row" or, where the rules stand in columns, "rule"."""
 
     @property
     def has_default(self) -> bool:
         return any(output.default is not None for output in self.outputs)
 
-    def fault(self, column: Column, row: Row | None, cause: str) -> ModelError:
-        return cell_fault(self.name, column.name, row and row.number, cause)
+    def place(self, column: Column, row: Row | None) -> str:
+        return cell_place(self.name, column.name, row and row.number, self.unit)
+
+    def fault(self, column: Column, row: Row | None, cause: str, remedy: str = "") -> ModelError:
+        return ModelError(self.place(column, row) + cause, remedy)
 
 
-def cell_fault(table: str, column: str, row: int | None, cause: str) -> ModelError:
-    """An error that says where in a table its cause is."""
-    places = [f"table {name_text(table)}"] * bool(table) + [f"row {row}"] * (row is not None)
-    return ModelError(f"in {', '.join([*places, f'column {name_text(column)}'])}: {cause}")
+def cell_place(table: str, column: str, number: int | None, unit: str = "row") -> str:
+    """The words that open an error about a cell.
+
+    >>> cell_place("fees", "age", 3), cell_place("", "age", 3, "rule")
+    ('in table fees, row 3, column age: ', 'in rule 3, row age: ')
+    """
+    places = [f"table {name_text(table)}"] if table else []
+    if number is not None:
+        places.append(f"{unit} {number}")
+    places.append(f"{'column' if unit == 'row' else 'row'} {name_text(column)}")
+    return f"in {', '.join(places)}: "
+
+
+class QuotingError(ModelError):
+    """A fault that double quotes can settle, which a CSV file spells in a way of its own."""
 
 
 class RowRule(Rule):
@@ -102,12 +132,21 @@ class RowRule(Rule):
     _unit: ClassVar[str] = "row"
 
 
+class ColumnRule(Rule):
+    """A rule whose `line` is its place among rules that stand in columns."""
+
+    _unit: ClassVar[str] = "rule"
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class TableRules(RuleSet):
     """The rules for one output of a table, which `check` reports on in the table's own terms."""
 
     remedies: ClassVar = (
-        "Narrow one of the two rows, or let the first that matches win, with --hit first.",
+        Phrase(
+            "Narrow one of the two rows, or let the first that matches win, with {}.",
+            Option("hit", "first"),
+        ),
         "Add a row; check lists those that are missing.",
     )
     """What to do about a conflict, and about a gap."""

@@ -4,30 +4,34 @@ A row is a conjunction of its cells, and the hit policy orders the rows. An inpu
 table computes becomes a named formula, so a chain of tables is never multiplied out.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from datetime import date, time
 from decimal import Decimal
 from typing import Any
 
 import networkx as nx
 
-from logictree.audit.check.search import first_conflict
 from logictree.formats.branches import Branch, answering, is_true, split_default
-from logictree.formats.decision_tables.cells import cell_condition, matches_null
-from logictree.formats.decision_tables.domains import Input, Use, as_class, input_of, target_of
+from logictree.formats.decision_tables.cells import cell_condition, matches_null, shown
+from logictree.formats.decision_tables.domains import as_class, target_of
+from logictree.formats.decision_tables.feel import Truth, matching
+from logictree.formats.decision_tables.inputs import answered_attributes, circuit_for, inputs_of
 from logictree.formats.decision_tables.table import (
     AGGREGATIONS,
     Cell,
     Column,
+    ColumnRule,
     DecisionTable,
     Row,
     RowRule,
     TableRules,
 )
-from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.sat import Solver
-from logictree.logic.core.space import Space
-from logictree.model.condition import Condition, anything, is_missing, one_of
+from logictree.logic.core.soundness import first_conflict
+from logictree.model.condition import Condition
+from logictree.model.expression import with_operands
 from logictree.model.formula import (
     FALSE,
     TRUE,
@@ -40,10 +44,12 @@ from logictree.model.formula import (
     score,
     score_against,
 )
+from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, Schema, unused_name
 from logictree.model.values import Outcome, Value, name_text, value_key
 from logictree.runtime.budget import TIME_LIMIT, Budget
 from logictree.runtime.errors import LimitError, ModelError
+from logictree.runtime.phrases import Option, Phrase
 
 MAX_TOTALS = 2_000
 
@@ -51,10 +57,12 @@ MAX_TOTALS = 2_000
 def table_rules(table: DecisionTable, outputs: Sequence[int]) -> list[TableRules]:
     """The rules for some of a table's outputs, all over the same attributes."""
     tables = _needed_first(table)
-    inputs = _inputs(tables)
+    inputs = inputs_of(tables)
     budget = Budget(TIME_LIMIT, task="Working out the table")
     logic = _Logic(tables, {name: each.attribute for name, each in inputs.items()}, budget)
-    attributes = _answered_attributes(inputs, logic, table)
+    attributes = logic.attributes
+    if table.hit != "count" and any(each.default is None for each in table.outputs):
+        attributes = answered_attributes(inputs, logic.matches[table], budget)
     if attributes != logic.attributes:
         logic = _Logic(tables, attributes, budget)
     for needed in tables[:-1]:
@@ -75,61 +83,6 @@ def _needed_first(table: DecisionTable) -> list[DecisionTable]:
     return list(nx.dfs_postorder_nodes(needs, table))
 
 
-def _inputs(tables: Sequence[DecisionTable]) -> dict[str, Input]:
-    """Each input that no table computes. Columns of one name are one input."""
-    columns: dict[str, list[tuple[DecisionTable, Column]]] = {}
-    uses: dict[str, dict[str, Use]] = {}
-    for table in reversed(tables):
-        for at, column in enumerate(table.inputs):
-            if column.source is None:
-                columns.setdefault(column.name, []).append((table, column))
-                found = uses.setdefault(column.name, {})
-                for row in table.rows:
-                    if row.cells[at].text not in found:
-                        found[row.cells[at].text] = Use(table, column, row, row.cells[at])
-    inputs = {}
-    for name, alike in columns.items():
-        table, column = max(alike, key=lambda each: (bool(each[1].values), bool(each[1].kind)))
-        if len({each.values for _, each in alike} - {None}) > 1:
-            # Each column's own values are held against its rows, so the input takes them all.
-            column = replace(column, values=None)
-        try:
-            inputs[name] = input_of(column, list(uses[name].values()))
-        except ModelError as error:
-            is_placed = str(error).startswith("in ")
-            raise error if is_placed else table.fault(column, None, str(error)) from None
-    return inputs
-
-
-def _answered_attributes(
-    inputs: Mapping[str, Input], logic: "_Logic", table: DecisionTable
-) -> dict[str, Attribute]:
-    """The attributes, with blanks and unlisted values only where the table always answers them.
-
-    Few tables mean to cover these, and each would otherwise be a gap. Where one is left out,
-    `predict` refuses it, so no row gets an answer that the table does not give.
-    """
-    extras: list[tuple[str, Condition]] = []
-    for attribute, unsure_of_null, unsure_of_others in inputs.values():
-        others = ~one_of(attribute, attribute.values)
-        extras += [("open", others.with_missing(False))] * unsure_of_others
-        extras += [("nullable", is_missing(attribute))] * unsure_of_null
-    domains = {name: anything(attribute) for name, attribute in logic.attributes.items()}
-    for _, extra in extras:
-        domains[extra.attribute.name] -= extra
-    attributes = dict(logic.attributes)
-    has_default = table.hit == "count" or all(each.default is not None for each in table.outputs)
-    for setting, extra in sorted(extras, key=lambda each: each[0] != "open"):
-        name = extra.attribute.name
-        answered = TRUE if has_default else logic.matching(table, extra)
-        if logic.is_possible(all_of([*{**domains, name: extra}.values(), negation(answered)])):
-            settings: dict[str, Any] = {setting: False}
-            attributes[name] = replace(attributes[name], **settings)
-        else:
-            domains[name] |= extra
-    return attributes
-
-
 class _Logic:
     """The formulas of some tables, each of which comes after those that it needs."""
 
@@ -141,26 +94,43 @@ class _Logic:
         self._allowed: dict[DecisionTable, Formula] = {}
         self._branches: dict[tuple[DecisionTable, int], list[Branch]] = {}
         self._tests: dict[tuple[object, str], Formula] = {}
-        self._names = set(attributes)
+        self._computed: dict[str, Attribute | Truth] = {}
+        for table in tables:
+            for column in table.inputs:
+                if column.computation:
+                    name = None if column.name == column.computation.text else column.name
+                    with _placed(table, column, None):
+                        self._computed[column.name] = column.computation.value(attributes, name)
+        self._names = {*attributes, *self._computed}
         for table in tables:
             declared = [(each, each.values) for each in table.inputs if each.values]
             self._allowed[table] = all_of(self._inside(table, *each) for each in declared)
             self.matches[table] = [self._row(table, row) for row in table.rows]
 
     def rules(self, table: DecisionTable, output: int) -> TableRules:
-        branches, default = split_default(answering(self.branches(table, output)))
+        every = self.branches(table, output)
+        dont_care = _dont_care(table, output, every)
+        if _are_disjoint(table) and not table.has_default:
+            every = [each for each in every if each.outcome is not None or each.line is None]
+        branches, default = split_default(answering(every))
         is_ordered = table.hit in ("first", "priority", "min", "max")
+        rule = RowRule if table.unit == "row" else ColumnRule
         rules = [
-            RowRule(formula, outcome, at * is_ordered, line, comment)
+            rule(formula, outcome, at if is_ordered else 0, line, comment)
             for at, (formula, outcome, line, comment) in enumerate(branches)
             if outcome is not None
         ]
         if rules and not is_ordered and table.outputs[output].default is not None and not default:
             rules[-1] = replace(rules[-1], tier=1)
+        formulas = [each.formula for each in every]
+        tested = (test.attribute for test in conditions_in(*formulas))
+        attributes = with_operands([*self.attributes.values(), *tested])
         target = target_of(table, output)
-        target = replace(target, name=self._own_name(target.name))
-        schema = Schema(tuple(self.attributes.values()), target)
-        return TableRules(schema, tuple(rules), default and default.outcome, table=table)
+        if target.name in (names := [each.name for each in attributes]):
+            target = replace(target, name=unused_name(target.name, names))
+        schema = Schema(tuple(attributes), target, positive=table.outputs[output].positive)
+        otherwise = default and default.outcome
+        return TableRules(schema, tuple(rules), otherwise, dont_care=dont_care, table=table)
 
     def branches(self, table: DecisionTable, output: int) -> list[Branch]:
         """One output of a table, as branches of which the first that matches decides."""
@@ -190,34 +160,22 @@ class _Logic:
             self._branches[table, output] = branches
         return self._branches[table, output]
 
-    def matching(self, table: DecisionTable, extra: Condition) -> Formula:
-        """Where some row matches, given that an input is null or, else, a value not listed."""
-        name, rows = extra.attribute.name, list(zip(table.rows, self.matches[table], strict=True))
-        for at, column in enumerate(table.inputs):
-            if column.name == name and not column.source:
-                cells = {row.cells[at].text: row.cells[at] for row, _ in rows}
-                may_match = matches_null if extra.missing else _matches_others
-                kept = {text for text, cell in cells.items() if may_match(cell)}
-                rows = [pair for pair in rows if pair[0].cells[at].text in kept]
-        return any_of(formula for _, formula in rows)
-
     def require_no_conflict(self, table: DecisionTable) -> None:
-        """Refuse a needed table whose rows disagree, since it then has no value to pass on."""
+        """Refuse a needed table that breaks its hit policy, since it then has no value to give."""
         used = [at for each, at in self._branches if each is table]
         for output in used if table.hit in ("unique", "any") else ():
-            if conflict := first_conflict(self.rules(table, output), self._budget):
+            rules = by_hit_policy(self.rules(table, output))
+            if conflict := first_conflict(rules, self._budget):
+                one, other = (rule.line for rule in conflict.rules)
                 raise ModelError(
-                    f"it needs the table {name_text(table.name)}, which has a conflict"
-                    f"{str(conflict).removeprefix('Conflict')}\nTo see all that is wrong there, "
-                    "run check with --decision."
+                    f"it needs the table {name_text(table.name)}, which has a conflict: rows {one} "
+                    f"and {other} overlap, and its hit policy is {table.hit}.",
+                    Phrase("For an example, run check with {}.", Option("decision", table.name)),
                 )
 
-    def is_possible(self, formula: Formula) -> bool:
-        circuit = Circuit(Space(map(anything, self.attributes.values()), conditions_in(formula)))
+    def _is_possible(self, formula: Formula) -> bool:
+        circuit = circuit_for(self.attributes.values(), [formula])
         return Solver(circuit, self._budget).possible([circuit.formula(formula)])
-
-    def _own_name(self, wanted: str) -> str:
-        return unused_name(wanted, self.attributes) if wanted in self.attributes else wanted
 
     def _named(self, wanted: str, formula: Formula) -> Formula:
         name = unused_name(wanted, self._names) if wanted in self._names else wanted
@@ -234,7 +192,9 @@ class _Logic:
         if allowed.others:
             return TRUE
         if column.source:
-            return any_of([self._computed(column, each) for each in (allowed, _NULL)])
+            return any_of([self._passed_on(column, each) for each in (allowed, _NULL)])
+        if column.computation:
+            return any_of(matching(self._computed[column.name], each) for each in (allowed, _NULL))
         attribute = self.attributes[column.name]
         inside = cell_condition(allowed, attribute).with_missing(True)
         return TRUE if inside.is_full else inside
@@ -242,32 +202,42 @@ class _Logic:
     def _test(self, table: DecisionTable, column: Column, row: Row, cell: Cell) -> Formula:
         key = column.source or column.name, cell.text
         if key not in self._tests:
-            try:
+            if column.source:
+                self.branches(*column.source)  # Its own faults have their own places.
+            with _placed(table, column, row):
                 if cell.others:
-                    raise ModelError("`...` belongs among the declared values. For any, write -.")
+                    raise ModelError(
+                        "`...` belongs among the declared values.", "For any, write -."
+                    )
                 if column.source:
-                    test = self._computed(column, cell)
+                    test = self._passed_on(column, cell)
+                elif column.computation:
+                    test = matching(self._computed[column.name], cell)
                 else:
                     test = cell_condition(cell, self.attributes[column.name])
-            except ModelError as error:
-                is_placed = str(error).startswith("in ")
-                raise error if is_placed else table.fault(column, row, str(error)) from None
             self._tests[key] = TRUE if is_true(test) else test
         return self._tests[key]
 
-    def _computed(self, column: Column, cell: Cell) -> Formula:
+    def _passed_on(self, column: Column, cell: Cell) -> Formula:
         """Where the value that another table computes matches a cell."""
         assert column.source
-        target = target_of(*column.source)
-        if {type(value) for value in target.values} == {int}:
+        target, moments = target_of(*column.source), _moments(*column.source)
+        if moments:
+            target = Attribute(
+                target.name, "date" if date in map(type, moments.values()) else "time"
+            )
+        elif {type(value) for value in target.values} == {int}:
             target = Attribute(target.name, "number")
         elif target.kind == "category":
+            if any(isinstance(value, date | time) for value in cell.values):
+                raise ModelError(f"{shown(cell.text)} tests a date or a time, but is given text.")
             target = replace(target, values=(*target.values, *map(as_class, cell.values)))
         passing, null_passes = cell_condition(cell, target), matches_null(cell)
         # From the last branch up, a run that passes is an `or`, and one that fails an `and not`.
         formula: Formula = TRUE if null_passes else FALSE
         for branch in reversed(self.branches(*column.source)):
-            if null_passes if branch.outcome is None else branch.outcome in passing:
+            value = moments.get(branch.outcome, branch.outcome)
+            if null_passes if value is None else value in passing:
                 is_settled = is_true(formula) or is_true(branch.formula)
                 formula = TRUE if is_settled else any_of([branch.formula, formula])
             elif is_true(branch.formula):
@@ -300,16 +270,64 @@ class _Logic:
         terms = score(rows, points if table.hit == "sum" else None)
         added: Any = self._named(f"{table.hit} of {table.outputs[0].name}", terms)
         for total in sorted(totals):
-            formula = all_of([score_against(added, "=", total), *[any_of(rows)] * (total == 0)])
-            if self.is_possible(formula):
+            formula: Formula = score_against(added, "=", total)
+            if total == 0:
+                formula = all_of([formula, any_of(rows)])
+            if self._is_possible(formula):
                 yield Branch(formula, float(total))
 
 
 _NULL = Cell("null", ((("=", None),),))
 
 
-def _matches_others(cell: Cell) -> bool:
-    return cell.negated or any(sign == "!=" for test in cell.tests for sign, _ in test)
+@contextmanager
+def _placed(table: DecisionTable, column: Column, row: Row | None) -> Iterator[None]:
+    try:
+        yield
+    except ModelError as error:
+        raise error.prefixed(table.place(column, row)) from None
+
+
+def by_hit_policy(rules: TableRules) -> RuleSet:
+    """The rules, with outcomes that are equal just where the hit policy lets two rows overlap."""
+    numbers: dict[object, float] = {}
+    outputs = {row.number: repr(row.outputs) for row in rules.table.rows}
+
+    def mark(rule: Rule) -> float:
+        is_alone = rule.line is None or rules.table.hit == "unique"
+        return numbers.setdefault(
+            rule if is_alone else outputs[rule.line or 0], float(len(numbers))
+        )
+
+    schema = Schema(rules.schema.attributes, Attribute(rules.schema.target.name, "number"))
+    marked = tuple(replace(rule, outcome=mark(rule)) for rule in rules.rules)
+    otherwise = None if rules.otherwise is None else -1.0
+    return RuleSet(schema, marked, otherwise, dont_care=rules.dont_care)
+
+
+def _are_disjoint(table: DecisionTable) -> bool:
+    """Whether the rows plainly never overlap, as each has its own combination of single values."""
+    cells = {cell for row in table.rows for cell in row.cells}
+    if any(cell.negated or len(cell.tests) != 1 or cell.tests[0][0][0] != "=" for cell in cells):
+        return False
+    return len({tuple(cell.tests for cell in row.cells) for row in table.rows}) == len(table.rows)
+
+
+def _dont_care(table: DecisionTable, output: int, branches: Sequence[Branch]) -> Formula | None:
+    """Where the row that decides says that any value of this output will do."""
+    numbers = {row.number for row in table.rows if output in row.dont_cares}
+    if not numbers:
+        return None
+    if _are_disjoint(table):
+        return any_of(each.formula for each in branches if each.line in numbers)
+    swapped = (each._replace(outcome=True if each.line in numbers else None) for each in branches)
+    return any_of(each.formula for each in answering(swapped))
+
+
+def _moments(table: DecisionTable, output: int) -> dict[Outcome | None, Value]:
+    """The dates or the times that an output gives, by the text that stands for each as a class."""
+    given = [*(row.outputs[output] for row in table.rows), table.outputs[output].default]
+    return {as_class(value): value for value in given if isinstance(value, date | time)}
 
 
 def _quantity(table: DecisionTable, row: Row) -> Any:

@@ -5,6 +5,7 @@ each rule in words with its figures, and says what they mean.
 """
 
 import io
+import math
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -14,16 +15,14 @@ from typing import Any
 import xlsxwriter
 
 from logictree.drawing.palette import FAINT, INK, MUTED, PAPER, RULE, blend, class_colours
-from logictree.formats.decision_tables.from_model import is_measured, rounded, table_of
+from logictree.formats.decision_tables.figures import Figures
+from logictree.formats.decision_tables.from_model import rounded, table_of
 from logictree.formats.decision_tables.sheet_writer import sheet_rows
-from logictree.formats.decision_tables.table import DecisionTable
-from logictree.model.rules import RuleSet, wording_of
-from logictree.model.statistics import Population
+from logictree.formats.decision_tables.table import RULES_SHEET, SUMMARY_SHEET, DecisionTable
+from logictree.model.rules import RuleSet, origin_of
 from logictree.model.tree import Model, Tree
 from logictree.model.values import Value, name_text, plain_text
 from logictree.runtime.errors import LimitError, counted
-from logictree.study.rule_table import RuleTable, rule_table_of
-from logictree.tables.sources.workbook import RULES_SHEET, SUMMARY_SHEET
 
 _WIDEST_CELL, _WIDEST_RULE, _NOTE_LETTERS = 34, 64, 130
 _LINE_HEIGHT, _TALLEST_ROW, _LONGEST_TEXT = 14, 409, 32_767
@@ -31,28 +30,34 @@ _PARTS = re.compile(r'"(?:[^"\\]|\\.)*"|`(?:[^`\\]|\\.)*`|\([^()"`]*\)| and ')
 _ONE_WORD = re.compile(r'["`](?:\w+[-/.&+])+\w+["`]|"\d+[a-z]+"')
 _HEAD = {"bold": True, "font_color": PAPER, "bg_color": INK}
 _DECLARATION = {"italic": True, "font_color": MUTED, "font_size": 9, "bg_color": "#f4f6f9"}
-# Each figure's number format, and what it means. The rest are probabilities.
+# Each figure's number format, and what it means. A name may end with a class in brackets.
 _FIGURES = {
     "id": ("0", ""),
     "rows": ("#,##0", "the rows that the rule decides; each counts under the first that takes it"),
     "weight": ("#,##0.0", "the weight of those rows, by which the other figures go"),
     "share": ("0.0%", "their share of all rows"),
     "precision": ("0.0%", "the share of them that really have the rule's outcome"),
-    "lift": ("0.00", "precision, divided by that outcome's share of all rows"),
+    "p": ("0.0%", "the probability that the model gives for that class"),
+    "weighted p": (
+        "0.0%",
+        "the model's score for that class under class weights, and no real rate",
+    ),
+    "rate": ("0.0%", "the share of the rule's rows that really are of that class"),
+    "interval_low": ("0.0%", "the lower end of Wilson's 95% interval for the {}"),
+    "interval_high": ("0.0%", "the upper end of that interval"),
+    "lift": ("0.00", "the {}, divided by its class's share of all rows"),
     "mean": ("General", "the mean of their actual values"),
     "rmse": ("General", "the root mean square error of the rule's outcome on them"),
     "psi": ("0.000", "the rule's part of the population stability index, which grows with drift"),
 }
-_PROBABILITY = "0.0%", "the probability that the model gives for that class"
 
 
-def workbook_file(*models: Model, data: Population | None = None) -> bytes:
-    table, stream = table_of(models, data), io.BytesIO()
+def workbook_file(*models: Model, figures: Figures | None = None) -> bytes:
+    table, stream = table_of(models, figures), io.BytesIO()
     with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
         _write_table(_Sheet(book, RULES_SHEET, models[0]), table)
-        if is_measured(models, data):
-            summary = _Sheet(book, SUMMARY_SHEET, models[0])
-            _write_summary(summary, rule_table_of(models[0], data), models[0], data)
+        if figures is not None:
+            _write_summary(_Sheet(book, SUMMARY_SHEET, models[0]), figures, models[0])
     return stream.getvalue()
 
 
@@ -84,8 +89,8 @@ class _Sheet:
             fault = self.cells.write_string(row, column, plain_text(value), style)
         if fault:
             raise LimitError(
-                "The table has a longer cell, or more columns, than a workbook holds. "
-                "Save it as .csv."
+                "The table has a longer cell, or more columns, than a workbook holds.",
+                "Save it as .csv.",
             )
 
     def write_row(
@@ -125,7 +130,7 @@ def _width(name: Value | None, values: Sequence[Value | None], widest: int) -> i
 
 
 def _figure(name: str) -> tuple[str, str]:
-    return _FIGURES.get(name.removeprefix("training_"), _PROBABILITY)
+    return _FIGURES[name.removeprefix("training_").partition("(")[0]]
 
 
 def _figure_look(name: str) -> dict[str, Any]:
@@ -156,16 +161,19 @@ def _write_table(sheet: _Sheet, table: DecisionTable) -> None:
 
 
 def _heading(name: str) -> str:
-    return name.replace("training_", "training ")
+    return re.sub(r"^(training|interval)_", r"\1 ", name)
 
 
-def _write_summary(sheet: _Sheet, rules: RuleTable, model: Model, data: Population | None) -> None:
+def _write_summary(sheet: _Sheet, figures: Figures, model: Model) -> None:
+    rules = figures.lines
     names, target, top = list(rules[0]), model.schema.target.name, 3
     rows = counted(round(sum(line["rows"] for line in rules)), "row")
-    facts = f"{counted(len(rules), 'rule')}, measured on {rows}"
-    facts += " of training" if data is None else ""
-    if rules.psi is not None:
-        facts += f". Population stability index against training: {rules.psi:.3f}"
+    facts = f"{counted(sum(line['id'] is not None for line in rules), 'rule')}, measured on {rows}"
+    if figures.from_training:
+        facts += " of training"
+    if "psi" in names:
+        psi = math.fsum(line["psi"] for line in rules)
+        facts += f". Population stability index against training: {psi:.3f}"
     sheet.write(0, 0, f"Rules for {target}", bold=True, font_size=16)
     sheet.cells.set_row(0, 26)
     sheet.write(1, 0, f"{facts}.", font_color=MUTED)
@@ -201,10 +209,14 @@ def _in_words(rule: str, model: Model) -> str:
 
 def _notes(names: Sequence[str], model: Model) -> Iterator[str]:
     if isinstance(model, RuleSet):
-        definitions = wording_of(model).definitions.items()
+        definitions = origin_of(model).definitions.items()
         yield from (f"{name_text(name)} = {text}" for name, text in definitions)
+    has_rate = any(name.startswith("rate(") for name in names)
     for name in names[3:]:
         own = name.removeprefix("training_")
-        meaning = _figure(name)[1] if own == name else f"the rule's {own} in training"
+        is_of_rate = has_rate and (own != "lift" or model.schema.positive is not None)
+        meaning = _figure(name)[1].format("rate" if is_of_rate else "precision")
+        if own != name:
+            meaning = f"the rule's {own} in training"
         yield f"{_heading(name)}: {meaning}."
     yield f"This sheet is a report. The model is the sheet {RULES_SHEET}, so make any change there."

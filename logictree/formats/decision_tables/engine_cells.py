@@ -1,0 +1,141 @@
+"""An input's declarations as a DMN engine must see them, and back.
+
+An engine knows no defaults for inputs, and no markers for blanks such as -999. So each cell also
+matches whatever `predict` reads as a value that the cell passes.
+"""
+
+from dataclasses import replace
+
+from logictree.formats.decision_tables.cells import cell_condition
+from logictree.formats.decision_tables.domains import LISTED_KINDS, input_of
+from logictree.formats.decision_tables.from_model import input_column
+from logictree.formats.decision_tables.spelling import cell_text, condition_cell, feel_text, listing
+from logictree.formats.decision_tables.table import ANY, Cell, Column, DecisionTable
+from logictree.formats.domains import widened, with_default
+from logictree.model.condition import Condition, SetCondition, one_of
+from logictree.model.schema import Attribute
+from logictree.model.values import Value, name_text, value_text
+from logictree.runtime.errors import ModelError
+
+_TYPES = {str: "string", int: "number", bool: "boolean"}
+
+
+def feel_cell_text(cell: Cell | None) -> str:
+    return cell_text(cell or ANY, feel_text)
+
+
+def type_of(column: Column) -> str:
+    """The name of a column's type in DMN."""
+    if column.kind not in LISTED_KINDS:
+        return column.kind
+    types = {_TYPES[type(value)] for value in column.values.values} if column.values else set()
+    return types.pop() if len(types) == 1 else "Any"
+
+
+def _markers(own: Attribute) -> tuple[Value, ...]:
+    """The values that stand for a blank, where a blank gets an answer."""
+    if not (own.nullable or own.default is not None):
+        return ()
+    for marker in own.blanks:
+        if own.is_ordered and own.point_of(marker) is None:
+            raise ModelError(
+                f"DMN cannot say that {value_text(marker)}, which lies outside the bounds of "
+                f"{name_text(own.name)}, is a blank.",
+                "Widen the bounds, or export to another form.",
+            )
+    return own.blanks
+
+
+def _engine_attribute(own: Attribute) -> Attribute:
+    """The attribute with its markers, and all that its default stands for, as values."""
+    wide = widened(own)
+    if own.kind != "category" or not _markers(own):
+        return wide
+    return replace(wide, values=(*wide.values, *_markers(own)))  # type: ignore[arg-type]
+
+
+def engine_condition(test: Condition) -> Condition:
+    """What an engine must match for a cell to pass the same rows as in `predict`."""
+    markers, wide = _markers(test.attribute), _engine_attribute(test.attribute)
+    test = with_default(test)
+    if not markers:
+        return test
+    if isinstance(test, SetCondition):
+        listed = one_of(wide, test.values)
+        test = (listed | ~one_of(wide, wide.values) if test.others else listed).with_missing(
+            test.missing
+        )
+    return test | one_of(wide, markers) if test.missing else test - one_of(wide, markers)
+
+
+def as_read(column: Column) -> Column:
+    """A fully declared column as DMN's own means state it: a type, and the values it accepts."""
+    own = input_of(column, []).attribute
+    wide = _engine_attribute(own)
+    # Null belongs to every type, so bounds that let it through are stated as a type.
+    may_be_null = wide.nullable and (wide.is_ordered or wide.open or wide.kind == "boolean")
+    stated = Attribute(wide.name, "boolean") if wide.open else wide
+    values = input_column(replace(stated, nullable=wide.nullable and not may_be_null)).values
+    if values and not wide.nullable and own.blanks:
+        values = _without_blanks(values, own)
+    is_vacuous = values is None or (may_be_null and values.negated)
+    allowed = None if values is None or is_vacuous else values._replace(text=feel_cell_text(values))
+    kind = {"string": "category", "Any": ""}.get(type_of(column), type_of(column))
+    return Column(column.name, kind, allowed, may_be_null)
+
+
+def _without_blanks(values: Cell, own: Attribute) -> Cell:
+    """The allowed values of an input that takes no blank, less the markers that stand for one."""
+    if values.negated:
+        return listing([None, *own.blanks], negated=True)
+    markers = [each for each in own.blanks if own.point_of(each) is not None]
+    return condition_cell(~one_of(own, markers)) if markers else values
+
+
+def restored(table: DecisionTable, at: int, declared: Column) -> DecisionTable:
+    """The table with an input as it was declared, unless it has been edited to decide otherwise."""
+    cells = {row.cells[at].text: row.cells[at] for row in table.rows}
+    own = input_of(declared, []).attribute
+    wide = _engine_attribute(own)
+    mentioned = (value for cell in cells.values() for value in cell.values)
+    if not wide.is_ordered and any(wide.index_of(value) is None for value in mentioned):
+        return table
+    tests = {text: cell_condition(cell, wide) for text, cell in cells.items()}
+
+    def rows_for(value: Value | None) -> list[object]:
+        matching = (row for row in table.rows if value in tests[row.cells[at].text])
+        return [(row.cells[:at], row.cells[at + 1 :], repr(row.outputs)) for row in matching]
+
+    same: list[tuple[Value | None, Value | None]] = [(each, None) for each in _markers(own)]
+    if wide.nullable and not own.nullable:
+        same.append((None, own.default))
+    if wide.open and not own.open:
+        same.append((wide.value_at(len(wide.values)), own.default))
+    if any(rows_for(value) != rows_for(read_as) for value, read_as in same):
+        return table
+    tests = {text: _narrowed(test, own) for text, test in tests.items()}
+    narrowed = {text: condition_cell(test) for text, test in tests.items() if not test.is_empty}
+    rows = [
+        row._replace(cells=(*row.cells[:at], narrowed[row.cells[at].text], *row.cells[at + 1 :]))
+        for row in table.rows
+        if row.cells[at].text in narrowed
+    ]
+    inputs = [*table.inputs[:at], declared, *table.inputs[at + 1 :]]
+    return replace(table, inputs=inputs, rows=rows)
+
+
+def _narrowed(test: Condition, own: Attribute) -> Condition:
+    """An engine's condition on the attribute as declared, with no mention of its markers."""
+    if isinstance(test, SetCondition):
+        listed = one_of(own, [each for each in test.values if own.index_of(each) is not None])
+        others = ~one_of(own, own.values)
+        return (listed | others if test.others else listed).with_missing(test.missing)
+    test = replace(test.with_missing(test.missing and own.nullable), attribute=own)
+    for marker in sorted(_markers(own), key=own.scale.position):
+        # No row has the marker as a value, so it joins the value beside it and leaves no hole.
+        point = own.scale.position(marker)
+        beside = own.before(point) if point > own.extent[0] else own.after(point)
+        test = (
+            test | one_of(own, [marker]) if test.holds_at(beside) else test - one_of(own, [marker])
+        )
+    return test

@@ -1,0 +1,291 @@
+"""The layouts in which people keep decision tables, each turned into a rule to a row."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from logictree.formats.decision_tables.sheet import (
+    ELSE,
+    HIT_HEADER,
+    HIT_LETTERS,
+    Sheet,
+    cell_text,
+    labelled_sheet,
+    look_of,
+)
+from logictree.model.spellings import loose
+from logictree.runtime.errors import LimitError, ModelError, counted
+from logictree.tables.layout.header import Record, header_index
+from logictree.tables.layout.row_kinds import looks_like_data
+
+MAX_COLUMNS = 10_000
+MAX_RULES = 100_000
+
+_TOP_ROWS = 50
+_STUB = r"(?: (?:stubs?|entries))?:?"
+_CONDITIONS = re.compile(rf"(?:(?:input |pre)?conditions?|inputs?|causes?|if|when){_STUB}", re.I)
+_ACTIONS = re.compile(
+    rf"(?:(?:expected )?(?:action|output|outcome|result|effect)s?(?: ?/ ?\w+)?|then){_STUB}",
+    re.IGNORECASE,
+)
+_CORNER = re.compile(r"(?:conditions|causes|inputs|rules)(?:\W.*)?|condition ?[/\\&].+", re.I)
+_RULE_PREFIX = re.compile(r"(?:r|rule|t|tc|test|(?:test ?)?case|scenario|col|column|combination)?")
+_DROOLS = re.compile(r"RuleTable\b.*|RuleSet", re.IGNORECASE)
+_OPENL = re.compile(
+    r"(?:(?:Simple|Smart)?(?:Rules|Lookup)|DT|Spreadsheet|ColumnMatch|TBasic) +(?:Collect +)?"
+    r"[\w.\[\]]+ +\w+ ?\((?:[\w.\[\]]+\s+\w+,?\s*)*\)"
+)
+_REWRITE = (
+    "Keep one header of names and a row for each rule, with each test in its cell, as in >=8."
+)
+
+
+def table_records(records: Sequence[Record], is_ragged: bool) -> list[Record]:
+    """The header and the rows below it, all of one width, with any row that groups the columns.
+
+    If the rows of a source can be `is_ragged`, one of another width than the header is refused.
+    """
+    top = records[:_TOP_ROWS]
+    _refuse_engines_sheets(top)
+    start = header_index(top)
+    if start and _grouped_outputs(top[start - 1]):
+        start -= 1
+    kept = records[start:]
+    header = kept[1] if kept[1:] and _grouped_outputs(kept[0]) else kept[0]
+    width = len(header.cells) if is_ragged else max(len(row.cells) for row in kept)
+    if width > MAX_COLUMNS or len(kept) > MAX_RULES + _TOP_ROWS:
+        raise LimitError(
+            f"it is past the limit for a decision table: {MAX_RULES:,} rows and {MAX_COLUMNS:,} "
+            "columns.",
+            "To get a model from a table of examples, use learn.",
+        )
+    for row in kept if is_ragged else ():
+        if row is not kept[0]:
+            _require_width(row, header)
+    return [Record(row.line, [*row.cells, *[None] * width][:width]) for row in kept]
+
+
+def _require_width(row: Record, header: Record) -> None:
+    names, texts = _texts(header), _texts(row)
+    named = max(at for at, name in enumerate(names, 1) if name) if any(names) else 0
+    is_short = len(texts) < named and not _section(texts, names)
+    # A separator inside a cell pushes the last cells to the right.
+    if is_short or (len(texts) > len(names) and any(texts[named:])):
+        raise ModelError(
+            f"line {row.line} has {counted(len(texts), 'cell')}, but the header on line "
+            f"{header.line} has {len(names)}.",
+            "Mend it. A cell that holds the separator needs quotes.",
+        )
+
+
+def _refuse_engines_sheets(top: Sequence[Record]) -> None:
+    """Refuse the sheets of rule engines, whose cells are only arguments of code above them."""
+    texts = [text for row in top for text in _texts(row) if text]
+    has_columns = {"CONDITION", "ACTION"} <= set(texts)
+    keywords = [text for text in texts if _DROOLS.fullmatch(text)]
+    has_code = any(re.search(r"\$(?:param|\d)\b.*[);]|[<>=] ?\$param\b", text) for text in texts)
+    if len(set(keywords)) > 1 or (has_columns and (keywords or has_code)):
+        raise ModelError("it is a Drools sheet, whose conditions and actions are code.", _REWRITE)
+    if any(map(_OPENL.fullmatch, texts)):
+        raise ModelError("it is an OpenL Tablets sheet, whose header is code.", _REWRITE)
+
+
+def sheet_of(records: Sequence[Record], merged: Iterable[tuple[int, int, int]]) -> Sheet:
+    """The sheet that some `table_records` hold, given the cells that are `merged` across."""
+    records = _with_numbers_on_top(records)
+    if (first_rule := _first_rule_column(records)) is not None:
+        cells = {row.line: row.cells for row in records}
+        for line, left, right in merged:
+            # An entry that spans several rules belongs to each.
+            if line in cells and left >= first_rule:
+                cells[line][left : right + 1] = [
+                    cells[line][left] for _ in cells[line][left : right + 1]
+                ]
+        return _transposed(records, first_rule)
+    outputs = _grouped_outputs(records[0]) if records[2:] else []
+    header, *body = records[1:] if outputs else records
+    names = _texts(header)
+    for row in body:
+        if _texts(row) == names and len(max(names, key=len)) > 1:
+            raise ModelError(f"row {row.line} is the header again.", "Remove it.")
+    is_grid = all(look_of(name) in ("number", "test") for name in names[1:]) and names[2:]
+    is_labelled = any(map(HIT_HEADER.fullmatch, names))
+    if not (is_grid or is_labelled) and looks_like_data(names, list(map(_texts, body[:150]))):
+        raise ModelError(
+            f"row {header.line} looks like a rule, not like a header.",
+            "Add a row above it that names the columns.",
+        )
+    return labelled_sheet(_with_values_row([header, *body]), outputs, "row")
+
+
+def _texts(row: Record) -> list[str]:
+    return list(map(cell_text, row.cells))
+
+
+def _grouped_outputs(row: Record) -> list[int]:
+    """The places under `Actions`, if a row only sorts the columns into conditions and actions."""
+    texts, outputs, is_output = _texts(row), [], False
+    words = [text for text in texts if text]
+    for at, text in enumerate(texts):
+        if text and not (_CONDITIONS.fullmatch(text) or _ACTIONS.fullmatch(text)):
+            return []
+        is_output = bool(_ACTIONS.fullmatch(text)) if text else is_output
+        if is_output:
+            outputs.append(at)
+    # `input,action,result` names three columns, while a group is repeated or left blank.
+    spans_columns = len(set(words)) < len(words) or "" in texts[texts.index(words[0]) : -1]
+    is_plural = all(word.lower().endswith("s") for word in words) and "" in texts
+    return outputs if _CONDITIONS.fullmatch(words[0]) and (spans_columns or is_plural) else []
+
+
+def _with_values_row(records: Sequence[Record]) -> Sequence[Record]:
+    """The records with a first row of allowed values labelled so, as DMN prints one."""
+    if len(records) < 3:
+        return records
+    header, first, *rules = records
+    names, texts = _texts(header), _texts(first)
+    if HIT_HEADER.fullmatch(names[0]) and texts[0]:
+        return records
+    lists_outputs = any(
+        _lists_all(text, [cell_text(row.cells[at]) for row in rules])
+        for at, text in enumerate(texts)
+        if not any(texts[at + 1 :])
+    )
+    are_numbered = all(cell_text(row.cells[0]) == str(at) for at, row in enumerate(rules, 1))
+    if are_numbered and not texts[0] and (lists_outputs or look_of(texts[-1]) in ("any", "test")):
+        return [header, Record(first.line, ["values", *first.cells[1:]]), *rules]
+    if not lists_outputs:
+        return records
+    labels = ["rule", "values", *range(1, len(rules) + 1)]
+    pairs = zip(labels, records, strict=True)
+    return [Record(row.line, [label, *row.cells]) for label, row in pairs]
+
+
+def _lists_all(text: str, below: Sequence[str]) -> bool:
+    """Whether a cell lists the values of its column, of which there are several."""
+    listed = {part.strip(' "') for part in text.split(",")}
+    given = {each.strip('"') for each in below}
+    return len(given) > 1 and given <= listed
+
+
+def _numbered_prefix(names: Sequence[str]) -> str | None:
+    """What comes before the numbers of a series such as R1, R2 and R3; None for other names."""
+    if names and loose(names[-1]) == ELSE:
+        names = names[:-1]
+    parts = [re.fullmatch(r"(\D*)(\d{1,6})\.?", name) for name in names]
+    prefixes = {part[1].strip(" #_-.").lower() for part in parts if part}
+    numbers = [int(part[2]) for part in parts if part]
+    is_series = all(parts) and len(prefixes) == 1 and len(numbers) > 1
+    return prefixes.pop() if is_series and numbers == sorted(set(numbers)) else None
+
+
+def _with_numbers_on_top(records: Sequence[Record]) -> Sequence[Record]:
+    """DMN prints the hit policy and the numbers of rules in columns along the bottom."""
+    corner, *numbers = [text for text in _texts(records[-1]) if text]
+    counts_up = numbers == [str(at) for at in range(1, len(numbers) + 1)]
+    is_below = corner in HIT_LETTERS and counts_up and len(numbers) > 2
+    has_header = all(look_of(text) == "text" for text in _texts(records[0]))
+    return [records[-1], *records[:-1]] if is_below and not has_header else records
+
+
+def _are_entries(texts: Sequence[str]) -> bool:
+    """Whether some cells are the entries of a condition, and so cannot be names of rules."""
+    are_plain = all(look_of(text) != "text" for text in texts) and all(texts)
+    return are_plain and len(texts) > 2 and len(set(texts)) < len(texts)
+
+
+def _section(texts: Sequence[str], header: Sequence[str]) -> str:
+    """The word of a row that only opens the conditions or the actions; empty for other rows."""
+    words = [text for text, name in zip(texts, header, strict=False) if text and text != name]
+    words = [word for word in words if look_of(word) != "any"]
+    is_opening = len(words) == 1 and (
+        _CONDITIONS.fullmatch(words[0]) or _ACTIONS.fullmatch(words[0])
+    )
+    return words[0] if is_opening and words[0] in texts[:2] else ""
+
+
+def _first_rule_column(records: Sequence[Record]) -> int | None:
+    """Where the rules start if they stand in columns, with the conditions down the side."""
+    header, *body = map(_texts, records[: 20 * _TOP_ROWS])
+    if len(header) < 3 or not body:
+        return None
+    starts = (
+        at
+        for at in (1, 2, 3)
+        if _numbered_prefix(header[at:]) is not None or _are_entries(header[at:])
+    )
+    start = next(starts, 2 if not any(header[:2]) else 1)
+    rows = [row for row in body if not _section(row, header)]
+    at = _stub_place(rows, start)
+    stubs = [row[at] for row in rows]
+    are_names = 2 * sum(look_of(stub) == "text" or stub.isalpha() for stub in stubs) > len(stubs)
+    has_declarations = HIT_HEADER.fullmatch(header[0]) and "type" in (loose(r[0]) for r in body)
+    if not are_names or has_declarations or len(set(stubs)) < min(len(stubs), 2):
+        return None
+    if len(rows) < len(body) and any(_ACTIONS.fullmatch(_section(row, header)) for row in body):
+        return start
+    entries = [row[start:] for row in rows]
+    looks = {look_of(text) for row in entries for text in row}
+    is_stub_corner = any(map(_CORNER.fullmatch, header[:start]))
+    says_conditions = is_stub_corner or _CONDITIONS.fullmatch(header[0])
+    prefix = _numbered_prefix(header[start:])
+    if prefix is not None and _RULE_PREFIX.fullmatch(prefix):
+        # Plain amounts under Test 1 and Test 2, or plain words under 1 and 2, make a grid.
+        is_grid = looks == {"number"} or (looks == {"text"} and not prefix)
+        if says_conditions or not is_grid or _ACTIONS.fullmatch(stubs[-1]):
+            return start
+    if len(set(stubs)) < len(stubs) or _numbered_prefix(stubs) is not None:
+        return None
+    if _are_entries(header[start:]) or (_ACTIONS.fullmatch(stubs[-1]) and says_conditions):
+        return start
+    # Each input's cells look alike, so they lie in the direction in which looks do not mix.
+    across, down = _mixed_share(entries), _mixed_share(list(zip(*entries, strict=True)))
+    is_limited = looks <= {"truth", "mark", "any"}
+    if across < 0.25 and (down > 0.5 or is_stub_corner or (says_conditions and is_limited)):
+        return start
+    has_tests = any(look_of(row[-1]) == "test" for row in entries)
+    return start if has_tests and _ACTIONS.fullmatch(stubs[-1]) else None
+
+
+def _mixed_share(lines: Sequence[Sequence[str]]) -> float:
+    """The share of some rows or columns whose cells are of more than one sort."""
+    sorts = [{"number" if look == "test" else look for look in map(look_of, e)} for e in lines]
+    return sum(len(each - {"any"}) > 1 for each in sorts) / len(sorts)
+
+
+def _stub_place(rows: Sequence[Sequence[str]], start: int) -> int:
+    """The column that names the conditions. Before it may come their section, or ids such as C1."""
+
+    def is_heading(text: str) -> bool:
+        return not text or bool(re.fullmatch(r"[A-Za-z]?\d+[.:]?", text) or _section([text], [""]))
+
+    for at in range(start - 1):
+        texts = [row[at] for row in rows]
+        if all(texts) and not all(map(is_heading, texts)):
+            return at
+    return start - 1
+
+
+def _transposed(records: Sequence[Record], start: int) -> Sheet:
+    header = _texts(records[0])
+    has_header = not _are_entries(header[start:])
+    body = [(row, _texts(row)) for row in (records[1:] if has_header else records)]
+    names = header if has_header else [""] * len(header)
+    stub = _stub_place([texts for _, texts in body if not _section(texts, names)], start)
+    hit = header[0] if has_header and header[0] not in ("A", "C", "R") else ""
+    labels: list[Any] = [hit if HIT_HEADER.fullmatch(hit) or hit in HIT_LETTERS else "rule"]
+    labels += [ELSE if loose(name) == ELSE else at for at, name in enumerate(names[start:], 1)]
+    columns, outputs, is_output = [labels], [], False
+    for row, texts in body:
+        section = _section(texts, names)
+        if opening := section or (texts[0] if stub else ""):
+            is_output = bool(
+                _ACTIONS.fullmatch(opening) or re.fullmatch(r"[AaEe]\d+[.:]?", opening)
+            )
+        if not section:
+            if is_output:
+                outputs.append(len(columns))
+            columns.append([texts[stub], *row.cells[start:]])
+    rows = [Record(number, list(cells)) for number, cells in enumerate(zip(*columns, strict=True))]
+    filled = [row for row in rows[1:] if any(_texts(row)[1:])]
+    return labelled_sheet([rows[0], *filled], outputs, "rule")

@@ -1,0 +1,238 @@
+"""Which of a sheet's columns are inputs, which are outputs, and which only hold remarks."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from logictree.formats.decision_tables.bands import is_bound
+from logictree.formats.decision_tables.sheet import NOTE, OUTPUT, SheetColumn, look_of
+from logictree.formats.decision_tables.table import QuotingError
+from logictree.formats.decision_tables.truth import is_marks, is_truth_table
+from logictree.model.spellings import loose
+from logictree.model.values import name_text
+from logictree.runtime.errors import ModelError, suggestion
+from logictree.runtime.phrases import Option, Phrase
+
+_REMARKS = re.compile(
+    r"(?:comment|note|remark|description|annotation|(?P<own>rule[ _]name))s?", re.IGNORECASE
+)
+_NUMBERED_OUTPUT = re.compile(r"(?:action|output|effect)(?: ?\d+\b|:).*|out:.+|[AE]\d+: .+", re.I)
+_PROSE_WORDS = 3
+
+
+class Roles(NamedTuple):
+    inputs: list[SheetColumn]
+    outputs: list[SheetColumn]
+    remarks: list[SheetColumn]
+    are_named: bool
+    """Whether the user or the sheet says which the outputs are. If not, it is the last column."""
+
+
+def roles_of(columns: Sequence[SheetColumn], wanted: Sequence[str], has_bands: bool) -> Roles:
+    """The columns by their roles. The `wanted` outputs come before those that the sheet marks."""
+    remarks = [each for each in columns if each.type == NOTE and each.name not in wanted]
+    columns = [each for each in columns if each not in remarks]
+    marked = [each for each in columns if each.type.startswith(OUTPUT)]
+    marked += [each for each in columns if each.is_output and not _may_be_remarks(each)]
+    outputs = list(dict.fromkeys([*(_named(columns, name) for name in wanted), *marked]))
+    are_named = bool(outputs)
+    if not are_named:
+        outputs = _last_outputs(columns, has_bands)
+    end = max(each.place for each in outputs)
+    others = [each for each in columns if each not in outputs]
+    inputs = [each for each in others if not _may_be_remarks(each)]
+    for each in others:
+        if _may_be_remarks(each):
+            is_remarks = each.place > end or _are_remarks(each, inputs)
+            (remarks if is_remarks else inputs).append(each)
+    names = [each.name for each in (*inputs, *outputs)]
+    for each in outputs:
+        if names.count(each.name) > 1:
+            raise ModelError(f"it has several columns {name_text(each.name)}.", "Rename one.")
+    inputs.sort(key=lambda each: each.place)
+    return Roles(inputs, outputs, remarks, are_named or len(outputs) > 1)
+
+
+def _named(columns: Sequence[SheetColumn], name: str) -> SheetColumn:
+    exact = [each for each in columns if each.name == name]
+    alike = exact or [each for each in columns if loose(each.name) == loose(name)]
+    if len(alike) == 1:
+        return alike[0]
+    names = [each.name for each in columns]
+    nearest = "" if alike else suggestion(name, names).strip()
+    cause = f"it has {'several columns' if alike else 'no column'} {name_text(name)}."
+    raise ModelError(cause, nearest or f"It has: {', '.join(names)}.")
+
+
+def _may_be_remarks(column: SheetColumn) -> bool:
+    if column.is_settled:
+        return False
+    return bool(_REMARKS.fullmatch(column.name)) or not (column.name or column.looks == {"number"})
+
+
+def _last_outputs(columns: Sequence[SheetColumn], has_bands: bool) -> list[SheetColumn]:
+    """The last column that holds no remarks, and those before it that are plainly of its kind."""
+    columns = list(columns)
+    if not columns:
+        raise ModelError("it has no column for an output.")
+    while columns[2:] and _may_be_remarks(columns[-1]):
+        last, before = columns[-1], columns[-2]
+        if "test" in before.looks or not {"-", "*"}.isdisjoint(before.texts):
+            if not is_marks(before) and not is_truth_table(columns[:-1]):
+                return [last]  # The column before it holds tests, so this one is the output.
+        elif loose(last.name) == "description" and all(map(str.isalnum, last.texts)):
+            raise ModelError(
+                f"its last column, {last.name}, may hold remarks or be the output.",
+                Phrase(
+                    "Say which is the output, with {} or {}.",
+                    Option("outputs", before.name),
+                    Option("outputs", last.name),
+                ),
+            )
+        columns.pop()
+    while has_bands and columns[1:] and is_bound(columns[-1]):
+        columns.pop()
+    marks = next((at for at, each in enumerate(columns) if is_marks(each)), 0)
+    are_marks = all(is_marks(each) or each.looks == {"any"} for each in columns[marks:])
+    if are_marks and _are_distinct(columns[:marks]):
+        return columns[marks:]
+    numbered = [each for each in columns[1:] if _NUMBERED_OUTPUT.fullmatch(each.name)]
+    return numbered if numbered and numbered == columns[-len(numbered) :] else columns[-1:]
+
+
+def _are_distinct(columns: Sequence[SheetColumn]) -> bool:
+    """Whether no two rules have the same cells in these columns."""
+    rules = list(zip(*(each.texts for each in columns), strict=True))
+    return bool(columns) and len(set(rules)) == len(rules)
+
+
+def _are_remarks(column: SheetColumn, inputs: Sequence[SheetColumn]) -> bool:
+    """Whether a column among the inputs holds remarks, or an error if that is not plain."""
+    filled, named = [text for text in column.texts if text], _REMARKS.fullmatch(column.name)
+    if not filled or (named and named["own"]):
+        return True
+    words = [len(text.split()) for text in filled if look_of(text) != "any"]
+    is_prose = len(set(filled)) == len(filled) and sum(words) >= _PROSE_WORDS * len(filled)
+    # With no name and only amounts beside it, it is the side of a grid.
+    is_side = not named and all(each.looks == {"number"} for each in inputs)
+    if is_prose and _are_distinct(inputs) and not is_side:
+        return True
+    has_tests = "test" in column.looks or len(words) < len(filled)
+    if not named or (has_tests and not _are_distinct(inputs)) or not inputs:
+        return False
+    raise QuotingError(
+        f"the column {column.name} may hold remarks or be an input.",
+        "Move it after the output if it holds remarks or, for an input, put its name in double "
+        "quotes.",
+    )
+
+
+def with_all_outputs(roles: Roles, target: str | None) -> Roles:
+    """The roles, unless more columns than the last may be outputs and `target` is none of them."""
+    inputs, last = roles.inputs, roles.outputs[0]
+    if roles.are_named or not inputs or any(each.is_declared for each in inputs):
+        return roles
+    is_grid = _is_grid([*inputs, last])
+    first = 1 if is_grid else _first_determined(inputs, is_truth_table([*inputs, last]))
+    doubted = inputs[first:] if first else [e for e in inputs if _holds_amounts(e, inputs)]
+    if not doubted:
+        return roles
+    if first and target and loose(target) in (loose(each.name) for each in (*doubted, last)):
+        return Roles(inputs[:first], [*doubted, last], roles.remarks, are_named=True)
+    name, every = name_text(doubted[0].name), [each.name for each in (*doubted, last)]
+    remedy = Phrase(
+        "Name the outputs with {} or, if only the last is one, {}.",
+        Option("outputs", every),
+        Option("outputs", last.name),
+    )
+    if is_grid:
+        raise ModelError(
+            "it looks like a grid, such as a price grid, with one input down the side and another "
+            "along the top.",
+            "Give each cell of a grid a row of its own, with a column for each of the two inputs. "
+            "If it is no grid: " + remedy,
+        )
+    if first:
+        raise ModelError(f"{name} is determined by the columns before it, as an output is.", remedy)
+    raise ModelError(f"{name} holds an amount in every rule, as an output would.", remedy)
+
+
+def _is_grid(columns: Sequence[SheetColumn]) -> bool:
+    side, *body = columns
+    if len(body) < 2 or len(set(side.texts)) < len(side.texts) or is_truth_table(columns):
+        return False
+    if "\\" in side.name or all(look_of(each.name) in ("number", "test") for each in body):
+        return True
+    if side.looks == {"number"} or side.is_band or not side.texts[1:]:
+        return False
+    if all(each.looks <= {"number", "any"} and "number" in each.looks for each in body):
+        return all(each.looks == {"number"} for each in body[:-1])
+    last = set(body[-1].texts)
+    is_shared = all(each.looks == {"text"} and not last.isdisjoint(each.texts) for each in body)
+    return is_shared and (len(body) > 2 or "/" in side.name)
+
+
+def _first_determined(inputs: Sequence[SheetColumn], are_bits: bool) -> int:
+    """The place of the first input that those before it determine, as they do all after it; or 0.
+
+    Outside a truth table, those before it must also take every combination of their values.
+    """
+    groups, most = [list(range(len(inputs[0].texts)))], 8 * len(inputs[0].texts) + 64
+    for at, column in enumerate(inputs[:-1], 1):
+        groups = [part for group in groups for part in _parts(group, column) if part[1:]]
+        if sum(map(len, groups)) > most:
+            return 0
+        if not groups:
+            before, after = inputs[:at], inputs[at:]
+            if are_bits:
+                return at if len(_values(after[0])) > 1 or not _has_any(after[0]) else 0
+            are_plain = not any(_has_any(each) or "test" in each.looks for each in after)
+            return at if are_plain and at > 1 and _is_complete(before) else 0
+    return 0
+
+
+def _is_any(text: str) -> bool:
+    return look_of(text) in ("any", "mark")
+
+
+def _has_any(column: SheetColumn) -> bool:
+    return not column.looks.isdisjoint(("any", "mark"))
+
+
+def _values(column: SheetColumn) -> set[str]:
+    return {text for text in set(column.texts) if not _is_any(text)}
+
+
+def _parts(group: list[int], column: SheetColumn) -> list[list[int]]:
+    """Some rules, sorted by the value that each matches. One for any value is in every part."""
+    parts: dict[str, list[int]] = {}
+    for rule in group:
+        parts.setdefault("" if _is_any(column.texts[rule]) else column.texts[rule], []).append(rule)
+    shared = parts.pop("", [])
+    # With many values and many dashes, the copies would take the square of the rules.
+    if not parts or len(parts) * len(shared) > 8 * len(group):
+        return [group]
+    return [part + shared for part in parts.values()]
+
+
+def _is_complete(columns: Sequence[SheetColumn]) -> bool:
+    """Whether rules that never overlap match every combination of these columns' values."""
+    sizes = [len(_values(each)) for each in columns]
+    rules = zip(*(each.texts for each in columns), strict=True)
+    matched = sum(
+        math.prod(size for size, text in zip(sizes, rule, strict=True) if _is_any(text))
+        for rule in rules
+    )
+    return min(sizes) > 1 and matched == math.prod(sizes)
+
+
+def _holds_amounts(column: SheetColumn, inputs: Sequence[SheetColumn]) -> bool:
+    """Whether every cell is a plain number, and they are fractions or all differ."""
+    texts = column.texts
+    if column.looks != {"number"} or column.is_settled or is_bound(column):
+        return False
+    if any(re.fullmatch(r"\W?\d+\.\d+ ?%?|[$€£]\d+", text) for text in set(texts)):
+        return True
+    are_counts = all(re.fullmatch(r"[1-9]\d*|0", text) for text in texts)
+    return are_counts and column is not inputs[0] and len(set(texts)) == len(texts) > 3

@@ -1,0 +1,109 @@
+"""Truth tables, and the marks of textbook tables, as cells that say true, false or any."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from logictree.formats.decision_tables.cells import ANY_MARKS
+from logictree.formats.decision_tables.sheet import CROSSES, TICKS, SheetColumn
+from logictree.formats.decision_tables.spelling import listing
+from logictree.formats.decision_tables.table import Column
+from logictree.model.reading import Reading
+
+_BITS = {"1": "true", "t": "true", "0": "false", "f": "false"}
+_WORDS = {"true": "true", "false": "false"}
+_SIGNS = dict.fromkeys(TICKS, "true") | dict.fromkeys(CROSSES, "false")
+_PAIRS = ({"y", "n"}, {"yes", "no"}, {"t", "f"}, {"true", "false"}, {"1", "0"})
+_ANY = frozenset(ANY_MARKS)
+_DONT_CARES = (_ANY - {""}) | {"x", "d", "φ"}
+
+
+def _spellings(column: SheetColumn) -> set[str]:
+    return {text.lower() for text in set(column.texts)}
+
+
+def is_marks(column: SheetColumn) -> bool:
+    """Whether some cells have an X or a tick, and the others are empty or have a dash."""
+    spellings = _spellings(column)
+    marks = spellings - _ANY
+    is_one_sort = marks <= TICKS or marks in ({"x"}, {"×"})
+    return bool(marks) and is_one_sort and marks != spellings and not column.is_declared
+
+
+def is_truth_table(columns: Sequence[SheetColumn]) -> bool:
+    """Whether every cell is a truth value or a don't-care, and some column has both values."""
+    if any(each.is_declared for each in columns):
+        return False
+    values = _BITS | _WORDS
+    every = list(map(_spellings, columns))
+    if not all(each - _DONT_CARES - _ANY <= values.keys() for each in every):
+        return False
+    has_both = (len({values[word] for word in each if word in values}) > 1 for each in every[:-1])
+    return len(columns) > 2 or any(has_both)
+
+
+def with_truth_values(
+    inputs: Sequence[SheetColumn], outputs: Sequence[SheetColumn], are_actions: bool
+) -> tuple[list[SheetColumn], list[SheetColumn]]:
+    """The columns with each mark and truth value spelt out, and a dash for each don't-care.
+
+    Where the outputs `are_actions` of a textbook table, a yes among empty cells is a mark too.
+    """
+    marked = [
+        each for each in outputs if is_marks(each) or (are_actions and _is_yes_or_blank(each))
+    ]
+    if marked:
+        marked += [
+            e for e in outputs if _spellings(e) <= _ANY | TICKS | {"x"} and not e.is_declared
+        ]
+    is_function = is_truth_table([*inputs, *outputs])
+    # In a table that has no dashes, and says no in its own way, an X can only mean any.
+    spellings = list(map(_spellings, inputs))
+    has_x_for_any = all(map(_ANY.isdisjoint, spellings)) and any(
+        e - {"x"} in _PAIRS for e in spellings
+    )
+
+    def output(column: SheetColumn) -> SheetColumn:
+        if column in marked:
+            return _boolean(column, ["false" if text in _ANY else "true" for text in column.texts])
+        if is_function:
+            return _spelt_out(column, _BITS | _WORDS | dict.fromkeys(_DONT_CARES, "-"))
+        return _spelt_out(column, _SIGNS) if _is_signs(column) else column
+
+    def condition(column: SheetColumn) -> SheetColumn:
+        values = _spellings(column) - _ANY - {"x"}
+        if column.is_declared:
+            return column
+        if (is_function and values != {"true", "false"}) or values == {"t", "f"}:
+            return _spelt_out(column, _BITS | _WORDS | {"x": "-"})
+        if _is_signs(column):
+            return _spelt_out(column, _SIGNS)
+        if values in _PAIRS or (has_x_for_any and any(values < pair for pair in _PAIRS)):
+            pairs = zip(column.cells, column.texts, strict=True)
+            return replace(column, cells=["-" if t in ("x", "X") else cell for cell, t in pairs])
+        return column
+
+    return list(map(condition, inputs)), list(map(output, outputs))
+
+
+def _is_yes_or_blank(column: SheetColumn) -> bool:
+    spellings = _spellings(column)
+    is_yes = spellings - _ANY in ({"y"}, {"yes"}, {"t"}, {"true"}, {"1"})
+    return is_yes and not spellings.isdisjoint(_ANY) and not column.is_declared
+
+
+def _is_signs(column: SheetColumn) -> bool:
+    """Whether a column has ticks and crosses. With ticks alone, an empty cell may mean either."""
+    spellings = _spellings(column)
+    are_signs = spellings - _ANY <= _SIGNS.keys() and not spellings <= _ANY
+    return are_signs and not (is_marks(column) or column.is_declared)
+
+
+def _spelt_out(column: SheetColumn, words: dict[str, str]) -> SheetColumn:
+    return _boolean(column, [words.get(text.lower(), text) for text in column.texts])
+
+
+def _boolean(column: SheetColumn, cells: list[str]) -> SheetColumn:
+    """A boolean column. Rows to decide may spell its values as the table does, as 1 or as T."""
+    reading = Reading(booleans=not _spellings(column).isdisjoint(_BITS))
+    implied = Column(column.name, "boolean", listing([None], negated=True), reading=reading)
+    return replace(column, cells=cells, implied=implied)

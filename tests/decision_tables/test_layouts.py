@@ -1,0 +1,229 @@
+import itertools
+import random
+import zipfile
+
+import openpyxl
+import pytest
+
+import logictree as lt
+from logictree.runtime.errors import LimitError, ModelError, OptionError
+from tests.support.answers import answer
+from tests.support.paths import CASES
+
+pytestmark = pytest.mark.filterwarnings("error::logictree.LogicTreeWarning")
+
+ORDERS = "paid,stock,action\nY,Y,ship\nY,N,wait\nN,-,cancel\n"
+
+
+def test_rules_may_stand_in_columns():
+    rules = lt.load(CASES / "56_rules_in_columns.csv")
+    assert answer(rules, **{"Paid": "Y", "In stock": "Y"}) == "ship"
+    assert lt.check(rules).ok
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",1,2,3\npaid,Y,Y,N\nstock,Y,N,-\naction,ship,wait,cancel\n",
+        "Order,Happy,Slow,Lost\npaid,Y,Y,N\nstock,Y,N,\naction,ship,wait,cancel\n",
+        "paid,Y,Y,N\nstock,Y,N,X\naction,ship,wait,cancel\n",
+        "paid,Y,Y,N\nstock,Y,N,-\naction,ship,wait,cancel\nU,1,2,3\n",
+        "Orders\n\n,R1,R2,R3\nConditions\npaid,Y,Y,N\nstock,Y,N,-\nActions\naction,ship,wait,cancel\n",
+        ",,a,b,c\nConditions,paid,Y,Y,N\n,stock,Y,N,-\nActions,action,ship,wait,cancel\n",
+        "Id,Stub,R1,R2,R3\nC1,paid,Y,Y,N\nC2,stock,Y,N,-\nA1,action,ship,wait,cancel\n",
+        "Conditions,Rule 1,Rule 2,Else\npaid,Y,Y,\nstock,Y,N,\naction,ship,wait,cancel\n",
+        "Conditions,,Actions\n" + ORDERS,
+        "Input,Input,Output\n" + ORDERS,
+        "paid,stock,action,\nY,Y,ship,the usual way\nY,N,wait,\nN,-,cancel,after a week\n",
+        'U,paid,stock,action\n,"Y, N","Y, N","ship, wait, cancel"\n1,Y,Y,ship\n2,Y,N,wait\n3,N,-,cancel\n',
+        ORDERS.replace("\n", '\n"Y, N",,"ship, wait, cancel"\n', 1),
+    ],
+)
+def test_each_layout_gives_the_same_decision(loaded, text):
+    rules = loaded(text)
+    assert (list(rules.schema), rules.schema.target.name) == (["paid", "stock"], "action")
+    answers = [answer(rules, paid=paid, stock=stock) for paid in "YN" for stock in "YN"]
+    assert answers == ["ship", "wait", "cancel", "cancel"]
+    assert lt.check(rules).ok
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "condition,age,price\nnew,<2,10\nused,>=2,5\n",
+        "condition,colour,action\nnew,red,keep\nused,blue,sell\n",
+        "input,action,result\nkey,press,beep\nmouse,drag,move\n",
+        "tier,x1,x2\ngold,<2,a\ntin,>=2,b\n",
+    ],
+)
+def test_a_rule_to_a_row_is_not_transposed(loaded, text):
+    assert list(loaded(text).schema) == text.split(",")[:2]
+
+
+def test_check_counts_rules_in_columns_from_the_left(loaded):
+    report = str(lt.check(loaded("Conditions,R1,R2\npaid,Y,-\nstock,-,N\naction,ship,wait\n")))
+    assert "rules 1 and 2 overlap" in report
+    assert "add the rule" in report
+    with pytest.raises(ModelError, match="in rule 2, row age: if `18-25`"):
+        loaded("Conditions,R1,R2\nage,<18,18-25\nfee,0,5\n")
+
+
+def test_a_workbook_may_merge_an_entry_across_its_rules(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ([None, "R1", "R2", "R3"], ["paid", "Y", None, "N"], ["stock", "Y", "N", None]):
+        book.active.append(row)
+    book.active.append(["action", "ship", "wait", "cancel"])
+    book.active.merge_cells("B2:C2")
+    book.save(tmp_path / "t.xlsx")
+    assert answer(lt.load(tmp_path / "t.xlsx"), paid="N", stock="N") == "cancel"
+
+
+def test_a_page_may_give_the_actions_a_table_of_their_own(loaded):
+    page = (
+        "|Conditions|R1|R2|\n|-|-|-|\n|paid|T|F|\n\n|Actions|R1|R2|\n|-|-|-|\n|ship|✓||\n|hold||✓|"
+    )
+    assert lt.equivalent(loaded(page, ".md", target="hold"), lt.parse_rules("not paid"))
+
+
+@pytest.mark.parametrize("outputs", [None, "ship,hold"])
+@pytest.mark.parametrize("mark", ["X", "x", "✓"])
+def test_a_mark_is_true_and_a_blank_false(loaded, outputs, mark):
+    text = (CASES / "56_marks.csv").read_text().replace("X", mark)
+    for target, expected in (("ship", [True, False]), ("hold", [False, True])):
+        rules = loaded(text, outputs=outputs, target=target)
+        assert [answer(rules, paid="Y", stock=each) for each in "YN"] == expected
+
+
+def test_bands_need_the_name_of_their_input():
+    with pytest.raises(ModelError, match='do not say of what. Name it, as in input="score"'):
+        lt.load(CASES / "56_bands.csv")
+    rules = lt.load(CASES / "56_bands.csv", input="mark")
+    marks = (-1, 0, 49, 49.5, 50, 60, 100, 101)
+    expected = [None, "fail", "fail", None, "pass", "pass", "merit", None]
+    assert [answer(rules, mark=each) for each in marks] == expected
+    assert lt.check(rules).ok
+    with pytest.raises(OptionError, match="no From and To"):
+        lt.load(CASES / "56_marks.csv", input="mark")
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("min_age,max_age,fee\n,17,low\n18,,full\n", None),
+        ("Age From,Age To,fee\n0,17,low\n18,and over,full\n", "age"),
+        ("ageMin,ageMax,fee\n0,17,low\n18,∞,full\n", None),
+        ("age >=,age <,fee\n0,18,low\n18,-,full\n", None),
+        ("From (years),To < ,fee\n0,18,low\n18,,full\n", "age"),
+        ("fee,Min,Max\nlow,0,17\nfull,18,120\n", "age"),
+        ("Conditions,R1,R2\nmin age,0,18\nmax age,17,99\nfee,low,full\n", None),
+    ],
+)
+def test_bands_go_by_many_names(loaded, text, name):
+    rules = loaded(text, input=name)
+    assert [answer(rules, age=age) for age in (3, 17, 18, 70)] == ["low", "low", "full", "full"]
+    assert lt.check(rules).ok
+
+
+def test_bands_that_share_an_end_give_it_no_answer(loaded):
+    rules = loaded("From,To,rate\n0,100,a\n100,200,b\n", input="pay")
+    assert [answer(rules, pay=pay) for pay in (99.5, 100, 100.5)] == ["a", None, "b"]
+
+
+def test_columns_that_only_sound_like_bands_are_inputs(loaded):
+    assert (
+        answer(loaded("From,To,way\nOslo,Rome,air\nOslo,Bergen,rail\n"), From="Oslo", To="Rome")
+        == "air"
+    )
+    assert list(loaded("min_temp,max_temp,y\n<0,>30,a\n>=0,-,b\n").schema) == [
+        "min_temp",
+        "max_temp",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ((CASES / "56_drools.csv").read_text(), "a Drools sheet"),
+        ("RuleTable Fees\nCONDITION,ACTION\nage > $1,fee($1);\n5,3\n", "a Drools sheet"),
+        ("Rules String fee(Integer age)\nC1,RET1\nage < a,r\n18,low\n", "an OpenL Tablets sheet"),
+        ("SimpleRules Double fee (String tier),\nTier,Fee\ngold,1\n", "an OpenL Tablets sheet"),
+        ("kg,UK,EU,World\n<=1,3,5,9\n>1,4,7,15\n", "price grid"),
+        (",<=1,(1..5],>5\neu,3,5,9\nus,4,7,15\n", "price grid"),
+        ("zone,1,2,3\neu,3,5,9\nus,4,7,15\n", "price grid"),
+        ("Odds\\Harm,minor,major\nrare,low,mid\noften,mid,high\n", "grid"),
+        ("sel,out\n000,a\n1XX,b\n", "a bit pattern"),
+        ("a,b,y\nY,Y\n", "line 2 has 2 cells"),
+        ("a,y\ngold, tin,low\nlead,high\n", "line 2 has 3 cells"),
+    ],
+)
+def test_what_is_not_read_is_refused_by_name(loaded, text, cause):
+    with pytest.raises(ModelError, match=cause):
+        loaded(text)
+
+
+def test_a_truth_table_is_a_boolean_function(loaded):
+    text = (CASES / "57_truth.md").read_text()
+    for rules in (loaded(text, ".md"), loaded(text.replace("0", "F").replace("1", "T"), ".md")):
+        assert lt.equivalent(rules, lt.parse_rules("A or B and C"))
+        assert lt.to_formula(rules, notation="algebra") == "A + BC"
+        assert answer(rules, A=0, B=1, C=1) is True
+
+
+def test_dont_cares_shorten_the_formula_and_are_no_gap():
+    rules = lt.load(CASES / "57_dont_care.csv")
+    assert lt.to_formula(rules) == "not R"
+    assert lt.check(rules).ok
+    assert answer(rules, P=0, Q=1, R=0) is None
+
+
+def test_a_column_that_others_determine_is_offered_as_an_output(cli, loaded):
+    path = CASES / "57_two_outputs.md"
+    assert "--outputs Diff,Borrow" in cli("check", path).err
+    assert lt.equivalent(lt.load(path, target="Diff"), lt.parse_rules("A xor B"))
+    encoder = "D2,D1,D0,A1,A0,V\n0,0,0,X,X,0\n0,0,1,0,0,1\n0,1,X,0,1,1\n1,X,X,1,0,1\n"
+    with pytest.raises(ModelError, match="A1 is determined"):
+        loaded(encoder)
+    assert lt.to_formula(loaded(encoder, target="A1")) == "D2"
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_truth_tables_give_their_own_rows(loaded, seed):
+    rng = random.Random(seed)
+    rows = [[*bits, rng.choice("0011x-")] for bits in itertools.product("01", repeat=3)]
+    rng.shuffle(rows)
+    lines = [["A", "B", "C", "F"], *rows]
+    rules = loaded("\n".join(map(",".join, zip(*lines, strict=True) if seed % 2 else lines)))
+    for *bits, value in rows:
+        row = dict(zip("ABC", map(int, bits), strict=True))
+        assert answer(rules, **row) == {"0": False, "1": True}.get(value)
+
+
+def test_bit_strings_are_codes():
+    assert answer(lt.load(CASES / "57_bits.md"), sel="10") == "c"
+
+
+def test_an_open_document_sheet_loads_as_a_workbook_does(tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = (
+        f"<table:table-row>{''.join(map(cell.format, line.split(',')))}</table:table-row>"
+        for line in ORDERS.splitlines()
+    )
+    spaces = (
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    with zipfile.ZipFile(tmp_path / "t.ods", "w") as file:
+        file.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        file.writestr("META-INF/manifest.xml", "<manifest/>")
+        file.writestr(
+            "content.xml",
+            f"<office:document-content {' '.join(spaces)}><office:body><office:spreadsheet>"
+            f'<table:table table:name="Orders">{"".join(rows)}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    assert answer(lt.load(tmp_path / "t.ods"), paid="Y", stock="N") == "wait"
+
+
+def test_a_table_past_the_limit_is_refused(loaded):
+    with pytest.raises(LimitError, match="10,000 columns"):
+        loaded("|" + "c|" * 10_001 + "\n|" + "-|" * 10_001, ".md")
