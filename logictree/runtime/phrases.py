@@ -65,7 +65,7 @@ def options_in(text: object) -> list[Option]:
 def _as_keyword(option: Option) -> str:
     if option.value is None:
         return option.name
-    if isinstance(option.value, str):
+    if isinstance(option.value, str | list):
         return f"{option.name}={json.dumps(option.value, ensure_ascii=False)}"
     return f"{option.name}={option.value!r}"
 
