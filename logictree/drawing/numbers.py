@@ -11,6 +11,7 @@ _LEAST_DIGITS = 4
 # Cutting a number short must save more than this many digits to be worth the ellipsis.
 _SPARE_DIGITS = 3
 _MOST_EXTRA_FIGURES = 3
+_LONGEST_SHORT = 9
 # Telling means apart prints each of them, which a huge tree would wait for.
 _MOST_TOLD_APART = 20_000
 
@@ -21,7 +22,15 @@ def short_texts(numbers: Iterable[float]) -> dict[float, str]:
     >>> list(short_texts([2.45, 1 / 3, 0.70000001234, 0.70000005678, 5.1e-07]).values())
     ['5.1e-07', '0.3333…', '0.70000001234', '0.70000005678', '2.45']
     """
-    pending, texts, digits = sorted(set(numbers)), {}, _LEAST_DIGITS
+    # LightGBM puts each threshold a double or two above a short number, and shows that one.
+    nearest = {number: number_text(float(f"{number:.15g}")) for number in numbers}
+    alike = Counter(nearest.values())
+    texts = {
+        number: text
+        for number, text in nearest.items()
+        if number > float(text) and alike[text] == 1 and len(text) <= _LONGEST_SHORT
+    }
+    pending, digits = sorted(nearest.keys() - texts.keys()), _LEAST_DIGITS
     while pending:
         texts.update({number: _leading_digits(number, digits) for number in pending})
         uses = Counter(texts[number] for number in pending)
