@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from logictree.learning.attributes import midpoint, vote
-from logictree.learning.estimates import Lineage, estimates
+from logictree.learning.estimates import smoothed, smoothed_root
 from logictree.learning.fixed_point import FixedPoint
 from logictree.learning.kernels.arrays import (
     EACH_VALUE,
@@ -34,7 +34,6 @@ class ArrayTree:
     scale: FixedPoint | None
     weighting: Weighting
     attribute_shapes: Ints
-    attribute_directions: Ints
     stored: Ints
     """Each node's tally, in the narrowest type that fits. `splits.tallies` is a view of it."""
     splits: Splits
@@ -65,15 +64,6 @@ class ArrayTree:
     def mass(self) -> Wholes:
         return self.tallies[:, 0] if self.scale else self.masses.sum(axis=1)
 
-    @property
-    def is_constrained(self) -> bool:
-        return bool(self.attribute_directions.any())
-
-    @property
-    def is_adjusted(self) -> bool:
-        """Whether a node may predict other than the shares or the mean of its own rows."""
-        return bool(self.smoothing) or self.is_constrained
-
     @cached_property
     def estimates(self) -> Floats:
         """A row for each node: its probability of each class or, for regression, its number."""
@@ -81,22 +71,21 @@ class ArrayTree:
             own = self.scale.means(self.tallies)[:, None]
         else:
             own = (self.masses / self.mass[:, None]).astype(np.float64)
-        if not self.is_adjusted:
-            return own
-        # A split of missing against present has no direction.
-        is_cut = self.points[self.splits.first_route[:-1] + 1] < np.inf
-        directions = self.attribute_directions[self.splits.attribute] * is_cut
-        first = 1 + self.splits.first_branch[:-1][directions != 0]
-        falls = directions[directions != 0] < 0
-        lineage = Lineage(self.parents, self.depth_starts, first + falls, first + ~falls)
-        return estimates(own, self.rows, lineage, self.smoothing)
+        if self.smoothing:
+            own[0] = smoothed_root(own[0], int(self.rows[0]))
+            for start, end in pairwise(self.depth_starts):
+                level, parents = slice(start, end), self.parents[start - 1 : end - 1]
+                own[level] = smoothed(
+                    own[level], self.rows[level, None], own[parents], self.smoothing
+                )
+        return own
 
     @cached_property
     def outcomes(self) -> Floats:
         """What each node would predict as a leaf, as a point of the target."""
         if self.scale:
             return self.estimates[:, 0]
-        return vote(self.estimates if self.is_adjusted else self.masses).astype(float)
+        return vote(self.estimates if self.smoothing else self.masses).astype(float)
 
     @cached_property
     def split_of(self) -> Ints:

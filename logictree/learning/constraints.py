@@ -9,10 +9,12 @@ from logictree.learning.attributes import place_among
 from logictree.learning.kernels.arrays import Ints
 from logictree.learning.options import LearnOptions
 from logictree.model.columns import CategoryColumn, Examples, Table
+from logictree.model.probabilities import positive_index
 from logictree.model.schema import Schema
 from logictree.model.spellings import split_names
 from logictree.model.values import Category, name_text, some_of, value_text
 from logictree.runtime.errors import OptionError, suggestion
+from logictree.runtime.phrases import Option, Phrase
 
 
 def directions_of(schema: Schema, options: LearnOptions) -> Ints:
@@ -25,8 +27,8 @@ def directions_of(schema: Schema, options: LearnOptions) -> Ints:
             attribute = schema[name]
             if attribute.kind == "category" and attribute.width > 1 and not attribute.ranked:
                 raise OptionError(
-                    f"{name_text(name)} cannot be {option}, as its categories have no order. Give "
-                    f"one with --ordered {name}=LOWEST,...,HIGHEST."
+                    f"{name_text(name)} cannot be {option}, as its categories have no order.",
+                    Phrase("List them from the lowest with {}.", Option("ordered")),
                 )
             if directions[name] == -direction:
                 raise OptionError(f"{name_text(name)} cannot be both increasing and decreasing.")
@@ -34,11 +36,20 @@ def directions_of(schema: Schema, options: LearnOptions) -> Ints:
     return np.array(list(directions.values()), dtype=np.int64)
 
 
+def scored_class(schema: Schema) -> int:
+    """The index of the class whose probability is constrained; 0 if there is no choice."""
+    return positive_index(schema) if len(schema.classes) > 1 else 0
+
+
 def require_input(option: str, name: str, inputs: Sequence[str]) -> None:
     if name not in inputs:
         raise OptionError(
-            f"{option} names {name_text(name)}, which is not among the columns learned from."
-            + suggestion(name, inputs)
+            Phrase(
+                "{} names {}, which is not among the columns learned from.",
+                Option(option),
+                name_text(name),
+            ),
+            suggestion(name, inputs).strip(),
         )
 
 
@@ -63,10 +74,10 @@ def ranked_values(
 ) -> tuple[Category, ...]:
     """The values of `order` as the table spells them. It may list some that no row has."""
     if kind != "category":
-        raise OptionError(
-            f"{name_text(name)} is a {kind}, which has an order already. Leave it out of ordered"
-            + (", or name it with --categorical too." if kind != "boolean" else ".")
-        )
+        remedy = Phrase("Leave it out of {}.", Option("ordered"))
+        if kind != "boolean":
+            remedy += Phrase(" For another order, also give {}.", Option("categorical", [name]))
+        raise OptionError(f"{name_text(name)} is a {kind}, which has an order already.", remedy)
     are_whole = all(type(value) is int for value in present)
 
     def spelt(given: Category) -> Category:
@@ -79,7 +90,10 @@ def ranked_values(
         raise OptionError(f"The order of {name_text(name)} lists a value twice.")
     if unlisted := [value_text(value) for value in present if value not in values]:
         raise OptionError(
-            f"The order of {name_text(name)} lacks {some_of(unlisted)}. List every value or, if "
-            "one stands for a blank, name it with --missing."
+            f"The order of {name_text(name)} lacks {some_of(unlisted)}.",
+            Phrase(
+                "List every value or, if one stands for a blank, name it with {}.",
+                Option("missing"),
+            ),
         )
     return values

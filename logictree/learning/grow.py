@@ -31,10 +31,9 @@ def grow(rows: TrainingRows, splitter: Splitter) -> ArrayTree:
 
     def so_far() -> ArrayTree:
         table = splitter.schema, splitter.scale, splitter.weighting
-        attributes = splitter.shapes, splitter.directions
         joined = join_splits(made)  # The root's tally comes first.
         splits = joined._replace(tallies=joined.tallies[1:])
-        return ArrayTree(*table, *attributes, joined.tallies, splits, np.concatenate(points))
+        return ArrayTree(*table, splitter.shapes, joined.tallies, splits, np.concatenate(points))
 
     def divide(level: Level, splits: Splits) -> tuple[Level, Mask]:
         return rows.divide(level, splits, _may_split(splitter, splits.tallies, depth + 1), so_far)
@@ -57,8 +56,6 @@ def grow(rows: TrainingRows, splitter: Splitter) -> ArrayTree:
             report(max(in_leaves, depth / (options["max_depth"] or math.inf)))
     tree = so_far()
     made.clear()
-    if tree.is_constrained:
-        tree = _without_flat_subtrees(tree)
     return _best_first(tree, splitter, options["max_leaves"]) if options["max_leaves"] else tree
 
 
@@ -85,13 +82,6 @@ def _gaining_enough(splitter: Splitter, level: Level, splits: Splits) -> Splits:
         branches = splitter.weighting.branches(splits, split)
         enough[split] = criterion.reaches(branches, Fraction(repr(least)))
     return splits.take(np.flatnonzero(enough))
-
-
-def _without_flat_subtrees(tree: ArrayTree) -> ArrayTree:
-    """The tree less the splits under which monotone bounds make every node predict the same."""
-    differs = (tree.estimates[1:] != tree.estimates[tree.parents]).any(axis=1)
-    changes = np.bincount(tree.parents, differs, len(tree)).astype(np.float64)
-    return tree.only(tree.summed_upward(changes)[tree.splits.node] > 0)
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,12 @@ from logictree.learning.attributes import schema_of
 from logictree.learning.constraints import in_given_order
 from logictree.learning.folds import deal_folds, hold_out
 from logictree.learning.metrics import ExampleRows
+from logictree.learning.monotone import constrained_tree
 from logictree.learning.options import LearnOptions
 from logictree.learning.rows import SortedRows
 from logictree.learning.scans.screening import screen_for
 from logictree.learning.select import (
+    Choice,
     Fold,
     candidate_options,
     folds_needed,
@@ -54,38 +56,51 @@ def learn_tree(
         options = options | {"prune": "none"}
     factors = class_factors(examples, options["class_weight"])
     examples, weighting = with_masses(in_given_order(examples, options["ordered"]), factors)
-    whole_table = examples
+    whole_table, held_out = examples, None
     if isinstance(dev, Examples):
-        dev, _ = with_masses(dev, factors)
+        held_out, _ = with_masses(dev, factors)
     elif dev is not None:
-        examples, dev = hold_out(examples, dev, options["seed"])
+        examples, held_out = hold_out(examples, dev, options["seed"])
     workers = Workers(options["threads"], is_compiled=_repays_compiling(examples, options, dev))
     rows = SortedRows(examples, workers, weighting)
     schema = schema_of(whole_table, rows.medians() if examples is whole_table else None)
     schema = with_positive(schema, options["positive"])
-    splitters = [
-        Splitter(schema, rows.scale, each, workers, examples.rows, weighting)
-        for each in candidate_options(schema, options, examples.rows, has_dev=dev is not None)
-    ]
-    if splitters[0].options["prune"] == "none" or examples.rows == 1:
-        choice = unpruned(splitters[0], rows)
-    elif dev is None:
-        count, is_auto = min(options["folds"], examples.rows), options["prune"] == "auto"
-        fold_of = deal_folds(examples, count, options["seed"])
-        folds = [
-            Fold(
-                partial(rows.subset, fold_of != fold),
-                ExampleRows(examples, np.flatnonzero(fold_of == fold)),
-            )
-            for fold in range(folds_needed(examples, count) if is_auto else count)
+
+    def learned(options: LearnOptions, rows: SortedRows) -> Tree:
+        splitters = [
+            Splitter(schema, rows.scale, each, workers, examples.rows, weighting)
+            for each in candidate_options(schema, options, examples.rows, has_dev=dev is not None)
         ]
-        choice = select_by_cross_validation(
-            splitters, folds, rows, out_of=count, regularised=is_auto
+        choice = _selected(splitters, rows, examples, held_out, options)
+        return to_tree(choice, ExampleRows(examples))
+
+    if not (options["increasing"] or options["decreasing"]):
+        return learned(options, rows)
+    return constrained_tree(lambda each: learned(each, rows.copy()), schema, options)
+
+
+def _selected(
+    splitters: list[Splitter],
+    rows: SortedRows,
+    examples: Examples,
+    held_out: Examples | None,
+    asked: LearnOptions,
+) -> Choice:
+    """The tree, grown on `rows`, that does best on held-out rows or else in cross-validation."""
+    if splitters[0].options["prune"] == "none" or examples.rows == 1:
+        return unpruned(splitters[0], rows)
+    if held_out is not None:
+        return select_on_development(splitters, Fold(rows.copy, ExampleRows(held_out)))
+    count, is_auto = min(asked["folds"], examples.rows), asked["prune"] == "auto"
+    fold_of = deal_folds(examples, count, asked["seed"])
+    folds = [
+        Fold(
+            partial(rows.subset, fold_of != fold),
+            ExampleRows(examples, np.flatnonzero(fold_of == fold)),
         )
-    else:
-        everything = partial(rows.subset, np.ones(examples.rows, dtype=np.bool_))
-        choice = select_on_development(splitters, Fold(everything, ExampleRows(dev)))
-    return to_tree(choice, ExampleRows(examples))
+        for fold in range(folds_needed(examples, count) if is_auto else count)
+    ]
+    return select_by_cross_validation(splitters, folds, rows, out_of=count, regularised=is_auto)
 
 
 def _repays_compiling(examples: Examples, options: LearnOptions, dev: object) -> bool:

@@ -1,4 +1,4 @@
-"""The loss that pruning makes least: mistakes or log loss for classes, square loss for numbers."""
+"""The loss that pruning minimises: mistakes or log loss for classes, square loss for numbers."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -66,9 +66,6 @@ def training_benefits(tree: ArrayTree) -> Floats:
     """How much training loss each split removes by itself."""
     if not tree.scale:
         return np.maximum(_class_loss_removed(tree, tree.masses), 0)
-    if tree.is_constrained:
-        mass, means = tree.mass.astype(np.float64), tree.scale.means(tree.tallies)
-        return np.maximum(_square_loss_removed(tree, mass, mass * (means - tree.outcomes[0])), 0)
     exact, sums, parents = tree.mass.astype(object), tree.scale.units(tree.tallies), tree.parents
     surplus = sums[1:] * exact[parents] - sums[parents] * exact[1:]
     return tree.over_branches(tree.scale.squares(surplus, exact[1:] * exact[parents] ** 2))

@@ -68,8 +68,8 @@ class SortedRows:
     ) -> None:
         if examples.rows > MAX_ROWS:
             raise LimitError(
-                f"The table has {examples.rows:,} rows; the limit in memory is {MAX_ROWS:,}. "
-                "Use --engine duckdb, or learn_sql."
+                f"The table has {examples.rows:,} rows; the limit in memory is {MAX_ROWS:,}.",
+                "Learn in an engine such as DuckDB.",
             )
         self._workers, self._columns = workers, list(examples.inputs.values())
         self._branch_of = np.empty(examples.rows, dtype=np.int16)
@@ -123,6 +123,10 @@ class SortedRows:
         split = np.array([0]), np.array([0, 2])
         self._partition(self.root(), *split, sizes, np.array([True, False]), part._entries)
         return part
+
+    def copy(self) -> "SortedRows":
+        """All of the table's rows, to grow one more tree on."""
+        return self.subset(np.ones(len(self._branch_of), dtype=np.bool_))
 
     def root(self) -> Level:
         if self.scale:

@@ -13,7 +13,7 @@ from functools import cached_property
 
 import numpy as np
 
-from logictree.learning.constraints import directions_of
+from logictree.learning.constraints import directions_of, scored_class
 from logictree.learning.criteria import CRITERIA, Criterion, SquareLoss
 from logictree.learning.fixed_point import FixedPoint
 from logictree.learning.kernels.arrays import (
@@ -72,6 +72,11 @@ class Splitter:
         return directions_of(self.schema, self.options)
 
     @cached_property
+    def scored_class(self) -> int:
+        """The class whose share the directions are about."""
+        return scored_class(self.schema) if self.directions.any() else 0
+
+    @cached_property
     def shapes(self) -> Ints:
         """How each attribute is split."""
         return np.array([*map(self._shape, self.schema.attributes, self.directions)], np.int64)
@@ -117,7 +122,7 @@ class Splitter:
         changed = level.entries[runs.attribute, starts] ^ level.entries[runs.attribute, ends - 1]
         kept = ((changed >= 1 << CODE_SHIFT) & (opens < closes)).nonzero()[0]
         if contests.per_node == 1 and not self.directions.any():
-            # Two rows part in only one way, so their first run will do.
+            # Two rows split in only one way, so their first run will do.
             node = runs.node[kept]
             again = (node[1:] == node[:-1]) & (contests.parents.rows[node[1:]] == 2)
             kept = np.concatenate([kept[:1], kept[1:][~again]])
@@ -134,7 +139,7 @@ class Splitter:
             for part, room in batches(own, groups, places.width, shape == THRESHOLD):
                 batch = Batch(contests, part, tallied(self.workers, level, part, places, room))
                 if shape == THRESHOLD:
-                    yield scan_thresholds(batch, self.directions)
+                    yield scan_thresholds(batch, self.directions, self.scored_class)
                 elif shape == EACH_VALUE:
                     yield scan_values(batch)
                 else:

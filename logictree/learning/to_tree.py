@@ -91,12 +91,10 @@ def _labeller(tree: ArrayTree, training: LabelledRows) -> Callable[[int, str | N
     columns: dict[str, list[Any]] = {"samples": tree.rows.tolist()} if tree.weighting.unit else {}
     if classes:
         counts = weights(tree.masses)
-        if tree.is_adjusted:
+        if tree.smoothing:
             columns["probabilities"] = list(map(tuple, tree.estimates.tolist()))
     else:
-        free = np.zeros_like(tree.attribute_directions)
-        plain = replace(tree, attribute_directions=free) if tree.is_constrained else tree
-        columns |= {"mean": plain.outcomes.tolist(), "variance": _variances(plain, training)}
+        columns |= {"mean": outcomes, "variance": _variances(tree, training)}
 
     # Read-only labels can be shared, and the nodes of a large tree repeat a few small counts.
     @cache

@@ -13,7 +13,7 @@ from logictree.model.columns import CategoryColumn, Column, OrderedColumn, Table
 from logictree.model.condition import RangeCondition
 from logictree.model.ensemble import Ensemble
 from logictree.model.points import Points
-from logictree.model.prediction import answer_rows
+from logictree.model.prediction import checked_answers
 from logictree.model.schema import Attribute
 from logictree.model.tree import Model
 from logictree.model.values import Row, Value
@@ -40,13 +40,13 @@ def sample_rows(model: Model, rows: int, seed: int) -> list[Row]:
 
 
 def labelled_rows(model: Model, points: Points, rows: int) -> list[Row]:
-    """The values at each real column's points, with the model's outcome, or None, last."""
+    """The values at each real column's points, with the model's outcome last."""
     attributes = list(model.schema.columns)
     table = Table(
         [_column(each, points[each.name]) for each in attributes], rows, lambda _: "a sampled row"
     )
     cells = [_values(each, points[each.name]) for each in attributes]
-    cells.append(_values(model.schema.target, answer_rows(model, table).outcomes))
+    cells.append(_values(model.schema.target, checked_answers(model, table).outcomes))
     names = [each.name for each in (*attributes, model.schema.target)]
     return [dict(zip(names, row, strict=True)) for row in zip(*cells, strict=True)]
 

@@ -43,7 +43,7 @@ def test_test_rows_are_kept_from_training(cli, guests, tmp_path):
 
 def test_a_test_file_is_scored_as_evaluate_scores_it(cli, guests):
     error = lt.evaluate(lt.learn(RESTAURANT), guests).error
-    line = cli("learn", RESTAURANT, "--test", guests).out.splitlines()[-2]
+    line = cli("learn", RESTAURANT, "--test", guests).out.splitlines()[-3]
     assert float(line.split()[2]) == pytest.approx(error)
 
 

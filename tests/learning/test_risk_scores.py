@@ -8,11 +8,14 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from sklearn.isotonic import isotonic_regression
 from sklearn.metrics import log_loss
 
 import logictree as lt
 from logictree.learning.attributes import round_threshold
+from logictree.learning.monotone import isotonic
 from logictree.model.schema import Attribute
+from tests.support.paths import case
 
 BANDS = ["low", "mid", "high", "top"]
 
@@ -25,7 +28,7 @@ def risks(rows, seed=0):
 
 
 def test_log_loss_keeps_a_split_between_leaves_of_one_class():
-    with pytest.warns(lt.LogicTreeWarning, match="true is rare.*for none.*log_loss.*class_weight"):
+    with pytest.warns(lt.LogicTreeWarning, match="true is rare.*for none.*log_loss.*cut-off"):
         assert len(lt.learn(risks(400))) == 1
     with warnings.catch_warnings():
         warnings.simplefilter("error")
@@ -76,6 +79,7 @@ def test_constrained_trees_are_monotone(seed):
         "weights": [None, rng.random(rows)][rng.integers(2)],
         "lookahead": rng.random() < 0.2,
         "folds": 2,
+        "positive": None if is_regression else 0 if seed % 2 else seed % 3,
     }
     directions = {"increasing": ["debt", "owner"], "decreasing": ["band"]}
     tree = lt.learn(table, ordered={"band": BANDS}, **directions, **options)
@@ -84,12 +88,16 @@ def test_constrained_trees_are_monotone(seed):
 
     domains["debt"], domains["band"] = [*domains["debt"], None], [*BANDS, None]
     grid = [dict(zip(domains, row, strict=True)) for row in itertools.product(*domains.values())]
-    scores = lt.predict(tree, grid) if is_regression else lt.predict_proba(tree, grid)[:, -1]
+    scores = (
+        lt.predict(tree, grid)
+        if is_regression
+        else lt.predict_proba(tree, grid)[:, options["positive"]]
+    )
     scores = scores.reshape([len(values) for values in domains.values()])
     assert (np.diff(scores[:-1], axis=0) >= 0).all()
     assert (np.diff(scores[:, :-1], axis=1) <= 0).all()
     assert (np.diff(scores, axis=2) >= 0).all()
-    if seed % 3 == 1:
+    if seed % 3 == 1 and options["positive"]:
         assert (lt.predict(tree, grid) == (scores.ravel() >= 0.5)).all()
 
 
@@ -129,7 +137,7 @@ def test_ordered_categories_split_only_along_their_order(make):
         ({"increasing": ["debt"], "decreasing": "debt"}, "both increasing and decreasing"),
         ({"ordered": {"band": ["low"]}}, "lacks mid"),
         ({"ordered": {"band": ["low", "mid", "LOW"]}}, "twice"),
-        ({"ordered": {"debt": [2, 1]}}, "--categorical"),
+        ({"ordered": {"debt": [2, 1]}}, "categorical="),
         ({"ordered": ["band"]}, "must give columns their values"),
         ({"metric": "log_loss", "task": "regression"}, "needs classes"),
     ],
@@ -162,3 +170,73 @@ def test_round_thresholds_part_the_training_rows_alike():
     assert dict(plain.nodes) == dict(rounded.nodes)
     assert (lt.predict(plain, table) == lt.predict(rounded, table)).all()
     assert len(lt.to_text(rounded)) < len(lt.to_text(plain))
+
+
+def test_the_positive_class_is_what_a_cutoff_is_about():
+    rows = {"debt": [90, 10]}
+    tree = lt.learn(case(49), metric="log_loss", positive="default", increasing=["debt"])
+    assert tree.schema.classes == ("default", "paid")
+    assert lt.predict(lt.relabel(tree, 0.2), rows).tolist() == ["default", "paid"]
+    unnamed = lt.learn(case(49), metric="log_loss")
+    assert lt.predict(lt.relabel(unnamed, 0.2, positive="default"), rows)[0] == "default"
+    for needs_it in (
+        lambda: lt.relabel(unnamed, 0.2),
+        lambda: lt.learn(case(49), increasing="debt"),
+    ):
+        with pytest.raises(lt.LogicTreeError, match="positive"):
+            needs_it()
+
+
+@pytest.mark.parametrize("metric", ["error", "log_loss"])
+def test_a_constraint_does_not_hide_a_risky_segment(metric):
+    rows = pl.read_csv(case(50))
+    # A few rows that go against debt make the free tree break the constraint elsewhere.
+    against = pl.DataFrame(
+        {"debt": [95] * 200, "flag": ["no"] * 200, "bad": [0, 0, 1] * 66 + [0, 0]}
+    )
+    for table in (rows, pl.concat([rows, against])):
+        tree = lt.learn(table, increasing=["debt"], metric=metric)
+        segment = {"debt": [10], "flag": ["yes"]}
+        assert lt.predict(tree, segment)[0] == 1
+        assert lt.predict_proba(tree, segment)[0, 1] == pytest.approx(0.7, abs=0.03)
+
+
+@pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
+def test_where_the_free_tree_is_monotone_the_constrained_one_scores_alike():
+    monotone = 0
+    for seed in range(14):
+        rng = np.random.default_rng(seed)
+        table = {"debt": rng.integers(0, 3, 200), "flag": rng.choice(["a", "b", "c"], 200)}
+        chances = np.sort(rng.random((3, 3)), axis=0)[
+            table["debt"], np.searchsorted(["a", "b", "c"], table["flag"])
+        ]
+        table["bad"] = rng.random(200) < chances
+        options = {"metric": ["error", "log_loss"][seed % 2], "lookahead": False, "folds": 2}
+        free, held = (lt.learn(table, increasing=names, **options) for names in ([], ["debt"]))
+        assert lt.verify(held, increasing=["debt"]).holds
+        if lt.verify(free, increasing=["debt"]).holds:
+            monotone += 1
+            assert np.array_equal(lt.predict_proba(held, table), lt.predict_proba(free, table))
+    assert 3 < monotone < 14
+
+
+def test_along_one_column_pooling_is_isotonic_regression():
+    rng = np.random.default_rng(0)
+    scores, weights = (np.arange(60) / 20 + rng.normal(size=60)).tolist(), rng.random(60)
+    fitted = isotonic(scores, dict(enumerate(weights)), itertools.pairwise(range(60)))
+    assert list(fitted.values()) == pytest.approx(
+        isotonic_regression(scores, sample_weight=weights)
+    )
+
+
+def test_no_events_are_no_proof_of_no_risk():
+    tree = lt.learn(case(51), metric="log_loss")
+    for model in (tree, lt.refit(tree, case(51))):
+        assert 0.0005 < lt.predict_proba(model, {"a": ["x"], "b": ["p"]})[0, 1] < 0.006
+
+
+def test_small_counts_that_give_one_leaf_suggest_regression():
+    rng = np.random.default_rng(0)
+    exposure = rng.integers(0, 2, 600)
+    with pytest.warns(lt.LogicTreeWarning, match='task="regression"'):
+        lt.learn({"exposure": exposure, "claims": rng.poisson(0.1 + 0.3 * exposure)})

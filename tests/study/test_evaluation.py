@@ -53,8 +53,9 @@ def test_one_and_true_are_different_classes():
 def test_unseen_values_follow_unknown():
     rules = lt.parse_rules("attribute x: {a, b} default a\nif x = a then yes else no")
     rows = {"x": ["c"], "y": ["yes"]}
-    with pytest.warns(lt.LogicTreeWarning, match="default"):
-        assert lt.evaluate(rules, rows).error == 0
+    report = lt.evaluate(rules, rows)
+    assert (report.error, report.defaulted) == (0, 1)
+    assert "answered through a default: 1 of 1 row" in str(report)
     with pytest.raises(lt.LogicTreeError, match="row 1"):
         lt.evaluate(rules, rows, unknown="error")
 

@@ -117,7 +117,7 @@ def test_missing_alone_can_give_all_the_information():
 
 
 def test_a_quantity_has_no_entropy():
-    with pytest.raises(lt.LogicTreeError, match="--task classification"):
+    with pytest.raises(lt.LogicTreeError, match='task="classification"'):
         lt.gains(case(8))
 
 
@@ -162,6 +162,6 @@ def test_the_working_names_just_the_tied_thresholds():
 
 def test_too_long_a_working_is_refused(monkeypatch):
     monkeypatch.setattr("logictree.study.working.MAX_SCORES", 20)
-    with pytest.raises(lt.LimitError, match="--max-depth"):
+    with pytest.raises(lt.LimitError, match="max_depth"):
         lt.gains(RESTAURANT, steps=True)
     assert "depth limit" in str(lt.gains(RESTAURANT, steps=True, max_depth=1))

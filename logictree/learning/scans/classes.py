@@ -50,7 +50,7 @@ def by_classes_present(
     everywhere = np.empty(present.shape, dtype=np.int16)
     everywhere[:] = np.arange(classes)
     in_full = ClassPlaces(present, everywhere, counts, width, width)
-    # A direction is that of the last class's share, which needs that class in its place.
+    # A direction is that of one class's share, which needs that class in its place.
     if is_constrained or classes <= 2 or width * runs.most_groups(level).sum() <= FEW_SLOTS:
         yield runs, in_full
         return

@@ -27,24 +27,9 @@ def mean_order(scoring: Scoring, one: Ints, other: Ints, label: int) -> Ints:
 
 
 def by_mean(scoring: Scoring, tallies: Ints, labels: Ints, first: Ints) -> Ints:
-    """The order that sorts each run of tallies by its mean.
-
-    It is a Shell sort. The order of equal means bears on which groupings are tried, so another
-    sort would change some trees.
-    """
-    gaps = run_lengths(first)
-    run = np.arange(len(gaps)).repeat(gaps)
-    keys, order, start = (
-        _sort_keys(scoring, tallies, labels, first, run),
-        np.arange(len(run)),
-        first[run],
-    )
-    places = order - start
-    while gaps.max() > 1:
-        gaps = gaps // 3 | 1
-        lanes = start + places % gaps[run]
-        order[lanes.argsort(kind="stable")] = order[np.lexsort((keys[order], lanes))]
-    return order
+    """The order that sorts each run of tallies by its mean. Equal means keep their order."""
+    run = np.arange(len(first) - 1).repeat(run_lengths(first))
+    return np.lexsort((_sort_keys(scoring, tallies, labels, first, run), run))
 
 
 def _sort_keys(scoring: Scoring, tallies: Ints, labels: Ints, first: Ints, run: Ints) -> Floats:

@@ -7,8 +7,11 @@ from logictree.learning.scans.batch import Batch, running_tallies
 from logictree.learning.scans.means import mean_order
 
 
-def scan_thresholds(batch: Batch, directions: Ints) -> Splits:
-    """Each threshold has missing values below and then above; last is missing against present."""
+def scan_thresholds(batch: Batch, directions: Ints, scored_class: int) -> Splits:
+    """Each threshold has missing values below and then above; last is missing against present.
+
+    A constrained attribute is cut only where the mean, or the scored class's share, goes its way.
+    """
     groups, counts = batch.groups, run_lengths(batch.groups.first)
     last, cut = groups.first[1:] - 1, np.arange(groups.first[-1])
     pairs = np.empty((len(groups.tallies), 2, len(cut)), dtype=np.int64)
@@ -30,7 +33,7 @@ def scan_thresholds(batch: Batch, directions: Ints) -> Splits:
     if directions.any():
         direction = directions[batch.runs.attribute[run]] * (cut + has_missing[run] < last[run])
         bound = direction.nonzero()[0]
-        order = mean_order(batch.scoring, pairs[:, 0, bound], pairs[:, 1, bound], label=-1)
+        order = mean_order(batch.scoring, pairs[:, 0, bound], pairs[:, 1, bound], scored_class)
         merits[bound[order == direction[bound]]] = -np.inf
 
     near, found = batch.two_way(run, merits, pairs)

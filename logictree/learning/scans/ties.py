@@ -15,7 +15,7 @@ def proven_ties(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> Mas
     if isinstance(scoring.criterion, Entropy):
         proofs = [_same_logarithms, _gain_nothing]
     elif isinstance(scoring.criterion, Mistakes):
-        proofs = [_mend_nothing]
+        proofs = [_fix_nothing]
     for prove in proofs:
         if len(rest := (~tied).nonzero()[0]):
             tied[rest] = prove(scoring, splits, one[rest], other[rest])
@@ -72,8 +72,8 @@ def _gain_nothing(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> M
     return is_flat[: len(one)] & is_flat[len(one) :]
 
 
-def _mend_nothing(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> Mask:
-    """Whether one class surely leads in every branch of each, so that neither mends a mistake."""
+def _fix_nothing(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> Mask:
+    """Whether one class surely leads in every branch of each, so that neither fixes a mistake."""
     masses = scoring.class_masses(splits.tallies.T)
     may_lead = masses >= masses.max(axis=0) * (1 - 2.0**-40)
     leaders = np.logical_or.reduceat(may_lead, splits.first_branch[:-1], axis=1).sum(axis=0)

@@ -13,6 +13,7 @@ import numpy as np
 from logictree.learning.attributes import commonest_first, middle_of, ordered_attribute, vote
 from logictree.learning.constraints import ranked_values, require_input
 from logictree.learning.fixed_point import LIMB_BITS, FixedPoint, limbs_for, require_finite_squares
+from logictree.learning.monotone import constrained_tree
 from logictree.learning.options import LearnOptions
 from logictree.learning.select import (
     Fold,
@@ -128,16 +129,20 @@ def _learned(
     )
     schema = with_positive(schema, options["positive"])
     workers = Workers(options["threads"])
-    splitters = [
-        Splitter(schema, training.scale, each, workers, tabulated=0, weighting=training.weighting)
-        for each in candidate_options(schema, options, rows, has_dev=has_dev)
-    ]
-    if splitters[0].options["prune"] == "none":
-        choice = unpruned(splitters[0], training)
-    else:
-        training, held_out = training.part("w - held"), training.part("held")
-        choice = select_on_development(splitters, Fold(lambda: training, held_out))
-    return to_tree(choice, training)
+
+    def learned(options: LearnOptions) -> Tree:
+        splitters = [
+            Splitter(
+                schema, training.scale, each, workers, tabulated=0, weighting=training.weighting
+            )
+            for each in candidate_options(schema, options, rows, has_dev=has_dev)
+        ]
+        if splitters[0].options["prune"] == "none":
+            return to_tree(unpruned(splitters[0], training), training)
+        kept, held_out = training.part("w - held"), training.part("held")
+        return to_tree(select_on_development(splitters, Fold(lambda: kept, held_out)), kept)
+
+    return constrained_tree(learned, schema, options)
 
 
 def _require_as_measured(training: CountedRows, rows: int) -> None:
