@@ -208,5 +208,5 @@ def without_unused(codes: Codes, cells: list[Any]) -> Encoded:
 
 
 def name_key(name: str) -> str:
-    """What the names of one column share, such as `Body Mass`, `body_mass` and `BodyMass`."""
-    return "".join(loose(name).replace("_", " ").split()) or loose(name)
+    """What the names of one column share, such as `Body Mass`, `body_mass` and `BodyMass?`."""
+    return "".join(loose(name).replace("_", " ").split()).removesuffix("?") or loose(name)

@@ -1,1 +1,1 @@
-"""Models as Mermaid flowcharts."""
+"""Models to and from Mermaid flowcharts."""
