@@ -82,13 +82,15 @@ def load(
 ) -> Model:
     """The model in a file: `.json` gives what was saved, `.pmml` a Tree, and the others a RuleSet.
 
-    Those are `.rules`, a decision table in `.csv`, `.xlsx`, `.md` or `.dmn`, and a CASE in `.sql`.
+    Those are `.rules`; a decision table or a truth table in `.csv`, `.xlsx`, `.xls`, `.ods`, `.md`
+    or `.dmn`; a CASE in `.sql`; a function in `.py`, which is never run; a flowchart in `.mmd`; and
+    XGBoost's JSON or LightGBM's text, under any name.
 
     Args:
         target: The output to load, where there are several.
         outputs: A sheet's output columns, if not just the last.
         decision: The table in a DMN file, if not the one that no other needs; or the sheet of a
-            workbook, or the heading above a Markdown table.
+            workbook, the heading above a Markdown table, or the Python function.
         hit: A sheet's hit policy: "unique" (the default), "any", "first" or "priority".
         input: The attribute that a table's From and To bands are about.
         tree: The one tree to take from a forest or a booster, counted from 0.

@@ -13,7 +13,7 @@ from logictree.cli.help import Heading, option
 from logictree.runtime.errors import OptionError
 from logictree.runtime.files import write_whole
 
-MODEL_HELP = f"A {either(suffixes_for('load'))} file, or - for standard input."
+MODEL_HELP = f"A {either(suffixes_for('load'))} file, a booster's, or - for standard input."
 
 ModelArgument = Annotated[str | None, typer.Argument(metavar="MODEL", help=MODEL_HELP)]
 FormulaOption = Annotated[

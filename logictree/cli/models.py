@@ -28,7 +28,7 @@ Loading: TypeAlias = dict[str, Any]
 _FLAGS = {
     "target": (str, "COLUMN", "The output to use, of a table or a query that has several."),
     "outputs": (list[str], "COLUMNS", "A sheet's output columns, if not just the last."),
-    "decision": (str, "NAME", "The table in a DMN file, a workbook or a Markdown page."),
+    "decision": (str, "NAME", "The table or the Python function to read, if a file has several."),
     "hit": (str, "unique|any|first|priority", "A sheet's hit policy, if not unique."),
     "input": (str, "NAME", "The attribute that a table's From and To bands are about."),
     "tree": (int, "N", "The one tree to take from a forest or a booster, counted from 0."),

@@ -103,10 +103,22 @@ def _sql_writer() -> Writer:
     return sql_text
 
 
+def _python_reader() -> Reader:
+    from logictree.formats.python.function import read_function
+
+    return read_function
+
+
 def _python_writer() -> Writer:
     from logictree.formats.python.module import python_module
 
     return python_module
+
+
+def _mermaid_reader() -> Reader:
+    from logictree.formats.mermaid.reader import read_flowchart
+
+    return read_flowchart
 
 
 def _mermaid_writer() -> Writer:
@@ -160,8 +172,9 @@ FORMATS: dict[str, Format] = {
     ".xml": Format("xml", (), _any_text),
     "": Format("text", (), _any_text),
     ".sql": Format("sql", ("load", "export"), _sql_reader, _sql_writer),
-    ".py": Format("python", ("export",), None, _python_writer),
-    ".mmd": Format("mermaid", ("export",), None, _mermaid_writer),
+    ".py": Format("python", ("load", "export"), _python_reader, _python_writer),
+    ".mmd": Format("mermaid", ("load", "export"), _mermaid_reader, _mermaid_writer),
+    ".mermaid": Format("mermaid", (), _mermaid_reader),
     ".svg": Format("svg", ("draw", "plot")),
     ".png": Format("png", ("draw", "plot")),
     ".pdf": Format("pdf", ("draw", "plot")),
