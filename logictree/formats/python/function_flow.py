@@ -1,0 +1,242 @@
+"""The paths through a Python function, as steps whose expressions name only its parameters."""
+
+import ast
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+from logictree.formats.python.function_source import (
+    MAX_DEPTH,
+    Module,
+    assignment,
+    names_bound,
+    refusal,
+    substituted,
+    too_large,
+)
+
+MAX_WORK = 300_000
+"""The most parts of expressions in all the steps, with names written out on every path."""
+_NO_ANSWER = ast.Constant(None)
+
+
+@dataclass(eq=False)
+class Step:
+    """A test, a value that is computed and so may raise, or a return."""
+
+    kind: Literal["test", "compute", "return"]
+    code: ast.expr
+    line: int
+    words: str = ""
+    after: "dict[bool, Step]" = field(default_factory=dict)
+    """The next step if a test is true or false. After a computed value it is under True."""
+
+
+Exit: TypeAlias = tuple[Step, bool]
+"""A way out of a step that is still to be joined to the next."""
+
+
+class _Path(NamedTuple):
+    """The ways that reach a statement with the same values in the local names."""
+
+    exits: list[Exit]
+    names: dict[str, ast.expr | None]
+    assigned: frozenset[tuple[str, str]] = frozenset()
+
+
+def parameters_of(function: ast.FunctionDef) -> list[ast.arg]:
+    return [*function.args.posonlyargs, *function.args.args, *function.args.kwonlyargs]
+
+
+def steps_of(function: ast.FunctionDef, module: Module) -> list[Step]:
+    """Every step, each after all that lead to it."""
+    names: dict[str, ast.expr | None] = {**module.constants}
+    names |= {name: None for statement in function.body for name in names_bound(statement)}
+    names |= {each.arg: None for each in (function.args.vararg, function.args.kwarg) if each}
+    for each in parameters_of(function):
+        names[each.arg] = ast.copy_location(ast.Name(each.arg), each)
+    flow = _Flow(module)
+    start = flow.add("compute", _NO_ANSWER, [], function.lineno)
+    for path in flow.block(function.body, [_Path([(start, True)], names)], depth=0):
+        flow.add("return", _NO_ANSWER, path.exits, function.end_lineno or function.lineno)
+    return flow.steps
+
+
+class _Flow:
+    def __init__(self, module: Module) -> None:
+        self.module, self.steps, self.work = module, list[Step](), 0
+
+    def add(
+        self,
+        kind: Literal["test", "compute", "return"],
+        code: ast.expr,
+        exits: list[Exit],
+        line: int,
+    ) -> Step:
+        step = Step(kind, code, line)
+        for earlier, way in exits:
+            earlier.after[way] = step
+        self.steps.append(step)
+        self.spend(sum(1 for _ in ast.walk(code)), code)
+        return step
+
+    def spend(self, work: int, node: ast.AST) -> None:
+        self.work += work
+        if self.work > MAX_WORK:
+            raise too_large(node, f"the function's paths have over {MAX_WORK:,} parts in all")
+
+    def block(self, statements: Sequence[ast.stmt], paths: list[_Path], depth: int) -> list[_Path]:
+        """Add the steps of some statements, and return the paths that run past the last."""
+        for statement in statements:
+            if depth > MAX_DEPTH:
+                raise too_large(statement, f"`if`s nest over {MAX_DEPTH} deep")
+            self.spend(len(paths), statement)
+            if isinstance(statement, ast.If):
+                paths = self.branch(statement, paths, depth)
+            elif any(isinstance(each, ast.Yield | ast.YieldFrom) for each in ast.walk(statement)):
+                raise refusal(statement, "makes the function a generator.")
+            else:
+                paths = [later for path in paths for later in self.run(statement, path)]
+        return paths
+
+    def branch(self, statement: ast.If, paths: list[_Path], depth: int) -> list[_Path]:
+        finished: list[_Path] = []
+        rest: Sequence[ast.stmt] = [statement]
+        while len(rest) == 1 and isinstance(clause := rest[0], ast.If):
+            passed, failed = [], []
+            for path in paths:
+                test = substituted(clause.test, path.names, self.module)
+                yes, no = self.ask(test, path.exits, clause.lineno, ast.unparse(clause.test))
+                passed.append(path._replace(exits=yes))
+                failed.append(path._replace(exits=no))
+            finished += self.block(clause.body, _joined(passed), depth + 1)
+            paths, rest = _joined(failed), clause.orelse
+        return _joined(finished + self.block(rest, paths, depth + 1))
+
+    def run(self, statement: ast.stmt, path: _Path) -> list[_Path]:
+        line = statement.lineno
+        match statement:
+            case ast.Pass() | ast.Expr(ast.Constant()):
+                return [path]
+            case ast.Raise() | ast.Return(None):
+                self.add("return", _NO_ANSWER, path.exits, line)
+                return []
+            case ast.Return(ast.Name(name)) if name in path.names and path.names[name] is None:
+                self.add("return", _NO_ANSWER, path.exits, line)  # Python raises.
+                return []
+            case ast.Return(ast.expr() as written):
+                code = substituted(written, path.names, self.module)
+                for exits, value in self.values(code, path.exits, line):
+                    self.add("return", value, exits, line)
+                return []
+        name, written = assignment(statement) or ("", None)
+        if isinstance(statement, ast.AugAssign) or path.names.get(name) is not None:
+            # A local name hides a constant, so one that has a value here was assigned before.
+            raise refusal(statement, "assigns a name again.", "Give the new value another name.")
+        if written is None:
+            raise refusal(
+                statement,
+                "cannot be read.",
+                "A function may hold if, elif, else, return, raise and names that are assigned once.",
+            )
+        paths = []
+        code = substituted(written, path.names, self.module)
+        for exits, value in self.values(code, path.exits, line):
+            computed = [(self.add("compute", value, exits, line), True)]
+            self.spend(len(path.assigned), statement)
+            assigned = path.assigned | {(name, ast.dump(value))}
+            paths.append(_Path(computed, path.names | {name: value}, assigned))
+        return paths
+
+    def values(
+        self, code: ast.expr, exits: list[Exit], line: int
+    ) -> list[tuple[list[Exit], ast.expr]]:
+        """Each value that an expression has, free of conditional expressions, and the ways to it."""
+        found, pending = [], [(exits, code)]
+        while pending:
+            exits, code = pending.pop()
+            if not exits:
+                continue
+            if isinstance(code, ast.BoolOp) and not is_test(code):
+                code = _as_choice(code)
+            if not (choice := _first_choice(code)):
+                found.append((exits, code))
+            elif is_test(code):
+                yes, no = self.ask(code, exits, line)
+                pending += [(no, ast.Constant(False)), (yes, ast.Constant(True))]
+            else:
+                yes, no = self.ask(choice.test, exits, line)
+                pending.append((no, self.chosen(code, choice, choice.orelse)))
+                pending.append((yes, self.chosen(code, choice, choice.body)))
+        return found
+
+    def ask(
+        self, test: ast.expr, exits: list[Exit], line: int, words: str = ""
+    ) -> tuple[list[Exit], list[Exit]]:
+        """The ways on which a test is true, and those on which it is false."""
+        yes: list[Exit] = []
+        no: list[Exit] = []
+        pending = [(exits, test)]
+        while pending:
+            exits, code = pending.pop()
+            choice = _first_choice(code) if exits else None
+            if isinstance(code, ast.Constant) or not exits:
+                (yes if getattr(code, "value", None) else no).extend(exits)
+            elif choice is None:
+                step = self.add("test", code, exits, line)
+                step.words = (words if code is test else "") or ast.unparse(code)
+                yes.append((step, True))
+                no.append((step, False))
+            elif isinstance(code, ast.UnaryOp) and isinstance(code.op, ast.Not):
+                held, failed = self.ask(code.operand, exits, line)
+                yes, no = yes + failed, no + held
+            elif isinstance(code, ast.BoolOp):
+                # One operand at a time, since a later one is not run once the answer is known.
+                is_and = isinstance(code.op, ast.And)
+                for operand in code.values:
+                    held, failed = self.ask(operand, exits, line)
+                    (no if is_and else yes).extend(failed if is_and else held)
+                    exits = held if is_and else failed
+                (yes if is_and else no).extend(exits)
+            else:
+                held, failed = self.ask(choice.test, exits, line)
+                pending.append((failed, self.chosen(code, choice, choice.orelse)))
+                pending.append((held, self.chosen(code, choice, choice.body)))
+        return yes, no
+
+    def chosen(self, code: ast.expr, choice: ast.IfExp, side: ast.expr) -> ast.expr:
+        """A copy of the code, in which a conditional expression has become one of its sides."""
+        self.spend(sum(1 for _ in ast.walk(code)), code)
+        return substituted(code, {}, self.module, {choice: side})
+
+
+def is_test(code: ast.expr) -> bool:
+    """Whether an expression gives True or False, whatever the types of the parameters."""
+    match code:
+        case ast.BoolOp(_, operands):
+            return all(map(is_test, operands))
+        case ast.Compare() | ast.UnaryOp(ast.Not()) | ast.Call(ast.Attribute()):
+            return True
+    return False
+
+
+def _as_choice(code: ast.BoolOp) -> ast.expr:
+    """`a or b` as `a if a else b`, and `a and b` likewise: their value is one of the operands."""
+    first, *others = code.values
+    rest = ast.copy_location(ast.BoolOp(code.op, others), code) if others[1:] else others[0]
+    is_and = isinstance(code.op, ast.And)
+    own = ast.copy_location(ast.Constant(not is_and), first) if is_test(first) else first
+    return ast.copy_location(ast.IfExp(first, *((rest, own) if is_and else (own, rest))), code)
+
+
+def _first_choice(code: ast.expr) -> ast.IfExp | None:
+    return next((node for node in ast.walk(code) if isinstance(node, ast.IfExp)), None)
+
+
+def _joined(paths: Iterable[_Path]) -> list[_Path]:
+    """The paths that some way reaches, as one for each set of values in the local names."""
+    joined: dict[frozenset[tuple[str, str]], _Path] = {}
+    for path in paths:
+        if path.exits:
+            joined.setdefault(path.assigned, path._replace(exits=[])).exits.extend(path.exits)
+    return list(joined.values())
