@@ -59,8 +59,6 @@ class Options:
     keep_lines: tuple[int, ...] = ()
     attributes: tuple[Attribute, ...] = ()
     """Those of the model that the table is read for, whose records stand in for options."""
-    holds_rules: bool = False
-    """Whether it is a decision table, whose rows need not look alike and whose blanks are tests."""
 
     def names_an_attribute(self, names: Iterable[str]) -> bool:
         return not {name_key(each.name) for each in self.attributes}.isdisjoint(

@@ -80,8 +80,6 @@ class RawTable:
     declarations: Mapping[int, Declaration] = field(default_factory=dict)
     reading: Reading = field(default_factory=Reading)
     """The settings that laid out the file: any unusual separator, and whether it has a header."""
-    lines: Iterable[int] = ()
-    """The line of a file, or the row of a sheet, that each row starts on."""
 
     def positions(self, name: str, reserved: Container[str] = ()) -> list[int]:
         """Where the columns of that name stand: so spelt, or else in any case or spacing.

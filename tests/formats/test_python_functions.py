@@ -203,7 +203,7 @@ def test_random_functions_agree_with_python(seeds):
         ("def f(x):\n return " + "x + " * 100 + "1 > 0", "60 levels"),
         ("def f(x):\n return " + "x + " * 100_000 + "1 > 0", "deeply"),
         ("def f(v0):\n" + "".join(f" v{n + 1} = v{n} + v{n}\n" for n in range(50)), "parts"),
-        ("def f(x):\n" + "".join(f" v{n} = 1 if x > {n} else 2\n" for n in range(50)), "in all"),
+        ("def f(x):\n" + "".join(f" v{n} = 1 if x > {n} else 2\n" for n in range(50)), "500 combinations"),
         ("#" * 1_000_001, "1 MB"),
     ],
     ids=lambda text: text[:30],

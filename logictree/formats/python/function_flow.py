@@ -15,7 +15,9 @@ from logictree.formats.python.function_source import (
     too_large,
 )
 
-MAX_WORK = 300_000
+MAX_PATHS = 500
+"""The most combinations of values that the local names may have at one statement."""
+MAX_WORK = 200_000
 """The most parts of expressions in all the steps, with names written out on every path."""
 _NO_ANSWER = ast.Constant(None)
 
@@ -90,6 +92,10 @@ class _Flow:
         for statement in statements:
             if depth > MAX_DEPTH:
                 raise too_large(statement, f"`if`s nest over {MAX_DEPTH} deep")
+            if len(paths) > MAX_PATHS:
+                raise too_large(
+                    statement, f"the names have over {MAX_PATHS} combinations of values"
+                )
             self.spend(len(paths), statement)
             if isinstance(statement, ast.If):
                 paths = self.branch(statement, paths, depth)
@@ -137,7 +143,7 @@ class _Flow:
             raise refusal(
                 statement,
                 "cannot be read.",
-                "A function may hold if, elif, else, return, raise and names that are assigned once.",
+                "A function may hold if, elif, else, return, raise and names assigned once.",
             )
         paths = []
         code = substituted(written, path.names, self.module)
@@ -151,7 +157,7 @@ class _Flow:
     def values(
         self, code: ast.expr, exits: list[Exit], line: int
     ) -> list[tuple[list[Exit], ast.expr]]:
-        """Each value that an expression has, free of conditional expressions, and the ways to it."""
+        """Each value of an expression, free of conditional expressions, with the ways to it."""
         found, pending = [], [(exits, code)]
         while pending:
             exits, code = pending.pop()

@@ -12,8 +12,8 @@ from logictree.runtime.errors import LimitError, ModelError, OptionError, ParseE
 from logictree.runtime.phrases import Option, Phrase
 
 MAX_DEPTH = 60
-"""How deep `if`s, or the parts of one expression, may nest. An `elif` is no deeper than its `if`."""
-MAX_PARTS = 25_000
+"""How deep `if`s, or the parts of an expression, may nest. An `elif` adds no depth."""
+MAX_PARTS = 12_000
 """The most parts in one expression, with its names written out."""
 COLLECTIONS = (ast.Tuple, ast.List, ast.Set)
 COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {

@@ -26,6 +26,12 @@ def attributes_of(function: ast.FunctionDef, steps: Sequence[Step]) -> dict[str,
     used = [each for each in parameters_of(function) if each.arg in uses.names]
     annotated = {each.arg: uses.annotate(each, defaults.get(each)) for each in used}
     uses.settle()
+    returned = [step.code for step in steps if step.kind == "return"]
+    # As in `return age >= 18 and citizen`, a parameter is returned among True and False.
+    if all(isinstance(c.value, bool | None) for c in returned if isinstance(c, ast.Constant)):
+        for code in returned:
+            if isinstance(code, ast.Name) and returned[1:]:
+                uses.kinds.setdefault(code.id, "boolean")
     attributes = {}
     for name, kind in annotated.items():
         settled: Any = kind or uses.kinds.get(name, "category")

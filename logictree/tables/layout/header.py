@@ -97,7 +97,7 @@ class Header:
         self.is_named = self._has_names(top[start])
         rows = self._below_names(top[start:], is_quoted) if self.is_named else self._unnamed(top)
         self.first_rows = [self.fitted(record) for record in rows]
-        if self.is_named and not (self.declarations or options.holds_rules):
+        if self.is_named and not self.declarations:
             self._refuse_extra_headers()
         self.conventions = shown_conventions([row.cells for row in self.first_rows[:SAMPLE_ROWS]])
         # Where cells are set apart by semicolons, 1.234 may well be a thousand and more.

@@ -93,7 +93,10 @@ def _series_column(series: nw.Series[Any]) -> RawColumn:
             return list_column(series.to_list())  # A blank made them floats, which round.
         return array_column(numbers)
     if isinstance(dtype, nw.Categorical | nw.Enum):
-        order = series.cat.get_categories().to_list() if nw.is_ordered_categorical(series) else ()
+        order = dtype.categories if isinstance(dtype, nw.Enum) else ()
+        native = series.to_native()
+        if series.implementation.is_pyarrow() and native.type.ordered:  # Narwhals drops this.
+            order = native.combine_chunks().dictionary.to_pylist()
         return RawColumn(lambda: _encode(series), kind="category", order=order)
     if isinstance(dtype, nw.String | nw.Boolean):
         return RawColumn(lambda: _encode(series))

@@ -87,7 +87,6 @@ class _Batch:
             conventions=header.conventions,
             frame=self._frame,
             reading=header.reading,
-            lines=lines,
         ).declaring(header.declarations)
 
     def last_record(self) -> Record:

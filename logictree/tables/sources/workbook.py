@@ -17,7 +17,6 @@ from logictree.tables.raw import Declaration, RawTable, Valueless
 from logictree.tables.sources.records import tables_of_blocks
 from logictree.tables.sources.sheet_marks import Marks, Place, sheet_marks
 
-RULES_SHEET, SUMMARY_SHEET = "Rules", "Summary"
 _STYLED_ROWS = 300
 """A column holds percentages if its numbers in this many rows at the top all show as such."""
 
@@ -121,7 +120,7 @@ def _sheet_name(workbook: CalamineWorkbook, path: Path, wanted: str | int | None
     names = workbook.sheet_names
     if wanted is None:
         first, *others = tables = _table_sheets(workbook)
-        if others and sorted(names) != [RULES_SHEET, SUMMARY_SHEET]:
+        if others:
             raise DataError(
                 f"{path} has several sheets that hold a table: {', '.join(tables)}.",
                 Phrase("Choose one, as in {}.", Option("sheet", first)),
