@@ -1,9 +1,12 @@
 """Domains as engines see them, which know no defaults and no declarations."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 from logictree.model.condition import Condition, RangeCondition, SetCondition, one_of
+from logictree.model.expression import Expression, Operand
 from logictree.model.schema import Attribute
 
 
@@ -34,3 +37,19 @@ def bounded_to(inside: RangeCondition) -> Attribute:
         if end != widest
     }
     return replace(attribute, **bounds)
+
+
+def divisors_in(expression: Expression) -> Iterator[Operand]:
+    """The divisors that may be zero, inner ones first."""
+    for operand in expression.operands:
+        if isinstance(operand, Expression):
+            yield from divisors_in(operand)
+    last = expression.operands[-1]
+    if expression.operator == "/" and not _is_never_zero(last):
+        yield last
+
+
+def _is_never_zero(operand: Operand) -> bool:
+    if isinstance(operand, Attribute):
+        return operand.point_of(0) is None
+    return isinstance(operand, Decimal) and operand != 0

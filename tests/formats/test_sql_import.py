@@ -1,13 +1,21 @@
 import itertools
 import random
 import sqlite3
+from contextlib import closing
+from datetime import date, datetime
 
 import pytest
 
 import logictree as lt
 from tests.support.answers import answer
-from tests.support.paths import case
-from tests.support.random_models import random_rules, random_schema, random_tree
+from tests.support.executed import in_python
+from tests.support.paths import CASES, case
+from tests.support.random_models import (
+    random_computed_schema,
+    random_rules,
+    random_schema,
+    random_tree,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
 
@@ -22,6 +30,8 @@ ATOMS = [
     *("x IN (1, 3)", "y NOT IN (1, NULL)", "x IN (2, NULL)", "y = NULL", "COALESCE(x, 2) >= 2"),
     *("c = 'a'", "c NOT IN ('a', 'b')", "UPPER(c) = 'B'", "IFNULL(c, 'a') = 'a'", "c IS 'a'"),
     *("f", "f = FALSE", "f IS NOT TRUE", "y IS DISTINCT FROM 2", "NULL", "1 = 1"),
+    *("x + y > 3", "x <> y", "1.0 * x / y >= 1.5", "COALESCE(x, y, 1) * 2 > 3", "x IN (y, 3)"),
+    *("ABS(x - y) IS NULL", "MIN(x, y) < 2", "NULLIF(x, 2) - IIF(f, y, 1) >= 0", "x IS y"),
     "CASE WHEN f THEN 2 ELSE 0 END + CAST(x > 1 AS INT) - CAST(c = 'a' AS INT) >= 1",
 ]
 
@@ -136,14 +146,28 @@ def test_two_queries_are_compared_on_all_that_either_accepts(sql):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("CASE\nWHEN a - b > 1 THEN 1 END", "line 2, `a - b > 1`"),
-        ("CASE WHEN a = b THEN 1 END", "`a = b`"),
-        ("CASE WHEN a LIKE 'x%' THEN 1 END", "LIKE"),
+        ("CASE\nWHEN a / b > 1 THEN 1 END", "line 2, `a / b > 1` has a division"),
+        ("-- dialect: duckdb\nCASE WHEN a / b > 1 THEN 1 END", "NULLIF"),
+        ("CASE WHEN a LIKE 'x%' THEN 1 END", "ignores letter case in SQLite"),
+        ("CASE WHEN a LIKE '1_2' THEN 1 END", "wildcard"),
+        ("CASE WHEN LOWER(a) = b THEN 1 END", "letter case of its two sides"),
+        ("CASE WHEN x > 1E THEN 1 END", "`1E` is not a number"),
+        ("CASE WHEN x > @most THEN 1 END", "is not a column"),
+        ("CASE WHEN x > CAST(2.55 AS DECIMAL(5, 1)) THEN 1 END", "may round"),
+        ("CASE WHEN d <= '2024-01-31 23:59:59' THEN 1 END", "has a timestamp"),
+        ("CASE WHEN SUM(x) > 1 THEN 1 END", "other rows"),
+        ("CASE WHEN x IN (SELECT y FROM t) THEN 1 END", "subquery"),
+        ("-- dialect: oracle\nCASE WHEN a THEN 1 END", "names the dialect `oracle`"),
+        ("SELECT CASE WHEN x > {{ var('n') }} THEN 1 END FROM t", "holds a template"),
+        ("SELECT CASE WHEN {% if a %} NOT {% endif %} x THEN 1 END", "holds a template"),
+        (
+            "CASE WHEN " + " + ".join(f"IFNULL(x{n}, 1)" for n in range(30)) + " > 1 THEN 1 END",
+            "1,024",
+        ),
         ("CASE WHEN a > 'm' THEN 1 END", "collation"),
         ("CASE WHEN a > 1 / 2 THEN 1 END", "arithmetic"),
         ("CASE WHEN a THEN b END", "not a constant"),
         ("CASE WHEN CAST(a AS INT) > 1 THEN 1 END", "CAST"),
-        ("SELECT CASE WHEN a > 1 THEN 1 END FROM (SELECT 2 * a AS a FROM t)", "inside the query"),
         ("SELECT 1 + CASE WHEN a THEN 1 END", "inside another expression"),
         ("SELECT CASE WHEN s.a > 1 AND t.a > 1 THEN 1 END FROM s, t", "Rename"),
         ("CASE WHEN `a` = 'x\\\\y' THEN 1 END", "dialect: spark"),
@@ -157,7 +181,7 @@ def test_two_queries_are_compared_on_all_that_either_accepts(sql):
             "nest deeper",
         ),
     ],
-    ids=range(17),
+    ids=lambda text: text[:30],
 )
 def test_other_sql_is_refused_by_name(sql, text, cause):
     with pytest.raises(lt.LogicTreeError, match=cause):
@@ -171,11 +195,157 @@ def test_a_column_of_codes_is_not_taken_for_a_flag(sql, condition):
         lt.diff(model, sql(f"CASE WHEN {condition} THEN 'a' ELSE 'b' END"))
 
 
-def test_a_proof_says_once_what_it_leaves_out(sql):
+@pytest.mark.parametrize(
+    "seed", [*range(3), *(pytest.param(s, marks=pytest.mark.slow) for s in range(3, 60))]
+)
+def test_our_own_sql_for_computed_attributes_loads_back(sql, seed):
+    rng = random.Random(seed)
+    model = random_rules(rng, random_computed_schema(rng, 2))
+    for dialect in DIALECTS:
+        assert lt.equivalent(model, sql(lt.to_sql(model, dialect))), dialect
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        case(53).read_text(),
+        "a * b > 1000000 or a / b < c",
+        "attribute a: number default 2.5\nattribute b: number or missing\nmin(a, b) + 0.1 > 0.3",
+        'attribute a: {x, y} default y\na = `b` or b ends with "é%"',
+        "attribute a: time\nattribute b: time default 09:30\na <= b",
+    ],
+    ids=range(5),
+)
+def test_awkward_arithmetic_equals_its_sql(sql, text):
+    model = lt.parse_rules(text)
+    for dialect in DIALECTS:
+        assert lt.equivalent(model, sql(lt.to_sql(model, dialect))), dialect
+
+
+def test_an_edit_to_the_exact_product_of_sqlite_is_not_passed_over(sql):
+    text = lt.to_sql(lt.parse_rules("a * b > 5"))
+    with pytest.raises(lt.LogicTreeError):
+        sql(text.replace("- 1518500246", "- 1518500245"))
+
+
+@pytest.mark.parametrize(
+    ("condition", "formula"),
+    [
+        ("[Order Total] > 9 AND [kind] = N'é'", '`Order Total` > 9 and kind = "é"'),
+        ("ISNULL(x, 7) > 5", "x > 5 or x is missing"),
+        ("(s)::text = ANY ((ARRAY['a'::character varying, 'b'::varchar])::text[])", "s in {a, b}"),
+        ("x <> ALL (ARRAY[1, 2]) AND x > (0)::numeric", "x > 0 and x not in {1, 2}"),
+        ("x > '-1'::integer AND x < CAST(2.5 AS DECIMAL(5, 2))", "-1 < x < 2.5"),
+        ("DECODE(x, NULL, 1, 4, 1, 0) = 1", "x is missing or x = 4"),
+        ("IFF(x > +1, 'a', 'b') = 'a'", "x > 1"),
+        (
+            "d >= DATE '2024-01-01' AND d < TIMESTAMP '2024-02-01 00:00'",
+            "2024-01-01 <= d <= 2024-01-31",
+        ),
+        ("CAST(d AS DATE) <= '2024-01-31'", "d <= 2024-01-31"),
+        ("CAST(a AS REAL) / NULLIF(b, 0) > 2 OR a > 0.8 * b", "a / b > 2 or a > 0.8 * b"),
+        ("LOWER(e) LIKE '%@x.org' OR e ILIKE 'A%'", 'e ends with "@x.org" or e starts with "a"'),
+        ("f = g AND f", "f and g"),
+    ],
+)
+def test_other_engines_spellings(sql, condition, formula):
+    query = sql(f"SELECT CASE WHEN {condition} THEN TRUE ELSE FALSE END AS y FROM t")
+    declarations = "".join(f"attribute {each}\n" for each in query.schema.columns)
+    assert lt.equivalent(query, lt.parse_rules(declarations + formula))
+
+
+def engine_answer(condition, cell):
+    with closing(sqlite3.connect(":memory:")) as database:
+        query = f"SELECT IIF({condition}, 1, 0) FROM (SELECT ? AS t)"
+        return database.execute(query, [cell]).fetchone()[0]
+
+
+def test_verdicts_on_letter_case_and_padding_match_an_engine(sql):
+    conditions = ["t = 'gold'", "LOWER(t) = 'gold'", "UPPER(t) = 'GOLD'", "TRIM(t) = 'gold'"]
+    conditions += ["LOWER(TRIM(t)) = 'gold'", "t IN ('gold', 'GOLD')", "LOWER(t) = 'Gold'"]
+    conditions += ["t = 'gold' COLLATE NOCASE", "LOWER(t) = 'gold' AND t <> 'Gold'"]
+    cells = ["gold", "GOLD", "Gold", "goLd", "tin", None, " gold", "GOLD "]
+    answers = {each: [engine_answer(each, cell) for cell in cells] for each in conditions}
+    queries = {each: sql(f"CASE WHEN {each} THEN 1 ELSE 0 END") for each in conditions}
+    for condition, query in queries.items():
+        assert [answer(query, t=cell) for cell in cells[:6]] == answers[condition][:6], condition
+    for one, other in itertools.combinations(conditions, 2):
+        found = lt.diff(queries[one], queries[other])
+        assert (not found.regions) == (answers[one] == answers[other]), (one, other)
+        for cell in (region.example["t"] for region in found.regions):
+            assert engine_answer(one, cell) != engine_answer(other, cell)
+
+
+def test_a_model_that_keeps_case_differs_from_lower():
+    rules = "attribute tier: {gold, ...} or missing{}\nif tier = gold then free else pay"
+    query = lt.load(CASES / "43_lower.sql")
+    loose, exact = (
+        lt.parse_rules(rules.replace("{}", end)) for end in ("", " read with keep_case true")
+    )
+    assert lt.equivalent(loose, query)
+    assert not lt.equivalent(loose, query, keep_case=True)
+    assert not lt.equivalent(exact, query)
+
+
+def test_the_fields_of_two_structs_are_two_columns(sql):
+    query = lt.load(CASES / "43_struct.sql")
+    assert list(query.schema) == ["billing.address.country", "shipping.address.country"]
+    assert not lt.equivalent(query, sql("SELECT 'pass' AS risk"))
+
+
+def test_a_time_of_day_is_not_dropped_where_the_query_would_see_it(sql):
+    query = lt.load(CASES / "43_timestamp.sql")
+    rule = "if created < 2024-02-01 then jan else later"
+    assert answer(query, created=date(2024, 1, 31)) == "jan"
+    assert answer(query, created=datetime(2024, 1, 31, 10)) is None
+    for other in (
+        sql("CASE WHEN created < '2024-02-01' THEN 'jan' ELSE 'later' END"),
+        lt.parse(rule),
+    ):
+        with pytest.raises(lt.LogicTreeError, match="another answer for a timestamp"):
+            lt.equivalent(query, other)
+    declared = f"attribute created: date read with dates_only true\n{rule}"
+    assert lt.equivalent(query, lt.parse_rules(declared))
+
+
+def test_a_division_of_declared_integers_is_refused(sql):
+    query = sql("CASE WHEN a / b > 0.45 THEN TRUE ELSE FALSE END")
+    assert "division" in str(lt.diff(query, lt.parse_rules("a / b > 0.45")))
+    integers = lt.parse_rules("attribute a: integer\nattribute b: integer\na / b > 0.45")
+    with pytest.raises(lt.LogicTreeError, match="divides integers"):
+        lt.diff(query, integers)
+
+
+def test_a_verdict_says_what_it_leaves_out(sql):
     model = lt.parse("attribute t: {gold, tin}\nif t = gold then a else b")
     text = "SELECT CASE WHEN t IN ('gold', 'iron') THEN 'a' ELSE 'b' END FROM s WHERE id > 0"
-    with pytest.warns(lt.LogicTreeWarning) as notes:
-        assert lt.equivalent(model, sql(text))
-    said = " ".join(str(each.message) for each in notes)
-    assert "where t is iron" in said
-    assert said.count("WHERE") == 1
+    verdict = str(lt.diff(model, sql(text)))
+    assert all(words in verdict for words in ("equivalent", "iron", "WHERE"))
+
+
+def test_rows_that_the_where_drops_have_no_answer(sql):
+    query = sql("SELECT CASE WHEN x > 5 THEN 'a' ELSE 'b' END FROM t WHERE x > 0 AND id = 7")
+    assert [answer(query, x=x) for x in (6, 1, 0, None)] == ["a", "b", None, None]
+    assert not lt.equivalent(query, lt.parse("if x > 5 then a else b"))
+
+
+def test_a_dbt_model_has_its_own_querys_columns_as_inputs():
+    query = lt.load(CASES / "58_dbt.sql")
+    assert answer(query, len=10) == "big"
+    assert "columns of b" in str(lt.diff(query, lt.parse("if len > 9 then big else small")))
+
+
+def test_a_script_is_searched_for_its_cases(sql):
+    script = "USE x\nGO\nIF OBJECT_ID('v') IS NOT NULL DROP VIEW v;\nCREATE VIEW v AS WITH c AS ("
+    script += "SELECT SUM(CASE WHEN x THEN 1 END) n, IIF(y > 1, 1, 2) m FROM t) SELECT * FROM c\nGO"
+    with pytest.raises(lt.LogicTreeError, match=r"inside another expression.*target: m"):
+        sql(script)
+    assert answer(sql(script, target="m"), y=2) == 1
+
+
+def test_a_case_with_no_else_converts_and_exports(sql):
+    query = lt.load(CASES / "58_no_else.sql")
+    tree = lt.to_tree(query)
+    assert {tree.nodes[leaf]["outcome"] for leaf in tree.leaves} == {"big", "small", None}
+    assert in_python(query, {}, [{"len": 9}, {"len": None}]) == ["small", None]
+    assert lt.equivalent(query, sql(lt.to_sql(query)))

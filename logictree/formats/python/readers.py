@@ -63,6 +63,12 @@ def _as_number(text: str) -> float:
         return math.nan
 
 
+def _meaning(value: object) -> float:
+    """What 1, "01", True and "yes" share; NaN for other text."""
+    text = str(value).lower()
+    return {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}.get(text, _as_number(text))
+
+
 def _category(
     row: Mapping[str, Any],
     name: str,
@@ -92,6 +98,9 @@ def _category(
         alike = [one for one in values if isinstance(one, str) and spelt(one) == wanted]
         if len(alike) == 1 and alike[0]:
             return alike[0]
+    meanings = (_meaning(one) for one in values if type(one) is not type(exact))
+    if any(_meaning(exact) == meaning for meaning in meanings):
+        raise ValueError(f"{name!r} has no value {cell!r}, but one like it of another type.")
     if ... not in values and default is None:
         raise ValueError(f"{name!r} has no value {cell!r}, and no default.")
     return ... if ... in values else default

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from logictree.formats.clauses import Clause, joined
 from logictree.formats.comments import sql_comment
+from logictree.formats.domains import divisors_in
 from logictree.formats.sql import terms
 from logictree.formats.sql.columns import SqlColumn
 from logictree.formats.sql.dialects import Dialect
@@ -86,7 +87,7 @@ class ComputedColumn:
             if attribute.nullable:
                 blank = is_missing(attribute)
                 yield self._columns[attribute.name].test(~blank if wanted else blank)
-        for divisor in dict.fromkeys(_divisors(self._expression)):
+        for divisor in dict.fromkeys(divisors_in(self._expression)):
             yield self._compared(self._ratio(divisor), "<>" if wanted else "=", _constant(0))
 
     def _holds(self) -> str:
@@ -171,22 +172,6 @@ class ComputedColumn:
 
 def _constant(number: object) -> _Ratio:
     return _Ratio(Fraction(repr(number)))
-
-
-def _divisors(expression: Expression) -> Iterator[Operand]:
-    """The divisors that may be zero, inner ones first."""
-    for operand in expression.operands:
-        if isinstance(operand, Expression):
-            yield from _divisors(operand)
-    last = expression.operands[-1]
-    if expression.operator == "/" and not _is_never_zero(last):
-        yield last
-
-
-def _is_never_zero(operand: Operand) -> bool:
-    if isinstance(operand, Attribute):
-        return operand.point_of(0) is None
-    return isinstance(operand, Decimal) and operand != 0
 
 
 def _unsigned(term: Term) -> Term:

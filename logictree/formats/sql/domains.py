@@ -1,131 +1,172 @@
-"""The attributes of the columns that some SQL tests, and its atoms as conditions on them."""
+"""A query's tests as conditions on the attributes of its columns."""
 
-import math
-from collections.abc import Sequence
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
-from datetime import date, time
+from decimal import Decimal
 from typing import Any
 
 from sqlglot import exp
 
 from logictree.formats.domains import bounded_to
-from logictree.formats.sql.operands import nocase, unreadable
-from logictree.formats.sql.predicates import Atom, holds
-from logictree.model.condition import Condition, RangeCondition, SetCondition, compare, one_of
-from logictree.model.scales import SCALES
+from logictree.formats.sql.calculations import Calculation, Term, parts_of
+from logictree.formats.sql.operands import Operand
+from logictree.formats.sql.predicates import Atom, Truth, holds
+from logictree.formats.sql.script import Node, unreadable
+from logictree.formats.sql.selects import Names
+from logictree.formats.sql.survey import TRUTHS
+from logictree.model import expression
+from logictree.model.computed import compared, computed
+from logictree.model.condition import (
+    Condition,
+    RangeCondition,
+    SetCondition,
+    compare,
+    is_missing,
+    one_of,
+)
+from logictree.model.expression import TEXT_TESTS, Expression, columns_of, kind_of
+from logictree.model.formula import all_of, any_of
 from logictree.model.schema import Attribute
-from logictree.model.values import Category, plain_text
+from logictree.model.values import name_text, plain_text, some_of
 from logictree.runtime.errors import ModelError
 
-_TRUTHS = {"0", "1", "true", "false"}
 _EQUALITIES = (exp.EQ, exp.NEQ, exp.In)
-_ANSWERS = ({"no", "yes"}, {"f", "t"})
 
 
-def inferred_attribute(name: str, atoms: Sequence[Atom], guarded_kind: str) -> Attribute:
-    """The widest attribute that fits a column's tests. Any column may be NULL."""
-    values = [value for atom in atoms for value in atom.values]
-    types = set(map(type, values))
-    casts = [atom.subject.kind for atom in atoms if atom.subject.kind]
-    kind: Any = guarded_kind or next(iter(casts), "")
-    is_flag = bool in types or (
-        types == {int, str} and any(atom.subject.ignores_case for atom in atoms)
-    )
-    if not kind and is_flag and set(map(plain_text, values)) <= _TRUTHS:
-        kind = "boolean"
-    if not kind and types and types <= {int, float}:
-        kind = "number"
-    if not kind and (types & {date, time} or any(atom.sign != "=" for atom in atoms)):
-        kind = next((each for each in ("date", "time") if _all_read(values, each)), "")
-    if kind:
-        return Attribute(name, kind, nullable=True)
-    return with_literals(Attribute(name, "category", open=True, nullable=True), atoms)
+class Domains:
+    """Gives the conditions of a CASE, once its columns have attributes."""
 
+    is_survey = False
 
-def _all_read(values: Sequence[Any], kind: str) -> bool:
-    with suppress(ValueError):
-        return bool([SCALES[kind].read(plain_text(value)) for value in values])
-    return False
+    def __init__(self, attributes: Mapping[str, Attribute], names: Names) -> None:
+        self._attributes, self._names = attributes, names
+        self._members: dict[tuple[str, Operand], dict[str, int]] = {}
+        self.premises: dict[str, None] = {}
+        """What was taken for granted in the conditions so far."""
 
+    def passing(self, atom: Atom) -> Condition:
+        """The values of a column, other than NULL, on which an atom holds."""
+        attribute = self._attributes[self._names.of(atom.subject.column)]
+        if not attribute.is_ordered:
+            return self._passing_categories(atom, attribute)
+        if atom.subject.steps or atom.subject.kind not in ("", attribute.scale.column_kind):
+            raise unreadable(atom.node, f"does not fit {attribute}")
+        try:
+            values = [attribute.scale.read(v) if isinstance(v, str) else v for v in atom.values]
+            if atom.sign == "=":
+                return one_of(attribute, values)
+            return compare(attribute, atom.sign, values[0])
+        except (ValueError, ModelError):
+            raise unreadable(atom.node, f"does not fit {attribute}") from None
 
-def with_literals(attribute: Attribute, atoms: Sequence[Atom]) -> Attribute:
-    """An open category with a value for each literal that none of its own stands for."""
-    if not attribute.open:
-        return attribute
-    own = list(attribute.values)
-    added: dict[str, Category] = {}
-    # A literal that is compared as it is comes first, since it gives the spelling.
-    for atom in sorted(atoms, key=lambda atom: len(atom.subject.steps) + atom.subject.ignores_case):
-        if atom.sign != "=":
-            cuts = [math.floor(each) for each in atom.values if type(each) in (int, float)]
-            added |= {str(at): at for cut in cuts for at in (cut - 1, cut, cut + 1)}
-            continue
-        is_plain = not (atom.subject.steps or atom.subject.ignores_case)
-        seen = {_key(atom, value) for value in (*own, *(() if is_plain else added.values()))}
-        for value in atom.values:
-            if not (
-                _key(atom._replace(subject=atom.subject._replace(steps=())), value) in seen
-                or _is_alias(value, attribute)
-            ):
-                category = value if isinstance(value, str | int) else plain_text(value)
-                added.setdefault(plain_text(value), category)
-    return replace(attribute, values=(*own, *added.values()))
-
-
-def _key(atom: Atom, value: Any) -> str:
-    text = plain_text(atom.subject.applied(value))
-    return nocase(text) if atom.subject.ignores_case else text
-
-
-def _is_alias(literal: Any, attribute: Attribute) -> bool:
-    """Whether `predict` reads a literal as something else: 1.0 as 1, true as yes, or as a blank."""
-    values = attribute.values
-    if literal in attribute.blanks:
-        return True
-    if literal in ("true", "false") and values:
-        return any({str(value).lower() for value in values} <= pair for pair in _ANSWERS)
-    return isinstance(literal, str) and literal in [f"{v}.0" for v in values if type(v) is int]
-
-
-def passing(atom: Atom, attribute: Attribute) -> Condition:
-    """The values of an attribute, other than NULL, on which an atom holds."""
-    if not attribute.is_ordered:
+    def _passing_categories(self, atom: Atom, attribute: Attribute) -> Condition:
+        subject, listed = atom.subject, attribute.values if atom.values else ()
         if atom.sign != "=" and any(isinstance(value, str) for value in atom.values):
             raise unreadable(atom.node, "puts text in order, which depends on a collation")
-        listed = attribute.values if atom.values else ()
         is_flag = bool in map(type, atom.values) and not isinstance(atom.node, _EQUALITIES)
-        if is_flag and not set(map(plain_text, listed)) <= _TRUTHS:
-            cause = "takes for true or false a column that has other values. Compare it with one"
-            raise unreadable(atom.node, cause)
-        members = sum(holds(atom, atom.subject.applied(v)) << at for at, v in enumerate(listed))
+        if is_flag and not set(map(plain_text, listed)) <= TRUTHS:
+            cause = "takes for true or false a column that has other values"
+            raise unreadable(atom.node, cause, "Compare it with one.")
+        members = 0
+        if atom.sign == "=" and all(isinstance(value, str) for value in atom.values):
+            by_key = self._members_by_key(attribute, subject._replace(column=None, value=None))
+            for value in atom.values:
+                members |= by_key.get(subject.key(value), 0)
+        else:
+            members = sum(holds(atom, subject.applied(v)) << at for at, v in enumerate(listed))
         # The literals are listed, so any other value equals none, and may as well be above all.
         others = attribute.open and atom.sign in (">", ">=")
         return SetCondition(attribute, False, members | others << len(listed))
-    if atom.subject.steps or atom.subject.kind not in ("", attribute.scale.column_kind):
-        raise unreadable(atom.node, f"does not fit {attribute}")
-    try:
-        values = [attribute.scale.read(v) if isinstance(v, str) else v for v in atom.values]
-        if atom.sign == "=":
-            return one_of(attribute, values)
-        return compare(attribute, atom.sign, values[0])
-    except (ValueError, ModelError):
-        raise unreadable(atom.node, f"does not fit {attribute}") from None
+
+    def _members_by_key(self, attribute: Attribute, subject: Operand) -> dict[str, int]:
+        """The categories that equal each text, under a subject's functions."""
+        if (attribute.name, subject) not in self._members:
+            members = self._members[attribute.name, subject] = defaultdict(int)
+            for at, value in enumerate(attribute.values):
+                members[subject.key(subject.applied(value))] |= 1 << at
+        return self._members[attribute.name, subject]
+
+    def computed(self, node: Node, test: Calculation) -> Truth:
+        """The truth of a comparison or a test of text that needs a computed attribute."""
+        try:
+            left, right = map(self._operand, test.operands)
+            if test.operator == "=" and kind_of(left) == kind_of(right) == "boolean":
+                return _same_flags(left, right)
+            true = compared(left, test.operator, right)
+        except ModelError as error:
+            cause = f"cannot be computed: {str(error.cause).removesuffix('.')}"
+            raise unreadable(node, cause) from None
+        self._record_premises(node, test, kind_of(left))
+        subject = test.operands[0]
+        is_pattern = test.operator in TEXT_TESTS and isinstance(subject, Operand)
+        if is_pattern and subject.applied(f"_{right}_") != f"_{right}_":
+            true &= ~true  # No text passes LOWER(x) LIKE 'A%'.
+        if true.attribute.kind == "number":
+            return Truth(true, (~true).with_missing(False), not true.attribute.nullable)
+        sides = [computed(each) if isinstance(each, Expression) else each for each in (left, right)]
+        there = [~is_missing(e) for e in sides if isinstance(e, Attribute) and e.nullable]
+        return Truth(true, all_of([~true, *there]), not there)
+
+    def _operand(self, term: Term) -> expression.Operand:
+        if isinstance(term, Calculation):
+            return Expression(term.operator, tuple(map(self._operand, term.operands)))
+        if term.column is not None:
+            attribute = self._attributes[self._names.of(term.column)]
+            if term.steps and attribute.is_ordered:
+                raise ModelError(f"{attribute} is taken for text.")
+            return attribute
+        value: Any = term.value
+        return Decimal(repr(value)) if type(value) in (int, float) else value
+
+    def _record_premises(self, node: Node, test: Calculation, kind: str) -> None:
+        subjects = [each for each in test.operands if isinstance(each, Operand) and each.column]
+        if kind == "text" and not all(each.trims for each in subjects):
+            self.premises["on text with no spaces around it"] = None
+        for part in parts_of(test):
+            if not isinstance(part, Calculation) or part is test:
+                continue
+            self.premises["with arithmetic taken as exact"] = None
+            divisor = part.operands[-1]
+            if part.operator == "/" and (isinstance(divisor, Calculation) or divisor.column):
+                self.premises["with a zero divisor taken to give NULL"] = None
+            if part.may_truncate and isinstance(getattr(test.operands[1], "value", 0), float):
+                self._require_fractions(node, part)
+
+    def _require_fractions(self, node: Node, division: Calculation) -> None:
+        quotient = self._operand(division)
+        assert isinstance(quotient, Expression)
+        columns = columns_of(quotient.attributes)
+        if all(each.kind != "number" for each in columns):
+            raise unreadable(
+                node,
+                "divides integers, which drops the remainder in PostgreSQL and SQLite",
+                "To keep it, write 1.0 * a / b.",
+            )
+        names = some_of([name_text(each.name) for each in columns])
+        self.premises[f"unless the division of {names} is one of integers"] = None
 
 
-def narrowed(accepted: Condition) -> Attribute:
+def _same_flags(*flags: Any) -> Truth:
+    """The truth of `a = b` for two columns of booleans."""
+    (a_true, a_false), (b_true, b_false) = (
+        (one_of(each, [True]), one_of(each, [False])) for each in flags
+    )
+    same = any_of([all_of([a_true, b_true]), all_of([a_false, b_false])])
+    return Truth(same, any_of([all_of([a_true, b_false]), all_of([a_false, b_true])]), False)
+
+
+def narrowed(accepted: Condition, *, keep_kind: bool) -> Attribute:
     """The narrowest attribute whose domain holds all that is accepted."""
     attribute = replace(accepted.attribute, nullable=accepted.missing)
     if not accepted.has_values or attribute.kind == "boolean":
         return attribute
     if isinstance(accepted, SetCondition):
-        return (
-            attribute
-            if accepted.others
-            else replace(attribute, values=tuple(accepted.values), open=False)
-        )
+        if accepted.others:
+            return attribute
+        return replace(attribute, values=tuple(accepted.values), open=False)
     assert isinstance(accepted, RangeCondition)
-    values: list[Any] = accepted.single_values() or []
+    values: list[Any] = [] if keep_kind else accepted.single_values() or []
     if values and attribute.kind == "number" and all(value.is_integer() for value in values):
         return replace(attribute, kind="category", values=tuple(map(int, values)))
     return replace(bounded_to(accepted), nullable=accepted.missing)

@@ -1,31 +1,34 @@
-"""The two sides of a comparison in SQL: a constant, or a column under functions that we know."""
+"""The simplest sides of a comparison: a constant, or a column under functions that we know."""
 
 import math
+import re
 import string
+import struct
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
-from typing import Any, NamedTuple
+from datetime import date
+from decimal import Decimal
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeAlias
 
 import sqlglot
-from sqlglot import ErrorLevel, exp
+from sqlglot import exp
 
 from logictree.formats.sql.columns import sql_column
 from logictree.formats.sql.dialects import dialect_named
+from logictree.formats.sql.script import ENGINES, Node, Script, spelt, unreadable
+from logictree.model.reading import TRUTH_WORDS
 from logictree.model.scales import SCALES
 from logictree.model.schema import Attribute
 from logictree.model.values import Value, plain_text
-from logictree.runtime.errors import ModelError
 
-Node = Any
-"""One of sqlglot's expressions."""
-
-_DIALECTS = ("sqlite", "duckdb", "postgres", "spark")
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+_NUMERAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?")
+_TIMESTAMP = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})[ T]([0-9]{1,2}:[0-9]{2}.*)")
 _Type = exp.DataType.Type
-_CAST_KINDS = {_Type.DOUBLE: "number", _Type.DATE: "date", _Type.TIME: "time"}
-_TEXT_TYPES = (_Type.TEXT, _Type.VARCHAR, _Type.BINARY, _Type.VARBINARY)
-_SHOWN_LETTERS = 70
+_TEXT_TYPES = {*exp.DataType.TEXT_TYPES, _Type.BPCHAR, _Type.BINARY, _Type.VARBINARY}
+_TIMESTAMP_TYPES = (_Type.TIMESTAMP, _Type.TIMESTAMPNTZ, _Type.DATETIME, _Type.DATETIME2)
+_EXACT_DECIMALS, _MOST_DECIMALS = 6, 1000
 
 
 class Operand(NamedTuple):
@@ -35,168 +38,270 @@ class Operand(NamedTuple):
     value: Value | None = None
     """The constant, or what COALESCE puts in place of the column's NULL."""
     kind: str = ""
-    """The kind that a cast gives the column."""
+    """The kind that a cast or a function shows the column to have; `category` for text."""
     steps: tuple[Callable[[str], str], ...] = ()
     """The functions on the column's text, innermost first."""
-    ignores_case: bool = False
+    collation: str = ""
+    drops_time: bool = False
+    """Whether a timestamp is cut to its date."""
+    scale: int = 1
+    """What the column is multiplied by, to make it a whole number."""
+
+    @property
+    def folds_case(self) -> bool:
+        return self.collation == "NOCASE" or str.lower in self.steps or str.upper in self.steps
+
+    @property
+    def trims(self) -> bool:
+        return _trimmed in self.steps
 
     def applied(self, value: Value) -> Value:
         for step in self.steps:
             value = step(plain_text(value))
         return value
 
-
-def nocase(text: str) -> str:
-    """Text as SQLite's NOCASE compares it."""
-    return text.translate(_ASCII_LOWER)
-
-
-def line_of(node: Node) -> int | None:
-    return min(
-        (part.meta["line"] for part in node.walk() if part._meta and "line" in part.meta),
-        default=None,
-    )
+    def key(self, value: Value) -> str:
+        """What is equal for values that this compares as equal. 1, '1' and 1.0 are one value."""
+        text = plain_text(value)
+        return text.translate(_ASCII_LOWER) if self.collation == "NOCASE" else text
 
 
-def unreadable(node: Node, cause: str = "") -> ModelError:
-    text, line = " ".join(_spelt(node).split()), line_of(node)
-    text = text[:_SHOWN_LETTERS] + "..." * (len(text) > _SHOWN_LETTERS)
-    cause = cause or "is no comparison of a column with a constant. Compute it as a column first"
-    return ModelError(f"{f'on line {line}, ' * bool(line)}`{text}` {cause}.")
+Function: TypeAlias = Callable[[Operand], Operand | None]
+"""What a function makes of its argument; None if that cannot be told."""
 
 
-def operand(node: Node, dialect: str) -> Operand:
-    """The constant or the column that an expression stands for, or a ModelError."""
+def operand(node: Node, script: Script) -> Operand | None:
+    """The constant or the column that an expression stands for; None for any other."""
     node = node.unnest()
-    if isinstance(node, exp.Column):
+    if isinstance(node, exp.Column) and not node.is_star:
         return Operand(node)
+    if isinstance(node, exp.Literal | exp.ByteString | exp.RawString | exp.National):
+        is_text = node.args.get("is_string", True)
+        return Operand(value=node.name if is_text else _number(node.name, node))
     if isinstance(node, exp.Null | exp.Boolean):
         return Operand(value=node.args.get("this"))
-    if isinstance(node, exp.Literal | exp.ByteString | exp.RawString):
-        is_text = node.args.get("is_string", True)
-        return Operand(value=node.name if is_text else _number(node))
+    if node.key == "pos":  # Older versions of sqlglot drop the sign themselves.
+        return operand(node.this, script)
     if isinstance(node, exp.Neg | exp.Mul | exp.Div):
-        return Operand(value=_product(node, dialect))
-    if (known := _function(node, dialect)) is not None:
-        return known
-    kinds = idioms(dialect).operands.get(shape(node))
-    if kinds is None:
-        raise unreadable(node)
-    return Operand(node.find(exp.Column), kind=kinds) if kinds else Operand()
-
-
-def _number(node: Node) -> int | float:
-    number = float(node.name)
-    if not math.isfinite(number) or (node.name.isdigit() and int(node.name) != number):
-        raise unreadable(node, "is too large to be held exactly")
-    return int(node.name) if node.name.isdigit() else number
-
-
-def _product(node: Node, dialect: str) -> int | float:
-    """A negative number, or one that is scaled by powers of two, as SQLite's exact doubles are."""
-    parts: list[Any] = [operand(part, dialect) for part in node.iter_expressions()]
-    if any(part.column or type(part.value) not in (int, float) for part in parts):
-        raise unreadable(node)
-    first, *rest = (part.value for part in parts)
-    found: int | float = -first
-    if rest:
-        if not isinstance(first, float) or math.frexp(rest[0])[0] != 0.5:
-            raise unreadable(
-                node, "is arithmetic, which engines round differently. Write its value"
-            )
-        found = first * rest[0] if isinstance(node, exp.Mul) else first / rest[0]
-    return found
-
-
-def _function(node: Node, dialect: str) -> Operand | None:
-    arguments = list(node.iter_expressions())
-    step: Callable[[str], str] | None = None
-    if isinstance(node, exp.Collate):
-        collation, inner = node.expression.name.upper(), operand(node.this, dialect)
-        is_known = collation in ("NOCASE", "BINARY", "C")
-        return inner._replace(ignores_case=collation == "NOCASE") if is_known else None
-    if isinstance(node, exp.Coalesce) and len(arguments) == 2:
-        inner, fill = (operand(each, dialect) for each in arguments)
-        is_plain = fill.column is None and not inner.steps
-        return (
-            (inner._replace(value=fill.value) if inner.value is None else inner)
-            if is_plain
-            else None
-        )
-    if isinstance(node, exp.Cast) and node.to.this in _CAST_KINDS:
-        return _converted(node, operand(node.this, dialect), _CAST_KINDS[node.to.this])
-    if isinstance(node, exp.Cast) and node.to.this in _TEXT_TYPES and not node.to.expressions:
-        step = str
-    elif isinstance(node, exp.String) or (
-        isinstance(node, exp.Anonymous) and node.name.upper() == "BINARY"
-    ):
-        step = str if len(arguments) == 1 else None
-    elif isinstance(node, exp.Lower | exp.Upper):
-        step = str.lower if isinstance(node, exp.Lower) else str.upper
-    elif isinstance(node, exp.Trim) and len(arguments) == 1 and not node.args.get("position"):
-        step = _trimmed
-    elif isinstance(node, exp.RegexpReplace):
-        # Our own SQL lowers a final sigma as Python does by itself.
-        patterns = {dialect_named(name, False).final_sigma for name in _DIALECTS} - {""}
-        is_ours = node.expression.name in patterns and node.args["replacement"].name == r"\1ς\2"
-        step = str if is_ours else None
-    if step is None:
+        return _scaled_constant(node, script)
+    if isinstance(node, exp.Add | exp.Sub | exp.Predicate | exp.Connector):
         return None
-    inner = operand(node.expressions[0] if isinstance(node, exp.Anonymous) else node.this, dialect)
-    value = None if inner.value is None else step(plain_text(inner.value))
-    return inner._replace(value=value, steps=(*inner.steps, step) * bool(inner.column))
+    if len(arguments := coalesced(node)) == 2:
+        inner, fill = (operand(each, script) for each in arguments)
+        if inner is None or fill is None or fill.column or inner.steps:
+            return None
+        return inner._replace(value=fill.value) if inner.value is None else inner
+    if call := known_call(node, script):
+        inner = operand(call[0], script)
+        if inner is not None and (found := call[1](inner)) is not None:
+            return found
+    idiom = idioms(script.grammar).operands.get(shape(node))
+    if idiom is None:
+        return None
+    return idiom._replace(column=node.find(exp.Column)) if idiom.kind else idiom
+
+
+def coalesced(node: Node) -> list[Node]:
+    """The arguments of COALESCE, under any of its names; none for another node."""
+    is_other_name = isinstance(node, exp.Anonymous) and node.name.upper() == "ISNULL"
+    is_coalesce = isinstance(node, exp.Coalesce) or (is_other_name and len(node.expressions) == 2)
+    return list(node.iter_expressions()) if is_coalesce else []
+
+
+def known_call(node: Node, script: Script) -> tuple[Node, Function] | None:
+    """The argument of a cast or of a function that we know, and what is made of it."""
+    arguments = list(node.iter_expressions())
+    if not arguments:
+        return None
+    name = node.name.upper() if isinstance(node, exp.Anonymous) else ""
+    function: Function | None = None
+    if isinstance(node, exp.Cast):
+        function = partial(_cast, node, script)
+    elif isinstance(node, exp.Collate):
+        if (collation := node.expression.name.upper()) in ("NOCASE", "BINARY", "C"):
+            function = partial(_collated, collation)
+    elif len(arguments) > 1:
+        function = partial(_stepped, str) if _is_our_replacement(node) else None
+    elif isinstance(node, exp.Lower | exp.Upper):
+        function = partial(_stepped, str.lower if isinstance(node, exp.Lower) else str.upper)
+    elif isinstance(node, exp.Trim) and node.args.get("position") in (None, "BOTH"):
+        function = partial(_stepped, _trimmed)
+    elif isinstance(node, exp.String):
+        function = partial(_stepped, str)
+    elif name == "BINARY":
+        function = partial(_collated, "C")
+    elif isinstance(node, exp.Date | exp.TsOrDsToDate) or name == "JULIANDAY":
+        function = partial(_as_kind, node, "date", not name)
+    return None if function is None else (arguments[0], function)
+
+
+def as_date(value: Any, node: Node) -> Any:
+    """A timestamp's text as its date, if it is at midnight. Any other value is left as it is."""
+    if not (isinstance(value, str) and (stamp := _TIMESTAMP.fullmatch(value))):
+        return value
+    if stamp[2].strip("0:."):
+        raise unreadable(
+            node,
+            "has a timestamp, but a model's attribute is a date or a time of day",
+            "Compare with the start of a day, as in created < '2024-02-01'.",
+        )
+    return _read(stamp[1], "date", node)
+
+
+def _number(text: str, node: Node) -> int | float:
+    if not _NUMERAL.fullmatch(text):
+        raise unreadable(node, "is not a number")
+    if not math.isfinite(float(text)):
+        raise unreadable(node, "is too large to be held exactly")
+    return int(Decimal(text)) if text.lstrip("+-").isdigit() else float(text)
+
+
+def _read(text: str, kind: str, node: Node) -> Value:
+    try:
+        return SCALES[kind].read(text)
+    except ValueError:
+        raise unreadable(node, f"is not {SCALES[kind].wanted}") from None
+
+
+def _scaled_constant(node: Node, script: Script) -> Operand | None:
+    """A negative number, or one that is scaled by powers of two, as SQLite's exact doubles are."""
+    values: list[Any] = []
+    for argument in node.iter_expressions():
+        part = operand(argument, script)
+        if part is None or part.column or type(part.value) not in (int, float):
+            return None
+        values.append(part.value)
+    first, *rest = values
+    if not rest:
+        return Operand(value=-first)
+    if not isinstance(first, float) or math.frexp(rest[0])[0] != 0.5:
+        return None
+    return Operand(value=first * rest[0] if isinstance(node, exp.Mul) else first / rest[0])
+
+
+def _is_our_replacement(node: Node) -> bool:
+    """Whether a node only lowers a letter that LOWER may miss, as `to_sql` has it do."""
+    if not isinstance(node, exp.RegexpReplace | exp.Replace) or not node.args.get("replacement"):
+        return False
+    old, new = node.expression.name, node.args["replacement"].name
+    if isinstance(node, exp.Replace):
+        is_lowered = isinstance(node.this, exp.Lower) or _is_our_replacement(node.this)
+        return is_lowered and not old.isascii() and old == new.upper() and new == new.lower()
+    patterns = {dialect_named(name, False).final_sigma for name in ENGINES} - {""}
+    return old in patterns and new == r"\1ς\2"
 
 
 def _trimmed(text: str) -> str:
     return text.strip(" ")
 
 
-def _converted(node: Node, inner: Operand, kind: str) -> Operand | None:
+def _stepped(step: Callable[[str], str], inner: Operand) -> Operand:
+    value = None if inner.value is None else step(plain_text(inner.value))
+    return inner._replace(value=value, steps=(*inner.steps, step) if inner.column else ())
+
+
+def _collated(collation: str, inner: Operand) -> Operand:
+    return inner._replace(collation=collation)
+
+
+def _as_kind(node: Node, kind: str, drops_time: bool, inner: Operand) -> Operand | None:
+    value = inner.value
+    if value is not None:
+        value = _read(plain_text(as_date(value, node)), kind, node)
+    if inner.column is None:
+        return Operand(value=value)
+    if set(inner.steps) - {str} or inner.kind not in ("", kind):
+        return None
+    drops_time = drops_time or inner.drops_time
+    return inner._replace(value=value, kind=kind, steps=(), drops_time=drops_time)
+
+
+def _cast(node: Node, script: Script, inner: Operand) -> Operand | None:
+    if not isinstance(node.to, exp.DataType) or node.args.get("format"):
+        return None
+    to = node.to.this
+    sizes = [int(each.name) for each in node.to.expressions if each.name.isdigit()]
+    if inner.column is None and inner.value is None:
+        return inner
+    if to in (_Type.DATE, _Type.TIME):
+        return _as_kind(node, to.name.lower(), to == _Type.DATE, inner)
+    if to in _TEXT_TYPES and not sizes:
+        return _stepped(str, inner)
+    # A bare NUMERIC keeps its decimals only in PostgreSQL.
+    keeps_all = script.grammar == "postgres" and (script.engine or script.has_double_colons)
+    decimals = sizes[1] if sizes[1:] else _MOST_DECIMALS if keeps_all and not sizes else 0
+    # A REAL may be of single precision, which matters unless it is only there to be divided.
+    is_double = to == _Type.DOUBLE or (to == _Type.FLOAT and node.find_ancestor(exp.Div))
+    if is_double or (to == _Type.DECIMAL and decimals >= _EXACT_DECIMALS):
+        return _as_kind(node, "number", False, inner)
     if inner.column:
-        return None if inner.steps else inner._replace(kind=kind)
-    try:
-        return Operand(value=None if inner.value is None else SCALES[kind].read(str(inner.value)))
-    except ValueError:
-        raise unreadable(node, f"is not {SCALES[kind].wanted}") from None
+        return None
+    value = _cast_constant(node, plain_text(inner.value), sizes, decimals)
+    return None if value is None else Operand(value=value)
+
+
+def _cast_constant(node: Node, text: str, sizes: list[int], decimals: int) -> Value | None:
+    """The value of a constant that its cast leaves as it is; None if the cast may change it."""
+    to = node.to.this
+    if to in _TEXT_TYPES or to == _Type.USERDEFINED:  # The second is an enum.
+        return text if len(text) <= min(sizes, default=len(text)) else None
+    if to in (_Type.BOOLEAN, _Type.BIT):
+        return TRUTH_WORDS.get(text.lower())
+    if to in _TIMESTAMP_TYPES:
+        day = as_date(text, node)
+        return day if isinstance(day, date) else _read(text, "date", node)
+    if not node.to.is_type(*exp.DataType.NUMERIC_TYPES):
+        return None
+    number = _number(text, node)
+    if to == _Type.FLOAT:  # It may be of single precision.
+        is_kept = abs(number) < 1e38 and struct.unpack("f", struct.pack("f", number))[0] == number
+        return float(number) if is_kept else None
+    if round(number, decimals) != number:
+        return None
+    return float(number) if to == _Type.DECIMAL else int(number)
 
 
 def shape(node: Node) -> str:
     """An expression's text with its column called x; nothing if it has several."""
-    if len({_spelt(column) for column in node.find_all(exp.Column)}) != 1:
+    if len({spelt(column) for column in node.find_all(exp.Column)}) != 1:
         return ""
     renamed = node.transform(lambda part: exp.column("x") if isinstance(part, exp.Column) else part)
-    return _spelt(renamed.unnest())
+    return spelt(renamed.unnest())
 
 
 class Idioms(NamedTuple):
     """What `to_sql` writes beyond plain comparisons, by `shape`."""
 
     guards: dict[str, str]
-    """Tests that hold on no value of a kind, with that kind."""
-    operands: dict[str, str]
-    """Ways to read a column as a kind, with that kind, or with none if text gives NULL."""
+    """Tests that hold on no value of a kind, with that kind, or `day` for a date with no time."""
+    operands: dict[str, Operand]
+    """Ways to read a column as a kind. One with no kind gives NULL on text."""
 
 
 @cache
-def idioms(dialect: str) -> Idioms:
+def idioms(grammar: str) -> Idioms:
     """The writer's own idioms, as they parse in a dialect, so that the two cannot drift apart."""
 
     def shapes(text: str) -> Iterator[str]:
         with suppress(sqlglot.errors.SqlglotError):
-            yield shape(sqlglot.parse_one(text.replace("`", "").replace('"x"', "x"), dialect))
+            yield shape(sqlglot.parse_one(text.replace("`", "").replace('"x"', "x"), grammar))
 
     found = Idioms({}, {})
-    for writer in (dialect_named(name, False) for name in _DIALECTS):
-        found.operands.update(dict.fromkeys(shapes(writer.stored_number("x")), ""))
-        found.operands.update(dict.fromkeys(shapes(writer.day_of("x")), "date"))
-        found.operands.update(dict.fromkeys(shapes(writer.time_of("x")), "time"))
+    for writer in (dialect_named(name, False) for name in ENGINES):
+        number, scale = writer.exact_number("x", is_whole=False)
+        meanings = {
+            writer.stored_number("x"): Operand(),
+            writer.day_of("x"): Operand(kind="date", drops_time=True),
+            writer.time_of("x"): Operand(kind="time"),
+            writer.second_of("x"): Operand(kind="time"),
+            number: Operand(kind="number", scale=scale),
+        }
+        for text, meaning in meanings.items():
+            found.operands.update(dict.fromkeys(shapes(text), meaning))
+        found.guards.update(dict.fromkeys(shapes(writer.has_time("x")), "day"))
         kind: Any
         for kind in SCALES:
             refused = sql_column(Attribute("x", kind, nullable=True), writer).refused()
             for text in (text for clause in refused for text in shapes(clause.text)):
                 found.guards.setdefault(text, kind)
     return found
-
-
-def _spelt(node: Node) -> str:
-    return str(node.sql(comments=False, unsupported_level=ErrorLevel.IGNORE))

@@ -1,13 +1,26 @@
 """SQL's conditions as formulas. Its logic has three values, so each gives two formulas."""
 
 import math
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator
 from decimal import Decimal
-from typing import Any, NamedTuple
+from itertools import product
+from typing import Any, NamedTuple, Protocol
 
 from sqlglot import exp
 
-from logictree.formats.sql.operands import Node, Operand, nocase, operand, unreadable
+from logictree.formats.branches import may_hold
+from logictree.formats.sql.calculations import (
+    Calculation,
+    Calculations,
+    Term,
+    constant_of,
+    on_one_scale,
+    parts_of,
+)
+from logictree.formats.sql.operands import Operand, as_date, coalesced, operand
+from logictree.formats.sql.patterns import PATTERN_TESTS, text_test
+from logictree.formats.sql.script import Node, Script, spelt, unreadable
 from logictree.model.condition import Condition
 from logictree.model.formula import (
     FALSE,
@@ -22,12 +35,13 @@ from logictree.model.formula import (
 )
 from logictree.model.scores import COMPARISONS
 from logictree.model.values import plain_text
-from logictree.runtime.errors import LimitError, ModelError
+from logictree.runtime.errors import LimitError
 
 MAX_CONDITIONS = 1_000_000
 
 _SIGNS = {exp.EQ: "=", exp.NEQ: "!=", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="}
 _MIRRORED = str.maketrans("<>", "><")
+_DATE_OR_TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{2}:[0-9]{2}:[0-9]{2}")
 
 
 class Truth(NamedTuple):
@@ -40,7 +54,7 @@ class Truth(NamedTuple):
     size: int = 1
 
     def __invert__(self) -> "Truth":
-        return self._replace(true=self.false, false=self.true)
+        return Truth(self.false, self.true, self.is_known, self.size)
 
 
 def known(formula: Formula, size: int = 1) -> Truth:
@@ -59,11 +73,25 @@ class Atom(NamedTuple):
     values: tuple[Any, ...] = ()
 
 
-class Predicates:
-    """Reads conditions. `passing` gives the values, other than NULL, on which an atom holds."""
+class Columns(Protocol):
+    """Gives the conditions on a query's columns."""
 
-    def __init__(self, dialect: str, passing: Callable[[Atom], Condition]) -> None:
-        self._dialect, self._passing = dialect, passing
+    is_survey: bool
+    """Whether it only records how they are used, so that its answers mean nothing."""
+
+    def passing(self, atom: Atom) -> Condition:
+        """The values, other than NULL, on which an atom holds."""
+
+    def computed(self, node: Node, test: Calculation) -> Truth:
+        """The truth of a comparison or a test of text that needs a computed attribute."""
+
+
+class Predicates:
+    """Reads conditions."""
+
+    def __init__(self, script: Script, columns: Columns) -> None:
+        self.script, self.is_survey, self._columns = script, columns.is_survey, columns
+        self._calculations = Calculations(self)
 
     def truth(self, node: Node) -> Truth:
         node = node.unnest()
@@ -72,67 +100,129 @@ class Predicates:
             raise LimitError(f"a condition stands for over {MAX_CONDITIONS:,} comparisons.")
         return ~found if node.args.get("negate") else found
 
+    def where_true(self, node: Node) -> Formula:
+        node = node.unnest()
+        if isinstance(node, exp.And):  # This spares working out where it is FALSE.
+            return all_of([self.truth(part).true for part in node.flatten()])
+        return self.truth(node).true
+
+    def where_known(self, node: Node, term: Term) -> Formula:
+        """Where a term, which is part of `node`, is not NULL."""
+        if isinstance(term, Operand):
+            return negation(self._is_null(node, term))
+        signed = self._columns.computed(node, Calculation(">", (term, Operand(value=0))))
+        return any_of([signed.true, signed.false])
+
     def _plain_truth(self, node: Node) -> Truth:
+        if type(node) in _SIGNS:
+            return self._compared(node, node.this, _SIGNS[type(node)], node.expression)
         if isinstance(node, exp.Not):
             return ~self.truth(node.this)
         if isinstance(node, exp.And):
             return _all([self.truth(part) for part in node.flatten()])
         if isinstance(node, exp.Or):
-            return ~_all([~self.truth(part) for part in node.flatten()])
-        if type(node) in _SIGNS:
-            return self.compared(node, node.this, _SIGNS[type(node)], node.expression)
+            return _any([self.truth(part) for part in node.flatten()])
         if isinstance(node, exp.Between) and not node.args.get("symmetric"):
             ends = ((">=", node.args["low"]), ("<=", node.args["high"]))
-            return _all([self.compared(node, node.this, sign, end) for sign, end in ends])
+            return _all([self._compared(node, node.this, sign, end) for sign, end in ends])
         if isinstance(node, exp.In) and node.expressions:
-            return self._atom(node, self._operand(node.this), "=", node.expressions)
+            return self._among(node, node.this, node.expressions)
         if isinstance(node, exp.Is | exp.NullSafeEQ | exp.NullSafeNEQ):
-            same = self._is_same(node)
+            same = self._is_same(node, node.this.unnest(), node.expression.unnest())
             return ~same if isinstance(node, exp.NullSafeNEQ) else same
+        if isinstance(node, PATTERN_TESTS):
+            return self._matching(node)
         if isinstance(node, exp.IsNan):
-            return self._never(node, self._operand(node.this))
-        if isinstance(node, exp.Coalesce) and len(node.expressions) == 1:
-            first, fill = self.truth(node.this), self.truth(node.expressions[0])
-            if fill.true is not TRUE and fill.false is not TRUE:
-                raise unreadable(node)
-            return known(first.true if fill.false is TRUE else negation(first.false), first.size)
-        flag = self._operand(node)
-        if flag.value not in (None, 0, 1):
-            raise unreadable(node, "is a value, not a condition. For a list, write x IN (1, 2)")
-        return self._atom(node, flag, "=", [exp.true()])
+            return self._never(node, node.this)
+        is_null = isinstance(node, exp.Anonymous) and node.name.upper() == "ISNULL"
+        if is_null and len(node.expressions) == 1:
+            return self._is_same(node, node.expressions[0].unnest(), exp.null())
+        if len(arguments := coalesced(node)) == 2:
+            first, fill = map(self.truth, arguments)
+            if fill.true is TRUE or fill.false is TRUE:
+                return known(
+                    first.true if fill.false is TRUE else negation(first.false), first.size
+                )
+        flag = operand(node, self.script)
+        if flag is None:
+            self._calculations.pieces(node)  # This names whatever it cannot read.
+        if flag is None or flag.value not in (None, 0, 1):
+            raise unreadable(node, "is a value, not a condition", "For a list, write x IN (1, 2).")
+        return self._atom(node, flag, "=", [Operand(value=True)])
 
-    def compared(self, node: Node, left: Node, sign: str, right: Node) -> Truth:
+    def _compared(self, node: Node, left: Node, sign: str, right: Node) -> Truth:
         """The truth of `left sign right`, which is part of `node`."""
+        if (listed := _quantified(sign, right)) is not None:
+            among = self._among(node, left, listed)
+            return among if sign == "=" else ~among
         left, right = left.unnest(), right.unnest()
-        if sign in ("=", "!=") and (_is_condition(left) or _is_condition(right)):
-            differ = _parity([self.truth(left), self.truth(right)])
-            return ~differ if sign == "=" else differ
-        if isinstance(left, exp.Add | exp.Sub | exp.Mod):
-            return self._score(node, left, sign, self._operand(right))
-        subject = self._operand(left)
-        if subject.column is None and (other := self._operand(right)).column:
-            subject, right, sign = other, left, sign.translate(_MIRRORED)
         if sign == "!=":
-            return ~self._atom(node, subject, "=", [right])
-        return self._atom(node, subject, sign, [right])
+            return ~self._compared(node, left, "=", right)
+        if sign == "=" and (_is_condition(left) or _is_condition(right)):
+            return ~_parity([self.truth(left), self.truth(right)])
+        one, other = operand(left, self.script), operand(right, self.script)
+        if one and other and not (one.column and other.column) and one.scale == other.scale:
+            return self._related(node, one, sign, other)
+        if other and (points := self._score(left, sign, other)):
+            return points
+        ways = []
+        for first, second in product(*map(self._calculations.pieces, (left, right))):
+            _, before, after = on_one_scale(first, second)
+            where = all_of([first.where, second.where])
+            ways.append((where, self._related(node, before, sign, after)))
+        return _in_pieces(ways)
 
-    def _operand(self, node: Node) -> Operand:
-        return operand(node, self._dialect)
+    def _related(self, node: Node, left: Term, sign: str, right: Term) -> Truth:
+        if isinstance(left, Operand) and left.column is None:
+            left, sign, right = right, sign.translate(_MIRRORED), left
+        if isinstance(left, Operand) and isinstance(right, Operand) and right.column is None:
+            return self._atom(node, left, sign, [right])
+        _require_plain_division(node, left, sign, right)
+        return self._columns.computed(node, Calculation(sign, (left, right)))
 
-    def _atom(self, node: Node, subject: Operand, sign: str, others: list[Node]) -> Truth:
-        constants = [self._operand(other) for other in others]
-        if any(each.column for each in constants):
-            cause = (
-                "compares two columns. Compute it as a column first, or put text in 'single quotes'"
-            )
-            raise unreadable(node, cause if subject.column else "")
-        if any(each.ignores_case for each in constants):
-            subject = subject._replace(ignores_case=True)
+    def _among(self, node: Node, subject: Node, listed: list[Node]) -> Truth:
+        simple, others = operand(subject, self.script), [operand(e, self.script) for e in listed]
+        constants = [each for each in others if each and each.column is None]
+        if simple and simple.scale == 1 and len(constants) == len(others):
+            return self._atom(node, simple, "=", constants)
+        return _any([self._compared(node, subject, "=", each) for each in listed])
+
+    def _matching(self, node: Node) -> Truth:
+        ways, test = [], text_test(node, self.script)
+        for where, term, _ in self._calculations.pieces(test.subject):
+            if not isinstance(term, Operand):
+                raise unreadable(node, "matches a number against a pattern")
+            name, sought = test.operator, test.part
+            if test.ignores_case(term, self.script):
+                term, sought = term._replace(steps=(*term.steps, str.lower)), sought.lower()
+            if name == "=":
+                found = self._atom(node, term, "=", [Operand(value=sought)])
+            elif term.column is None:
+                text = plain_text(term.applied(plain_text(term.value)))
+                ends = {"starts with": text.startswith(sought), "ends with": text.endswith(sought)}
+                found = known(TRUE if ends.get(name, sought in text) else FALSE)
+            else:
+                found = self._columns.computed(
+                    node, Calculation(name, (term, Operand(value=sought)))
+                )
+            # Under ESCAPE, the NOT of NOT LIKE is on the inner node.
+            is_negated = test.node is not node and test.node.args.get("negate")
+            ways.append((where, ~found if is_negated else found))
+        return _in_pieces(ways)
+
+    def _atom(self, node: Node, subject: Operand, sign: str, constants: list[Operand]) -> Truth:
+        if any(each.collation == "NOCASE" for each in constants):
+            subject = subject._replace(collation="NOCASE")
         values = tuple(each.value for each in constants if each.value is not None)
-        if any(isinstance(value, float) and math.isnan(value) for value in values):
-            if sign != "=" or len(constants) > 1:
-                raise unreadable(node)
-            return self._never(node, subject)
+        if not (subject.steps or subject.collation):
+            values = tuple(as_date(value, node) for value in values)
+        for value in values:
+            if type(value) is int and subject.column and float(value) != value:
+                raise unreadable(node, "has a number that is too large to be held exactly")
+            if isinstance(value, float) and math.isnan(value):
+                if sign != "=" or len(constants) > 1:
+                    raise unreadable(node, "compares with NaN, on which engines differ")
+                return self._never(node, subject.column or exp.null())
         atom = Atom(node, subject, sign, values)
         fixed = subject.value is not None and holds(atom, subject.value)
         if subject.column is None:
@@ -140,55 +230,62 @@ class Predicates:
         elif not values:
             found = NULL
         else:
-            true = self._passing(atom).with_missing(fixed)
+            true = self._columns.passing(atom).with_missing(fixed)
             false = (~true).with_missing(subject.value is not None and not fixed)
-            found = Truth(true, false, (true | false).is_full)
+            found = Truth(true, false, subject.value is not None or not true.attribute.nullable)
         # Beside a NULL, what is not found in a list may yet be in it.
-        return (
-            found if len(values) == len(constants) else found._replace(false=FALSE, is_known=False)
-        )
+        return found if len(values) == len(constants) else Truth(found.true, FALSE, False)
 
     def _is_null(self, node: Node, subject: Operand) -> Formula:
         if subject.column is None or subject.value is not None:
             return TRUE if subject.value is None else FALSE
-        return self._passing(Atom(node, subject, "=")).with_missing(True)
+        return self._columns.passing(Atom(node, subject, "=")).with_missing(True)
 
-    def _never(self, node: Node, subject: Operand) -> Truth:
+    def _never(self, node: Node, subject: Node) -> Truth:
         """A test for NaN. No number is one, since a NaN counts as a blank."""
-        null = self._is_null(node, subject)
+        null = self._is_same(node, subject.unnest(), exp.null()).true
         return Truth(FALSE, negation(null), isinstance(null, Condition) and null.is_empty)
 
-    def _is_same(self, node: Node) -> Truth:
-        left, right = node.this.unnest(), node.expression.unnest()
+    def _is_same(self, node: Node, left: Node, right: Node) -> Truth:
+        """The truth of `left IS right`, by which a NULL equals a NULL."""
         if not isinstance(right, exp.Null):
-            same = self.compared(node, left, "=", right)
-            if not (isinstance(right, exp.Boolean) or self._operand(right).value is not None):
-                raise unreadable(node)
-            return known(same.true, same.size)
+            same = self._compared(node, left, "=", right)
+            if (other := operand(right, self.script)) and other.value is not None:
+                return known(same.true, same.size)
+            nulls = [self._is_same(node, each, exp.null()) for each in (left, right)]
+            return _any([known(same.true, same.size), _all(nulls)])
         if _is_condition(left):
             inner = self.truth(left)
             return known(negation(any_of([inner.true, inner.false])), 2 * inner.size)
-        return known(self._is_null(node, self._operand(left)))
+        if simple := operand(left, self.script):
+            return known(self._is_null(node, simple))
+        if arguments := coalesced(left):
+            return _all([self._is_same(node, each.unnest(), right) for each in arguments])
+        return ~known(self._calculations.where_known(node, self._calculations.pieces(left)))
 
-    def _score(self, node: Node, total: Node, sign: str, bound: Operand) -> Truth:
-        """Points for conditions, added up and compared with a number, or tested for being odd."""
+    def _score(self, total: Node, sign: str, bound: Operand) -> Truth | None:
+        """The truth of points that are added and compared, or tested for being odd; or None."""
         is_parity = isinstance(total, exp.Mod)
-        try:
-            terms = list(self._terms(total.this if is_parity else total))
-        except ModelError:
-            raise unreadable(node) from None
-        if bound.column or type(bound.value) not in (int, float):
-            raise unreadable(node)
-        truths, points = [truth for truth, _ in terms], [points for _, points in terms]
-        if is_parity:
-            is_odd = total.expression.name == "2" and set(points) == {1} and bound.value in (0, 1)
-            if not is_odd or sign not in ("=", "!="):
-                raise unreadable(node)
-            return _parity(truths) if (sign == "=") == (bound.value == 1) else ~_parity(truths)
-        added = score([truth.true for truth in truths], points)
-        return _where_known(score_against(added, sign, Decimal(str(bound.value))), truths)
+        is_sum = is_parity or isinstance(total, exp.Add | exp.Sub | exp.Case | exp.Cast)
+        if not is_sum or bound.column or type(bound.value) not in (int, float):
+            return None
+        terms = list(self._points(total.this if is_parity else total))
+        if None in terms:
+            return None
+        truths = [
+            self.truth(test) if may_be_null else known(self.where_true(test))
+            for test, _, may_be_null in filter(None, terms)
+        ]
+        points = [Decimal(number) for _, number, _ in filter(None, terms)]
+        if not is_parity:
+            added = score([truth.true for truth in truths], points)
+            return _where_known(score_against(added, sign, Decimal(str(bound.value))), truths)
+        if total.expression.name != "2" or set(points) != {1} or sign != "=":
+            return None
+        return {1: _parity(truths), 0: ~_parity(truths)}.get(bound.value)  # type: ignore[arg-type]
 
-    def _terms(self, total: Node) -> Iterator[tuple[Truth, Decimal]]:
+    def _points(self, total: Node) -> Iterator[tuple[Node, int, bool] | None]:
+        """Each term's condition, its points, and whether it is NULL where that is; or else None."""
         pending = [(total, 1)]
         while pending:
             node, factor = pending.pop()
@@ -197,31 +294,23 @@ class Predicates:
                 other = -factor if isinstance(node, exp.Sub) else factor
                 pending += [(node.expression, other), (node.this, factor)]
             elif isinstance(node, exp.Cast) and node.is_type(*exp.DataType.INTEGER_TYPES):
-                # A cast column may hold any number, unlike a cast condition.
-                if isinstance(node.this, exp.Column):
-                    raise unreadable(node)
-                yield self.truth(node.this), Decimal(factor)
+                yield (node.this, factor, True) if _is_condition(node.this.unnest()) else None
             elif isinstance(node, exp.Case) and len(node.args["ifs"]) == 1 and not node.this:
                 when = node.args["ifs"][0]
-                points, rest = (
-                    self._operand(e)
-                    for e in (when.args["true"], node.args["default"] or exp.null())
-                )
-                # Engines differ on whether 0.1 + 0.2 is 0.3, so only whole points are read.
-                if points.column or rest.column or type(points.value) is not int or rest.value != 0:
-                    raise unreadable(node)
-                truth = self.truth(when.this)
-                yield known(truth.true, truth.size), Decimal(factor * points.value)
+                results = when.args["true"], node.args.get("default") or exp.null()
+                points, rest = (constant_of(operand(e, self.script) or Operand()) for e in results)
+                # Engines differ on whether 0.1 + 0.2 is 0.3, so only whole points make a score.
+                is_whole = type(points) is int and rest == 0
+                yield (when.this, factor * points, False) if is_whole else None
             else:
-                raise unreadable(node)
+                yield None
 
 
 def holds(atom: Atom, value: Any) -> bool:
     """Whether an atom holds where its subject, with its functions applied, has a value."""
     if atom.sign == "=":
-        fold = nocase if atom.subject.ignores_case else str
-        return any(_is_equal(value, other, fold) for other in atom.values)
-    if isinstance(value, str):
+        return any(_is_equal(value, other, atom.subject) for other in atom.values)
+    if isinstance(value, str) and not _DATE_OR_TIME.fullmatch(value):
         raise unreadable(atom.node, "puts text in order, which depends on a collation")
     try:
         return any(COMPARISONS[atom.sign](value, other) for other in atom.values)
@@ -229,22 +318,66 @@ def holds(atom: Atom, value: Any) -> bool:
         raise unreadable(atom.node, "compares values of two kinds") from None
 
 
-def _is_equal(one: Any, other: Any, fold: Callable[[str], str]) -> bool:
+def _is_equal(one: Any, other: Any, subject: Operand) -> bool:
     """Engines convert one side to the other's type, so 1, '1' and TRUE are one value."""
     if isinstance(one, str) or isinstance(other, str):
-        return fold(plain_text(one)) == fold(plain_text(other))
+        return subject.key(one) == subject.key(other)
     return bool(one == other)
 
 
+def _quantified(sign: str, node: Node) -> list[Node] | None:
+    """The items of `= ANY (ARRAY[...])` or `<> ALL (ARRAY[...])`; None for any other node."""
+    word = node.name.upper() if isinstance(node, exp.Anonymous) else node.key.upper()
+    if (sign, word) not in (("=", "ANY"), ("=", "SOME"), ("!=", "ALL")):
+        return None
+    array = next(node.iter_expressions(), node).unnest()
+    # PostgreSQL prints a view with the whole array cast to text[].
+    if isinstance(array, exp.Cast) and spelt(array.to) in ("ARRAY<TEXT>", "ARRAY<VARCHAR>"):
+        array = array.this.unnest()
+    return array.expressions if isinstance(array, exp.Array) and array.expressions else None
+
+
+def _require_plain_division(node: Node, left: Term, sign: str, right: Term) -> None:
+    """Refuse a division of what may be integers, unless the comparison shows what is meant."""
+    parts = [part for side in (left, right) for part in parts_of(side)]
+    doubtful = [part for part in parts if isinstance(part, Calculation) and part.may_truncate]
+    bound = constant_of(right)
+    if not doubtful or isinstance(bound, float):  # Nobody compares a whole quotient with 0.45.
+        return
+    # Here the remainder changes nothing.
+    if doubtful == [left] and sign in (">=", "<") and type(bound) is int and bound > 0:
+        return
+    raise unreadable(
+        node,
+        "has a division, which drops its remainder in PostgreSQL and SQLite if its columns are "
+        "integers",
+        "To keep the remainder, write 1.0 * a / b. To drop it, compute the quotient as a column.",
+    )
+
+
 def _is_condition(node: Node) -> bool:
-    inner = node.this.unnest() if isinstance(node, exp.Coalesce) else node
-    is_flag = isinstance(node, exp.Coalesce) and isinstance(node.expressions[-1], exp.Boolean)
-    return is_flag or isinstance(inner, exp.Predicate | exp.Connector | exp.Not | exp.IsNan)
+    if arguments := coalesced(node):
+        return isinstance(arguments[-1], exp.Boolean) or _is_condition(arguments[0].unnest())
+    is_test = isinstance(node, exp.Predicate | exp.Connector | exp.Not | exp.IsNan | PATTERN_TESTS)
+    return is_test and not isinstance(node, exp.SubqueryPredicate)
 
 
 def _all(parts: list[Truth]) -> Truth:
     true, false = all_of(part.true for part in parts), any_of(part.false for part in parts)
     return Truth(true, false, all(part.is_known for part in parts), sum(p.size for p in parts))
+
+
+def _any(parts: list[Truth]) -> Truth:
+    return ~_all([~part for part in parts])
+
+
+def _in_pieces(ways: list[tuple[Formula, Truth]]) -> Truth:
+    """A truth that is each of some on its own rows, and NULL elsewhere."""
+    if len(ways) == 1 and ways[0][0] is TRUE:
+        return ways[0][1]
+    true = any_of(filter(may_hold, (all_of([where, truth.true]) for where, truth in ways)))
+    false = any_of(filter(may_hold, (all_of([where, truth.false]) for where, truth in ways)))
+    return Truth(true, false, False, sum(1 + truth.size for _, truth in ways))
 
 
 def _parity(parts: list[Truth]) -> Truth:
