@@ -48,7 +48,7 @@ class ArrayTree:
 
     @cached_property
     def tallies(self) -> Wholes:
-        """Each node's, with its limbs of mass joined."""
+        """Each node's, as if each row were repeated by its mass."""
         return self.weighting.joined(self.stored)
 
     @cached_property

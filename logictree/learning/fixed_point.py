@@ -98,29 +98,22 @@ def joined_limbs(limbs: Wholes) -> Wholes:
     return numbers
 
 
-def exact_sum(numbers: Wholes) -> int:
-    if numbers.dtype == object:
-        return int(numbers.sum())
-    return (int((numbers >> LIMB_BITS).sum()) << LIMB_BITS) + int((numbers & LIMB_MASK).sum())
-
-
 def products(one: Wholes, other: Wholes) -> Wholes:
     kind = np.int64 if max(int(one.max()), 1) * max(int(other.max()), 1) < 2**63 else object
     exact: Wholes = one.astype(kind) * other.astype(kind)
     return exact
 
 
-def require_finite_squares(largest: float, mass: int = 1) -> None:
-    if largest > (limit := MAX_TARGET * min(1, math.sqrt(2**64 / mass))):
-        raise LimitError(f"A regression target must lie within ±{limit:.1g}. Rescale it.")
+def require_finite_squares(largest: float) -> None:
+    if largest > MAX_TARGET:
+        raise LimitError(f"A regression target must lie within ±{MAX_TARGET:.1g}.", "Rescale it.")
 
 
 def weighted_targets(targets: Floats, masses: Wholes) -> tuple[FixedPoint, Ints]:
     """`to_fixed_point`, with each target's limbs those of its product with the row's mass."""
-    require_finite_squares(np.abs(targets).max(), exact_sum(masses))
     scale, tallies = to_fixed_point(targets)
     amounts = products(joined_limbs(tallies[:, 1:]), masses)
-    scale = replace(scale, limbs=limbs_for(exact_sum(amounts)))
+    scale = replace(scale, limbs=limbs_for(int(amounts.max()) * len(amounts)))
     return scale, np.column_stack([tallies[:, 0], cut_into_limbs(amounts, scale.limbs)])
 
 

@@ -62,7 +62,7 @@ def learn_tree(
     elif dev is not None:
         examples, held_out = hold_out(examples, dev, options["seed"])
     workers = Workers(options["threads"], is_compiled=_repays_compiling(examples, options, dev))
-    rows = SortedRows(examples, workers, weighting)
+    rows = SortedRows(examples, workers)
     schema = schema_of(whole_table, rows.medians() if examples is whole_table else None)
     schema = with_positive(schema, options["positive"])
 

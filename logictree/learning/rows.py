@@ -11,7 +11,6 @@ from logictree.learning.array_tree import ArrayTree
 from logictree.learning.attributes import middle_of
 from logictree.learning.fixed_point import (
     FixedPoint,
-    cut_into_limbs,
     to_fixed_point,
     weighted_targets,
 )
@@ -37,7 +36,6 @@ from logictree.learning.kernels.routing import (
     partition_in_numpy,
 )
 from logictree.learning.sorting import sort_column, sort_keys
-from logictree.learning.weighting import UNWEIGHTED, Weighting
 from logictree.learning.workers import Workers
 from logictree.model.columns import CategoryColumn, Examples
 from logictree.runtime.errors import LimitError
@@ -63,9 +61,7 @@ class SortedRows:
     Any weights of the examples are masses: see `with_masses`.
     """
 
-    def __init__(
-        self, examples: Examples, workers: Workers, weighting: Weighting = UNWEIGHTED
-    ) -> None:
+    def __init__(self, examples: Examples, workers: Workers) -> None:
         if examples.rows > MAX_ROWS:
             raise LimitError(
                 f"The table has {examples.rows:,} rows; the limit in memory is {MAX_ROWS:,}.",
@@ -92,7 +88,7 @@ class SortedRows:
         if masses is not None:
             self._masses = masses.astype(np.float64)
             leading = self._amounts if self.scale else np.ones(examples.rows, dtype=np.int64)
-            self._amounts = np.column_stack([leading, cut_into_limbs(masses, weighting.limbs)])
+            self._amounts = np.column_stack([leading, masses])
         self._entries = np.empty((len(self._columns), examples.rows), dtype=np.int64)
 
         def sort(first: int, last: int) -> None:
@@ -189,7 +185,6 @@ class SortedRows:
 
 def class_tally(labels: NDArray[Any], amounts: Ints, classes: int) -> Ints:
     """The tally of some rows, given each one's class and its `Level.amounts`."""
-    masses = np.zeros((amounts.shape[1] - 1, classes), dtype=np.int64)
-    for limb, parts in zip(masses, amounts.T[1:], strict=True):
-        np.add.at(limb, labels, parts)
-    return np.concatenate([[amounts[:, 0].sum()], masses.T.ravel()])
+    masses = np.zeros(classes, dtype=np.int64)
+    np.add.at(masses, labels, amounts[:, 1])
+    return np.concatenate([[amounts[:, 0].sum()], masses])

@@ -19,6 +19,7 @@ from logictree.learning.splitter import Splitter
 from logictree.model.columns import CategoryColumn, Examples
 from logictree.model.schema import Schema
 from logictree.runtime.errors import DataError, OptionError
+from logictree.runtime.phrases import Option, Phrase
 from logictree.runtime.progress import progress
 
 # With fewer rows, held-out error is too noisy to choose by, and users expect the textbook's tree.
@@ -45,7 +46,10 @@ def candidate_options(
 ) -> list[LearnOptions]:
     """The options that `auto` may stand for, the plainest first."""
     if asked["metric"] == "log_loss" and schema.is_regression:
-        raise OptionError("log_loss needs classes, but this is a regression. Leave metric out.")
+        raise OptionError(
+            "log_loss needs classes, but this is a regression.",
+            Phrase("Leave {} out.", Option("metric")),
+        )
     validates = has_dev or rows >= ROWS_FOR_AUTO
     prune = asked["prune"] if asked["prune"] != "auto" else "cost" if validates else "none"
     plain = asked | {"prune": prune, "lookahead": asked["lookahead"] is True}
@@ -55,7 +59,7 @@ def candidate_options(
     if asked["splits"] == "auto":
         unranked = [each for each in schema.attributes if not each.ranked]
         has_groups = any(each.width + each.nullable > 2 for each in unranked)
-        kinds = ["multiway"] * (has_groups and not schema.is_regression) + ["binary"]
+        kinds = ["multiway", "binary"] if has_groups and not schema.is_regression else ["binary"]
         tries = [plain | {"splits": kind} for kind in kinds]
     last = tries[-1]
     if asked["prune"] == "auto" and schema.is_regression and asked["min_leaf"] < STEADY_LEAF:

@@ -161,7 +161,9 @@ def _groups(
     bits = [1 if point == math.inf else 2 << int(point) for point in tree.points[routes].tolist()]
     branch_of = dict(zip(bits, tree.splits.route_branch[routes].tolist(), strict=True))
     if tree.shapes[split] == EACH_VALUE:
-        each = [2 << index for index in range(attribute.width)] + [1] * attribute.nullable
+        each = [2 << index for index in range(attribute.width)]
+        if attribute.nullable:
+            each.append(1)
         parts = [(branch_of.get(bit, _NO_ROWS), bit) for bit in each]
     else:
         larger = int(tree.fallbacks[split])

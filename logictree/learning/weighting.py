@@ -1,28 +1,26 @@
 """Row and class weights as integers, so that their sums are exact in any order.
 
-A row's *mass* is its weight as a whole multiple of one unit. Where the masses of a table would
-overflow int64, each is cut into limbs, as a regression target is (see `fixed_point`).
+A row's *mass* is its weight as a whole multiple of one unit. A table's masses add up within int64.
 """
 
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from operator import mul
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logictree.learning.attributes import place_among
-from logictree.learning.fixed_point import exact_sum, joined_limbs, limbs_for, products
 from logictree.learning.kernels.arrays import Ints, Splits
-from logictree.model.columns import CategoryColumn, Examples
+from logictree.model.columns import CategoryColumn, Column, Examples
 from logictree.model.values import Category, some_of, value_key, value_text
-from logictree.model.weights import ExactWeights, Wholes, exact_weights, simplest
-from logictree.runtime.errors import LimitError, OptionError
+from logictree.model.weights import ExactWeights, Wholes, common_unit, exact_weights, rounding_unit
+from logictree.runtime.errors import OptionError
+from logictree.runtime.phrases import Option, Phrase
 
-# The squares of larger masses would not be finite as doubles.
-MAX_MASS_BITS = 400
-NO_CLASS_COUNTS = "class_weight leaves every row a weight of zero."
+_NO_CLASS_COUNTS = Phrase("{} leaves every row a weight of zero.", Option("class_weight"))
 
 ClassFactors: TypeAlias = Mapping[Any, Fraction]
 """What the weights of each class are multiplied by, under the class's `value_key`."""
@@ -34,31 +32,15 @@ class Weighting:
 
     unit: Fraction | None = None
     """The weight of a mass of 1; None if the rows have no weights."""
-    limbs: int = 1
     least: int = 1
     """The least mass of any row."""
     is_regression: bool = False
 
-    @classmethod
-    def of(cls, unit: Fraction, least: int, total: int, *, is_regression: bool) -> "Weighting":
-        require_few_bits(total)
-        if total * unit > sys.float_info.max:
-            raise LimitError("The weights add up to more than a float holds. Scale them down.")
-        return cls(unit, limbs_for(total), least, is_regression)
-
-    def joined(self, tallies: Ints) -> Wholes:
-        """The tallies as if each row were repeated, with every mass in one slot.
-
-        For classes, slot 0 stays the number of rows. For regression it becomes the mass.
-        """
+    def joined(self, tallies: Ints) -> Ints:
+        """The tallies as if each row were repeated: a regression's mass replaces its rows."""
         if self.is_regression:
-            mass = joined_limbs(tallies[:, -self.limbs :])
-            return np.column_stack([mass, tallies[:, 1 : -self.limbs]])
-        if self.limbs == 1:
-            return tallies
-        masses = joined_limbs(tallies[:, 1:].reshape(-1, self.limbs))
-        classes = (tallies.shape[1] - 1) // self.limbs
-        return np.column_stack([tallies[:, 0], masses.reshape(-1, classes)])
+            return np.column_stack([tallies[:, -1], tallies[:, 1:-1]])
+        return tallies
 
     def branches(self, splits: Splits, split: int) -> list[list[int]]:
         """One split's `joined` tallies, in Python's unbounded integers."""
@@ -68,8 +50,9 @@ class Weighting:
 
     def weights(self, masses: Wholes) -> Wholes:
         """Masses in the user's own units: integers where whole, and otherwise rounded once."""
-        if self.unit is None or (self.unit == 1 and self.limbs == 1):
+        if self.unit in (None, 1):
             return masses
+        assert self.unit
         scaled = masses.astype(object) * self.unit.numerator
         weights: Wholes = scaled / self.unit.denominator
         if weights.max() < 2**53:
@@ -81,21 +64,12 @@ class Weighting:
 UNWEIGHTED = Weighting()
 
 
-def require_few_bits(mass: int) -> None:
-    if mass.bit_length() > MAX_MASS_BITS:
-        raise LimitError(
-            f"As whole multiples of one unit, the weights need {mass.bit_length():,} bits; "
-            f"the limit is {MAX_MASS_BITS}. Round them, or set the very least to 0."
-        )
-
-
 def class_factors(examples: Examples, class_weight: Any) -> ClassFactors:
     """The factors that the option stands for on these rows."""
     if class_weight is None:
         return {}
-    classes, labels = getattr(examples.target, "values", ()), examples.target.cells
-    masses = _row_masses(examples).multiples
-    totals = [exact_sum(masses[labels == at]) for at in range(len(classes))]
+    classes = getattr(examples.target, "values", ())
+    totals = _class_totals(examples.target, _row_masses(examples).multiples)
     return factors_for(classes, totals, class_weight)
 
 
@@ -104,7 +78,10 @@ def factors_for(
 ) -> ClassFactors:
     """`balanced` gives each class the same total, and keeps the total of all."""
     if not classes:
-        raise OptionError("class_weight needs classes, but this is a regression. Use weights.")
+        raise OptionError(
+            Phrase("{} needs classes, but this is a regression.", Option("class_weight")),
+            Phrase("Use {}.", Option("weights")),
+        )
     if class_weight == "balanced":
         each = Fraction(sum(totals), len(list(filter(None, totals))))
         present = zip(classes, totals, strict=True)
@@ -113,19 +90,30 @@ def factors_for(
     for name, factor in class_weight.items():
         if (at := place_among(classes, name)) is None:
             raise OptionError(
-                f"class_weight names {name}, which is no class. The classes are "
-                f"{some_of(list(map(value_text, classes)))}."
+                Phrase("{} names {}, which is no class.", Option("class_weight"), name),
+                f"The classes are {some_of(list(map(value_text, classes)))}.",
             )
-        factors[value_key(classes[at])] = simplest(factor)
+        factors[value_key(classes[at])] = Fraction(str(factor))
     return factors
 
 
-def exact_factors(classes: Sequence[Category], factors: ClassFactors) -> ExactWeights:
-    """Each class's factor as a multiple of one unit."""
-    each = [factors.get(value_key(value), 1) for value in classes]
-    if not any(each):
-        raise OptionError(NO_CLASS_COUNTS)
-    return exact_weights(np.array(each, dtype=object))
+def class_multipliers(
+    classes: Sequence[Category], totals: Sequence[int], factors: ClassFactors
+) -> tuple[NDArray[Any], Fraction]:
+    """A multiplier for each class's masses, whose sums are `totals`, and one for the unit.
+
+    They are integers if the products fit. Otherwise they are floats, and the products are rounded.
+    """
+    each = [
+        factors.get(value_key(value), Fraction(1)) if mass else Fraction(0)
+        for value, mass in zip(classes, totals, strict=True)
+    ]
+    if not (total := sum(map(mul, each, totals), Fraction(0))):
+        raise OptionError(_NO_CLASS_COUNTS)
+    if unit := common_unit(each, total):
+        return np.array([int(factor / unit) for factor in each], dtype=np.int64), unit
+    unit = rounding_unit(total)
+    return np.array([float(factor / unit) for factor in each]), unit
 
 
 def _row_masses(examples: Examples) -> ExactWeights:
@@ -140,13 +128,20 @@ def with_masses(examples: Examples, factors: ClassFactors) -> tuple[Examples, We
         return examples, UNWEIGHTED
     (masses, unit), target = _row_masses(examples), examples.target
     if isinstance(target, CategoryColumn) and factors:
-        multiples, class_unit = exact_factors(target.values, factors)
-        masses, unit = products(masses, multiples[target.cells]), unit * class_unit
-    examples = replace(examples, weights=masses)
-    if not masses.any():
-        raise OptionError(NO_CLASS_COUNTS)
-    if not masses.all():
-        examples, masses = examples.take(np.flatnonzero(masses)), masses[masses != 0]
-    is_regression = not isinstance(target, CategoryColumn)
-    least, total = int(masses.min()), exact_sum(masses)
-    return examples, Weighting.of(unit, least, total, is_regression=is_regression)
+        totals = _class_totals(target, masses)
+        multipliers, class_unit = class_multipliers(target.values, totals, factors)
+        kept = np.flatnonzero(multipliers[target.cells])
+        masses = np.maximum(masses * multipliers[target.cells], 1).astype(np.int64)[kept]
+        examples, unit = (
+            examples.take(kept) if len(kept) < examples.rows else examples,
+            unit * class_unit,
+        )
+    weighting = Weighting(unit, int(masses.min()), not isinstance(target, CategoryColumn))
+    return replace(examples, weights=masses), weighting
+
+
+def _class_totals(target: Column, masses: Ints) -> list[int]:
+    totals = np.zeros(len(getattr(target, "values", ())), dtype=np.int64)
+    if isinstance(target, CategoryColumn):
+        np.add.at(totals, target.cells, masses)
+    return list(totals.tolist())

@@ -131,7 +131,8 @@ class Bits:
                 factors.insert(0, str(abs(weight.numerator)))
             divisor = f"/{weight.denominator}" if weight.denominator != 1 else ""
             text += f" {'-' if weight < 0 else '+'} {'·'.join(factors)}{divisor}"
-        return ("-" * text.startswith(" -") + text[3:]) or "0"
+        sign = "-" if text.startswith(" -") else ""
+        return sign + text[3:] or "0"
 
     def __repr__(self) -> str:
         return f"<Bits {self}>"

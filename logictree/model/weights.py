@@ -1,12 +1,15 @@
-"""Weights as exact rationals: whole multiples of one unit."""
+"""Weights as whole multiples of one unit, whose sum fits a 64-bit integer and so is exact."""
 
 import math
+import sys
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from logictree.runtime.errors import LimitError
 
 Wholes: TypeAlias = NDArray[Any]
 """Integers: int64, or Python's own where that would overflow."""
@@ -16,85 +19,69 @@ WEIGHTS_WANTED = "Each row needs a finite weight from 0 up, and 0 leaves the row
 
 _DIGITS = 15  # Every decimal of so many digits survives as a double.
 _MOST_PLACES = 22  # Higher powers of ten are not doubles.
-_LARGEST_DENOMINATOR = 10**6
-_ROUNDING = 2.0**-50
+MAX_MASS = 2**60 * 100 // 101
+"""The most that the multiples add up to. It is no power of two, as weights that add up to 1 would
+then fall on either side of it by the rounding of their sum."""
 
 
 class ExactWeights(NamedTuple):
-    """Each weight is its multiple times the unit. The multiples have no common factor."""
+    """Each weight is its multiple times the unit."""
 
-    multiples: Wholes
+    multiples: NDArray[np.int64]
     unit: Fraction
 
 
 def exact_weights(weights: NDArray[Any]) -> ExactWeights:
-    """The rationals that positive weights stand for. Fractions and integers stand for themselves.
+    """Positive weights as multiples of a unit: exact for integers, fractions and short decimals.
 
-    Floats stand for the decimals that they show or, if arithmetic has left them too many digits,
-    for the simple ratios that they were rounded from. Any others stand for their binary values.
+    If those would add up to more than `MAX_MASS` units, and for other floats, each is rounded down
+    to the finest unit that fits, but not to nothing.
 
     >>> exact_weights(np.array([0.1, 0.25]))
     ExactWeights(multiples=array([2, 5]), unit=Fraction(1, 20))
-    >>> exact_weights(np.array([2, 3, 7]) / 3)
-    ExactWeights(multiples=array([2, 3, 7]), unit=Fraction(1, 3))
     """
+    if weights.dtype.kind == "i" and weights.sum(dtype=np.float64) <= MAX_MASS:
+        return ExactWeights(weights.astype(np.int64), Fraction(1))
+    floats = weights.astype(np.float64)
+    with np.errstate(over="ignore"):
+        total = float(floats.sum())
+    rounding = rounding_unit(total)
     if weights.dtype == object:
-        exact = [simplest(each) if isinstance(each, float) else Fraction(each) for each in weights]
-        denominator = math.lcm(*(each.denominator for each in exact))
-        multiples = np.array([int(each * denominator) for each in exact], dtype=object)
-        unit = Fraction(1, denominator)
-    else:
-        multiples, unit = _decimals(weights) or _simple_ratios(weights) or _binary(weights)
-    common = int(np.gcd.reduce(multiples[:100]))
-    if common > 1:
-        common = int(np.gcd.reduce(multiples))
-        multiples = multiples // common
-    return ExactWeights(narrowest(multiples), unit * common)
+        exact = [Fraction(str(each)) for each in weights]
+        if unit := common_unit(exact, Fraction(total)):
+            return ExactWeights(np.array([int(each / unit) for each in exact], np.int64), unit)
+    elif unit := decimal_unit(floats, total):
+        return ExactWeights(np.rint(floats / float(unit)).astype(np.int64), unit)
+    return ExactWeights(np.maximum(floats / float(rounding), 1).astype(np.int64), rounding)
 
 
-def narrowest(wholes: Wholes) -> Wholes:
-    """The same integers, none of them negative, as int64 if that can hold them."""
-    return wholes.astype(np.int64, copy=False) if int(wholes.max()) < 2**63 else wholes
+def common_unit(numbers: Iterable[Fraction], total: Fraction) -> Fraction | None:
+    """The greatest fraction that divides them all; None if `total` would be too many of it."""
+    unit = Fraction(0)
+    for each in set(numbers) - {0}:
+        unit = Fraction(
+            math.gcd(unit.numerator, each.numerator), math.lcm(unit.denominator, each.denominator)
+        )
+        if total > unit * MAX_MASS:
+            return None
+    return unit
 
 
-def simplest(weight: float) -> Fraction:
-    """The decimal that a float shows or, if that is long, any simple fraction that rounds to it."""
-    simple = Fraction(weight).limit_denominator(_LARGEST_DENOMINATOR)
-    is_long = float(f"{weight:.{_DIGITS}g}") != weight
-    return simple if is_long and float(simple) == weight else Fraction(str(weight))
-
-
-def _decimals(weights: NDArray[np.float64]) -> ExactWeights | None:
+def decimal_unit(weights: NDArray[np.float64], total: float) -> Fraction | None:
+    """`common_unit` of the decimals that floats show; None too if those are long."""
     places = min(_DIGITS - 1 - math.floor(math.log10(weights.max())), _MOST_PLACES)
     multiples = np.rint(weights * 10.0 ** max(places, 0))
     if places < 0 or (multiples / 10.0**places != weights).any():
         return None
-    return ExactWeights(multiples.astype(np.int64), Fraction(1, 10**places))
+    unit = Fraction(int(np.gcd.reduce(multiples.astype(np.int64))), 10**places)
+    return unit if total <= unit * MAX_MASS else None
 
 
-def _simple_ratios(weights: NDArray[np.float64]) -> ExactWeights | None:
-    least, denominator = float(weights.min()), 1
-    while (
-        denominator <= _LARGEST_DENOMINATOR and float(weights.max()) / least < 2**40 / denominator
-    ):
-        scaled = weights / least * denominator
-        multiples = np.rint(scaled)
-        strays = np.abs(scaled - multiples) > _ROUNDING * scaled
-        if not strays.any():
-            if len(np.unique(multiples)) < len(np.unique(weights)):
-                break  # Weights that differ, however little, must not come out equal.
-            return ExactWeights(multiples.astype(np.int64), simplest(least) / denominator)
-        nearest = Fraction(scaled[strays.argmax()]).limit_denominator(_LARGEST_DENOMINATOR)
-        denominator *= max(nearest.denominator, 2)
-    return None
-
-
-def _binary(weights: NDArray[np.float64]) -> ExactWeights:
-    fraction, exponent = np.frexp(weights)
-    digits, finest = np.ldexp(fraction, 53).astype(np.int64), int(exponent.min())
-    kind = np.int64 if exponent.max() - finest < 63 - 53 else object
-    multiples = digits.astype(kind) << (exponent - finest).astype(kind)
-    return ExactWeights(multiples, Fraction(2) ** (finest - 53))
+def rounding_unit(total: float | Fraction) -> Fraction:
+    """The least power of two of which `total` is at most `MAX_MASS`."""
+    if total > sys.float_info.max:
+        raise LimitError("The weights add up to more than a float holds.", "Scale them down.")
+    return Fraction(2) ** math.frexp(max(float(total / MAX_MASS), math.ulp(0)))[1]
 
 
 def whole_counts(table: Iterable[Iterable[float]]) -> list[list[int]]:

@@ -4,6 +4,7 @@ import itertools
 import warnings
 
 import duckdb
+import polars as pl
 import pytest
 
 import logictree as lt
@@ -53,10 +54,12 @@ def test_no_file_holds_the_values_of_an_untested_column(learner, unknown, tmp_pa
 
 
 @pytest.mark.parametrize("words", [(0, 1), ("F", "T"), ("off", "on"), (False, True)])
-def test_a_complete_truth_table_is_not_pruned(words):
+def test_a_complete_truth_table_is_not_pruned(words, tmp_path):
     bits = list(itertools.product([0, 1], repeat=6))
     rows = [
         dict(zip("abcdefg", [words[bit] for bit in (*row, sum(row) % 2)], strict=True))
         for row in bits
     ]
     assert len(lt.learn(rows).leaves) == 64
+    pl.DataFrame(rows).write_parquet(tmp_path / "rows.parquet")
+    assert len(in_duckdb(tmp_path / "rows.parquet").leaves) == 64

@@ -6,8 +6,8 @@ in order: the rank of its value (its *code*), its row, and its class.
 
 A *tally* is the sufficient statistics of some rows, in integers. Slot 0 is the number of rows,
 which the stopping options limit. The rest is what a criterion scores: the mass of each class or,
-for regression, the limbs of the targets' exact sum (see `fixed_point`). With weights, a mass may
-take several limbs, and a regression's tally ends with its mass (see `weighting`).
+for regression, the limbs of the targets' exact sum (see `fixed_point`). With weights, a
+regression's tally ends with its mass (see `weighting`).
 """
 
 from typing import Any, NamedTuple, TypeAlias

@@ -20,8 +20,6 @@ from logictree.learning.kernels.arrays import (
 )
 from logictree.runtime.kernels import inlined_kernel, kernel
 
-SCREENED_MASS = 2.0**60
-"""The screen of weighted classes scales larger masses down to this, so that they fit int64."""
 _ONE_CODE = 1 << CODE_SHIFT
 _SEEN = 2
 """The last row of a screen's working memory, which has a column for each class."""
@@ -42,7 +40,7 @@ class Rules(NamedTuple):
 
 
 class Nodes(NamedTuple):
-    """The nodes of a level. Where classes have weights, the tallies are scaled to fit one slot."""
+    """The nodes of a level."""
 
     entries: Ints
     starts: Ints
@@ -168,12 +166,12 @@ def screen_weighted_classes(
     that takes none, and shows that a threshold inside a run of one class is no better than an end.
     """
     rules, left, whole = query.rules, work[0], tally[1:]
-    shrink, left_mass, mass = min(1.0, SCREENED_MASS / query.mass), 0, 0
+    left_mass = mass = 0
     for label in range(len(whole)):
         left[label], work[_SEEN, label] = 0, -1
         mass += whole[label]
     for index in range(len(below)):
-        moved = int(masses[below[index] >> ROW_SHIFT & ROW_MASK] * shrink)
+        moved = int(masses[below[index] >> ROW_SHIFT & ROW_MASK])
         left[below[index] & CLASS_MASK] += moved
         left_mass += moved
     is_ratio, first = rules.is_ratio, rules.min_leaf - len(below) - 1
@@ -181,25 +179,25 @@ def screen_weighted_classes(
     floor = query.bar if query.bar < math.inf else best
     for index in range(len(moving) - 1):
         entry, following = moving[index], moving[index + 1]
-        label, moved = entry & CLASS_MASK, int(masses[entry >> ROW_SHIFT & ROW_MASK] * shrink)
+        label, moved = entry & CLASS_MASK, int(masses[entry >> ROW_SHIFT & ROW_MASK])
         left[label], left_mass = left[label] + moved, left_mass + moved
         ceiling += _most_gained(moved, left[label], whole[label], left_mass, mass)
         is_inside, was_allowed = was_allowed, (entry ^ following >= _ONE_CODE) & (index >= first)
         # The entropy of the branches' sizes is at least four times the product of their shares.
-        scale = 4.0 * left_mass * (mass - left_mass) / mass if is_ratio else shrink
+        scale = 4.0 * left_mass * (mass - left_mass) / mass if is_ratio else 1.0
         if not was_allowed or ceiling < floor * scale:
             continue
         is_inside = is_inside and following & CLASS_MASK == label and index + 2 < len(moving)
         if is_inside and following ^ moving[index + 2] >= _ONE_CODE:
             continue
         if rules.is_gini:
-            merit = query.base - _gini_of_sides(left, whole) / shrink
+            merit = query.base - _gini_of_sides(left, whole)
         else:
             sides = _side_terms(left_mass, mass)
-            gain = query.base * shrink - sides + _class_terms(whole, mass, work)
-            ceiling, merit = gain + _CEILING_SLACK * mass, gain / shrink
+            gain = query.base - sides + _class_terms(whole, mass, work)
+            ceiling, merit = gain + _CEILING_SLACK * mass, gain
             if is_ratio:
-                merit = gain / max(_side_terms(mass, mass) - sides, rules.least_mass * shrink)
+                merit = gain / max(_side_terms(mass, mass) - sides, rules.least_mass)
         if merit > best:
             best, floor = merit, query.bar if query.bar < math.inf else merit
         if merit >= query.bar:
@@ -227,7 +225,7 @@ def _side_terms(left: int, whole: int) -> float:
 def _class_terms(whole: Ints, mass: int, work: Ints) -> float:
     """The sum of each class's `_side_terms`, which are kept as integers until its rows move."""
     left, terms, seen = work[0], work[1], work[_SEEN]
-    total, per_unit = 0, SCREENED_MASS / 64 / mass
+    total, per_unit = 0, 2.0**54 / mass
     for label in range(len(whole)):
         if seen[label] != left[label]:
             seen[label] = left[label]

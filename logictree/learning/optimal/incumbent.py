@@ -125,7 +125,8 @@ def _branches(
     tests: list[Condition]
     if not feature.is_ordered and plan.choice == EACH_VALUE:
         tests = [SetCondition(attribute, False, 1 << code) for code in range(feature.width)]
-        tests += [is_missing(attribute)] * attribute.nullable
+        if attribute.nullable:
+            tests.append(is_missing(attribute))
         order = list(range(len(tests)))
     else:
         possible = region.get(attribute.name) or anything(attribute)

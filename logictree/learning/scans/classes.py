@@ -31,13 +31,12 @@ class ClassPlaces(NamedTuple):
         """The splits with a place for every class."""
         if self.width == self.full_width:
             return splits
-        node, classes = splits.node[splits.split_of_branch()], self.present.shape[1]
-        limbs, (branch, label) = (self.full_width - 1) // classes, self.present[node].nonzero()
+        node = splits.node[splits.split_of_branch()]
+        branch, label = self.present[node].nonzero()
         place = self.place[node[branch], label].astype(np.int64)
         tallies = np.zeros((len(node), self.full_width), dtype=np.int64)
         tallies[:, 0] = splits.tallies[:, 0]
-        for limb in range(1, 1 + limbs):
-            tallies[branch, label * limbs + limb] = splits.tallies[branch, place * limbs + limb]
+        tallies[branch, 1 + label] = splits.tallies[branch, 1 + place]
         return splits._replace(tallies=tallies)
 
 
@@ -58,5 +57,5 @@ def by_classes_present(
     sizes = (np.log(counts) / np.log(_FACTOR + 0.5)).astype(np.int64)[runs.node]
     for size in np.bincount(sizes).nonzero()[0]:
         own = runs.take(sizes == size)
-        slots = 1 + int(counts[own.node].max()) * scoring.weighting.limbs
+        slots = 1 + int(counts[own.node].max())
         yield own, in_full if slots == width else ClassPlaces(present, place, counts, slots, width)

@@ -12,9 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.learning.criteria import Criterion, Mistakes, SquareLoss
-from logictree.learning.fixed_point import LIMB_BITS
 from logictree.learning.kernels.arrays import Floats, Ints, Mask, Splits, run_lengths
-from logictree.learning.kernels.screens import SCREENED_MASS
 from logictree.learning.weighting import Weighting
 
 _EPSILON, _LEAST = 2.0**-52, np.finfo(np.float64).min
@@ -65,14 +63,9 @@ class Scoring:
 
     def class_masses(self, tallies: Ints) -> NDArray[Any]:
         """For regression, one class has all the mass."""
-        limbs = self.weighting.limbs
         if not self.is_weighted:
             return tallies[:1] if self.is_regression else tallies[1:]
-        slots = tallies[-limbs:] if self.is_regression else tallies[1:]
-        masses = slots[limbs - 1 :: limbs].astype(np.float64)
-        for limb in reversed(range(limbs - 1)):
-            masses = masses * 2.0**LIMB_BITS + slots[limb::limbs]
-        return masses
+        return (tallies[-1:] if self.is_regression else tallies[1:]).astype(np.float64)
 
     def mass(self, tallies: Ints) -> NDArray[Any]:
         mass: Ints = self.class_masses(tallies).sum(axis=0) if self.is_weighted else tallies[0]
@@ -111,9 +104,7 @@ class Scoring:
         else:
             error = 8 * _EPSILON * np.log2(mass)
             if self.is_weighted:
-                error += self.can_screen(mass) * (
-                    2.0**-43 + (mass > SCREENED_MASS) * rows * _EPSILON
-                )
+                error += self.can_screen(mass) * 2.0**-43
             margin = 2 * slots * (branches + 1) * (error * mass + self.terms[1])
         return Parents(rows, mass, base, margin / least if self.criterion.is_ratio else margin)
 
@@ -140,7 +131,7 @@ class Scoring:
         if self.is_weighted:
             mass = parents.mass[node]
             parts = parts + self.can_screen(mass) * mass / (8.0 * self.weighting.least)
-        slots = 1 + len(self.places) + self.is_weighted * self.weighting.limbs
+        slots = 1 + len(self.places) + self.is_weighted
         return drift * (np.sqrt(best) + drift) + self._rounding(slots) * parts * best + 1e-280
 
     @staticmethod

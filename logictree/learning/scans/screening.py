@@ -32,9 +32,7 @@ class Screen:
         if scoring.is_regression:
             self._given = (level.targets, level.masses) if scoring.is_weighted else level.targets
         elif scoring.is_weighted:
-            shrink = np.minimum(1.0, screens.SCREENED_MASS / parents.mass)
-            masses = (scoring.class_masses(tallies.T) * shrink).astype(np.int64)
-            self._given, tallies = level.masses, np.column_stack([tallies[:, 0], *masses])
+            self._given = level.masses
         bars = np.full((len(level.entries), len(tallies)), np.inf)
         self._nodes = screens.Nodes(
             level.entries, level.starts, tallies, parents.mass, parents.base, bars

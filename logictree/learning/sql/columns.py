@@ -15,6 +15,7 @@ from logictree.model.schema import Kind
 from logictree.model.spellings import split_names
 from logictree.model.values import Category, name_text, sorted_categories
 from logictree.runtime.errors import DataError, LimitError, OptionError, suggestion
+from logictree.runtime.phrases import Option, Phrase
 
 _TEXT = {"VARCHAR", "STRING", "CHAR", "ENUM", "UUID"}
 _FRACTIONAL = {"DOUBLE", "FLOAT", "DECIMAL"}
@@ -139,8 +140,8 @@ def measure(engine: Engine, relation: str, fields: Collection[Field]) -> int:
     for each in fields:
         if each.type not in _TEXT | _WHOLE | _FRACTIONAL | {"BOOLEAN", "DATE", "TIME"}:
             raise DataError(
-                f"{name_text(each.name)} is of type {each.type}, which a tree cannot test. Cast it "
-                "in a view, or leave it out with --ignore."
+                f"{name_text(each.name)} is of type {each.type}, which a tree cannot test.",
+                _or_ignore("Cast it in a view", each),
             )
     values = ", ".join(f"{each.value(engine)} AS c{at}" for at, each in enumerate(fields))
     items = ["count(*)"]
@@ -162,6 +163,10 @@ def measure(engine: Engine, relation: str, fields: Collection[Field]) -> int:
     return int(rows)
 
 
+def _or_ignore(remedy: str | Phrase, each: Field) -> Phrase:
+    return Phrase("{}, or leave it out with {}.", remedy, Option("ignore", each.name))
+
+
 def _require_exact(each: Field) -> None:
     largest = max(-each.least, each.greatest)
     # An infinite date counts as the greatest INTEGER of days.
@@ -169,8 +174,8 @@ def _require_exact(each: Field) -> None:
     if is_infinite or (each.type in _WHOLE and largest >= MAX_INTEGER):
         what = "an infinity" if is_infinite else "integers that float64 cannot tell apart"
         raise DataError(
-            f"{name_text(each.name)} holds {what}. Mend it in a view, name it with --categorical, "
-            "or leave it out with --ignore."
+            f"{name_text(each.name)} holds {what}.",
+            _or_ignore(Phrase("Fix it in a view, name it with {}", Option("categorical")), each),
         )
 
 
@@ -190,6 +195,18 @@ def distinct_rows(engine: Engine, relation: str, fields: Collection[Field]) -> i
     return int(engine.rows(f"SELECT approx_count_distinct({digest}) FROM {relation}")[0][0])
 
 
+def is_truth_table(engine: Engine, relation: str, inputs: list[Field], rows: int) -> bool:
+    """Whether the rows are every combination, once, of columns that each have two values."""
+    if rows != 2 ** len(inputs) or any(each.present < rows for each in inputs):
+        return False
+    count_distinct(engine, relation, inputs, near=2)
+    if any(each.distinct != 2 for each in inputs):
+        return False
+    cells = ", ".join(f"{each.value(engine)} AS c{at}" for at, each in enumerate(inputs))
+    query = f"SELECT count(*) FROM (SELECT DISTINCT {cells} FROM {relation})"
+    return bool(engine.rows(query)[0][0] == rows)
+
+
 def list_values(engine: Engine, relation: str, fields: list[Field]) -> None:
     """Fill in the values of each category that lacks them, in one query."""
     fields = [each for each in fields if not each.texts]
@@ -199,7 +216,8 @@ def list_values(engine: Engine, relation: str, fields: list[Field]) -> None:
         if each.distinct > 2 * MAX_CATEGORIES:
             raise LimitError(
                 f"{name_text(each.name)} has about {each.distinct:,} categories; the limit is "
-                f"{MAX_CATEGORIES:,}. Group its values, or leave it out with --ignore."
+                f"{MAX_CATEGORIES:,}.",
+                _or_ignore("Group its values", each),
             )
     if not fields:
         return

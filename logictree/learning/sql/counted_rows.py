@@ -1,13 +1,20 @@
 """Rows that stay in the engine. One grouped query per level brings back their counts."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from logictree.learning.array_tree import ArrayTree
-from logictree.learning.fixed_point import LIMB_BITS, LIMB_MASK, FixedPoint, cut_into_limbs
+from logictree.learning.fixed_point import (
+    LIMB_BITS,
+    LIMB_MASK,
+    FixedPoint,
+    cut_into_limbs,
+    limbs_for,
+)
 from logictree.learning.kernels.arrays import (
     CODE_SHIFT,
     MISSING_CODE,
@@ -25,10 +32,12 @@ from logictree.learning.sql.cell_sums import CellSums, added
 from logictree.learning.sql.columns import Field
 from logictree.learning.sql.engines import CHANGED, Engine, double
 from logictree.learning.sql.routing import node_expression
-from logictree.learning.sql.weights import limb_of
-from logictree.learning.weighting import UNWEIGHTED, Weighting
+from logictree.learning.sql.weights import RowMasses, class_weighted
+from logictree.learning.weighting import UNWEIGHTED, Weighting, class_multipliers, factors_for
+from logictree.model.values import Category
 from logictree.model.weights import Wholes
 from logictree.runtime.errors import DataError, LimitError
+from logictree.runtime.phrases import Option, Phrase
 
 MAX_COUNTS_PER_LEVEL = 10_000_000
 
@@ -58,8 +67,13 @@ def _branches_to_subtract(splits: Splits, wanted: Mask) -> Ints:
 def _require_few(counts: int) -> None:
     if counts > MAX_COUNTS_PER_LEVEL:
         raise LimitError(
-            f"A level of the tree needs more counts than the limit, {MAX_COUNTS_PER_LEVEL:,}. "
-            "Lower --max-depth or --max-bins, or raise --min-leaf."
+            f"A level of the tree needs more counts than the limit, {MAX_COUNTS_PER_LEVEL:,}.",
+            Phrase(
+                "Lower {} or {}, or raise {}.",
+                Option("max_depth"),
+                Option("max_bins"),
+                Option("min_leaf"),
+            ),
         )
 
 
@@ -77,29 +91,44 @@ class CountedRows:
     scale: FixedPoint | None
     on_level: Callable[[], None]
     """Called once a level has been counted."""
-    mass_limbs: int = 0
-    """How many limbs of 31 bits `m` takes; 0 if there is none."""
     weighting: Weighting = UNWEIGHTED
-    factors: Wholes = field(default_factory=lambda: np.ones(1, dtype=np.int64))
-    """What the masses of each class, or of all, are multiplied by."""
+    greatest_mass: int = 0
+    """The greatest `m`; 0 if there is none."""
 
     def part(self, count: str) -> "CountedRows":
         """The rows with another count in place of `w`."""
-        cells = ", ".join([*(f"c{index}" for index in range(len(self.inputs))), "y"])
-        items = f"{cells}{', m' * bool(self.mass_limbs)}, {count} AS w"
-        return replace(self, relation=f"(SELECT {items} FROM {self.relation} WHERE {count} > 0)")
+        items = f"{self._cells}, m" if self.greatest_mass else self._cells
+        relation = f"(SELECT {items}, {count} AS w FROM {self.relation} WHERE {count} > 0)"
+        return replace(self, relation=relation)
 
-    def class_masses(self) -> list[int]:
-        """The exact mass of each class, or of all the rows, before any class weights."""
-        parts = self._mass_parts()
-        sums = ", ".join(f"CAST(sum(w * {part}) AS BIGINT)" for part, _ in parts)
-        labelled = f"(SELECT *, {'0' if self.scale else 'y'} AS label FROM {self.relation})"
-        totals = [0] * max(self.classes, 1)
-        for label, *own in self.engine.rows(f"SELECT label, {sums} FROM {labelled} GROUP BY label"):
-            totals[int(label)] = sum(
-                each << shift for each, (_, shift) in zip(own, parts, strict=True)
-            )
-        return totals
+    @property
+    def _cells(self) -> str:
+        return ", ".join([*(f"c{index}" for index in range(len(self.inputs))), "y"])
+
+    def weighted(
+        self, masses: RowMasses, classes: Sequence[Category], class_weight: Any
+    ) -> "CountedRows":
+        """The same rows with those masses, times any class weights, less any class of weight 0."""
+        (mass, unit), relation = masses, self.relation
+        if class_weight is not None:
+            query = f"SELECT y, CAST(sum(w * {mass}) AS BIGINT) FROM {relation} GROUP BY y"
+            found = dict(self.engine.rows(query)) if classes else {}
+            totals = [found.get(label, 0) for label in range(len(classes))]
+            factors = factors_for(classes, totals, class_weight)
+            multipliers, class_unit = class_multipliers(classes, totals, factors)
+            mass, unit = class_weighted(mass, multipliers), unit * class_unit
+            kept = ", ".join(map(str, np.flatnonzero(multipliers)))
+            relation = f"(SELECT * FROM {relation} WHERE y IN ({kept}))"
+        relation = f"(SELECT {self._cells}, w, held, {mass} AS m FROM {relation})"
+        query = f"SELECT min(m), max(m), CAST(sum(w * m) AS BIGINT) FROM {relation}"
+        least, greatest, total = self.engine.rows(query)[0]
+        scale = self.scale and replace(
+            self.scale, limbs=limbs_for(total << LIMB_BITS * self.scale.limbs)
+        )
+        weighting = Weighting(unit, least, is_regression=scale is not None)
+        return replace(
+            self, relation=relation, scale=scale, weighting=weighting, greatest_mass=greatest
+        )
 
     @cached_property
     def root_sums(self) -> CellSums:
@@ -110,12 +139,10 @@ class CountedRows:
 
     def masses(self, cells: CellSums) -> Wholes:
         """The mass of each group of rows."""
-        rows, *sums = cells.sums.T
-        if not self.weighting.unit:
+        if not self.greatest_mass:
             return cells.sums[:, 0]
-        own = _joined(sums[len(self._sum_parts()) :] or [rows], self._mass_parts())
-        masses: Wholes = own * self.factors[cells.label]
-        return masses
+        parts = list(cells.sums.T[1 + len(self._sum_parts()) :])
+        return _joined(parts, self._mass_parts()).astype(np.int64)
 
     def root(self) -> Level:
         first = self.root_sums.take(self.root_sums.attribute == 0)
@@ -157,14 +184,13 @@ class CountedRows:
     def sums_at(self, tree: ArrayTree) -> Floats:
         nodes = len(tree)
         node = node_expression(self.engine, self.inputs, tree, np.arange(nodes))
-        mass = "w * m" if self.mass_limbs else "w"
+        mass = "w * m" if self.greatest_mass else "w"
         routed = f"(SELECT {node} AS node, y, {mass} AS w FROM {self.relation})"
         if not self.scale:
             query = f"SELECT node, y, CAST(sum(w) AS DOUBLE) FROM {routed} GROUP BY node, y"
             ends, labels, rows = self.engine.columns(query, 3)
             sums = np.zeros((nodes, self.classes + 1))
             sums[ends.astype(np.intp), labels.astype(np.intp)] = rows
-            sums[:, :-1] *= self.factors.astype(np.float64)
             return sums
         # Measured from the root's mean, so that a large offset does not swamp the squares.
         error = f"(y - {double(tree.outcomes[0])})"
@@ -201,9 +227,9 @@ class CountedRows:
     def _count(self, node: str) -> CellSums:
         """The sums of the rows whose node is not negative, in no order."""
         columns = [f"c{index}" for index in range(len(self.inputs))]
-        kept = "node, t, w" + ", m" * bool(self.mass_limbs)
+        kept = "node, t, w, m" if self.greatest_mass else "node, t, w"
         cells = self.engine.dialect.unpivoted(kept, columns, self._routed(node), "node >= 0")
-        parts = self._sum_parts() + self._mass_parts() * bool(self.mass_limbs)
+        parts = self._sum_parts() + self._mass_parts()
         amounts = ["w", *(f"w * {part}" for part, _ in parts)]
         items = ["cell", "place", "node", "0" if self.scale else "t"]
         items += [f"CAST(sum({amount}) AS BIGINT)" for amount in amounts]
@@ -224,19 +250,20 @@ class CountedRows:
         rows, *sums = cells.sums.T
         limbs = sums if self.scale else [rows]
         if self.weighting.unit:
-            limbs = [cut_into_limbs(self.masses(cells), self.weighting.limbs)]
+            limbs = [self.masses(cells)]
             if self.scale:
                 limbs.insert(0, cut_into_limbs(_joined(sums, self._sum_parts()), self.scale.limbs))
         return np.column_stack([rows, *limbs])
 
     def _mass_parts(self) -> list[_Part]:
-        limbs = [(limb_of("m", place), LIMB_BITS * place) for place in range(self.mass_limbs)]
-        return limbs or [("1", 0)]
+        if self.greatest_mass > LIMB_MASK:
+            return _halves("m", 0)
+        return [("m", 0)] if self.greatest_mass else []
 
     def _sum_parts(self) -> list[_Part]:
         """The parts of a regression target `t` times its row's mass."""
         parts = _halves("t", 0) if self.scale else []
-        if not self.mass_limbs:
+        if not self.greatest_mass:
             return parts
         return [
             half

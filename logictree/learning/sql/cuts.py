@@ -12,6 +12,7 @@ from logictree.learning.sql.columns import Field
 from logictree.learning.sql.engines import Engine, double
 from logictree.model.values import name_text
 from logictree.runtime.errors import counted, note
+from logictree.runtime.phrases import Option, Phrase
 
 _LEAST_SAMPLE, _LEAST_SAMPLE_PER_BIN = 20_000, 20
 
@@ -48,7 +49,8 @@ def choose_cuts(engine: Engine, relation: str, fields: list[Field], bins: int) -
         names = ", ".join(name_text(each.name) for each in binned)
         note(
             f"{counted(len(binned), 'column')} with over {bins:,} distinct values, split only at "
-            f"quantiles: {names}. Raise --max-bins to try more thresholds."
+            f"quantiles: {names}.",
+            Phrase("Raise {} to try more thresholds.", Option("max_bins")),
         )
 
 

@@ -91,8 +91,8 @@ def _note_unread(keys: Collection[str], cause: str) -> None:
     if keys:
         folders = ", ".join(f"{key}=..." for key in sorted(keys))
         note(
-            f"The folders {folders} give no column, since {cause}. To learn from them, "
-            "use learn_sql on a view that has them as columns."
+            f"The folders {folders} give no column, since {cause}.",
+            "To learn from them, use learn_sql on a view that has them as columns.",
         )
 
 

@@ -5,14 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import count
-from operator import mul
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from logictree.learning.attributes import commonest_first, middle_of, ordered_attribute, vote
 from logictree.learning.constraints import ranked_values, require_input
-from logictree.learning.fixed_point import LIMB_BITS, FixedPoint, limbs_for, require_finite_squares
+from logictree.learning.fixed_point import FixedPoint, require_finite_squares
 from logictree.learning.monotone import constrained_tree
 from logictree.learning.options import LearnOptions
 from logictree.learning.select import (
@@ -30,14 +29,13 @@ from logictree.learning.sql.cuts import choose_cuts
 from logictree.learning.sql.engines import CHANGED, Engine, double
 from logictree.learning.sql.weights import RowMasses, weighted_rows
 from logictree.learning.to_tree import to_tree
-from logictree.learning.weighting import NO_CLASS_COUNTS, Weighting, exact_factors, factors_for
 from logictree.learning.workers import Workers
 from logictree.model.limits import FEW_CLASSES, NAMING_ROWS
 from logictree.model.probabilities import with_positive
 from logictree.model.schema import Attribute, Schema
 from logictree.model.tree import Tree, unfold_tree
 from logictree.model.values import Category, name_text
-from logictree.runtime.errors import DataError, OptionError, counted, note
+from logictree.runtime.errors import DataError, counted, note
 from logictree.runtime.phrases import Option, Phrase
 from logictree.runtime.progress import progress
 
@@ -68,7 +66,7 @@ def learn_in_engine(
     """The tree for the last of the `fields`, learned from the others. Weights come just before."""
     with engine.tuned(), progress(f"Learning in {engine.dialect.title}", total=1) as report:
         *inputs, answers = fields
-        masses = RowMasses()
+        masses = None
         if is_weighted:
             relation, masses = weighted_rows(engine, relation, inputs.pop())
         everything, measured = relation, [*inputs, answers]
@@ -82,6 +80,9 @@ def learn_in_engine(
         )
         _settle_task(engine, relation, answers, task)
         usable = _worth_using(engine, relation, inputs, rows)
+        may_stay_whole = options["prune"] == "auto" and dev is None and not answers.is_ordered
+        if may_stay_whole and usable and columns.is_truth_table(engine, relation, usable, rows):
+            options = options | {"prune": "none"}
         # Rows are counted by their cells, so a table with no inputs is given a constant one.
         inputs = usable or [Field(f"{answers.name}_", "0", "INTEGER", "number")]
         columns.list_values(
@@ -98,11 +99,14 @@ def learn_in_engine(
             report(0.5)
             scale = _scale(answers) if answers.is_ordered else None
             on_level = _level_reporter(report, options["max_depth"] or rows.bit_length())
-            training = CountedRows(
-                engine, stored, inputs, len(answers.texts), scale, on_level, masses.limbs
-            )
+            training = CountedRows(engine, stored, inputs, len(answers.texts), scale, on_level)
             if is_weighted or options["class_weight"] is not None:
-                training = _weighted(training, masses, answers, options["class_weight"])
+                stored_masses = (
+                    RowMasses("m", masses.unit) if masses else RowMasses("1", Fraction(1))
+                )
+                training = training.weighted(
+                    stored_masses, list(answers.texts), options["class_weight"]
+                )
             tree = _learned(training, answers, options, rows, has_dev=dev is not None)
     if usable:
         return tree
@@ -206,27 +210,6 @@ def _rank(inputs: list[Field], ordered: Mapping[str, Sequence[Category]]) -> Non
         each.texts, each.ranked = {value: each.texts.get(value, "") for value in values}, True
 
 
-def _weighted(
-    rows: CountedRows, masses: RowMasses, answers: Field, class_weight: Any
-) -> CountedRows:
-    """The same rows with their tallies laid out for weights, less any class of weight 0."""
-    totals, classes, scale = rows.class_masses(), list(answers.texts), rows.scale
-    given = {} if class_weight is None else factors_for(classes, totals, class_weight)
-    factors, unit = exact_factors(classes or [0], given)
-    total = sum(map(mul, totals, factors.tolist()))
-    if not total:
-        raise OptionError(NO_CLASS_COUNTS)
-    least = masses.least * int(factors[factors != 0].min())
-    weighting = Weighting.of(masses.unit * unit, least, total, is_regression=scale is not None)
-    if scale:
-        require_finite_squares(max(-answers.least, answers.greatest), total)
-        scale = replace(scale, limbs=limbs_for(total << LIMB_BITS * scale.limbs))
-    relation = rows.relation
-    if dropped := ", ".join(map(str, np.flatnonzero(factors == 0))):
-        relation = f"(SELECT * FROM {relation} WHERE y NOT IN ({dropped}))"
-    return replace(rows, relation=relation, scale=scale, weighting=weighting, factors=factors)
-
-
 def _scale(answers: Field) -> FixedPoint:
     """Engines sum 64-bit integers, so targets keep 61 bits below the largest one's first."""
     largest = max(-answers.least, answers.greatest)
@@ -262,12 +245,12 @@ def _to_store(
     relation: str,
     inputs: list[Field],
     answers: Field,
-    masses: RowMasses,
+    masses: RowMasses | None,
     parting: _Parting,
 ) -> str:
     """A query for the relation of `CountedRows`."""
     points = {f"c{index}": each.point(engine) for index, each in enumerate(inputs)}
-    others = {"y": answers.point(engine)} | ({"m": masses.sql} if masses.limbs else {})
+    others = {"y": answers.point(engine)} | ({"m": masses.sql} if masses else {})
     items = ", ".join(f"{sql} AS {name}" for name, sql in (points | others).items())
     relation, cells = f"(SELECT {items} FROM {relation})", ", ".join(points | others)
     # A hash keeps all copies of a row on one side. Where most rows are copies, they are counted

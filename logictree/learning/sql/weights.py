@@ -1,32 +1,26 @@
 """A column of weights as masses, inside the engine."""
 
-import math
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from logictree.learning.fixed_point import LIMB_BITS
 from logictree.learning.sql.columns import Field
 from logictree.learning.sql.engines import MISSING, Engine, double
-from logictree.learning.weighting import require_few_bits
 from logictree.model.values import name_text
-from logictree.model.weights import ALL_ZERO, WEIGHTS_WANTED, exact_weights
+from logictree.model.weights import ALL_ZERO, WEIGHTS_WANTED, decimal_unit, rounding_unit
 from logictree.runtime.errors import DataError, counted
 
-# With more distinct weights than this, none is fetched, and each stands for its binary value.
+# With more distinct weights than this, none is fetched, and all are rounded.
 MOST_FETCHED = 1_000_000
-_ROUNDED_UP_TO = 2**50
 
 
 class RowMasses(NamedTuple):
-    """Each row's mass, as SQL for a double that holds a whole number."""
+    """Each row's mass, as SQL for a 64-bit integer, and the weight of a mass of 1."""
 
-    sql: str = ""
-    unit: Fraction = Fraction(1)
-    least: int = 1
-    limbs: int = 0
-    """How many limbs of 31 bits the greatest takes; 0 if the rows have no weights."""
+    sql: str
+    unit: Fraction
 
 
 def weighted_rows(engine: Engine, relation: str, weights: Field) -> tuple[str, RowMasses]:
@@ -36,30 +30,38 @@ def weighted_rows(engine: Engine, relation: str, weights: Field) -> tuple[str, R
         raise DataError(f"The weights must be numbers, but {name} is a {weights.kind}.")
     tests = {"blank": "IS NULL", "negative": "< 0", "infinite": f"= {MISSING}"}
     items = [f"count(CASE WHEN {weight} {test} THEN 1 END)" for test in tests.values()]
-    items += [f"min(nullif({weight}, 0))", f"max({weight})"]
-    *faults, least, greatest = engine.rows(f"SELECT {', '.join(items)} FROM {relation}")[0]
+    items += [f"sum({weight})"]
+    *faults, total = engine.rows(f"SELECT {', '.join(items)} FROM {relation}")[0]
     for fault, rows in zip(tests, faults, strict=True):
         if rows:
             raise DataError(
                 f"The weight {name} is {fault} in {counted(rows, 'row')}. {WEIGHTS_WANTED}"
             )
-    if not greatest:
+    if not total:
         raise DataError(ALL_ZERO)
     relation = f"(SELECT * FROM {relation} WHERE {weight} > 0)"
     query = f"SELECT DISTINCT {weight} AS weight FROM {relation} LIMIT {MOST_FETCHED + 1}"
     (distinct,) = engine.columns(query, 1)
-    unit = Fraction(2) ** (math.frexp(least)[1] - 53)
-    if len(distinct) <= MOST_FETCHED:
-        unit = exact_weights(distinct.astype(np.float64)).unit
-    most = round(Fraction(greatest) / unit)
-    require_few_bits(most)
-    # Larger masses come only from binary values, whose quotients are exact.
-    near = f"({weight} / {double(float(unit))} + {double(0.5 * (most < _ROUNDED_UP_TO))})"
-    limbs = math.ceil(most.bit_length() / LIMB_BITS)
-    return relation, RowMasses(f"{near} - {near} % 1", unit, round(Fraction(least) / unit), limbs)
+    unit = rounding_unit(total)
+    if len(distinct) <= MOST_FETCHED and (
+        exact := decimal_unit(distinct.astype(np.float64), total)
+    ):
+        return relation, RowMasses(
+            _mass(f"{weight} / {double(float(exact))} + {double(0.5)}"), exact
+        )
+    return relation, RowMasses(_mass(f"{weight} / {double(float(unit))}"), unit)
 
 
-def limb_of(mass: str, place: int) -> str:
-    """SQL for one limb of a double that holds a whole number, as an integer."""
-    above, own = (double(2.0 ** (LIMB_BITS * each)) for each in (place + 1, place))
-    return f"CAST(floor(({mass} % {above}) / {own}) AS BIGINT)"
+def class_weighted(mass: str, multipliers: NDArray[Any]) -> str:
+    """SQL for a mass times the multiplier of the row's class, `y`."""
+    is_exact = multipliers.dtype.kind == "i"
+    cases = " ".join(
+        f"WHEN {label} THEN {each if is_exact else double(each)}"
+        for label, each in enumerate(multipliers.tolist())
+    )
+    product = f"CAST({mass} AS BIGINT) * CASE y {cases} END"
+    return product if is_exact else _mass(product)
+
+
+def _mass(number: str) -> str:
+    return f"greatest(CAST(floor({number}) AS BIGINT), 1)"
