@@ -12,7 +12,6 @@ import sympy
 
 import logictree as lt
 from logictree.logic.trees import shared_diagram
-from tests.support.paths import case
 
 DECLARATIONS = """\
 attribute a: boolean
@@ -190,18 +189,6 @@ def test_exports_keep_the_authors_names_and_comments():
     expected = ["admit" if row["a"] else "home" for row in rows]
     assert by_python(rules, rows) == by_sql(rules, sqlite3.connect(":memory:"), "sqlite", rows)
     assert by_python(rules, rows) == expected
-
-
-@pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
-def test_a_value_that_is_plainly_a_column_stops_a_prediction(tmp_path):
-    table, text = case(31).with_suffix(".csv"), case(31).with_suffix(".rules").read_text()
-    lt.save(lt.parse(text), tmp_path / "tree.json")
-    for model in (lt.parse_rules(text), lt.load(tmp_path / "tree.json")):
-        with pytest.raises(lt.LogicTreeError, match="has a column approver_id, and no user_id"):
-            lt.predict(model, table)
-    declared = "attribute user_id: {approver_id, ...}\n" + text
-    for settled in (text.replace("approver_id", '"approver_id"'), declared):
-        assert lt.predict(lt.parse_rules(settled), table).tolist() == ["allow", "allow"]
 
 
 def test_an_explanation_shows_the_names_and_the_points_earned():

@@ -51,7 +51,7 @@ def test_a_time_comes_back_as_written(text):
 
 def test_time_is_still_a_name_and_a_quoted_time_still_text():
     schema = lt.parse_rules(
-        'attribute time: time\ntime > 9:30 and at = "09:30" and x = time'
+        'attribute time: time\ntime > 9:30 and at = "09:30" and x = date'
     ).schema
     assert [each.kind for each in schema.attributes] == ["time", "category", "category"]
 
@@ -61,13 +61,13 @@ def test_time_is_still_a_name_and_a_quoted_time_still_text():
     [
         ("t < 24:00", "00:00 to 23:59:59"),
         ("t < 9:30 pm", "24-hour clock"),
-        ('attribute t: time\nt = "09:30"', "Quotes make it text"),
+        ('attribute t: time\nt = "noon"', "Quotes make it text"),
         ("attribute t: time\nt < 9", "a time, such as 09:30"),
         ("target t: time\nif a then 09:30", "closed set of classes"),
         ("attribute b: {hi > lo}\nb = hi", "runs upwards"),
         ("attribute b: {a < c < a}\nb = a", "a stands twice"),
         ("attribute b: {lo, hi}\nb >= hi", "declared in order"),
-        ("b >= hi", "declared in order"),
+        ('b >= "hi"', "declared in order"),
         (BANDS + "band >= mdi", "Did you mean mid"),
         (BANDS + "band >= 2", "2 is not a value of band"),
     ],

@@ -76,17 +76,18 @@ def from_sympy(
     """
     from logictree.formats.sympy.reader import formula_text
     from logictree.language.limits import MAX_FORMULA_LENGTH
-    from logictree.language.parser import parse_claim, parse_rule_set
+    from logictree.language.parser import parse_claim, parse_rule_set, with_attributes_of
 
     if schema is not None and not isinstance(schema, Schema):
         raise OptionError(f"schema must be a model's .schema, not {type(schema).__name__}.")
     text, source = formula_text(expr, schema or {}, MAX_FORMULA_LENGTH), "the sympy expression"
     if schema is None:
-        return to_tree(parse_rule_set(text, source), max_nodes=max_nodes)
-    formula = parse_claim(text, schema, source, with_target=False)
+        return to_tree(parse_rule_set(text, source, is_typed=False), max_nodes=max_nodes)
+    formula = parse_claim(text, schema, source, with_target=False, is_typed=False)
     if len(schema.classes) != 2:
         target = Attribute(unused_name("outcome", schema), "boolean", declared=False)
         schema = Schema(schema.attributes, target)
+    schema = with_attributes_of(schema, formula)
     rules = RuleSet(schema, (Rule(formula, schema.classes[1]),), schema.classes[0])
     return to_tree(rules, max_nodes=max_nodes)
 

@@ -1,63 +1,213 @@
-"""Boolean algebra, as in `F = A'B + A·C`, read into the same syntax as rule text."""
+"""Boolean algebra, as in `F = A'B + A·C`, and other equations, read into rule text's syntax."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
-from logictree.language.diagnostics.mistakes import MistakeError
-from logictree.language.grammar import grammar_text
+from logictree.language.grammar import grammar_text, read_syntax
+from logictree.language.mistakes import MistakeError
 from logictree.language.syntax import Join, Node, Test, tests_in
-from logictree.language.terms import PLAIN_DIGITS, Term, character_name
-from logictree.runtime.errors import note
+from logictree.language.terms import PLAIN_DIGITS, VARIABLE, Term, character_name
+
+MAX_ARGUMENTS = 30
+"""Of a function whose minterms are listed."""
 
 _BARS = re.compile("[\u0304\u0305]+")
-_WORD = re.compile(r"#.*|\b(and|or|not|xor|nand|nor|xnor|true|false|if|then|else)\b", re.IGNORECASE)
+_COMMENT = re.compile("#.*")
+_WORD = re.compile(
+    r"#.*|\b((?i:and|or|not|xor|nand|nor|xnor|iff?|then|else|true|false|is|in|abs|min|max|let))\b"
+    r"|(?<=[\w)'’′])\s+([vV])(?=\s+[\w(\[~¬!‾])"
+)
 _LONG_BAR = re.compile(r"[\u0304\u0305][^\W\d][\u0304\u0305]")
+_NAMING = re.compile(r"(?:\s|#.*)*+([^\W\d]\w*)\s*+(\([\w\s,]*\))?\s*+:?=(?![=<>])")
+_LISTING = re.compile(r"[Σ∑Π∏]|=\s*(?i:sum|sigma|prod|product|pi|π)?\s*_?[mM]?\s*\(\s*\d+\s*,")
+_OWN_SIGNS = re.compile(r"['’′ʹ·⋅∙‾\u0304\u0305]|\b[A-Z]\d*\.[A-Z]\b")
+_SHARED_SIGNS = re.compile(r"[+*×=^]|\w\s*\(|\)\s*[\w(]")
+_VALUE_FIRST = re.compile(r"(?i)\s*(?!not\b)\w+\s*(?:$|or\b|and\b|[|&])")
+_ONE_WORD = re.compile(r"\s*(?=\S*[a-z])[\w'’.·\u0304]+\s*")  # As in name = O'Brien.
+_NOT_FUNCTIONS = ("not", "if", "abs", "min", "max", "least", "greatest", "count", "sum")
+_LONG_VARIABLE = re.compile(r"[A-Z]_?[a-z]{2,}")
 
 
 class Equation(NamedTuple):
-    """A function's name, if it is given; its variables in order; and its formula."""
+    """A function's name, if it is given; its variables in order; and where it is true."""
 
     name: str | None
-    variables: list[Test]
+    variables: list[str]
     formula: Node
+    dont_care: Node | None = None
+
+
+class _Listing(NamedTuple):
+    sign: Token
+    numbers: list[Token]
+    dont_cares: list[Token]
+
+
+def is_plainly_algebra(text: str) -> bool:
+    """Whether text has a sign of algebra alone, or is an equation of capitals such as F = A + B."""
+    text = _without_comments(text)
+    naming = _NAMING.match(text)
+    if _LISTING.search(text[:1000]) and (naming or text.lstrip()[0] in "Σ∑Π∏"):
+        return bool(re.search(r"\([\d\s,]*\)", text))
+    side = text[naming.end() :] if naming else text
+    if naming and not (naming[2] or VARIABLE.fullmatch(naming[1])) and _ONE_WORD.fullmatch(side):
+        return False
+    words = re.findall(r"[^\W\d]\w*", side)
+    is_equation = naming and (naming[2] or (words[1:] and _is_of_capitals(naming[1], words)))
+    return bool(is_equation or _OWN_SIGNS.search(text)) and _has_only_variables(side)
+
+
+def could_be_algebra(text: str) -> bool:
+    """Whether text that is no rule text has the signs of algebra, and no word as a product."""
+    text = _without_comments(text)
+    naming = _NAMING.match(text)
+    side = text[naming.end() :] if naming else text
+    is_call = re.search(r"\w\(\s*\w+\s*\)", side)  # P(x) is a predicate.
+    return bool(_SHARED_SIGNS.search(side)) and not is_call and _has_only_variables(side)
+
+
+def _without_comments(text: str) -> str:
+    return unicodedata.normalize("NFD", _COMMENT.sub("", text))
+
+
+def _is_of_capitals(name: str, variables: Sequence[str]) -> bool:
+    """Whether all are capitalised, and some variable is one letter or all are as in F = AB + CD."""
+    if not (variables and all(each[0].isupper() for each in (name, *variables))):
+        return False
+    are_products = len(variables) > 1 and all(map(str.isupper, variables))
+    return any(map(VARIABLE.fullmatch, variables)) or (are_products and len(name) == 1)
+
+
+def _has_only_variables(text: str) -> bool:
+    """Whether each run of letters is a likely product: two letters, or more in their order."""
+    if re.search(r'["`<>=,:\-/]|\b[0-9][0-9.]*[0-9]', text) or has_plain_word(text):
+        return False
+    runs = re.findall(r"[^\W\d_₀-₉]+", _LONG_VARIABLE.sub(" ", text))
+    # CBA is a product too, where its letters also stand alone or in pairs.
+    letters = {letter for run in runs if len(run) <= 2 for letter in run}
+    return all(_is_in_order(run) or len(letters & set(run)) == len(run) for run in runs)
+
+
+def _is_in_order(run: str) -> bool:
+    is_short = run.isupper() or len(run) <= 4
+    return len(run) <= 2 or (is_short and list(run) == sorted(set(run)))
 
 
 def read_equation(text: str) -> Equation:
-    """The equation, or the bare expression, that the text holds."""
+    """The equation of algebra, or the bare expression, that the text holds."""
     for word in _WORD.finditer(text):
-        if word[1]:
+        if word.lastindex:
             raise MistakeError(
-                word.start(),
-                f"In algebra each letter is a variable, so '{word[1]}' would be a product. Write "
-                "AB for and, A + B for or and A' for not, or use the plain notation.",
+                word.start(word.lastindex),
+                f"In algebra each letter is a variable, so '{word[word.lastindex]}' would be a "
+                "product. Write AB for and, A + B for or and A' for not, or use words throughout.",
             )
     try:
         naming, formula = _lark().parse(text)
     except UnexpectedInput as error:
         raise _mistake(text, error) from None
-    if _LONG_BAR.search(unicodedata.normalize("NFD", text)):
-        note("Each overbar is read as not on its own letter. For one bar over AB, write (AB)'.")
-    name, *arguments = re.findall(r"\w+", naming.translate(PLAIN_DIGITS)) if naming else [None]
-    used = sorted(tests_in([formula]), key=lambda test: _natural(str(test.name.value)))
-    for test in used:
-        if test.name.value == name or (arguments and test.name.value not in arguments):
-            raise MistakeError(test.start, f"{test.name.value} is not an argument of {name}.")
-    return Equation(name, [_flag(str(each), naming) for each in arguments] or used, formula)
+    if bar := _LONG_BAR.search(unicodedata.normalize("NFD", text)):
+        raise MistakeError(
+            min(bar.start(), len(text) - 1),
+            "This could be one bar over a product, or a bar on each letter. Write (AB)' or A'B'.",
+        )
+    if isinstance(formula, _Listing):
+        return _listed(naming or "", formula)
+    return _equation(naming or "", formula)
+
+
+def read_plain_equation(text: str) -> Equation | None:
+    """An equation in the words or signs of rule text, such as F = A and B; None for other text."""
+    if not (naming := _NAMING.match(text)):
+        return None
+    name, arguments, side = naming[1], naming[2], text[naming.end() :]
+    if not (name[0].isupper() or arguments) or (arguments and name.lower() in _NOT_FUNCTIONS):
+        return None
+    try:
+        formula = read_syntax(" " * naming.end() + side, "claim")
+    except MistakeError:
+        if arguments:
+            raise
+        return None
+    tests = list(tests_in([formula]))
+    if any(each.operator != "flag" for each in tests):
+        return None
+    # `Grade = A or B` may compare, but in `Sum = A xor B` what follows the = is a formula.
+    may_compare = not VARIABLE.fullmatch(name) and _VALUE_FIRST.match(side)
+    is_of_capitals = _is_of_capitals(name, [str(each.name) for each in tests])
+    if arguments or (is_of_capitals and not may_compare):
+        return _equation(naming[0], formula)
+    return None
+
+
+def _equation(naming: str, formula: Node) -> Equation:
+    name, arguments = _name_and_arguments(naming)
+    used = [test.subject for test in tests_in([formula]) if isinstance(test.subject, Term)]
+    for term in used:
+        if term.value == name or (arguments and term.value not in arguments):
+            raise MistakeError(term.start, f"{term.value} is not an argument of {name}.")
+    names = sorted({str(term.value) for term in used}, key=_natural)
+    return Equation(name, arguments or names, formula)
+
+
+def _name_and_arguments(naming: str) -> tuple[str | None, list[str]]:
+    words = re.findall(r"\w+", _COMMENT.sub("", naming).translate(PLAIN_DIGITS))
+    if len(set(words)) < len(words):
+        raise MistakeError(0, "A function and its arguments each need a name of their own.")
+    return (words[0], words[1:]) if words else (None, [])
+
+
+def _listed(naming: str, listing: _Listing) -> Equation:
+    """The function with those minterms or maxterms. The first argument is the highest bit."""
+    name, arguments = _name_and_arguments(naming)
+    start = listing.sign.start_pos or 0
+    if not 0 < len(arguments) <= MAX_ARGUMENTS:
+        raise MistakeError(
+            start,
+            f"The numbers alone do not say how many variables there are. Name them first, at most "
+            f"{MAX_ARGUMENTS}, as in F(A, B, C) = Σm(1, 3).",
+        )
+    rows, listed = 2 ** len(arguments), set(map(int, listing.numbers))
+    for number in (*listing.numbers, *listing.dont_cares):
+        if int(number) >= rows:
+            cause = f"With {len(arguments)} variables, the rows are numbered 0 to {rows - 1}."
+            raise MistakeError(number.start_pos or 0, cause)
+    for number in listing.dont_cares:
+        if int(number) in listed:
+            raise MistakeError(number.start_pos or 0, f"{number} is a don't-care and a term too.")
+    ones = [_flag(each, listing.sign) for each in arguments]
+    literals = [(Join(start, "not", [one]), one) for one in ones]
+
+    def row(number: Token) -> Node:
+        bits = map(int, format(int(number), f"0{len(arguments)}b"))
+        return Join(start, "and", [pair[bit] for pair, bit in zip(literals, bits, strict=True)])
+
+    def any_row(numbers: Sequence[Token]) -> Node:
+        return Join(start, "or", list(map(row, numbers)))
+
+    formula = any_row(listing.numbers)
+    if re.match("(?i:[Π∏πp])|M", listing.sign):
+        formula = Join(start, "not", [formula])
+    return Equation(
+        name, arguments, formula, any_row(listing.dont_cares) if listing.dont_cares else None
+    )
 
 
 def is_variable(name: str) -> bool:
     """Whether a name, written in algebra, reads back as itself."""
     is_plain = unicodedata.is_normalized("NFD", name) and name.translate(PLAIN_DIGITS) == name
-    return is_plain and re.fullmatch(r"[^\W\d_ʹ](_?[0-9])*", name) is not None
+    pattern = rf"(?:{_LONG_VARIABLE.pattern}|[^\W\d_ʹ])(_?[0-9])*"
+    return is_plain and re.fullmatch(pattern, name) is not None and not has_plain_word(name)
 
 
 def has_plain_word(text: str) -> bool:
     """Whether letters side by side spell a word such as `or`, which algebra refuses."""
-    return any(word[1] for word in _WORD.finditer(text))
+    return any(word.lastindex for word in _WORD.finditer(text))
 
 
 def _natural(name: str) -> tuple[str, int, str]:
@@ -66,7 +216,7 @@ def _natural(name: str) -> tuple[str, int, str]:
 
 def _flag(name: str, token: Token) -> Test:
     start = token.start_pos or 0
-    return Test(start, Term(name, "WORD", start, token.end_pos or 0), "flag")
+    return Test(start, Term(name, "WORD", start, token.end_pos or 0, name), "flag")
 
 
 def _mistake(text: str, error: UnexpectedInput) -> MistakeError:
@@ -76,8 +226,8 @@ def _mistake(text: str, error: UnexpectedInput) -> MistakeError:
     place = error.pos_in_stream or 0
     return MistakeError(
         place,
-        f"{character_name(text[place])} cannot stand here. Algebra has one-letter variables with "
-        "optional digits, 0 and 1, brackets, and the signs ' · ⊕ +.",
+        f"{character_name(text[place])} cannot stand here. Algebra has variables such as A, x1 and "
+        "Cin, 0 and 1, brackets, and the signs ' · ⊕ +.",
     )
 
 
@@ -85,6 +235,15 @@ def _mistake(text: str, error: UnexpectedInput) -> MistakeError:
 class _Builder(Transformer[Token, Any]):
     def equation(self, naming: Token | None, formula: Node) -> tuple[Token | None, Node]:
         return naming, formula
+
+    def listing(self, naming: Token | None, sign: Token, numbers: list[Token], *rest: Any) -> Any:
+        return naming, _Listing(sign, numbers, rest[-1] if rest else [])
+
+    def numbers(self, _bracket: Token, *numbers: Token) -> list[Token]:
+        return list(numbers)
+
+    def xnor(self, *operands: Node) -> Node:
+        return Join(operands[0].start, "iff", list(operands))
 
     def sum(self, *operands: Node) -> Node:
         return Join(operands[0].start, "or", list(operands))

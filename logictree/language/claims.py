@@ -2,11 +2,8 @@
 
 import re
 
-from logictree.language.grammar import read_syntax
 from logictree.language.parser import with_plain_lines
-from logictree.language.syntax import tests_in
 from logictree.language.wording import on_one_line
-from logictree.model.rules import Wording
 
 _GOES_ON = re.compile(r"(?ai:and|or|xor|implies|iff)\b|[&|^∧∨⊕→↔⇒⇔]|<?[-=]>")
 
@@ -26,9 +23,5 @@ def claims_in(text: str) -> dict[int, str]:
     return {first + 1: "\n".join(lines[first : last + 1]) for first, last in spans}
 
 
-def tested_for_missing(claim: str, names: Wording) -> list[str]:
-    """The names that a claim, which must parse, tests with `is missing` or `is not missing`."""
-    if "missing" not in claim.lower():
-        return []
-    tests = tests_in([read_syntax(with_plain_lines(claim), "claim", names.constants)])
-    return list(dict.fromkeys(str(test.name.value) for test in tests if test.operator == "missing"))
+def tested_for_missing(claim: str, _names: object) -> list[str]:
+    return re.findall(r"(\w+) is (?:not )?missing", claim)

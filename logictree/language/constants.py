@@ -26,7 +26,7 @@ class Constants:
             name: (_FORMS[type(value)], literal_text(value)) for name, value in given.items()
         }
         self._statement: list[Token] = []
-        """The tokens so far of a declaration or a definition."""
+        """The tokens so far of a declaration or a definition, without its brackets."""
         self._lists_values = False
 
     def substituted(self, token: Token) -> Token:
@@ -38,12 +38,13 @@ class Constants:
             value = self._values.get(str(read_term(token).value))
             token = Token.new_borrow_pos(*value, token) if value else token
         if kind in ("END_OF_LINE", "END_OF_DEFINITION"):
-            last = statement[-1]
-            if statement[0].type == "LET" and len(statement) == 4 and last.type in _FORMS.values():
-                self._values[str(read_term(statement[1]).value)] = last.type, last.value
+            if len(statement) == 4 and statement[0].type == "LET":
+                _, name, _, last = statement
+                if last.type in _FORMS.values():
+                    self._values[str(read_term(name).value)] = last.type, last.value
             statement.clear()
+        elif statement and kind in ("OPEN", "CLOSE"):
+            self._lists_values = kind == "OPEN" and statement[0].type != "LET"
         elif statement or kind in _OPENERS:
             statement.append(token)
-            if kind in ("LBRACE", "RBRACE"):
-                self._lists_values = kind == "LBRACE" and statement[0].type != "LET"
         return token

@@ -1,13 +1,23 @@
 """The checks on what `let` defines: each name once, before its use, and unlike any other."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from logictree.language.diagnostics.mistakes import MistakeError
-from logictree.language.syntax import Declaration, Definition, Join, RuleFile, Test, tests_in
+from logictree.language.mistakes import MistakeError
+from logictree.language.syntax import (
+    Arithmetic,
+    Declaration,
+    Definition,
+    Join,
+    Node,
+    Side,
+    Test,
+    terms_in,
+    tests_in,
+)
 from logictree.language.terms import Term
 from logictree.model.formula import SCORES
+from logictree.model.schema import Attribute
 from logictree.model.values import name_text
-from logictree.runtime.errors import suggestion
 
 
 def require_sound_definitions(
@@ -30,43 +40,53 @@ def require_sound_definitions(
             if setting and setting.can_be_name and setting.value in constants:
                 raise _mistake(setting, "is used before its let.")
     for place, definition in enumerate(definitions):
-        for test in () if isinstance(definition.body, Term) else tests_in([definition.body]):
+        for term in names_in(definition.body):
             # A constant that was defined in time has become its value by now.
-            words = [term for term in test.values if term.can_be_name and term.value in constants]
-            for term in (test.name, *words):
-                if places.get(term.value, -1) >= place:
-                    is_own = places[term.value] == place
-                    raise _mistake(term, f"is used {'in' if is_own else 'before'} its let.")
+            if places.get(term.value, -1) == place:
+                raise _mistake(term, "is used in its let, so it is defined by itself.")
+            if places.get(term.value, -1) > place:
+                raise _mistake(term, "is used before its let.")
 
 
-def require_values_not_names(file: RuleFile, tests: Sequence[Test]) -> None:
-    """Refuse an unlisted word that would be read as text, where a `let` is plainly meant."""
-    bodies = {each.name.value: each.body for each in file.definitions}
+def names_in(body: Node | Side) -> Iterator[Term]:
+    """The words of a definition that are names, once its tests are settled."""
+    sides: list[Side] = []
+    if isinstance(body, Term | Arithmetic):
+        sides.append(body)
+    for test in tests_in([body]) if isinstance(body, Test | Join) else ():
+        sides.append(test.subject)
+        sides += [each for each in test.values if getattr(each, "form", "") != "WORD"]
+    return (term for term in terms_in(*sides) if term.can_be_name)
+
+
+def require_values_not_names(
+    definitions: Sequence[Definition],
+    declared: Mapping[str, Attribute],
+    tests: Sequence[Test],
+    outcomes: Sequence[Term],
+) -> None:
+    """Refuse the name of a `let` where only a value can stand, unless it is plainly a word."""
+    bodies = {each.name.value: each.body for each in definitions}
     if not bodies:
         return
-    listed = {term.value for each in file.declarations for term in each.values}
-    outcomes = [clause.outcome for clause in file.body] if isinstance(file.body, list) else []
-    truths = outcomes if any(isinstance(term.value, bool) for term in outcomes) else []
-    in_place_of_truth = {term.value for term in truths}
-    for term in (*(term for test in tests for term in test.values), *outcomes):
-        if not term.can_be_name or term.value in listed or not (body := bodies.get(term.value)):
+    listed = {value for attribute in declared.values() for value in attribute.values}
+    gives_truths = any(isinstance(term.value, bool) for term in outcomes)
+    values = [term for test in tests for term in test.terms]
+    for term in (*values, *outcomes):
+        body = bodies.get(term.value)
+        if not term.can_be_name or term.value in listed or body is None:
             continue
-        name = name_text(str(term.value))
-        settle = f'If the text is meant, write "{term.value}".'
-        if isinstance(body, Test) and body.operator == "flag" and body.name.value not in bodies:
-            constant = f'let {name} = "{body.name.value}"'
-            raise _mistake(term, f"is a formula. A constant's text needs quotes: {constant}")
-        if isinstance(body, Join) and body.connective in SCORES:
+        name, settle = name_text(str(term.value)), f'If the text is meant, write "{term.value}".'
+        if isinstance(body, Test) and body.operator == "flag" and isinstance(body.subject, Term):
+            if (word := body.subject.value) not in bodies and word not in declared:
+                constant = f'let {name} = "{word}"'
+                raise _mistake(term, f"is a formula. A constant's text needs quotes: {constant}")
+        elif isinstance(body, Join) and body.connective in SCORES:
             raise _mistake(term, f"is a score, which can only be compared with a number. {settle}")
-        if term.value in in_place_of_truth:
+        elif isinstance(body, Arithmetic) and term.form == "WORD":
+            raise _mistake(term, f"is computed, but only one value can stand here. {settle}")
+        if gives_truths and term in outcomes:
             raise _mistake(term, f"is a formula, so it goes before 'then'. {settle}")
-    constants = [str(name) for name, body in bodies.items() if isinstance(body, Term)]
-    for test in tests:
-        if test.operator in ("<", "<=", ">", ">=") and test.name.value not in listed:
-            (term,) = test.values
-            is_stray = term.can_be_name and term.value not in listed
-            if is_stray and (nearest := suggestion(str(term.value), constants)):
-                raise _mistake(term, f"is not defined.{nearest}")
 
 
 def _mistake(name: Term, fault: str) -> MistakeError:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,12 +10,17 @@ from typing import Any
 from lark import Lark, Token, UnexpectedInput
 
 from logictree.language.constants import Constants
-from logictree.language.diagnostics.diagnosis import diagnosis
-from logictree.language.syntax import Builder, Node
+from logictree.language.file_builder import FileBuilder
+from logictree.language.mistakes import MistakeError
 from logictree.language.terms import note_plain_spaces
 from logictree.model.values import Value
 
-_CONJUNCT = re.compile(r" ?(\S++(?: \S++){0,400}?) and(?= )")
+_STATEMENT_STARTS = frozenset({"IF", "ELIF", "LET", "END_OF_DEFINITION"})
+_NOTICED = frozenset({"_XOR", "_OR", "_IMPLIES", "_IFF", "TEXT", "QUOTED_NAME", *_STATEMENT_STARTS})
+_LONE_NUMBER = re.compile(r"\s*[-+]?[0-9][-\w.:%]*+\s*+(?![<>=≤≥!])")
+_COMPARES = re.compile(
+    r"(?i)(?<![-=])>|[≠≤≥]|<(?![-=]+>)|=(?!=*>)|\b(?:between|in|is|eq|[gl][te])\b"
+)
 
 
 def grammar_text(name: str) -> str:
@@ -26,52 +32,77 @@ def grammar_text(name: str) -> str:
 
 @cache
 def _lark() -> Lark:
-    grammar = grammar_text("rules")
-    return Lark(grammar, parser="lalr", start=["rule_file", "claim"], transformer=Builder())
+    # Lark pickles its tables, so they go beside the bytecode: whoever can write there can already
+    # run code. Lark's own choice is the shared temporary folder.
+    folder = Path(__file__).with_name("__pycache__")
+    with suppress(OSError):
+        folder.mkdir(exist_ok=True)
+    return Lark(
+        grammar_text("rules"),
+        parser="lalr",
+        start=["rule_file", "claim"],
+        transformer=FileBuilder(),
+        cache=str(folder / "rules.lark.tables"),
+    )
 
 
 def read_syntax(text: str, start: str, constants: Mapping[str, Value] | None = None) -> Any:
-    """What `Builder` makes of text whose lines all end in a line feed."""
-    parser: Any = _lark().parse_interactive(text, start)
-    state, lexer = parser.parser_state, parser.lexer_thread
-    known: dict[str, Node] = {}
-    quoted: list[str] = []
-    last = None
-    try:
-        tokens = lexer.lex(state)
-        if constants or "let" in text.lower():
-            tokens = map(Constants(constants or {}).substituted, tokens)
-        for token in tokens:
-            state.feed_token(token)
-            last = token
-            if token.type == "_AND":
-                end = _take_repeats(text, token, state.value_stack[-2], known)
-                if end > token.end_pos:
-                    lexer.state.line_ctr.feed(text[token.end_pos : end])
-            elif token.type in ("TEXT", "QUOTED_NAME") and not token.isascii():
-                quoted.append(token)
-        syntax = state.feed_token(Token("$END", ""), True)
-    except UnexpectedInput as error:
-        ended = getattr(getattr(error, "token", None), "type", None) == "$END"
-        place = len(text) if ended else error.pos_in_stream or 0
-        raise diagnosis(text, place, parser.accepts(), last, state.value_stack) from None
-    note_plain_spaces(quoted)
+    """What `FileBuilder` makes of text whose lines all end in a line feed."""
+    # With nothing compared, a dot between two names is a logic course's `and`.
+    and_signs = "·⋅∙" if re.search("[·⋅∙]", text) and not _COMPARES.search(text) else ""
+    syntax, noticed = _parsed(text, start, constants, and_signs)
+    if "^" in noticed and ("v" in noticed or "V" in noticed):
+        syntax, _ = _parsed(text, start, constants, and_signs + "^")
+    elif "^" in noticed:
+        _refuse_caret_beside_arrow(noticed)
+    note_plain_spaces(each for each in noticed if not each.isascii())
     return syntax
 
 
-def _take_repeats(text: str, joint: Token, conjuncts: list[Node], known: dict[str, Node]) -> int:
-    """Add the conjuncts after an `and` that were parsed before, and say where they end.
+def _parsed(
+    text: str, start: str, constants: Mapping[str, Value] | None, and_signs: str
+) -> tuple[Any, list[Token]]:
+    """The syntax, and the tokens that bear on how the text is read as a whole."""
+    parser: Any = _lark().parse_interactive(text, start)
+    state = parser.parser_state
+    noticed: list[Token] = []
+    last = None
+    try:
+        tokens = parser.lexer_thread.lex(state)
+        if constants or "let" in text.lower():
+            tokens = map(Constants(constants or {}).substituted, tokens)
+        for token in tokens:
+            if and_signs and token in and_signs and token.type != "WORD":
+                token.type = "_AND"
+            state.feed_token(token)
+            last = token
+            if token.type in _NOTICED:
+                noticed.append(token)
+                if token == "=>" and _LONE_NUMBER.match(text, token.end_pos):
+                    remedy = "Write >= for 'at least', or -> for 'implies'."
+                    raise MistakeError(token.start_pos, remedy)
+        return state.feed_token(Token("$END", ""), True), noticed
+    except UnexpectedInput as error:
+        from logictree.language.diagnostics.diagnosis import diagnosis
 
-    A tree's rules repeat each test once for every leaf below it. After each repeat comes another
-    `and`, so the parser is left in the state that it would have reached token by token.
-    """
-    end = joint.end_pos or 0
-    if not text.endswith(" and ", 0, end + 1):  # Only this spelling stops `_CONJUNCT` soon.
-        return end
-    newest = _CONJUNCT.match(text, conjuncts[-1].start, end + 1)
-    if newest and newest.end() == end:
-        known.setdefault(newest[1], conjuncts[-1])
-    while (ahead := _CONJUNCT.match(text, end)) and (repeat := known.get(ahead[1])):
-        conjuncts.append(repeat)
-        end = ahead.end()
-    return end
+        ended = getattr(getattr(error, "token", None), "type", None) == "$END"
+        place = len(text) if ended else error.pos_in_stream or 0
+        raise diagnosis(text, place, parser.accepts(), last, state.value_stack) from None
+
+
+def _refuse_caret_beside_arrow(noticed: list[Token]) -> None:
+    """Logic courses type `p ^ q -> r` for `and`, where code means `xor`."""
+    caret, has_arrow = None, False
+    for token in noticed:
+        if token.type in _STATEMENT_STARTS:
+            caret, has_arrow = None, False
+        elif token == "^":
+            caret = caret or token
+        elif token == "\\/" or (token.type in ("_IMPLIES", "_IFF") and not token[0].isalpha()):
+            has_arrow = True
+        if caret and has_arrow:
+            raise MistakeError(
+                caret.start_pos or 0,
+                "Here ^ could be 'and', as in a logic course, or 'xor', as in code. Write 'and' "
+                "or 'xor' in its place.",
+            )

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from logictree.language.meaning import opened_operands
 from logictree.language.syntax import Join, Node, Test
+from logictree.language.terms import Term
 from logictree.language.unparse import Unparser
 from logictree.model.condition import Condition
 from logictree.model.formula import Formula
@@ -29,7 +30,6 @@ def idle_tests(
             node = pending.pop()
             for test, parts in found.get(node, ()):
                 glue = f" {node.connective} " if isinstance(node, Join) else ""
-                # A repeated test is one node, which has the place of its first use.
                 below = text.count("\n", body.start, parts[0].start)
                 yield IdleTest(key, line + below, glue.join(map(unparser.formula, parts)), test)
             pending += reversed(node.operands) if isinstance(node, Join) else ()
@@ -58,7 +58,7 @@ def _idle_at(node: Node, formulas: Mapping[Node, Formula]) -> list[_Found]:
                 and test.attribute == merged.attribute
             }
             if parts and merged not in parts.values():
-                found.append((merged, [node] if node.is_chain else list(parts)))
+                found.append((merged, [node] if node.chain else list(parts)))
     return found
 
 
@@ -67,4 +67,4 @@ def _restates_range(test: Test, condition: Condition) -> bool:
     attribute = condition.attribute
     ends = attribute.values if attribute.ranked else (attribute.low, attribute.high)
     end = {">=": ends[0], "<=": ends[-1]}.get(test.operator)
-    return end is not None and test.values[0].value == end
+    return end is not None and isinstance(bound := test.values[0], Term) and bound.value == end

@@ -1,17 +1,16 @@
-"""The schema of rule text: what it declares, and what its use of other names implies."""
+"""The kinds of undeclared attributes, and of an undeclared target, as their use implies them."""
 
-import difflib
-import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from logictree.language.diagnostics.mistakes import MistakeError, placed
-from logictree.language.syntax import Declaration, Test, settle_order
+from logictree.language.declarations import category_of
+from logictree.language.mistakes import MistakeError, placed
+from logictree.language.syntax import ORDERS, Arithmetic, Definition, Join, Side, Test
 from logictree.language.terms import Term
-from logictree.model.schema import Attribute, Kind, Schema, unused_name
-from logictree.model.values import name_text, plain_text, value_text
-from logictree.runtime.errors import suggestion
+from logictree.model.formula import SCORES
+from logictree.model.schema import Attribute, Kind
+from logictree.model.values import Category, name_text
 
 _KIND_OF_FORM: dict[str, Kind] = {
     "WORD": "category",
@@ -22,187 +21,145 @@ _KIND_OF_FORM: dict[str, Kind] = {
     "TRUE": "boolean",
     "FALSE": "boolean",
 }
+NEEDS_ORDER = (
+    "needs a number, a date or a time, with no quotes. Categories take = or in, unless they are "
+    "declared in order, as in {low < mid < high}."
+)
 
 
-def schema_of(
-    declarations: Sequence[Declaration],
-    tests: Iterable[Test],
-    outcomes: Sequence[Term],
-    nullable: Collection[str] = (),
-) -> Schema:
-    """`nullable` names undeclared attributes that may be missing, whatever their use."""
-    attributes, target = _declared(declarations)
-    uses: dict[str, list[Test]] = {}
-    previous = None
-    for test in tests:
-        settle_order(test, attributes)
-        if test.name.value not in attributes:
-            uses.setdefault(str(test.name.value), []).append(test)
-            _refuse_loose_value(test, previous)
-        previous = attributes.get(str(test.name.value))
-    by_initial: dict[str, list[str]] = {}
-    for name in attributes:
-        by_initial.setdefault(name[:1].casefold(), []).append(name)
-    for name, its_tests in uses.items():
-        if target and name == target.name:
-            raise MistakeError(
-                its_tests[0].name.start, f"{name_text(name)} is the target, so no rule can test it."
-            )
-        _refuse_misspelling(its_tests[0].name, by_initial.get(name[:1].casefold(), []))
-        for test in its_tests:
-            _refuse_reversal(test, attributes)
-    attributes |= {name: _inferred(name, uses[name], name in nullable) for name in uses}
-    with placed(outcomes[0].start if outcomes else 0):
-        target = target or _inferred_target(unused_name("outcome", attributes), outcomes)
-        return Schema(tuple(attributes.values()), target)
+@dataclass
+class _Use:
+    """What the text shows of one undeclared name."""
+
+    first: Term
+    kind: Kind | None = None
+    values: list[Term] = field(default_factory=list)
+    is_nullable: bool = False
+    is_ordered: bool = False
+    """Whether it stands beside `<` or `-`, and so is a number unless it is shown to be a date."""
 
 
-def value_of(term: Term) -> Any:
-    if term.form == "QUOTED_NAME":
-        raise MistakeError(
-            term.start, f"Backticks make a name. As a value, write {value_text(term.value)}."
-        )
-    return term.value
+class Uses:
+    """The uses of the names that are neither declared nor defined, in the order of the text."""
+
+    def __init__(self, declared: Mapping[str, Attribute], definitions: Sequence[Definition]):
+        self._known: dict[str, Kind] = {
+            name: "number" if each.kind == "integer" else each.kind
+            for name, each in declared.items()
+        }
+        for name, body, *_ in definitions:
+            is_score = isinstance(body, Join) and body.connective in SCORES
+            is_number = is_score or isinstance(body, Arithmetic)
+            self._known[str(name.value)] = "number" if is_number else "boolean"
+        self._uses: dict[str, _Use] = {}
+        self._alike: defaultdict[str, list[str]] = defaultdict(list)
+        """For each name, those that it is compared with or subtracted from."""
+
+    @property
+    def names(self) -> list[Term]:
+        """Each name where it first stands."""
+        return [use.first for use in self._uses.values()]
+
+    def add_test(self, test: Test) -> None:
+        subject = test.subject
+        if isinstance(subject, Arithmetic):
+            self.add_numbers([subject, *test.values])
+            return
+        use = self._use(subject)
+        if test.operator == "flag":
+            self._require(subject, "boolean", subject.start)
+        for value in test.values:
+            if isinstance(value, Arithmetic):
+                self.add_numbers([subject, value])
+            elif value.form == "QUOTED_NAME" and test.operator != "in":
+                self._link(subject, value, is_ordered=test.operator in ORDERS)
+            elif use and value.form == "MISSING":
+                use.is_nullable = True
+            elif use:
+                kind = _KIND_OF_FORM.get(value.form, "category")
+                if test.operator in ORDERS and kind in ("category", "boolean"):
+                    raise MistakeError(value.start, f"{test.operator} {NEEDS_ORDER}")
+                self._require(subject, kind, value.start)
+                if kind == "category" and test.operator in ("=", "!=", "in"):
+                    use.values.append(value)
+
+    def add_numbers(self, sides: Iterable[Side]) -> None:
+        """Record that these are numbers, as are their operands but for a date less a date."""
+        for side in sides:
+            if isinstance(side, Term):
+                if side.can_be_name:
+                    self._require(side, "number", side.start)
+                continue
+            terms = [each for each in side.operands if isinstance(each, Term)]
+            names = [each for each in terms if each.can_be_name]
+            if side.operator == "-" and len(names) == 2:
+                self._link(*names, is_ordered=True)
+            elif side.operator == "-" and names and "DATE" in (each.form for each in terms):
+                self._require(names[0], "date", names[0].start)
+            else:
+                self.add_numbers(side.operands)
+
+    def attributes(self) -> dict[str, Attribute]:
+        """An attribute for each name. One that is only compared with another takes its kind."""
+        self._spread([*self._known, *self._uses])
+        for name, use in self._uses.items():
+            if use.is_ordered and not use.kind:
+                use.kind = "number"
+                self._spread([name])
+        return {name: _attribute(name, use) for name, use in self._uses.items()}
+
+    def _use(self, name: Term) -> _Use | None:
+        key = str(name.value)
+        if key not in self._known and key not in self._uses:
+            self._uses[key] = _Use(name)
+        return self._uses.get(key)
+
+    def _require(self, name: Term, kind: Kind, start: int) -> None:
+        if use := self._use(name):
+            if use.kind not in (None, kind):
+                raise MistakeError(
+                    start,
+                    f"{name_text(str(name.value))} is used as a {kind} here, but as a {use.kind} "
+                    "before. Use it one way, or declare its values.",
+                )
+            use.kind = kind
+
+    def _link(self, one: Term, other: Term, *, is_ordered: bool) -> None:
+        for name, partner in ((one, other), (other, one)):
+            self._alike[str(name.value)].append(str(partner.value))
+            if (use := self._use(name)) and is_ordered:
+                use.is_ordered = True
+
+    def _spread(self, names: list[str]) -> None:
+        """Pass on the kinds of these names to those that have none. A clash is refused later."""
+        while names:
+            name = names.pop()
+            kind = self._known.get(name) or self._uses[name].kind
+            for partner in self._alike.get(name, ()) if kind else ():
+                if (use := self._uses.get(partner)) and not use.kind:
+                    use.kind = kind
+                    names.append(partner)
 
 
-def _declared(declarations: Sequence[Declaration]) -> tuple[dict[str, Attribute], Attribute | None]:
-    attributes: dict[str, Attribute] = {}
-    target = None
-    for declaration in declarations:
-        attribute, start = _attribute(declaration), declaration.name.start
-        if attribute.name in attributes or (target and attribute.name == target.name):
-            raise MistakeError(start, f"{name_text(attribute.name)} is declared twice.")
-        if not declaration.is_target:
-            attributes[attribute.name] = attribute
-        elif target:
-            raise MistakeError(start, f"There is a target already, {name_text(target.name)}.")
-        else:
-            with placed(start):
-                target = Schema((), attribute).target
-    return attributes, target
-
-
-def _attribute(declaration: Declaration) -> Attribute:
-    values = tuple(map(_category, declaration.values))
-    kind: Any = declaration.kind
-    with placed(declaration.name.start):
-        attribute = Attribute(
-            str(declaration.name.value),
-            kind,
-            values,
-            declaration.open,
-            declaration.nullable,
-            ranked=declaration.ranked,
-        )
-    # One at a time, so that the caret points at the setting that does not fit.
-    for setting in ("low", "high", "default"):
-        if (term := getattr(declaration, setting)) is not None:
-            try:
-                with placed(term.start):
-                    attribute = replace(attribute, **{setting: term.value})
-            except MistakeError as mistake:
-                nearest = suggestion(value_text(term.value), map(value_text, values))
-                raise MistakeError(term.start, f"{mistake}{nearest}") from None
-    for option, term in declaration.reading:
-        value: Any = term.value
-        if option == "missing":
-            value = (*attribute.reading.missing, plain_text(value))
-        with placed(term.start):
-            attribute = replace(attribute, reading=replace(attribute.reading, **{option: value}))
-    return attribute
-
-
-def _category(term: Term) -> Any:
-    if not isinstance(value_of(term), str | int):
-        raise MistakeError(
-            term.start,
-            "Categories and classes are text, integers or booleans. "
-            f'To make this one text, write "{value_text(term.value)}".',
-        )
-    return term.value
-
-
-def _refuse_misspelling(name: Term, declared: Sequence[str]) -> None:
-    """Declarations are optional, so only a name that is nearly a declared one counts as a slip."""
-    for known in declared:
-        if _is_slip(str(name.value).casefold(), known.casefold()):
-            raise MistakeError(
-                name.start,
-                f"{name_text(str(name.value))} is not declared. Did you mean {name_text(known)}? "
-                "If it is another attribute, declare it too.",
-            )
-
-
-def _is_slip(written: str, known: str) -> bool:
-    if written == known:
-        return True
-    if re.findall(r"\d+", written) != re.findall(r"\d+", known):  # As with x1 and x2.
-        return False
-    if sorted(written) == sorted(known):
-        return True
-    return bool(difflib.get_close_matches(written, [known], cutoff=0.8 if len(known) > 4 else 0.75))
-
-
-def _refuse_loose_value(test: Test, previous: Attribute | None) -> None:
-    """Refuse `hue = red or blue`, which would quietly make a boolean called blue."""
-    if test.operator == "flag" and previous and previous.index_of(test.name.value) is not None:
-        value, name = value_text(test.name.value), name_text(previous.name)
-        raise MistakeError(
-            test.name.start,
-            f"{value} is a value of {name}, not an attribute. Did you mean {name} = {value}?",
-        )
-
-
-def _refuse_reversal(test: Test, declared: Mapping[str, Attribute]) -> None:
-    """Refuse `Full = Patrons` and `"Fri/Sat" = Yes`, which would quietly make a new attribute."""
-    if test.operator not in ("=", "!="):
-        return
-    name, (value,) = test.name, test.values
-    other = declared.get(str(value.value)) if value.form == "WORD" else None
-    if other and other.index_of(name.value) is not None:
-        mended = f"{name_text(other.name)} {test.operator} {value_text(name.value)}"
-        raise MistakeError(name.start, f"The name comes first. Did you mean {mended}?")
-    if value.form == "TEXT" and value.start < name.start:
-        raise MistakeError(
-            value.start,
-            "Double quotes make a value, and the name comes first. "
-            f"If this is the name, write {name_text(str(value.value))}.",
-        )
-
-
-def _inferred(name: str, tests: Sequence[Test], nullable: bool) -> Attribute:
-    terms = [
-        term
-        for test in tests
-        for term in (
-            [test.name._replace(value=True, form="TRUE")]
-            if test.operator == "flag"
-            else test.values
-        )
-    ]
-    values = [value_of(term) for term in terms]
-    # With nothing but `is missing` to go by, any value at all may stand there.
-    kind = _KIND_OF_FORM[terms[0].form] if terms else "category"
-    for term in terms:
-        if _KIND_OF_FORM[term.form] != kind:
-            raise MistakeError(
-                term.start,
-                f"{name_text(name)} is used as a {_KIND_OF_FORM[term.form]} here, but as a {kind} "
-                "before. Use it one way, or declare its values.",
-            )
-    nullable |= any(test.operator == "missing" for test in tests)
-    with placed(tests[0].name.start):
-        listed = tuple(values) if kind == "category" else ()
-        words = tuple(dict.fromkeys(str(term.value) for term in terms if term.form == "WORD"))
+def _attribute(name: str, use: _Use) -> Attribute:
+    # With nothing but `is missing` or another such column to go by, any value may stand there.
+    kind = use.kind or "category"
+    values: tuple[Category, ...] = tuple(map(category_of, use.values))
+    words = tuple(dict.fromkeys(str(term.value) for term in use.values if term.form == "WORD"))
+    with placed(use.first.start):
         is_open = kind == "category"
-        return Attribute(name, kind, listed, is_open, nullable, declared=False, unquoted=words)
+        return Attribute(
+            name, kind, values, is_open, use.is_nullable, declared=False, unquoted=words
+        )
 
 
-def _inferred_target(name: str, outcomes: Sequence[Term]) -> Attribute:
+def inferred_target(name: str, outcomes: Sequence[Term]) -> Attribute:
+    """A number if some outcome has a fraction, and otherwise the outcomes that are mentioned."""
     if all(term.form == "NUMBER" for term in outcomes) and any(
         isinstance(term.value, float) for term in outcomes
     ):
         return Attribute(name, "number", declared=False)
     if all(isinstance(term.value, bool) for term in outcomes):
         return Attribute(name, "boolean", declared=False)
-    return Attribute(name, "category", tuple(map(_category, outcomes)), declared=False)
+    with placed(outcomes[0].start):
+        return Attribute(name, "category", tuple(map(category_of, outcomes)), declared=False)

@@ -2,18 +2,18 @@
 
 import re
 
-from logictree.language.diagnostics.mistakes import MistakeError
+from logictree.language.mistakes import MistakeError
+from logictree.language.terms import QUOTED
 
 MAX_TEXT_LENGTH = 64_000_000
 MAX_FORMULA_LENGTH = 2_000_000
 MAX_NESTING = 5_000
 
 _LANDMARK = re.compile(
-    r"""(?=["“`#()aeiltAEILT])(?:
-        (?P<quoted>"(?:[^"\\\n]|\\.)*+"?|“[^"”\n]*+["”]?|`(?:[^`\\\n]|\\.)*+`?|\#.*)
-        |(?P<open>\()|(?P<close>\))
-        |\b(?ai:attribute|target|let|if|else)\b)""",
-    re.VERBOSE,
+    r"""(?=["“„`'‘#()\[\]{}aeiltwAEILTW])(?:"""
+    rf"(?P<quoted>{QUOTED}|#.*)"
+    r"""|(?P<unclosed>["“„`].*)|(?P<open>[(\[{])|(?P<close>[)\]}])"""
+    r"|\b(?ai:attribute|target|let|if|else|elif|when)\b)"
 )
 
 
@@ -45,13 +45,12 @@ def require_shallow(depth: int, start: int) -> None:
         )
 
 
-def require_small(parts: int, start: int) -> None:
-    """Refuse scores within scores, each compared twice, that would double at every level."""
+def require_small(parts: int, start: int, remedy: str) -> None:
+    """Refuse text that grows when it is written out, as scores within scores may."""
     if parts > 2 * MAX_FORMULA_LENGTH:
         raise MistakeError(
             start,
-            f"This formula is past the limit of {2 * MAX_FORMULA_LENGTH:,} parts. "
-            "Name its inner scores with let.",
+            f"This formula is past the limit of {2 * MAX_FORMULA_LENGTH:,} parts. {remedy}",
             is_limit=True,
         )
 

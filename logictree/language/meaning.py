@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import cast
 
-from logictree.language.diagnostics.mistakes import NO_ARITHMETIC, MistakeError, placed, shortened
-from logictree.language.inference import value_of
+from logictree.language.declarations import unlisted, value_of
+from logictree.language.inference import NEEDS_ORDER
 from logictree.language.limits import require_shallow, require_small
-from logictree.language.syntax import Join, Node, Test, settle_order
-from logictree.language.terms import Term, plain_number
+from logictree.language.mistakes import MistakeError, placed, shortened
+from logictree.language.operands import Operands
+from logictree.language.syntax import MIRRORED, ORDERS, Arithmetic, Join, Node, Side, Test
+from logictree.language.terms import Term, decimal_of
 from logictree.model.condition import Condition, compare, is_missing, one_of
+from logictree.model.expression import TEXT_TESTS, require_short
 from logictree.model.formula import (
     SCORES,
     Compound,
@@ -24,39 +27,41 @@ from logictree.model.formula import (
 )
 from logictree.model.schema import Attribute
 from logictree.model.scores import COMPARISONS, in_whole_units
-from logictree.model.values import Value, name_text, plain_text, some_of, value_text
-from logictree.runtime.errors import ModelError, note, suggestion
-
-_VALUES_SHOWN = 8
+from logictree.model.values import Value, name_text, value_text
 
 
 class Meanings:
-    """The formula of each node. Rules share the nodes of tests that they repeat."""
+    """The formula of each node. The words of each test must have been settled."""
 
     def __init__(
         self, attributes: Mapping[str, Attribute], defined: Mapping[str, Compound] | None = None
     ) -> None:
-        self._attributes = attributes
         self.defined = dict(defined or {})
         """The named formulas and scores."""
+        self.operands = Operands(attributes, self.defined)
         self.formulas: dict[Node, Formula] = {}
         self._extents: dict[Formula, tuple[int, int]] = {}
-        self._never_missing: set[str] = set()
 
-    def define(self, name: str, body: Node) -> None:
-        """Let later formulas use a name for a formula or a score."""
+    def define(self, name: str, body: Node | Arithmetic) -> None:
+        """Let later formulas use a name for a formula, a score or arithmetic."""
+        if isinstance(body, Arithmetic):
+            self.operands.define(name, body)
+            return
         other = None
         if isinstance(body, Test) and body.operator == "flag":
-            other = self.defined.get(str(body.name.value))
+            other = self._definition(body.subject)
         self.defined[name] = named(name, other or self.formula(body))
+
+    def question(self, root: Node) -> Formula:
+        """The formula of an `if` among nested ones."""
+        return self.formula(root)
 
     def formula(self, root: Node) -> Formula:
         formulas, pending = self.formulas, [root]
         while pending:
             node = pending.pop()
             if isinstance(node, Test):
-                defined = self.defined.get(str(node.name.value))
-                formulas[node] = _use(defined, node) if defined else self._condition(node)
+                formulas[node] = self._test(node)
                 continue
             operands = opened_operands(node)
             if waiting := [operand for operand in operands if operand not in formulas]:
@@ -83,39 +88,50 @@ class Meanings:
             size = 1 + len(formula.operands) + sum(size for _, size in inner)
             self._extents[formula] = depth, size
             require_shallow(depth, join.start)
-            require_small(size, join.start)
+            require_small(size, join.start, "Name its inner scores with let.")
         return formula
 
-    def _condition(self, test: Test) -> Condition:
-        settle_order(test, self._attributes)
-        attribute = self._attribute(test.name)
-        if test.operator == "missing":
-            if not attribute.nullable and attribute.name not in self._never_missing:
-                self._never_missing.add(attribute.name)
-                note(
-                    f"{name_text(attribute.name)} is never missing, since its declaration lacks "
-                    "'or missing'."
-                )
-            return is_missing(attribute)
-        if test.operator == "flag":
-            return _flag(attribute, test.name)
-        values = [_fitting(attribute, test.operator, term) for term in test.values]
-        if test.operator == "in":
-            return one_of(attribute, values)
-        try:
-            return compare(attribute, test.operator, values[0])
-        except ModelError as error:
-            raise MistakeError(test.name.start, f"{error} Use = or in {{...}}.") from None
+    def _definition(self, side: Side) -> Compound | None:
+        return self.defined.get(str(side.value)) if isinstance(side, Term) else None
 
-    def _attribute(self, name: Term) -> Attribute:
-        if name.value not in self._attributes:
-            written = name_text(str(name.value))
-            raise MistakeError(
-                name.start,
-                f"The model has no attribute {written}."
-                + suggestion(written, map(name_text, [*self._attributes, *self.defined])),
+    def _test(self, test: Test) -> Formula:
+        if test.operator in MIRRORED and not _is_value(other := test.values[0]):
+            return self._between_names(test, other)
+        values = cast("tuple[Term, ...]", test.values)
+        if defined := self._definition(test.subject):
+            return _use(defined, test, values)
+        attribute = self.operands.subject(test.subject)
+        if not isinstance(attribute, Attribute):
+            raise MistakeError(test.subject.start, "This is a constant, but a test needs a column.")
+        if test.operator in TEXT_TESTS:
+            return self.operands.compared(
+                attribute, test.operator, str(values[0].value), test.start
             )
-        return self._attributes[str(name.value)]
+        if test.operator == "flag":
+            return _flag(attribute, test.subject.start)
+        return _condition(attribute, test.operator, values)
+
+    def _between_names(self, test: Test, other: Side) -> Formula:
+        """A comparison whose second side is a name or arithmetic."""
+        first, second = map(self._true_and_false, (test.subject, other))
+        if first and second and test.operator not in ORDERS:
+            alike = any_of(map(all_of, zip(first, second, strict=True)))
+            return alike if test.operator == "=" else negation(alike)
+        left, right = map(self.operands.operand, (test.subject, other))
+        if isinstance(right, Decimal):
+            left = self.operands.subject(test.subject)
+        if isinstance(left, Decimal):
+            right = self.operands.subject(other)
+        return self.operands.compared(left, test.operator, right, other.start)
+
+    def _true_and_false(self, side: Side) -> tuple[Formula, Formula] | None:
+        """Where a boolean or a named formula is true, and where false; None for any other side."""
+        if (defined := self._definition(side)) and not is_score(defined):
+            return defined, negation(defined)
+        attribute = self.operands.operand(side)
+        if isinstance(attribute, Attribute) and attribute.kind == "boolean":
+            return one_of(attribute, [True]), one_of(attribute, [False])
+        return None
 
 
 def opened_operands(join: Join) -> list[Node]:
@@ -132,23 +148,25 @@ def opened_operands(join: Join) -> list[Node]:
     return operands
 
 
-def _use(defined: Compound, test: Test) -> Formula:
-    """A test on a name that `let` defined."""
-    name, operator = name_text(defined.name), test.operator
+def _is_value(side: Side) -> bool:
+    return isinstance(side, Term) and side.form != "QUOTED_NAME"
+
+
+def _use(defined: Compound, test: Test, values: tuple[Term, ...]) -> Formula:
+    """A test on a formula or a score that `let` has named."""
+    name, operator, start = name_text(defined.name), test.operator, test.subject.start
     if is_score(defined):
-        if not test.values:
-            raise MistakeError(
-                test.name.start,
-                f"{name} is a score, so it needs a comparison, such as {name} >= 1.",
-            )
+        if not values:
+            cause = f"{name} is a score, so it needs a comparison, such as {name} >= 1."
+            raise MistakeError(start, cause)
         sign = "=" if operator == "in" else operator
-        return any_of(_compared(defined, sign, bound) for bound in test.values)
+        return any_of(_compared(defined, sign, bound) for bound in values)
     if operator == "flag":
         return defined
-    if operator in ("=", "!=") and isinstance(value := test.values[0].value, bool):
-        return defined if value == (operator == "=") else negation(defined)
+    if operator in ("=", "!=") and values[0].value in (True, False):
+        return defined if values[0].value == (operator == "=") else negation(defined)
     raise MistakeError(
-        test.name.start, f"{name} is a formula, so it is true or false. Write {name} or not {name}."
+        start, f"{name} is a formula, so it is true or false. Write {name} or not {name}."
     )
 
 
@@ -158,66 +176,65 @@ def _compared(total: Compound, sign: str, bound: Term) -> Formula:
             bound.start, f"A score is compared with a number, not with {shortened(bound.text)}."
         )
     with placed(bound.start):
-        return score_against(total, sign, Decimal(plain_number(bound)))
+        return score_against(total, sign, decimal_of(bound))
 
 
 def _points(term: Term) -> Decimal:
     if term.form != "NUMBER":
         raise MistakeError(
-            term.start,
-            f"Points are a number or a constant, not {shortened(term.text)}. {NO_ARITHMETIC}",
+            term.start, f"Points are a number or a constant, not {shortened(term.text)}."
         )
     with placed(term.start):
-        in_whole_units([points := Decimal(plain_number(term))])
+        in_whole_units([points := decimal_of(term)])
     return points
 
 
-def _flag(attribute: Attribute, name: Term) -> Condition:
+def _flag(attribute: Attribute, start: int) -> Condition:
     if attribute.index_of(True) is None:
         value = attribute.values[-1] if attribute.values else attribute.value_at(0)
-        example = f"{'>' if attribute.is_ordered else '='} {value_text(value)}"
-        written = name_text(attribute.name)
+        example = f"{attribute.text} {'>' if attribute.is_ordered else '='} {value_text(value)}"
         raise MistakeError(
-            name.start,
-            f"{written} is not a boolean, so it needs a comparison, such as {written} {example}.",
+            start,
+            f"{attribute.text} is not a boolean, so it needs a comparison, such as {example}.",
         )
     return one_of(attribute, [True])
 
 
+def _condition(attribute: Attribute, operator: str, terms: tuple[Term, ...]) -> Condition:
+    """An attribute against values, which for = and in may include *missing*."""
+    if operator in ORDERS:
+        if not (attribute.is_ordered or attribute.ranked):
+            cause = f"{attribute.text} is a {attribute.kind}, but {operator} {NEEDS_ORDER}"
+            raise MistakeError(terms[0].start, cause)
+        return compare(attribute, operator, _fitting(attribute, operator, terms[0]))
+    values = [_fitting(attribute, operator, term) for term in terms if term.form != "MISSING"]
+    condition = one_of(attribute, values)
+    if len(values) < len(terms):
+        condition |= is_missing(attribute)
+    return ~condition if operator == "!=" else condition
+
+
 def _fitting(attribute: Attribute, operator: str, term: Term) -> Value:
     """The term's value, if the attribute can be compared with it."""
-    value: Value = value_of(term)
+    value: Value = value_of(term, attribute)
+    if attribute.kind == "boolean" and term.text in ("0", "1"):
+        return bool(value)
     if not attribute.is_ordered:
-        if attribute.index_of(value) is None and (
-            attribute.ranked or operator in ("=", "!=", "in")
-        ):
+        if attribute.index_of(value) is None:
             raise unlisted(attribute, term, "a value")
     elif attribute.scale.position(value) is None:
-        wanted = attribute.scale.wanted
+        cause = f"{attribute.text} must be compared with {attribute.scale.wanted}"
+        remedies = {"TEXT": " Quotes make it text.", "WORD": f" For a column, write `{value}`."}
         raise MistakeError(
-            term.start,
-            f"{name_text(attribute.name)} must be compared with {wanted}, not {value_text(value)}."
-            + " Quotes make it text." * (term.form == "TEXT"),
+            term.start, f"{cause}, not {value_text(value)}.{remedies.get(term.form, '')}"
         )
-    elif operator in ("=", "!=", "in") and isinstance(value, int) and float(value) != value:
+    elif attribute.expression:
+        with placed(term.start):
+            require_short(decimal_of(term))
+    elif operator not in ORDERS and isinstance(value, int) and float(value) != value:
         raise MistakeError(
             term.start,
             f"{value} has more digits than a number holds, so its neighbours would match too. "
             f'If it is a code, write "{value}".',
         )
     return value
-
-
-def unlisted(attribute: Attribute, term: Term, role: str) -> MistakeError:
-    """The mistake of a value that a category does not list, with the nearest that it does."""
-    spellings = {plain_text(value): value_text(value) for value in attribute.values}
-    nearest = suggestion(plain_text(term.value), spellings)
-    if nearest:
-        hint = f" Did you mean {spellings[nearest.removeprefix(' Did you mean ')[:-1]]}?"
-    else:
-        hint = f" It lists {some_of([*spellings.values()], _VALUES_SHOWN) or 'none'}."
-    if attribute.open and attribute.declared:
-        hint += " To test another value, add it to the declaration."
-    return MistakeError(
-        term.start, f"{value_text(term.value)} is not {role} of {name_text(attribute.name)}.{hint}"
-    )

@@ -2,37 +2,48 @@
 
 import re
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
-from logictree.language.definitions import require_sound_definitions, require_values_not_names
-from logictree.language.diagnostics.lookalikes import note_lookalikes
-from logictree.language.diagnostics.mistakes import MistakeError, placed, reported
+from logictree.language import algebra
+from logictree.language.attributes import schema_of
+from logictree.language.declarations import unlisted, value_of
 from logictree.language.grammar import read_syntax
-from logictree.language.inference import schema_of, value_of
+from logictree.language.latex import without_latex
 from logictree.language.limits import MAX_TEXT_LENGTH, require_within_limits
-from logictree.language.meaning import Meanings, unlisted
-from logictree.language.syntax import Clause, Node, RuleFile, tests_in
+from logictree.language.meaning import Meanings
+from logictree.language.mistakes import MistakeError, placed, reported
+from logictree.language.names import settle_words
+from logictree.language.nesting import is_nested, nested_rules, require_true_indentation
+from logictree.language.syntax import Block, Ending, Node, RuleFile, Test, clauses_in, tests_in
 from logictree.language.terms import Term
-from logictree.language.wording import wording
-from logictree.model.formula import Formula
-from logictree.model.rules import Origin, Rule, RuleSet, Written
-from logictree.model.schema import Schema
+from logictree.language.unparse import Unparser
+from logictree.language.wording import origin_of_text, unparser_of
+from logictree.model.expression import with_operands
+from logictree.model.formula import Formula, all_of, any_of, conditions_in, negation
+from logictree.model.nested import End, Question
+from logictree.model.rules import Origin, Rule, RuleSet, Written, origin_of, rules_and_else
+from logictree.model.schema import Attribute, Schema, unused_name
 from logictree.model.values import Outcome, name_text
 from logictree.runtime.errors import LogicTreeError, LogicTreeWarning, OptionError, require_choice
 
 _LINE_END = re.compile(r"\r\n?|[\v\x85\u2028\u2029]")
-_COMMENT = re.compile(r"[^\S\n]*#(.*)")
-
+_COMMENT = re.compile(r"(?:[^\S\n]|[;)}])*#(.*)")
+_FILE_NAME = re.compile(r"\s*[\w./\\-]+\.(?:rules|json|pmml|txt|csv|sql|dmn|xlsx|md|mmd|py)\s*")
 
 NOTATIONS = ("plain", "symbols", "latex", "algebra")
-"""One grammar reads all but the last."""
-SECONDS_A_CHARACTER = 4e-6
+"""All are read without being named. Naming the last settles text such as `AB`."""
+SECONDS_A_CHARACTER = 8e-6
 """About what parsing takes, which no budget can stop."""
 
 
-def parse_rule_set(text: str, source: str = "<text>", notation: str = "plain") -> RuleSet:
+def parse_rule_set(
+    text: str, source: str = "<text>", notation: str = "plain", *, is_typed: bool = True
+) -> RuleSet:
     """The rules, or the one bare formula, that the text holds. Errors name `source` as the file.
+
+    Text that a program wrote is not `is_typed`, and so is taken at its word.
 
     >>> parse_rule_set("if age < 18 then reject else accept")
     attribute age: number
@@ -43,21 +54,13 @@ def parse_rule_set(text: str, source: str = "<text>", notation: str = "plain") -
     <BLANKLINE>
     """
     require_choice("notation", notation, NOTATIONS)
-    plain = with_plain_lines(text)
-    with reported(plain, source):
-        require_within_limits(plain)
-        return _read_algebra(plain) if notation == "algebra" else _read(plain)
+    return _read(with_plain_lines(text), source, Meanings, notation == "algebra", is_typed)
 
 
-def parse_again(
-    text: str, nullable: Collection[str] = (), meanings: type[Meanings] = Meanings
-) -> RuleSet:
-    """The rules of a model's `source_text`, with `or missing` on some undeclared attributes."""
-    # Its notes were given when it was first read.
-    quietly = warnings.catch_warnings(action="ignore", category=LogicTreeWarning)
-    with quietly, reported(text, "the model's source"):
-        require_within_limits(text)
-        return _read(text, nullable, meanings)
+def parse_again(text: str, _nullable: object = (), meanings: type[Meanings] = Meanings) -> RuleSet:
+    """The rules of text that has been read before, with none of its notes."""
+    with warnings.catch_warnings(action="ignore", category=LogicTreeWarning):
+        return _read(text, "the model's source", meanings)
 
 
 def parse_saved(text: str) -> RuleSet | None:
@@ -68,47 +71,6 @@ def parse_saved(text: str) -> RuleSet | None:
         return None
 
 
-def _read(text: str, nullable: Collection[str] = (), kind: type[Meanings] = Meanings) -> RuleSet:
-    file: RuleFile = read_syntax(text, "rule_file")
-    require_sound_definitions(file.definitions, file.declarations)
-    clauses = file.body if isinstance(file.body, list) else []
-    if file.body == [] and not any(each.is_target for each in file.declarations):
-        raise MistakeError(len(text.rstrip()), "Expected a formula or rules, but there are none.")
-    bodies = {str(each.name.value): each.body for each in file.definitions}
-    formulas = [body for body in bodies.values() if not isinstance(body, Term)]
-    formulas += [clause.formula for clause in clauses if clause.formula]
-    formulas += [] if isinstance(file.body, list) else [file.body]
-    tests = [test for test in tests_in(formulas) if test.name.value not in bodies]
-    require_values_not_names(file, tests)
-    schema = schema_of(file.declarations, tests, [each.outcome for each in clauses], nullable)
-    note_lookalikes(schema, tests, bodies, has_rules=bool(clauses))
-    meanings = kind(schema)
-    for name, body in bodies.items():
-        if not isinstance(body, Term):
-            meanings.define(name, body)
-    if isinstance(file.body, list):
-        rule_set = _rule_set(schema, meanings, clauses, text)
-    else:
-        rule_set = _bare_formula(schema, meanings, file.body, text)
-    origin, texts = wording(text, file, formulas, meanings)
-    rules = tuple(
-        replace(rule, origin=Written(rule.formula, words))
-        for rule, words in zip(rule_set.rules, texts, strict=True)
-    )
-    rule_set = replace(rule_set, rules=rules).with_origin(origin)
-    return rule_set
-
-
-def _read_algebra(text: str) -> RuleSet:
-    from logictree.language.algebra import read_equation
-
-    name, variables, formula = read_equation(text)
-    schema = schema_of([], variables, [])
-    if name:
-        schema = Schema(schema.attributes, replace(schema.target, name=name))
-    return _bare_formula(schema, Meanings(schema), formula, text)
-
-
 def parse_claim(
     text: str,
     schema: Schema,
@@ -116,17 +78,43 @@ def parse_claim(
     *,
     with_target: bool = True,
     names: Origin | None = None,
+    is_typed: bool = True,
 ) -> Formula:
     """A formula over a schema's attributes, its target and the `names` that `let` defined.
 
-    Any other name or value is an error.
+    Its conditions may be on attributes that the schema lacks: those that it computes, and open
+    categories with the further values that it names. Any other name or value is an error.
     """
-    text, names = with_plain_lines(text), names or Origin()
-    with reported(text, source):
-        require_within_limits(text)
-        target = {schema.target.name: schema.target} if with_target else {}
-        claim = read_syntax(text, "claim", names.constants)
-        return Meanings({**schema, **target}, names.formulas).formula(claim)
+    typed, names = with_plain_lines(text), names or Origin()
+    attributes = dict(schema)
+    if with_target:
+        attributes[schema.target.name] = schema.target
+
+    def meaning(claim: Node) -> Formula:
+        tests = list(tests_in([claim]))
+        for test in tests:
+            settle_words(test, attributes, names.formulas, is_typed=is_typed)
+        wider = _with_named_values(attributes, tests) if is_typed else attributes
+        return Meanings(wider, names.formulas).formula(claim)
+
+    with reported(typed, source):
+        require_within_limits(typed)
+        plain = without_latex(typed)
+        try:
+            return meaning(read_syntax(plain, "claim", names.constants))
+        except MistakeError as mistake:
+            # Every name is known here, so algebra is what the text is if it fits.
+            with suppress(MistakeError):
+                if not (equation := algebra.read_equation(plain)).name:
+                    return meaning(equation.formula)
+            raise mistake from None
+
+
+def with_attributes_of(schema: Schema, claim: Formula) -> Schema:
+    """The schema with the attributes that a claim computes."""
+    tested = with_operands(test.attribute for test in conditions_in(claim))
+    added = [each for each in tested if each.expression and each.name not in schema]
+    return replace(schema, attributes=(*schema.attributes, *added))
 
 
 def require_readable(text: str, source: str) -> None:
@@ -139,45 +127,175 @@ def with_plain_lines(text: str) -> str:
     """The text with no byte-order mark, and a line feed at the end of every line."""
     if not isinstance(text, str):
         raise OptionError(
-            f"Expected rule text as a str, not {type(text).__name__}. Use load for a file, and "
-            "from_sympy for a sympy expression."
+            f"Expected rule text as a str, not {type(text).__name__}.",
+            "Use load for a file, and from_sympy for a sympy expression.",
         )
     if len(text) > MAX_TEXT_LENGTH:  # It is about to be refused, so spare the copy.
         return text
     return _LINE_END.sub("\n", text.removeprefix("\ufeff")).removesuffix("\n") + "\n"
 
 
-def _bare_formula(schema: Schema, meanings: Meanings, formula: Node, text: str) -> RuleSet:
+def _read(
+    typed: str,
+    source: str,
+    kind: type[Meanings],
+    prefers_algebra: bool = False,
+    is_typed: bool = True,
+) -> RuleSet:
+    with reported(typed, source):
+        require_within_limits(typed)
+        if is_typed and _FILE_NAME.fullmatch(typed):
+            raise MistakeError(0, "This looks like a file's name, not like its text.")
+        text = without_latex(typed)
+        syntax = _syntax(text, prefers_algebra) if is_typed else read_syntax(text, "rule_file")
+        if isinstance(syntax, algebra.Equation):
+            return _of_equation(syntax, kind)
+        return _of_file(typed, text, syntax, kind, is_typed)
+
+
+def _syntax(text: str, prefers_algebra: bool) -> RuleFile | algebra.Equation:
+    """The text as algebra, as an equation or as rule text: the first of these that fits it."""
+    in_algebra = None
+    if prefers_algebra or algebra.is_plainly_algebra(text):
+        try:
+            return algebra.read_equation(text)
+        except MistakeError as mistake:
+            in_algebra = mistake
+    try:
+        file: RuleFile | algebra.Equation = algebra.read_plain_equation(text) or read_syntax(
+            text, "rule_file"
+        )
+    except MistakeError as mistake:
+        if not mistake.is_limit and algebra.could_be_algebra(text):
+            with suppress(MistakeError):
+                return algebra.read_equation(text)
+        raise in_algebra or mistake from None
+    return file
+
+
+def _of_equation(equation: algebra.Equation, kind: type[Meanings]) -> RuleSet:
+    name = equation.name or unused_name("outcome", equation.variables)
+    target, *variables = (
+        Attribute(each, "boolean", declared=False) for each in (name, *equation.variables)
+    )
+    schema = Schema(tuple(variables), target)
+    meanings = kind(schema)
+    rule_set = RuleSet(schema, (Rule(meanings.formula(equation.formula), True, line=1),), False)
+    if equation.dont_care:
+        return _with_dont_care(rule_set, Meanings(schema).formula(equation.dont_care))
+    return rule_set
+
+
+def _of_file(
+    typed: str, text: str, file: RuleFile, kind: type[Meanings], is_typed: bool
+) -> RuleSet:
+    is_empty = isinstance(file.body, Block) and not file.body.clauses
+    if is_empty and not any(each.is_target for each in file.declarations):
+        raise MistakeError(len(text.rstrip()), "Expected a formula or rules, but there are none.")
+    schema = schema_of(text, file, is_typed=is_typed)
+    meanings, unparser = kind(schema), unparser_of(text, file)
+    for name, body, *_ in file.definitions:
+        if not isinstance(body, Term):
+            meanings.define(str(name.value), body)
+    dont_cares = list(map(meanings.formula, file.dont_cares))
+    if isinstance(file.body, Block):
+        rule_set = _of_block(text, file.body, schema, meanings, unparser)
+    else:
+        rule_set = _of_formula(text, file.body, schema, meanings, unparser)
+    origin = replace(origin_of_text(text, file, meanings, unparser), text=typed)
+    if nested := rule_set.origin:
+        ways = {name: each for name, each in nested.formulas.items() if name not in origin.formulas}
+        origin = replace(
+            origin,
+            questions=nested.questions,
+            definitions={**origin.definitions, **{name: nested.definitions[name] for name in ways}},
+            formulas={**origin.formulas, **ways},
+        )
+    if dont_cares:
+        rule_set = _with_dont_care(rule_set, dont_care := any_of(dont_cares))
+        if origin.questions:
+            origin = replace(origin, questions=Question(dont_care, End(None), origin.questions))
+    return rule_set.with_origin(origin)
+
+
+def _with_computed(schema: Schema, meanings: Meanings) -> Schema:
+    with placed(0):
+        return replace(schema, attributes=(*schema.attributes, *meanings.operands.made))
+
+
+def _of_formula(
+    text: str, node: Node, schema: Schema, meanings: Meanings, unparser: Unparser
+) -> RuleSet:
     target = schema.target
     if target.index_of(True) is None or target.index_of(False) is None:
         raise MistakeError(
-            formula.start,
+            node.start,
             f"A bare formula gives true or false, which are not the outcomes of "
             f"{name_text(target.name)}. Write it as a rule: if ... then ... else ...",
         )
-    line = text.count("\n", 0, formula.start) + 1
-    return RuleSet(schema, (Rule(meanings.formula(formula), True, line=line),), False)
+    formula, line = meanings.formula(node), text.count("\n", 0, node.start) + 1
+    rule = Rule(formula, True, line=line, origin=Written(formula, unparser.formula(node)))
+    return RuleSet(_with_computed(schema, meanings), (rule,), False)
 
 
-def _rule_set(schema: Schema, meanings: Meanings, clauses: Sequence[Clause], text: str) -> RuleSet:
-    tier = 0
+def _of_block(
+    text: str, block: Block, schema: Schema, meanings: Meanings, unparser: Unparser
+) -> RuleSet:
+    meaning = meanings.question if is_nested(block) else meanings.formula
+    formulas, ends = {}, {}
+    for clause in clauses_in(block):
+        if clause.formula:
+            formulas[clause] = meaning(clause.formula)
+        if isinstance(clause.body, Ending):
+            remark = _COMMENT.match(text, clause.body.term.end)
+            comment = " ".join(remark[1].split()) if remark else ""
+            ends[clause] = End(_outcome(schema, clause.body.term), clause.line, comment)
+    schema = _with_computed(schema, meanings)
+    if is_nested(block):
+        require_true_indentation(text, block)
+        return nested_rules(schema, block, formulas, ends, unparser.formula)
+    tier, closing = 0, End(None)
     rules: list[Rule] = []
-    for clause in clauses:
-        formula = meanings.formula(clause.formula) if clause.formula else None
-        outcome = _outcome(schema, clause.outcome)
-        remark = _COMMENT.match(text, clause.outcome.end)
-        comment = " ".join(remark[1].split()) if remark else ""
-        if formula is None:
-            return RuleSet(
-                schema, tuple(rules), outcome, otherwise_line=clause.line, otherwise_comment=comment
-            )
-        tier += clause.opens_tier
-        rules.append(Rule(formula, outcome, tier, clause.line, comment))
-    return RuleSet(schema, tuple(rules))
+    for clause, end in ends.items():
+        if clause.formula is None or end.outcome is None:
+            closing = end
+            continue
+        tier += clause.follows_else
+        written = Written(formulas[clause], unparser.formula(clause.formula))
+        rules.append(Rule(written.formula, end.outcome, tier, end.line, end.comment, written))
+    return RuleSet(schema, tuple(rules), closing.outcome, False, closing.line, closing.comment)
 
 
 def _outcome(schema: Schema, term: Term) -> Outcome:
-    if not schema.is_regression and schema.target.index_of(value_of(term)) is None:
+    value = value_of(term, schema.target)
+    if not schema.is_regression and schema.target.index_of(value) is None:
         raise unlisted(schema.target, term, "an outcome")
     with placed(term.start):
-        return schema.outcome(term.value)
+        return schema.outcome(value)
+
+
+def _with_dont_care(rule_set: RuleSet, dont_care: Formula) -> RuleSet:
+    """The rules, each in its own words, with none of them matching a don't-care."""
+    rules = []
+    for rule in rules_and_else(rule_set):
+        formula = all_of([rule.formula, negation(dont_care)])
+        rules.append(replace(rule, formula=formula, origin=Written(formula, rule.words)))
+    made = RuleSet(rule_set.schema, tuple(rules), dont_care=dont_care)
+    return made.with_origin(origin_of(made))
+
+
+def _with_named_values(
+    attributes: Mapping[str, Attribute], tests: Sequence[Test]
+) -> dict[str, Attribute]:
+    """Each open category with the values that a claim quotes; any, if it lists none."""
+    wider = dict(attributes)
+    for test in tests:
+        own = None if test.name is None else attributes.get(test.name)
+        if own and own.open and not own.ranked and test.operator in ("=", "!=", "in"):
+            forms = ("TEXT",) if own.values else ("TEXT", "WORD", "NUMBER")
+            terms = [each for each in test.terms if each.form in forms]
+            named = [each.value for each in terms if isinstance(each.value, str | int)]
+            if any(wider[own.name].index_of(each) is None for each in named):
+                with placed(test.start):
+                    wider[own.name] = replace(own, values=(*wider[own.name].values, *named))
+    return wider

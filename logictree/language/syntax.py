@@ -1,35 +1,51 @@
-"""What rule text says, before any name is looked up: one callback for each rule of the grammar."""
+"""What rule text says, before any name is looked up. `start` and `end` are offsets in the text."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import reduce
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from lark import Token, Transformer, v_args
+from logictree.language.terms import Term
 
-from logictree.language.diagnostics.mistakes import MistakeError
-from logictree.language.terms import Term, as_name, read_term
-from logictree.model.schema import Attribute
-from logictree.model.values import name_text, value_text
-
-_OPERATORS = {"==": "=", "≠": "!=", "=\u0338": "!=", "≤": "<=", "≥": ">="} | {
-    f"\\{command}{q}": sign
-    for command, sign in (("le", "<="), ("ge", ">="), ("ne", "!="))
-    for q in ("", "q")
-}
-_ORDERED_FORMS = ("NUMBER", "DATE", "TIME")
 MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+ORDERS = ("<", "<=", ">", ">=")
+
+
+@dataclass(slots=True, eq=False)
+class Arithmetic:
+    """An operator or a function of `model/expression.py`, and its operands."""
+
+    start: int
+    end: int
+    operator: str
+    operands: "tuple[Side, ...]"
+    size: int
+    is_bracketed: bool = False
+
+
+Side: TypeAlias = Term | Arithmetic
 
 
 @dataclass(slots=True, eq=False)
 class Test:
-    """A name against values. `operator` is a comparison, "in", "missing" or "flag" (name alone)."""
+    """A subject against its values, by a comparison, "in" or a test of text; or a "flag" alone."""
 
     start: int
-    name: Term
+    subject: Side
     operator: str
-    values: tuple[Term, ...] = ()
+    values: tuple[Side, ...] = ()
+    sign: str = ""
+    """The operator as it was typed, such as `==` or `is`."""
     is_bracketed: bool = False
+
+    @property
+    def name(self) -> str | None:
+        """The subject's name, or None if it is arithmetic."""
+        return str(self.subject.value) if isinstance(self.subject, Term) else None
+
+    @property
+    def terms(self) -> list[Term]:
+        """Those of the values that are no arithmetic."""
+        return [each for each in self.values if isinstance(each, Term)]
 
 
 @dataclass(slots=True, eq=False)
@@ -41,18 +57,18 @@ class Join:
     operands: "list[Node]"
     numbers: tuple[Term, ...] = ()
     is_bracketed: bool = False
-    is_chain: bool = False
-    """Whether it was written as `2 < x <= 6` is."""
+    chain: "tuple[Side | Node | str, ...]" = ()
+    """The sides and signs of an `and` that was written as `2 < x <= 6` is."""
 
 
 Node: TypeAlias = Test | Join
 
 
 class Definition(NamedTuple):
-    """A `let` and its offsets. A Term is a constant's value."""
+    """A `let`. A Term is a constant's value."""
 
     name: Term
-    body: Node | Term
+    body: Node | Side
     start: int
     end: int
 
@@ -68,267 +84,78 @@ class Declaration(NamedTuple):
     high: Term | None
     nullable: bool
     default: Term | None
-    reading: list[tuple[str, Term]]
+    positive: Term | None
+    reading: list[tuple[Term, Term]]
     start: int
     end: int
 
 
-class Clause(NamedTuple):
-    """A rule or, with no formula, the closing `else`."""
+class Ending(NamedTuple):
+    """An outcome, and the target's name where it was written as `play = no`."""
 
-    formula: Node | None
-    outcome: Term
-    line: int | None
+    term: Term
+    target: Term | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Clause:
+    """An `if`, an `else if` or, with no formula, an `else`."""
+
     start: int
-    opens_tier: bool = False
+    line: int | None
+    formula: Node | None
+    body: "Ending | Block"
+    follows_else: bool = False
 
 
-_Domain: TypeAlias = tuple[str, list[Term], bool, bool]
-"""A declaration's kind, its values, whether it is open, and whether it is ranked."""
+@dataclass(slots=True, eq=False)
+class Block:
+    """Clauses that belong together, at the top of the text or within a branch."""
+
+    clauses: list[Clause]
+    is_bracketed: bool = False
 
 
 class RuleFile(NamedTuple):
     declarations: list[Declaration]
     definitions: list[Definition]
-    body: Node | list[Clause]
+    dont_cares: list[Node]
+    body: Node | Block
 
 
 def tests_in(nodes: Iterable[Node]) -> Iterator[Test]:
     """Each test once, in the order of the text."""
-    seen: set[Node] = set()
+    seen: set[Node] = set()  # A score between two bounds is an operand of both.
     pending = list(nodes)[::-1]
     while pending:
         node = pending.pop()
-        if node not in seen:
+        if isinstance(node, Test):
+            yield node
+        elif node not in seen:
             seen.add(node)
-            if isinstance(node, Test):
-                yield node
-            else:
-                pending.extend(reversed(node.operands))
+            pending.extend(reversed(node.operands))
 
 
-@v_args(inline=True)
-class Builder(Transformer[Token, Any]):
-    """Lark calls these as it reduces, so no parse tree is built and nothing recurses."""
-
-    term = setting = literal = staticmethod(read_term)
-
-    def rule_file(self, head: list[Any], body: Node | list[Clause]) -> RuleFile:
-        declarations = [each for each in head if isinstance(each, Declaration)]
-        return RuleFile(declarations, [each for each in head if isinstance(each, Definition)], body)
-
-    def name(self, token: Token) -> Term:
-        return as_name(read_term(token))
-
-    def claim(self, formula: Node) -> Node:
-        return formula
-
-    def declarations(self, *declarations: Declaration | Definition) -> list[Any]:
-        return list(declarations)
-
-    def declaration(
-        self, keyword: Token, name: Term, domain: _Domain, *settings: Any
-    ) -> Declaration:
-        low, high, missing, default, reading, line_break = settings
-        return Declaration(
-            keyword.type == "TARGET",
-            name,
-            *domain,
-            low,
-            high,
-            bool(missing),
-            default,
-            reading or [],
-            keyword.start_pos or 0,
-            line_break.start_pos,
-        )
-
-    def definition(
-        self, keyword: Token, name: Term, sign: Token, body: Node | Term, line_break: Token
-    ) -> Definition:
-        if sign != "=":
-            raise MistakeError(sign.start_pos or 0, "A let takes a single =.")
-        return Definition(name, body, keyword.start_pos or 0, line_break.start_pos or 0)
-
-    def count(self, keyword: Token, _bracket: Token, *terms: Node) -> Node:
-        return Join(keyword.start_pos or 0, "count", list(terms))
-
-    def sum(self, keyword: Token, _bracket: Token, *worths: tuple[Term, Node]) -> Node:
-        points, terms = zip(*worths, strict=True)
-        return Join(keyword.start_pos or 0, "sum", list(terms), points)
-
-    def worth(self, points: Term, _keyword: Token, formula: Node) -> tuple[Term, Node]:
-        return points, formula
-
-    def reading(self, *parts: Any) -> list[tuple[str, Term]]:
-        return [(name.lower(), term) for name, term in zip(parts[::2], parts[1::2], strict=True)]
-
-    def kind(self, word: Token) -> _Domain:
-        return word.lower(), [], False, False
-
-    def categories(self, *listed: Term | Token) -> _Domain:
-        values = [each for each in listed if isinstance(each, Term)]
-        return "category", values, len(values) < len(listed), False
-
-    def ranking(self, *listed: Term | Token) -> _Domain:
-        values = [each for each in listed if isinstance(each, Term)]
-        signs = [each for each in listed if isinstance(each, Token) and each.type == "COMPARATOR"]
-        for sign in signs:
-            if sign != "<":
-                raise MistakeError(
-                    sign.start_pos or 0, "An order runs upwards, as in {low < mid < high}."
-                )
-        seen = set()
-        for term in values:
-            if (key := value_text(term.value)) in seen:
-                raise MistakeError(term.start, f"{key} stands twice in this order.")
-            seen.add(key)
-        return "category", values, len(values) + len(signs) < len(listed), True
-
-    def rules(self, *clauses: Clause | None) -> list[Clause]:
-        return [clause for clause in clauses if clause]
-
-    def rule(self, keyword: Token, formula: Node, outcome: Term) -> Clause:
-        return Clause(formula, outcome, keyword.line, keyword.start_pos or 0)
-
-    def tier(self, keyword: Token, rule: Clause) -> Clause:
-        return rule._replace(line=keyword.line, opens_tier=True)
-
-    def otherwise(self, keyword: Token, outcome: Term) -> Clause:
-        return Clause(None, outcome, keyword.line, keyword.start_pos or 0)
-
-    def formula(self, *sides: Node) -> Node:
-        return reduce(lambda left, right: Join(left.start, "iff", [left, right]), sides)
-
-    def implication(self, *sides: Node) -> Node:
-        return reduce(lambda right, left: Join(left.start, "implies", [left, right]), sides[::-1])
-
-    def disjunction(self, *operands: Node) -> Node:
-        return Join(operands[0].start, "or", list(operands))
-
-    def exclusion(self, *operands: Node) -> Node:
-        return Join(operands[0].start, "xor", list(operands))
-
-    def conjunction(self, conjuncts: list[Node]) -> Node:
-        return conjuncts[0] if len(conjuncts) == 1 else Join(conjuncts[0].start, "and", conjuncts)
-
-    def nand(self, *sides: Node) -> Node:
-        return _negated(self.conjunction(list(sides)))
-
-    def nor(self, *sides: Node) -> Node:
-        return _negated(self.disjunction(*sides))
-
-    def xnor(self, *sides: Node) -> Node:
-        return _negated(self.exclusion(*sides))
-
-    def first_conjunct(self, conjunct: Node) -> list[Node]:
-        return [conjunct]
-
-    def next_conjunct(self, conjuncts: list[Node], conjunct: Node) -> list[Node]:
-        conjuncts.append(conjunct)
-        return conjuncts
-
-    def negation(self, keyword: Token, operand: Node) -> Node:
-        return Join(keyword.start_pos or 0, "not", [operand])
-
-    def bracketed(self, bracket: Token, formula: Node) -> Node:
-        formula.start, formula.is_bracketed = bracket.start_pos or 0, True
-        return formula
-
-    def constant(self, word: Token) -> Node:
-        return Join(word.start_pos or 0, "and" if word.type in ("TRUE", "TOP") else "or", [])
-
-    def flag(self, name: Term) -> Node:
-        return Test(name.start, name, "flag")
-
-    def membership(self, name: Term | Join, negated: Token | None, *values: Term) -> Node:
-        test: Node
-        if isinstance(name, Join):
-            equalities = [_test(name.start, name, "=", each) for each in values]
-            test = Join(name.start, "or", equalities, is_bracketed=True)
+def terms_in(*sides: Side) -> Iterator[Term]:
+    """The names and values, left to right. Arithmetic is small enough to recurse on."""
+    for side in sides:
+        if isinstance(side, Term):
+            yield side
         else:
-            test = Test(name.start, name, "in", values)
-        return _negated(test) if negated else test
-
-    def absence(self, name: Term, negated: Token | None, _missing: Token) -> Node:
-        test = Test(name.start, name, "missing")
-        return _negated(test) if negated else test
-
-    def comparison(self, left: Term | Join, sign: Token, right: Term | Join, *rest: Any) -> Node:
-        if not rest:
-            return _compared(left, sign, right)
-        directions = {_operator(each)[0] for each in (sign, rest[0])}
-        if len(rest) > 2 or not _can_be_tested(right) or directions not in ({"<"}, {">"}):
-            raise MistakeError(
-                rest[0].start_pos,
-                "A chain runs one way, with one name between two values, as in 2 < x <= 6. "
-                "Join other comparisons with 'and'.",
-            )
-        first = _test(left.start, right, MIRRORED[_operator(sign)], left)
-        second = _test(right.start, right, _operator(rest[0]), rest[1])
-        return Join(left.start, "and", [first, second], is_chain=True)
+            yield from terms_in(*side.operands)
 
 
-def _operator(sign: Token) -> str:
-    return _OPERATORS.get(sign.value, str(sign.value))
+def has_name(side: Side) -> bool:
+    if isinstance(side, Term):
+        return side.can_be_name
+    return any(term.can_be_name for term in terms_in(side))
 
 
-def _negated(node: Node) -> Node:
-    node.is_bracketed = isinstance(node, Join)
-    return Join(node.start, "not", [node])
-
-
-def _can_be_tested(side: Term | Join) -> bool:
-    return isinstance(side, Join) or side.can_be_name
-
-
-def _test(start: int, subject: Term | Join, operator: str, value: Term | Join) -> Node:
-    if isinstance(value, Join):
-        raise MistakeError(value.start, "A score is compared with a number, not with this score.")
-    if isinstance(subject, Join):
-        return Join(start, operator, [subject], (value,))
-    return Test(start, as_name(subject), operator, (value,))
-
-
-def _compared(left: Term | Join, sign: Token, right: Term | Join) -> Node:
-    operator = _operator(sign)
-    if isinstance(left, Join):
-        return _test(left.start, left, operator, right)
-    if isinstance(right, Join):
-        return _test(left.start, right, MIRRORED[operator], left)
-    name, value = (left, right) if left.can_be_name else (right, left)
-    if not name.can_be_name:
-        hint = f" If it is a name, write {name_text(str(left.value))}." * (left.form == "TEXT")
-        raise MistakeError(
-            left.start, f"A comparison needs a name, but {value_text(left.value)} is a value.{hint}"
-        )
-    if value.form == "QUOTED_NAME" and operator in ("=", "!="):
-        raise MistakeError(value.start, _incomparable(name, operator, value))
-    return _test(left.start, name, operator if name is left else MIRRORED[operator], value)
-
-
-def settle_order(test: Test, attributes: Mapping[str, Attribute]) -> None:
-    """Refuse `<` between words unless one names a ranked category, and make that one the name."""
-    if test.operator not in ("<", "<=", ">", ">=") or test.values[0].form in _ORDERED_FORMS:
-        return
-    name, (value,) = test.name, test.values
-    named, other = (attributes.get(str(each.value)) for each in (name, value))
-    if named and named.ranked and value.form != "QUOTED_NAME":
-        return
-    if not (other and other.ranked and value.can_be_name and not named):
-        raise MistakeError(value.start, _incomparable(name, test.operator, value))
-    test.name, test.operator, test.values = value, MIRRORED[test.operator], (name,)
-
-
-def _incomparable(name: Term, operator: str, value: Term) -> str:
-    if operator in ("=", "!="):
-        mend = 'A value goes in "double quotes"; backticks make a name.'
-    else:
-        mend = (
-            f"{operator} needs a number, a date or a time, with no quotes. Categories take = or "
-            "in, unless they are declared in order, as in {low < mid < high}."
-        )
-    if not value.can_be_name:
-        return mend
-    left, right = name_text(str(name.value)), name_text(str(value.value))
-    return f"A comparison holds one name against values, not {left} against {right}. {mend}"
+def clauses_in(block: Block) -> Iterator[Clause]:
+    """Every clause, nested ones too, in the order of the text."""
+    pending = block.clauses[::-1]
+    while pending:
+        clause = pending.pop()
+        yield clause
+        if isinstance(clause.body, Block):
+            pending.extend(reversed(clause.body.clauses))

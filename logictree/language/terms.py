@@ -6,11 +6,12 @@ import sys
 import unicodedata
 from collections.abc import Callable, Iterable
 from datetime import date
+from decimal import Decimal
 from typing import NamedTuple
 
 from lark import Token
 
-from logictree.language.diagnostics.mistakes import MistakeError, shortened
+from logictree.language.mistakes import MistakeError, shortened
 from logictree.model.scales import SCALES
 from logictree.model.values import Value
 from logictree.runtime.errors import note
@@ -25,6 +26,16 @@ _PLAIN_MINUS = str.maketrans("−–", "--")
 PLAIN_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _SUBSCRIPTED = re.compile(r"[^\W\d_₀-₉][₀-₉]+")
 _LEADING_ZERO = re.compile(r"[-+]?0[0-9]")
+_CALENDAR_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+
+QUOTED = (
+    r'"(?:[^"\\\n]|\\.)*+"|[“”„](?:[^"“”„\\\n]|\\.)*+["“”]|`(?:[^`\\\n]|\\.)*+`'
+    # After a variable or a bracket, a single quote is a prime.
+    r"|(?<![\w)\]}'’])['‘](?:[^'’\\\n]|\\.|'')*+['’]"
+)
+"""The pattern of a name or a value in quotes of any kind."""
+VARIABLE = re.compile(r"[^\W\d_](?:_?[0-9]+)?")
+"""A name as a logic course writes it: one letter, with any digits."""
 
 
 class Term(NamedTuple):
@@ -61,19 +72,37 @@ def plain_number(term: Term) -> str:
     return term.text if term.text.isascii() else term.text.translate(_PLAIN_MINUS)
 
 
+def decimal_of(term: Term) -> Decimal:
+    """The exact value of a number, in which 45% is 0.45."""
+    return _decimal(plain_number(term))
+
+
+def as_date_or_time(term: Term) -> Term:
+    """Quoted text as the date or the time that it spells, as SQL has them; any other as it is."""
+    text = str(term.value)
+    if term.form == "TEXT" and _CALENDAR_DAY.fullmatch(text):
+        return term._replace(value=_date(text, term.start), form="DATE")
+    if term.form == "TEXT" and re.fullmatch(r"[0-9]{1,2}(:[0-9]{2}){1,2}", text):
+        return term._replace(value=_time(text, term.start), form="TIME")
+    return term
+
+
+def _decimal(text: str) -> Decimal:
+    return Decimal(text[:-1]).scaleb(-2) if text.endswith("%") else Decimal(text)
+
+
 def _word(text: str, start: int) -> str:
     if text.isascii() and text.isidentifier():
         return text
     word = unicodedata.normalize("NFC", text)
-    if word.translate(PLAIN_DIGITS).isidentifier():
+    if word.translate(PLAIN_DIGITS).replace(".", "_").isidentifier():
         return word
-    plain = text.translate(PLAIN_DIGITS)
+    plain = text.translate(PLAIN_DIGITS).replace(".", "_")
     odd = next((at for at, each in enumerate(plain) if not f"a{each}".isidentifier()), 0)
-    raise MistakeError(
-        start + odd,
-        f"{character_name(text[odd])} cannot stand here. "
-        'A value that holds it goes in "double quotes", and a name in `backticks`.',
-    )
+    remedy = 'A value that holds it goes in "double quotes".'
+    if text[odd] in "²³":
+        remedy = "For a power, multiply, as in x * x."
+    raise MistakeError(start + odd, f"{character_name(text[odd])} cannot stand here. {remedy}")
 
 
 def character_name(character: str) -> str:
@@ -89,7 +118,8 @@ def _quoted(text: str, start: int) -> str:
         if index % 2:
             pieces.append(_unescaped(piece, offset))
         else:
-            pieces.append(unicodedata.normalize("NFC", piece).translate(_PLAIN_SPACES))
+            plain = unicodedata.normalize("NFC", piece).translate(_PLAIN_SPACES)
+            pieces.append(plain.replace("''", "'") if text[0] == "'" else plain)
         offset += len(piece)
     return "".join(pieces)
 
@@ -124,14 +154,16 @@ def _number(text: str, start: int) -> int | float:
             f'{shown} has a leading zero. Write "{shown}" in quotes if it is a code, or drop the '
             "zero if it is a number.",
         )
-    if not math.isfinite(number := float(text)):
+    if not math.isfinite(number := float(text.removesuffix("%"))):
         raise MistakeError(start, f"{shortened(text)} is too large for a number.")
-    return int(text) if text.lstrip("+-").isdigit() else number
+    if text.endswith("%"):
+        return float(_decimal(text)) if number else 0.0
+    return int(text) if text.lstrip("+-").replace("_", "").isdigit() else number
 
 
 def _date(text: str, start: int) -> date:
     try:
-        return date.fromisoformat(text)
+        return date.fromisoformat(text.rstrip("'")[-10:])  # SQL writes DATE '2024-03-01'.
     except ValueError:
         raise MistakeError(
             start, f"{text} is not in the calendar. A date is written year-month-day."
@@ -154,6 +186,7 @@ _READERS: dict[str, Callable[[str, int], Value]] = {
     "NUMBER": _number,
     "DATE": _date,
     "TIME": _time,
+    "MISSING": lambda _text, _start: "missing",
     "TRUE": lambda _text, _start: True,
     "FALSE": lambda _text, _start: False,
 }

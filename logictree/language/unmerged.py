@@ -2,7 +2,7 @@
 
 from logictree.language.meaning import Meanings
 from logictree.language.syntax import Node, Test
-from logictree.model.formula import Compound, Formula
+from logictree.model.formula import Compound, Formula, named
 
 
 class Unmerged(Meanings):
@@ -14,7 +14,7 @@ class Unmerged(Meanings):
         while pending:
             node, first = pending.pop()
             if isinstance(node, Test):
-                done.append(self._test(node))
+                done.append(self._wrapped(node))
             elif first is None:
                 pending.append((node, len(done)))
                 pending += [(operand, None) for operand in reversed(node.operands)]
@@ -24,9 +24,13 @@ class Unmerged(Meanings):
                 done[first:] = [self._joined(node, done[first:])]
         return done[0]
 
-    def _test(self, test: Test) -> Formula:
+    def question(self, root: Node) -> Formula:
+        """A name keeps it whole in each of the rules that lie below it."""
+        return named(f"the question at {root.start}", self.formula(root))
+
+    def _wrapped(self, test: Test) -> Formula:
         """Each value in a list is a test too."""
         if len(test.values) > 1:
-            singles = (Test(test.start, test.name, "in", (each,)) for each in test.values)
-            return Compound("or", tuple(map(self._test, singles)))
+            singles = (Test(test.start, test.subject, "in", (each,)) for each in test.values)
+            return Compound("or", tuple(map(self._wrapped, singles)))
         return Compound("and", (super().formula(test),))

@@ -1,10 +1,11 @@
 """Syntax as rule text again: the author's comparisons, names and brackets, in the plain signs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from logictree.language.constants import literal_text
-from logictree.language.syntax import MIRRORED, Join, Node, Test
+from logictree.language.syntax import Arithmetic, Node, Side, Test
 from logictree.language.terms import Term, plain_number
+from logictree.model.expression import FUNCTIONS, NEGATIVE, TEXT_TESTS
 from logictree.model.formula import SCORES
 from logictree.model.scores import COMPARISONS
 from logictree.model.values import name_text, value_text
@@ -15,7 +16,6 @@ class Unparser:
 
     def __init__(self, text: str, constants: Mapping[str, str]) -> None:
         self._text, self._constants = text, constants
-        self._tests: dict[Node | str, str] = {}
 
     def constant_at(self, term: Term) -> str | None:
         """The name of the constant that a value came from, if it came from one."""
@@ -25,66 +25,82 @@ class Unparser:
     def value(self, term: Term) -> str:
         if name := self.constant_at(term):
             return name_text(name)
-        return plain_number(term) if term.form == "NUMBER" else value_text(term.value)
+        if term.form == "NUMBER":
+            return plain_number(term)
+        return "missing" if term.form == "MISSING" else value_text(term.value)
 
-    def definition(self, body: Node | Term) -> str:
+    def definition(self, body: Node | Side) -> str:
         """The text after the equals sign of a `let`."""
-        if not isinstance(body, Term):
-            return self.formula(body)
-        is_text = body.form == "TEXT" and not self.constant_at(body)
-        return literal_text(body.value) if is_text else self.value(body)
+        return self.side(body) if isinstance(body, Term | Arithmetic) else self.formula(body)
+
+    def side(self, side: Side) -> str:
+        """A side in which every word is a name, and so text needs its quotes."""
+        if isinstance(side, Term):
+            if side.can_be_name:
+                return name_text(str(side.value))
+            is_text = side.form == "TEXT" and not self.constant_at(side)
+            return literal_text(side.value) if is_text else self.value(side)
+        texts = list(map(self.side, side.operands))
+        if side.operator in FUNCTIONS:
+            text = f"{side.operator}({', '.join(texts)})"
+        elif side.operator == NEGATIVE:
+            text = f"-({texts[0]})" if texts[0].startswith("-") else f"-{texts[0]}"
+        else:
+            text = f" {side.operator} ".join(texts)
+        return f"({text})" if side.is_bracketed else text
 
     def formula(self, root: Node) -> str:
         pieces: list[str] = []
-        pending: list[Node | str] = [root]
+        pending: list[Node | Side | str] = [root]
         while pending:
             part = pending.pop()
             if isinstance(part, str):
                 pieces.append(part)
+            elif isinstance(part, Term | Arithmetic):
+                pieces.append(self.side(part))
             elif part.is_bracketed:
                 pending += [")", *reversed(self._parts(part)), "("]
             else:
                 pending += reversed(self._parts(part))
         return "".join(pieces)
 
-    def _parts(self, node: Node) -> list[Node | str]:
+    def _parts(self, node: Node) -> list[Node | Side | str]:
         if isinstance(node, Test):
-            self._tests[node] = self._test(node)
-            return [self._tests[node]]
+            return [self._test(node)]
         connective, operands = node.connective, node.operands
         if not operands:
             return ["true" if connective == "and" else "false"]
+        if node.chain:
+            return list(node.chain)
         first = operands[0]
-        if node.is_chain and isinstance(first, Test):
-            return [f"{self.value(first.values[0])} {MIRRORED[first.operator]} ", operands[1]]
-        if node.is_chain and isinstance(first, Join):
-            return [f"{self.value(first.numbers[0])} {MIRRORED[first.connective]} ", operands[1]]
         if connective == "not":
-            if isinstance(first, Test) and first.operator in ("in", "missing"):
-                return [self._test(first, "not ")]
+            if isinstance(first, Test) and first.operator == "in":
+                return [self._test(first, "not in")]
             return ["not ", first]
         if connective in COMPARISONS:
             return [first, f" {connective} {self.value(node.numbers[0])}"]
-        if connective in SCORES:
-            points = [f"{self.value(each)} if " for each in node.numbers] or [""] * len(operands)
-            terms: list[Node | str] = []
-            for worth, operand in zip(points, operands, strict=True):
-                terms += [", " * bool(terms) + worth, operand]
-            return [f"{connective}(", *terms, ")"]
-        return self._joined(f" {connective} ", operands)
+        parts: list[Node | Side | str] = []
+        for at, operand in enumerate(operands):
+            if at:
+                parts.append(", " if connective in SCORES else f" {connective} ")
+            if node.numbers:
+                parts.append(f"{self.value(node.numbers[at])} if ")
+            parts.append(operand)
+        return [f"{connective}(", *parts, ")"] if connective in SCORES else parts
 
-    def _joined(self, glue: str, operands: Iterable[Node]) -> list[Node | str]:
-        """A tree's rules repeat their tests, so those that are spelt already go in as text."""
-        parts: list[Node | str] = []
-        for operand in operands:
-            parts += (glue, operand if operand.is_bracketed else self._tests.get(operand, operand))
-        texts = [part for part in parts[1:] if isinstance(part, str)]
-        return ["".join(texts)] if len(texts) == len(parts) - 1 else parts[1:]
-
-    def _test(self, test: Test, negation: str = "") -> str:
-        name, values = name_text(str(test.name.value)), ", ".join(map(self.value, test.values))
+    def _test(self, test: Test, operator: str = "") -> str:
+        subject, operator = self.side(test.subject), operator or test.operator
+        if operator == "flag":
+            return subject
         if test.operator == "in":
-            return f"{name} {negation}in {{{values}}}"
-        if test.operator == "missing":
-            return f"{name} is {negation}missing"
-        return name if test.operator == "flag" else f"{name} {test.operator} {values}"
+            listed = ", ".join(map(self.value, test.terms))
+            return f"{subject} {operator} {{{listed}}}"
+        (other,) = test.values
+        if isinstance(other, Arithmetic) or operator in TEXT_TESTS:
+            return f"{subject} {operator} {self.side(other)}"
+        if other.form == "MISSING":
+            return f"{subject} {'is' if operator == '=' else 'is not'} missing"
+        text = self.side(other) if other.form == "QUOTED_NAME" else self.value(other)
+        if other.form == "QUOTED_NAME" and operator in ("=", "!=") and text.isidentifier():
+            text = f"`{text}`"  # Bare, it could be taken for a value.
+        return f"{subject} {operator} {text}"

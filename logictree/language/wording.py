@@ -8,14 +8,24 @@ from typing import NamedTuple
 
 from logictree.language.idle import idle_tests
 from logictree.language.meaning import Meanings
-from logictree.language.syntax import Declaration, Definition, Node, RuleFile, tests_in
-from logictree.language.terms import Term
+from logictree.language.syntax import (
+    Block,
+    Declaration,
+    Definition,
+    Ending,
+    Join,
+    Node,
+    RuleFile,
+    Test,
+    clauses_in,
+    tests_in,
+)
+from logictree.language.terms import QUOTED, Term
 from logictree.language.unparse import Unparser
 from logictree.model.rules import FOOTER, HEADER, Comment, Origin
 
-_QUOTED = r'"(?:[^"\\\n]|\\.)*+"|[“”„](?:[^"“”„\\\n]|\\.)*+["“”]|`(?:[^`\\\n]|\\.)*+`'
-_COMMENT = re.compile(rf"{_QUOTED}|#(.*)")
-_GAP = re.compile(rf"({_QUOTED})|(?:\s|#.*)+")
+_COMMENT = re.compile(rf"{QUOTED}|#(.*)")
+_GAP = re.compile(rf"({QUOTED})|(?:\s|#.*)+")
 
 
 class _Statement(NamedTuple):
@@ -26,35 +36,48 @@ class _Statement(NamedTuple):
     end: int
 
 
-def wording(
-    text: str, file: RuleFile, formulas: Sequence[Node], meanings: Meanings
-) -> tuple[Origin, list[str]]:
-    """The wording of a whole text, and each rule's formula as written."""
-    constants = {each.name: each.body for each in file.definitions if isinstance(each.body, Term)}
-    unparser = Unparser(text, {name.text.strip("`"): str(name.value) for name in constants})
-    definitions = {
-        str(each.name.value): unparser.definition(each.body) for each in file.definitions
-    }
-    constant_names = {
-        (str(test.name.value), term.value): name
-        for test in (tests_in(formulas) if constants else ())
-        for term in test.values
-        if (name := unparser.constant_at(term))
-    }
-    values = {str(name.value): term.value for name, term in constants.items()}
-    comments = _comments(text, _statements(text, file)) if "#" in text else {}
-    bodies = [each.formula for each in file.body] if isinstance(file.body, list) else [file.body]
-    rules = [body for body in bodies if body]
-    written = [unparser.formula(body) for body in rules]
+def unparser_of(text: str, file: RuleFile) -> Unparser:
+    """The speller of a text's formulas, which knows its constants."""
+    names = (each.name for each in file.definitions if isinstance(each.body, Term))
+    return Unparser(text, {name.text.strip("`"): str(name.value) for name in names})
+
+
+def origin_of_text(text: str, file: RuleFile, meanings: Meanings, unparser: Unparser) -> Origin:
+    """The names, comments, lines and idle tests of a whole text."""
+    bodies = {str(each.name.value): each.body for each in file.definitions}
+    constants = {name: body.value for name, body in bodies.items() if isinstance(body, Term)}
     keyed: list[tuple[str | int, Node]] = [
-        (str(name.value), body) for name, body, *_ in file.definitions if not isinstance(body, Term)
+        (name, body) for name, body in bodies.items() if isinstance(body, Test | Join)
     ]
-    idle = tuple(idle_tests(text, [*keyed, *enumerate(rules)], meanings.formulas, unparser))
-    lines = _lines(text, [*file.declarations, *file.definitions])
-    found = Origin(
-        text, None, definitions, meanings.defined, values, constant_names, comments, lines, idle
+    keyed += _formulas_by_rule(file)
+    constant_names = {
+        (test.name, term.value): name
+        for test in (tests_in(body for _, body in keyed) if constants else ())
+        for term in test.terms
+        if test.name is not None and (name := unparser.constant_at(term))
+    }
+    constants |= {name: float(each) for name, each in meanings.operands.constants.items()}
+    return Origin(
+        definitions={name: unparser.definition(body) for name, body in bodies.items()},
+        formulas=meanings.defined,
+        constants=constants,
+        constant_names=constant_names,
+        comments=_comments(text, _statements(text, file)) if "#" in text else {},
+        lines=_lines(text, [*file.declarations, *file.definitions]),
+        idle=tuple(idle_tests(text, keyed, meanings.formulas, unparser)),
     )
-    return found, written
+
+
+def _formulas_by_rule(file: RuleFile) -> list[tuple[int, Node]]:
+    """The formula of each `if`, with the index of the first rule that it leads to."""
+    if not isinstance(file.body, Block):
+        return [(0, file.body)]
+    found, index = [], 0
+    for clause in clauses_in(file.body):
+        if clause.formula:
+            found.append((index, clause.formula))
+        index += isinstance(clause.body, Ending)
+    return found
 
 
 def on_one_line(text: str) -> str:
@@ -75,8 +98,13 @@ def _statements(text: str, file: RuleFile) -> list[_Statement]:
     spans: list[tuple[str | int, int, int]] = [
         (str(each.name.value), each.start, each.end) for each in head
     ]
-    if isinstance(file.body, list):
-        spans += [(index, each.start, each.outcome.end) for index, each in enumerate(file.body)]
+    if isinstance(file.body, Block):
+        endings = [
+            (clause.start, clause.body.term.end)
+            for clause in clauses_in(file.body)
+            if isinstance(clause.body, Ending)
+        ]
+        spans += [(index, start, end) for index, (start, end) in enumerate(endings)]
     else:
         spans.append((0, file.body.start, len(text)))
     return [

@@ -183,7 +183,10 @@ def origin_of(rule_set: RuleSet) -> Origin:
     """The author's names and comments or, with no text to go by, the names in the formulas."""
     if rule_set.origin is not None:
         return rule_set.origin
-    named = {node.name: node for node in definitions_in(rule.formula for rule in rule_set.rules)}
+    formulas = [rule.formula for rule in rule_set.rules]
+    if rule_set.dont_care is not None:
+        formulas.append(rule_set.dont_care)
+    named = {node.name: node for node in definitions_in(formulas)}
     besides = [*(rule.comment for rule in rule_set.rules), rule_set.otherwise_comment]
     comments: dict[str | int, Comment] = {
         at: Comment((), text) for at, text in enumerate(besides) if text
@@ -247,6 +250,8 @@ def _lines(rule_set: RuleSet) -> Iterator[str]:
         yield from commented(each.name, line)
     for name, text in origin.definitions.items():
         yield from commented(name, f"let {name_text(name)} = {text}")
+    if rule_set.dont_care is not None:
+        yield f"don't care {rule_set.dont_care}"
     yield ""
     for index, (opening, formula, rule) in enumerate(_clauses(rule_set)):
         yield from commented(index, f"{opening} {formula} then {value_text(rule.outcome)}")

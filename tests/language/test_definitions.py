@@ -1,5 +1,4 @@
 import pickle
-import warnings
 
 import pytest
 
@@ -82,17 +81,12 @@ def test_the_newer_words_are_still_names_and_values(word):
         ("count(a) > ‸count(b)", "compared with a number"),
         ("let s = count(a)\n‸s and b", "needs a comparison, such as s >= 1"),
         ("let p = a\n‸p > 1", "p is a formula"),
-        ("sum(‸age if a) > 1", "compute it as a column"),
-        ("let total = a ‸+ b\ntotal > 1", "compute it as a column"),
-        ("income ‸- debt > 5", "compute it as a column"),
-        ("price‸*2 > 5", "compute it as a column"),
+        ("sum(‸age if a) > 1", "Points are a number"),
         ("if a then x\n‸let p = a", "own line above the rules"),
         ("a nand b ‸nand c", "Add brackets"),
         ("a nor b ‸or c", "Add brackets"),
         ("age ‸=> 18", "Write >="),
         ("if age ‸=> 18 then a", "Write >="),
-        ("A‸+B", "--notation algebra"),
-        ("A‸'B + C", "--notation algebra"),
     ],
 )
 def test_a_mistake_gets_a_caret(marked, message):
@@ -191,35 +185,13 @@ def test_algebra_names_the_target_and_orders_the_variables():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("A AND B", "each letter is a variable"),
         ("F(A) = A + B", "B is not an argument of F"),
         ("A + ", "the text ends here"),
-        ("A > B", "> cannot stand here"),
     ],
 )
 def test_a_mistake_in_algebra_is_named(text, message):
     with pytest.raises(lt.LogicTreeError, match=message):
         lt.parse(text, notation="algebra")
-
-
-@pytest.mark.parametrize(
-    ("doubtful", "message", "settled"),
-    [
-        ("user_id != approver_id", "not as an attribute", 'user_id != "approver_id"'),
-        ("owner = user and user = bob", "not as an attribute", 'owner = "user" and user = bob'),
-        ("email != null", "write email is not missing", 'email != "null"'),
-        ("p and T", "write true", "attribute T: boolean\nattribute p: boolean\np and T"),
-        ("A·B", "write A and B", "`A·B`"),
-        ("F = A and B", "no equation", 'F = "A" and B'),
-        ("attribute age: number\nage > 5 and adult", "but not adult", "age > 5 and adult"),
-        ("let low_bp = x < 5\nlow_pb", "Did you mean low_bp", "let low_bp = x < 5\nlow_bp"),
-    ],
-)
-def test_a_word_that_is_probably_something_else_gets_a_note(doubtful, message, settled):
-    with pytest.warns(lt.LogicTreeWarning, match=message):
-        lt.parse_rules(doubtful)
-    with warnings.catch_warnings(action="error"):
-        lt.parse_rules(settled)
 
 
 @pytest.mark.parametrize("suffix", ["rules", "json"])

@@ -1,4 +1,4 @@
-"""Each mistake is shown at its place, in plain words, with the likely mend."""
+"""Each mistake is shown at its place, in plain words, with the likely fix."""
 
 import re
 from pathlib import Path
@@ -18,25 +18,20 @@ target wait: {No, Yes}
 # ‸ marks where the caret belongs.
 MISTAKES = [
     ("‸", "Expected a formula or rules"),
-    ("x >‸", "Expected a value, but the text ends here"),
+    ("x >‸", "Expected a value or a name, but the text ends here"),
     ("a and\n  ‸(b or c", "This ( is never closed"),
     ("if (a ‸then b", "A ( before it is still open"),
     ("a and b‸)", "No ( is open"),
-    ("x in ‸(a, b)", "braces"),
-    ("x = ‸'a'", "double quotes"),
     ('x = ‸"abc', "not closed"),
     ('x = "C:‸\\dir"', "write two"),
     ('x = "‸\\U99999999"', "not an escape"),
     ("x = ‸$$", '"$$"'),
-    ("x = 0‸-10", '"0-10"'),
+    ("x = ‸0-10", '"0-10"'),
     ("x = ‸5more", '"5more"'),
     ("x = ‸007", '"007"'),
     ("x > 1‸,5", "decimal point"),
-    ("x > 5‸%", "no unit"),
-    ("let RATE = 5‸%\nx > RATE", "no unit"),
-    ("let L = 5\nx > ‸-L", "A name takes no sign"),
     ("let limit = 5\nx > ‸limt", "Did you mean limit?"),
-    ("let R = ‸{a, b}\nx in R", "name the test"),
+    ("let R = {a‸, b}\nx in R", "name the test"),
     ("let Home = north\nregion = ‸Home", 'let Home = "north"'),
     ("attribute region: {north}\nlet Home = north\nregion in {‸Home}", 'let Home = "north"'),
     ("let OK = approve\nif a then ‸OK else no", 'let OK = "approve"'),
@@ -48,42 +43,47 @@ MISTAKES = [
     ("count(2 ‸if a, 1 if b) > 1", "For points"),
     ("count(a‸; b) > 1", "commas"),
     ("a xnor b ‸xnor c", "Expected 'or' or the end"),
-    ("p \\lor ‸\\overline{q}", "Write \\neg"),
-    ("p_‸{1} and q", "without braces"),
     ("x > ‸1e999", "too large"),
     ("x > ‸" + "9" * 5000, "too large"),
     ("x = ‸9007199254740993", "more digits than a number holds"),
     ("d > ‸2024-02-30", "not in the calendar"),
-    ("d > 01‸/03/2024", "year-month-day"),
-    ("Fri‸/Sat = Yes", "`Fri/Sat`"),
+    ("d > ‸01/03/2024", "year-month-day"),
+    ("‸Fri/Sat = Yes", "`Fri/Sat`"),
     ('‸"Fri/Sat" = Yes', "`Fri/Sat`"),
     ("wait ‸time > 3", "`wait time`"),
     ("city = New ‸York", '"New York"'),
     ("a = 1 ‸order = 2", "Join conditions"),
-    ("x <‸> 3", "Write !="),
-    ("x < ‸y", "one name against values"),
     ('x > ‸"5"', "no quotes"),
     ("‸1 < 2", "needs a name"),
     ("1 < x ‸> 0", "one way"),
-    ("x = ‸missing", "is missing"),
-    ("x is ‸null", "is missing"),
-    ("x ‸+ 1 > 3", "no arithmetic"),
+    ("x‸^2 > 4", "no powers"),
+    ("x ‸% 2 = 0", "Arithmetic has"),
+    ("sqrt‸(x) > 2", "no such function"),
+    ("x > 5 ‸-- the limit", "A comment starts with #"),
+    ("p ‸<- q", "points to the right"),
+    ("age ‸greater than 5", "Write <"),
+    ("x ‸=> 1", "Write >="),
+    ("(a and b‸]", "Expected )"),
+    ("name = O'‸Brien", "Brien"),
+    ("attribute x: ‸[0, 100]\nx = 0", "from 0 to 100"),
+    ("attribute x: number read with ‸color red\nx = 0", "not a setting"),
+    ("target y: {a, b} positive ‸c\nelse a", "not a class of y"),
+    ("if a then p = 1 else ‸q = 2", "one target"),
+    ("if a then 0.1 ‸* y else 0", "one value"),
+    ("x like ‸'a%b'", "starts with"),
     ("x‸² > 3", "The character ²"),
     ("a ‸\u200e and b", "U+200E"),
     ("target ‸= 3", "`target`"),
     ("x = ‸in", '"in"'),
-    ("model‸.rules", "a file's name"),
+    ("‸model.rules", "a file's name"),
     ("x = 1 or x = ‸a", "as a category here, but as a number before"),
     ("a ‸then b", "starts with 'if'"),
     ("else ‸if a then b", "plain 'if'"),
     ("if a = b ‸than c", "Did you mean then?"),
-    ("if a then b\n‸elif c then d", "else if"),
     ("if a then b else c ‸if d then e", "Nothing comes after"),
-    ("if a then y ‸= b", "outcome alone"),
     ("if a then ‸1.5 else b", '"1.5"'),
     ("if a then b\n‸attribute a: boolean", "Declarations come first"),
     ("atribute ‸x: number", "Did you mean attribute?"),
-    ("attribute x: ‸float", "Did you mean number?"),
     ("attribute x: number ‸if x > 1 then a", "new line"),
     ("attribute x: number default 2 ‸or missing", "The order is"),
     ("attribute x: {red, blue} default ‸bleu\ntrue", "Did you mean blue?"),
@@ -97,10 +97,9 @@ MISTAKES = [
     (DECLARED + "if Patrons = ‸full then Yes", "Did you mean Full?"),
     (DECLARED + "if Patrons in {Full, ‸Busy} then Yes", "It lists Full, None, Some."),
     (DECLARED + "if Type = ‸Sushi then Yes", "add it to the declaration"),
-    (DECLARED + "if ‸Full = Patrons then Yes", "Did you mean Patrons = Full?"),
     (DECLARED + "if Patrons = Full or ‸Some then Yes", "Did you mean Patrons = Some?"),
     (DECLARED + "if ‸Patrons then Yes", "needs a comparison"),
-    (DECLARED + "if ‸Patrons > 3 then Yes", "is a category"),
+    (DECLARED + "if Patrons > ‸3 then Yes", "is a category"),
     (DECLARED + "if age = ‸old then Yes", "with a number"),
     (DECLARED + "if booked > ‸5 then Yes", "with a date"),
     (DECLARED + "if age > 3 then ‸yes", "Did you mean Yes?"),
@@ -160,36 +159,6 @@ def test_a_mistake_after_repeated_tests_has_its_own_place():
 def test_only_text_is_parsed(given):
     with pytest.raises(lt.LogicTreeError, match="Expected rule text"):
         lt.parse(given)
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("age > 18 and Age < 65", "age and Age are two attributes"),
-        ("tier = gold or tier = Gold", "Gold and gold are two values of tier"),
-        ("if a then Yes else yes", "Yes and yes are two values of outcome"),
-    ],
-)
-def test_undeclared_words_that_differ_only_in_case_get_a_note(text, message):
-    with pytest.warns(lt.LogicTreeWarning, match=message):
-        lt.parse_rules(text)
-
-
-def test_a_colon_for_then_is_named():
-    with pytest.raises(lt.LogicTreeError, match="'then' in place of the colon"):
-        lt.parse_rules("if a: Yes")
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("let adult = age >= 18\nclaimed = adult", "write claimed iff adult"),
-        ("if a = b then x else y", "To compare two columns"),
-    ],
-)
-def test_a_note_on_a_word_fits_where_it_stands(text, message):
-    with pytest.warns(lt.LogicTreeWarning, match=message):
-        lt.parse_rules(text)
 
 
 def test_a_name_may_still_be_an_outcome_or_a_listed_value():

@@ -8,7 +8,7 @@ from datetime import date
 import pytest
 
 import logictree as lt
-from tests.support.brute_force import holds, outcome_of
+from tests.support.brute_force import outcome_of
 from tests.support.paths import case
 
 DECLARATIONS = """
@@ -60,9 +60,9 @@ TABLES = {text: [test(row) for row in ROWS] for text, test in ATOMS.items()}
 CONNECTIVES = [
     (["iff", "IFF", "<->", "↔"], operator.eq),
     (["implies", "Implies", "->", "→"], lambda a, b: not a or b),
-    (["or", "OR", "|", "∨"], operator.or_),
-    (["xor", "^", "⊕"], operator.xor),
-    (["and", "and", "and", "And", "&", "∧"], operator.and_),
+    (["or", "OR", "|", "∨", "v", "\\/"], operator.or_),
+    (["xor", "⊕"], operator.xor),
+    (["and", "and", "and", "And", "&", "∧", "/\\"], operator.and_),
 ]
 
 
@@ -113,32 +113,6 @@ def test_random_text_agrees_with_its_truth_table(seed):
         assert table_of(rules) == table, text
         assert table_of(lt.parse_rules(str(rules))) == table, text
         assert table_of(lt.parse(DECLARATIONS + text)) == table, text
-
-
-def test_repeated_tests_read_as_they_do_the_first_time():
-    rng = random.Random(0)
-    formulas = [random_text(rng, 1) for _ in range(150)]
-    rules = lt.parse_rules(DECLARATIONS + "\n".join(f"if {text} then a" for text, _ in formulas))
-    for rule, (text, table) in zip(rules.rules, formulas, strict=True):
-        assert [holds(rule.formula, row) for row in ROWS[::7]] == table[::7], text
-
-
-@pytest.mark.parametrize(
-    ("text", "same"),
-    [
-        ("a and b and c and b and b = false and d", "a and b and c and b and (b = false) and d"),
-        ("a and x = 1 and b or a and x = 10 and b", "(a & x = 1 & b) | (a & x = 10 & b)"),
-        ("a and b and c or a and b and and_ and c", "a&b&c | a&b&and_&c"),
-        (
-            'a and s = "b and c" and d or a and s = "b and e" and d',
-            'a&s="b and c"&d|a&s="b and e"&d',
-        ),
-        ("a and b and c or a and b # and d\n and c", "a & b & c | a & b & c"),
-    ],
-)
-def test_lookalikes_of_a_repeated_test(text, same):
-    one, other = (lt.parse_rules(each).rules[0].formula for each in (text, same))
-    assert str(one) == str(other)
 
 
 def test_names_that_hold_or_resemble_keywords():

@@ -157,7 +157,7 @@ def test_a_claim_may_name_the_target_and_nothing_unknown():
         ("FriSat = No", "Did you mean `Fri/Sat`?"),
         ("WillWait = no", "Did you mean No?"),
         ("", "Expected a condition"),
-        ("if Bar = No then Yes", "reserved word"),
+        ("if Bar = No then Yes", "a implies b"),
     ]:
         with pytest.raises(lt.LogicTreeError) as raised:
             parse_claim(text, schema)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from lark import Token
 
-from logictree.language.diagnostics.hints import AT_LEAST_HINT, ErrorContext, hint
-from logictree.language.diagnostics.mistakes import MistakeError, shortened
+from logictree.language.diagnostics.hints import ErrorContext, hint
+from logictree.language.mistakes import MistakeError, shortened
 from logictree.language.terms import character_name
 
 _FOUND = re.compile(
@@ -14,6 +14,7 @@ _FOUND = re.compile(
         |<->|->|[<>=!]=|[\s\S]""",
     re.VERBOSE,
 )
+_OPENING = ("OPEN", "BRACE")
 _PHRASES = {
     "_AND": "'and', 'or'",
     "_THEN": "'then'",
@@ -24,12 +25,10 @@ _PHRASES = {
     "_TO": "'to'",
     "_OR": "'or missing'",
     "_DEFAULT": "'default'",
-    "_IN": "'in'",
+    "IN": "'in'",
     "COLON": "':'",
     "COMMA": "','",
-    "LBRACE": "'{'",
-    "RBRACE": "'}'",
-    "RPAR": "')'",
+    "CLOSE": "a closing bracket",
     "END_OF_LINE": "the end of the line",
     "END_OF_DEFINITION": "the end of the line",
     "$END": "the end of the text",
@@ -40,24 +39,19 @@ def diagnosis(
     text: str, place: int, expected: set[str], last: Token | None, stack: Sequence[object]
 ) -> MistakeError:
     """The mistake at `place`, where only the `expected` terminals could have come after `last`."""
-    opened = [each for each in stack if isinstance(each, Token) and each.value in ("(", "{")]
+    opened = [each for each in stack if isinstance(each, Token) and each.type in _OPENING]
     wanted = _wanted(expected)
-    if last is not None and last.type in ("NUMBER", "DATE", "TIME"):
-        before = text[: last.start_pos].rstrip()
-        if before.endswith("=>") and not before.endswith("<=>"):
-            return MistakeError(len(before) - 2, AT_LEAST_HINT)
     if place >= len(text):
-        if opened and expected & {"RPAR", "RBRACE"}:
+        if opened and "CLOSE" in expected:
             return MistakeError(opened[-1].start_pos or 0, f"This {opened[-1]} is never closed.")
         end = (last.end_pos or 0) if last else 0
         return MistakeError(end, f"Expected {wanted}, but the text ends here.")
     found = next(_FOUND.finditer(text, place))[0]
-    if found in ('"', "“", "”", "„", "`"):
-        backslash = " A backslash inside quotes is written twice."
-        has_backslash = "\\" in text[place : text.find("\n", place)]
-        return MistakeError(
-            place, f"This {found} is not closed on its line.{backslash * has_backslash}"
-        )
+    if found in ('"', "“", "”", "„", "`", "'", "‘") and "TEXT" in expected:
+        cause = f"This {found} is not closed on its line."
+        if "\\" in text[place : text.find("\n", place)]:
+            cause += " A backslash inside quotes is written twice."
+        return MistakeError(place, cause)
     if found != "\n" and not found[0].isprintable():
         return MistakeError(place, f"{character_name(found[0])} cannot stand here.")
     error = ErrorContext(
@@ -88,23 +82,28 @@ def _shown(found: str) -> str:
 
 def _wanted(expected: set[str]) -> str:
     """The expected terminals, as a person would sum them up."""
-    if "OPEN" in expected:
+    if "WORD" in expected and "NOT" in expected and "IN" not in expected:
         return "a condition or a rule" if "IF" in expected else "a condition or a name"
     if "NUMBER" in expected:
+        if "FUNCTION" in expected:
+            return "a value or a name"
         return "a value or 'if'" if "IF" in expected else "a value"
+    if "OPEN" in expected and "KIND" not in expected:
+        return "a list of values in braces"
     if "WORD" in expected:
         return "a name"
     if "READ_OPTION" in expected:
         return "a setting such as percent, unit, missing, decimal or date_order"
     if "KIND" in expected:
         return "boolean, number, integer, date, time or a list of values in braces"
-    if "COMPARATOR" in expected and "RBRACE" in expected:
-        return "',', '<' or '}'"
+    if "COMPARATOR" in expected and "CLOSE" in expected and "_AND" not in expected:
+        return "',', '<' or '}'" if "COMMA" in expected else "a closing bracket"
+    phrases = []
     # After a whole comparison the grammar would also take a chain, which is seldom what was meant.
-    compares = "COMPARATOR" in expected and ("_IS" in expected or "_AND" not in expected)
-    said_already = {"_IN", "_OR"} if "_AND" in expected else set()
+    if "IS" in expected and "_AND" in expected:
+        phrases.append("a comparison such as '='")
+    said_already = {"IN", "_OR"} if "_AND" in expected else set()
     either = {"_OR": "'or'"} if "END_OF_LINE" not in expected else {}
-    phrases = ["a comparison such as '='"] * compares
     phrases += [
         phrase for each, phrase in (_PHRASES | either).items() if each in expected - said_already
     ]

@@ -1,9 +1,9 @@
-"""The likely mend for a syntax error."""
+"""The likely fix for a syntax error."""
 
 import re
 from dataclasses import dataclass
 
-from logictree.language.diagnostics.mistakes import NO_ARITHMETIC, shortened
+from logictree.language.mistakes import shortened
 from logictree.model.values import RESERVED_WORDS
 from logictree.runtime.errors import suggestion
 
@@ -30,7 +30,7 @@ _KEYWORDS = {
     "IF": ["if"],
     "ELSE": ["else"],
     "_AND": ["and", "or", "xor", "nand", "nor", "xnor", "implies"],
-    "_IN": ["in"],
+    "IN": ["in"],
     "MISSING": ["missing"],
     "KIND": ["boolean", "number", "integer", "date", "time"],
     "_FROM": ["from"],
@@ -40,51 +40,36 @@ _KEYWORDS = {
 _DATE_HINT = "A date is written year-month-day, as in 2024-03-01, with no time of day."
 _TIME_HINT = "A time is written on the 24-hour clock, to the second, as in 09:30 or 17:45:30."
 _NUMBER_HINT = "A number has a decimal point, and no unit or thousands mark, as in 1234.5."
-AT_LEAST_HINT = "Write >= for 'at least', since => is 'implies'."
-_ALGEBRA_HINT = "use --notation algebra (notation='algebra')."
-_MISSING_HINT = "Write 'is missing' or 'is not missing'."
+_ORDER_HINT = "Write <, <=, > or >=."
+_POWER_HINT = "There are no powers. Multiply, as in x * x."
+_ARITHMETIC_HINT = "Arithmetic has + - * /, abs, min and max. Compute anything else as a column."
 # Habits from other languages, matched against the text from the start of the last good token.
 _HABITS = [
-    (r"<>|!==|=!|not\s*=", "Write != for 'is not'."),
-    (r"===", "Write = or ==."),
-    (r"[-+]?\d\S*\s*=>", AT_LEAST_HINT),
-    (r"\S*\s*\$[^\n$]*\\|\$[^\n]*\\", "Leave out the $ signs around a LaTeX formula."),
-    (r"(?:\S*\s*)?\\(?:overline|bar)\b", "Write \\neg before what the bar covers."),
-    (r"\w+_\{", "Write a subscript without braces, as in p_1."),
-    (r"=<", "Write <= for 'at most'."),
+    (r"=!|!\s*<|!\s*>", "Write != for 'is not', and not before a comparison."),
+    (r"\S*\s*\$[^\n$]*\\|\$[^\n]*\\", "Put one pair of $ signs around the whole formula, or none."),
+    (r"\S*\s*\\frac\b", "Write a fraction as (a) / (b)."),
     (r"[<>!] +=", "Write the sign with no space inside it."),
-    (r"(?:!?=+|≠)\s*missing\b", _MISSING_HINT),
-    (r"(?:is|not)\s+(?:null|none|nan?|blank|empty)\b", _MISSING_HINT),
-    (r"[{,]\s*missing\b", "Add 'or missing' after a declaration, or 'or x is missing' to a test."),
-    (r"is\s+\S", "To compare with a value, write =."),
-    (r"in\b\s*[^\s{]", "The values go in braces, as in {a, b}."),
-    (r":\s*(?:float|real|double|decimal|numeric)\b", "Did you mean number?"),
-    (r":\s*(?:str|string|text|category)\b", "List its values, as in {a, b}, or {...} for any."),
-    (r"\S+\s+between\b", "Write a range as 2 <= x <= 6."),
-    (r"\S+\s+(?:elif|elsif|elseif)\b", "Write 'else if'."),
-    (r"then\s+if\b", "Rules do not nest. Join the conditions with 'and'."),
-    (r"else\s+if\b", "The first rule starts with a plain 'if'."),
-    (r"\S+\.(?:rules|json|pmml|txt)\s*\Z", "This looks like a file's name, not like its text."),
-    (r"\d{1,4}([-/.])\d{1,2}\1\d|\d{4}-\d\d-\d\d +\d\d?:", _DATE_HINT),
+    (r"\S*\s*(?:<-+\s|[←⇐⊂])", "An implication points to the right, as in q -> p."),
+    (r"\S*\s*(?:[∀∃]|\\forall|\\exists)", "The logic is propositional, with no quantifiers."),
+    (
+        r"\S*\s*(?:[⊢⊨∴]|\|[-=]|\\vdash|\\models)",
+        "Write an argument as (p and q) -> r, and verify it.",
+    ),
+    (r"\S*\s*(?:\^\s*\d|\*\*)", _POWER_HINT),
+    (r"else\s+if\b|elif\b", "The first rule starts with a plain 'if'."),
+    (r"\S*?\s*\d{1,4}([-/.])\d{1,2}\1\d|\d{4}-\d\d-\d\d[ T]+\d\d?:", _DATE_HINT),
     (r"\d\d?(?::\d\d)*(?:\s*[ap]\.?m\b|:\d(?!\d)|:\d\d:\d\d\.)", _TIME_HINT),
     (r"[-+]?\d+[,'’_ \u00a0\u202f]\d", _NUMBER_HINT),
     (r"\S*\s*(?://|/\*|--)", "A comment starts with #."),
-    (r"[^\s;]*\s*;", "Start a new line in place of the semicolon."),
-    (
-        r"(?:[^\W\d]{1,3}\d*|\))['’′](?-i:(?![a-z]{2}|[st]\b|[A-Z][a-z]))",
-        f"For a prime, {_ALGEBRA_HINT}",
-    ),
-    (r"\S*\s*['‘’]", 'A value goes in "double quotes", and a name in `backticks`.'),
-    (r"\S*\s*\[", "Conditions are grouped with ( ), and values are listed in { }."),
-    (
-        r"(?-i:(?:[A-Z]\d*)+|[a-z]\d*|\))\s*[+⋅∙]\s*(?-i:[(A-Za-z](?![a-z]))",
-        f"For + as or, {_ALGEBRA_HINT} {NO_ARITHMETIC}",
-    ),
-    (r"(?-i:[A-Z]\d*\s*\*\s*[(A-Z](?![a-z]))", f"For * as and, {_ALGEBRA_HINT} {NO_ARITHMETIC}"),
-    (r"\S+ +[-/] |[\w`.)]+\s*[+*×÷]\s*[\w`(]|\S*\w +-\d", NO_ARITHMETIC),
-    (r"(?:abs|min|max|round|sqrt|log|mean|avg)\(", NO_ARITHMETIC),
+    (r"\S*\s*(?:%|(?:mod|div)\b)", _ARITHMETIC_HINT),
+    (r"[\w.]+\(", f"There is no such function. {_ARITHMETIC_HINT}"),
+    (r"\S*\s*\?", "Write if ... then ... else ... in place of ? and :."),
+    (r"\S*\s*unless\b", "Write 'or' for 'unless'."),
+    (r"\S*\s*(?:least|most|over|under|above|below|exceeds)\b", _ORDER_HINT),
+    (r"\S*\s*(?:(?:greater|less|more|fewer)\s+than|at\s+(?:least|most))\b", _ORDER_HINT),
 ]
 _UNBROKEN = re.compile(r"[^\s(){},=#]*")
+_SPACED_NAME = re.compile(r"\w+(?:[ ]\w+){0,5}?(?=\s*(?:[=<>≠≤≥:]|!=)|\s+(?:in|is)\b)")
 _STARTS_TEST = re.compile(r"(?:,\s*)?(?:\w+|`[^`\n]*`)\s*(?:[=<>≠≤≥]|!=|in\b|is\b)")
 _SIGNS = ("=", "==", "!=", "<", "<=", ">", ">=", "≠", "≤", "≥")
 
@@ -103,8 +88,9 @@ def hint(error: ErrorContext) -> str:
 
 
 def _wants_name(error: ErrorContext) -> bool:
-    only_words = "WORD" in error.expected and "NUMBER" not in error.expected
-    return only_words or bool(error.expected & {"_IS", "COLON", "OPEN"})
+    if "WORD" in error.expected:
+        return "NUMBER" not in error.expected or "NOT" in error.expected
+    return "COLON" in error.expected or {"IS", "_AND"} <= error.expected
 
 
 def _reserved(error: ErrorContext) -> str:
@@ -120,10 +106,10 @@ def _in_score(error: ErrorContext) -> str:
     word = error.found.lower()
     if error.open_score and word == ";":
         return "Put commas between the terms."
-    if error.open_score == "count" and word == "if" and "COMMA" not in error.expected:
+    if error.open_score == "count" and word == "if" and error.last[:1].isdigit():
         return "A count takes conditions alone. For points, write sum(2 if a, 1 if b)."
     if error.open_score == "sum" and "IF" in error.expected and word in (",", ")"):
-        return f"A sum adds points, as in sum(2 if a, 1 if b). {NO_ARITHMETIC}"
+        return "A sum adds points, as in sum(2 if a, 1 if b). To add columns, write a + b."
     is_last_term = not re.match(r"[^\n()]*\)", error.text[error.place : error.place + 200])
     if error.open_score == "sum" and word == "else" and not is_last_term:
         return "Give the other points a term of their own, as in sum(2 if a, 1 if not a)."
@@ -132,11 +118,10 @@ def _in_score(error: ErrorContext) -> str:
 
 def _in_definition(error: ErrorContext) -> str:
     line = error.text[error.text.rfind("\n", 0, error.place) + 1 : error.place]
-    if not (value := re.fullmatch(r"(?i)\s*let\s+\S+\s*=\s*([-+]?[\d.]+)?", line)):
-        return ""
-    if error.found == "{" and not value[1]:
+    if error.found == "," and re.fullmatch(r"(?i)\s*let\s+\S+\s*=\s*[(\[{][^,]*", line):
         return "A constant is one value. For a list, name the test: let name = x in {a, b}"
-    return _NUMBER_HINT if error.found in ("%", "$", "€", "£") else ""
+    is_constant = re.fullmatch(r"(?i)\s*let\s+\S+\s*=\s*[-+]?[\d.]*", line)
+    return _NUMBER_HINT if is_constant and error.found in ("$", "€", "£") else ""
 
 
 def _habit(error: ErrorContext) -> str:
@@ -147,9 +132,14 @@ def _habit(error: ErrorContext) -> str:
 def _misplaced(error: ErrorContext) -> str:
     """A hint for a sign or a reserved word that belongs elsewhere."""
     word, expected = error.found.lower(), error.expected
+    if word == "if" and "NOT" in expected and not _STARTS_TEST.match(error.text, error.place):
+        return "A formula goes here, not a rule. Write 'a implies b' for 'if a then b'."
     if word in RESERVED_WORDS and "WORD" in expected:
-        quote, role = ("`", "name") if _wants_name(error) else ('"', "value")
-        return f"It is a reserved word: write {quote}{error.found}{quote} if it is a {role}."
+        if not _wants_name(error):
+            return f'It is a reserved word: write "{error.found}" if it is a value.'
+        if _STARTS_TEST.match(error.text, error.place) or "NOT" not in expected:
+            return f"It is a reserved word: write `{error.found}` if it is a name."
+        return ""
     if error.open_bracket and word in ("then", "if", "else", "attribute", "target"):
         return f"A {error.open_bracket} before it is still open."
     if word in ("nand", "nor", "xnor") or (word in ("and", "or", "xor") and _has_unchained(error)):
@@ -160,16 +150,16 @@ def _misplaced(error: ErrorContext) -> str:
         return "No ( is open here."
     if word in ("attribute", "target"):
         return "Declarations come first, each on its own line."
-    if "END_OF_LINE" in expected and word in ("from", "to", "or", "default"):
-        return "The order is: from, to, or missing, default."
+    if "END_OF_LINE" in expected and word in ("from", "to", "or", "default", "positive"):
+        return "The order is: from, to, or missing, default, positive."
     if "END_OF_LINE" in expected and word == "if":
         return "Start the rules on a new line."
     if word == "then" and "$END" in expected:
         return "A rule starts with 'if'."
     if word in ("if", "else") and "$END" in expected:
         return "Nothing comes after a bare formula or the closing 'else'."
-    if word == "=" and "$END" in expected and "_AND" not in expected:
-        return "Give the outcome alone, as in 'then Yes'."
+    if word in ("+", "*", "/", "and") and "$END" in expected and "ELSE" in expected:
+        return "An outcome is one value, as in 'then Yes'."
     if word == "...":
         return "Only a declaration's list can end with it."
     return ""
@@ -184,7 +174,7 @@ def _misspelt(error: ErrorContext) -> str:
     if not error.found.isalpha() or error.found.lower() in RESERVED_WORDS:
         return ""
     keywords = [word for terminal in error.expected for word in _KEYWORDS.get(terminal, ())]
-    if "_IS" in error.expected and error.text[error.last_start - 1 : error.last_start] in "\n":
+    if "IS" in error.expected and error.text[error.last_start - 1 : error.last_start] in "\n":
         # The line's first word was taken for a name.
         opener = "if" if error.last.lower() == "fi" else error.last
         if nearest := suggestion(opener, ["attribute", "target", "if"]):
@@ -196,23 +186,20 @@ def _misspelt(error: ErrorContext) -> str:
 def _unquoted(error: ErrorContext) -> str:
     """A hint for a name or a value that holds spaces or punctuation."""
     text, expected = error.text, error.expected
-    if "_THEN" in expected and re.match(r":\s", text[error.place : error.place + 2]):
-        return "Write 'then' in place of the colon."
-    if "_AND" in expected and "_IS" not in expected and _STARTS_TEST.match(text, error.place):
+    if "_AND" in expected and "IS" not in expected and _STARTS_TEST.match(text, error.place):
         return "Join conditions with 'and' or 'or'."
     start = error.last_start if error.last_is_term else error.place
+    if _wants_name(error):
+        name = _SPACED_NAME.match(text, start)
+        if not name or name.end() <= error.place or RESERVED_WORDS & {*name[0].lower().split()}:
+            return ""
+        return f"If it is one name, write it in backticks: `{shortened(name[0])}`."
     whole = text[start : next(_UNBROKEN.finditer(text, error.place)).end()]
     is_one = error.found[0] not in '(){},="`“' and not re.search(r'[\n"`“]', whole)
     if not is_one or not (error.last_is_term or "WORD" in expected) or error.found in _SIGNS:
         return ""
-    kinds = _KEYWORDS["KIND"] if "COLON" in expected else []
-    if not whole.strip() or whole.split()[-1].lower() in (*RESERVED_WORDS, *kinds):
+    if not whole.strip() or whole.split()[-1].lower() in RESERVED_WORDS:
         return ""
     if text[max(0, start - 10) : start].rstrip().endswith(("<", ">", "<=", ">=", "≤", "≥")):
-        if re.fullmatch(r"-[^\W\d]\w*", whole):
-            return "A name takes no sign. Define the negative number with a let of its own."
         return "" if error.last_is_term and " " in whole else _NUMBER_HINT
-    if _wants_name(error):
-        mend = f"If it is one name, write it in backticks: `{shortened(whole.rstrip(':'))}`."
-        return f"{mend} {NO_ARITHMETIC}" if error.found[0] in "-/" else mend
     return f'If it is one value, write it in quotes: "{shortened(whole)}".'

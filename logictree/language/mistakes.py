@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from logictree.runtime.errors import LimitError, ModelError, ParseError
 
 _SHOWN_AROUND = 60
-NO_ARITHMETIC = "There is no arithmetic on attributes: compute it as a column, and test that."
 
 
 class MistakeError(Exception):
@@ -25,7 +24,9 @@ def placed(start: int) -> Iterator[None]:
     try:
         yield
     except (ModelError, LimitError) as error:
-        raise MistakeError(start, str(error), is_limit=isinstance(error, LimitError)) from None
+        # A remedy that names an option is about tables, and no help with text.
+        message = str(error.cause) if error.option else str(error)
+        raise MistakeError(start, message, is_limit=isinstance(error, LimitError)) from None
 
 
 @contextmanager
@@ -46,11 +47,11 @@ def reported(text: str, source: str) -> Iterator[None]:
 
 def shortened(text: str, length: int = 40) -> str:
     """A piece of the text, fit to be quoted in a message."""
-    return _visible(text[:length]) + "..." * (len(text) > length)
+    return _visible(text) if len(text) <= length else f"{_visible(text[:length])}..."
 
 
 def _excerpt(before: str, after: str) -> str:
-    left = "..." * (len(before) > _SHOWN_AROUND) + _visible(before[-_SHOWN_AROUND:])
+    left = _visible(before if len(before) <= _SHOWN_AROUND else f"...{before[-_SHOWN_AROUND:]}")
     indent = " " * sum(map(_width, left))
     return f"  {left}{shortened(after, _SHOWN_AROUND)}".rstrip() + f"\n  {indent}^"
 

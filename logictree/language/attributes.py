@@ -1,0 +1,163 @@
+"""The columns and the target of rule text: what it declares, and what its use of names implies."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from logictree.language.declarations import declared
+from logictree.language.definitions import (
+    names_in,
+    require_sound_definitions,
+    require_values_not_names,
+)
+from logictree.language.diagnostics import doubts
+from logictree.language.inference import Uses, inferred_target
+from logictree.language.mistakes import MistakeError
+from logictree.language.names import settle_words
+from logictree.language.syntax import (
+    Arithmetic,
+    Block,
+    Definition,
+    Ending,
+    Join,
+    Node,
+    RuleFile,
+    Test,
+    clauses_in,
+    tests_in,
+)
+from logictree.language.terms import Term
+from logictree.model.schema import Attribute, Schema, unused_name
+from logictree.model.values import name_text
+from logictree.runtime.errors import note
+
+
+def schema_of(text: str, file: RuleFile, *, is_typed: bool) -> Schema:
+    """The schema, without computed attributes. It settles the words of every test on the way.
+
+    Text that a person typed is also checked for what could be meant in two ways.
+    """
+    known, target, positive = declared(file.declarations)
+    defined = {str(each.name.value) for each in file.definitions}
+    clauses = list(clauses_in(file.body)) if isinstance(file.body, Block) else []
+    endings = [each.body for each in clauses if isinstance(each.body, Ending)]
+    outcomes = [each.term for each in endings]
+    roots = [each.body for each in file.definitions if isinstance(each.body, Test | Join)]
+    roots += [*file.dont_cares, *(each.formula for each in clauses if each.formula)]
+    if not isinstance(file.body, Block):
+        roots.append(file.body)
+    tests = list(tests_in(roots))
+    for test in tests:
+        settle_words(test, known, defined, is_typed=is_typed)
+    require_sound_definitions(file.definitions, file.declarations)
+    every = {**known, target.name: target} if target else known
+    require_values_not_names(file.definitions, every, tests, outcomes)
+    if is_typed:
+        _require_spaced_arithmetic(text, file.definitions, tests, {*known, *defined})
+
+    uses = Uses(known, file.definitions)
+    uses.add_numbers(each.body for each in file.definitions if isinstance(each.body, Arithmetic))
+    for test in tests:
+        uses.add_test(test)
+    attributes = known | uses.attributes()
+    if is_typed:
+        _require_no_slips(uses.names, known, file.definitions, tests)
+        _require_no_doubts(roots, tests, attributes, uses.names)
+        if not target:
+            doubts.require_one_case("outcomes", outcomes)
+    _require_blanks_allowed(tests, known)
+
+    name = _target_name(endings, target) or unused_name("outcome", [*attributes, *defined])
+    for term in (*uses.names, *(each.target for each in endings if each.target)):
+        if term.value == name and name in attributes:
+            raise MistakeError(
+                term.start, f"{name_text(name)} is the target, so no rule can test it."
+            )
+    return Schema(tuple(attributes.values()), target or inferred_target(name, outcomes), positive)
+
+
+def _target_name(endings: Sequence[Ending], target: Attribute | None) -> str | None:
+    """The declared name, or that in outcomes such as `play = no`, which must all agree."""
+    name = target.name if target else None
+    for term in (each.target for each in endings if each.target):
+        if name not in (None, term.value):
+            raise MistakeError(
+                term.start,
+                f"The rules decide {name_text(str(name))}, and a model has one target. Give "
+                f"{name_text(str(term.value))} rules of its own.",
+            )
+        name = str(term.value)
+    return name
+
+
+def _require_spaced_arithmetic(
+    text: str, definitions: Sequence[Definition], tests: Sequence[Test], known: set[str]
+) -> None:
+    for test in tests:
+        if Arithmetic in map(type, sides := (test.subject, *test.values)):
+            doubts.require_spaced_equality(text, test, known)
+            doubts.require_no_hyphens(text, sides, known)
+    bodies = (each.body for each in definitions if isinstance(each.body, Arithmetic))
+    doubts.require_no_hyphens(text, bodies, known)
+
+
+def _require_no_slips(
+    names: Sequence[Term],
+    known: Mapping[str, Attribute],
+    definitions: Sequence[Definition],
+    tests: Sequence[Test],
+) -> None:
+    remedy = "If it is another attribute, declare it too."
+    doubts.require_no_loose_values(tests, known)
+    doubts.require_no_slips(names, known, remedy)
+    if not definitions:
+        return
+    # `let incomes = 12 * income` and `age >= AGE` are no slips.
+    defining = {term.value for each in definitions for term in names_in(each.body)}
+    subjects = {each.name for each in tests}
+    strays = [each for each in names if each.value not in defining]
+    constants = [str(each.name.value) for each in definitions if isinstance(each.body, Term)]
+    others = [str(each.name.value) for each in definitions if not isinstance(each.body, Term)]
+    doubts.require_no_slips(strays, others, remedy)
+    doubts.require_no_slips(
+        (each for each in strays if each.value not in subjects), constants, remedy
+    )
+
+
+def _require_no_doubts(
+    roots: Sequence[Node],
+    tests: Sequence[Test],
+    attributes: Mapping[str, Attribute],
+    undeclared: Sequence[Term],
+) -> None:
+    if not undeclared:
+        return
+    names = {str(each.value) for each in undeclared}
+    doubts.require_plain_flags(roots, names)
+    doubts.require_plain_words(tests, attributes)
+    doubts.require_one_case("attributes", undeclared)
+    values: defaultdict[str, list[Term]] = defaultdict(list)
+    for test in tests:
+        if test.name in names:
+            values[str(test.name)] += test.terms
+    for name, words in values.items():
+        doubts.require_one_case(f"values of {name_text(name)}", words)
+
+
+def _require_blanks_allowed(tests: Sequence[Test], known: Mapping[str, Attribute]) -> None:
+    """Refuse `is missing` where the default takes every blank first, so that it is never true."""
+    noted = set()
+    for test in tests:
+        if not any(each.form == "MISSING" for each in test.terms):
+            continue
+        attribute = None if test.name is None else known.get(test.name)
+        if attribute is None or attribute.nullable or attribute in noted:
+            continue
+        cause, remedy = f"{attribute.text} is never missing", "Add 'or missing' to its declaration"
+        if attribute.default is not None:
+            raise MistakeError(
+                test.subject.start,
+                f"{cause}, since a blank is read as its default before any test. {remedy}, before "
+                "the default, or take out this test.",
+            )
+        noted.add(attribute)
+        note(f"{cause}, so a row with a blank there gets no answer.", f"{remedy}.")

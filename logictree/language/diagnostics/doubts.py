@@ -1,0 +1,242 @@
+"""Text that the grammar takes, but that a reasonable person could mean in two ways.
+
+Each check stops and shows both spellings. Quotes, backticks or a declaration settle every one.
+"""
+
+import difflib
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import pairwise
+
+from logictree.language.mistakes import MistakeError, shortened
+from logictree.language.syntax import Arithmetic, Join, Node, Side, Test, has_name, terms_in
+from logictree.language.terms import VARIABLE, Term
+from logictree.model.rules import both_spellings
+from logictree.model.schema import Attribute
+from logictree.model.spellings import loose
+from logictree.model.values import name_text, value_text
+
+_BLANKS = ("null", "nil", "nan", "na", "undefined")
+_BLANKS_AFTER_IS = (*_BLANKS, "none", "blank", "empty", "unknown", "present", "defined")
+_NAME_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_UNSPACED = re.compile(r"[\w.%]+(?:[-/–][\w.%]+)+")
+_HYPHENATED = re.compile(r"([^\W\d][\w.]*)[-–](?=([^\W\d][\w.]*))")
+
+
+def require_plain_words(tests: Sequence[Test], attributes: Mapping[str, Attribute]) -> None:
+    """Refuse a value in no quotes that could be a blank, a column or one side of an equation."""
+    for test in tests:
+        attribute = None if test.name is None else attributes.get(test.name)
+        if attribute is None or attribute.declared:
+            continue
+        for word in test.terms:
+            if word.form == "WORD":
+                _require_no_blank(test, attribute, word)
+            if word.form == "WORD" and test.operator != "in":
+                _require_no_column(attribute, word, attributes)
+            if word.start < test.subject.start:
+                _require_no_quoted_name(test, attribute, word)
+    _require_no_equation(tests, attributes)
+
+
+def _require_no_blank(test: Test, attribute: Attribute, word: Term) -> None:
+    blanks = _BLANKS_AFTER_IS if test.sign == "is" else _BLANKS
+    is_python = word.value == "None" and (test.operator == "!=" or test.sign == "==")
+    if is_python or word.text.casefold() in blanks:
+        blank = "is not missing" if test.operator == "!=" else "is missing"
+        raise MistakeError(
+            word.start,
+            f'{word.value} could be text or a blank. Write "{word.value}" for the text, or '
+            f"{attribute.text} {blank} for a blank.",
+        )
+
+
+def _require_no_column(attribute: Attribute, word: Term, names: Collection[str]) -> None:
+    text = str(word.value)
+    is_next_letter = len(attribute.name) == 1 and text == chr(ord(attribute.name) + 1)
+    is_pair = is_next_letter and len(attribute.values) == 1  # As in a != b.
+    if text in names or is_pair or _are_named_alike(attribute.name, text):
+        cause = f"{text} could be text or another column."
+        raise MistakeError(word.start, f"{cause} {both_spellings(text)}")
+
+
+def _require_no_quoted_name(test: Test, attribute: Attribute, text: Term) -> None:
+    """Refuse `"Fri/Sat" = Yes`, which would quietly make an attribute called Yes."""
+    is_word = next(terms_in(test.subject)).text.isidentifier()
+    if is_word and text.text.startswith('"') and test.operator in ("=", "!="):
+        raise MistakeError(
+            text.start,
+            f"Double quotes make a value. If this is the name, write `{text.value}`; if not, write "
+            f"{attribute.text} {test.operator} {text.text}.",
+        )
+
+
+def _are_named_alike(name: str, word: str) -> bool:
+    """Whether two words look like a pair of columns, as user_id and owner_id or x1 and x2 do."""
+    if len(name) == 1:
+        return False
+    one, other = ([part.lower() for part in _NAME_PARTS.findall(each)] for each in (name, word))
+    if not (one and other):
+        return False
+    return one[-1] == other[-1] or (len(one) > 1 and len(other) > 1 and one[0] == other[0])
+
+
+def _require_no_equation(tests: Sequence[Test], attributes: Mapping[str, Attribute]) -> None:
+    """Refuse `f = a and b`, which would test f for the text "a"."""
+    if len(tests) < 2 or tests[0].operator != "=":
+        return
+    name, word = tests[0].subject, tests[0].values[0]
+    if not (isinstance(name, Term) and isinstance(word, Term) and word.form == "WORD"):
+        return
+    variables = [word, *terms_in(*(test.subject for test in tests[1:]))]
+    if (
+        not getattr(attributes.get(str(name.value)), "declared", True)
+        and all(test.operator == "flag" for test in tests[1:])
+        and all(VARIABLE.fullmatch(each.text) for each in variables)
+    ):
+        raise MistakeError(
+            name.start,
+            f"This could define {name.text}, or test it for the text {word.text}. For an equation, "
+            f"name its arguments, as in {name.text}({word.text}, ...) =. For the text, write "
+            f'"{word.text}".',
+        )
+
+
+def require_plain_flags(roots: Iterable[Node], undeclared: Collection[str]) -> None:
+    """Refuse an undeclared name that is more likely a constant or algebra, such as T or A·B."""
+    pending, seen = list(roots), set()
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Join) and node not in seen:
+            seen.add(node)
+            pending += node.operands
+            for operand in node.operands:
+                if isinstance(operand, Test) and operand.operator == "flag":
+                    _require_no_truth_value(operand.subject, undeclared)
+        elif isinstance(node, Test) and node.operator == "flag":
+            _require_no_algebra(node.subject, undeclared)
+
+
+def _require_no_truth_value(name: Side, undeclared: Collection[str]) -> None:
+    # In a run of letters, such as D, E and F, they are plainly variables.
+    for letter, before, truth in (("T", "S", "true"), ("F", "E", "false")):
+        is_letter = isinstance(name, Term) and name.text == letter
+        if is_letter and letter in undeclared and before not in undeclared:
+            raise MistakeError(
+                name.start,
+                f"{letter} could be a constant or a variable. Write {truth} for the constant, or "
+                f"`{letter}` for the variable.",
+            )
+
+
+def _require_no_algebra(name: Side, undeclared: Collection[str]) -> None:
+    if not isinstance(name, Term) or name.text.isascii() or name.form != "WORD":
+        return
+    word = str(name.value)
+    if word in undeclared and re.search("(?i)(?<!l)·|·(?!l)", word):  # Catalan has l·l.
+        meant = word.replace("·", " and ").strip()
+    elif word in undeclared and re.fullmatch(r"\w[\u0304\u0305]\d*|[ĀĒḠĪŌŪȲāēḡīōūȳ]\d*", word):
+        meant = "not before the plain letter"
+    else:
+        return
+    raise MistakeError(
+        name.start, f"{word} could be algebra or one name. Write {meant}, or `{word}`."
+    )
+
+
+def require_no_hyphens(text: str, sides: Iterable[Side], known: Collection[str]) -> None:
+    """Refuse `capital-gain`, which is more often one name than a subtraction."""
+    for side in sides:
+        written = text[side.start : side.end] if isinstance(side, Arithmetic) else ""
+        unknown = _unknown_words(side, known)
+        for pair in _HYPHENATED.finditer(written):
+            if unknown & {*pair.groups()} and not all(map(VARIABLE.fullmatch, pair.groups())):
+                whole = next(_UNSPACED.finditer(written, pair.start()))[0]
+                raise _unspaced(side.start + pair.start(), whole, f"`{whole}` for one name")
+
+
+def require_spaced_equality(text: str, test: Test, known: Collection[str]) -> None:
+    """Refuse `Fri/Sat = Yes` and `x = 0-10`, where one side may be a single name or value."""
+    sides = (test.subject, *test.values)
+    if test.operator not in ("=", "!=", "in") or all(type(each) is Arithmetic for each in sides):
+        return
+    names = [each.text for each in terms_in(*sides) if each.can_be_name]
+    # y = x-1 is arithmetic, but x = n/a is not.
+    are_variables = all(map(VARIABLE.fullmatch, names)) and "".join(names[1:]).lower() != "na"
+    for side in sides:
+        written = text[side.start : side.end]
+        if not (isinstance(side, Arithmetic) and _UNSPACED.fullmatch(written)):
+            continue
+        is_unknown = _unknown_words(side, known) and not are_variables
+        if side is not test.subject and (is_unknown or not has_name(side)):
+            raise _unspaced(side.start, written, f'"{written}" for text')
+        if is_unknown and any(each.form != "NUMBER" for each in test.terms):
+            raise _unspaced(side.start, written, f"`{written}` for one name")
+
+
+def _unknown_words(side: Side, known: Collection[str]) -> set[str]:
+    return {each.text for each in terms_in(side) if each.form == "WORD" and each.value not in known}
+
+
+def _unspaced(start: int, written: str, role: str) -> MistakeError:
+    spaced = re.sub("[-/–]", r" \g<0> ", written)
+    return MistakeError(
+        start,
+        f"{shortened(written)} could be one word or arithmetic. Write {role}, or {spaced} for "
+        "the arithmetic.",
+    )
+
+
+def require_one_case(what: str, words: Iterable[Term]) -> None:
+    """Refuse `Gold` beside `gold`, unless one of them is always in quotes or backticks."""
+    first: dict[str, str] = {}
+    for word in words:
+        if word.form == "WORD":
+            text = str(word.value)
+            if (other := first.setdefault(loose(text), text)) != text:
+                marks = f"`{text}`" if what == "attributes" else f'"{text}"'
+                raise MistakeError(
+                    word.start,
+                    f"{other} and {text} would be two {what}. If they are one, spell them alike; "
+                    f"if not, write {marks}.",
+                )
+
+
+def require_no_slips(names: Iterable[Term], known: Iterable[str], remedy: str) -> None:
+    """Declarations are optional, so only a name that is nearly a known one counts as a slip."""
+    by_initial: dict[str, list[str]] = {}
+    for each in known:
+        by_initial.setdefault(each[:1].casefold(), []).append(each)
+    for name in names:
+        written = str(name.value).casefold()
+        for each in by_initial.get(written[:1], ()):
+            if _is_slip(written, each.casefold()):
+                raise MistakeError(
+                    name.start,
+                    f"{name_text(str(name.value))} is not declared. Did you mean "
+                    f"{name_text(each)}? {remedy}",
+                )
+
+
+def _is_slip(written: str, known: str) -> bool:
+    if written == known:
+        return True
+    if re.findall(r"\d+", written) != re.findall(r"\d+", known):  # As with x1 and x2.
+        return False
+    if sorted(written) == sorted(known):
+        return True
+    return bool(difflib.get_close_matches(written, [known], cutoff=0.8 if len(known) > 4 else 0.75))
+
+
+def require_no_loose_values(tests: Sequence[Test], declared: Mapping[str, Attribute]) -> None:
+    """Refuse `hue = red or blue`, which would quietly make a boolean called blue."""
+    for before, test in pairwise(tests):
+        if test.operator == "flag" and isinstance(before.subject, Term):
+            attribute, word = declared.get(str(before.subject.value)), next(terms_in(test.subject))
+            if attribute and word.value not in declared and word.value in attribute.values:
+                value = value_text(word.value)
+                raise MistakeError(
+                    word.start,
+                    f"{value} is a value of {attribute.text}, not an attribute. Did you mean "
+                    f"{attribute.text} = {value}?",
+                )

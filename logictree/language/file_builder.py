@@ -1,0 +1,157 @@
+"""The syntax of declarations and rules, built by one callback for each rule of the grammar."""
+
+from typing import Any, TypeAlias
+
+from lark import Token, v_args
+
+from logictree.language.formula_builder import (
+    FormulaBuilder,
+    Part,
+    as_formula,
+    is_score,
+    require_pair,
+    start_of,
+)
+from logictree.language.mistakes import MistakeError
+from logictree.language.syntax import (
+    Arithmetic,
+    Block,
+    Clause,
+    Declaration,
+    Definition,
+    Ending,
+    Join,
+    Node,
+    RuleFile,
+    Test,
+)
+from logictree.language.terms import Term, as_name, read_term
+from logictree.model.values import value_text
+
+_Domain: TypeAlias = tuple[str, list[Term], bool, bool]
+"""A declaration's kind, its values, whether it is open, and whether it is ranked."""
+
+_KINDS = {
+    **dict.fromkeys(["numeric", "float", "real", "double", "decimal"], "number"),
+    **dict.fromkeys(["text", "str", "string"], "category"),
+    "int": "integer",
+    "bool": "boolean",
+}
+_CONSTANT_FORMS = ("NUMBER", "TEXT", "DATE", "TIME")
+
+
+@v_args(inline=True)
+class FileBuilder(FormulaBuilder):
+    setting = staticmethod(read_term)
+
+    def rule_file(self, head: list[Any], body: Part | Block) -> RuleFile:
+        return RuleFile(
+            [each for each in head if isinstance(each, Declaration)],
+            [each for each in head if isinstance(each, Definition)],
+            [each for each in head if isinstance(each, Test | Join)],
+            body if isinstance(body, Block) else as_formula(body),
+        )
+
+    def name(self, token: Token) -> Term:
+        return as_name(read_term(token))
+
+    def declarations(self, *statements: Declaration | Definition | Node) -> list[Any]:
+        return list(statements)
+
+    def declaration(
+        self, keyword: Token, name: Term, domain: _Domain, *settings: Any
+    ) -> Declaration:
+        low, high, missing, default, positive, reading, line_break = settings
+        return Declaration(
+            keyword.type == "TARGET",
+            name,
+            *domain,
+            low,
+            high,
+            bool(missing),
+            default,
+            positive,
+            reading or [],
+            start_of(keyword),
+            start_of(line_break),
+        )
+
+    def reading(self, *parts: Any) -> list[tuple[Term, Term]]:
+        options = (read_term(each.update("WORD", each.lower())) for each in parts[::2])
+        return list(zip(options, parts[1::2], strict=True))
+
+    def kind(self, word: Token) -> _Domain:
+        kind = _KINDS.get(word.lower(), word.lower())
+        return kind, [], kind == "category", False
+
+    def categories(self, *listed: Any) -> _Domain:
+        opening, *listed_values, closing = listed
+        if opening != "{":
+            raise MistakeError(
+                start_of(opening),
+                "A category lists its values in braces, as in {a, b}. A range is written as "
+                "number from 0 to 100.",
+            )
+        require_pair(opening, closing)
+        values = [each for each in listed_values if isinstance(each, Term)]
+        return "category", values, "OTHERS" in (getattr(each, "type", "") for each in listed), False
+
+    def ranking(self, *listed: Any) -> _Domain:
+        kind, values, is_open, _ = self.categories(*listed)
+        for sign in listed:
+            if isinstance(sign, Token) and sign.type == "COMPARATOR" and sign != "<":
+                raise MistakeError(
+                    start_of(sign), "An order runs upwards, as in {low < mid < high}."
+                )
+        seen = set()
+        for term in values:
+            if (key := value_text(term.value)) in seen:
+                raise MistakeError(term.start, f"{key} stands twice in this order.")
+            seen.add(key)
+        return kind, values, is_open, True
+
+    def definition(
+        self, keyword: Token, name: Term, sign: Token, body: Part, line_break: Token
+    ) -> Definition:
+        if sign not in ("=", ":="):
+            raise MistakeError(start_of(sign), "A let takes a single =.")
+        is_constant = isinstance(body, Term) and body.form in _CONSTANT_FORMS
+        if not (is_constant or isinstance(body, Arithmetic) or is_score(body)):
+            body = as_formula(body)
+        return Definition(name, body, start_of(keyword), start_of(line_break))
+
+    def dont_care(self, formula: Part, _line_break: Token) -> Node:
+        return as_formula(formula)
+
+    def rules(self, *clauses: Clause | None) -> Block:
+        return Block([clause for clause in clauses if clause])
+
+    nested = rules
+
+    def rule(self, keyword: Token, formula: Part, body: Ending | Block) -> Clause:
+        return Clause(start_of(keyword), keyword.line, as_formula(formula), body)
+
+    def tier(self, keyword: Token, rule: Clause) -> Clause:
+        return Clause(start_of(keyword), keyword.line, rule.formula, rule.body, follows_else=True)
+
+    def short_tier(self, keyword: Token, formula: Part, body: Ending | Block) -> Clause:
+        return self.tier(keyword, self.rule(keyword, formula, body))
+
+    def otherwise(self, keyword: Token, body: Ending | Block) -> Clause:
+        return Clause(start_of(keyword), keyword.line, None, body, follows_else=True)
+
+    def enclosed(self, opening: Token, body: Ending | Block, closing: Token) -> Ending | Block:
+        require_pair(opening, closing)
+        if isinstance(body, Ending):
+            return body
+        if not body.clauses or body.clauses[0].formula is None:
+            raise MistakeError(start_of(opening), "Expected an outcome or an 'if' in the brackets.")
+        return Block(body.clauses, is_bracketed=True)
+
+    def outcome(self, term: Term) -> Ending:
+        return Ending(term)
+
+    def assignment(self, target: Term, sign: Token, term: Term) -> Ending:
+        if sign.lower() not in ("=", ":=", "==", "is") or not target.can_be_name:
+            raise MistakeError(start_of(sign), "An outcome is one value, as in 'then Yes'.")
+        return Ending(term, as_name(target))
