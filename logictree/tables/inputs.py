@@ -25,8 +25,8 @@ from logictree.tables.kinds.letter_case import bare_spelling
 from logictree.tables.raw import Codes, RawColumn, RawTable, rows_by_code
 from logictree.tables.targets import note_stray_spellings
 
-_FEWEST_IDS = 4
-_ID_NAME = re.compile(
+FEWEST_IDS = 4
+ID_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:id|no|nr)\.?$|[\W_](?:number|num|key)$|^id[\W_]|#$"
     r"|^(?:index|idx|row|rownum|rowid|obs|serial|s\.?no\.?|unnamed: 0)$)"
     r"|[a-z](?:I[Dd]|N[or]|Number|Num|Key)$"
@@ -144,7 +144,7 @@ def _counts_rows(column: OrderedColumn) -> bool:
 
 def _is_id(column: OrderedColumn) -> bool:
     """Whether whole numbers all differ under an ID's name. Ages and years may all differ too."""
-    if column.kind != "number" or not _ID_NAME.search(column.name):
+    if column.kind != "number" or not ID_NAME.search(column.name):
         return False
     numbers = column.cells[~column.blank]
-    return not (numbers % 1).any() and len(np.unique(numbers)) == len(numbers) >= _FEWEST_IDS
+    return not (numbers % 1).any() and len(np.unique(numbers)) == len(numbers) >= FEWEST_IDS

@@ -23,6 +23,8 @@ from logictree.tables.sources.records import Block, encoding_error, tables_of_bl
 from logictree.tables.sources.separators import likeliest_separator
 
 CHUNK_CHARACTERS = 8_000_000
+BULK_BYTES = 200_000
+"""From this size on, the columns of a chunk are quicker to read in polars than in lists."""
 _SNIFFED_LINES = 100
 _CHUNKS_AHEAD = 3
 
@@ -71,11 +73,12 @@ def _blocks(
     width = len(header.names)
 
     def block(chunk: Chunk) -> Block:
-        repeats_header = bool(names) and names + b"\n" in chunk.content
-        if not repeats_header and (bulk := bulk_of(chunk, width, numeric, header.decimal)):
+        is_large = len(chunk.content) >= BULK_BYTES
+        may_be_regular = is_large and not (names and names + b"\n" in chunk.content)
+        if may_be_regular and (bulk := bulk_of(chunk, width, numeric, header.decimal)):
             return Block(np.arange(chunk.lines.start, chunk.lines.stop), bulk)
         rows = Block.of([header.fitted(record) for record in records_of(chunk)], width)
-        return Block(rows.lines, rows.in_bulk())
+        return Block(rows.lines, rows.in_bulk()) if is_large else rows
 
     ahead: deque[Future[Block]] = deque()
     with ThreadPoolExecutor(_CHUNKS_AHEAD) as pool:
