@@ -3,8 +3,7 @@
 from typing import Unpack
 
 from logictree.api.reading import Data, ReadOptions, read_labelled
-from logictree.api.study_results import Sample
-from logictree.audit.cases import pinning_points
+from logictree.audit.cases import pinning_rows
 from logictree.audit.cases.constants import with_constants_moved
 from logictree.audit.cases.testing import Results, results_on
 from logictree.language.parser import SECONDS_A_CHARACTER, parse_again
@@ -13,8 +12,8 @@ from logictree.model.prediction import tested_attributes
 from logictree.model.rules import origin_of
 from logictree.model.tree import Model, require_model, rules_behind
 from logictree.runtime.budget import TIME_LIMIT, Budget
-from logictree.runtime.errors import ModelError, checked_seconds
-from logictree.study.sampling import labelled_rows
+from logictree.runtime.errors import checked_seconds
+from logictree.study.sample import Sample
 
 
 def cases(model: Model, *, time_limit: float = TIME_LIMIT) -> Sample:
@@ -37,10 +36,7 @@ def cases(model: Model, *, time_limit: float = TIME_LIMIT) -> Sample:
         budget.require(len(text or "") * SECONDS_A_CHARACTER)
         written = parse_again(text, meanings=Unmerged) if text else None
         variants = list(with_constants_moved(written, parse_again, budget)) if written else []
-        points, rows = pinning_points(model, written, variants, budget)
-    if not rows:
-        raise ModelError("The rules give no row an outcome, so they have no cases.", "Run check.")
-    return Sample(labelled_rows(model, points, rows))
+        return Sample(pinning_rows(model, written, variants, budget))
 
 
 def run_cases(

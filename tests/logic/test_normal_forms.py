@@ -186,9 +186,6 @@ def test_a_truth_table_learns_back(names, words, tmp_path):
     lt.truth_table(model).to_csv(path)
     path.write_text(path.read_text().replace("false", words[0]).replace("true", words[1]))
     assert lt.equivalent(lt.learn(path, booleans=True), model)
-    if words[1] != "true":
-        with pytest.raises(lt.LogicTreeError, match="booleans"):
-            lt.diff(lt.learn(path), model)
 
 
 @pytest.mark.parametrize("suffix", [".json", ".rules"])

@@ -4,32 +4,72 @@ Each single edit of the model gives a goal: a row on which the outcome would cha
 found so far meets the goal, the SAT solver finds one, or proves that the edit changes nothing.
 """
 
+import math
 from collections.abc import Sequence
+from functools import lru_cache
+from operator import itemgetter
 
+import numpy as np
+from numpy.typing import NDArray
+
+from logictree.audit.cases.arithmetic import with_arithmetic_edited
 from logictree.audit.cases.landmarks import landmarks
 from logictree.audit.cases.of_rules import cover_rules
 from logictree.audit.cases.of_trees import cover_tree
 from logictree.audit.cases.search import Search
 from logictree.logic.core.compiled import conditions_of
-from logictree.model.points import Points
+from logictree.model.arithmetic import computed_point
+from logictree.model.prediction import outcome_array, outcome_points, tested_attributes
 from logictree.model.rules import RuleSet
+from logictree.model.schema import Attribute
 from logictree.model.tree import Model, Tree
+from logictree.model.values import Row, Value
 from logictree.runtime.budget import Budget
+from logictree.runtime.errors import ModelError, counted, note
 
 
-def pinning_points(
+def pinning_rows(
     model: Model, written: RuleSet | None, variants: Sequence[RuleSet], budget: Budget
-) -> tuple[Points, int]:
-    """The rows, as a column of points for each attribute, and their number.
+) -> list[Row]:
+    """Rows of the model's columns, each with its outcome last.
 
     `written` is the model's rule text with nothing merged, and each of `variants` is that text
     with a constant changed.
     """
-    tests = [test for each in (model, written) if each is not None for test in conditions_of(each)]
-    moved = {test for variant in variants for test in conditions_of(variant)}
-    search = Search(model.schema, landmarks(set(tests), moved), budget)
+    tests = dict.fromkeys(
+        test for each in (model, written) if each is not None for test in conditions_of(each)
+    )
+    edited = with_arithmetic_edited(tests)
+    moved = [test for variant in variants for test in conditions_of(variant)]
+    moved += [test for others in edited.values() for test in others]
+    attributes = dict(model.schema)
+    for test in (*tests, *moved):
+        attributes.setdefault(test.attribute.name, test.attribute)
+    search = Search(list(attributes.values()), landmarks(tests, dict.fromkeys(moved)), budget)
     if written is not None:
-        cover_rules(search, written, variants)
+        cover_rules(search, written, variants, edited)
     if isinstance(model, Tree):
-        cover_tree(search, model)
-    return search.points(), len(search.rows)
+        cover_tree(search, model, edited)
+    if search.undecided:
+        note(
+            f"z3 could not settle {counted(search.undecided, 'edit')}, so the cases may miss some."
+        )
+    if not (rows := search.rows()):
+        raise ModelError("The rules give no row an outcome, so they have no cases.", "Run check.")
+    points = {each.name: _points(each, rows) for each in tested_attributes(model)}
+    outcomes = outcome_array(model.schema, outcome_points(model, points, len(rows))).tolist()
+    return [
+        row | {model.schema.target.name: outcome}
+        for row, outcome in zip(rows, outcomes, strict=True)
+    ]
+
+
+def _points(attribute: Attribute, rows: list[Row]) -> NDArray[np.float64]:
+    if attribute.expression:
+        return np.array([computed_point(attribute.expression, row) for row in rows])
+
+    @lru_cache(maxsize=None, typed=True)
+    def point_of(value: Value | None) -> float | None:
+        return math.nan if value is None else attribute.point_of(value)
+
+    return np.fromiter(map(point_of, map(itemgetter(attribute.name), rows)), np.float64)

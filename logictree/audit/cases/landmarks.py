@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from decimal import Decimal
 
 from logictree.model.condition import Condition, RangeCondition
+from logictree.model.expression import MAX_DIGITS
 from logictree.model.schema import Attribute
 
 _LEAST_STEP = Decimal("0.001")
@@ -50,6 +51,8 @@ def landmarks(
     def add(attribute: Attribute, point: float, is_plain: bool) -> None:
         least, greatest = attribute.extent
         point = min(max(point, least), greatest)
+        if attribute.expression:  # Only a short bound compares exactly with a computed number.
+            point = float(f"{point:.{MAX_DIGITS}g}")
         found[attribute][point] = is_plain or found[attribute].get(point, False)
 
     for test in tests:

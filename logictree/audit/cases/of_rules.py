@@ -2,16 +2,16 @@
 
 import operator
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from itertools import accumulate
 
 from logictree.audit.cases.landmarks import last_digit, moved, moved_values
-from logictree.audit.cases.search import Search
+from logictree.audit.cases.search import Demand, Goal, Search
+from logictree.audit.cases.standing import Standing
 from logictree.logic.core.circuit import ALWAYS, NEVER, Circuit
 from logictree.logic.core.compiled import Answers, wire_rules
-from logictree.logic.core.tiers import REFUSED, Tiers, with_tier_above
+from logictree.logic.core.tiers import REFUSED, Tiers
 from logictree.model.condition import Condition, RangeCondition, compare
 from logictree.model.formula import Compound, Formula, fold_nodes, is_score, nodes_in
 from logictree.model.rules import RuleSet
@@ -19,10 +19,18 @@ from logictree.model.scores import COMPARISONS
 from logictree.runtime.errors import note
 
 
-def cover_rules(search: Search, written: RuleSet, variants: Sequence[RuleSet]) -> None:
-    """The goals with least choice come first, since their rows meet many of the others."""
+def cover_rules(
+    search: Search,
+    written: RuleSet,
+    variants: Sequence[RuleSet],
+    edited: Mapping[Condition, list[Condition]],
+) -> None:
+    """Meet the goal of each edit. `edited` has the tests that edits of arithmetic leave.
+
+    The goals with least choice come first, since their rows meet many of the others.
+    """
     rules, circuit = _Rules(search, written), search.circuit
-    if search.is_possible([-rules.answered]):
+    if rules.answered:
         note("The rules have a gap or a conflict, which check shows. No case lies there.")
     # For each part, where the outcome would change if the part's value did.
     matters = {
@@ -35,11 +43,14 @@ def cover_rules(search: Search, written: RuleSet, variants: Sequence[RuleSet]) -
     }
     for part in sorted(tests, key=lambda part: not tests[part].attribute.is_ordered):
         search.meet_around(tests[part], matters[part])
+    for part, test in tests.items():
+        for other in edited.get(test, ()):
+            search.meet([circuit.xor([search.test(test), search.test(other)]), *matters[part]])
     bounds = [part.numbers[0] for part in matters if part.connective in COMPARISONS]
     for part in rules.users:
         if part.connective == "sum":
-            for edited in _with_numbers_moved(part, bounds):
-                search.meet(rules.changed_by(part, edited))
+            for total in _with_numbers_moved(part, bounds):
+                search.meet(rules.changed_by(part, total))
     for variant in variants:
         search.meet(rules.changed_to(wire_rules(variant, circuit, rules.answers)))
     for part, given in matters.items():
@@ -80,7 +91,11 @@ class _Rules:
         self._circuit = circuit = search.circuit
         self._tiers = wire_rules(written, circuit, self.answers)
         self._outputs = self._tiers.outputs(circuit)
-        self.answered = -self._outputs.get(REFUSED, NEVER)
+        self._standing, refused = Standing(circuit, self._tiers), self._outputs.get(REFUSED, NEVER)
+        self.answered: list[Demand] = []
+        """That a row is in no gap and no conflict, if the rules have any."""
+        if not self._standing.is_plainly_sound() and search.may_hold(refused):
+            self.answered.append(self._standing.answered(-refused))
         self.users: defaultdict[Compound, list[int]] = defaultdict(list)
         """For each part of the text, the rules that depend on it."""
         for index, rule in enumerate(written.rules):
@@ -88,37 +103,8 @@ class _Rules:
             for part in nodes_in([rule.formula]):
                 if isinstance(part, Compound):
                     self.users[part].append(index)
-        self._reached, self._alone, self._decisive = self._standings()
 
-    def _standings(self) -> tuple[list[int], list[int], list[int]]:
-        """For each rule, three nodes.
-
-        They say that no earlier tier decides (with one more for the `else`), that no other rule
-        of its tier matches, and that the outcome depends on whether it matches.
-        """
-        circuit, tiers = self._circuit, list(self._tiers.each_tier())
-        below = [{self._tiers.otherwise: ALWAYS}]
-        for tier in tiers[:0:-1]:
-            self._search.budget.check()
-            below.append(
-                with_tier_above(circuit, tier, below[-1], range(len(self.answers.outcomes)))
-            )
-        reached, alone, decisive, still_open = [], [], [], ALWAYS
-        for tier, fallback in zip(tiers, below[::-1], strict=False):
-            by_answer: defaultdict[int, list[int]] = defaultdict(list)
-            for node, _, answer in tier:
-                by_answer[answer].append(node)
-            no_ally = {answer: _no_other(circuit, nodes) for answer, nodes in by_answer.items()}
-            nodes = [node for node, _, _ in tier]
-            for (_, _, answer), no_other in zip(tier, _no_other(circuit, nodes), strict=True):
-                is_needless = circuit.all_of([no_other, fallback.get(answer, NEVER)])
-                reached.append(still_open)
-                alone.append(no_other)
-                decisive.append(circuit.all_of([still_open, next(no_ally[answer]), -is_needless]))
-            still_open = circuit.all_of([still_open, -circuit.any_of(nodes)])
-        return [*reached, still_open], alone, decisive
-
-    def changed_by(self, part: Compound, edited: Formula) -> list[int]:
+    def changed_by(self, part: Compound, edited: Formula) -> Goal:
         """The goal of a row whose outcome changes once `edited` takes the place of a part."""
         self._search.budget.check()
 
@@ -138,31 +124,26 @@ class _Rules:
         wired = self._tiers.rules
         if len(nodes) == 1:
             ((at, node),) = nodes.items()
-            return [self._circuit.xor([wired[at][0], node]), self._decisive[at], self.answered]
+            return [
+                self._circuit.xor([wired[at][0], node]),
+                self._standing.decisive(at),
+                *self.answered,
+            ]
         rules = [(nodes.get(at, rule[0]), *rule[1:]) for at, rule in enumerate(wired)]
         return self.changed_to(Tiers(rules, self._tiers.otherwise))
 
-    def changed_to(self, tiers: Tiers) -> list[int]:
+    def changed_to(self, tiers: Tiers) -> Goal:
         """The goal of a row on which other rules give another outcome."""
         return [self._search.differs(self._outputs, tiers.outputs(self._circuit))]
 
     def meet_outcomes(self) -> None:
         """Meet a row that each rule decides, by itself if it can, and one for the `else`."""
         for at, (node, _, _) in enumerate(self._tiers.rules):
-            goal = [node, self._reached[at], self.answered]
-            if not self._search.meet([*goal, self._alone[at]]):
+            goal = [node, self._standing.reached(at), *self.answered]
+            if not self._search.meet([*goal, self._standing.alone(at)]):
                 self._search.meet(goal)
-        self._search.meet([self._reached[-1], self.answered])
+        self._search.meet([self._standing.reached(len(self._rules)), *self.answered])
 
 
 def _itself(test: Condition) -> Formula:
     return test
-
-
-def _no_other(circuit: Circuit, nodes: list[int]) -> Iterator[int]:
-    """For each node, that none of the others holds, in a circuit of linear size."""
-
-    def none_before(listed: list[int]) -> list[int]:
-        return [*accumulate(listed[:-1], lambda a, b: circuit.all_of([a, -b]), initial=ALWAYS)]
-
-    return map(circuit.all_of, zip(none_before(nodes), none_before(nodes[::-1])[::-1], strict=True))

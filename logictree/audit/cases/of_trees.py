@@ -1,14 +1,16 @@
 """The goals that catch the edits of a tree: a bound moved, a test dropped, a leaf changed."""
 
+from collections.abc import Mapping
+
 from logictree.audit.cases.search import Search
 from logictree.logic.core.circuit import ALWAYS
 from logictree.logic.core.compiled import Answers
 from logictree.logic.core.tiers import Outputs, matching
-from logictree.model.condition import set_bits
+from logictree.model.condition import Condition, set_bits
 from logictree.model.tree import Tree, branches, edges_in
 
 
-def cover_tree(search: Search, tree: Tree) -> None:
+def cover_tree(search: Search, tree: Tree, edited: Mapping[Condition, list[Condition]]) -> None:
     """For each branch, meet the rows outside it whose outcome would change if they took it."""
     circuit, outputs, reached = search.circuit, _outputs(search, tree), [ALWAYS]
     for parent, test in edges_in(tree):
@@ -19,11 +21,14 @@ def cover_tree(search: Search, tree: Tree) -> None:
             place, literal = search.space.literal(test)
             given = [reached[node], search.differs(outputs[node], outputs[child])]
             search.meet_around(test, given, among=~literal)
+            for other in edited.get(test, ()):
+                search.meet([search.test(other), -search.test(test), *given])
             if len(ways) == 2 and not test.attribute.is_ordered:  # A value may change sides.
                 for cell in set_bits(search.space.fields[place] ^ literal):
                     search.meet([circuit.test(place, 1 << cell), *given])
     for leaf in tree.leaves:
-        search.meet([reached[leaf]])
+        if tree.nodes[leaf]["outcome"] is not None:
+            search.meet([reached[leaf]])
 
 
 def _outputs(search: Search, tree: Tree) -> dict[int, Outputs]:

@@ -2,47 +2,88 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple, TypeAlias
 
-import numpy as np
-
-from logictree.logic.core.circuit import NEVER, Circuit
+from logictree.audit.cases.found_rows import FoundRows
+from logictree.logic.core.circuit import ALWAYS, NEVER, Circuit
+from logictree.logic.core.links import UndecidedError
 from logictree.logic.core.sat import Solver
 from logictree.logic.core.space import Space, highest, lowest
 from logictree.logic.core.tiers import REFUSED, Outputs
 from logictree.model.condition import Condition, anything, set_bits, within
-from logictree.model.points import Points
-from logictree.model.schema import Schema
+from logictree.model.expression import with_operands
+from logictree.model.schema import Attribute
+from logictree.model.values import Row, Value
 from logictree.runtime.budget import Budget
+
+_GUESSES, _TRIES_FOR_A_PLAIN_CELL = 8, 3
+
+
+class Demand(NamedTuple):
+    """A part of a goal that is quick to try on a row, but long as a formula."""
+
+    objection: Callable[[int], int | None]
+    """None if a row meets it. Else a short node that it implies and the row fails, or ALWAYS."""
+    node: Callable[[], int]
+
+
+Goal: TypeAlias = Sequence[int | Demand]
+"""Nodes and demands that must all hold, with the cheapest to evaluate first."""
 
 
 class Search:
-    """A goal is a list of nodes that must all hold, with the cheapest to evaluate first.
+    """An ordered attribute has a cell for each landmark, so a row is one cell in each field.
 
-    An ordered attribute has a cell for each of its landmarks, so a row is one cell in each field.
+    Such a cell stands for its landmark alone. Where something is computed from the attribute, the
+    values between landmarks may be needed too, and so they have cells of their own.
     """
 
     def __init__(
-        self, schema: Schema, landmarks: Mapping[str, Mapping[float, bool]], budget: Budget
+        self,
+        attributes: Sequence[Attribute],
+        landmarks: Mapping[str, Mapping[float, bool]],
+        budget: Budget,
     ) -> None:
-        cuts = [
-            within(schema[name], [(-math.inf, point)])
-            for name, points in landmarks.items()
-            for point in list(points)[:-1]
-        ]
-        self.space = space = Space(map(anything, schema.attributes), cuts)
-        self.circuit, self.budget = Circuit(space), budget
-        self.rows: list[int] = []
-        self._solver, self._landmarks = Solver(self.circuit, budget), landmarks
-        self._passed: dict[int, tuple[int, int]] = {}
-        self._plain = [self._plain_cells(place) for place in range(len(schema))]
-
-    def _plain_cells(self, place: int) -> int:
+        linked = {
+            each.name for each in with_operands(each for each in attributes if each.expression)
+        }
+        cuts = []
+        for attribute in attributes:
+            points = list(landmarks.get(attribute.name, ()))
+            if attribute.name in linked:
+                cuts += [within(attribute, [(attribute.before(at), at)]) for at in points]
+            else:
+                cuts += [within(attribute, [(-math.inf, at)]) for at in points[:-1]]
+        self.space = space = Space(map(anything, attributes), cuts)
+        self.circuit, self.budget, self.found = Circuit(space), budget, FoundRows(space)
+        self.undecided = 0
+        """How many goals z3 could neither meet nor rule out."""
+        # Every loaded gate slows every answer, so short goals get a solver of their own.
+        self._short, self._whole = Solver(self.circuit, budget), Solver(self.circuit, budget)
+        self._linked = space.links.fields if space.links else 0
+        self._values: dict[int, Value] = {}
+        """The landmark that each cell stands for."""
+        self._plain = space.everything
         """The cells that read well: round numbers, listed values, and nothing missing."""
+        self._between = 0
+        for place, attribute in enumerate(attributes):
+            self._mark_cells(place, landmarks.get(attribute.name, {}))
+        self._choosy = space.places(space.everything ^ self._plain)
+
+    def _mark_cells(self, place: int, landmarks: Mapping[float, bool]) -> None:
         space, attribute = self.space, self.space.attributes[place]
-        flags = self._landmarks.get(attribute.name, {}).values() or [True] * len(attribute.values)
-        cells = sum(flag << cell for cell, flag in enumerate(flags)) or 1
-        return cells << space.starts[place]
+        values = space.fields[place] ^ space.missing[place]
+        plain = values ^ highest(values) if attribute.open and attribute.values else values
+        if landmarks:
+            plain, between = 0, values
+            for point, is_plain in landmarks.items():
+                cell = space.cell(place, value := attribute.value_at(point))
+                self._values[cell.bit_length()], between = value, between & ~cell
+                plain |= cell if is_plain else 0
+            self._between |= between
+        self._plain = space.replaced(self._plain, place, plain or values)
 
     def test(self, test: Condition) -> int:
         return self.circuit.test(*self.space.literal(test))
@@ -55,23 +96,25 @@ class Search:
             if answer != REFUSED
         )
 
-    def is_possible(self, goal: Sequence[int]) -> bool:
-        return self._solver.possible(goal)
+    def may_hold(self, node: int) -> bool:
+        """False only if a node is proven to hold on no row."""
+        with suppress(UndecidedError):
+            return self._whole.possible([node])
+        return True
 
-    def meet(self, goal: Sequence[int]) -> bool:
+    def _is_possible(self, goal: Goal) -> bool:
+        return self._is_met(goal) or self._row_for(goal) is not None
+
+    def meet(self, goal: Goal) -> bool:
         """Add a row that meets a goal, unless one does. False if no row can."""
         self.budget.check()
         if self._is_met(goal):
             return True
-        if not self._solver.possible(goal):
-            return False
-        plain = [self.circuit.test(*literal) for literal in enumerate(self._plain)]
-        while blamed := self._solver.to_blame(goal, plain):
-            plain.remove(blamed[-1])
-        self._add(self._solver.find([*goal, *plain]) or 0)
-        return True
+        if (row := self._row_for(goal)) is not None:
+            self.found.add(row)
+        return row is not None
 
-    def meet_around(self, test: Condition, given: Sequence[int], among: int = -1) -> None:
+    def meet_around(self, test: Condition, given: Goal, among: int = -1) -> None:
         """Meet `given` as near as can be on each side of each bound of a test, and on *missing*.
 
         Moving a bound changes the rows between its two places, so the nearest catches any move.
@@ -90,52 +133,111 @@ class Search:
         for cells in (literal & values, ~literal & values, space.missing[place]):
             self.meet([self.circuit.test(place, cells & among), *given])
 
-    def _meet_nearest(self, place: int, cells: int, given: Sequence[int], *, rising: bool) -> None:
+    def _meet_nearest(self, place: int, cells: int, given: Goal, *, rising: bool) -> None:
         """Meet `given` in the lowest of some cells that allows it, or else in the highest."""
 
-        def goal(distance: int) -> list[int]:
+        def goal(distance: int) -> Goal:
+            # No edit moves a bound to between two landmarks, so the next one does as well.
             if rising:
                 near = cells & (lowest(cells) << distance + 1) - 1
+                near |= cells & (near & self._between) << 1
             else:
                 near = cells & -((highest(cells) >> distance) or 1)
+                near |= cells & (near & self._between) >> 1
             return [self.circuit.test(place, near), *given]
 
         if cells and not self.meet(goal(0)):
             span = cells.bit_length() - lowest(cells).bit_length()
-            if span and self.is_possible(goal(span)):
+            if span and self._is_possible(goal(span)):
                 distances = range(span)
                 self.meet(
-                    goal(bisect_left(distances, True, key=lambda n: self.is_possible(goal(n))))
+                    goal(bisect_left(distances, True, key=lambda n: self._is_possible(goal(n))))
                 )
 
-    def _is_met(self, goal: Sequence[int]) -> bool:
-        rows = (1 << len(self.rows)) - 1
-        for node in goal:
-            rows = rows and rows & self.circuit.evaluate([node], self._passing)[0]
-        return bool(rows)
+    def _is_met(self, goal: Goal) -> bool:
+        rows, (nodes, demands) = self.found.everything, _parts(goal)
+        for node in nodes:
+            rows = rows and rows & self.circuit.evaluate([node], self.found.passing)[0]
+        while rows:
+            if (clause := _objection(demands, self.found.corners[next(set_bits(rows))])) is None:
+                return True
+            rows &= rows - 1 & self.circuit.evaluate([clause], self.found.passing)[0]
+        return False
 
-    def _passing(self, _place: int, literal: int) -> int:
-        """The bit set of the rows that pass a literal. Only rows that are new to it are tried."""
-        passing, tried = self._passed.get(literal, (0, 0))
-        for row in range(tried, len(self.rows)):
-            passing |= bool(self.rows[row] & literal) << row
-        self._passed[literal] = passing, len(self.rows)
-        return passing
+    def _row_for(self, goal: Goal) -> int | None:
+        """A row that meets a goal: a guess that learns from each objection, or else a proof."""
+        nodes, demands = _parts(goal)
+        try:
+            for _ in range(_GUESSES):
+                row = self._plain_row(self._short, nodes)
+                if row is None or (clause := _objection(demands, row)) is None:
+                    return row
+                if clause == ALWAYS:
+                    break
+                nodes.append(clause)
+            return self._plain_row(self._whole, [*nodes, *(each.node() for each in demands)])
+        except UndecidedError:
+            self.undecided += 1
+            return None
 
-    def _add(self, cube: int) -> None:
-        cells = zip(self._plain, self.space.fields, strict=True)
-        self.rows.append(sum(lowest(cube & plain or cube & field) for plain, field in cells))
+    def _plain_row(self, solver: Solver, nodes: list[int]) -> int | None:
+        """A row on which the nodes hold, with each cell in turn as plain as they allow."""
+        if (cube := solver.find(nodes)) is None:
+            return None
+        nodes, space = list(nodes), self.space
+        for place in reversed(self._choosy):
+            field = space.fields[place]
+            for _ in range(_TRIES_FOR_A_PLAIN_CELL):
+                if cube & field & self._plain:
+                    break
+                other = None
+                with suppress(UndecidedError):
+                    other = solver.find(
+                        [*nodes, elsewhere := -self.circuit.test(place, cube & field)]
+                    )
+                if other is None:
+                    break
+                cube = other
+                nodes.append(elsewhere)
+            if not cube & field & self._plain or cube & field != field:
+                nodes.append(self.circuit.test(place, cube & field))
+        for place in reversed(self._choosy):
+            cube = self._at_a_landmark(cube, place)
+        return space.corner(cube)
 
-    def points(self) -> Points:
-        """The rows found, as a column of points for each attribute."""
-        columns = {}
-        for place, attribute in enumerate(self.space.attributes):
-            points: list[float | None] = list(range(attribute.width))
-            if attribute.is_ordered:
-                usual = attribute.point_of(anything(attribute).example())
-                points = list(self._landmarks.get(attribute.name, [usual]))
-            by_cell = np.array([*points, math.nan], dtype=np.float64)
-            field, start = self.space.fields[place], self.space.starts[place]
-            cells = [(row & field).bit_length() - 1 - start for row in self.rows]
-            columns[attribute.name] = by_cell[cells]
-        return columns
+    def _at_a_landmark(self, cube: int, place: int) -> int:
+        """A cube with one of the plainest cells of an attribute, if a row is still in it."""
+        literal = cube & self.space.fields[place]
+        if self.space.attributes[place].expression and literal.bit_count() > 2:
+            return cube  # Its columns would have to bend to a value that no goal asks for.
+        for cells in (literal & self._plain, literal & ~self._between & ~self.space.missing[place]):
+            narrower = self.space.replaced(cube, place, lowest(cells))
+            with suppress(UndecidedError):
+                if cells and (not cells & self._linked or self.space.is_possible(narrower)):
+                    return narrower
+        return cube
+
+    def rows(self) -> list[Row]:
+        """The values of the columns in each row found."""
+        space, rows, row, last = self.space, [], dict[str, Value | None](), 0
+        for corner in self.found.corners:
+            row = space.example(corner) if space.links else dict(row)
+            # Most columns are as in the row before.
+            changed = space.places(corner & ~self._linked & (-1 if space.links else ~last))
+            for place in reversed(changed):
+                cell = corner & space.fields[place]
+                landmark = self._values.get(cell.bit_length())
+                value = space.value(place, cell) if landmark is None else landmark
+                row[space.attributes[place].name] = value
+            rows.append(row)
+            last = corner
+        return rows
+
+
+def _parts(goal: Goal) -> tuple[list[int], list[Demand]]:
+    nodes = [each for each in goal if isinstance(each, int)]
+    return nodes, [each for each in goal if isinstance(each, Demand)]
+
+
+def _objection(demands: Iterable[Demand], row: int) -> int | None:
+    return next((node for each in demands if (node := each.objection(row)) is not None), None)

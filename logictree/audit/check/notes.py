@@ -1,11 +1,13 @@
 """What `check` notes: likely slips that are no gap, conflict or dead rule."""
 
+import random
 from collections.abc import Collection, Iterator
 from decimal import Decimal
 from functools import partial
 
 from logictree.audit.cases.landmarks import last_digit
 from logictree.audit.check.findings import Note
+from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.sat import Solver
 from logictree.model.condition import Condition, RangeCondition, within
 from logictree.model.formula import Compound, Formula, fold_nodes, is_score, nodes_in
@@ -13,6 +15,8 @@ from logictree.model.rules import Rule, RuleSet, origin_of
 from logictree.model.scores import COMPARISONS
 from logictree.model.tree import Model, Tree, node_labels
 from logictree.model.values import name_text, some_of, value_key, value_text
+
+_RANDOM_ROWS = 64
 
 
 def unused_outcomes(model: Model) -> list[Note]:
@@ -77,43 +81,56 @@ def _holes(score: Compound) -> Iterator[str]:
 
 def idle_parts(rule_set: RuleSet, dead: Collection[Rule], solver: Solver) -> Iterator[Note]:
     """The same for scores, computed attributes, and conjunctions of more than plain tests."""
-    origin, known = origin_of(rule_set), dict[Compound, bool]()
+    origin, circuit, is_linked = origin_of(rule_set), solver.circuit, solver.space.links is not None
+    bodies: list[tuple[int | None, Formula]] = [
+        (origin.lines.get(name), formula) for name, formula in origin.formulas.items()
+    ]
+    live = (rule for rule in rule_set.rules if rule not in dead)
+    bodies += [(rule.line, rule.formula) for rule in live if is_linked or rule.conditions is None]
+    gates = circuit.parts(body for _, body in bodies)
+    met = set() if is_linked else _met_at_random(circuit, list(gates.values()))
     notes: list[Note] = []
-    is_linked = solver.space.links is not None
+
+    def is_noted(line: int | None, part: Formula, gate: int, *, if_always: bool) -> bool:
+        """Note a part that no row meets or, with `if_always`, that every row does."""
+        for wanted in (gate, -gate) if if_always else (gate,):
+            if wanted not in met and not solver.possible([wanted]):
+                notes.append(_idle(line, str(part), always=wanted != gate))
+                return True
+        return False
 
     def is_idle(line: int | None, test: Condition) -> bool:
         if test.is_empty or test.is_full:
             return True  # `idle_tests` has noted it, in its author's words.
-        if test.attribute.expression:
-            gate = solver.circuit.formula(test)
-            if (never := not solver.possible([gate])) or not solver.possible([-gate]):
-                notes.append(_idle(line, str(test), always=not never))
-                return True
-        return False
+        is_computed = test.attribute.expression is not None
+        return is_computed and is_noted(line, test, circuit.formula(test), if_always=True)
 
     def holds_idle(line: int | None, node: Compound, inner: list[bool]) -> bool:
         is_total = node.connective in COMPARISONS
         is_mixed = node.connective == "and" and (is_linked or Compound in map(type, node.operands))
         if any(inner) or not (is_total or is_mixed):
             return any(inner)
-        gate = solver.circuit.formula(node)
-        never = not solver.possible([gate])
-        if idle := never or (is_total and not solver.possible([-gate])):
-            notes.append(_idle(line, str(node), always=not never))
-        return idle
+        return is_noted(line, node, gates[node], if_always=is_total)
 
-    bodies: list[tuple[int | None, Formula]] = [
-        (origin.lines.get(name), formula) for name, formula in origin.formulas.items()
-    ]
-    live = (
-        rule
-        for rule in rule_set.rules
-        if rule not in dead and (is_linked or rule.conditions is None)
-    )
-    for line, body in bodies + [(rule.line, rule.formula) for rule in live]:
+    known: dict[Compound, bool] = {}
+    for line, body in bodies:
         fold_nodes(body, partial(is_idle, line), partial(holds_idle, line), known=known)
         yield from notes
         notes.clear()
+
+
+def _met_at_random(circuit: Circuit, gates: list[int]) -> set[int]:
+    """The gates and their negations that some random rows meet, which then need no proof."""
+    space, rng = circuit.space, random.Random(0)
+    cells = [rng.choices(range(size), k=_RANDOM_ROWS) for size in space.sizes]
+
+    def passing(place: int, literal: int) -> int:
+        literal >>= space.starts[place]
+        return sum((literal >> cell & 1) << row for row, cell in enumerate(cells[place]))
+
+    nodes, every_row = [*gates, *(-gate for gate in gates)], (1 << _RANDOM_ROWS) - 1
+    held = circuit.evaluate(nodes, passing)
+    return {node for node, rows in zip(nodes, held, strict=True) if rows & every_row}
 
 
 def _idle(line: int | None, text: str, *, always: bool) -> Note:

@@ -4,6 +4,7 @@ A node is a gate's number, and its negation is the negative. Equal gates are one
 number is higher than those of its inputs.
 """
 
+import math
 from collections.abc import Callable, Iterable
 from functools import reduce
 from operator import and_, xor
@@ -16,6 +17,8 @@ from logictree.model.formula import SCORES, Compound, Formula, fold_nodes, whole
 from logictree.runtime.budget import Budget
 
 ALWAYS, NEVER = 1, -1
+# Copying every inner conjunction would make a deep nest cost the square of its depth.
+_WIDEST_COPIED = 32
 
 
 class Gate(NamedTuple):
@@ -84,13 +87,13 @@ class Circuit:
     def any_of(self, nodes: Iterable[int]) -> int:
         return -self.all_of([-node for node in nodes])
 
-    def _flat_all_of(self, nodes: Iterable[int]) -> int:
-        """`all_of`, with the inputs of inner conjunctions as its own."""
+    def _flat_all_of(self, nodes: Iterable[int], widest: float = math.inf) -> int:
+        """`all_of`, with the inputs of inner conjunctions up to the `widest` as its own."""
         kept: dict[int, None] = {}
         for node in nodes:
             if node == NEVER or -node in kept:
                 return NEVER
-            if node > 0 and (gate := self.gates[node]).kind == "and":
+            if node > 0 and (gate := self.gates[node]).kind == "and" and len(gate.inputs) <= widest:
                 kept.update(dict.fromkeys(gate.inputs))
             else:
                 kept[node] = None
@@ -131,6 +134,21 @@ class Circuit:
         node: int = fold_nodes(formula, self._condition, self._compound, known=self._named)
         return node
 
+    def parts(self, formulas: Iterable[Formula]) -> dict[Compound, int]:
+        """The node of each part of some formulas that is true or false, all in one pass."""
+        nodes: dict[Compound, int] = {}
+        named: dict[Compound, Any] = {}
+
+        def recorded(compound: Compound, parts: list[Any]) -> Any:
+            node = self._compound(compound, parts)
+            if compound.connective not in SCORES:
+                nodes[compound] = node
+            return node
+
+        for formula in formulas:
+            fold_nodes(formula, self._condition, recorded, known=named)
+        return nodes
+
     def _condition(self, test: Condition) -> Any:
         return self.test(*self.space.literal(test))
 
@@ -142,11 +160,11 @@ class Circuit:
             case "not":
                 return -parts[0]
             case "and":
-                return self._flat_all_of(parts)
+                return self._flat_all_of(parts, _WIDEST_COPIED)
             case "or":
-                return -self._flat_all_of(-part for part in parts)
+                return -self._flat_all_of((-part for part in parts), _WIDEST_COPIED)
             case "implies":
-                return -self._flat_all_of([parts[0], -parts[1]])
+                return -self._flat_all_of([parts[0], -parts[1]], _WIDEST_COPIED)
             case "xor":
                 return self.xor(parts)
             case "iff":
