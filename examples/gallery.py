@@ -28,6 +28,14 @@ else if loan > 0.8 * price then
   if first_home then insure else decline
 else approve
 """
+TUTORIAL = """
+target decision: {accept, reject}
+
+if age < 18 then reject
+else if guarantor = no and income <= 47000 and age <= 41.5 then reject
+else if guarantor = no and income <= 30500 then reject
+else accept
+"""
 SCORE = """
 if fever and (cough or rash or ache) or cough and (rash or ache) or rash and ache then test
 else wait
@@ -62,6 +70,7 @@ def draw_gallery(folder: Path) -> None:
     lt.draw(lt.parse(SHIPPING), folder / "rules.svg", title="Who pays for shipping")
     lt.draw(lt.parse_rules(SCORE), folder / "shared.svg", share=True, title="Any two of four signs")
     lt.draw(lt.parse_rules(MORTGAGE), folder / "written.svg", title="Who gets a mortgage")
+    lt.draw(lt.parse_rules(TUTORIAL), folder / "tutorial.svg", as_written=True)
 
     rows = apples()
     grading = {"target": "grade", "ignore": ["cents"], "splits": "binary", "prune": "none"}

@@ -21,6 +21,8 @@ MAX_LABEL, MAX_REMARK, MAX_NOTICE = 150, 42, 1000
 MAX_FITTED_SPAN = 400
 _QUICK = {"nslimit": "0.01", "nslimit1": "0.01", "mclimit": "0.01"}
 _LEAST_WIDTH, _LETTER_WIDTH, _RUN = 400, 7, 2000
+_CONNECTIVE = re.compile(r"(?<=\S) (?=(?:and|or) \S.*\?$)")
+"""Where a question of several conditions is best broken."""
 _Key = TypeVar("_Key")
 
 
@@ -122,7 +124,7 @@ def _words(
 
     def lines(phrases: list[str]) -> list[str]:
         # However tight the page, a long text is not made a tower of single words.
-        phrases = [short[phrase] for phrase in phrases]
+        phrases = [part for phrase in phrases for part in _CONNECTIVE.split(short[phrase])]
         return wrapped(phrases, max(layout.letters, min(len(" ".join(phrases)) // 3, 28)))
 
     cards, answers = {}, {}

@@ -382,10 +382,11 @@ class Schema(Mapping[str, Attribute]):
         return len(self.attributes)
 
     def __str__(self) -> str:
-        lines = [f"attribute {_with_reading(attribute)}" for attribute in self.columns]
-        return "\n".join([*lines, f"target {_with_reading(self.target)}"])
+        lines = [f"attribute {each}{_reading_text(each)}" for each in self.columns]
+        positive = "" if self.positive is None else f" positive {value_text(self.positive)}"
+        return "\n".join([*lines, f"target {self.target}{positive}{_reading_text(self.target)}"])
 
 
-def _with_reading(attribute: Attribute) -> str:
+def _reading_text(attribute: Attribute) -> str:
     settings = str(attribute.reading)
-    return f"{attribute} read with {settings}" if settings else str(attribute)
+    return f" read with {settings}" if settings else ""
