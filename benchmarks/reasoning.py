@@ -1,9 +1,11 @@
 """How long equivalent, diff, check, verify and explain take on large models.
 
 Times are processor seconds, and include indexing the models, and a diff's regions and share.
+Name some tables, such as `linked_ratios growth`, to measure just those.
 """
 
 import random
+import sys
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -150,10 +152,92 @@ def explanations() -> Iterator[Line]:
             yield label, seconds / len(rows), f"{proven} of {len(rows)} proven smallest"
 
 
+def linked_policy(seed: int, edited: int = -1) -> Model:
+    """50 rules in tiers, each on two or three of 5 ratios and the 6 columns that link them."""
+    rng = random.Random(seed)
+    columns = ["debt", "income", "loan", "price", "savings", "payment"]
+    ratios = {
+        "dti": "debt / income",
+        "ltv": "loan / price",
+        "lti": "loan / income",
+        "reserves": "savings / payment",
+        "pti": "payment / income",
+    }
+    lines = [f"attribute {name}: number from 0" for name in columns]
+    lines += [f"let {name} = {ratio}" for name, ratio in ratios.items()]
+    for at in range(50):
+        names = [*rng.sample(list(ratios), 2), *rng.sample(columns, rng.randrange(2))]
+        tests = []
+        for name in names:
+            bound = rng.randrange(1, 20) / 20 if name in ratios else rng.randrange(1, 20) * 5000
+            tests.append(f"{name} {rng.choice(['<', '>'])} {bound}")
+        outcome = rng.choice(["approve", "refer", "decline"])
+        opening = "else if" if at else "if"
+        lines.append(f"{opening} {' and '.join(tests)} then {'other' if at == edited else outcome}")
+    return lt.parse_rules("\n".join([*lines, "else refer"]))
+
+
+def linked_ratios() -> Iterator[Line]:
+    """Policies whose proofs need z3. The first line includes importing it."""
+    claim = "debt > income and loan > price and payment > income implies outcome != approve"
+    for seed in range(3):
+        old, new = linked_policy(seed), linked_policy(seed, edited=5)
+        label = f"50 rules, 5 linked ratios, seed {seed}"
+        yield measured(f"check: {label}", partial(lt.check, old), findings)
+        yield measured("diff, with a rule edited", partial(lt.diff, old, new), summary)
+        yield measured(
+            "diff, with another policy", partial(lt.diff, old, linked_policy(seed + 9)), summary
+        )
+        yield measured("verify", partial(lt.verify, old, claim), lambda verdict: str(verdict.holds))
+
+
+def decision_list(shape: str, rules: int) -> Model:
+    """A long list of rules, as people keep them."""
+    rng = random.Random(0)
+    tests = {
+        "a ladder of thresholds": lambda at: f"x < {10 * at}",
+        "a code and an amount": lambda at: f"code = c{at} and amount > {10 * at}",
+        "a flag of its own and an amount": lambda at: f"a{at} and amount > {at}",
+        "5 random tests of 20 numbers": lambda _: " and ".join(
+            f"x{at} {rng.choice('<>')} {rng.randrange(1, 10)}" for at in rng.sample(range(20), 5)
+        ),
+    }
+    return in_tiers([], [(tests[shape](at), "pqr"[at % 3]) for at in range(rules)], 1, "else s")
+
+
+def deep_formula(depth: int) -> Model:
+    openings = (f"a{at} {'and' if at % 2 else 'or'} (" for at in range(depth))
+    return lt.parse_rules("".join(openings) + "z" + ")" * depth)
+
+
+def growth() -> Iterator[Line]:
+    """The time of a job ten times the size, and its ratio to that of the small one."""
+    shapes = [
+        "a ladder of thresholds",
+        "a code and an amount",
+        "a flag of its own and an amount",
+        "5 random tests of 20 numbers",
+    ]
+    jobs: list[tuple[str, Callable[[Model], object], Callable[[int], Model], int]] = [
+        ("check: a formula 1,000 deep", lt.check, deep_formula, 100),
+        *(
+            (f"cases: 600 rules, {shape}", lt.cases, partial(decision_list, shape), 60)
+            for shape in shapes
+        ),
+    ]
+    for label, work, model, size in jobs:
+        small, large = (
+            min(cpu_timed(partial(work, model(each)))[0] for _ in range(2))
+            for each in (size, 10 * size)
+        )
+        yield label, large, f"{large / small:.1f} times that of {size}"
+
+
 def main() -> None:
     warnings.simplefilter("ignore", lt.LogicTreeWarning)
-    for lines in (equivalences, diffs, checks, long_lists, explanations):
-        print_table(["Task", "CPU s", "Result"], lines())
+    for lines in (equivalences, diffs, checks, long_lists, explanations, linked_ratios, growth):
+        if lines.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            print_table(["Task", "CPU s", "Result"], lines())
 
 
 if __name__ == "__main__":

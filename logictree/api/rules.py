@@ -8,6 +8,7 @@ from logictree.api.reading import Data, ReadOptions, read_labelled
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT, minimal_rules
 from logictree.logic.trees import DEFAULT_MAX_NODES, checked_order, ordered_tree, tree_of
 from logictree.logic.trees.paths import path_rules
+from logictree.model.expression import columns_of
 from logictree.model.formula import Formula, conditions_in
 from logictree.model.limits import MAX_NODES
 from logictree.model.prediction import tested_attributes
@@ -105,10 +106,11 @@ def to_rules(
         raise OptionError(
             Phrase("{} shortens minimal rules, so it cannot go with paths.", Option("assume"))
         )
-    assumed = None if assume is None else _assumption(model, assume)
+    assumed = None if assume is None else assumption(model, assume)
     examples = None
     if data is not None:
-        named = {test.attribute.name for test in conditions_in(assumed)} if assumed else ()
+        tests = conditions_in(assumed) if assumed else ()
+        named = [each.name for each in columns_of(test.attribute for test in tests)]
         attributes = model.schema.only([*model.tested, *named]).attributes
         examples = read_labelled(attributes, model.schema.target, data, target, **reading)
     elif reading or target is not None:
@@ -164,14 +166,22 @@ def outcome_in(schema: Schema, outcome: Any) -> Outcome:
     return schema.outcome(outcome.item() if getattr(outcome, "shape", None) == () else outcome)
 
 
-def _assumption(model: Model, text: str) -> Formula:
+def assumption(model: Model, text: str) -> Formula:
+    """The formula of the text given as `assume`, over the model's columns."""
     from logictree.language.parser import parse_claim
 
     if not isinstance(text, str):
         raise OptionError(f"assume must be a formula as text, not {type(text).__name__}.")
     rules = rules_behind(model)
     names = None if rules is None else origin_of(rules)
-    return parse_claim(text, model.schema, "<assume>", with_target=False, names=names)
+    formula = parse_claim(text, model.schema, "<assume>", with_target=False, names=names)
+    for column in columns_of(test.attribute for test in conditions_in(formula)):
+        if column != model.schema[column.name]:
+            raise OptionError(
+                f"The assumption names a value of {column.text} that the model does not list.",
+                "The model cannot tell that value from any other, so leave it out.",
+            )
+    return formula
 
 
 def _require_max_nodes(max_nodes: int) -> None:

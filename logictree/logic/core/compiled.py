@@ -142,8 +142,10 @@ def space_of(model: Model, first: Iterable[str] = (), also: Iterable[Condition] 
     The conditions in `also` count as the model's.
     """
     tests = [*conditions_of(model), *also]
-    names = dict.fromkeys([*first, *(test.attribute.name for test in tests)])
-    return Space((anything(model.schema[name]) for name in names), tests)
+    attributes = {name: model.schema[name] for name in first}
+    for test in tests:
+        attributes.setdefault(test.attribute.name, test.attribute)
+    return Space(map(anything, attributes.values()), tests)
 
 
 def compile_model(

@@ -43,7 +43,9 @@ def rule_numbers(model: Model, points: Points, table: Table) -> NDArray[np.int32
 
 def numbered(model: Model) -> Model:
     """A model whose outcome is the number, for a model that has no conflict."""
-    schema = replace(model.schema, target=Attribute(model.schema.target.name, "number"))
+    schema = replace(
+        model.schema, target=Attribute(model.schema.target.name, "number"), positive=None
+    )
     if isinstance(model, Tree):
         nodes: list[dict[str, Any]] = [
             {"outcome": None} if name is None else {"attribute": name}

@@ -1,5 +1,6 @@
 """A tree as rules, one for each leaf."""
 
+from dataclasses import replace
 from typing import TypeAlias
 
 from logictree.logic.core.compiled import Answers
@@ -60,5 +61,8 @@ def rules_of(
         Rule(all_of(term), answers.outcome(answer), tiers[answer])
         for term, answer in sorted(terms, key=lambda term: tiers[term[1]])
     )
-    tested = {test.attribute.name for term, _ in terms for test in term}
+    tested = {test.attribute.name: test.attribute for term, _ in terms for test in term}
+    # An assumption may compute what the model does not.
+    if lacking := [each for each in tested.values() if each.name not in schema]:
+        schema = replace(schema, attributes=(*schema.attributes, *lacking))
     return RuleSet(schema.only(tested), rules, answers.outcomes[otherwise], proven)
