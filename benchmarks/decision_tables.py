@@ -1,6 +1,7 @@
 """How long it takes to load and check a decision table of 1,500 rows and 7 input columns.
 
 Its rows part the inputs. A tenth are then widened into overlaps, and a tenth narrowed into gaps.
+Then how loading grows with the width of a table of 20 rows.
 """
 
 import random
@@ -13,7 +14,7 @@ from functools import partial
 from pathlib import Path
 
 import logictree as lt
-from benchmarks.harness import print_table, timed
+from benchmarks.harness import cpu_timed, print_table, timed
 
 ROWS, NUMERIC, CATEGORICAL, VALUES, TOP = 1_500, 5, 2, 8, 1_000
 Box = list[tuple[int, int]]
@@ -62,11 +63,29 @@ def measurements(path: Path) -> Iterator[tuple[object, ...]]:
         yield name, len(report.conflicts), len(report.gaps), loading, checking, whole
 
 
+def wide_text(columns: int, cells: list[str]) -> str:
+    rng = random.Random(0)
+    lines = [[*(f"x{at}" for at in range(columns)), "grade"]]
+    lines += [[*rng.choices(cells, k=columns), rng.choice("ABC")] for _ in range(20)]
+    return "\n".join(map(",".join, lines)) + "\n"
+
+
+def growth(path: Path) -> Iterator[tuple[object, ...]]:
+    for cells in (["<5", ">=5", "-"], ["gold", "silver", "tin", "-"], ["<5", *"-" * 19]):
+        seconds = []
+        for columns in (60, 600):
+            path.write_text(wide_text(columns, cells))
+            seconds.append(min(cpu_timed(partial(lt.load, path))[0] for _ in range(3)))
+        yield " ".join(dict.fromkeys(cells)), *seconds, seconds[1] / seconds[0]
+
+
 def main() -> None:
     warnings.simplefilter("ignore", lt.LogicTreeWarning)
     header = ["Table", "Overlaps", "Gaps", "`load`, s", "`check`, s", "The command, s"]
     with tempfile.TemporaryDirectory() as folder:
         print_table(header, measurements(Path(folder) / "table.csv"))
+        header = ["Cells", "60 columns, s", "600 columns, s", "Ratio"]
+        print_table(header, growth(Path(folder) / "wide.csv"))
 
 
 if __name__ == "__main__":

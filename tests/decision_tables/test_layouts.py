@@ -94,6 +94,11 @@ def test_a_mark_is_true_and_a_blank_false(loaded, outputs, mark):
         assert [answer(rules, paid="Y", stock=each) for each in "YN"] == expected
 
 
+def test_a_yes_among_empty_cells_marks_an_action_below_rules_in_columns(loaded):
+    rules = loaded("Conditions,R1,R2\npaid,T,F\nship,Y,\nremind,,Y\n", target="ship")
+    assert lt.equivalent(rules, lt.parse_rules("paid"))
+
+
 def test_bands_need_the_name_of_their_input():
     with pytest.raises(ModelError, match='do not say of what. Name it, as in input="score"'):
         lt.load(CASES / "56_bands.csv")
@@ -151,6 +156,8 @@ def test_columns_that_only_sound_like_bands_are_inputs(loaded):
         (",<=1,(1..5],>5\neu,3,5,9\nus,4,7,15\n", "price grid"),
         ("zone,1,2,3\neu,3,5,9\nus,4,7,15\n", "price grid"),
         ("Odds\\Harm,minor,major\nrare,low,mid\noften,mid,high\n", "grid"),
+        ("min_x,max_x,grade,points\n0,49,fail,0\n50,99,pass,1\n", "grade is determined"),
+        ("|Conditions|R1|R2|\n|-|-|-|\n|paid|T|F|\n\n|Actions|||\n|ship|X||", "stand apart"),
         ("sel,out\n000,a\n1XX,b\n", "a bit pattern"),
         ("a,b,y\nY,Y\n", "line 2 has 2 cells"),
         ("a,y\ngold, tin,low\nlead,high\n", "line 2 has 3 cells"),
@@ -158,7 +165,7 @@ def test_columns_that_only_sound_like_bands_are_inputs(loaded):
 )
 def test_what_is_not_read_is_refused_by_name(loaded, text, cause):
     with pytest.raises(ModelError, match=cause):
-        loaded(text)
+        loaded(text, ".md" if text.startswith("|") else ".csv")
 
 
 def test_a_truth_table_is_a_boolean_function(loaded):

@@ -40,7 +40,7 @@ _LOGIC = (
     *("literalExpression", "context", "invocation", "relation", "list", "functionDefinition"),
     *("conditional", "filter", "for", "every", "some"),
 )
-_OPERATION = re.compile(r"[+*/<>=(\[\"]|\s-|-\s|\s(?:and|or|in)\s")
+_OPERATION = re.compile(r"[+*/<>=(\[\"]|^-|\s-|-\s|\s(?:and|or|in)\s")
 _Source: TypeAlias = tuple[DecisionTable, int]
 _Read = TypeVar("_Read")
 
@@ -236,7 +236,9 @@ class _Document:
                     f"Name one, as in {found[0][0].name}.{variable}.",
                 )
             return replace(column, source=found[0])
-        if variable == text and text not in columns and _OPERATION.search(text):
+        # Without spaces, loan-amount is one name, unless its parts are names too.
+        is_operation = _OPERATION.search(text) or columns.keys() >= set(text.split("-"))
+        if is_operation and variable == text and text not in columns:
             return self._computed(table, column, text, sources, columns)
         return column
 

@@ -109,6 +109,7 @@ def sheet_of(records: Sequence[Record], merged: Iterable[tuple[int, int, int]]) 
         if _texts(row) == names and len(max(names, key=len)) > 1:
             raise ModelError(f"row {row.line} is the header again.", "Remove it.")
     is_grid = all(look_of(name) in ("number", "test") for name in names[1:]) and names[2:]
+    is_grid = is_grid or "\\" in names[0]
     is_labelled = any(map(HIT_HEADER.fullmatch, names))
     if not (is_grid or is_labelled) and looks_like_data(names, list(map(_texts, body[:150]))):
         raise ModelError(
@@ -172,7 +173,7 @@ def _numbered_prefix(names: Sequence[str]) -> str | None:
     """What comes before the numbers of a series such as R1, R2 and R3; None for other names."""
     if names and loose(names[-1]) == ELSE:
         names = names[:-1]
-    parts = [re.fullmatch(r"(\D*)(\d{1,6})\.?", name) for name in names]
+    parts = [re.fullmatch(r"(\D*)(\d{1,6})(?:\.| ?\(.*\)|: .*)?", name) for name in names]
     prefixes = {part[1].strip(" #_-.").lower() for part in parts if part}
     numbers = [int(part[2]) for part in parts if part]
     is_series = all(parts) and len(prefixes) == 1 and len(numbers) > 1
@@ -202,6 +203,11 @@ def _section(texts: Sequence[str], header: Sequence[str]) -> str:
         _CONDITIONS.fullmatch(words[0]) or _ACTIONS.fullmatch(words[0])
     )
     return words[0] if is_opening and words[0] in texts[:2] else ""
+
+
+def is_section(texts: Sequence[str]) -> bool:
+    """Whether a row holds only a word such as Conditions or Actions."""
+    return bool(_section(texts, [""] * len(texts)))
 
 
 def _first_rule_column(records: Sequence[Record]) -> int | None:
@@ -257,7 +263,7 @@ def _stub_place(rows: Sequence[Sequence[str]], start: int) -> int:
     """The column that names the conditions. Before it may come their section, or ids such as C1."""
 
     def is_heading(text: str) -> bool:
-        return not text or bool(re.fullmatch(r"[A-Za-z]?\d+[.:]?", text) or _section([text], [""]))
+        return not text or bool(re.fullmatch(r"[A-Za-z]?\d+[.:]?", text) or is_section([text]))
 
     for at in range(start - 1):
         texts = [row[at] for row in rows]
@@ -282,7 +288,8 @@ def _transposed(records: Sequence[Record], start: int) -> Sheet:
             is_output = bool(
                 _ACTIONS.fullmatch(opening) or re.fullmatch(r"[AaEe]\d+[.:]?", opening)
             )
-        if not section:
+        # In any language, a heading ends with a colon and has no entries.
+        if not section and (any(texts[start:]) or not texts[stub].endswith(":")):
             if is_output:
                 outputs.append(len(columns))
             columns.append([texts[stub], *row.cells[start:]])

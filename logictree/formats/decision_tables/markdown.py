@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 
+from logictree.formats.decision_tables.layouts import is_section
 from logictree.model.spellings import loose
 from logictree.runtime.errors import ModelError, counted
 from logictree.runtime.phrases import Option, Phrase
 from logictree.tables.layout.header import Record
 
 _BAR = re.compile(r"(?<!\\)\|")
+_LOOSE_ACTIONS = re.compile(r"\| *actions? *\|", re.IGNORECASE)
 _MARKUP = re.compile(r"[\\`*|~$]|<(?![=\d-])|&(?=#?\w+;)|\](?=[(\[])|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -28,6 +30,11 @@ def markdown_records(text: str, wanted: str | None) -> list[Record]:
             tables[-1][1].append(Record(token.map[0] + 1, []))
         elif opened == "heading_open":
             heading = content
+        elif opened == "paragraph_open" and tables and _LOOSE_ACTIONS.match(content):
+            raise ModelError(
+                "its actions stand apart from the table of their conditions.",
+                "Remove the blank line above them.",
+            )
         elif opened in ("th_open", "td_open"):
             if any(part.type == "s_open" for part in parts):
                 raise ModelError(f"line {tables[-1][1][-1][0]} has text that is struck out.")
@@ -35,10 +42,12 @@ def markdown_records(text: str, wanted: str | None) -> list[Record]:
         opened = token.type
     rows = _chosen(_with_actions_joined(tables), wanted)
     names = rows[0].cells
-    for line, _ in rows[1:]:
+    for line, cells in rows[1:]:
         # Markdown pads a short row and cuts a long one, in silence.
         inner = re.sub(r"^[\s>]*\||(?<!\\)\|\s*$", "", lines[line - 1])
-        if (width := len(_BAR.split(inner))) != len(names):
+        if (width := len(_BAR.split(inner))) != len(names) and not (
+            width == 1 and is_section(cells)
+        ):
             raise ModelError(
                 f"line {line} has {counted(width, 'cell')}, but the header has {len(names)}."
             )
@@ -52,11 +61,8 @@ def _with_actions_joined(
     joined: list[tuple[str, list[Record]]] = []
     for heading, rows in tables:
         corner, *rules = rows[0].cells
-        if (
-            joined
-            and loose(corner) in ("action", "actions")
-            and rules == joined[-1][1][0].cells[1:]
-        ):
+        has_same_rules = joined and (not any(rules) or rules == joined[-1][1][0].cells[1:])
+        if has_same_rules and loose(corner) in ("action", "actions"):
             joined[-1][1].extend(rows)
         else:
             joined.append((heading, rows))

@@ -3,12 +3,13 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from logictree.formats.decision_tables.bands import is_bound
-from logictree.formats.decision_tables.sheet import NOTE, OUTPUT, SheetColumn, look_of
+from logictree.formats.decision_tables.sheet import NOTE, OUTPUT, Sheet, SheetColumn, look_of
 from logictree.formats.decision_tables.table import QuotingError
-from logictree.formats.decision_tables.truth import is_marks, is_truth_table
+from logictree.formats.decision_tables.truth import is_marks, is_truth_table, is_yes_or_blank
 from logictree.model.spellings import loose
 from logictree.model.values import name_text
 from logictree.runtime.errors import ModelError, suggestion
@@ -26,19 +27,23 @@ class Roles(NamedTuple):
     outputs: list[SheetColumn]
     remarks: list[SheetColumn]
     are_named: bool
-    """Whether the user or the sheet says which the outputs are. If not, it is the last column."""
+    """Whether the user or the sheet says which the outputs are. If not, they are the last."""
 
 
-def roles_of(columns: Sequence[SheetColumn], wanted: Sequence[str], has_bands: bool) -> Roles:
+def roles_of(sheet: Sheet, wanted: Sequence[str], has_bands: bool) -> Roles:
     """The columns by their roles. The `wanted` outputs come before those that the sheet marks."""
-    remarks = [each for each in columns if each.type == NOTE and each.name not in wanted]
-    columns = [each for each in columns if each not in remarks]
+    remarks = [each for each in sheet.columns if each.type == NOTE and each.name not in wanted]
+    columns = [each for each in sheet.columns if each not in remarks]
     marked = [each for each in columns if each.type.startswith(OUTPUT)]
     marked += [each for each in columns if each.is_output and not _may_be_remarks(each)]
     outputs = list(dict.fromkeys([*(_named(columns, name) for name in wanted), *marked]))
     are_named = bool(outputs)
     if not are_named:
         outputs = _last_outputs(columns, has_bands)
+        if sheet.unit == "rule":
+            # Below rules in columns, a yes among empty cells marks an action as an X does.
+            run = takewhile(lambda e: is_yes_or_blank(e) and "" in e.texts, reversed(columns[1:]))
+            outputs = list(run)[::-1] or outputs
     end = max(each.place for each in outputs)
     others = [each for each in columns if each not in outputs]
     inputs = [each for each in others if not _may_be_remarks(each)]
@@ -51,7 +56,7 @@ def roles_of(columns: Sequence[SheetColumn], wanted: Sequence[str], has_bands: b
         if names.count(each.name) > 1:
             raise ModelError(f"it has several columns {name_text(each.name)}.", "Rename one.")
     inputs.sort(key=lambda each: each.place)
-    return Roles(inputs, outputs, remarks, are_named or len(outputs) > 1)
+    return Roles(inputs, outputs, remarks, are_named)
 
 
 def _named(columns: Sequence[SheetColumn], name: str) -> SheetColumn:
@@ -130,21 +135,23 @@ def _are_remarks(column: SheetColumn, inputs: Sequence[SheetColumn]) -> bool:
 
 def with_all_outputs(roles: Roles, target: str | None) -> Roles:
     """The roles, unless more columns than the last may be outputs and `target` is none of them."""
-    inputs, last = roles.inputs, roles.outputs[0]
+    inputs, outputs = roles.inputs, roles.outputs
     if roles.are_named or not inputs or any(each.is_declared for each in inputs):
         return roles
-    is_grid = _is_grid([*inputs, last])
-    first = 1 if is_grid else _first_determined(inputs, is_truth_table([*inputs, last]))
+    is_grid = not outputs[1:] and _is_grid([*inputs, *outputs])
+    first = 1 if is_grid else _first_determined(inputs, is_truth_table([*inputs, *outputs]))
     doubted = inputs[first:] if first else [e for e in inputs if _holds_amounts(e, inputs)]
     if not doubted:
         return roles
-    if first and target and loose(target) in (loose(each.name) for each in (*doubted, last)):
-        return Roles(inputs[:first], [*doubted, last], roles.remarks, are_named=True)
-    name, every = name_text(doubted[0].name), [each.name for each in (*doubted, last)]
+    every = [each.name for each in (*doubted, *outputs)]
+    if first and target and loose(target) in map(loose, every):
+        return Roles(inputs[:first], [*doubted, *outputs], roles.remarks, are_named=True)
+    name = name_text(doubted[0].name)
     remedy = Phrase(
-        "Name the outputs with {} or, if only the last is one, {}.",
+        "Name the outputs with {} or, if {} is an input, {}.",
         Option("outputs", every),
-        Option("outputs", last.name),
+        name,
+        Option("outputs", every[len(doubted) :]),
     )
     if is_grid:
         raise ModelError(
@@ -188,7 +195,8 @@ def _first_determined(inputs: Sequence[SheetColumn], are_bits: bool) -> int:
             if are_bits:
                 return at if len(_values(after[0])) > 1 or not _has_any(after[0]) else 0
             are_plain = not any(_has_any(each) or "test" in each.looks for each in after)
-            return at if are_plain and at > 1 and _is_complete(before) else 0
+            is_complete = all(each.is_band for each in before) or (at > 1 and _is_complete(before))
+            return at if are_plain and is_complete and len(_values(after[0])) > 1 else 0
     return 0
 
 

@@ -65,13 +65,12 @@ def sheet_table(
         )
     if not (sheet.numbers or sheet.has_else):
         raise ModelError("it has no rules.", "For a model from a table of examples, use learn.")
-    roles = roles_of(sheet.columns, outputs, has_bands=banded is not None)
+    roles = roles_of(sheet, outputs, has_bands=banded is not None)
     roles = with_all_outputs(roles._replace(inputs=with_bands(roles.inputs, banded)), target)
     for each in (*roles.inputs, *roles.outputs):
         if not each.name:
             raise ModelError(f"column {each.place + 1} has no name.")
-    are_actions = sheet.unit == "rule" and roles.are_named
-    inputs, ends = with_truth_values(roles.inputs, roles.outputs, are_actions)
+    inputs, ends = with_truth_values(roles.inputs, roles.outputs, sheet.unit == "rule")
     doubts.refuse_doubtful_inputs(inputs, sheet)
     names = [each.name for each in sheet.columns]
     tests = [_Cells(each, sheet, conventions, names) for each in inputs]

@@ -48,9 +48,7 @@ def with_truth_values(
 
     Where the outputs `are_actions` of a textbook table, a yes among empty cells is a mark too.
     """
-    marked = [
-        each for each in outputs if is_marks(each) or (are_actions and _is_yes_or_blank(each))
-    ]
+    marked = [each for each in outputs if is_marks(each) or (are_actions and is_yes_or_blank(each))]
     if marked:
         marked += [
             e for e in outputs if _spellings(e) <= _ANY | TICKS | {"x"} and not e.is_declared
@@ -85,7 +83,8 @@ def with_truth_values(
     return list(map(condition, inputs)), list(map(output, outputs))
 
 
-def _is_yes_or_blank(column: SheetColumn) -> bool:
+def is_yes_or_blank(column: SheetColumn) -> bool:
+    """Whether some cells say yes, and the others are empty or have a dash."""
     spellings = _spellings(column)
     is_yes = spellings - _ANY in ({"y"}, {"yes"}, {"t"}, {"true"}, {"1"})
     return is_yes and not spellings.isdisjoint(_ANY) and not column.is_declared
