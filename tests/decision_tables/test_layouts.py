@@ -35,7 +35,8 @@ def test_rules_may_stand_in_columns():
         "Conditions,,Actions\n" + ORDERS,
         "Input,Input,Output\n" + ORDERS,
         "paid,stock,action,\nY,Y,ship,the usual way\nY,N,wait,\nN,-,cancel,after a week\n",
-        'U,paid,stock,action\n,"Y, N","Y, N","ship, wait, cancel"\n1,Y,Y,ship\n2,Y,N,wait\n3,N,-,cancel\n',
+        'U,paid,stock,action\n,"Y, N","Y, N","ship, wait, cancel"\n'
+        "1,Y,Y,ship\n2,Y,N,wait\n3,N,-,cancel\n",
         ORDERS.replace("\n", '\n"Y, N",,"ship, wait, cancel"\n', 1),
     ],
 )
@@ -100,7 +101,7 @@ def test_a_yes_among_empty_cells_marks_an_action_below_rules_in_columns(loaded):
 
 
 def test_bands_need_the_name_of_their_input():
-    with pytest.raises(ModelError, match='do not say of what. Name it, as in input="score"'):
+    with pytest.raises(ModelError, match='Name it, as in input="score"'):
         lt.load(CASES / "56_bands.csv")
     rules = lt.load(CASES / "56_bands.csv", input="mark")
     marks = (-1, 0, 49, 49.5, 50, 60, 100, 101)

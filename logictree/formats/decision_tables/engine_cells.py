@@ -7,7 +7,7 @@ matches whatever `predict` reads as a value that the cell passes.
 from dataclasses import replace
 
 from logictree.formats.decision_tables.cells import cell_condition
-from logictree.formats.decision_tables.domains import LISTED_KINDS, input_of
+from logictree.formats.decision_tables.domains import LISTED_KINDS, as_class, input_of
 from logictree.formats.decision_tables.from_model import input_column
 from logictree.formats.decision_tables.spelling import cell_text, condition_cell, feel_text, listing
 from logictree.formats.decision_tables.table import ANY, Cell, Column, DecisionTable
@@ -51,7 +51,7 @@ def _engine_attribute(own: Attribute) -> Attribute:
     wide = widened(own)
     if own.kind != "category" or not _markers(own):
         return wide
-    return replace(wide, values=(*wide.values, *_markers(own)))  # type: ignore[arg-type]
+    return replace(wide, values=(*wide.values, *map(as_class, _markers(own))))
 
 
 def engine_condition(test: Condition) -> Condition:
@@ -131,11 +131,9 @@ def _narrowed(test: Condition, own: Attribute) -> Condition:
         others = ~one_of(own, own.values)
         return (listed | others if test.others else listed).with_missing(test.missing)
     test = replace(test.with_missing(test.missing and own.nullable), attribute=own)
-    for marker in sorted(_markers(own), key=own.scale.position):
+    for point in sorted(each for each in map(own.point_of, _markers(own)) if each is not None):
         # No row has the marker as a value, so it joins the value beside it and leaves no hole.
-        point = own.scale.position(marker)
         beside = own.before(point) if point > own.extent[0] else own.after(point)
-        test = (
-            test | one_of(own, [marker]) if test.holds_at(beside) else test - one_of(own, [marker])
-        )
+        marker = one_of(own, [own.value_at(point)])
+        test = test | marker if test.holds_at(beside) else test - marker
     return test

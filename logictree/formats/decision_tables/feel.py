@@ -105,7 +105,7 @@ def computation(text: str, columns: Mapping[str, str] | None = None) -> Computat
     except UnexpectedInput:
         raise ModelError(f"{shown(text)} is not arithmetic or a comparison of columns.") from None
     # The margin is for the calls and the test for null that writing adds.
-    if sum(1 for _ in syntax.iter_subtrees_topdown()) > MAX_PARTS + 10:
+    if len(list(syntax.iter_subtrees())) > MAX_PARTS + 10:
         raise LimitError(f"{shown(text)} has more than {MAX_PARTS} parts, which is the limit.")
     for node in syntax.find_data("variable"):
         name = str(node.children[0]).strip("`")

@@ -108,8 +108,8 @@ def sheet_of(records: Sequence[Record], merged: Iterable[tuple[int, int, int]]) 
     for row in body:
         if _texts(row) == names and len(max(names, key=len)) > 1:
             raise ModelError(f"row {row.line} is the header again.", "Remove it.")
-    is_grid = all(look_of(name) in ("number", "test") for name in names[1:]) and names[2:]
-    is_grid = is_grid or "\\" in names[0]
+    has_tests = len(names) > 2 and all(look_of(name) in ("number", "test") for name in names[1:])
+    is_grid = has_tests or "\\" in names[0]
     is_labelled = any(map(HIT_HEADER.fullmatch, names))
     if not (is_grid or is_labelled) and looks_like_data(names, list(map(_texts, body[:150]))):
         raise ModelError(

@@ -49,7 +49,7 @@ def sheet_rows(table: DecisionTable) -> list[list[Value | None]]:
     optional: dict[str, list[Value | None]] = {
         "default": [_declared(each.default) for each in table.inputs] + [None] * len(table.outputs),
         "read with": [reading_text(each.reading) or None for each in columns],
-        "computed": [each.computation and each.computation.text for each in columns],
+        "computed": [each.computation.text if each.computation else None for each in columns],
         "positive": [_declared(each.positive) for each in columns],
     }
     for label, cells in optional.items():

@@ -128,7 +128,8 @@ class _Logic:
         target = target_of(table, output)
         if target.name in (names := [each.name for each in attributes]):
             target = replace(target, name=unused_name(target.name, names))
-        schema = Schema(tuple(attributes), target, positive=table.outputs[output].positive)
+        positive = table.outputs[output].positive
+        schema = Schema(tuple(attributes), target, None if positive is None else as_class(positive))
         otherwise = default and default.outcome
         return TableRules(schema, tuple(rules), otherwise, dont_care=dont_care, table=table)
 
