@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from logictree.formats.sql.query_rules import QueryRules
+from logictree.formats.queries import QueryRules
 from logictree.logic.core.soundness import require_sound
 from logictree.logic.trees.numbering import numbered
 from logictree.model.condition import Condition, RangeCondition

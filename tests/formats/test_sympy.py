@@ -10,7 +10,12 @@ import logictree as lt
 from logictree.model.values import name_text, value_text
 from tests.support.brute_force import all_rows, outcome_of
 from tests.support.paths import TRUE_DECISION
-from tests.support.random_models import random_rules, random_schema, random_tree
+from tests.support.random_models import (
+    random_computed_schema,
+    random_rules,
+    random_schema,
+    random_tree,
+)
 
 a, b, c, x = sympy.symbols("a b c x")
 
@@ -18,8 +23,8 @@ a, b, c, x = sympy.symbols("a b c x")
 def assignment(schema, row):
     """The row as values of symbols, named as the docs say. A missing number is anything at all."""
     values = {}
-    for name, attribute in schema.items():
-        cell = row[name]
+    for attribute in schema.columns:
+        name, cell = attribute.name, row[attribute.name]
         values[f"{name_text(name)} is missing"] = cell is None
         if attribute.kind == "category":
             for value in attribute.values:
@@ -47,6 +52,35 @@ def test_a_random_model_as_a_dnf_and_back(seed):
         assert bool(expression.xreplace(values)) == (outcome == schema.classes[1]), row
         assert axioms.xreplace(values)
         assert outcome_of(back, row) == outcome
+
+
+@pytest.mark.parametrize(
+    "seed", [*range(4), *(pytest.param(s, marks=pytest.mark.slow) for s in range(4, 60))]
+)
+def test_random_arithmetic_as_a_dnf_and_back(seed):
+    rng = random.Random(seed)
+    schema = random_computed_schema(rng, 2, others=False, classes=2)
+    model = random_rules(rng, schema)
+    expression = lt.to_sympy(model)
+    back = lt.from_sympy(expression, schema)
+    for row in rng.sample(list(all_rows(schema)), 20):
+        outcome = outcome_of(model, row)
+        holds = any(term.subs(assignment(schema, row)) for term in sympy.Or.make_args(expression))
+        assert holds == (outcome == schema.classes[1]), row
+        assert outcome_of(back, row) == outcome
+
+
+def test_a_ratio_is_a_real_expression():
+    rules = lt.parse_rules("attribute a: number from 1\nlet r = x / a\nr > 0.45")
+    assert lt.to_sympy(rules) == (x / a > sympy.Rational(9, 20))
+
+
+@pytest.mark.parametrize(
+    "formula", ["d - e > 30", "2 * (d - e) > n", "d = e", 's = `t` or s contains "x"']
+)
+def test_dates_and_text_come_back(formula):
+    rules = lt.parse_rules(f"attribute d: date\nattribute e: date\n{formula}")
+    assert lt.equivalent(lt.from_sympy(lt.to_sympy(rules), rules.schema), rules)
 
 
 def count_models(expression):
@@ -122,6 +156,10 @@ def test_each_connective_keeps_its_truth_table(expression):
         (x > sympy.pi, "x > 3.141592653589793"),
         (sympy.Symbol("hue=red") | sympy.Symbol("a or b"), "hue = red or `a or b`"),
         (True, "true"),
+        (x / a > sympy.Rational(9, 20), "x / a > 0.45"),
+        (x**2 - 3 * a / 7 <= sympy.Max(a, 0.5), "7 * x * x - 3 * a <= 7 * max(a, 0.5)"),
+        (sympy.Eq(x, a) | (abs(x - a) > 2), "x - a = 0 or abs(x - a) > 2"),
+        (sympy.Symbol('e ends with "x"'), 'e ends with "x"'),
     ],
     ids=str,
 )
@@ -130,10 +168,11 @@ def test_comparisons_and_names(expression, text):
 
 
 @pytest.mark.parametrize(
-    "expression", [x < a, x + 1, 2 * x > 3, sympy.Eq(x, sympy.I), sympy.Integer(1), "a & b", None]
+    "expression",
+    [sympy.sin(x) < a, x + 1, x**a > 3, sympy.Eq(x, sympy.I), sympy.Integer(1), "a & b", None],
 )
 def test_what_is_no_formula_is_refused(expression):
-    with pytest.raises(lt.LogicTreeError, match=r"not a condition|Expected a sympy"):
+    with pytest.raises(lt.LogicTreeError, match=r"not a condition|not arithmetic|Expected a sympy"):
         lt.from_sympy(expression)
 
 

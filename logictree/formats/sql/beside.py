@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from logictree.formats.queries import QueryRules
 from logictree.formats.sql.case import Case
-from logictree.formats.sql.query_rules import QueryRules
 from logictree.formats.sql.script import spelt, unreadable
 from logictree.formats.sql.survey import Uses, other_spellings, sees_time
 from logictree.model.schema import Attribute, Schema

@@ -13,11 +13,11 @@ from sqlglot import exp
 
 from logictree.formats.branches import Branch, answering, may_hold, split_default
 from logictree.formats.domains import widened
+from logictree.formats.queries import QueryRules
 from logictree.formats.sql.columns import markers_of
 from logictree.formats.sql.domains import Domains, narrowed
 from logictree.formats.sql.operands import idioms, operand, shape
 from logictree.formats.sql.predicates import Predicates
-from logictree.formats.sql.query_rules import QueryRules
 from logictree.formats.sql.script import Node, Script, line_of, spelt, too_deep, unreadable
 from logictree.formats.sql.selects import Names, Output, is_choice, whens
 from logictree.formats.sql.survey import Survey, Uses, inferred_attribute, with_literals

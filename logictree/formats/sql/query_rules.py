@@ -1,21 +1,7 @@
-"""Rules that came from SQL, and how they are compared with another model."""
+"""What a verdict on rules that came from SQL needs, beyond the rules."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
-
-from logictree.model.rules import RuleSet
+from logictree.formats.queries import QueryRules
 from logictree.model.tree import Model
-
-if TYPE_CHECKING:
-    from logictree.formats.sql.case import Case
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class QueryRules(RuleSet):
-    """The rules of a CASE, which declares nothing, and so can be read over another's domain."""
-
-    case: "Case"
-    premises: tuple[str, ...] = ()
 
 
 def premises_of(*models: Model) -> list[str]:

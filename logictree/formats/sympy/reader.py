@@ -10,7 +10,8 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 
 from logictree.formats.sympy.writer import RULE_TEXT_SYMBOL
-from logictree.model.scales import Scale
+from logictree.model.expression import MAX_PARTS
+from logictree.model.scales import EPOCH, Scale
 from logictree.model.schema import Attribute
 from logictree.model.values import name_text, number_text, plain_text, value_text
 from logictree.runtime.errors import LimitError, ModelError
@@ -23,7 +24,7 @@ def formula_text(expression: Any, attributes: Mapping[str, Attribute], max_lengt
     """Rule text with the expression's truth table. `attributes` tell which are dates or times."""
     if not isinstance(expression, bool | sympy.Basic):
         raise ModelError(
-            f"Expected a sympy expression, not {type(expression).__name__}. For text, use parse."
+            f"Expected a sympy expression, not {type(expression).__name__}.", "For text, use parse."
         )
     scales = {
         name_text(name): attribute.scale
@@ -73,10 +74,76 @@ def _atom(part: Any, scales: Mapping[str, Scale]) -> str:
             return f"{_symbol_text(relation.lhs)} {relation.rel_op} {_atom(relation.rhs, scales)}"
         if relation.lhs.is_Symbol and getattr(relation.rhs, "is_comparable", False):
             return _comparison(_symbol_text(relation.lhs), relation, scales)
+        if part.lhs.is_Symbol and part.rhs.is_Symbol:
+            return _two_columns(part)
+        left, right = (_arithmetic(side, scales) for side in part.args)
+        return f"({left} {part.rel_op} {right})"
     raise ModelError(
-        f"{str(part)[:80]} is not a condition. A condition is a Boolean symbol, or one symbol "
-        'compared with a number. For a category, name a symbol by its test: Symbol("hue = red").'
+        f"{str(part)[:80]} is not a condition. A condition is a Boolean symbol or a comparison.",
+        'For a category, name a symbol by its test: Symbol("hue = red").',
     )
+
+
+def _two_columns(relation: Any) -> str:
+    left, right = map(_symbol_text, relation.args)
+    if relation.rel_op not in ("==", "!="):
+        return f"({left} {relation.rel_op} {right})"
+    # With = alone, rule text would take the two for text.
+    is_equal = f"({left} <= {right} and {left} >= {right})"
+    return is_equal if relation.rel_op == "==" else f"(not {is_equal})"
+
+
+def _arithmetic(term: Any, scales: Mapping[str, Scale]) -> str:
+    """A sympy term as rule text, in which a date counts its days."""
+
+    def text(inner: Any) -> str:
+        spelt = _arithmetic(inner, scales)
+        return f"({spelt})" if inner.is_Add else spelt
+
+    if term.is_Symbol:
+        name = _symbol_text(term)
+        return f"({name} - {EPOCH})" if name in scales else name
+    if term.is_Float or term.is_Rational:
+        return _number(term)
+    if isinstance(term, sympy.Abs | sympy.Min | sympy.Max):
+        operands = (_arithmetic(each, scales) for each in term.args)
+        return f"{type(term).__name__.lower()}({', '.join(operands)})"
+    if term.is_Add:
+        first, *others = sorted(term.as_ordered_terms(), key=_is_negative)
+        if len(others) == 1 and all(_is_date(each, scales) for each in (first, -others[0])):
+            return f"{_symbol_text(first)} - {_symbol_text(-others[0])}"
+        signed = (f"- {text(-e)}" if _is_negative(e) else f"+ {text(e)}" for e in others)
+        return " ".join([text(first), *signed])
+    factors = [each.as_base_exp() for each in sympy.Mul.make_args(term)]
+    is_product = term.is_Mul or term.is_Pow
+    if not is_product or not all(n.is_Integer and abs(n) < MAX_PARTS for _, n in factors):
+        raise ModelError(
+            f"{str(term)[:80]} is not arithmetic that a model can hold.",
+            "Use + - * /, whole powers, Abs, Min and Max.",
+        )
+    number, rest = term.as_coeff_Mul()
+    factors = [each.as_base_exp() for each in rest.as_ordered_factors()]
+    top = [] if abs(number) == 1 else [text(abs(number))]
+    top += [text(base) for base, power in factors for _ in range(power)]
+    bottom = [text(base) for base, power in factors for _ in range(-power)]
+    quotient = " / ".join([" * ".join(top) or "1", *bottom])
+    return f"-{quotient}" if number < 0 else quotient
+
+
+def _is_negative(term: Any) -> bool:
+    return bool(term.as_coeff_Mul()[0] < 0)
+
+
+def _is_date(term: Any, scales: Mapping[str, Scale]) -> bool:
+    return bool(term.is_Symbol) and _symbol_text(term) in scales
+
+
+def _number(number: Any) -> str:
+    """A decimal or, where no short one is exact, a quotient."""
+    digits = number_text(float(number))
+    if number.is_Float or (math.isfinite(float(number)) and sympy.Rational(digits) == number):
+        return digits
+    return str(number) if number.is_Integer else f"({number.p} / {number.q})"
 
 
 def _symbol_text(symbol: Any) -> str:

@@ -1,18 +1,33 @@
 """Conditions and domains as sympy expressions.
 
 A boolean is a symbol of its name, and an ordered kind is a symbol to compare with its points. Each
-category value, and *missing*, is a Boolean symbol whose name is its rule text.
+category value, *missing*, and each test of text, is a Boolean symbol whose name is its rule text.
+Arithmetic is sympy's own, on exact rationals.
 """
 
 import itertools
 import math
+import operator
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from datetime import date
+from decimal import Decimal
 from typing import Any
 
 import sympy
 
+from logictree.formats.domains import divisors_in
 from logictree.model.condition import Condition, RangeCondition, SetCondition, Span
+from logictree.model.expression import (
+    NEGATIVE,
+    TEXT_TESTS,
+    Expression,
+    Operand,
+    columns_of,
+    kind_of,
+    written_out,
+)
+from logictree.model.scales import EPOCH
 from logictree.model.schema import Attribute
 from logictree.model.values import Category, Value, name_text, value_text
 from logictree.runtime.errors import LimitError
@@ -24,9 +39,20 @@ _WORD = r"""[^\s!-/:-@\[-^`{-~]+"""
 _QUOTED_NAME = r"`(?:[^`\\\n]|\\.)*`"
 _VALUE = rf'(?:-?{_WORD}|"(?:[^"\\\n]|\\.)*")'
 RULE_TEXT_SYMBOL = re.compile(
-    rf"{_QUOTED_NAME}|(?:{_WORD}|{_QUOTED_NAME})(?: is missing| ?= ?{_VALUE})"
+    rf"{_QUOTED_NAME}|(?:{_WORD}|{_QUOTED_NAME})"
+    rf"(?: is missing| ?= ?(?:{_VALUE}|{_QUOTED_NAME})| (?:{'|'.join(TEXT_TESTS)}) {_VALUE})"
 )
 """The names of symbols that are read as rule text. Any other is an attribute's own name."""
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    NEGATIVE: operator.neg,
+    "abs": sympy.Abs,
+    "min": sympy.Min,
+    "max": sympy.Max,
+}
 
 
 def dnf_expression(terms: Sequence[Sequence[Condition]]) -> Any:
@@ -35,8 +61,8 @@ def dnf_expression(terms: Sequence[Sequence[Condition]]) -> Any:
     size = sum(math.prod(len(choices[test]) for test in term) for term in terms)
     if size > MAX_SYMPY_TERMS:
         raise LimitError(
-            f"The sympy expression would have {size:,} terms; the limit is {MAX_SYMPY_TERMS:,}. "
-            "Use to_rules for a model of this size."
+            f"The sympy expression would have {size:,} terms; the limit is {MAX_SYMPY_TERMS:,}.",
+            "Use to_rules for a model of this size.",
         )
     return sympy.Or(
         *(
@@ -49,7 +75,7 @@ def dnf_expression(terms: Sequence[Sequence[Condition]]) -> Any:
 
 def domain_axioms(attributes: Iterable[Attribute]) -> Any:
     """What holds between the symbols of each attribute, whatever the row."""
-    return sympy.And(*(axiom for attribute in attributes for axiom in _axioms(attribute)))
+    return sympy.And(*(axiom for column in columns_of(attributes) for axiom in _axioms(column)))
 
 
 def _symbol(attribute: Attribute) -> Any:
@@ -62,7 +88,7 @@ def _value_symbol(attribute: Attribute, value: Category) -> Any:
 
 
 def _missing_symbols(attribute: Attribute) -> list[Any]:
-    return [sympy.Symbol(f"{name_text(attribute.name)} is missing")] * attribute.nullable
+    return [sympy.Symbol(f"{name_text(attribute.name)} is missing")] if attribute.nullable else []
 
 
 def _number(attribute: Attribute, value: Value) -> Any:
@@ -73,9 +99,12 @@ def _number(attribute: Attribute, value: Value) -> Any:
 def _alternatives(test: Condition) -> list[list[Any]]:
     """Conjunctions of literals, of which a value passes one exactly when it passes the test."""
     attribute = test.attribute
+    if attribute.expression:
+        return _computed_alternatives(test)
     missing = _missing_symbols(attribute)
+    if_missing = [missing] if test.missing else []
     if not test.has_values:
-        return [missing] * test.missing
+        return if_missing
     guard = [] if test.missing else [~symbol for symbol in missing]
     if isinstance(test, RangeCondition):
         comparisons = [_comparisons(test, span) for span in test.spans]
@@ -84,8 +113,47 @@ def _alternatives(test: Condition) -> list[list[Any]]:
         if attribute.kind == "category":
             return _category_alternatives(test, guard)
         symbol = _symbol(attribute)
-        comparisons = [[symbol if test.values[0] else ~symbol] * (len(test.values) == 1)]
-    return [guard + literals for literals in comparisons] + [missing] * test.missing
+        comparisons = [[] if test.values[1:] else [symbol if test.values[0] else ~symbol]]
+    return [guard + literals for literals in comparisons] + if_missing
+
+
+def _computed_alternatives(test: Condition) -> list[list[Any]]:
+    """The `_alternatives` of a computed attribute, which has no symbol but those of its columns."""
+    expression = written_out(test.attribute)
+    assert isinstance(expression, Expression)
+    if test.is_full or test.is_empty:
+        return [[]] if test.is_full else []
+    if kind_of(expression.operands[0]) == "text":
+        symbol = sympy.Symbol(str(expression))
+        return [[symbol if True in test else ~symbol]]
+    divisors = [_term(each) for each in divisors_in(expression)]
+    causes = [symbol for each in expression.attributes for symbol in _missing_symbols(each)]
+    causes += [sympy.Eq(each, 0) for each in divisors]
+    guard, if_missing = [~cause for cause in causes], [[cause] for cause in causes]
+    if sympy.true in causes:  # As in a / (b - b), which sympy cannot compare.
+        return [[]] if test.missing or False in test else []
+    if isinstance(test, SetCondition):
+        holds = sympy.Rel(*map(_term, expression.operands), _sign(expression.operator))
+        return [[*guard, holds]] if True in test else [[*guard, ~holds], *if_missing]
+    assert isinstance(test, RangeCondition)
+    ways = [[*guard, *_comparisons(test, span)] for span in test.spans]
+    return ways + if_missing if test.missing else ways
+
+
+def _term(operand: Operand) -> Any:
+    """An operand of arithmetic, written out in columns, as a sympy expression."""
+    if isinstance(operand, Decimal):
+        return sympy.Rational(*operand.as_integer_ratio())
+    if isinstance(operand, date):
+        return sympy.Integer((operand - EPOCH).days)
+    if isinstance(operand, Expression):
+        return _OPERATIONS[operand.operator](*map(_term, operand.operands))
+    assert isinstance(operand, Attribute)
+    return _symbol(operand)
+
+
+def _sign(comparison: str) -> str:
+    return "==" if comparison == "=" else comparison
 
 
 def _category_alternatives(test: SetCondition, guard: list[Any]) -> list[list[Any]]:
@@ -94,12 +162,16 @@ def _category_alternatives(test: SetCondition, guard: list[Any]) -> list[list[An
         # Ruling out the other values keeps the term in one piece.
         return [guard + [~_value_symbol(attribute, value) for value in (~test).values]]
     symbols = [_value_symbol(attribute, value) for value in test.values]
-    return [[symbol] for symbol in symbols + _missing_symbols(attribute) * test.missing]
+    symbols += _missing_symbols(attribute) if test.missing else []
+    return [[symbol] for symbol in symbols]
 
 
 def _comparisons(test: RangeCondition, span: Span) -> list[Any]:
     attribute, (first, last) = test.attribute, test.ends(span)
     bounds = [("==", attribute.value_at(first))] if first == last else test.bounds(span)
+    if attribute.expression:
+        value = _term(written_out(attribute))
+        return [sympy.Rel(value, _term(Decimal(repr(at))), sign) for sign, at in bounds]
     return [sympy.Rel(_symbol(attribute), _number(attribute, at), sign) for sign, at in bounds]
 
 
@@ -110,8 +182,8 @@ def _axioms(attribute: Attribute) -> list[Any]:
         if attribute.scale.is_finite:
             ends = [*zip((">=", "<="), map(attribute.value_at, attribute.extent), strict=True)]
         return [
-            sympy.Or(sympy.Rel(_symbol(attribute), _number(attribute, end), operator), *missing)
-            for operator, end in ends
+            sympy.Or(sympy.Rel(_symbol(attribute), _number(attribute, end), sign), *missing)
+            for sign, end in ends
             if end is not None
         ]
     if attribute.kind == "boolean":
