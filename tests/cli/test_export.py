@@ -57,8 +57,8 @@ def test_a_tables_figures_take_weights(cli, tmp_path):
     (tmp_path / "rows.csv").write_text("x,n,outcome\n1,70,a\n9,20,b\n9,10,b\n")
     rules = ["-e", "if x < 5 then a else b", "--to", "csv", "--data", tmp_path / "rows.csv"]
     done = cli("export", *rules, "--weights", "n")
-    assert [",70" in line for line in done.out.splitlines()[1:3]] == [True, False]
-    assert ",30" in done.out
+    header, *_, first, second = (line.split(",") for line in done.out.splitlines())
+    assert [line[header.index("weight")] for line in (first, second)] == ["70", "30"]
 
 
 @pytest.mark.parametrize("form", ["sql", "python", "mermaid"])

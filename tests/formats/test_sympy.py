@@ -116,7 +116,7 @@ def test_the_restaurant_has_its_smallest_dnf():
     "text",
     [
         "hue = red and load > 0.1 or not member",
-        'x is missing or x < 0.30000000000000004 and `a = b` and a = b and `not` = "0-10"',
+        'x is missing or x < 0.30000000000000004 and `a = b` and a = "b" and `not` = "0-10"',
         "`Fri/Sat` and E and S and lambda != 2",
         "`` and `\\`` and `x is missing` or x is missing",
         "x > 1e300 or x = -5e-324",

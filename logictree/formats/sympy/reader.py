@@ -13,7 +13,7 @@ from logictree.formats.sympy.writer import RULE_TEXT_SYMBOL
 from logictree.model.expression import MAX_PARTS
 from logictree.model.scales import EPOCH, Scale
 from logictree.model.schema import Attribute
-from logictree.model.values import name_text, number_text, plain_text, value_text
+from logictree.model.values import RESERVED_WORDS, name_text, number_text, plain_text, value_text
 from logictree.runtime.errors import LimitError, ModelError
 
 _INFIX = {sympy.And: "and", sympy.Or: "or", sympy.Xor: "xor", sympy.Implies: "implies"}
@@ -148,7 +148,12 @@ def _number(number: Any) -> str:
 
 def _symbol_text(symbol: Any) -> str:
     name: str = symbol.name if not symbol.is_Dummy else f"{symbol.name}_{symbol.dummy_index}"
-    return name if RULE_TEXT_SYMBOL.fullmatch(name) else name_text(name)
+    if not RULE_TEXT_SYMBOL.fullmatch(name):
+        return name_text(name)
+    # In a symbol's name a bare word is always a value, so quotes keep the parser from asking.
+    subject, _, word = name.rpartition("=")
+    is_word = word.strip().isidentifier() and word.strip().lower() not in RESERVED_WORDS
+    return f'{subject}= "{word.strip()}"' if subject and is_word else name
 
 
 def _comparison(name: str, relation: Any, scales: Mapping[str, Scale]) -> str:
