@@ -1,34 +1,14 @@
-"""What the results of check, diff, verify and explain share in how they print."""
+"""Wording that the results of check, diff, verify and explain share."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from logictree.model.condition import Condition
 from logictree.model.formula import all_of
-from logictree.model.results import html_of
-from logictree.model.results import json_row as json_row
-from logictree.model.rules import Rule
 from logictree.model.values import Outcome, Row, row_text, value_text
 from logictree.runtime.errors import counted
 from logictree.runtime.phrases import Option, Phrase
 
 MAX_PRINTED = 20
-
-
-class Report(ABC):
-    @abstractmethod
-    def to_dict(self) -> dict[str, Any]:
-        """The result as plain values, as `--json` writes it."""
-
-    @abstractmethod
-    def __str__(self) -> str: ...
-
-    def __repr__(self) -> str:
-        return str(self)
-
-    def _repr_html_(self) -> str:
-        return html_of([self])
 
 
 def example_text(row: Row, shown: Iterable[str]) -> str:
@@ -42,10 +22,6 @@ def where_text(conditions: Iterable[Condition]) -> str:
 
 def outcome_text(outcome: Outcome | None) -> str:
     return "no answer" if outcome is None else value_text(outcome)
-
-
-def rule_name(rule: Rule) -> str:
-    return rule.line_text if rule.line else f"`{rule.formula}`"
 
 
 def listing(items: Sequence[object], noun: str, plural: str = "") -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeAlias
 
-from logictree.model.rules import RuleSet, wording_of
+from logictree.model.rules import RuleSet, origin_of
 from logictree.model.values import name_text, value_text
 
 Reader: TypeAlias = Callable[[str], RuleSet]
@@ -21,22 +21,21 @@ class Statement(NamedTuple):
     """None for the first rule, of which the text does not say."""
 
     def __str__(self) -> str:
-        return "else " * bool(self.opens_tier) + self.text
+        return f"else {self.text}" if self.opens_tier else self.text
 
 
 def statements(rule_set: RuleSet) -> list[Statement]:
     """Declarations, definitions and then rules, each as it was written."""
-    wording, schema, rules = wording_of(rule_set), rule_set.schema, rule_set.rules
+    origin, schema, rules = origin_of(rule_set), rule_set.schema, rule_set.rules
     found = [
-        Statement(f"{text.partition(' ')[0]} {each.name}", text, wording.lines.get(each.name))
+        Statement(f"{text.partition(' ')[0]} {each.name}", text, origin.lines.get(each.name))
         for each, text in zip(
-            [*schema.attributes, schema.target], str(schema).split("\n"), strict=True
+            [*schema.columns, schema.target], str(schema).split("\n"), strict=True
         )
         if each.declared
     ]
     found += [
-        definition(name, text, wording.lines.get(name))
-        for name, text in wording.definitions.items()
+        definition(name, text, origin.lines.get(name)) for name, text in origin.definitions.items()
     ]
     for index, rule in enumerate(rules):
         opens_tier = rule.tier != rules[index - 1].tier if index else None

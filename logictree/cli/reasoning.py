@@ -1,10 +1,5 @@
-"""The `check`, `diff`, `verify` and `explain` commands."""
+"""The `diff`, `verify` and `explain` commands."""
 
-import sys
-import textwrap
-import warnings
-from collections.abc import Callable
-from itertools import product
 from pathlib import Path
 from typing import Annotated
 
@@ -12,18 +7,13 @@ import typer
 
 import logictree as lt
 from logictree.api.reading import ReadOptions
-from logictree.api.reasoning import verify_each
+from logictree.api.reasoning import MAX_REGIONS, diff_outputs, draw_comparison, verify_each
 from logictree.api.storage import text_in
-from logictree.audit.check.findings import CheckReport
-from logictree.audit.check.search import MAX_FINDINGS
-from logictree.audit.diff.compare import MAX_REGIONS
 from logictree.cli.common import (
     MODEL_HELP,
     FormulaOption,
     JsonOption,
     OutputOption,
-    emit,
-    emit_json,
     outcome_named,
     require_one_standard_input,
 )
@@ -32,95 +22,16 @@ from logictree.cli.models import (
     Loading,
     path_and_rest,
     read_model,
-    read_outputs,
     read_sources,
     with_model_options,
 )
 from logictree.cli.outputs import PICTURES, REPORTS, require_outputs, require_report
-from logictree.cli.reports import (
-    BAD_INPUT,
-    FINDING,
-    TimeLimit,
-    each_dict,
-    each_text,
-    wants_json,
-    write_each,
-    write_report,
-)
+from logictree.cli.reports import FINDING, TimeLimit, write_each, write_report
 from logictree.cli.table_options import name_values, with_file_options
-from logictree.formats.sql.query_rules import comparable
-from logictree.model.spellings import split_names
-from logictree.model.tree import Model
 from logictree.runtime.budget import TIME_LIMIT
-from logictree.runtime.errors import LogicTreeError, OptionError, note
+from logictree.runtime.errors import OptionError
 
 _MODEL = MODEL_HELP.removesuffix(".")
-
-
-@with_model_options
-def check(
-    models: Annotated[
-        list[str] | None, typer.Argument(metavar="MODEL...", help=f"{_MODEL}. Each is checked.")
-    ] = None,
-    formula: FormulaOption = None,
-    output: OutputOption = None,
-    as_json: JsonOption = False,
-    max_findings: Annotated[
-        int, option("N", "Stop at this many gaps, and this many conflicts.", Heading.LIMITS)
-    ] = MAX_FINDINGS,
-    time_limit: TimeLimit = TIME_LIMIT,
-    *,
-    loading: Loading,
-) -> None:
-    """Find the gaps, conflicts and dead rules in rules or a table. Exits 1 if there are any.
-
-    \b
-    logictree check loans.rules
-    """
-    paths = list(dict.fromkeys(models or ()))
-    require_report(output, paths)
-
-    def checked(path: str | None) -> dict[str, CheckReport]:
-        return {
-            each.schema.target.name: lt.check(
-                each, max_findings=max_findings, time_limit=time_limit
-            )
-            for each in read_outputs(path, formula, loading)
-        }
-
-    if len(paths) > 1 and formula is None:
-        raise typer.Exit(_check_files(paths, checked, as_json, output))
-    found = checked(next(iter(paths), None))
-    write_each(found, as_json, output)
-    raise typer.Exit(0 if all(found.values()) else FINDING)
-
-
-def _check_files(
-    paths: list[str],
-    checked: Callable[[str], dict[str, CheckReport]],
-    as_json: bool,
-    output: Path | None,
-) -> int:
-    """Report on each file under its name, even if another cannot be read. Gives the worst code."""
-    code, dicts, texts = 0, {}, []
-    for path in paths:
-        try:
-            with warnings.catch_warnings(record=True) as notes:
-                found = checked(path)
-        except LogicTreeError as error:
-            print(f"error: {'' if path in str(error) else f'{path}: '}{error}", file=sys.stderr)
-            code, dicts[path] = BAD_INPUT, {"ok": False, "error": str(error)}
-            texts.append(f"{path}:\n  Not checked, because of an error.")
-            continue
-        for each in notes:
-            note(f"{path}: {each.message}")
-        code, dicts[path] = max(code, 0 if all(found.values()) else FINDING), each_dict(found)
-        texts.append(f"{path}:\n{textwrap.indent(each_text(found), '  ')}")
-    if wants_json(as_json, output):
-        emit_json(dicts, output)
-    else:
-        emit("\n".join(texts), output)
-    return code
 
 
 @with_file_options
@@ -166,35 +77,15 @@ def diff(
         raise OptionError('Give two models, each a file, - for standard input, or -e "formula".')
     require_one_standard_input(*models, data)
     pictures, report = _pictures_and_report(outputs, [*models, data])
-    pairs = _paired(*read_sources(models, formulas, loading))
-    if pictures and len(pairs) > 1:
-        raise OptionError(f"A picture shows one output. Choose with --target: {', '.join(pairs)}.")
-    found = {
-        name: lt.diff(a, b, data, max_regions=max_regions, time_limit=time_limit, **reading)
-        for name, (a, b) in pairs.items()
-    }
+    olds, news = read_sources(models, formulas, loading)
+    if pictures and len(olds) + len(news) > 2:
+        names = dict.fromkeys(each.schema.target.name for each in (*olds, *news))
+        raise OptionError(f"A picture shows one output. Choose with --target: {', '.join(names)}.")
+    found = diff_outputs(olds, news, data, max_regions, time_limit, **reading)
     write_each(found, as_json, report)
-    for path, (a, b) in product(pictures, pairs.values()):
-        from logictree.api.drawing import draw_diff
-
-        draw_diff(*comparable(a, b), path, reading.get("keep_case", False))
+    for path in pictures:
+        draw_comparison(olds[0], news[0], path, reading.get("keep_case", False))
     raise typer.Exit(FINDING if any(found.values()) else 0)
-
-
-def _paired(olds: list[Model], news: list[Model]) -> dict[str, tuple[Model, Model]]:
-    """The outputs to compare, by name. A lone model is held against the output of its name."""
-    if len(olds) == len(news) == 1:
-        return {"": (olds[0], news[0])}
-    old, new = ({each.schema.target.name: each for each in side} for side in (olds, news))
-    shared = [name for name in old if name in new]
-    if len(shared) < (1 if 1 in (len(old), len(new)) else len(old | new)):
-        raise OptionError(
-            f"The first model gives {', '.join(old)}, but the second {', '.join(new)}. Choose "
-            "one output with --target."
-        )
-    if others := [name for name in old | new if name not in shared]:
-        note(f"Only {shared[0]} is compared, since one model lacks {', '.join(others)}.")
-    return {name: (old[name], new[name]) for name in shared}
 
 
 def _pictures_and_report(
@@ -224,43 +115,60 @@ def verify(
     ] = None,
     increasing: Annotated[
         list[str] | None,
-        option(
-            "NAMES", "The prediction, or the last class's probability, never falls as these rise."
-        ),
+        option("NAMES", "The prediction, or a class's probability, never falls as these rise."),
     ] = None,
     decreasing: Annotated[list[str] | None, option("NAMES", "It never rises as these do.")] = None,
+    positive: Annotated[
+        str | None, option("CLASS", "The class whose probability those two are about.")
+    ] = None,
+    independent: Annotated[
+        list[str] | None, option("NAMES", "The outcome never changes with these alone.")
+    ] = None,
     output: OutputOption = None,
     as_json: JsonOption = False,
     time_limit: TimeLimit = TIME_LIMIT,
     *,
     loading: Loading,
 ) -> None:
-    """Prove that a claim holds on every input, or show a row where it fails and exit 1.
+    """Prove that a claim holds on every input. Exits 1 if it fails or is vacuous.
+
+    A failure comes with a row that shows it. With no claim, MODEL is a formula to prove.
 
     \b
     logictree verify loans.rules "age < 18 implies decision = reject"
     logictree verify risk.json --increasing debt --decreasing income,age
+    logictree verify risk.json --independent sex
+    logictree verify -e "p or not p"
     """
-    increasing, decreasing = increasing or [], decreasing or []
-    if claims is not None and (increasing or decreasing):
-        raise OptionError("--claims cannot go with --increasing or --decreasing. Run each apart.")
-    given = len(words or []) - (formula is None)
-    if given not in ((0, 1) if increasing or decreasing else (claims is None,)):
+    if claims is not None and (increasing or decreasing or independent or positive):
         raise OptionError(
-            'Give a model and one claim, in quotes: logictree verify MODEL "CLAIM". '
-            "For a file of claims, use --claims FILE in its place."
+            "--claims cannot go with --increasing, --decreasing, --positive or --independent.",
+            "Run each apart.",
+        )
+    path, rest = path_and_rest(words, formula)
+    if len(rest) > (1 if claims is None else 0):
+        raise OptionError(
+            'Give a model and one claim, in quotes: logictree verify MODEL "CLAIM".',
+            "For a file of claims, use --claims FILE in its place.",
         )
     require_report(output, [*(words or ()), claims])
-    path, rest = path_and_rest(words, formula)
     require_one_standard_input(path, claims)
     model = read_model(path, formula, loading)
-    verdict = (
-        lt.verify(model, *rest, increasing=increasing, decreasing=decreasing, time_limit=time_limit)
-        if claims is None
-        else verify_each(model, *text_in(claims), time_limit)
+    if claims is not None:
+        verdicts = verify_each(model, *text_in(claims), time_limit)
+        write_report(verdicts, as_json, output)
+        raise typer.Exit(0 if verdicts.ok else FINDING)
+    verdict = lt.verify(
+        model,
+        *rest,
+        increasing=increasing or (),
+        decreasing=decreasing or (),
+        independent=independent or (),
+        positive=positive,
+        time_limit=time_limit,
     )
     write_report(verdict, as_json, output)
-    raise typer.Exit(0 if verdict.holds else FINDING)
+    raise typer.Exit(0 if verdict.ok else FINDING)
 
 
 @with_model_options
@@ -291,8 +199,6 @@ def explain(
     require_report(output, words or ())
     path, cells = path_and_rest(words, formula)
     model = read_model(path, formula, loading)
-    schema = model.schema
-    names = [name.strip() for name in split_names(keep or (), schema.__contains__)]
-    wanted = outcome_named(to, schema)
-    found = lt.explain(model, name_values(cells), to=wanted, keep=names, time_limit=time_limit)
+    row, wanted = name_values(cells), outcome_named(to, model.schema)
+    found = lt.explain(model, row, to=wanted, keep=keep or (), time_limit=time_limit)
     write_report(found, as_json, output)

@@ -1,22 +1,28 @@
 """Whether two models agree, and where they do not."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
+from typing import TypeGuard
 
-from logictree.audit.diff.align import Alignment, aligned
-from logictree.audit.diff.differences import Diff, Disagreement, Move
+from logictree.audit.diff.align import Alignment, align_models
+from logictree.audit.diff.differences import Diff
+from logictree.audit.diff.edits import Edit, deciding_edits
 from logictree.audit.diff.impact import Impact
 from logictree.audit.diff.probability_change import largest_change
+from logictree.audit.diff.provisos import blank_advice, outcome_advice
+from logictree.audit.diff.regions import RegionSearch, comparison_of
 from logictree.audit.diff.share import differing_share
-from logictree.logic.core.circuit import Circuit
+from logictree.audit.restating import answered_leaves
 from logictree.logic.core.comparison import Comparison
-from logictree.logic.core.compiled import Answers, compile_model, conditions_of
-from logictree.logic.core.decider import Decider
-from logictree.logic.core.sat import Solver
-from logictree.logic.core.space import Space
+from logictree.logic.core.compiled import Answers
 from logictree.model.columns import Table
+from logictree.model.ensemble import Ensemble
+from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, Tree
-from logictree.runtime.budget import STEP_SHARE, TIME_LIMIT, Budget, OutOfBudgetError
-from logictree.runtime.errors import LimitError
+from logictree.runtime.budget import STEP_SHARE, TIME_LIMIT, Budget
+from logictree.runtime.errors import LimitError, LogicTreeError, note
+from logictree.runtime.phrases import Option, Phrase
 
 MAX_REGIONS = 200
 
@@ -25,74 +31,111 @@ def comparing(time_limit: float) -> Budget:
     return Budget(time_limit, task="Comparing the models")
 
 
-def models_agree(alignment: Alignment, budget: Budget) -> bool:
-    return _comparison(alignment, Answers(), budget).agree()
+def are_equivalent(first: Model, second: Model, budget: Budget, keep_case: bool = False) -> bool:
+    """Whether two models give the same answer, or none, on every row that either answers."""
+    alignment = align_models(first, second, keep_case=keep_case)
+    if _has_ensemble(alignment):
+        return not diff_models(alignment, None, 1, budget)
+    search = RegionSearch(alignment, None, budget)
+    return search.comparison.agree() and not any(search.lost_markers())
 
 
 def changed_leaves(tree: Tree, other: Model, keep_case: bool = False) -> set[int]:
     """The leaves of a tree that hold some row on which the other model answers otherwise."""
-    alignment = aligned(tree, other, keep_case=keep_case)
-    comparison = _comparison(alignment, Answers(), comparing(TIME_LIMIT))
-    return {
-        leaf.source
-        for leaf in comparison.first.model.terms
-        if leaf.source in tree and not comparison.second.always(leaf.cube, leaf.answer)
-    }
+    alignment = align_models(tree, other, keep_case=keep_case)
+    comparison = comparison_of(alignment, Answers(), comparing(TIME_LIMIT))
+    own, theirs = comparison.first, comparison.second
+    leaves = range(len(tree)) if isinstance(alignment.first.model, Tree) else answered_leaves(tree)
+    changed = set()
+    for at, (cube, rest, answer, _, source) in enumerate(own.model.terms):
+        also = [own.matches(at)] if rest else []
+        if alignment.left_out is not None:
+            also.append(-comparison.circuit.formula(alignment.left_out))
+        if source >= 0 and theirs.find(cube, ~(1 << answer), also) is not None:
+            changed.add(leaves[source])
+    return changed
 
 
 def diff_models(
     alignment: Alignment, table: Table | None, max_regions: int, budget: Budget
 ) -> Diff:
-    """Where the models differ, and what that does to a table's rows."""
-    answers = Answers()
-    comparison = _comparison(alignment, answers, budget)
-    space, outcomes = comparison.space, answers.outcomes
-    impact = None if table is None else Impact(alignment, comparison, table)
-    complete = comparison.gather(max_regions, impact.seeds() if impact else ())
-    cubes = [change.cube for change in comparison.changes]
-    counts = impact.rows_in(cubes) if impact else [None] * len(cubes)
-    shown = [attribute.name for attribute in alignment.tested]
-    regions = [
-        Disagreement(
-            space.conditions(cube),
-            outcomes[before],
-            outcomes[after],
-            space.example(cube),
-            rows,
-            shown,
-        )
-        for (cube, before, after), rows in zip(comparison.changes, counts, strict=True)
-    ]
-    regions.sort(key=lambda each: (-(each.rows or 0), None in (each.before, each.after)))
-    moves = [
-        Move(outcomes[before], outcomes[after], rows)
-        for (before, after), rows in (impact.moves.items() if impact else ())
-    ]
-    moves.sort(key=lambda move: -move.rows)
-    share = _share(comparison, shown, complete, budget)
+    """Where two aligned models differ, and what that does to a table's rows."""
+    impact = None if table is None else Impact(alignment, table)
+    if _has_ensemble(alignment):
+        from logictree.audit.ensembles import diff_ensembles
+
+        found = replace(diff_ensembles(alignment, None, budget), listed=False)
+    else:
+        found = _diff(alignment, impact, max_regions, budget)
     models = alignment.first.model, alignment.second.model
-    chances = None if regions else largest_change(*models, comparison, shown)
-    return Diff(regions, complete, share, None if table is None else table.rows, moves, chances)
+    advice = [outcome_advice(models[0].schema.target, models[1].schema.target)]
+    advice += blank_advice(alignment.columns.values())
+    return replace(
+        found,
+        rows=impact.rows if impact else None,
+        moves=impact.moves if impact else [],
+        provisos=tuple(alignment.provisos),
+        _advice=[line for line in advice if line and found.regions],
+    )
+
+
+def _has_ensemble(alignment: Alignment) -> bool:
+    return any(isinstance(view.model, Ensemble) for view in (alignment.first, alignment.second))
+
+
+def _diff(alignment: Alignment, impact: Impact | None, most: int, budget: Budget) -> Diff:
+    search = RegionSearch(alignment, impact, budget)
+    comparison, (regions, complete, by_name) = search.comparison, search.regions(most)
+    regions.sort(key=lambda each: (-(each.rows or 0), None in (each.before, each.after)))
+    share = _share(comparison, alignment.shown, complete and not (by_name and regions), budget)
+    regions += search.lost_markers()
+    models = alignment.first.model, alignment.second.model
+    chances = None if regions else largest_change(*models, comparison, alignment.shown)
+    opens_with_regions = by_name and search.scores.has_moved_bound
+    return Diff(regions, complete, share, probabilities=chances, _regions_first=opens_with_regions)
 
 
 def _share(
-    comparison: Comparison, tested: list[str], listed: bool, budget: Budget
+    comparison: Comparison, columns: Sequence[str], listed: bool, budget: Budget
 ) -> Fraction | LimitError | None:
     space = comparison.space
-    if any(space.domains[space.place[name]].size() is None for name in tested):
+    if any(space.domains[space.place[name]].size() is None for name in columns):
         return None
     share = budget.share(STEP_SHARE, "Counting the inputs on which they differ")
     try:
         return differing_share(comparison, listed, share)
-    except OutOfBudgetError as error:
+    except LimitError as error:
         return error.with_traceback(None)
 
 
-def _comparison(alignment: Alignment, answers: Answers, budget: Budget) -> Comparison:
-    views = alignment.first, alignment.second
-    tests = [test for view in views for test in conditions_of(view.model)]
-    tests += [test for view in views for test in view.accepted.values()]
-    space = Space(alignment.domains.values(), tests)
-    solver = Solver(Circuit(space), budget)
-    first, second = (compile_model(view.model, space, answers, view.accepted) for view in views)
-    return Comparison(Decider(first, solver), Decider(second, solver))
+def edits_between(old: Model, new: Model, keep_case: bool, budget: Budget) -> list[Edit]:
+    """The edited lines that make two rule files differ; none for any other models."""
+    if not (_is_rule_file(old) and _is_rule_file(new)):
+        return []
+    from logictree.language.parser import SECONDS_A_CHARACTER, parse_again
+
+    def agrees(text: str, aim: RuleSet) -> bool:
+        budget.require(len(text) * SECONDS_A_CHARACTER)
+        try:
+            return are_equivalent(parse_again(text), aim, budget, keep_case)
+        except LimitError:
+            raise
+        except LogicTreeError:  # Some edits need each other, as a name needs its `let`.
+            return False
+
+    try:
+        return deciding_edits(old, new, agrees)
+    except LimitError:
+        remedy = Phrase("Raise {}.", Option("time_limit"))
+        note("The edits that make the difference were not found in time.", remedy)
+        return []
+
+
+def _is_rule_file(model: Model) -> TypeGuard[RuleSet]:
+    """Whether a model was read from rule text with lines to point at."""
+    origin = model.origin if isinstance(model, RuleSet) else None
+    return origin is not None and "\n" in (origin.text or "").strip()
+
+
+def models_agree(alignment: Alignment, budget: Budget) -> bool:  # Until formats/json has moved.
+    return comparison_of(alignment, Answers(), budget).agree()

@@ -1,31 +1,28 @@
 """What `diff` reports."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from logictree.audit.diff.edits import Edit
 from logictree.audit.diff.probability_change import ProbabilityChange
-from logictree.audit.reports import (
-    Report,
-    example_text,
-    json_row,
-    listing,
-    outcome_text,
-    where_text,
-)
+from logictree.audit.reports import example_text, listing, outcome_text, where_text
 from logictree.model.condition import Condition
+from logictree.model.results import Result, json_row
 from logictree.model.values import Outcome, Row, percent_text
 from logictree.runtime.errors import LimitError, counted
+from logictree.runtime.phrases import Option, Phrase, Text
 
 _LONGEST_FRACTION = 10**12
+_LIMITS = ("max_regions", "time_limit")
 
 
 @dataclass(frozen=True, repr=False)
-class Disagreement(Report):
+class Disagreement(Result):
     """On every row that passes the `conditions`, one model gives `before` and the other `after`.
 
-    None stands for a refusal: a gap, a conflict, or a value that the model cannot read.
+    None stands for no answer: a gap, a conflict, or a value that the model cannot read.
     """
 
     conditions: tuple[Condition, ...]
@@ -35,14 +32,16 @@ class Disagreement(Report):
     rows: int | None
     """How many rows of the data lie here, if there was data."""
     _shown: list[str] = field(compare=False)
+    _where: str = ""
+    """In place of conditions, the words for a cell that is no value."""
 
-    def __str__(self) -> str:
+    def _lines(self) -> Iterator[str]:
         where = f"if {where_text(self.conditions)}" if self.conditions else "on every row"
+        if self._where:
+            where = f"if {self._where}"
         rows = "" if self.rows is None else f" ({counted(self.rows, 'row')})"
-        return (
-            f"{outcome_text(self.before)} -> {outcome_text(self.after)} {where}{rows}\n"
-            f"  for example {example_text(self.example, self._shown)}"
-        )
+        yield f"{outcome_text(self.before)} -> {outcome_text(self.after)} {where}{rows}"
+        yield f"  for example {example_text(self.example, self._shown)}"
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -66,8 +65,8 @@ class Move(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Diff(Report):
-    """True if the models differ."""
+class Diff(Result):
+    """Where two models differ, and what that does to any data. It is true if they do."""
 
     regions: list[Disagreement]
     """Where they differ. Regions may overlap."""
@@ -81,6 +80,12 @@ class Diff(Report):
     """Where the outcomes all agree, the largest difference between two trees' probabilities."""
     edits: list[Edit] = field(default_factory=list)
     """For two rule texts, the edits that make the difference."""
+    provisos: tuple[str, ...] = ()
+    """What the verdict takes for granted, such as a declaration that one model borrows."""
+    listed: bool = True
+    """Whether the regions were searched for at all. If not, there is just one example."""
+    _advice: list[Text] = field(default_factory=list)
+    _regions_first: bool = False
 
     @property
     def share(self) -> Fraction | None:
@@ -100,34 +105,51 @@ class Diff(Report):
     def __bool__(self) -> bool:
         return bool(self.regions or self.moves)
 
-    def __str__(self) -> str:
-        lines = [*listing(self.edits, "edit"), *listing(self.regions, "region"), self._summary()]
+    def _lines(self) -> Iterator[object]:
+        edits, regions = listing(self.edits, "edit"), listing(self.regions, "region")
+        yield from (*regions, *edits) if self._regions_first else (*edits, *regions)
+        yield self.verdict
+        if self.listed and not self.complete:
+            yield Phrase("To list more, raise {} or {}.", *map(Option, _LIMITS))
+        if isinstance(self._share, LimitError) and self.regions:
+            yield self._share
+        if self.probabilities:
+            yield self.probabilities
+        yield from self._advice
         if self.rows is not None:
             changed = self.changed or 0
             part = f" ({_percentage(Fraction(changed, self.rows))})" if changed else ""
-            lines.append(f"Rows of the data that change: {changed:,} of {self.rows:,}{part}.")
+            yield f"Rows of the data that change: {changed:,} of {self.rows:,}{part}."
             if self.moves and not self.regions:
-                lines.append("Each has a blank or an unseen value, which they read differently.")
-            lines += listing(self.moves, "pair of outcomes", "pairs of outcomes")
-        return "\n".join(lines)
+                yield "Each has a cell that no declaration allows, in a column that only one needs."
+            yield from listing(self.moves, "pair of outcomes", "pairs of outcomes")
 
-    def _summary(self) -> str:
-        if self.probabilities:
-            return f"The models are equivalent in their outcomes.\n{self.probabilities}"
-        if not self.regions:
-            return "The models are equivalent."
+    @property
+    def verdict(self) -> str:
+        """The one line that says whether the models differ, and what that takes for granted."""
+        if self.regions:
+            text = f"The models differ{self._extent()}"
+        elif self.probabilities:
+            text = "The models are equivalent in their outcomes"
+        else:
+            text = "The models are equivalent"
+        return f"{', '.join([text, *self.provisos])}."
+
+    def _extent(self) -> str:
+        if not self.listed:
+            return ""
         more = "" if self.complete else "more than "
-        text = f"The models differ in {more}{counted(len(self.regions), 'region')}"
-        if isinstance(share := self._share, Fraction):
-            exact = f"{share} " if 1 < share.denominator < _LONGEST_FRACTION else ""
-            text += f", on {exact}({_percentage(share)})" if exact else f", on {_percentage(share)}"
-            text += " of all inputs"
-        text += "." if self.complete else ". Raise --max-regions or --time-limit to list more."
-        return f"{text}\n{share}" if isinstance(share, LimitError) else text
+        text = f" in {more}{counted(len(self.regions), 'region')}"
+        if not (isinstance(share := self._share, Fraction) and share):
+            return text
+        if 1 < share.denominator < _LONGEST_FRACTION:
+            return f"{text}, on {share} ({_percentage(share)}) of all inputs"
+        return f"{text}, on {_percentage(share)} of all inputs"
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "equivalent": not self.regions,
+            "provisos": list(self.provisos),
             "share": str(self._share) if isinstance(self._share, Fraction) else None,
             "edits": [edit.to_dict() for edit in self.edits],
             "regions": [region.to_dict() for region in self.regions],

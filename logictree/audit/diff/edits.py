@@ -7,8 +7,8 @@ from difflib import SequenceMatcher
 from itertools import combinations
 from typing import Any, TypeAlias
 
-from logictree.audit.reports import Report
 from logictree.audit.statements import Statement, statements, text_of
+from logictree.model.results import Result
 from logictree.model.rules import RuleSet
 
 MAX_EDITS = 100
@@ -21,7 +21,7 @@ _Pair: TypeAlias = tuple[Statement | None, Statement | None]
 
 
 @dataclass(frozen=True, repr=False)
-class Edit(Report):
+class Edit(Result):
     """A statement's text and line in the first model and in the second; None where it has none."""
 
     before: str | None
@@ -29,15 +29,16 @@ class Edit(Report):
     old_line: int | None
     line: int | None
 
-    def __str__(self) -> str:
+    def _lines(self) -> list[str]:
+        old, new = f"  - {self.before}", f"  + {self.after}"
         if self.before is None:
-            return f"Added on line {self.line}:\n  + {self.after}"
+            return [f"Added on line {self.line}:", new]
         if self.after is None:
-            return f"Removed from line {self.old_line}:\n  - {self.before}"
+            return [f"Removed from line {self.old_line}:", old]
         if self.before == self.after:
-            return f"Moved from line {self.old_line} to line {self.line}:\n    {self.after}"
-        was = f" (was {self.old_line})" * (self.old_line != self.line)
-        return f"Changed on line {self.line}{was}:\n  - {self.before}\n  + {self.after}"
+            return [f"Moved from line {self.old_line} to line {self.line}:", f"    {self.after}"]
+        was = "" if self.old_line == self.line else f" (was {self.old_line})"
+        return [f"Changed on line {self.line}{was}:", old, new]
 
     def to_dict(self) -> dict[str, Any]:
         return dict(vars(self))

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from logictree.audit.reports import json_row
 from logictree.logic.core.comparison import Comparison
 from logictree.model.condition import set_bits
 from logictree.model.prediction import class_shares, has_counts
+from logictree.model.results import json_row
 from logictree.model.tree import Model, Tree
 from logictree.model.values import Category, Row, distinct_categories, row_text, value_text
 
@@ -51,7 +51,7 @@ def largest_change(
         for other in (theirs.terms[at] for at in set_bits(theirs.meeting(leaf.cube))):
             if leaf.source in first and other.source in second:
                 gaps = np.abs(before[leaf.source] - after[other.source])
-                if gaps.max() > most:
+                if gaps.max() > most and comparison.space.is_possible(leaf.cube & other.cube):
                     most, found = gaps.max() + _ROUNDING, (leaf, other, int(gaps.argmax()))
     if found is None:
         return None

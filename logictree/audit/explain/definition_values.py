@@ -1,13 +1,37 @@
-"""What the formulas and scores that `let` names come to on one row."""
+"""What the numbers, formulas and scores that `let` names come to on one row."""
 
 import math
 from typing import Any
 
 import numpy as np
 
+from logictree.model.arithmetic import computed_point
+from logictree.model.expression import columns_of
 from logictree.model.formula import Compound, conditions_in, definitions_in, is_score, truth
 from logictree.model.rules import Rule, RuleSet
-from logictree.model.values import Row, plain_text
+from logictree.model.schema import Schema
+from logictree.model.values import Row, plain_text, value_text
+
+
+def with_computed(schema: Schema, row: Row) -> Row:
+    """The row, and the value of each computed attribute whose columns it all gives."""
+    values = dict(row)
+    for attribute in schema.computed:
+        if attribute.expression and all(each.name in row for each in columns_of([attribute])):
+            point = computed_point(attribute.expression, row)
+            values[attribute.name] = None if math.isnan(point) else attribute.value_at(point)
+    return values
+
+
+def computed_values(schema: Schema, values: Row) -> dict[str, str]:
+    """Text such as "= 0.46" for each named computed attribute among a row's values."""
+    texts = {}
+    for name in (each.name for each in schema.computed if not each.is_unnamed):
+        if isinstance(value := values.get(name), float):
+            texts[name] = f"= {value:.12g}"
+        elif name in values:
+            texts[name] = f"is {value_text(value)}"
+    return texts
 
 
 def definition_values(rule_set: RuleSet, deciding: Rule | None, row: Row) -> dict[str, str]:
@@ -35,4 +59,5 @@ def _value_text(node: Compound, truths: Any) -> str:
     terms = zip(node.numbers, node.operands, truths, strict=True)
     earned = [(points, term) for points, term, holds in terms if holds[0]]
     reasons = ", ".join(f"{points:f} for {term}" for points, term in earned)
-    return f"= {sum(points for points, _ in earned)}" + f": {reasons}" * bool(earned)
+    total = sum(points for points, _ in earned)
+    return f"= {total}: {reasons}" if earned else f"= {total}"

@@ -1,79 +1,222 @@
-"""Why a row gets its outcome, and the fewest changes that would give it another."""
+"""Why rows get their outcomes, and the fewest changes that would give them others."""
 
-import math
-from collections.abc import Callable, Collection, Iterator
-from decimal import Decimal
-from fractions import Fraction
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
-from logictree.audit.explain.definition_values import definition_values
-from logictree.audit.explain.explanation import Explanation
+import numpy as np
+
+from logictree.audit.explain.definition_values import (
+    computed_values,
+    definition_values,
+    with_computed,
+)
+from logictree.audit.explain.explanation import Explanation, Explanations, reason_text
+from logictree.audit.explain.nearest import nearest_plain_value as _nearest_plain_value  # noqa: F401
+from logictree.audit.explain.search import RowSearch
 from logictree.audit.explain.symmetry import interchangeable
+from logictree.audit.restating import Restatement, needed_columns
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.compiled import Answers, Compiled, compile_model, space_of
 from logictree.logic.core.decider import Decider
-from logictree.logic.core.hitting_sets import smallest_subset
 from logictree.logic.core.sat import Solver
-from logictree.logic.core.space import highest, lowest
 from logictree.logic.core.tiers import REFUSED
-from logictree.logic.core.widening import widened, without_needless
-from logictree.model.condition import Condition, RangeCondition, set_bits
-from logictree.model.formula import conditions_in
-from logictree.model.rules import Rule, RuleSet
+from logictree.logic.core.widening import widened
+from logictree.model import prediction
+from logictree.model.columns import CategoryColumn, Table
+from logictree.model.condition import Condition, one_of
+from logictree.model.ensemble import Ensemble
+from logictree.model.expression import columns_of
+from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, Region, Tree, branches
-from logictree.model.values import Outcome, Row, Value, name_text, row_text, value_text
-from logictree.runtime.budget import STEP_SHARE, Budget
+from logictree.model.values import Category, Outcome, Row, name_text, row_text, value_text
+from logictree.runtime.budget import TIME_LIMIT, Budget
 from logictree.runtime.errors import ModelError
+from logictree.runtime.progress import progress
 
-_MOST_DIGITS = 18
+# Rows in the same cells share a reason. So many are remembered, to bound memory on a long file.
+_MOST_REMEMBERED = 100_000
 _prepared: "WeakKeyDictionary[Model, tuple[Compiled, Answers]]" = WeakKeyDictionary()
 
 
-def explain_row(
-    model: Model, row: Row, to: Outcome | None, keep: Collection[str], budget: Budget
-) -> Explanation:
-    """Explain a row of values from the model's domains. Attributes that it lacks are unknown."""
-    compiled, answers = _compiled(model)
-    alike = [] if compiled.plain == compiled.everything else interchangeable(model, row, keep)
-    search = _Search(Decider(compiled, Solver(Circuit(compiled.space), budget)), row, alike)
-    possible = search.decider.answers_in(search.cube)
-    if possible == [REFUSED]:
-        raise ModelError(
-            f"The rules have a gap or a conflict at {row_text(row)}, so there is no outcome to "
-            "explain. `check` names the rules."
+class Reasons:
+    """Explains rows of one model, each within the time limit, and shares the work between them."""
+
+    def __init__(self, model: Model, time_limit: float = TIME_LIMIT) -> None:
+        self.model, self._seconds = model, time_limit
+        self._columns = needed_columns(model)
+        self._reasons: dict[int, tuple[Region, bool]] = {}
+        self._widened: dict[int, Region] = {}
+
+    def _budget(self) -> Budget:
+        return Budget(self._seconds, task="Explaining the row")
+
+    @cached_property
+    def _compiled(self) -> tuple[Decider, Answers]:
+        if (model := self.model) not in _prepared:
+            answers, space = Answers(model), space_of(model, [*self._columns, *model.tested])
+            _prepared[model] = compile_model(model, space, answers), answers
+        compiled, answers = _prepared[model]
+        return Decider(compiled, Solver(Circuit(compiled.space), self._budget())), answers
+
+    def of_row(self, row: Row, to: Outcome | None, keep: Collection[str]) -> Explanation:
+        """Explain a row of values from the model's domains. Columns that it lacks are unknown."""
+        with self._budget().shown() as budget:
+            found = self._explanation(row, to, keep, {}, budget)
+        if found.possible == [None]:
+            raise ModelError(
+                f"The model has a gap or a conflict at {row_text(row)}, so there is no outcome "
+                "to explain.",
+                "`check` names the rules.",
+            )
+        return found
+
+    def of_table(self, table: Table, to: Outcome | None, keep: Collection[str]) -> Explanations:
+        """An explanation for each row. That of a row with no answer has just its values."""
+        answers = prediction.checked_answers(self.model, table, "skip")
+        commonest = {name: _by_frequency(table, name) for name in self._columns}
+        found = Explanations()
+        with progress("Explaining the rows", total=table.rows) as report:
+            for row, is_unanswered in zip(self._rows(answers), answers.unanswered, strict=True):
+                if is_unanswered:
+                    found.append(Explanation(row, [None]))
+                else:
+                    found.append(self._explanation(row, to, keep, commonest, self._budget()))
+                report(len(found))
+        return found
+
+    def texts(self, answers: prediction.Answers) -> list[str]:
+        """Each row's reason as rule text, which is empty where the row has no answer."""
+        outcomes = prediction.outcome_array(self.model.schema, answers.outcomes).tolist()
+        return [
+            "" if outcome is None else reason_text(self._reason_of(row, outcome), outcome)
+            for row, outcome in zip(self._rows(answers), outcomes, strict=True)
+        ]
+
+    def _rows(self, answers: prediction.Answers) -> Iterator[Row]:
+        """The rows as the model reads them. A cell that it refuses is left out."""
+        columns = []
+        for attribute in (self.model.schema[name] for name in self._columns):
+            points, cells = answers.read.points[attribute.name], answers.table[attribute.name]
+            values = [None if at != at else attribute.value_at(at) for at in points.tolist()]
+            if isinstance(cells, CategoryColumn):
+                for row in np.flatnonzero(points == len(attribute.values)):
+                    values[row] = cells.values[cells.cells[row]]
+            columns.append((attribute.name, values, answers.read.refused.get(attribute)))
+        for at in range(answers.table.rows):
+            yield {name: values[at] for name, values, out in columns if out is None or not out[at]}
+
+    def _reason_of(self, row: Row, outcome: Outcome) -> Region:
+        budget = self._budget()
+        if isinstance(self.model, Ensemble):
+            return self._explanation(row, outcome, (), {}, budget).reason
+        decider, answers = self._compiled
+        decider.solver.budget = budget
+        search = self._search(decider, with_computed(self.model.schema, row), ())
+        return self._reason(search, answers.number(outcome))[0]
+
+    def _search(self, decider: Decider, values: Row, keep: Collection[str]) -> RowSearch:
+        has_scores = decider.model.plain != decider.model.everything
+        if has_scores and not decider.space.links:
+            return RowSearch(decider, values, interchangeable(self.model, values, keep))
+        return RowSearch(decider, values)
+
+    def _reason(self, search: RowSearch, answer: int) -> tuple[Region, bool]:
+        """The widest conditions on the fewest attributes, and whether they are proven fewest."""
+        if search.decider is not self._compiled[0]:
+            return _widest(search.decider, search.forcing(answer), answer), search.proven
+        if len(self._reasons) > _MOST_REMEMBERED:
+            self._reasons.clear()
+            self._widened.clear()
+        if search.cube not in self._reasons:
+            if (cube := search.forcing(answer)) not in self._widened:
+                self._widened[cube] = _widest(search.decider, cube, answer)
+            self._reasons[search.cube] = self._widened[cube], search.proven
+        return self._reasons[search.cube]
+
+    def _explanation(
+        self,
+        row: Row,
+        to: Outcome | None,
+        keep: Collection[str],
+        commonest: Mapping[str, Sequence[Category]],
+        budget: Budget,
+    ) -> Explanation:
+        if isinstance(model := self.model, Ensemble):
+            from logictree.audit.ensembles import explain_ensemble
+
+            return explain_ensemble(model, row, to, keep, budget)
+        (decider, answers), values = self._compiled, with_computed(model.schema, row)
+        decider.solver.budget = budget
+        search = changing = self._search(decider, values, keep)
+        if decider.space.links:
+            changing = RowSearch(self._pinned(row, answers, budget), row)
+            if not all(name in row for name in self._columns):
+                search = RowSearch(changing.decider, values)
+        possible = search.decider.answers_in(search.cube)
+        found = Explanation(
+            row,
+            [answers.outcomes[answer] for answer in possible],
+            path=tuple(_path(model, values)) if isinstance(model, Tree) else (),
+            _definitions=computed_values(model.schema.only(model.tested), values),
         )
-    settled = len(possible) == 1
-    reason = search.reason(possible[0]) if settled else {}
-    found, sought = None, ""
-    if to is not None or settled:
+        if possible == [REFUSED]:
+            return found
+        if not found.settled:
+            found = replace(found, undecided=search.undecided())
+        else:
+            reason, proven = self._reason(search, possible[0])
+            found = replace(found, reason=dict(reason), proven=proven)
+        if isinstance(model, RuleSet):
+            rule = search.deciding_rule(model) if found.settled else None
+            definitions = found._definitions | definition_values(model, rule, values)
+            found = replace(found, rule=rule, _definitions=definitions)
+        if to is None and not found.settled:
+            return found
         wanted = ~(1 << possible[0] | 1 << REFUSED) if to is None else 1 << answers.number(to)
-        found = search.counterfactual(wanted, keep)
-        sought = "another outcome" if to is None else value_text(to)
-        sought += f" while keeping {', '.join(map(name_text, keep))}" * bool(keep)
-    rule = search.deciding_rule(model) if isinstance(model, RuleSet) and settled else None
-    return Explanation(
-        row=row,
-        possible=[answers.outcomes[answer] for answer in possible],
-        undecided=[] if settled else search.undecided(),
-        path=tuple(_path(model, row)) if isinstance(model, Tree) else (),
-        rule=rule,
-        reason=reason,
-        counterfactual=None if found is None else search.row_at(found),
-        counterfactual_outcome=(
-            None if found is None else answers.outcomes[search.decider.answer_at(found)]
-        ),
-        proven=search.proven,
-        _definitions=definition_values(model, rule, row) if isinstance(model, RuleSet) else {},
-        _sought=sought,
-        _assumed=[] if found is None else search.assumed(found),
-    )
+        found = replace(found, _sought=_sought(to, keep))
+        if (other := changing.counterfactual(wanted, keep, commonest)) is None:
+            return found
+        answer = changing.decider.answer_at(changing.space.cells_of(other))
+        return replace(
+            found,
+            counterfactual=other,
+            counterfactual_outcome=answers.outcomes[answer],
+            proven=found.proven and changing.proven,
+            _assumed=changing.assumed(other),
+        )
+
+    def _pinned(self, row: Row, answers: Answers, budget: Budget) -> Decider:
+        """The model over cells in which the row's value of each operand has a cell to itself."""
+        schema = self.model.schema
+        operands = columns_of(schema.only(self.model.tested).computed)
+        given = {each.name: each for each in operands if row.get(each.name) is not None}
+        for name, column in given.items():
+            if column.open:
+                given[name] = replace(column, values=(*column.values, row[name]))  # type: ignore[arg-type]
+        model = Restatement.of(schema, given).model(self.model)
+        points = [one_of(column, [row[name]]) for name, column in given.items()]  # type: ignore[list-item]
+        space = space_of(model, [*self._columns, *model.tested], points)
+        return Decider(compile_model(model, space, answers), Solver(Circuit(space), budget))
 
 
-def _compiled(model: Model) -> tuple[Compiled, Answers]:
-    if model not in _prepared:
-        answers = Answers(model)
-        _prepared[model] = compile_model(model, space_of(model, model.tested), answers), answers
-    return _prepared[model]
+def _widest(decider: Decider, cube: int, answer: int) -> Region:
+    wide = decider.space.without_false_blanks(widened(cube, [(decider, answer)]))
+    return {each.attribute.name: each for each in decider.space.conditions(wide)}
+
+
+def _sought(to: Outcome | None, keep: Collection[str]) -> str:
+    outcome = "another outcome" if to is None else value_text(to)
+    return f"{outcome} while keeping {', '.join(map(name_text, keep))}" if keep else outcome
+
+
+def _by_frequency(table: Table, name: str) -> list[Category]:
+    """The categories of a column, the commonest first; none for a column of another kind."""
+    if not isinstance(column := table[name], CategoryColumn):
+        return []
+    counts = np.bincount(column.cells[~column.blank], minlength=len(column.values))
+    return [column.values[at] for at in np.argsort(-counts, kind="stable") if counts[at]]
 
 
 def _path(tree: Tree, row: Row) -> Iterator[Condition]:
@@ -81,157 +224,3 @@ def _path(tree: Tree, row: Row) -> Iterator[Condition]:
     while (name := tree.nodes[node].get("attribute")) in row:
         node, test = next(way for way in branches(tree, node) if row[name] in way[1])
         yield test
-
-
-class _Search:
-    """A set of the row's attributes is a bit mask of their places."""
-
-    def __init__(self, decider: Decider, row: Row, alike: list[list[str]]) -> None:
-        self.decider, self.space, self.row = decider, decider.space, row
-        given = {place: row[name] for name, place in self.space.place.items() if name in row}
-        self._values = given
-        self._cells = {place: self.space.cell(place, value) for place, value in given.items()}
-        self._others = [(1 << at, self.space.fields[at] ^ own) for at, own in self._cells.items()]
-        self._all = sum(1 << place for place in given)
-        self._alike = [sum(1 << self.space.place[name] for name in names) for names in alike]
-        self.cube = self._only(self._all)
-        self.proven = True
-
-    def _only(self, attributes: int) -> int:
-        """The rows that have the row's cells on some attributes."""
-        return self.space.everything ^ sum([rest for bit, rest in self._others if bit & attributes])
-
-    def _distances(self, leaves: int) -> list[int]:
-        """For each leaf, the attributes on which the row lies outside it."""
-        cells, terms = sum(self._cells.values()), self.decider.model.terms
-        bits, places = [1 << place for place in range(len(self.space.fields))], self.space.places
-        outside = [cells & ~terms[leaf].cube for leaf in set_bits(leaves)]
-        return [sum(map(bits.__getitem__, places(each))) for each in outside]
-
-    def _smallest(self, suffices: Callable[[int], bool], known: list[int]) -> int:
-        budget = self.decider.solver.budget.share(STEP_SHARE)
-        chosen, proven = smallest_subset(self._all, suffices, budget, known, self._alike)
-        self.proven &= proven
-        return chosen
-
-    def reason(self, answer: int) -> Region:
-        decider, model = self.decider, self.decider.model
-        known = self._distances(model.rivals(answer)) if model.is_partition else []
-        chosen = self._smallest(lambda fixed: decider.always(self._only(fixed), answer), known)
-        conditions = self.space.conditions(widened(self._only(chosen), [(decider, answer)]))
-        return {condition.attribute.name: condition for condition in conditions}
-
-    def counterfactual(self, wanted: int, keep: Collection[str]) -> int | None:
-        """A cube of one cell in each field. A value goes missing only if that saves a change."""
-        space = self.space
-        kept = self._only(sum(1 << place for name, place in space.place.items() if name in keep))
-        found = self._fewest_changes(wanted, kept)
-        if found is None:
-            return None
-        blanks = sum(space.missing) & ~sum(self._cells.values())
-        if found & blanks:
-            plainer = self._fewest_changes(wanted, kept & ~blanks)
-            if plainer is not None and len(self._changed(plainer)) <= len(self._changed(found)):
-                found = plainer
-        for place in self._changed(found):
-            if space.attributes[place].is_ordered and self._values[place] is not None:
-                found = space.replaced(found, place, self._nearest_cell(found, place, wanted))
-        return found
-
-    def _changed(self, corner: int) -> list[int]:
-        return [place for place, cell in self._cells.items() if not corner & cell]
-
-    def _fewest_changes(self, wanted: int, allowed: int) -> int | None:
-        def reached(freed: int) -> int | None:
-            return self.decider.find(allowed & self._only(self._all ^ freed), wanted)
-
-        model = self.decider.model
-        if reached(self._all) is None:
-            return None
-        if model.is_partition:
-            leaves = model.giving(wanted) & model.meeting(allowed)
-            freed = min(self._distances(leaves), key=int.bit_count)
-        else:
-            freed = self._smallest(lambda freed: reached(freed) is not None, [])
-        return self.space.corner(reached(freed) or self.space.everything)
-
-    def _nearest_cell(self, corner: int, place: int, wanted: int) -> int:
-        """The cell of an ordered attribute, nearest the row's value, that gives what is wanted."""
-        space, own, choices = self.space, self._cells[place], []
-        values = space.fields[place] ^ space.missing[place]
-        for side in (values & -(own << 1), values & own - 1):
-            cell = 0
-            while side and (part := self.decider.find(space.replaced(corner, place, side), wanted)):
-                cell = lowest(part & side) if side > own else highest(part & side)
-                side &= cell - 1 if side > own else -(cell << 1)
-            choices += [cell] * bool(cell)
-
-        def distance(cell: int) -> float:
-            values = self._value(place, cell), self._values[place]
-            return math.dist(*([space.attributes[place].point_of(each) or 0.0] for each in values))
-
-        return min(choices, key=distance, default=corner & space.fields[place])
-
-    def _value(self, place: int, cell: int) -> Value | None:
-        own = self._values.get(place)
-        if cell == self._cells.get(place):
-            return own
-        passing = self.space.condition(place, cell)
-        if own is None or not isinstance(passing, RangeCondition) or not passing.has_values:
-            return self.space.value(place, cell)
-        return _nearest_plain_value(passing, passing.attribute.point_of(own) or 0.0)
-
-    def row_at(self, corner: int) -> Row:
-        places, fields = self.space.place, self.space.fields
-        return self.row | {
-            name: self._value(at, corner & fields[at]) for name, at in places.items()
-        }
-
-    def assumed(self, corner: int) -> list[str]:
-        """The attributes not given whose cells in a corner its answer depends on."""
-        unknown = [place for place in self.space.place.values() if place not in self._cells]
-        kept = [(self.decider, self.decider.answer_at(corner))]
-        return self._not_given(~without_needless(corner, reversed(unknown), kept))
-
-    def undecided(self) -> list[str]:
-        """The attributes not given that some term which may decide the row tests."""
-        tested = 0
-        for number in set_bits(self.decider.live(self.cube)[0]):
-            term = self.decider.model.terms[number]
-            tested |= ~term.cube
-            for test in (test for part in term.rest for test in conditions_in(part)):
-                tested |= self.space.fields[self.space.place[test.attribute.name]]
-        return self._not_given(tested)
-
-    def _not_given(self, bits: int) -> list[str]:
-        places, fields = self.space.place, self.space.fields
-        return [name for name, at in places.items() if bits & fields[at] and name not in self.row]
-
-    def deciding_rule(self, rule_set: RuleSet) -> Rule | None:
-        """The first rule that may match, if it must."""
-        decider, tests = self.decider, self.decider.circuit.tests(self.cube)
-        for number in set_bits(decider.model.meeting(self.cube)):
-            if decider.solver.possible([*tests, decider.matches(number)]):
-                rule = rule_set.rules[decider.model.terms[number].source]
-                may_fail = decider.solver.possible([*tests, -decider.circuit.formula(rule.formula)])
-                return None if may_fail else rule
-        return None
-
-
-def _nearest_plain_value(span: RangeCondition, point: float) -> Value:
-    """The value of a span nearest to a point outside it, on no more decimals than need be.
-
-    >>> from logictree.model.condition import compare
-    >>> from logictree.model.schema import Attribute
-    >>> above = compare(Attribute("x", "number"), ">", 20.5)
-    >>> _nearest_plain_value(above, 17), _nearest_plain_value(above, 17.25)
-    (21.0, 20.51)
-    """
-    first, last = span.ends(span.spans[0])
-    edge, toward = (first, math.ceil) if point < first else (last, math.floor)
-    decimals = -int(Decimal(repr(point)).normalize().as_tuple().exponent)
-    for digits in range(max(decimals, 0), max(decimals, 0) + _MOST_DIGITS):
-        rounded = toward(Fraction(repr(edge)) * 10**digits) / 10**digits
-        if first <= rounded <= last:
-            return span.attribute.value_at(rounded)
-    return span.attribute.value_at(edge)

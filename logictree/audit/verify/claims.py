@@ -1,164 +1,155 @@
 """A proof that a claim holds on every row, or a row on which it fails."""
 
 import math
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import replace
 
-from logictree.audit.reports import Report, example_text, json_row, outcome_text
-from logictree.audit.verify.vacuity import premises
+from logictree.audit.reports import example_text
+from logictree.audit.restating import needed_columns
+from logictree.audit.verify.vacuity import columns_in, premises
+from logictree.audit.verify.verdict import Verdict
 from logictree.logic.core.circuit import NEVER, Circuit
-from logictree.logic.core.compiled import Answers, compile_for_claim
+from logictree.logic.core.compiled import (
+    Answers,
+    Compiled,
+    compile_for_claim,
+    compile_model,
+    conditions_of,
+)
 from logictree.logic.core.decider import Decider
 from logictree.logic.core.sat import Solver
+from logictree.logic.core.space import Space
 from logictree.logic.core.tiers import REFUSED
-from logictree.model.condition import RangeCondition
-from logictree.model.formula import Formula, conditions_in
+from logictree.model.condition import Condition, RangeCondition, anything, one_of
+from logictree.model.ensemble import Ensemble
+from logictree.model.formula import TRUE, Formula, all_of, conditions_in, negation
 from logictree.model.reading import PERCENT_SCALES
-from logictree.model.schema import Attribute
+from logictree.model.rules import RuleSet
+from logictree.model.schema import Schema
 from logictree.model.tree import Model
-from logictree.model.values import Outcome, Row, name_text, value_text
+from logictree.model.values import Outcome, Row, row_text, some_of, value_text
 from logictree.runtime.budget import Budget
 
 
-@dataclass(frozen=True, repr=False)
-class Verdict(Report):
-    """True if the claim holds."""
-
-    claim: str
-    counterexample: Row | None
-    outcome: Outcome | None
-    """What the model gives at the counterexample; None at a gap or a conflict."""
-    _shown: list[str] = field(compare=False)
-    vacuous: bool = False
-    """Whether it holds only because no input meets its premise, or because blanks are left out."""
-    notes: tuple[str, ...] = ()
-    """Why it or a part of it is vacuous, or that it may mistake the scale of a percentage."""
-
-    @property
-    def holds(self) -> bool:
-        return self.counterexample is None
-
-    def __bool__(self) -> bool:
-        return self.holds
-
-    def __str__(self) -> str:
-        if self.counterexample is None:
-            holds = "holds, but is vacuous" if self.vacuous else "holds on every input"
-            return "\n  ".join([f"The claim {holds}: {self.claim}", *self.notes])
-        if self.outcome is None:
-            answer = "the rules have a gap or a conflict, which `check` shows"
-        else:
-            answer = f"the model gives {value_text(self.outcome)}"
-        example = example_text(self.counterexample, self._shown)
-        return f"The claim fails: {self.claim}\n  for example {example}\n  where {answer}"
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "claim": self.claim,
-            "holds": self.holds,
-            "counterexample": json_row(self.counterexample),
-            "outcome": self.outcome,
-            "vacuous": self.vacuous,
-            "notes": list(self.notes),
-        }
-
-
-@dataclass(frozen=True, repr=False)
-class Verdicts(Report):
-    """The verdicts on a file of claims, by line."""
-
-    by_line: dict[int, Verdict]
-
-    @property
-    def holds(self) -> bool:
-        return all(self.by_line.values())
-
-    def __str__(self) -> str:
-        verdicts = self.by_line.values()
-        held, vacuous = sum(map(bool, verdicts)), sum(each.vacuous for each in verdicts)
-        total = f"Claims that hold: {held:,} of {len(verdicts):,}"
-        lines = [f"Line {line}: {verdict}" for line, verdict in self.by_line.items()]
-        return "\n".join([*lines, total + f", {vacuous:,} of them vacuous" * bool(vacuous) + "."])
-
-    def to_dict(self) -> dict[str, Any]:
-        claims = [{"line": line, **verdict.to_dict()} for line, verdict in self.by_line.items()]
-        return {"holds": self.holds, "claims": claims}
-
-
-def verify_claim(model: Model, claim: Formula, wording: str, budget: Budget) -> Verdict:
-    """The verdict on a claim, from a SAT search for a row whose outcome makes it false.
-
-    At a gap or a conflict, a claim holds only if it would whatever the outcome.
-    """
-    schema, tests, answers = model.schema, list(conditions_in(claim)), Answers()
-    compiled = compile_for_claim(model, tests, answers)
-    space, target = compiled.space, compiled.space.place[schema.target.name]
-    solver = Solver(circuit := Circuit(space), budget)
-    decider = Decider(compiled, solver)
-    outputs, fails = decider.outputs(space.everything), -circuit.formula(claim)
-    answered = circuit.any_of(
-        circuit.all_of([node, circuit.test(target, space.cell(target, answers.outcome(answer)))])
-        for answer, node in outputs.items()
-        if answer != REFUSED
-    )
-    for where in (answered, outputs.get(REFUSED, NEVER)):
-        if (cube := solver.find_plain([fails, where])) is not None:
-            row, named = (
-                space.example(cube),
-                {*model.tested, *(test.attribute.name for test in tests)},
-            )
-            corner = sum(space.cell(place, value) for place, value in enumerate(row.values()))
-            del row[schema.target.name]
-            outcome = answers.outcomes[decider.answer_at(corner)]
-            return Verdict(wording, row, outcome, [name for name in schema if name in named])
-    any_row = circuit.any_of([answered, outputs.get(REFUSED, NEVER)])
-    verdict = _with_vacuity(wording, premises(claim, schema.target.name), solver, any_row)
-    return replace(verdict, notes=(*verdict.notes, *_scale_notes(claim)))
-
-
-def _scale_notes(claim: Formula) -> list[str]:
-    """A note for each percentage that the claim seems to bound in the other scale."""
-    notes = {}
-    for test in conditions_in(claim):
-        scale = test.attribute.reading.percent
-        if scale and isinstance(test, RangeCondition):
-            sizes = [abs(cut) for span in test.spans for cut in span if 1e-9 < abs(cut) < math.inf]
-            if any(size > 1 if scale == "fraction" else size < 0.99 for size in sizes):
-                name = name_text(test.attribute.name)
-                notes[name] = f"mind the scale of {name}, in which {PERCENT_SCALES[scale]}"
-    return list(notes.values())
-
-
-def _with_vacuity(
-    wording: str, by_part: list[list[Formula]], solver: Solver, any_row: int
+def verify_claim(
+    model: Model, claim: Formula, wording: str, own: Schema, budget: Budget
 ) -> Verdict:
-    """The verdict on a claim that holds, with a note if no row meets some part's premise."""
-    unmet = [
-        premise
-        for premise in by_part
-        if premise and not solver.possible([any_row, *map(solver.circuit.formula, premise)])
-    ]
+    """The verdict on a claim, from a search for a row whose outcome makes it false.
+
+    Where the model has no answer, a claim holds only if it would whatever the outcome. `own` is
+    the schema that the model had before `read_claim` widened it.
+    """
+    search = (_EnsembleRows if isinstance(model, Ensemble) else _Rows)(model, claim, budget)
+    if found := search.row_where(negation(claim)):
+        row, outcome = found
+        named = {*needed_columns(model), *columns_in(claim)}
+        shown = [name for name in model.schema if name in named]
+        gives = f"gives {value_text(outcome)}"
+        if outcome is None:
+            gives = "has no answer, for a gap or a conflict that `check` shows"
+        evidence = f"for example {example_text(row, shown)}", f"where the model {gives}"
+        return Verdict(wording, row, outcome, _evidence=(*evidence, *_defaults_in(row, own)))
+    by_part = premises(claim, model.schema.target.name)
+    unmet = [premise for premise in by_part if premise and not search.has_row(all_of(premise))]
+    verdict = Verdict(wording, notes=tuple(dict.fromkeys(_reading_notes(claim))))
     if not unmet:
-        return Verdict(wording, None, None, [])
+        return verdict
     vacuous = len(unmet) == len(by_part)
     whose = "its premise" if vacuous else f"the premise of {len(unmet)} of its {len(by_part)} parts"
     inner = conditions_in(*(formula for premise in unmet for formula in premise))
     idle = (test.attribute for test in inner if test.is_empty or test.is_full)
-    declarations = dict.fromkeys(str(each) for each in idle if each.declared)
-    given = f", given {'; '.join(declarations)}" * bool(declarations)
-    return Verdict(wording, None, None, [], vacuous, (f"no input meets {whose}{given}",))
+    if declarations := dict.fromkeys(str(each) for each in idle if each.declared):
+        whose += f", given {'; '.join(declarations)}"
+    return replace(verdict, vacuous=vacuous, notes=(f"no input meets {whose}", *verdict.notes))
 
 
-def with_note_on_blanks(verdict: Verdict, blank: list[Attribute], on_blanks: Verdict) -> Verdict:
-    """A verdict that holds, with what becomes of the claim once blanks are read as defaults."""
-    notes = [
-        f"a blank {name_text(each.name)} is read as its default, {value_text(each.default)}"
-        for each in blank
-    ]
-    if on_blanks.counterexample is None:
-        notes.append("and the claim holds on such rows too")
-    else:
-        example = example_text(on_blanks.counterexample, on_blanks._shown)
-        notes.append(f"and so {example} gives {outcome_text(on_blanks.outcome)}, against the claim")
-    vacuous = verdict.vacuous or not on_blanks.holds
-    return replace(verdict, vacuous=vacuous, notes=(*verdict.notes, *notes))
+class _Rows:
+    """A SAT search among the rows of a tree or of rules, each with its outcome as a column."""
+
+    def __init__(self, model: Model, claim: Formula, budget: Budget) -> None:
+        self._target, self._answers = model.schema.target, Answers(model)
+        columns = model.schema.columns
+        # A marker such as -999 is another way to write a blank, and is no number of its own.
+        inside: list[Formula] = [~one_of(each, each.blanks) for each in columns if each.is_ordered]
+        inside = [test for test in inside if isinstance(test, Condition) and not test.is_full]
+        if isinstance(model, RuleSet) and model.dont_care is not None:
+            inside.append(negation(model.dont_care))
+        compiled = self._compiled(model, [*conditions_in(claim, *inside)])
+        space, circuit = compiled.space, Circuit(compiled.space)
+        self._solver = Solver(circuit, budget)
+        self._decider = Decider(compiled, self._solver)
+        outputs, place = self._decider.outputs(space.everything), space.place[self._target.name]
+        self._answered = circuit.any_of(
+            circuit.all_of([node, circuit.test(place, space.cell(place, outcome))])
+            for answer, node in outputs.items()
+            if (outcome := self._answers.outcomes[answer]) is not None
+        )
+        self._unanswered = outputs.get(REFUSED, NEVER)
+        self._inside = circuit.formula(all_of(inside) if inside else TRUE)
+        defaulted = (each for each in columns if each.open and each.default is not None)
+        self._listed = circuit.formula(all_of(one_of(each, each.values) for each in defaulted))
+
+    def _compiled(self, model: Model, tests: list[Condition]) -> Compiled:
+        computed = [test.attribute for test in tests if test.attribute.expression]
+        if not (computed or model.schema.computed):
+            return compile_for_claim(model, tests, self._answers)
+        attributes = (*model.schema.attributes, self._target, *computed)
+        domains = {each.name: anything(each) for each in attributes}
+        # Each outcome gets a cell to itself, since a claim may compute with it.
+        outcomes = [one_of(self._target, [at]) for at in self._answers.outcomes if at is not None]
+        space = Space(domains.values(), [*conditions_of(model), *tests, *outcomes])
+        return compile_model(model, space, self._answers)
+
+    def has_row(self, formula: Formula) -> bool:
+        circuit = self._solver.circuit
+        any_row = circuit.any_of([self._answered, self._unanswered])
+        return self._solver.possible([any_row, self._inside, circuit.formula(formula)])
+
+    def row_where(self, formula: Formula) -> tuple[Row, Outcome | None] | None:
+        """A row that passes, with its outcome: if possible, an answered row of listed values."""
+        space, wanted = self._solver.space, [self._solver.circuit.formula(formula), self._inside]
+        for where in ([self._answered, self._listed], [self._answered], [self._unanswered]):
+            if (cube := self._solver.find_plain([*wanted, *where])) is not None:
+                row = space.example(cube)
+                answer = self._decider.answer_at(space.cells_of(row))
+                del row[self._target.name]
+                return row, self._answers.outcomes[answer]
+        return None
+
+
+class _EnsembleRows:
+    """The same search among the rows of a sum of trees."""
+
+    def __init__(self, model: Model, _claim: Formula, budget: Budget) -> None:
+        assert isinstance(model, Ensemble)
+        self._model, self._budget = model, budget
+
+    def has_row(self, formula: Formula) -> bool:
+        return self.row_where(formula) is not None
+
+    def row_where(self, formula: Formula) -> tuple[Row, Outcome | None] | None:
+        from logictree.audit.ensembles import row_where
+
+        return row_where(self._model, formula, self._budget)
+
+
+def _defaults_in(row: Row, own: Schema) -> Iterator[str]:
+    """Which cells of a row the model reads as their defaults."""
+    for column in own.columns:
+        if column.default is not None and (value := row[column.name]) not in anything(column):
+            cell = row_text({column.name: value})
+            what = f"a blank {column.text}" if value is None else f"{cell}, like any unseen value,"
+            yield f"{what} is read as its default, {value_text(column.default)}"
+
+
+def _reading_notes(claim: Formula) -> Iterator[str]:
+    """Where a bound of the claim may not mean what its author thinks, given how cells are read."""
+    for test in conditions_in(claim):
+        column, scale = test.attribute, test.attribute.reading.percent
+        if not isinstance(test, RangeCondition):
+            continue
+        if markers := [value_text(each) for each in column.blanks if each in test]:
+            yield f"in {column.text}, {some_of(markers)} counts as missing"
+        sizes = [abs(cut) for cut in test.cuts if 1e-9 < abs(cut) < math.inf]
+        if scale and any(size > 1 if scale == "fraction" else size < 0.99 for size in sizes):
+            yield f"mind the scale of {column.text}, in which {PERCENT_SCALES[scale]}"

@@ -1,15 +1,7 @@
-"""The premises of a claim, and blanks as a claim about them should see them."""
+"""The premises of a claim, without which it says nothing."""
 
-from collections.abc import Collection
-from dataclasses import replace
-from typing import Any
-
-from logictree.audit.diff.align import aligned
-from logictree.model.condition import Condition
-from logictree.model.formula import Compound, Formula, conditions_in, map_conditions, negation
-from logictree.model.rules import RuleSet, Wording
-from logictree.model.schema import Attribute, Schema
-from logictree.model.tree import Model
+from logictree.model.expression import columns_of
+from logictree.model.formula import Compound, Formula, conditions_in, negation
 
 
 def premises(claim: Formula, target: str) -> list[list[Formula]]:
@@ -25,13 +17,16 @@ def premises(claim: Formula, target: str) -> list[list[Formula]]:
             premise.append(part.operands[0])
             part = part.operands[1]
         sides = _parts(part, "or")
-        on_inputs = [
-            side
-            for side in sides
-            if all(test.attribute.name != target for test in conditions_in(side))
-        ]
-        found.append(premise + list(map(negation, on_inputs)) * (len(on_inputs) < len(sides)))
+        on_inputs = [side for side in sides if target not in columns_in(side)]
+        if len(on_inputs) < len(sides):
+            premise += map(negation, on_inputs)
+        found.append(premise)
     return found
+
+
+def columns_in(formula: Formula) -> set[str]:
+    """The names of the columns that a formula tests or computes from."""
+    return {each.name for each in columns_of(test.attribute for test in conditions_in(formula))}
 
 
 def _parts(formula: Formula, connective: str) -> list[Formula]:
@@ -48,23 +43,3 @@ def _parts(formula: Formula, connective: str) -> list[Formula]:
         else:
             parts.append(part)
     return parts
-
-
-def with_blanks(
-    model: Model, names: Wording, blank: Collection[Attribute]
-) -> tuple[Model, Wording]:
-    """The model and its `let` names, with *missing* going where the default goes in `blank`."""
-    wider = {each.name: replace(each, nullable=True) for each in blank}
-
-    def restate(test: Condition) -> Condition:
-        own = test.attribute
-        if own.name not in wider:
-            return test
-        return replace(test, attribute=wider[own.name], missing=own.default in test)
-
-    known: dict[Compound, Any] = {}
-    for formula in names.formulas.values():
-        map_conditions(formula, restate, known)
-    formulas = {name: known[formula] for name, formula in names.formulas.items()}
-    no_rules = RuleSet(Schema(tuple(wider.values()), model.schema.target), ())
-    return aligned(model, no_rules).first.model, replace(names, formulas=formulas)

@@ -1,0 +1,126 @@
+"""The regions in which two aligned models differ, as short rules with an example each."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from logictree.audit.diff.align import Alignment
+from logictree.audit.diff.differences import Disagreement
+from logictree.audit.diff.impact import Impact
+from logictree.audit.diff.named_scores import NamedScores
+from logictree.audit.diff.shared_column import word_markers
+from logictree.audit.reports import MAX_PRINTED
+from logictree.logic.core.circuit import Circuit
+from logictree.logic.core.comparison import Comparison
+from logictree.logic.core.compiled import Answers, Compiled, compile_model, conditions_of
+from logictree.logic.core.decider import Decider
+from logictree.logic.core.sat import Solver
+from logictree.logic.core.space import Space
+from logictree.logic.core.tiers import REFUSED
+from logictree.model.condition import Condition
+from logictree.model.formula import Formula, all_of
+from logictree.model.rules import Rule, RuleSet
+from logictree.model.values import value_text
+from logictree.runtime.budget import Budget
+from logictree.tables.kinds.numbers import MISSING_MARKERS
+
+
+class Regions(NamedTuple):
+    found: list[Disagreement]
+    complete: bool
+    """Whether they cover every difference."""
+    by_name: bool = False
+    """Whether they speak of scores, and so are not the changes of the plain comparison."""
+
+
+def comparison_of(alignment: Alignment, answers: Answers, budget: Budget) -> Comparison:
+    """The two models as deciders over one space of cells."""
+    views = alignment.first, alignment.second
+    tests = [test for view in views for test in conditions_of(view.model)]
+    tests += [test for view in views for test in view.accepted.values()]
+    space = Space(alignment.domains.values(), tests)
+    solver = Solver(Circuit(space), budget)
+    models = [compile_model(view.model, space, answers, view.accepted) for view in views]
+    if alignment.left_out is not None:
+        # Two refusals agree, so both refuse these rows before any rule of their own is tried.
+        rules = RuleSet(views[0].model.schema, (Rule(alignment.left_out, True),))
+        terms = compile_model(rules, space, Answers()).terms
+        terms = [term._replace(answer=REFUSED, tier=-2, source=-1) for term in terms]
+        models = [Compiled(space, [*terms, *model.terms], model.otherwise) for model in models]
+    return Comparison(Decider(models[0], solver), Decider(models[1], solver))
+
+
+class RegionSearch:
+    def __init__(self, alignment: Alignment, impact: Impact | None, budget: Budget) -> None:
+        self._alignment, self._impact, self._budget = alignment, impact, budget
+        self._answers = Answers()
+        self.comparison = comparison_of(alignment, self._answers, budget)
+        self.scores = NamedScores(alignment, self.comparison.circuit)
+
+    def regions(self, most: int) -> Regions:
+        """Up to `most` regions. An edited score is spelt out if that gives a list worth reading."""
+        if self.scores.has_edited_score:
+            few = self._listed(min(most, MAX_PRINTED), with_edited=False)
+            if few.complete:
+                return few
+        return self._listed(most, with_edited=True)
+
+    def _listed(self, most: int, with_edited: bool) -> Regions:
+        if (abstract := self.scores.alignment(with_edited)) is not None:
+            named = comparison_of(abstract, self._answers, self._budget)
+            complete = named.gather(most)
+            found = [
+                region
+                for cube, before, after in named.changes
+                if (region := self._real(named.space.conditions(cube), before, after))
+            ]
+            if found or complete:
+                return Regions(list({str(each): each for each in found}.values()), complete, True)
+        plain, space = self.comparison, self.comparison.space
+        complete = plain.gather(most, self._impact.seeds(space) if self._impact else ())
+        found = []
+        for cube, before, after in plain.changes:
+            conditions = space.conditions(space.without_false_blanks(cube))
+            found.append(self._region(conditions, all_of(conditions), cube, before, after))
+        return Regions(found, complete)
+
+    def _real(self, tests: tuple[Condition, ...], before: int, after: int) -> Disagreement | None:
+        """A region over named scores, less the conditions that the rest imply; None if empty."""
+        solver, meaning = self.comparison.solver, self.scores.meaning
+        nodes = {test: solver.circuit.formula(meaning(test)) for test in tests}
+        if (cube := solver.find_plain([*nodes.values()])) is None:
+            return None
+        for test in reversed(tests):
+            others = [node for each, node in nodes.items() if each is not test]
+            if not solver.possible([*others, -nodes[test]]):
+                del nodes[test]
+        return self._region(tuple(nodes), all_of(map(meaning, nodes)), cube, before, after)
+
+    def _region(
+        self, conditions: tuple[Condition, ...], where: Formula, cube: int, before: int, after: int
+    ) -> Disagreement:
+        outcomes, example = self._answers.outcomes, self.comparison.space.example(cube)
+        rows = self._impact.rows_in(where) if self._impact else None
+        shown = self._alignment.shown
+        return Disagreement(conditions, outcomes[before], outcomes[after], example, rows, shown)
+
+    def lost_markers(self) -> Iterator[Disagreement]:
+        """Where one model reads a word among numbers as a blank, and the other refuses it."""
+        space, deciders = self.comparison.space, (self.comparison.first, self.comparison.second)
+        for name, column in self._alignment.columns.items():
+            sides = [side for side in column.sides.values() if side.is_needed and not side.borrows]
+            for at, side in enumerate(sides if len(sides) == 2 else ()):
+                words = word_markers(side.attribute) - set(sides[1 - at].attribute.reading.missing)
+                words = {word for word in words if word.lower() not in MISSING_MARKERS}
+                if not words or side.reading.point(None) is None:
+                    continue
+                place = space.place[name]
+                cell = space.missing[place] or space.cell(place, side.reading.filler)
+                blanks = space.replaced(space.everything, place, cell)
+                if (part := deciders[at].find(blanks, ~(1 << REFUSED))) is None:
+                    continue
+                row = space.example(part)
+                outcome = self._answers.outcomes[deciders[at].answer_at(space.cells_of(row))]
+                before, after = (None, outcome) if at else (outcome, None)
+                where = f"{column.attribute.text} is written {value_text(min(words))}"
+                row[name] = min(words)
+                yield Disagreement((), before, after, row, None, self._alignment.shown, where)

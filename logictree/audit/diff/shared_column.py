@@ -1,0 +1,237 @@
+"""The cells of one column over which two models are compared.
+
+They are the values that either model declares. A blank, an unseen value, a marker or another
+spelling joins them if the two models, taken together, read it unlike any of those. Otherwise it
+is already covered, as a blank is by the default that both models give it.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from logictree.audit.restating import CellReading, range_of
+from logictree.logic.core.compiled import conditions_of
+from logictree.model.condition import Condition, anything, one_of
+from logictree.model.reading import TRUTH_WORDS, Reading
+from logictree.model.schema import Attribute, unused_name
+from logictree.model.tree import Model
+from logictree.model.values import Category, Value, distinct_categories, plain_text, value_text
+from logictree.runtime.errors import ModelError
+from logictree.runtime.phrases import Option, Phrase, Text
+
+
+class Side(NamedTuple):
+    """What one of the two models makes of a column."""
+
+    reading: CellReading
+    is_needed: bool
+    """Whether the model reads the column at all."""
+    borrows: bool
+    """Whether it leaves the column undeclared, and so takes the other model's declaration."""
+
+    @property
+    def attribute(self) -> Attribute:
+        return self.reading.attribute
+
+
+class SharedColumn:
+    """A column that one or both of two models have. `domain` holds the cells to compare."""
+
+    def __init__(
+        self, name: str, models: Iterable[tuple[Model, bool]], keep_case: bool = False
+    ) -> None:
+        """Each model comes with whether it needs the column."""
+        self.sides = _sides(name, list(models), keep_case)
+        """By the model's position, for those that say anything of the column."""
+        self._lenders = [side for side in self.sides.values() if not side.borrows]
+        self._readers = [side for side in self.sides.values() if side.is_needed]
+        first = self._lenders[0].attribute
+        defaults = {side.attribute.default for side in self._lenders} - {None}
+        self._default = defaults.pop() if len(defaults) == 1 else None
+        common = replace(first, reading=self._reading(), default=None)
+        domain = self._numbers(common) if first.is_ordered else self._categories(common)
+        self.domain = replace(domain, attribute=replace(domain.attribute, default=self._default))
+
+    @property
+    def attribute(self) -> Attribute:
+        return self.domain.attribute
+
+    @property
+    def assumes_spelling(self) -> bool:
+        """Whether other letter case is left out, as only code that declares nothing minds it."""
+        exact = [side for side in self._readers if side.reading.keep_case]
+        is_one_sided = len(exact) == 1 and len(self._readers) == 2
+        return is_one_sided and not exact[0].attribute.declared
+
+    def read_as(self, cell: Value | None) -> str:
+        """A key that is equal for two cells just if each model reads them alike."""
+        return repr([side.reading.point(cell) for side in self._readers])
+
+    def _is_accepted(self, cell: Value | None) -> bool:
+        return any(side.reading.point(cell) is not None for side in self._lenders)
+
+    def _is_own_case(self, cell: Value | None) -> bool:
+        """Whether a model accepts a blank or an unseen cell that no shared default covers."""
+        if not (self._readers and self._is_accepted(cell)):
+            return False
+        return self._default is None or self.read_as(cell) != self.read_as(self._default)
+
+    def _has_blank(self) -> bool:
+        is_declared = any(side.attribute.nullable for side in (*self._lenders, *self._readers))
+        return is_declared or self._is_own_case(None)
+
+    def _reading(self) -> Reading:
+        """The settings that a table is read with. Each model then applies its own markers."""
+        sides = self._readers or self._lenders
+        settings = {}
+        for side in (*self._lenders, *sides):
+            settings |= side.attribute.reading.settings()
+        markers = [set(side.attribute.reading.missing) for side in sides]
+        shared = set.intersection(*markers).union(*(word_markers(each.attribute) for each in sides))
+        settings["missing"] = tuple(sorted(shared))
+        settings["keep_case"] = any(side.reading.keep_case for side in sides)
+        return Reading(**settings)
+
+    def _numbers(self, common: Attribute) -> Condition:
+        lenders = [side.attribute for side in self._lenders]
+        markers = [
+            common.value_at(point)
+            for side in self._readers
+            for marker in side.attribute.blanks
+            if marker not in common.blanks and self._is_accepted(marker)
+            if (point := common.scale.point_of(marker)) is not None
+        ]
+        lows, highs = [each.low for each in lenders], [each.high for each in lenders]
+        common = replace(
+            common,
+            low=None if None in lows else min([*lows, *markers]),  # type: ignore[type-var, arg-type]
+            high=None if None in highs else max([*highs, *markers]),  # type: ignore[type-var, arg-type]
+            nullable=self._has_blank(),
+        )
+        domain = one_of(common, markers)
+        for lender in lenders:
+            domain |= range_of(lender, common)
+        return (domain - one_of(common, common.blanks)).with_missing(True)
+
+    def _categories(self, common: Attribute) -> Condition:
+        lenders = [side.attribute for side in self._lenders]
+        values = [*distinct_categories([value for each in lenders for value in each.values])]
+        is_open = any(each.open for each in lenders)
+        if common.kind == "category" and len(self.sides) > 1 and self._readers:
+            unseen = unused_name(
+                "other", [value for each in self.sides.values() for value in each.attribute.values]
+            )
+            seen = set(map(self.read_as, values))
+            is_open |= self._is_own_case(unseen)
+            if is_open:
+                seen.add(self.read_as(unseen))
+            for cell in self._telling_cells(values, common, is_open):
+                if (key := self.read_as(cell)) not in seen:
+                    seen.add(key)
+                    values.append(cell)
+        is_ranked = all(each.ranked and list(each.values) == values for each in lenders)
+        common = replace(common, values=tuple(values), open=is_open, ranked=is_ranked)
+        return anything(replace(common, nullable=self._has_blank()))
+
+    def _telling_cells(
+        self, declared: list[Category], common: Attribute, is_open: bool
+    ) -> Iterator[Category]:
+        """The undeclared cells that the models may read in a way of their own."""
+        named = [value for side in self._readers if side.borrows for value in side.attribute.values]
+        yield from named
+        others: list[Category] = []
+        for own in (side.attribute for side in self._readers):
+            numbers = {str(each): each for each in own.blanks if isinstance(each, int)}
+            lost = (text for text in own.reading.missing if text not in common.reading.missing)
+            others += [numbers.get(text, text) for text in lost]
+        for text in () if self.assumes_spelling else (*declared, *named):
+            if isinstance(text, str):
+                others += [text.upper(), text.lower(), text.title(), text.swapcase()]
+        yield from (cell for cell in others if is_open or self._is_accepted(cell))
+
+
+def word_markers(attribute: Attribute) -> set[str]:
+    """The markers of an ordered column that are no values of it, such as "unknown"."""
+    if not attribute.is_ordered:
+        return set()
+    return {
+        text
+        for text in attribute.reading.missing
+        if not replace(attribute, reading=Reading(missing=(text,))).blanks
+    }
+
+
+def _sides(name: str, models: list[tuple[Model, bool]], keep_case: bool) -> dict[int, Side]:
+    found = {
+        at: model.schema[name]
+        for at, (model, _) in enumerate(models)
+        if name in model.schema and not model.schema[name].expression
+    }
+    # A learned tree keeps just the name of a text column that it never tests.
+    telling = {at: own for at, own in found.items() if models[at][1] or own.values or not own.open}
+    found = telling or found
+    if len(found) == 2:
+        found[0] = _informed(found[0], found[1], models[0][0])
+        found[1] = _informed(found[1], found[0], models[1][0])
+        _require_one_kind(found[0], found[1])
+    sides = {}
+    for at, own in found.items():
+        other = found.get(1 - at, own)
+        borrows = other.declared and not own.declared
+        filler = other.default if borrows and not other.nullable else None
+        sides[at] = Side(CellReading(own, keep_case, filler), models[at][1], borrows)
+    return sides
+
+
+def _informed(own: Attribute, other: Attribute, model: Model) -> Attribute:
+    """The other's kind, if all that `own` was ever asked is whether it is missing."""
+    if own.declared or own.kind == other.kind:
+        return own
+    if any(own in each.expression.attributes for each in model.schema.computed if each.expression):
+        return own
+    tests = (test for test in conditions_of(model) if test.attribute.name == own.name)
+    if any(test.has_values and (~test).has_values for test in tests):
+        return own
+    is_open = other.kind == "category"
+    return Attribute(own.name, other.kind, open=is_open, nullable=own.nullable, declared=False)
+
+
+def _require_one_kind(one: Attribute, other: Attribute) -> None:
+    if one.kind == other.kind:
+        return
+    if one.declared != other.declared:
+        declared, inferred = (one, other) if one.declared else (other, one)
+        listed = {type(value) for value in declared.values}
+        if (inferred.kind, declared.kind) == ("number", "integer") or (
+            not declared.open and listed == {{"number": int, "boolean": bool}.get(inferred.kind)}
+        ):
+            return
+    raise ModelError(
+        f"The models cannot be compared: {one.text} is {_described(one)} in the first, "
+        f"but {_described(other)} in the second.",
+        _remedy(one, other),
+    )
+
+
+def _described(attribute: Attribute) -> str:
+    if attribute.declared:
+        return "declared " + str(attribute).removeprefix(f"{attribute.text}: ")
+    return "used as boolean" if attribute.kind == "boolean" else f"used as a {attribute.kind}"
+
+
+def _remedy(one: Attribute, other: Attribute) -> Text:
+    remedy = "Give it one kind in both."
+    for used, column in ((one, other), (other, one)):
+        if not used.declared and column.declared and column.values:
+            remedy = f"Test it as in: {one.text} = {value_text(column.values[-1])}"
+    for flag, column in ((one, other), (other, one)):
+        cells = column.values or (0, 1)
+        are_truths = {plain_text(each).lower() for each in cells} <= TRUTH_WORDS.keys()
+        if flag.kind == "boolean" and column.declared and are_truths:
+            return Phrase(
+                "{}. Or, to read a table's {} as booleans, learn with {}.",
+                remedy.removesuffix("."),
+                " and ".join(map(value_text, cells)),
+                Option("booleans", True),
+            )
+    return remedy
