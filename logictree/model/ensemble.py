@@ -22,7 +22,7 @@ from logictree.model.schema import Attribute, Schema, unused_name
 from logictree.model.tree import Expansion, Region, Tree, narrowed, possible_values, unfold_tree
 from logictree.model.values import Category, Outcome, name_text, plain_text
 from logictree.runtime.errors import LimitError, OptionError, counted, require_number
-from logictree.runtime.kernels import kernel, runner
+from logictree.runtime.kernels import inlined_kernel, kernel, runner
 from logictree.runtime.phrases import Option, Phrase
 
 LEAF = -1
@@ -147,7 +147,7 @@ class Ensemble(RuleSet):
             block = np.empty((len(part), len(self._tested)))
             for place, name in enumerate(self._tested):
                 block[:, place] = points[name][start : start + _BLOCK]
-            add_points(routes, block, part)
+            add_points(routes, block, part, np.empty((2, len(part)), dtype=np.uint32))
         return totals
 
     def outcomes_of(self, totals: Doubles) -> Doubles:
@@ -276,37 +276,41 @@ class _Routes(NamedTuple):
     """All the members' nodes in one run of arrays, and the tests as numbers.
 
     A test's `numbers` are the ends of its spans or, for a category, 1 for each point that passes.
+    Indices are unsigned, which spares compiled code a check on each.
     """
 
-    roots: NDArray[np.int32]
-    first: NDArray[np.int32]
-    test: NDArray[np.int32]
-    onward: NDArray[np.int32]
+    roots: NDArray[np.uint32]
+    first: NDArray[np.uint32]
+    is_inner: NDArray[np.uint32]
+    test: NDArray[np.uint32]
+    onward: NDArray[np.uint32]
     """For each node, its child for a row that fails the test, and for one that passes."""
     points: Doubles
-    column: NDArray[np.int32]
+    column: NDArray[np.uint32]
     missing: NDArray[np.bool_]
     is_set: NDArray[np.bool_]
-    starts: NDArray[np.int64]
+    starts: NDArray[np.uint32]
     numbers: Doubles
 
 
 def _lay_out(model: Ensemble) -> _Routes:
     members, tests = model.members, model.tests
-    roots = np.cumsum([0, *(len(member.test) for member in members[:-1])], dtype=np.int32)
+    roots = np.cumsum([0, *(len(member.test) for member in members[:-1])])
+    tested = np.concatenate([member.test for member in members])
     children = [np.stack([each.right, each.left], axis=1) for each in members]
     places = {name: place for place, name in enumerate(model.tested)}
     numbers = [_numbers(test) for test in tests]
     return _Routes(
-        roots,
-        np.array([member.first for member in members], dtype=np.int32),
-        np.concatenate([member.test for member in members], dtype=np.int32),
-        np.concatenate(list(map(np.add, children, roots)), dtype=np.int32),
+        roots.astype(np.uint32),
+        np.array([member.first for member in members], dtype=np.uint32),
+        (tested != LEAF).astype(np.uint32),
+        tested.astype(np.uint32),
+        np.concatenate(list(map(np.add, children, roots))).astype(np.uint32),
         np.concatenate([member.points for member in members], dtype=np.float64),
-        np.array([places[test.attribute.name] for test in tests], dtype=np.int32),
+        np.array([places[test.attribute.name] for test in tests], dtype=np.uint32),
         np.array([test.missing for test in tests], dtype=np.bool_),
         np.array([isinstance(test, SetCondition) for test in tests], dtype=np.bool_),
-        np.cumsum([0, *map(len, numbers)], dtype=np.int64),
+        np.cumsum([0, *map(len, numbers)], dtype=np.uint32),
         np.array([number for own in numbers for number in own], dtype=np.float64),
     )
 
@@ -320,22 +324,41 @@ def _numbers(test: Condition) -> Sequence[float]:
 
 
 @kernel
-def _add_points(routes: _Routes, block: Doubles, totals: Doubles) -> None:
-    """Add to each row's totals the points of its leaf in each tree."""
+def _add_points(
+    routes: _Routes, block: Doubles, totals: Doubles, spare: NDArray[np.uint32]
+) -> None:
+    """Add to each row's totals the points of its leaf in each tree.
+
+    All rows move down a tree a step at a time, so that no row's step waits for another's.
+    """
+    node_of, moving = spare[0], spare[1]
     for tree in range(len(routes.roots)):
         for row in range(len(block)):
-            node = routes.roots[tree]
-            while routes.test[node] != LEAF:
-                test = routes.test[node]
-                point, start = block[row, routes.column[test]], routes.starts[test]
-                if point != point:
-                    passes = int(routes.missing[test])
-                elif routes.is_set[test]:
-                    passes = int(routes.numbers[start + int(point)])
-                else:
-                    passes = 0
-                    for end in range(start, routes.starts[test + 1]):
-                        passes ^= int(point > routes.numbers[end])
-                node = routes.onward[node, passes]
-            for total in range(routes.points.shape[1]):
-                totals[row, routes.first[tree] + total] += routes.points[node, total]
+            node_of[row], moving[row] = routes.roots[tree], row
+        count = len(block) if routes.is_inner[routes.roots[tree]] else 0
+        while count:
+            still_moving = np.uint64(0)
+            for slot in range(count):
+                row_at = moving[slot]
+                test = routes.test[node_of[row_at]]
+                passes = _passes(routes, test, block[row_at, routes.column[test]])
+                node = routes.onward[node_of[row_at], passes]
+                node_of[row_at], moving[still_moving] = node, row_at
+                still_moving += routes.is_inner[node]
+            count = int(np.int64(still_moving))
+        for total in range(routes.points.shape[1]):
+            for row in range(len(block)):
+                totals[row, routes.first[tree] + total] += routes.points[node_of[row], total]
+
+
+@inlined_kernel
+def _passes(routes: _Routes, test: np.uint32, point: float) -> np.uint8:
+    start = routes.starts[test]
+    if point != point:
+        return np.uint8(routes.missing[test])
+    if routes.is_set[test]:
+        return np.uint8(routes.numbers[start + np.uint32(point)])
+    is_inside = False
+    for end in range(start, routes.starts[test + np.uint32(1)]):
+        is_inside ^= point > routes.numbers[end]
+    return np.uint8(is_inside)

@@ -5,16 +5,15 @@ Classifiers" (2016): a binary variable for each cut of an attribute, and a real 
 """
 
 import math
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import highspy
 import numpy as np
 
 from logictree.audit.ensembles.sums import Cells, Grid
-from logictree.logic.core.space import runs
 from logictree.model.condition import set_bits
 from logictree.model.ensemble import Doubles
 from logictree.runtime.budget import Budget
@@ -24,6 +23,20 @@ _SLACK = 2e-6
 """How far an inequality is loosened, in units of its largest weight. It is above the solver's
 tolerances, so that no row is lost to them, and the caller checks each row exactly."""
 _MOST_LITERALS_NESTED = 64
+_HEURISTICS = ("rins", "rens", "root_reduced_cost", "feasibility_jump")
+_OPTIONS: dict[str, Any] = {
+    "output_flag": False,
+    "mip_max_improving_sols": 1,
+    # Hill climbing has failed already, so there is most likely no row. Plain branching shows that
+    # several times sooner than the defaults, which spend their time on heuristics and on cuts.
+    **{f"mip_heuristic_run_{name}": False for name in _HEURISTICS},
+    "mip_heuristic_effort": 0.0,
+    "presolve": "off",
+    "mip_pscost_minreliable": 0,
+    "mip_allow_cut_separation_at_nodes": False,
+    "mip_lp_age_limit": 0,
+    "mip_pool_soft_limit": 1,
+}
 
 
 class Program:
@@ -48,7 +61,9 @@ class Program:
             edges |= literal ^ literal << 1
         for bit in home.values():
             edges |= 0b11 << bit
-        self._pieces = [self._add_cuts(edges & cube & field) for field in grid.fields]
+        self._pieces = [
+            self._add_pieces(place, edges & cube & field) for place, field in enumerate(grid.fields)
+        ]
         for place, by_literal in asking:
             self._tie_to_cells(place, by_literal)
 
@@ -62,28 +77,32 @@ class Program:
                 found[place].setdefault(literal, []).append(term)
         return found
 
-    def _add_cuts(self, starts: int) -> tuple[list[int], int]:
+    def _add_pieces(self, place: int, starts: int) -> tuple[list[int], int]:
         """The first cell of each piece of a field that no literal cuts, and its first variable.
 
-        The variable after a piece is 1 if the row's cell is in that piece or in an earlier one.
+        Each piece but the last has a variable. It is 1 if the row's cell is in that piece or, for
+        an ordered attribute, in an earlier one.
         """
         cells, first = list(set_bits(starts)), self._variables
         self._variables += len(cells) - 1
+        if not self._grid.attributes[place].is_ordered:
+            self.require_count(range(first, self._variables), 0, 1)
+            return cells, first
         for cut in range(first + 1, self._variables):
             self._rows.append(([cut - 1, cut], [1.0, -1.0], -math.inf, 0))
         return cells, first
 
     def _outside(self, place: int, literal: int) -> tuple[list[int], list[float], int]:
         """Variables, weights and a constant whose sum is -1 where a literal holds, and else 0."""
-        (cells, first), weights, constant = self._pieces[place], defaultdict[int, float](float), 0
-        for start, stop in runs(literal):
-            if before := bisect_left(cells, start):
-                weights[first + before - 1] += 1
-            if (through := bisect_left(cells, stop)) < len(cells):
-                weights[first + through - 1] -= 1
-            else:
-                constant = -1
-        return list(weights), list(weights.values()), constant
+        cells, first = self._pieces[place]
+        passes = [literal >> cell & 1 for cell in cells]
+        is_ordered = self._grid.attributes[place].is_ordered
+        weights = {
+            first + at: float(passes[at + 1 if is_ordered else -1] - passes[at])
+            for at in range(len(cells) - 1)
+        }
+        used = [variable for variable, weight in weights.items() if weight]
+        return used, [weights[variable] for variable in used], -passes[-1]
 
     def _tie_to_cells(self, place: int, by_literal: dict[int, list[int]]) -> None:
         """The terms of a group that lie within a literal add up to 0 unless it holds."""
@@ -126,7 +145,7 @@ class Program:
         if values is None:
             return None
         row = [
-            cells[int((values[first : first + len(cells) - 1] < 0.5).sum())]
+            cells[int(np.argmax(np.append(values[first : first + len(cells) - 1], 1) > 0.5))]
             for cells, first in self._pieces
         ]
         return np.array(row, dtype=np.intp), np.flatnonzero(values[: self._terms] > 0.5).tolist()
@@ -134,8 +153,8 @@ class Program:
     def _values(self, budget: Budget) -> Doubles | None:
         # The solver calls a program with no variables neither feasible nor infeasible.
         solver, count = highspy.Highs(), max(self._variables, 1)
-        solver.setOptionValue("output_flag", False)
-        solver.setOptionValue("mip_max_improving_sols", 1)
+        for name, value in _OPTIONS.items():
+            solver.setOptionValue(name, value)
         solver.addVars(count, np.zeros(count), np.ones(count))
         solver.changeColsCost(self._terms, np.arange(self._terms, dtype=np.int32), self._costs)
         cuts = np.arange(self._terms, count, dtype=np.int32)

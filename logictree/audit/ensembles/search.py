@@ -22,6 +22,8 @@ from logictree.model.ensemble import Doubles
 _STARTING_ROWS = 64
 _MOST_NEIGHBOURS = 400
 _MOST_CLIMBING_STEPS = 20
+_MOST_CLIMBS = 30
+_TERMS_TO_A_CLIMB = 50
 _EXACT_UNIT = 2.0**-12
 """Multiples of this, such as a forest's votes, add up with no rounding while they are small."""
 
@@ -75,33 +77,45 @@ class Search:
         return True
 
     def climb(self, goal: Goal, hint: Cells | None = None) -> Cells | None:
-        """A row that meets a goal, if changing one attribute at a time leads to one."""
-        random = np.random.default_rng(0)
-        choices = self._grid.choices(self._grid.without_blanks(self.cube))
-        rows = np.array([random.choice(each, _STARTING_ROWS) for each in choices], dtype=np.intp)
-        rows = rows.reshape(len(choices), _STARTING_ROWS).T
-        if hint is not None:
-            rows[0] = [
-                bit if self.cube >> bit & 1 else rows[0, at] for at, bit in enumerate(hint.tolist())
-            ]
-        best, takes_blanks = -math.inf, False
+        """A row that meets a goal, if changing one attribute at a time leads to one.
+
+        The more terms there are, the slower the solver is, and so the more climbs are worth trying.
+        """
+        random, grid = np.random.default_rng(0), self._grid
+        choices = grid.choices(grid.without_blanks(self.cube))
+        best, summit = -math.inf, hint
+        for attempt in range(2 + min(len(self.cubes) // _TERMS_TO_A_CLIMB, _MOST_CLIMBS)):
+            if attempt == 1:
+                choices = grid.choices(self.cube)
+            rows = np.empty((_STARTING_ROWS, len(choices)), dtype=np.intp)
+            for place, cells in enumerate(choices):
+                rows[:, place] = random.choice(cells, _STARTING_ROWS)
+                if summit is not None and attempt % 3 != 2 and summit[place] in cells:
+                    rows[random.random(_STARTING_ROWS) < 0.5, place] = summit[place]
+            lead, row = self._ascent(goal, rows[: 4 if attempt else None], choices, random)
+            if lead == math.inf:
+                return row
+            if lead > best:
+                best, summit = lead, row
+        return None
+
+    def _ascent(
+        self, goal: Goal, rows: Cells, choices: list[Cells], random: np.random.Generator
+    ) -> tuple[float, Cells]:
+        """The lead on a goal of the best row uphill of some, and that row. It is infinite if met."""
+        best, top = -math.inf, rows[0]
         for _ in range(_MOST_CLIMBING_STEPS):
             totals = self.sums.totals(rows)
             leads = [totals @ weights - least for weights, least in goal.margins]
             lead = np.min(leads, axis=0) if leads else np.zeros(len(rows))
             if (holds := goal.holds(totals)).any():
-                found: Cells = rows[holds][lead[holds].argmax()]
-                return found
-            if lead.max() > best:
-                best, top = lead.max(), rows[lead.argmax()]
-            elif takes_blanks:
+                return math.inf, rows[holds][lead[holds].argmax()]
+            if lead.max() <= best:
                 break
-            else:
-                choices, takes_blanks = self._grid.choices(self.cube), True
-            rows = neighbours(top, choices)
-            if len(rows) > _MOST_NEIGHBOURS:
-                rows = random.choice(rows, _MOST_NEIGHBOURS, replace=False)
-        return None
+            best, top = lead.max(), rows[lead.argmax()]
+            most = _MOST_NEIGHBOURS // max(sum(len(cells) > 1 for cells in choices), 1) + 1
+            rows = neighbours(top, [random.permutation(cells)[:most] for cells in choices])
+        return best, top
 
     def solve(
         self, goal: Goal, near: Near | None = None, *, every_group: bool = False
