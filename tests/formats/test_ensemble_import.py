@@ -155,7 +155,7 @@ def test_every_form_gives_the_answers_of_the_source(source, frame, answers, tmp_
         exec(lt.to_python(model), module)
         np.testing.assert_allclose(lt.predict_proba(model, table), shares, atol=1e-6)
         np.testing.assert_allclose([*map(module["predict_proba"], rows)], shares, atol=1e-6)
-        first = model.schema.classes[0]
+        first = str(model.schema.classes[0])
         np.testing.assert_allclose(
             runners[1](model, types, rows, proba=first), shares[:, 0], atol=1e-6
         )

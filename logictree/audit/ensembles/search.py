@@ -102,7 +102,7 @@ class Search:
     def _ascent(
         self, goal: Goal, rows: Cells, choices: list[Cells], random: np.random.Generator
     ) -> tuple[float, Cells]:
-        """The lead on a goal of the best row uphill of some, and that row. It is infinite if met."""
+        """The best row uphill of some, after its lead on a goal: infinite if it meets it."""
         best, top = -math.inf, rows[0]
         for _ in range(_MOST_CLIMBING_STEPS):
             totals = self.sums.totals(rows)
