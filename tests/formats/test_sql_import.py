@@ -245,6 +245,7 @@ def test_an_edit_to_the_exact_product_of_sqlite_is_not_passed_over(sql):
         ("CAST(d AS DATE) <= '2024-01-31'", "d <= 2024-01-31"),
         ("CAST(a AS REAL) / NULLIF(b, 0) > 2 OR a > 0.8 * b", "a / b > 2 or a > 0.8 * b"),
         ("LOWER(e) LIKE '%@x.org' OR e ILIKE 'A%'", 'e ends with "@x.org" or e starts with "a"'),
+        ("f = TRUE IS NOT TRUE", "not f"),  # sqlglot before 30.24 misparses this.
         ("f = g AND f", "f and g"),
     ],
 )

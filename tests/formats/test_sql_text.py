@@ -16,6 +16,7 @@ from tests.support.executed import column_types, in_python, in_sqlite
 from tests.support.paths import RESTAURANT, case
 
 DIALECTS = ["sqlite", "duckdb", "postgres", "spark"]
+TWO_SIZES = "attribute size: boolean\nattribute Size: boolean\nsize and Size"
 
 
 @pytest.fixture
@@ -125,8 +126,8 @@ def test_a_dot_in_a_table_name_is_quoted():
         ("x", {"table": "a..b"}, "table must be"),
         ("x", {"table": 3}, "table must be"),
         ("x", {"rule_number": True}, "needs a table"),
-        ("size and Size", {}, "SQLite takes size and Size for one name"),
-        ("é and É", {"dialect": "spark"}, "for one name"),
+        (TWO_SIZES, {}, "SQLite takes size and Size for one name"),
+        ("attribute é: boolean\nattribute É: boolean\né and É", {"dialect": "spark"}, "for one name"),
         (f"{'x' * 63}a and {'x' * 63}b", {"dialect": "postgres"}, "for one name"),
         ("`${a}`", {"dialect": "spark"}, "variable"),
         ('x = "a\\u0000"', {}, "cannot hold"),
@@ -143,6 +144,6 @@ def test_what_sql_cannot_say_is_refused(text, options, message):
 
 @pytest.mark.filterwarnings("ignore:.*are two attributes")
 def test_names_that_differ_in_case_are_kept_where_they_can_be():
-    assert '"Size"' in lt.to_sql(lt.parse("size and Size"), "postgres")
+    assert '"Size"' in lt.to_sql(lt.parse(TWO_SIZES), "postgres")
     with pytest.raises(lt.LogicTreeError, match="for one name"):
         lt.to_sql(lt.parse_rules("attribute Size: number\nattribute size: boolean\nsize"))
