@@ -46,7 +46,7 @@ def beside_each_other(a: QueryRules, b: QueryRules) -> tuple[QueryRules, QueryRu
     for case in (*cases, a.case):
         like = Schema(tuple(columns.values()), Attribute("", "number"))
         for found in case.rules(like).schema.columns:
-            columns[found.name] = replace(found, declared=False)
+            columns[found.name] = replace(found, declared=False, nullable=True)
     for name, own in columns.items():
         if own.kind == "category":
             all_uses = [case.uses[name] for case in cases if name in case.uses]

@@ -210,7 +210,6 @@ def _as_an_engine_sees(own: Attribute, uses: Uses) -> Attribute:
     wide = replace(
         wide,
         values=(*wide.values, *markers),
-        nullable=wide.nullable or not own.declared,
         declared=True,
         unquoted=(),
         reading=replace(own.reading, missing=()),
