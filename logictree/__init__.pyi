@@ -4,7 +4,7 @@ from .api.conversion import domain_constraints, from_sympy, parse, parse_rules, 
 from .api.drawing import draw, to_dot, to_html, to_svg, to_text
 from .api.evaluation import depth_curve, evaluate, importances, learning_curve, sample, tune
 from .api.exports import to_mermaid, to_python, to_sql
-from .api.forms import to_formula, truth_table
+from .api.forms import TruthTable, to_formula, truth_table
 from .api.importing import from_sklearn
 from .api.information import entropy, gains, remainder
 from .api.learning import learn
@@ -15,24 +15,45 @@ from .api.rules import prune_rules, to_rules, to_tree
 from .api.scoring import refit, relabel, rule_table
 from .api.sql_learning import learn_sql
 from .api.storage import load, save
+from .audit.check.findings import CheckReport
+from .audit.diff.differences import Diff
+from .audit.explain.explanation import Explanation
+from .audit.verify.verdict import Verdict
+from .logic.trees.best import BestTree
 from .model.condition import Condition
 from .model.rules import Rule, RuleSet
 from .model.schema import Attribute, Schema
 from .model.tree import Tree
 from .runtime.errors import LimitError, LogicTreeError, LogicTreeWarning
+from .study.evaluation_report import Evaluation
+from .study.measurements import DepthCurve, LearningCurve, Tuning
+from .study.rule_table import RuleTable
+from .study.sample import Sample
 
 __version__: str
 
 __all__ = [
     "Attribute",
+    "BestTree",
+    "CheckReport",
     "Condition",
+    "DepthCurve",
+    "Diff",
+    "Evaluation",
+    "Explanation",
+    "LearningCurve",
     "LimitError",
     "LogicTreeError",
     "LogicTreeWarning",
     "Rule",
     "RuleSet",
+    "RuleTable",
+    "Sample",
     "Schema",
     "Tree",
+    "TruthTable",
+    "Tuning",
+    "Verdict",
     "cases",
     "check",
     "depth_curve",

@@ -57,13 +57,15 @@ def predicted_file(
     unknown: str,
     proba: bool,
     rule_number: bool,
+    reasons: bool,
     **reading: Unpack[ReadOptions],
 ) -> "PredictedFile":
     """A file's rows with the predictions of each model, as pieces of CSV."""
     from logictree.formats.predictions import PredictedFile
 
     require_choice("unknown", unknown, UNKNOWN)
-    for name, is_asked in {"proba": proba, "rule_number": rule_number}.items():
+    asked = {"proba": proba, "rule_number": rule_number, "reasons": reasons}
+    for name, is_asked in asked.items():
         if is_asked and models[1:]:
             remedy = Phrase("Choose it with {}.", Option("target"))
             raise OptionError(Phrase("{} needs one output.", Option(name)), remedy)
@@ -73,4 +75,9 @@ def predicted_file(
         raise ModelError("A sum of trees has no rule numbers.", USE_A_PART)
     needed = [each for model in models for each in tested_attributes(model)]
     options = checked_options(reading, needed)
-    return PredictedFile(models, path, options, unknown, proba, rule_number)
+    rows = PredictedFile(models, path, options, unknown, proba, rule_number)
+    if reasons:
+        from logictree.audit.explain.reasons import Reasons
+
+        rows.reasons = Reasons(models[0])
+    return rows

@@ -42,6 +42,9 @@ def predict(
     rule_number: Annotated[
         bool, option("--rule-number", "Add the number of the rule that decided.")
     ] = False,
+    reasons: Annotated[
+        bool, option("--reasons", "Add the fewest conditions that settle each row's outcome.")
+    ] = False,
     *,
     reading: ReadOptions,
     loading: Loading,
@@ -57,7 +60,7 @@ def predict(
     path, data = model_and_table(words, formula, "predict MODEL DATA")
     require_output(output, "predictions are written as CSV", [".csv"], words or ())
     models = read_outputs(path, formula, loading)
-    rows = predicted_file(models, data, unknown, proba, rule_number, **reading)
+    rows = predicted_file(models, data, unknown, proba, rule_number, reasons, **reading)
     to_file = output is not None and str(output) != "-"
     with (
         whole_file(str(output)) if to_file else nullcontext(sys.stdout.buffer) as stream,

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -23,6 +24,9 @@ from logictree.tables.options import Options
 from logictree.tables.output import csv_header, csv_rows
 from logictree.tables.sources.readers import file_tables
 
+if TYPE_CHECKING:
+    from logictree.audit.explain.reasons import Reasons
+
 
 @dataclass
 class PredictedFile:
@@ -38,6 +42,7 @@ class PredictedFile:
     unknown: str = "default"
     proba: bool = False
     rule_number: bool = False
+    reasons: "Reasons | None" = None
     _first_faults: dict[str, LogicTreeError] = field(default_factory=dict)
     _unanswered: Counter[str] = field(default_factory=Counter)
 
@@ -95,6 +100,8 @@ class PredictedFile:
                 yield probability_name(value, is_weighted), pl.Series(column)
         if self.rule_number:
             yield "rule", pl.Series(_rule_numbers(answers))
+        if self.reasons:
+            yield "reason", pl.Series(self.reasons.texts(answers), dtype=pl.String)
 
 
 def _rule_numbers(answers: Answers) -> NDArray[np.int32]:

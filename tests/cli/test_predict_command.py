@@ -116,3 +116,11 @@ def test_a_gap_is_an_empty_cell(cli):
     finished = cli("predict", "-e", "if x > 1 then 2.5", "-", stdin="x\n0\n2\n")
     assert (finished.code, finished.out) == (1, "x,prediction\n0,\n2,2.5\n")
     assert "gap" in finished.err
+
+
+def test_each_row_gets_its_own_smallest_reason(cli):
+    rules = "if age >= 18 and member then accept else reject"
+    table = "age,member\n15,true\n30,false\n,true\n30,true\n"
+    header, *rows = csv_rows(cli("predict", "-e", rules, "-", "--reasons", stdin=table).out)
+    assert header[-1] == "reason"
+    assert [row[-1] for row in rows] == ["age < 18", "not member", "", "age >= 18 and member"]

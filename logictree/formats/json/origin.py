@@ -23,11 +23,10 @@ def with_origin(model: Model, text: str) -> Model:
     if not isinstance(model, Tree):
         is_same = list(model_json(replace(written, origin=None))) == list(model_json(model))
         return written if is_same else model
-    from logictree.audit.diff.align import aligned
-    from logictree.audit.diff.compare import comparing, models_agree
+    from logictree.audit.diff.compare import are_equivalent, comparing
 
     with suppress(LimitError):
-        if models_agree(aligned(written, model), comparing(_SECONDS_TO_COMPARE)):
+        if are_equivalent(written, model, comparing(_SECONDS_TO_COMPARE)):
             nodes = [labels for _, labels in model.nodes(data=True)]
             learning = model.graph.get("learning")
             return build_tree(model.schema, nodes, edges_in(model), learning, written)
