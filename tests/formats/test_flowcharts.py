@@ -58,6 +58,7 @@ def test_the_kettle():
         "subgraph one [Morning]\ndirection LR\nq{Wet?} -->|yes| stay %% indoors\nend\n"
         "q\n -->|no| go\nclassDef good fill:#f9f,stroke:#333;\nclass stay good\n"
         'style go fill:#fff\nlinkStyle 0 stroke:red\nclick go "https://example.org" "a; b"',
+        "graph TD\nq{Wet?} -- Yes, a lot --> stay\nq -- No<br/>See note 2 --> go",
         "```mermaid\ngraph TD\nq{Wet?} -->|yes| stay\nq -->|no| go\n```\n",
     ],
 )
@@ -95,7 +96,7 @@ def test_a_label_is_a_value_or_a_comparison(labels, cells, expected):
         ("Age over 18?", {"age": [19, 18]}),
         ("Amount &gt; $1,000", {"amount": [1001, 1000]}),
         ("x > 0 and y < 2", {"x": [1, 1], "y": [1, 2]}),
-        ("if zone = home", {"zone": ["home", "far"]}),
+        ("else if zone = home", {"zone": ["home", "far"]}),
         ("debt / income > 0.4?", {"debt": [41, 40], "income": [100, 100]}),
         ("Is it > what we paid?", {"Is it > what we paid": [True, False]}),
     ],
@@ -134,6 +135,7 @@ def test_steps_on_the_way_are_named():
         ("subgraph s\na\nend\nq{Ok?} -->|yes| s", "subgraph s as a whole"),
         ("a --> b --> c", "no question"),
         ("q{Ok? -->|yes| a", "line 2: expected an arrow"),
+        ("q{Ok?} -->|yes| a[go\nq -->|no| b[stay]", "line 2: expected an arrow"),
         ("q -->", "expected a node"),
         ("", "no arrows"),
         (" & ".join(map(str, range(200))) + " --> " + " & ".join("a" * 200), "20,000 arrows"),

@@ -29,7 +29,7 @@ def in_small_blocks(monkeypatch):
         monkeypatch.setattr(records, "SAMPLE_ROWS", 2)
         monkeypatch.setattr(delimited, "CHUNK_CHARACTERS", characters)
         monkeypatch.setattr(delimited, "BULK_BYTES", 30)
-        monkeypatch.setattr(bulk, "_CACHED_BYTES", 16)
+        monkeypatch.setattr(bulk, "CACHED_BYTES", 16)
         monkeypatch.setattr(bulk, "_GLANCE_ROWS", 3)
         monkeypatch.setattr(frames, "BATCH_CELLS", 30)
 

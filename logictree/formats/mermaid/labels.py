@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import date, time
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import and_, or_
 from typing import NamedTuple, TypeAlias
 
@@ -12,7 +12,7 @@ from logictree.drawing.wording import value_labels
 from logictree.model.condition import Condition, anything, compare, is_missing, one_of
 from logictree.model.scales import SCALES
 from logictree.model.schema import Attribute
-from logictree.model.values import Value
+from logictree.model.values import Category
 from logictree.runtime.errors import ModelError
 from logictree.tables.kinds.numbers import is_zero_led, number_in, without_unit
 
@@ -35,7 +35,9 @@ _OPEN_ENDED = re.compile(
 _BAND = re.compile(
     r"between (.+) and (.+)|(.+?)(?: to | ?(?:–|\.\.) ?|(?<=[^\se-]) ?- ?)(.+)", re.I
 )
-_NAMED = re.compile(rf"(?:(?:is|if) (?:the )?)?([^\W\d][\w '’()]*?)(?: is)? ?((?:{_SIGN}).+)", re.I)
+OPENING = "(?:is|if|else if|elif) (?:the )?"
+"""Words that may open a question, and are no part of what it asks about."""
+_NAMED = re.compile(rf"(?:{OPENING})?([^\W\d][\w '’()]*?)(?: is)? ?((?:{_SIGN}).+)", re.I)
 _ITEM = re.compile(r'\s*("(?:[^"\\]|\\.)*+"(?=,|$)|[^,]+)')
 _MISSING = "missing"
 _LONGEST_RANGE = 300
@@ -125,8 +127,8 @@ def values_in(label: str, siblings: Collection[str]) -> list[str]:
     (['red', 'green', 'blue'], [])
     """
     negated, words = _without_negation(label)
-    others = {value for sibling in siblings if sibling != label for value in _words(sibling)}
-    return [] if negated and set(_words(words)) <= others else _words(label)
+    others = (value for sibling in siblings if sibling != label for value in _words(sibling))
+    return [] if negated and set(_words(words)) <= set(others) else _words(label)
 
 
 def _words(label: str) -> list[str]:
@@ -155,7 +157,7 @@ def label_condition(attribute: Attribute, label: str) -> Condition | None:
         return None
     if attribute.kind == "boolean" and (truth := truth_in(label)) is not None:
         return one_of(attribute, [truth])
-    values: dict[str, Value] = dict(zip(value_labels(attribute), attribute.values, strict=True))
+    values = values_by_label(attribute)
     if listed := _listed(attribute, values, label):
         return listed
     if negated and (listed := _listed(attribute, values, words)):
@@ -163,7 +165,13 @@ def label_condition(attribute: Attribute, label: str) -> Condition | None:
     return _ranks(attribute, values, label) if attribute.ranked else None
 
 
-def _listed(attribute: Attribute, values: dict[str, Value], label: str) -> Condition | None:
+@lru_cache(maxsize=256)
+def values_by_label(attribute: Attribute) -> dict[str, Category]:
+    """Each category of an attribute, under the words that a picture shows for it."""
+    return dict(zip(value_labels(attribute), attribute.values, strict=True))
+
+
+def _listed(attribute: Attribute, values: dict[str, Category], label: str) -> Condition | None:
     unquoted = [item if item in values else item.strip('"') for item in _ITEM.findall(label)]
     for items in ([label], unquoted, _words(label)):
         if items and all(item in values or item == _MISSING for item in items):
@@ -172,7 +180,7 @@ def _listed(attribute: Attribute, values: dict[str, Value], label: str) -> Condi
     return None
 
 
-def _ranks(attribute: Attribute, values: dict[str, Value], label: str) -> Condition | None:
+def _ranks(attribute: Attribute, values: dict[str, Category], label: str) -> Condition | None:
     """The condition of a label such as "≥ mid" or "low to mid", on values that have an order."""
     words = label.removesuffix(f" or {_MISSING}")
     low, _, high = words.partition(" to ")

@@ -58,6 +58,7 @@ class Questions:
             if node.text in by_question:
                 self._subjects[key] = by_question[node.text]
                 continue
+            _drop_remarks(node)
             if _is_yes_or_no([node]) and (named := labels.named_range(words)):
                 words, self._ranges[key] = named
             elif _is_yes_or_no([node]) and (formula := _rule_text(words)):
@@ -109,18 +110,12 @@ class Questions:
             odd = told[ranges.index(None)]
             cause = f"{name_text(name)} has ranges on other arrows, but {odd.label!r} is none."
             raise fault(odd.line, cause, "Write a comparison such as <= 20, or else.")
-        values = [
-            value
-            for node in nodes
-            for arrow in node.arrows
-            if not labels.is_rest(arrow.label)
-            for value in labels.values_in(arrow.label, [each.label for each in node.arrows])
-        ]
-        is_open = len(told) < len(arrows) or any(
-            not labels.values_in(arrow.label, [each.label for each in node.arrows])
-            for node in nodes
-            for arrow in node.arrows
-        )
+        listed = []
+        for node in nodes:
+            siblings = [each.label for each in node.arrows if not labels.is_rest(each.label)]
+            listed += [labels.values_in(label, siblings) for label in siblings]
+        values = [value for each in listed for value in each]
+        is_open = len(told) < len(arrows) or [] in listed
         return Attribute(name, "category", tuple(values), is_open, declared=False)
 
     def plain_subject(self, key: str) -> str | None:
@@ -153,6 +148,8 @@ class Questions:
                 raise _overlap(node, arrow, value_text(both.example()))
             tests.append((test, arrow))
             taken |= test
+        if attribute.kind == "boolean":
+            tests.sort(key=lambda pair: labels.truth_in(pair[1].label) is False)
         if rests[1:]:
             raise _overlap(node, rests[1], "any other value")
         return tests + [(anything(attribute) - taken, arrow) for arrow in rests]
@@ -164,6 +161,13 @@ class Questions:
             if isinstance(test, Condition) and test.attribute == attribute:
                 return test
         raise fault(arrow.line, f"{arrow.label!r} is no value or range of {attribute}.")
+
+
+def _drop_remarks(node: Node) -> None:
+    """Cut two labels such as "Yes" and "No (see note 2)" down to their answers."""
+    openings = [re.findall(r"\w+|$", arrow.label)[0] for arrow in node.arrows]
+    if len(openings) == 2 and {labels.truth_in(w) for w in openings if w[1:]} == {True, False}:
+        node.arrows = [a._replace(label=w) for a, w in zip(node.arrows, openings, strict=True)]
 
 
 def _is_yes_or_no(nodes: Sequence[Node]) -> bool:
@@ -187,7 +191,7 @@ def _overlap(node: Node, arrow: Arrow, example: str) -> ParseError:
 
 def _rule_text(words: str) -> str | None:
     """A question as a formula, if it is a comparison that rule text can say."""
-    text = re.sub("^(?:is|if) ", "", words, flags=re.IGNORECASE)
+    text = re.sub(f"^{labels.OPENING}", "", words, flags=re.IGNORECASE)
     with suppress(LogicTreeError), warnings.catch_warnings(action="ignore"):
         if _HAS_TEST.search(text) and "#" not in text:
             (rule,) = parse_rule_set(f"if {text} then true", notation="plain").rules

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 
 import networkx as nx
 
-from logictree.drawing.wording import NO_ANSWER_TEXT, value_labels
-from logictree.formats.mermaid.labels import truth_in
+from logictree.drawing.wording import NO_ANSWER_TEXT
+from logictree.formats.mermaid.labels import truth_in, values_by_label
 from logictree.formats.mermaid.questions import Questions, Tests
-from logictree.formats.mermaid.syntax import Chart, Node, fault, read_chart, unescaped
+from logictree.formats.mermaid.syntax import Arrow, Chart, Node, fault, read_chart, unescaped
 from logictree.model.condition import Condition
-from logictree.model.formula import any_of
+from logictree.model.formula import Formula, any_of
 from logictree.model.nested import Branch, End, Question, rules_from
 from logictree.model.reading import TRUE_AND_FALSE
 from logictree.model.rules import RuleSet
@@ -149,7 +149,7 @@ def _outcomes(
     target = questions.schema.target
     if not target.declared:
         target = _inferred_target(target.name, set(texts.values()))
-    classes = dict(zip(value_labels(target), target.values, strict=True))
+    classes = values_by_label(target)
     outcomes: dict[str, Outcome | None] = dict.fromkeys(ends)
     for key, text in texts.items():
         try:
@@ -173,13 +173,18 @@ def _inferred_target(name: str, texts: set[str]) -> Attribute:
 
 def _chain(node: Node, tests: Tests, branches: list[Branch]) -> Branch:
     """Questions that try each arrow in turn. A value that no arrow takes has no answer."""
-    *others, (last, _) = tests
+
+    def asked(test: Formula, arrow: Arrow, yes: Branch, no: Branch) -> Question:
+        words = node.text if truth_in(arrow.label) else f"{node.text.rstrip('?: ')}: {arrow.label}"
+        return Question(test, yes, no, words, node.line)
+
+    others = tests[:-1]
     either = any_of(test for test, _ in tests)
     # Any other formula is that of a question of yes or no.
     is_complete = either.is_full if isinstance(either, Condition) else bool(others)
     chain = branches[-1]
     if not is_complete:
-        chain = Question(last, chain, End(None, node.line), line=node.line)
-    for (test, _), branch in reversed(list(zip(others, branches, strict=False))):
-        chain = Question(test, branch, chain, line=node.line)
+        chain = asked(*tests[-1], chain, End(None, node.line))
+    for (test, arrow), branch in reversed(list(zip(others, branches, strict=False))):
+        chain = asked(test, arrow, branch, chain)
     return chain

@@ -11,7 +11,7 @@ from logictree.runtime.errors import LimitError, ParseError
 MAX_ARROWS = 20_000
 
 _FRONT = re.compile(r"\s*(?:```\s*mermaid\s*)?(?:---[ \t]*\n.*?\n[ \t]*---[ \t]*\n)?", re.DOTALL)
-_REMARK = r"%%\{(?s:.{0,5000}?)\}%%|%%(?P<comment>.*)"
+_REMARK = r"%%\{(?:[^%]|%(?!%))*+(?<=\})%%|%%(?P<comment>.*)"
 _GAP = re.compile(rf"[\s;]++|```|{_REMARK}")
 _HEADER = re.compile(r"(?:flowchart(?:-elk)?|graph)\b[ \t]*(?:TD|TB|BT|LR|RL|[<>^v])?", re.I)
 _SUBGRAPH = re.compile(r"subgraph\b[ \t]*([\w-]*)(?:\"[^\"]*\"|[^\n;])*")
@@ -21,28 +21,40 @@ _DECORATION = re.compile(
 )
 _ID = re.compile(r"\s*+(\w++(?:[-.]\w++)*+)")
 _CLOSERS = {
-    "(((": r"\)\)\)", "((": r"\)\)", "([": r"\]\)", "[[": r"\]\]", "[(": r"\)\]", "{{": "}}",
-    "[/": r"[/\\]\]", "[\\": r"[/\\]\]", "(": r"\)", "[": r"\]", "{": "}", ">": r"\]",
+    "(((": r"\)\)\)",
+    "((": r"\)\)",
+    "([": r"\]\)",
+    "[[": r"\]\]",
+    "[(": r"\)\]",
+    "{{": "}}",
+    "[/": r"[/\\]\]",
+    "[\\": r"[/\\]\]",
+    "(": r"\)",
+    "[": r"\]",
+    "{": "}",
+    ">": r"\]",
 }
+_LABEL = r'\s*+"[^"]*+"\s*+'
+# Bare text has no brackets, so a shape that is left open cannot swallow the next.
+_BARE = r"(?:[^][{}()]|\([^][{}()]*+\)){0,2000}?"
 _SHAPES = {
-    opener: re.compile(rf'[ \t]*{re.escape(opener)}(\s*+"[^"]*+"\s*+|(?s:.){{0,2000}}?){closer}')
+    opener: re.compile(rf"[ \t]*{re.escape(opener)}({_LABEL}|{_BARE}){closer}")
     for opener, closer in _CLOSERS.items()
 }
 _SETTINGS = re.compile(r'@\{((?:"[^"]*+"|[^}"])*+)\}')
-_SETTING = re.compile(r"""(\w+)\s*:\s*("[^"]*"|'[^']*'|[^,\n]*)""")
+_SETTING = re.compile(r"""\b(\w++)\s*:\s*("[^"]*"|'[^']*'|[^,\n]*)""")
 _DIAMONDS = ("diam", "diamond", "decision", "question")
 _CLASS = re.compile(r":::\w++(?:-\w++)*+")
 _AND = re.compile(r"[ \t]*&")
 _HEAD = r"(?:>|[xo])"
 _SHAFT = rf"-{{2,}}+{_HEAD}|-{{3,}}+|={{2,}}+{_HEAD}|={{3,}}+|-?\.++-{_HEAD}?"
-_LABEL = r'\s*+"[^"]*+"\s*+'
 _LINK = re.compile(
     rf"\s*+(?:\w++@)?(?P<back>[<xo])?(?:(?P<hidden>~{{3,}})|{_SHAFT}"
     rf"|(?:--|==|-\.)(?P<inside>{_LABEL}|.{{1,2000}}?)(?:{_SHAFT}))"
     rf"(?:[ \t]*\|(?P<beside>{_LABEL}|[^|]*+)\|)?"
 )
 _END = re.compile(r"[ \t]*(?:[\n;]|(?=%%)|$)")
-_BREAK = re.compile(r"[ \t]*+(?:<br\s*/?>|\n|\\n)\s*+", re.IGNORECASE)
+_BREAK = re.compile(r"(?<![ \t])[ \t]*+(?:<br\s*/?>|\n|\\n)\s*+", re.IGNORECASE)
 _MARKUP = re.compile(
     r"</?(?:b|i|u|em|strong|small|span|div|p|font|code|center|a)(?:\s[^<>]*)?>"
     r"|\bfa[bklrs]?:fa-[\w-]+",

@@ -69,8 +69,7 @@ def _questions(steps: Sequence[Step], translator: Translator) -> Branch:
         here = _narrowed(here, negation(raises))
         for way, later in step.after.items():
             there = _narrowed(here, holds if way else negation(holds))
-            before = known.get(later, there)
-            known[later] = {each: before[each] | there[each] for each in before if each in there}
+            known[later] = _either(known[later], there) if later in known else there
     built: dict[Step, Branch] = {}
     for step in reversed(steps):
         (holds, raises), line = tests[step], step.line
@@ -113,6 +112,12 @@ def _test_of(step: Step, translator: Translator) -> Test:
             "Return the rate or the band, and compute the amount elsewhere.",
         )
     return Test(translator.test(code).holds, is_missing(attribute))
+
+
+def _either(one: Known, other: Known) -> Known:
+    """What is known where two ways join."""
+    shared = ((each, one[each], other[each]) for each in one if each in other)
+    return {each: a if a is b else a | b for each, a, b in shared}
 
 
 def _narrowed(known: Known, formula: Formula, holds: bool = True) -> Known:

@@ -138,7 +138,7 @@ class _Flow:
         name, written = assignment(statement) or ("", None)
         if isinstance(statement, ast.AugAssign) or path.names.get(name) is not None:
             # A local name hides a constant, so one that has a value here was assigned before.
-            raise refusal(statement, "assigns a name again.", "Give the new value another name.")
+            raise refusal(statement, "assigns a name again.", "Assign it once on each path.")
         if written is None:
             raise refusal(
                 statement,
@@ -149,7 +149,7 @@ class _Flow:
         code = substituted(written, path.names, self.module)
         for exits, value in self.values(code, path.exits, line):
             computed = [(self.add("compute", value, exits, line), True)]
-            self.spend(len(path.assigned), statement)
+            self.spend(len(path.names) // 10, statement)  # For copying them.
             assigned = path.assigned | {(name, ast.dump(value))}
             paths.append(_Path(computed, path.names | {name: value}, assigned))
         return paths

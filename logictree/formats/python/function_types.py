@@ -58,7 +58,8 @@ class _Uses:
         self.nullable: set[str] = set()
         self.truths: set[str] = set()
         """The parameters that are tested by themselves, as in `if member`."""
-        self._alike: list[tuple[str, str, ast.expr]] = []
+        self._alike: dict[str, list[tuple[str, ast.expr]]] = {}
+        """For a parameter, the others that `==` compares it with."""
         self._searched: list[tuple[str, ast.expr]] = []
 
     def gather(self, code: ast.expr, is_truth: bool) -> None:
@@ -105,7 +106,7 @@ class _Uses:
             elif isinstance(sign, _ORDERS) or not isinstance(other, ast.Name):
                 self._is(one, "number", code)
             else:
-                self._alike.append((one.id, other.id, code))
+                self._alike.setdefault(other.id, []).append((one.id, code))
 
     def _holds(self, name: ast.Name, constant: object, code: ast.expr) -> None:
         if constant is None:
@@ -153,11 +154,14 @@ class _Uses:
 
     def settle(self) -> None:
         """Give a kind to the parameters that only others show, or refuse a test that needs one."""
-        for _ in self.names:
-            for one, other, code in self._alike:
-                if other in self.kinds:
-                    self._is(ast.Name(one), self.kinds[other], code)
-        for name, code in [*((one, code) for one, _, code in self._alike), *self._searched]:
+        pending = list(self.kinds)
+        while pending:
+            other = pending.pop()
+            for one, code in self._alike.pop(other, []):
+                pending.append(one)
+                self._is(ast.Name(one), self.kinds[other], code)
+        unlinked = [each for group in self._alike.values() for each in group]
+        for name, code in [*sorted(unlinked, key=lambda each: each[0]), *self._searched]:
             if name not in self.kinds:
                 cause = f"depends on the type of {name}, which the source does not show."
                 raise refusal(code, cause, f"Annotate it, as in {name}: str.")

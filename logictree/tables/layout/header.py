@@ -1,6 +1,7 @@
 """The header of a file or a sheet: where it is, and what it names and declares."""
 
 from collections.abc import Container, Sequence
+from functools import lru_cache
 from itertools import dropwhile
 from typing import Any, NamedTuple
 
@@ -36,6 +37,7 @@ def is_blank(cell: Any) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip(PADDING))
 
 
+@lru_cache(maxsize=4096, typed=True)  # The top rows are gone over several times.
 def cell_text(cell: Any) -> str:
     return tidy(plain_text(cell))
 

@@ -15,11 +15,9 @@ from logictree.model.spellings import PADDING
 from logictree.tables.kinds.numbers import MISSING_MARKERS
 from logictree.tables.raw import Encoded, RawColumn
 from logictree.tables.sources.arrays import encode_list
-from logictree.tables.sources.chunks import Chunk, read_columns
+from logictree.tables.sources.chunks import CACHED_BYTES, Chunk, count_of, read_columns
 
 _GLANCE_ROWS = 10_000
-# Passes over this many bytes stay in the processor's cache.
-_CACHED_BYTES = 2**18
 
 
 @dataclass(frozen=True)
@@ -66,8 +64,8 @@ def _has_zero_led(chunk: Chunk) -> bool:
     """Whether a zero and another digit start a cell, or follow a space or a quote."""
     _, content, separator = chunk
     everything = np.frombuffer(content, dtype=np.uint8)
-    for start in range(0, len(content), _CACHED_BYTES):
-        some = everything[start : start + _CACHED_BYTES + 2]
+    for start in range(0, len(content), CACHED_BYTES):
+        some = everything[start : start + CACHED_BYTES + 2]
         opens = (some[:-2] == ord(separator)) | (some[:-2] <= ord('"'))
         if (opens & (some[1:-1] == ord("0")) & (some[2:] - ord("0") < 10)).any():
             return True
@@ -80,7 +78,7 @@ def _has_full_rows(frame: pl.DataFrame, chunk: Chunk) -> bool:
     if frame.height != len(lines):
         return False
     if frame.to_series(frame.width - 1).has_nulls():
-        marks = np.count_nonzero(np.frombuffer(content, dtype=np.uint8) == ord(separator))
+        marks = count_of(separator, content)
         texts = [each for each in frame if each.dtype == pl.String and b'"' in content]
         quoted = sum(int(each.str.count_matches(separator, literal=True).sum()) for each in texts)
         if marks - quoted != frame.height * (frame.width - 1):
