@@ -163,7 +163,9 @@ def test_our_own_charts_load_back(seeds):
     for seed in seeds:
         rng = random.Random(seed)
         schema = random_computed_schema(rng) if seed % 4 == 3 else random_schema(rng, awkward=True)
-        model = random_rules(rng, schema) if seed % 4 == 2 else random_tree(rng, schema)
+        model = random_tree(rng, schema)
+        if seed % 4 == 2:
+            model = lt.to_tree(random_rules(rng, schema))
         text = lt.to_mermaid(model)
         rows = telling_rows(model, seed, 40)
         rows = [row for row in rows if not {math.inf, -math.inf} & {*row.values()}]

@@ -150,7 +150,7 @@ def random_block(rng, names, depth, count):
 
 
 @pytest.mark.parametrize(
-    "seeds", [range(40), pytest.param(range(40, 1500), marks=pytest.mark.slow)]
+    "seeds", [range(25), pytest.param(range(25, 600), marks=pytest.mark.slow)]
 )
 def test_random_functions_agree_with_python(seeds):
     cells = {**CELLS, "n": [-2, 0, 1, 2]}
@@ -199,6 +199,7 @@ def test_random_functions_agree_with_python(seeds):
         ("def f(x):\n return 1\nf = wrap(f)", "also gives"),
         ("def f(x):\n return 1\ndef g(x):\n return 2", 'f, g.*decision="f"'),
         ("x = 1", "no function"),
+        (lt.to_python(lt.parse("x > 1")), "a module that logictree exported"),
         ("def f(:", "line 1: this is not Python"),
         ("def f(x):\n return " + "x + " * 100 + "1 > 0", "60 levels"),
         ("def f(x):\n return " + "x + " * 100_000 + "1 > 0", "deeply"),

@@ -73,7 +73,8 @@ def test_bulk_reading_agrees_with_careful_reading(seeds, saved, in_small_blocks,
         path = saved(text)
         in_small_blocks()
         in_bulk = outcome(path, options)
-        monkeypatch.setattr(delimited, "SAMPLE_ROWS", 1000)
+        monkeypatch.setattr(delimited, "CHUNK_CHARACTERS", 10**6)
+        monkeypatch.setattr(delimited, "BULK_BYTES", 10**6)
         assert in_bulk == outcome(path, options), text
 
 

@@ -66,6 +66,9 @@ class Module:
             raise ParseError(f"line {line}: this is not Python: {cause}.", line) from None
         except (RecursionError, MemoryError):
             raise LimitError("the code nests more deeply than Python can parse.") from None
+        if "exported by logictree" in (ast.get_docstring(self._tree) or ""):
+            cause = "this is a module that logictree exported, whose helpers cannot be read."
+            raise ModelError(cause, "Load the model that it came from.")
         everything = list(ast.walk(self._tree))
         self._bound = Counter(name for node in self._tree.body for name in names_bound(node))
         self._bound.update(
