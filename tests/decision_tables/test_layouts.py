@@ -32,6 +32,8 @@ def test_rules_may_stand_in_columns():
         ",,a,b,c\nConditions,paid,Y,Y,N\n,stock,Y,N,-\nActions,action,ship,wait,cancel\n",
         "Id,Stub,R1,R2,R3\nC1,paid,Y,Y,N\nC2,stock,Y,N,-\nA1,action,ship,wait,cancel\n",
         "Conditions,Rule 1,Rule 2,Else\npaid,Y,Y,\nstock,Y,N,\naction,ship,wait,cancel\n",
+        ",R1,R2,R3,Notes\npaid,Y,Y,N,in full\nstock,Y,N,-,\naction,ship,wait,cancel,\n",
+        "Factor,Case A,Case B,Case C\npaid,Y,Y,N\nstock,Y,N,-\naction,ship,wait,cancel\n",
         "Conditions,,Actions\n" + ORDERS,
         "Input,Input,Output\n" + ORDERS,
         "paid,stock,action,\nY,Y,ship,the usual way\nY,N,wait,\nN,-,cancel,after a week\n",
@@ -159,6 +161,10 @@ def test_columns_that_only_sound_like_bands_are_inputs(loaded):
         ("Odds\\Harm,minor,major\nrare,low,mid\noften,mid,high\n", "grid"),
         ("min_x,max_x,grade,points\n0,49,fail,0\n50,99,pass,1\n", "grade is determined"),
         ("|Conditions|R1|R2|\n|-|-|-|\n|paid|T|F|\n\n|Actions|||\n|ship|X||", "stand apart"),
+        ("TC3,TC2,TC1,Condition\nN,Y,Y,paid\na,b,c,action\n", "no first column names"),
+        ("min_x,max_x,y\nabout 0,4,a\n5,9,b\n", "`about 0` is text"),
+        ("kg,UK,EU\n1,3,4\n2,4,6\n5,5,8\n", "price grid"),
+        ("What,good,slow,lost\npaid,Y,Y,N\nstock,Y,N,N\nship,Y,N,N\n", "in rows or in columns"),
         ("sel,out\n000,a\n1XX,b\n", "a bit pattern"),
         ("a,b,y\nY,Y\n", "line 2 has 2 cells"),
         ("a,y\ngold, tin,low\nlead,high\n", "line 2 has 3 cells"),
@@ -204,6 +210,11 @@ def test_random_truth_tables_give_their_own_rows(loaded, seed):
     for *bits, value in rows:
         row = dict(zip("ABC", map(int, bits), strict=True))
         assert answer(rules, **row) == {"0": False, "1": True}.get(value)
+
+
+def test_minterm_numbers_are_no_input(loaded):
+    rules = loaded("m,A,B,F\n0,0,0,0\n1,0,1,1\n2,1,0,1\n3,1,1,1\n")
+    assert lt.equivalent(rules, lt.parse_rules("A or B"))
 
 
 def test_bit_strings_are_codes():

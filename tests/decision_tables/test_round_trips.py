@@ -1,4 +1,5 @@
 import csv
+import itertools
 import random
 from dataclasses import replace
 from pathlib import Path
@@ -97,6 +98,11 @@ def test_an_engine_reads_a_marker_as_predict_does(declaration, test, marker, tmp
     # Without our own attributes, the file says only what an engine sees.
     text = (tmp_path / "model.dmn").read_text().replace("urn:logictree:dmn", "urn:other")
     assert answer(loaded(text, ".dmn"), x=marker) == answer(rules, x=marker)
+
+
+def test_a_policy_with_ratios_loads_back(tmp_path):
+    assert_loads_back(lt.load(case(53)), tmp_path)
+    assert "let dti = debt / income" in str(lt.load(tmp_path / "model.dmn"))
 
 
 def test_dont_cares_load_back(tmp_path):
@@ -203,3 +209,16 @@ def test_an_independent_engine_agrees_with_predict(seed, tmp_path):
             assert status == {}, row
             result = (found[-1] if isinstance(found, list) else found)["Result"]
             assert result[model.schema.target.name] == expected, row
+
+
+@pytest.mark.slow
+def test_an_independent_engine_computes_as_predict_does(tmp_path):
+    engine = pytest.importorskip("pyDMNrules").DMN()
+    model = lt.load(case(53))
+    lt.save(model, tmp_path / "model.dmn")
+    assert engine.loadXML(str(tmp_path / "model.dmn")) == {}
+    for debt, loan, score in itertools.product([45, 46], [80, 81, 101], [619, 700]):
+        row = {"debt": debt, "income": 100, "loan": loan, "price": 100, "score": score}
+        status, found = engine.decide(dict(row))
+        result = (found[-1] if isinstance(found, list) else found)["Result"]
+        assert (status, result["outcome"]) == ({}, answer(model, **row))

@@ -62,10 +62,11 @@ def _bound(column: SheetColumn) -> _Bound | None:
         sign = ">=" if worded["lower"] else "<="
     else:
         return None
-    ends = [_end(text, sign) for text in set(column.texts)]
-    if not all(
-        end is None or (end[0][0] == sign[0] and look_of(end[1]) == "number") for end in ends
-    ):
+    ends = list(filter(None, (_end(text, sign) for text in set(column.texts))))
+    looks = [look_of(value) for _, value in ends]
+    is_one_sided = "test" not in looks and all(own[0] == sign[0] for own, _ in ends)
+    # A word among the numbers is a slip, which is reported when the cells are parsed.
+    if not is_one_sided or 2 * looks.count("number") < len(looks):
         return None
     stem = (worded["stem"] or "") if worded else name
     return _Bound(column, "" if stem.startswith("(") else stem, sign, bool(signed))

@@ -8,6 +8,7 @@ from logictree.formats.decision_tables.sheet import (
     ELSE,
     HIT_HEADER,
     HIT_LETTERS,
+    REMARKS,
     Sheet,
     cell_text,
     labelled_sheet,
@@ -22,6 +23,7 @@ MAX_COLUMNS = 10_000
 MAX_RULES = 100_000
 
 _TOP_ROWS = 50
+_OTHERWISE = (ELSE, "otherwise")
 _STUB = r"(?: (?:stubs?|entries))?:?"
 _CONDITIONS = re.compile(rf"(?:(?:input |pre)?conditions?|inputs?|causes?|if|when){_STUB}", re.I)
 _ACTIONS = re.compile(
@@ -30,6 +32,8 @@ _ACTIONS = re.compile(
 )
 _CORNER = re.compile(r"(?:conditions|causes|inputs|rules)(?:\W.*)?|condition ?[/\\&].+", re.I)
 _RULE_PREFIX = re.compile(r"(?:r|rule|t|tc|test|(?:test ?)?case|scenario|col|column|combination)?")
+_RULE_NAME = re.compile(r"(?:rule|tc|test case) ?\d+", re.IGNORECASE)
+_LETTERED_RULE = re.compile(r"(?:rule|case|test|scenario) [a-z]{1,3}", re.IGNORECASE)
 _DROOLS = re.compile(r"RuleTable\b.*|RuleSet", re.IGNORECASE)
 _OPENL = re.compile(
     r"(?:(?:Simple|Smart)?(?:Rules|Lookup)|DT|Spreadsheet|ColumnMatch|TBasic) +(?:Collect +)?"
@@ -81,7 +85,7 @@ def _require_width(row: Record, header: Record) -> None:
 def _refuse_engines_sheets(top: Sequence[Record]) -> None:
     """Refuse the sheets of rule engines, whose cells are only arguments of code above them."""
     texts = [text for row in top for text in _texts(row) if text]
-    has_columns = {"CONDITION", "ACTION"} <= set(texts)
+    has_columns = {"CONDITION", "ACTION"} <= set(map(str.upper, texts))
     keywords = [text for text in texts if _DROOLS.fullmatch(text)]
     has_code = any(re.search(r"\$(?:param|\d)\b.*[);]|[<>=] ?\$param\b", text) for text in texts)
     if len(set(keywords)) > 1 or (has_columns and (keywords or has_code)):
@@ -93,15 +97,9 @@ def _refuse_engines_sheets(top: Sequence[Record]) -> None:
 def sheet_of(records: Sequence[Record], merged: Iterable[tuple[int, int, int]]) -> Sheet:
     """The sheet that some `table_records` hold, given the cells that are `merged` across."""
     records = _with_numbers_on_top(records)
-    if (first_rule := _first_rule_column(records)) is not None:
-        cells = {row.line: row.cells for row in records}
-        for line, left, right in merged:
-            # An entry that spans several rules belongs to each.
-            if line in cells and left >= first_rule:
-                cells[line][left : right + 1] = [
-                    cells[line][left] for _ in cells[line][left : right + 1]
-                ]
-        return _transposed(records, first_rule)
+    trimmed = _without_last_remarks(records)
+    if (first_rule := _first_rule_column(trimmed)) is not None:
+        return _transposed(_unmerged(trimmed, merged, first_rule), first_rule)
     outputs = _grouped_outputs(records[0]) if records[2:] else []
     header, *body = records[1:] if outputs else records
     names = _texts(header)
@@ -111,6 +109,11 @@ def sheet_of(records: Sequence[Record], merged: Iterable[tuple[int, int, int]]) 
     has_tests = len(names) > 2 and all(look_of(name) in ("number", "test") for name in names[1:])
     is_grid = has_tests or "\\" in names[0]
     is_labelled = any(map(HIT_HEADER.fullmatch, names))
+    if not is_labelled and sum(bool(_RULE_NAME.fullmatch(name)) for name in names) > 2:
+        raise ModelError(
+            "its rules seem to stand in columns, but no first column names the conditions.",
+            "Put the name of each condition and action at the start of its row.",
+        )
     if not (is_grid or is_labelled) and looks_like_data(names, list(map(_texts, body[:150]))):
         raise ModelError(
             f"row {header.line} looks like a rule, not like a header.",
@@ -121,6 +124,27 @@ def sheet_of(records: Sequence[Record], merged: Iterable[tuple[int, int, int]]) 
 
 def _texts(row: Record) -> list[str]:
     return list(map(cell_text, row.cells))
+
+
+def _without_last_remarks(records: Sequence[Record]) -> Sequence[Record]:
+    """The records without any last columns of remarks, which would pass for rules in columns."""
+    names = _texts(records[0])
+    has_names = all(names[2:4])
+    while names[3:] and (REMARKS.fullmatch(names[-1]) or (has_names and not names[-1])):
+        names.pop()
+    return [Record(row.line, row.cells[: len(names)]) for row in records]
+
+
+def _unmerged(
+    records: Sequence[Record], merged: Iterable[tuple[int, int, int]], first_rule: int
+) -> list[Record]:
+    """The records, with an entry that spans several rules in columns given to each."""
+    rows = {row.line: list(row.cells) for row in records}
+    for line, left, right in merged:
+        if line in rows and left >= first_rule:
+            for at in range(left + 1, min(right + 1, len(rows[line]))):
+                rows[line][at] = rows[line][left]
+    return [Record(line, cells) for line, cells in rows.items()]
 
 
 def _grouped_outputs(row: Record) -> list[int]:
@@ -171,7 +195,7 @@ def _lists_all(text: str, below: Sequence[str]) -> bool:
 
 def _numbered_prefix(names: Sequence[str]) -> str | None:
     """What comes before the numbers of a series such as R1, R2 and R3; None for other names."""
-    if names and loose(names[-1]) == ELSE:
+    if names and loose(names[-1]) in _OTHERWISE:
         names = names[:-1]
     parts = [re.fullmatch(r"(\D*)(\d{1,6})(?:\.| ?\(.*\)|: .*)?", name) for name in names]
     prefixes = {part[1].strip(" #_-.").lower() for part in parts if part}
@@ -228,29 +252,48 @@ def _first_rule_column(records: Sequence[Record]) -> int | None:
     has_declarations = HIT_HEADER.fullmatch(header[0]) and "type" in (loose(r[0]) for r in body)
     if not are_names or has_declarations or len(set(stubs)) < min(len(stubs), 2):
         return None
-    if len(rows) < len(body) and any(_ACTIONS.fullmatch(_section(row, header)) for row in body):
-        return start
+    has_actions = any(_ACTIONS.fullmatch(_section(row, header)) for row in body)
     entries = [row[start:] for row in rows]
+    return start if has_actions or _reads_down(header, start, stubs, entries) else None
+
+
+def _reads_down(
+    header: Sequence[str], start: int, stubs: Sequence[str], entries: Sequence[Sequence[str]]
+) -> bool:
+    """Whether each column from `start` on is a rule, given the names down the side."""
     looks = {look_of(text) for row in entries for text in row}
-    is_stub_corner = any(map(_CORNER.fullmatch, header[:start]))
-    says_conditions = is_stub_corner or _CONDITIONS.fullmatch(header[0])
+    has_stub_corner = any(map(_CORNER.fullmatch, header[:start]))
+    # A lone `condition` may also name an input, as of goods that are new or used.
+    says_conditions = has_stub_corner or bool(_CONDITIONS.fullmatch(header[0]))
+    ends_with_action = bool(_ACTIONS.fullmatch(stubs[-1]))
     prefix = _numbered_prefix(header[start:])
     if prefix is not None and _RULE_PREFIX.fullmatch(prefix):
         # Plain amounts under Test 1 and Test 2, or plain words under 1 and 2, make a grid.
         is_grid = looks == {"number"} or (looks == {"text"} and not prefix)
-        if says_conditions or not is_grid or _ACTIONS.fullmatch(stubs[-1]):
-            return start
+        if says_conditions or ends_with_action or not is_grid:
+            return True
+    if all(map(_LETTERED_RULE.fullmatch, header[start:])) and looks != {"number"}:
+        return True
     if len(set(stubs)) < len(stubs) or _numbered_prefix(stubs) is not None:
-        return None
-    if _are_entries(header[start:]) or (_ACTIONS.fullmatch(stubs[-1]) and says_conditions):
-        return start
-    # Each input's cells look alike, so they lie in the direction in which looks do not mix.
+        return False
+    has_last_test = any(look_of(row[-1]) == "test" for row in entries)
+    if _are_entries(header[start:]) or (ends_with_action and (says_conditions or has_last_test)):
+        return True
+    if looks <= {"truth", "mark", "any"} and (says_conditions or _has_every_combination(entries)):
+        return True
+    # One input's cells look alike, so they lie in the direction in which looks do not mix.
     across, down = _mixed_share(entries), _mixed_share(list(zip(*entries, strict=True)))
-    is_limited = looks <= {"truth", "mark", "any"}
-    if across < 0.25 and (down > 0.5 or is_stub_corner or (says_conditions and is_limited)):
-        return start
-    has_tests = any(look_of(row[-1]) == "test" for row in entries)
-    return start if has_tests and _ACTIONS.fullmatch(stubs[-1]) else None
+    names_rules = bool(_RULE_PREFIX.fullmatch(header[0].lower()))
+    has_entries = not looks.isdisjoint(("truth", "test")) or any(row[-1] == "-" for row in entries)
+    return across < 0.25 and (down > 0.5 or has_stub_corner or (names_rules and has_entries))
+
+
+def _has_every_combination(entries: Sequence[Sequence[str]]) -> bool:
+    """Whether the columns run through all the answers to the first two or more rows."""
+    rules = len(entries[0])
+    conditions = entries[: rules.bit_length() - 1]
+    is_whole = rules == 2 ** len(conditions) and 1 < len(conditions) < len(entries)
+    return is_whole and len(set(zip(*conditions, strict=True))) == rules
 
 
 def _mixed_share(lines: Sequence[Sequence[str]]) -> float:
@@ -278,9 +321,14 @@ def _transposed(records: Sequence[Record], start: int) -> Sheet:
     body = [(row, _texts(row)) for row in (records[1:] if has_header else records)]
     names = header if has_header else [""] * len(header)
     stub = _stub_place([texts for _, texts in body if not _section(texts, names)], start)
-    hit = header[0] if has_header and header[0] not in ("A", "C", "R") else ""
-    labels: list[Any] = [hit if HIT_HEADER.fullmatch(hit) or hit in HIT_LETTERS else "rule"]
-    labels += [ELSE if loose(name) == ELSE else at for at, name in enumerate(names[start:], 1)]
+    corner = header[0] if has_header else ""
+    if not HIT_HEADER.fullmatch(corner):
+        # A, C and R more likely stand for actions, conditions and rules than for a hit policy.
+        corner = f"hit: {corner if corner in HIT_LETTERS.keys() - set('ACR') else 'unique'}"
+    labels: list[Any] = [corner]
+    labels += [
+        ELSE if loose(name) in _OTHERWISE else at for at, name in enumerate(names[start:], 1)
+    ]
     columns, outputs, is_output = [labels], [], False
     for row, texts in body:
         section = _section(texts, names)

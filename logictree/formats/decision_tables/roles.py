@@ -7,7 +7,14 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from logictree.formats.decision_tables.bands import is_bound
-from logictree.formats.decision_tables.sheet import NOTE, OUTPUT, Sheet, SheetColumn, look_of
+from logictree.formats.decision_tables.sheet import (
+    NOTE,
+    OUTPUT,
+    REMARKS,
+    Sheet,
+    SheetColumn,
+    look_of,
+)
 from logictree.formats.decision_tables.table import QuotingError
 from logictree.formats.decision_tables.truth import is_marks, is_truth_table, is_yes_or_blank
 from logictree.model.spellings import loose
@@ -15,9 +22,6 @@ from logictree.model.values import name_text
 from logictree.runtime.errors import ModelError, suggestion
 from logictree.runtime.phrases import Option, Phrase
 
-_REMARKS = re.compile(
-    r"(?:comment|note|remark|description|annotation|(?P<own>rule[ _]name))s?", re.IGNORECASE
-)
 _NUMBERED_OUTPUT = re.compile(r"(?:action|output|effect)(?: ?\d+\b|:).*|out:.+|[AE]\d+: .+", re.I)
 _PROSE_WORDS = 3
 
@@ -73,7 +77,7 @@ def _named(columns: Sequence[SheetColumn], name: str) -> SheetColumn:
 def _may_be_remarks(column: SheetColumn) -> bool:
     if column.is_settled:
         return False
-    return bool(_REMARKS.fullmatch(column.name)) or not (column.name or column.looks == {"number"})
+    return bool(REMARKS.fullmatch(column.name)) or not (column.name or column.looks == {"number"})
 
 
 def _last_outputs(columns: Sequence[SheetColumn], has_bands: bool) -> list[SheetColumn]:
@@ -114,7 +118,7 @@ def _are_distinct(columns: Sequence[SheetColumn]) -> bool:
 
 def _are_remarks(column: SheetColumn, inputs: Sequence[SheetColumn]) -> bool:
     """Whether a column among the inputs holds remarks, or an error if that is not plain."""
-    filled, named = [text for text in column.texts if text], _REMARKS.fullmatch(column.name)
+    filled, named = [text for text in column.texts if text], REMARKS.fullmatch(column.name)
     if not filled or (named and named["own"]):
         return True
     words = [len(text.split()) for text in filled if look_of(text) != "any"]
@@ -139,8 +143,10 @@ def with_all_outputs(roles: Roles, target: str | None) -> Roles:
     if roles.are_named or not inputs or any(each.is_declared for each in inputs):
         return roles
     is_grid = not outputs[1:] and _is_grid([*inputs, *outputs])
-    first = 1 if is_grid else _first_determined(inputs, is_truth_table([*inputs, *outputs]))
-    doubted = inputs[first:] if first else [e for e in inputs if _holds_amounts(e, inputs)]
+    are_bits = is_truth_table([*inputs, *outputs])
+    first = 1 if is_grid else _first_determined(inputs, are_bits)
+    amounts = [each for each in inputs if not are_bits and _holds_amounts(each, inputs)]
+    doubted = inputs[first:] if first else amounts
     if not doubted:
         return roles
     every = [each.name for each in (*doubted, *outputs)]
@@ -153,12 +159,18 @@ def with_all_outputs(roles: Roles, target: str | None) -> Roles:
         name,
         Option("outputs", every[len(doubted) :]),
     )
+    if is_grid and inputs[1].looks <= {"truth", "any"}:
+        raise ModelError(
+            "its rules may stand in rows or in columns.",
+            "If they stand in columns, head the first column `Conditions`. Otherwise say which "
+            "columns are outputs. " + remedy,
+        )
     if is_grid:
         raise ModelError(
             "it looks like a grid, such as a price grid, with one input down the side and another "
             "along the top.",
             "Give each cell of a grid a row of its own, with a column for each of the two inputs. "
-            "If it is no grid: " + remedy,
+            "Or else its columns are outputs. " + remedy,
         )
     if first:
         raise ModelError(f"{name} is determined by the columns before it, as an output is.", remedy)
@@ -166,15 +178,18 @@ def with_all_outputs(roles: Roles, target: str | None) -> Roles:
 
 
 def _is_grid(columns: Sequence[SheetColumn]) -> bool:
+    """Whether the first column alone tells the rules apart, and all others hold one sort."""
     side, *body = columns
     if len(body) < 2 or len(set(side.texts)) < len(side.texts) or is_truth_table(columns):
         return False
     if "\\" in side.name or all(look_of(each.name) in ("number", "test") for each in body):
         return True
-    if side.looks == {"number"} or side.is_band or not side.texts[1:]:
+    if side.is_band or len(side.texts) < (3 if side.looks == {"number"} else 2):
         return False
     if all(each.looks <= {"number", "any"} and "number" in each.looks for each in body):
         return all(each.looks == {"number"} for each in body[:-1])
+    if side.looks == {"text"} and all(each.looks <= {"truth", "any"} for each in body):
+        return len(body) > 2
     last = set(body[-1].texts)
     is_shared = all(each.looks == {"text"} and not last.isdisjoint(each.texts) for each in body)
     return is_shared and (len(body) > 2 or "/" in side.name)

@@ -24,13 +24,17 @@ HIT_HEADER = re.compile(r"hit(?: policy)? ?: ?(.*)", re.IGNORECASE)
 HIT_LETTERS = {"U": "unique", "A": "any", "F": "first", "P": "priority", "C": "collect"}
 HIT_LETTERS |= {"R": "rule order", "O": "output order"}
 HIT_LETTERS |= {"C<": "min", "C>": "max", "C+": "sum", "C#": "count"}
+REMARKS = re.compile(
+    r"(?:comment|note|remark|description|annotation|(?P<own>rule[ _]name))s?", re.IGNORECASE
+)
 TICKS = frozenset(["✓", "✔", "✔\ufe0f", "✅", "☑", "☑\ufe0f", "√", "●", "•", r"$\checkmark$"])
 CROSSES = frozenset(["✗", "✘", "❌", "✖", "✖\ufe0f"])
 
 _NUMBERING = re.compile(
-    r"#|id|(?:rules?|row|tc|(?:test ?)?case|test)(?:[ _]?(?:#|id|no\.?|number))?|minterm"
+    r"#|id|(?:rules?|row|tc|(?:test ?)?case|test)(?:[ _]?(?:#|id|no\.?|number))?"
     r"|(?:s[lr]?\.? ?)?n[or]\.?|unnamed: 0|"
 )
+_MINTERM_HEADERS = ("m", "minterm", "index", "dec", "decimal")
 _GUARDED = re.compile(r"^'(?=\s*[=+\-@])")
 
 Look = Literal["any", "truth", "mark", "number", "test", "text"]
@@ -173,6 +177,8 @@ def _corner(corner: str, labels: Sequence[str], names: Sequence[str]) -> tuple[s
     is_variable = all(len(name) == 1 and name.isupper() for name in names)
     if corner in HIT_LETTERS and counts_up and 0 not in numbers and not is_variable:
         return HIT_LETTERS[corner], True
+    if corner.lower() in _MINTERM_HEADERS:
+        return None, numbers == list(range(len(labels))) and len(labels) > 3
     if corner.lower() in ("id", "") and not counts_up:
         if all(each and each[1].strip().lower() in ("r", "rule") for each in digits):
             return None, True

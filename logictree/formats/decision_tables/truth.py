@@ -9,7 +9,7 @@ from logictree.formats.decision_tables.spelling import listing
 from logictree.formats.decision_tables.table import Column
 from logictree.model.reading import Reading
 
-_BITS = {"1": "true", "t": "true", "0": "false", "f": "false"}
+_BITS = dict.fromkeys(["1", "1.0", "t"], "true") | dict.fromkeys(["0", "0.0", "f"], "false")
 _WORDS = {"true": "true", "false": "false"}
 _SIGNS = dict.fromkeys(TICKS, "true") | dict.fromkeys(CROSSES, "false")
 _PAIRS = ({"y", "n"}, {"yes", "no"}, {"t", "f"}, {"true", "false"}, {"1", "0"})
