@@ -105,6 +105,17 @@ def test_a_policy_with_ratios_loads_back(tmp_path):
     assert "let dti = debt / income" in str(lt.load(tmp_path / "model.dmn"))
 
 
+def test_figures_are_about_the_positive_class_and_count_rows_with_no_answer(tmp_path):
+    tree = lt.learn(case(49), positive="default", class_weight="balanced")
+    data = {"debt": [10, 90, 90, None], "status": ["paid", "default", "paid", "paid"]}
+    lt.save(tree, tmp_path / "model.csv", data=data)
+    *_, high, _, unanswered = csv.DictReader((tmp_path / "model.csv").read_text().splitlines())
+    assert (high["status"], high["rate(default)"]) == ("default", "0.5")
+    assert float(high["interval_low"]) < 0.5 < float(high["weighted p(default)"])
+    assert (unanswered["rows"], unanswered["share"]) == ("1", "0.25")
+    assert lt.equivalent(tree, lt.load(tmp_path / "model.csv"))
+
+
 def test_dont_cares_load_back(tmp_path):
     assert_loads_back(lt.load(CASES / "57_dont_care.csv"), tmp_path)
     for suffix in SUFFIXES:
@@ -147,7 +158,7 @@ def test_learned_trees_load_back(path, tmp_path):
 
 
 def test_values_that_a_typed_sheet_would_have_to_quote_load_back(tmp_path):
-    text = 'if x in {hid, "over 18", "Jan 2 2024"} then Yes else if x = hId then yes else "a, b"'
+    text = 'if x in {"hid", "over 18", "Jan 2 2024"} then "Yes" else if x = "hId" then "yes" else "a, b"'
     assert_loads_back(lt.parse_rules(text), tmp_path)
 
 
@@ -214,11 +225,16 @@ def test_an_independent_engine_agrees_with_predict(seed, tmp_path):
 @pytest.mark.slow
 def test_an_independent_engine_computes_as_predict_does(tmp_path):
     engine = pytest.importorskip("pyDMNrules").DMN()
-    model = lt.load(case(53))
+    feel, model = pytest.importorskip("pySFeel").SFeelParser(), lt.load(case(53))
     lt.save(model, tmp_path / "model.dmn")
+    inputs = ElementTree.parse(tmp_path / "model.dmn").findall(".//{*}input")
     assert engine.loadXML(str(tmp_path / "model.dmn")) == {}
     for debt, loan, score in itertools.product([45, 46], [80, 81, 101], [619, 700]):
         row = {"debt": debt, "income": 100, "loan": loan, "price": 100, "score": score}
-        status, found = engine.decide(dict(row))
+        # This engine takes an expression for a name, so its own FEEL evaluator works each out.
+        for name, value in row.items():
+            feel.sFeelParse(f"{name} <- {value}")
+        computed = {e.get("label"): feel.sFeelParse(e.findtext(".//{*}text"))[1] for e in inputs}
+        status, found = engine.decide(computed)
         result = (found[-1] if isinstance(found, list) else found)["Result"]
         assert (status, result["outcome"]) == ({}, answer(model, **row))

@@ -9,7 +9,14 @@ from typing import NamedTuple
 from logictree.formats.branches import conjuncts
 from logictree.formats.decision_tables.feel import computation, feel_expression
 from logictree.formats.decision_tables.figures import Figures
-from logictree.formats.decision_tables.spelling import cell_of, condition_cell, listing, with_null
+from logictree.formats.decision_tables.spelling import (
+    cell_of,
+    cell_text,
+    condition_cell,
+    listing,
+    output_text,
+    with_null,
+)
 from logictree.formats.decision_tables.table import (
     ANY,
     Cell,
@@ -133,7 +140,10 @@ def input_column(attribute: Attribute) -> Column:
 
 def _output_column(rules: RuleSet) -> Column:
     target = rules.schema.target
-    values = listing(target.values) if target.kind == "category" else None
+    values = None
+    if target.kind == "category":
+        values = listing(target.values)
+        values = values._replace(text=cell_text(values, output_text))
     column = Column(target.name, _kind(target), values, default=rules.otherwise)
     return replace(column, reading=target.reading, positive=rules.schema.positive)
 

@@ -159,7 +159,7 @@ def with_all_outputs(roles: Roles, target: str | None) -> Roles:
         name,
         Option("outputs", every[len(doubted) :]),
     )
-    if is_grid and inputs[1].looks <= {"truth", "any"}:
+    if is_grid and all(each.looks <= {"truth", "any"} for each in inputs[1:]):
         raise ModelError(
             "its rules may stand in rows or in columns.",
             "If they stand in columns, head the first column `Conditions`. Otherwise say which "

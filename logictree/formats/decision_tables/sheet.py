@@ -1,7 +1,8 @@
 """A sheet's columns before their cells are parsed, and what a cell looks like at a glance.
 
 A sheet may open with a column of labels. It numbers the rules, marks the rows of `DECLARATIONS`,
-and marks the default output with `else`. Its header may give the hit policy.
+and marks the default output with `else`. A row labelled `note: ...` is passed over.
+Its header may give the hit policy.
 """
 
 import re
@@ -146,6 +147,8 @@ def labelled_sheet(records: Sequence[Record], outputs: Collection[int], unit: st
     marked: dict[str, Record] = {}
     rules = []
     for label, row in zip(map(loose, labels), body, strict=True):
+        if is_labelled and label.startswith(f"{NOTE}:"):
+            continue
         if not is_labelled or label not in (*DECLARATIONS, ELSE):
             rules.append(row)
         elif marked.setdefault(label, row) is not row:

@@ -9,7 +9,7 @@ from logictree.formats.decision_tables.figures import Figures
 from logictree.formats.decision_tables.from_model import rounded, table_of
 from logictree.formats.decision_tables.markdown import markdown_table
 from logictree.formats.decision_tables.sheet import ELSE, NOTE, OUTPUT
-from logictree.formats.decision_tables.spelling import feel_text, reading_text, sheet_text
+from logictree.formats.decision_tables.spelling import feel_text, output_text, reading_text
 from logictree.formats.decision_tables.table import DecisionTable, Row
 from logictree.model.schema import unused_name
 from logictree.model.tree import Model
@@ -24,14 +24,14 @@ def csv_file(*models: Model, figures: Figures | None = None) -> bytes:
 
     from logictree.tables.output import csv_rows
 
-    columns = zip(*_texts(table_of(models, figures)), strict=True)
+    columns = zip(*_texts(models, figures), strict=True)
     content = csv_rows([pl.Series(column, dtype=pl.String) for column in columns])
     # Excel takes a file for UTF-8 only if it opens with a byte-order mark.
     return content if content.isascii() else "\ufeff".encode() + content
 
 
 def markdown_file(*models: Model, figures: Figures | None = None) -> str:
-    return markdown_table(_texts(table_of(models, figures)))
+    return markdown_table(_texts(models, figures))
 
 
 def sheet_rows(table: DecisionTable) -> list[list[Value | None]]:
@@ -65,9 +65,18 @@ def sheet_rows(table: DecisionTable) -> list[list[Value | None]]:
     return rows + [rule + [each[at] for each in notes.values()] for at, rule in enumerate(rules)]
 
 
-def _texts(table: DecisionTable) -> Sequence[Sequence[str]]:
+def _texts(models: Sequence[Model], figures: Figures | None) -> Sequence[Sequence[str]]:
+    """The table's cells, and then a note for any counted rows that no rule took."""
+    table = table_of(models, figures)
     notes = {name: list(map(rounded, values)) for name, values in table.annotations.items()}
-    return [list(map(plain_text, row)) for row in sheet_rows(replace(table, annotations=notes))]
+    rows = sheet_rows(replace(table, annotations=notes))
+    blanks = [None] * (len(table.inputs) + len(table.outputs))
+    for line in figures.lines if figures else ():
+        if line["id"] is None:
+            rows.append(
+                [f"{NOTE}: {line['rule']}", *blanks, *(rounded(line.get(n)) for n in notes)]
+            )
+    return [list(map(plain_text, row)) for row in rows]
 
 
 def output_cells(row: Row) -> list[Value]:
@@ -80,7 +89,7 @@ def _declared(value: Value | None) -> Value | None:
 
 
 def _value(value: Value | None) -> Value:
-    return value if isinstance(value, int | float) else sheet_text(value)
+    return value if isinstance(value, int | float) else output_text(value)
 
 
 def _name_text(name: str) -> str:

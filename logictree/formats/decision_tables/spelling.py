@@ -21,8 +21,8 @@ Spelling: TypeAlias = Callable[[Value | None], str]
 
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _PLAIN_WORDS = re.compile(r"[^\W\d_][\w&+'-]*(?: [\w&+'-]+)*")
-# Without quotes, these would be read as something else, or be queried.
-_SPECIAL_WORDS = re.compile(r"true|false|null|inf|infinity|x", re.IGNORECASE)
+# Without quotes, these would be read as something else.
+_SPECIAL_WORDS = re.compile(r"true|false|null|inf|infinity|not .*", re.IGNORECASE)
 _SETTING = re.compile(r'\s*(\w+) +("(?:[^"\\]|\\.)*+"|[^\s,"]+)\s*(?:,|$)')
 
 
@@ -48,11 +48,20 @@ def sheet_text(value: Value | None) -> str:
     >>> print(*map(sheet_text, ["Light Salad", "007", "=1+1", "true", 2.5]))
     Light Salad "007" "=1+1" "true" 2.5
     """
+    if isinstance(value, str) and (value in ("x", "X") or other_meaning(value)):
+        return feel_text(value)
+    return output_text(value)
+
+
+def output_text(value: Value | None) -> str:
+    """A value in an output's cell, where no word is taken for a test.
+
+    >>> print(sheet_text("default"), output_text("default"))
+    "default" default
+    """
     if not isinstance(value, str):
         return "null" if value is None else plain_text(value)
-    is_plain = _PLAIN_WORDS.fullmatch(value) and not (
-        _SPECIAL_WORDS.fullmatch(value) or other_meaning(value)
-    )
+    is_plain = _PLAIN_WORDS.fullmatch(value) and not _SPECIAL_WORDS.fullmatch(value)
     if is_plain and unicodedata.is_normalized("NFC", value) and day_in(value, "dmy") is None:
         return value
     return feel_text(value)
