@@ -139,7 +139,8 @@ def assert_as_expected(model, found, expected):
 
 
 @pytest.mark.parametrize(("source", "frame", "answers"), SOURCES)
-def test_every_form_gives_the_answers_of_the_source(source, frame, answers, tmp_path):
+def test_every_form_gives_the_answers_of_the_source(source, frame, answers, tmp_path, monkeypatch):
+    monkeypatch.setattr("logictree.model.ensemble.MAX_RULES", 0)  # As for a model of real size.
     lt.save(lt.from_sklearn(source.fit(frame, answers)), tmp_path / "model.json")
     model = lt.load(tmp_path / "model.json")
     table = probes(model, frame)
