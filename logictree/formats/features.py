@@ -46,6 +46,7 @@ class Coding(NamedTuple):
     codes: Mapping[Any, float]
     unseen: float | None
     """The input for any other value, or None if the library refuses one."""
+    commonest: tuple[Category, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,8 @@ class Plain:
             )
         codes = {as_category(cell, self.name): code for cell, code in coding.codes.items()}
         attribute = category_attribute(self.name, tuple(codes), coding.unseen is not None, True)
+        usual = (as_category(cell, self.name) for cell in coding.commonest)
+        attribute = replace(attribute, commonest=tuple(usual))
         unseen = math.nan if coding.unseen is None else coding.unseen
         inputs = [codes.get(value, unseen) for value in attribute.values]
         if attribute.open:

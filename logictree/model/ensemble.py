@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from logictree.model.condition import Condition, RangeCondition, SetCondition, bit_array
 from logictree.model.formula import all_of
 from logictree.model.results import html_of
-from logictree.model.rules import Rule, RuleSet
+from logictree.model.rules import Origin, Rule, RuleSet
 from logictree.model.schema import Attribute, Schema, unused_name
 from logictree.model.tree import Expansion, Region, Tree, narrowed, possible_values, unfold_tree
 from logictree.model.values import Category, Outcome, name_text, plain_text
@@ -103,6 +103,7 @@ class Ensemble(RuleSet):
         link: Link,
     ) -> None:
         object.__setattr__(self, "schema", schema)
+        object.__setattr__(self, "origin", Origin())  # It has no names or comments to look for.
         self.tests, self.members, self.link = tuple(tests), tuple(members), link
         self.base = tuple(map(float, base))
         """Each total before any tree adds to it."""

@@ -12,7 +12,7 @@ from logictree.model.ensemble import USE_A_PART, Ensemble
 from logictree.model.formula import Formula, conditions_in
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, Schema, unused_name
-from logictree.model.tree import regions
+from logictree.model.tree import Region, regions
 from logictree.model.values import Outcome, Row
 from logictree.runtime.budget import Budget
 from logictree.runtime.errors import LimitError
@@ -24,19 +24,23 @@ def row_where(model: Ensemble, formula: Formula, budget: Budget) -> tuple[Row, O
     require_columns(tests)
     grid = grid_of(model, [test for test in tests if test.attribute.name != target.name])
     sums = Sums(grid, budget, side_of(model, grid, budget))
-    attributes = (*model.schema.attributes, target)
-    truth = Attribute(unused_name("holds", (each.name for each in attributes)), "boolean")
-    rules = RuleSet(Schema(attributes, truth), (Rule(formula, True),), False)
-    tree, questions = tree_of(rules, seconds=budget.seconds_left), []
-    for node, region in regions(tree):
-        if tree.nodes[node].get("outcome"):
-            inputs = (test for name, test in region.items() if name != target.name)
-            goals = giving(model, region.get(target.name, anything(target)))
-            questions.append((sums, grid.cube_of(inputs), goals))
+    questions = []
+    for region in regions_where([*model.schema.attributes, target], formula, budget):
+        inputs = (test for name, test in region.items() if name != target.name)
+        goals = giving(model, region.get(target.name, anything(target)))
+        questions.append((sums, grid.cube_of(inputs), goals))
     if (found := first_row(questions)) is None:
         return None
     row = grid.example(grid.cube_at(found[1]))
     return row, predicted(model, row)
+
+
+def regions_where(attributes: list[Attribute], formula: Formula, budget: Budget) -> list[Region]:
+    """Regions that share no row, and together have just the rows on which a formula holds."""
+    truth = Attribute(unused_name("holds", (each.name for each in attributes)), "boolean")
+    rules = RuleSet(Schema(tuple(attributes), truth), (Rule(formula, True),), False)
+    tree = tree_of(rules, seconds=budget.seconds_left)
+    return [region for node, region in regions(tree) if tree.nodes[node].get("outcome")]
 
 
 def require_columns(tests: Iterable[Condition]) -> None:

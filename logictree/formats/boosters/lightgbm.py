@@ -74,7 +74,7 @@ def _link(settings: dict[str, str], totals: int, rounds: int) -> Link:
 
 
 def _read_columns(fitted: Fitted, summaries: list[str], ending: str) -> None:
-    """Record the categories. A column's summary is `[low:high]`, its codes, or `none`."""
+    """Record the categories. A summary is `[low:high]`, `none`, or its codes by count."""
     if len(summaries) != fitted.inputs:
         raise ModelError("Its lists of columns differ in length.")
     for index, summary in enumerate(summaries):
@@ -83,14 +83,16 @@ def _read_columns(fitted: Fitted, summaries: list[str], ending: str) -> None:
                 fitted.booleans[index] = False
         elif summary != "none":
             codes = [code for code in map(int, summary.split(":")) if code >= 0]
-            fitted.codings[index] = Coding({code: code for code in codes}, math.nan)
+            fitted.codings[index] = Coding({code: code for code in codes}, math.nan, tuple(codes))
     listed = re.search(r"^pandas_categorical:(.*)", ending, re.MULTILINE)
     if lists := listed and json.loads(listed[1]):
         declared = re.search(r"^\[categorical_feature: ([0-9,]+)\]", ending, re.MULTILINE)
         columns = sorted(map(int, declared[1].split(","))) if declared else []
         for index, values in zip(_owners(lists, summaries, columns), lists, strict=True):
             codes_of = {value: code for code, value in enumerate(values)}
-            fitted.codings[index] = Coding(codes_of, math.nan)
+            listed_codes = fitted.codings[index].codes if index in fitted.codings else ()
+            commonest = tuple(values[code] for code in listed_codes)
+            fitted.codings[index] = Coding(codes_of, math.nan, commonest)
 
 
 def _owners(lists: list[list[Any]], summaries: list[str], declared: list[int]) -> list[int]:

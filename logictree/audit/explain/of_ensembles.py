@@ -1,8 +1,8 @@
 """Why an ensemble gives a row its outcome, and the fewest changes that would give another."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 
 import numpy as np
@@ -11,21 +11,26 @@ from logictree.audit.ensembles.goals import Goal, differing, giving
 from logictree.audit.ensembles.search import Near, Search, first_row, neighbours
 from logictree.audit.ensembles.sums import Cells, Sums, grid_of, predicted, side_of
 from logictree.audit.explain.explanation import Explanation
-from logictree.audit.explain.reasons import _nearest_plain_value as nearest_plain_value
+from logictree.audit.explain.nearest import nearest_plain_value, preferred_points
 from logictree.logic.core.hitting_sets import smallest_subset
 from logictree.model.condition import RangeCondition, one_of
-from logictree.model.ensemble import Ensemble
+from logictree.model.ensemble import Doubles, Ensemble
 from logictree.model.tree import Region
-from logictree.model.values import Outcome, Row, name_text, some_of, value_text
-from logictree.runtime.budget import Budget, OutOfBudgetError
+from logictree.model.values import Category, Outcome, Row, name_text, some_of, value_text
+from logictree.runtime.budget import STEP_SHARE, Budget, OutOfBudgetError
 from logictree.runtime.errors import DataError
 
-_SHARE_FOR_SMALLEST = 1 / 60
-"""Of the time limit, for proving that no smaller reason or change exists."""
+_LEAVES_A_SECOND = 1_500
+"""How many leaves the search for a smallest reason may look at, for each second of the limit."""
 
 
 def explain_ensemble(
-    model: Ensemble, row: Row, to: Outcome | None, keep: Collection[str], budget: Budget
+    model: Ensemble,
+    row: Row,
+    to: Outcome | None,
+    keep: Collection[str],
+    commonest: Mapping[str, Sequence[Category]],
+    budget: Budget,
 ) -> Explanation:
     """Explain a row of values from the model's domains. Attributes that it lacks are unknown."""
     search = _Explainer(model, row, budget)
@@ -34,7 +39,8 @@ def explain_ensemble(
     found, sought = None, ""
     if to is not None or settled:
         outcomes = one_of(model.schema.target, possible if to is None else [to])
-        found = search.counterfactual(giving(model, ~outcomes if to is None else outcomes), keep)
+        goals = giving(model, ~outcomes if to is None else outcomes)
+        found = search.counterfactual(goals, keep, commonest)
         sought = "another outcome" if to is None else value_text(to)
         if keep:
             sought += f" while keeping {', '.join(map(name_text, keep))}"
@@ -44,16 +50,18 @@ def explain_ensemble(
         row=row,
         possible=list(possible),
         undecided=[] if settled else absent,
-        path=(),
-        rule=None,
         reason=reason,
         counterfactual=found,
         counterfactual_outcome=None if found is None else predicted(model, found),
         proven=search.proven,
-        _definitions={},
         _sought=sought,
         _assumed=absent,
     )
+
+
+def ensemble_reason(model: Ensemble, row: Row, budget: Budget) -> Region:
+    """Just the reason for a row that has a value for each attribute that the model tests."""
+    return _Explainer(model, row, budget).reason()
 
 
 class _Explainer:
@@ -90,12 +98,14 @@ class _Explainer:
                 cube = self.grid.replaced(cube, place, cell)
         return cube
 
-    def _forces(self, cube: int) -> bool:
+    def _forces(self, cube: int, effort: Budget | None = None) -> bool:
         """Whether every row of a cube gets the row's outcome."""
         if any(not cube & ~known for known in self._forcing):
             return True
         if self.grid.meeting(cube, self._rival_rows):
             return False
+        if effort is not None:
+            effort.spend(self.model.leaf_count)
         if (found := first_row([(self.rival_sums, cube, self.rivals)], self.home)) is None:
             self._forcing.append(cube)
             return True
@@ -134,8 +144,15 @@ class _Explainer:
     def reason(self) -> Region:
         """Conditions on few attributes that force the outcome, open at either end if they can."""
         grid, places = self.grid, sum(1 << place for place in self.given)
-        share = self.budget.share(_SHARE_FOR_SMALLEST)
-        chosen, proven = smallest_subset(places, lambda some: self._forces(self._only(some)), share)
+
+        def suffices(some: int, effort: Budget | None = None) -> bool:
+            return self._forces(self._only(some), effort)
+
+        # With no time, this finds a reason with no needless part, and remembers what it asked.
+        smallest_subset(places, suffices, Budget(0))
+        steps = _LEAVES_A_SECOND * self.budget.seconds
+        effort = Budget(self.budget.seconds_left * STEP_SHARE, steps=steps)
+        chosen, proven = smallest_subset(places, partial(suffices, effort=effort), effort)
         self.proven &= proven
         cube = self._only(chosen)
         for place, cell in self.given.items():
@@ -146,30 +163,51 @@ class _Explainer:
                         cube |= side
         return {condition.attribute.name: condition for condition in grid.conditions(cube)}
 
-    def counterfactual(self, goals: list[Goal], keep: Collection[str]) -> Row | None:
-        """The row with the fewest changes that meets a goal."""
-        grid = self.grid
+    def counterfactual(
+        self, goals: list[Goal], keep: Collection[str], commonest: Mapping[str, Sequence[Category]]
+    ) -> Row | None:
+        """The row that meets a goal with the fewest changes, each as slight as it can be."""
+        grid, costs = self.grid, self._costs(commonest)
         cube = self._only(sum(1 << grid.place[name] for name in set(keep)))
-        for allowed in (grid.without_blanks(cube), cube):
-            rows = _meeting(self.sums, neighbours(self.home, grid.choices(allowed)), goals)
-            if len(rows):
-                cells = rows[np.abs(rows - self.home).sum(axis=1).argmin()]
-                break
-        else:
-            if (found := first_row([(self.sums, cube, goals)], self.home)) is None:
-                return None
+
+        def cheapest(rows: Cells) -> Cells:
+            found: Cells = rows[costs[rows].sum(axis=1).argmin()]
+            return found
+
+        if len(rows := _meeting(self.sums, neighbours(self.home, grid.choices(cube)), goals)):
+            cells = cheapest(rows)
+        elif found := first_row([(self.sums, cube, goals)], self.home):
             cells = self._homeward(*found, goals)
+        else:
+            return None
         cells = self._fewest(cells, cube, goals)
         for place in self._changed(cells):
             choices = grid.choices(cube & grid.fields[place])
-            rows = _meeting(self.sums, neighbours(cells, choices), goals)
-            is_blank = rows[:, place] == grid.missing[place].bit_length() - 1
-            cells = rows[np.lexsort((np.abs(rows[:, place] - self.home[place]), is_blank))[0]]
+            cells = cheapest(_meeting(self.sums, neighbours(cells, choices), goals))
         return self._row_at(cells)
+
+    def _costs(self, commonest: Mapping[str, Sequence[Category]]) -> Doubles:
+        """For each cell, how unwelcome a change to it is: the far, the rare, and most a blank."""
+        grid = self.grid
+        costs = np.zeros(grid.everything.bit_length())
+        for place in self.given:
+            attribute, start, size = grid.attributes[place], grid.starts[place], grid.sizes[place]
+            own, ranks = (
+                self.row[attribute.name],
+                np.abs(np.arange(size) + start - self.home[place]),
+            )
+            if not attribute.is_ordered:
+                points = preferred_points(attribute, own, commonest.get(attribute.name, ()))
+                ranks[points] = range(len(points))
+            costs[start : start + size] = 1 + ranks / size
+            if grid.missing[place]:
+                costs[start + size - 1] = 3
+            costs[self.home[place]] = 0
+        return costs
 
     def _fewest(self, cells: Cells, cube: int, goals: list[Goal]) -> Cells:
         """A row that meets a goal with as few changes as the time allows to be found."""
-        sums = Sums(self.grid, self.budget.share(10 * _SHARE_FOR_SMALLEST), *self.sums.sides)
+        sums = Sums(self.grid, self.budget.share(STEP_SHARE), *self.sums.sides)
         search = Search(sums, cube)
         # With every attribute given, the rows with one change have all been tried.
         least = 2 if len(self.given) == len(self.model.tested) else 0
