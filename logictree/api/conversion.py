@@ -6,11 +6,15 @@ from typing import Any
 from logictree.api.rules import outcome_in, to_tree
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT, outcome_dnf
 from logictree.logic.trees import DEFAULT_MAX_NODES
+from logictree.model.probabilities import evident_positive
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, Schema, unused_name
 from logictree.model.tree import Model, Tree, require_model
-from logictree.model.values import Outcome, value_text
+from logictree.model.values import Outcome, some_of, value_text
 from logictree.runtime.errors import OptionError, checked_seconds
+from logictree.runtime.phrases import Option, Phrase
+
+__all__ = ["DEFAULT_MAX_NODES", "DEFAULT_TIME_LIMIT"]  # For the commands' help.
 
 
 def parse(
@@ -20,7 +24,7 @@ def parse(
     order: Sequence[str] | None = None,
     notation: str = "plain",
 ) -> Tree:
-    """The tree that decides as a formula or as rules do. Gaps and conflicts are errors.
+    """The tree that decides as a formula or as rules do. A gap is a leaf with no answer.
 
     A formula's tree can be exponentially larger than the formula: past `max_nodes` nodes comes a
     LimitError. The attributes named in `order` are tested in that order, and the rest follow.
@@ -34,7 +38,8 @@ def parse(
 def parse_rules(text: str, *, notation: str = "plain") -> RuleSet:
     """A formula or rules as they are written, gaps and conflicts included.
 
-    With `notation="algebra"` the text is Boolean algebra, such as `F = A'B + AC`.
+    Words, logic symbols, LaTeX and Boolean algebra such as `F = A'B + AC` are all read. Text such
+    as `AB`, which could be one name or a product, is algebra only with `notation="algebra"`.
 
     >>> parse_rules("if age < 18 then reject else accept").rules
     (<Rule if age < 18 then reject>,)
@@ -47,7 +52,7 @@ def parse_rules(text: str, *, notation: str = "plain") -> RuleSet:
 def to_sympy(
     model: Model, outcome: Outcome | None = None, *, time_limit: float = DEFAULT_TIME_LIMIT
 ) -> Any:
-    """A sympy DNF that is true where the model gives `outcome`: of two classes, the last.
+    """A sympy DNF that is true where the model gives `outcome`, by default the positive class.
 
     It holds on the assignments that satisfy `domain_constraints(model)`. Dates count days from
     1970-01-01. `time_limit` is that of `to_rules`.
@@ -58,7 +63,8 @@ def to_sympy(
     from logictree.formats.sympy.writer import dnf_expression
 
     time_limit = checked_seconds(time_limit)
-    wanted = formula_outcome(require_model(model).schema, outcome)
+    model = require_model(model)
+    wanted = formula_outcome(model.schema, outcome)
     return dnf_expression(outcome_dnf(model, wanted, time_limit))
 
 
@@ -67,7 +73,7 @@ def from_sympy(
 ) -> Tree:
     """The tree of a Boolean sympy expression, whose symbols are named as `to_sympy` names them.
 
-    Its outcomes are true and false, or the last and the first class of a `schema` that has two.
+    Its outcomes are true and false, or the positive and the other class of a `schema` of two.
 
     >>> import sympy
     >>> member, bill = sympy.symbols("member bill")
@@ -88,7 +94,9 @@ def from_sympy(
         target = Attribute(unused_name("outcome", schema), "boolean", declared=False)
         schema = Schema(schema.attributes, target)
     schema = with_attributes_of(schema, formula)
-    rules = RuleSet(schema, (Rule(formula, schema.classes[1]),), schema.classes[0])
+    true = formula_outcome(schema, None)
+    false = schema.classes[schema.target.index_of(true) == 0]
+    rules = RuleSet(schema, (Rule(formula, true),), false)
     return to_tree(rules, max_nodes=max_nodes)
 
 
@@ -107,11 +115,14 @@ def domain_constraints(model: Model) -> Any:
 
 
 def formula_outcome(schema: Schema, outcome: Outcome | None) -> Outcome:
-    """The outcome on which a formula is true: the one given or, of two classes, the last."""
-    if outcome is None and len(schema.classes) not in (1, 2):
-        choices = ", ".join(map(value_text, schema.classes[:10])) or "a number that it predicts"
-        raise OptionError(
-            f"Say which outcome the formula is for (--for, or outcome in Python): {choices}"
-            + (", ..." if schema.classes[10:] else ".")
-        )
-    return schema.classes[-1] if outcome is None else outcome_in(schema, outcome)
+    """The outcome where a formula is true: the one given, the positive one, or the last of two."""
+    if outcome is not None:
+        return outcome_in(schema, outcome)
+    if len(schema.classes) in (1, 2) or schema.positive is not None:
+        positive = evident_positive(schema)
+        return schema.classes[-1 if positive is None else positive]
+    choices = some_of(list(map(value_text, schema.classes)), 10) or "a number that it predicts"
+    raise OptionError(
+        "A formula is true for one outcome.",
+        Phrase("Say which outcome with {}: {}.", Option("outcome"), choices),
+    )

@@ -1,22 +1,37 @@
 """A model as a logic course writes it: a formula in normal form, or a truth table."""
 
-from logictree.api.conversion import formula_outcome
-from logictree.api.study_results import Sample
+import re
+from collections.abc import Iterator, Sequence
+
+from logictree.api.conversion import formula_outcome, parse_rules
+from logictree.api.rules import assumption
 from logictree.language.notations import (
-    NormalForm,
     form_text,
+    latex_formula,
     latex_name,
     latex_text,
+    normal_form,
     require_algebra,
 )
 from logictree.language.parser import NOTATIONS
+from logictree.language.steps import steps_of
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT, shortest_dnf
-from logictree.logic.truth_table import MAX_ROWS, truth_rows
+from logictree.logic.truth_table import truth_rows
 from logictree.model.prediction import tested_attributes
-from logictree.model.tree import Model, require_model
-from logictree.model.values import Outcome, Value, plain_text
-from logictree.runtime.errors import checked_seconds, note, require_choice
+from logictree.model.results import Table
+from logictree.model.rules import RuleSet
+from logictree.model.tree import Model, require_model, rules_behind
+from logictree.model.values import Outcome, Row, Value, plain_text, value_text
+from logictree.runtime.errors import (
+    OptionError,
+    checked_seconds,
+    note,
+    require_choice,
+    require_flag,
+)
 from logictree.runtime.files import PathLike, write_whole
+from logictree.runtime.phrases import Option, Phrase
+from logictree.study.sample import Sample
 
 
 def to_formula(
@@ -25,9 +40,10 @@ def to_formula(
     *,
     form: str = "dnf",
     notation: str = "plain",
+    assume: str | None = None,
     time_limit: float = DEFAULT_TIME_LIMIT,
 ) -> str:
-    """The shortest formula that is true where the model gives `outcome`: of two classes, the last.
+    """The shortest formula that is true where the model gives `outcome`.
 
     >>> import logictree as lt
     >>> to_formula(lt.parse_rules("p xor q"), notation="symbols")
@@ -36,60 +52,79 @@ def to_formula(
     "(p + q)(p' + q')"
 
     Args:
+        outcome: Left out, it is the positive class or else the last of two.
         form: "dnf" for an or of ands, or "cnf" for an and of ors.
-        notation: "plain", "symbols" or "algebra", which parse back, or "latex".
+        notation: "plain", "symbols", "algebra" or "latex". Each parses back.
+        assume: A formula that every input meets. Other inputs are don't-cares.
         time_limit: As in `to_rules`. A note says if it ends before the formula is proven shortest.
     """
-    wanted = formula_outcome(require_model(model).schema, outcome)
+    model = require_model(model)
+    wanted = formula_outcome(model.schema, outcome)
     require_choice("form", form, ["dnf", "cnf"])
     require_choice("notation", notation, NOTATIONS)
     time_limit, is_cnf = checked_seconds(time_limit), form == "cnf"
     for attribute in tested_attributes(model) if notation == "algebra" else ():
         require_algebra(attribute)
-    terms, proven = shortest_dnf(model, wanted, time_limit, negated=is_cnf)
+    assumed = None if assume is None else assumption(model, assume)
+    terms, proven = shortest_dnf(model, wanted, time_limit, negated=is_cnf, assume=assumed)
     if not proven:
         note("The formula is equivalent to the model, but not proven to be the shortest.")
-    # Textbooks list variables in order, and terms as the truth table meets them.
-    place = {name: at for at, name in enumerate(model.schema)}
-    groups = [sorted(term, key=lambda test: place[test.attribute.name]) for term in terms]
-    groups.sort(key=lambda term: [(place[test.attribute.name], True in test) for test in term])
-    if is_cnf:
-        groups = [[~test for test in term] for term in groups]
-    return form_text(NormalForm(groups, is_cnf), notation)
+    return form_text(normal_form(terms, list(model.schema), is_cnf), notation)
+
+
+def formula_subject(model: Model, outcome: Outcome | None) -> str | None:
+    """The outcome of `to_formula` as rule text, such as `wait = Yes`; None if it is just true."""
+    wanted = formula_outcome(model.schema, outcome)
+    return None if wanted is True else f"{model.schema.target.text} = {value_text(wanted)}"
+
+
+def preferring_algebra(model: Model) -> Model:
+    """Rules from text such as `AB`, read as a product. Longer words stay names."""
+    text = model.origin.text if isinstance(model, RuleSet) and model.origin else None
+    if text is None or any(re.search("[a-z]{4}", name) for name in model.schema):
+        return model
+    return parse_rules(text, notation="algebra")
 
 
 class TruthTable(Sample):
-    """A dict for each combination of values, with the outcome last and None for *missing*."""
+    """A dict for each combination of values, with the outcome last.
 
-    _ROWS_SHOWN, _MISSING = MAX_ROWS, "missing"
+    None is *missing* or, as an outcome, no answer. The outcome of a don't-care is "-".
+    """
+
+    def __init__(self, rows: Sequence[Row] = (), formulas: Sequence[str] = ()) -> None:
+        super().__init__(rows)
+        self._formulas = formulas
+        """The headings that are rule text, and no names."""
 
     def to_markdown(self, path: PathLike | None = None) -> str:
         """The table in Markdown, which is also saved if a path is given."""
         from logictree.formats.decision_tables.markdown import markdown_table
 
-        return _saved(markdown_table([list(self[0]), *self._cells(len(self))]), path)
+        return _saved(markdown_table([list(self[0]), *map(_cells, self)]), path)
 
     def to_latex(self, path: PathLike | None = None) -> str:
         """The table as a LaTeX `tabular` that needs no package, also saved if a path is given."""
-        header = " & ".join(f"${latex_name(name)}$" for name in self[0])
+        headings = (
+            latex_formula(name) if name in self._formulas else latex_name(name) for name in self[0]
+        )
         lines = [
             rf"\begin{{tabular}}{{{'c' * (len(self[0]) - 1)}|c}}",
-            rf"{header} \\ \hline",
-            *(" & ".join(map(self._latex_cell, row.values())) + r" \\" for row in self),
+            " & ".join(f"${each}$" for each in headings) + r" \\ \hline",
+            *(" & ".join(map(_latex_cell, row.values(), _cells(row))) + r" \\" for row in self),
             r"\end{tabular}",
         ]
         return _saved("\n".join(lines) + "\n", path)
 
-    def _latex_cell(self, value: Value | None) -> str:
-        if isinstance(value, bool):
-            return "T" if value else "F"
-        return self._MISSING if value is None else latex_text(plain_text(value))
+    def _lines(self) -> Iterator[object]:
+        yield Table(list(self[0]), list(map(_cells, self)), left=range(len(self[0])))
 
 
-def truth_table(model: Model) -> TruthTable:
+def truth_table(model: Model, *, steps: bool = False) -> TruthTable:
     """The outcome for every combination of values, as a list of dicts that prints as a table.
 
     A number, a date or a time appears as the intervals between which some outcome changes.
+    Combinations that no row can have are left out. `steps` adds a column for each subformula.
 
     >>> import logictree as lt
     >>> truth_table(lt.parse_rules("member and bill > 40"))
@@ -99,7 +134,29 @@ def truth_table(model: Model) -> TruthTable:
     true    bill <= 40  false
     true    bill > 40   true
     """
-    return TruthTable(truth_rows(require_model(model)))
+    require_flag("steps", steps)
+    model = require_model(model)
+    formulas = {}
+    if steps:
+        if (rules := rules_behind(model)) is None:
+            raise OptionError(
+                Phrase("{} needs a formula or rules, but this is a tree.", Option("steps", True))
+            )
+        model, formulas = rules, steps_of(rules)
+    unnamed = (each.name for each in model.schema.computed if each.is_unnamed)
+    return TruthTable(truth_rows(model, formulas), [*formulas, *unnamed])
+
+
+def _cells(row: Row) -> list[str]:
+    *values, outcome = row.values()
+    texts = ["missing" if value is None else plain_text(value) for value in values]
+    return [*texts, "no answer" if outcome is None else plain_text(outcome)]
+
+
+def _latex_cell(value: Value | None, text: str) -> str:
+    if isinstance(value, bool):
+        return "T" if value else "F"
+    return latex_text(text)
 
 
 def _saved(text: str, path: PathLike | None) -> str:

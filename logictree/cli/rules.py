@@ -1,10 +1,10 @@
 """The `rules` and `parse` commands."""
 
-from contextlib import suppress
 from typing import Annotated, Any
-from warnings import catch_warnings
 
 import logictree as lt
+from logictree.api.conversion import DEFAULT_MAX_NODES, DEFAULT_TIME_LIMIT
+from logictree.api.outcomes import outcome_named
 from logictree.api.reading import ReadOptions
 from logictree.api.suffixes import format_of
 from logictree.cli.common import (
@@ -15,20 +15,20 @@ from logictree.cli.common import (
     ProbaOfOption,
     ProbaOption,
     emit,
-    outcome_named,
     require_one_standard_input,
 )
-from logictree.cli.draw import ShareOption, ordered_names
+from logictree.cli.draw import AsWrittenOption, ShareOption, ordered_names
 from logictree.cli.help import Heading, option
 from logictree.cli.models import Loading, answers_column, read_model, with_model_options
 from logictree.cli.outputs import TREES, require_output, require_outputs
 from logictree.cli.printing import show_and_save
 from logictree.cli.table_options import with_file_options
-from logictree.logic.minimise import DEFAULT_TIME_LIMIT
-from logictree.logic.trees import DEFAULT_MAX_NODES
-from logictree.model.schema import Schema
 from logictree.runtime.errors import OptionError, note
 
+AssumeOption = Annotated[
+    str | None,
+    option("FORMULA", "What every input meets; the rest are don't-cares.", Heading.RULES),
+]
 MaxNodesOption = Annotated[
     int, option("N", "The largest tree to build from rules.", Heading.LIMITS)
 ]
@@ -72,10 +72,7 @@ def rules(
         str | None,
         option("--for CLASS", "Put this outcome's rules first, never as else.", Heading.RULES),
     ] = None,
-    assume: Annotated[
-        str | None,
-        option("FORMULA", "What every input meets; the rest are don't-cares.", Heading.RULES),
-    ] = None,
+    assume: AssumeOption = None,
     prune: Annotated[
         str | None,
         option(
@@ -120,7 +117,7 @@ def rules(
             time_limit=time_limit,
             max_nodes=max_nodes,
             outcome=outcome_named(outcome, loaded.schema),
-            assume=assume and _as_plain(assume, loading, loaded.schema),
+            assume=assume,
             **reading,
         )
     if output is not None and as_json:
@@ -130,18 +127,8 @@ def rules(
     if prune is not None:
         note(found.comment)
     elif form == "minimal" and not found.proven:
-        where = " under the assumption" * (assume is not None)
+        where = "" if assume is None else " under the assumption"
         note(f"The rules are equivalent to the model{where}, but not proven to be the shortest.")
-
-
-def _as_plain(formula: str, loading: Loading, schema: Schema) -> str:
-    """A formula in the model's --notation as plain text, unless only plain text fits the model."""
-    if loading.get("model_notation") == "algebra":
-        with suppress(lt.LogicTreeError), catch_warnings(action="ignore"):
-            read = lt.parse_rules(formula, notation="algebra")
-            if all(name in schema for name in read.schema):
-                return str(read.rules[0].formula)
-    return formula
 
 
 @with_model_options
@@ -169,6 +156,7 @@ def parse(
         str | None, option("A,B,C", "Test these attributes first, in this order.", Heading.SHAPE)
     ] = None,
     share: ShareOption = None,
+    as_written: AsWrittenOption = None,
     *,
     loading: Loading,
 ) -> None:
@@ -196,4 +184,4 @@ def parse(
     tree = lt.to_tree(given_model, max_nodes=max_nodes, order=names)
     if smallest:
         tree = lt.smallest_tree(tree, **search).tree
-    show_and_save(tree, outputs, share=share, order=names)
+    show_and_save(tree, outputs, share=share, order=names, as_written=as_written)

@@ -26,10 +26,13 @@ _LONG_BAR = re.compile(r"[\u0304\u0305][^\W\d][\u0304\u0305]")
 _NAMING = re.compile(r"(?:\s|#.*)*+([^\W\d]\w*)\s*+(\([\w\s,]*\))?\s*+:?=(?![=<>])")
 _LISTING = re.compile(r"[Σ∑Π∏]|=\s*(?i:sum|sigma|prod|product|pi|π)?\s*_?[mM]?\s*\(\s*\d+\s*,")
 _OWN_SIGNS = re.compile(r"['’′ʹ·⋅∙‾\u0304\u0305]|\b[A-Z]\d*\.[A-Z]\b")
-_SHARED_SIGNS = re.compile(r"[+*×=^]|\w\s*\(|\)\s*[\w(]")
+_SHARED_SIGNS = re.compile(r"[+*×]|\w\s*\(|\)\s*[\w(]")
 _VALUE_FIRST = re.compile(r"(?i)\s*(?!not\b)\w+\s*(?:$|or\b|and\b|[|&])")
 _ONE_WORD = re.compile(r"\s*(?=\S*[a-z])[\w'’.·\u0304]+\s*")  # As in name = O'Brien.
 _NOT_FUNCTIONS = ("not", "if", "abs", "min", "max", "least", "greatest", "count", "sum")
+_ARROW = re.compile(r"<?[-=]{1,2}>")
+_FOREIGN = re.compile(r'["`<>,:\-/]|\b[0-9][0-9.]*[0-9]')
+_IDENTITY = re.compile(r"[A-Z01\s()*]*\+[A-Z01\s()*+]*=[A-Z01\s()*+]+")  # As in A + AB = A.
 _LONG_VARIABLE = re.compile(r"[A-Z]_?[a-z]{2,}")
 
 
@@ -50,6 +53,8 @@ class _Listing(NamedTuple):
 
 def is_plainly_algebra(text: str) -> bool:
     """Whether text has a sign of algebra alone, or is an equation of capitals such as F = A + B."""
+    if has_plain_word(text):  # This ends the matter at once for a long file of rules.
+        return False
     text = _without_comments(text)
     naming = _NAMING.match(text)
     if _LISTING.search(text[:1000]) and (naming or text.lstrip()[0] in "Σ∑Π∏"):
@@ -59,7 +64,8 @@ def is_plainly_algebra(text: str) -> bool:
         return False
     words = re.findall(r"[^\W\d]\w*", side)
     is_equation = naming and (naming[2] or (words[1:] and _is_of_capitals(naming[1], words)))
-    return bool(is_equation or _OWN_SIGNS.search(text)) and _has_only_variables(side)
+    has_signs = is_equation or _OWN_SIGNS.search(text) or _IDENTITY.fullmatch(text)
+    return bool(has_signs) and _has_only_variables(side)
 
 
 def could_be_algebra(text: str) -> bool:
@@ -85,7 +91,7 @@ def _is_of_capitals(name: str, variables: Sequence[str]) -> bool:
 
 def _has_only_variables(text: str) -> bool:
     """Whether each run of letters is a likely product: two letters, or more in their order."""
-    if re.search(r'["`<>=,:\-/]|\b[0-9][0-9.]*[0-9]', text) or has_plain_word(text):
+    if _FOREIGN.search(_ARROW.sub(" ", text)) or has_plain_word(text):
         return False
     runs = re.findall(r"[^\W\d_₀-₉]+", _LONG_VARIABLE.sub(" ", text))
     # CBA is a product too, where its letters also stand alone or in pairs.
@@ -192,6 +198,7 @@ def _listed(naming: str, listing: _Listing) -> Equation:
 
     formula = any_row(listing.numbers)
     if re.match("(?i:[Π∏πp])|M", listing.sign):
+        formula.is_bracketed = True
         formula = Join(start, "not", [formula])
     return Equation(
         name, arguments, formula, any_row(listing.dont_cares) if listing.dont_cares else None
@@ -243,7 +250,14 @@ class _Builder(Transformer[Token, Any]):
         return list(numbers)
 
     def xnor(self, *operands: Node) -> Node:
-        return Join(operands[0].start, "iff", list(operands))
+        differ = Join(operands[0].start, "xor", list(operands), is_bracketed=True)
+        return Join(differ.start, "not", [differ])
+
+    def formula(self, *sides: Node) -> Node:
+        return Join(sides[0].start, "iff", list(sides))
+
+    def implication(self, *sides: Node) -> Node:
+        return Join(sides[0].start, "implies", list(sides))
 
     def sum(self, *operands: Node) -> Node:
         return Join(operands[0].start, "or", list(operands))
@@ -261,6 +275,7 @@ class _Builder(Transformer[Token, Any]):
         return Join(operand.start, "not", [operand])
 
     def bracketed(self, _bracket: Token, formula: Node) -> Node:
+        formula.is_bracketed = isinstance(formula, Join)
         return formula
 
     def variable(self, token: Token) -> Node:

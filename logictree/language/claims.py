@@ -21,7 +21,3 @@ def claims_in(text: str) -> dict[int, str]:
         elif words:
             spans.append([index, index])
     return {first + 1: "\n".join(lines[first : last + 1]) for first, last in spans}
-
-
-def tested_for_missing(claim: str, _names: object) -> list[str]:
-    return re.findall(r"(\w+) is (?:not )?missing", claim)

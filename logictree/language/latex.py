@@ -54,8 +54,9 @@ _NAMED_SIGNS |= {"less": "<", "greater": ">", "bar": "|"}
 _BEFORE_VALUE = re.compile(r"(?:=|\\neq?|\\\{|,|(?:with|contains) ?\})\s*$")
 
 READ_AS_IT_IS = re.compile(
-    r"""(?ix)\s*(?:(?:is|not|missing|and|or|xor|if|then|else|true|false|abs|starts|ends|with|contains)
-        \b\s*)+|[-+]?[0-9][-+0-9.:e]*|".*\""""
+    r"""(?x)\s*(?:(?:is|not|missing|and|or|xor|if|then|else|true|false)\b\s*)+
+    |abs|count|sum|\ (?:starts\ with|ends\ with|contains|nand|nor|implies|iff)[ ]
+    |-?[0-9.]+(?:e[-+]?[0-9]+)?|[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]+(?::[0-9]{2}){1,2}|".*\""""
 )
 """Words in a text command that are rule text themselves, and no name or text value."""
 

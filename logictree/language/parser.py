@@ -57,7 +57,7 @@ def parse_rule_set(
     return _read(with_plain_lines(text), source, Meanings, notation == "algebra", is_typed)
 
 
-def parse_again(text: str, _nullable: object = (), meanings: type[Meanings] = Meanings) -> RuleSet:
+def parse_again(text: str, meanings: type[Meanings] = Meanings) -> RuleSet:
     """The rules of text that has been read before, with none of its notes."""
     with warnings.catch_warnings(action="ignore", category=LogicTreeWarning):
         return _read(text, "the model's source", meanings)
@@ -179,11 +179,13 @@ def _of_equation(equation: algebra.Equation, kind: type[Meanings]) -> RuleSet:
         Attribute(each, "boolean", declared=False) for each in (name, *equation.variables)
     )
     schema = Schema(tuple(variables), target)
-    meanings = kind(schema)
-    rule_set = RuleSet(schema, (Rule(meanings.formula(equation.formula), True, line=1),), False)
+    formula = kind(schema).formula(equation.formula)
+    written = Written(formula, Unparser("", {}).formula(equation.formula))
+    rule_set = RuleSet(schema, (Rule(formula, True, line=1, origin=written),), False)
     if equation.dont_care:
         return _with_dont_care(rule_set, Meanings(schema).formula(equation.dont_care))
-    return rule_set
+    # It keeps no text, which a file would read without knowing that algebra was asked for.
+    return rule_set.with_origin(Origin())
 
 
 def _of_file(

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 from logictree.model.condition import Condition
 from logictree.model.expression import with_operands
-from logictree.model.formula import TRUE, Compound, Formula, conditions_in, definitions_in
-from logictree.model.notebook import html_table, html_text
+from logictree.model.formula import TRUE, Compound, Formula, definitions_in, is_score
+from logictree.model.results import Table, html_of
 from logictree.model.schema import Attribute, Schema
-from logictree.model.values import Outcome, Value, name_text, value_text
+from logictree.model.values import Outcome, Value, name_text, value_key, value_text
 from logictree.runtime.errors import ModelError
 
 if TYPE_CHECKING:
@@ -66,7 +67,15 @@ class Origin:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Rule:
-    """`if formula then outcome`. Tiers count from 0, and a lower tier decides first."""
+    """`if formula then outcome`. Tiers count from 0, and a lower tier decides first.
+
+    A formula comes from another rule, or is a condition on a tree's edge.
+
+    >>> import logictree as lt
+    >>> minor = lt.parse_rules("age < 18").rules[0].formula
+    >>> Rule(minor, "reject")
+    <Rule if age < 18 then reject>
+    """
 
     formula: Formula
     outcome: Outcome
@@ -78,14 +87,27 @@ class Rule:
     _unit: ClassVar[str] = "line"
     """What `line` counts, as messages call it."""
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.formula, Condition | Compound) or is_score(self.formula):
+            raise ModelError(
+                f"A Rule needs a formula or a condition, not {self.formula!r:.60}.",
+                "For rule text, use parse_rules.",
+            )
+        if not isinstance(self.outcome, str | int | float):
+            raise ModelError(
+                f"An outcome is text, a number or a boolean, not {self.outcome!r:.60}."
+            )
+        if type(self.tier) is not int or self.tier < 0:
+            raise ModelError(f"A tier is a whole number from 0 up, not {self.tier!r:.60}.")
+        if not isinstance(self.comment, str) or not isinstance(self.line, int | None):
+            raise ModelError("A rule's line is a whole number, and its comment is text.")
+
     @property
     def words(self) -> str:
         """The formula as it was written or, for one that was made or changed, its rule text."""
         if self.origin and self.origin.formula is self.formula:
             return self.origin.words
         return str(self.formula)
-
-    _text = words
 
     @property
     def conditions(self) -> tuple[Condition, ...] | None:
@@ -132,6 +154,20 @@ class RuleSet:
     origin: Origin | None = None
 
     def __post_init__(self) -> None:
+        rules = tuple(self.rules) if isinstance(self.rules, Iterable) else (None,)
+        if not isinstance(self.schema, Schema) or not all(isinstance(each, Rule) for each in rules):
+            raise ModelError("A RuleSet needs a Schema and a list of Rules.")
+        object.__setattr__(self, "rules", rules)
+        if any(later.tier < rule.tier for rule, later in pairwise(self.rules)):
+            raise ModelError("The rules must be in the order of their tiers.")
+        for outcome in {value_key(rule.outcome): rule.outcome for rule in self.rules}.values():
+            self.schema.outcome(outcome)
+        if self.otherwise is not None:
+            self.schema.outcome(self.otherwise)
+        for attribute in _attributes_in(rule.formula for rule in self.rules):
+            if self.schema.attribute(attribute.name) != attribute:
+                own = self.schema[attribute.name]
+                raise ModelError(f"A rule tests {attribute}, but the schema has {own}.")
         if self.origin and self.origin.describes != self._decision():
             object.__setattr__(self, "origin", None)
 
@@ -145,9 +181,7 @@ class RuleSet:
     @property
     def tested(self) -> list[str]:
         """The names of the attributes that some rule tests, in the schema's order."""
-        names = {
-            test.attribute.name for test in conditions_in(*(each.formula for each in self.rules))
-        }
+        names = {each.name for each in _attributes_in(rule.formula for rule in self.rules)}
         return [name for name in self.schema if name in names]
 
     def __str__(self) -> str:
@@ -167,7 +201,22 @@ class RuleSet:
         if self.otherwise is not None:
             rows.append(("else", "", value_text(self.otherwise), self.otherwise_comment))
         header = "", "condition", self.schema.target.name, ""
-        return html_text("\n".join(preamble)) + html_table(header, rows)
+        return html_of([*preamble, Table(header, rows, left=range(4))])
+
+
+def _attributes_in(formulas: Iterable[Formula]) -> Iterable[Attribute]:
+    """The attributes that are tested. The walk is bare, as conditions may be millions."""
+    found: dict[int, Attribute] = {}
+    named: set[Compound] = set()
+    pending = list(formulas)
+    for part in pending:
+        if not isinstance(part, Compound):
+            found[id(part.attribute)] = part.attribute
+        elif part not in named:
+            pending += part.operands
+            if part.name:
+                named.add(part)
+    return found.values()
 
 
 def rules_and_else(rule_set: RuleSet) -> tuple[Rule, ...]:
@@ -201,9 +250,6 @@ def origin_of(rule_set: RuleSet) -> Origin:
     }
     definitions |= {name: node.definition() for name, node in named.items()}
     return Origin(definitions=definitions, formulas=named, comments=comments)
-
-
-Wording, wording_of = Origin, origin_of
 
 
 def require_settled_words(attributes: Iterable[Attribute]) -> None:

@@ -58,3 +58,43 @@ def test_pruning_says_how_many_rows_change(cli, tmp_path):
     assert "changes the outcome of 2 of 12 rows" in done.err
     assert list(map(str, lt.load(tmp_path / "short.rules").rules)) == ["if Patrons = Some then Yes"]
     assert cli("rules", model, "--prune", str(RESTAURANT), "--for", "Yes").code == 2
+
+
+def test_formula_takes_an_assumption_and_says_which_outcome_it_is_for(cli):
+    done = cli("formula", "-e", "AB'C'D", "--assume", "(AB)'(AC)'", "--notation", "algebra")
+    assert (done.out, done.err) == ("AD\n", "")
+    done = cli(
+        "formula", "-e", "target s: {default, paid} positive default\nif a then default else paid"
+    )
+    assert done.out == "a\n"
+    assert "true where s = default" in done.err
+
+
+@pytest.mark.parametrize("form", ["dnf", "cnf"])
+def test_a_formula_is_false_in_a_gap(form):
+    text = lt.to_formula(lt.parse_rules("if p and q then yes else if not p then no"), form=form)
+    assert text == "p and q"
+
+
+def test_steps_give_a_column_to_each_subformula(cli):
+    done = cli("truth-table", "-e", "(p -> q) v ~p v p", "--steps", "--to", "csv")
+    assert done.out.splitlines() == [
+        "p,q,p implies q,not p,(p implies q) or not p or p,outcome",
+        "false,false,true,true,true,true",
+        "false,true,true,true,true,true",
+        "true,false,false,false,true,true",
+        "true,true,true,false,true,true",
+    ]
+    table = lt.truth_table(lt.parse("A'B + A"), steps=True)
+    assert r"$\neg A \land B$" in table.to_latex()
+
+
+def test_a_truth_table_shows_gaps_and_only_rows_that_can_occur():
+    rules = lt.parse_rules("if a > b then x else if a - b > 1 then y else if a - b < 0 then z")
+    assert [tuple(row.values()) for row in lt.truth_table(rules)] == [
+        (False, "a - b < 0", "z"),
+        (False, "0 <= a - b <= 1", None),
+        (True, "0 <= a - b <= 1", "x"),
+        (True, "a - b > 1", "x"),
+    ]
+    assert "no answer" in str(lt.truth_table(rules))

@@ -57,7 +57,6 @@ def test_parse_prints_and_saves_the_tree(cli, tmp_path, flags):
     ("arguments", "words"),
     [
         (["parse", "-e", case(18).read_text()], "--max-nodes"),
-        (["parse", "-e", "if x > 1 then a"], "gap"),
         (["parse", "-e", "a and b", "--order", "b,c"], "no attribute c"),
         (["parse", "-e", "a and b", "--order", "b,b"], "twice"),
         (["parse", "-e", "a and b", "--order", "b", "--smallest"], "--order"),
@@ -78,14 +77,6 @@ def test_parse_tests_attributes_in_the_order_given(cli, tmp_path):
     cli("parse", "-e", "a and b and c", "--order", "c, b", "-o", tmp_path / "tree.json")
     tested = lt.load(tmp_path / "tree.json").nodes(data="attribute")
     assert [name for _, name in tested if name] == ["c", "b", "a"]
-
-
-@pytest.mark.parametrize("command", ["rules", "parse", "check", "draw"])
-def test_a_command_says_in_one_line_how_it_read_undeclared_names(cli, command):
-    done = cli(command, case(31).with_suffix(".rules"))
-    (line,) = [line for line in done.err.splitlines() if "Undeclared" in line]
-    assert 'user_id as text, tested for "approver_id"' in line
-    assert cli(command, "-e", "attribute a: boolean\na").err == ""
 
 
 def test_algebra_is_read_from_a_formula_a_file_or_standard_input(cli, tmp_path):

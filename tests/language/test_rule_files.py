@@ -174,3 +174,27 @@ def test_the_grammar_reserves_the_words_that_printing_quotes(word):
 def test_the_grammar_stands_alone():
     parser = Lark(grammar_text("rules"), parser="lalr", start="rule_file")
     assert len(list(parser.parse(RULES).find_data("rule"))) == 4
+
+
+def test_the_positive_class_is_written_and_read():
+    rules = lt.parse_rules(
+        "target s: {default, paid} positive default\nif a then default else paid"
+    )
+    assert lt.parse_rules(str(rules)).schema.positive == "default"
+
+
+def test_rules_and_rule_sets_check_their_arguments():
+    rules, other = lt.parse_rules("if x > 1 then a else b"), lt.parse_rules("x")
+    formula, schema = rules.rules[0].formula, rules.schema
+    for build, message in [
+        (lambda: lt.Rule("x > 1", "a"), "parse_rules"),
+        (lambda: lt.Rule(formula, None), "An outcome"),
+        (lambda: lt.Rule(formula, "a", -1), "A tier"),
+        (lambda: lt.RuleSet(schema, "if x then a"), "a list of Rules"),
+        (lambda: lt.RuleSet(schema, [lt.Rule(formula, "c")]), "not an outcome"),
+        (lambda: lt.RuleSet(schema, [], "c"), "not an outcome"),
+        (lambda: lt.RuleSet(schema, [lt.Rule(formula, "a", 1), lt.Rule(formula, "b")]), "order"),
+        (lambda: lt.RuleSet(schema, [lt.Rule(other.rules[0].formula, "a")]), "x: boolean"),
+    ]:
+        with pytest.raises(lt.LogicTreeError, match=message):
+            build()
