@@ -3,46 +3,65 @@
 import base64
 import hashlib
 import json
-import math
 import warnings
-from collections.abc import Iterator, Sequence
-from decimal import Decimal
+from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
 from string import Template
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from logictree.drawing import facts
 from logictree.drawing.legend import colour_key
+from logictree.drawing.outcomes import NO_ANSWER, Outcomes
 from logictree.drawing.outline import MAX_DRAWN_NODES, Item, Outline
+from logictree.drawing.page_logic import Form, Logic
 from logictree.drawing.palette import ink_on, scale_colour
 from logictree.drawing.request import Request
-from logictree.drawing.wording import value_labels, visible
-from logictree.model.condition import Condition, RangeCondition, SetCondition, anything
-from logictree.model.formula import TRUE, Formula, postfix
+from logictree.drawing.wording import visible
+from logictree.logic.trees.paths import path_rules
+from logictree.model.formula import TRUE
 from logictree.model.rules import Rule, RuleSet, rules_and_else
-from logictree.model.schema import Attribute
-from logictree.model.scores import COMPARISONS, in_whole_units
-from logictree.model.values import Row, plain_text, value_text
+from logictree.model.spellings import PADDING
+from logictree.model.tree import Model, Tree
+from logictree.model.values import Outcome, plain_text, value_text
 from logictree.runtime.errors import LimitError, LogicTreeWarning
+
+if TYPE_CHECKING:
+    from logictree.audit.diff.differences import Diff
 
 # Larger trees list one rule for each leaf, and leave out the gains, which are slow to spell.
 MAX_MINIMISED_LEAVES = 64
 MAX_NODES_WITH_GAINS = 2_000
 _MINIMISING_SECONDS = 1
-_SCRIPTS = ("model", "camera", "layout", "tree", "rules", "kinds", "form", "start")
+_SCRIPTS = ("model", "camera", "layout", "tree", "rules", "kinds", "arithmetic", "form", "start")
 
 
-def page_text(request: Request, opening: Outline, rules: RuleSet | None = None) -> str:
+class Compared(NamedTuple):
+    """The model that a page's tree is compared with, and what `diff` found."""
+
+    old: Model
+    found: "Diff"
+    keep_case: bool
+
+
+def page_text(
+    request: Request,
+    opening: Outline,
+    rules: RuleSet | None = None,
+    compared: Compared | None = None,
+) -> str:
     """The page, with the items of `opening` in view, listing the `rules` that the tree is of."""
-    if len(request.tree) > MAX_DRAWN_NODES:
-        raise LimitError(
-            f"The tree has {len(request.tree):,} nodes; the limit for a page is "
-            f"{MAX_DRAWN_NODES:,}. Draw it as SVG, which folds, or learn a smaller one."
-        )
+    for model in (request.tree, compared and compared.old):
+        if isinstance(model, Tree) and len(model) > MAX_DRAWN_NODES:
+            raise LimitError(
+                f"The tree has {len(model):,} nodes; the limit for a page is {MAX_DRAWN_NODES:,}.",
+                "Draw it as SVG, which folds, or learn a smaller one.",
+            )
     whole = Outline(request.tree, len(request.tree), request.path, request.changed or ())
     content = json.dumps(
-        _content(request, whole, opening, rules), ensure_ascii=False, separators=(",", ":")
+        _content(request, whole, opening, rules, compared),
+        ensure_ascii=False,
+        separators=(",", ":"),
     )
     frame, style, *scripts = (
         files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
@@ -51,7 +70,7 @@ def page_text(request: Request, opening: Outline, rules: RuleSet | None = None) 
     script = "\n".join(['"use strict";', *scripts])
     return Template(frame).substitute(
         title=escape(request.heading or Request(request.tree).heading),
-        summary=escape(request.summary(whole)),
+        summary=escape(_verdict(compared.found) if compared else request.summary(whole)),
         style=style,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -60,19 +79,24 @@ def page_text(request: Request, opening: Outline, rules: RuleSet | None = None) 
 
 
 def _content(
-    request: Request, whole: Outline, opening: Outline, own: RuleSet | None
+    request: Request,
+    whole: Outline,
+    opening: Outline,
+    own: RuleSet | None,
+    compared: Compared | None,
 ) -> dict[str, Any]:
     tree, outcomes = request.tree, whole.outcomes
     places = {item: place for place, item in enumerate(whole.items)}
-    columns = {name: place for place, name in enumerate((own or tree).tested)}
+    form = Form([own or tree, compared.old] if compared else [own or tree])
+    logic = Logic(own or tree, form, bool(compared and compared.keep_case))
     opened = {item.nodes[0] for item in opening.items if item.children}
     nodes = []
     for item in whole.items:
         node = _node(request, whole, item)
         if item.parent:
-            node |= {"parent": places[item.parent], **_edge(whole, item, columns)}
+            node |= {"parent": places[item.parent], **_edge(whole, item, logic)}
         if item.attribute is not None:
-            node |= {"attribute": columns[item.attribute], "open": item.nodes[0] in opened}
+            node |= {"attribute": logic.places[item.attribute], "open": item.nodes[0] in opened}
         nodes.append(node)
     scale = (
         {
@@ -87,12 +111,13 @@ def _content(
         "target": visible(tree.schema.target.name),
         "key": [] if scale else colour_key(whole),
         "scale": scale,
-        "attributes": [
-            _field((own or tree).schema[name], request.highlight or {}) for name in columns
-        ],
-        "tracing": request.highlight is not None,
+        "padding": PADDING,
+        "fields": form.fields(),
+        "attributes": logic.attributes(),
+        "row": None if request.highlight is None else form.filled(request.highlight),
+        "comparison": compared and _comparison(compared, form),
         "nodes": nodes,
-        "rules": [_rule(whole, rule, columns) for rule in rules] or None,
+        "rules": [_rule(outcomes, rule, logic) for rule in rules] or None,
         "rulesName": "The rules as written" if own else "The shortest rules",
     }
 
@@ -113,98 +138,79 @@ def _node(request: Request, outline: Outline, item: Item) -> dict[str, Any]:
         node["changed"] = item.changed
     if item.outcome is not None:
         colour = outline.outcomes.colour(item.outcome)
-        node["outcome"] = plain_text(item.outcome)
-        node["then"] = value_text(item.outcome)
+        node |= _outcome(outline.outcomes, item.outcome)
         node["colours"] = colour, ink_on(colour), facts.leaf_tint(outline, item)
         if counts := item.tally.counts:
-            node["agreeing"] = counts[int(outline.outcomes.point(item.outcome))]
+            node["agreeing"] = outline.outcomes.agreeing(counts, item.outcome)
     return node
 
 
-def _edge(outline: Outline, item: Item, columns: dict[str, int]) -> dict[str, Any]:
+def _outcome(outcomes: Outcomes, outcome: Outcome) -> dict[str, str]:
+    """An outcome as a cell shows it, in full as the `key` of its rules, and short after `then`."""
+    if outcome is NO_ANSWER:
+        return {"key": outcomes.text(None), "then": outcomes.text(None)}
+    then = outcomes.text(outcome) if outcomes.is_regression else value_text(outcome)
+    return {"outcome": plain_text(outcome), "key": value_text(outcome), "then": then}
+
+
+def _edge(outline: Outline, item: Item, logic: Logic) -> dict[str, Any]:
     assert item.test is not None
     text, connective = item.region[item.test.attribute.name].spelling()
     return {
         "answer": " ".join(item.answer),
         "condition": f"({text})" if connective == "or" else text,
-        "test": _test(item.test, columns),
+        "test": logic.test(item.test),
         "line": (facts.branch_colour(outline, item), facts.branch_thickness(outline, item)),
     }
 
 
-def _test(test: Condition, columns: dict[str, int]) -> dict[str, Any]:
-    """A condition as the script applies it: a hexadecimal mask, or spans with null for no end."""
-    common = {"attribute": columns[test.attribute.name], "missing": test.missing}
-    if isinstance(test, SetCondition):
-        return common | {"members": hex(test.members)}
-    assert isinstance(test, RangeCondition)
-    spans = [[end if math.isfinite(end) else None for end in span] for span in test.spans]
-    return common | {"spans": spans}
-
-
-def _field(attribute: Attribute, row: Row) -> dict[str, Any]:
-    """What the form needs to read one attribute as `predict` does."""
-    given, default = row.get(attribute.name), attribute.default
-    field: dict[str, Any] = {
-        "name": visible(attribute.name),
-        "kind": attribute.kind,
-        "nullable": attribute.nullable,
-        "blanks": [
-            value if attribute.is_numeric else attribute.point_of(value)
-            for value in attribute.blanks
-            if attribute.is_ordered or value in attribute.values
-        ],
-    }
-    if default is not None:
-        field["usual"] = {
-            "point": attribute.point_of(default),
-            "text": visible(plain_text(default)),
-        }
-    if attribute.is_ordered:
-        return field | {
-            "given": plain_text(given),
-            "decimal": attribute.reading.decimal,
-            "extent": attribute.extent,
-            "ends": [plain_text(attribute.value_at(end)) for end in attribute.extent],
-            "example": plain_text(anything(attribute).example() if default is None else default),
-        }
-    return field | {
-        "given": "" if given is None else plain_text(attribute.point_of(given)),
-        "values": [*value_labels(attribute), *["any other"] * attribute.open],
-        "closed": attribute.kind == "category" and not attribute.open,
-    }
-
-
-def _rule(outline: Outline, rule: Rule, columns: dict[str, int]) -> dict[str, Any]:
-    then = value_text(rule.outcome)
-    text = f"else {then if rule.formula is TRUE else rule}" if rule.tier else str(rule)
-    return {
+def _rule(outcomes: Outcomes, rule: Rule, logic: Logic) -> dict[str, Any]:
+    outcome = _outcome(outcomes, rule.outcome)
+    text = f"if {rule.words} then {outcome['then']}"
+    if rule.tier:
+        text = f"else {outcome['then'] if rule.formula is TRUE else text}"
+    remarks = [rule.line_text if rule.line else "", rule.comment]
+    return outcome | {
         "text": text,
-        "remarks": [f"line {rule.line}"] * bool(rule.line) + [rule.comment] * bool(rule.comment),
+        "remarks": [each for each in remarks if each],
         "line": rule.line,
         "tier": rule.tier,
-        "formula": list(_steps(rule.formula, columns)),
-        "outcome": plain_text(rule.outcome),
-        "then": then,
-        "colour": outline.outcomes.colour(rule.outcome),
+        "formula": list(logic.steps(rule.formula)),
+        "colour": outcomes.colour(rule.outcome),
     }
 
 
-def _steps(formula: Formula, columns: dict[str, int]) -> Iterator[Any]:
-    """The formula in postfix. A score's comparison has the points and bound in whole units."""
-    points_of: dict[str, tuple[Decimal, ...]] = {}
-    points: tuple[Decimal, ...] = ()
-    for step in postfix(formula):
-        if isinstance(step, Condition):
-            yield _test(step, columns)
-        elif isinstance(step, str):
-            points = points_of[step]
-            yield step
-        elif step.connective in COMPARISONS:
-            yield [*step[:3], in_whole_units(points + step.numbers)[0]]
-        else:
-            points = points_of[step.name] = step.numbers
-            yield step[:3]
+def _verdict(found: "Diff") -> str:
+    """What the terminal says below the edits and the regions."""
+    text = str(found)
+    verdict = text[text.rindex(found.verdict) :]
+    return verdict if found or found.probabilities else f"No differences. {verdict}"
+
+
+def _comparison(compared: Compared, form: Form) -> dict[str, Any]:
+    """The old model, to trace a row through, and the differences, each region with its example."""
+    old, found, logic = compared.old, compared.found, Logic(compared.old, form, compared.keep_case)
+    rules = rules_and_else(path_rules(old) if isinstance(old, Tree) else old)
+    differences: list[dict[str, Any]] = [
+        {"text": str(edit), "line": edit.line} for edit in found.edits
+    ]
+    for region in found.regions:
+        text, _, example = str(region).partition("\n")
+        differences.append(
+            {"text": text, "remarks": [example.strip()], "row": form.filled(region.example)}
+        )
+    return {
+        "attributes": logic.attributes(),
+        "rules": [
+            {
+                "tier": rule.tier,
+                "formula": list(logic.steps(rule.formula)),
+                "key": value_text(rule.outcome),
+            }
+            for rule in rules
+        ],
+        "differences": differences,
+    }
 
 
 def _shortest_rules(outline: Outline) -> Sequence[Rule]:

@@ -18,8 +18,9 @@ from tests.drawing.specimens import (
     seeded_tree,
     steps,
 )
+from tests.support.brute_force import all_rows
 from tests.support.paths import RESTAURANT
-from tests.support.random_models import BOUNDS
+from tests.support.random_models import BOUNDS, random_computed_schema, random_rules
 
 pytestmark = pytest.mark.service
 
@@ -129,7 +130,7 @@ def test_a_fault_in_a_field_is_named_with_its_remedy(visit):
 
 @pytest.mark.filterwarnings("ignore:.*read as the default")
 def test_an_unseen_category_is_read_as_predict_reads_it(visit):
-    tree = learned(RESTAURANT)
+    tree = lt.learn(RESTAURANT, unknown="default")
     page = visit(lt.to_html(tree))
     page.get_by_label("Patrons").select_option(label="(an unseen value)")
     expected = lt.predict(tree, [dict.fromkeys(tree.tested) | {"Patrons": "Packed"}])[0]
@@ -331,3 +332,60 @@ def test_a_lone_leaf_has_a_page(visit):
     page = visit(lt.to_html(lt.parse("a or not a")))
     assert headings(page) == ["true"]
     assert page.locator("#rules .text").all_inner_texts() == ["if true then true"]
+
+
+def test_computed_attributes_are_traced_from_their_columns(visit):
+    for seed in range(12):
+        rng = random.Random(seed)
+        rules = random_rules(rng, schema := random_computed_schema(rng))
+        rows, page = rng.sample(all_rows(schema), 60), visit(lt.to_html(rules))
+        assert page.evaluate(TYPE_ROWS, list(map(typed, rows))) == lt.predict(rules, rows).tolist()
+        names = page.locator("#fields span").all_text_contents()
+        assert names == [each.name for each in schema.only(rules.tested).columns]
+
+
+def test_arithmetic_is_exact_on_what_is_typed(visit):
+    rules = lt.parse_rules("if a + b > 0.3 then over else if a / b >= 0.5 then half else under")
+    cells = [(0.1, 0.2), (0.1, 0.20000000000000004), (0.3, 1e-300), (1e-300, 0.3), (0.3, -1e-300)]
+    cells += [(0.1, 0), (-0.1, -0.2), (0.049999999999999996, 0.1), (1e308, 1e308), (-1e308, -1e-9)]
+    rows, page = [{"a": a, "b": b} for a, b in cells], visit(lt.to_html(rules))
+    assert page.evaluate(TYPE_ROWS, list(map(typed, rows))) == lt.predict(rules, rows).tolist()
+    page.evaluate(TYPE_ROWS, [{"a": "0.1", "b": "0.2"}])
+    assert "a / b = 0.5" in page.locator("#notes").inner_text()
+
+
+def test_a_gap_is_traced_to_no_answer(visit):
+    page = visit(lt.to_html(lt.parse_rules("if x < 5 then low\nif x > 7 then high")))
+    assert page.evaluate(TYPE_ROWS, [{"x": "4"}, {"x": "6"}]) == ["low", None]
+    assert page.locator("#verdict").inner_text() == "outcome: no answer"
+    assert headings(page, ".marked.leaf") == ["no answer"]
+
+
+def test_clear_leaves_no_old_answer_in_the_footer(visit):
+    page = visit(lt.to_html(learned(RESTAURANT)))
+    before = page.locator("#facts").inner_text()
+    page.get_by_label("Patrons").select_option(label="Some")
+    assert "then Yes" in page.locator("#facts").inner_text()
+    page.get_by_role("button", name="Clear").click()
+    assert page.locator("#facts").inner_text() == before
+
+
+def test_rules_of_a_regression_show_the_numbers_of_its_leaves(visit):
+    tree = lt.learn(
+        {"x": [1, 1, 1, 2, 2, 2], "y": [0.1, 0.2, 0.7, 1.5, 2.5, 4.0]},
+        target="y",
+        task="regression",
+        prune="none",
+    )
+    page = visit(lt.to_html(tree))
+    assert listed(page) == ["if x <= 1.5 then 0.333", "if x > 1.5 then 2.67"]
+
+
+def test_the_search_takes_the_signs_of_the_cards_and_escape_empties_only_it(visit):
+    page = visit(lt.to_html(lt.parse("bill > 40 and member")))
+    page.get_by_label("bill").fill("4")
+    page.get_by_label("Find in the rules").fill("≤")
+    assert listed(page) == ["if bill <= 40 then false"]
+    page.keyboard.press("Escape")
+    assert len(listed(page)) == 3
+    assert page.locator("#verdict").inner_text() == "outcome: false"

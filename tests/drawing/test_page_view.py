@@ -138,3 +138,34 @@ def test_opening_a_huge_tree_shows_progress_and_can_be_called_off(visit_at):
     page.locator("#view").click()
     assert 0 < in_view(page) <= page.locator(".item").count() < 200
     assert card_height(page) > 30
+
+
+@pytest.mark.parametrize("size", [DESKTOP, PHONE])
+def test_open_all_shows_what_it_opened(visit_at, size):
+    open_all(page := visit_at(steps(300), size))
+    assert in_view(page) == 599
+
+
+def test_a_click_on_text_too_small_to_read_goes_closer(visit_at):
+    open_all(page := visit_at(steps(32)))
+    assert 8 < card_height(page) < 25
+    page.locator("[aria-expanded] .card").first.click()
+    assert page.locator(".item").count() == 63
+    assert card_height(page) > 40
+
+
+def test_resizing_keeps_the_readers_place(visit_at):
+    open_all(page := visit_at(steps(100)))
+    (leaf := page.locator(".leaf").nth(80)).locator(".card").click()
+    height = card_height(page)
+    for width, tall in [(1000, 600), PHONE, DESKTOP]:
+        page.set_viewport_size({"width": width, "height": tall})
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+        assert leaf.locator(".card").evaluate_all(CARDS_IN_VIEW) == 1
+        assert card_height(page) == pytest.approx(height, rel=1e-3)
+
+
+@pytest.mark.parametrize("size", [PHONE, PHONE_ON_ITS_SIDE])
+def test_the_counts_of_many_classes_do_not_fill_a_phone(visit_at, size):
+    page = visit_at(fan([f"a-long-disease-of-the-leaf-{number}" for number in range(30)]), size)
+    assert page.locator("footer").bounding_box()["height"] < 90

@@ -28,6 +28,7 @@ function moveToShow(node) {
 const isInView = (node) => moveToShow(node).every((distance) => Math.abs(distance) < 0.5);
 
 function pan(dx, dy) {
+  camera.reframe = null;
   camera.x += dx;
   camera.y += dy;
   if (!shown.some(isInView)) {
@@ -61,9 +62,12 @@ const nearestTo = (x, y) => least(shown, (node) => {
   return Math.hypot(across - x, down - y);
 });
 
-// Zoom on the current card or, if that was panned away, on the one in the middle.
+// The current card or, if that was panned away, the one in the middle.
+const cardInFocus = () =>
+  (shown.includes(current) && isInView(current) ? current : nearestTo(camera.width / 2, camera.height / 2));
+
 function zoom(factor) {
-  const node = isInView(current) ? current : nearestTo(camera.width / 2, camera.height / 2);
+  const node = cardInFocus();
   zoomAt(factor, ...centreOf(node));
   bringIntoView(node);
 }
@@ -91,6 +95,7 @@ function frame(box = extent) {
   camera.x = camera.width / 2 - (box.left + box.width / 2) * zoomAcross();
   camera.y = camera.height / 2 - (box.top + box.height / 2) * camera.zoom;
   pan(0, 0);
+  camera.reframe = () => frame(box);
 }
 
 // Show the whole tree if it can be read so, or else the part round its root.
@@ -103,6 +108,20 @@ function frameLegibly() {
   camera.x = MARGIN;
   camera.y = MARGIN - extent.top * camera.zoom + (spare >= 0 ? spare / 2 : clamp(centred, spare, 0));
   pan(0, 0);
+  camera.reframe = frameLegibly;
+}
+
+// A view that the page chose is chosen again. One that the reader moved to keeps its place.
+let [lastWidth, lastHeight] = [camera.width, camera.height];
+function resized() {
+  const { reframe } = camera, isNewWidth = view.clientWidth !== lastWidth;
+  Object.assign(camera, { width: lastWidth, height: lastHeight });
+  const anchor = cardInFocus(), [x, y] = centreOf(anchor);
+  measureView();
+  if (isNewWidth && reframe) reframe();
+  else if (isNewWidth) pan((x * camera.width) / lastWidth - centreOf(anchor)[0], (y * camera.height) / lastHeight - y);
+  else pan(0, 0);
+  [camera.reframe, lastWidth, lastHeight] = [reframe, camera.width, camera.height];
 }
 
 function bringIntoView(node) {

@@ -20,7 +20,7 @@ function itemFor(node) {
     item.setAttribute("aria-expanded", node.open);
   }
   if (node.changed) {
-    card.append(make("div", "change", node.children.length ? `${node.changed} changed` : "changed"));
+    card.append(make("div", "change", node.children.length ? `changes in ${counted(node.changed, "leaf", "leaves")}` : "holds changed rows"));
   }
   if (node.colours) paint(item, node.colours);
   if (node.parent) item.append(make("div", "answer", node.answer));

@@ -3,7 +3,7 @@
 
 const byId = (id) => document.getElementById(id);
 const content = JSON.parse(byId("content").textContent);
-const { nodes, attributes } = content;
+const { nodes, attributes, fields, comparison } = content;
 const root = nodes[0];
 for (const node of nodes) {
   node.parent = nodes[node.parent];
@@ -61,8 +61,8 @@ function passes({ missing, members, spans }, point) {
 // A region holds a list of points for each attribute. This one has a point for each set of
 // values that the tests cannot tell apart.
 function wholeRegion(tests) {
-  const points = attributes.map(({ values, extent, nullable }) =>
-    new Set([...(values?.keys() ?? [extent[1]]), ...(nullable ? [MISSING] : [])]));
+  const points = attributes.map(({ width, extent, nullable }) =>
+    new Set([...(extent ? [extent[1]] : Array(width).keys()), ...(nullable ? [MISSING] : [])]));
   for (const { attribute, spans = [] } of tests) {
     for (const cut of spans.flat()) if (cut !== null) points[attribute].add(cut);
   }
@@ -84,12 +84,12 @@ const CONNECTIVES = {
   let: ([part]) => part,
   count: (terms) => terms,
   sum: (terms) => terms,
-  "<": comparison([-1]), "<=": comparison([-1, 0]), "=": comparison([0]),
-  ">": comparison([1]), ">=": comparison([1, 0]), "!=": comparison([-1, 1]),
+  "<": scoreAgainst([-1]), "<=": scoreAgainst([-1, 0]), "=": scoreAgainst([0]),
+  ">": scoreAgainst([1]), ">=": scoreAgainst([1, 0]), "!=": scoreAgainst([-1, 1]),
 };
 
 // A score's comparison, which holds if the total less the bound has one of these signs.
-function comparison(signs) {
+function scoreAgainst(signs) {
   return ([terms], numbers) => {
     const [low, high] = [Math.min, Math.max].map((end) => Math.sign(terms.reduce(
       (total, term, at) => total + (typeof term === "boolean" ? term * numbers[at] : end(0, numbers[at])),

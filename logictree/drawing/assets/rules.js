@@ -24,7 +24,7 @@ function findLeaves(rule) {
   if (rule.leaves) return;
   leafRegions ??= regionsOfLeaves();
   const formula = decidedBy(rule), can = (wanted, leaf) => canBe(wanted, formula, leafRegions.get(leaf));
-  rule.leaves = leaves.filter((leaf) => leaf.then === rule.then && can(true, leaf));
+  rule.leaves = leaves.filter((leaf) => leaf.key === rule.key && can(true, leaf));
   rule.whole = hasCounts ? rule.leaves.filter((leaf) => !can(false, leaf)) : [];
 }
 
@@ -35,17 +35,19 @@ function addCounts(rule) {
   const agreeing = sum(rule.leaves, (leaf) => leaf.agreeing);
   Object.assign(rule, { rows: (fewest + most) / 2, purity: agreeing / most || 0, counts: [] });
   rule.counts.push((fewest < most ? `${countText(fewest)} to ` : "") + counted(most, "row", "rows"));
-  if (fewest === most && most && !content.scale) rule.counts.push(`${countText(agreeing)} ${rule.outcome}`);
+  if (fewest === most && most && rule.outcome && !content.scale) rule.counts.push(`${countText(agreeing)} ${rule.outcome}`);
 }
 
 const givenRules = content.rules ?? [];
 const pathRules = leaves.map((leaf) => {
-  const { then, outcome, colours } = leaf;
-  return { text: ruleOf(leaf), then, outcome, colour: colours[0], leaves: [leaf], whole: [leaf] };
+  const { key, then, outcome, colours } = leaf;
+  return { text: ruleOf(leaf), key, then, outcome, colour: colours[0], leaves: [leaf], whole: [leaf] };
 });
 if (hasCounts) [...givenRules, ...pathRules].forEach(addCounts);
 
+const differences = (comparison?.differences ?? []).map((each) => ({ ...each, colour: each.row ? ACCENT : "#969fac" }));
 const SOURCES = {
+  ...(differences.length && { "The differences": differences }),
   ...(content.rules && { [content.rulesName]: givenRules }),
   "One rule for each path": pathRules,
 };
@@ -53,7 +55,7 @@ const ORDERS = {
   "In order": () => 0,
   ...(hasCounts && { "Most rows": (rule) => -rule.rows, "Fewest rows": (rule) => rule.rows }),
   ...(hasCounts && !content.scale && { Purest: (rule) => -rule.purity }),
-  ...(content.scale && { Highest: (rule) => -rule.outcome, Lowest: (rule) => +rule.outcome }),
+  ...(content.scale && { Highest: (rule) => -(rule.outcome ?? -Infinity), Lowest: (rule) => +(rule.outcome ?? Infinity) }),
   Shortest: (rule) => rule.text.length,
 };
 
@@ -67,24 +69,35 @@ function optionFor(rule) {
   return Object.assign(option, { tabIndex: -1, rule });
 }
 
+// The cards have these signs, where the rules have those of a keyboard.
+const SIGNS = { "≤": "<=", "≥": ">=", "≠": "!=", "−": "-" };
+const plainly = (text) => text.toLowerCase().replace(/[≤≥≠−]/g, (sign) => SIGNS[sign]);
+
 // The rules that hold the typed phrase or, if none does, each of its words.
 function matching(rules, typed) {
-  const words = typed.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = plainly(typed).split(/\s+/).filter(Boolean);
   const holding = (parts) => rules.filter(({ text, remarks = [] }) =>
-    parts.every((part) => [text, ...remarks].join(" ").toLowerCase().includes(part)));
+    parts.every((part) => plainly([text, ...remarks].join(" ")).includes(part)));
   const exact = holding([words.join(" ")]);
   return exact.length ? exact : holding(words);
 }
 
+function countOfDifferences() {
+  const regions = differences.filter(({ row }) => row).length, edits = differences.length - regions;
+  return (edits ? `${counted(edits, "edit", "edits")}, ` : "") + counted(regions, "region", "regions");
+}
+
 function listRules() {
-  const rules = SOURCES[byId("source").value], key = ORDERS[byId("order").value];
-  const outcome = byId("outcome").value;
+  const rules = SOURCES[byId("source").value], areRules = rules !== differences;
+  const key = ORDERS[areRules ? byId("order").value : "In order"], outcome = areRules && byId("outcome").value;
+  byId("order").hidden = !areRules;
+  byId("outcome").hidden = !areRules || Boolean(content.scale);
   listed = matching(rules, byId("search").value)
-    .filter((rule) => !outcome || rule.then === outcome)
+    .filter((rule) => !outcome || rule.key === outcome)
     .sort((a, b) => key(a) - key(b) || (b.rows - a.rows) * (key !== ORDERS["In order"]))
     .map((rule) => (rule.option ??= optionFor(rule)));
   byId("rules-title").textContent = (listed.length < rules.length ? `${countText(listed.length)} of ` : "") +
-    counted(rules.length, "rule", "rules");
+    (areRules ? counted(rules.length, "rule", "rules") : countOfDifferences());
   ruleList.replaceChildren();
   for (let at = 0; at < listed.length; at += RULE_BATCH) {
     const batch = ruleList.appendChild(Object.assign(make("ul"), { role: "presentation" }));
@@ -104,25 +117,37 @@ function forgetRule() {
   chosenRule = null;
 }
 
-function chooseRule(option) {
+// A region of a comparison traces its example. A rule, or an edit that leaves one, lights its leaves.
+function chooseRule(option, takesFocus = true) {
   if (!option) return;
-  const { rule } = option;
-  forgetRule();
-  showVerdict({ text: "A rule is lit. Press Trace to follow the row." });
+  const { row, line, key } = option.rule;
+  const rule = key ? option.rule : givenRules.find((each) => line && each.line === line);
+  if (row) fillIn(row);
+  row ? trace() : forgetRule();
   chosenRule = option;
   option.setAttribute("aria-selected", true);
   setTabStop(option);
-  option.focus();
+  if (takesFocus) option.focus();
+  if (row) return;
+  showVerdict({ text: `${rule ? "A rule is lit. " : ""}Press Trace to follow the row.` });
+  rule ? lightRule(rule) : mark([], () => tell(option.rule.text, []));
+}
+
+function lightRule(rule) {
   findLeaves(rule);
   const [leaf] = rule.leaves, isOneLeaf = rule.leaves.length === 1 && rule.whole.length === 1;
   const reach = leaf ? `in ${counted(rule.leaves.length, "leaf", "leaves")}` : "decides no row";
   mark(rule.leaves, () => tell(rule.text, isOneLeaf ? leaf.facts : [...(rule.counts ?? []), reach]));
 }
 
-// The first of the given rules to decide a row of points.
-function decidingRule(points) {
-  const region = points.map((point) => [point]);
-  return givenRules.find((rule) => truth(rule.formula, region));
+// The rules that match a row's cells, in the first tier where any does.
+function decidingRules(rules, cells) {
+  const region = cells.map(({ point }) => [point]), found = [];
+  for (const rule of rules) {
+    if (found.length && rule.tier !== found[0].tier) break;
+    if (truth(rule.formula, region)) found.push(rule);
+  }
+  return found;
 }
 
 const RULE_KEYS = {
@@ -146,10 +171,9 @@ byId("filters").addEventListener("input", listRules);
 for (const [id, choices] of [["source", SOURCES], ["order", ORDERS]]) {
   for (const name of Object.keys(choices)) byId(id).append(new Option(name));
 }
-byId("source").hidden = !content.rules;
-byId("outcome").hidden = Boolean(content.scale);
+byId("source").hidden = Object.keys(SOURCES).length === 1;
 if (!content.scale) {
-  const names = new Map([...givenRules, ...pathRules].map(({ then, outcome }) => [then, outcome]));
+  const names = new Map([...givenRules, ...pathRules].map(({ key, outcome }) => [key, outcome ?? key]));
   const byName = (a, b) => a[1].localeCompare(b[1], "en", { numeric: true });
-  for (const [then, name] of [...names].sort(byName)) byId("outcome").append(new Option(name, then));
+  for (const [key, name] of [...names].sort(byName)) byId("outcome").append(new Option(name, key));
 }

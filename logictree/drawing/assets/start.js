@@ -10,7 +10,7 @@ if (content.scale) {
   else paint(colourKey.appendChild(make("li", "swatch", low)), leaves[0].colours);
 }
 
-attributes.forEach(addField);
+fields.forEach(addField);
 listRules();
 stopTracing();
 
@@ -20,11 +20,11 @@ root.open = false;
 refresh(frame);
 root.open = opensAtFirst;
 refresh(frameLegibly);
-if (content.tracing) trace();
+if (content.row) {
+  fillIn(content.row);
+  trace();
+}
+// A comparison opens on a row that changes.
+if (comparison) chooseRule(listed.find(({ rule }) => rule.row), false);
 
-new ResizeObserver(() => {
-  const isNewWidth = view.clientWidth !== camera.width;
-  measureView();
-  if (isNewWidth) marked.size && shown.includes(current) ? bringIntoView(current) : frameLegibly();
-  else pan(0, 0);
-}).observe(view);
+new ResizeObserver(resized).observe(view);

@@ -70,13 +70,13 @@ function setOpen(node, open) {
 function openAll(open) {
   for (const node of nodes) node.open = node.children.length > 0 && (open || node === root);
   openBeforeMarks = null;
-  refresh(frameLegibly);
+  refresh(open ? frame : frameLegibly);
 }
 
 // Light some nodes, and show the whole paths to them. Where room is short, the rest folds.
 // `explain` fills in the footer.
-function mark(ends, explain = () => select(ends[0] ?? current)) {
-  current = ends[0] ?? current;
+function mark(ends, explain = () => select(current)) {
+  current = ends[0] ?? root;
   explain();
   if (!ends.length && !marked.size) return;
   marked = new Set(ends.flatMap(pathTo));
@@ -131,7 +131,7 @@ byId("tree").addEventListener("focusin", ({ target }) => {
 view.addEventListener("click", (event) => {
   if (hasDragged) return;
   let node = event.target.closest(".item")?.node;
-  if (camera.zoom < OVERVIEW_ZOOM) {  // Nothing can be read, so a click goes closer.
+  if (camera.zoom < LEGIBLE_ZOOM) {  // Little can be read, so a click goes closer.
     node ??= nearestTo(...pointOf(event));
     zoomAt(1 / camera.zoom, ...centreOf(node));
     moveTo(node);
