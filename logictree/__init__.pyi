@@ -4,7 +4,7 @@ from .api.conversion import domain_constraints, from_sympy, parse, parse_rules, 
 from .api.drawing import draw, to_dot, to_html, to_svg, to_text
 from .api.evaluation import depth_curve, evaluate, importances, learning_curve, sample, tune
 from .api.exports import to_mermaid, to_python, to_sql
-from .api.forms import to_formula, truth_table
+from .api.forms import TruthTable, to_formula, truth_table
 from .api.importing import from_sklearn
 from .api.information import entropy, gains, remainder
 from .api.learning import learn
@@ -29,7 +29,6 @@ from .study.evaluation_report import Evaluation
 from .study.measurements import DepthCurve, LearningCurve, Tuning
 from .study.rule_table import RuleTable
 from .study.sample import Sample
-from .study.truth_table import TruthTable
 
 __version__: str
 
