@@ -1,11 +1,13 @@
 """The gaps, conflicts and dead rules of a model."""
 
 import sys
+from dataclasses import replace
 
 from logictree.audit.check.findings import CheckReport as CheckReport
 from logictree.audit.check.search import MAX_FINDINGS as MAX_FINDINGS
 from logictree.audit.check.search import check_model
 from logictree.formats.decision_tables.table import TableRules
+from logictree.formats.sql.query_rules import premises_of
 from logictree.model.tree import Model, require_model
 from logictree.runtime.budget import TIME_LIMIT, Budget
 from logictree.runtime.errors import checked_seconds, require_number
@@ -36,4 +38,4 @@ def check(
             from logictree.formats.decision_tables.check import check_table
 
             return check_table(rules, most, budget)
-        return check_model(rules, most, budget)
+        return replace(check_model(rules, most, budget), provisos=tuple(premises_of(rules)))

@@ -138,6 +138,8 @@ class CheckReport(Result):
     notes: list[Note] = field(default_factory=list)
     unchecked: int = 0
     """How many rules the time limit left unchecked."""
+    provisos: tuple[str, ...] = ()
+    """What the verdict takes for granted, such as which columns of a query are its inputs."""
 
     @property
     def ok(self) -> bool:
@@ -155,8 +157,9 @@ class CheckReport(Result):
         for noun, group in (groups | {"note": self.notes}).items():
             yield from listing(group, noun)
         totals = ", ".join(counted(len(group), noun) for noun, group in groups.items())
+        totals = ", ".join([totals, *self.provisos])
         if self.ok:
-            yield "No gaps, no conflicts and no dead rules."
+            yield ", ".join(["No gaps, no conflicts and no dead rules", *self.provisos]) + "."
         elif self.unchecked:
             left = counted(self.unchecked, "rule")
             yield Phrase(
@@ -177,5 +180,6 @@ class CheckReport(Result):
             "dead": [dead.to_dict() for dead in self.dead],
             "complete": self.complete,
             "unchecked": self.unchecked,
+            "provisos": list(self.provisos),
             "notes": [note.to_dict() for note in self.notes],
         }

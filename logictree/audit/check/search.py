@@ -11,8 +11,6 @@ from logictree.logic.core.compiled import Answers, compile_model, space_of
 from logictree.logic.core.links import UndecidedError
 from logictree.logic.core.sat import Solver
 from logictree.logic.core.soundness import Checker
-from logictree.logic.core.soundness import first_conflict as first_conflict
-from logictree.logic.core.soundness import require_sound as require_sound
 from logictree.logic.core.tiers import REFUSED
 from logictree.model.formula import conditions_in
 from logictree.model.prediction import tested_attributes

@@ -48,10 +48,10 @@ class Links:
         computed = [each for each in space.attributes if each.expression]
         sets = UnionFind()
         for attribute in computed:
-            sets.union(*(column.name for column in columns_of([attribute])))
+            sets.union(attribute.name, *(column.name for column in columns_of([attribute])))
         members: dict[str, list[int]] = {}
         for attribute in computed:
-            root = sets[columns_of([attribute])[0].name]
+            root = sets[attribute.name]
             members.setdefault(root, []).append(space.place[attribute.name])
         self.groups = [Group(space, places) for places in members.values()]
         self.fields = sum(group.fields for group in self.groups)

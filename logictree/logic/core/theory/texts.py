@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import z3
 
 from logictree.model.arithmetic import keeps_case
-from logictree.model.expression import Expression
+from logictree.model.expression import Expression, Operand
 from logictree.model.schema import Attribute
 from logictree.model.spellings import PADDING, Spellings, tidy
 from logictree.model.values import plain_text
@@ -96,7 +96,10 @@ class _View:
             for name, each in self._columns.items()
         }
         listed = (self._seen(value) for each in self._columns.values() for value in each.values)
-        self._known = list(dict.fromkeys(listed))
+        compared = (each for test in tests if test.operator == "=" for each in test.operands)
+        constants = (self._folded(each) for each in compared if isinstance(each, str))
+        self._known = list(dict.fromkeys([*listed, *constants]))
+        self._context = context
         self.numbers = {name: z3.FreshInt(ctx=context) for name in self._columns}
         """The number of each column's text."""
         self._predicates = {
@@ -107,18 +110,26 @@ class _View:
         self.facts = [fact for name in self._columns for fact in self._facts(name, points[name])]
 
     def _seen(self, value: str | int) -> str:
-        text = tidy(plain_text(value))
+        return self._folded(tidy(plain_text(value)))
+
+    def _folded(self, text: str) -> str:
         return text if self._exact else text.lower()
 
     def _pattern(self, test: Expression) -> _Pattern:
-        text = str(test.operands[1])
-        return _Pattern(test.operator, text if self._exact else text.lower())
+        return _Pattern(test.operator, self._folded(str(test.operands[1])))
+
+    def _number(self, operand: Operand) -> Any:
+        if isinstance(operand, Attribute):
+            return self.numbers[operand.name]
+        return z3.IntVal(self._known.index(self._folded(str(operand))), self._context)
 
     def holds(self, test: Expression) -> Any:
-        numbers = [self.numbers[each.name] for each in test.operands if isinstance(each, Attribute)]
+        left, right = test.operands
         if test.operator == "=":
-            return numbers[0] == numbers[1]
-        return self._predicates[self._pattern(test)](numbers[0])
+            return self._number(left) == self._number(right)
+        if isinstance(left, str):
+            return z3.BoolVal(self._pattern(test).matches(self._folded(left)), self._context)
+        return self._predicates[self._pattern(test)](self._number(left))
 
     def _facts(self, name: str, point: Any) -> Iterator[Any]:
         attribute, number, known = self._columns[name], self.numbers[name], self._known
@@ -148,7 +159,7 @@ class _View:
                 cell.removeprefix("-").isdecimal()
                 and self._columns[name].index_of(int(cell)) is not None
             )
-            if not is_number and self._spellings[name].own(cell) is None:
+            if cell == tidy(cell) and not is_number and self._spellings[name].own(cell) is None:
                 return cell
         return None
 

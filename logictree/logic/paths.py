@@ -1,3 +1,0 @@
-"""Moved to `trees/paths.py`."""
-
-from logictree.logic.trees.paths import *  # noqa: F403
