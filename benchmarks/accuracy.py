@@ -31,7 +31,12 @@ def score(data, **options):
     examples = read_examples(DATA / "tables" / f"{data}.csv" if isinstance(data, str) else data)
     scores, leaves = [], []
     for training, test in folds(examples.rows):
-        tree = lt.learn(as_columns(examples.take(training)), task=task_of(examples), **options)
+        tree = lt.learn(
+            as_columns(examples.take(training)),
+            task=task_of(examples),
+            unknown="default",
+            **options,
+        )
         error = lt.evaluate(tree, examples.take(test)).error
         scores.append(error**0.5 if tree.schema.is_regression else 1 - error)
         leaves.append(len(tree.leaves))
@@ -113,7 +118,8 @@ def main():
         references = list(csv.DictReader(file))
     score("vote")  # Loads the kernels.
     started = time.perf_counter()
-    compare([each for each in references if each["metric"] == "accuracy"], **options)
+    scores = compare([each for each in references if each["metric"] == "accuracy"], **options)
+    print(f"Geometric mean of the leaves: {np.exp(np.log(scores[:, 1]).mean()):.2f}")
     print(f"Classification took {time.perf_counter() - started:.1f} s.\n")
     errors = compare([each for each in references if each["metric"] == "rmse"], **options)
     ratio = np.exp(np.log(errors[:, 0] / errors[:, 6]).mean())

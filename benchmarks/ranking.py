@@ -1,11 +1,11 @@
-"""AUC under `log_loss` with one class thinned to 3%, against a scikit-learn tree tuned for it."""
+"""AUC and log loss with one class thinned to 3%, beside a tuned scikit-learn tree."""
 
 import sys
 import warnings
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
 
@@ -39,13 +39,18 @@ def folds(is_rare):
     return StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(is_rare, is_rare)
 
 
+def scores(is_rare, chances):
+    return roc_auc_score(is_rare, chances), log_loss(is_rare, chances)
+
+
 def ours(inputs, is_rare, **options):
-    """The mean AUC and leaves over the folds."""
+    """The mean AUC, log loss and leaves over the folds."""
     results = []
     for training, test in folds(is_rare):
-        tree = lt.learn(inputs.iloc[training].assign(rare=is_rare[training]), **options)
+        table = inputs.iloc[training].assign(rare=is_rare[training])
+        tree = lt.learn(table, unknown="default", **options)
         chances = lt.predict_proba(tree, inputs.iloc[test])[:, -1]
-        results.append([roc_auc_score(is_rare[test], chances), len(tree.leaves)])
+        results.append([*scores(is_rare[test], chances), len(tree.leaves)])
     return np.mean(results, axis=0)
 
 
@@ -56,7 +61,7 @@ def tuned_sklearn(inputs, is_rare):
         search = GridSearchCV(tree, GRID, scoring="roc_auc", cv=3)
         tree = search.fit(numbers[training], is_rare[training]).best_estimator_
         chances = tree.predict_proba(numbers[test])[:, -1]
-        results.append([roc_auc_score(is_rare[test], chances), tree.get_n_leaves()])
+        results.append([*scores(is_rare[test], chances), tree.get_n_leaves()])
     return np.mean(results, axis=0)
 
 
@@ -65,7 +70,7 @@ def main():
     results = []
 
     def shown(numbers):
-        return [f"{number:.{0 if at % 2 else 3}f}" for at, number in enumerate(numbers)]
+        return [f"{number:.{(3, 4, 0)[at % 3]}f}" for at, number in enumerate(numbers)]
 
     def rows():
         for name in sys.argv[1:] or TABLES:
@@ -77,7 +82,9 @@ def main():
         yield "mean", *shown(np.mean(results, axis=0))
 
     names = ["`log_loss`", "scikit-learn", "default"]
-    print_table(["Table", *(cell for name in names for cell in (name, "leaves"))], rows())
+    print_table(
+        ["Table", *(cell for name in names for cell in (name, "log loss", "leaves"))], rows()
+    )
 
 
 if __name__ == "__main__":

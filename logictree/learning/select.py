@@ -28,8 +28,8 @@ ROWS_FOR_AUTO = 50
 STEADY_LEAF = 5
 # Looking ahead costs a search per attribute, so `auto` tries it only on narrow, short tables.
 MOST_ATTRIBUTES_FOR_LOOKAHEAD, MOST_ROWS_FOR_LOOKAHEAD = 10, 2_000
-# The held-out mistakes that a leaf must save to be worth reading.
-LEAF_PRICE = 0.25
+# The held-out mistakes, or nats of log loss, that a leaf must save to be worth reading.
+LEAF_PRICE = 0.6
 # For log loss, how many rows' worth of its parent's probabilities a node may be given.
 SMOOTHINGS = (2, 8, 32, 128)
 # `auto` tries no more folds once so many rows are held out, half as many of them outside the
