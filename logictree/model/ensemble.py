@@ -94,6 +94,10 @@ class Ensemble(RuleSet):
     ensembles have too many. Whatever reads `rules` is then refused.
     """
 
+    def __new__(cls, *_parts: Any, **fields: Any) -> Any:
+        # dataclasses.replace calls the class with a RuleSet's fields, the exact rules among them.
+        return RuleSet(**fields) if "rules" in fields else super().__new__(cls)
+
     def __init__(
         self,
         schema: Schema,

@@ -27,7 +27,8 @@ def models(request, monkeypatch):
     if request.param != 1:
         monkeypatch.setattr(search.Search, "climb", lambda *_: None)
     rng = random.Random(request.param)
-    return [random_ensemble(rng, kind) for kind in [*LINKS] * (5 if request.param else 1)]
+    kinds = [*LINKS] * 5 if request.param else ["forest", "number"]
+    return [random_ensemble(rng, kind) for kind in kinds]
 
 
 def outcomes(model, rows=ROWS):

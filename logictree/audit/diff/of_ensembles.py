@@ -20,6 +20,8 @@ from logictree.model.values import Outcome, Row
 from logictree.runtime.budget import Budget
 from logictree.runtime.errors import ModelError
 
+_MOST_PRINTED = 4
+
 
 def diff_ensembles(alignment: Alignment, budget: Budget) -> Diff:
     """One small region in which two models differ, if there is any."""
@@ -45,7 +47,8 @@ def diff_ensembles(alignment: Alignment, budget: Budget) -> Diff:
     row, shown = grid.example(cube), alignment.shown
     before, after = (_outcome(view, row) for view in views)
     conditions = tuple(each for each in grid.conditions(cube) if each.attribute.name in shown)
-    return Diff([Disagreement(conditions, before, after, row, None, shown)], False, None)
+    where = "a row is like this one" if len(conditions) > _MOST_PRINTED else ""
+    return Diff([Disagreement(conditions, before, after, row, None, shown, where)], False, None)
 
 
 def _answered_otherwise(

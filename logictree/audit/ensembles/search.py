@@ -82,7 +82,7 @@ class Search:
         The more terms there are, the slower the solver is, and so the more climbs are worth trying.
         """
         random, grid = np.random.default_rng(0), self._grid
-        choices = grid.choices(grid.without_blanks(self.cube))
+        choices = grid.choices(grid.plain_part(self.cube))
         best, summit = -math.inf, hint
         for attempt in range(2 + min(len(self.cubes) // _TERMS_TO_A_CLIMB, _MOST_CLIMBS)):
             if attempt == 1:
@@ -157,8 +157,8 @@ class Search:
         return None
 
     def plainer(self, row: Cells, goal: Goal) -> Cells:
-        """A row that meets a goal, with a value for each blank that the goal does not need."""
-        for place, cells in enumerate(self._grid.choices(self._grid.without_blanks(self.cube))):
+        """A row that meets a goal, with a listed value wherever the goal allows one."""
+        for place, cells in enumerate(self._grid.choices(self._grid.plain_part(self.cube))):
             if row[place] not in cells:
                 rows = np.repeat(row[None], len(cells), axis=0)
                 rows[:, place] = cells

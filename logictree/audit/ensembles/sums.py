@@ -66,11 +66,14 @@ class Grid(Space):
     def is_empty(self, cube: int) -> bool:
         return not self.meeting(cube, [cube])
 
-    def without_blanks(self, cube: int) -> int:
-        """A cube less *missing*, wherever it allows something else."""
-        for field, missing in zip(self.fields, self.missing, strict=True):
-            if cube & field != missing:
-                cube &= ~missing
+    def plain_part(self, cube: int) -> int:
+        """A cube less *missing* and "any other", wherever it allows something else."""
+        for place, attribute in enumerate(self.attributes):
+            odd = self.missing[place]
+            if attribute.open:
+                odd |= 1 << self.starts[place] + len(attribute.values)
+            if cube & self.fields[place] & ~odd:
+                cube &= ~odd
         return cube
 
 

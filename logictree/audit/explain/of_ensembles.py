@@ -1,7 +1,10 @@
 """Why an ensemble gives a row its outcome, and the fewest changes that would give another."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
 from functools import partial, reduce
 from operator import or_
 
@@ -13,10 +16,10 @@ from logictree.audit.ensembles.sums import Cells, Sums, grid_of, predicted, side
 from logictree.audit.explain.explanation import Explanation
 from logictree.audit.explain.nearest import nearest_plain_value, preferred_points
 from logictree.logic.core.hitting_sets import smallest_subset
-from logictree.model.condition import RangeCondition, one_of
+from logictree.model.condition import Condition, RangeCondition, compare, one_of
 from logictree.model.ensemble import Doubles, Ensemble
 from logictree.model.tree import Region
-from logictree.model.values import Category, Outcome, Row, name_text, some_of, value_text
+from logictree.model.values import Category, Outcome, Row, Value, name_text, some_of, value_text
 from logictree.runtime.budget import STEP_SHARE, Budget, OutOfBudgetError
 from logictree.runtime.errors import DataError
 
@@ -161,7 +164,8 @@ class _Explainer:
                 for side in (values & cell - 1, values & -cell):
                     if self._forces(cube | side):
                         cube |= side
-        return {condition.attribute.name: condition for condition in grid.conditions(cube)}
+        tests = {test.attribute.name: test for test in grid.conditions(cube)}
+        return {name: _rounded_inward(test, self.row[name]) for name, test in tests.items()}
 
     def counterfactual(
         self, goals: list[Goal], keep: Collection[str], commonest: Mapping[str, Sequence[Category]]
@@ -234,6 +238,23 @@ class _Explainer:
             else:
                 row[name] = grid.value(place, cell)
         return row
+
+
+def _rounded_inward(test: Condition, own: Value | None) -> Condition:
+    """A range narrowed to ends with as few decimals as a value within it, which still passes.
+
+    So `x <= 7.500000000000001` becomes `x <= 7` for a row that has 6.
+    """
+    if not (isinstance(test, RangeCondition) and isinstance(own, float)):
+        return test
+    unit = Fraction(10) ** min(int(Decimal(repr(own)).normalize().as_tuple().exponent), 0)
+    first, last = test.ends(test.spans[0])
+    for cut, sign, end, toward in zip(
+        test.spans[0], (">=", "<="), (first, last), (math.ceil, math.floor), strict=True
+    ):
+        if math.isfinite(cut):
+            test &= compare(test.attribute, sign, float(toward(Fraction(repr(end)) / unit) * unit))
+    return test
 
 
 def _meeting(sums: Sums, rows: Cells, goals: list[Goal]) -> Cells:
