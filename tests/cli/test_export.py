@@ -64,3 +64,12 @@ def test_a_tables_figures_take_weights(cli, tmp_path):
 @pytest.mark.parametrize("form", ["sql", "python", "mermaid"])
 def test_no_export_holds_the_values_of_an_untested_column(form):
     assert "@" not in getattr(lt, f"to_{form}")(lt.learn(case(46)))
+
+
+@pytest.mark.parametrize(("suffix", "form"), [("sql", "sql"), ("py", "python"), ("mmd", "mermaid")])
+def test_save_writes_what_export_does(tmp_path, suffix, form):
+    rules = lt.load(TRUE_DECISION)
+    lt.save(rules, tmp_path / f"model.{suffix}")
+    assert (tmp_path / f"model.{suffix}").read_text().strip() == getattr(lt, f"to_{form}")(
+        rules
+    ).strip()

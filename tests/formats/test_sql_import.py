@@ -1,4 +1,5 @@
 import itertools
+import pickle
 import random
 import sqlite3
 from contextlib import closing
@@ -22,7 +23,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
 DIALECTS = ["sqlite", "duckdb", "postgres", "spark"]
 ROWS = list(
     itertools.product(
-        [None, 0, 1, 2, 2.5, 3], [None, 1, 2], [None, "a", "b", "z"], [None, False, True]
+        [None, 0, 1, 2, 2.5, 3], [None, 1, 2], [None, "a", "b", "B", "z"], [None, False, True]
     )
 )
 ATOMS = [
@@ -137,8 +138,32 @@ def test_a_proof_covers_all_that_the_model_accepts(sql, declaration, rule, condi
     assert lt.equivalent(query, model) == is_equal
 
 
+@pytest.mark.parametrize(
+    "seed", [*range(2), *(pytest.param(s, marks=pytest.mark.slow) for s in range(2, 60))]
+)
+def test_a_verdict_on_two_random_queries_is_what_sqlite_finds(sql, seed):
+    rng = random.Random(seed)
+    one, other = random_condition(rng, 1), rng.choice(ATOMS)
+    forms = [f"({one})", f"({one}) AND (({other}) OR NOT ({other}))", f"NOT (NOT ({one}) AND 1)"]
+    with closing(sqlite3.connect(":memory:")) as database:
+
+        def answers(row):
+            query = f"SELECT {', '.join(cases)} FROM (SELECT ? AS x, ? AS y, ? AS c, ? AS f)"
+            return set(database.execute(query, row).fetchone())
+
+        for form in forms[1:]:
+            cases = [f"CASE WHEN {each} THEN 'p' ELSE 'q' END" for each in (forms[0], form)]
+            regions = lt.diff(*map(sql, cases)).regions
+            if not regions:
+                assert all(len(answers(row)) == 1 for row in ROWS), cases
+            for region in regions:
+                assert len(answers([region.example.get(name) for name in "xycf"])) == 2, cases
+
+
 def test_two_queries_are_compared_on_all_that_either_accepts(sql):
     plain = sql("CASE WHEN x > 1 THEN 1 ELSE 0 END")
+    assert lt.equivalent(plain, sql("SELECT IIF(x > 1, TRUE, FALSE) FROM t"))
+    assert lt.equivalent(plain, pickle.loads(pickle.dumps(plain)))
     assert lt.equivalent(plain, sql("SELECT IIF(1 < x, 1, 0) FROM t"))
     assert not lt.equivalent(plain, sql("CASE WHEN x < 0 THEN NULL WHEN x > 1 THEN 1 ELSE 0 END"))
 
@@ -172,6 +197,7 @@ def test_two_queries_are_compared_on_all_that_either_accepts(sql):
         ("SELECT CASE WHEN s.a > 1 AND t.a > 1 THEN 1 END FROM s, t", "Rename"),
         ("CASE WHEN `a` = 'x\\\\y' THEN 1 END", "dialect: spark"),
         ("SELECT a, b FROM t", "no CASE"),
+        ("CASE WHEN billing.country = 'DE' AND country <> 'DE' THEN 1 END", "Rename"),
         ("CASE WHEN a = 1 OR 2 THEN 1 END", "`2` is a value, not a condition"),
         ("CASE WHEN a = 'x' OR 'y' THEN 1 END", "is a value, not a condition"),
         ('CASE WHEN a = "gold" THEN 1 END', "single quotes"),
@@ -212,7 +238,7 @@ def test_our_own_sql_for_computed_attributes_loads_back(sql, seed):
         "a * b > 1000000 or a / b < c",
         "attribute a: number default 2.5\nattribute b: number or missing\nmin(a, b) + 0.1 > 0.3",
         'attribute a: {x, y} default y\na = `b` or b ends with "é%"',
-        "attribute a: time\nattribute b: time default 09:30\na <= b",
+        "attribute a: time\nattribute b: time or missing\na <= b",
     ],
     ids=range(5),
 )

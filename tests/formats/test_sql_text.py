@@ -127,7 +127,11 @@ def test_a_dot_in_a_table_name_is_quoted():
         ("x", {"table": 3}, "table must be"),
         ("x", {"rule_number": True}, "needs a table"),
         (TWO_SIZES, {}, "SQLite takes size and Size for one name"),
-        ("attribute é: boolean\nattribute É: boolean\né and É", {"dialect": "spark"}, "for one name"),
+        (
+            "attribute é: boolean\nattribute É: boolean\né and É",
+            {"dialect": "spark"},
+            "for one name",
+        ),
         (f"{'x' * 63}a and {'x' * 63}b", {"dialect": "postgres"}, "for one name"),
         ("`${a}`", {"dialect": "spark"}, "variable"),
         ('x = "a\\u0000"', {}, "cannot hold"),

@@ -56,7 +56,9 @@ def beside_each_other(a: QueryRules, b: QueryRules) -> tuple[QueryRules, QueryRu
             values = (*own.values, *other_spellings(all_uses))
             reading = replace(own.reading, keep_case=not folding)
             columns[name] = replace(own, values=values, reading=reading)
-    like = Schema(tuple(columns.values()), Attribute("", "number"))
+    # SQLite writes true and false as 1 and 0.
+    has_truths = "boolean" in (a.schema.target.kind, b.schema.target.kind)
+    like = Schema(tuple(columns.values()), Attribute("", "boolean" if has_truths else "number"))
     first, second = (case.rules(like) for case in cases)
     _require_whole_days(first, ())
     _require_whole_days(second, ())

@@ -53,7 +53,7 @@ class Case:
         if not is_choice(output.node) and any(map(is_choice, output.node.walk())):
             cause = "has a CASE inside another expression"
             raise unreadable(output.node, cause, "Select the CASE itself.")
-        self._names = Names(output, script.grammar, names)
+        self._names = Names(output.scope, script.grammar, names)
         self._survey = Survey(self._names, script)
         self._filters: list[Node] = []
         surveying = Predicates(script, self._survey)
@@ -102,7 +102,7 @@ class Case:
             rules,
             default and _outcome(default.outcome, target),
             case=self,
-            premises=(*self.output.premises(self.name, columns), *domains.premises),
+            premises=(*self.output.scope.premises(self.name, columns), *domains.premises),
         )
 
     def _attributes(self, like: Schema | None) -> dict[str, Attribute]:
@@ -123,14 +123,14 @@ class Case:
 
     def _own_filters(self) -> Iterator[Node]:
         """The parts of its query's WHERE that test only the columns that the CASE tests."""
-        where = self.output.query and self.output.query.args.get("where")
+        where = self.output.scope.where
         if not where or self.script.has_control_tags:
             return
         whole = where.this.unnest()
         for test in whole.flatten() if isinstance(whole, exp.And) else [whole]:
             if "_" * 5 in spelt(test):  # It holds what stands in for a template.
                 continue
-            trial = Survey(Names(self.output, self.script.grammar, self.uses), self.script)
+            trial = Survey(Names(self.output.scope, self.script.grammar, self.uses), self.script)
             try:
                 Predicates(self.script, trial).where_true(test)
             except ModelError:

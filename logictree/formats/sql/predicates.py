@@ -269,7 +269,7 @@ class Predicates:
         is_sum = is_parity or isinstance(total, exp.Add | exp.Sub | exp.Case | exp.Cast)
         if not is_sum or bound.column or type(bound.value) not in (int, float):
             return None
-        terms = list(self._points(total.this if is_parity else total))
+        terms = list(self._points(total.this if is_parity else total, is_parity))
         if None in terms:
             return None
         truths = [
@@ -284,7 +284,7 @@ class Predicates:
             return None
         return {1: _parity(truths), 0: ~_parity(truths)}.get(bound.value)  # type: ignore[arg-type]
 
-    def _points(self, total: Node) -> Iterator[tuple[Node, int, bool] | None]:
+    def _points(self, total: Node, is_parity: bool) -> Iterator[tuple[Node, int, bool] | None]:
         """Each term's condition, its points, and whether it is NULL where that is; or else None."""
         pending = [(total, 1)]
         while pending:
@@ -294,7 +294,10 @@ class Predicates:
                 other = -factor if isinstance(node, exp.Sub) else factor
                 pending += [(node.expression, other), (node.this, factor)]
             elif isinstance(node, exp.Cast) and node.is_type(*exp.DataType.INTEGER_TYPES):
-                yield (node.this, factor, True) if _is_condition(node.this.unnest()) else None
+                # A cast column may hold any number, but `to_sql` brackets the flags of a parity.
+                is_flag = is_parity and not isinstance(node.this, exp.Column)
+                is_test = is_flag or _is_condition(node.this.unnest())
+                yield (node.this, factor, True) if is_test else None
             elif isinstance(node, exp.Case) and len(node.args["ifs"]) == 1 and not node.this:
                 when = node.args["ifs"][0]
                 results = when.args["true"], node.args.get("default") or exp.null()

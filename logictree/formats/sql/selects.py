@@ -8,66 +8,62 @@ from sqlglot import exp
 from logictree.formats.sql.script import Node, Script, unreadable
 from logictree.model.schema import unused_name
 from logictree.model.values import name_text, some_of
-from logictree.runtime.errors import ModelError
+from logictree.runtime.errors import LimitError, ModelError
+
+MAX_OUTPUTS = 1_000
 
 _CONSTANTS = exp.Literal | exp.Boolean | exp.Neg | exp.Cast | exp.ByteString | exp.Div | exp.Mul
 _CHOICES = ("IFF", "IIF", "DECODE")
 
 
-class Output(NamedTuple):
-    """An expression that holds a CASE, and the SELECT or UPDATE that has it as a column."""
+class Scope(NamedTuple):
+    """A SELECT or an UPDATE, and where its rows come from."""
 
-    node: Node
     query: Node | None = None
+    tables: frozenset[str] = frozenset()
+    """The name or the alias of each table and subquery that it reads, in lower case."""
+    inner_queries: tuple[str, ...] = ()
+    """Those that are defined in the same statement."""
+    computed: frozenset[str] = frozenset()
+    """The names that the statement's other queries give to columns, in lower case."""
 
     @property
-    def sources(self) -> list[Node]:
-        """The tables and subqueries that its own query reads."""
-        if self.query is None:
-            return []
-        parts = [
-            each for each in self.query.iter_expressions() if isinstance(each, exp.From | exp.Join)
-        ]
-        updated = [self.query.this] if isinstance(self.query, exp.Update) else []
-        return [*updated, *(part.this for part in parts)]
+    def where(self) -> Node | None:
+        return self.query and self.query.args.get("where")
 
     def premises(self, name: str, columns: Iterable[str]) -> Iterator[str]:
-        """What a verdict on it leaves out of the query around it, given the columns it tests."""
-        if self.query is None:
-            return
-        if self.query.find_ancestor(exp.Select, exp.SetOperation, exp.CTE):
+        """What a verdict on the output `name` leaves out, given the columns that it tests."""
+        if self.query and self.query.find_ancestor(exp.Select, exp.SetOperation, exp.CTE):
             cte = self.query.find_ancestor(exp.CTE)
             part = name_text(cte.alias) if cte else "one SELECT"
             yield f"for {name_text(name)} as {part} gives it, inside the query"
-        statement = self.query.root()
-        defined = {cte.alias.lower() for cte in statement.find_all(exp.CTE)}
-        inner = [
-            name_text(each.name or each.alias) if each.name or each.alias else "a subquery"
-            for each in self.sources
-            if not isinstance(each, exp.Table)
-            or each.name.lower() in defined
-            or each.alias_column_names
-        ]
-        if inner:
-            aliases = (
-                each for each in statement.find_all(exp.Alias) if each.parent is not self.query
-            )
-            made = {each.alias.lower() for each in aliases}
-            computed = [name_text(each) for each in columns if each.lower() in made]
+        if self.inner_queries:
+            computed = [name_text(each) for each in columns if each.lower() in self.computed]
             remark = f" (the query itself computes {some_of(computed)})" if computed else ""
-            yield f"with the columns of {some_of(inner)} as inputs{remark}"
-        if self.query.args.get("where"):
+            yield f"with the columns of {some_of(self.inner_queries)} as inputs{remark}"
+        if self.where:
             yield "on the rows that the query's WHERE keeps"
+
+
+class Output(NamedTuple):
+    """An expression that holds a CASE, and the query that has it as a column."""
+
+    node: Node
+    scope: Scope = Scope()
 
 
 def outputs_in(script: Script) -> dict[str, Output]:
     """Each column that holds a CASE, by its name, with those of outer queries first."""
-    outputs: dict[str, Output] = {}
-    for statement in script.statements:
-        for name, output in _columns(statement):
-            outputs[unused_name(name or "outcome", outputs)] = output
-    if not outputs:
+    found = [each for statement in script.statements for each in _outputs_of(statement)]
+    if not found:
         raise ModelError("it holds no CASE expression, bare or among the columns of a SELECT.")
+    if len(found) > MAX_OUTPUTS:
+        raise LimitError(
+            f"it has {len(found):,} columns with a CASE; the limit is {MAX_OUTPUTS:,}."
+        )
+    outputs: dict[str, Output] = {}
+    for name, output in found:
+        outputs[unused_name(name or "outcome", outputs)] = output
     return outputs
 
 
@@ -106,22 +102,44 @@ def whens(node: Node) -> Iterator[tuple[Node | None, Node]]:
     yield None, rest[-1] if len(rest) % 2 else exp.null()
 
 
-def _columns(statement: Node) -> Iterator[tuple[str, Output]]:
+def _outputs_of(statement: Node) -> Iterator[tuple[str, Output]]:
     if isinstance(statement, exp.Condition | exp.Alias):
         value = statement.unalias().unnest()
         if isinstance(value, _CONSTANTS) or _holds_case(value):
             yield statement.alias, Output(value)
-    for query in statement.find_all(exp.Select, exp.Update):
-        for column in query.expressions:
-            name, value = column.alias, column.unalias().unnest()
-            if isinstance(query, exp.Update) and isinstance(column, exp.EQ):
-                name, value = column.this.name, column.expression.unnest()
-            # A model with one leaf is exported as a constant.
-            is_answer = query is statement and (
-                len(query.expressions) == 1 or name.startswith("prediction")
-            )
-            if _holds_case(value) or (is_answer and isinstance(value, _CONSTANTS)):
-                yield name, Output(value, query)
+    parts = list(statement.find_all(exp.Select, exp.Update, exp.CTE, exp.Alias))
+    ctes = {each.alias.lower() for each in parts if isinstance(each, exp.CTE)}
+    aliases = [each for each in parts if isinstance(each, exp.Alias)]
+    for query in (each for each in parts if isinstance(each, exp.Select | exp.Update)):
+        if columns := list(_deciding_columns(query, is_outermost=query is statement)):
+            scope = _scope(query, ctes, aliases)
+            yield from ((name, Output(value, scope)) for name, value in columns)
+
+
+def _deciding_columns(query: Node, *, is_outermost: bool) -> Iterator[tuple[str, Node]]:
+    for column in query.expressions:
+        name, value = column.alias, column.unalias().unnest()
+        if isinstance(query, exp.Update) and isinstance(column, exp.EQ):
+            name, value = column.this.name, column.expression.unnest()
+        # A model with one leaf is exported as a constant.
+        is_answer = is_outermost and (len(query.expressions) == 1 or name.startswith("prediction"))
+        if _holds_case(value) or (is_answer and isinstance(value, _CONSTANTS)):
+            yield name, value
+
+
+def _scope(query: Node, ctes: set[str], aliases: list[Node]) -> Scope:
+    sources = [e.this for e in query.iter_expressions() if isinstance(e, exp.From | exp.Join)]
+    if isinstance(query, exp.Update):
+        sources.append(query.this)
+    inner = []
+    for source in sources:
+        is_table = isinstance(source, exp.Table) and source.name.lower() not in ctes
+        if not is_table or source.alias_column_names:
+            name = source.name or source.alias
+            inner.append(name_text(name) if name else "a subquery")
+    computed = frozenset(each.alias.lower() for each in aliases if each.parent is not query)
+    tables = frozenset(each.alias_or_name.lower() for each in sources)
+    return Scope(query, tables, tuple(inner), computed)
 
 
 def _holds_case(node: Node) -> bool:
@@ -131,9 +149,9 @@ def _holds_case(node: Node) -> bool:
 class Names:
     """Gives each column one name, however the query qualifies it and in whatever letter case."""
 
-    def __init__(self, output: Output, grammar: str, preferred: Iterable[str]) -> None:
+    def __init__(self, scope: Scope, grammar: str, preferred: Iterable[str]) -> None:
         self._grammar = grammar
-        self._tables = {each.alias_or_name.lower() for each in output.sources}
+        self._tables = scope.tables
         # A table that a template names could be called anything.
         self._knows_tables = bool(self._tables) and all(each.strip("_") for each in self._tables)
         self._names = {(name, False): name for name in preferred}
@@ -148,14 +166,16 @@ class Names:
             places = [at for at, part in enumerate(parts[:-1]) if part.lower() in self._tables]
             if places or (len(parts) == 2 and not self._knows_tables):
                 at = places[0] if places else 0
-                table, parts = parts[at].lower(), parts[at + 1 :]
+                table, parts = ".".join(parts[: at + 1]).lower(), parts[at + 1 :]
         # Letter case counts only in PostgreSQL's double quotes.
         key = ".".join(parts), bool(column.this.args.get("quoted")) and self._grammar == "postgres"
         if key not in self._names:
             usual = self._by_lower_case.setdefault(key[0].lower(), key[0])
             self._names[key] = key[0] if key[1] else usual
         name = self._names[key]
-        if table and self._table_of.setdefault(name, table) != table:
-            cause = f"has the name of a column of {self._table_of[name]}"
-            raise unreadable(column, cause, "Rename one in an inner SELECT.")
+        # With no FROM to go by, `billing.country` may be another column than `country`.
+        is_telling = table or not self._knows_tables
+        if is_telling and self._table_of.setdefault(name, table) != table:
+            cause = f"may or may not be the column {f'{self._table_of[name]}.{name}'.lstrip('.')}"
+            raise unreadable(column, cause, "Rename one, or write both alike.")
         return name

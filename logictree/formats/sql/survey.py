@@ -229,15 +229,20 @@ def with_literals(attribute: Attribute, atoms: Sequence[Atom]) -> Attribute:
                 added |= {str(at): at for cut in cuts for at in (cut - 1, cut, cut + 1)}
                 continue
             for value in atom.values:
-                if subject.key(value) not in seen and not _is_alias(value, attribute):
+                if subject.key(value) not in seen and not _is_alias(value, subject, attribute):
                     seen.add(subject.key(value))
                     category = value if isinstance(value, str | int) else plain_text(value)
                     added.setdefault(plain_text(value), category)
     return replace(attribute, values=(*attribute.values, *added.values()))
 
 
-def _is_alias(literal: Any, attribute: Attribute) -> bool:
-    """Whether `predict` reads a literal as something else: 1.0 as 1, or true as yes."""
+def _is_alias(literal: Any, subject: Operand, attribute: Attribute) -> bool:
+    """Whether `predict` reads a literal as something else: 1.0 as 1, true as yes, or É as é."""
+    # NOCASE knows only ASCII, so `to_sql` lists the usual cases of any other word.
+    if subject.collation == "NOCASE" and not (
+        str(literal).isascii() or attribute.reading.keep_case
+    ):
+        return any(str(value).lower() == str(literal).lower() for value in attribute.values)
     if literal in ("true", "false") and attribute.values:
         words = {str(value).lower() for value in attribute.values}
         return any(words <= pair for pair in _ANSWERS)
