@@ -37,6 +37,8 @@ class Reading:
     dates_only: bool = False
     """Whether a cell with a time of day is refused, as the model's source would not drop it."""
     keep_case: bool = False
+    verbatim: bool = False
+    """Whether a dataframe's text must match as it is, padding too, as in the model's source."""
     booleans: bool = False
     """Whether any of the `TRUTH_WORDS` is a boolean in a dataframe and in the exports too."""
     separator: str = ""

@@ -2,7 +2,7 @@
 
 To fuzz one, with the `fuzz` dependency group installed:
 
-    python -m tests.fuzz.targets parser|loader -max_total_time=60
+    python -m tests.fuzz.targets parser|loader|function|flowchart -max_total_time=60
 
 Add what it finds to FINDINGS in test_targets.py.
 """
@@ -62,7 +62,34 @@ def loader(data):
         assert parse_rules(str(model)).schema == model.schema
 
 
-TARGETS = {"parser": (parser, "*.rules"), "loader": (loader, "*.json")}
+def _survives_as_rules(read, data):
+    from logictree import LogicTreeError, parse_rules
+
+    try:
+        rules = read(data, "fuzz")
+    except LogicTreeError:
+        return
+    assert parse_rules(str(rules)).schema.columns == rules.schema.columns
+
+
+def function(data):
+    from logictree.formats.python.function import read_function
+
+    _survives_as_rules(read_function, data)
+
+
+def flowchart(data):
+    from logictree.formats.mermaid.reader import read_flowchart
+
+    _survives_as_rules(read_flowchart, data)
+
+
+TARGETS = {
+    "parser": (parser, "*.rules"),
+    "loader": (loader, "*.json"),
+    "function": (function, "../cases/*.py"),
+    "flowchart": (flowchart, "../cases/*.mmd"),
+}
 
 
 def main(name, *options):

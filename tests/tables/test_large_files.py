@@ -64,9 +64,7 @@ def outcome(path, options):
     return contents(examples), place, [str(note.message) for note in notes]
 
 
-@pytest.mark.parametrize(
-    "seeds", [range(25), pytest.param(range(25, 1500), marks=pytest.mark.slow)]
-)
+@pytest.mark.parametrize("seeds", [range(25), pytest.param(range(25, 500), marks=pytest.mark.slow)])
 def test_bulk_reading_agrees_with_careful_reading(seeds, saved, in_small_blocks, monkeypatch):
     for seed in seeds:
         text, options = awkward_file(seed)

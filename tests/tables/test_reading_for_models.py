@@ -187,6 +187,13 @@ def test_a_time_of_day_is_never_dropped_in_silence(cells_in):
         read_table([strict], later)
 
 
+def test_verbatim_text_keeps_its_padding_in_a_dataframe(saved):
+    job = Attribute("x", "category", ("paid",), open=True, reading=Reading(verbatim=True))
+    with noted("counts as another value"):
+        assert cells(read_table([job], {"x": ["paid", "paid "]})["x"]) == ["paid", "paid "]
+    assert cells(read_table([job], saved("x\npaid \n"))["x"]) == ["paid"]
+
+
 def test_a_number_that_was_a_flag_reads_booleans(saved):
     flag = Attribute("x", "number", reading=Reading(booleans=True))
     for data in ({"x": [True, False, 2]}, saved("x\nTrue\nfalse\n2\n")):

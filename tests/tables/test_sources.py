@@ -154,6 +154,11 @@ def test_a_damaged_file_is_refused(name, saved):
         read_examples(saved("a,b\n1,2\n", name))
 
 
+def test_a_frames_duplicate_names_matter_only_if_they_are_used():
+    frame = pd.DataFrame([[1, 2, 3, "p"]], columns=[*"aaby"])
+    assert list(read_examples(frame, ignore="a").inputs) == ["b"]
+
+
 def test_parquet(tmp_path):
     path = tmp_path / "rows [1].PARQUET"
     pl.DataFrame(COLUMNS).write_parquet(path)

@@ -112,7 +112,7 @@ def unescaped(text: str) -> str:
 
 def _shown(written: str) -> str:
     """The words that Mermaid shows for a label, on one line."""
-    text = written.strip()
+    text = re.sub("\u00a0|&nbsp;", " ", written).strip()
     if len(text) > 1 and text[0] == text[-1] == '"':
         text = text[1:-1]
     if len(text) > 1 and text[0] == text[-1] == "`":

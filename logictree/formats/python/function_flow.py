@@ -135,17 +135,17 @@ class _Flow:
                 for exits, value in self.values(code, path.exits, line):
                     self.add("return", value, exits, line)
                 return []
-        name, written = assignment(statement) or ("", None)
-        if isinstance(statement, ast.AugAssign) or path.names.get(name) is not None:
+        found = assignment(statement)
+        if isinstance(statement, ast.AugAssign) or (found and path.names.get(found[0])):
             # A local name hides a constant, so one that has a value here was assigned before.
             raise refusal(statement, "assigns a name again.", "Assign it once on each path.")
-        if written is None:
+        if found is None:
             raise refusal(
                 statement,
                 "cannot be read.",
                 "A function may hold if, elif, else, return, raise and names assigned once.",
             )
-        paths = []
+        (name, written), paths = found, []
         code = substituted(written, path.names, self.module)
         for exits, value in self.values(code, path.exits, line):
             computed = [(self.add("compute", value, exits, line), True)]

@@ -15,8 +15,8 @@ from logictree.model.formula import FALSE, TRUE, Compound, Formula, all_of, any_
 from logictree.model.limits import MAX_INTEGER
 from logictree.model.schema import Attribute
 
-_SIGNS = {ast.Eq: "=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
-_MIRRORED = {ast.Lt: ast.Gt, ast.LtE: ast.GtE, ast.Gt: ast.Lt, ast.GtE: ast.LtE}
+_SIGNS: dict[type, str] = {ast.Eq: "=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+_MIRRORED: dict[type, type] = {ast.Lt: ast.Gt, ast.LtE: ast.GtE, ast.Gt: ast.Lt, ast.GtE: ast.LtE}
 _OPPOSITES = {ast.NotEq: ast.Eq, ast.NotIn: ast.In, ast.IsNot: ast.Is}
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 _TEXT_TESTS = {"startswith": "starts with", "endswith": "ends with"}
@@ -99,13 +99,13 @@ class Translator:
                 return self.test(left) if truth else _negated(self.test(left))
         # Python can tell None from a number, but can neither order nor add them.
         raising: list[Formula] = []
-        one, other = (
+        first, second = (
             self.attributes[side.id]
             if isinstance(side, ast.Name) and sign is ast.Eq
             else self._number(side, raising)
             for side in (left, right)
         )
-        return Test(compared(one, _SIGNS[sign], other), any_of(raising))
+        return Test(compared(first, _SIGNS[sign], second), any_of(raising))
 
     def _against_constant(
         self, attribute: Attribute, sign: type, value: Any, code: ast.expr

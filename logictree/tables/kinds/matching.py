@@ -224,6 +224,8 @@ class _Categories:
         if self._is_listed(value):
             return value
         if isinstance(cell, str):
+            if self.typed and self.attribute.reading.verbatim:
+                return None
             if cell.startswith(_GUARDED) and self._is_listed(cell[1:]):
                 return cell[1:]
             return self._respelt(cell) or self._spelt_by(cell)

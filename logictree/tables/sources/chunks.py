@@ -101,7 +101,7 @@ def count_of(mark: str, content: bytes) -> int:
 def _unquoted(content: NDArray[np.uint8], marks: str) -> NDArray[np.intp]:
     """Where these characters stand outside quotes."""
     found = np.flatnonzero(np.logical_or.reduce([content == ord(mark) for mark in marks]))
-    return found[np.searchsorted(np.flatnonzero(content == _QUOTE), found) % 2 == 0]
+    return found.compress(np.searchsorted(np.flatnonzero(content == _QUOTE), found) % 2 == 0)
 
 
 def _closed(content: bytes, separator: str, source: str, line: int) -> tuple[bytes, bytes]:

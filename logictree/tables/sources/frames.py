@@ -23,7 +23,10 @@ def table_of_frame(data: Any) -> RawTable:
     try:
         frame = nw.from_native(data, pass_through=True)
     except nw.exceptions.DuplicateError:
-        raise DataError("The table has a duplicate name.", "Rename one of the columns.") from None
+        if not hasattr(data, "set_axis"):
+            raise DataError("The table has a duplicate name.", "Rename one column.") from None
+        numbered_columns = table_of_frame(data.set_axis(range(data.shape[1]), axis=1))
+        return replace(numbered_columns, names=list(map(str, data.columns)))
     if isinstance(frame, nw.LazyFrame):
         with _refusing("the table"):
             frame = frame.collect(backend="polars")

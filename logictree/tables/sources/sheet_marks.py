@@ -12,7 +12,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any, TypeAlias
 from xml.etree.ElementTree import Element
-from zipfile import ZipFile, is_zipfile
+from zipfile import ZipFile
 
 from defusedxml import ElementTree
 
@@ -44,7 +44,9 @@ class Marks:
 
 def sheet_marks(path: Path, name: str, rows: Rows, styled_rows: int) -> Marks:
     """The marks of the sheet that holds `rows`. Styles are sure only in the first `styled_rows`."""
-    if not is_zipfile(path):
+    with path.open("rb") as stream:
+        is_zip = stream.read(2) == b"PK"  # `is_zipfile` would find the theme inside an .xls file.
+    if not is_zip:
         return _xls_marks(path, name, styled_rows)
     with ZipFile(path) as archive:
         if "content.xml" in archive.namelist():
@@ -56,7 +58,10 @@ def _xls_marks(path: Path, name: str, styled_rows: int) -> Marks:
     import xlrd
 
     marks = Marks()
-    with xlrd.open_workbook(path, StringIO(), formatting_info=True, on_demand=True) as book:
+    with (
+        suppress(xlrd.XLRDError, xlrd.compdoc.CompDocError, AssertionError),  # It is the stricter.
+        xlrd.open_workbook(path, StringIO(), formatting_info=True, on_demand=True) as book,
+    ):
         sheet = book.sheet_by_name(name)
         for place in product(range(min(sheet.nrows, styled_rows)), range(sheet.ncols)):
             style = book.xf_list[sheet.cell_xf_index(*place)]
