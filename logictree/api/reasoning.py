@@ -8,6 +8,7 @@ from typing import Any, Unpack, overload
 import numpy as np
 
 from logictree.api.reading import Data, ReadOptions, read_row, read_table
+from logictree.api.suffixes import output_format
 from logictree.audit.diff.align import align_models
 from logictree.audit.diff.compare import MAX_REGIONS as MAX_REGIONS
 from logictree.audit.diff.compare import are_equivalent, comparing, diff_models, edits_between
@@ -112,10 +113,18 @@ def diff_outputs(
     }
 
 
-def draw_comparison(a: Model, b: Model, path: PathLike, keep_case: bool) -> None:
+def draw_comparison(
+    a: Model, b: Model, found: Result, path: PathLike, names: tuple[str, str], keep_case: bool
+) -> None:
+    """Draw the second model with its changes marked. An HTML page also lists what was `found`."""
+    from logictree.api.comparison_page import write_comparison_page
     from logictree.api.drawing import draw_diff
 
-    draw_diff(*comparable(a, b, keep_case), path, keep_case)
+    a, b = comparable(a, b, keep_case)
+    if isinstance(found, Diff) and output_format(path, "draw").name == "html":
+        write_comparison_page(a, b, found, path, names, keep_case)
+    else:
+        draw_diff(a, b, path, keep_case)
 
 
 def verify(

@@ -303,6 +303,12 @@ def answered_leaves(tree: Tree) -> list[int]:
     return [leaf for leaf in tree.leaves if tree.nodes[leaf]["outcome"] is not None]
 
 
+def real_values(attribute: Attribute) -> Condition:
+    """An attribute's domain, less markers such as -999, which are only ways to write a blank."""
+    markers = one_of(attribute, attribute.blanks) if attribute.is_ordered else nothing(attribute)
+    return ~markers
+
+
 def needed_columns(model: Model) -> list[str]:
     """The names of the columns that a model reads, whether it tests them or computes from them."""
     return [column.name for column in model.schema.only(model.tested).columns]

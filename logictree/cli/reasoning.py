@@ -83,8 +83,9 @@ def diff(
         raise OptionError(f"A picture shows one output. Choose with --target: {', '.join(names)}.")
     found = diff_outputs(olds, news, data, max_regions, time_limit, **reading)
     write_each(found, as_json, report)
+    (old, new), keep_case = (*models, *formulas), reading.get("keep_case", False)
     for path in pictures:
-        draw_comparison(olds[0], news[0], path, reading.get("keep_case", False))
+        draw_comparison(olds[0], news[0], found[""], path, (old, new), keep_case)
     raise typer.Exit(FINDING if any(found.values()) else 0)
 
 

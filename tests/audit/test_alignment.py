@@ -1,13 +1,12 @@
-import copy
-import dataclasses
 import random
 import warnings
 from fractions import Fraction
-from itertools import permutations
 
 import pytest
 
 import logictree as lt
+from tests.support.auditing import predicted
+from tests.support.paths import CASES
 
 rules = lt.parse_rules
 
@@ -27,7 +26,8 @@ def quietly_equivalent(a, b):
         ("attribute n: integer\nn >= 18", "n > 17"),
         ("attribute n: integer from 0 to 9\nn >= 3", "2.5 < n < 100"),
         ("attribute hue: {red, green}\nhue = red", "hue != green"),
-        ("attribute hue: {red, green} or missing\nhue = red or hue is missing", "hue != green"),
+        ("attribute hue: {red, green} default green\nhue = red", "hue = red"),
+        ("attribute n: number default 38\nn > 17", "n > 17"),
         ("attribute hue: {red, ...}\nhue = red", "hue = red and hue != blue"),
         ("attribute doors: {2, 4, 5}\ndoors in {4, 5}", "doors > 3"),
         ("attribute x: number or missing\nx is missing", "x is missing"),
@@ -43,68 +43,105 @@ def test_two_undeclared_attributes_keep_their_open_domains():
     assert not quietly_equivalent(rules("n >= 18"), rules("n > 17"))
 
 
-@pytest.mark.parametrize("parse", [lt.parse, rules])
 @pytest.mark.parametrize(
-    ("kind", "true_on_missing", "false_on_missing"),
+    ("a", "b", "line"),
     [
-        ("number", "not x > 5", "x <= 5"),
-        ("number", "x != 5", "x < 5 or x > 5"),
-        ("integer", "not (x < 1 or x > 9)", "1 <= x <= 9"),
-        ("date", "not x < 2024-03-01", "x >= 2024-03-01"),
-        ("boolean", "not x", "x = false"),
+        ("attribute x: integer\nx >= 18", "x > 17", "given the first's declaration (x: integer)"),
+        ("h != b", "attribute h: {a, b}\nh = a", "given the second's declaration (h: {a, b})"),
+        ("if a then Yes else No", "a", "with the second's true read as Yes"),
+        ("attribute x: number\nx > 17", "x > 17", ""),
+        (
+            "attribute r: number read with percent points\nr > 5",
+            "attribute r: number\nr > 5",
+            "on the values of r and not on their cells",
+        ),
     ],
 )
-def test_an_undeclared_attribute_takes_or_missing(parse, kind, true_on_missing, false_on_missing):
-    for bare, other in permutations([true_on_missing, false_on_missing]):
-        declaration = f"attribute x: {kind} or missing\n"
-        assert quietly_equivalent(rules(declaration + bare), parse(bare))
-        assert quietly_equivalent(rules(declaration + bare), copy.deepcopy(parse(bare)))
-        found = lt.diff(rules(declaration + other), parse(bare), [{"x": None}])
-        (region,) = found.regions
-        assert (region.example, region.rows) == ({"x": None}, 1)
-        assert region.after is (bare == true_on_missing)
+def test_the_verdicts_own_line_says_what_it_takes_for_granted(a, b, line):
+    found = lt.diff(rules(a), rules(b))
+    assert str(found) == f"The models are equivalent{line and ', '}{line}."
+    assert found.to_dict()["provisos"] == ([line] if line else [])
 
 
-def test_a_test_that_a_tree_found_needless_counts_on_missing():
-    declared = rules("attribute x: number or missing\nx is not missing")
-    assert quietly_equivalent(declared, lt.parse("x > 5 or x <= 5"))
+def test_names_that_are_nearly_the_same_are_said_to_be_different_columns():
+    assert "with Age and age as different columns" in lt.diff(rules("Age"), rules("age")).verdict
 
 
-def test_missing_can_open_a_gap_in_undeclared_rules():
-    declared = rules("attribute x: number or missing\nif x > 5 then a else b")
-    (region,) = lt.diff(declared, lt.parse("if x > 5 then a if x <= 5 then b")).regions
-    assert (region.example, region.before, region.after) == ({"x": None}, "b", None)
+def test_two_scales_of_one_column_are_refused():
+    a, b = (f"attribute r: number read with percent {e}\nr > 5" for e in ("points", "fraction"))
+    with pytest.raises(lt.LogicTreeError, match="percent points in the first"):
+        lt.equivalent(rules(a), rules(b))
 
 
-@pytest.mark.parametrize("test", ["x > 5", "x != 5", "x not in {1, 2}", "x = 5 or x < 0"])
-def test_rules_without_their_text_say_how_they_read_missing(test):
-    declared = rules(f"attribute x: number or missing\n{test}")
-    with pytest.warns(lt.LogicTreeWarning, match="declare: attribute x: number or missing"):
-        assert lt.equivalent(declared, dataclasses.replace(rules(test)))
+@pytest.mark.parametrize("parse", [lt.parse, rules, lambda text: lt.to_rules(rules(text))])
+def test_an_undeclared_attribute_has_no_answer_for_a_blank_in_any_form(parse):
+    found = lt.diff(rules("attribute x: number or missing\nnot x > 5"), parse("not x > 5"))
+    (region,) = found.regions
+    assert (region.example, region.before, region.after) == ({"x": None}, True, None)
+    assert "declare: attribute x: number or missing" in str(found)
 
 
-@pytest.mark.parametrize("parse", [lt.parse, rules])
-def test_a_model_compares_alike_before_and_after_saving(parse, tmp_path):
-    lt.save(parse("not x > 5"), tmp_path / "model.json")
-    loaded = lt.load(tmp_path / "model.json")
-    assert quietly_equivalent(rules("attribute x: number or missing\nnot x > 5"), loaded)
-    assert not quietly_equivalent(rules("attribute x: number or missing\nx <= 5"), loaded)
-
-
+@pytest.mark.parametrize(
+    ("a", "b", "example", "outcomes"),
+    [
+        ("k: {p, q} default p\nk = p", "k: {p, q} default q\nk = p", "other", (True, False)),
+        ("k: {p, q} default p\nk = p", "k: {p, q}\nk = p", "other", (True, None)),
+        ("k: number default 1\nk > 5", "k: number default 9\nk > 5", None, (False, True)),
+        ("k: {p, q}\nk = p", "k: {p, q} read with keep_case true\nk = p", "P", (True, None)),
+        (
+            'k: number or missing read with missing "-999"\nk is missing',
+            "k: number or missing\nk is missing",
+            -999,
+            (True, False),
+        ),
+        (
+            'k: integer from 0 default 7 read with missing "-1"\nk > 5',
+            "k: integer from 0 default 7\nk > 5",
+            -1,
+            (True, None),
+        ),
+        (
+            "k: number or missing\nk is missing",
+            "k: number or missing read with missing unknown\nk is missing",
+            "unknown",
+            (None, True),
+        ),
+        (
+            'k: {p, ...} or missing read with missing "-"\nk is missing',
+            "k: {p, ...} or missing\nk is missing",
+            "-",
+            (True, False),
+        ),
+    ],
+)
 @pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
-def test_text_that_an_edit_of_the_file_left_behind_proves_nothing(tmp_path):
-    path = tmp_path / "model.json"
-    lt.save(rules("x > 5"), path)
-    path.write_text(path.read_text().replace("[5.0, null]", "[7.0, null]"))
-    assert not lt.equivalent(rules("attribute x: number or missing\nx > 5"), lt.load(path))
-    assert lt.equivalent(rules("attribute x: number or missing\nx > 7"), lt.load(path))
+def test_a_cell_that_the_models_read_differently_is_a_difference(a, b, example, outcomes):
+    a, b = rules(f"attribute {a}"), lt.parse(f"attribute {b}")
+    assert not quietly_equivalent(a, b)
+    region = lt.diff(a, b).regions[0]
+    assert (region.example, (region.before, region.after)) == ({"k": example}, outcomes)
+    assert (predicted(a, region.example), predicted(b, region.example)) == outcomes
 
 
-def test_a_tree_without_its_text_refuses_missing():
-    tree = lt.Tree.from_networkx(lt.parse("x > 5").copy())
-    with pytest.warns(lt.LogicTreeWarning, match="the tree refuses"):
-        (region,) = lt.diff(rules("attribute x: number or missing\nx > 5"), tree).regions
-    assert (region.example, region.before, region.after) == ({"x": None}, False, None)
+def test_defaults_that_differ_to_no_effect_are_no_difference():
+    a, b = (rules(f"attribute n: number default {each}\nn > 5") for each in (1, 2))
+    assert quietly_equivalent(a, b)
+
+
+def test_a_borrowed_default_does_not_hide_an_unseen_value():
+    learned = lt.learn(CASES / "40_roles.csv", unknown="default", prune="none")
+    (region,) = lt.diff(learned, rules("if role = admin then allow else deny")).regions
+    assert (region.example, region.before, region.after) == ({"role": "other"}, "allow", "deny")
+
+
+def test_code_that_minds_letter_case_can_be_proved_to_be_its_policy():
+    policy = rules(
+        "if zone in {home, island} then (if member and kg <= 20 then 0 else 5)\n"
+        "else if kg > 20 then 40 else if member then 15 else 18"
+    )
+    found = lt.diff(policy, lt.load(CASES / "59_fees.py"))
+    assert not found
+    assert "with zone in the letter case that the models use" in found.verdict
 
 
 @pytest.mark.parametrize("idle", ["x > 5 and x < 3", "x and not x", "x = a and x = b"])
@@ -112,24 +149,17 @@ def test_two_attributes_that_are_only_missing_or_not_never_clash(idle):
     assert quietly_equivalent(rules("x is missing"), rules(f"x is missing or ({idle})"))
 
 
-def test_a_value_that_the_other_model_lacks_is_pointed_out():
-    with pytest.warns(lt.LogicTreeWarning, match="for gren, .* Did you mean green?"):
-        assert not lt.equivalent(rules("attribute h: {red, green}\nh = green"), rules("h = gren"))
+def test_a_value_that_only_one_model_names_is_compared():
+    declared = rules("attribute h: {red, green}\nh = green")
+    (region,) = lt.diff(declared, rules("h in {green, blue}")).regions
+    assert (region.example, region.before, region.after) == ({"h": "blue"}, None, True)
 
 
 def test_a_lacking_value_is_read_through_the_default_or_refused():
     wide = rules("attribute k: {a, b, c} default a\nk != b")
     assert quietly_equivalent(wide, rules("attribute k: {a, b} default a\nk = a"))
-    with pytest.warns(lt.LogicTreeWarning, match=r"k \(a against no default\)"):
-        (region,) = lt.diff(wide, rules("attribute k: {a, b}\nk = a")).regions
-    assert (region.example, region.after) == ({"k": "c"}, None)
-    assert "true -> no answer if k = c" in str(region)
-
-
-def test_differing_defaults_are_only_a_note():
-    a, b = (rules(f"attribute k: {{p, q}} default {each}\nk = p") for each in "pq")
-    with pytest.warns(lt.LogicTreeWarning, match=r"defaults differ for k \(p against q\)"):
-        assert lt.equivalent(a, b)
+    (region,) = lt.diff(wide, rules("attribute k: {a, b}\nk = a")).regions
+    assert "true -> no answer if k not in {a, b}" in str(region)
 
 
 def test_values_between_two_ranges_are_in_neither_domain():
@@ -155,13 +185,13 @@ def test_clashing_kinds_are_an_error(a, b, message):
 
 @pytest.mark.parametrize("parse", [lt.parse, rules])
 def test_a_bare_formula_answers_yes_or_no(parse):
-    with pytest.warns(lt.LogicTreeWarning, match="true is read as Yes, and its false as No"):
-        assert lt.equivalent(rules("if a and b then Yes else No"), parse("b and a"))
+    assert quietly_equivalent(rules("if a and b then Yes else No"), parse("b and a"))
 
 
 def test_a_bare_formula_is_not_guessed_to_mean_other_classes():
-    with pytest.warns(lt.LogicTreeWarning, match="share no outcome.*if FORMULA then"):
-        assert not lt.equivalent(rules("if a then accept else reject"), rules("a"))
+    found = lt.diff(rules("if a then accept else reject"), rules("a"))
+    assert found.share == 1
+    assert "if FORMULA then reject else accept" in str(found)
 
 
 def test_one_true_and_the_text_1_differ():
@@ -176,6 +206,8 @@ def test_one_true_and_the_text_1_differ():
 def test_diff_reads_other_spellings_as_predict_does(keep_case, pairs):
     rng, spellings = random.Random(0), ["red", "Red", "RED", "blue", "Blue", "tan"]
 
+    cells = [*spellings, "rED", "BLUE", "Tan"]
+
     def model():
         values = rng.sample(spellings, rng.randint(2, 4))
         domain = f"{{{', '.join(values)}{rng.choice(['', ', ...'])}}} default {values[-1]}"
@@ -187,13 +219,11 @@ def test_diff_reads_other_spellings_as_predict_does(keep_case, pairs):
 
     for _ in range(pairs):
         a, b = model(), model()
-        declared = [*a.schema["c"].values, *b.schema["c"].values]
-        declared += ["other"] * (a.schema["c"].open or b.schema["c"].open)
         found = lt.diff(a, b, keep_case=keep_case)
-        assert bool(found.regions) == bool(changed(a, b, declared)), (a, b)
+        assert bool(found.regions) == bool(changed(a, b, [*cells, "other", None])), (a, b)
         assert all(changed(a, b, [region.example["c"]]) for region in found.regions)
-        counted = lt.diff(a, b, {"c": spellings}, keep_case=keep_case)
-        assert counted.changed == changed(a, b, spellings), (a, b)
+        counted = lt.diff(a, b, {"c": cells}, keep_case=keep_case)
+        assert counted.changed == changed(a, b, cells), (a, b)
 
 
 def test_a_category_respelt_by_retraining_is_no_difference():
@@ -201,5 +231,4 @@ def test_a_category_respelt_by_retraining_is_no_difference():
         lt.learn({"c": [north, "South", "South"], "y": ["a", "b", "b"]})
         for north in ("North", "north")
     )
-    with pytest.warns(lt.LogicTreeWarning, match="model reads .orth as .orth"):
-        assert lt.equivalent(old, new)
+    assert quietly_equivalent(old, new)

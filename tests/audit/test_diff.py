@@ -13,7 +13,7 @@ from logictree.model.schema import Schema
 from logictree.model.tree import regions
 from tests.support.auditing import answer, chain_rules, passes, predicted, random_model
 from tests.support.brute_force import all_rows, telling_values
-from tests.support.paths import RESTAURANT, TRUE_DECISION
+from tests.support.paths import CASES, RESTAURANT, TRUE_DECISION, case
 from tests.support.random_models import random_attribute, random_schema, random_tree
 
 pytestmark = pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
@@ -30,11 +30,23 @@ def redeclared(rng, schema, finite):
     return Schema(tuple(attributes), schema.target)
 
 
-def union_rows(one, other):
-    columns = [
-        dict.fromkeys(telling_values(one[name]) + telling_values(other[name])) for name in one
-    ]
-    return [dict(zip(one, cells, strict=True)) for cells in itertools.product(*columns)]
+def cells_to_compare(name, models):
+    """The declared values, and a blank and an unseen one unless a shared default covers them."""
+    declared = [model.schema[name] for model in models]
+    cells = dict.fromkeys(cell for each in declared for cell in telling_values(each))
+    defaults = {each.default for each in declared} - {None}
+    readers = [model.schema[name] for model in models if name in model.tested]
+    is_shared = len(defaults) == 1 and all(each.default is not None for each in readers)
+    if defaults and readers and not is_shared:
+        cells[None] = None
+        if declared[0].kind == "category":
+            cells["something else"] = None
+    return cells
+
+
+def union_rows(a, b):
+    columns = [cells_to_compare(name, (a, b)) for name in a.schema]
+    return [dict(zip(a.schema, cells, strict=True)) for cells in itertools.product(*columns)]
 
 
 def assert_diff_is_exact(a, b, rows, finite):
@@ -43,7 +55,8 @@ def assert_diff_is_exact(a, b, rows, finite):
     found = lt.diff(a, b)
     assert lt.equivalent(a, b) == (not differing) == (not found)
     assert found.complete
-    if finite:
+    unseen = {name for row in rows for name in row if row[name] == "something else"}
+    if finite and not unseen:
         assert found.share == Fraction(differing, len(rows))
         assert lt.diff(a, b, max_regions=1).share == found.share
     covers = [{i for i, row in enumerate(rows) if passes(r.conditions, row)} for r in found.regions]
@@ -79,7 +92,7 @@ def test_other_declarations_are_compared_over_their_union(seed):
     one = random_schema(rng, 2, finite=finite)
     one, other = redeclared(rng, one, finite), redeclared(rng, one, finite)
     a, b = random_model(rng, one), random_model(rng, other)
-    assert_diff_is_exact(a, b, union_rows(one, other), finite)
+    assert_diff_is_exact(a, b, union_rows(a, b), finite)
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -88,7 +101,7 @@ def test_rows_that_change_are_counted(seed):
     one = random_schema(rng, 2)
     other = redeclared(rng, one, finite=False)
     a, b = random_model(rng, one), random_model(rng, other)
-    data = rng.choices(union_rows(one, other), k=40)
+    data = rng.choices(union_rows(a, b), k=40)
     data[0] = dict.fromkeys(one)
     pairs = Counter((answer(a, row), answer(b, row)) for row in data)
     found = lt.diff(a, b, data)
@@ -141,12 +154,71 @@ def test_the_regions_that_hold_data_are_listed_first():
     assert "more than 3 regions" in str(found)
 
 
-def test_rows_that_change_only_through_a_default_are_a_finding():
-    a, b = (lt.parse_rules(f"attribute k: {{p, q}} default {each}\nk = p") for each in "pq")
-    found = lt.diff(a, b, {"k": ["p", "new", None]})
-    assert found
-    assert (found.regions, found.changed) == ([], 2)
-    assert "blank or an unseen value" in str(found)
+@pytest.mark.parametrize("parse", [lt.parse, lt.parse_rules])
+def test_computed_attributes_line_up_by_their_expressions(parse):
+    text = case(53).read_text()
+    policy = lt.parse_rules(text)
+    assert lt.equivalent(policy, parse(text.replace("dti", "burden")))
+    assert lt.equivalent(policy, parse(text.replace("dti > 0.45", "debt > 0.45 * income")))
+    edited = parse(text.replace("debt / income", "debt / (income + 1)"))
+    found = lt.diff(policy, edited)
+    assert "debt / (income + 1) <= 0.45" in str(found)
+    for region in found.regions:
+        assert list(region.example) == ["debt", "income", "loan", "price", "score"]
+        assert predicted(policy, region.example) == region.before == "decline"
+        assert predicted(edited, region.example) == region.after
+
+
+def test_a_moved_bound_of_a_score_is_told_by_the_scores_name():
+    text = case(54).read_text()
+    old, new = map(lt.parse_rules, (text, text.replace("news >= 5", "news >= 6")))
+    found = lt.diff(old, new)
+    assert str(found).startswith("medium -> low_medium if news = 5 and red\n")
+    assert (len(found.regions), found.complete) == (2, True)
+    counted = lt.diff(old, new, [found.regions[1].example] * 3)
+    assert [region.rows for region in counted.regions] == [3, 0]
+    reweighed = lt.diff(old, lt.parse_rules(text.replace("2 if oxygen", "3 if oxygen")))
+    assert "medium -> high if 5 <= old_news <= 6 and new_news >= 7" in str(reweighed)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_regions_over_a_named_score_hold_just_the_rows_that_differ(seed):
+    rng, names = random.Random(seed), "abcde"
+
+    def model(points):
+        terms = ", ".join(f"{each} if {name}" for each, name in zip(points, names, strict=True))
+        return lt.parse_rules(
+            f"let n = sum({terms})\nlet both = a and b\nif n >= {rng.randint(2, 6)} then high\n"
+            f"else if n {rng.choice('<=>')} {rng.randint(0, 3)} and not both then mid else low"
+        )
+
+    points = rng.choices([1, 2, 1.5, -1], k=5)
+    a, b = model(points), model(rng.choice([points, points, [3, *points[1:]]]))
+    rows = all_rows(a.schema)
+    pairs = Counter(zip(lt.predict(a, rows), lt.predict(b, rows), strict=True))
+    differing = {pair: count for pair, count in pairs.items() if pair[0] != pair[1]}
+    found = lt.diff(a, b, rows)
+    assert found.share == Fraction(sum(differing.values()), 32)
+    assert {(each.before, each.after) for each in found.regions} == set(differing)
+    assert sum(each.rows for each in found.regions) >= sum(differing.values())
+    for each in found.regions:
+        assert (predicted(a, each.example), predicted(b, each.example)) == (each.before, each.after)
+        assert 0 < each.rows <= differing[each.before, each.after]
+
+
+def test_a_truth_table_meets_a_formula():
+    assert lt.equivalent(lt.load(CASES / "57_truth.md"), lt.parse("A or B and C"))
+    table = lt.load(CASES / "57_dont_care.csv")
+    found = lt.diff(table, lt.parse("not R"))
+    assert str(found) == "The models are equivalent, apart from the don't-care rows."
+    assert lt.diff(lt.parse("not R and not Q"), table).share == Fraction(1, 8)
+
+
+def test_rows_with_no_answer_agree_only_with_each_other():
+    gappy = lt.parse_rules("if x > 9 then big\nif x < 5 then small")
+    assert lt.equivalent(gappy, lt.to_tree(gappy))
+    (region,) = lt.diff(lt.to_tree(gappy), lt.parse("if x > 9 then big else small")).regions
+    assert str(region).startswith("no answer -> small if 5 <= x <= 9")
 
 
 def test_a_deep_chain_is_compared_without_recursion():

@@ -2,6 +2,7 @@ import itertools
 import random
 from datetime import date
 
+import pandas as pd
 import pytest
 
 import logictree as lt
@@ -9,7 +10,7 @@ from logictree.logic.core.hitting_sets import smallest_subset
 from logictree.runtime.budget import Budget
 from tests.support.auditing import answer, passes, predicted, random_model
 from tests.support.brute_force import all_rows, holds, telling_values
-from tests.support.paths import RESTAURANT
+from tests.support.paths import RESTAURANT, case
 from tests.support.random_models import random_outcome, random_schema
 
 
@@ -149,7 +150,7 @@ def test_a_changed_value_moves_no_further_than_it_must(parse, text, value, neare
         ({"age": 3}, {"keep": "agee"}, "Did you mean age?"),
         ({"age": 3}, {"keep": ["member"]}, "gives it no value"),
         ({"age": 3}, {"keep": 5}, "names of attributes"),
-        ([3], {}, "must be a dict"),
+        (3, {}, "must be a dict"),
     ],
 )
 def test_bad_arguments_are_named(row, options, message):
@@ -160,6 +161,50 @@ def test_bad_arguments_are_named(row, options, message):
 def test_a_row_that_shows_a_word_to_be_a_column_is_refused_as_predict_refuses_it():
     rules = lt.parse_rules("if owner = requester then deny else allow")
     for call in (lt.predict, lt.explain):
-        with pytest.raises(lt.LogicTreeError, match="cannot compare two columns"):
+        with pytest.raises(lt.LogicTreeError, match="in backticks"):
             call(rules, {"owner": "ann", "requester": "ann"})
     assert lt.explain(rules, {"owner": "ann"}).outcome == "allow"
+
+
+@pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
+def test_a_table_gives_each_rows_explanation_and_a_frames_row_is_a_row():
+    frame = pd.read_csv(RESTAURANT, keep_default_na=False)
+    tree = lt.learn(frame)
+    listed = lt.explain(tree, frame, keep="Patrons")
+    assert isinstance(listed, list)
+    assert [each.outcome for each in listed] == lt.predict(tree, frame).tolist()
+    for at, found in enumerate(listed):
+        assert str(found) == str(lt.explain(tree, frame.iloc[at], keep="Patrons"))
+    assert lt.explain(tree, frame.iloc[[3]]).reason == listed[3].reason
+    frame.loc[0, "Patrons"] = "Crowded"
+    assert str(lt.explain(tree, frame)[0]) == "Outcome: no answer"
+
+
+def test_a_changed_category_is_the_nearest_or_else_the_commonest_that_works():
+    ranked = lt.parse_rules("attribute s: {a < b < c < d}\ns >= d")
+    assert lt.explain(ranked, {"s": "d"}).changes == {"s": "c"}
+    schooling = ["10th"] * 2 + ["college"] * 5 + ["school"] * 9
+    rows = {"s": schooling, "y": [each == "college" for each in schooling]}
+    assert lt.explain(lt.learn(rows), {"s": "college"}).changes == {"s": "school"}
+    written = lt.parse_rules('attribute s: {"10th", college, school}\ns = college')
+    assert lt.explain(written, rows)[2].changes == {"s": "school"}
+
+
+def test_a_changed_number_is_never_a_marker_for_a_blank():
+    rules = lt.parse_rules('attribute x: integer default 5 read with missing "-1"\nx < 0')
+    assert lt.explain(rules, {"x": 3}).changes == {"x": -2}
+
+
+@pytest.mark.parametrize("parse", [lt.parse, lt.parse_rules])
+def test_a_counterfactual_changes_real_columns(parse):
+    policy = parse(case(53).read_text())
+    row = {"debt": 46, "income": 100, "loan": 50, "price": 100, "score": 700}
+    found = lt.explain(policy, row)
+    assert list(map(str, found.reason.values())) == ["dti > 0.45"]
+    assert lt.explain(policy, row, keep="debt").counterfactual == row | {"income": 103}
+    assert lt.explain(policy, row, keep="income").changes == {"debt": 45}
+    assert lt.explain(policy, row | {"debt": 45}).outcome == "approve"
+    assert lt.explain(policy, {"debt": 0, "loan": 1, "score": 700}).possible == [
+        "approve",
+        "insure",
+    ]

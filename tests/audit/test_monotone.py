@@ -7,7 +7,9 @@ import random
 import pytest
 
 import logictree as lt
+from tests.support.auditing import answer, random_model
 from tests.support.brute_force import CONFLICT, GAP, all_rows, outcome_of, telling_values
+from tests.support.paths import case
 from tests.support.random_models import random_outcome, random_rules, random_schema, random_tree
 
 
@@ -48,7 +50,8 @@ def test_the_proof_agrees_with_a_sweep(seed):
             if row[name] == values[0]
             for neighbours in itertools.pairwise(values)
         ]
-        verdict = lt.verify(model, **{"increasing" if sign > 0 else "decreasing": name})
+        direction = {"increasing" if sign > 0 else "decreasing": name}
+        verdict = lt.verify(model, positive=(schema.classes or [None])[-1], **direction)
         if any(None in pair for pair in pairs) and verdict.holds:
             assert len({tuple(pair) for pair in pairs if None in pair}) == 1  # Nothing changes.
             continue
@@ -92,13 +95,13 @@ def test_a_claim_and_a_direction_must_both_hold():
     assert lt.verify(rules, "outcome > 1", increasing="x")
     assert not lt.verify(rules, "outcome > 2", increasing="x")
     assert not lt.verify(rules, "outcome > 1", decreasing="x")
-    assert lt.verify(rules, increasing="idle").vacuous
+    assert lt.verify(rules, increasing="idle").ok
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, "Give a claim"),
+        ({"positive": True}, "goes with"),
         ({"increasing": "hue"}, "no order"),
         ({"increasing": "mas"}, "mass"),
         ({"increasing": [3]}, "names"),
@@ -118,14 +121,40 @@ def test_the_command(cli):
     assert (done.code, low["b"] < 2 <= high["b"]) == (1, True)
 
 
-def test_a_proof_says_when_only_the_alphabet_orders_the_classes():
+def test_classes_with_no_order_need_a_positive_one():
     rules = "if debt < 10 then high else if debt > 50 then medium else low"
-    notes = " ".join(lt.verify(lt.parse(rules), increasing="debt").notes)
-    assert "other than medium" in notes
-    assert "have no order" in notes
+    with pytest.raises(lt.LogicTreeError, match="have no order"):
+        lt.verify(lt.parse(rules), increasing="debt")
+    assert lt.verify(lt.parse(rules), increasing="debt", positive="medium")
+    assert not lt.verify(lt.parse(rules), increasing="debt", positive="high")
     assert not lt.verify(lt.parse("target r: {low < medium < high}\n" + rules), increasing="debt")
 
 
-def test_learning_says_which_class_it_constrains():
-    with pytest.warns(lt.LogicTreeWarning, match="last class, good. For that of bad, swap"):
-        lt.learn({"debt": [1, 2, 3], "loan": ["good", "good", "bad"]}, increasing="debt")
+def test_a_learned_tree_is_verified_for_its_own_positive_class():
+    tree = lt.learn(case(49), positive="default", prune="none")
+    assert "probability of default" in lt.verify(tree, increasing="debt").claim
+    assert lt.verify(tree, increasing="debt")
+    assert lt.verify(tree, decreasing="debt", positive="paid")
+    assert not lt.verify(tree, increasing="debt", positive="paid")
+
+
+def test_a_computed_attribute_cannot_change_by_itself():
+    with pytest.raises(lt.LogicTreeError, match="Name debt or income"):
+        lt.verify(lt.load(case(53)), independent="dti")
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_independence_agrees_with_a_sweep(seed):
+    rng = random.Random(seed)
+    schema = random_schema(rng, 2, classes=rng.choice([0, 2, 3]))
+    model = random_model(rng, schema)
+    for name, attribute in schema.items():
+        values = telling_values(attribute)
+        lines = ({answer(model, row | {name: at}) for at in values} for row in all_rows(schema))
+        verdict = lt.verify(model, independent=[name])
+        assert verdict.ok == all(len(outcomes) == 1 for outcomes in lines)
+        if not verdict:
+            one, other = verdict.counterexample
+            assert one | {name: other[name]} == other
+            assert (answer(model, one), answer(model, other)) == verdict.outcome
+            assert verdict.outcome[0] != verdict.outcome[1]

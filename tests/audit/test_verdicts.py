@@ -7,9 +7,9 @@ import pytest
 
 import logictree as lt
 from logictree.model.formula import Compound
-from tests.support.auditing import random_model
+from tests.support.auditing import random_model, without_defaults
 from tests.support.brute_force import all_rows, holds
-from tests.support.paths import EXAMPLES, case
+from tests.support.paths import CASES, EXAMPLES, case
 from tests.support.random_models import random_condition, random_formula, random_schema
 
 pytestmark = pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
@@ -61,7 +61,7 @@ def test_a_vacuous_part_of_a_claim_is_noted():
 @pytest.mark.parametrize("seed", range(40))
 def test_vacuity_matches_enumeration(seed):
     rng = random.Random(seed)
-    schema = random_schema(rng, 2, classes=2)
+    schema = without_defaults(random_schema(rng, 2, classes=2))
     model, premise = random_model(rng, schema), random_formula(rng, schema, 2)
     claim = Compound("implies", (premise, random_condition(rng, schema.target)))
     is_met = any(holds(premise, row) for row in all_rows(schema))
@@ -70,20 +70,64 @@ def test_vacuity_matches_enumeration(seed):
 
 @pytest.mark.parametrize("read", [lt.parse_rules, lt.parse])
 @pytest.mark.parametrize(
-    ("claim", "vacuous", "on_blanks"),
+    ("claim", "holds"),
     [
-        ("age is missing implies outcome = no", True, "gives yes, against the claim"),
-        ("age is missing or minor implies outcome = no", True, "against the claim"),
-        ("outcome = yes implies age is not missing", True, "against the claim"),
-        ("age is missing and a implies outcome = yes and not minor", True, "holds on such rows"),
-        ("age is not missing and age < ADULT implies outcome = no", False, "holds on such rows"),
+        ("age is missing implies outcome = no", False),
+        ("age is missing or minor implies outcome = no", False),
+        ("outcome = yes implies age >= 18", False),
+        ("age is missing and a implies outcome = yes and not minor", True),
+        ("age < ADULT implies outcome = no", True),
     ],
 )
-def test_a_claim_about_blanks_that_a_default_decides(read, claim, vacuous, on_blanks):
+def test_a_claim_covers_the_blanks_that_a_default_stands_for(read, claim, holds):
     verdict = lt.verify(read(SCORED), claim)
-    assert (verdict.holds, verdict.vacuous) == (True, vacuous)
-    assert "a blank age is read as its default, 38" in str(verdict)
-    assert on_blanks in str(verdict)
+    assert (verdict.holds, verdict.vacuous) == (holds, False)
+    if not holds:
+        assert verdict.counterexample["age"] is None
+        assert "a blank age is read as its default, 38" in str(verdict)
+
+
+def test_an_intruder_is_no_admin():
+    claim = "role != admin implies access = deny"
+    assert lt.verify(lt.learn(case(40), prune="none"), claim).ok
+    lenient = lt.learn(case(40), unknown="default", prune="none")
+    verdict = lt.verify(lenient, claim)
+    assert verdict.counterexample["role"] not in ("admin", "guest")
+    assert lt.predict(lenient, [verdict.counterexample]).tolist() == ["allow"]
+    named = lt.verify(lenient, 'role = "intruder" implies access = deny')
+    assert named.counterexample == {"role": "intruder"}
+
+
+def test_a_claim_may_name_a_column_whose_values_were_not_kept():
+    tree = lt.learn({"note": ["p", "q", "p", "q"], "x": [1, 1, 9, 9], "y": list("aabb")})
+    assert lt.verify(tree, 'note = "r" and x > 8 implies y = b').ok
+    assert lt.verify(tree, 'note = "r" implies y = b').counterexample["note"] == "r"
+
+
+@pytest.mark.parametrize("read", [lt.parse_rules, lt.parse])
+def test_a_claim_may_compute(read):
+    policy = read(case(53).read_text())
+    assert lt.verify(policy, "loan > price implies outcome = decline").ok
+    assert lt.verify(policy, "debt > income implies outcome = decline").ok
+    assert lt.verify(policy, "dti > 1 and debt < income implies outcome = approve").vacuous
+    row = lt.verify(policy, "debt >= 0.45 * income implies outcome = decline").counterexample
+    assert row["debt"] / row["income"] == pytest.approx(0.45)
+    assert lt.predict(policy, [row]).tolist() != ["decline"]
+    fees = read("attribute kg: number from 1\nif kg > 10 then 20.0 else 2.5")
+    assert lt.verify(fees, "outcome <= 2.5 * kg").ok
+    assert lt.verify(fees, "outcome / kg < 2.5").counterexample == {"kg": 1}
+
+
+def test_a_formula_with_no_claim_must_always_hold():
+    assert str(lt.verify(lt.parse("p or not p"))) == "The formula holds on every input: p or not p"
+    assert lt.verify(lt.parse_rules("p implies q")).counterexample == {"p": True, "q": False}
+
+
+def test_a_verdict_says_what_it_leaves_out():
+    verdict = lt.verify(lt.load(CASES / "57_dont_care.csv"), "F iff not R")
+    assert str(verdict).startswith("The claim holds on every input, apart from the don't-care")
+    assert lt.verify(lt.load(CASES / "57_dont_care.csv"), decreasing="R", independent="P,Q")
+    assert "columns of b" in str(lt.verify(lt.load(CASES / "58_dbt.sql"), "len > 9 -> size = big"))
 
 
 @pytest.mark.parametrize("read", [lt.parse_rules, lt.parse])

@@ -4,7 +4,7 @@ import pytest
 
 import logictree as lt
 from logictree.model.formula import Compound
-from tests.support.auditing import answer, predicted, random_model
+from tests.support.auditing import answer, predicted, random_model, without_defaults
 from tests.support.brute_force import all_rows, holds
 from tests.support.random_models import random_condition, random_formula, random_schema
 
@@ -14,7 +14,7 @@ LOANS = "target decision: {accept, reject}\nif age >= 18 and job = paid then acc
 @pytest.mark.parametrize("seed", range(100))
 def test_verify_matches_enumeration(seed):
     rng = random.Random(seed)
-    schema = random_schema(rng, 2, classes=rng.choice([0, 2, 3]))
+    schema = without_defaults(random_schema(rng, 2, classes=rng.choice([0, 2, 3])))
     model, conclusion = random_model(rng, schema), random_condition(rng, schema.target)
     claim = Compound("implies", (random_formula(rng, schema, 2), conclusion))
 

@@ -20,6 +20,12 @@ APPLICANT = ["age=30", "income=36000", "guarantor=no"]
         (["diff", "-e", "a", "-e", "a and b"], 1, "true -> false if a and not b"),
         (["diff", LOANS, "-e", "else accept", "--data", TABLE], 1, "reject -> accept: 14"),
         (["verify", LOANS, "age < 18 implies decision = reject"], 0, "holds"),
+        (["verify", LOANS, "age is missing implies decision = reject"], 1, "age is missing, "),
+        (["verify", LOANS, "age < 1 and age > 2 implies decision = reject"], 1, "vacuous"),
+        (["verify", LOANS, "--independent", "guarantor"], 1, "but with guarantor = "),
+        (["verify", LOANS, "--increasing", "income", "--positive", "accept"], 0, "holds"),
+        (["verify", "-e", "p or not p"], 0, "The formula holds"),
+        (["verify", "-e", "p or q"], 1, "p = false, q = false"),
         (["verify", "-e", "a or b", "outcome implies a"], 1, "a = false, b = true"),
         (["explain", LOANS, *APPLICANT, "--keep", "age,guarantor"], 0, "income = 40001"),
         (["explain", LOANS, "age=12"], 0, "Outcome: reject"),
@@ -32,7 +38,7 @@ APPLICANT = ["age=30", "income=36000", "guarantor=no"]
 )
 def test_a_finding_exits_1(cli, arguments, code, text):
     done = cli(*arguments)
-    assert (done.code, done.complaints) == (code, "")
+    assert (done.code, done.err) == (code, "")
     assert text in done.out
     as_json = cli(*arguments, "--json")
     assert as_json.code == code
@@ -52,6 +58,8 @@ def test_a_finding_exits_1(cli, arguments, code, text):
         (["diff", LOANS, "-e", "guarantor"], "guarantor = yes"),
         (["verify", LOANS, "age", "<", "18"], "in quotes"),
         (["verify", LOANS, "decision = rejcet"], "Did you mean reject?"),
+        (["verify", LOANS], "Give a claim"),
+        (["verify", LOANS, "--increasing", "income"], "--positive"),
         (["explain", LOANS, "age"], "NAME=VALUE"),
         (["explain", LOANS, "agee=3"], "Did you mean age?"),
         (["explain", LOANS, "age=3", "--to", "maybe"], "not an outcome"),
@@ -80,10 +88,22 @@ def test_diff_writes_a_picture_and_a_report(cli, tmp_path):
 
 
 def test_a_picture_that_cannot_be_drawn_does_not_lose_the_report(cli, tmp_path):
-    done = cli("diff", "-e", "a", "-e", "if a then true", "-o", tmp_path / "diff.svg")
+    done = cli("diff", "-e", "a", "-e", "if a then true if b then false", "-o", tmp_path / "d.svg")
     assert done.code == 2
-    assert "false -> no answer if not a" in done.out
-    assert "gap" in done.err
+    assert "true -> no answer if a and b" in done.out
+    assert "conflict" in done.err
+
+
+def test_an_output_that_is_gone_is_a_difference(cli, tmp_path):
+    both, one = tmp_path / "both.sql", tmp_path / "one.sql"
+    fee = "SELECT CASE WHEN kg > 5 THEN 9 ELSE 4 END AS fee"
+    both.write_text(f"{fee}, CASE WHEN kg > 20 THEN 'van' ELSE 'bike' END AS means FROM t")
+    one.write_text(f"{fee} FROM t")
+    done = cli("diff", both, one)
+    assert done.code == 1
+    assert "The models differ: only the first gives means." in done.out
+    assert json.loads(cli("diff", one, both, "--json").out)["means"]["equivalent"] is False
+    assert cli("diff", both, one, "--target", "fee").code == 0
 
 
 def test_the_audit_example_passes(tmp_path, capsys):

@@ -73,7 +73,7 @@ def test_a_file_of_claims(cli):
         "savings < 0 implies award = full\r\n"
     )
     finished = cli("verify", BENEFIT, "--claims", "-", stdin=claims)
-    assert finished.code == 0
+    assert finished.code == 1
     assert "Line 2: The claim holds on every input: age < 18 implies award = none\n" in finished.out
     assert finished.out.endswith("Claims that hold: 2 of 2, 1 of them vacuous.\n")
     finished = cli("verify", BENEFIT, "--claims", "-", "--json", stdin=claims + "award = none")
@@ -110,7 +110,7 @@ def test_check_takes_many_files_and_gives_the_worst_code(cli):
     assert finished.code == 2
     assert [report["ok"] for report in json.loads(finished.out).values()] == [
         False,
-        True,
+        False,
         True,
         True,
     ]

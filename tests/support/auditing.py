@@ -1,6 +1,7 @@
 """Random models to audit, and their answers by enumeration and by `predict`."""
 
 import warnings
+from dataclasses import replace
 
 import logictree as lt
 from tests.support.brute_force import CONFLICT, GAP, outcome_of
@@ -12,6 +13,12 @@ def random_model(rng, schema):
     if rng.random() < 0.45:
         return random_tree(rng, schema, rng.randint(1, 3))
     return random_rules(rng, schema, rng.randint(1, 5), sound=rng.random() < 0.6)
+
+
+def without_defaults(schema):
+    """The schema as enumeration sees it: with no row that a default stands for."""
+    attributes = tuple(replace(each, default=None) for each in schema.attributes)
+    return replace(schema, attributes=attributes)
 
 
 def answer(model, row):

@@ -130,6 +130,3 @@ def _yes_or_no(own: Attribute, other: Attribute) -> dict[Outcome, Outcome]:
     if own.kind != "boolean" or own.declared or sorted(words) not in (["no", "yes"], ["n", "y"]):
         return {}
     return {word[0] == "y": value for word, value in zip(words, other.values, strict=True)}
-
-
-aligned = align_models  # Until formats/json has moved.

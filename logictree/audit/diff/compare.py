@@ -10,7 +10,7 @@ from logictree.audit.diff.differences import Diff
 from logictree.audit.diff.edits import Edit, deciding_edits
 from logictree.audit.diff.impact import Impact
 from logictree.audit.diff.probability_change import largest_change
-from logictree.audit.diff.provisos import blank_advice, outcome_advice
+from logictree.audit.diff.provisos import blank_advice, outcome_advice, word_marker_provisos
 from logictree.audit.diff.regions import RegionSearch, comparison_of
 from logictree.audit.diff.share import differing_share
 from logictree.audit.restating import answered_leaves
@@ -61,10 +61,12 @@ def diff_models(
 ) -> Diff:
     """Where two aligned models differ, and what that does to a table's rows."""
     impact = None if table is None else Impact(alignment, table)
+    provisos = list(alignment.provisos)
     if _has_ensemble(alignment):
-        from logictree.audit.ensembles import diff_ensembles
+        from logictree.audit.diff.of_ensembles import diff_ensembles
 
-        found = replace(diff_ensembles(alignment, None, budget), listed=False)
+        found = replace(diff_ensembles(alignment, budget), listed=False)
+        provisos += word_marker_provisos(alignment.columns.values())
     else:
         found = _diff(alignment, impact, max_regions, budget)
     models = alignment.first.model, alignment.second.model
@@ -74,7 +76,7 @@ def diff_models(
         found,
         rows=impact.rows if impact else None,
         moves=impact.moves if impact else [],
-        provisos=tuple(alignment.provisos),
+        provisos=tuple(provisos),
         _advice=[line for line in advice if line and found.regions],
     )
 
@@ -135,7 +137,3 @@ def _is_rule_file(model: Model) -> TypeGuard[RuleSet]:
     """Whether a model was read from rule text with lines to point at."""
     origin = model.origin if isinstance(model, RuleSet) else None
     return origin is not None and "\n" in (origin.text or "").strip()
-
-
-def models_agree(alignment: Alignment, budget: Budget) -> bool:  # Until formats/json has moved.
-    return comparison_of(alignment, Answers(), budget).agree()

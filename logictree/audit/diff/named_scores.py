@@ -25,7 +25,7 @@ from logictree.model.formula import (
     score_against,
 )
 from logictree.model.rules import RuleSet
-from logictree.model.schema import Attribute, unused_name
+from logictree.model.schema import Attribute, Schema, unused_name
 from logictree.model.scores import COMPARISONS
 from logictree.model.tree import Model
 
@@ -44,6 +44,8 @@ class NamedScores:
                 (self._same if is_same else self._edited).append(pair)
             elif is_same and _spans_attributes(pair[0]):
                 self._same.append(pair)
+        targets = (view.model.schema.target.name for view in (alignment.first, alignment.second))
+        self._taken = {*alignment.domains, *targets}
         self._meanings: dict[str, Compound] = {}
 
     @property
@@ -84,8 +86,8 @@ class NamedScores:
         )
 
     def _stand_in(self, node: Compound, name: str) -> Attribute:
-        if name in self._alignment.domains:
-            name = unused_name(name, self._alignment.domains)
+        if name in self._taken:
+            name = unused_name(name, self._taken)
         self._meanings[name] = node
         if not is_score(node):
             return Attribute(name, "boolean")
@@ -149,4 +151,6 @@ def _abstracted(view: View, stand_ins: dict[Compound, Attribute]) -> View:
         replace(rule, formula=fold_nodes(rule.formula, lambda test: test, rebuilt, known=known))
         for rule in model.rules
     )
-    return View(replace(model, rules=rules), view.accepted)
+    used = (stand_ins[node] for node in known if node in stand_ins)
+    schema = Schema((*model.schema.attributes, *dict.fromkeys(used)), model.schema.target)
+    return View(RuleSet(schema, rules, model.otherwise, dont_care=model.dont_care), view.accepted)

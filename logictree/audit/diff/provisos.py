@@ -70,6 +70,14 @@ def readings_apart(columns: Collection[SharedColumn]) -> Iterator[str]:
         yield f"with no time of day in {some_of(timed)}"
 
 
+def word_marker_provisos(columns: Collection[SharedColumn]) -> Iterator[str]:
+    """For a search that does not try them, the words among numbers that just one model reads."""
+    for column in columns:
+        words = [word_markers(side.attribute) for side in column.sides.values() if side.is_needed]
+        if len(words) == 2 and (lost := sorted(words[0] ^ words[1])):
+            yield f"apart from {some_of([*map(value_text, lost)])} in {column.attribute.text}"
+
+
 def similar_names(one: Schema, other: Schema) -> list[str]:
     """The pairs of names that are compared as two columns, though one would serve for both."""
     theirs = {name_key(each.name): each.name for each in other.columns if each.name not in one}

@@ -11,14 +11,13 @@ from logictree.audit.diff.shared_column import word_markers
 from logictree.audit.reports import MAX_PRINTED
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.comparison import Comparison
-from logictree.logic.core.compiled import Answers, Compiled, compile_model, conditions_of
+from logictree.logic.core.compiled import Answers, Compiled, Term, compile_model, conditions_of
 from logictree.logic.core.decider import Decider
 from logictree.logic.core.sat import Solver
 from logictree.logic.core.space import Space
 from logictree.logic.core.tiers import REFUSED
 from logictree.model.condition import Condition
 from logictree.model.formula import Formula, all_of
-from logictree.model.rules import Rule, RuleSet
 from logictree.model.values import value_text
 from logictree.runtime.budget import Budget
 from logictree.tables.kinds.numbers import MISSING_MARKERS
@@ -42,10 +41,8 @@ def comparison_of(alignment: Alignment, answers: Answers, budget: Budget) -> Com
     models = [compile_model(view.model, space, answers, view.accepted) for view in views]
     if alignment.left_out is not None:
         # Two refusals agree, so both refuse these rows before any rule of their own is tried.
-        rules = RuleSet(views[0].model.schema, (Rule(alignment.left_out, True),))
-        terms = compile_model(rules, space, Answers()).terms
-        terms = [term._replace(answer=REFUSED, tier=-2, source=-1) for term in terms]
-        models = [Compiled(space, [*terms, *model.terms], model.otherwise) for model in models]
+        refusal = Term(space.everything, (alignment.left_out,), REFUSED, tier=-2)
+        models = [Compiled(space, [refusal, *model.terms], model.otherwise) for model in models]
     return Comparison(Decider(models[0], solver), Decider(models[1], solver))
 
 

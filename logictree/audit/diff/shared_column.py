@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from logictree.audit.restating import CellReading, range_of
+from logictree.audit.restating import CellReading, range_of, real_values
 from logictree.logic.core.compiled import conditions_of
 from logictree.model.condition import Condition, anything, one_of
 from logictree.model.reading import TRUTH_WORDS, Reading
@@ -74,7 +74,9 @@ class SharedColumn:
         """Whether a model accepts a blank or an unseen cell that no shared default covers."""
         if not (self._readers and self._is_accepted(cell)):
             return False
-        return self._default is None or self.read_as(cell) != self.read_as(self._default)
+        if self._default is None or any(side.reading.point(cell) is None for side in self._readers):
+            return True
+        return self.read_as(cell) != self.read_as(self._default)
 
     def _has_blank(self) -> bool:
         is_declared = any(side.attribute.nullable for side in (*self._lenders, *self._readers))
@@ -111,7 +113,7 @@ class SharedColumn:
         domain = one_of(common, markers)
         for lender in lenders:
             domain |= range_of(lender, common)
-        return (domain - one_of(common, common.blanks)).with_missing(True)
+        return (domain & real_values(common)).with_missing(True)
 
     def _categories(self, common: Attribute) -> Condition:
         lenders = [side.attribute for side in self._lenders]

@@ -63,8 +63,10 @@ def nearest_working_value(
     start, end = (Fraction(repr(attribute.point_of(each))) for each in (own, known))
 
     def works_at(point: Fraction) -> bool:
-        inside = attribute.extent[0] <= point <= attribute.extent[1]
-        return inside and works(attribute.value_at(float(point)))
+        if not attribute.extent[0] <= point <= attribute.extent[1]:
+            return False
+        value = attribute.value_at(float(point))
+        return value not in attribute.blanks and works(value)
 
     for digits in _decimals_from(float(start))[: 1 if attribute.scale.is_whole else None]:
         size = Fraction(1, 10**digits)

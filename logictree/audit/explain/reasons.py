@@ -13,14 +13,14 @@ from logictree.audit.explain.definition_values import (
     with_computed,
 )
 from logictree.audit.explain.explanation import Explanation, Explanations, reason_text
-from logictree.audit.explain.nearest import nearest_plain_value as _nearest_plain_value  # noqa: F401
 from logictree.audit.explain.search import RowSearch
 from logictree.audit.explain.symmetry import interchangeable
-from logictree.audit.restating import Restatement, needed_columns
+from logictree.audit.restating import Restatement, real_values
 from logictree.logic.core.circuit import Circuit
-from logictree.logic.core.compiled import Answers, Compiled, compile_model, space_of
+from logictree.logic.core.compiled import Answers, Compiled, compile_model, conditions_of
 from logictree.logic.core.decider import Decider
 from logictree.logic.core.sat import Solver
+from logictree.logic.core.space import Space
 from logictree.logic.core.tiers import REFUSED
 from logictree.logic.core.widening import widened
 from logictree.model import prediction
@@ -45,7 +45,8 @@ class Reasons:
 
     def __init__(self, model: Model, time_limit: float = TIME_LIMIT) -> None:
         self.model, self._seconds = model, time_limit
-        self._columns = needed_columns(model)
+        self._schema = model.schema.only(model.tested)
+        self._columns = [column.name for column in self._schema.columns]
         self._reasons: dict[int, tuple[Region, bool]] = {}
         self._widened: dict[int, Region] = {}
 
@@ -55,8 +56,8 @@ class Reasons:
     @cached_property
     def _compiled(self) -> tuple[Decider, Answers]:
         if (model := self.model) not in _prepared:
-            answers, space = Answers(model), space_of(model, [*self._columns, *model.tested])
-            _prepared[model] = compile_model(model, space, answers), answers
+            answers = Answers(model)
+            _prepared[model] = _compile(model, answers), answers
         compiled, answers = _prepared[model]
         return Decider(compiled, Solver(Circuit(compiled.space), self._budget())), answers
 
@@ -110,10 +111,12 @@ class Reasons:
     def _reason_of(self, row: Row, outcome: Outcome) -> Region:
         budget = self._budget()
         if isinstance(self.model, Ensemble):
-            return self._explanation(row, outcome, (), {}, budget).reason
+            from logictree.audit.explain.of_ensembles import ensemble_reason
+
+            return ensemble_reason(self.model, row, budget)
         decider, answers = self._compiled
         decider.solver.budget = budget
-        search = self._search(decider, with_computed(self.model.schema, row), ())
+        search = self._search(decider, with_computed(self._schema, row), ())
         return self._reason(search, answers.number(outcome))[0]
 
     def _search(self, decider: Decider, values: Row, keep: Collection[str]) -> RowSearch:
@@ -144,10 +147,10 @@ class Reasons:
         budget: Budget,
     ) -> Explanation:
         if isinstance(model := self.model, Ensemble):
-            from logictree.audit.ensembles import explain_ensemble
+            from logictree.audit.explain.of_ensembles import explain_ensemble
 
-            return explain_ensemble(model, row, to, keep, budget)
-        (decider, answers), values = self._compiled, with_computed(model.schema, row)
+            return explain_ensemble(model, row, to, keep, commonest, budget)
+        (decider, answers), values = self._compiled, with_computed(self._schema, row)
         decider.solver.budget = budget
         search = changing = self._search(decider, values, keep)
         if decider.space.links:
@@ -159,7 +162,7 @@ class Reasons:
             row,
             [answers.outcomes[answer] for answer in possible],
             path=tuple(_path(model, values)) if isinstance(model, Tree) else (),
-            _definitions=computed_values(model.schema.only(model.tested), values),
+            _definitions=computed_values(self._schema, values),
         )
         if possible == [REFUSED]:
             return found
@@ -176,29 +179,34 @@ class Reasons:
             return found
         wanted = ~(1 << possible[0] | 1 << REFUSED) if to is None else 1 << answers.number(to)
         found = replace(found, _sought=_sought(to, keep))
-        if (other := changing.counterfactual(wanted, keep, commonest)) is None:
+        if (changed := changing.counterfactual(wanted, keep, commonest)) is None:
             return found
-        answer = changing.decider.answer_at(changing.space.cells_of(other))
+        other, corner = changed
         return replace(
             found,
             counterfactual=other,
-            counterfactual_outcome=answers.outcomes[answer],
+            counterfactual_outcome=answers.outcomes[changing.decider.answer_at(corner)],
             proven=found.proven and changing.proven,
-            _assumed=changing.assumed(other),
+            _assumed=changing.assumed(corner),
         )
 
     def _pinned(self, row: Row, answers: Answers, budget: Budget) -> Decider:
         """The model over cells in which the row's value of each operand has a cell to itself."""
         schema = self.model.schema
-        operands = columns_of(schema.only(self.model.tested).computed)
+        operands = columns_of(self._schema.computed)
         given = {each.name: each for each in operands if row.get(each.name) is not None}
         for name, column in given.items():
             if column.open:
                 given[name] = replace(column, values=(*column.values, row[name]))  # type: ignore[arg-type]
         model = Restatement.of(schema, given).model(self.model)
         points = [one_of(column, [row[name]]) for name, column in given.items()]  # type: ignore[list-item]
-        space = space_of(model, [*self._columns, *model.tested], points)
-        return Decider(compile_model(model, space, answers), Solver(Circuit(space), budget))
+        compiled = _compile(model, answers, points)
+        return Decider(compiled, Solver(Circuit(compiled.space), budget))
+
+
+def _compile(model: Model, answers: Answers, also: Sequence[Condition] = ()) -> Compiled:
+    domains = map(real_values, prediction.tested_attributes(model))
+    return compile_model(model, Space(domains, [*conditions_of(model), *also]), answers)
 
 
 def _widest(decider: Decider, cube: int, answer: int) -> Region:

@@ -2,22 +2,48 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
 
 from logictree.audit.explain.nearest import (
     nearest_plain_value,
     nearest_working_value,
     preferred_points,
 )
+from logictree.logic.core.compiled import Compiled
 from logictree.logic.core.decider import Decider
 from logictree.logic.core.hitting_sets import smallest_subset
 from logictree.logic.core.space import highest, lowest
 from logictree.logic.core.widening import without_needless
-from logictree.model.condition import RangeCondition, set_bits
+from logictree.model.condition import RangeCondition, bit_array, set_bits
 from logictree.model.expression import columns_of
 from logictree.model.formula import conditions_in
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.values import Category, Row, Value
 from logictree.runtime.budget import STEP_SHARE
+
+_MOST_REMEMBERED = 10_000_000
+_outside: "WeakKeyDictionary[Compiled, dict[int, NDArray[Any]]]" = WeakKeyDictionary()
+
+
+def _zeros(model: Compiled) -> NDArray[Any]:
+    """An empty set of attributes for each leaf, of a type that has a bit for every attribute."""
+    return np.zeros(len(model.terms), np.int64 if len(model.space.fields) < 63 else object)
+
+
+def _leaves_outside(model: Compiled, place: int, cell: int) -> NDArray[Any]:
+    """For each leaf, the attribute's bit if the leaf lacks a cell of it. Many rows share one."""
+    known = _outside.setdefault(model, {})
+    if cell not in known:
+        if len(known) * len(model.terms) > _MOST_REMEMBERED:
+            known.clear()
+        known[cell] = bits = _zeros(model)
+        bits[bit_array(model.index.apart(place, cell), len(bits))] = 1 << place
+    return known[cell]
 
 
 class RowSearch:
@@ -43,12 +69,16 @@ class RowSearch:
         """The rows that have the row's cells on some attributes."""
         return self.space.everything ^ sum([rest for bit, rest in self._others if bit & attributes])
 
-    def _distances(self, leaves: int) -> list[int]:
+    @cached_property
+    def _outside(self) -> NDArray[Any]:
         """For each leaf, the attributes on which the row lies outside it."""
-        cells, terms = sum(self._cells.values()), self.decider.model.terms
-        bits, places = [1 << place for place in range(len(self.space.fields))], self.space.places
-        outside = [cells & ~terms[leaf].cube for leaf in set_bits(leaves)]
-        return [sum(map(bits.__getitem__, places(each))) for each in outside]
+        model = self.decider.model
+        return sum((_leaves_outside(model, *cell) for cell in self._cells.items()), _zeros(model))
+
+    def _distances(self, leaves: int) -> list[int]:
+        """The distinct sets of attributes that keep the row out of some leaves, in their order."""
+        chosen = self._outside[bit_array(leaves, len(self._outside))]
+        return list(dict.fromkeys(chosen.tolist()))
 
     def _smallest(self, suffices: Callable[[int], bool], known: list[int]) -> int:
         budget = self.decider.solver.budget.share(STEP_SHARE)
@@ -62,13 +92,13 @@ class RowSearch:
         if not self._by_leaves:
             return self._only(self._smallest(lambda at: decider.always(self._only(at), answer), []))
         # Some attributes suffice just if they keep the row out of every leaf with another answer.
-        rivals = [*set(self._distances(decider.model.rivals(answer)))]
+        rivals = self._distances(decider.model.rivals(answer))
         return self._only(self._smallest(lambda at: all(map(at.__and__, rivals)), rivals))
 
     def counterfactual(
         self, wanted: int, keep: Collection[str], commonest: Mapping[str, Sequence[Category]]
-    ) -> Row | None:
-        """A row with a wanted answer. A value goes missing only if that saves a change."""
+    ) -> tuple[Row, int] | None:
+        """A row with a wanted answer, and its corner. A value goes missing only if that saves a change."""
         space = self.space
         kept = self._only(sum(1 << place for name, place in space.place.items() if name in keep))
         found = self._fewest_changes(wanted, kept)
@@ -80,11 +110,26 @@ class RowSearch:
             plainer = self._fewest_changes(wanted, kept & ~blanks)
             if plainer is not None and len(self._changed(plainer)) <= len(self._changed(found)):
                 found = plainer
-        row = self.row | space.example(found, self.row)
-        for place in self._changed(found):
+        changed = self._changed(found)
+        if space.links or len(self._cells) < len(space.fields):
+            row = self.row | space.example(found, self.row)
+            found = space.cells_of(row)
+        else:
+            names = (space.attributes[place].name for place in changed)
+            values = (space.value(place, found & space.fields[place]) for place in changed)
+            row = self.row | dict(zip(names, values, strict=True))
+        for place in changed:
             name = space.attributes[place].name
-            row[name] = self._best_value(row, place, wanted, commonest.get(name, ()))
-        return row
+            value = self._best_value(row, found, place, wanted, commonest.get(name, ()))
+            row[name], found = value, self._moved(row, found, place, value)
+        return row, found
+
+    def _moved(self, row: Row, corner: int, place: int, value: Value | None) -> int:
+        """The corner of a row once one of its columns has another value."""
+        space = self.space
+        if space.links:
+            return space.cells_of(row | {space.attributes[place].name: value})
+        return space.replaced(corner, place, space.cell(place, value))
 
     def _changed(self, corner: int) -> list[int]:
         return [place for place, cell in self._cells.items() if not corner & cell]
@@ -104,7 +149,7 @@ class RowSearch:
         return self.space.corner(reached(freed) or self.space.everything)
 
     def _best_value(
-        self, row: Row, place: int, wanted: int, commonest: Sequence[Category]
+        self, row: Row, corner: int, place: int, wanted: int, commonest: Sequence[Category]
     ) -> Value | None:
         """The nearest or commonest value of one column with which a row keeps a wanted answer."""
         space, own = self.space, self._values[place]
@@ -112,8 +157,8 @@ class RowSearch:
         known = row[attribute.name]
 
         def works(value: Value) -> bool:
-            corner = space.cells_of(row | {attribute.name: value})
-            return bool(wanted >> self.decider.answer_at(corner) & 1)
+            answer = self.decider.answer_at(self._moved(row, corner, place, value))
+            return bool(wanted >> answer & 1)
 
         if not attribute.is_ordered:
             values = map(attribute.value_at, preferred_points(attribute, own, commonest))
@@ -123,7 +168,7 @@ class RowSearch:
         if space.links and space.links.fields & space.fields[place]:
             return nearest_working_value(attribute, own, known, works)
         start = attribute.point_of(own) or 0.0
-        cells = self._nearest_cells(space.cells_of(row), place, wanted)
+        cells = self._nearest_cells(corner, place, wanted)
         spans = (space.condition(place, cell) for cell in cells)
         found = [nearest_plain_value(at, start) for at in spans if isinstance(at, RangeCondition)]
         return min(found, key=lambda at: math.dist([attribute.point_of(at) or 0.0], [start]))
@@ -141,13 +186,11 @@ class RowSearch:
                 cells.append(cell)
         return cells
 
-    def assumed(self, counterfactual: Row) -> list[str]:
-        """The columns not given on whose values a counterfactual's answer depends."""
-        space = self.space
-        unknown = [place for place in space.place.values() if place not in self._cells]
-        if not self._not_given(space.everything):
+    def assumed(self, corner: int) -> list[str]:
+        """The columns not given on whose cells in a corner its answer depends."""
+        unknown = [place for place in self.space.place.values() if place not in self._cells]
+        if all(self.space.attributes[place].expression for place in unknown):
             return []
-        corner = space.cells_of(counterfactual)
         kept = [(self.decider, self.decider.answer_at(corner))]
         return self._not_given(~without_needless(corner, reversed(unknown), kept))
 

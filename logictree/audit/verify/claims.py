@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from logictree.audit.reports import example_text
-from logictree.audit.restating import needed_columns
+from logictree.audit.restating import needed_columns, real_values
 from logictree.audit.verify.vacuity import columns_in, premises
 from logictree.audit.verify.verdict import Verdict
 from logictree.logic.core.circuit import NEVER, Circuit
@@ -22,7 +22,7 @@ from logictree.logic.core.space import Space
 from logictree.logic.core.tiers import REFUSED
 from logictree.model.condition import Condition, RangeCondition, anything, one_of
 from logictree.model.ensemble import Ensemble
-from logictree.model.formula import TRUE, Formula, all_of, conditions_in, negation
+from logictree.model.formula import Formula, all_of, conditions_in, negation
 from logictree.model.reading import PERCENT_SCALES
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Schema
@@ -69,9 +69,7 @@ class _Rows:
     def __init__(self, model: Model, claim: Formula, budget: Budget) -> None:
         self._target, self._answers = model.schema.target, Answers(model)
         columns = model.schema.columns
-        # A marker such as -999 is another way to write a blank, and is no number of its own.
-        inside: list[Formula] = [~one_of(each, each.blanks) for each in columns if each.is_ordered]
-        inside = [test for test in inside if isinstance(test, Condition) and not test.is_full]
+        inside: list[Formula] = [real_values(each) for each in columns if each.blanks]
         if isinstance(model, RuleSet) and model.dont_care is not None:
             inside.append(negation(model.dont_care))
         compiled = self._compiled(model, [*conditions_in(claim, *inside)])
@@ -85,7 +83,7 @@ class _Rows:
             if (outcome := self._answers.outcomes[answer]) is not None
         )
         self._unanswered = outputs.get(REFUSED, NEVER)
-        self._inside = circuit.formula(all_of(inside) if inside else TRUE)
+        self._inside = circuit.formula(all_of(inside))
         defaulted = (each for each in columns if each.open and each.default is not None)
         self._listed = circuit.formula(all_of(one_of(each, each.values) for each in defaulted))
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from logictree.audit.reports import example_text, outcome_text
-from logictree.audit.restating import needed_columns, substituted, with_conditions
+from logictree.audit.restating import needed_columns, real_values, substituted, with_conditions
 from logictree.logic.core.circuit import NEVER, Circuit
 from logictree.logic.core.compiled import Answers, compile_model, conditions_of
 from logictree.logic.core.decider import Decider
@@ -17,7 +17,7 @@ from logictree.logic.core.sat import Solver
 from logictree.logic.core.space import Space, highest, lowest
 from logictree.logic.core.tiers import REFUSED
 from logictree.model.computed import compared, computed
-from logictree.model.condition import anything, one_of, set_bits
+from logictree.model.condition import one_of, set_bits
 from logictree.model.expression import columns_of, with_operands
 from logictree.model.formula import TRUE, Formula, all_of, any_of, conditions_in, negation
 from logictree.model.rules import RuleSet
@@ -52,7 +52,7 @@ class PairSearch:
         self._needed = needed_columns(model)
         self._decider = None
         if not model.schema.computed and _dont_care(model) is None:
-            space = Space(map(anything, model.schema.attributes), conditions_of(model))
+            space = Space(map(real_values, model.schema.attributes), conditions_of(model))
             compiled = compile_model(model, space, self._answers)
             solver = Solver(Circuit(space), budget)
             self._decider = Decider(compiled.as_partition(budget) or compiled, solver)
@@ -102,7 +102,7 @@ class PairSearch:
         given = all_of([_is_above(twin, column) if in_order else TRUE, *cares])
         tests = [*conditions_in(given), *(test for each in models for test in conditions_of(each))]
         attributes = with_operands([*model.schema.columns, twin, *(at.attribute for at in tests)])
-        space = Space({each.name: anything(each) for each in attributes}.values(), tests)
+        space = Space({each.name: real_values(each) for each in attributes}.values(), tests)
         solver = Solver(circuit := Circuit(space), self._budget)
         deciders = [Decider(compile_model(each, space, self._answers), solver) for each in models]
         wrong = _any_fall(circuit, *(_levels(decider, scores) for decider in deciders))
