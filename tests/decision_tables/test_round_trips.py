@@ -105,7 +105,7 @@ def test_a_policy_with_ratios_loads_back(tmp_path):
     assert "let dti = debt / income" in str(lt.load(tmp_path / "model.dmn"))
 
 
-def test_figures_are_about_the_positive_class_and_count_rows_with_no_answer(tmp_path):
+def test_figures_follow_the_positive_class_and_count_unanswered_rows(tmp_path):
     tree = lt.learn(case(49), positive="default", class_weight="balanced")
     data = {"debt": [10, 90, 90, None], "status": ["paid", "default", "paid", "paid"]}
     lt.save(tree, tmp_path / "model.csv", data=data)

@@ -217,8 +217,7 @@ def test_the_rows_that_check_advises_leave_no_gap_and_no_overlap(loaded, seed):
 
 def test_diff_says_which_values_it_assumed_of_a_table(loaded):
     rules = lt.parse_rules("if kids = 0 then a else if kids = 1 then b else c")
-    with pytest.warns(lt.LogicTreeWarning, match="Assuming that kids is one of 0, 1,"):
-        lt.diff(loaded("kids,y\n0,a\n1,b\n"), rules)
+    assert "kids: {0, 1}" in str(lt.diff(loaded("kids,y\n0,a\n1,b\n"), rules))
 
 
 def test_an_unsound_table_gets_advice_for_a_table(tmp_path):

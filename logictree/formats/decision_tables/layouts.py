@@ -237,7 +237,7 @@ def is_section(texts: Sequence[str]) -> bool:
 def _first_rule_column(records: Sequence[Record]) -> int | None:
     """Where the rules start if they stand in columns, with the conditions down the side."""
     header, *body = map(_texts, records[: 20 * _TOP_ROWS])
-    if len(header) < 3 or not body:
+    if len(header) < 3 or not body or _RULE_NAME.fullmatch(header[0]):
         return None
     starts = (
         at

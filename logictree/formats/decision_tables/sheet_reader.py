@@ -16,6 +16,7 @@ from logictree.formats.decision_tables.sheet import (
     ELSE,
     NOTE,
     OUTPUT,
+    REMARKS,
     Sheet,
     SheetColumn,
     cell_text,
@@ -75,7 +76,7 @@ def sheet_table(
     names = [each.name for each in sheet.columns]
     tests = [_Cells(each, sheet, conventions, names) for each in inputs]
     results = [_Cells(each, sheet, conventions, names) for each in ends]
-    remarks = (each for each in roles.remarks if not each.type or each.name.startswith("comment"))
+    remarks = (each for each in roles.remarks if not each.type or REMARKS.fullmatch(each.name))
     comments = next((each.texts for each in remarks), None)
     rows = [
         Row(
