@@ -116,6 +116,16 @@ def test_figures_follow_the_positive_class_and_count_unanswered_rows(tmp_path):
     assert lt.equivalent(tree, lt.load(tmp_path / "model.csv"))
 
 
+def test_outputs_with_their_own_dont_cares_share_their_rows(cli, tmp_path):
+    (path := tmp_path / "in.csv").write_text("D1,D0,A,V\n0,0,x,0\n0,1,0,1\n1,x,1,1\n")
+    lines = cli("export", path, "--outputs", "A,V", "--to", "csv").out.splitlines()
+    assert [line.split(",", 1)[1].replace("'", "") for line in lines[4:]] == [
+        "false,true,false,true",
+        "true,-,true,true",
+        "false,false,-,false",
+    ]
+
+
 def test_dont_cares_load_back(tmp_path):
     assert_loads_back(lt.load(CASES / "57_dont_care.csv"), tmp_path)
     for suffix in SUFFIXES:
@@ -158,7 +168,8 @@ def test_learned_trees_load_back(path, tmp_path):
 
 
 def test_values_that_a_typed_sheet_would_have_to_quote_load_back(tmp_path):
-    text = 'if x in {"hid", "over 18", "Jan 2 2024"} then "Yes" else if x = "hId" then "yes" else "a, b"'
+    text = 'if x in {"hid", "over 18", "Jan 2 2024"} then "Yes" else if x = "hId" then "yes"'
+    text += ' else "a, b"'
     assert_loads_back(lt.parse_rules(text), tmp_path)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, reduce
-from itertools import product
+from itertools import product, starmap
 from typing import NamedTuple
 
 from logictree.formats.branches import conjuncts
@@ -198,7 +198,12 @@ def _joined(rule_sets: Sequence[RuleSet]) -> tuple[list[_Line], str]:
     for rules, others in zip(rule_sets, lists, strict=True):
         _require_few(len(lines) * (len(others) + 1))
         pairs = product(lines, [*others, _Line((), (rules.otherwise,))])
-        lines = [line for pair in pairs if (line := _meet(*pair))]
+        *met, last = filter(None, starmap(_meet, pairs))
+        # A line with the same tests as an earlier one would never decide.
+        firsts: dict[frozenset[Condition], _Line] = {}
+        for line in met:
+            firsts.setdefault(frozenset(line.tests), line)
+        lines = [*firsts.values(), last]
     return lines[:-1], "first"
 
 
