@@ -1,11 +1,16 @@
-"""How fast exported rules parse, JSON loads, and a large count is proved and exported."""
+"""How fast `parse` starts, rules parse, JSON loads, and a large count is proved and exported."""
 
 import io
 import random
+import resource
+import subprocess
+import sys
 from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import logictree as lt
-from benchmarks.harness import cpu_timed, print_table
+from benchmarks.harness import ROOT, cpu_timed, print_table
 from logictree.api.storage import model_from_bytes
 from logictree.formats.json.writer import model_json
 from logictree.model.condition import compare
@@ -83,7 +88,31 @@ def measure_count(size: int) -> Iterator[object]:
     yield f"{len(lt.to_sql(rules)):,}"
 
 
+def command_seconds(*arguments: str) -> float:
+    """The processor seconds of one run of the command, from the start of Python."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run([sys.executable, "-m", "logictree", *arguments], check=True, capture_output=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def measure_start(runs: int = 9) -> list[float]:
+    """`parse` on a short formula, `rules` on a small tree, and the ratio of their best runs."""
+    with TemporaryDirectory() as folder:
+        lt.save(lt.learn(ROOT / "examples" / "restaurant.csv"), tree := Path(folder, "tree.json"))
+        pairs = [
+            (
+                command_seconds("parse", "-e", "member and bill > 40"),
+                command_seconds("rules", str(tree)),
+            )
+            for _ in range(runs)
+        ]
+    parse, rules = map(min, zip(*pairs, strict=True))
+    return [parse, rules, parse / rules]
+
+
 if __name__ == "__main__":
+    print_table(["parse, s", "rules, s", "Ratio"], [measure_start()])
     lt.parse_rules("warm")
     trees = {"20,000 leaves": random_tree(20_000), "1,200 deep": chain(1_200)}
     print_table(

@@ -6,7 +6,7 @@ So each callback checks here that its operands are of the right sort.
 
 import re
 from collections.abc import Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, TypeAlias
 
 from lark import Token, Transformer, v_args
@@ -182,6 +182,7 @@ def start_of(token: Token) -> int:
     return token.start_pos or 0
 
 
+@lru_cache(maxsize=100)
 def operator_of(sign: str) -> str:
     """The one spelling that we write of a sign or a function."""
     typed = "".join(sign.lower().split())

@@ -40,6 +40,7 @@ class Meanings:
         """The named formulas and scores."""
         self.operands = Operands(attributes, self.defined)
         self.formulas: dict[Node, Formula] = {}
+        self._conditions: dict[tuple[object, ...], Condition] = {}
         self._extents: dict[Formula, tuple[int, int]] = {}
 
     def define(self, name: str, body: Node | Arithmetic) -> None:
@@ -109,7 +110,11 @@ class Meanings:
             )
         if test.operator == "flag":
             return _flag(attribute, test.subject.start)
-        return _condition(attribute, test.operator, values)
+        # The rules of a tree repeat each test once for every leaf below it.
+        key = attribute.name, test.operator, *[(each.form, each.text) for each in values]
+        if key not in self._conditions:
+            self._conditions[key] = _condition(attribute, test.operator, values)
+        return self._conditions[key]
 
     def _between_names(self, test: Test, other: Side) -> Formula:
         """A comparison whose second side is a name or arithmetic."""

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -25,7 +26,7 @@ from logictree.model.formula import Formula, all_of, any_of, conditions_in, nega
 from logictree.model.nested import End, Question
 from logictree.model.rules import Origin, Rule, RuleSet, Written, origin_of, rules_and_else
 from logictree.model.schema import Attribute, Schema, unused_name
-from logictree.model.values import Outcome, name_text
+from logictree.model.values import Category, Outcome, name_text
 from logictree.runtime.errors import LogicTreeError, LogicTreeWarning, OptionError, require_choice
 
 _LINE_END = re.compile(r"\r\n?|[\v\x85\u2028\u2029]")
@@ -166,7 +167,7 @@ def _syntax(text: str, prefers_algebra: bool) -> RuleFile | algebra.Equation:
             text, "rule_file"
         )
     except MistakeError as mistake:
-        if not mistake.is_limit and algebra.could_be_algebra(text):
+        if algebra.could_be_algebra(text):
             with suppress(MistakeError):
                 return algebra.read_equation(text)
         raise in_algebra or mistake from None
@@ -290,14 +291,15 @@ def _with_named_values(
     attributes: Mapping[str, Attribute], tests: Sequence[Test]
 ) -> dict[str, Attribute]:
     """Each open category with the values that a claim quotes; any, if it lists none."""
-    wider = dict(attributes)
+    named: defaultdict[str, list[Category]] = defaultdict(list)
     for test in tests:
         own = None if test.name is None else attributes.get(test.name)
         if own and own.open and not own.ranked and test.operator in ("=", "!=", "in"):
             forms = ("TEXT",) if own.values else ("TEXT", "WORD", "NUMBER")
-            terms = [each for each in test.terms if each.form in forms]
-            named = [each.value for each in terms if isinstance(each.value, str | int)]
-            if any(wider[own.name].index_of(each) is None for each in named):
-                with placed(test.start):
-                    wider[own.name] = replace(own, values=(*wider[own.name].values, *named))
+            values = (each.value for each in test.terms if each.form in forms)
+            named[own.name] += [each for each in values if isinstance(each, str | int)]
+    wider = dict(attributes)
+    for name, more in named.items():
+        with placed(0):
+            wider[name] = replace(wider[name], values=(*wider[name].values, *more))
     return wider

@@ -55,7 +55,8 @@ def steps_of(rule_set: RuleSet) -> dict[str, Formula]:
 
 def _parts_in(root: Node) -> list[Node]:
     """The parts that are true or false, and more than a name or a constant, from the inside out."""
-    parts, pending = [], [root]
+    parts: list[Node] = []
+    pending = [root]
     while pending and len(parts) <= 100 * MAX_STEPS:
         node = pending.pop()
         if isinstance(node, Test):

@@ -31,7 +31,7 @@ _CALENDAR_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 QUOTED = (
     r'"(?:[^"\\\n]|\\.)*+"|[“”„](?:[^"“”„\\\n]|\\.)*+["“”]|`(?:[^`\\\n]|\\.)*+`'
     # After a variable or a bracket, a single quote is a prime.
-    r"|(?<![\w)\]}'’])['‘](?:[^'’\\\n]|\\.|'')*+['’]"
+    r"|(?<![\w)\]}'’])['‘](?:[^'‘’\\\n]|\\.|'')*+['’]"
 )
 """The pattern of a name or a value in quotes of any kind."""
 VARIABLE = re.compile(r"[^\W\d_](?:_?[0-9]+)?")

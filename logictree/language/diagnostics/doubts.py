@@ -20,7 +20,7 @@ _BLANKS = ("null", "nil", "nan", "na", "undefined")
 _BLANKS_AFTER_IS = (*_BLANKS, "none", "blank", "empty", "unknown", "present", "defined")
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _UNSPACED = re.compile(r"[\w.%]+(?:[-/–][\w.%]+)+")
-_HYPHENATED = re.compile(r"([^\W\d][\w.]*)[-–](?=([^\W\d][\w.]*))")
+_HYPHENATED = re.compile(r"(?<![\w.])([^\W\d][\w.]*+)[-–](?=([^\W\d][\w.]*))")
 
 
 def require_plain_words(tests: Sequence[Test], attributes: Mapping[str, Attribute]) -> None:
@@ -233,7 +233,8 @@ def require_no_loose_values(tests: Sequence[Test], declared: Mapping[str, Attrib
     for before, test in pairwise(tests):
         if test.operator == "flag" and isinstance(before.subject, Term):
             attribute, word = declared.get(str(before.subject.value)), next(terms_in(test.subject))
-            if attribute and word.value not in declared and word.value in attribute.values:
+            is_listed = attribute and attribute.index_of(word.value) is not None
+            if attribute and is_listed and word.value not in declared:
                 value = value_text(word.value)
                 raise MistakeError(
                     word.start,
