@@ -102,8 +102,7 @@ class GroupedOptions(TyperCommand):
         return [*(each.metavar or "" for each in self._of_type("argument")), "[OPTIONS]"]
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        # An old Typer loses an argument's help under a newer Click.
-        arguments = [(each.metavar, each.help) for each in self._of_type("argument") if each.help]
+        arguments = [(each.metavar, each.help) for each in self._of_type("argument")]
         _write_section(formatter, "Arguments", arguments)
         options = self._of_type("option")
         for heading in Heading:
