@@ -93,7 +93,7 @@ def test_a_label_is_a_value_or_a_comparison(labels, cells, expected):
     ("asked", "rows"),
     [
         ("Is the credit score >= 700?", {"credit_score": [700, 699]}),
-        ("Age over 18?", {"age": [19, 18]}),
+        ("Is it over 18?", {"Is it over 18?": [True, False]}),
         ("Amount &gt; $1,000", {"amount": [1001, 1000]}),
         ("x > 0 and y < 2", {"x": [1, 1], "y": [1, 2]}),
         ("else if zone = home", {"zone": ["home", "far"]}),
@@ -136,6 +136,7 @@ def test_steps_on_the_way_are_named():
         ("a --> b --> c", "no question"),
         ("q{Ok? -->|yes| a", "line 2: expected an arrow"),
         ("q{Ok?} -->|yes| a[go\nq -->|no| b[stay]", "line 2: expected an arrow"),
+        ("q{n} -->|a, b, +3 more| a\nq -->|any other| b", "cut short"),
         ("q -->", "expected a node"),
         ("", "no arrows"),
         (" & ".join(map(str, range(200))) + " --> " + " & ".join("a" * 200), "20,000 arrows"),

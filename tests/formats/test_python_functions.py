@@ -188,6 +188,7 @@ def test_random_functions_agree_with_python(seeds):
         ("def f(x):\n return x > 9**9**9", "no number"),
         ("def f(x):\n return 1\n yield", "generator"),
         ("def f(x):\n return 1.5 if x else 'a'", "line 2: a fraction"),
+        ("def f(x):\n return x / 0 > 1", "divides by zero"),
         ("def f(x):\n pass", "never returns"),
         ("N = 1\nN = 2\ndef f(x):\n return x > N", "line 4: `N` is neither"),
         ("N = 1\ndef _g():\n global N\ndef f(x):\n return x > N", "`N` is neither"),

@@ -24,6 +24,7 @@ Tests = list[tuple[Formula, Arrow]]
 
 _DECLARATION = re.compile(r"(?:attribute|target) (?:\w+|`.+`): (?:\{|[a-z]+)|let (?:\w+|`.+`) = ")
 _COMPUTED = "computed "
+_CUT_SHORT = re.compile(r", \+[\d,]+ more\b")
 _HAS_TEST = re.compile(r"[<>=≤≥≠]")
 
 
@@ -59,9 +60,11 @@ class Questions:
                 self._subjects[key] = by_question[node.text]
                 continue
             _drop_remarks(node)
-            if _is_yes_or_no([node]) and (named := labels.named_range(words)):
+            # In words, as in "Is it over 18?", a comparison seldom names what it is about.
+            compares = _is_yes_or_no([node]) and _HAS_TEST.search(words)
+            if compares and (named := labels.named_range(words)):
                 words, self._ranges[key] = named
-            elif _is_yes_or_no([node]) and (formula := _rule_text(words)):
+            elif compares and (formula := _rule_text(words)):
                 in_rule_text[key] = formula
                 continue
             if not words:
@@ -100,6 +103,8 @@ class Questions:
             return Attribute(name, "boolean", reading=Reading(booleans=True), declared=False)
         arrows = [arrow for node in nodes for arrow in node.arrows]
         told = [arrow for arrow in arrows if not labels.is_rest(arrow.label)]
+        for arrow in (each for each in told if _CUT_SHORT.search(each.label)):
+            raise fault(arrow.line, f"{arrow.label!r} is cut short.", "List all its values.")
         ranges = [_range_on(name, arrow.label) for arrow in told]
         ways = [way for each in [*asked, *ranges] if each for way in each]
         bounds = [bound for way in ways for bound in way]
@@ -193,7 +198,7 @@ def _rule_text(words: str) -> str | None:
     """A question as a formula, if it is a comparison that rule text can say."""
     text = re.sub(f"^{labels.OPENING}", "", words, flags=re.IGNORECASE)
     with suppress(LogicTreeError), warnings.catch_warnings(action="ignore"):
-        if _HAS_TEST.search(text) and "#" not in text:
+        if "#" not in text:
             (rule,) = parse_rule_set(f"if {text} then true", notation="plain").rules
             return text if any(conditions_in(rule.formula)) else None
     return None

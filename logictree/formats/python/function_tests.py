@@ -153,8 +153,10 @@ class Translator:
                 return reduce(lambda a, b: self._applied("*", a, b, code), factors)
             case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
                 one, other = self._number(left, raising), self._number(right, raising)
-                if isinstance(sign, ast.Div):
-                    raising.append(_is_zero(other))
+                if isinstance(sign, ast.Div) and other == 0:
+                    raise refusal(code, "divides by zero.")
+                if isinstance(sign, ast.Div) and not isinstance(other, Decimal):
+                    raising.append(compared(other, "=", Decimal(0)))
                 return self._applied(_OPERATORS[type(sign)], one, other, code)
         remedy = "Arithmetic may use + - * /, small powers, abs, min and max, on numbers."
         raise refusal(code, "cannot be read as a number.", remedy)
@@ -192,12 +194,6 @@ def _is_false(formula: Formula) -> bool:
 
 def _blank(attribute: Attribute) -> Formula:
     return is_missing(attribute) if attribute.nullable else FALSE
-
-
-def _is_zero(divisor: Operand) -> Formula:
-    if isinstance(divisor, Decimal):
-        return FALSE if divisor else TRUE
-    return compared(divisor, "=", Decimal(0))
 
 
 def _equal(one: Attribute, other: Attribute) -> Formula:
