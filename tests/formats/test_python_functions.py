@@ -49,7 +49,7 @@ def require_agreement(source, cells, sample=lambda rows: rows):
 
 
 def test_the_fee():
-    zones, masses = ["home", "island", "Home", "far"], [None, 0, 20, 20.5]
+    zones, masses = ["home", "island", "Home", "home ", "far"], [None, 0, 20, 20.5]
     cells = {"zone": zones, "kg": masses, "member": [True, False]}
     require_agreement(case(59).read_text(), cells)
     row = {"zone": "home", "kg": None, "member": True}
@@ -66,7 +66,7 @@ else if kg is not missing then 18
 
 
 def test_the_code_is_proven_to_be_the_policy_or_not():
-    exact = "attribute zone: {home, island, ...} read with keep_case true\n" + POLICY
+    exact = "attribute zone: {home, island, ...} read with keep_case true, verbatim true\n" + POLICY
     assert lt.equivalent(lt.parse(exact), lt.load(case(59)))
     assert not lt.equivalent(lt.parse(exact.replace("> 20", ">= 20")), lt.load(case(59)))
 
@@ -149,9 +149,7 @@ def random_block(rng, names, depth, count):
     return "\n".join(lines)
 
 
-@pytest.mark.parametrize(
-    "seeds", [range(25), pytest.param(range(25, 600), marks=pytest.mark.slow)]
-)
+@pytest.mark.parametrize("seeds", [range(25), pytest.param(range(25, 600), marks=pytest.mark.slow)])
 def test_random_functions_agree_with_python(seeds):
     cells = {**CELLS, "n": [-2, 0, 1, 2]}
     del cells["t"]
@@ -205,7 +203,10 @@ def test_random_functions_agree_with_python(seeds):
         ("def f(x):\n return " + "x + " * 100 + "1 > 0", "60 levels"),
         ("def f(x):\n return " + "x + " * 100_000 + "1 > 0", "deeply"),
         ("def f(v0):\n" + "".join(f" v{n + 1} = v{n} + v{n}\n" for n in range(50)), "parts"),
-        ("def f(x):\n" + "".join(f" v{n} = 1 if x > {n} else 2\n" for n in range(50)), "500 combinations"),
+        (
+            "def f(x):\n" + "".join(f" v{n} = 1 if x > {n} else 2\n" for n in range(50)),
+            "500 combinations",
+        ),
         ("#" * 1_000_001, "1 MB"),
     ],
     ids=lambda text: text[:30],

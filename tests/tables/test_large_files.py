@@ -119,7 +119,7 @@ def test_batches_give_every_row_and_one_note_per_column(suffix, tmp_path, in_sma
     getattr(frame, f"write_{suffix}")(path)
     in_small_blocks()
     with pytest.warns(lt.LogicTreeWarning) as notes:
-        pieces = list(predicted_file([lt.parse(RULES)], path, "default", False, False))
+        pieces = list(predicted_file([lt.parse(RULES)], path, "default", False, False, False))
     assert len(pieces) > 4
     assert csv_rows(b"".join(pieces).decode()) == [["hue", "x", "prediction"]] + [
         [hue, x, str(int(hue != "blue" and x != "NA" and int(x) > 50))] for hue, x in frame.rows()
@@ -135,4 +135,4 @@ def test_later_batches_keep_the_convention_and_the_count(last, message, saved, i
     path = saved("day\n" + "31/01/2024\n" * 20 + "02/01/2024\n" * 40 + last)
     in_small_blocks()
     with pytest.raises(lt.LogicTreeError, match=message):
-        list(predicted_file([lt.parse("day < 2024-01-15")], path, "default", False, False))
+        list(predicted_file([lt.parse("day < 2024-01-15")], path, "default", False, False, False))

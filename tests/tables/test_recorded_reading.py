@@ -96,5 +96,5 @@ def test_a_comparison_says_when_the_scales_differ():
         lt.parse_rules(f"attribute x: number read with percent {scale}\nx > 0.5")
         for scale in ("points", "fraction")
     )
-    with noted("read cells differently for x .percent points against percent fraction"):
+    with pytest.raises(lt.LogicTreeError, match=r"percent points in the first.*fraction"):
         lt.equivalent(points, fraction)

@@ -45,7 +45,7 @@ def attributes_of(function: ast.FunctionDef, steps: Sequence[Step]) -> dict[str,
             open=is_text,
             nullable=name in uses.nullable or may_be_empty,
             declared=bool(kind) and not is_text,
-            reading=Reading(keep_case=is_text),
+            reading=Reading(keep_case=is_text, verbatim=is_text),
         )
     return attributes
 
