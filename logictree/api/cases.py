@@ -8,8 +8,9 @@ from logictree.audit.cases.constants import with_constants_moved
 from logictree.audit.cases.testing import Results, results_on
 from logictree.language.parser import SECONDS_A_CHARACTER, parse_again
 from logictree.language.unmerged import Unmerged
+from logictree.model.ensemble import Ensemble
 from logictree.model.prediction import tested_attributes
-from logictree.model.rules import origin_of
+from logictree.model.rules import RuleSet, origin_of
 from logictree.model.tree import Model, require_model, rules_behind
 from logictree.runtime.budget import TIME_LIMIT, Budget
 from logictree.runtime.errors import checked_seconds
@@ -30,6 +31,8 @@ def cases(model: Model, *, time_limit: float = TIME_LIMIT) -> Sample:
     """
     budget = Budget(checked_seconds(time_limit), task="Finding the cases")
     model = require_model(model)
+    if isinstance(model, Ensemble):
+        model = RuleSet(model.schema, model.rules)  # Which refuses all but a small one.
     rules = rules_behind(model)
     text = None if rules is None else origin_of(rules).text or str(rules)
     with budget.shown():

@@ -98,3 +98,32 @@ def test_findings_stop_at_the_limit_and_say_so():
     assert (len(report.conflicts), report.complete) == (4, False)
     assert "max_findings" in str(report)
     assert lt.check(lt.parse_rules(text), max_findings=15).complete
+
+
+def test_a_hole_between_the_bands_of_a_score_is_noted():
+    report = lt.check(lt.load(case(54)))
+    assert report.ok
+    assert [(note.kind, note.text.split()[0]) for note in report.notes] == [
+        ("hole", "35.05"),
+        ("hole", "39.05"),
+    ]
+    assert not lt.check(
+        lt.parse_rules("sum(2 if t <= 35, 1 if 35 < t <= 36, 1 if t > 38) > 1")
+    ).notes
+    assert (
+        lt.check(lt.parse_rules("sum(2 if t < 35, 1 if 35 < t <= 36) > 1")).notes[0].kind == "hole"
+    )
+
+
+def test_a_gap_names_the_cells_that_a_default_sends_into_it():
+    text = "attribute role: {{admin, guest}} default {}\nif role = admin then allow"
+    rules = lt.parse_rules(text.format("guest"))
+    assert "a blank or an unseen role, which is read as its default, guest" in str(lt.check(rules))
+    assert predicted(rules, {"role": "intruder"}) is None
+    assert "default" not in str(lt.check(lt.parse_rules(text.format("admin"))))
+
+
+def test_dont_cares_are_no_gap_and_need_no_test():
+    rules = lt.load(case(57).with_name("57_dont_care.csv"))
+    assert not lt.check(rules).gaps
+    assert lt.to_tree(rules).tested == ["R"]

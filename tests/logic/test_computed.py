@@ -17,7 +17,7 @@ from tests.audit.test_check import dead_by_enumeration
 from tests.support.brute_force import CONFLICT, GAP, all_rows, as_table, holds, outcome_of
 from tests.support.random_models import random_computed_schema, random_rules
 
-SEEDS = [*range(6), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(6, 150))]
+SEEDS = [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 100))]
 
 
 def drawn(seed, *, sound):

@@ -41,6 +41,8 @@ class Solver:
                     f"{name_text(attribute.name)} is tested against {thresholds:,} "
                     f"thresholds; the limit for a proof is {MAX_THRESHOLDS:,}."
                 )
+        self._real_cube = 0
+        """The last answer in which the links found a row."""
         self._forget()
 
     def _forget(self) -> None:
@@ -64,14 +66,19 @@ class Solver:
         if self._queries > _QUERIES_PER_LOAD and self._count > _FEW_GATES:
             self._forget()
         links, doubts = self.space.links, list[UndecidedError]()
-        while self._is_satisfiable([*nodes, *(-self.circuit.cube(each.cube) for each in doubts)]):
+        asked = list(nodes)
+        while self._is_satisfiable(asked):
+            if links is None:
+                return True
             try:
-                if links is None or (obstacle := links.obstacle(self._last_cube())) is None:
+                self._real_cube = self._needed_cube(asked)
+                if (obstacle := links.obstacle(self._real_cube)) is None:
                     return True
                 self._load(tests := self.circuit.tests(obstacle))
                 self._sat.add_clause([-self._literal(node) for node in tests])
             except UndecidedError as doubt:
                 doubts.append(doubt)
+                asked.append(-self.circuit.cube(doubt.cube))
                 if len(doubts) > _FEW_DOUBTS:
                     break
         if doubts:
@@ -95,9 +102,10 @@ class Solver:
 
     def find(self, nodes: Sequence[int]) -> int | None:
         """A cube throughout which all the nodes hold, or None if no row satisfies them."""
-        return self._last_cube() if self.possible(nodes) else None
-
-    def _last_cube(self) -> int:
+        if not self.possible(nodes):
+            return None
+        if self.space.links:
+            return self._real_cube
         model, cube = self._sat.get_model(), self.space.everything
         for place, steps in self._steps.items():
             field = self.space.fields[place]
@@ -105,6 +113,39 @@ class Solver:
             first = steps[passed - 1][0] if passed else self.space.starts[place]
             stop = steps[passed][0] if passed < len(steps) else field.bit_length()
             cube ^= field ^ (1 << stop) - (1 << first)
+        return cube
+
+    def _needed_cube(self, nodes: Sequence[int]) -> int:
+        """The cube of just those tests in the last answer that it takes to make the nodes hold.
+
+        The answer gives every attribute a cell, and most such choices are needlessly impossible.
+        """
+        space, gates, model = self.space, self.circuit.gates, self._sat.get_model()
+        cube, seen = space.everything, set[int]()
+
+        def as_it_is(node: int) -> int:
+            return abs(node) if model[self._variables[abs(node)] - 1] > 0 else -abs(node)
+
+        def is_free(node: int) -> bool:
+            test = self.circuit.literal(node)
+            return node in seen or bool(test and cube & space.fields[test[0]] & ~test[1] == 0)
+
+        pending, choices = list(nodes), list[int]()
+        while pending or choices:
+            if not pending:  # A false conjunction needs one false input, best one already there.
+                false = [-each for each in gates[choices.pop()].inputs if as_it_is(each) != each]
+                pending.append(next(filter(is_free, false), false[0]))
+            if (node := pending.pop()) not in seen:
+                seen.add(node)
+                kind, inputs, place, literal, _ = gates[abs(node)]
+                if kind == "test":
+                    cube = space.narrowed(
+                        cube, place, literal if node > 0 else space.fields[place] ^ literal
+                    )
+                elif kind == "and" and node < 0:
+                    choices.append(-node)
+                else:
+                    pending += map(as_it_is, inputs)
         return cube
 
     def find_plain(self, nodes: Sequence[int]) -> int | None:

@@ -52,9 +52,9 @@ def tree_of(
     try:
         with budget.shown():
             root = grown(circuit, tiers, joiner, room)
-            root = shrunk(pruned(root, space, joiner.split, budget), joiner)
+            root = shrunk(pruned(root, model, space, joiner.split, budget), joiner)
             joiner.budget = whole  # Pulling a test up can make a branch below it impossible.
-            root = pruned(root, space, joiner.split, whole)
+            root = pruned(root, model, space, joiner.split, whole)
     except OutOfBudgetError:
         raise (_too_large(max_nodes) if budget.seconds_left else too_late()) from None
     if root.size > max_nodes:
@@ -141,7 +141,7 @@ def _diagram(
                 root = diagram.of_tree(decision)
             else:
                 root = diagram.of_rules(circuit, decision)
-            return space, answers, pruned(root, space, diagram.split, budget)
+            return space, answers, pruned(root, model, space, diagram.split, budget)
     except OutOfBudgetError:
         raise _too_large_in_order(max_nodes) from None
 

@@ -8,8 +8,9 @@ exact arithmetic counts.
 import math
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import z3
 
@@ -25,19 +26,27 @@ _GRIDS = (0, 2, 6)
 _ROUNDS = 3
 
 
+class _Switch(NamedTuple):
+    """A condition's formula, and a variable that turns it on, by which z3 can blame it."""
+
+    formula: Any
+    variable: Any
+    wiring: Any
+
+
 class RowFinder:
-    """Asks z3 about one group of linked attributes, keeping what it learns between questions."""
+    """Asks z3 about one group of linked attributes."""
 
     def __init__(self, columns: Mapping[str, Condition], computed: Sequence[Condition]) -> None:
         """The arguments are the domains of the columns, by name, and of the computed attributes."""
         self._columns = {name: domain.attribute for name, domain in columns.items()}
         self._terms = terms = Terms(columns, [domain.attribute for domain in computed])
         self._reals = [name for name, each in self._columns.items() if each.kind == "number"]
-        self._facts = [*terms.facts, *(terms.passes(each) for each in computed if not each.is_full)]
-        self._solver = self._limited(z3.SimpleSolver(ctx=terms.context), _STEPS_FOR_A_TRY)
-        self._solver.add(self._facts)
-        self._switches: dict[Condition, Any] = {}
-        """For each condition so far, a variable that turns it on."""
+        self._solver = _limited(z3.SimpleSolver(ctx=terms.context), _STEPS_FOR_A_TRY)
+        self._solver.add(
+            terms.facts + [terms.passes(each) for each in computed if not each.is_full]
+        )
+        self._switches: dict[Condition, _Switch] = {}
         self._model: Any = None
         self._core: list[Condition] = []
 
@@ -45,23 +54,28 @@ class RowFinder:
         self, tests: list[Condition], confirms: Callable[[Row], bool]
     ) -> Row | list[Condition] | None:
         """A confirmed row, or some of the tests that rule one out, or None if z3 cannot decide."""
-        for _ in range(_ROUNDS):
-            if (answer := self._decide(tests)) != z3.sat:
-                return self._core if answer == z3.unsat else None
-            model = self._model
-            if (row := next(filter(confirms, self._attempts(tests)), None)) is not None:
-                return row
-            self._skip_between_doubles(model)
+        with self._scope():
+            for _ in range(_ROUNDS):
+                if (answer := self._decide(tests)) != z3.sat:
+                    return self._core if answer == z3.unsat else None
+                model = self._model
+                if (row := next(filter(confirms, self._attempts(tests)), None)) is not None:
+                    return row
+                self._solver.add(list(self._not_between_doubles(model)))
         return None
 
     def _attempts(self, tests: list[Condition]) -> Iterator[Row]:
         """Rows near z3's answer, the cheapest to find first."""
         yield self._row()
-        yield self._rounded_in_turn(tests, [], self._reals)
+        with self._scope(tests):
+            rounded = self._rounded_in_turn(self._reals)
+        yield rounded
         # Rounding one by one misses 3x = 7y, which whole numbers meet.
         for decimals in _GRIDS if self._reals else ():
             scaled = (self._terms.points[name] * 10**decimals for name in self._reals)
-            if self._allows(tests, [z3.IsInt(each) for each in scaled]):
+            with self._scope(tests):
+                found = self._allows(*map(z3.IsInt, scaled))
+            if found:
                 yield self._row()
 
     def plain_row(self, tests: list[Condition], wanted: Row, *, nearest: bool) -> Row | None:
@@ -69,35 +83,34 @@ class RowFinder:
 
         With `nearest`, the rest are also as near to what is wanted as their digits allow.
         """
-        held, left = list[Any](), list[str]()
-        if self._decide(tests) != z3.sat:
-            return None
-        for name, attribute in self._columns.items():
-            is_missing = self._terms.missing[name]
-            if attribute.nullable:
-                self._hold(tests, held, is_missing if wanted[name] is None else z3.Not(is_missing))
-        for name, attribute in self._columns.items():
-            point = None if wanted[name] is None else attribute.point_of(wanted[name])
-            if point is None or not self._hold(tests, held, self._is(name, shown_decimal(point))):
-                left.append(name)
-        for name in left:
-            attribute = self._columns[name]
-            point = attribute.point_of(wanted[name]) if attribute.is_ordered else None
-            if point is not None and (nearest or attribute.scale.is_whole):
-                self._hold_nearest(tests, held, name, shown_decimal(point))
-        return self._rounded_in_turn(tests, held, [name for name in left if name in self._reals])
+        points = {
+            name: shown_decimal(attribute.point_of(wanted[name]) or 0)
+            for name, attribute in self._columns.items()
+            if wanted[name] is not None
+        }
+        with self._scope(tests):
+            if not self._allows():
+                return None
+            for name, is_missing in self._terms.missing.items():
+                if self._columns[name].nullable:
+                    self._hold(z3.Not(is_missing) if name in points else is_missing)
+            left = [name for name in points if not self._hold(self._is(name, points[name]))]
+            for name in left:
+                if self._columns[name].is_ordered and (nearest or name not in self._reals):
+                    self._hold_nearest(name, points[name])
+            return self._rounded_in_turn(
+                [name for name in self._reals if name in left or name not in points]
+            )
 
-    def _rounded_in_turn(self, tests: list[Condition], held: list[Any], names: list[str]) -> Row:
+    def _rounded_in_turn(self, names: list[str]) -> Row:
         """The row once each of some numbers has as few decimals as the rest leave room for."""
         for name in names:
             for number in _roundings(self._number(name, self._model)):
-                if self._hold(tests, held, self._is(name, number)):
+                if self._hold(self._is(name, number)):
                     break
         return self._row()
 
-    def _hold_nearest(
-        self, tests: list[Condition], held: list[Any], name: str, wanted: Fraction
-    ) -> None:
+    def _hold_nearest(self, name: str, wanted: Fraction) -> None:
         """Hold a column at the fewest steps from a value, with steps as coarse as will do."""
         variable, constant = self._terms.points[name], self._terms.constant
         for decimals in _DECIMALS if name in self._reals else (0,):
@@ -106,70 +119,76 @@ class RowFinder:
             low, high = 0, math.ceil(abs(self._number(name, self._model) - wanted) / step)
             while low < high:
                 reach = (middle := (low + high) // 2) * step
-                near = [variable >= constant(wanted - reach), variable <= constant(wanted + reach)]
-                low, high = (
-                    (low, middle) if self._allows(tests, held + near) else (middle + 1, high)
-                )
+                if self._allows(
+                    variable >= constant(wanted - reach), variable <= constant(wanted + reach)
+                ):
+                    high = middle
+                else:
+                    low = middle + 1
             for number in (wanted + low * step, wanted - low * step):
-                if self._hold(tests, held, self._is(name, number)):
+                if self._hold(self._is(name, number)):
                     return
 
-    def _skip_between_doubles(self, model: Any) -> None:
-        """Teach z3 that no cell lies between the two doubles around each number of an answer."""
+    def _not_between_doubles(self, model: Any) -> Iterator[Any]:
+        """The facts that no cell lies between the two doubles around each number of an answer."""
         for name in self._reals:
             number = self._number(name, model)
-            if abs(number) >= sys.float_info.max or shown_decimal(near := float(number)) == number:
-                continue
-            other = math.nextafter(near, math.inf if shown_decimal(near) < number else -math.inf)
-            below, above = (
-                self._terms.constant(shown_decimal(each)) for each in sorted([near, other])
-            )
-            variable = self._terms.points[name]
-            self._facts.append(z3.Or(variable <= below, variable >= above))
-            self._solver.add(self._facts[-1])
+            if abs(number) < sys.float_info.max and shown_decimal(near := float(number)) != number:
+                other = math.nextafter(
+                    near, math.inf if shown_decimal(near) < number else -math.inf
+                )
+                below, above = map(self._terms.constant, sorted(map(shown_decimal, [near, other])))
+                yield z3.Or(self._terms.points[name] <= below, self._terms.points[name] >= above)
 
     def _is(self, name: str, number: Fraction) -> Any:
         return self._terms.points[name] == self._terms.constant(number)
 
-    def _hold(self, tests: list[Condition], held: list[Any], formula: Any) -> bool:
+    @contextmanager
+    def _scope(self, tests: Sequence[Condition] = ()) -> Iterator[None]:
+        """A block in which some tests hold. What it adds then goes, so as not to slow z3."""
+        self._solver.push()
+        try:
+            self._solver.add([self._switch(test).formula for test in tests])
+            yield
+        finally:
+            self._solver.pop()
+
+    def _hold(self, formula: Any) -> bool:
         """Whether the formula fits with those held so far, which it then joins."""
-        if fits := self._allows(tests, [*held, formula]):
-            held.append(formula)
+        if fits := z3.is_true(self._model.eval(formula, True)) or self._allows(formula):
+            self._solver.add(formula)
         return fits
 
-    def _allows(self, tests: list[Condition], formulas: list[Any]) -> bool:
+    def _allows(self, *formulas: Any) -> bool:
         """Whether a quick try finds an answer that also meets the formulas."""
-        switches = list(map(self._switch, tests))
-        self._solver.push()
-        self._solver.add(formulas)
-        if found := self._solver.check(switches) == z3.sat:
-            self._model = self._solver.model()
-        self._solver.pop()
+        with self._scope():
+            self._solver.add(formulas)
+            if found := self._solver.check() == z3.sat:
+                self._model = self._solver.model()
         return bool(found)
 
     def _decide(self, tests: list[Condition]) -> Any:
         """z3's answer, with its model or its core kept. What a quick try leaves gets more work."""
         solver, switches = self._solver, list(map(self._switch, tests))
-        if (answer := solver.check(switches)) == z3.unsat:
-            blamed = {each.get_id() for each in solver.unsat_core()}
-            self._core = [test for test in tests if self._switches[test].get_id() in blamed]
-        elif answer == z3.unknown:
-            # Asked just once, z3 picks a complete method for products of columns if it has one.
-            solver = self._limited(z3.Solver(ctx=self._terms.context), _STEPS)
-            solver.add(self._facts + list(map(self._terms.passes, tests)))
-            answer, self._core = solver.check(), tests
-        if answer == z3.sat:
-            self._model = solver.model()
+        with self._scope():
+            solver.add([each.wiring for each in switches])
+            if (answer := solver.check([each.variable for each in switches])) == z3.unsat:
+                blamed = {each.get_id() for each in solver.unsat_core()}
+                pairs = zip(tests, switches, strict=True)
+                self._core = [test for test, each in pairs if each.variable.get_id() in blamed]
+            elif answer == z3.unknown:
+                # Asked just once, z3 picks a complete method for products if it has one.
+                solver = _limited(z3.Solver(ctx=self._terms.context), _STEPS)
+                solver.add(self._solver.assertions(), *(each.formula for each in switches))
+                answer, self._core = solver.check(), tests
+            if answer == z3.sat:
+                self._model = solver.model()
         return answer
 
-    def _limited(self, solver: Any, steps: int) -> Any:
-        solver.set(rlimit=steps, timeout=1000 * _MOST_SECONDS, ctrl_c=False)
-        return solver
-
-    def _switch(self, test: Condition) -> Any:
+    def _switch(self, test: Condition) -> _Switch:
         if test not in self._switches:
-            self._switches[test] = switch = z3.FreshBool(ctx=self._terms.context)
-            self._solver.add(z3.Implies(switch, self._terms.passes(test)))
+            variable, formula = z3.FreshBool(ctx=self._terms.context), self._terms.passes(test)
+            self._switches[test] = _Switch(formula, variable, z3.Implies(variable, formula))
         return self._switches[test]
 
     def _number(self, name: str, model: Any) -> Fraction:
@@ -190,6 +209,11 @@ class RowFinder:
         if number < len(attribute.values):
             return attribute.values[int(number)]
         return self._terms.texts.unlisted(name, self._model)
+
+
+def _limited(solver: Any, steps: int) -> Any:
+    solver.set(rlimit=steps, timeout=1000 * _MOST_SECONDS, ctrl_c=False)
+    return solver
 
 
 def _roundings(number: Fraction) -> Iterator[Fraction]:

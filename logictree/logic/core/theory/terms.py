@@ -30,6 +30,7 @@ class _Ratio(NamedTuple):
     top: Any
     bottom: Any
     missing: Any
+    may_be_negative: bool = True
 
 
 def shown_decimal(point: float) -> Fraction:
@@ -50,6 +51,11 @@ class Terms:
         self.missing: dict[str, Any] = {}
         self.facts: list[Any] = []
         """What holds on every row."""
+        self._never_negative = {
+            name
+            for name, each in columns.items()
+            if each.attribute.is_ordered and each.attribute.extent[0] >= 0
+        }
         self._ratios: dict[Expression, _Ratio] = {}
         for name, domain in columns.items():
             self._declare(name, domain.attribute)
@@ -94,17 +100,19 @@ class Terms:
         else:
             assert isinstance(test, RangeCondition)
             spans = [self._within(value, test, span) for span in test.spans]
-            inside = z3.Or(self._false, *spans)
+            inside = spans[0] if len(spans) == 1 else z3.Or(self._false, *spans)
+        if value.missing is self._false:
+            return inside
         return (
             z3.Or(value.missing, inside) if test.missing else z3.And(z3.Not(value.missing), inside)
         )
 
     def _within(self, value: _Ratio, test: RangeCondition, span: tuple[float, float]) -> Any:
-        bounds = [z3.Not(self._false)]
+        bounds = []
         for sign, bound in test.bounds(span):
             limit = self.constant(shown_decimal(test.attribute.scale.position(bound) or 0.0))
             bounds.append(COMPARISONS[sign](value.top, _times(limit, value.bottom)))
-        return z3.And(bounds)
+        return bounds[0] if len(bounds) == 1 else z3.And(*bounds, self.context)
 
     def _holds(self, test: Expression) -> Any:
         if _is_about_text(test):
@@ -126,7 +134,12 @@ class Terms:
         if isinstance(operand, Attribute):
             if operand.expression:
                 return self._ratio(operand.expression)
-            return _Ratio(self.points[operand.name], None, self.missing[operand.name])
+            return _Ratio(
+                self.points[operand.name],
+                None,
+                self.missing[operand.name],
+                operand.name not in self._never_negative,
+            )
         assert isinstance(operand, Expression)
         if operand not in self._ratios:
             self._ratios[operand] = self._worked_out(operand)
@@ -135,12 +148,14 @@ class Terms:
     def _worked_out(self, expression: Expression) -> _Ratio:
         operator, (first, *others) = expression.operator, map(self._ratio, expression.operands)
         if operator == NEGATIVE:
-            return first._replace(top=-first.top)
+            return _Ratio(-first.top, first.bottom, first.missing)
         if operator == "abs":
-            return first._replace(top=z3.Abs(first.top))
+            return _Ratio(z3.Abs(first.top), first.bottom, first.missing, may_be_negative=False)
         divisor = expression.operands[-1]
         if operator == "/" and isinstance(divisor, Decimal) and divisor:
-            return first._replace(top=first.top * self.constant(1 / Fraction(divisor)))
+            return _Ratio(
+                first.top * self.constant(1 / Fraction(divisor)), first.bottom, first.missing
+            )
         return reduce(lambda left, right: _applied(operator, left, right), others, first)
 
 
@@ -149,8 +164,11 @@ def _applied(operator: str, left: _Ratio, right: _Ratio) -> _Ratio:
     if operator == "*":
         return _Ratio(left.top * right.top, _times(left.bottom, right.bottom), missing)
     if operator == "/":
-        top = _times(z3.If(right.top < 0, -left.top, left.top), right.bottom)
-        return _Ratio(top, _times(z3.Abs(right.top), left.bottom), z3.Or(missing, right.top == 0))
+        top, bottom = left.top, right.top
+        if right.may_be_negative:
+            top, bottom = z3.If(bottom < 0, -top, top), z3.Abs(bottom)
+        missing = z3.Or(missing, right.top == 0)
+        return _Ratio(_times(top, right.bottom), _times(bottom, left.bottom), missing)
     a, b, bottom = left.top, right.top, left.bottom
     if bottom is None or right.bottom is None or not bottom.eq(right.bottom):
         a, b, bottom = _times(a, right.bottom), _times(b, bottom), _times(bottom, right.bottom)
