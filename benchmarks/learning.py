@@ -8,14 +8,33 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import make_classification, make_regression
+from sklearn.datasets import make_classification, make_friedman1, make_regression
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import logictree as lt
-from benchmarks.harness import DATA, ROOT, print_table, timed
+from benchmarks.harness import DATA, ROOT, cpu_timed, print_table, timed
 
 learn = partial(lt.learn, prune="none", threads=1)
+
+
+FULL_DEPTH = """
+import sys, time
+import pandas as pd, logictree as lt
+from sklearn import datasets
+inputs, answers = (
+    datasets.make_friedman1(200_000, 24, noise=1, random_state=0)
+    if sys.argv[1] == "regression"
+    else datasets.make_classification(200_000, 24, n_informative=10, flip_y=0.05, random_state=0)
+)
+table, seconds = pd.DataFrame(inputs).add_prefix("x").assign(y=answers), []
+for _ in range(3):
+    started = time.process_time()
+    tree = lt.learn(table, prune="none", threads=1)
+    seconds.append(time.process_time() - started)
+    del tree
+print(min(seconds))
+"""
 
 
 def frame(inputs, answers):
@@ -76,6 +95,31 @@ def growth():
         ours = timed(partial(learn, table, max_depth=depth), 3)[0]
         theirs = timed(partial(sklearn_tree, table, depth, regression=True))[0]
         yield f"Regression, depth {depth or 'unlimited'}", ours, "scikit-learn", theirs
+
+
+def default_regression():
+    """`learn` with no options, which cross-validates, against one unpruned fit. Processor time."""
+    tables = {
+        "linear": make_regression(100_000, 24, n_informative=10, noise=10, random_state=0),
+        "Friedman 1": make_friedman1(100_000, 24, noise=1, random_state=0),
+    }
+    for name, columns in tables.items():
+        table = frame(*columns)
+        ours = min(cpu_timed(partial(lt.learn, table, threads=1))[0] for _ in range(3))
+        theirs = min(cpu_timed(partial(sklearn_tree, table, regression=True))[0] for _ in range(2))
+        yield f"Default regression, 100,000 × 24, {name}", ours, "scikit-learn", theirs
+
+
+def full_depth():
+    """Against another release, unpacked in the folder that `LOGICTREE_OLD` names."""
+    for task in ("classification", "regression") if "LOGICTREE_OLD" in os.environ else ():
+        seconds = []
+        for folder in (ROOT, os.environ["LOGICTREE_OLD"]):
+            # -P keeps the working folder off the path, so that each imports its own release.
+            command = [sys.executable, "-P", "-c", FULL_DEPTH, task]
+            environment = os.environ | {"PYTHONPATH": str(folder)}
+            seconds.append(float(subprocess.check_output(command, env=environment)))
+        yield f"Unpruned {task}, 200,000 × 24", seconds[0], "the other release", seconds[1]
 
 
 def public_tables():
@@ -148,7 +192,7 @@ def measure(path):
 
 def main():
     learn(classification(20_000))  # Loads the kernels.
-    parts = [growth, public_tables, prediction, start_up]
+    parts = [growth, default_regression, full_depth, public_tables, prediction, start_up]
     rows = (
         row for part in parts if part.__name__ in sys.argv or not sys.argv[1:] for row in part()
     )

@@ -205,8 +205,14 @@ class ArrayTree:
         """The branch that each point takes at its split; -1 where its category had no rows."""
         low, high = (end[split] for end in self._gaps)
         is_above = points >= high
-        # A threshold takes a while to work out, and few points fall in its gap.
-        if len(inside := ((points > low) & ~is_above & (high < np.inf)).nonzero()[0]):
+        inside = ((points > low) & ~is_above & (high < np.inf)).nonzero()[0]
+        # A midpoint takes a while to work out in decimal, so doubles settle the clear cases.
+        if self.threshold_between is midpoint:
+            middle = low[inside] / 2 + high[inside] / 2
+            is_above[inside] = points[inside] > middle
+            rounding = 4 * np.spacing(np.maximum(-low[inside], high[inside]))
+            inside = inside[np.abs(points[inside] - middle) <= rounding]
+        if len(inside):
             needed, place = np.unique(split[inside], return_inverse=True)
             is_above[inside] = points[inside] > self._thresholds_of(needed)[place]
         branch = np.where(points == np.inf, self.fallbacks[split], is_above)

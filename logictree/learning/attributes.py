@@ -139,7 +139,7 @@ def midpoint(attribute: Attribute, low: float, high: float) -> float:
     (0.15, 0.3)
     """
     low, high = float(low), float(high)
-    if not attribute.is_ordered or attribute.scale.is_whole:
+    if attribute.kind != "number":
         return float(math.floor((low + high) / 2))
     if low.is_integer() and high.is_integer() and -1e15 < low < high < 1e15:
         return (low + high) / 2

@@ -22,7 +22,6 @@ from logictree.runtime.errors import LimitError
 from logictree.runtime.phrases import Option, Phrase
 
 _NO_ROWS = -1
-_NONE = {"samples": 0, "variance": 0.0}
 _Node: TypeAlias = tuple[int, dict[int, int]]
 """A node, or `~parent` for a branch with no rows, and the values that can still come to it.
 
@@ -57,28 +56,37 @@ def to_tree(choice: Choice, training: LabelledRows) -> Tree:
     thresholds, fallbacks = tree.thresholds.tolist(), tree.fallbacks.tolist()
 
     # Equal conditions are made once. A large tree's time goes on the number of its objects.
-    threshold_ways, set_condition = (
-        cache(partial(_threshold_ways, attributes)),
-        cache(partial(_set_condition, attributes)),
-    )
+    range_conditions: Callable[..., Any] = partial(_range_conditions, attributes)
+    if len(set(thresholds)) < len(thresholds) / 2:
+        range_conditions = cache(range_conditions)
+    set_condition = cache(partial(_set_condition, attributes))
+    every_value = [(2 << each.width) - 2 + each.nullable for each in attributes]
+    is_ordered = [each.is_ordered for each in attributes]
 
     def expand(source: _Node) -> Expansion[_Node]:
         node, region = source
         if node < 0 or (split := split_of[node]) < 0:
             return labels_of(node, None), ()
-        index, below = tested[split], []
-        attribute = attributes[index]
-        possible = region.get(index, (2 << attribute.width) - 2 + attribute.nullable)
+        index, first = tested[split], first_child[split]
+        possible = region.get(index, every_value[index])
+        if is_ordered[index]:
+            missing_side = fallbacks[split] if possible else -1
+            below, above = range_conditions(index, thresholds[split], missing_side)
+            present = {**region, index: 0} if possible else region
+            lower, upper = (present, region) if missing_side == 1 else (region, present)
+            return labels_of(node, names[index]), (
+                (below, (first, lower)),
+                (above, (first + 1, upper)),
+            )
         if shapes[split] == THRESHOLD:
-            ways = threshold_ways(index, thresholds[split], fallbacks[split], possible)
+            groups = _ranks(attributes[index], thresholds[split], fallbacks[split], possible)
         else:
-            groups = _groups(tree, split, attribute, possible)
-            ways = [(branch, set_condition(index, bits), bits) for branch, bits in groups]
-        for branch, test, passing in ways:
-            child = ~node if branch == _NO_ROWS else first_child[split] + branch
-            narrowed = region if passing == possible else {**region, index: passing}
-            below.append((test, (child, narrowed)))
-        return labels_of(node, attribute.name), below
+            groups = _groups(tree, split, attributes[index], possible)
+        ways = []
+        for branch, passing in groups:
+            child = ~node if branch == _NO_ROWS else first + branch
+            ways.append((set_condition(index, passing), (child, {**region, index: passing})))
+        return labels_of(node, names[index]), ways
 
     root: _Node = 0, {}
     return unfold_tree(schema, root, expand, choice.record())
@@ -96,6 +104,8 @@ def _labeller(tree: ArrayTree, training: LabelledRows) -> Callable[[int, str | N
     else:
         columns |= {"mean": outcomes, "variance": _variances(tree, training)}
 
+    nothing = {"rows": 0, "samples": 0, "counts": (0,) * len(classes), "variance": 0.0}
+
     # Read-only labels can be shared, and the nodes of a large tree repeat a few small counts.
     @cache
     def class_labels(tested: str | None, vote: float, rows: int, counts: tuple[int, ...]) -> Labels:
@@ -103,19 +113,20 @@ def _labeller(tree: ArrayTree, training: LabelledRows) -> Callable[[int, str | N
         return Labels(role, rows=rows, counts=counts)
 
     def labels_of(node: int, tested: str | None) -> Labels:
-        source = max(node, ~node)
-        size, outcome = (rows[node] if node >= 0 else 0), outcomes[source]
+        if node < 0:  # A branch with no rows keeps its parent's vote, mean and probabilities.
+            found = dict(labels_of(~node, None))
+            return Labels(found | {name: none for name, none in nothing.items() if name in found})
         if classes:
-            own = tuple(counts[node].tolist()) if node >= 0 else (0,) * len(classes)
+            shared = class_labels(tested, outcomes[node], rows[node], tuple(counts[node].tolist()))
             if not columns:
-                return class_labels(tested, outcome, size, own)
-            found = dict(class_labels(tested, outcome, size, own))
+                return shared
+            found = dict(shared)
+        elif tested is None:
+            found = {"outcome": outcomes[node], "rows": rows[node]}
         else:
-            found = {"outcome": outcome} if tested is None else {"attribute": tested}
-            found["rows"] = size
-        # A branch with no rows keeps its parent's mean and probabilities.
+            found = {"attribute": tested, "rows": rows[node]}
         for name, values in columns.items():
-            found[name] = values[source] if node >= 0 else _NONE.get(name, values[source])
+            found[name] = values[node]
         return Labels(found)
 
     return labels_of
@@ -131,22 +142,24 @@ def _variances(tree: ArrayTree, training: LabelledRows) -> list[float]:
     return variances
 
 
-def _threshold_ways(
-    attributes: Sequence[Attribute], index: int, threshold: float, missing_side: int, possible: int
-) -> list[tuple[int, Condition, int]]:
-    """Each branch with its condition, and what can come down it."""
-    attribute = attributes[index]
-    if not attribute.is_ordered:
-        ranks = attribute.width if threshold == math.inf else int(threshold) + 1
-        lower = possible & (2 << ranks) - 1 - missing_side
-        sides = enumerate([lower, possible - lower])
-        return [(side, _set_condition(attributes, index, bits), bits) for side, bits in sides]
-    left, right = (0, possible) if missing_side else (possible, 0)
+def _range_conditions(
+    attributes: Sequence[Attribute], index: int, threshold: float, missing_side: int
+) -> tuple[Condition, Condition]:
+    """The tests below and above a threshold. *Missing* passes that of its side, if any."""
     above = ((threshold, math.inf),) if threshold < math.inf else ()
-    return [
-        (0, RangeCondition(attribute, left > 0, ((-math.inf, threshold),)), left),
-        (1, RangeCondition(attribute, right > 0, above), right),
-    ]
+    return (
+        RangeCondition(attributes[index], missing_side == 0, ((-math.inf, threshold),)),
+        RangeCondition(attributes[index], missing_side == 1, above),
+    )
+
+
+def _ranks(
+    attribute: Attribute, threshold: float, missing_side: int, possible: int
+) -> list[tuple[int, int]]:
+    """Each branch of a split along a category's order, with the values that it takes."""
+    ranks = attribute.width if threshold == math.inf else int(threshold) + 1
+    lower = possible & (2 << ranks) - 1 - missing_side
+    return [(0, lower), (1, possible - lower)]
 
 
 def _set_condition(attributes: Sequence[Attribute], index: int, bits: int) -> Condition:

@@ -129,7 +129,7 @@ def screen_classes(
                 merit /= (terms[rows] - sides) * rules.unit
         allowed = (moving[index] ^ moving[index + 1] >= _ONE_CODE) & (size >= rules.min_leaf)
         merit = merit if allowed else -math.inf
-        best = merit if merit > best else best
+        best = max(best, merit)
         if merit >= query.bar:
             _widen(window, index)
     return best
@@ -147,12 +147,13 @@ def screen_sums(
     for index in range(len(moving) - 1):
         total, lost = _two_sum(total, lost, targets[moving[index] >> ROW_SHIFT & ROW_MASK])
         size += 1
-        surplus = total + lost - size * query.base
-        allowed = (moving[index] ^ moving[index + 1] >= _ONE_CODE) & (size >= least)
-        merit = surplus * surplus * rows / (size * (rows - size)) if allowed else -math.inf
-        best = merit if merit > best else best
-        if merit >= query.bar:
-            _widen(window, index)
+        if (moving[index] ^ moving[index + 1] >= _ONE_CODE) & (size >= least):
+            surplus = total + lost - size * query.base
+            merit = surplus * surplus * rows / (size * (rows - size))
+            # `max` compiles to no branch. One on a new best is mispredicted often in small nodes.
+            best = max(best, merit)
+            if merit >= query.bar:
+                _widen(window, index)
     return best
 
 
