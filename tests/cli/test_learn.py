@@ -4,7 +4,7 @@ import sys
 import pytest
 
 import logictree as lt
-from tests.support.paths import RESTAURANT, TRUE_DECISION
+from tests.support.paths import RESTAURANT, TRUE_DECISION, case
 
 
 @pytest.fixture
@@ -67,3 +67,28 @@ def test_bad_flags_exit_2_with_a_message(cli, flags, message):
     done = cli("learn", RESTAURANT, *flags)
     assert (done.code, done.out) == (2, "")
     assert message in done.err
+
+
+def test_a_test_under_log_loss_reports_ranking_and_baselines(cli, tmp_path):
+    done = cli(
+        "learn", case(49), "--metric", "log_loss", "--test", case(49), "-o", tmp_path / "t.json"
+    )
+    figures = {
+        line[:18].strip(): line[18:].split()[0] for line in done.out.split("\n\n")[1].splitlines()
+    }
+    tree = lt.load(tmp_path / "t.json")
+    report, stump = (
+        lt.evaluate(tree, case(49)),
+        lt.evaluate(lt.learn(case(49), max_depth=0), case(49)),
+    )
+    wanted = {
+        "test AUC": report.auc,
+        "test log loss": report.log_loss,
+        "baseline log loss": stump.log_loss,
+    }
+    assert {name: float(figures[name]) for name in wanted} == pytest.approx(wanted, abs=1e-3)
+
+
+def test_test_rows_with_no_answer_are_counted(cli, tmp_path):
+    (tmp_path / "test.csv").write_text("role,access\nadmin,allow\nintruder,deny\n")
+    assert "no answer: 1 of 2 rows" in cli("learn", case(40), "--test", tmp_path / "test.csv").out

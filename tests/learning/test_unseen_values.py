@@ -63,3 +63,9 @@ def test_a_complete_truth_table_is_not_pruned(words, tmp_path):
     assert len(lt.learn(rows).leaves) == 64
     pl.DataFrame(rows).write_parquet(tmp_path / "rows.parquet")
     assert len(in_duckdb(tmp_path / "rows.parquet").leaves) == 64
+
+
+def test_an_engine_leaves_out_an_id_as_memory_does(tmp_path):
+    pl.read_csv(case(22)).write_parquet(tmp_path / "rows.parquet")
+    with pytest.warns(lt.LogicTreeWarning, match="named like an ID"):
+        assert list(in_duckdb(tmp_path / "rows.parquet").schema) == list(lt.learn(case(22)).schema)

@@ -134,7 +134,7 @@ def test_a_table_with_figures_loads_back_without_a_note(seed, suffix, tmp_path):
 def test_dmn_has_the_figures_in_its_descriptions(tmp_path):
     lt.save(lt.parse_rules(POLICY), tmp_path / "rules.dmn", data=ROWS)
     text = (tmp_path / "rules.dmn").read_text()
-    assert "<description>id 3, rows 2, share 0.3333, precision 0.5, lift 1<" in text
+    assert "<description>id 3, rows 2, share 0.3333, precision 0.5, lift 1, " in text
     assert "<annotation" not in text
 
 
@@ -153,7 +153,7 @@ def test_a_workbook_has_figures_as_numbers_and_text_as_text(tmp_path):
     lt.save(rules, tmp_path / "rules.xlsx", data=data)
     book = openpyxl.load_workbook(tmp_path / "rules.xlsx")
     assert {cell.data_type for sheet in book for row in sheet for cell in row} <= {"s", "n"}
-    assert [*book["Summary"].values][4] == (
+    assert [*book["Summary"].values][4][:7] == (
         1,
         str(rules.rules[0].formula),
         "=1+1",

@@ -38,6 +38,7 @@ from logictree.model.values import Category, name_text
 from logictree.runtime.errors import DataError, counted, note
 from logictree.runtime.phrases import Option, Phrase
 from logictree.runtime.progress import progress
+from logictree.tables.inputs import FEWEST_IDS, ID_NAME
 
 # Unless told otherwise, a table up to this size tries every threshold, and a larger one has bins.
 ROWS_FOR_EVERY_THRESHOLD, USUAL_BINS = 100_000, 64
@@ -188,13 +189,23 @@ def _settle_task(engine: Engine, relation: str, answers: Field, task: str) -> No
 def _worth_using(engine: Engine, relation: str, inputs: list[Field], rows: int) -> list[Field]:
     """The inputs without those that are empty, or that only name the rows."""
     texts = [each for each in inputs if each.kind == "category" and not each.is_forced]
-    columns.count_distinct(engine, relation, texts, near=rows)
+    numbers = [
+        each for each in inputs if each.kind == "number" and each.is_whole and not each.is_forced
+    ]
+    like_ids = [each for each in numbers if ID_NAME.search(each.name)]
+    columns.count_distinct(engine, relation, texts + like_ids, near=rows)
     kept = []
     for each in inputs:
         if not each.present:
             note(f"{name_text(each.name)} has no values, so it is left out.")
         elif each in texts and each.distinct == each.present >= max(NAMING_ROWS, 0.9 * rows):
             note(f"{name_text(each.name)} is different in every row, so it is left out.")
+        elif each in like_ids and each.distinct == each.present >= FEWEST_IDS:
+            note(
+                f"{name_text(each.name)} is different in every row and is named like an ID, so it is "
+                "left out.",
+                "To keep it, rename it in a view.",
+            )
         else:
             kept.append(each)
     return kept
