@@ -126,6 +126,25 @@ def test_outputs_with_their_own_dont_cares_share_their_rows(cli, tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("declaration", "expression", "cell"),
+    [
+        ("{Banned, ...}", "lower case(role)", '"Banned", "banned"'),
+        ("{Banned, guest} default guest", "lower case(role)", '"Banned", "banned"'),
+        ("{Banned, ...} read with keep_case true", "role", '"Banned"'),
+        ("{Banned, guest}", "role", '"Banned"'),
+    ],
+)
+def test_an_engine_takes_no_other_letter_case_for_another_value(
+    declaration, expression, cell, tmp_path
+):
+    rules = lt.parse_rules(f"attribute role: {declaration}\nif role = Banned then deny else allow")
+    assert_loads_back(rules, tmp_path)
+    root = ElementTree.parse(tmp_path / "model.dmn")
+    assert root.findtext(".//{*}inputExpression/{*}text") == expression
+    assert root.findtext(".//{*}inputEntry/{*}text") == cell
+
+
 def test_dont_cares_load_back(tmp_path):
     assert_loads_back(lt.load(CASES / "57_dont_care.csv"), tmp_path)
     for suffix in SUFFIXES:

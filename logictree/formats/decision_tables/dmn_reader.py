@@ -41,6 +41,7 @@ _LOGIC = (
     *("conditional", "filter", "for", "every", "some"),
 )
 _OPERATION = re.compile(r"[+*/<>=(\[\"]|^-|\s-|-\s|\s(?:and|or|in)\s")
+_LOWERED = re.compile(r"lower case\(\s*([\w. ]+?)\s*\)")
 _Source: TypeAlias = tuple[DecisionTable, int]
 _Read = TypeVar("_Read")
 
@@ -190,6 +191,8 @@ class _Document:
         table = DecisionTable(name, hit, inputs, outputs, rows)
         for at, clause in enumerate(clauses):
             declared = _extension(clause)
+            if not declared and _LOWERED.fullmatch(_text(clause.find("inputExpression"))):
+                _require_lower_case(table, at)
             if declared and not inputs[at].computation and as_read(declared) == inputs[at]:
                 table = restored(table, at, declared)
         return table
@@ -363,8 +366,18 @@ def _placed(
 
 
 def _expression(clause: Element) -> str:
+    """An input's expression. Ours ignore letter case, so `lower case(x)` is just x."""
     text = _text(clause.find("inputExpression"))
+    if lowered := _LOWERED.fullmatch(text):
+        return lowered[1]
     return (text if '"' in text else " ".join(text.split())) or clause.get("label", "")
+
+
+def _require_lower_case(table: DecisionTable, at: int) -> None:
+    for row in table.rows:
+        if any(isinstance(each, str) and each != each.lower() for each in row.cells[at].values):
+            cause = "it tests text in lower case for a value with capitals, which never matches."
+            raise table.fault(table.inputs[at], row, cause)
 
 
 def _own(element: Element, key: str) -> str:

@@ -19,6 +19,7 @@ from logictree.formats.decision_tables.engine_cells import (
     as_read,
     engine_condition,
     feel_cell_text,
+    folds_case,
     type_of,
 )
 from logictree.formats.decision_tables.feel import feel_expression
@@ -136,7 +137,9 @@ def _table_element(table: DecisionTable, inputs: list[str], outputs: list[str]) 
     element = Element("decisionTable", id="table", hitPolicy=table.hit.upper())
     for at, (name, column) in enumerate(zip(inputs, table.inputs, strict=True), 1):
         clause = _clause(element, "input", at, name, column)
-        _holding(clause, "inputExpression", name, id=f"expression_{at}", typeRef=type_of(column))
+        is_folded = not column.computation and folds_case(input_of(column, []).attribute)
+        text = f"lower case({name})" if is_folded else name
+        _holding(clause, "inputExpression", text, id=f"expression_{at}", typeRef=type_of(column))
         if column.computation:
             continue
         clause.set("logictree:values", feel_cell_text(column.values))

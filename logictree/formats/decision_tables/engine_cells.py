@@ -1,9 +1,11 @@
 """An input's declarations as a DMN engine must see them, and back.
 
 An engine knows no defaults for inputs, and no markers for blanks such as -999. So each cell also
-matches whatever `predict` reads as a value that the cell passes.
+matches whatever `predict` reads as a value that the cell passes. It also tells letter cases
+apart, so text that could be taken for "any other" is put in lower case first.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from logictree.formats.decision_tables.cells import cell_condition
@@ -46,26 +48,54 @@ def _markers(own: Attribute) -> tuple[Value, ...]:
     return own.blanks
 
 
+def folds_case(own: Attribute) -> bool:
+    """Whether an engine must lower an input's text, lest Gold pass for a value other than gold."""
+    texts = [each for each in (*own.values, *own.blanks) if isinstance(each, str)]
+    is_text = len(texts) == len((*own.values, *own.blanks))
+    has_letters = any(each.lower() != each.upper() for each in texts)
+    are_apart = len({each.lower() for each in texts}) == len(set(texts))
+    return widened(own).open and is_text and has_letters and are_apart and not own.reading.keep_case
+
+
+def _lowered(own: Attribute) -> dict[str, str]:
+    """Each spelling in lower case that an engine sees in place of a value or a marker."""
+    texts = map(str, (*own.values, *_markers(own))) if folds_case(own) else ()
+    return {each.lower(): each for each in texts if each != each.lower()}
+
+
 def _engine_attribute(own: Attribute) -> Attribute:
-    """The attribute with its markers, and all that its default stands for, as values."""
+    """The attribute with all else that an engine may see for its values as values too."""
     wide = widened(own)
-    if own.kind != "category" or not _markers(own):
+    if own.kind != "category" or not (extra := [*_markers(own), *_lowered(own)]):
         return wide
-    return replace(wide, values=(*wide.values, *map(as_class, _markers(own))))
+    return replace(wide, values=(*wide.values, *map(as_class, extra)))
 
 
 def engine_condition(test: Condition) -> Condition:
     """What an engine must match for a cell to pass the same rows as in `predict`."""
-    markers, wide = _markers(test.attribute), _engine_attribute(test.attribute)
-    test = with_default(test)
-    if not markers:
-        return test
+    own = test.attribute
+    markers, wide, test = _markers(own), _engine_attribute(own), with_default(test)
     if isinstance(test, SetCondition):
-        listed = one_of(wide, test.values)
-        test = (listed | ~one_of(wide, wide.values) if test.others else listed).with_missing(
-            test.missing
-        )
-    return test | one_of(wide, markers) if test.missing else test - one_of(wide, markers)
+        test = _restated(test, wide)
+    test = _with(test, markers, test.missing)
+    for lower, value in _lowered(own).items():
+        test = _with(test, [lower], value in test)
+    return test
+
+
+def _restated(test: SetCondition, attribute: Attribute) -> Condition:
+    """A condition on the same column with other values listed. A new one goes with "any other"."""
+    known = [each for each in test.attribute.values if attribute.index_of(each) is not None]
+    listed = one_of(attribute, [each for each in known if each in test])
+    return (listed | ~one_of(attribute, known) if test.others else listed).with_missing(
+        test.missing
+    )
+
+
+def _with(test: Condition, values: Iterable[Value], passing: bool) -> Condition:
+    """The condition with some values let in, or else left out."""
+    those = one_of(test.attribute, values)
+    return test | those if passing else test - those
 
 
 def as_read(column: Column) -> Column:
@@ -87,7 +117,8 @@ def as_read(column: Column) -> Column:
 def _without_blanks(values: Cell, own: Attribute) -> Cell:
     """The allowed values of an input that takes no blank, less the markers that stand for one."""
     if values.negated:
-        return listing([None, *own.blanks], negated=True)
+        seen = [str(each).lower() for each in own.blanks] if folds_case(own) else own.blanks
+        return listing([None, *seen], negated=True)
     markers = [each for each in own.blanks if own.point_of(each) is not None]
     return condition_cell(~one_of(own, markers)) if markers else values
 
@@ -107,6 +138,7 @@ def restored(table: DecisionTable, at: int, declared: Column) -> DecisionTable:
         return [(row.cells[:at], row.cells[at + 1 :], repr(row.outputs)) for row in matching]
 
     same: list[tuple[Value | None, Value | None]] = [(each, None) for each in _markers(own)]
+    same += _lowered(own).items()
     if wide.nullable and not own.nullable:
         same.append((None, own.default))
     if wide.open and not own.open:
@@ -127,13 +159,10 @@ def restored(table: DecisionTable, at: int, declared: Column) -> DecisionTable:
 def _narrowed(test: Condition, own: Attribute) -> Condition:
     """An engine's condition on the attribute as declared, with no mention of its markers."""
     if isinstance(test, SetCondition):
-        listed = one_of(own, [each for each in test.values if own.index_of(each) is not None])
-        others = ~one_of(own, own.values)
-        return (listed | others if test.others else listed).with_missing(test.missing)
+        return _restated(test, own)
     test = replace(test.with_missing(test.missing and own.nullable), attribute=own)
     for point in sorted(each for each in map(own.point_of, _markers(own)) if each is not None):
         # No row has the marker as a value, so it joins the value beside it and leaves no hole.
         beside = own.before(point) if point > own.extent[0] else own.after(point)
-        marker = one_of(own, [own.value_at(point)])
-        test = test | marker if test.holds_at(beside) else test - marker
+        test = _with(test, [own.value_at(point)], test.holds_at(beside))
     return test
