@@ -128,7 +128,7 @@ def restored(table: DecisionTable, at: int, declared: Column) -> DecisionTable:
     cells = {row.cells[at].text: row.cells[at] for row in table.rows}
     own = input_of(declared, []).attribute
     wide = _engine_attribute(own)
-    mentioned = (value for cell in cells.values() for value in cell.values)
+    mentioned = [value for cell in cells.values() for value in cell.values]
     if not wide.is_ordered and any(wide.index_of(value) is None for value in mentioned):
         return table
     tests = {text: cell_condition(cell, wide) for text, cell in cells.items()}
@@ -138,7 +138,8 @@ def restored(table: DecisionTable, at: int, declared: Column) -> DecisionTable:
         return [(row.cells[:at], row.cells[at + 1 :], repr(row.outputs)) for row in matching]
 
     same: list[tuple[Value | None, Value | None]] = [(each, None) for each in _markers(own)]
-    same += _lowered(own).items()
+    spellings = set(mentioned)
+    same += (pair for pair in _lowered(own).items() if pair[0] in spellings)
     if wide.nullable and not own.nullable:
         same.append((None, own.default))
     if wide.open and not own.open:
