@@ -128,7 +128,7 @@ function chooseRule(option, takesFocus = true) {
   option.setAttribute("aria-selected", true);
   setTabStop(option);
   if (takesFocus) option.focus();
-  if (row) return;
+  if (row) return tell(option.rule.text, option.rule.remarks);
   showVerdict({ text: `${rule ? "A rule is lit. " : ""}Press Trace to follow the row.` });
   rule ? lightRule(rule) : mark([], () => tell(option.rule.text, []));
 }
