@@ -204,10 +204,10 @@ def test_distinct_whole_numbers_under_an_ids_name_are_left_out(name):
 
 
 @pytest.mark.slow
-def test_files_need_no_pandas_and_pandas_needs_no_pyarrow():
+def test_small_files_need_no_polars_and_pandas_needs_no_pyarrow():
     script = f"""
 import sys
-sys.modules["pyarrow"] = None
+sys.modules["pyarrow"] = sys.modules["polars"] = None
 from logictree.api.reading import read_examples
 assert read_examples({str(RESTAURANT)!r}).rows == 12 and "pandas" not in sys.modules
 import pandas

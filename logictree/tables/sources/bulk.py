@@ -15,7 +15,7 @@ from logictree.model.spellings import PADDING
 from logictree.tables.kinds.numbers import MISSING_MARKERS
 from logictree.tables.raw import Encoded, RawColumn
 from logictree.tables.sources.arrays import encode_list
-from logictree.tables.sources.chunks import CACHED_BYTES, Chunk, count_of, read_columns
+from logictree.tables.sources.chunks import CACHED_BYTES, Chunk, count_of
 
 _GLANCE_ROWS = 10_000
 
@@ -32,7 +32,7 @@ class Bulk:
     def text(self) -> pl.DataFrame:
         if self.chunk is None:
             return self.parsed
-        return read_columns(self.chunk, [pl.String] * self.parsed.width)
+        return _read_columns(self.chunk, [pl.String] * self.parsed.width)
 
     def texts(self, at: int) -> pl.Series:
         column = self.parsed.to_series(at)
@@ -52,12 +52,22 @@ def bulk_of(chunk: Chunk, width: int, numeric: Collection[int], decimal: str | N
     if numeric and (decimal == "." or b"." not in chunk.content) and not _has_zero_led(chunk):
         kinds = [pl.Float64 if at in numeric else pl.String for at in range(width)]
         with suppress(pl.exceptions.PolarsError):
-            bulk = Bulk(read_columns(chunk, kinds, decimal == ","), chunk)
+            bulk = Bulk(_read_columns(chunk, kinds, decimal == ","), chunk)
     try:
-        bulk = bulk or Bulk(read_columns(chunk, [pl.String] * width))
+        bulk = bulk or Bulk(_read_columns(chunk, [pl.String] * width))
     except pl.exceptions.PolarsError:
         return None
     return bulk if _has_full_rows(bulk.parsed, chunk) else None
+
+
+def _read_columns(chunk: Chunk, kinds: list[Any], decimal_comma: bool = False) -> pl.DataFrame:
+    """The chunk's columns, named by position. Polars fills a short row with nulls."""
+    schema = {str(at): kind for at, kind in enumerate(kinds)}
+    # The header also keeps polars from taking the first bytes for those of a compressed file.
+    content = f"{chunk.separator.join(schema)}\n".encode() + chunk.content
+    return pl.read_csv(
+        content, separator=chunk.separator, schema=schema, decimal_comma=decimal_comma
+    )
 
 
 def _has_zero_led(chunk: Chunk) -> bool:

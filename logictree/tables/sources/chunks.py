@@ -1,15 +1,15 @@
-"""Delimited text in chunks of whole rows, in the one form that polars is asked to parse.
+"""Where the rows and cells of delimited text end. This alone decides what a file means.
 
-That form is RFC 4180, with any one byte for a separator. People also put spaces around quotes,
-quotes inside bare cells and runs of spaces between cells, so those are rewritten first.
+Text is put in one form, RFC 4180 with any one byte for a separator, since people also put spaces
+around quotes, quotes inside bare cells and runs of spaces between cells. A cell then ends at each
+separator or line end that has an even number of quotes before it.
 """
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from logictree.model.spellings import PADDING
@@ -52,16 +52,6 @@ def chunks_of(
         raise _open_quote_error(source, line)
 
 
-def read_columns(chunk: Chunk, kinds: list[Any], decimal_comma: bool = False) -> pl.DataFrame:
-    """The chunk's columns, named by position. Polars fills a short row with nulls."""
-    schema = {str(at): kind for at, kind in enumerate(kinds)}
-    # The header also keeps polars from taking the first bytes for those of a compressed file.
-    content = f"{chunk.separator.join(schema)}\n".encode() + chunk.content
-    return pl.read_csv(
-        content, separator=chunk.separator, schema=schema, decimal_comma=decimal_comma
-    )
-
-
 def records_of(chunk: Chunk) -> list[Record]:
     """The rows that are not blank, each with as many cells as it has. An empty cell is None.
 
@@ -72,9 +62,11 @@ def records_of(chunk: Chunk) -> list[Record]:
     ends = _unquoted(content, f"{chunk.separator}\n")
     stops = np.flatnonzero(content[ends] == _LINE_END) + 1
     last_lines = np.searchsorted(np.flatnonzero(content == _LINE_END), ends[stops - 1])
-    # With each cell on a line of its own, rows of any lengths make one column.
-    content[ends] = _LINE_END
-    cells = read_columns(chunk._replace(content=content.tobytes()), [pl.String])["0"].to_list()
+    content[ends] = 0xFF  # No UTF-8 text has this byte.
+    cells = [
+        cell[1:-1].replace('""', '"') if cell[:1] == '"' else cell or None
+        for cell in content.tobytes().decode(errors="surrogateescape").split("\udcff")
+    ]
     records, start, line = [], 0, chunk.lines.start
     for stop, last_line in zip(stops.tolist(), last_lines.tolist(), strict=True):
         row = cells[start:stop]

@@ -17,14 +17,13 @@ from logictree.runtime.phrases import Option, Phrase
 from logictree.tables.layout.header import SAMPLE_ROWS, Header
 from logictree.tables.options import Options
 from logictree.tables.raw import RawTable
-from logictree.tables.sources.bulk import bulk_of
 from logictree.tables.sources.chunks import Chunk, chunks_of, records_of
 from logictree.tables.sources.records import Block, encoding_error, tables_of_blocks
 from logictree.tables.sources.separators import likeliest_separator
 
 CHUNK_CHARACTERS = 8_000_000
-BULK_BYTES = 200_000
-"""From this size on, the columns of a chunk are quicker to read in polars than in lists."""
+BULK_BYTES = 400_000
+"""From this size on, a chunk repays loading polars to convert its columns."""
 _SNIFFED_LINES = 100
 _CHUNKS_AHEAD = 3
 
@@ -74,9 +73,11 @@ def _blocks(
 
     def block(chunk: Chunk) -> Block:
         is_large = len(chunk.content) >= BULK_BYTES
-        may_be_regular = is_large and not (names and names + b"\n" in chunk.content)
-        if may_be_regular and (bulk := bulk_of(chunk, width, numeric, header.decimal)):
-            return Block(np.arange(chunk.lines.start, chunk.lines.stop), bulk)
+        if is_large and not (names and names + b"\n" in chunk.content):
+            from logictree.tables.sources.bulk import bulk_of
+
+            if bulk := bulk_of(chunk, width, numeric, header.decimal):
+                return Block(np.arange(chunk.lines.start, chunk.lines.stop), bulk)
         rows = Block.of([header.fitted(record) for record in records_of(chunk)], width)
         return Block(rows.lines, rows.in_bulk()) if is_large else rows
 

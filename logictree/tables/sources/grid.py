@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from logictree.tables.layout.header import Record, is_blank
 from logictree.tables.options import Options
+from logictree.tables.sources.chunks import records_of
+from logictree.tables.sources.delimited import text_chunks
 from logictree.tables.sources.readers import WORKBOOK_SUFFIXES, opened
 
 
@@ -22,9 +24,6 @@ class Grid(NamedTuple):
 def read_grid(path: str, sheet: str | None) -> Grid:
     """The cells of a sheet, or of delimited text in UTF-8. A cell with no value is refused."""
     if Path(path).suffix.lower() not in WORKBOOK_SUFFIXES:
-        from logictree.tables.sources.chunks import records_of
-        from logictree.tables.sources.delimited import text_chunks
-
         with opened(Path(path)) as stream, text_chunks(stream, path, Options()) as (mark, chunks):
             return Grid([record for chunk in chunks for record in records_of(chunk)], mark, [], [])
     from logictree.tables.sources.workbook import read_sheet, refuse_valueless

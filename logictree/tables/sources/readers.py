@@ -16,6 +16,7 @@ from logictree.runtime.phrases import Option, Phrase
 from logictree.tables.options import Options
 from logictree.tables.raw import RawTable
 from logictree.tables.sources import memory
+from logictree.tables.sources.delimited import delimited_tables
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _PARQUET_SUFFIXES = (".parquet", ".pq")
@@ -68,8 +69,6 @@ def file_tables(name: str | os.PathLike[str], options: Options, whole: bool) -> 
 
             yield from parquet_batches(path, whole)
         else:
-            from logictree.tables.sources.delimited import delimited_tables
-
             yield from delimited_tables(stream, source, options, whole)
 
 
