@@ -19,7 +19,8 @@ CLAIMS = [
 
 
 def main(folder: Path) -> bool:
-    learned = lt.learn(TABLE)
+    # The edited rules fill blanks, so this tree does too. If not, each blank would be a difference.
+    learned = lt.learn(TABLE, unknown="default")
     lt.save(lt.to_rules(learned), folder / "learned.rules")
     assert lt.equivalent(learned, lt.load(folder / "learned.rules"))
     print("The table has no minors, so the learned tree was never told about them:")
@@ -34,7 +35,7 @@ def main(folder: Path) -> bool:
 
     applicant = {"age": 30, "income": 36000, "guarantor": "no"}
     print(f"\nFor {applicant}:\n{lt.explain(edited, applicant, keep=['age', 'guarantor'])}")
-    return report.ok and all(verdicts)
+    return report.ok and all(verdict.ok for verdict in verdicts)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ from logictree.audit.verify.proofs import Demands, verify_file, verify_model
 from logictree.audit.verify.verdict import Verdict as Verdict
 from logictree.audit.verify.verdict import Verdicts
 from logictree.formats.sql.query_rules import comparable, premises_of
+from logictree.model.expression import columns_of
 from logictree.model.prediction import tested_attributes
 from logictree.model.results import Result as Result
 from logictree.model.schema import Schema
@@ -42,8 +43,9 @@ from logictree.tables.options import checked_options
 def equivalent(
     a: Model, b: Model, *, keep_case: bool = False, time_limit: float = TIME_LIMIT
 ) -> bool:
-    """Whether two models give the same answer on every row that either one answers.
+    """Whether two models give the same answer on every row that their declarations allow.
 
+    That includes the blank and unseen cells for which a default stands, and no answer is an answer.
     An attribute that only one declares has that declaration in both; `diff` says when that is so.
     With `keep_case`, categories that differ only in letter case are different values.
 
@@ -231,6 +233,10 @@ def explain(
         hint = suggestion(name, ["to", "keep", "time_limit"]).strip()
         raise OptionError(f"{name} is not an option of explain for one row.", hint)
     values = read_row(model.schema, row)  # type: ignore[arg-type]
+    for each in model.schema.computed:
+        lacking = [column.text for column in columns_of([each]) if column.name not in values]
+        if lacking and each.name in row:  # type: ignore[operator]
+            raise OptionError(f"{each.text} is computed.", f"Give {' and '.join(lacking)} instead.")
     for name in kept:
         if name not in values:
             raise OptionError(f"Cannot keep {name_text(name)}, since the row gives it no value.")

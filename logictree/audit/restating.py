@@ -13,6 +13,7 @@ from datetime import date, time
 from decimal import Decimal
 from functools import cached_property
 from itertools import product
+from typing import Any
 
 from logictree.model.arithmetic import computed_point
 from logictree.model.computed import computed
@@ -21,6 +22,7 @@ from logictree.model.condition import (
     RangeCondition,
     SetCondition,
     anything,
+    compare,
     is_missing,
     nothing,
     one_of,
@@ -29,16 +31,27 @@ from logictree.model.condition import (
 )
 from logictree.model.ensemble import Ensemble
 from logictree.model.expression import Expression, Operand, columns_of, written_out
-from logictree.model.formula import Compound, Formula, all_of, any_of, map_conditions
+from logictree.model.formula import (
+    FALSE,
+    TRUE,
+    Compound,
+    Formula,
+    all_of,
+    any_of,
+    map_conditions,
+    negation,
+)
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, Schema
+from logictree.model.scores import COMPARISONS
 from logictree.model.spellings import Spellings
 from logictree.model.tree import Model, Tree, build_tree, edges_in, regions
 from logictree.model.values import Outcome, Value, plain_text
-from logictree.runtime.errors import LimitError, ModelError
+from logictree.runtime.errors import LimitError
 
 MAX_CASES = 256
 """The most ways in which defaults and markers may combine within one expression."""
+_MIRRORED = str.maketrans("<>", "><")
 
 
 class CellReading:
@@ -125,7 +138,7 @@ class WiderColumn:
         members = sum(self._cells.get(point, 0) for point in points)
         return SetCondition(wide, passes_blank and wide.nullable, members)
 
-    def operands(self) -> list[tuple[Condition, "Operand | None"]]:
+    def operands(self) -> list[tuple[Condition, Any]]:
         """The wide cells in groups, each with what an expression sees there; None is *missing*."""
         own, wide, filler = self.own, self.wide, self.reading.filler
         blank, unseen = self._markers, nothing(wide)
@@ -135,7 +148,7 @@ class WiderColumn:
             blank |= one_of(wide, filter(self.reading.is_marker, wide.values))
             if own.default is not None and not own.open:
                 unseen = self.restated(one_of(own, [own.default])) - one_of(wide, [own.default])
-        groups: list[tuple[Condition, Operand | None]] = []
+        groups: list[tuple[Condition, Any]] = []
         if own.nullable and not blank.is_empty:
             groups.append((blank, None))
         filled = unseen if own.nullable else unseen | blank
@@ -152,15 +165,25 @@ def range_of(own: Attribute, wide: Attribute) -> RangeCondition:
     return within(wide, [(own.before(own.extent[0]), own.extent[1])])
 
 
-def _constant(column: Attribute, value: Value) -> Operand:
-    if isinstance(value, time):
-        raise ModelError(
-            f"{column.text} is compared with another column, so no proof can cover its default.",
-            "Declare it with `or missing` in place of the default.",
-        )
-    if isinstance(value, date):
+def _constant(column: Attribute, value: Value) -> "Operand | time":
+    if isinstance(value, date | time):
         return value
     return Decimal(repr(value)) if column.is_numeric else plain_text(value)
+
+
+def _on_times(test: Condition, operands: Mapping[str, Any]) -> Formula:
+    """A test on two times compared, where one or both are constants. No expression holds those."""
+    expression = substituted(test.attribute, {})
+    left, right = (operands[column.name] for column in expression.operands)  # type: ignore[union-attr]
+    if isinstance(left, Attribute):
+        holds: Formula = compare(left, expression.operator, right)
+    elif isinstance(right, Attribute):
+        holds = compare(right, expression.operator.translate(_MIRRORED), left)
+    else:
+        holds = TRUE if COMPARISONS[expression.operator](left, right) else FALSE
+    return any_of(
+        part for value, part in ((True, holds), (False, negation(holds))) if value in test
+    )
 
 
 def substituted(attribute: Attribute, operands: Mapping[str, Operand]) -> Expression:
@@ -225,13 +248,15 @@ class Restatement:
             operands = {name: operand for name, operand in read if operand is not None}
             if len(operands) < len(names):
                 holds = test.missing if test.attribute.is_ordered else False in test
+                outcome: Formula = TRUE if holds else FALSE
+            elif any(isinstance(operand, time) for operand in operands.values()):
+                outcome = _on_times(test, operands)
             elif (expression := substituted(test.attribute, operands)).attributes:
-                cases.append(all_of([*cells, self.on_expression(expression, test)]))
-                continue
+                outcome = self.on_expression(expression, test)
             else:
-                holds = test.holds_at(computed_point(expression, {}))
-            if holds:
-                cases.append(all_of(cells))
+                outcome = TRUE if test.holds_at(computed_point(expression, {})) else FALSE
+            if outcome is not FALSE:
+                cases.append(all_of([*cells, outcome]))
         return any_of(cases)
 
     def on_expression(self, expression: Expression, test: Condition) -> Condition:

@@ -46,6 +46,18 @@ def statements(rule_set: RuleSet) -> list[Statement]:
     return found
 
 
+def written_lines(text: str) -> list[Statement]:
+    """Each line of a text as a statement, for rules that nest and so are not one to a line."""
+    from logictree.language.wording import on_one_line
+
+    found = []
+    for number, line in enumerate(text.split("\n"), start=1):
+        if words := on_one_line(line):
+            indent = line[: len(line) - len(line.lstrip())]
+            found.append(Statement(words, indent + words, number))
+    return found
+
+
 def definition(name: str, body: str, line: int | None = None) -> Statement:
     return Statement(f"let {name}", f"let {name_text(name)} = {body}", line)
 

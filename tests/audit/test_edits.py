@@ -81,3 +81,14 @@ def test_a_single_edit_is_listed_if_it_changes_the_decision(seed):
         pairs = enumerate(zip(text.split("\n"), edited.split("\n"), strict=True), start=1)
         lines = [line for line, (one, other) in pairs if one != other]
         assert [edit.line for edit in found.edits] == lines * bool(found)
+
+
+def test_an_edit_of_nested_rules_is_the_line_that_was_edited():
+    text = "if secured then\n  if years >= 2 then approve\n  else refer\nelse decline\n"
+    edited = text.replace("secured", "secured or backed").replace("years >= 2", "not years < 2")
+    (edit,) = lt.diff(lt.parse_rules(text), lt.parse_rules(edited)).edits
+    assert (edit.line, edit.before, edit.after) == (
+        1,
+        "if secured then",
+        "if secured or backed then",
+    )

@@ -118,6 +118,23 @@ def test_a_claim_may_compute(read):
     assert lt.verify(fees, "outcome / kg < 2.5").counterexample == {"kg": 1}
 
 
+def test_what_a_claim_computes_is_missing_on_a_blank_that_the_model_fills():
+    rules = lt.parse_rules("attribute a: number default 1\nlet d = a * 2\nd > 1")
+    for claim in ("outcome implies a * 2 > 1", "outcome implies d > 1"):
+        assert lt.verify(rules, claim).counterexample == {"a": None}
+
+
+@pytest.mark.parametrize("test", ["start < end", "end > start", "not start >= end"])
+def test_a_default_time_is_covered_where_two_times_are_compared(test):
+    text = "attribute start: time default {}\nattribute end: time default 09:30\n" + test
+    early, late = (lt.parse_rules(text.format(each)) for each in ("09:00", "10:00"))
+    assert lt.verify(early, "start is missing and not end <= 09:00 implies outcome").ok
+    assert not lt.verify(early, "start is missing implies outcome")
+    (region,) = lt.diff(early, late).regions
+    assert region.example["start"] is None
+    assert [lt.predict(each, [region.example])[0] for each in (early, late)] == [True, False]
+
+
 def test_a_formula_with_no_claim_must_always_hold():
     assert str(lt.verify(lt.parse("p or not p"))) == "The formula holds on every input: p or not p"
     assert lt.verify(lt.parse_rules("p implies q")).counterexample == {"p": True, "q": False}

@@ -62,7 +62,8 @@ def align_models(first: Model, second: Model, *, keep_case: bool = False) -> Ali
     }
     names = _computed_names(models, columns)
     provisos = [*borrowings(columns.values()), *readings_apart(columns.values())]
-    views, computed = [], {}
+    views = []
+    computed: dict[str, Attribute] = {}
     for side, model in enumerate(models):
         _require_plain_operands(model, side, columns)
         wider = [

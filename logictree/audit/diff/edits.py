@@ -7,9 +7,9 @@ from difflib import SequenceMatcher
 from itertools import combinations
 from typing import Any, TypeAlias
 
-from logictree.audit.statements import Statement, statements, text_of
+from logictree.audit.statements import Statement, statements, text_of, written_lines
 from logictree.model.results import Result
-from logictree.model.rules import RuleSet
+from logictree.model.rules import RuleSet, origin_of
 
 MAX_EDITS = 100
 """With more, the texts are hardly versions of each other."""
@@ -52,7 +52,11 @@ def deciding_edits(
     Each set is minimal: edits are left out for as long as `agrees` still holds of the text
     that results and the rules aimed at, as in delta debugging (Zeller, 1999).
     """
-    pairs = list(_paired(statements(old), statements(new)))
+    origins = origin_of(old), origin_of(new)
+    if any(origin.questions for origin in origins) or old.dont_care or new.dont_care:
+        pairs = list(_paired(*(written_lines(origin.text or "") for origin in origins)))
+    else:
+        pairs = list(_paired(statements(old), statements(new)))
     groups = _edit_groups(pairs)
     if len(groups) > MAX_EDITS:
         return []
@@ -87,7 +91,7 @@ def _paired(old: Sequence[Statement], new: Sequence[Statement]) -> Iterator[_Pai
     shared = {*keys[0]} & {*keys[1]}
 
     def likeness(one: Statement, other: Statement) -> float:
-        is_rule = all(each.text.startswith("if ") for each in (one, other))
+        is_rule = all(each.key == each.text.lstrip() for each in (one, other))
         if not is_rule or {one.key, other.key} & shared:
             return 0
         return SequenceMatcher(None, one.text.split(), other.text.split()).ratio() + 0.01
@@ -143,5 +147,5 @@ def _edit(pairs: list[_Pair]) -> Edit:
     one, other = (next(filter(None, side), None) for side in zip(*pairs, strict=True))
     if len(pairs) > 1 and one and other:
         one, other = _with_one_opening(one, other)
-    before, after = (each and str(each) for each in (one, other))
+    before, after = (each and str(each).lstrip() for each in (one, other))
     return Edit(before, after, one and one.line, other and other.line)

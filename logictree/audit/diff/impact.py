@@ -63,8 +63,8 @@ class Impact:
             chosen[rivals > 0] = len(outcomes) - 1
         else:
             given = outcome_points(model, points, self.rows, gaps=True)
-            distinct, chosen = np.unique(given, return_inverse=True)
-            target = model.schema.target
+            distinct, inverse = np.unique(given, return_inverse=True)
+            chosen, target = inverse.astype(np.int32), model.schema.target
             outcomes = [None if np.isnan(at) else target.value_at(at) for at in distinct]  # type: ignore[misc]
         answers = np.array(list(map(self._answers.number, outcomes)), dtype=np.intp)[chosen]
         needed = needed_columns(model)

@@ -35,7 +35,8 @@ class NamedScores:
 
     def __init__(self, alignment: Alignment, circuit: Circuit) -> None:
         self._alignment = alignment
-        old, new = (_definitions(view.model) for view in (alignment.first, alignment.second))
+        old = _definitions(alignment.first.model)
+        new = _definitions(alignment.second.model) if any(map(is_score, old.values())) else {}
         self._same: list[tuple[Compound, Compound]] = []
         self._edited: list[tuple[Compound, Compound]] = []
         for pair in ((old[name], new[name]) for name in old if name in new):
@@ -92,8 +93,8 @@ class NamedScores:
         if not is_score(node):
             return Attribute(name, "boolean")
         is_whole = all(points == int(points) for points in node.numbers)
-        low = float(sum(min(points, 0) for points in node.numbers))
-        high = float(sum(max(points, 0) for points in node.numbers))
+        low = float(sum(points for points in node.numbers if points < 0))
+        high = float(sum(points for points in node.numbers if points > 0))
         return Attribute(name, "integer" if is_whole else "number", low=low, high=high)
 
     def meaning(self, test: Condition) -> Formula:

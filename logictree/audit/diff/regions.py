@@ -1,6 +1,7 @@
 """The regions in which two aligned models differ, as short rules with an example each."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from logictree.audit.diff.align import Alignment
@@ -47,11 +48,16 @@ def comparison_of(alignment: Alignment, answers: Answers, budget: Budget) -> Com
 
 
 class RegionSearch:
+    """Finds where two aligned models differ. With an `impact`, it starts at the rows that do."""
+
     def __init__(self, alignment: Alignment, impact: Impact | None, budget: Budget) -> None:
         self._alignment, self._impact, self._budget = alignment, impact, budget
         self._answers = Answers()
         self.comparison = comparison_of(alignment, self._answers, budget)
-        self.scores = NamedScores(alignment, self.comparison.circuit)
+
+    @cached_property
+    def scores(self) -> NamedScores:
+        return NamedScores(self._alignment, self.comparison.circuit)
 
     def regions(self, most: int) -> Regions:
         """Up to `most` regions. An edited score is spelt out if that gives a list worth reading."""

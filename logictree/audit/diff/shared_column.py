@@ -7,7 +7,7 @@ is already covered, as a blank is by the default that both models give it.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from logictree.audit.restating import CellReading, range_of, real_values
 from logictree.logic.core.compiled import conditions_of
@@ -85,7 +85,7 @@ class SharedColumn:
     def _reading(self) -> Reading:
         """The settings that a table is read with. Each model then applies its own markers."""
         sides = self._readers or self._lenders
-        settings = {}
+        settings: dict[str, Any] = {}
         for side in (*self._lenders, *sides):
             settings |= side.attribute.reading.settings()
         markers = [set(side.attribute.reading.missing) for side in sides]
@@ -103,11 +103,12 @@ class SharedColumn:
             if marker not in common.blanks and self._is_accepted(marker)
             if (point := common.scale.point_of(marker)) is not None
         ]
-        lows, highs = [each.low for each in lenders], [each.high for each in lenders]
+        lows: list[Any] = [*(each.low for each in lenders), *markers]
+        highs: list[Any] = [*(each.high for each in lenders), *markers]
         common = replace(
             common,
-            low=None if None in lows else min([*lows, *markers]),  # type: ignore[type-var, arg-type]
-            high=None if None in highs else max([*highs, *markers]),  # type: ignore[type-var, arg-type]
+            low=None if None in lows else min(lows),
+            high=None if None in highs else max(highs),
             nullable=self._has_blank(),
         )
         domain = one_of(common, markers)
@@ -146,7 +147,10 @@ class SharedColumn:
             numbers = {str(each): each for each in own.blanks if isinstance(each, int)}
             lost = (text for text in own.reading.missing if text not in common.reading.missing)
             others += [numbers.get(text, text) for text in lost]
-        for text in () if self.assumes_spelling else (*declared, *named):
+        # Models that list the same values, and mind case alike, read every spelling alike.
+        spellings = {(side.attribute.values, side.reading.keep_case) for side in self._readers}
+        is_moot = self.assumes_spelling or len(spellings) == 1
+        for text in () if is_moot else (*declared, *named):
             if isinstance(text, str):
                 others += [text.upper(), text.lower(), text.title(), text.swapcase()]
         yield from (cell for cell in others if is_open or self._is_accepted(cell))

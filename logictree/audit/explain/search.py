@@ -98,7 +98,7 @@ class RowSearch:
     def counterfactual(
         self, wanted: int, keep: Collection[str], commonest: Mapping[str, Sequence[Category]]
     ) -> tuple[Row, int] | None:
-        """A row with a wanted answer, and its corner. A value goes missing only if that saves a change."""
+        """A row with a wanted answer, and its corner. A value is blanked only to save a change."""
         space = self.space
         kept = self._only(sum(1 << place for name, place in space.place.items() if name in keep))
         found = self._fewest_changes(wanted, kept)

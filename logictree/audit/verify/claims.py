@@ -106,8 +106,9 @@ class _Rows:
     def row_where(self, formula: Formula) -> tuple[Row, Outcome | None] | None:
         """A row that passes, with its outcome: if possible, an answered row of listed values."""
         space, wanted = self._solver.space, [self._solver.circuit.formula(formula), self._inside]
-        for where in ([self._answered, self._listed], [self._answered], [self._unanswered]):
-            if (cube := self._solver.find_plain([*wanted, *where])) is not None:
+        listed = self._solver.circuit.all_of([self._answered, self._listed])
+        for where in dict.fromkeys([listed, self._answered, self._unanswered]):
+            if (cube := self._solver.find_plain([*wanted, where])) is not None:
                 row = space.example(cube)
                 answer = self._decider.answer_at(space.cells_of(row))
                 del row[self._target.name]

@@ -33,7 +33,8 @@ def verify_monotone(
     target, needed = model.schema.target, needed_columns(model)
     notes = [f"the model does not test {name_text(name)}" for name in signs if name not in needed]
     for name in signs:
-        if model.schema[name].values:  # Of a text column that it never tests, a tree keeps none.
+        # Of a text column that it never tests, a tree keeps no values, and so no order.
+        if name in needed or model.schema[name].values:
             _require_order(model.schema[name])
     index = _positive_class(model, positive)
     moves = ", and ".join(

@@ -47,6 +47,8 @@ class Pair(NamedTuple):
 
 
 class PairSearch:
+    """Searches one model, by its leaves or its circuit where those alone can tell."""
+
     def __init__(self, model: Model, budget: Budget) -> None:
         self._model, self._budget, self._answers = model, budget, Answers(model)
         self._needed = needed_columns(model)
@@ -68,11 +70,12 @@ class PairSearch:
 
     def change(self, name: str) -> Pair | None:
         """Two rows with different answers, of which one may be no answer."""
-        answers = range(len(self._answers.outcomes))
-        # Unless some numbering of the answers falls or its reverse does, the answer is constant.
-        return self._pair(name, {at: at for at in answers}, in_order=False) or self._pair(
-            name, {at: -at for at in answers}, in_order=False
-        )
+        # Number the answers. Two rows differ just if the number falls, or its negative does.
+        numbers = range(len(self._answers.outcomes))
+        for sign in (1, -1):
+            if found := self._pair(name, {at: sign * at for at in numbers}, in_order=False):
+                return found
+        return None
 
     def _pair(self, name: str, scores: _Scores, in_order: bool) -> Pair | None:
         if name not in self._needed:

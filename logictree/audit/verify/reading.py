@@ -1,7 +1,7 @@
 """A claim read over the rows as they are given, before any default stands in for a cell.
 
 With `role: {admin, guest} default admin`, an intruder is no admin to a claim, though the model
-treats one so. The names that the model defines with `let` keep the model's own meaning.
+treats one so. The formulas and scores that the model names with `let` keep its own meaning.
 """
 
 from collections.abc import Mapping
@@ -38,13 +38,10 @@ def read_claim(model: Model, text: str, source: str) -> tuple[Model, Formula]:
     formulas = {name: restatement.formula(each) for name, each in names.formulas.items()}
 
     def settled(test: Condition) -> Formula:
+        """The test, on the attribute that the model has if it computes the same."""
         if not test.attribute.expression:
             return test
-        own = schema.get(test.attribute.name)
-        if own is None or own.is_unnamed:
-            return restatement.on_expression(substituted(test.attribute, {}), test)
-        missing = test.missing and own.nullable
-        return restatement.condition(replace(test, attribute=own, missing=missing))
+        return restatement.on_expression(substituted(test.attribute, {}), test)
 
     claim = parsed(wide, replace(names, formulas=formulas))  # type: ignore[arg-type]
     return restated, map_conditions(claim, settled)
