@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
+from logictree.language.diagnostics.doubts import require_plain_flags
 from logictree.language.grammar import grammar_text, read_syntax
 from logictree.language.mistakes import MistakeError
 from logictree.language.syntax import Join, Node, Test, tests_in
@@ -20,7 +21,7 @@ _BARS = re.compile("[\u0304\u0305]+")
 _COMMENT = re.compile("#.*")
 _WORD = re.compile(
     r"#.*|\b((?i:and|or|not|xor|nand|nor|xnor|iff?|then|else|true|false|is|in|abs|min|max|let))\b"
-    r"|(?<=[\w)'’′])\s+([vV])(?=\s+[\w(\[~¬!‾])"
+    r"|(?<=[\w)'’′])\s+([vV])(?=\s+[\w(\[~¬!‾])|(?<=[A-Z)])(v)(?=[A-Z(~¬])"
 )
 _LONG_BAR = re.compile(r"[\u0304\u0305][^\W\d][\u0304\u0305]")
 _NAMING = re.compile(r"(?:\s|#.*)*+([^\W\d]\w*)\s*+(\([\w\s,]*\))?\s*+:?=(?![=<>])")
@@ -146,9 +147,11 @@ def read_plain_equation(text: str) -> Equation | None:
     # `Grade = A or B` may compare, but in `Sum = A xor B` what follows the = is a formula.
     may_compare = not VARIABLE.fullmatch(name) and _VALUE_FIRST.match(side)
     is_of_capitals = _is_of_capitals(name, [str(each.name) for each in tests])
-    if arguments or (is_of_capitals and not may_compare):
-        return _equation(naming[0], formula)
-    return None
+    if not arguments and (may_compare or not is_of_capitals or side.strip() in ("T", "F")):
+        return None
+    if not arguments:
+        require_plain_flags([formula], {str(each.name) for each in tests})
+    return _equation(naming[0], formula)
 
 
 def _equation(naming: str, formula: Node) -> Equation:

@@ -62,6 +62,8 @@ def schema_of(text: str, file: RuleFile, *, is_typed: bool) -> Schema:
     if is_typed:
         _require_no_slips(uses.names, known, file.definitions, tests)
         _require_no_doubts(roots, tests, attributes, uses.names)
+        if not (clauses or file.definitions):
+            doubts.require_no_equation(tests, attributes)
         if not target:
             doubts.require_one_case("outcomes", outcomes)
     _require_blanks_allowed(tests, known)

@@ -148,6 +148,19 @@ class FileBuilder(FormulaBuilder):
             raise MistakeError(start_of(opening), "Expected an outcome or an 'if' in the brackets.")
         return Block(body.clauses, is_bracketed=True)
 
+    def ternary(self, formula: Part, sign: Token, outcome: Part, rest: Part | Block) -> Block:
+        if not isinstance(rest, Block):
+            rest = Block([Clause(rest.start, sign.line, None, _ending(rest))])
+        rest.clauses[0].follows_else = True
+        start = min(formula.start, outcome.start)
+        rest.clauses.insert(0, Clause(start, sign.line, as_formula(formula), _ending(outcome)))
+        return rest
+
+    def conditional(
+        self, outcome: Part, keyword: Token, formula: Part, _else: Token, rest: Part | Block
+    ) -> Block:
+        return self.ternary(formula, keyword, outcome, rest)
+
     def outcome(self, term: Term) -> Ending:
         return Ending(term)
 
@@ -155,3 +168,9 @@ class FileBuilder(FormulaBuilder):
         if sign.lower() not in ("=", ":=", "==", "is") or not target.can_be_name:
             raise MistakeError(start_of(sign), "An outcome is one value, as in 'then Yes'.")
         return Ending(term, as_name(target))
+
+
+def _ending(part: Part) -> Ending:
+    if not isinstance(part, Term):
+        raise MistakeError(part.start, "An outcome is one value, such as Yes or 2.")
+    return Ending(part)

@@ -59,6 +59,9 @@ KIN = [
     (r"\(\neg \text{rain} \equiv \mathit{dry\_grass}\)", "not rain iff dry_grass"),
     ("if x > 5:\n  return 'a'\nelif y:\n  return 'b'\nelse:\n  return 'c'", GIVEN[3][1]),
     ('if (x > 5) { return "a"; } else if (y) { return "b"; } else { return "c"; }', GIVEN[3][1]),
+    ("x > 5 ? 'a' : y ? 'b' : 'c'", GIVEN[3][1]),
+    ("'a' if x > 5 else 'b' if y else 'c'  # Python", GIVEN[3][1]),
+    ("WHERE (P & Q)vR;", "P and Q or R"),
     ("CASE WHEN x > 5 THEN 'a' WHEN y THEN 'b' ELSE 'c' END", GIVEN[3][1]),
     ("if x > 5, then a elseif y then b otherwise c end if", GIVEN[3][1]),
 ]
@@ -83,6 +86,7 @@ def test_typed_text_decides_as_its_plain_spelling(typed, means):
         ("email != None", "email is not missing", 'email != "None"'),
         ("region = NA", "region is missing", "attribute region: {EU, NA}\nregion = NA"),
         ("tank is empty", "tank is missing", 'tank is "empty"'),
+        ("~(PvQ)", "P v Q, or `PvQ`", "~(P v Q)"),
         ("p and T", "true .* `T`", "p and `T`"),
         ("p ^ q -> r", "'and' or 'xor'", "p xor q -> r"),
         ("A·B or C", "A and B, or `A·B`", "`A·B` or C"),
@@ -112,6 +116,7 @@ def test_text_with_two_meanings_stops_and_shows_both(doubtful, spellings, settle
     ("text", "names"),
     [
         ("AB", ["AB"]),
+        ("where in {here}", ["where"]),
         ("D and E and F", ["D", "E", "F"]),
         ("Grade = A", ["Grade"]),
         ("Patrons = None or Type = Thai", ["Patrons", "Type"]),

@@ -24,7 +24,7 @@ _HYPHENATED = re.compile(r"(?<![\w.])([^\W\d][\w.]*+)[-–](?=([^\W\d][\w.]*))")
 
 
 def require_plain_words(tests: Sequence[Test], attributes: Mapping[str, Attribute]) -> None:
-    """Refuse a value in no quotes that could be a blank, a column or one side of an equation."""
+    """Refuse a value in no quotes that could be a blank or a column."""
     for test in tests:
         attribute = None if test.name is None else attributes.get(test.name)
         if attribute is None or attribute.declared:
@@ -36,7 +36,6 @@ def require_plain_words(tests: Sequence[Test], attributes: Mapping[str, Attribut
                 _require_no_column(attribute, word, attributes)
             if word.start < test.subject.start:
                 _require_no_quoted_name(test, attribute, word)
-    _require_no_equation(tests, attributes)
 
 
 def _require_no_blank(test: Test, attribute: Attribute, word: Term) -> None:
@@ -81,7 +80,7 @@ def _are_named_alike(name: str, word: str) -> bool:
     return one[-1] == other[-1] or (len(one) > 1 and len(other) > 1 and one[0] == other[0])
 
 
-def _require_no_equation(tests: Sequence[Test], attributes: Mapping[str, Attribute]) -> None:
+def require_no_equation(tests: Sequence[Test], attributes: Mapping[str, Attribute]) -> None:
     """Refuse `f = a and b`, which would test f for the text "a"."""
     if len(tests) < 2 or tests[0].operator != "=":
         return
@@ -130,17 +129,19 @@ def _require_no_truth_value(name: Side, undeclared: Collection[str]) -> None:
 
 
 def _require_no_algebra(name: Side, undeclared: Collection[str]) -> None:
-    if not isinstance(name, Term) or name.text.isascii() or name.form != "WORD":
+    if not isinstance(name, Term) or name.form != "WORD":
         return
     word = str(name.value)
-    if word in undeclared and re.search("(?i)(?<!l)·|·(?!l)", word):  # Catalan has l·l.
+    if word in undeclared and re.fullmatch("[A-Z](?:v[A-Z])+", word):
+        meant = word.replace("v", " v ")
+    elif word in undeclared and re.search("(?i)(?<!l)·|·(?!l)", word):  # Catalan has l·l.
         meant = word.replace("·", " and ").strip()
     elif word in undeclared and re.fullmatch(r"\w[\u0304\u0305]\d*|[ĀĒḠĪŌŪȲāēḡīōūȳ]\d*", word):
         meant = "not before the plain letter"
     else:
         return
     raise MistakeError(
-        name.start, f"{word} could be algebra or one name. Write {meant}, or `{word}`."
+        name.start, f"{word} could be a formula or one name. Write {meant}, or `{word}`."
     )
 
 

@@ -63,7 +63,8 @@ _HABITS = [
     (r"\S*\s*(?://|/\*|--)", "A comment starts with #."),
     (r"\S*\s*(?:%|(?:mod|div)\b)", _ARITHMETIC_HINT),
     (r"[\w.]+\(", f"There is no such function. {_ARITHMETIC_HINT}"),
-    (r"\S*\s*\?", "Write if ... then ... else ... in place of ? and :."),
+    (r"(?-i:[A-Z]v\(|[~¬](?=[A-Z(]))", "Put spaces around the v."),
+    (r"distinct\s+from\b", "Write = or !=, which are never NULL here."),
     (r"\S*\s*unless\b", "Write 'or' for 'unless'."),
     (r"\S*\s*(?:least|most|over|under|above|below|exceeds)\b", _ORDER_HINT),
     (r"\S*\s*(?:(?:greater|less|more|fewer)\s+than|at\s+(?:least|most))\b", _ORDER_HINT),
@@ -132,7 +133,12 @@ def _habit(error: ErrorContext) -> str:
 def _misplaced(error: ErrorContext) -> str:
     """A hint for a sign or a reserved word that belongs elsewhere."""
     word, expected = error.found.lower(), error.expected
-    if word == "if" and "NOT" in expected and not _STARTS_TEST.match(error.text, error.place):
+    if (
+        word == "if"
+        and "WORD" in expected
+        and "NOT" in expected
+        and not _STARTS_TEST.match(error.text, error.place)
+    ):
         return "A formula goes here, not a rule. Write 'a implies b' for 'if a then b'."
     if word in RESERVED_WORDS and "WORD" in expected:
         if not _wants_name(error):
