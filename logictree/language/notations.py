@@ -113,8 +113,13 @@ def form_text(form: NormalForm, notation: str) -> str:
 
     # Undeclared, a name such as T or a pair such as user_id = owner_id would stop with a question.
     read = parse_saved(below(declared) + "\n")
-    is_plain = read and all(each.name in read.schema for each in attributes)
-    return below(declared if is_plain else columns_of(attributes))
+    columns = columns_of(attributes)
+    if read is None or any(each.name not in read.schema for each in columns):
+        return below(columns)
+    # With no test for a blank, only a declaration shows that a blank has an answer.
+    unseen = [each for each in columns if each.nullable and not read.schema[each.name].nullable]
+    needed = {*declared, *unseen}
+    return below([each for each in columns if each in needed])
 
 
 def require_algebra(attribute: Attribute) -> None:

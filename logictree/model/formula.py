@@ -338,7 +338,7 @@ def _spelling(node: Compound, parts: list[tuple[str, str]]) -> tuple[str, str]:
     if connective in COMPARISONS:
         return f"{parts[0][0]} {connective} {node.numbers[0]:f}", ""
     if connective in SCORES:
-        worths = (f"{points:f} if " * (connective == "sum") for points in node.numbers)
+        worths = (f"{points:f} if " if connective == "sum" else "" for points in node.numbers)
         terms = (worth + text for worth, (text, _) in zip(worths, parts, strict=True))
         return f"{connective}({', '.join(terms)})", ""
     if not parts:

@@ -105,7 +105,8 @@ def some_of(texts: Sequence[str], most: int = 5) -> str:
     'a, b and 2 more'
     """
     more = len(texts) - most
-    return ", ".join(texts[:most]) + f" and {more:,} more" * (more > 0)
+    listed = ", ".join(texts[:most])
+    return f"{listed} and {more:,} more" if more > 0 else listed
 
 
 def row_text(row: Row) -> str:

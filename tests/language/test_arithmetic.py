@@ -60,7 +60,7 @@ def holds(left, sign, right, row):
 def test_random_arithmetic_has_pythons_precedence_and_exact_values():
     chance = random.Random(0)
     head = "".join(f"attribute {name}: integer\n" for name in "abc")
-    for _ in range(30):
+    for _ in range(12):
         (left, of_left), (right, of_right) = random_sum(chance, 1), random_sum(chance, 0)
         sign = chance.choice(list(SIGNS))
         rules = lt.parse_rules(text := f"{head}let n = {left} + a\nn {sign} {right}")

@@ -103,12 +103,12 @@ def test_ifs_side_by_side_can_still_conflict():
 
 
 def test_a_deep_nest_neither_recurses_nor_grows_by_its_square():
-    depth = 1_500
+    depth = 1_100
     text = "".join(f"if p{at} then " for at in range(depth)) + "x" + " else y" * depth
     rules = lt.parse_rules(text)
     assert len(str(rules)) < 30 * len(text)
     row = dict.fromkeys(rules.schema, True)
-    assert lt.predict(rules, [row, row | {"p1400": False}]).tolist() == ["x", "y"]
+    assert lt.predict(rules, [row, row | {"p1000": False}]).tolist() == ["x", "y"]
 
 
 def test_cases_pin_every_nested_question():

@@ -102,7 +102,9 @@ def _wanted(expected: set[str]) -> str:
     # After a whole comparison the grammar would also take a chain, which is seldom what was meant.
     if "IS" in expected and "_AND" in expected:
         phrases.append("a comparison such as '='")
-    said_already = {"IN", "_OR", "IF"} if "_AND" in expected else set()
+    said_already = {"IN", "_OR"} if "_AND" in expected else set()
+    if "QUERY" in expected:  # A conditional expression is seldom what was meant.
+        said_already.add("IF")
     either = {"_OR": "'or'"} if "END_OF_LINE" not in expected else {}
     phrases += [
         phrase for each, phrase in (_PHRASES | either).items() if each in expected - said_already

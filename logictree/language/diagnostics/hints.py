@@ -63,7 +63,6 @@ _HABITS = [
     (r"\S*\s*(?://|/\*|--)", "A comment starts with #."),
     (r"\S*\s*(?:%|(?:mod|div)\b)", _ARITHMETIC_HINT),
     (r"[\w.]+\(", f"There is no such function. {_ARITHMETIC_HINT}"),
-    (r"(?-i:[A-Z]v\(|[~¬](?=[A-Z(]))", "Put spaces around the v."),
     (r"distinct\s+from\b", "Write = or !=, which are never NULL here."),
     (r"\S*\s*unless\b", "Write 'or' for 'unless'."),
     (r"\S*\s*(?:least|most|over|under|above|below|exceeds)\b", _ORDER_HINT),
@@ -126,6 +125,8 @@ def _in_definition(error: ErrorContext) -> str:
 
 
 def _habit(error: ErrorContext) -> str:
+    if re.search(r"\b[A-Z]v[~¬(]", error.text[max(0, error.place - 3) : error.place + 1]):
+        return "Put spaces around the v."
     near = error.text[error.last_start : error.last_start + 200]
     return next((mend for habit, mend in _HABITS if re.match(habit, near, re.IGNORECASE)), "")
 
