@@ -202,8 +202,8 @@ def _worth_using(engine: Engine, relation: str, inputs: list[Field], rows: int) 
             note(f"{name_text(each.name)} is different in every row, so it is left out.")
         elif each in like_ids and each.distinct == each.present >= FEWEST_IDS:
             note(
-                f"{name_text(each.name)} is different in every row and is named like an ID, so it is "
-                "left out.",
+                f"{name_text(each.name)} is different in every row and is named like an ID, so it "
+                "is left out.",
                 "To keep it, rename it in a view.",
             )
         else:
