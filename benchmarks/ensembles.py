@@ -23,19 +23,20 @@ LIMIT = 60
 REASONS = 21
 LOW, HIGH, ANY = "<=50K", ">50K", math.inf
 MARRIED = {"marital-status": "Married-civ-spouse", "relationship": "Husband"}
+SINGLE = {"marital-status": "Never-married", "relationship": "Own-child"}
 NO_CAPITAL = {"capital-gain": (0, 0), "capital-loss": (0, 0)}
 BOXES = [
     ({"age": (-ANY, 20)}, LOW),
-    ({"age": (-ANY, 21), **NO_CAPITAL}, LOW),
-    ({"age": (-ANY, 25), "marital-status": "Never-married", **NO_CAPITAL}, LOW),
+    ({"age": (-ANY, 21), **SINGLE, **NO_CAPITAL}, LOW),
+    ({"age": (-ANY, 25), "education-num": (-ANY, 10), **SINGLE, **NO_CAPITAL}, LOW),
     ({"capital-gain": (8000, ANY)}, HIGH),
-    ({"capital-gain": (10000, 20000), "age": (30, 60), **MARRIED}, HIGH),
-    ({"education-num": (-ANY, 4), **NO_CAPITAL}, LOW),
+    ({"capital-gain": (10000, 20000), "age": (30, 60), "education": "Masters", **MARRIED}, HIGH),
+    ({"education-num": (-ANY, 4), "age": (-ANY, 30), **NO_CAPITAL}, LOW),
     ({"education-num": (-ANY, 8), "hours-per-week": (-ANY, 30), **NO_CAPITAL}, LOW),
     ({"education-num": (15, ANY), "age": (40, 55), "hours-per-week": (45, 60), **MARRIED}, HIGH),
     ({"occupation": "Priv-house-serv", "capital-gain": (-ANY, 3000)}, LOW),
     ({"occupation": "Other-service", "education-num": (-ANY, 9), **NO_CAPITAL}, LOW),
-    ({"relationship": "Own-child", "marital-status": "Never-married", **NO_CAPITAL}, LOW),
+    ({"hours-per-week": (-ANY, 30), **SINGLE, **NO_CAPITAL}, LOW),
     ({"sex": "Female", "marital-status": "Divorced", "education-num": (-ANY, 10)}, LOW),
     ({"hours-per-week": (-ANY, 10), "age": (70, ANY), **NO_CAPITAL}, LOW),
     ({"workclass": "Without-pay"}, LOW),
