@@ -8,6 +8,7 @@ and states only claims about one box of rows. It is timed if `dtai-veritas` is i
 
 import math
 import statistics
+from functools import partial
 from importlib.util import find_spec
 
 import lightgbm
@@ -19,8 +20,8 @@ from sklearn.preprocessing import OrdinalEncoder
 import logictree as lt
 from benchmarks.harness import DATA, cpu_timed, print_table
 
-LIMIT = 60
-REASONS = 21
+LIMIT = 180
+REASONS = 15
 LOW, HIGH, ANY = "<=50K", ">50K", math.inf
 MARRIED = {"marital-status": "Married-civ-spouse", "relationship": "Husband"}
 SINGLE = {"marital-status": "Never-married", "relationship": "Own-child"}
@@ -28,19 +29,15 @@ NO_CAPITAL = {"capital-gain": (0, 0), "capital-loss": (0, 0)}
 BOXES = [
     ({"age": (-ANY, 20)}, LOW),
     ({"age": (-ANY, 21), **SINGLE, **NO_CAPITAL}, LOW),
-    ({"age": (-ANY, 25), "education-num": (-ANY, 10), **SINGLE, **NO_CAPITAL}, LOW),
     ({"capital-gain": (8000, ANY)}, HIGH),
     ({"capital-gain": (10000, 20000), "age": (30, 60), "education": "Masters", **MARRIED}, HIGH),
-    ({"education-num": (-ANY, 4), "age": (-ANY, 30), **NO_CAPITAL}, LOW),
     ({"education-num": (-ANY, 8), "hours-per-week": (-ANY, 30), **NO_CAPITAL}, LOW),
     ({"education-num": (15, ANY), "age": (40, 55), "hours-per-week": (45, 60), **MARRIED}, HIGH),
     ({"occupation": "Priv-house-serv", "capital-gain": (-ANY, 3000)}, LOW),
-    ({"occupation": "Other-service", "education-num": (-ANY, 9), **NO_CAPITAL}, LOW),
-    ({"hours-per-week": (-ANY, 30), **SINGLE, **NO_CAPITAL}, LOW),
-    ({"sex": "Female", "marital-status": "Divorced", "education-num": (-ANY, 10)}, LOW),
     ({"hours-per-week": (-ANY, 10), "age": (70, ANY), **NO_CAPITAL}, LOW),
-    ({"workclass": "Without-pay"}, LOW),
 ]
+TRUE_CLAIMS = 6
+"""Most guesses fail, so these are made from rows' reasons, which hold by little and are hard."""
 OTHER_CLAIMS = [
     {
         "claim": 'outcome = ">50K" implies age > 21 or `capital-gain` > 3000 '
@@ -63,6 +60,16 @@ def claim_text(box, outcome):
             ends = zip((">=", "<="), allowed, strict=True)
             tests += [f"`{name}` {sign} {end}" for sign, end in ends if math.isfinite(end)]
     return f'{" and ".join(tests)} implies outcome = "{outcome}"'
+
+
+def box_of(explanation):
+    box = {}
+    for name, test in explanation.reason.items():
+        box[name] = explanation.row[name]
+        if test.attribute.is_ordered:
+            ends = {sign[0]: value for sign, value in test.bounds(test.spans[0])}
+            box[name] = ends.get(">", -ANY), ends.get("<", ANY)
+    return box, explanation.outcome
 
 
 def verdict(model, options):
@@ -113,25 +120,27 @@ def main():
     models, figures = {}, []
     for name, source in sources.items():
         source.fit(frame, answers)
-        importing, model = cpu_timed(lambda source=source: lt.from_sklearn(source))
+        importing, model = cpu_timed(partial(lt.from_sklearn, source))
         assert (lt.predict(model, frame) == source.predict(frame)).all()
-        ours = min(cpu_timed(lambda model=model: lt.predict(model, frame))[0] for _ in range(3))
-        theirs = min(cpu_timed(lambda source=source: source.predict(frame))[0] for _ in range(3))
+        ours = min(cpu_timed(partial(lt.predict, model, frame))[0] for _ in range(3))
+        theirs = min(cpu_timed(partial(source.predict, frame))[0] for _ in range(3))
         rows = frame.sample(REASONS, random_state=0).to_dict("records")
-        reasons = [cpu_timed(lambda m=model, row=row: lt.explain(m, row))[0] for row in rows]
+        explained = [cpu_timed(partial(lt.explain, model, row)) for row in rows]
+        reasons = [taken for taken, _ in explained]
         figures.append((name, importing, ours / theirs, statistics.median(reasons), max(reasons)))
         models[name] = model
     print_table(
         ("Model", "Import, s", "predict / LightGBM", "Median reason, s", "Slowest"), figures
     )
-    claims = [({"claim": claim_text(*box)}, box) for box in BOXES]
+    boxes = BOXES + [box_of(found) for _, found in explained[:TRUE_CLAIMS]]
+    claims = [({"claim": claim_text(*box)}, box) for box in boxes]
     claims += [(options, None) for options in OTHER_CLAIMS]
     seconds = {name: [] for name in models}
 
     def measured(options, box):
         cells = [options.get("claim") or str(options)]
         for name, model in models.items():
-            taken, found = cpu_timed(lambda model=model: verdict(model, options))
+            taken, found = cpu_timed(partial(verdict, model, options))
             seconds[name].append(taken)
             cells += [found, taken]
         if box and find_spec("veritas"):

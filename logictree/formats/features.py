@@ -132,7 +132,7 @@ def category_attribute(
     if len(values) == 2 and all(isinstance(value, bool) for value in values):
         return Attribute(name, "boolean", nullable=nullable)
     has_text = any(isinstance(value, str) for value in values)
-    reading = Reading(keep_case=has_text)
+    reading = Reading(keep_case=has_text, verbatim=has_text)
     return Attribute(name, "category", values, takes_unseen, nullable, reading=reading)
 
 

@@ -197,7 +197,7 @@ class Ensemble(RuleSet):
         if link.classes:
             name = plain_text(link.classes[-1 if link.function == "logistic" else member.first])
         if link.classes or link.divisor == 1:
-            name = f"points for {name}"
+            name = f"score({name})"
         schema = Schema(self.schema.attributes, Attribute(unused_name(name, self.schema), "number"))
         return self.member_tree(member, schema, member.points[:, 0].tolist(), labels)
 

@@ -120,7 +120,7 @@ def probes(model, frame):
             around = np.nextafter(cut, -np.inf), cut, np.nextafter(cut, np.inf), 0.0
             cells += [(test.attribute.name, point) for point in around]
     if "job" in model.tested and model.schema["job"].open:
-        cells += [("job", "salaried"), ("job", "OWN"), ("job", "unseen")]
+        cells += [("job", "salaried"), ("job", "OWN"), ("job", "own "), ("job", "unseen")]
     rows, draw = frame.to_dict("records"), random.Random(0)
     rows += [
         row | {name: cell} for name, cell in dict.fromkeys(cells) for row in draw.sample(rows, 4)

@@ -3,15 +3,3 @@
 from logictree.audit.ensembles.claims import dependence, fall, row_where
 
 __all__ = ["dependence", "fall", "row_where"]
-
-
-def diff_ensembles(alignment, _table, budget):
-    from logictree.audit.diff import of_ensembles
-
-    return of_ensembles.diff_ensembles(alignment, budget)
-
-
-def explain_ensemble(model, row, to, keep, budget):
-    from logictree.audit.explain import of_ensembles
-
-    return of_ensembles.explain_ensemble(model, row, to, keep, {}, budget)

@@ -83,7 +83,7 @@ class _Explainer:
         self.home = np.array([cells[0] for cells in grid.choices(self.cube)], dtype=np.intp)
         """The row itself, with some cell for each attribute that it lacks."""
         self.outcome = predicted(model, grid.example(grid.cube_at(self.home)))
-        self.sums = self.rival_sums = Sums(grid, budget, side)
+        self.sums, self.rival_sums = Sums(grid, budget, side), Sums(grid, budget, side)
         if model.schema.is_regression:
             # Beside the row's own leaves, a tree that keeps its leaf plainly changes nothing.
             own = side._replace(fixed=dict(enumerate(self.home.tolist())))
@@ -109,6 +109,7 @@ class _Explainer:
             return False
         if effort is not None:
             effort.spend(self.model.leaf_count)
+        self.rival_sums.budget = effort or self.budget
         if (found := first_row([(self.rival_sums, cube, self.rivals)], self.home)) is None:
             self._forcing.append(cube)
             return True
@@ -157,13 +158,14 @@ class _Explainer:
         effort = Budget(self.budget.seconds_left * STEP_SHARE, steps=steps)
         chosen, proven = smallest_subset(places, partial(suffices, effort=effort), effort)
         self.proven &= proven
-        cube = self._only(chosen)
-        for place, cell in self.given.items():
-            values = grid.fields[place] ^ grid.missing[place]
-            if chosen >> place & 1 and grid.attributes[place].is_ordered and cell & values:
-                for side in (values & cell - 1, values & -cell):
-                    if self._forces(cube | side):
-                        cube |= side
+        cube, share = self._only(chosen), self.budget.share(STEP_SHARE)
+        with suppress(OutOfBudgetError):
+            for place, cell in self.given.items():
+                values = grid.fields[place] ^ grid.missing[place]
+                if chosen >> place & 1 and grid.attributes[place].is_ordered and cell & values:
+                    for side in (values & cell - 1, values & -cell):
+                        if self._forces(cube | side, share):
+                            cube |= side
         tests = {test.attribute.name: test for test in grid.conditions(cube)}
         return {name: _rounded_inward(test, self.row[name]) for name, test in tests.items()}
 

@@ -156,7 +156,7 @@ class Field:
         is_open = is_open and not (codes and self.name in narrowing.closed)
         # A value that is not valid has no place in an ordinal field's order.
         ranked = bool(self._ranking) and all(value in self._ranking for value in values)
-        reading = Reading(keep_case=self._type == "string")
+        reading = Reading(keep_case=self._type == "string", verbatim=self._type == "string")
         return Attribute(
             self.name, "category", tuple(codes), is_open, nullable, reading=reading, ranked=ranked
         )
