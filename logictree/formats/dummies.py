@@ -3,7 +3,6 @@
 Most libraries keep no record of a column's type, so its splits and its name have to show it.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,7 +13,8 @@ from logictree.model.reading import Reading
 from logictree.model.schema import Attribute
 
 _COUNTING_WORDS = ("n", "nb", "no", "nr", "num", "number", "cnt", "count", "total", "word")
-_CUTS_BETWEEN_0_AND_1 = (0.0, 0.5, 1.0)
+_NEAR = 1e-6
+_USUAL_CUTS = (0.0, 0.5, 1.0)
 """Where LightGBM, scikit-learn and XGBoost cut a column of 0 and 1."""
 
 
@@ -31,9 +31,13 @@ def with_booleans(
         if isinstance(test, RangeCondition):
             cuts[test.attribute.name].update(test.cuts)
     numbers = [each.name for each in attributes if each.kind == "number"]
-    possible = {name for name in numbers if all(map(_parts_0_from_1, cuts[name]))}
-    unknown = {name for name in possible if name not in known}
-    dummies = _named_as_dummies(numbers, unknown, {name for name in numbers if cuts[name]})
+    unknown = {
+        name
+        for name in numbers
+        if name not in known and all(-_NEAR < cut < 1 for cut in cuts[name])
+    }
+    possible = {name for name in unknown if all(map(_is_usual, cuts[name]))}
+    dummies = _named_as_dummies(numbers, possible, {name for name in numbers if cuts[name]})
     dummies |= {name for name in numbers if known.get(name)}
     changed: dict[str, Attribute] = {}
     for each in attributes:
@@ -52,10 +56,8 @@ def with_booleans(
     return [changed.get(each.name, each) for each in attributes], list(map(restated, tests))
 
 
-def _parts_0_from_1(cut: float) -> bool:
-    return any(math.isclose(cut, usual, abs_tol=1e-6) for usual in _CUTS_BETWEEN_0_AND_1) and (
-        0 <= cut < 1
-    )
+def _is_usual(cut: float) -> bool:
+    return any(abs(cut - usual) < _NEAR for usual in _USUAL_CUTS)
 
 
 def _named_as_dummies(names: list[str], possible: set[str], tested: set[str]) -> set[str]:

@@ -77,14 +77,14 @@ class Link:
                 return np.hstack([1 - chance, chance]) if self.classes else chance
         if self.function == "softmax":
             odds: Doubles = np.exp(scores - scores.max(axis=1, keepdims=True))
-            return odds / odds.sum(axis=1, keepdims=True)
+            return np.asarray(odds / odds.sum(axis=1, keepdims=True))
         return scores
 
     def winners(self, totals: Doubles) -> NDArray[np.intp]:
         """For each row of totals, the index of its class in `classes`."""
         if self.function == "logistic":
             return (totals[:, 0] >= self.threshold).astype(np.intp)
-        return np.argmax(totals / self.divisor, axis=1)
+        return np.asarray(np.argmax(totals / self.divisor, axis=1))
 
 
 class Ensemble(RuleSet):
@@ -117,7 +117,7 @@ class Ensemble(RuleSet):
         regions, totals = zip(*self._combinations(), strict=True)
         outcomes = self.outcomes_of(np.array(totals))
         return tuple(
-            Rule(all_of(region.values()), self.schema.target.value_at(point))  # type: ignore[arg-type]
+            Rule(all_of(region.values()), self.schema.target.value_at(point))
             for region, point in zip(regions, outcomes.tolist(), strict=True)
         )
 

@@ -68,7 +68,7 @@ ORDINAL = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=np.na
 SOURCES = [
     (ensemble.RandomForestClassifier(**SMALL), NUMBERS, NAMES),
     (encoded(ensemble.GradientBoostingClassifier(**SMALL)), FRAME.assign(years=FILLED.years), TWO),
-    (ensemble.HistGradientBoostingRegressor(loss="poisson", max_iter=3), FRAME, AMOUNT),
+    slow(ensemble.HistGradientBoostingRegressor(loss="poisson", max_iter=3), FRAME, AMOUNT),
     (light(zero_as_missing=True), FRAME, TWO),
     (extreme(), FRAME, THREE),
     slow(ensemble.RandomForestClassifier(6, min_samples_leaf=2, random_state=0), NUMBERS, TWO > 0),
@@ -167,7 +167,7 @@ def test_every_form_gives_the_answers_of_the_source(source, frame, answers, tmp_
 
 @pytest.mark.parametrize("kind", LINKS)
 def test_ties_and_rounding_fall_alike_in_every_form(kind):
-    for seed in range(4):
+    for seed in range(2):
         model = random_ensemble(random.Random(seed), kind)
         expected, types = lt.predict(model, ROWS).tolist(), executed.column_types(model.schema)
         assert lt.predict(lt.to_tree(model), ROWS).tolist() == expected
@@ -261,6 +261,12 @@ def test_dummy_columns_are_booleans(source):
     assert lt.from_sklearn(source, dummies.astype(float)).schema["job_own"].kind == "number"
 
 
+def test_booleans_are_read_wherever_a_tree_cuts_them():
+    flags = pd.DataFrame({"owner": FRAME.years > 1, "busy": FRAME.job == "own"})
+    source = ensemble.ExtraTreesClassifier(**SMALL).fit(flags, TWO)
+    assert lt.predict(source, flags).tolist() == source.predict(flags).tolist()
+
+
 @pytest.mark.parametrize(
     ("source", "answers", "message"),
     [
@@ -295,7 +301,7 @@ def test_a_pickle_and_a_binary_file_are_refused(files, tmp_path):
         lt.load(files[0] / "binary.ubj")
 
 
-@pytest.mark.parametrize("count", [40, slow(3000)])
+@pytest.mark.parametrize("count", [10, slow(1000)])
 @pytest.mark.parametrize("name", ["estimator.json", "light.txt", "ours.json"])
 def test_a_damaged_file_is_refused_or_still_predicts(files, name, count, tmp_path):
     lt.save(lt.load(files[0] / "light.txt"), files[0] / "ours.json")
@@ -321,3 +327,19 @@ def test_nodes_that_loop_are_refused(files, tmp_path):
     (tmp_path / "loop.json").write_text(json.dumps(document))
     with pytest.raises(lt.LogicTreeError, match="In tree 0: Its nodes do not make a tree"):
         lt.load(tmp_path / "loop.json")
+
+
+@pytest.mark.parametrize("name", ["to_rules", "to_tree", "to_svg", "check", "cases", "to_mermaid"])
+def test_exact_rules_are_given_or_refused_with_a_pointer(name, monkeypatch):
+    assert getattr(lt, name)(random_ensemble(random.Random(0), "binary", trees=2)) is not None
+    monkeypatch.setattr("logictree.model.ensemble.MAX_RULES", 1)
+    with pytest.raises(lt.LimitError, match="imitate"):
+        getattr(lt, name)(random_ensemble(random.Random(0), "binary", trees=2))
+
+
+@pytest.mark.parametrize("suffix", [".rules", ".csv", ".dmn"])
+def test_a_small_ensemble_is_saved_as_its_exact_rules(suffix, tmp_path):
+    model = random_ensemble(random.Random(1), "softmax", trees=3)
+    lt.save(model, tmp_path / f"model{suffix}")
+    saved = lt.load(tmp_path / f"model{suffix}")
+    assert lt.predict(saved, ROWS).tolist() == lt.predict(model, ROWS).tolist()

@@ -82,7 +82,8 @@ def falling(model: Ensemble, of: Category | None) -> list[Goal]:
         directions = [unit[index]]
 
     def holds(totals: Doubles) -> NDArray[np.bool_]:
-        return link.values(totals[:, :width])[:, index] > link.values(totals[:, width:])[:, index]
+        before, after = link.values(totals[:, :width]), link.values(totals[:, width:])
+        return np.asarray(before[:, index] > after[:, index])
 
     def goal(direction: Doubles) -> Goal:
         # Rounding never reverses an order, so a total falls only if one of its terms does.

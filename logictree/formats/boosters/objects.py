@@ -26,7 +26,11 @@ def booster_model(source: Any, is_classifier: bool = False) -> Fitted:
     if is_bare_booster(source):
         if library_of(source) == "lightgbm":
             return lightgbm_model(source.model_to_string())
-        return xgboost_model(source.save_raw("json").decode(), is_estimator=False)
+        try:
+            saved = source.save_raw("json")
+        except ValueError:
+            raise ModelError("This Booster is not trained yet.") from None
+        return xgboost_model(saved.decode(), is_estimator=False)
     if callable(source.objective):
         raise ModelError("A model with a custom objective cannot be imported.")
     if library_of(source) == "lightgbm":
