@@ -2,20 +2,11 @@
 
 import operator
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Any
 
 from logictree.cli.help import Heading, option
 from logictree.cli.option_groups import Command, Flag, option_group, whole_numbers
 from logictree.runtime.errors import OptionError
-
-UnknownOption = Annotated[
-    str,
-    option(
-        "default|error",
-        "Read an unseen value or a blank as the attribute's default, or refuse it.",
-        Heading.TABLE,
-    ),
-]
 
 
 def _flag(name: str, kind: Any, metavar: str, text: str) -> tuple[str, Flag]:

@@ -43,11 +43,11 @@ def cell_text(cell: Any) -> str:
 
 
 def _texts(record: Record) -> list[str]:
-    return [cell_text(cell) for cell in record.cells]
+    return list(map(cell_text, record.cells))
 
 
 def _filled(record: Record) -> list[str]:
-    return [cell_text(cell) for cell in record.cells if not is_blank(cell)]
+    return list(filter(None, _texts(record)))
 
 
 def header_index(top: Sequence[Record], kept_lines: Container[int] = ()) -> int:
@@ -201,10 +201,9 @@ class Header:
         """The text of some rows' cells, which is empty where a cell is missing."""
         recorded = (text for each in self.options.attributes for text in each.reading.missing)
         missing = {*self.options.missing, *recorded}
-        return [
-            ["" if t in missing or t.lower() in MISSING_MARKERS else t for t in _texts(row)]
-            for row in rows
-        ]
+        texts = list(map(_texts, rows))
+        missing |= {text for text in set().union(*texts) if text.lower() in MISSING_MARKERS}
+        return [["" if text in missing else text for text in row] for row in texts]
 
     def _refuse_no_header(self, rows: list[Record]) -> None:
         if self.line in self.options.keep_lines or self.options.names_an_attribute(self.names):

@@ -64,7 +64,7 @@ def records_of(chunk: Chunk) -> list[Record]:
     last_lines = np.searchsorted(np.flatnonzero(content == _LINE_END), ends[stops - 1])
     content[ends] = 0xFF  # No UTF-8 text has this byte.
     cells = [
-        cell[1:-1].replace('""', '"') if cell[:1] == '"' else cell or None
+        cell[1:-1].replace('""', '"') if '"' in cell else cell or None
         for cell in content.tobytes().decode(errors="surrogateescape").split("\udcff")
     ]
     records, start, line = [], 0, chunk.lines.start
