@@ -1,5 +1,6 @@
 """When two spellings are one word, alike for reading tables and for comparing models."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 
@@ -7,6 +8,13 @@ from logictree.model.schema import Attribute
 from logictree.model.values import Category
 
 PADDING = " \t\n\r\v\f\0\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
+FEWEST_IDS = 4
+ID_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|no|nr)\.?$|[\W_](?:number|num|key)$|^id[\W_]|#$"
+    r"|^(?:index|idx|row|rownum|rowid|obs|serial|s\.?no\.?|unnamed: 0)$)"
+    r"|[a-z](?:I[Dd]|N[or]|Number|Num|Key)$"
+)
+"""Under such a name, `FEWEST_IDS` or more whole numbers that all differ are IDs."""
 
 
 def tidy(text: str) -> str:

@@ -1,12 +1,12 @@
 """An input's column, and whether it is worth learning from: IDs and empty columns are not."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn
 from logictree.model.limits import MAX_CATEGORIES, MAX_CLASSES, NAMING_ROWS
+from logictree.model.spellings import FEWEST_IDS, ID_NAME
 from logictree.model.values import name_text
 from logictree.runtime.errors import LimitError, counted, note
 from logictree.runtime.phrases import Option, Phrase
@@ -24,13 +24,6 @@ from logictree.tables.kinds.inference import (
 from logictree.tables.kinds.letter_case import bare_spelling
 from logictree.tables.raw import Codes, RawColumn, RawTable, rows_by_code
 from logictree.tables.targets import note_stray_spellings
-
-FEWEST_IDS = 4
-ID_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|no|nr)\.?$|[\W_](?:number|num|key)$|^id[\W_]|#$"
-    r"|^(?:index|idx|row|rownum|rowid|obs|serial|s\.?no\.?|unnamed: 0)$)"
-    r"|[a-z](?:I[Dd]|N[or]|Number|Num|Key)$"
-)
 
 
 def input_column(
