@@ -102,6 +102,8 @@ class WiderColumn:
         self._markers = nothing(wide)
         if wide.is_ordered:
             self._markers = one_of(wide, set(self.own.blanks) - set(wide.blanks))
+        lines = [(each.kind, each.low, each.high) for each in (self.own, wide)]
+        self._is_same_line = lines[0] == lines[1] and self._markers.is_empty
 
     @cached_property
     def is_unchanged(self) -> bool:
@@ -127,6 +129,8 @@ class WiderColumn:
         passes_blank = self._blank is not None and test.holds_at(self._blank)
         if wide.is_ordered:
             assert isinstance(test, RangeCondition)
+            if self._is_same_line:
+                return RangeCondition(wide, passes_blank and wide.nullable, test.spans)
             passing = within(wide, test.spans) & range_of(own, wide)
             passing = passing | self._markers if passes_blank else passing - self._markers
             return passing.with_missing(passes_blank)
