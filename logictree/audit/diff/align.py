@@ -65,7 +65,8 @@ def align_models(first: Model, second: Model, *, keep_case: bool = False) -> Ali
     views = []
     computed: dict[str, Attribute] = {}
     for side, model in enumerate(models):
-        _require_plain_operands(model, side, columns)
+        if model.schema.computed:
+            _require_plain_operands(model, side, columns)
         wider = [
             WiderColumn(column.sides[side].reading, column.attribute)
             for column in columns.values()

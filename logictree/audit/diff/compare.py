@@ -60,15 +60,16 @@ def diff_models(
     alignment: Alignment, table: Table | None, max_regions: int, budget: Budget
 ) -> Diff:
     """Where two aligned models differ, and what that does to a table's rows."""
-    impact = None if table is None else Impact(alignment, table)
     provisos = list(alignment.provisos)
     if _has_ensemble(alignment):
         from logictree.audit.diff.of_ensembles import diff_ensembles
 
         found = replace(diff_ensembles(alignment, budget), listed=False)
+        impact = None if table is None else Impact(alignment, table, Answers(), None)
         provisos += word_marker_provisos(alignment.columns.values())
     else:
-        found = _diff(alignment, impact, max_regions, budget)
+        search = RegionSearch(alignment, table, budget)
+        found, impact = _diff(alignment, search, max_regions, budget), search.impact
     models = alignment.first.model, alignment.second.model
     advice = [outcome_advice(models[0].schema.target, models[1].schema.target)]
     advice += blank_advice(alignment.columns.values())
@@ -85,8 +86,7 @@ def _has_ensemble(alignment: Alignment) -> bool:
     return any(isinstance(view.model, Ensemble) for view in (alignment.first, alignment.second))
 
 
-def _diff(alignment: Alignment, impact: Impact | None, most: int, budget: Budget) -> Diff:
-    search = RegionSearch(alignment, impact, budget)
+def _diff(alignment: Alignment, search: RegionSearch, most: int, budget: Budget) -> Diff:
     comparison, (regions, complete, by_name) = search.comparison, search.regions(most)
     regions.sort(key=lambda each: (-(each.rows or 0), None in (each.before, each.after)))
     share = _share(comparison, alignment.shown, complete and not (by_name and regions), budget)

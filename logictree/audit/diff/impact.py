@@ -11,30 +11,39 @@ from logictree.audit.diff.align import Alignment, View
 from logictree.audit.diff.differences import Move
 from logictree.audit.diff.shared_column import SharedColumn
 from logictree.audit.restating import needed_columns
+from logictree.logic.core.comparison import Comparison
 from logictree.logic.core.compiled import Answers
+from logictree.logic.core.decider import Decider
 from logictree.logic.core.space import Space
 from logictree.logic.core.tiers import REFUSED
 from logictree.model.columns import CategoryColumn, Column, Table
-from logictree.model.ensemble import Ensemble
+from logictree.model.condition import bit_array
 from logictree.model.formula import Compound, Formula, truth
 from logictree.model.points import note_defaults, read_rows
-from logictree.model.prediction import matching_rules, outcome_points
-from logictree.model.rules import RuleSet
-from logictree.model.values import Outcome
+from logictree.model.prediction import outcome_array, outcome_points
 
 # Changed rows, spread over the table, around which regions are looked for first.
 _MAX_SEEDS = 2000
+_BLOCK = 1 << 16
 
 
 class Impact:
     """The rows of a table that two aligned models answer differently."""
 
-    def __init__(self, alignment: Alignment, table: Table) -> None:
-        self.rows, self._answers = table.rows, Answers()
+    def __init__(
+        self, alignment: Alignment, table: Table, answers: Answers, comparison: Comparison | None
+    ) -> None:
+        """The `comparison` numbers its answers by `answers`. A sum of trees has none."""
+        self.rows, self._answers = table.rows, answers
         shown = (_respelt(alignment.columns[name], table.column(name)) for name in alignment.shown)
         self._read = read_rows(alignment.tested, Table(shown, table.rows, table.place))
         note_defaults({each: int(rows.sum()) for each, rows in self._read.defaulted.items()})
-        before, after = self._answered(alignment.first), self._answered(alignment.second)
+        if comparison is None:
+            before, after = self._predicted(alignment.first), self._predicted(alignment.second)
+        else:
+            before, after = self._decided(comparison.first), self._decided(comparison.second)
+        for view, given in ((alignment.first, before), (alignment.second, after)):
+            self._refuse(view, given)
         changed = before != after
         if alignment.left_out is not None:
             changed &= ~truth(alignment.left_out, self._read.points, table.rows)
@@ -53,27 +62,41 @@ class Impact:
         self._count = int(changed.sum())
         self._named: dict[Compound, Any] = {}
 
-    def _answered(self, view: View) -> NDArray[np.intp]:
-        """The number of each row's answer."""
-        model, points = view.model, self._read.points
-        outcomes: list[Outcome | None]
-        if isinstance(model, RuleSet) and not isinstance(model, Ensemble):
-            chosen, rivals = matching_rules(model, points, self.rows)
-            outcomes = [*(rule.outcome for rule in model.rules), model.otherwise, None]
-            chosen[rivals > 0] = len(outcomes) - 1
-        else:
-            given = outcome_points(model, points, self.rows, gaps=True)
-            distinct, inverse = np.unique(given, return_inverse=True)
-            chosen, target = inverse.astype(np.int32), model.schema.target
-            outcomes = [None if np.isnan(at) else target.value_at(at) for at in distinct]  # type: ignore[misc]
-        answers = np.array(list(map(self._answers.number, outcomes)), dtype=np.intp)[chosen]
-        needed = needed_columns(model)
+    def _decided(self, decider: Decider) -> NDArray[np.intp]:
+        """The number of each row's answer, from gates that hold a bit for each row of a block."""
+        space, found = decider.space, np.zeros(self.rows, np.intp)
+        outputs = decider.outputs(space.everything)
+        cells = {
+            space.place[name]: space.cells(space.place[name], points)
+            for name, points in self._read.points.items()
+        }
+        for block in (slice(start, start + _BLOCK) for start in range(0, self.rows, _BLOCK)):
+
+            def passing(place: int, literal: int, block: slice = block) -> int:
+                # A cell that was refused holds any point, even one past the last.
+                passes = space.flags(place, literal).take(cells[place][block], mode="clip")
+                return int.from_bytes(np.packbits(passes, bitorder="little").tobytes(), "little")
+
+            count = len(found[block])
+            held = decider.circuit.evaluate([*outputs.values()], passing)
+            for answer, bits in zip(outputs, held, strict=True):
+                found[block][bit_array(bits & (1 << count) - 1, count)] = answer
+        return found
+
+    def _predicted(self, view: View) -> NDArray[np.intp]:
+        points = outcome_points(view.model, self._read.points, self.rows, gaps=True)
+        distinct, places = np.unique(points, return_inverse=True)
+        outcomes = outcome_array(view.model.schema, distinct).tolist()
+        return np.array([*map(self._answers.number, outcomes)], dtype=np.intp)[places]
+
+    def _refuse(self, view: View, answers: NDArray[np.intp]) -> None:
+        """Take away the answer of each row that has a cell which a model cannot read."""
+        needed = needed_columns(view.model)
         for attribute, refused in self._read.refused.items():
             if attribute.name in needed:
                 answers[refused] = REFUSED
         for name, accepted in view.accepted.items():
-            answers[~accepted.matches(points[name])] = REFUSED
-        return answers
+            answers[~accepted.matches(self._read.points[name])] = REFUSED
 
     def seeds(self, space: Space) -> Iterator[int]:
         """The cubes of some changed rows."""

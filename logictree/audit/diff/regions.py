@@ -17,6 +17,7 @@ from logictree.logic.core.decider import Decider
 from logictree.logic.core.sat import Solver
 from logictree.logic.core.space import Space
 from logictree.logic.core.tiers import REFUSED
+from logictree.model.columns import Table
 from logictree.model.condition import Condition
 from logictree.model.formula import Formula, all_of
 from logictree.model.values import value_text
@@ -48,12 +49,15 @@ def comparison_of(alignment: Alignment, answers: Answers, budget: Budget) -> Com
 
 
 class RegionSearch:
-    """Finds where two aligned models differ. With an `impact`, it starts at the rows that do."""
+    """Finds where two aligned models differ. With a table, it starts at the rows that do."""
 
-    def __init__(self, alignment: Alignment, impact: Impact | None, budget: Budget) -> None:
-        self._alignment, self._impact, self._budget = alignment, impact, budget
+    def __init__(self, alignment: Alignment, table: Table | None, budget: Budget) -> None:
+        self._alignment, self._budget = alignment, budget
         self._answers = Answers()
         self.comparison = comparison_of(alignment, self._answers, budget)
+        self.impact = (
+            None if table is None else Impact(alignment, table, self._answers, self.comparison)
+        )
 
     @cached_property
     def scores(self) -> NamedScores:
@@ -79,7 +83,7 @@ class RegionSearch:
             if found or complete:
                 return Regions(list({str(each): each for each in found}.values()), complete, True)
         plain, space = self.comparison, self.comparison.space
-        complete = plain.gather(most, self._impact.seeds(space) if self._impact else ())
+        complete = plain.gather(most, self.impact.seeds(space) if self.impact else ())
         found = []
         for cube, before, after in plain.changes:
             conditions = space.conditions(space.without_false_blanks(cube))
@@ -102,7 +106,7 @@ class RegionSearch:
         self, conditions: tuple[Condition, ...], where: Formula, cube: int, before: int, after: int
     ) -> Disagreement:
         outcomes, example = self._answers.outcomes, self.comparison.space.example(cube)
-        rows = self._impact.rows_in(where) if self._impact else None
+        rows = self.impact.rows_in(where) if self.impact else None
         shown = self._alignment.shown
         return Disagreement(conditions, outcomes[before], outcomes[after], example, rows, shown)
 
