@@ -296,6 +296,10 @@ def test_verdicts_on_letter_case_and_padding_match_an_engine(sql):
     queries = {each: sql(f"CASE WHEN {each} THEN 1 ELSE 0 END") for each in conditions}
     for condition, query in queries.items():
         assert [answer(query, t=cell) for cell in cells[:6]] == answers[condition][:6], condition
+    assert [answer(queries[each], t=" gold") for each in ("t = 'gold'", "TRIM(t) = 'gold'")] == [
+        0,
+        1,
+    ]
     for one, other in itertools.combinations(conditions, 2):
         found = lt.diff(queries[one], queries[other])
         assert (not found.regions) == (answers[one] == answers[other]), (one, other)

@@ -77,6 +77,7 @@ def _category(
     default: object = None,
     missing: bool = False,
     keep_case: bool = False,
+    verbatim: bool = False,
 ) -> object:
     """One of the values, where `...` is any other, or None for missing."""
     cell = _cell(row, name)
@@ -93,7 +94,9 @@ def _category(
     spellings = (
         [_as_number] if isinstance(cell, float) else [_tidy] if keep_case else [_tidy, _loose]
     )
-    for spelt in () if isinstance(cell, int) else spellings:
+    if isinstance(cell, int) or (verbatim and isinstance(cell, str)):
+        spellings = []
+    for spelt in spellings:
         wanted = spelt(str(cell))
         alike = [one for one in values if isinstance(one, str) and spelt(one) == wanted]
         if len(alike) == 1 and alike[0]:

@@ -310,8 +310,9 @@ def _is_exact_sign(case: Node) -> bool:
 
 def _term_of(node: Node) -> terms.Term:
     node = node.unnest()
-    name = "abs" if isinstance(node, exp.Abs) else {**_OPERATORS, **_EXTREMES}.get(type(node), "/")
-    if name != "/":
+    name = "abs" if isinstance(node, exp.Abs) else _OPERATORS.get(type(node))
+    name = name or _EXTREMES.get(type(node))
+    if name is not None and name != "/":
         return terms.Operation(name, tuple(map(_term_of, node.iter_expressions())))
     if node.is_int:
         return int(node.to_py())

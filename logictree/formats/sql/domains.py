@@ -99,8 +99,8 @@ class Domains:
             raise unreadable(node, cause) from None
         self._record_premises(node, test, kind_of(left))
         subject = test.operands[0]
-        is_pattern = test.operator in TEXT_TESTS and isinstance(subject, Operand)
-        if is_pattern and subject.applied(f"_{right}_") != f"_{right}_":
+        is_pattern, part = test.operator in TEXT_TESTS, f"_{right}_"
+        if is_pattern and isinstance(subject, Operand) and subject.applied(part) != part:
             true &= ~true  # No text passes LOWER(x) LIKE 'A%'.
         if true.attribute.kind == "number":
             return Truth(true, (~true).with_missing(False), not true.attribute.nullable)

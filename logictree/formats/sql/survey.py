@@ -178,7 +178,9 @@ def inferred_attribute(name: str, kind: Any, uses: Uses) -> Attribute:
         word.lower() for subject, word in uses.words if _has_case(word) and subject.folds_case
     }
     if not (folded or True in uses.folds_case):
-        return replace(attribute, reading=Reading(keep_case=bool(exact or uses.folds_case)))
+        is_verbatim = bool(exact) and not any(subject.trims for subject, _ in uses.words)
+        reading = Reading(keep_case=bool(exact or uses.folds_case), verbatim=is_verbatim)
+        return replace(attribute, reading=reading)
     # In any other letter case, a cell is read as no value that has a twin.
     twins = [word.swapcase() for word in exact]
     both = [word for word in exact if word.lower() in folded]
