@@ -172,7 +172,7 @@ def test_letter_case_and_padding_count_only_where_they_do_in_predict(run):
     text, cells = 'if x = "Full" then a else b', ["Full", " FULL ", "Fuller"]
     assert on_cells(run, text, "text", cells) == ["a", "a", "b"]
     assert on_cells(run, text, "text", cells, keep_case=True) == ["a", "b", "b"]
-    assert on_cells(run, "if x = m then a if x = M then b else c", "text", "mM") == ["a", "b"]
+    assert on_cells(run, 'if x = "m" then a if x = "M" then b else c', "text", "mM") == ["a", "b"]
 
 
 def test_values_that_differ_only_in_case_leave_the_others_loose(run):
@@ -256,7 +256,7 @@ def selected(request, dialect, text, cells, **options):
 )
 def test_a_columns_collation_changes_nothing(request, dialect, collation):
     cells = [f"'{word}' COLLATE {collation}" for word in ("e", "E", "é")]
-    twins, single = "if x = e then a if x = E then b else c", 'if x = "e" then a else c'
+    twins, single = 'if x = "e" then a if x = "E" then b else c', 'if x = "e" then a else c'
     assert selected(request, dialect, twins, cells) == ["a", "b", "c"]
     assert selected(request, dialect, single, cells) == ["a", "a", "c"]
     assert selected(request, dialect, single, cells, keep_case=True) == ["a", "c", "c"]

@@ -222,7 +222,7 @@ def test_a_column_of_codes_is_not_taken_for_a_flag(sql, condition):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(3), *(pytest.param(s, marks=pytest.mark.slow) for s in range(3, 60))]
+    "seed", [0, *(pytest.param(s, marks=pytest.mark.slow) for s in range(1, 60))]
 )
 def test_our_own_sql_for_computed_attributes_loads_back(sql, seed):
     rng = random.Random(seed)
@@ -231,6 +231,13 @@ def test_our_own_sql_for_computed_attributes_loads_back(sql, seed):
         assert lt.equivalent(model, sql(lt.to_sql(model, dialect))), dialect
 
 
+def test_the_mortgage_policy_equals_its_sql(sql):
+    model = lt.load(case(53))
+    assert lt.equivalent(model, sql(lt.to_sql(model)))
+    assert not lt.equivalent(model, sql(lt.to_sql(model, "postgres").replace("> 9 *", ">= 9 *")))
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [
