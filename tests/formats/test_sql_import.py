@@ -346,9 +346,18 @@ def test_a_time_of_day_is_not_dropped_where_the_query_would_see_it(sql):
     assert lt.equivalent(query, lt.parse_rules(declared))
 
 
+def test_two_columns_of_text_are_compared_as_the_rules_compare_them(sql):
+    query = sql("CASE WHEN author <> reviewer THEN 'merge' ELSE 'block' END")
+    rules = lt.parse_rules("if author != `reviewer` then merge else block")
+    assert "spelt as" in str(lt.diff(query, rules))
+    assert lt.equivalent(query, rules)
+    with pytest.raises(lt.LogicTreeError, match="ignores the letter case"):
+        lt.diff(query, sql("CASE WHEN LOWER(author) <> LOWER(reviewer) THEN 'merge' END"))
+
+
 def test_a_division_of_declared_integers_is_refused(sql):
     query = sql("CASE WHEN a / b > 0.45 THEN TRUE ELSE FALSE END")
-    assert "division" in str(lt.diff(query, lt.parse_rules("a / b > 0.45")))
+    assert "not all of a, b are integers" in str(lt.diff(query, lt.parse_rules("a / b > 0.45")))
     integers = lt.parse_rules("attribute a: integer\nattribute b: integer\na / b > 0.45")
     with pytest.raises(lt.LogicTreeError, match="divides integers"):
         lt.diff(query, integers)

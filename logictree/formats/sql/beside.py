@@ -101,14 +101,17 @@ def _require_whole_days(query: QueryRules, whole_days: Iterable[str]) -> None:
 def _unaccepted_rows(query: QueryRules, alone: QueryRules) -> Iterator[str]:
     """A premise for the rows that the query answers, but that the other model does not accept."""
     widest = {each.name.lower(): each for each in alone.schema.columns}
-    beyond = []
+    nullable, unlisted = [], []
     for own in query.schema.only(query.tested).columns:
         wide = widest.get(own.name.lower(), own)
-        cells = ["NULL"] if wide.nullable and not own.nullable else []
+        if wide.nullable and not own.nullable:
+            nullable.append(name_text(own.name))
         if own.kind == "category" and wide.open and not own.open:
             accepted = {loose(plain_text(value)) for value in own.values}
-            cells += [value_text(e) for e in wide.values if loose(plain_text(e)) not in accepted]
-        if cells:
-            beyond.append(f"{name_text(own.name)} is {' or '.join(cells[:4])}")
+            values = [value_text(e) for e in wide.values if loose(plain_text(e)) not in accepted]
+            unlisted += [f"{name_text(own.name)} = {value}" for value in values]
+    beyond = [f"NULL in {some_of(nullable)}"] if nullable else []
+    if unlisted:
+        beyond.append(some_of(unlisted))
     if beyond:
-        yield f"on the rows that both accept (the SQL also answers where {some_of(beyond)})"
+        yield f"on the rows that both accept (the SQL also answers for {', and for '.join(beyond)})"

@@ -97,12 +97,15 @@ class Case:
             Rule(branch.formula, _outcome(branch.outcome, target), tier, branch.line)
             for tier, branch in enumerate(branches)
         )
+        premises = [*self.output.scope.premises(self.name, columns), *domains.premises]
+        if any(each.reading.dates_only for each in columns.values()):
+            premises.append("on dates with no time of day")
         return QueryRules(
             Schema(tuple(attributes), target),
             rules,
             default and _outcome(default.outcome, target),
             case=self,
-            premises=(*self.output.scope.premises(self.name, columns), *domains.premises),
+            premises=tuple(premises),
         )
 
     def _attributes(self, like: Schema | None) -> dict[str, Attribute]:
@@ -114,6 +117,10 @@ class Case:
                 if guarded in ("", own.kind) or (guarded, own.kind) == ("number", "integer"):
                     given[own.name] = own
         kinds = self._survey.kinds({name: own.kind for name, own in given.items()})
+        for own in like.columns if like else ():
+            # Text that is only compared with other text lists no values, yet says how it is read.
+            if kinds.get(own.name) == own.kind == "category":
+                given[own.name] = own
         return {
             name: _as_an_engine_sees(given[name], uses)
             if name in given

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from logictree.formats.domains import bounded_to
+from logictree.formats.domains import bounded_to, divisors_in
 from logictree.formats.sql.calculations import Calculation, Term, parts_of
 from logictree.formats.sql.operands import Operand
 from logictree.formats.sql.predicates import Atom, Truth, holds
@@ -98,6 +98,8 @@ class Domains:
             cause = f"cannot be computed: {str(error.cause).removesuffix('.')}"
             raise unreadable(node, cause) from None
         self._record_premises(node, test, kind_of(left))
+        if true.attribute.expression and any(True for _ in divisors_in(true.attribute.expression)):
+            self.premises["with a zero divisor taken to give NULL"] = None
         subject = test.operands[0]
         is_pattern, part = test.operator in TEXT_TESTS, f"_{right}_"
         if is_pattern and isinstance(subject, Operand) and subject.applied(part) != part:
@@ -127,9 +129,6 @@ class Domains:
             if not isinstance(part, Calculation) or part is test:
                 continue
             self.premises["with arithmetic taken as exact"] = None
-            divisor = part.operands[-1]
-            if part.operator == "/" and (isinstance(divisor, Calculation) or divisor.column):
-                self.premises["with a zero divisor taken to give NULL"] = None
             if part.may_truncate and isinstance(getattr(test.operands[1], "value", 0), float):
                 self._require_fractions(node, part)
 
@@ -144,7 +143,7 @@ class Domains:
                 "To keep it, write 1.0 * a / b.",
             )
         names = some_of([name_text(each.name) for each in columns])
-        self.premises[f"unless the division of {names} is one of integers"] = None
+        self.premises[f"if not all of {names} are integers"] = None
 
 
 def _same_flags(*flags: Any) -> Truth:
