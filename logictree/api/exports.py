@@ -72,6 +72,5 @@ def to_python(model: Model, *, keep_case: bool = False, rule_number: bool = Fals
 def to_mermaid(model: Model) -> str:
     """The model's tree as a Mermaid flowchart, which Markdown pages on GitHub and GitLab draw."""
     from logictree.formats.mermaid.writer import mermaid_chart
-    from logictree.logic.trees import tree_of
 
-    return mermaid_chart(tree_of(require_model(model)))
+    return mermaid_chart(require_model(model))

@@ -153,6 +153,11 @@ def test_exports_read_a_column_as_the_model_records(run, domain, test, kind, cel
     assert_exports_equal_predict(run, f"attribute x: {domain} {reading}\n{test}", kind, cells)
 
 
+def test_a_marker_among_codes_is_a_blank_in_sqlite():
+    text = 'attribute x: {1, 2} or missing default 1 read with missing "?"\nx = 1'
+    assert_exports_equal_predict(executed.in_sqlite, text, "integer", [1, 2, "?", None])
+
+
 def test_exports_state_the_scale_of_percentages():
     rules = lt.parse_rules("attribute `a*/`: number read with percent points\n`a*/` > 5")
     assert "/* a* /: 15% is 15 */" in lt.to_sql(rules)

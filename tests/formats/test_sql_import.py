@@ -103,6 +103,7 @@ def test_our_own_sql_is_proven_equal_and_another_models_is_not(sql, seed):
         "attribute n: {1, 2, more} default more\nattribute a: {no, yes} default no\n"
         "target y: {1, many}\nif n = 1 or a = yes then 1 else many",
         'attribute g: {"ΟΔΟΣ", "É", İz} default "É"\nif g = "ΟΔΟΣ" then true else false',
+        'attribute x: {1, 2} or missing default 1 read with missing "?", missing "-9"\nx = 1',
         "let s = count(a, b, x > 2)\nif s >= 2 then high else low",
         'attribute x: number default 0 read with missing "-999"\nif x < 0 then a else b',
     ],
@@ -214,6 +215,12 @@ def test_other_sql_is_refused_by_name(sql, text, cause):
         sql(text)
 
 
+@pytest.mark.slow
+def test_functions_that_multiply_the_work_are_refused(sql):
+    with pytest.raises(lt.LimitError, match="20,000 comparisons"):
+        sql("CASE WHEN " + "NULLIF(" * 22 + "x" + ", 1)" * 22 + " > 1 THEN 1 END")
+
+
 @pytest.mark.parametrize("condition", ["n", "n IS TRUE", "NOT n IS FALSE"])
 def test_a_column_of_codes_is_not_taken_for_a_flag(sql, condition):
     model = lt.parse("attribute n: {0, 1, 2}\nif n = 1 then a else b")
@@ -279,6 +286,7 @@ def test_an_edit_to_the_exact_product_of_sqlite_is_not_passed_over(sql):
         ("CAST(a AS REAL) / NULLIF(b, 0) > 2 OR a > 0.8 * b", "a / b > 2 or a > 0.8 * b"),
         ("LOWER(e) LIKE '%@x.org' OR e ILIKE 'A%'", 'e ends with "@x.org" or e starts with "a"'),
         ("f = TRUE IS NOT TRUE", "not f"),  # sqlglot before 30.24 misparses this.
+        ("LEAST(a, b, 3) > 1", "not a <= 1 and not b <= 1"),
         ("f = g AND f", "f and g"),
     ],
 )
@@ -323,6 +331,8 @@ def test_a_model_that_keeps_case_differs_from_lower():
     assert lt.equivalent(loose, query)
     assert not lt.equivalent(loose, query, keep_case=True)
     assert not lt.equivalent(exact, query)
+    closed = "attribute tier: {gold, tin} default tin read with keep_case true\n"
+    assert not lt.equivalent(lt.parse_rules(closed + rules.partition("\n")[2]), query)
 
 
 def test_the_fields_of_two_structs_are_two_columns(sql):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from logictree.formats.domains import widened
 from logictree.formats.queries import QueryRules
 from logictree.formats.sql.case import Case
 from logictree.formats.sql.script import spelt, unreadable
@@ -22,7 +23,7 @@ def beside_model(query: QueryRules, schema: Schema, keep_case: bool) -> QueryRul
             is_exact = keep_case or own.reading.keep_case
             if is_exact and True in uses.folds_case:
                 raise _case_clash(uses)
-            if is_exact and own.open:
+            if is_exact and widened(own).open:
                 own = replace(own, values=(*own.values, *other_spellings([uses])))
             elif _minds_spelling(uses) != is_exact:
                 assumed.append(name_text(own.name))

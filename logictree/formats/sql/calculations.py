@@ -9,7 +9,7 @@ import operator
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from fractions import Fraction
-from functools import partial, reduce
+from functools import partial
 from itertools import product
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
@@ -19,10 +19,10 @@ from sqlglot import exp
 from logictree.formats.branches import may_hold
 from logictree.formats.sql import terms
 from logictree.formats.sql.operands import Operand, coalesced, known_call, operand
-from logictree.formats.sql.script import Node, Script, spelt, unreadable
+from logictree.formats.sql.script import ENGINES, Node, Script, spelt, unreadable
 from logictree.formats.sql.selects import is_choice, whens
 from logictree.model.expression import NEGATIVE
-from logictree.model.formula import TRUE, Formula, all_of, any_of, negation
+from logictree.model.formula import TRUE, Formula, all_of, any_of, negation, nodes_in
 from logictree.runtime.errors import LimitError
 
 MAX_PIECES = 1024
@@ -66,6 +66,8 @@ class Conditions(Protocol):
 
     script: Script
     is_survey: bool
+
+    def spend_step(self) -> None: ...
 
     def where_true(self, node: Node) -> Formula: ...
 
@@ -112,6 +114,7 @@ class Calculations:
     def pieces(self, node: Node) -> list[Piece]:
         """An expression's pieces, of which at most one has a value on any row; or a ModelError."""
         found = []
+        self._conditions.spend_step()
         for piece in self._all_pieces(node.unnest()):
             if self._conditions.is_survey or may_hold(piece.where):
                 found.append(piece)
@@ -126,7 +129,10 @@ class Calculations:
     def where_known(self, node: Node, pieces: Iterable[Piece]) -> Formula:
         """Where an expression with these pieces is not NULL."""
         known = partial(self._conditions.where_known, node)
-        return any_of(all_of([piece.where, known(piece.term)]) for piece in pieces)
+        formula = any_of(all_of([piece.where, known(piece.term)]) for piece in pieces)
+        for _ in nodes_in([formula]):  # It is repeated in later pieces, and so in their own.
+            self._conditions.spend_step()
+        return formula
 
     def _all_pieces(self, node: Node) -> Iterable[Piece]:
         if (simple := operand(node, self._script)) is not None:
@@ -142,9 +148,9 @@ class Calculations:
             pieces = self.pieces(node.this)
             return [each._replace(term=_calculated(node, name, each.term)) for each in pieces]
         if type(node) in _EXTREMES and len(arguments) > 1:
-            return reduce(partial(self._extreme, node), map(self.pieces, arguments))
+            return self._extreme(node, map(self.pieces, arguments))
         if coalesced(node):
-            return reduce(partial(self._first_known, node), map(self.pieces, arguments))
+            return self._first_known(node, map(self.pieces, arguments))
         if isinstance(node, exp.Nullif):
             same = exp.EQ(this=node.this.copy(), expression=node.expression.copy())
             return _within(negation(self._conditions.where_true(same)), self.pieces(node.this))
@@ -157,7 +163,7 @@ class Calculations:
         if simple.column is None:
             return fill
         column = [Piece(TRUE, simple._replace(value=None, scale=1), simple.scale)]
-        return self._first_known(node, column, fill) if fill else column
+        return list(self._first_known(node, [column, fill])) if fill else column
 
     def _of_case(self, node: Node) -> Iterator[Piece]:
         if _is_exact_sign(node):
@@ -187,17 +193,25 @@ class Calculations:
                 raise _not_understood(node)
             yield piece._replace(term=term)
 
-    def _first_known(self, node: Node, first: list[Piece], second: list[Piece]) -> list[Piece]:
-        return [*first, *_within(negation(self.where_known(node, first)), second)]
+    def _first_known(self, node: Node, arguments: Iterable[list[Piece]]) -> Iterator[Piece]:
+        all_null: Formula = TRUE
+        for pieces in arguments:
+            yield from _within(all_null, pieces)
+            all_null = all_of([all_null, negation(self.where_known(node, pieces))])
 
-    def _extreme(self, node: Node, first: list[Piece], second: list[Piece]) -> list[Piece]:
-        both = list(self._combined(node, _EXTREMES[type(node)], first, second))
-        if isinstance(node, exp.Min | exp.Max):
-            return both
-        if self._script.grammar not in ("postgres", "sqlite", "spark", "duckdb", "tsql"):
+    def _extreme(self, node: Node, arguments: Iterator[list[Piece]]) -> list[Piece]:
+        """The pieces of MIN or MAX, or of LEAST or GREATEST, which pass over a NULL."""
+        skips_null = isinstance(node, exp.Least | exp.Greatest)
+        if skips_null and self._script.grammar not in (*ENGINES, "tsql"):
             raise unreadable(node, "passes over a NULL in some engines, but not in others")
-        # LEAST and GREATEST pass over a NULL.
-        return self._first_known(node, both, self._first_known(node, first, second))
+        found = next(arguments)
+        all_null = negation(self.where_known(node, found))
+        for pieces in arguments:
+            both = list(self._combined(node, _EXTREMES[type(node)], found, pieces))
+            is_null = negation(self.where_known(node, pieces))
+            alone = [*_within(is_null, found), *_within(all_null, pieces)] if skips_null else []
+            found, all_null = [*both, *alone], all_of([all_null, is_null])
+        return found
 
     def _combined(
         self, node: Node, name: str, left: list[Piece], right: list[Piece]
@@ -206,6 +220,7 @@ class Calculations:
         if self._conditions.is_survey:  # It is enough that each piece is met once.
             pairs = [*product(left, right[:1]), *product(left[:1], right[1:])]
         for first, second in pairs:
+            self._conditions.spend_step()
             where = all_of([first.where, second.where])
             if name == "*":
                 yield Piece(where, *_product(node, first, second))

@@ -63,7 +63,7 @@ class Case:
         except RecursionError:
             raise too_deep() from None
         for test in self._filters:
-            surveying.where_true(test)
+            surveying.read(test)
 
     @property
     def uses(self) -> dict[str, Uses]:
@@ -139,7 +139,7 @@ class Case:
                 continue
             trial = Survey(Names(self.output.scope, self.script.grammar, self.uses), self.script)
             try:
-                Predicates(self.script, trial).where_true(test)
+                Predicates(self.script, trial).read(test)
             except ModelError:
                 continue  # A verdict says that it is about the rows that the WHERE keeps.
             if trial.uses and trial.uses.keys() <= self.uses.keys():
@@ -149,7 +149,7 @@ class Case:
         """What each column's tests in the WHERE and the opening `THEN NULL`s let through."""
         predicates = Predicates(self.script, Domains(columns, self._names))
         accepted = {name: anything(attribute) for name, attribute in columns.items()}
-        refusals = [negation(predicates.where_true(test)) for test in self._filters]
+        refusals = [negation(predicates.read(test)) for test in self._filters]
         for test, result in whens(self.output.node) if is_choice(self.output.node) else ():
             if test is None or not isinstance(result.unnest(), exp.Null):
                 break
@@ -171,7 +171,7 @@ class Case:
                 uses.guarded_kind = kind
             return FALSE
         if not isinstance(test, exp.And | exp.Or):
-            return predicates.where_true(test)
+            return predicates.read(test)
         parts = [self._refused(part, predicates) for part in test.flatten()]
         if isinstance(test, exp.Or):
             return any_of(parts) if any(part is not FALSE for part in parts) else FALSE
@@ -180,7 +180,7 @@ class Case:
     def _branches(self, predicates: Predicates) -> Iterator[Branch]:
         """Each THEN and ELSE, in order, with the WHENs that lead to it."""
         for test in self._filters:
-            yield Branch(negation(predicates.where_true(test)), None, line_of(test) or 1)
+            yield Branch(negation(predicates.read(test)), None, line_of(test) or 1)
         pending: list[tuple[Node, Formula, int | None]] = [(self.output.node, TRUE, None)]
         while pending:
             node, path, line = pending.pop()
@@ -196,7 +196,7 @@ class Case:
                 if isinstance(result, exp.Null):
                     holds = self._refused(test, predicates)
                 else:
-                    holds = predicates.where_true(test)
+                    holds = predicates.read(test)
                 ways.append((result, all_of([path, holds]), line_of(test) or 1))
             pending += reversed(ways)
 

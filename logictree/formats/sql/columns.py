@@ -281,9 +281,11 @@ class TimeColumn(RangeColumn):
 
 
 def markers_of(attribute: Attribute) -> Sequence[Value]:
-    """The cells that stand for a blank. A category that lists no values holds text."""
-    is_text = attribute.kind == "category" and not attribute.values
-    return attribute.reading.missing if is_text else attribute.blanks
+    """The cells that stand for a blank. A column of codes may hold words such as ? among them."""
+    if attribute.kind != "category":
+        return attribute.blanks
+    known = set(map(plain_text, attribute.blanks))
+    return (*attribute.blanks, *(text for text in attribute.reading.missing if text not in known))
 
 
 def sql_column(attribute: Attribute, dialect: Dialect) -> SqlColumn:

@@ -95,7 +95,8 @@ def operand(node: Node, script: Script) -> Operand | None:
         inner = operand(call[0], script)
         if inner is not None and (found := call[1](inner)) is not None:
             return found
-    idiom = idioms(script.grammar).operands.get(shape(node))
+    may_be_ours = isinstance(node, exp.Case | exp.Cast | exp.Substring)
+    idiom = idioms(script.grammar).operands.get(shape(node)) if may_be_ours else None
     if idiom is None:
         return None
     return idiom._replace(column=node.find(exp.Column)) if idiom.kind else idiom

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from datetime import date
 from decimal import Decimal
 from itertools import product
 from typing import Any, NamedTuple, Protocol
@@ -20,7 +21,7 @@ from logictree.formats.sql.calculations import (
 )
 from logictree.formats.sql.operands import Operand, as_date, coalesced, operand
 from logictree.formats.sql.patterns import PATTERN_TESTS, text_test
-from logictree.formats.sql.script import Node, Script, spelt, unreadable
+from logictree.formats.sql.script import Node, Script, line_of, spelt, unreadable
 from logictree.model.condition import Condition
 from logictree.model.formula import (
     FALSE,
@@ -38,6 +39,7 @@ from logictree.model.values import plain_text
 from logictree.runtime.errors import LimitError
 
 MAX_CONDITIONS = 1_000_000
+MAX_STEPS, _STEPS_A_NODE = 20_000, 4
 
 _SIGNS = {exp.EQ: "=", exp.NEQ: "!=", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="}
 _MIRRORED = str.maketrans("<>", "><")
@@ -92,8 +94,28 @@ class Predicates:
     def __init__(self, script: Script, columns: Columns) -> None:
         self.script, self.is_survey, self._columns = script, columns.is_survey, columns
         self._calculations = Calculations(self)
+        self._when: Node = None
+        self._steps = self._most_steps = 0
+
+    def read(self, when: Node) -> Formula:
+        """Where a whole condition, such as that of a WHEN, is TRUE."""
+        self._when, self._steps, self._most_steps = when, 0, MAX_STEPS
+        return self.where_true(when)
+
+    def spend_step(self) -> None:
+        """Stop if nested functions, which each read an argument twice, multiply the work."""
+        self._steps += 1
+        if self._steps == MAX_STEPS:
+            self._most_steps += _STEPS_A_NODE * sum(1 for _ in self._when.walk())
+        if self._steps > self._most_steps:
+            raise LimitError(
+                f"the functions nested in the condition on line {line_of(self._when)} stand for "
+                f"over {MAX_STEPS:,} comparisons, which is the limit.",
+                "Compute some of it as a column.",
+            )
 
     def truth(self, node: Node) -> Truth:
+        self.spend_step()
         node = node.unnest()
         found = self._plain_truth(node)
         if found.size > MAX_CONDITIONS:
@@ -167,6 +189,7 @@ class Predicates:
             return points
         ways = []
         for first, second in product(*map(self._calculations.pieces, (left, right))):
+            self.spend_step()
             _, before, after = on_one_scale(first, second)
             where = all_of([first.where, second.where])
             ways.append((where, self._related(node, before, sign, after)))
@@ -316,9 +339,16 @@ def holds(atom: Atom, value: Any) -> bool:
     if isinstance(value, str) and not _DATE_OR_TIME.fullmatch(value):
         raise unreadable(atom.node, "puts text in order, which depends on a collation")
     try:
-        return any(COMPARISONS[atom.sign](value, other) for other in atom.values)
+        return any(COMPARISONS[atom.sign](*_of_one_type(value, other)) for other in atom.values)
     except TypeError:
         raise unreadable(atom.node, "compares values of two kinds") from None
+
+
+def _of_one_type(one: Any, other: Any) -> tuple[Any, Any]:
+    """Two values, with a date as its text if the other is text, since the two sort alike."""
+    if {type(one), type(other)} == {str, date}:
+        return str(one), str(other)
+    return one, other
 
 
 def _is_equal(one: Any, other: Any, subject: Operand) -> bool:
