@@ -1,6 +1,7 @@
 """Random models with computed attributes, against exact enumeration of their columns."""
 
 import random
+from contextlib import suppress
 from fractions import Fraction
 
 import pytest
@@ -15,6 +16,7 @@ from logictree.model.tree import Tree, regions
 from logictree.runtime.budget import Budget
 from tests.audit.test_check import dead_by_enumeration
 from tests.support.brute_force import CONFLICT, GAP, all_rows, as_table, holds, outcome_of
+from tests.support.policies import single_edits
 from tests.support.random_models import random_computed_schema, random_rules
 
 SEEDS = [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 100))]
@@ -70,6 +72,19 @@ def test_every_form_decides_alike_and_has_no_impossible_part(seed):
     for shortest in (lt.to_rules(rules), lt.to_rules(trees[0], use_else=False)):
         assert outcomes(shortest, rows) == expected
         assert not dead_by_enumeration(shortest, rows)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(20))
+def test_cases_catch_every_edit_that_changes_a_row(seed):
+    _, rules, rows = drawn(seed, sound=True)
+    cases, expected = lt.cases(rules), outcomes(rules, rows)
+    labels = [row["y"] for row in cases]
+    assert outcomes(rules, cases) == labels
+    for text in single_edits(str(rules), rules.schema.classes, steps=("1",)):
+        with suppress(lt.LogicTreeError):
+            if outcomes(edited := lt.parse_rules(text), cases) == labels:
+                assert outcomes(edited, rows) == expected, text
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -34,8 +34,7 @@ def with_arithmetic_edited(tests: Iterable[Condition]) -> dict[Condition, list[C
 
 def _edits(operand: Operand) -> Iterator[Operand]:
     if isinstance(operand, Decimal):
-        # A row that shows the least move of a constant shows the larger ones too.
-        yield from moved(operand)[:2]
+        yield from moved(operand)
     elif isinstance(operand, Expression):
         if other := _OTHER_STRICTNESS.get(operand.operator):
             yield Expression(other, operand.operands)

@@ -55,8 +55,8 @@ def cover_rules(
         search.meet(rules.changed_to(wire_rules(variant, circuit, rules.answers)))
     for part, given in matters.items():
         own = circuit.formula(part)
-        for other in _replacements(circuit, part):
-            search.meet([circuit.xor([own, other]), *given])
+        for node in _replacements(circuit, part):
+            search.meet([circuit.xor([own, node]), *given])
     rules.meet_outcomes()
 
 
@@ -139,7 +139,7 @@ class _Rules:
     def meet_outcomes(self) -> None:
         """Meet a row that each rule decides, by itself if it can, and one for the `else`."""
         for at, (node, _, _) in enumerate(self._tiers.rules):
-            goal = [node, self._standing.reached(at), *self.answered]
+            goal: Goal = [node, self._standing.reached(at), *self.answered]
             if not self._search.meet([*goal, self._standing.alone(at)]):
                 self._search.meet(goal)
         self._search.meet([self._standing.reached(len(self._rules)), *self.answered])

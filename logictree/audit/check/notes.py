@@ -1,7 +1,7 @@
 """What `check` notes: likely slips that are no gap, conflict or dead rule."""
 
 import random
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from decimal import Decimal
 from functools import partial
 
@@ -46,15 +46,19 @@ def holes_between_bands(rule_set: RuleSet) -> Iterator[Note]:
     Bands such as `t <= 35.0` and `35.1 <= t <= 36.0` were meant to meet. A hole counts only if it
     is no wider than the last digit of its ends, since a wide one is the range that scores nothing.
     """
-    origin = origin_of(rule_set)
-    bodies = [(origin.lines.get(name), formula) for name, formula in origin.formulas.items()]
-    bodies += [(rule.line, rule.formula) for rule in rule_set.rules]
     seen: set[Compound] = set()
-    for line, body in bodies:
+    for line, body in _bodies(rule_set, rule_set.rules):
         for node in nodes_in([body]):
             if isinstance(node, Compound) and is_score(node) and node not in seen:
                 seen.add(node)
                 yield from (Note("hole", line, text) for text in _holes(node))
+
+
+def _bodies(rule_set: RuleSet, rules: Iterable[Rule]) -> list[tuple[int | None, Formula]]:
+    """The formula of each `let` and then of some rules, each with its line."""
+    origin = origin_of(rule_set)
+    named = [(origin.lines.get(name), formula) for name, formula in origin.formulas.items()]
+    return [*named, *((rule.line, rule.formula) for rule in rules)]
 
 
 def _holes(score: Compound) -> Iterator[str]:
@@ -81,12 +85,9 @@ def _holes(score: Compound) -> Iterator[str]:
 
 def idle_parts(rule_set: RuleSet, dead: Collection[Rule], solver: Solver) -> Iterator[Note]:
     """The same for scores, computed attributes, and conjunctions of more than plain tests."""
-    origin, circuit, is_linked = origin_of(rule_set), solver.circuit, solver.space.links is not None
-    bodies: list[tuple[int | None, Formula]] = [
-        (origin.lines.get(name), formula) for name, formula in origin.formulas.items()
-    ]
+    circuit, is_linked = solver.circuit, solver.space.links is not None
     live = (rule for rule in rule_set.rules if rule not in dead)
-    bodies += [(rule.line, rule.formula) for rule in live if is_linked or rule.conditions is None]
+    bodies = _bodies(rule_set, (rule for rule in live if is_linked or rule.conditions is None))
     gates = circuit.parts(body for _, body in bodies)
     met = set() if is_linked else _met_at_random(circuit, list(gates.values()))
     notes: list[Note] = []

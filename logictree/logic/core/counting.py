@@ -33,9 +33,9 @@ class _Counter:
 
     def _count(self, node: int) -> Recursion[Fraction]:
         circuit, (kind, inputs, place, literal, _) = self._circuit, self._gates[node]
-        for group in circuit.space.links.groups if circuit.space.links else ():
-            if circuit.supports()[node] & group.fields:
-                return (yield from self._count_linked(node, group))
+        for linked in circuit.space.links.groups if circuit.space.links else ():
+            if circuit.supports()[node] & linked.fields:
+                return (yield from self._count_linked(node, linked))
         if kind == "test":
             return self._literal_share(place, literal)
         parts = self._conjuncts(node) if kind == "and" else list(inputs)

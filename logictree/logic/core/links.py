@@ -46,7 +46,7 @@ class Links:
 
     def __init__(self, space: "Space") -> None:
         computed = [each for each in space.attributes if each.expression]
-        sets = UnionFind()
+        sets: UnionFind[str] = UnionFind()
         for attribute in computed:
             sets.union(attribute.name, *(column.name for column in columns_of([attribute])))
         members: dict[str, list[int]] = {}
@@ -243,7 +243,7 @@ class Group:
         axes, counts = list(map(_every_point, self._columns.values())), Counter[int]()
         for start in range(0, int(total), _ROWS_AT_ONCE):
             budget.check()
-            numbers = np.arange(start, min(start + _ROWS_AT_ONCE, total))
+            numbers = np.arange(start, min(start + _ROWS_AT_ONCE, int(total)))
             indices = np.unravel_index(numbers, [len(axis) for axis in axes])
             points = {
                 name: axis[at] for name, axis, at in zip(self._columns, axes, indices, strict=True)

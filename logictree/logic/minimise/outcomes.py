@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
+from itertools import dropwhile
 
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.compiled import (
@@ -36,6 +37,8 @@ from logictree.runtime.phrases import Option, Phrase
 
 _STEPS_FOR_A_SHORT_DNF = 300_000
 _MANY_RULES = 300
+# With more, asking z3 about every wider cube would take all the time.
+_FEW_LINKED_CUBES = 100
 _SECONDS_FOR_A_LOOK = 0.3
 
 
@@ -66,15 +69,17 @@ def on_sets_of(
     else:
         on_sets = _of_rules(_filled(model, assume, budget), space, answers, budget, can_lack)
         order = Order(Compiled(space, [], REFUSED))
-    if dont_cares or space.links:
+    impossible, complete = space.links.all_obstacles(budget) if space.links else ([], True)
+    cubes = sum(len(each.cubes or ()) for each in on_sets.values())
+    if dont_cares or (space.links and (complete or cubes <= _FEW_LINKED_CUBES)):
         with _within_limit() if dont_cares else nullcontext():
-            impossible, complete = space.links.all_obstacles(budget) if space.links else ([], True)
-            dont_cares += impossible
-            freed = {at: WithDontCares(each, dont_cares, budget) for at, each in on_sets.items()}
-        for each in freed.values():
-            each.lists_all_dont_cares = complete
-        on_sets = {answer: each for answer, each in freed.items() if each.cubes != []}
-    return on_sets, order
+            free = dont_cares + impossible
+            on_sets = {at: WithDontCares(each, free, budget) for at, each in on_sets.items()}
+    for on_set in on_sets.values():
+        on_set.lists_all_dont_cares = complete
+        if on_set.cubes:  # One cube with a row shows that the answer is given at all.
+            on_set.cubes = list(dropwhile(space.is_ruled_out, on_set.cubes))
+    return {answer: each for answer, each in on_sets.items() if each.cubes != []}, order
 
 
 def _dont_cares(space: Space, assume: Formula, budget: Budget) -> list[int]:

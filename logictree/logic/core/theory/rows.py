@@ -205,7 +205,7 @@ class RowFinder:
         number = self._number(name, self._model)
         if attribute.is_ordered:
             least, greatest = attribute.extent
-            return attribute.value_at(float(min(max(number, least), greatest)))
+            return attribute.value_at(float(min(max(number, Fraction(least)), Fraction(greatest))))
         if number < len(attribute.values):
             return attribute.values[int(number)]
         return self._terms.texts.unlisted(name, self._model)

@@ -6,8 +6,9 @@ text, all that is known is which patterns imply or exclude which. That is enough
 patterns that obeys it is met by joining them with a character that none of them has.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, count, permutations
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 import z3
@@ -28,6 +29,9 @@ class _Pattern(NamedTuple):
             return self.text in text
         is_start = self.operator == "starts with"
         return text.startswith(self.text) if is_start else text.endswith(self.text)
+
+    def is_implied_by(self, other: "_Pattern") -> bool:
+        return self.operator in (other.operator, "contains") and self.matches(other.text)
 
     @property
     def is_padded(self) -> bool:
@@ -145,12 +149,21 @@ class _View:
             yield z3.Or(is_new, predicate(number) == matching)
             if not pattern.text or pattern.is_padded:
                 yield predicate(number) == (not pattern.text)
-        for one, other in permutations(self._predicates, 2) if attribute.open else ():
-            has_one, has_other = self._predicates[one](number), self._predicates[other](number)
-            if other.operator in (one.operator, "contains") and other.matches(one.text):
-                yield z3.Implies(has_one, has_other)
-            elif one.operator == other.operator != "contains" and not one.matches(other.text):
-                yield z3.Not(z3.And(has_one, has_other))
+        if attribute.open:
+            yield from self._among_patterns(number)
+
+    def _among_patterns(self, number: Any) -> Iterator[Any]:
+        """Which patterns imply or exclude which, on any one text."""
+        has = {pattern: predicate(number) for pattern, predicate in self._predicates.items()}
+        rivals: defaultdict[tuple[str, str | None], list[Any]] = defaultdict(list)
+        for one in has:
+            implied = [other for other in has if other != one and other.is_implied_by(one)]
+            yield from (z3.Implies(has[one], has[other]) for other in implied)
+            if one.operator != "contains":
+                # Of the starts that go on from the same shorter one, a text has at most one.
+                shorter = (other.text for other in implied if other.operator == one.operator)
+                rivals[one.operator, max(shorter, key=len, default=None)].append(has[one])
+        yield from (z3.AtMost(*each, 1) for each in rivals.values() if len(each) > 1)
 
     def _as_unlisted(self, name: str, text: str) -> str | None:
         """A cell that tests see as this text, and that is not read as one of the listed values."""
