@@ -34,6 +34,8 @@ class Reading:
     missing: tuple[str, ...] = ()
     decimal: str = ""
     date_order: str = ""
+    last_year: int = 0
+    """The latest year that two digits can stand for, such as 2068, in place of the usual rule."""
     dates_only: bool = False
     """Whether a cell with a time of day is refused, as the model's source would not drop it."""
     keep_case: bool = False

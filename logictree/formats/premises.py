@@ -1,0 +1,20 @@
+"""Rules that match their source only if something is taken for granted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+from logictree.model.rules import RuleSet
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RulesWithPremises(RuleSet):
+    premises: tuple[str, ...] = ()
+    """What a verdict on them takes for granted, as phrases for its own line."""
+
+
+def with_premises(rules: RuleSet, premises: Sequence[str]) -> RuleSet:
+    """The same rules, whose every verdict will state these premises."""
+    if not premises:
+        return rules
+    parts = {each.name: getattr(rules, each.name) for each in fields(rules)}
+    return RulesWithPremises(**parts, premises=tuple(premises))
