@@ -27,6 +27,8 @@ import logictree as lt
 from logictree.model.condition import RangeCondition
 from tests.support import executed
 from tests.support.ensembles import LINKS, ROWS, random_ensemble
+from tests.support.postgres import postgres  # noqa: F401
+from tests.support.spark import spark  # noqa: F401
 
 RNG = np.random.default_rng(0)
 SIZE = 200
@@ -70,7 +72,7 @@ SOURCES = [
     (encoded(ensemble.GradientBoostingClassifier(**SMALL)), FRAME.assign(years=FILLED.years), TWO),
     slow(ensemble.HistGradientBoostingRegressor(loss="poisson", max_iter=3), FRAME, AMOUNT),
     (light(zero_as_missing=True), FRAME, TWO),
-    (extreme(), FRAME, THREE),
+    slow(extreme(), FRAME, THREE),
     slow(ensemble.RandomForestClassifier(6, min_samples_leaf=2, random_state=0), NUMBERS, TWO > 0),
     slow(ensemble.RandomForestClassifier(4, random_state=0), NUMBERS, RNG.integers(0, 3, SIZE)),
     slow(ensemble.ExtraTreesRegressor(**SMALL), NUMBERS, SCORE),
@@ -173,6 +175,19 @@ def test_ties_and_rounding_fall_alike_in_every_form(kind):
         assert lt.predict(lt.to_tree(model), ROWS).tolist() == expected
         for run in (executed.in_sqlite, executed.in_python):
             assert_as_expected(model, run(model, types, ROWS), expected)
+
+
+@pytest.mark.service
+@pytest.mark.parametrize("engine", ["postgres", "spark"])
+def test_servers_agree_with_predict(engine, request):
+    run = getattr(executed, f"in_{engine}")(request.getfixturevalue(engine))
+    for kind in LINKS:
+        model = random_ensemble(random.Random(1), kind)
+        types = executed.column_types(model.schema)
+        assert_as_expected(model, run(model, types, ROWS), lt.predict(model, ROWS))
+        if model.schema.classes:
+            found = run(model, types, ROWS, proba=model.schema.classes[0])
+            np.testing.assert_allclose(found, lt.predict_proba(model, ROWS)[:, 0], atol=1e-12)
 
 
 @pytest.fixture(scope="module")
@@ -329,7 +344,7 @@ def test_nodes_that_loop_are_refused(files, tmp_path):
         lt.load(tmp_path / "loop.json")
 
 
-@pytest.mark.parametrize("name", ["to_rules", "to_tree", "to_svg", "check", "cases", "to_mermaid"])
+@pytest.mark.parametrize("name", ["to_rules", "to_text", "check", slow("cases"), slow("to_svg")])
 def test_exact_rules_are_given_or_refused_with_a_pointer(name, monkeypatch):
     assert getattr(lt, name)(random_ensemble(random.Random(0), "binary", trees=2)) is not None
     monkeypatch.setattr("logictree.model.ensemble.MAX_RULES", 1)
@@ -337,7 +352,7 @@ def test_exact_rules_are_given_or_refused_with_a_pointer(name, monkeypatch):
         getattr(lt, name)(random_ensemble(random.Random(0), "binary", trees=2))
 
 
-@pytest.mark.parametrize("suffix", [".rules", ".csv", ".dmn"])
+@pytest.mark.parametrize("suffix", [".rules", slow(".csv"), slow(".dmn")])
 def test_a_small_ensemble_is_saved_as_its_exact_rules(suffix, tmp_path):
     model = random_ensemble(random.Random(1), "softmax", trees=3)
     lt.save(model, tmp_path / f"model{suffix}")

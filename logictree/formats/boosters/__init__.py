@@ -7,7 +7,7 @@ from logictree.runtime.errors import ModelError
 from logictree.runtime.files import decoded
 
 _MARK = rb"(?:\xef\xbb\xbf)?\s*"
-_LIGHTGBM = re.compile(_MARK + rb"tree\r?\nversion=")
+_LIGHTGBM = re.compile(_MARK + rb"tree\s+version=")
 _XGBOOST = re.compile(_MARK + rb'\{\s*(?:"version"\s*:\s*\[[0-9,\s]*\]\s*,\s*)?"learner"\s*:')
 _SAVE_AS_JSON = 'Save it with save_model("model.json").'
 _NOT_READ = {

@@ -31,7 +31,8 @@ _NONE_MISSING, _ZERO_MISSING = 0, 1
 
 def lightgbm_model(text: str) -> Fitted:
     """The model in a text. A part that is absent or malformed raises Python's own errors."""
-    trees, _, ending = text.replace("\r\n", "\n").partition("\nend of trees\n")
+    lines = (line.rstrip(" \t") for line in re.split(r"\r\n?|\n", text))
+    trees, _, ending = "\n".join(lines).partition("\nend of trees\n")
     if "\nend of parameters" not in ending:
         raise ModelError("It ends too soon.")
     header, *blocks = re.split(r"\nTree=[0-9]+\n", trees)
