@@ -95,7 +95,8 @@ def diff(
     with budget.shown():
         found = diff_models(alignment, table, max_regions, budget)
         edits = edits_between(a, b, keep_case, budget.share(STEP_SHARE)) if found.regions else []
-    return replace(found, edits=edits, provisos=(*premises_of(*models), *found.provisos))
+    provisos = dict.fromkeys([*premises_of(*models), *found.provisos])
+    return replace(found, edits=edits, provisos=tuple(provisos))
 
 
 def diff_outputs(
@@ -227,6 +228,8 @@ def explain(
     for attribute in map(model.schema.attribute, kept):
         if attribute.expression:
             raise OptionError(f"Cannot keep {attribute.text}, which is computed. Keep its columns.")
+    if hasattr(row, "_asdict"):  # As itertuples gives a row.
+        row = row._asdict()
     if _is_table(row):
         return reasons.of_table(read_table(tested_attributes(model), row, **reading), to, kept)
     for name in reading:

@@ -28,11 +28,12 @@ MAX_REGIONS = 200
 
 
 def comparing(time_limit: float) -> Budget:
+    """The budget of one comparison."""
     return Budget(time_limit, task="Comparing the models")
 
 
 def are_equivalent(first: Model, second: Model, budget: Budget, keep_case: bool = False) -> bool:
-    """Whether two models give the same answer, or none, on every row that either answers."""
+    """Whether two models give the same answer, or none, on every row that is compared."""
     alignment = align_models(first, second, keep_case=keep_case)
     if _has_ensemble(alignment):
         return not diff_models(alignment, None, 1, budget)

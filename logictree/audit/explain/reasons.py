@@ -1,5 +1,6 @@
 """Why rows get their outcomes, and the fewest changes that would give them others."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -90,17 +91,23 @@ class Reasons:
     def texts(self, answers: prediction.Answers) -> list[str]:
         """Each row's reason as rule text, which is empty where the row has no answer."""
         outcomes = prediction.outcome_array(self.model.schema, answers.outcomes).tolist()
-        return [
-            "" if outcome is None else reason_text(self._reason_of(row, outcome), outcome)
-            for row, outcome in zip(self._rows(answers), outcomes, strict=True)
-        ]
+        texts, spelt = [], dict[tuple[object, ...], str]()
+        for row, outcome in zip(self._rows(answers), outcomes, strict=True):
+            if outcome is None:
+                texts.append("")
+                continue
+            reason = self._reason_of(row, outcome)
+            if (key := tuple(reason.values())) not in spelt:
+                spelt[key] = reason_text(reason, outcome)
+            texts.append(spelt[key])
+        return texts
 
     def _rows(self, answers: prediction.Answers) -> Iterator[Row]:
         """The rows as the model reads them. A cell that it refuses is left out."""
         columns = []
         for attribute in (self.model.schema[name] for name in self._columns):
             points, cells = answers.read.points[attribute.name], answers.table[attribute.name]
-            values = [None if at != at else attribute.value_at(at) for at in points.tolist()]
+            values = [None if math.isnan(at) else attribute.value_at(at) for at in points.tolist()]
             if isinstance(cells, CategoryColumn):
                 for row in np.flatnonzero(points == len(attribute.values)):
                     values[row] = cells.values[cells.cells[row]]
@@ -154,6 +161,7 @@ class Reasons:
         decider.solver.budget = budget
         search = changing = self._search(decider, values, keep)
         if decider.space.links:
+            # A reason may speak of computed attributes, but only columns can change.
             changing = RowSearch(self._pinned(row, answers, budget), row)
             if not all(name in row for name in self._columns):
                 search = RowSearch(changing.decider, values)
