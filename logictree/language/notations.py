@@ -116,10 +116,19 @@ def form_text(form: NormalForm, notation: str) -> str:
     columns = columns_of(attributes)
     if read is None or any(each.name not in read.schema for each in columns):
         return below(columns)
-    # With no test for a blank, only a declaration shows that a blank has an answer.
-    unseen = [each for each in columns if each.nullable and not read.schema[each.name].nullable]
-    needed = {*declared, *unseen}
+    needed = {*declared, *(each for each in columns if _answers_more(each, read.schema[each.name]))}
     return below([each for each in columns if each in needed])
+
+
+def _answers_more(own: Attribute, inferred: Attribute) -> bool:
+    """Whether only a declaration shows its kind, or where a blank or an unseen value goes."""
+    if own.nullable and not inferred.nullable:
+        return True
+    if inferred.kind == "category" and own.kind != "category":  # It is only tested for a blank.
+        return True
+    if own.kind != "category" or own.open or own.default is None:
+        return False
+    return inferred.kind != "category" or inferred.index_of(own.default) is not None
 
 
 def require_algebra(attribute: Attribute) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
@@ -164,7 +165,7 @@ class RuleSet:
             self.schema.outcome(outcome)
         if self.otherwise is not None:
             self.schema.outcome(self.otherwise)
-        for attribute in _attributes_in(rule.formula for rule in self.rules):
+        for attribute in self._attributes:
             if self.schema.attribute(attribute.name) != attribute:
                 own = self.schema[attribute.name]
                 raise ModelError(f"A rule tests {attribute}, but the schema has {own}.")
@@ -178,10 +179,14 @@ class RuleSet:
         """The same rules, with a record of how they were written."""
         return replace(self, origin=replace(origin, describes=self._decision()))
 
+    @cached_property
+    def _attributes(self) -> list[Attribute]:
+        return _attributes_in(rule.formula for rule in self.rules)
+
     @property
     def tested(self) -> list[str]:
         """The names of the attributes that some rule tests, in the schema's order."""
-        names = {each.name for each in _attributes_in(rule.formula for rule in self.rules)}
+        names = {each.name for each in self._attributes}
         return [name for name in self.schema if name in names]
 
     def __str__(self) -> str:
@@ -204,7 +209,7 @@ class RuleSet:
         return html_of([*preamble, Table(header, rows, left=range(4))])
 
 
-def _attributes_in(formulas: Iterable[Formula]) -> Iterable[Attribute]:
+def _attributes_in(formulas: Iterable[Formula]) -> list[Attribute]:
     """The attributes that are tested. The walk is bare, as conditions may be millions."""
     found: dict[int, Attribute] = {}
     named: set[Compound] = set()
@@ -216,7 +221,7 @@ def _attributes_in(formulas: Iterable[Formula]) -> Iterable[Attribute]:
             pending += part.operands
             if part.name:
                 named.add(part)
-    return found.values()
+    return list(found.values())
 
 
 def rules_and_else(rule_set: RuleSet) -> tuple[Rule, ...]:
