@@ -89,7 +89,7 @@ def test_every_form_agrees_on_a_learned_chain_of_1200_rows(runners, tmp_path):
 def test_every_form_agrees_on_a_real_table_with_blanks(runners, name, tmp_path):
     blanked = with_blanks(table(name), tmp_path / "blanked.csv", seed=0)
     # The first tree reads most blanks as defaults; the second has learned where to send them.
-    assert_forms_agree(runners, lt.learn(table(name), prune="none"), blanked)
+    assert_forms_agree(runners, lt.learn(table(name), prune="none", unknown="default"), blanked)
     assert_forms_agree(
         runners, lt.learn(blanked, prune="none", splits="binary", max_depth=8), blanked
     )

@@ -3,16 +3,14 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from logictree.model.rules import RuleSet
+from logictree.formats.premises import RulesWithPremises
 
 if TYPE_CHECKING:
     from logictree.formats.sql.case import Case
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class QueryRules(RuleSet):
+class QueryRules(RulesWithPremises):
     """The rules of a CASE, which declares nothing, and so can be read over another's domain."""
 
     case: "Case"
-    premises: tuple[str, ...] = ()
-    """What a verdict on them takes for granted, as phrases for its own line."""

@@ -80,7 +80,7 @@ def test_awkward_cases(run, path, request):
 @pytest.mark.parametrize("name", ["titanic", "auto-mpg", "credit-g"])
 def test_real_tables_with_blanks(run, name, tmp_path):
     blanked = with_blanks(table(name), tmp_path / "blanked.csv", seed=0)
-    assert_agrees_on_file(run, lt.learn(table(name), prune="none"), blanked)
+    assert_agrees_on_file(run, lt.learn(table(name), prune="none", unknown="default"), blanked)
 
 
 def staircase(thresholds):

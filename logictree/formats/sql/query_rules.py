@@ -1,13 +1,14 @@
 """What a verdict on rules that came from SQL needs, beyond the rules."""
 
+from logictree.formats.premises import RulesWithPremises
 from logictree.formats.queries import QueryRules
 from logictree.model.tree import Model
 
 
 def premises_of(*models: Model) -> list[str]:
     """What a verdict on these models takes for granted, as phrases for its own line."""
-    queries = [model for model in models if isinstance(model, QueryRules)]
-    return list(dict.fromkeys(premise for query in queries for premise in query.premises))
+    assuming = [model for model in models if isinstance(model, RulesWithPremises)]
+    return list(dict.fromkeys(premise for model in assuming for premise in model.premises))
 
 
 def comparable(a: Model, b: Model, keep_case: bool = False) -> tuple[Model, Model]:
