@@ -233,7 +233,8 @@ class Restatement:
                 self._tests[test] = self._by_cases(test)
             else:
                 column = self.columns[test.attribute.name]
-                self._tests[test] = test if column.is_unchanged else column.restated(test)
+                is_same = column.is_unchanged and test.attribute == column.wide
+                self._tests[test] = test if is_same else column.restated(test)
         return self._tests[test]
 
     def _by_cases(self, test: Condition) -> Formula:
@@ -274,7 +275,10 @@ class Restatement:
 
     def model(self, model: Model, rename: Mapping[Outcome, Outcome] | None = None) -> Model:
         """The model on the wider columns, with any of its classes renamed."""
-        is_unchanged = all(column.is_unchanged for column in self.columns.values())
+        is_unchanged = all(
+            column.is_unchanged and model.schema[name] == column.wide
+            for name, column in self.columns.items()
+        )
         if is_unchanged and not (rename or model.schema.computed):
             return model
         target = model.schema.target

@@ -31,6 +31,8 @@ def quietly_equivalent(a, b):
         ("attribute hue: {red, ...}\nhue = red", "hue = red and hue != blue"),
         ("attribute doors: {2, 4, 5}\ndoors in {4, 5}", "doors > 3"),
         ("attribute x: number or missing\nx is missing", "x is missing"),
+        ("attribute x: boolean or missing\nx is not missing", "x is not missing"),
+        ("attribute n: integer\nattribute x: date or missing\nx is missing", "x is missing"),
         ("attribute unused: date\nflag", "flag"),
     ],
 )

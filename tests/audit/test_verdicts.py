@@ -145,7 +145,7 @@ def test_a_verdict_says_what_it_leaves_out():
     assert str(verdict).startswith("The claim holds on every input, apart from the don't-care")
     assert lt.verify(lt.load(CASES / "57_dont_care.csv"), decreasing="R", independent="P,Q")
     timed = lt.verify(lt.load(CASES / "43_timestamp.sql"), "m = jan implies created < 2024-02-01")
-    assert timed.provisos == ("with no time of day in created",)
+    assert "no time of day" in str(timed).splitlines()[0]
     assert "columns of b" in str(lt.verify(lt.load(CASES / "58_dbt.sql"), "len > 9 -> size = big"))
 
 

@@ -13,7 +13,6 @@ from logictree.model.ensemble import Ensemble
 from logictree.model.expression import columns_of
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, rules_behind
-from logictree.model.values import some_of
 from logictree.runtime.budget import Budget
 from logictree.runtime.errors import OptionError
 from logictree.runtime.phrases import Option, Phrase
@@ -36,7 +35,8 @@ def verify_model(
     model: Model, demands: Demands, provisos: Sequence[str], seconds: float
 ) -> Verdict:
     """The verdict on the first demand that fails or, if none does, on them all."""
-    provisos = [*dict.fromkeys([*provisos, *_rows_left_out(model)])]
+    if isinstance(model, RuleSet) and model.dont_care is not None:
+        provisos = [*provisos, "apart from the don't-care rows"]
     held = []
     with Budget(seconds, task="Verifying the claim").shown() as budget:
         for verdict in _verdicts(model, demands, budget):
@@ -67,13 +67,6 @@ def verify_file(
         verdict = verify_model(model, demands, provisos, seconds)
         verdicts[line] = replace(verdict, claim=on_one_line(claim))
     return Verdicts(verdicts)
-
-
-def _rows_left_out(model: Model) -> Iterator[str]:
-    if isinstance(model, RuleSet) and model.dont_care is not None:
-        yield "apart from the don't-care rows"
-    if dates := [each.text for each in model.schema.columns if each.reading.dates_only]:
-        yield f"with no time of day in {some_of(dates)}"
 
 
 def _verdicts(model: Model, demands: Demands, budget: Budget) -> Iterator[Verdict]:
