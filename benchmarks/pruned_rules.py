@@ -25,7 +25,7 @@ def score(examples):
     results = []
     for training, test in folds(examples.rows):
         rows = as_columns(examples.take(training))
-        tree = lt.learn(rows, task="classification")
+        tree = lt.learn(rows, task="classification", unknown="default")
         started = time.process_time()
         pruned = lt.prune_rules(tree, rows)
         seconds = time.process_time() - started

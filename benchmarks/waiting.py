@@ -72,7 +72,7 @@ def default_run():
         for make in (classes, numbers, friedman):
             whole, is_regression = make(150_000, 24), make is not classes
             table, test = whole[:100_000], whole[100_000:]
-            ours, tree = timed(partial(lt.learn, table, threads=1), 3)
+            ours, tree = timed(partial(lt.learn, table, threads=1, unknown="default"), 3)
             theirs = timed(partial(sklearn_tree, table, regression=is_regression), 2)[0]
             yield make.__name__, ours, theirs, theirs / ours, error(tree, test), len(tree.leaves)
 

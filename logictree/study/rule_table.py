@@ -160,7 +160,7 @@ def training_statistics(model: Model) -> list[Statistics]:
 
 
 def _table_rows(found: Statistics) -> float:
-    return float(found.get("samples", found["rows"]))
+    return float(found["samples" if "samples" in found else "rows"])
 
 
 def _has_weights(found: Sequence[Statistics]) -> bool:
