@@ -89,7 +89,7 @@ def learn(
     \b
     logictree learn table.csv -o tree.json -o tree.rules -o tree.svg
     logictree learn table.csv --target price --max-leaves 8 --test 0.25
-    logictree learn table.csv --imitate booster.json --max-leaves 12 -o short.rules
+    logictree learn table.csv --imitate booster.json --max-leaves 12
     """
     require_outputs(output, TREES, [data, dev, test, imitate])
     require_one_standard_input(data, dev, test, imitate)

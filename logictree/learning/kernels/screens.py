@@ -111,15 +111,22 @@ def screen_classes(
         right[slot] = tally[1 + slot] - left[slot]
         left_sum += terms[left[slot]]
         right_sum += terms[right[slot]]
-    size, best = len(below), -math.inf
+    size, best, are_two = len(below), -math.inf, len(tally) == 3
+    seconds, all_seconds = left[len(tally) - 2], tally[len(tally) - 1]
     for index in range(len(moving) - 1):
         slot = moving[index] & CLASS_MASK
-        # Masking shows the compiler that an index is not negative, which saves it a test.
-        had, has = left[slot] & ROW_MASK, right[slot] - 1 & ROW_MASK
-        left[slot], right[slot] = had + 1, has
-        left_sum += terms[had + 1] - terms[had]
-        right_sum += terms[has] - terms[has + 1]
         size += 1
+        # Masking shows the compiler that an index is not negative, which saves it a test.
+        if are_two:  # One count says it all, and stays in a register.
+            seconds += slot
+            above = all_seconds - seconds
+            left_sum = terms[seconds & ROW_MASK] + terms[size - seconds & ROW_MASK]
+            right_sum = terms[above & ROW_MASK] + terms[rows - size - above & ROW_MASK]
+        else:
+            had, has = left[slot] & ROW_MASK, right[slot] - 1 & ROW_MASK
+            left[slot], right[slot] = had + 1, has
+            left_sum += terms[had + 1] - terms[had]
+            right_sum += terms[has] - terms[has + 1]
         if rules.is_gini:
             merit = query.base - rows + left_sum / size + right_sum / (rows - size)
         else:

@@ -33,12 +33,12 @@ from logictree.learning.workers import Workers
 from logictree.model.limits import FEW_CLASSES, NAMING_ROWS
 from logictree.model.probabilities import with_positive
 from logictree.model.schema import Attribute, Schema
+from logictree.model.spellings import FEWEST_IDS, ID_NAME
 from logictree.model.tree import Tree, unfold_tree
 from logictree.model.values import Category, name_text
 from logictree.runtime.errors import DataError, counted, note
 from logictree.runtime.phrases import Option, Phrase
 from logictree.runtime.progress import progress
-from logictree.tables.inputs import FEWEST_IDS, ID_NAME
 
 # Unless told otherwise, a table up to this size tries every threshold, and a larger one has bins.
 ROWS_FOR_EVERY_THRESHOLD, USUAL_BINS = 100_000, 64
