@@ -140,8 +140,12 @@ class Tree(Graph):
     @property
     def tested(self) -> list[str]:
         """The names of the attributes that some node tests, in the schema's order."""
+        return list(self._tested)
+
+    @cached_property
+    def _tested(self) -> tuple[str, ...]:
         names = set(node_labels(self, "attribute"))
-        return [name for name in self.schema if name in names]
+        return tuple(name for name in self.schema if name in names)
 
     def entropy(self, node: int = 0) -> Any:
         """The entropy in bits of the classes at a node of a learned tree, as a sympy expression."""

@@ -83,6 +83,7 @@ _TEST: _Shape = {**_CONDITION, "attribute": (str,)}
 _STEP: _Shape = {"connective": (str,), "operands": (int,), "name": (str,), "numbers": (list,)}
 _ENDING: _Shape = {"outcome": _VALUE, "line": (int,), "comment": (str,)}
 _RULE: _Shape = {**_ENDING, "tier": (int,), "formula": (list,)}
+_LATE_DATE = re.compile(r'"20[3-6]\d-\d\d-\d\d"')
 _DECIMAL = re.compile(r"-?[0-9]{1,40}(?:\.[0-9]{1,40})?")
 
 
@@ -94,6 +95,8 @@ def model_from_json(text: str, source: str) -> Model:
     document = _document(text, source)
     try:
         model: Model
+        if document["version"] < 3 and _LATE_DATE.search(text):
+            _keep_century(document)
         if document.get("kind") == "tree":
             model = _tree(_fields(document, _TREE, *_HEAD, "nodes"))
         elif document.get("kind") == "rules":
@@ -134,6 +137,15 @@ def _document(text: str, source: str) -> dict[str, Any]:
             f"up to version {VERSION}. Upgrade logictree to open it."
         )
     return document
+
+
+def _keep_century(document: dict[str, Any]) -> None:
+    """Before version 3, 14/03/60 was in 2060. A model with so late a date may rest on that."""
+    entries = document.get("attributes")
+    for entry in entries if isinstance(entries, list) else ():
+        is_date = isinstance(entry, dict) and entry.get("kind") == "date"
+        if is_date and isinstance(reading := entry.setdefault("reading", {}), dict):
+            reading["last_year"] = 2068
 
 
 def _finite(text: str) -> float:
