@@ -227,7 +227,7 @@ def growth() -> Iterator[Line]:
     ]
     for label, work, model, size in jobs:
         small, large = (
-            min(cpu_timed(partial(work, model(each)))[0] for _ in range(2))
+            min(cpu_timed(partial(work, model(each)))[0] for _ in range(3))
             for each in (size, 10 * size)
         )
         yield label, large, f"{large / small:.1f} times that of {size}"

@@ -91,7 +91,10 @@ class _Rules:
         self._circuit = circuit = search.circuit
         self._tiers = wire_rules(written, circuit, self.answers)
         self._outputs = self._tiers.outputs(circuit)
-        self._standing, refused = Standing(circuit, self._tiers), self._outputs.get(REFUSED, NEVER)
+        self._standing, refused = (
+            Standing(circuit, self._tiers, search.found),
+            self._outputs.get(REFUSED, NEVER),
+        )
         self.answered: list[Demand] = []
         """That a row is in no gap and no conflict, if the rules have any."""
         if not self._standing.is_plainly_sound() and search.may_hold(refused):

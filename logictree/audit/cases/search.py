@@ -27,6 +27,8 @@ class Demand(NamedTuple):
     objection: Callable[[int], int | None]
     """None if a row meets it. Else a short node that it implies and the row fails, or ALWAYS."""
     node: Callable[[], int]
+    sieve: Callable[[], int] = lambda: -1
+    """The rows found so far that may meet it."""
 
 
 Goal: TypeAlias = Sequence[int | Demand]
@@ -156,6 +158,8 @@ class Search:
 
     def _is_met(self, goal: Goal) -> bool:
         rows, (nodes, demands) = self.found.everything, _parts(goal)
+        for demand in demands:
+            rows &= demand.sieve()
         for node in nodes:
             rows = rows and rows & self.circuit.evaluate([node], self.found.passing)[0]
         while rows:

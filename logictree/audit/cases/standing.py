@@ -5,10 +5,14 @@ would cost the square of their number. On one row, though, the rules that match 
 and any of them that is in the way is a short clause to add.
 """
 
+from array import array
 from collections.abc import Callable
 from functools import cache, cached_property, partial
 from itertools import accumulate
 
+import numpy as np
+
+from logictree.audit.cases.found_rows import FoundRows
 from logictree.audit.cases.search import Demand
 from logictree.logic.core.circuit import ALWAYS, NEVER, Circuit
 from logictree.logic.core.index import CubeIndex
@@ -22,8 +26,10 @@ _FEW_RIVALS = 16
 class Standing:
     """The demands on a row that concern a whole list of rules. A set of rules is a bit mask."""
 
-    def __init__(self, circuit: Circuit, tiers: Tiers) -> None:
-        self._circuit, self._tiers = circuit, tiers
+    def __init__(self, circuit: Circuit, tiers: Tiers, found: FoundRows) -> None:
+        self._circuit, self._tiers, self._found = circuit, tiers, found
+        self._first_matches = array("q")
+        """For each row found, the first rule that matches it."""
         self._nodes = [node for node, _, _ in tiers.rules]
         self._answers = [answer for _, _, answer in tiers.rules]
         self._order = Precedence([tier for _, tier, _ in tiers.rules], self._answers)
@@ -74,6 +80,13 @@ class Standing:
         found = self._matching(row) & rules
         return self._none_of(lowest(found) | highest(found)) if found else None
 
+    def _passing_first(self, count: int) -> int:
+        """The rows found so far that none of so many first rules matches."""
+        for row in self._found.corners[len(self._first_matches) :]:
+            self._first_matches.append(next(set_bits(self._matching(row)), len(self._nodes)))
+        flags = np.packbits(np.asarray(self._first_matches) >= count, bitorder="little")
+        return int.from_bytes(flags.tobytes(), "little")
+
     def is_plainly_sound(self) -> bool:
         """Whether there is an `else`, and no two rules that could conflict even overlap."""
         return self._tiers.otherwise != REFUSED and not any(
@@ -93,7 +106,9 @@ class Standing:
     def reached(self, at: int) -> Demand:
         """That no earlier tier decides. The `else` comes after the last rule."""
         earlier = self._order.overriding(at) if at < len(self._nodes) else self._order.everything
-        return Demand(partial(self._unmatched, earlier), lambda: self._before[earlier.bit_length()])
+        count = earlier.bit_length()
+        sieve = partial(self._passing_first, count)
+        return Demand(partial(self._unmatched, earlier), lambda: self._before[count], sieve)
 
     def alone(self, at: int) -> Demand:
         """That no other rule of its tier matches."""
@@ -127,7 +142,7 @@ class Standing:
             is_needless = circuit.all_of([self._none_of(beside), self._fallback(at)])
             return circuit.all_of([self.reached(at).node(), self._none_of(allies), -is_needless])
 
-        return Demand(objection, cache(node))
+        return Demand(objection, cache(node), self.reached(at).sieve)
 
     @cached_property
     def _before(self) -> list[int]:
