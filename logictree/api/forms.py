@@ -15,8 +15,8 @@ from logictree.language.notations import (
 )
 from logictree.language.parser import NOTATIONS
 from logictree.language.steps import steps_of
+from logictree.logic.core.truth_table import truth_rows
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT, shortest_dnf
-from logictree.logic.truth_table import truth_rows
 from logictree.model.prediction import tested_attributes
 from logictree.model.results import Table
 from logictree.model.rules import RuleSet
