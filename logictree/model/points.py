@@ -4,8 +4,10 @@ This is the one place where an unseen value or a blank becomes the default, or i
 any test runs.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import TypeAlias
 
 import numpy as np
@@ -16,7 +18,7 @@ from logictree.model.columns import CategoryColumn, Column, OrderedColumn, Table
 from logictree.model.expression import Expression, columns_of, with_operands
 from logictree.model.scales import SCALES
 from logictree.model.schema import Attribute
-from logictree.model.values import name_text, value_text
+from logictree.model.values import name_text, plain_text, value_text
 from logictree.runtime.errors import DataError, counted, note, require_choice
 from logictree.runtime.phrases import Option, Phrase, Text
 
@@ -117,8 +119,32 @@ def _computed(expression: Expression, table: Table, read: ReadRows) -> NDArray[n
             codes = np.where(read.defaulted[attribute], len(values), codes)
             values.append(attribute.values[attribute.index_of(attribute.default) or 0])
         columns[attribute.name] = Texts(codes, values)
+    if expression.operator == "=" and not any(each.declared for each in expression.attributes):
+        _require_one_spelling(expression, columns, table)
     keep_case = [name for name in columns if table[name].reading.keep_case]
     return computed_points(expression, columns, table.rows, keep_case)
+
+
+def _require_one_spelling(test: Expression, columns: Mapping[str, object], table: Table) -> None:
+    """Refuse 5.00 beside 5 in undeclared columns: as numbers they are equal, and as codes not."""
+    sides = [each for each in columns.values() if isinstance(each, Texts)]
+    if len(sides) != 2:
+        return
+    texts = [np.array([*map(plain_text, side.values), ""], dtype=object) for side in sides]
+    numbers = [np.array(list(map(_decimal_in, each)), dtype=object) for each in texts]
+    (left, _), (right, _) = sides
+    unsure = (numbers[0][left] == numbers[1][right]) & (texts[0][left] != texts[1][right])
+    if unsure.any():
+        row, name = int(unsure.argmax()), test.attributes[0].text
+        raise DataError(
+            f"In {table.place(row)}, {test} compares {texts[0][left[row]]} with "
+            f"{texts[1][right[row]]}, which are equal as numbers but not as codes.",
+            f"Declare both, as in `attribute {name}: number` or `attribute {name}: {{...}}`.",
+        )
+
+
+def _decimal_in(text: str) -> Decimal | str:
+    return Decimal(text) if re.fullmatch(r"[+-]?[0-9]+(\.[0-9]*)?", text) else text
 
 
 def _located(attribute: Attribute, column: Column) -> tuple[NDArray[np.float64], Mask, Mask]:

@@ -117,3 +117,13 @@ def test_misfits_and_long_expressions_are_refused():
         expression = Expression("*", (computed(expression, name),) * 2)
     with pytest.raises(lt.LimitError, match="200 parts"):
         Expression("*", (expression, expression))
+
+
+def test_undeclared_columns_that_are_equal_only_as_numbers_are_asked_about(cli):
+    table = "paid,due\nx,x\n5.00,5\n"
+    assert "equal as numbers" in cli("predict", "-e", "paid = `due`", "-", stdin=table).err
+    declared = "attribute paid: {...}\nattribute due: {...}\npaid = due"
+    assert cli("predict", "-e", declared, "-", stdin=table).out.split()[1:] == [
+        "x,x,true",
+        "5.00,5,false",
+    ]
