@@ -34,6 +34,11 @@ def test_rules_may_stand_in_columns():
         "Conditions,Rule 1,Rule 2,Else\npaid,Y,Y,\nstock,Y,N,\naction,ship,wait,cancel\n",
         ",R1,R2,R3,Notes\npaid,Y,Y,N,in full\nstock,Y,N,-,\naction,ship,wait,cancel,\n",
         "Factor,Case A,Case B,Case C\npaid,Y,Y,N\nstock,Y,N,-\naction,ship,wait,cancel\n",
+        "Bedingungen,R1,R2,R3\npaid,Y,Y,N\nstock,Y,N,-\nAktionen,,,\naction,ship,wait,cancel\n",
+        ",R1,R2,R3\npaid,Y,Y,N\nstock,Y,N,-\nRule count,1,1,2\naction,ship,wait,cancel\n",
+        ",Rules,,\nIf,1,2,3\npaid,Y,Y,N\nstock,Y,N,-\nThen,1,2,3\naction,ship,wait,cancel\n",
+        ",Order,,Happy,Slow,Lost\n,paid,,Y,Y,N\n,stock,,Y,N,-\n,action,,ship,wait,cancel\n",
+        ",U,paid,stock,action\n,1,Y,Y,ship\n,2,Y,N,wait\n,3,N,-,cancel\n",
         "Conditions,,Actions\n" + ORDERS,
         "Input,Input,Output\n" + ORDERS,
         "paid,stock,action,\nY,Y,ship,the usual way\nY,N,wait,\nN,-,cancel,after a week\n",
@@ -56,11 +61,48 @@ def test_each_layout_gives_the_same_decision(loaded, text):
         "condition,age,price\nnew,<2,10\nused,>=2,5\n",
         "condition,colour,action\nnew,red,keep\nused,blue,sell\n",
         "input,action,result\nkey,press,beep\nmouse,drag,move\n",
+        "direction,size,fee\ninput,<2,low\noutput,>=2,high\n",
         "tier,x1,x2\ngold,<2,a\ntin,>=2,b\n",
     ],
 )
 def test_a_rule_to_a_row_is_not_transposed(loaded, text):
     assert list(loaded(text).schema) == text.split(",")[:2]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["", ",1,2,3,4", ",A,B,C,D", "Condition,I,II,III,IV", "Week,Ash,Birch,Elm,Oak"],
+)
+def test_rules_in_columns_may_hold_only_words(loaded, header):
+    rows = "sky,sun,sun,rain,rain\nday,work,free,work,free\nplan,cycle,swim,drive,read\n"
+    rules = loaded(f"{header}\n{rows}".lstrip())
+    assert answer(rules, sky="rain", day="work") == "drive"
+    assert lt.check(rules).ok
+
+
+def test_the_output_settles_which_way_the_rules_run(loaded):
+    text = "Factor,Gold,Basic\ntier,gold,basic\noffer,lounge,voucher\n"
+    with pytest.raises(ModelError, match='outputs="offer" for rules in columns, outputs="Basic"'):
+        loaded(text)
+    assert answer(loaded(text, outputs="offer"), tier="gold") == "lounge"
+    assert list(loaded(text, outputs="Basic").schema) == ["Factor", "Gold"]
+
+
+def test_a_table_may_start_anywhere_in_its_sheet(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Orders"], [], ["Order", "Happy", "Slow", "Lost"], ["paid", "Y", None, "N"]):
+        book.active.append([None, *row])
+    for row in (["stock", "Y", "N", "-"], ["do", "ship", "wait", "cancel"]):
+        book.active.append([None, *row])
+    book.active.merge_cells("C4:D4")
+    book.save(tmp_path / "t.xlsx")
+    assert answer(lt.load(tmp_path / "t.xlsx"), paid="N", stock="N") == "cancel"
+
+
+def test_an_action_may_be_taken_by_every_rule_or_have_no_value_in_one(loaded):
+    assert answer(loaded(",R1,R2\npaid,Y,N\nlog,X,X\nship,*,\n", target="log"), paid="N") is True
+    rules = loaded(",R1,R2\npaid,Y,N\nActions,,\nblock,,X\nprice,5,\n", target="price")
+    assert [answer(rules, paid=each) for each in "YN"] == [5, None]
 
 
 def test_check_counts_rules_in_columns_from_the_left(loaded):
@@ -122,6 +164,8 @@ def test_bands_need_the_name_of_their_input():
         ("ageMin,ageMax,fee\n0,17,low\n18,∞,full\n", None),
         ("age >=,age <,fee\n0,18,low\n18,-,full\n", None),
         ("From (years),To < ,fee\n0,18,low\n18,,full\n", "age"),
+        ("At least,But less than,fee\n0,18,low\n18,,full\n", "age"),
+        ("Over,But not over,fee\n0,17,low\n17,,full\n", "age"),
         ("fee,Min,Max\nlow,0,17\nfull,18,120\n", "age"),
         ("Conditions,R1,R2\nmin age,0,18\nmax age,17,99\nfee,low,full\n", None),
     ],
@@ -165,6 +209,10 @@ def test_columns_that_only_sound_like_bands_are_inputs(loaded):
         ("min_x,max_x,y\nabout 0,4,a\n5,9,b\n", "`about 0` is text"),
         ("kg,UK,EU\n1,3,4\n2,4,6\n5,5,8\n", "price grid"),
         ("What,good,slow,lost\npaid,Y,Y,N\nstock,Y,N,N\nship,Y,N,N\n", "in rows or in columns"),
+        (",00,01,11,10\n0,1,0,0,1\n1,0,1,1,0\n", "Karnaugh map"),
+        ("grade,min_mark,max_mark\nA,50,99\nB,0,49\n", "may give bands or be the outputs"),
+        ("zone,eu,us,uk\npaid,Y,Y,N\nresult,a,b,c\n", "may name the rules"),
+        (",R1,R2,R3\npaid,Y,Y,N\nstock,Y,N,I\ndo,a,b,c\n", "`I` means any value"),
         ("sel,out\n000,a\n1XX,b\n", "a bit pattern"),
         ("a,b,y\nY,Y\n", "line 2 has 2 cells"),
         ("a,y\ngold, tin,low\nlead,high\n", "line 2 has 3 cells"),
@@ -212,8 +260,17 @@ def test_random_truth_tables_give_their_own_rows(loaded, seed):
         assert answer(rules, **row) == {"0": False, "1": True}.get(value)
 
 
-def test_minterm_numbers_are_no_input(loaded):
-    rules = loaded("m,A,B,F\n0,0,0,0\n1,0,1,1\n2,1,0,1\n3,1,1,1\n")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "m,A,B,F\n0,0,0,0\n1,0,1,1\n2,1,0,1\n3,1,1,1\n",
+        "Digit,A,B,F\n0,0,0,0\n1,0,1,1\n2,1,0,1\n3,1,1,1\n",
+        "A,B,Minterm,F\n0,0,A'B',0\n0,1,A'B,1\n1,0,AB',1\n1,1,AB,1\n",
+        "|$A$|$B$|$F$|\n|-|-|-|\n|$F$|$F$|$F$|\n|$F$|$T$|$T$|\n|$T$|-|$T$|\n",
+    ],
+)
+def test_a_truth_table_may_have_minterms_and_latex(loaded, text):
+    rules = loaded(text, ".md" if text.startswith("|") else ".csv")
     assert lt.equivalent(rules, lt.parse_rules("A or B"))
 
 

@@ -15,9 +15,12 @@ from logictree.runtime.phrases import Option, Phrase
 
 _SIGNS = {">=": ">=", "≥": ">=", ">": ">", "<=": "<=", "≤": "<=", "<": "<"}
 _WORD = (
-    r"(?:(?P<lower>from|min(?:imum)?|low(?:er)?|start)|up to|to|max(?:imum)?|high|upper|end|until)"
+    r"(?:(?P<from>from|min(?:imum)?|low(?:er)?|start|at least)|(?P<over>over|above|more than)"
+    r"|(?P<under>(?:but )?(?:under|below|less than))"
+    r"|(?:but )?not over|at most|up to|to|max(?:imum)?|high|upper|end|until)"
     r"(?:[ _](?:bound|limit))?\.?"
 )
+_WORD_SIGNS = {"from": ">=", "over": ">", "under": "<"}
 _HEADERS = [
     re.compile(rf"{_WORD}(?:[ _]+(?P<stem>.+?))?(?P<unit> ?\(.*\))?", re.IGNORECASE),
     re.compile(rf"(?P<stem>.+?)[ _.]+\(?{_WORD}\)?(?P<unit> ?\(.*\))?", re.IGNORECASE),
@@ -45,6 +48,14 @@ def is_bound(column: SheetColumn) -> bool:
     return _bound(column) is not None
 
 
+def are_one_band(low: SheetColumn, high: SheetColumn) -> bool:
+    """Whether two columns are the lower and the upper bound of one name."""
+    first, second = _bound(low), _bound(high)
+    if first is None or second is None or "number" not in low.looks:
+        return False
+    return loose(first.stem) == loose(second.stem) and first.sign[0] != second.sign[0]
+
+
 def _spaced(name: str) -> str:
     """A name with the words of minAge apart."""
     return re.sub(r"(?<=^m(?:in|ax))(?=[A-Z])|(?<=[a-z])(?=(?:Min|Max|From|To)$)", " ", name)
@@ -59,7 +70,7 @@ def _bound(column: SheetColumn) -> _Bound | None:
     if signed:
         sign = _SIGNS[signed[2]]
     elif worded:
-        sign = ">=" if worded["lower"] else "<="
+        sign = next((sign for word, sign in _WORD_SIGNS.items() if worded[word]), "<=")
     else:
         return None
     ends = list(filter(None, (_end(text, sign) for text in set(column.texts))))

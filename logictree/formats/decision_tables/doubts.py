@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 from logictree.formats.decision_tables.cells import shown
-from logictree.formats.decision_tables.sheet import TICKS, Sheet, SheetColumn
+from logictree.formats.decision_tables.sheet import TICKS, Sheet, SheetColumn, look_of
 from logictree.formats.decision_tables.table import Cell, QuotingError, cell_place
 from logictree.model.values import name_text
 from logictree.runtime.errors import ModelError
@@ -40,6 +40,7 @@ _MEANINGS: Sequence[tuple[str | re.Pattern[str], str]] = (
     (r"'.*'|‘.*’", "what is inside its single quotes, leave them out"),
 )
 _JOINERS = re.compile(r"^not | and | ?[&|/] ?", re.IGNORECASE)
+_SHORT_FOR_ANY = ("i", "dc", "d/c", "na", "n.a.", "immaterial", "indifferent")
 _RANKS = ("priority", "salience", "precedence")
 _QUOTE_TEXT = "If it is text, put it in double quotes."
 
@@ -54,6 +55,9 @@ def query_text(text: str, neighbours: Set[str]) -> None:
     parts, meant = [part for part in _JOINERS.split(text) if part], other_meaning(text)
     if not meant and parts != [text] and not neighbours.isdisjoint(parts):
         meant = _SEVERAL
+    # Beside Y and N, textbooks write I for immaterial and DC for don't care.
+    if text.lower() in _SHORT_FOR_ANY and set(map(look_of, neighbours - {text})) == {"truth"}:
+        meant = _ANY_VALUE
     if meant:
         raise QuotingError(f"if {shown(text)} means {meant}.", _QUOTE_TEXT)
 

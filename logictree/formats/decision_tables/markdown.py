@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from logictree.formats.decision_tables.layouts import is_section
+from logictree.formats.decision_tables.rule_columns import is_section
 from logictree.model.spellings import loose
 from logictree.runtime.errors import ModelError, counted
 from logictree.runtime.phrases import Option, Phrase
@@ -38,7 +38,9 @@ def markdown_records(text: str, wanted: str | None) -> list[Record]:
         elif opened in ("th_open", "td_open"):
             if any(part.type == "s_open" for part in parts):
                 raise ModelError(f"line {tables[-1][1][-1][0]} has text that is struck out.")
-            tables[-1][1][-1][1].append(content)
+            # Logic courses set each variable and truth value in LaTeX, as $p$.
+            symbol = re.fullmatch(r"\$(\w+)\$", token.content)
+            tables[-1][1][-1][1].append(symbol[1] if symbol else content)
         opened = token.type
     rows = _chosen(_with_actions_joined(tables), wanted)
     names = rows[0].cells

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from logictree.formats.decision_tables.dmn_reader import dmn_table
-from logictree.formats.decision_tables.layouts import sheet_of, table_records
+from logictree.formats.decision_tables.layouts import sheet_of, table_records, without_empty_columns
 from logictree.formats.decision_tables.markdown import markdown_records
 from logictree.formats.decision_tables.sheet import Sheet, cell_text, look_of
 from logictree.formats.decision_tables.sheet_reader import sheet_table
@@ -30,7 +30,7 @@ from logictree.runtime.errors import (
 from logictree.runtime.files import decoded
 from logictree.runtime.phrases import Option, Phrase, Text
 from logictree.tables.kinds.conventions import shown_conventions
-from logictree.tables.layout.header import SAMPLE_ROWS, Record
+from logictree.tables.layout.header import SAMPLE_ROWS
 from logictree.tables.sources.grid import Grid, read_grid
 from logictree.tables.sources.readers import WORKBOOK_SUFFIXES
 
@@ -66,12 +66,16 @@ def read_sheet(
         )
     grid = _grid(content, source, decision)
     words = [outputs] if isinstance(outputs, str) else outputs
+    wanted = [*words, *(name.strip() for word in words for name in word.split(","))]
+    if target is not None:
+        wanted.append(target)
     with loading(source):
         if not grid.records:
             raise ModelError("it is empty.")
         records = table_records(grid.records, is_ragged=bool(grid.separator))
-        sheet = sheet_of(records, grid.merged)
-        _refuse_unclear_cells(grid, records, sheet)
+        records, merged = without_empty_columns(records, grid.merged)
+        sheet = sheet_of(records, merged, wanted)
+        _refuse_unclear_cells(grid._replace(records=records, merged=merged), sheet)
         if _holds_examples(sheet):
             note(
                 "The table is read as rules, though it looks like data.",
@@ -136,15 +140,15 @@ def _conventions(sheet: Sheet, grid: Grid) -> dict[str, str]:
     return shown if grid.separator == ";" else {"usual_decimal": ".", **shown}
 
 
-def _refuse_unclear_cells(grid: Grid, records: Sequence[Record], sheet: Sheet) -> None:
+def _refuse_unclear_cells(grid: Grid, sheet: Sheet) -> None:
     """Refuse what a workbook's formatting says about a rule, which its cells do not."""
     for line, at in grid.struck:
-        if line >= records[0].line:
+        if line >= grid.records[0].line:
             raise ModelError(
                 f"row {line}, column {at + 1} has text that is struck out.",
                 "Delete it, or clear the mark.",
             )
-    cells = {row.line: row.cells for row in records}
+    cells = {row.line: row.cells for row in grid.records}
     for line, left, _ in grid.merged if sheet.unit == "row" else ():
         # The other columns of such a cell would be empty, and so match any value.
         if line in sheet.numbers and look_of(text := cell_text(cells[line][left])) != "any":

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from logictree.formats.decision_tables.bands import is_bound
+from logictree.formats.decision_tables.bands import are_one_band, is_bound
 from logictree.formats.decision_tables.sheet import (
     NOTE,
     OUTPUT,
@@ -16,7 +16,12 @@ from logictree.formats.decision_tables.sheet import (
     look_of,
 )
 from logictree.formats.decision_tables.table import QuotingError
-from logictree.formats.decision_tables.truth import is_marks, is_truth_table, is_yes_or_blank
+from logictree.formats.decision_tables.truth import (
+    has_only_marks,
+    is_marks,
+    is_truth_table,
+    is_yes_or_blank,
+)
 from logictree.model.spellings import loose
 from logictree.model.values import name_text
 from logictree.runtime.errors import ModelError, suggestion
@@ -100,11 +105,22 @@ def _last_outputs(columns: Sequence[SheetColumn], has_bands: bool) -> list[Sheet
                 ),
             )
         columns.pop()
+    if not has_bands and columns[2:] and are_one_band(*columns[-2:]):
+        names = [each.name for each in columns[-3:]]
+        raise ModelError(
+            f"{name_text(names[1])} and {name_text(names[2])} may give bands or be the outputs.",
+            Phrase(
+                "Name the outputs, with {} or {}.",
+                Option("outputs", names[0]),
+                Option("outputs", names[1:]),
+            ),
+        )
     while has_bands and columns[1:] and is_bound(columns[-1]):
         columns.pop()
     marks = next((at for at, each in enumerate(columns) if is_marks(each)), 0)
-    are_marks = all(is_marks(each) or each.looks == {"any"} for each in columns[marks:])
-    if are_marks and _are_distinct(columns[:marks]):
+    while marks > 1 and columns[marks - 1].looks == {"mark"}:
+        marks -= 1  # An action that every rule takes.
+    if all(map(has_only_marks, columns[marks:])) and _are_distinct(columns[:marks]):
         return columns[marks:]
     numbered = [each for each in columns[1:] if _NUMBERED_OUTPUT.fullmatch(each.name)]
     return numbered if numbered and numbered == columns[-len(numbered) :] else columns[-1:]
@@ -137,12 +153,12 @@ def _are_remarks(column: SheetColumn, inputs: Sequence[SheetColumn]) -> bool:
     )
 
 
-def with_all_outputs(roles: Roles, target: str | None) -> Roles:
+def with_all_outputs(roles: Roles, target: str | None, unit: str) -> Roles:
     """The roles, unless more columns than the last may be outputs and `target` is none of them."""
     inputs, outputs = roles.inputs, roles.outputs
     if roles.are_named or not inputs or any(each.is_declared for each in inputs):
         return roles
-    is_grid = not outputs[1:] and _is_grid([*inputs, *outputs])
+    is_grid = unit == "row" and not outputs[1:] and _is_grid([*inputs, *outputs])
     are_bits = is_truth_table([*inputs, *outputs])
     first = 1 if is_grid else _first_determined(inputs, are_bits)
     amounts = [each for each in inputs if not are_bits and _holds_amounts(each, inputs)]
@@ -162,13 +178,14 @@ def with_all_outputs(roles: Roles, target: str | None) -> Roles:
     if is_grid and all(each.looks <= {"truth", "any"} for each in inputs[1:]):
         raise ModelError(
             "its rules may stand in rows or in columns.",
-            "If they stand in columns, head the first column `Conditions`. Otherwise say which "
-            "columns are outputs. " + remedy,
+            Phrase("For rules in columns, use {}. ", Option("outputs", inputs[0].texts[-1]))
+            + "For rules in rows: "
+            + remedy,
         )
     if is_grid:
         raise ModelError(
-            "it looks like a grid, such as a price grid, with one input down the side and another "
-            "along the top.",
+            "it looks like a price grid or a Karnaugh map, with one input down the side and "
+            "another along the top.",
             "Give each cell of a grid a row of its own, with a column for each of the two inputs. "
             "Or else its columns are outputs. " + remedy,
         )
@@ -180,11 +197,12 @@ def with_all_outputs(roles: Roles, target: str | None) -> Roles:
 def _is_grid(columns: Sequence[SheetColumn]) -> bool:
     """Whether the first column alone tells the rules apart, and all others hold one sort."""
     side, *body = columns
-    if len(body) < 2 or len(set(side.texts)) < len(side.texts) or is_truth_table(columns):
+    if len(body) < 2 or len(set(side.texts)) < len(side.texts):
         return False
     if "\\" in side.name or all(look_of(each.name) in ("number", "test") for each in body):
         return True
-    if side.is_band or len(side.texts) < (3 if side.looks == {"number"} else 2):
+    fewest = 3 if side.looks == {"number"} else 2
+    if side.is_band or is_truth_table(columns) or len(side.texts) < fewest:
         return False
     if all(each.looks <= {"number", "any"} and "number" in each.looks for each in body):
         return all(each.looks == {"number"} for each in body[:-1])

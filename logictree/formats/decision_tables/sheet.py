@@ -26,7 +26,8 @@ HIT_LETTERS = {"U": "unique", "A": "any", "F": "first", "P": "priority", "C": "c
 HIT_LETTERS |= {"R": "rule order", "O": "output order"}
 HIT_LETTERS |= {"C<": "min", "C>": "max", "C+": "sum", "C#": "count"}
 REMARKS = re.compile(
-    r"(?:comment|note|remark|description|annotation|(?P<own>rule[ _]name))s?", re.IGNORECASE
+    r"(?:comment|note|remark|description|annotation|(?P<own>rule[ _]name|m(?:in|ax)term))s?",
+    re.IGNORECASE,
 )
 TICKS = frozenset(["✓", "✔", "✔\ufe0f", "✅", "☑", "☑\ufe0f", "√", "●", "•", r"$\checkmark$"])
 CROSSES = frozenset(["✗", "✘", "❌", "✖", "✖\ufe0f"])
@@ -38,12 +39,18 @@ _NUMBERING = re.compile(
 _MINTERM_HEADERS = ("m", "minterm", "index", "dec", "decimal")
 _GUARDED = re.compile(r"^'(?=\s*[=+\-@])")
 
+Span = tuple[int, int, int]
+"""Cells that are merged across: their row, and their first and last column."""
 Look = Literal["any", "truth", "mark", "number", "test", "text"]
 
 
 def cell_text(cell: Any) -> str:
     """A cell's text, without the apostrophe that keeps a spreadsheet from running it."""
     return _tidied(cell if isinstance(cell, str) else plain_text(cell))
+
+
+def row_texts(row: Record) -> list[str]:
+    return list(map(cell_text, row.cells))
 
 
 @lru_cache(maxsize=4096)
@@ -136,7 +143,7 @@ class Sheet:
 def labelled_sheet(records: Sequence[Record], outputs: Collection[int], unit: str) -> Sheet:
     """The columns under a header, with any column of labels read and taken out."""
     header, *body = records
-    names = list(map(cell_text, header.cells))
+    names = row_texts(header)
     places = [
         at for at, name in enumerate(names) if name or any(cell_text(r.cells[at]) for r in body)
     ]
@@ -144,6 +151,7 @@ def labelled_sheet(records: Sequence[Record], outputs: Collection[int], unit: st
     labels = [cell_text(row.cells[first]) for row in body]
     others = [at for at in places if at != first]
     hit, is_labelled = _corner(names[first], labels, [names[at] for at in others])
+    is_labelled = is_labelled or _numbers_minterms(labels, body, others)
     marked: dict[str, Record] = {}
     rules = []
     for label, row in zip(map(loose, labels), body, strict=True):
@@ -164,6 +172,16 @@ def labelled_sheet(records: Sequence[Record], outputs: Collection[int], unit: st
 
     columns = list(map(column, others if is_labelled else places))
     return Sheet(columns, [row.line for row in rules], hit, ELSE in marked, unit)
+
+
+def _numbers_minterms(labels: Sequence[str], body: Sequence[Record], others: Sequence[int]) -> bool:
+    """Whether each label is the number that the bits after it spell, with an output after those."""
+    width = (len(labels) - 1).bit_length()
+    return 1 < width < len(others) and all(
+        label.removeprefix("m") == str(number)
+        and "".join(cell_text(row.cells[at]) for at in others[:width]) == f"{number:0{width}b}"
+        for number, (label, row) in enumerate(zip(labels, body, strict=True))
+    )
 
 
 def _corner(corner: str, labels: Sequence[str], names: Sequence[str]) -> tuple[str | None, bool]:

@@ -67,10 +67,11 @@ def sheet_table(
     if not (sheet.numbers or sheet.has_else):
         raise ModelError("it has no rules.", "For a model from a table of examples, use learn.")
     roles = roles_of(sheet, outputs, has_bands=banded is not None)
-    roles = with_all_outputs(roles._replace(inputs=with_bands(roles.inputs, banded)), target)
+    roles = roles._replace(inputs=with_bands(roles.inputs, banded))
+    roles = with_all_outputs(roles, target, sheet.unit)
     for each in (*roles.inputs, *roles.outputs):
         if not each.name:
-            raise ModelError(f"column {each.place + 1} has no name.")
+            raise ModelError(f"its column {each.place + 1} has no name.")
     inputs, ends = with_truth_values(roles.inputs, roles.outputs, sheet.unit == "rule")
     doubts.refuse_doubtful_inputs(inputs, sheet)
     names = [each.name for each in sheet.columns]

@@ -14,6 +14,7 @@ _WORDS = {"true": "true", "false": "false"}
 _SIGNS = dict.fromkeys(TICKS, "true") | dict.fromkeys(CROSSES, "false")
 _PAIRS = ({"y", "n"}, {"yes", "no"}, {"t", "f"}, {"true", "false"}, {"1", "0"})
 _ANY = frozenset(ANY_MARKS)
+_UNMARKED = _ANY - {"*"}
 _DONT_CARES = (_ANY - {""}) | {"x", "d", "φ"}
 
 
@@ -22,11 +23,15 @@ def _spellings(column: SheetColumn) -> set[str]:
 
 
 def is_marks(column: SheetColumn) -> bool:
-    """Whether some cells have an X or a tick, and the others are empty or have a dash."""
+    """Whether some cells have an X, a star or a tick, and the others are empty or have a dash."""
     spellings = _spellings(column)
-    marks = spellings - _ANY
-    is_one_sort = marks <= TICKS or marks in ({"x"}, {"×"})
-    return bool(marks) and is_one_sort and marks != spellings and not column.is_declared
+    return has_only_marks(column) and len(spellings - _UNMARKED) not in (0, len(spellings))
+
+
+def has_only_marks(column: SheetColumn) -> bool:
+    """Whether each cell is marked or unmarked, even if all are alike."""
+    marks = _spellings(column) - _UNMARKED
+    return (marks <= TICKS or marks in ({"x"}, {"×"}, {"*"})) and not column.is_declared
 
 
 def is_truth_table(columns: Sequence[SheetColumn]) -> bool:
@@ -50,9 +55,7 @@ def with_truth_values(
     """
     marked = [each for each in outputs if is_marks(each) or (are_actions and is_yes_or_blank(each))]
     if marked:
-        marked += [
-            e for e in outputs if _spellings(e) <= _ANY | TICKS | {"x"} and not e.is_declared
-        ]
+        marked += filter(has_only_marks, outputs)
     is_function = is_truth_table([*inputs, *outputs])
     # In a table that has no dashes, and says no in its own way, an X can only mean any.
     spellings = list(map(_spellings, inputs))
@@ -62,10 +65,17 @@ def with_truth_values(
 
     def output(column: SheetColumn) -> SheetColumn:
         if column in marked:
-            return _boolean(column, ["false" if text in _ANY else "true" for text in column.texts])
+            return _boolean(
+                column, ["false" if text in _UNMARKED else "true" for text in column.texts]
+            )
         if is_function:
             return _spelt_out(column, _BITS | _WORDS | dict.fromkeys(_DONT_CARES, "-"))
-        return _spelt_out(column, _SIGNS) if _is_signs(column) else column
+        is_signs = _is_signs(column)
+        if are_actions and outputs[1:]:
+            # Among several actions, one with no entry has no value in that rule.
+            pairs = zip(column.cells, column.texts, strict=True)
+            column = replace(column, cells=["null" if t in _UNMARKED else c for c, t in pairs])
+        return _spelt_out(column, _SIGNS) if is_signs else column
 
     def condition(column: SheetColumn) -> SheetColumn:
         values = _spellings(column) - _ANY - {"x"}
