@@ -155,7 +155,7 @@ def verify(
     >>> lt.verify(model, "age < 18 implies outcome = reject").counterexample
     {'age': 17.0, 'sponsored': True}
     >>> lt.verify(model, independent="sponsored").outcome
-    ('accept', 'reject')
+    ('reject', 'accept')
     """
     model = require_model(model)
     if not isinstance(claim, str | None):
