@@ -12,6 +12,7 @@ from functools import partial
 from importlib.util import find_spec
 
 import lightgbm
+import numpy as np
 import pandas as pd
 from sklearn.compose import make_column_transformer
 from sklearn.pipeline import make_pipeline
@@ -89,7 +90,8 @@ def veritas_verdict(pipeline, box, outcome):
     for name, allowed in box.items():
         if isinstance(allowed, str):
             allowed = (list(encoder.categories_[names.index(name)]).index(allowed),) * 2
-        intervals.append((names.index(name), veritas.Interval(allowed[0], allowed[1] + 1e-3)))
+        above = float(np.nextafter(np.float32(allowed[1]), np.float32(ANY)))  # Its ends are open.
+        intervals.append((names.index(name), veritas.Interval(allowed[0], above)))
     config = veritas.Config(veritas.HeuristicType.MAX_OUTPUT)
     config.ignore_state_when_worse_than, config.stop_when_num_solutions_exceeds = 0.0, 1
     config.max_memory = 2**30
