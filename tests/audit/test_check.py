@@ -127,3 +127,17 @@ def test_dont_cares_are_no_gap_and_need_no_test():
     rules = lt.load(case(57).with_name("57_dont_care.csv"))
     assert not lt.check(rules).gaps
     assert lt.to_tree(rules).tested == ["R"]
+
+
+@pytest.mark.parametrize(
+    ("inner", "dead"),
+    [
+        ("if b then x\n  else y", {}),
+        ("if b then y\n  else x", {}),
+        ("if b then x\n  else x", {2: "redundant"}),
+        ("if n > 3 then x\n  else z", {3: "shadowed"}),
+    ],
+)
+def test_only_what_can_be_deleted_from_a_nest_is_dead(inner, dead):
+    report = lt.check(lt.parse_rules(f"if n > 5 then\n  {inner}\nelse y"))
+    assert {each.line: each.kind for each in report.dead} == dead

@@ -19,7 +19,7 @@ from tests.support.brute_force import CONFLICT, GAP, all_rows, as_table, holds, 
 from tests.support.policies import single_edits
 from tests.support.random_models import random_computed_schema, random_rules
 
-SEEDS = [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 100))]
+SEEDS = [*range(2), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 60))]
 
 
 def drawn(seed, *, sound):

@@ -31,7 +31,7 @@ def cover_rules(
     """
     rules, circuit = _Rules(search, written), search.circuit
     if rules.answered:
-        note("The rules have a gap or a conflict, which check shows. No case lies there.")
+        note("No case lies where the rules give no answer: in a gap, a conflict or a don't-care.")
     # For each part, where the outcome would change if the part's value did.
     matters = {
         part: rules.changed_by(part, Compound("not", (part,)))

@@ -6,10 +6,21 @@ from logictree.logic.core.covering import CubeSearch, NeedsSolverError
 from logictree.logic.core.decider import Decider
 from logictree.logic.core.tiers import with_tier_above
 from logictree.model.condition import set_bits
-from logictree.model.rules import Rule, RuleSet
+from logictree.model.nested import End, Question, branches_in
+from logictree.model.rules import Rule, RuleSet, origin_of
 
 # After so many rules in a row that need the solver, only one in so many is tried without it.
 _FEW_GIVE_UPS = 8
+
+
+def _inner_elses(rule_set: RuleSet) -> set[int]:
+    """The positions of the rules that stand for the `else` of a nested `if`, which needs one."""
+    if (root := origin_of(rule_set).questions) is None:
+        return set()
+    branches = branches_in(root)
+    noes = {id(each.no) for each in branches if isinstance(each, Question)}
+    ends = (each for each in branches if isinstance(each, End) and each.outcome is not None)
+    return {place for place, end in enumerate(ends) if id(end) in noes}
 
 
 class DeadRules:
@@ -26,6 +37,7 @@ class DeadRules:
         }
         """By the rule's position."""
         self.unchecked = len(possible)
+        self._inner_elses = _inner_elses(rule_set)
         self._kept, self._give_ups = self._model.everything, 0
         # For an answer, a term and the node for "the kept rules from that term on give it".
         self._below: dict[int, tuple[int, int]] = {}
@@ -52,8 +64,9 @@ class DeadRules:
 
     def _record(self, index: int, death: DeadRule | None) -> None:
         self.unchecked -= 1
-        if death is not None:
-            self.found[self._model.terms[index].source] = death
+        place = self._model.terms[index].source
+        if death is not None and not (death.kind == "redundant" and place in self._inner_elses):
+            self.found[place] = death
             self._kept ^= 1 << index
 
     def _rule(self, index: int) -> Rule:
