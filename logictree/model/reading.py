@@ -56,6 +56,8 @@ class Reading:
             )
             if fits and name == "missing":
                 fits = all(isinstance(text, str) for text in value)
+            if fits and name == "last_year":
+                fits = value == 0 or 2000 <= value <= 2099
             if fits and name == "separator":
                 fits = len(value) <= 1 and value not in ('"', "\r", "\n")
             if not fits:

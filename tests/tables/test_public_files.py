@@ -236,7 +236,7 @@ def test_two_digit_years_in_arff(saved):
     head = '@relation r\n@attribute born date "dd/MM/yy"\n@attribute y {a}\n@data\n'
     born = read_examples(saved(head + "14/03/60,a\n14/03/29,a\n", "t.arff")).inputs["born"]
     assert [day.year for day in cells(born)] == [1960, 2029]
-    with pytest.raises(lt.LogicTreeError, match=r"line 5 .*1945 or 2045"):
+    with pytest.raises(lt.LogicTreeError, match=r"line 5.*1900s or in the 2000s"):
         read_examples(saved(head + "14/03/45,a\n", "t.arff"))
 
 

@@ -1,5 +1,6 @@
 """A model reads new rows as its own table was read, in each form that it is saved in."""
 
+import json
 import warnings
 
 import pytest
@@ -42,13 +43,41 @@ def test_points_are_kept(options, learned):
         lt.predict(model, {"discount": [0.35, 0.8]})
 
 
-@pytest.mark.parametrize("source", [TEXT, SHEET])
-@pytest.mark.parametrize(("bound", "scale"), [(50, "points"), (0.5, "fraction")])
+@pytest.mark.parametrize(
+    ("source", "bound", "scale"),
+    [(TEXT, 50, "points"), (SHEET, 50, "points"), (TEXT, 0.5, "fraction")],
+)
 def test_no_scale_is_guessed_from_a_default(source, bound, scale):
     rules = lt.parse(f"attribute discount: number default {bound}\ndiscount > {bound}")
     with pytest.raises(lt.LogicTreeError, match="does not say their scale"):
         lt.predict(rules, source)
     assert lt.predict(rules, source, percent=scale).tolist()[:3] == [False, False, True]
+
+
+def stored(path, attribute, cut):
+    """A tree as version 2 saved it, which gives a up to the cut and b above it."""
+    sides = {"a": [None, cut], "b": [cut, None]}
+    leaves = [{"parent": 0, "condition": {"ranges": [s]}, "outcome": o} for o, s in sides.items()]
+    document = {"format": "logictree", "version": 2, "kind": "tree", "attributes": [attribute]}
+    document["target"] = {"name": "y", "kind": "category", "values": ["a", "b"]}
+    document["nodes"] = [{"attribute": attribute["name"]}, *leaves]
+    path.write_text(json.dumps(document))
+    return lt.load(path)
+
+
+def test_a_stored_model_keeps_its_answers_on_numbers(tmp_path):
+    share = stored(tmp_path / "m.json", {"name": "discount", "kind": "number", "default": 0.4}, 0.5)
+    assert lt.predict(share, SHEET).tolist()[:3] == ["a", "a", "b"]
+    growth = {"name": "x", "kind": "number", "default": 2.1, "reading": {"percent": "fraction"}}
+    assert lt.predict(stored(tmp_path / "m.json", growth, 2), {"x": [1.8, 3]}).tolist() == [*"ab"]
+
+
+@pytest.mark.parametrize(("cut", "answers"), [("2059-09-13", "aab"), ("1959-09-13", "bab")])
+def test_a_stored_model_keeps_the_century_that_it_learned(cut, answers, saved, tmp_path):
+    model = stored(tmp_path / "m.json", {"name": "born", "kind": "date"}, cut)
+    rows = saved("born\n14/03/85\n14/03/58\n14/03/60\n")
+    assert lt.predict(model, rows).tolist() == list(answers)
+    assert lt.predict(lt.parse(str(lt.to_rules(model))), rows).tolist() == list(answers)
 
 
 def test_rules_that_give_no_scale_are_asked_for_one(saved):
@@ -66,8 +95,8 @@ def test_rules_that_give_no_scale_are_asked_for_one(saved):
         ("x,y\n-999,a\n1,b\n-1000,b\n", {"missing": -999}, []),
         ("x,y\nunknown,a\n1,b\n2,b\n", {"missing": "unknown"}, []),
         ("x,y\n1 kg,a\n2 kg,b\n3 kg,b\n", {"numeric": "x"}, []),
-        ("x,y\n900,a\n1.100,b\n2.000,b\n", {"decimal": ","}, ["as the model records"]),
-        ("x,y\n02/01/2024,a\n01/02/2024,b\n01/03/2024,b\n", {"date_order": "dmy"}, ["records"]),
+        ("x,y\n900,a\n1.100,b\n2.000,b\n", {"decimal": ","}, []),
+        ("x,y\n02/01/2024,a\n01/02/2024,b\n01/03/2024,b\n", {"date_order": "dmy"}, []),
         ("x:y\n1:a\n2:b\n3:b\n", {"separator": ":"}, []),
         ("1,a\n2,b\n3,b\n", {"header": False}, ["no header"]),
     ],

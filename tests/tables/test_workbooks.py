@@ -1,11 +1,14 @@
 """Sheets of every kind of workbook, and plain grids of cells."""
 
+import re
+import zipfile
 from zipfile import ZipFile
 
 import openpyxl
 import pytest
 import xlsxwriter
 from openpyxl.styles import Font
+from openpyxl.xml.constants import SHEET_MAIN_NS
 
 import logictree as lt
 from logictree.api.reading import read_examples
@@ -119,6 +122,29 @@ def test_a_formula_with_no_result_in_an_ods_file_is_refused(tmp_path):
     path = ods(tmp_path / "book.ods", text("x") + text("y"), formula + text("a"))
     with pytest.raises(lt.LogicTreeError, match="no saved result in A2"):
         read_examples(path)
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_saved"),
+    [
+        ('<c r="A2"><f>1+1</f>\n</c>', False),
+        (f'<x:c xmlns:x="{SHEET_MAIN_NS}" r="A2"><x:f>1+1</x:f></x:c>', False),
+        ('<c r="A2" t="str"><f>""</f><v></v></c>', True),
+        ('<c r="A2" t="str"><f>""</f><v/></c>', True),
+    ],
+)
+def test_formulas_as_other_programs_write_them(cell, is_saved, tmp_path):
+    """A result that is the empty text, as IF often gives, is a blank."""
+    plain, path = xlsx(tmp_path / "a.xlsx", [["x", "y"], [7, "a"], [1, "b"]]), tmp_path / "b.xlsx"
+    with zipfile.ZipFile(plain) as source, zipfile.ZipFile(path, "w") as copy:
+        for name in source.namelist():
+            xml = source.read(name).decode().replace('fullCalcOnLoad="1"', "")
+            copy.writestr(name, re.sub('<c r="A2".*?</c>', cell, xml))
+    if is_saved:
+        assert cells(read_examples(path).inputs["x"]) == [None, 1]
+    else:
+        with pytest.raises(lt.LogicTreeError, match="no saved result in A2"):
+            read_examples(path)
 
 
 def test_the_zeros_that_stand_in_for_results_are_not_results(tmp_path):

@@ -11,11 +11,12 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logictree.model.columns import CategoryColumn, OrderedColumn
 from logictree.model.limits import MAX_INTEGER
 from logictree.model.reading import AS_USUAL, Reading
-from logictree.model.scales import SCALES
+from logictree.model.scales import EPOCH, SCALES
 from logictree.model.schema import Attribute
 from logictree.model.spellings import tidy
 from logictree.model.values import (
@@ -29,7 +30,7 @@ from logictree.model.values import (
 from logictree.runtime.errors import DataError, counted, note
 from logictree.runtime.phrases import Option, Phrase, Text
 from logictree.tables.kinds.conventions import DATES, NUMBERS, CellPoints, Notation, fullest
-from logictree.tables.kinds.dates import day_in, has_doubtful_year, has_time_of_day
+from logictree.tables.kinds.dates import DOUBTFUL_YEARS, day_in, has_time_of_day, short_year
 from logictree.tables.kinds.numbers import (
     MISSING_MARKERS,
     SIGNS,
@@ -171,9 +172,6 @@ class CellReader:
             return [str(preferred)]
         recorded = getattr(self._recorded.get(name, AS_USUAL), option)
         if recorded in candidates:
-            if any(readings[other] != readings[recorded] for other in candidates):
-                said = Phrase("read with {}, as the model records.", Option(option, recorded))
-                self.remark(name, said)
             return [recorded]
         if notation is NUMBERS and "." in candidates:
             usual = table.typed or "usual_decimal" in table.conventions
@@ -190,8 +188,9 @@ class CellReader:
         alike = self._advice(name, "Write them alike", "read the column as text", "categorical")
         _refuse_mixed(column, parsed, alike)
         _refuse_ambiguous(column, parsed)
-        _refuse_doubtful_years(column, parsed)
         points = np.array([*parsed.points, None], dtype=np.float64)
+        if parsed.notation is DATES:
+            self._settle_centuries(column, parsed.candidates[0], points)
         large = np.flatnonzero(np.abs(points) >= MAX_INTEGER).tolist()
         codes = self._advice(name, "Mend it", "read the column as codes", "categorical")
         _refuse_inexact(column, parsed, large, codes)
@@ -206,6 +205,18 @@ class CellReader:
         )
         ordered = self._ordered(name, parsed.notation.kind, points.take(column.codes))
         return replace(ordered, reading=reading)
+
+    def _settle_centuries(self, column: Distinct, order: str, days: NDArray[np.float64]) -> None:
+        """Move two-digit years to the century that the model records, or refuse doubtful ones."""
+        last = self._recorded.get(column.name, AS_USUAL).last_year
+        for at, cell in enumerate(column.cells):
+            year = short_year(cell, order) if isinstance(cell, str) else None
+            if year is not None and last:
+                day = (EPOCH + timedelta(days[at])).replace(year=last - (last - year) % 100)
+                days[at] = (day - EPOCH).days
+            elif year in DOUBTFUL_YEARS:
+                cause = "could be in the 1900s or in the 2000s, as any year from 30 to 49 could."
+                raise column.fault([at], cause, "Write the year in four digits.")
 
     def _ordered(self, name: str, kind: Any, cells: Any) -> OrderedColumn:
         decimal = self.options.decimal or self._recorded.get(name, AS_USUAL).decimal or "."
@@ -369,13 +380,6 @@ def _refuse_ambiguous(column: Distinct, parsed: Parsed) -> None:
     ]
     question = Phrase(f"Say which it is: {', or '.join('{}' for _ in choices)}.", *choices)
     raise column.fault([first], "is ambiguous.", question)
-
-
-def _refuse_doubtful_years(column: Distinct, parsed: Parsed) -> None:
-    cells, order = enumerate(column.cells if parsed.notation is DATES else ()), parsed.candidates[0]
-    if doubtful := [at for at, c in cells if isinstance(c, str) and has_doubtful_year(c, order)]:
-        cause = "could be in the 1900s or in the 2000s, as any year from 30 to 49 could."
-        raise column.fault(doubtful, cause, "Write the year in four digits.")
 
 
 def _point_text(notation: Notation, point: float | None) -> str:

@@ -53,25 +53,17 @@ def day_in(text: str, order: str) -> float | None:
         return None
     year, month, day = map(int, parts)
     if len(parts[0]) == 2:
-        year = full_year(year)
+        year += 2000 if year < DOUBTFUL_YEARS.start else 1900
     try:
         return float((date(year, month, day) - EPOCH).days)
     except ValueError:
         return None
 
 
-def full_year(two_digits: int) -> int:
-    return two_digits + (2000 if two_digits < DOUBTFUL_YEARS.start else 1900)
-
-
-def has_doubtful_year(text: str, order: str) -> bool:
-    """Whether text spells a date whose century spreadsheets disagree on.
-
-    >>> [has_doubtful_year(f"14/03/{year}", "dmy") for year in (29, 30, 49, 50, 2030)]
-    [False, True, True, False, False]
-    """
+def short_year(text: str, order: str) -> int | None:
+    """The year of a date that gives only two digits of it, or else None."""
     parts = _year_month_day(text, order)
-    return parts is not None and len(parts[0]) == 2 and int(parts[0]) in DOUBTFUL_YEARS
+    return int(parts[0]) if parts and len(parts[0]) == 2 else None
 
 
 def second_in(text: str) -> float | None:

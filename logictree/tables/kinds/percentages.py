@@ -46,6 +46,10 @@ def in_scale_of(attribute: Attribute, column: OrderedColumn, stated: str | None)
     `stated` is the scale of whichever of the two does not show its own.
     """
     name, own, given = name_text(attribute.name), attribute.reading.percent, column.reading.percent
+    # A default is a typical value of the model's, so cells of its size raise no doubt.
+    typical = abs(attribute.default) if isinstance(attribute.default, int | float) else None
+    if given == "fraction" and not (own or stated) and typical is not None and typical <= 1:
+        return column  # A sheet's cell holds the number 0.15, however it is shown.
     if given and not (own or stated):
         raise DataError(
             f"Column {name} holds percentages, and the model does not say their scale.",
@@ -53,11 +57,11 @@ def in_scale_of(attribute: Attribute, column: OrderedColumn, stated: str | None)
         )
     if own and not given and stated:
         column = _marked(column, stated)
-    elif own and not given and _looks_like_other_scale(column, own):
+    elif own and not given and _looks_like_other_scale(column, own, typical):
         raise DataError(
             f"In the model's {name}, {PERCENT_SCALES[own]}. These cells have no % sign, and look "
             "like the other scale.",
-            _QUESTION,
+            _QUESTION + " Or write the % sign.",
         )
     return in_scale(column, own or stated)
 
@@ -66,7 +70,10 @@ def _marked(column: OrderedColumn, scale: str) -> OrderedColumn:
     return replace(column, reading=replace(column.reading, percent=scale))
 
 
-def _looks_like_other_scale(column: OrderedColumn, scale: str) -> bool:
+def _looks_like_other_scale(column: OrderedColumn, scale: str, typical: float | None) -> bool:
     """Whether most bare numbers would be over 100% as fractions, or under 1% as points."""
+    is_odd = np.greater if scale == "fraction" else np.less
+    if typical and is_odd(typical, 1):
+        return False
     sizes = np.abs(column.cells[~column.blank & (column.cells != 0)])
-    return bool(2 * np.count_nonzero(sizes > 1 if scale == "fraction" else sizes < 1) > len(sizes))
+    return bool(2 * np.count_nonzero(is_odd(sizes, 1)) > len(sizes))

@@ -73,26 +73,29 @@ def _xls_marks(path: Path, name: str, styled_rows: int) -> Marks:
 def _xlsx_marks(archive: ZipFile, path: Path, name: str, rows: Rows, styled_rows: int) -> Marks:
     """openpyxl is ten times as slow as calamine, so it reads only a file that shows some sign."""
 
-    def mentions(part: str, *signs: bytes) -> bool:
-        parts = [each for each in archive.namelist() if part in each and each.endswith(".xml")]
-        return any(sign in xml for xml in map(archive.read, parts) for sign in signs)
+    def parts(word: str) -> Iterator[bytes]:
+        return (archive.read(n) for n in archive.namelist() if word in n and n.endswith(".xml"))
 
-    marks = Marks()
-    if mentions("styles", b"%", b'numFmtId="9"', b'numFmtId="10"', b"strike"):
+    marks, signs = Marks(), (b"%", b'numFmtId="9"', b'numFmtId="10"', b"strike")
+    if any(sign in xml for xml in parts("styles") for sign in signs):
         with suppress(TypeError, ValueError, LookupError):  # Some programs write invalid styles.
             for place, cell in _xlsx_cells(path, name, styled_rows):
                 marks.add_style(place, cell.number_format, cell.font.strike)
     # A program that cannot calculate asks for that on opening, and saves no result, or else 0.
-    awaits_opening = mentions("workbook", b'fullCalcOnLoad="1"')
-    results = [b"<v/>", b"<v />", b"<v></v>", b"</c>"]
-    if awaits_opening:
-        results.append(b"<v>0</v>")
-    if mentions("worksheets", *(b"f>" + result for result in results)):
+    awaits_opening = any(b"fullCalcOnLoad" in xml for xml in parts("workbook"))
+    if not all(_plainly_has_results(xml, awaits_opening) for xml in parts("worksheets")):
         cells = _xlsx_cells(path, name, None)
         saved = {place: _cell_at(rows, place) for place, cell in cells if cell.data_type == "f"}
         are_stand_ins = awaits_opening and all(each in (None, 0) for each in saved.values())
         marks.uncalculated = {at for at in saved if are_stand_ins or saved[at] is None}
     return marks
+
+
+def _plainly_has_results(sheet: bytes, doubts_zero: bool) -> bool:
+    """Whether each formula is followed by a result, in just the way that Excel writes one."""
+    if b":f>" in sheet or b"</f><v></v>" in sheet or (doubts_zero and b"</f><v>0</v>" in sheet):
+        return False
+    return sheet.count(b"</f>") == sheet.count(b"</f><v>")
 
 
 def _xlsx_cells(path: Path, name: str, last_row: int | None) -> Iterator[tuple[Place, Any]]:

@@ -14,7 +14,6 @@ import arff
 from logictree.model.spellings import tidy
 from logictree.model.values import name_text
 from logictree.runtime.errors import DataError
-from logictree.tables.kinds.dates import DOUBTFUL_YEARS, full_year
 from logictree.tables.layout.header import Record
 from logictree.tables.options import Options
 from logictree.tables.raw import Declaration, RawTable
@@ -102,8 +101,8 @@ class _Lines:
         """The Java date format of the attribute at each position; empty for ISO 8601."""
         self.names: list[str] = []
 
-    def fault(self, cause: str, remedy: str = "") -> DataError:
-        return DataError(f"In {self._source}, line {self.number} {cause}.", remedy)
+    def fault(self, cause: str) -> DataError:
+        return DataError(f"In {self._source}, line {self.number} {cause}.")
 
     def __iter__(self) -> Iterator[str]:
         for line in self._text:
@@ -148,16 +147,9 @@ class _Lines:
                         f"has a date that cannot be read as {form or 'ISO 8601'}, in "
                         f"{name_text(self.names[at])}"
                     ) from None
-                if re.search("(?<!y)yy(?!y)", form):
-                    row[at] = self._in_century(row[at])
+                if re.search("(?<!y)yy(?!y)", form):  # Its century is settled as any cell's is.
+                    row[at] = f"{row[at]:%d %b %y %H:%M:%S}".removesuffix(" 00:00:00")
         return row
-
-    def _in_century(self, moment: datetime) -> datetime:
-        year = moment.year % 100
-        if year in DOUBTFUL_YEARS:
-            cause = f"has the year {year}, which could be 19{year} or 20{year}"
-            raise self.fault(cause, "Write the years in four digits, with the format yyyy.")
-        return moment.replace(year=full_year(year))
 
 
 def _unquoted(token: str) -> str:
