@@ -14,8 +14,7 @@ from tests.support.paths import case
 
 
 def read(source, **options):
-    with warnings.catch_warnings(action="ignore"):
-        return read_function(source.encode(), "code.py", **options)
+    return read_function(source.encode(), "code.py", **options)
 
 
 def require_agreement(source, cells, sample=lambda rows: rows):
@@ -187,6 +186,7 @@ def test_random_functions_agree_with_python(seeds):
         ("def f(x):\n return 1\n yield", "generator"),
         ("def f(x):\n return 1.5 if x else 'a'", "line 2: a fraction"),
         ("def f(x):\n return x / 0 > 1", "divides by zero"),
+        ("def f(a: bool, b: bool):\n return a & b", "line 2: .*bits"),
         ("def f(x):\n pass", "never returns"),
         ("N = 1\nN = 2\ndef f(x):\n return x > N", "line 4: `N` is neither"),
         ("N = 1\ndef _g():\n global N\ndef f(x):\n return x > N", "`N` is neither"),
@@ -223,12 +223,26 @@ def test_the_file_is_never_run(tmp_path):
     assert not mark.exists()
 
 
-def test_arithmetic_that_python_rounds_is_pointed_out():
-    with pytest.warns(lt.LogicTreeWarning, match=r"line 1: arithmetic such as a \+ b"):
-        read_function(b"def f(a, b): return a + b > 0.3", "code.py")
-    with warnings.catch_warnings(action="error"):
-        model = read_function(b"def f(a: int, b: int): return 2 * a + b > 3", "code.py")
-    assert lt.predict(model, {"a": [1, 1], "b": [1, 2]}).tolist() == [False, True]
+@pytest.mark.parametrize(
+    ("kind", "test", "may_round"),
+    [
+        ("float", "a + b > 0.3", True),
+        ("float", "max(a, b) > 0.3", False),
+        ("int", "2 * a + b > 3", False),
+        ("int", "a / 20 > 0.45", False),
+        ("int", "a / 100 * 100 > 7", True),
+        ("int", "a * 0.1 > 0.3", True),
+        ("int", "min(a, 0.1) + b > 0.3", True),
+    ],
+)
+def test_a_verdict_says_when_python_may_round(kind, test, may_round):
+    model = read(f"def f(a: {kind}, b: {kind}): return {test}")
+    for verdict in (lt.diff(model, lt.parse(test)), lt.verify(model, f"{test} implies f")):
+        assert ("arithmetic taken as exact" in str(verdict).splitlines()[0]) == may_round
+
+
+def test_a_script_has_one_decision_beside_its_main():
+    assert read("def f(x): return x > 1\ndef main(): print(f(2))").tested == ["x"]
 
 
 def test_a_long_chain_of_elifs():

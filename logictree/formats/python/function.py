@@ -7,20 +7,22 @@ return None or raise, the rules have no answer.
 
 import ast
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from typing import TypeAlias
 
+from logictree.formats.premises import with_premises
 from logictree.formats.python.function_flow import Step, is_test, steps_of
 from logictree.formats.python.function_source import Module, refusal
 from logictree.formats.python.function_tests import Test, Translator
 from logictree.formats.python.function_types import attributes_of
 from logictree.model.condition import Condition, anything, is_missing
-from logictree.model.expression import with_operands
+from logictree.model.expression import Expression, Operand, with_operands
 from logictree.model.formula import FALSE, Compound, Formula, conditions_in, negation
 from logictree.model.nested import Branch, End, Question, branches_in, rules_from
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Attribute, Kind, Schema, unused_name
 from logictree.model.values import Outcome
-from logictree.runtime.errors import LimitError, LogicTreeError, ModelError, note
+from logictree.runtime.errors import LimitError, LogicTreeError, ModelError
 
 MAX_BYTES = 1_000_000
 
@@ -50,12 +52,30 @@ def read_function(content: bytes, source: str, decision: str | None = None) -> R
         rules = rules_from(_schema(function.name, translator.attributes, root), root)
     except LogicTreeError as error:
         raise error.prefixed(f"In {source}, ") from None
-    if code := translator.rounded:
-        note(
-            f"In {source}, line {code.lineno}: arithmetic such as {ast.unparse(code)} is read as "
-            "exact. Python rounds it, which can tip a row that lies right on a bound."
-        )
-    return rules
+    may_round = any(map(_may_round, rules.schema.computed))
+    return with_premises(rules, ["with arithmetic taken as exact"] if may_round else [])
+
+
+def _may_round(value: Operand) -> bool:
+    """Whether Python's floats can make a test of this value differ from the exact test.
+
+    One division of whole numbers cannot, short of 15 digits: it rounds just as its bound does.
+    """
+    if isinstance(value, Attribute):
+        return value.expression is not None and _may_round(value.expression)
+    if not isinstance(value, Expression):
+        return False
+    if value.operator in ("+", "-", "*", "/"):
+        return not all(map(_is_whole, value.operands))
+    return any(map(_may_round, value.operands))
+
+
+def _is_whole(value: Operand) -> bool:
+    if isinstance(value, Expression):
+        return value.operator != "/" and all(map(_is_whole, value.operands))
+    if isinstance(value, Attribute):
+        return _is_whole(value.expression) if value.expression else value.kind == "integer"
+    return isinstance(value, Decimal) and value % 1 == 0
 
 
 def _questions(steps: Sequence[Step], translator: Translator) -> Branch:

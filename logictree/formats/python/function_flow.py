@@ -10,6 +10,7 @@ from logictree.formats.python.function_source import (
     Module,
     assignment,
     names_bound,
+    parameters_of,
     refusal,
     substituted,
     too_large,
@@ -44,10 +45,6 @@ class _Path(NamedTuple):
     exits: list[Exit]
     names: dict[str, ast.expr | None]
     assigned: frozenset[tuple[str, str]] = frozenset()
-
-
-def parameters_of(function: ast.FunctionDef) -> list[ast.arg]:
-    return [*function.args.posonlyargs, *function.args.args, *function.args.kwonlyargs]
 
 
 def steps_of(function: ast.FunctionDef, module: Module) -> list[Step]:

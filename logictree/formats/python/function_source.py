@@ -105,9 +105,10 @@ class Module:
         return name in self._bound or "*" in self._bound
 
     def function(self, decision: str | None) -> ast.FunctionDef:
-        """The function of that name, or else the only one that is public."""
+        """The function of that name, or else the only public one that takes parameters."""
         functions = {n.name: n for n in self._tree.body if isinstance(n, ast.FunctionDef)}
         public = [name for name in functions if not name.startswith("_")] or list(functions)
+        public = [name for name in public if parameters_of(functions[name])] or public
         if not functions:
             raise ModelError("no function is defined at the top level.", "Put the rules in a def.")
         if decision is None and public[1:]:
@@ -124,6 +125,10 @@ class Module:
         if self._bound[function.name] > 1:
             raise refusal(function, "has a name that the file also gives to something else.")
         return function
+
+
+def parameters_of(function: ast.FunctionDef) -> list[ast.arg]:
+    return [*function.args.posonlyargs, *function.args.args, *function.args.kwonlyargs]
 
 
 def names_bound(statement: ast.AST) -> Iterator[str]:
@@ -188,6 +193,8 @@ def substituted(
                 made = ast.Tuple(list(map(inner, items)))
             case ast.UnaryOp(sign, operand):
                 made = ast.UnaryOp(sign, inner(operand))
+            case ast.BinOp(_, ast.BitAnd() | ast.BitOr() | ast.BitXor()):
+                raise refusal(node, "works on bits.", "Join tests with and, or and !=.")
             case ast.BinOp(left, sign, right):
                 made = ast.BinOp(inner(left), sign, inner(right))
             case ast.BoolOp(word, operands):

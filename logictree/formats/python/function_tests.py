@@ -10,7 +10,7 @@ from logictree.formats.python.function_flow import is_test
 from logictree.formats.python.function_source import COMPARISONS, refusal
 from logictree.model.computed import compared
 from logictree.model.condition import compare, is_missing, one_of
-from logictree.model.expression import NEGATIVE, Expression, Operand, columns_of
+from logictree.model.expression import NEGATIVE, Expression, Operand
 from logictree.model.formula import FALSE, TRUE, Compound, Formula, all_of, any_of, negation
 from logictree.model.limits import MAX_INTEGER
 from logictree.model.schema import Attribute
@@ -32,8 +32,6 @@ class Test(NamedTuple):
 class Translator:
     def __init__(self, attributes: Mapping[str, Attribute]) -> None:
         self.attributes = attributes
-        self.rounded: ast.expr | None = None
-        """The first arithmetic that Python does in floating point."""
 
     def test(self, code: ast.expr) -> Test:
         """What `if code` asks."""
@@ -150,24 +148,16 @@ class Translator:
                 return Expression(name, tuple(self._number(each, raising) for each in given))
             case ast.BinOp(left, ast.Pow(), ast.Constant(int() as power)) if power in _POWERS:
                 factors = (self._number(left, raising),) * power
-                return reduce(lambda a, b: self._applied("*", a, b, code), factors)
+                return reduce(lambda a, b: Expression("*", (a, b)), factors)
             case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
                 one, other = self._number(left, raising), self._number(right, raising)
                 if isinstance(sign, ast.Div) and other == 0:
                     raise refusal(code, "divides by zero.")
                 if isinstance(sign, ast.Div) and not isinstance(other, Decimal):
                     raising.append(compared(other, "=", Decimal(0)))
-                return self._applied(_OPERATORS[type(sign)], one, other, code)
+                return Expression(_OPERATORS[type(sign)], (one, other))
         remedy = "Arithmetic may use + - * /, small powers, abs, min and max, on numbers."
         raise refusal(code, "cannot be read as a number.", remedy)
-
-    def _applied(self, operator: str, one: Operand, other: Operand, code: ast.expr) -> Expression:
-        result = Expression(operator, (one, other))
-        has_fractions = any(isinstance(each, Decimal) and each % 1 for each in (one, other))
-        are_whole = all(each.kind == "integer" for each in columns_of(result.attributes))
-        if operator == "/" or has_fractions or not are_whole:
-            self.rounded = self.rounded or code
-        return result
 
 
 def _negated(test: Test) -> Test:

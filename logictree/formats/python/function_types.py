@@ -4,8 +4,8 @@ import ast
 from collections.abc import Sequence
 from typing import Any
 
-from logictree.formats.python.function_flow import Step, parameters_of
-from logictree.formats.python.function_source import refusal
+from logictree.formats.python.function_flow import Step
+from logictree.formats.python.function_source import parameters_of, refusal
 from logictree.model.reading import Reading
 from logictree.model.schema import Attribute
 
