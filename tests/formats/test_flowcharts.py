@@ -112,9 +112,39 @@ def test_questions_on_one_name_share_an_attribute():
     assert not lt.check(model)
 
 
-def test_steps_on_the_way_are_named():
-    with pytest.warns(lt.LogicTreeWarning, match="passed over: 'wrap'"):
-        model = chart("graph TD\nq{Gift?} -->|yes| wrap --> send\nq -->|no| keep")
+@pytest.mark.parametrize(
+    ("label", "cells"),
+    [
+        ("greater than or equal to 5", [5, 4.5]),
+        ("=> 5", [5, 4.5]),
+        ("5 or lower", [5, 5.5]),
+        ("2, 3 or 7", [3, 4]),
+        ("== admin", ["admin", "guest"]),
+    ],
+)
+@pytest.mark.parametrize("rest", ["else", "All others"])
+def test_other_ways_to_label_an_arrow(label, cells, rest):
+    model = chart(f"graph TD\nq{{x}} -->|{label}| a\nq -->|{rest}| b")
+    assert answers(model, {"x": cells}) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("arrows", "cause"),
+    [
+        ("q{x} -->|not admin| a; q -->|else| b", "could be a value"),
+        ("q{x} -->|bigger than 5| a; q -->|else| b", "no range"),
+        ("p{x > 5} -->|yes| s[x = 0] --> q{x > 9} -->|yes| a", "changes what"),
+        ("s[x += 1] --> q{x > 9} -->|yes| a", "changes what"),
+    ],
+)
+def test_a_chart_that_would_be_misread_is_refused(arrows, cause):
+    with pytest.raises(lt.LogicTreeError, match=cause):
+        chart(f"graph TD; {arrows}")
+
+
+def test_steps_on_the_way_are_named_in_a_verdict():
+    model = chart("graph TD\nq{Gift?} -->|yes| wrap --> send\nq -->|no| keep")
+    assert "apart from the steps 'wrap'" in str(lt.check(model)).splitlines()[0]
     assert answers(model, {"Gift": [True, False]}) == ["send", "keep"]
 
 

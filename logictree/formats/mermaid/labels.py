@@ -18,10 +18,16 @@ from logictree.tables.kinds.numbers import is_zero_led, number_in, without_unit
 
 _YES = ("yes", "y", "true", "oui", "ja", "sí", "si", "sim", "да", "是", "はい", "예")
 _NO = ("no", "n", "false", "non", "nein", "nee", "não", "нет", "否", "いいえ", "아니오")
-_REST = ("else", "otherwise", "other", "others", "any other", "anything else", "default", "any")
+_REST = re.compile(
+    r"else|otherwise|default|any|\*|(?:the )?rest|(?:any|every)thing else"
+    r"|none of (?:the above|these)|(?:(?:all|any) )?other(?:s| values?| cases?)?",
+    re.IGNORECASE,
+)
 _SIGNS = {
-    **dict.fromkeys(["<=", "≤", "at most", "up to", "no more than"], "<="),
-    **dict.fromkeys([">=", "≥", "at least", "no less than"], ">="),
+    **dict.fromkeys(["<=", "=<", "≤", "at most", "up to", "no more than", "on or before"], "<="),
+    **dict.fromkeys([">=", "=>", "≥", "at least", "no less than", "on or after"], ">="),
+    **dict.fromkeys(["less than or equal to", "at or below"], "<="),
+    **dict.fromkeys(["greater than or equal to", "more than or equal to", "at or above"], ">="),
     **dict.fromkeys(["!=", "≠", "<>"], "!="),
     **dict.fromkeys(["==", "=", "exactly"], "="),
     **dict.fromkeys(["<", "under", "below", "less than", "fewer than", "before"], "<"),
@@ -30,7 +36,9 @@ _SIGNS = {
 _SIGN = "|".join(rf"\b{each}\b" if each[0].isalpha() else each for each in _SIGNS)
 _BOUND = re.compile(rf"({_SIGN})? ?(.+?)", re.IGNORECASE)
 _OPEN_ENDED = re.compile(
-    r"(.+?)(?:\+| (?:or|and) (?:more|over|above|older|up|(less|fewer|under|below|younger)))", re.I
+    r"(.+?)(?:\+| (?:or|and) (?:more|over|above|up|older|higher|greater|longer|later"
+    r"|(less|fewer|under|below|younger|lower|shorter|earlier)))",
+    re.IGNORECASE,
 )
 _BAND = re.compile(
     r"between (.+) and (.+)|(.+?)(?: to | ?(?:–|\.\.) ?|(?<=[^\se-]) ?- ?)(.+)", re.I
@@ -60,7 +68,12 @@ def truth_in(label: str) -> bool | None:
 
 
 def is_rest(label: str) -> bool:
-    return label.lower() in _REST
+    return _REST.fullmatch(label) is not None
+
+
+def looks_like_range(label: str) -> bool:
+    """Whether a label has a number and a sign of order, and so is no mere value."""
+    return bool(re.search(r"\d", label) and re.search(r"[<>≤≥]|\bthan\b", label))
 
 
 def range_in(label: str) -> Range | None:
@@ -73,7 +86,7 @@ def range_in(label: str) -> Range | None:
         return None
     if bounds := _bounds(label):
         return [bounds]
-    ways = [[] if way == _MISSING else _bounds(way) for way in label.split(" or ")]
+    ways = [[] if way == _MISSING else _bounds(way) for way in re.split(",? or |, ", label)]
     return None if None in ways else [way for way in ways if way is not None]
 
 
@@ -132,13 +145,17 @@ def values_in(label: str, siblings: Collection[str]) -> list[str]:
 
 
 def _words(label: str) -> list[str]:
-    words = [word.strip('"') for word in re.split(r",? or |, ", label.removeprefix("= "))]
+    words = [word.strip('"') for word in re.split(r",? or |, ", re.sub("^==? ?", "", label))]
     # "Yes, twice" is one answer.
     return [label] if truth_in(words[0]) is not None or not all(words) else words
 
 
+def is_negated(label: str) -> bool:
+    return _without_negation(label)[0]
+
+
 def _without_negation(label: str) -> tuple[bool, str]:
-    words = re.sub("^(?:not|all but) ", "", label, flags=re.IGNORECASE)
+    words = re.sub("^(?:(?:not|all but) |(?:!=|≠|<>) ?)", "", label, flags=re.IGNORECASE)
     return words != label, words
 
 

@@ -115,9 +115,15 @@ class Questions:
             odd = told[ranges.index(None)]
             cause = f"{name_text(name)} has ranges on other arrows, but {odd.label!r} is none."
             raise fault(odd.line, cause, "Write a comparison such as <= 20, or else.")
+        for arrow in (each for each in told if labels.looks_like_range(each.label)):
+            cause = f"{arrow.label!r} is no range that can be read."
+            raise fault(arrow.line, cause, "Write a comparison such as <= 20.")
         listed = []
         for node in nodes:
             siblings = [each.label for each in node.arrows if not labels.is_rest(each.label)]
+            if len(siblings) == 1 and labels.is_negated(siblings[0]):
+                cause = f"{siblings[0]!r} could be a value, or could rule one out."
+                raise fault(node.line, cause, "Label the other arrow with its value.")
             listed += [labels.values_in(label, siblings) for label in siblings]
         values = [value for each in listed for value in each]
         is_open = len(told) < len(arrows) or [] in listed

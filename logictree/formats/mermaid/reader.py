@@ -9,6 +9,7 @@ from logictree.drawing.wording import NO_ANSWER_TEXT
 from logictree.formats.mermaid.labels import truth_in, values_by_label
 from logictree.formats.mermaid.questions import Questions, Tests
 from logictree.formats.mermaid.syntax import Arrow, Chart, Node, fault, read_chart, unescaped
+from logictree.formats.premises import with_premises
 from logictree.model.condition import Condition
 from logictree.model.formula import Formula, any_of
 from logictree.model.nested import Branch, End, Question, rules_from
@@ -16,12 +17,17 @@ from logictree.model.reading import TRUE_AND_FALSE
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Attribute, Schema
 from logictree.model.values import Outcome, some_of
-from logictree.runtime.errors import LimitError, LogicTreeError, ModelError, note
+from logictree.runtime.errors import LimitError, LogicTreeError, ModelError
 from logictree.runtime.files import decoded
+from logictree.tables.raw import name_key
 
 MAX_BYTES = 2_000_000
 _CLOSING_WORDS = ("end", "stop", "done", "finish", "finished", "exit", "the end", "fin", "ende", "")
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(\.\d+)?(e[+-]?\d\d?)?")
+_ASSIGNMENT = re.compile(
+    r"(?:set |let )?(?P<name>\w[\w ]{0,80}?) ?(?:(?P<change>[-+*/]=|\+\+|--)|:?=|←)(?P<value>.*)",
+    re.IGNORECASE,
+)
 _UNROUNDED = re.compile(r"(\w+) shows (\S+) for (-?[\d.]+(?:e[+-]?\d+)?)")
 
 
@@ -40,12 +46,12 @@ def read_flowchart(content: bytes, source: str) -> RuleSet:
         raise LimitError(f"{source} is past the limit for a flowchart, {MAX_BYTES // 10**6} MB.")
     text = decoded(content, source)
     try:
-        return _rules(read_chart(text), source)
+        return _rules(read_chart(text))
     except LogicTreeError as error:
         raise error.prefixed(f"In {source}, ") from None
 
 
-def _rules(chart: Chart, source: str) -> RuleSet:
+def _rules(chart: Chart) -> RuleSet:
     graph = _checked_graph(chart)
     nodes = {key: chart.nodes[key] for key in nx.topological_sort(graph)}
     asking = {key: node for key, node in chart.nodes.items() if key in nodes and _asks(node)}
@@ -65,9 +71,12 @@ def _rules(chart: Chart, source: str) -> RuleSet:
             built[key] = _chain(nodes[key], tests, branches)
     first = stops[next(iter(nodes))]
     later = nx.descendants(graph, first) - set(built) - _closing(nodes, graph)
-    if steps := [repr(node.text) for key, node in nodes.items() if key in later]:
-        note(f"In {source}, steps on the way to an outcome are passed over: {some_of(steps)}.")
-    return rules_from(Schema(questions.schema.attributes, target), built[first])
+    for key, node in nodes.items():
+        if key not in built:
+            _refuse_assignment(node, questions.schema, is_after_question=key in later)
+    steps = [repr(node.text) for key, node in nodes.items() if key in later]
+    rules = rules_from(Schema(questions.schema.attributes, target), built[first])
+    return with_premises(rules, [f"apart from the steps {some_of(steps)}"] if steps else [])
 
 
 def _checked_graph(chart: Chart) -> "nx.DiGraph[str]":
@@ -117,6 +126,16 @@ def _refuse_repeats(nodes: Mapping[str, Node], questions: Questions) -> None:
             raise fault(node.line, cause, "If the answer can change, word it differently.")
         for arrow in node.arrows:
             asked_before[arrow.head] |= asked_before[key] | bit
+
+
+def _refuse_assignment(step: Node, schema: Schema, is_after_question: bool) -> None:
+    """Refuse a step such as x = x - 5. A first one such as bmi = kg / m² only defines an input."""
+    found = _ASSIGNMENT.fullmatch(step.text)
+    if not found or name_key(found["name"]) not in map(name_key, schema):
+        return
+    if is_after_question or found["change"] or found["name"] in re.findall(r"\w+", found["value"]):
+        cause = f"{step.text!r} changes what a question asks about, but an attribute has one value."
+        raise fault(step.line, cause, "Put the arithmetic in the question.")
 
 
 def _closing(nodes: Mapping[str, Node], graph: "nx.DiGraph[str]") -> set[str]:
