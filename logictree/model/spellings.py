@@ -11,7 +11,10 @@ PADDING = " \t\n\r\v\f\0\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
 FEWEST_IDS = 4
 ID_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:id|no|nr)\.?$|[\W_](?:number|num|key)$|^id[\W_]|#$"
-    r"|^(?:index|idx|row|rownum|rowid|obs|serial|s\.?no\.?|unnamed: 0)$)"
+    r"|^(?:index|idx|row|rownum|obs|serial|seq|key|pk|s\.?n|s\.?no\.?|n[º°]|unnamed: 0)$"
+    # Not any word that ends so, such as paid or bid.
+    r"|^(?:u|row|record|case|user|person|member|cust|customer|client|patient|passenger|student|emp"
+    r"|employee|account|loan|order|product|item|transaction)id$)"
     r"|[a-z](?:I[Dd]|N[or]|Number|Num|Key)$"
 )
 """Under such a name, `FEWEST_IDS` or more whole numbers that all differ are IDs."""

@@ -1,7 +1,6 @@
 """A raw table as examples to learn from: its target, its task and the columns worth using."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -60,10 +59,12 @@ def examples_of(
     name, (raw,) = table.names[target_at], table.columns([target_at])
     answers = target_column(reader, table, name, raw, task, roles.get(target_at))
     table, answers, row_weights = answered_rows(reader, table, answers, row_weights)
-    columns = [
-        _input(reader, table, at, raw, roles.get(at))
-        for at, raw in zip(used, table.columns(used), strict=True)
-    ]
+    columns = []
+    for at, raw in zip(used, table.columns(used), strict=True):
+        if table.names[at]:
+            columns.append(input_column(reader, table, table.names[at], raw, roles.get(at)))
+        else:
+            _leave_out_unnamed(reader, table, at, raw)
     layout = table.reading
     if not layout.header and target_at < len(table.names) - 1:
         layout = replace(layout, columns=len(table.names))
@@ -117,26 +118,12 @@ def _roles(table: RawTable, options: Options) -> dict[int, str]:
     """Which option, if any, names the column at each position."""
     roles: dict[int, str] = {}
     for role in ("categorical", "numeric", "ignore"):
-        for at in named_positions(table, getattr(options, role)):
+        names = split_names(getattr(options, role), table.positions)
+        for at in (at for name in names for at in table.positions(name) or [table.position(name)]):
             if roles.setdefault(at, role) != role:
                 name, both = name_text(table.names[at]), map(Option, (roles[at], role))
                 raise OptionError(Phrase("{} is named by both {} and {}.", name, *both))
     return roles
-
-
-def named_positions(table: RawTable, names: Sequence[str]) -> list[int]:
-    """The columns that an option names."""
-    names = split_names(names, table.positions)
-    return [at for name in names for at in table.positions(name) or [table.position(name)]]
-
-
-def _input(
-    reader: CellReader, table: RawTable, at: int, raw: RawColumn, role: str | None
-) -> Column | None:
-    if table.names[at]:
-        return input_column(reader, table, table.names[at], raw, role)
-    _leave_out_unnamed(reader, table, at, raw)
-    return None
 
 
 def _recording(column: Column, options: Options, layout: Reading) -> Column:
@@ -168,7 +155,7 @@ def _note_no_inputs(table: RawTable) -> None:
 
 
 def _refuse_unsplit_lines(table: RawTable) -> None:
-    """One column in which the header and the cells all have spaces is a table left unsplit."""
+    """Refuse a lone column whose name and cells all have spaces, as whole lines would."""
     if len(table.names) == 1 and not table.typed and " " in table.names[0]:
         cells = table.columns([0])[0].encode()[1]
         if all(" " in str(cell).strip() for cell in cells):

@@ -109,7 +109,7 @@ def _is_empty(column: Column) -> bool:
 
 
 def _names_rows(codes: Codes, distinct: int, table: RawTable) -> str:
-    """What shows that a column of text names its rows, or nothing if it does not."""
+    """Why a column of text looks like names or IDs, or "" if it does not."""
     if distinct < NAMING_ROWS:
         return ""
     filled = int(np.count_nonzero(codes >= 0))

@@ -192,7 +192,9 @@ def test_a_dataframes_text_that_spells_quantities_stays_text_with_a_hint(pattern
         assert cells(read_examples({"x": texts, "y": [*"ab"] * 12}).inputs["x"]) == texts
 
 
-@pytest.mark.parametrize("name", ["No", "id", "loan_no", "policy_number", "PassengerId", "Row #"])
+@pytest.mark.parametrize(
+    "name", ["No", "id", "loan_no", "policy_number", "PassengerId", "userid", "Row #"]
+)
 def test_distinct_whole_numbers_under_an_ids_name_are_left_out(name):
     others = {each: list(range(12)) for each in ("paid", "age", "year", "no_of_rooms", "piano")}
     columns = {name: list(range(7, 43, 3)), **others, "y": [*"ab"] * 6}

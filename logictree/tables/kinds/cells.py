@@ -91,7 +91,7 @@ class CellReader:
         return self.options.missing + self._recorded.get(name, AS_USUAL).missing
 
     def _advice(self, name: str, always: str, when_learning: str, option: str) -> Text:
-        """A remedy, with one more where a model is being learned, since `option` needs that."""
+        """The remedy `always`, and when learning also `when_learning`, which `option` does."""
         if name in self._recorded:
             return f"{always}."
         return Phrase("{}, or {} with {}.", always, when_learning, Option(option, name))
@@ -130,7 +130,7 @@ class CellReader:
         return Distinct(name, table, recoded(codes, new_codes) if changed else codes, cells)
 
     def plain(self, name: str, column: RawColumn) -> OrderedColumn:
-        """A column that its source has read in bulk."""
+        """A column of numbers or dates that its source has already converted."""
         assert column.plain is not None
         self.count_markers(name, column.markers)
         return self._ordered(name, "date" if column.kind == "date" else "number", column.plain)
@@ -160,7 +160,10 @@ class CellReader:
     def _conventions(
         self, column: Distinct, notation: Notation, readings: dict[str, CellPoints]
     ) -> list[str]:
-        """Those that fit the cells, narrowed by the option, the file, the model and custom."""
+        """The decimal marks, or orders of day and month, that can read the most cells.
+
+        An option wins, then the file's other columns, then the model's record.
+        """
         name, table, option = column.name, column.table, notation.option
         if not option:
             return [*readings]
@@ -180,10 +183,7 @@ class CellReader:
         return candidates
 
     def quantities(self, column: Distinct, parsed: Parsed) -> OrderedColumn:
-        """The column of a parse that left no words, or an error if it is open to doubt.
-
-        Percentages come in points.
-        """
+        """The parsed cells as a column, with 15% as 15. A cell with two readings is an error."""
         name = column.name
         alike = self._advice(name, "Write them alike", "read the column as text", "categorical")
         _refuse_mixed(column, parsed, alike)

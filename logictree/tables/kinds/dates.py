@@ -66,6 +66,11 @@ def short_year(text: str, order: str) -> int | None:
     return int(parts[0]) if parts and len(parts[0]) == 2 else None
 
 
+def has_doubtful_year(text: str, order: str) -> bool:
+    """Whether text spells a date whose century spreadsheets disagree on."""
+    return short_year(text, order) in DOUBTFUL_YEARS
+
+
 def second_in(text: str) -> float | None:
     """The whole seconds from midnight to the time of day that text spells, or None.
 

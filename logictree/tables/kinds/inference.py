@@ -231,7 +231,7 @@ def _has_codes(column: Distinct, parsed: Parsed) -> bool:
 
 
 def _refuse_strays(column: Distinct, parsed: Parsed) -> None:
-    """Tell a few slips among amounts, which are refused, from labels such as 2, 3, 4, 5more."""
+    """Refuse a few words among many numbers or dates, but allow labels such as 2, 3, 4, 5more."""
     word_rows = sum(column.counts[at] for at in parsed.words)
     rows = sum(column.counts) - word_rows - sum(column.counts[at] for at in parsed.markers)
     measured = parsed.notation is DATES or any(point and point % 1 for point in parsed.points)
@@ -260,7 +260,7 @@ def _refuse_strays(column: Distinct, parsed: Parsed) -> None:
 
 
 def _refuse_units(reader: CellReader, column: Distinct) -> None:
-    """Amounts with a unit would otherwise become as many unrelated categories."""
+    """Refuse amounts such as 12 kg, which would otherwise become unrelated categories."""
     if not shared_unit(column.cells):
         _refuse_currencies(column)
         return

@@ -98,7 +98,7 @@ def _require_booleans(column: CategoryColumn, table: RawTable) -> None:
 def matched_column(
     reader: CellReader, attribute: Attribute, raw: RawColumn, table: RawTable
 ) -> Column:
-    """A value that a category lacks is kept as it is, for its default to be applied later."""
+    """The cells in the attribute's kind. An unseen category is kept, for prediction to judge."""
     name = attribute.name
     reader.recall(attribute)
     if not attribute.is_ordered:

@@ -51,7 +51,7 @@ def _filled(record: Record) -> list[str]:
 
 
 def header_index(top: Sequence[Record], kept_lines: Container[int] = ()) -> int:
-    """The first record that is no title, or the one above if its cells recur as data do."""
+    """The header's index: the first row below any titles or, if that is data, the row above."""
     filled = [_filled(record) for record in top]
     width = sorted(map(len, filled))[len(filled) * 3 // 4]
     gap = next((at for at in range(1, len(top)) if top[at].line > top[at - 1].line + 1), 0)
@@ -110,7 +110,7 @@ class Header:
 
     @property
     def reading(self) -> Reading:
-        """What another file of this form cannot be known to show by itself."""
+        """The layout for a model to record: an unusual separator, or the lack of a header."""
         given = self.options.separator or ""
         return Reading(separator="" if given in USUAL_SEPARATORS else given, header=self.is_named)
 

@@ -18,7 +18,7 @@ _TOTAL = re.compile(
 
 
 def refuse_totals_row(header: Header, last: Record, above: Callable[[int], list[Any]]) -> None:
-    """A row of totals is labelled so, or holds nothing but the sums of the cells `above`."""
+    """Refuse a last row that is labelled as a total, or holds only sums of the cells `above`."""
     texts = [cell_text(cell) for cell in last.cells]
     filled = [at for at, text in enumerate(texts) if text]
     if last.line in header.options.keep_lines or not filled or len(texts) == 1:

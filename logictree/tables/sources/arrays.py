@@ -28,7 +28,10 @@ def list_column(cells: Sequence[Any]) -> RawColumn:
 
 
 def encode_list(cells: Sequence[Any], alike: bool) -> Encoded:
-    """Unless the cells are `alike`, their types are compared too, which keeps 1 and True apart."""
+    """Each row's index, and the distinct cells. `alike` says that all are of one type.
+
+    Otherwise their types are compared too, which keeps 1 and True apart.
+    """
     try:
         keys = cells if alike else list(zip(map(type, cells), cells, strict=True))
         indices = {key: index for index, key in enumerate(dict.fromkeys(keys))}

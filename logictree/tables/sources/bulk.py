@@ -1,4 +1,4 @@
-"""Rows of a text file as polars columns, of which those of plain numbers need no closer look."""
+"""Converting large, regular chunks of delimited text with polars."""
 
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor

@@ -24,6 +24,7 @@ _OTHER_SUFFIXES = (".json", ".jsonl", ".rules", ".pmml", ".tar", ".zip", ".bz2",
 
 
 def raw_table(data: Any, options: Options) -> RawTable:
+    """The cells of a file, a dataframe, an array, a dict of columns or a list of rows."""
     if isinstance(data, str | os.PathLike):
         (table,) = file_tables(data, options, whole=True)
         return table

@@ -71,7 +71,7 @@ def _xls_marks(path: Path, name: str, styled_rows: int) -> Marks:
 
 
 def _xlsx_marks(archive: ZipFile, path: Path, name: str, rows: Rows, styled_rows: int) -> Marks:
-    """openpyxl is ten times as slow as calamine, so it reads only a file that shows some sign."""
+    """The marks, from openpyxl. It is slow, so a file that plainly has none is not given to it."""
 
     def parts(word: str) -> Iterator[bytes]:
         return (archive.read(n) for n in archive.namelist() if word in n and n.endswith(".xml"))

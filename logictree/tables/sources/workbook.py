@@ -106,7 +106,7 @@ def _mark_valueless(rows: list[list[Any]], marks: Marks) -> None:
 
 def _table_sheets(workbook: CalamineWorkbook) -> list[str]:
     def may_hold_table(name: str) -> bool:
-        """An empty sheet does not, nor does one with just a column of remarks."""
+        """Whether a sheet has more than one row and one column."""
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         return min(sheet.height, sheet.width) > 1
 
