@@ -6,7 +6,7 @@ Arithmetic is exact on the decimals that cells show, so `a + b > 0.3` is false a
 >>> exact_value(Expression("+", (a, b)), {"a": 0.1, "b": 0.2})
 Fraction(3, 10)
 
-Text is compared without its padding, and in lower case unless a column is read with `keep_case`.
+Text is compared in lower case unless read with `keep_case`, and unpadded unless `verbatim`.
 """
 
 import math
@@ -116,7 +116,8 @@ def _holds(
             return np.zeros(rows, np.intp), [fold(operand)]
         assert isinstance(operand, Attribute)
         codes, values = columns[operand.name]
-        return codes, [fold(tidy(plain_text(value))) for value in values]
+        trim: Callable[[str], str] = str if operand.reading.verbatim else tidy
+        return codes, [fold(trim(plain_text(value))) for value in values]
 
     (codes, texts), (other_codes, others) = map(cells_of, test.operands)
     if test.operator == "=":
