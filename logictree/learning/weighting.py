@@ -16,7 +16,14 @@ from logictree.learning.attributes import place_among
 from logictree.learning.kernels.arrays import Ints, Splits
 from logictree.model.columns import CategoryColumn, Column, Examples
 from logictree.model.values import Category, some_of, value_key, value_text
-from logictree.model.weights import ExactWeights, Wholes, common_unit, exact_weights, rounding_unit
+from logictree.model.weights import (
+    ExactWeights,
+    Wholes,
+    common_unit,
+    exact_weights,
+    require_finite_weight,
+    rounding_unit,
+)
 from logictree.runtime.errors import OptionError
 from logictree.runtime.phrases import Option, Phrase
 
@@ -53,6 +60,7 @@ class Weighting:
         if self.unit in (None, 1):
             return masses
         assert self.unit
+        require_finite_weight(int(masses.max()) * self.unit)
         scaled = masses.astype(object) * self.unit.numerator
         weights: Wholes = scaled / self.unit.denominator
         if weights.max() < 2**53:

@@ -79,9 +79,13 @@ def decimal_unit(weights: NDArray[np.float64], total: float) -> Fraction | None:
 
 def rounding_unit(total: float | Fraction) -> Fraction:
     """The least power of two of which `total` is at most `MAX_MASS`."""
+    require_finite_weight(total)
+    return Fraction(2) ** math.frexp(max(float(total / MAX_MASS), math.ulp(0)))[1]
+
+
+def require_finite_weight(total: float | Fraction) -> None:
     if total > sys.float_info.max:
         raise LimitError("The weights add up to more than a float holds.", "Scale them down.")
-    return Fraction(2) ** math.frexp(max(float(total / MAX_MASS), math.ulp(0)))[1]
 
 
 def whole_counts(table: Iterable[Iterable[float]]) -> list[list[int]]:

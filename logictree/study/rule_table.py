@@ -92,8 +92,9 @@ def rule_table_of(model: Model, population: Population | None = None) -> RuleTab
     if rules.otherwise is not None:
         lines.append({"id": len(lines) + 1, "rule": "else", "outcome": rules.otherwise})
     columns, training = _probabilities(model), training_statistics(model)
+    trained_gaps = _gap_statistics(model)
     if population is not None:
-        groups, further = _lines_of_rows(model, population)
+        groups, further = _lines_of_rows(model, population, bool(trained_gaps["rows"]))
         lines += [{"id": None, "rule": text, "outcome": None} for text in further]
         outcomes = [line["outcome"] for line in lines]
         found = statistics_by_group(population, groups, len(lines))
@@ -101,9 +102,12 @@ def rule_table_of(model: Model, population: Population | None = None) -> RuleTab
         schema = replace(model.schema, target=population.target)
         columns |= _figures(found, schema, outcomes, sizes)
         if training:
-            training += [{"rows": 0} for _ in further]
+            training += [trained_gaps if text == _NO_ANSWER else {"rows": 0} for text in further]
             columns |= _drift(training, found, schema, outcomes)
     elif training:
+        if trained_gaps["rows"]:
+            lines.append({"id": None, "rule": _NO_ANSWER, "outcome": None})
+            training.append(trained_gaps)
         # A node's sum of weights does not say how sure its shares are.
         rows = None if _has_weights(training) else [each["rows"] for each in training]
         columns |= _figures(training, model.schema, [line["outcome"] for line in lines], rows)
@@ -113,13 +117,22 @@ def rule_table_of(model: Model, population: Population | None = None) -> RuleTab
     return RuleTable(lines)
 
 
-def _lines_of_rows(model: Model, population: Population) -> tuple[NDArray[np.intp], list[str]]:
+def _gap_statistics(model: Model) -> Statistics:
+    """What a tree's leaves with no answer have counted, as those of refitted rules may."""
+    nodes = model.nodes.values() if isinstance(model, Tree) else ()
+    gaps = [labels for labels in nodes if labels.get("outcome", "") is None and "rows" in labels]
+    return pooled(gaps) if gaps else {"rows": 0}
+
+
+def _lines_of_rows(
+    model: Model, population: Population, had_gaps: bool
+) -> tuple[NDArray[np.intp], list[str]]:
     """The index of each row's line, and the text of each line that follows the rules."""
     is_answered, further = ~population.unanswered, list[str]()
     answered, groups = population.only(is_answered), np.zeros(population.table.rows, np.intp)
     groups[is_answered] = rule_numbers(model, answered.points, answered.table) - 1
     for text, rows in ((_BY_DEFAULT, population.answered_by_default), (_NO_ANSWER, ~is_answered)):
-        if rows.any():
+        if rows.any() or (had_gaps and text == _NO_ANSWER):
             groups[rows] = rule_count(model) + len(further)
             further.append(text)
     return groups, further

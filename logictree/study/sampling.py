@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -12,9 +13,8 @@ from logictree.logic.core.compiled import conditions_of
 from logictree.model.columns import CategoryColumn, Column, OrderedColumn, Table
 from logictree.model.condition import RangeCondition
 from logictree.model.ensemble import Ensemble
-from logictree.model.points import Points
 from logictree.model.prediction import checked_answers
-from logictree.model.schema import Attribute
+from logictree.model.schema import Attribute, Schema
 from logictree.model.tree import Model
 from logictree.model.values import Row, Value
 from logictree.runtime.errors import LimitError
@@ -33,22 +33,23 @@ def sample_rows(model: Model, rows: int, seed: int) -> list[Row]:
             f"{MAX_SAMPLE_CELLS:,} cells in a sample. Draw several, each with its own seed."
         )
     random, bounds = np.random.default_rng(seed), _tested_bounds(model)
-    points = {
-        each.name: _draw(each, bounds[each.name], rows, random) for each in model.schema.columns
-    }
-    return labelled_rows(model, points, rows)
-
-
-def labelled_rows(model: Model, points: Points, rows: int) -> list[Row]:
-    """The values at each real column's points, with the model's outcome last."""
-    attributes = list(model.schema.columns)
-    table = Table(
-        [_column(each, points[each.name]) for each in attributes], rows, lambda _: "a sampled row"
-    )
+    attributes = [_with_tested_texts(each, model.schema) for each in model.schema.columns]
+    points = {each.name: _draw(each, bounds[each.name], rows, random) for each in attributes}
+    typed = [_column(each, points[each.name]) for each in attributes]
+    outcomes = checked_answers(model, Table(typed, rows, lambda _: "a sampled row")).outcomes
     cells = [_values(each, points[each.name]) for each in attributes]
-    cells.append(_values(model.schema.target, checked_answers(model, table).outcomes))
+    cells.append(_values(model.schema.target, outcomes))
     names = [each.name for each in (*attributes, model.schema.target)]
     return [dict(zip(names, row, strict=True)) for row in zip(*cells, strict=True)]
+
+
+def _with_tested_texts(column: Attribute, schema: Schema) -> Attribute:
+    """An open category that also lists the texts which `ends with` and its kin look for in it."""
+    tests = (each.expression.operands for each in schema.computed if each.expression)
+    texts = [
+        text for own in tests if column in own for text in own if isinstance(text, str) and text
+    ]
+    return replace(column, values=(*column.values, *texts)) if column.open and texts else column
 
 
 def _column(attribute: Attribute, points: NDArray[np.float64]) -> Column:

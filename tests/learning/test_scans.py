@@ -44,7 +44,9 @@ def random_task(seed):
         {"weights": rng.integers(1, 4, rows)},
         {"weights": rng.lognormal(size=rows)},
         {"lookahead": True, "max_depth": 3},
-        {"increasing": ["fine"], "decreasing": ["coarse"]} if labels <= 2 else {},
+        {"increasing": ["fine"], "decreasing": ["coarse"], "positive": "c0" if labels else None}
+        if labels <= 2
+        else {},
     ]
     return table, options | extras[seed % len(extras)]
 

@@ -170,6 +170,7 @@ def test_class_weights_multiply_row_weights():
         ({"weights": [1, 2]}, "4 rows, but 2 weights"),
         ({"weights": "wt"}, "no column wt"),
         ({"weights": [1e308] * 4}, "more than a float holds"),
+        ({"weights": [1e200] * 4, "class_weight": {"p": 1e200}}, "more than a float holds"),
         ({"class_weight": {"r": 2}}, "names r, which is no class"),
         ({"class_weight": {"p": -1}}, "for p must be a number from 0 up"),
         ({"class_weight": {"p": 0, "q": 0}}, "weight of zero"),

@@ -56,6 +56,9 @@ def test_a_gap_in_rules_has_its_own_line():
         (None, 1),
     ]
     assert lt.evaluate(rules, rows).unanswered == 1
+    counted = lt.refit(rules, rows)
+    assert [line["rows"] for line in lt.rule_table(counted)] == [2, 1]
+    assert lt.rule_table(counted, rows).psi == 0
 
 
 def test_a_rule_table_is_about_the_positive_class():

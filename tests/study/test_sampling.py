@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from fractions import Fraction
 
 import pytest
 
@@ -73,3 +74,11 @@ def test_a_wrong_size_or_seed_is_refused(n, seed):
 def test_a_gap_is_an_error():
     with pytest.raises(lt.LogicTreeError, match="gap"):
         lt.sample(lt.parse_rules("if a then yes"), 50)
+
+
+def test_computed_attributes_are_worked_out_and_their_texts_are_drawn():
+    rows = lt.sample(lt.parse_rules('if a / b > 2 or mail ends with ".org" then yes else no'), 60)
+    assert {row["mail"] for row in rows} == {".org", "other"}
+    for row in rows:
+        is_high = row["b"] != 0 and Fraction(str(row["a"])) / Fraction(str(row["b"])) > 2
+        assert (row["outcome"] == "yes") == (is_high or row["mail"] == ".org")
