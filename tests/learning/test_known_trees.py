@@ -112,7 +112,7 @@ def test_regression_with_a_large_offset():
 
 def test_a_chain_of_1200_rows(tmp_path):
     rows = {"plank": range(1200), "colour": ["white", "black"] * 600}
-    tree = lt.learn(rows, prune="none")
+    tree = lt.learn(rows, prune="none", numeric="plank")
     assert tree.depth == 1199
     lt.save(tree, tmp_path / "chain.json")
     assert list(lt.predict(lt.load(tmp_path / "chain.json"), rows)) == rows["colour"]

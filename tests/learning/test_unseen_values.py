@@ -61,7 +61,9 @@ def test_a_complete_truth_table_is_not_pruned(words, tmp_path):
         for row in bits
     ]
     assert len(lt.learn(rows).leaves) == 64
-    pl.DataFrame(rows).write_parquet(tmp_path / "rows.parquet")
+    pl.DataFrame(rows).with_columns(pl.col("a").cast(pl.String)).write_parquet(
+        tmp_path / "rows.parquet"
+    )
     assert len(in_duckdb(tmp_path / "rows.parquet").leaves) == 64
 
 

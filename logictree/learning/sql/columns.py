@@ -182,10 +182,12 @@ def _require_exact(each: Field) -> None:
 def count_distinct(engine: Engine, relation: str, fields: list[Field], near: float) -> None:
     """Estimate each field's values, and count them where they could be on either side of `near`."""
     for count in ("approx_count_distinct(cell)", "count(DISTINCT cell)"):
-        if fields:
-            cells = engine.dialect.unpivoted("1", [each.value(engine) for each in fields], relation)
+        # One query holds cells of one type: doubles, or texts.
+        for is_ordered in {each.is_ordered for each in fields}:
+            alike = [each for each in fields if each.is_ordered == is_ordered]
+            cells = engine.dialect.unpivoted("1", [each.value(engine) for each in alike], relation)
             for place, found in engine.rows(f"SELECT place, {count} FROM ({cells}) GROUP BY place"):
-                fields[place].distinct = found
+                alike[place].distinct = found
         fields = [each for each in fields if near / 2 <= each.distinct <= near * 2]
 
 
