@@ -88,6 +88,13 @@ def test_the_output_settles_which_way_the_rules_run(loaded):
     assert list(loaded(text, outputs="Basic").schema) == ["Factor", "Gold"]
 
 
+def test_a_lookup_table_in_two_rows_is_not_taken_for_one_rule(loaded):
+    text = "tier,gold,silver,tin\ndiscount,10,5,0\n"
+    with pytest.raises(ModelError, match="in rows or in columns"):
+        loaded(text)
+    assert answer(loaded(text, outputs="discount"), tier="silver") == 5
+
+
 def test_a_table_may_start_anywhere_in_its_sheet(tmp_path):
     book = openpyxl.Workbook()
     for row in (["Orders"], [], ["Order", "Happy", "Slow", "Lost"], ["paid", "Y", None, "N"]):

@@ -174,14 +174,16 @@ def _reads_down(header: Sequence[str], start: int, stubs: Sequence[str], entries
 
 def _words_read_down(header: Sequence[str], start: int, last_stub: str, entries: _Lines) -> bool:
     """As `_reads_down`, for cells that all look alike, by where their words are repeated."""
+    is_lookup = len(entries) == 1 and len(entries[0]) > 2 and "test" not in map(look_of, entries[0])
     if _has_no_header(header, start, entries):
         entries = [header[start:], *entries]
     conditions, prefix = entries[:-1], numbered_prefix(header[start:]) or ""
     # The header may hint at columns, by a series such as Option 1, Option 2 or by its first word,
-    # and so may a last row called Result.
+    # and so may a last row called Result, or one row alone, as in a lookup table.
     is_series = len(prefix) > 2 and not _is_outcome(prefix)
     has_corner = CONDITIONS.fullmatch(header[0]) or _SIDE_NAME.fullmatch(header[0])
-    has_hint = is_series or ((has_corner or _is_outcome(last_stub)) and not _is_outcome(header[-1]))
+    is_sideways = has_corner or _is_outcome(last_stub) or is_lookup
+    has_hint = is_series or (is_sideways and not _is_outcome(header[-1]))
     if _words_run_across(entries):
         are_own_words = _are_apart(conditions) or _has_every_combination(entries)
         if _are_distinct(conditions) and (are_own_words or _names_side(header[0])):
@@ -245,7 +247,8 @@ def _has_no_header(header: Sequence[str], start: int, entries: _Lines) -> bool:
     # Rules that are named after their outcomes repeat their names too.
     are_outcomes = _is_outcome(corner) or [*map(loose, names)] == [*map(loose, entries[-1])]
     are_names = are_outcomes or _names_side(corner) or not all(names)
-    return _are_entries(names) or ((is_repeated or has_entry) and not are_names)
+    is_condition = is_repeated or has_entry or len(entries) == 1
+    return _are_entries(names) or (is_condition and not are_names)
 
 
 def _names_side(corner: str) -> bool:
