@@ -113,11 +113,11 @@ class Ensemble(RuleSet):
         """Each total before any tree adds to it."""
 
     @cached_property
-    def rules(self) -> tuple[Rule, ...]:  # type: ignore[override]
+    def rules(self) -> tuple[Rule, ...]:
         regions, totals = zip(*self._combinations(), strict=True)
         outcomes = self.outcomes_of(np.array(totals))
         return tuple(
-            Rule(all_of(region.values()), self.schema.target.value_at(point))
+            Rule(all_of(region.values()), self.schema.outcome(self.schema.target.value_at(point)))
             for region, point in zip(regions, outcomes.tolist(), strict=True)
         )
 

@@ -83,7 +83,8 @@ def falling(model: Ensemble, of: Category | None) -> list[Goal]:
 
     def holds(totals: Doubles) -> NDArray[np.bool_]:
         before, after = link.values(totals[:, :width]), link.values(totals[:, width:])
-        return np.asarray(before[:, index] > after[:, index])
+        falls: NDArray[np.bool_] = before[:, index] > after[:, index]
+        return falls
 
     def goal(direction: Doubles) -> Goal:
         # Rounding never reverses an order, so a total falls only if one of its terms does.
