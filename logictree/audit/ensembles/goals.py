@@ -89,7 +89,8 @@ def falling(model: Ensemble, of: Category | None) -> list[Goal]:
     def goal(direction: Doubles) -> Goal:
         # Rounding never reverses an order, so a total falls only if one of its terms does.
         def needed(points: Doubles) -> NDArray[np.bool_]:
-            return np.any((points[:, :width] - points[:, width:]) * direction > 0, axis=1)
+            losses = (points[:, :width] - points[:, width:]) * direction
+            return np.asarray(np.any(losses > 0, axis=1))
 
         return Goal(holds, [Margin(np.concatenate([direction, -direction]), _ABOVE_ZERO)], needed)
 
