@@ -37,6 +37,7 @@ from logictree.tables.sources.readers import WORKBOOK_SUFFIXES
 MAX_SHEET_BYTES = 20_000_000
 
 _MANY_ROWS = 10
+_USE_LEARN = "If its rows are examples, use learn to get a model from them."
 
 
 def read_dmn(
@@ -76,22 +77,22 @@ def read_sheet(
         records, merged = without_empty_columns(records, grid.merged)
         sheet = sheet_of(records, merged, wanted)
         _refuse_unclear_cells(grid._replace(records=records, merged=merged), sheet)
-        if _holds_examples(sheet):
-            note(
-                "The table is read as rules, though it looks like data.",
-                "If its rows are examples, use learn to get a model from them.",
-            )
         known = {each.name for each in sheet.columns}
         names = [name.strip() for name in split_names(words, known.__contains__)]
         try:
             table = sheet_table(sheet, _conventions(sheet, grid), names, target, hit, input)
-            return _rules(table, target, Phrase("Name others with {}.", Option("outputs")))
-        except QuotingError as error:
-            # One pair of quotes is the file's own, and never reaches the cell.
-            hint = ' In a text editor, a CSV file needs them tripled: """text""".'
-            raise ModelError(
-                error.cause, error.remedy + hint if grid.separator else error.remedy
-            ) from None
+            rules = _rules(table, target, Phrase("Name others with {}.", Option("outputs")))
+        except ModelError as error:
+            remedy = error.remedy
+            if isinstance(error, QuotingError) and grid.separator:
+                # One pair of quotes is the file's own, and never reaches the cell.
+                remedy += ' In a text editor, a CSV file needs them tripled: """text""".'
+            if _may_be_examples(sheet):
+                remedy += f" {_USE_LEARN}" if remedy else _USE_LEARN
+            raise ModelError(error.cause, remedy) from None
+    if _may_be_examples(sheet) and _repeats_inputs(sheet):
+        note("The table is read as rules, though it looks like data.", _USE_LEARN)
+    return rules
 
 
 def _rules(table: DecisionTable, target: str | None, remedy: Text = "") -> list[RuleSet]:
@@ -158,12 +159,16 @@ def _refuse_unclear_cells(grid: Grid, sheet: Sheet) -> None:
             )
 
 
-def _holds_examples(sheet: Sheet) -> bool:
-    """Whether there are many rows, with no tests, of which some have the same inputs."""
+def _may_be_examples(sheet: Sheet) -> bool:
+    """Whether there are many rows, with no hit policy and no dash for any value."""
+    has_dashes = any("-" in each.texts for each in sheet.columns)
+    return len(sheet.numbers) >= _MANY_ROWS and not (sheet.hit or has_dashes)
+
+
+def _repeats_inputs(sheet: Sheet) -> bool:
+    """Whether the inputs hold no tests, and some rows have the same ones."""
     inputs = sheet.columns[:-1]
-    if len(sheet.numbers) < _MANY_ROWS or sheet.hit:
-        return False
-    if any("test" in each.looks or "-" in each.texts or each.is_declared for each in inputs):
+    if any("test" in each.looks or each.is_declared for each in inputs):
         return False
     rules = list(zip(*(each.texts for each in inputs), strict=True))
     return len(set(rules)) < len(rules)
