@@ -30,7 +30,7 @@ _OWN_SIGNS = re.compile(r"['’′ʹ·⋅∙‾\u0304\u0305]|\b[A-Z]\d*\.[A-Z]\b
 _SHARED_SIGNS = re.compile(r"[+*×]|\w\s*\(|\)\s*[\w(]")
 _VALUE_FIRST = re.compile(r"(?i)\s*(?!not\b)\w+\s*(?:$|or\b|and\b|[|&])")
 _ONE_WORD = re.compile(r"\s*(?=\S*[a-z])[\w'’.·\u0304]+\s*")  # As in name = O'Brien.
-_NOT_FUNCTIONS = ("not", "if", "abs", "min", "max", "least", "greatest", "count", "sum")
+_BUILT_IN = re.compile(r"(?i)not|if|and|x?or|abs|min|max|least|greatest|count|sum|is(?:null|blank)")
 _ARROW = re.compile(r"<?[-=]{1,2}>")
 _FOREIGN = re.compile(r'["`<>,:\-/]|\b[0-9][0-9.]*[0-9]')
 _IDENTITY = re.compile(r"[A-Z01\s()*]*\+[A-Z01\s()*+]*=[A-Z01\s()*+]+")  # As in A + AB = A.
@@ -133,7 +133,7 @@ def read_plain_equation(text: str) -> Equation | None:
     if not (naming := _NAMING.match(text)):
         return None
     name, arguments, side = naming[1], naming[2], text[naming.end() :]
-    if not (name[0].isupper() or arguments) or (arguments and name.lower() in _NOT_FUNCTIONS):
+    if not (name[0].isupper() or arguments) or (arguments and _BUILT_IN.fullmatch(name)):
         return None
     try:
         formula = read_syntax(" " * naming.end() + side, "claim")
@@ -147,7 +147,7 @@ def read_plain_equation(text: str) -> Equation | None:
     # `Grade = A or B` may compare, but in `Sum = A xor B` what follows the = is a formula.
     may_compare = not VARIABLE.fullmatch(name) and _VALUE_FIRST.match(side)
     is_of_capitals = _is_of_capitals(name, [str(each.name) for each in tests])
-    if not arguments and (may_compare or not is_of_capitals or side.strip() in ("T", "F")):
+    if not arguments and (may_compare or not is_of_capitals or isinstance(formula, Test)):
         return None
     if not arguments:
         require_plain_flags([formula], {str(each.name) for each in tests})

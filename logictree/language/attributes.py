@@ -23,6 +23,7 @@ from logictree.language.syntax import (
     RuleFile,
     Test,
     clauses_in,
+    terms_in,
     tests_in,
 )
 from logictree.language.terms import Term
@@ -51,21 +52,28 @@ def schema_of(text: str, file: RuleFile, *, is_typed: bool) -> Schema:
     require_sound_definitions(file.definitions, file.declarations)
     every = {**known, target.name: target} if target else known
     require_values_not_names(file.definitions, every, tests, outcomes)
+    computed = [each.body for each in file.definitions if isinstance(each.body, Arithmetic)]
     if is_typed:
-        _require_spaced_arithmetic(text, file.definitions, tests, {*known, *defined})
+        _require_spaced_arithmetic(text, computed, tests, {*known, *defined})
 
     uses = Uses(known, file.definitions)
-    uses.add_numbers(each.body for each in file.definitions if isinstance(each.body, Arithmetic))
+    uses.add_numbers(computed)
     for test in tests:
         uses.add_test(test)
     attributes = known | uses.attributes()
     if is_typed:
         _require_no_slips(uses.names, known, file.definitions, tests)
         _require_no_doubts(roots, tests, attributes, uses.names)
+        if uses.names:
+            sides = [side for test in tests for side in (test.subject, *test.values)]
+            used = {each.value for each in terms_in(*sides, *computed)}
+            doubts.require_no_stand_ins(uses.names, attributes, used)
+            doubts.require_no_second_values(text, tests, attributes)
         if not (clauses or file.definitions):
             doubts.require_no_equation(tests, attributes)
         if not target:
             doubts.require_one_case("outcomes", outcomes)
+            doubts.require_no_blank_outcome(outcomes)
     _require_blanks_allowed(tests, known)
 
     name = _target_name(endings, target) or unused_name("outcome", [*attributes, *defined])
@@ -92,14 +100,13 @@ def _target_name(endings: Sequence[Ending], target: Attribute | None) -> str | N
 
 
 def _require_spaced_arithmetic(
-    text: str, definitions: Sequence[Definition], tests: Sequence[Test], known: set[str]
+    text: str, computed: Sequence[Arithmetic], tests: Sequence[Test], known: set[str]
 ) -> None:
     for test in tests:
         if Arithmetic in map(type, sides := (test.subject, *test.values)):
             doubts.require_spaced_equality(text, test, known)
             doubts.require_no_hyphens(text, sides, known)
-    bodies = (each.body for each in definitions if isinstance(each.body, Arithmetic))
-    doubts.require_no_hyphens(text, bodies, known)
+    doubts.require_no_hyphens(text, computed, known)
 
 
 def _require_no_slips(

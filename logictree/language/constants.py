@@ -1,11 +1,11 @@
 """Constants, which are replaced by their values on the way from the lexer to the parser."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, time
 
 from lark import Token
 
-from logictree.language.terms import read_term
+from logictree.language.terms import read_plain_test, read_term
 from logictree.model.values import Value, value_text
 
 _OPENERS = ("ATTRIBUTE", "TARGET", "LET")
@@ -16,6 +16,15 @@ def literal_text(value: Value) -> str:
     """A constant's value as rule text, where text needs quotes to differ from a name."""
     text = value_text(value)
     return f'"{text}"' if text == value else text
+
+
+def _parts_of(test: Token) -> Iterator[Token]:
+    """A token for each side and sign of a plain test, since any side may be a constant."""
+    sides, signs = read_plain_test(test)
+    for side, sign in zip(sides, [*signs, None], strict=True):
+        yield Token(side.form, side.text, side.start, test.line, end_pos=side.end)
+        if sign:
+            yield Token("COMPARATOR", sign, side.end + 1, test.line)
 
 
 class Constants:
@@ -29,7 +38,12 @@ class Constants:
         """The tokens so far of a declaration or a definition, without its brackets."""
         self._lists_values = False
 
-    def substituted(self, token: Token) -> Token:
+    def substitute(self, tokens: Iterable[Token]) -> Iterator[Token]:
+        for token in tokens:
+            parts = _parts_of(token) if token.type == "PLAIN_TEST" else [token]
+            yield from map(self._substituted, parts)
+
+    def _substituted(self, token: Token) -> Token:
         """The token or, for a constant's name, its value in the same place."""
         statement, kind = self._statement, token.type
         # A name that is being declared or defined, or a value being listed, is no use of one.

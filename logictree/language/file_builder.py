@@ -1,5 +1,6 @@
 """The syntax of declarations and rules, built by one callback for each rule of the grammar."""
 
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 from lark import Token, v_args
@@ -124,7 +125,23 @@ class FileBuilder(FormulaBuilder):
         return as_formula(formula)
 
     def rules(self, *clauses: Clause | None) -> Block:
-        return Block([clause for clause in clauses if clause])
+        """No row gets past a `return`, so what follows one is its `else`."""
+        present = [clause for clause in clauses if clause]
+        for above, clause in pairwise(present):
+            if not clause.follows_else and (above.body.has_return or clause.formula is None):
+                if not above.body.is_complete:
+                    raise MistakeError(
+                        clause.start,
+                        "Rows could fall through to here from the nested 'if' above. Give that "
+                        "its own 'else', or load the whole function from a .py file.",
+                    )
+                clause.follows_else = True
+        has_else = bool(present) and present[-1].formula is None
+        return Block(
+            present,
+            has_return=any(each.body.has_return for each in present),
+            is_complete=has_else and all(each.body.is_complete for each in present),
+        )
 
     nested = rules
 
@@ -140,13 +157,17 @@ class FileBuilder(FormulaBuilder):
     def otherwise(self, keyword: Token, body: Ending | Block) -> Clause:
         return Clause(start_of(keyword), keyword.line, None, body, follows_else=True)
 
+    def last_return(self, keyword: Token, term: Term) -> Clause:
+        return Clause(start_of(keyword), keyword.line, None, self.returned(keyword, term))
+
     def enclosed(self, opening: Token, body: Ending | Block, closing: Token) -> Ending | Block:
         require_pair(opening, closing)
         if isinstance(body, Ending):
             return body
         if not body.clauses or body.clauses[0].formula is None:
             raise MistakeError(start_of(opening), "Expected an outcome or an 'if' in the brackets.")
-        return Block(body.clauses, is_bracketed=True)
+        body.is_bracketed = True
+        return body
 
     def ternary(self, formula: Part, sign: Token, outcome: Part, rest: Part | Block) -> Block:
         if not isinstance(rest, Block):
@@ -161,8 +182,23 @@ class FileBuilder(FormulaBuilder):
     ) -> Block:
         return self.ternary(formula, keyword, outcome, rest)
 
-    def outcome(self, term: Term) -> Ending:
+    def if_call(self, keyword: Token, opening: Token, formula: Part, *rest: Any) -> Block:
+        yes, no, closing = rest
+        require_pair(opening, closing)
+        first = self.rule(keyword, formula, yes if isinstance(yes, Block) else Ending(yes))
+        later = (
+            no.clauses
+            if isinstance(no, Block)
+            else [Clause(no.start, closing.line, None, Ending(no))]
+        )
+        later[0].follows_else = True
+        return Block([first, *later], is_bracketed=True)
+
+    def ending(self, term: Term) -> Ending:
         return Ending(term)
+
+    def returned(self, _keyword: Token, term: Term) -> Ending:
+        return Ending(term, has_return=True)
 
     def assignment(self, target: Term, sign: Token, term: Term) -> Ending:
         if sign.lower() not in ("=", ":=", "==", "is") or not target.can_be_name:

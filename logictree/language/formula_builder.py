@@ -5,16 +5,18 @@ So each callback checks here that its operands are of the right sort.
 """
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache, reduce
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 from lark import Token, Transformer, v_args
 
 from logictree.language.mistakes import MistakeError, shortened
 from logictree.language.syntax import MIRRORED, Arithmetic, Join, Node, Side, Test, has_name
-from logictree.language.terms import VARIABLE, Term, as_name, read_term
-from logictree.model.expression import MAX_PARTS, NEGATIVE
+from logictree.language.terms import VARIABLE, Term, as_name, read_plain_test, read_term
+from logictree.model.expression import FUNCTIONS, MAX_PARTS, NEGATIVE
 from logictree.model.formula import SCORES
 from logictree.model.values import name_text
 
@@ -23,10 +25,10 @@ Part: TypeAlias = Node | Side
 _SPELLINGS = {
     "=": "== === := equals eq",
     "!=": "≠ =\u0338 <> !== ~= /= =/= not= ne",
-    "<=": "≤ ≦ ⩽ =< le lte",
-    ">=": "≥ ≧ ⩾ ge gte",
-    "<": "lt",
-    ">": "gt",
+    "<=": "≤ ≦ ⩽ =< le lte atmost lessthanorequalto fewerthanorequalto",
+    ">=": "≥ ≧ ⩾ ge gte atleast greaterthanorequalto morethanorequalto",
+    "<": "lt lessthan fewerthan",
+    ">": "gt greaterthan morethan",
     "-": "− –",
     "*": "× · ⋅ ∙",
     "/": "÷",
@@ -55,6 +57,9 @@ class FormulaBuilder(Transformer[Token, Any]):
         return reduce(lambda right, left: _joined("implies", left, right), sides[::-1])
 
     def disjunction(self, *operands: Part) -> Node:
+        for before, value in pairwise(operands):
+            if isinstance(value, Term) and value.form in ("NUMBER", "TEXT"):
+                _require_no_second_value(before, value)
         return _joined("or", *operands)
 
     def exclusion(self, *operands: Part) -> Node:
@@ -94,6 +99,14 @@ class FormulaBuilder(Transformer[Token, Any]):
         inside.start, inside.is_bracketed = start_of(opening), True
         return inside
 
+    def plain_test(self, token: Token) -> Node:
+        sides, signs = read_plain_test(token)
+        if len(signs) == 2:
+            return _chain(sides, signs)
+        (name, value), (sign,) = sides, signs
+        text = token.value if value.form == "NUMBER" else ""
+        return Test(name.start, name, sign, (value,), sign, plain_text=text)
+
     def comparison(self, left: Part, sign: Token, right: Part, *rest: Any) -> Node:
         if not rest:
             return _compared(left, operator_of(sign), right, sign)
@@ -110,6 +123,8 @@ class FormulaBuilder(Transformer[Token, Any]):
         return _negated_if(negated, _chain([low, subject, high], ["<=", "<="]))
 
     def identity(self, subject: Part, _is: Token, negated: Any, value: Part) -> Node:
+        if isinstance(value, Term) and value.text.lower() == "null":
+            subject = _subject(subject)
         return _compared(subject, "!=" if negated else "=", value, "is")
 
     def membership(
@@ -138,7 +153,7 @@ class FormulaBuilder(Transformer[Token, Any]):
         if not (isinstance(piece, Term) and piece.form == "TEXT"):
             raise MistakeError(piece.start, f'After {words} comes text in "double quotes".')
         operator = "contains"
-        if words == "like":
+        if words.endswith("like"):
             operator, piece = _like(piece)
         elif "with" in words:
             operator = "ends with" if "end" in words else "starts with"
@@ -162,12 +177,31 @@ class FormulaBuilder(Transformer[Token, Any]):
             return self.negation(sign, operand)
         return _arithmetic(start_of(sign), NEGATIVE, [operand])
 
+    def power(self, base: Part, exponent: Token) -> Part:
+        if isinstance(base, Term) and base.text[0] in "-−–":
+            raise MistakeError(base.start, "This power may or may not cover the sign. Work it out.")
+        factors = [_number(base)] * unicodedata.digit(exponent.rstrip("}")[-1])
+        product = reduce(lambda left, right: _arithmetic(base.start, "*", [left, right]), factors)
+        return _in_brackets(product)
+
+    def fraction(self, command: Token, *parts: Any) -> Part:
+        above, below = self.bracketed(*parts[:3]), self.bracketed(*parts[3:])
+        return _in_brackets(_arithmetic(start_of(command), "/", [above, below]))
+
+    def is_blank(self, opening: Token, subject: Part, closing: Token) -> Node:
+        require_pair(opening, closing)
+        blank = read_term(closing.update("MISSING"))
+        return Test(subject.start, _subject(subject), "=", (blank,))
+
     def call(self, function: Token, opening: Token, *rest: Any) -> Part:
         *operands, closing = rest
         require_pair(opening, closing)
-        if function.lower() == "count":
-            return Join(start_of(function), "count", list(map(as_formula, operands)))
-        return _arithmetic(start_of(function), operator_of(function), operands)
+        name, start = operator_of(function), start_of(function)
+        if name in FUNCTIONS:
+            return _arithmetic(start, name, operands)
+        if name != "count" and (len(operands) < 2 or (name == "implies" and operands[2:])):
+            raise MistakeError(start, f"Expected a condition on each side of '{name}'.")
+        return Join(start, name, list(map(as_formula, operands)), is_bracketed=name != "count")
 
     def sum(self, keyword: Token, opening: Token, *rest: Any) -> Node:
         require_pair(opening, rest[-1])
@@ -185,7 +219,7 @@ def start_of(token: Token) -> int:
 @lru_cache(maxsize=100)
 def operator_of(sign: str) -> str:
     """The one spelling that we write of a sign or a function."""
-    typed = "".join(sign.lower().split())
+    typed = "".join(sign.lower().split()).removeprefix("is")
     return _OPERATORS.get(typed, typed)
 
 
@@ -219,6 +253,22 @@ def as_formula(part: Part) -> Node:
 
 def _joined(connective: str, *operands: Part) -> Join:
     return Join(operands[0].start, connective, list(map(as_formula, operands)))
+
+
+def _require_no_second_value(before: Part, value: Term) -> None:
+    """Refuse `x = 1 or 0`, in which the 0 would be read as false."""
+    if isinstance(before, Test) and before.operator == "=" and not before.is_bracketed:
+        raise MistakeError(
+            value.start,
+            f"Expected a condition, but {shortened(value.text)} is a value. List several values "
+            "in braces, as in x in {1, 2}.",
+        )
+
+
+def _in_brackets(side: Side) -> Side:
+    if isinstance(side, Arithmetic):
+        side.is_bracketed = True
+    return side
 
 
 def _negated(node: Node) -> Node:
@@ -259,12 +309,21 @@ def _subject(part: Part) -> Side:
     """The side of a test that names a column."""
     if isinstance(part, Test | Join):
         raise MistakeError(part.start, "This is true or false, so it cannot be tested so.")
-    if has_name(part):
+    if has_name(part := _as_column(part)):
         return as_name(part) if isinstance(part, Term) else part
     cause = "A comparison needs a name, but this is a value."
     if isinstance(part, Term) and part.form in ("TEXT", "MISSING"):
         cause += f" If it is a name, write {name_text(str(part.value))}."
     raise MistakeError(part.start, cause)
+
+
+def _as_column(side: Side) -> Side:
+    """Text in double quotes as the column that SQL takes it for; any other side as it is."""
+    is_quoted = isinstance(side, Term) and side.text[0] == '"'
+    # A constant's text has other offsets, which are those of its name.
+    if isinstance(side, Term) and is_quoted and side.end - side.start == len(side.text):
+        return side._replace(form="QUOTED_NAME")
+    return side
 
 
 def _compared(left: Part, operator: str, right: Part, sign: str = "") -> Node:
@@ -281,6 +340,10 @@ def _compared(left: Part, operator: str, right: Part, sign: str = "") -> Node:
         alike = _joined("iff" if operator == "=" else "xor", left, right)
         alike.is_bracketed = True
         return alike
+    if not (has_name(left) or has_name(right)):
+        left, right = _as_column(left), _as_column(right)
+        if has_name(left) and has_name(right):
+            raise MistakeError(start, "Both sides are text. A name goes in `backticks`.")
     if not has_name(left) and has_name(right):
         left, operator, right = right, MIRRORED[operator], left
     return Test(start, _subject(left), operator, (right,), str(sign))

@@ -69,8 +69,8 @@ def _parsed(
     last = None
     try:
         tokens = parser.lexer_thread.lex(state)
-        if constants or "let" in text.lower():
-            tokens = map(Constants(constants or {}).substituted, tokens)
+        if constants or re.search(r"(?i)\blet\s", text):
+            tokens = Constants(constants or {}).substitute(tokens)
         for token in tokens:
             if and_signs and token in and_signs and token.type != "WORD":
                 token.type = "_AND"

@@ -40,7 +40,7 @@ class Meanings:
         """The named formulas and scores."""
         self.operands = Operands(attributes, self.defined)
         self.formulas: dict[Node, Formula] = {}
-        self._conditions: dict[tuple[object, ...], Condition] = {}
+        self._conditions: dict[object, Condition] = {}
         self._extents: dict[Formula, tuple[int, int]] = {}
 
     def define(self, name: str, body: Node | Arithmetic) -> None:
@@ -96,6 +96,8 @@ class Meanings:
         return self.defined.get(str(side.value)) if isinstance(side, Term) else None
 
     def _test(self, test: Test) -> Formula:
+        if known := self._conditions.get(test.plain_text):
+            return known
         if test.operator in MIRRORED and not _is_value(other := test.values[0]):
             return self._between_names(test, other)
         values = cast("tuple[Term, ...]", test.values)
@@ -111,7 +113,11 @@ class Meanings:
         if test.operator == "flag":
             return _flag(attribute, test.subject.start)
         # The rules of a tree repeat each test once for every leaf below it.
-        key = attribute.name, test.operator, *[(each.form, each.text) for each in values]
+        key = test.plain_text or (
+            attribute.name,
+            test.operator,
+            *[(each.form, each.text) for each in values],
+        )
         if key not in self._conditions:
             self._conditions[key] = _condition(attribute, test.operator, values)
         return self._conditions[key]

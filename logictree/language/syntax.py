@@ -36,6 +36,8 @@ class Test:
     sign: str = ""
     """The operator as it was typed, such as `==` or `is`."""
     is_bracketed: bool = False
+    plain_text: str = ""
+    """The whole test, if it is as plain as `x <= 2.5`. A tree's rules repeat these many times."""
 
     @property
     def name(self) -> str | None:
@@ -95,6 +97,8 @@ class Ending(NamedTuple):
 
     term: Term
     target: Term | None = None
+    has_return: bool = False
+    is_complete: bool = True
 
 
 @dataclass(slots=True, eq=False)
@@ -114,6 +118,9 @@ class Block:
 
     clauses: list[Clause]
     is_bracketed: bool = False
+    has_return: bool = False
+    is_complete: bool = False
+    """Whether it ends in an `else`, as each block within it does."""
 
 
 class RuleFile(NamedTuple):
@@ -124,13 +131,15 @@ class RuleFile(NamedTuple):
 
 
 def tests_in(nodes: Iterable[Node]) -> Iterator[Test]:
-    """Each test once, in the order of the text."""
-    seen: set[Node] = set()  # A score between two bounds is an operand of both.
+    """Each test once, in the order of the text, without the repeats of a plain one."""
+    seen: set[Node | str] = set()  # A score between two bounds is an operand of both.
     pending = list(nodes)[::-1]
     while pending:
         node = pending.pop()
         if isinstance(node, Test):
-            yield node
+            if not node.plain_text or node.plain_text not in seen:
+                seen.add(node.plain_text)
+                yield node
         elif node not in seen:
             seen.add(node)
             pending.extend(reversed(node.operands))

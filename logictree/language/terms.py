@@ -58,6 +58,23 @@ def read_term(token: Token) -> Term:
     return Term(_READERS[token.type](token.value, start), token.type, start, end, token.value)
 
 
+def read_plain_test(token: Token) -> tuple[list[Term], list[str]]:
+    """The sides and the signs of a test that is one token, with a space between its parts."""
+    sides, signs, start = [], [], token.start_pos or 0
+    for text in token.split(" "):
+        end = start + len(text)
+        if text[0] in "<>!=":
+            signs.append(text)
+        elif text.isidentifier():
+            sides.append(Term(text, "WORD", start, end, text))
+        else:
+            sides.append(
+                Term(float(text) if "." in text else int(text), "NUMBER", start, end, text)
+            )
+        start = end + 1
+    return sides, signs
+
+
 def as_name(term: Term) -> Term:
     """The term as a name, in which a variable's subscript, as in x₁, is plain digits."""
     if term.text.isascii():
@@ -100,8 +117,6 @@ def _word(text: str, start: int) -> str:
     plain = text.translate(PLAIN_DIGITS).replace(".", "_")
     odd = next((at for at, each in enumerate(plain) if not f"a{each}".isidentifier()), 0)
     remedy = 'A value that holds it goes in "double quotes".'
-    if text[odd] in "²³":
-        remedy = "For a power, multiply, as in x * x."
     raise MistakeError(start + odd, f"{character_name(text[odd])} cannot stand here. {remedy}")
 
 

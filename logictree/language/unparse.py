@@ -58,6 +58,8 @@ class Unparser:
                 pieces.append(part)
             elif isinstance(part, Term | Arithmetic):
                 pieces.append(self.side(part))
+            elif isinstance(part, Test) and part.plain_text:
+                pieces.append(part.plain_text)
             elif part.is_bracketed:
                 pending += [")", *reversed(self._parts(part)), "("]
             else:

@@ -19,6 +19,20 @@ from logictree.model.values import name_text, value_text
 _BLANKS = ("null", "nil", "nan", "na", "undefined")
 _BLANKS_AFTER_IS = (*_BLANKS, "none", "blank", "empty", "unknown", "present", "defined")
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_OR = re.compile(r"(?i)\s*(?:or|\|\|?|∨)\s*")
+_EVERYDAY_VALUES = (
+    "red green blue yellow black white orange amber purple pink brown grey gray",
+    "low medium mid moderate normal high small large big mild severe hot warm cool cold",
+    "bronze silver gold platinum free basic standard premium pro enterprise",
+    "mon tue wed thu fri sat sun monday tuesday wednesday thursday friday saturday sunday",
+    "january february march april may june july august september october november december",
+    "spring summer autumn fall winter north south east west",
+    "sunny overcast cloudy rain rainy snow",
+    "male female other",
+    "yes no maybe unknown",
+    "single married divorced widowed",
+    "open closed pending active inactive approved rejected cancelled paid shipped delivered",
+)
 _UNSPACED = re.compile(r"[\w.%]+(?:[-/–][\w.%]+)+")
 _HYPHENATED = re.compile(r"(?<![\w.])([^\W\d][\w.]*+)[-–](?=([^\W\d][\w.]*))")
 
@@ -53,8 +67,13 @@ def _require_no_blank(test: Test, attribute: Attribute, word: Term) -> None:
 def _require_no_column(attribute: Attribute, word: Term, names: Collection[str]) -> None:
     text = str(word.value)
     is_next_letter = len(attribute.name) == 1 and text == chr(ord(attribute.name) + 1)
-    is_pair = is_next_letter and len(attribute.values) == 1  # As in a != b.
-    if text in names or is_pair or _are_named_alike(attribute.name, text):
+    one, other = (_NAME_PARTS.findall(each) or [each] for each in (attribute.name, text))
+    ends_alike = len(attribute.name) > 1 and one[-1].lower() == other[-1].lower()
+    starts_alike = one[1:] and other[1:] and one[0] == other[0]
+    are_cells = re.fullmatch(r"[A-Z](\d+) [A-Z]\1", f"{attribute.name} {text}")
+    # As in a != b, price_old != price_new, and a spreadsheet's A2 = B2.
+    is_pair = len(attribute.values) == 1 and (is_next_letter or starts_alike or are_cells)
+    if text in names or ends_alike or is_pair:
         cause = f"{text} could be text or another column."
         raise MistakeError(word.start, f"{cause} {both_spellings(text)}")
 
@@ -70,19 +89,9 @@ def _require_no_quoted_name(test: Test, attribute: Attribute, text: Term) -> Non
         )
 
 
-def _are_named_alike(name: str, word: str) -> bool:
-    """Whether two words look like a pair of columns, as user_id and owner_id or x1 and x2 do."""
-    if len(name) == 1:
-        return False
-    one, other = ([part.lower() for part in _NAME_PARTS.findall(each)] for each in (name, word))
-    if not (one and other):
-        return False
-    return one[-1] == other[-1] or (len(one) > 1 and len(other) > 1 and one[0] == other[0])
-
-
 def require_no_equation(tests: Sequence[Test], attributes: Mapping[str, Attribute]) -> None:
-    """Refuse `f = a and b`, which would test f for the text "a"."""
-    if len(tests) < 2 or tests[0].operator != "=":
+    """Refuse `f = a and b` and `F = A`, which would test the function for a letter."""
+    if not tests or tests[0].sign != "=":
         return
     name, word = tests[0].subject, tests[0].values[0]
     if not (isinstance(name, Term) and isinstance(word, Term) and word.form == "WORD"):
@@ -90,6 +99,7 @@ def require_no_equation(tests: Sequence[Test], attributes: Mapping[str, Attribut
     variables = [word, *terms_in(*(test.subject for test in tests[1:]))]
     if (
         not getattr(attributes.get(str(name.value)), "declared", True)
+        and (tests[1:] or re.fullmatch("[A-Z]{2}", name.text + word.text))
         and all(test.operator == "flag" for test in tests[1:])
         and all(VARIABLE.fullmatch(each.text) for each in variables)
     ):
@@ -117,22 +127,20 @@ def require_plain_flags(roots: Iterable[Node], undeclared: Collection[str]) -> N
 
 
 def _require_no_truth_value(name: Side, undeclared: Collection[str]) -> None:
-    # In a run of letters, such as D, E and F, they are plainly variables.
-    for letter, before, truth in (("T", "S", "true"), ("F", "E", "false")):
-        is_letter = isinstance(name, Term) and name.text == letter
-        if is_letter and letter in undeclared and before not in undeclared:
-            raise MistakeError(
-                name.start,
-                f"{letter} could be a constant or a variable. Write {truth} for the constant, or "
-                f"`{letter}` for the variable.",
-            )
+    if isinstance(name, Term) and name.text in ("T", "F") and name.text in undeclared:
+        truth = "true" if name.text == "T" else "false"
+        raise MistakeError(
+            name.start,
+            f"{name.text} could be a constant or a variable. Write {truth} for the constant, or "
+            f"`{name.text}` for the variable.",
+        )
 
 
 def _require_no_algebra(name: Side, undeclared: Collection[str]) -> None:
     if not isinstance(name, Term) or name.form != "WORD":
         return
     word = str(name.value)
-    if word in undeclared and re.fullmatch("[A-Z](?:v[A-Z])+", word):
+    if word in undeclared and re.fullmatch("[A-Z](?:v[A-Z])+|[p-s](?:v[p-s])+", word):
         meant = word.replace("v", " v ")
     elif word in undeclared and re.search("(?i)(?<!l)·|·(?!l)", word):  # Catalan has l·l.
         meant = word.replace("·", " and ").strip()
@@ -227,6 +235,63 @@ def _is_slip(written: str, known: str) -> bool:
     if sorted(written) == sorted(known):
         return True
     return bool(difflib.get_close_matches(written, [known], cutoff=0.8 if len(known) > 4 else 0.75))
+
+
+def require_no_stand_ins(
+    names: Sequence[Term], attributes: Mapping[str, Attribute], used: Collection[object]
+) -> None:
+    """Refuse an undeclared `salary` where the other names are declared, and `income` is unused."""
+    declared = [each for each in attributes.values() if each.declared]
+    unused = [each for each in declared if each.name not in used]
+    for name in names if len(unused) <= len(names) <= len(declared) - len(unused) else ():
+        own = attributes[str(name.value)]
+        for each in unused:
+            if own.kind == ("number" if each.kind == "integer" else each.kind):
+                raise MistakeError(
+                    name.start,
+                    f"{own.text} is not declared, and {each.text} is declared but never used. If "
+                    f"they are one, spell them alike; if not, declare {own.text} too.",
+                )
+
+
+def require_no_second_values(
+    text: str, tests: Sequence[Test], attributes: Mapping[str, Attribute]
+) -> None:
+    """Refuse `hue = red or blue` with nothing declared, where the last word looks like a value."""
+    for before, test in pairwise(tests):
+        if test.operator != "flag" or before.operator not in ("=", "!="):
+            continue
+        value, word = before.values[0], next(terms_in(test.subject))
+        own, flag = attributes.get(before.name or ""), attributes.get(str(word.value))
+        if not (own and flag and isinstance(value, Term)) or flag.declared or word.form != "WORD":
+            continue
+        if _OR.fullmatch(text, value.end, word.start) and _are_kin(value, word):
+            raise MistakeError(
+                word.start,
+                f"{word.text} could be a value of {own.text} or an attribute. Write {own.text} in "
+                f"{{{value.text}, {word.text}}} for the value, or `{word.text}` for the attribute.",
+            )
+
+
+def _are_kin(value: Term, word: Term) -> bool:
+    """Whether two words are codes of one length, as US and CA are, or of one everyday list."""
+    one, other = str(value.value), str(word.value)
+    if (one + other).isupper() and len(one) == len(other):
+        return True
+    return any({one.lower(), other.lower()} <= {*each.split()} for each in _EVERYDAY_VALUES)
+
+
+def require_no_blank_outcome(outcomes: Sequence[Term]) -> None:
+    """Refuse SQL's `ELSE NULL` and Python's `return None`, which would make a class of the word."""
+    words = [each for each in outcomes if each.form == "WORD"]
+    is_only_word = len({each.value for each in words}) == 1
+    for word in words:
+        if word.text.lower() == "null" or (word.text == "None" and is_only_word):
+            raise MistakeError(
+                word.start,
+                f'{word.text} could be text or no answer. Write "{word.text}" for the text. For no '
+                "answer, leave out its branch.",
+            )
 
 
 def require_no_loose_values(tests: Sequence[Test], declared: Mapping[str, Attribute]) -> None:

@@ -41,13 +41,12 @@ _DATE_HINT = "A date is written year-month-day, as in 2024-03-01, with no time o
 _TIME_HINT = "A time is written on the 24-hour clock, to the second, as in 09:30 or 17:45:30."
 _NUMBER_HINT = "A number has a decimal point, and no unit or thousands mark, as in 1234.5."
 _ORDER_HINT = "Write <, <=, > or >=."
-_POWER_HINT = "There are no powers. Multiply, as in x * x."
+_POWER_HINT = "A power is a whole number from 2 to 9, as in x^2."
 _ARITHMETIC_HINT = "Arithmetic has + - * /, abs, min and max. Compute anything else as a column."
 # Habits from other languages, matched against the text from the start of the last good token.
 _HABITS = [
     (r"=!|!\s*<|!\s*>", "Write != for 'is not', and not before a comparison."),
     (r"\S*\s*\$[^\n$]*\\|\$[^\n]*\\", "Put one pair of $ signs around the whole formula, or none."),
-    (r"\S*\s*\\frac\b", "Write a fraction as (a) / (b)."),
     (r"[<>!] +=", "Write the sign with no space inside it."),
     (r"\S*\s*(?:<-+\s|[←⇐⊂])", "An implication points to the right, as in q -> p."),
     (r"\S*\s*(?:[∀∃]|\\forall|\\exists)", "The logic is propositional, with no quantifiers."),
@@ -65,8 +64,7 @@ _HABITS = [
     (r"[\w.]+\(", f"There is no such function. {_ARITHMETIC_HINT}"),
     (r"distinct\s+from\b", "Write = or !=, which are never NULL here."),
     (r"\S*\s*unless\b", "Write 'or' for 'unless'."),
-    (r"\S*\s*(?:least|most|over|under|above|below|exceeds)\b", _ORDER_HINT),
-    (r"\S*\s*(?:(?:greater|less|more|fewer)\s+than|at\s+(?:least|most))\b", _ORDER_HINT),
+    (r"\S*\s*(?:greater|less|more|fewer|over|under|above|below|exceeds)\b", _ORDER_HINT),
 ]
 _UNBROKEN = re.compile(r"[^\s(){},=#]*")
 _SPACED_NAME = re.compile(r"\w+(?:[ ]\w+){0,5}?(?=\s*(?:[=<>≠≤≥:]|!=)|\s+(?:in|is)\b)")
@@ -125,8 +123,6 @@ def _in_definition(error: ErrorContext) -> str:
 
 
 def _habit(error: ErrorContext) -> str:
-    if re.search(r"\b[A-Z]v[~¬(]", error.text[max(0, error.place - 3) : error.place + 1]):
-        return "Put spaces around the v."
     near = error.text[error.last_start : error.last_start + 200]
     return next((mend for habit, mend in _HABITS if re.match(habit, near, re.IGNORECASE)), "")
 
