@@ -155,8 +155,8 @@ def _drop_stale_statistics(
     """Remove the counts of each node that other rows now reach than those that were counted."""
     paths_counted: dict[Hashable, set[str]] = {}
     if isinstance(record, CountedOn):
-        for labels, path in zip(record.nodes.values(), _path_digests(record.edges()), strict=True):
-            paths_counted.setdefault(_statistics(labels), set()).add(path)
+        for old, path in zip(record.nodes.values(), _path_digests(record.edges()), strict=True):
+            paths_counted.setdefault(_statistics(old), set()).add(path)
     for labels, path in zip(nodes, _path_digests(edges), strict=True):
         counted_on = paths_counted.get(_statistics(labels), [labels.pop("counted_on", path)])
         if path not in counted_on:
