@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from time import monotonic
 from typing import NoReturn, TypeVar
@@ -23,6 +23,7 @@ _Result = TypeVar("_Result")
 _STEPS_BETWEEN_CHECKS = 20_000
 _TICK_SECONDS = 0.05
 _show_progress: ContextVar[Callable[[], None] | None] = ContextVar("show_progress", default=None)
+_in_force: "ContextVar[Budget | None]" = ContextVar("in_force", default=None)
 
 
 class OutOfBudgetError(LimitError):
@@ -101,17 +102,27 @@ class Budget:
 
     def stop(self, cause: str) -> NoReturn:
         self.stopped_by = cause
-        raise OutOfBudgetError(
+        raise self.error()
+
+    def error(self) -> OutOfBudgetError:
+        return OutOfBudgetError(
             f"{self._task} needs more than the time limit of {self.seconds:g} s allows.",
             Phrase("Raise it with {}.", Option("time_limit")),
         )
 
     @contextmanager
     def shown(self) -> Iterator["Budget"]:
+        """Put this budget in force, unless the one in force ends sooner, and show its progress."""
+        token = _in_force.set(min(self, budget_in_force(), key=lambda each: each._end))
+        try:
+            with nullcontext() if _show_progress.get() else self._progress_bar():
+                yield self
+        finally:
+            _in_force.reset(token)
+
+    @contextmanager
+    def _progress_bar(self) -> Iterator[None]:
         """Show in a terminal how much of this budget is used, whenever any budget is checked."""
-        if _show_progress.get():
-            yield self
-            return
         next_tick = 0.0
 
         def show() -> None:
@@ -124,7 +135,7 @@ class Budget:
         with progress(self._task, total=1) as report:
             token = _show_progress.set(show)
             try:
-                yield self
+                yield
             finally:
                 _show_progress.reset(token)
 
@@ -154,3 +165,8 @@ class Budget:
         while not wait([outcome], timeout=_TICK_SECONDS).done:
             self.check()
         return outcome.result()
+
+
+def budget_in_force() -> Budget:
+    """The budget of the task under way, for work that is too deep inside it to be handed one."""
+    return _in_force.get() or Budget()

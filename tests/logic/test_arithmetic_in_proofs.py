@@ -86,6 +86,16 @@ def test_there_is_no_verdict_where_z3_cannot_decide(monkeypatch):
     assert gives(lt.to_tree(rules), {"x": 1, "y": 2, "z": 3}) == "fermat"
 
 
+@pytest.mark.parametrize("prove", [lt.check, lt.cases])
+def test_the_time_limit_stops_a_hard_question_to_z3(prove, monkeypatch):
+    monkeypatch.setattr(rows, "_STEPS", 2**32 - 1)
+    monkeypatch.setattr(rows, "_MOST_SECONDS", 3600)
+    declarations = "".join(f"attribute {name}: integer from 1\n" for name in "xyz")
+    rules = lt.parse_rules(f"{declarations}if x * x * x + y * y * y != z * z * z then fermat")
+    with pytest.raises(lt.LimitError, match=r"time limit of 0\.3 s"):
+        prove(rules, time_limit=0.3)
+
+
 def test_the_mortgage_is_clean_and_its_cases_catch_edits_of_its_arithmetic():
     text = case(53).read_text()
     rules = lt.parse_rules(text)

@@ -23,7 +23,7 @@ from logictree.model.condition import Condition, RangeCondition, anything, set_b
 from logictree.model.expression import columns_of
 from logictree.model.schema import Attribute
 from logictree.model.values import Row, some_of
-from logictree.runtime.budget import Budget, OutOfBudgetError
+from logictree.runtime.budget import Budget, OutOfBudgetError, budget_in_force
 from logictree.runtime.errors import LimitError
 
 if TYPE_CHECKING:
@@ -39,6 +39,10 @@ class UndecidedError(LimitError):
     """z3 neither finds a real row in `cube` nor rules one out, so there is no verdict."""
 
     cube: int
+
+
+class _OutOfTimeError(UndecidedError, OutOfBudgetError):
+    """The time limit came before z3's answer."""
 
 
 class Links:
@@ -176,6 +180,9 @@ class Group:
             f"{some_of(list(map(str, space.conditions(cube))), 8)}.",
             "Give the columns narrower ranges, or compute a product or a ratio as a column.",
         )
+        if not (budget := budget_in_force()).seconds_left:
+            late = budget.error()
+            error = _OutOfTimeError(late.cause, late.remedy)
         error.cube = cube
         return error
 

@@ -43,7 +43,8 @@ def smallest_equivalent(tree: Tree, splits: str, budget: Budget) -> BestTree:
             _shrink_in_rounds(search, root, decision)
         # The search takes attributes to be independent, so it misses what their links allow.
         proven = space.links is None or space.links.all_obstacles(budget) == ([], True)
-    root = pruned(root, tree, space, partial(branching, space), Budget())
+    with budget.shown():  # Pruning runs to its end, and only z3 is hurried by the limit.
+        root = pruned(root, tree, space, partial(branching, space), Budget())
     return BestTree(unfolded(root, space, answers, tree.schema), 0, proven)
 
 

@@ -18,9 +18,12 @@ from logictree.logic.core.theory.terms import Terms, shown_decimal
 from logictree.model.condition import Condition
 from logictree.model.schema import Attribute
 from logictree.model.values import Row, Value
+from logictree.runtime.budget import budget_in_force
 
 # z3 counts its steps, so that every run stops at the same place. The seconds are a backstop.
 _STEPS, _STEPS_FOR_A_TRY, _MOST_SECONDS = 20_000_000, 200_000, 10
+# Even past the time limit, as when a result is being written, an easy question gets its answer.
+_LEAST_SECONDS = 0.2
 _DECIMALS = (0, 1, 2, 3, 4, 6, 9, 12, 15)
 _GRIDS = (0, 2, 6)
 _ROUNDS = 3
@@ -163,7 +166,7 @@ class RowFinder:
         """Whether a quick try finds an answer that also meets the formulas."""
         with self._scope():
             self._solver.add(formulas)
-            if found := self._solver.check() == z3.sat:
+            if found := self._check(self._solver) == z3.sat:
                 self._model = self._solver.model()
         return bool(found)
 
@@ -172,7 +175,7 @@ class RowFinder:
         solver, switches = self._solver, list(map(self._switch, tests))
         with self._scope():
             solver.add([each.wiring for each in switches])
-            if (answer := solver.check([each.variable for each in switches])) == z3.unsat:
+            if (answer := self._check(solver, *(each.variable for each in switches))) == z3.unsat:
                 blamed = {each.get_id() for each in solver.unsat_core()}
                 pairs = zip(tests, switches, strict=True)
                 self._core = [test for test, each in pairs if each.variable.get_id() in blamed]
@@ -180,10 +183,16 @@ class RowFinder:
                 # Asked just once, z3 picks a complete method for products if it has one.
                 solver = _limited(z3.Solver(ctx=self._terms.context), _STEPS)
                 solver.add(self._solver.assertions(), *(each.formula for each in switches))
-                answer, self._core = solver.check(), tests
+                answer, self._core = self._check(solver), tests
             if answer == z3.sat:
                 self._model = solver.model()
         return answer
+
+    def _check(self, solver: Any, *assumed: Any) -> Any:
+        """z3's answer, which is `unknown` if its steps or the task's seconds run out."""
+        seconds = min(max(budget_in_force().seconds_left, _LEAST_SECONDS), _MOST_SECONDS)
+        z3.Z3_update_param_value(self._terms.context.ref(), "timeout", str(int(1000 * seconds)))
+        return solver.check(*assumed)
 
     def _switch(self, test: Condition) -> _Switch:
         if test not in self._switches:
@@ -212,7 +221,7 @@ class RowFinder:
 
 
 def _limited(solver: Any, steps: int) -> Any:
-    solver.set(rlimit=steps, timeout=1000 * _MOST_SECONDS, ctrl_c=False)
+    solver.set(rlimit=steps, ctrl_c=False)
     return solver
 
 
