@@ -14,7 +14,7 @@ from logictree.drawing import facts
 from logictree.drawing.legend import colour_key
 from logictree.drawing.outcomes import NO_ANSWER, Outcomes
 from logictree.drawing.outline import MAX_DRAWN_NODES, Item, Outline
-from logictree.drawing.page_logic import Form, Logic
+from logictree.drawing.page_logic import Form, Logic, traced_attributes
 from logictree.drawing.palette import ink_on, scale_colour
 from logictree.drawing.request import Request
 from logictree.drawing.wording import visible
@@ -87,8 +87,9 @@ def _content(
 ) -> dict[str, Any]:
     tree, outcomes = request.tree, whole.outcomes
     places = {item: place for place, item in enumerate(whole.items)}
-    form = Form([own or tree, compared.old] if compared else [own or tree])
-    logic = Logic(own or tree, form, bool(compared and compared.keep_case))
+    attributes = traced_attributes(own or tree, tree)
+    form = Form(attributes + traced_attributes(compared.old) if compared else attributes)
+    logic = Logic(attributes, form, bool(compared and compared.keep_case))
     opened = {item.nodes[0] for item in opening.items if item.children}
     nodes = []
     for item in whole.items:
@@ -189,7 +190,8 @@ def _verdict(found: "Diff") -> str:
 
 def _comparison(compared: Compared, form: Form) -> dict[str, Any]:
     """The old model, to trace a row through, and the differences, each region with its example."""
-    old, found, logic = compared.old, compared.found, Logic(compared.old, form, compared.keep_case)
+    old, found = compared.old, compared.found
+    logic = Logic(traced_attributes(old), form, compared.keep_case)
     rules = rules_and_else(path_rules(old) if isinstance(old, Tree) else old)
     differences: list[dict[str, Any]] = [
         {"text": str(edit), "line": edit.line} for edit in found.edits

@@ -6,32 +6,47 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from logictree.drawing.as_written import Asked
 from logictree.drawing.wording import value_labels, visible
 from logictree.model.arithmetic import keeps_case
 from logictree.model.condition import Condition, RangeCondition, SetCondition, anything
-from logictree.model.expression import Expression, Operand, columns_of, kind_of, written_out
-from logictree.model.formula import Formula, postfix
-from logictree.model.prediction import tested_attributes
+from logictree.model.expression import (
+    Expression,
+    Operand,
+    columns_of,
+    kind_of,
+    with_operands,
+    written_out,
+)
+from logictree.model.formula import Formula, conditions_in, postfix
 from logictree.model.scales import EPOCH
 from logictree.model.schema import Attribute
 from logictree.model.scores import COMPARISONS, in_whole_units
 from logictree.model.spellings import respellings
-from logictree.model.tree import Model
+from logictree.model.tree import Model, Tree
 from logictree.model.values import Row, Value, distinct_categories, plain_text
 
 _UNSEEN = "unseen"
 
 
-class Form:
-    """A field for each column that some model needs: a list to choose from, if that will do."""
+def traced_attributes(model: Model, drawn: Tree | None = None) -> list[Attribute]:
+    """What it takes to trace a row. If the model is `drawn` as written, its questions come last."""
+    asked = [each for each in drawn.schema.attributes if isinstance(each, Asked)] if drawn else []
+    tests = conditions_in(*(each.formula for each in asked))
+    names = {*model.tested, *(test.attribute.name for test in tests)}
+    return [*model.schema.only(names).attributes, *asked]
 
-    def __init__(self, models: Sequence[Model]) -> None:
+
+class Form:
+    """A field for each column among some attributes: a list to choose from, if that will do."""
+
+    def __init__(self, attributes: Sequence[Attribute]) -> None:
         self._columns: dict[str, list[Attribute]] = {}
         typed = set[str]()
-        for attribute in (each for model in models for each in tested_attributes(model)):
+        for attribute in attributes:
             if attribute.expression:  # Which unlisted text a cell holds then matters.
                 typed.update(each.name for each in columns_of([attribute]) if each.open)
-            else:
+            elif not isinstance(attribute, Asked):
                 self._columns.setdefault(attribute.name, []).append(attribute)
         self.places = {name: place for place, name in enumerate(self._columns)}
         self.choices = {
@@ -79,9 +94,8 @@ def _merged(alike: list[Attribute]) -> Attribute:
 class Logic:
     """One model's way from the form to points, and from points to the truth of its formulas."""
 
-    def __init__(self, model: Model, form: Form, keep_case: bool = False) -> None:
-        self._form, self._keep_case = form, keep_case
-        self._attributes = tested_attributes(model)
+    def __init__(self, attributes: Sequence[Attribute], form: Form, keep_case: bool) -> None:
+        self._attributes, self._form, self._keep_case = attributes, form, keep_case
         self.places = {each.name: place for place, each in enumerate(self._attributes)}
 
     def attributes(self) -> list[dict[str, Any]]:
@@ -94,11 +108,16 @@ class Logic:
             "kind": attribute.kind,
             "nullable": attribute.nullable,
         }
-        found["columns"] = [self.places[each.name] for each in columns_of([attribute])]
+        needed = columns_of([attribute])
+        if isinstance(attribute, Asked):
+            needed = [test.attribute for test in conditions_in(attribute.formula)]
+        found["needs"] = [self.places[each.name] for each in with_operands(needed)]
         if attribute.is_ordered:
             found["extent"] = attribute.extent
         else:
             found["width"] = attribute.width
+        if isinstance(attribute, Asked):
+            return found | {"expression": {"formula": list(self.steps(attribute.formula))}}
         if attribute.expression:
             return found | {"expression": self._operand(written_out(attribute))}
         return found | self._reading(attribute)

@@ -64,7 +64,8 @@ function pointOfFraction([top, bottom]) {
 }
 
 function computedPoint({ kind, expression }, cells) {
-  const value = workedOut(expression, cells);
+  const { formula } = expression;  // Of one of the author's questions.
+  const value = formula ? truth(formula, regionOf(cells)) : workedOut(expression, cells);
   if (kind === "boolean") return Number(value === true);
   return value ? pointOfFraction(value) : MISSING;
 }

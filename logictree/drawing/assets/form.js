@@ -54,7 +54,7 @@ function read(column) {
 function readRow(own) {
   const cells = own.map((attribute) => (attribute.expression ? {} : read(attribute)));
   own.forEach((attribute, at) => {
-    if (attribute.expression && attribute.columns.every((column) => cells[column].point !== undefined)) {
+    if (attribute.expression && attribute.needs.every((each) => cells[each].point !== undefined)) {
       cells[at] = { point: computedPoint(attribute, cells) };
     }
   });
@@ -118,11 +118,11 @@ function trace() {
     node = node.children.find((child) => passes(child.test, point));
   }
   const tested = pathTo(node).flatMap((step) => step.attribute ?? []);
-  const answer = { cells, asked: new Set(tested.flatMap((at) => [at, ...attributes[at].columns])) };
+  const answer = { cells, asked: new Set(tested.flatMap((at) => [at, ...attributes[at].needs])) };
   if (faulty >= 0) {
     answer.text = `${attributes[faulty].name}: ${cells[faulty].fault}`;
   } else if (node.children.length) {
-    const lacking = attributes[node.attribute].columns.find((at) => cells[at].point === undefined);
+    const lacking = attributes[node.attribute].needs.find((at) => cells[at].point === undefined);
     answer.text = `Fill in ${attributes[lacking].name} to go on.`;
   } else {
     const text = `${content.target}: ${content.scale ? node.then : node.outcome ?? node.then}`;

@@ -69,6 +69,7 @@ function wholeRegion(tests) {
   return points.map((each) => [...each]);
 }
 
+const regionOf = (cells) => cells.map(({ point }) => [point]);
 const narrowed = (region, test, passing = true) => region.with(
   test.attribute, region[test.attribute].filter((point) => passes(test, point) === passing));
 

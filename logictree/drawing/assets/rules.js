@@ -6,7 +6,8 @@ const ruleList = byId("rules");
 let listed = [], chosenRule = null, leafRegions;
 
 function regionsOfLeaves() {
-  const tests = [...nodes.slice(1).map((node) => node.test), ...givenRules.flatMap((rule) => rule.formula)];
+  const formulas = [...givenRules, ...attributes.map((each) => each.expression)].map((each) => each?.formula ?? []);
+  const tests = [...nodes.slice(1).map((node) => node.test), ...formulas.flat()];
   const regions = new Map([[root, wholeRegion(tests)]]);
   for (const node of nodes.slice(1)) regions.set(node, narrowed(regions.get(node.parent), node.test));
   return regions;
@@ -19,11 +20,18 @@ function decidedBy(rule) {
   return [...formulas, ["or", earlier.length], ["not", 1], ["and", 2]];
 }
 
+// The steps that join to a formula the answers to the author's questions on the way to a leaf.
+const answersOnPath = (leaf) => pathTo(leaf).slice(1).flatMap(({ test }) => {
+  const formula = attributes[test.attribute].expression?.formula;
+  return formula ? [...formula, ...(passes(test, 1) ? [] : [["not", 1]]), ["and", 2]] : [];
+});
+
 // The leaves that hold some row that the rule decides, and those that hold no other.
 function findLeaves(rule) {
   if (rule.leaves) return;
   leafRegions ??= regionsOfLeaves();
-  const formula = decidedBy(rule), can = (wanted, leaf) => canBe(wanted, formula, leafRegions.get(leaf));
+  const formula = decidedBy(rule);
+  const can = (wanted, leaf) => canBe(wanted, [...formula, ...answersOnPath(leaf)], leafRegions.get(leaf));
   rule.leaves = leaves.filter((leaf) => leaf.key === rule.key && can(true, leaf));
   rule.whole = hasCounts ? rule.leaves.filter((leaf) => !can(false, leaf)) : [];
 }
@@ -142,7 +150,7 @@ function lightRule(rule) {
 
 // The rules that match a row's cells, in the first tier where any does.
 function decidingRules(rules, cells) {
-  const region = cells.map(({ point }) => [point]), found = [];
+  const region = regionOf(cells), found = [];
   for (const rule of rules) {
     if (found.length && rule.tier !== found[0].tier) break;
     if (truth(rule.formula, region)) found.push(rule);
