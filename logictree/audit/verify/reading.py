@@ -14,7 +14,7 @@ from logictree.model.ensemble import Ensemble
 from logictree.model.expression import columns_of
 from logictree.model.formula import Formula, conditions_in, map_conditions
 from logictree.model.rules import Origin, origin_of
-from logictree.model.schema import Attribute
+from logictree.model.schema import Attribute, Schema
 from logictree.model.tree import Model, rules_behind
 
 
@@ -31,7 +31,7 @@ def read_claim(model: Model, text: str, source: str) -> tuple[Model, Formula]:
 
     # The first reading shows which columns the claim names, and any values that it adds to them.
     first = parsed({each.name: _with_defaulted_cells(each) for each in schema.columns}, names)
-    named = columns_of(test.attribute for test in conditions_in(first))
+    named = columns_of(each.attribute for each in conditions_in(first) if _is_telling(each, schema))
     wide = {each.name: each for each in sorted(named, key=lambda at: (at.width, at.nullable))}
     restatement = Restatement.of(schema, wide)
     restated = restatement.model(model)
@@ -45,6 +45,14 @@ def read_claim(model: Model, text: str, source: str) -> tuple[Model, Formula]:
 
     claim = parsed(wide, replace(names, formulas=formulas))  # type: ignore[arg-type]
     return restated, map_conditions(claim, settled)
+
+
+def _is_telling(test: Condition, schema: Schema) -> bool:
+    """Whether a claim's test may tell a cell apart from the default that it is read as."""
+    own = schema.get(test.attribute.name)
+    if own is None or not own.is_ordered or own.default is None:
+        return True
+    return test.missing != (own.default in test)
 
 
 def _with_defaulted_cells(column: Attribute) -> Attribute:
