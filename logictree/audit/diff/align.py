@@ -66,7 +66,7 @@ def align_models(first: Model, second: Model, *, keep_case: bool = False) -> Ali
     computed: dict[str, Attribute] = {}
     for side, model in enumerate(models):
         if model.schema.computed:
-            _require_plain_operands(model, side, columns)
+            _require_plain_operands(models, side, columns)
         wider = [
             WiderColumn(column.sides[side].reading, column.attribute)
             for column in columns.values()
@@ -106,8 +106,11 @@ def _computed_names(models: Sequence[Model], columns: Mapping[str, SharedColumn]
     return {texts.pop(): name for name, texts in reversed(meanings.items()) if len(texts) == 1}
 
 
-def _require_plain_operands(model: Model, side: int, columns: Mapping[str, SharedColumn]) -> None:
-    """Refuse a column that a model computes from, if the other model's column is of no use so."""
+def _require_plain_operands(
+    models: Sequence[Model], side: int, columns: Mapping[str, SharedColumn]
+) -> None:
+    """Refuse a column that one model computes from, if the other reads it as something else."""
+    model = models[side]
     tested = (model.schema[name] for name in model.tested)
     for own in columns_of(each for each in tested if each.expression):
         column = columns[own.name]
@@ -118,12 +121,26 @@ def _require_plain_operands(model: Model, side: int, columns: Mapping[str, Share
                 "Declare it as an integer in both.",
             )
         keeps_case = column.sides[side].reading.keep_case
-        if not own.is_ordered and keeps_case != column.attribute.reading.keep_case:
+        if own.is_ordered or (column.assumes_spelling and _is_in_one_case(models, own.name)):
+            continue
+        if keeps_case != column.attribute.reading.keep_case:
             raise ModelError(
                 f"The models cannot be compared: the {_ORDINALS[side]} ignores the letter case of "
                 f"{own.text}, and the other does not.",
                 Phrase("To have both keep it, use {}.", Option("keep_case", True)),
             )
+
+
+def _is_in_one_case(models: Sequence[Model], name: str) -> bool:
+    """Whether no letter is both small and capital in the texts that a column is compared with."""
+    texts: list[object] = []
+    for schema in (model.schema for model in models):
+        texts += schema[name].values
+        for expression in (each.expression for each in schema.computed if each.expression):
+            if schema[name] in expression.attributes:
+                texts += expression.operands
+    letters = {letter for text in texts if isinstance(text, str) for letter in text}
+    return len(letters) == len({letter.casefold() for letter in letters})
 
 
 def _yes_or_no(own: Attribute, other: Attribute) -> dict[Outcome, Outcome]:

@@ -7,12 +7,13 @@ from difflib import SequenceMatcher
 from itertools import combinations
 from typing import Any, TypeAlias
 
+from logictree.audit.reports import MAX_PRINTED
 from logictree.audit.statements import Statement, statements, text_of, written_lines
 from logictree.model.results import Result
 from logictree.model.rules import RuleSet, origin_of
 
 MAX_EDITS = 100
-"""With more, the texts are hardly versions of each other."""
+"""With more, or if most of a long text has changed, they are hardly versions of each other."""
 _FEW_EDITS = 8
 _LEAST_LIKENESS = 0.6
 
@@ -58,7 +59,8 @@ def deciding_edits(
     else:
         pairs = list(_paired(statements(old), statements(new)))
     groups = _edit_groups(pairs)
-    if len(groups) > MAX_EDITS:
+    unchanged = len(pairs) - sum(map(len, groups))
+    if len(groups) > min(MAX_EDITS, max(MAX_PRINTED, unchanged)):
         return []
 
     def needed(aim: RuleSet, side: int) -> list[list[int]]:

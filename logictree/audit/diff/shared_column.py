@@ -190,9 +190,11 @@ def _sides(name: str, models: list[tuple[Model, bool]], keep_case: bool) -> dict
 
 
 def _informed(own: Attribute, other: Attribute, model: Model) -> Attribute:
-    """The other's kind, if all that `own` was ever asked is whether it is missing."""
+    """`own`, with the other's kind if all that it was ever asked is whether it is missing."""
     if own.declared or own.kind == other.kind:
         return own
+    if (own.kind, other.kind, other.declared) == ("integer", "number", False):
+        return replace(own, declared=True)  # Only a type annotation says so, and it binds both.
     if any(own in each.expression.attributes for each in model.schema.computed if each.expression):
         return own
     tests = (test for test in conditions_of(model) if test.attribute.name == own.name)

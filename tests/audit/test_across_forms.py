@@ -1,0 +1,69 @@
+"""Verdicts on a model and its own exports, and on code beside the rules that it should follow."""
+
+from pathlib import Path
+
+import pytest
+
+import logictree as lt
+
+CASES = Path(__file__).parents[1] / "cases"
+pytestmark = pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
+
+
+def function(tmp_path, signature, body):
+    (tmp_path / "code.py").write_text(f"def decide({signature}):\n    return {body}\n")
+    return lt.load(tmp_path / "code.py")
+
+
+@pytest.mark.parametrize("suffix", [".json", ".rules", ".sql", ".csv", ".dmn", ".mmd"])
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [("40_roles.csv", {"unknown": "default"}), ("48_marker.csv", {"missing": ["-999"]})],
+)
+def test_a_learned_tree_is_equivalent_to_its_export(table, options, suffix, tmp_path):
+    tree = lt.learn(CASES / table, **options)
+    lt.save(tree, path := tmp_path / f"tree{suffix}")
+    assert lt.diff(tree, lt.load(path)).verdict == "The models are equivalent."
+
+
+def test_code_that_tests_the_end_of_a_text_is_compared_with_its_rules(tmp_path):
+    code = function(tmp_path, "email", "'block' if email.endswith('@test.example') else 'allow'")
+    rules = 'if email ends with "{}" then block else allow'
+    found = lt.diff(lt.parse_rules(rules.format("@test.example")), code)
+    assert (
+        found.verdict
+        == "The models are equivalent, with email in the letter case that the models use."
+    )
+    wider = lt.parse_rules(rules.format(".example"))
+    (region,) = lt.diff(wider, code).regions
+    assert [lt.predict(each, [region.example])[0] for each in (wider, code)] == ["block", "allow"]
+    with pytest.raises(lt.LogicTreeError, match="letter case"):
+        lt.diff(lt.parse_rules(rules.format("@TEST.example")), code)
+
+
+def test_an_integer_annotation_binds_rules_that_declare_nothing(tmp_path):
+    code = function(tmp_path, "age: int", "'adult' if age > 17 else 'minor'")
+    found = lt.diff(code, lt.parse_rules("if age >= 18 then adult else minor"))
+    assert found.verdict == (
+        "The models are equivalent, given the first's declaration (age: integer)."
+    )
+
+
+def test_no_edits_are_sought_between_texts_that_share_hardly_a_line():
+    def ladder(name):
+        return lt.parse_rules("\nelse ".join(f"if {name} < {at} then {at}" for at in range(30)))
+
+    found = lt.diff(ladder("x"), ladder("y"), max_regions=1)
+    assert found.regions
+    assert found.edits == []
+
+
+@pytest.mark.parametrize(
+    ("premise", "holds"),
+    [("age > 40", True), ("not age < 18", False), ("age is missing or age > 40", False)],
+)
+def test_a_claim_sees_a_blank_only_where_it_differs_from_the_default(premise, holds):
+    rules = lt.parse_rules("attribute age: integer default 0\nif age >= 18 then adult else minor")
+    verdict = lt.verify(rules, f"{premise} implies outcome = adult")
+    assert verdict.holds == holds
+    assert holds or verdict.counterexample == {"age": None}
