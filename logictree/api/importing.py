@@ -19,14 +19,15 @@ def from_sklearn(
 
     Args:
         feature_names: The columns' names, if not those seen in `fit`, or x0, x1 and so on. The
-            training dataframe itself also says which columns are booleans.
+            training dataframe itself also says which columns are booleans or categories. LightGBM
+            writes `_` for a space, so SQL for such columns needs their real names.
         tree: The one tree to give, counted from 0, with the whole model's names.
     """
     from logictree.formats.boosters.objects import booster_model, is_bare_booster
     from logictree.formats.ensemble_import import ensemble_of
 
     if is_bare_booster(estimator):
-        model = ensemble_of(booster_model(estimator), feature_names)
+        model = ensemble_of(booster_model(estimator, feature_names), feature_names)
         return model if tree is None else model.tree(tree)
     if find_spec("sklearn") is None:
         raise OptionError(

@@ -9,13 +9,12 @@ from dataclasses import replace
 from itertools import groupby
 
 from logictree.model.condition import Condition, RangeCondition, SetCondition
+from logictree.model.ensemble_thresholds import LIGHTGBM_ZERO
 from logictree.model.reading import Reading
 from logictree.model.schema import Attribute
 
 _COUNTING_WORDS = ("n", "nb", "no", "nr", "num", "number", "cnt", "count", "total", "word")
 _NEAR = 1e-6
-_USUAL_CUTS = (0.0, 0.5, 1.0)
-"""Where LightGBM, scikit-learn and XGBoost cut a column of 0 and 1."""
 
 
 def with_booleans(
@@ -57,7 +56,8 @@ def with_booleans(
 
 
 def _is_usual(cut: float) -> bool:
-    return any(abs(cut - usual) < _NEAR for usual in _USUAL_CUTS)
+    """Whether LightGBM, scikit-learn or XGBoost would cut a column of 0 and 1 there."""
+    return cut == LIGHTGBM_ZERO or abs(cut - 0.5) < _NEAR or abs(cut - 1) < _NEAR
 
 
 def _named_as_dummies(names: list[str], possible: set[str], tested: set[str]) -> set[str]:

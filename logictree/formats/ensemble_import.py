@@ -66,6 +66,11 @@ def column_names(count: int, own: Iterable[str] | None, given: Any) -> list[str]
     if not all(isinstance(name, str) for name in names) or not count == len(names) == len({*names}):
         template = "{} must be {} different names, one for each column given to fit."
         raise OptionError(Phrase(template, Option("feature_names"), count))
+    if own is not None:
+        seen, spelt = ([name.replace(" ", "_") for name in each] for each in (own, names))
+        if seen != spelt and sorted(seen) == sorted(spelt):
+            template = "{} has the model's columns in another order than fit had them."
+            raise OptionError(Phrase(template, Option("feature_names")), "Use the order of fit.")
     return list(map(str, names))
 
 
@@ -87,21 +92,20 @@ def ensemble_of(
         if fitted.skips_sparse_zeros and features[index].is_sparse:
             left = routed(left, _ZERO, left.missing)
         tests.append(features[index].condition(left))
-    known = _boolean_columns(feature_names)
+    known = {name: kind == nw.Boolean for name, kind in dtypes_of(feature_names).items()}
     for index, is_boolean in fitted.booleans.items():
-        if isinstance(feature := features[index], Plain) and not feature.scalings:
+        feature = features[index]
+        if isinstance(feature, Plain) and not feature.scalings and feature.fill is None:
             known.setdefault(feature.name, is_boolean)
     attributes, tests = with_booleans(_attributes(names, features), tests, known)
     schema = Schema(tuple(attributes), _target(unused_name("outcome", names), fitted.link.classes))
     return checked_ensemble(schema, tests, fitted.members, fitted.base, fitted.link)
 
 
-def _boolean_columns(feature_names: Any) -> dict[str, bool]:
-    """Whether each column of a dataframe is boolean; nothing for a list of names."""
+def dtypes_of(feature_names: Any) -> dict[str, Any]:
+    """The dtype of each column of a dataframe; nothing for a list of names."""
     frame = nw.from_native(feature_names, eager_only=True, pass_through=True)
-    if not isinstance(frame, nw.DataFrame):
-        return {}
-    return {name: kind == nw.Boolean for name, kind in frame.schema.items()}
+    return dict(frame.schema) if isinstance(frame, nw.DataFrame) else {}
 
 
 def _attributes(names: list[str], features: Sequence[Feature]) -> list[Attribute]:

@@ -19,6 +19,7 @@ from sklearn.base import is_classifier
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
@@ -274,6 +275,60 @@ def test_dummy_columns_are_booleans(source):
         assert lt.predict(model, table).tolist() == source.predict(dummies).tolist()
     assert lt.from_sklearn(source, dummies).schema["owner"].kind == "boolean"
     assert lt.from_sklearn(source, dummies.astype(float)).schema["job_own"].kind == "number"
+
+
+@pytest.mark.parametrize("source", [DecisionTreeClassifier(), light(), extreme()])
+def test_columns_of_minus_one_and_one_are_not_dummies(source):
+    votes = pd.DataFrame({"vote_tax": 2 * TWO - 1, "vote_arms": np.where(THREE, 1, -1)})
+    source.fit(votes, TWO)
+    assert lt.predict(source, votes).tolist() == source.predict(votes).tolist()
+
+
+def test_a_lone_tree_is_not_taken_for_a_forests():
+    cells, answers = FILLED.to_numpy(), TWO.to_numpy(dtype=float)
+    dated = DecisionTreeClassifier(max_depth=2, random_state=20240101).fit(cells, answers)
+    boosted = ensemble.AdaBoostClassifier(n_estimators=2, random_state=0).fit(cells, TWO)
+    for source in (dated, boosted.estimators_[1]):
+        assert lt.predict(source, cells).tolist() == source.predict(cells).tolist()
+    for forest in (
+        ensemble.ExtraTreesClassifier(**SMALL),
+        ensemble.BaggingClassifier(random_state=0),
+    ):
+        with pytest.raises(lt.LogicTreeError, match="Pass the forest itself"):
+            lt.from_sklearn(forest.fit(cells, TWO + 1).estimators_[0])
+
+
+def test_the_training_dataframe_gives_lightgbm_its_names_and_categories():
+    grade = pd.Categorical.from_codes(THREE, ["low", "mid", "high"], ordered=True)
+    frame = FRAME.assign(**{"is owner": FRAME.years > 1, "risk grade": grade})
+    source = light().fit(frame, TWO)
+    with pytest.raises(lt.LogicTreeError, match="pass the training dataframe"):
+        lt.from_sklearn(source)
+    model = lt.from_sklearn(source, frame)
+    assert list(model.schema) == list(frame.columns)
+    assert lt.predict(model, frame).tolist() == source.predict(frame).tolist()
+    with pytest.raises(lt.LogicTreeError, match="another order"):
+        lt.from_sklearn(light().fit(NUMBERS, TWO), NUMBERS[["years", "debt"]])
+
+
+def test_a_pipeline_may_end_in_a_search():
+    search = GridSearchCV(DecisionTreeClassifier(max_depth=2), {}, cv=2)
+    source = make_pipeline(SimpleImputer(), search).fit(NUMBERS, TWO)
+    assert lt.predict(source, NUMBERS).tolist() == source.predict(NUMBERS).tolist()
+
+
+@pytest.mark.parametrize(
+    ("thing", "message"),
+    [
+        (LinearRegression().fit(FILLED, SCORE), "not LinearRegression"),
+        (light(), "not fitted yet"),
+        (DecisionTreeClassifier, "DecisionTreeClassifier is a class"),
+        (GridSearchCV(light(), {}), "no best estimator yet"),
+    ],
+)
+def test_what_predicts_but_is_no_tree_model_is_refused(thing, message):
+    with pytest.raises(lt.LogicTreeError, match=message):
+        lt.to_sql(thing)
 
 
 def test_booleans_are_read_wherever_a_tree_cuts_them():

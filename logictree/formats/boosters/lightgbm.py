@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -29,8 +30,11 @@ _IS_CATEGORICAL, _DEFAULT_LEFT = 1, 2
 _NONE_MISSING, _ZERO_MISSING = 0, 1
 
 
-def lightgbm_model(text: str) -> Fitted:
-    """The model in a text. A part that is absent or malformed raises Python's own errors."""
+def lightgbm_model(text: str, categorical: Sequence[int] = ()) -> Fitted:
+    """The model in a text. A part that is absent or malformed raises Python's own errors.
+
+    `categorical` has the columns whose dtype was category, if they are known.
+    """
     lines = (line.rstrip(" \t") for line in re.split(r"\r\n?|\n", text))
     trees, _, ending = "\n".join(lines).partition("\nend of trees\n")
     if "\nend of parameters" not in ending:
@@ -46,7 +50,7 @@ def lightgbm_model(text: str) -> Fitted:
     is_unnamed = names == [f"Column_{index}" for index in range(len(names))]
     link = _link(settings, totals, rounds=len(blocks) // totals)
     fitted = Fitted(len(names), None if is_unnamed else names, link, [0.0] * totals)
-    _read_columns(fitted, settings["feature_infos"].split(" "), ending)
+    _read_columns(fitted, settings["feature_infos"].split(" "), ending, categorical)
     for index, block in enumerate(blocks):
         try:
             fitted.members.append(_member(fitted, _settings(block), index % totals))
@@ -74,7 +78,9 @@ def _link(settings: dict[str, str], totals: int, rounds: int) -> Link:
     return Link("logistic", (0, 1), divisor / sigmoid, _OVER_A_HALF * divisor / sigmoid)
 
 
-def _read_columns(fitted: Fitted, summaries: list[str], ending: str) -> None:
+def _read_columns(
+    fitted: Fitted, summaries: list[str], ending: str, categorical: Sequence[int]
+) -> None:
     """Record the categories. A summary is `[low:high]`, `none`, or its codes by count."""
     if len(summaries) != fitted.inputs:
         raise ModelError("Its lists of columns differ in length.")
@@ -89,6 +95,7 @@ def _read_columns(fitted: Fitted, summaries: list[str], ending: str) -> None:
     if lists := listed and json.loads(listed[1]):
         declared = re.search(r"^\[categorical_feature: ([0-9,]+)\]", ending, re.MULTILINE)
         columns = sorted(map(int, declared[1].split(","))) if declared else []
+        columns = list(categorical) or columns
         for index, values in zip(_owners(lists, summaries, columns), lists, strict=True):
             codes_of = {value: code for code, value in enumerate(values)}
             listed_codes = fitted.codings[index].codes if index in fitted.codings else ()
@@ -119,7 +126,7 @@ def _owners(lists: list[list[Any]], summaries: list[str], declared: list[int]) -
     if -1 in owners or owners != earliest(range(len(summaries))[::-1], lists[::-1])[::-1]:
         raise ModelError(
             "LightGBM did not record which of its columns had the dtype category.",
-            "Fit again with just those columns as categorical_feature, or with their codes.",
+            "In Python, pass the training dataframe too: from_sklearn(booster, X).",
         )
     return owners
 

@@ -4,9 +4,11 @@ import math
 from dataclasses import replace
 from typing import Any
 
+import narwhals as nw
+
 from logictree.formats.boosters.lightgbm import lightgbm_model
 from logictree.formats.boosters.xgboost import xgboost_model
-from logictree.formats.ensemble_import import Fitted
+from logictree.formats.ensemble_import import Fitted, dtypes_of
 from logictree.runtime.errors import ModelError
 
 
@@ -21,11 +23,12 @@ def is_bare_booster(source: object) -> bool:
     return library_of(source) is not None and type(source).__name__ == "Booster"
 
 
-def booster_model(source: Any, is_classifier: bool = False) -> Fitted:
+def booster_model(source: Any, feature_names: Any, is_classifier: bool = False) -> Fitted:
     """A Booster or a fitted estimator, with the trees that its own `predict` uses."""
+    categorical = _categorical_columns(feature_names)
     if is_bare_booster(source):
         if library_of(source) == "lightgbm":
-            return lightgbm_model(source.model_to_string())
+            return lightgbm_model(source.model_to_string(), categorical)
         try:
             saved = source.save_raw("json")
         except ValueError:
@@ -36,7 +39,7 @@ def booster_model(source: Any, is_classifier: bool = False) -> Fitted:
     if library_of(source) == "lightgbm":
         if source.get_params().get("pred_early_stop"):
             raise ModelError("A LightGBM model with pred_early_stop cannot be imported.")
-        fitted = lightgbm_model(source.booster_.model_to_string())
+        fitted = lightgbm_model(source.booster_.model_to_string(), categorical)
     else:
         missing = math.nan if source.missing is None else float(source.missing)
         fitted = xgboost_model(source.get_booster().save_raw("json").decode(), True, missing)
@@ -46,3 +49,8 @@ def booster_model(source: Any, is_classifier: bool = False) -> Fitted:
     elif fitted.link.classes and not is_classifier:
         raise ModelError("A regressor with an objective for classes cannot be imported.")
     return fitted
+
+
+def _categorical_columns(feature_names: Any) -> list[int]:
+    kinds = dtypes_of(feature_names).values()
+    return [index for index, kind in enumerate(kinds) if kind in (nw.Categorical, nw.Enum)]

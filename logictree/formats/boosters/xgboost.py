@@ -14,7 +14,7 @@ from logictree.formats.float32 import last_double_within
 from logictree.model.condition import RangeCondition
 from logictree.model.ensemble import LEAF, Doubles, Function, Link, Member
 from logictree.model.limits import MAX_CLASSES
-from logictree.runtime.errors import ModelError
+from logictree.runtime.errors import LimitError, ModelError
 
 _FUNCTIONS: dict[str, Function] = {
     **dict.fromkeys(["reg:squarederror", "reg:squaredlogerror", "reg:linear"], "identity"),
@@ -24,6 +24,7 @@ _FUNCTIONS: dict[str, Function] = {
     **dict.fromkeys(["binary:logistic", "reg:logistic"], "logistic"),
     **dict.fromkeys(["multi:softprob", "multi:softmax"], "softmax"),
 }
+_MAX_COLUMNS = 1_000_000
 _OVER_A_HALF = math.nextafter(1.5 * 2.0**-24, 1)
 """The least score whose probability, in singles, is above one half."""
 
@@ -46,7 +47,9 @@ def xgboost_model(text: str, is_estimator: bool | None = None, missing: float = 
         raise ModelError("The model has several targets, but an imported model has one.")
     model = booster.get("gbtree", booster)["model"]
     trees, attributes = model["trees"], learner.get("attributes", {})
-    require_room(len(trees), int(parameters["num_feature"]) * 100)
+    require_room(len(trees), 0)
+    if (columns := int(parameters["num_feature"])) > _MAX_COLUMNS:
+        raise LimitError(f"The model has {columns:,} columns; the limit is {_MAX_COLUMNS:,}.")
     weights = _singles(booster.get("weight_drop", [1] * len(trees))).tolist()
     firsts = integers(model["tree_info"]).tolist()
     if (
@@ -57,9 +60,7 @@ def xgboost_model(text: str, is_estimator: bool | None = None, missing: float = 
     ):
         raise ModelError("It has not as many trees as it says.")
     link, base = _link_and_base(learner["objective"]["name"], parameters)
-    fitted = Fitted(
-        int(parameters["num_feature"]), learner.get("feature_names") or None, link, base
-    )
+    fitted = Fitted(columns, learner.get("feature_names") or None, link, base)
     fitted.skips_sparse_zeros = True
     _read_columns(fitted, learner.get("feature_types", []), model, document["version"])
     if is_estimator is None:
@@ -101,7 +102,7 @@ def _read_columns(fitted: Fitted, types: list[str], model: Any, version: list[in
     """Record the booleans and the categories. A column of bare codes stays a number."""
     if types and len(types) != fitted.inputs:
         raise ModelError("Its lists of columns differ in length.")
-    fitted.booleans = {index: True for index, kind in enumerate(types) if kind == "i"}
+    fitted.booleans = {index: kind == "i" for index, kind in enumerate(types)}
     if "c" in types and fitted.names and version < [3, 1]:
         raise ModelError(
             "XGBoost before 3.1 kept only the codes of a dataframe's categories.",

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn import ensemble
 from sklearn.base import is_classifier
 from sklearn.exceptions import NotFittedError
+from sklearn.model_selection._search import BaseSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.tree import BaseDecisionTree
 from sklearn.utils.validation import check_is_fitted
@@ -36,12 +37,12 @@ _LEAST_DRAWN_SEED = 200_000
 
 def imported_model(estimator: Any, feature_names: Any, tree: int | None) -> Model:
     """The model of an estimator, of a Pipeline that ends in one, or of a search's best."""
-    steps, source = _steps_and_source(getattr(estimator, "best_estimator_", estimator))
+    steps, source = _steps_and_source(estimator)
     if isinstance(own := getattr(source, "tree_", None), Tree) and not steps:
         require_tree_index(tree or 0, 1)
         return own
     _require_importable(source, steps)
-    fitted = _fitted(source)
+    fitted = _fitted(source, None if steps else feature_names)
     if is_classifier(source):
         fitted.name_classes(source.classes_)
     names = None
@@ -67,16 +68,20 @@ def imported_model(estimator: Any, feature_names: Any, tree: int | None) -> Mode
 
 
 def _steps_and_source(estimator: Any) -> tuple[list[Any], Any]:
-    """The transformers of a pipeline, nested ones flattened, and its final estimator."""
+    """The transformers of a pipeline, nested ones flattened, and its final or best estimator."""
     steps = []
-    while isinstance(estimator, Pipeline):
+    while isinstance(estimator := getattr(estimator, "best_estimator_", estimator), Pipeline):
         *earlier, estimator = (step for _, step in estimator.steps)
         steps += [step for step in earlier if step not in (None, "passthrough")]
     return steps, estimator
 
 
 def _require_importable(source: Any, steps: Sequence[Any]) -> None:
+    if isinstance(source, type):
+        raise ModelError(f"{source.__name__} is a class.", "Make one, fit it, and pass that.")
     kind = type(source).__name__
+    if isinstance(source, BaseSearchCV):
+        raise ModelError(f"This {kind} has no best estimator yet.", "Call fit, with refit on.")
     is_known = isinstance(source, (BaseDecisionTree, *_FORESTS, *_BOOSTED, *_HISTOGRAM))
     if not (is_known or (library_of(source) and hasattr(source, "fit"))):
         raise ModelError(
@@ -105,20 +110,25 @@ def _require_importable(source: Any, steps: Sequence[Any]) -> None:
 
 
 def _is_from_a_forest(tree: Any) -> bool:
-    """Whether a tree has the marks of one that a forest fitted, on classes renumbered from 0."""
-    if not is_classifier(tree) or hasattr(tree, "feature_names_in_"):
+    """Whether a tree has every mark of one that a forest fitted, on classes renumbered from 0.
+
+    scikit-learn keeps no record of it. A forest hides the columns' names, draws the seed, and gives
+    the tree a bootstrap sample or a share of the columns.
+    """
+    if not is_classifier(tree) or hasattr(tree, "feature_names_in_") or tree.class_weight:
         return False
-    classes, arrays = tree.classes_, tree.tree_
-    is_bootstrapped = arrays.weighted_n_node_samples[0] != arrays.n_node_samples[0]
+    classes, weights = tree.classes_, tree.tree_.weighted_n_node_samples
+    is_bootstrapped = weights[0] > tree.tree_.n_node_samples[0] and not (weights % 1).any()
     return (
         isinstance(tree.random_state, int | np.integer)
         and int(tree.random_state) >= _LEAST_DRAWN_SEED
-        and (classes.dtype.kind == "f" or (classes.dtype.kind == "i" and is_bootstrapped))
+        and classes.dtype.kind in "fi"
         and classes.tolist() == list(range(len(classes)))
+        and (is_bootstrapped or (classes.dtype.kind == "f" and tree.max_features is not None))
     )
 
 
-def _fitted(source: Any) -> Fitted:
+def _fitted(source: Any, feature_names: Any) -> Fitted:
     if isinstance(source, BaseDecisionTree):
         return forest_model(source, [source])
     if isinstance(source, _FORESTS):
@@ -127,4 +137,4 @@ def _fitted(source: Any) -> Fitted:
         return boosted_model(source)
     if isinstance(source, _HISTOGRAM):
         return histogram_model(source)
-    return booster_model(source, is_classifier(source))
+    return booster_model(source, feature_names, is_classifier(source))

@@ -124,7 +124,11 @@ def _category(encoder: Any, index: int, feature: Plain) -> tuple[Attribute, list
     is_text = any(isinstance(value, str) for value in values)
     unseen = unused_name("other", values) if is_text else max(map(int, values), default=0) + 2
     probes = [cell for _, cell in sorted(listed, key=lambda pair: attribute.index_of(pair[0]) or 0)]
-    return attribute, probes + [unseen] * attribute.open + (blanks or [unseen] * takes_unseen)
+    if attribute.open:
+        probes.append(unseen)
+    if takes_unseen and not blanks:
+        blanks = [unseen]
+    return attribute, probes + blanks
 
 
 def _codes(encoder: Any, index: int, probes: list[Any]) -> Any:
