@@ -32,7 +32,8 @@ _VALUE_FIRST = re.compile(r"(?i)\s*(?!not\b)\w+\s*(?:$|or\b|and\b|[|&])")
 _ONE_WORD = re.compile(r"\s*(?=\S*[a-z])[\w'’.·\u0304]+\s*")  # As in name = O'Brien.
 _BUILT_IN = re.compile(r"(?i)not|if|and|x?or|abs|min|max|least|greatest|count|sum|is(?:null|blank)")
 _ARROW = re.compile(r"<?[-=]{1,2}>")
-_FOREIGN = re.compile(r'["`<>,:\-/]|\b[0-9][0-9.]*[0-9]')
+_EQUALS = re.compile(r"(?<![<=])=(?![=>])")
+_FOREIGN = re.compile(r"""["`<>,:\-/]|\b[0-9][0-9.]*[0-9]|(?:^|=)\s*['‘]""")
 _IDENTITY = re.compile(r"[A-Z01\s()*]*\+[A-Z01\s()*+]*=[A-Z01\s()*+]+")  # As in A + AB = A.
 _LONG_VARIABLE = re.compile(r"[A-Z]_?[a-z]{2,}")
 
@@ -123,6 +124,13 @@ def read_equation(text: str) -> Equation:
             min(bar.start(), len(text) - 1),
             "This could be one bar over a product, or a bar on each letter. Write (AB)' or A'B'.",
         )
+    uncommented = _COMMENT.sub(lambda comment: " " * len(comment[0]), text)
+    if naming and (second := _EQUALS.search(uncommented, naming.end_pos)):
+        raise MistakeError(
+            second.start(),
+            "A model is one equation. Give each function a text of its own, and compare two forms "
+            "of one with diff.",
+        )
     if isinstance(formula, _Listing):
         return _listed(naming or "", formula)
     return _equation(naming or "", formula)
@@ -160,6 +168,8 @@ def _equation(naming: str, formula: Node) -> Equation:
     for term in used:
         if term.value == name or (arguments and term.value not in arguments):
             raise MistakeError(term.start, f"{term.value} is not an argument of {name}.")
+    if arguments and not used and not VARIABLE.fullmatch(str(name)):  # As in length(x) = 0.
+        raise MistakeError(0, f"There is no function {name}. Compute it as a column.")
     names = sorted({str(term.value) for term in used}, key=_natural)
     return Equation(name, arguments or names, formula)
 

@@ -1,8 +1,9 @@
 """Running the grammar over text."""
 
+import os
 import re
+import stat
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -30,19 +31,31 @@ def grammar_text(name: str) -> str:
     return path.read_text(encoding="utf-8")
 
 
+def cache_in(folder: Path) -> str | bool:
+    """The file for lark's pickled tables, or False where any user could replace it.
+
+    It goes beside the bytecode, since whoever can write there can already run code. Lark's own
+    choice is the shared temporary folder.
+    """
+    tables = folder / "rules.lark.tables"
+    try:
+        folder.mkdir(exist_ok=True)
+        modes = [each.stat().st_mode for each in (folder, tables) if each.exists()]
+    except OSError:
+        return False
+    if os.name == "posix" and any(mode & stat.S_IWOTH for mode in modes):
+        return False
+    return str(tables)
+
+
 @cache
 def _lark() -> Lark:
-    # Lark pickles its tables, so they go beside the bytecode: whoever can write there can already
-    # run code. Lark's own choice is the shared temporary folder.
-    folder = Path(__file__).with_name("__pycache__")
-    with suppress(OSError):
-        folder.mkdir(exist_ok=True)
     return Lark(
         grammar_text("rules"),
         parser="lalr",
         start=["rule_file", "claim"],
         transformer=FileBuilder(),
-        cache=str(folder / "rules.lark.tables"),
+        cache=cache_in(Path(__file__).with_name("__pycache__")),
     )
 
 
@@ -78,9 +91,7 @@ def _parsed(
             last = token
             if token.type in _NOTICED:
                 noticed.append(token)
-                if token == "=>" and _LONE_NUMBER.match(text, token.end_pos):
-                    remedy = "Write >= for 'at least', or -> for 'implies'."
-                    raise MistakeError(token.start_pos, remedy)
+                _require_plain_sign(text, token)
         return state.feed_token(Token("$END", ""), True), noticed
     except UnexpectedInput as error:
         from logictree.language.diagnostics.diagnosis import diagnosis
@@ -88,6 +99,14 @@ def _parsed(
         ended = getattr(getattr(error, "token", None), "type", None) == "$END"
         place = len(text) if ended else error.pos_in_stream or 0
         raise diagnosis(text, place, parser.accepts(), last, state.value_stack) from None
+
+
+def _require_plain_sign(text: str, token: Token) -> None:
+    start, end = token.start_pos or 0, token.end_pos or 0
+    if token == "=>" and _LONE_NUMBER.match(text, end):
+        raise MistakeError(start, "Write >= for 'at least', or -> for 'implies'.")
+    if token == "^" and token.type == "_XOR" and re.match(r" [23] ", text[end : end + 3]):
+        raise MistakeError(start, "Write x^2, with no spaces, for a power, or xor for 'xor'.")
 
 
 def _refuse_caret_beside_arrow(noticed: list[Token]) -> None:

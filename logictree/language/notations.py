@@ -111,7 +111,7 @@ def form_text(form: NormalForm, notation: str) -> str:
     def below(columns: Sequence[Attribute]) -> str:
         return "\n".join([*(f"attribute {each}" for each in columns), *lets, text])
 
-    # Undeclared, a name such as T or a pair such as user_id = owner_id would stop with a question.
+    # Undeclared, a pair such as user_id = owner_id would stop with a question.
     read = parse_saved(below(declared) + "\n")
     columns = columns_of(attributes)
     if read is None or any(each.name not in read.schema for each in columns):
@@ -228,7 +228,10 @@ def _spelling(test: Condition, notation: str) -> tuple[str, str]:
         test = (~listed if test.others else listed).with_missing(test.missing)
     if notation == "latex" and isinstance(expression := written_out(attribute), Expression):
         test = replace(test, attribute=computed(expression))  # LaTeX has no `let`.
-    return test.spelling()
+    text, top = test.spelling()
+    if notation != "latex" and text in ("T", "F", "not T", "not F"):
+        text = f"{text[:-1]}`{text[-1]}`"  # Bare, it could be taken for true or false.
+    return text, top
 
 
 def _is_disguised(attribute: Attribute) -> bool:

@@ -1,8 +1,12 @@
+import os
+from pathlib import Path
+
 import pytest
 
 import logictree as lt
 from benchmarks.rule_language import chain, random_tree
 from logictree.language import limits
+from logictree.language.grammar import cache_in
 from logictree.language.limits import MAX_FORMULA_LENGTH, MAX_NESTING
 
 
@@ -62,3 +66,15 @@ def test_the_rules_of_a_large_tree_parse_back(build):
     rules = lt.to_rules(build(), form="paths", use_else=False)
     back = lt.parse_rules(str(rules))
     assert [rule.conditions for rule in back.rules] == [rule.conditions for rule in rules.rules]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Only POSIX has these modes.")
+def test_parser_tables_are_not_unpickled_from_where_anyone_can_write(tmp_path):
+    tables = Path(cache_in(tmp_path))
+    tables.touch()
+    tables.chmod(0o666)
+    assert cache_in(tmp_path) is False
+    tables.chmod(0o644)
+    assert cache_in(tmp_path) == str(tables)
+    tmp_path.chmod(0o777)
+    assert cache_in(tmp_path) is False

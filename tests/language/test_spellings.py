@@ -109,6 +109,10 @@ def test_typed_text_decides_as_its_plain_spelling(typed, means):
         ("tank is empty", "tank is missing", 'tank is "empty"'),
         ("~(PvQ)", "P v Q, or `PvQ`", "~(P v Q)"),
         ("p and T", "true .* `T`", "p and `T`"),
+        ("x ^ 2 < y", "power, or xor", "x^2 < y"),
+        ("S = A ⊕ B\nC = AB", "one equation", "S = A ⊕ B  # C = AB"),
+        ("F = AB + AB' = A", "one equation", "F = AB + AB' <=> A"),
+        ("length(x) = 0", "no function length", "f(x) = 0"),
         ("E or F", "false .* `F`", "E or `F`"),
         ("F = A", r"F\(A, ...\) =", "F(A) = A"),
         ("(pvq) ^ r", "p v q, or `pvq`", "(p v q) ^ r"),
@@ -201,6 +205,10 @@ def test_minterms_maxterms_and_dont_cares_number_the_rows_from_the_first_variabl
 def test_dont_cares_shorten_a_formula():
     rules = lt.parse_rules("F(A, B, C) = Σm(1, 3) + d(5, 7)")
     assert lt.to_formula(rules, notation="algebra") == "C"
+
+
+def test_a_formula_marks_the_letters_that_could_be_constants():
+    assert lt.to_formula(lt.parse_rules("Y = EF + T'")) == "not `T` or (E and `F`)"
 
 
 def test_a_claim_may_be_in_algebra():

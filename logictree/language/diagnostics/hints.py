@@ -41,7 +41,7 @@ _DATE_HINT = "A date is written year-month-day, as in 2024-03-01, with no time o
 _TIME_HINT = "A time is written on the 24-hour clock, to the second, as in 09:30 or 17:45:30."
 _NUMBER_HINT = "A number has a decimal point, and no unit or thousands mark, as in 1234.5."
 _ORDER_HINT = "Write <, <=, > or >=."
-_POWER_HINT = "A power is a whole number from 2 to 9, as in x^2."
+_POWER_HINT = "A power is a whole number from 2 to 9, as in x^2. For exclusive or, write xor."
 _ARITHMETIC_HINT = "Arithmetic has + - * /, abs, min and max. Compute anything else as a column."
 # Habits from other languages, matched against the text from the start of the last good token.
 _HABITS = [
@@ -145,7 +145,9 @@ def _misplaced(error: ErrorContext) -> str:
         return ""
     if error.open_bracket and word in ("then", "if", "else", "attribute", "target"):
         return f"A {error.open_bracket} before it is still open."
-    if word in ("nand", "nor", "xnor") or (word in ("and", "or", "xor") and _has_unchained(error)):
+    if word in ("nand", "nor", "xnor", *"⊼⊽↑↓⊙") or (
+        word in ("and", "or", "xor") and _has_unchained(error)
+    ):
         return "nand, nor and xnor join just two operands. Add brackets."
     if word == "let" or error.last.lower() == "let":
         return "Each let has its own line above the rules, as in: let name = FORMULA"
