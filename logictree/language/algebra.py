@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
-from logictree.language.diagnostics.doubts import require_plain_flags
+from logictree.language.diagnostics.doubts import on_both_sides, require_plain_flags
 from logictree.language.grammar import grammar_text, read_syntax
 from logictree.language.mistakes import MistakeError
 from logictree.language.syntax import Join, Node, Test, tests_in
@@ -32,6 +32,7 @@ _VALUE_FIRST = re.compile(r"(?i)\s*(?!not\b)\w+\s*(?:$|or\b|and\b|[|&])")
 _ONE_WORD = re.compile(r"\s*(?=\S*[a-z])[\w'’.·\u0304]+\s*")  # As in name = O'Brien.
 _BUILT_IN = re.compile(r"(?i)not|if|and|x?or|abs|min|max|least|greatest|count|sum|is(?:null|blank)")
 _ARROW = re.compile(r"<?[-=]{1,2}>")
+_UNJOINED_LINES = re.compile(r"[\w'’′][^\S\n]*+\n\s*+(?=[\w(~¬])|\)[^\S\n]*+\n\s*+(?=\w)")
 _EQUALS = re.compile(r"(?<![<=])=(?![=>])")
 _FOREIGN = re.compile(r"""["`<>,:\-/]|\b[0-9][0-9.]*[0-9]|(?:^|=)\s*['‘]""")
 _IDENTITY = re.compile(r"[A-Z01\s()*]*\+[A-Z01\s()*+]*=[A-Z01\s()*+]+")  # As in A + AB = A.
@@ -133,6 +134,10 @@ def read_equation(text: str) -> Equation:
         )
     if isinstance(formula, _Listing):
         return _listed(naming or "", formula)
+    if gap := _UNJOINED_LINES.search(uncommented):
+        raise MistakeError(
+            gap.end(), "This line could be a second formula or a factor. Join it with · or +."
+        )
     return _equation(naming or "", formula)
 
 
@@ -166,7 +171,9 @@ def _equation(naming: str, formula: Node) -> Equation:
     name, arguments = _name_and_arguments(naming)
     used = [test.subject for test in tests_in([formula]) if isinstance(test.subject, Term)]
     for term in used:
-        if term.value == name or (arguments and term.value not in arguments):
+        if term.value == name:
+            raise on_both_sides(term)
+        if arguments and term.value not in arguments:
             raise MistakeError(term.start, f"{term.value} is not an argument of {name}.")
     if arguments and not used and not VARIABLE.fullmatch(str(name)):  # As in length(x) = 0.
         raise MistakeError(0, f"There is no function {name}. Compute it as a column.")

@@ -113,6 +113,8 @@ def test_typed_text_decides_as_its_plain_spelling(typed, means):
         ("S = A ⊕ B\nC = AB", "one equation", "S = A ⊕ B  # C = AB"),
         ("F = AB + AB' = A", "one equation", "F = AB + AB' <=> A"),
         ("length(x) = 0", "no function length", "f(x) = 0"),
+        ("A + B\nC + D", "second formula or a factor", "(A + B)\n(C + D)\n+ E"),
+        ("A = A + AB", "both sides", "A <=> A + AB"),
         ("E or F", "false .* `F`", "E or `F`"),
         ("F = A", r"F\(A, ...\) =", "F(A) = A"),
         ("(pvq) ^ r", "p v q, or `pvq`", "(p v q) ^ r"),
@@ -159,6 +161,7 @@ def test_text_with_two_meanings_stops_and_shows_both(doubtful, spellings, settle
         ("D + E + F", ["D", "E", "F"]),
         ("hue = red or member", ["hue", "member"]),
         ("Grade = A", ["Grade"]),
+        ("X = A & Y = B", ["X", "Y"]),
         ("Patrons = None or Type = Thai", ["Patrons", "Type"]),
         ("X = PRICE + TAX", ["X", "PRICE", "TAX"]),
         ("A = B + 10", ["A", "B"]),
@@ -208,7 +211,7 @@ def test_dont_cares_shorten_a_formula():
 
 
 def test_a_formula_marks_the_letters_that_could_be_constants():
-    assert lt.to_formula(lt.parse_rules("Y = EF + T'")) == "not `T` or (E and `F`)"
+    assert lt.to_formula(lt.parse_rules("Y = EF + T'")) == "(E and `F`) or not `T`"
 
 
 def test_a_claim_may_be_in_algebra():

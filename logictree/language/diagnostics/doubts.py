@@ -94,12 +94,17 @@ def require_no_equation(tests: Sequence[Test], attributes: Mapping[str, Attribut
     if not tests or tests[0].sign != "=":
         return
     name, word = tests[0].subject, tests[0].values[0]
-    if not (isinstance(name, Term) and isinstance(word, Term) and word.form == "WORD"):
+    if not isinstance(name, Term) or getattr(attributes.get(str(name.value)), "declared", True):
+        return
+    if isinstance(word, Arithmetic):
+        texts = [each.text for each in terms_in(word)]
+        if name.text in texts and all(map(str.isupper, texts)):  # As in A = A + AB.
+            raise on_both_sides(name)
+    if not (isinstance(word, Term) and word.form == "WORD"):
         return
     variables = [word, *terms_in(*(test.subject for test in tests[1:]))]
     if (
-        not getattr(attributes.get(str(name.value)), "declared", True)
-        and (tests[1:] or re.fullmatch("[A-Z]{2}", name.text + word.text))
+        (tests[1:] or re.fullmatch("[A-Z]{2}", name.text + word.text))
         and all(test.operator == "flag" for test in tests[1:])
         and all(VARIABLE.fullmatch(each.text) for each in variables)
     ):
@@ -109,6 +114,14 @@ def require_no_equation(tests: Sequence[Test], attributes: Mapping[str, Attribut
             f"name its arguments, as in {name.text}({word.text}, ...) =. For the text, write "
             f'"{word.text}".',
         )
+
+
+def on_both_sides(name: Term) -> MistakeError:
+    return MistakeError(
+        name.start,
+        f"{name.text} stands on both sides. Write <=> in place of = for an identity, or give the "
+        "function another name.",
+    )
 
 
 def require_plain_flags(roots: Iterable[Node], undeclared: Collection[str]) -> None:
