@@ -24,6 +24,10 @@ class Change(NamedTuple):
     second: int
 
 
+# Widening a change asks z3 many times, so a long list would hold up a verdict already known.
+_LINKED_SHARE = 1 / 20
+
+
 class Comparison:
     def __init__(self, first: Decider, second: Decider) -> None:
         self.first, self.second = first, second
@@ -56,7 +60,8 @@ class Comparison:
                 self.solver.budget.check()
                 self.changes.append(self._change_at(part))
                 if len(self.changes) == 1:
-                    self.solver.budget = budget.share(STEP_SHARE)
+                    share = _LINKED_SHARE if self.space.links else STEP_SHARE
+                    self.solver.budget = budget.share(share)
             else:
                 complete = True
                 self._drop_needless()

@@ -102,6 +102,8 @@ class _Pruner:
 
     def _agree(self, first: Node, second: Node, region: int) -> bool:
         """Whether a short search shows that two trees agree on each row of a region that counts."""
+        if self._differ_on_a_known_row(first, second, region):
+            return False
         pending = [(first, second, region)]
         for _ in range(_PAIRS_COMPARED):
             if not pending:
@@ -119,3 +121,17 @@ class _Pruner:
                 if literal & region
             ]
         return False
+
+    def _differ_on_a_known_row(self, first: Node, second: Node, region: int) -> bool:
+        """Whether one real row of a region tells two trees apart, which saves asking z3 more."""
+        with suppress(UndecidedError):
+            if self._solver is None and self._space.is_possible(region):
+                corner = self._space.corner(region)
+                return _answer_at(first, corner) != _answer_at(second, corner)
+        return False
+
+
+def _answer_at(node: Node, corner: int) -> int:
+    while node.branches:
+        node = next(child for literal, child in node.branches if literal & corner)
+    return node.answer

@@ -7,7 +7,7 @@ exact arithmetic counts.
 
 import math
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -151,7 +151,7 @@ class RowFinder:
         """A block in which some tests hold. What it adds then goes, so as not to slow z3."""
         self._solver.push()
         try:
-            self._solver.add([self._switch(test).formula for test in tests])
+            self._add(self._switch(test).formula for test in tests)
             yield
         finally:
             self._solver.pop()
@@ -159,13 +159,13 @@ class RowFinder:
     def _hold(self, formula: Any) -> bool:
         """Whether the formula fits with those held so far, which it then joins."""
         if fits := z3.is_true(self._model.eval(formula, True)) or self._allows(formula):
-            self._solver.add(formula)
+            self._add([formula])
         return fits
 
     def _allows(self, *formulas: Any) -> bool:
         """Whether a quick try finds an answer that also meets the formulas."""
         with self._scope():
-            self._solver.add(formulas)
+            self._add(formulas)
             if found := self._check(self._solver) == z3.sat:
                 self._model = self._solver.model()
         return bool(found)
@@ -174,7 +174,7 @@ class RowFinder:
         """z3's answer, with its model or its core kept. What a quick try leaves gets more work."""
         solver, switches = self._solver, list(map(self._switch, tests))
         with self._scope():
-            solver.add([each.wiring for each in switches])
+            self._add(each.wiring for each in switches)
             if (answer := self._check(solver, *(each.variable for each in switches))) == z3.unsat:
                 blamed = {each.get_id() for each in solver.unsat_core()}
                 pairs = zip(tests, switches, strict=True)
@@ -188,11 +188,19 @@ class RowFinder:
                 self._model = solver.model()
         return answer
 
+    # These two call z3's C functions, since its Python wrappers cost more than an easy question.
+    def _add(self, formulas: Iterable[Any]) -> None:
+        for formula in formulas:
+            z3.Z3_solver_assert(self._terms.context.ref(), self._solver.solver, formula.ast)
+
     def _check(self, solver: Any, *assumed: Any) -> Any:
         """z3's answer, which is `unknown` if its steps or the task's seconds run out."""
         seconds = min(max(budget_in_force().seconds_left, _LEAST_SECONDS), _MOST_SECONDS)
-        z3.Z3_update_param_value(self._terms.context.ref(), "timeout", str(int(1000 * seconds)))
-        return solver.check(*assumed)
+        context = self._terms.context.ref()
+        z3.Z3_update_param_value(context, "timeout", str(int(1000 * seconds)))
+        terms = (z3.Ast * len(assumed))(*(each.ast for each in assumed))
+        answer = z3.Z3_solver_check_assumptions(context, solver.solver, len(assumed), terms)
+        return z3.CheckSatResult(answer)
 
     def _switch(self, test: Condition) -> _Switch:
         if test not in self._switches:
