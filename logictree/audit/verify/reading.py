@@ -9,25 +9,24 @@ from dataclasses import replace
 
 from logictree.audit.restating import Restatement, substituted
 from logictree.model.computed import recomputed
-from logictree.model.condition import Condition
+from logictree.model.condition import Condition, RangeCondition, one_of
 from logictree.model.ensemble import Ensemble
 from logictree.model.expression import columns_of
 from logictree.model.formula import Formula, conditions_in, map_conditions
 from logictree.model.rules import Origin, origin_of
 from logictree.model.schema import Attribute, Schema
 from logictree.model.tree import Model, rules_behind
+from logictree.runtime.errors import ParseError
 
 
 def read_claim(model: Model, text: str, source: str) -> tuple[Model, Formula]:
     """The model and the claim, both on columns that have every cell the claim can tell apart."""
-    from logictree.language.parser import parse_claim
-
     schema, rules = model.schema, rules_behind(model)
     names = Origin() if rules is None or isinstance(rules, Ensemble) else origin_of(rules)
 
     def parsed(columns: Mapping[str, Attribute], names: Origin) -> Formula:
         attributes = tuple(recomputed(each, columns) for each in schema.attributes)
-        return parse_claim(text, replace(schema, attributes=attributes), source, names=names)
+        return _parse(text, replace(schema, attributes=attributes), source, names)
 
     # The first reading shows which columns the claim names, and any values that it adds to them.
     first = parsed({each.name: _with_defaulted_cells(each) for each in schema.columns}, names)
@@ -45,6 +44,37 @@ def read_claim(model: Model, text: str, source: str) -> tuple[Model, Formula]:
 
     claim = parsed(wide, replace(names, formulas=formulas))  # type: ignore[arg-type]
     return restated, map_conditions(claim, settled)
+
+
+def _parse(text: str, schema: Schema, source: str, names: Origin) -> Formula:
+    """The claim as a formula. Classes that are whole numbers may be compared: `fee <= 5`."""
+    from logictree.language.parser import parse_claim
+
+    target = schema.target
+    try:
+        return parse_claim(text, schema, source, names=names)
+    except ParseError as error:
+        if {type(value) for value in target.values} != {int}:
+            raise
+        refusal = error
+    number = Attribute(target.name, "number")
+
+    def on_classes(test: Condition) -> Condition:
+        if number not in columns_of([test.attribute]):
+            return test
+        if test.attribute.expression or _names_other_value(test, target):
+            raise refusal
+        return one_of(target, [value for value in target.values if value in test])
+
+    claim = parse_claim(text, Schema(schema.attributes, number), source, names=names)
+    return map_conditions(claim, on_classes)
+
+
+def _names_other_value(test: Condition, target: Attribute) -> bool:
+    """Whether a test singles out a number that is no class, which is likely a slip."""
+    assert isinstance(test, RangeCondition)
+    ends = [each.ends(span) for each in (test, ~test) for span in each.spans]
+    return any(first == last and first not in target.values for first, last in ends)
 
 
 def _is_telling(test: Condition, schema: Schema) -> bool:
