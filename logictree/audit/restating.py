@@ -79,7 +79,7 @@ class CellReading:
                 return math.nan
             if (cell := self.filler) is None:
                 return None
-        if isinstance(cell, str) and own.index_of(cell) is None:
+        if isinstance(cell, str) and own.index_of(cell) is None and not own.reading.verbatim:
             cell = self._spellings.own(cell) or cell
         point = own.point_of(cell)
         if point is None and own.kind == "category" and own.default is not None:
@@ -123,7 +123,10 @@ class WiderColumn:
     def restated(self, test: Condition) -> Condition:
         """The wide cells that pass a test once they are read."""
         own, wide = self.own, self.wide
-        if test.attribute.kind != own.kind:  # It asks only whether the cell is missing.
+        if test.attribute.is_numeric and own.kind == "boolean":
+            truths = [truth for truth in own.values if test.holds_at(float(truth))]
+            test = one_of(own, truths).with_missing(test.missing)
+        elif test.attribute.kind != own.kind:  # It asks only whether the cell is missing.
             values = anything(own) if test.has_values else nothing(own)
             test = values.with_missing(test.missing)
         passes_blank = self._blank is not None and test.holds_at(self._blank)

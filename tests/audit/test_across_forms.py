@@ -67,3 +67,30 @@ def test_a_claim_sees_a_blank_only_where_it_differs_from_the_default(premise, ho
     verdict = lt.verify(rules, f"{premise} implies outcome = adult")
     assert verdict.holds == holds
     assert holds or verdict.counterexample == {"age": None}
+
+
+def test_a_claim_compares_classes_that_are_whole_numbers():
+    fees = lt.load(CASES / "59_fees.py")
+    assert lt.verify(fees, "zone = home and kg > 0 implies fee <= 7").ok
+    verdict = lt.verify(fees, "kg > 0 implies 0 <= fee < 40")
+    assert lt.predict(fees, [verdict.counterexample])[0] == verdict.outcome == 40
+    with pytest.raises(lt.LogicTreeError, match="7"):
+        lt.verify(fees, "fee != 7")
+
+
+def test_an_imported_column_of_true_and_false_meets_a_boolean():
+    pd, trees = pytest.importorskip("pandas"), pytest.importorskip("sklearn.tree")
+    rows = pd.DataFrame({"a": [False, False, True, True], "b": [False, True, False, True]})
+    tree = lt.from_sklearn(trees.DecisionTreeClassifier().fit(rows, rows.a ^ rows.b))
+    regions = lt.diff(tree, lt.parse("a or b")).regions
+    assert [each.example for each in regions if each.after is not None] == [{"a": True, "b": True}]
+    for each in regions:
+        assert lt.predict(tree, [each.example])[0] == each.before
+
+
+def test_padding_counts_where_a_model_reads_text_verbatim():
+    rules = "attribute c: {{{}, ...}} read with keep_case true, verbatim true\nif {} then p else q"
+    old = lt.parse_rules(rules.format("a", "c = a"))
+    new = lt.parse_rules(rules.format('a, " a"', 'c in {a, " a"}'))
+    (region,) = lt.diff(old, new).regions
+    assert [lt.predict(each, [region.example])[0] for each in (old, new)] == ["q", "p"]

@@ -190,7 +190,15 @@ def _sides(name: str, models: list[tuple[Model, bool]], keep_case: bool) -> dict
 
 
 def _informed(own: Attribute, other: Attribute, model: Model) -> Attribute:
-    """`own`, with the other's kind if all that it was ever asked is whether it is missing."""
+    """`own`, with the other's kind where that cannot change what its model's tests mean.
+
+    That is so for an imported column of true and false that is held as 1 and 0, and for an
+    undeclared one that is only asked whether it is missing.
+    """
+    holds_truths = own.is_numeric and own.reading.booleans and own.default in (None, 0, 1)
+    if holds_truths and other.kind == "boolean":
+        default = None if own.default is None else bool(own.default)
+        return replace(own, kind="boolean", low=None, high=None, default=default)
     if own.declared or own.kind == other.kind:
         return own
     if (own.kind, other.kind, other.declared) == ("integer", "number", False):
