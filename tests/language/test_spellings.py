@@ -113,7 +113,7 @@ def test_typed_text_decides_as_its_plain_spelling(typed, means):
         ("S = A ⊕ B\nC = AB", "one equation", "S = A ⊕ B  # C = AB"),
         ("F = AB + AB' = A", "one equation", "F = AB + AB' <=> A"),
         ("length(x) = 0", "no function length", "f(x) = 0"),
-        ("A + B\nC + D", "second formula or a factor", "(A + B)\n(C + D)\n+ E"),
+        ("F = A + B\nC + D", "second formula or a factor", "(A + B)\n(C + D)\n+ E"),
         ("A = A + AB", "both sides", "A <=> A + AB"),
         ("E or F", "false .* `F`", "E or `F`"),
         ("F = A", r"F\(A, ...\) =", "F(A) = A"),
