@@ -70,7 +70,9 @@ SMALL = {"n_estimators": 4, "max_depth": 3, "random_state": 0}
 ORDINAL = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=np.nan)
 SOURCES = [
     (ensemble.RandomForestClassifier(**SMALL), NUMBERS, NAMES),
-    (encoded(ensemble.GradientBoostingClassifier(**SMALL)), FRAME.assign(years=FILLED.years), TWO),
+    slow(
+        encoded(ensemble.GradientBoostingClassifier(**SMALL)), FRAME.assign(years=FILLED.years), TWO
+    ),
     slow(ensemble.HistGradientBoostingRegressor(loss="poisson", max_iter=3), FRAME, AMOUNT),
     (light(zero_as_missing=True), FRAME, TWO),
     slow(extreme(), FRAME, THREE),
@@ -168,7 +170,7 @@ def test_every_form_gives_the_answers_of_the_source(source, frame, answers, tmp_
             np.testing.assert_allclose(found, shares[:, 0], atol=1e-6)
 
 
-@pytest.mark.parametrize("kind", LINKS)
+@pytest.mark.parametrize("kind", [each if each == "binary" else slow(each) for each in LINKS])
 def test_ties_and_rounding_fall_alike_in_every_form(kind):
     for seed in range(2):
         model = random_ensemble(random.Random(seed), kind)
