@@ -29,6 +29,7 @@ from logictree.study.sample import Sample
 from logictree.study.sampling import sample_rows
 from logictree.study.trials import MAX_FITS, Validation
 from logictree.study.tuning import tuning_of
+from logictree.tables.raw import name_key
 from logictree.tables.weights import Weights
 
 _LEARNING = list(OPTIONS)
@@ -74,6 +75,9 @@ def evaluate(
     if by is not None:
         if not isinstance(by, str):
             raise OptionError(Phrase("{} must name one column, not {!r}.", Option("by"), by))
+        if by not in model.schema:  # The model may spell the column another way.
+            key = name_key(by)
+            by = next((name for name in model.schema if name_key(name) == key), by)
         if by not in [each.name for each in attributes]:
             attributes.append(grouping_attribute(model.schema, by))
     examples = read_labelled(

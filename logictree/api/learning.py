@@ -126,4 +126,5 @@ def imitated_rows(
     raw, row_weights = weighted_rows(reader, raw_table(data, reader.options), weights)
     table = matched_table(reader, columns, raw)
     reader.give_notes()
-    return answered_by(model, table, row_weights, reader.options.ignore)
+    headers = {name: raw.names[raw.position(name, reserved=table)] for name in table if table.rows}
+    return answered_by(model, table, row_weights, headers, reader.options.ignore)

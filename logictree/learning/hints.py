@@ -21,7 +21,7 @@ def note_hints(tree: Tree, task: str) -> None:
     are_counts = len(classes) > 2 and all(type(each) is int and each >= 0 for each in classes)
     if task == "auto" and are_counts and len(tree) == 1 and len(tree.schema):
         note(
-            f"The tree is one leaf. The values of {name_text(tree.schema.target.name)} are read as classes.",
+            f"The tree is one leaf, with {name_text(tree.schema.target.name)} read as classes.",
             Phrase("If they are counts, use {}.", Option("task", "regression")),
         )
     else:

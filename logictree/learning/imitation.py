@@ -1,6 +1,6 @@
 """Examples whose answers are another model's, from which a tree learns to imitate it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -18,9 +18,16 @@ from logictree.runtime.errors import DataError, counted, note
 
 
 def answered_by(
-    model: Model, table: Table, weights: NDArray[Any] | None, ignore: Iterable[str] = ()
+    model: Model,
+    table: Table,
+    weights: NDArray[Any] | None,
+    headers: Mapping[str, str],
+    ignore: Iterable[str] = (),
 ) -> Examples:
-    """The rows that the model answers, with those answers, less the columns to `ignore`."""
+    """The rows that the model answers, with those answers, less the columns to `ignore`.
+
+    Columns take the table's own `headers`, which a booster may have spelled another way.
+    """
     if not table.rows:
         raise DataError("There are no rows to learn from.")
     answers, target = answer_rows(model, table), model.schema.target
@@ -36,12 +43,14 @@ def answered_by(
         labels = CategoryColumn(
             target.name, kind, cells, target.values, target.reading, target.ranked
         )
-    ignored = list(split_names(ignore, table.__contains__))
+    inputs = {
+        headers[name]: replace(_as_declared(column, model.schema[name]), name=headers[name])
+        for name, column in table.items()
+    }
+    ignored = list(split_names(ignore, inputs.__contains__))
     for name in ignored:
-        require_input("ignore", name, list(table))
-    columns = [
-        _as_declared(table[name], model.schema[name]) for name in table if name not in ignored
-    ]
+        require_input("ignore", name, list(inputs))
+    columns = [column for name, column in inputs.items() if name not in ignored]
     examples = Examples(Table(columns, table.rows, table.place), labels, weights)
     return with_seen_values(examples.take(np.flatnonzero(~answers.unanswered)))
 

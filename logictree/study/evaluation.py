@@ -75,7 +75,7 @@ def with_class_weights(
     class_weight: str | Mapping[Any, float] | None,
     training: Examples | None = None,
 ) -> Examples:
-    """The rows with their classes' weights. `balanced` goes by `training`, or else by these rows."""
+    """The rows with their classes' weights. `balanced` goes by `training`, if it is given."""
     if class_weight is None:
         return examples
     examples, weighting = with_masses(examples, class_factors(training or examples, class_weight))
@@ -90,7 +90,7 @@ def _groups(column: Column) -> Iterator[tuple[Value | None, Mask]]:
     cells = np.unique(column.cells[~blank]).tolist()
     if len(cells) > MAX_GROUPS:
         raise LimitError(
-            f"{name_text(column.name)} has {len(cells):,} values; the limit on groups is {MAX_GROUPS:,}.",
+            f"{name_text(column.name)} has {len(cells):,} groups; the limit is {MAX_GROUPS:,}.",
             Phrase("Give {} a column of bands.", Option("by")),
         )
     for cell in cells:

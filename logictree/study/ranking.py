@@ -120,7 +120,7 @@ class ScoredRows:
             ranked = [index for index in ranked if index == self.target.index_of(positive)]
             if not ranked:
                 raise DataError(
-                    f"No row is of the class {plain_text(positive)}, so there is no ranking to plot."
+                    f"No row is of the class {plain_text(positive)}, so there is nothing to plot."
                 )
         shown = sorted(sorted(ranked, key=lambda index: -totals[index])[:MAX_PLOTTED_CLASSES])
         curves = []

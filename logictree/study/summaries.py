@@ -125,8 +125,9 @@ def agreement_lines(tree: Tree, test: Examples) -> Iterator[object]:
     if report.rows and report.confusion is None:
         explained = 1 - report.error / report.baseline if report.baseline else math.nan
         yield (
-            f"On {rows} the tree is off the model's answers by {amount_text(math.sqrt(report.error))} "
-            f"(root mean square). The share of their variance that it explains is {share_text(explained)}."
+            f"On {rows} the tree is off the model's answers by "
+            f"{amount_text(math.sqrt(report.error))} (root mean square). The share of their "
+            f"variance that it explains is {share_text(explained)}."
         )
     elif report.rows and report.confusion is not None:
         yield f"Agreement with the model on {rows}: {share_text(report.accuracy or 0)}"

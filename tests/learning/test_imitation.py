@@ -76,3 +76,8 @@ def test_the_command_reports_agreement_for_each_class(cli, rows, tmp_path):
         assert float(agreement) == pytest.approx(
             (given[wanted == outcome] == outcome).mean(), abs=1e-3
         )
+
+
+def test_the_tree_keeps_the_tables_own_column_names():
+    model = lt.parse_rules("if annual_income > 5 then yes else no")
+    assert lt.learn({"annual income": [1, 9]}, imitate=model).tested == ["annual income"]

@@ -110,3 +110,9 @@ def test_the_share_of_an_unclear_positive_class_is_asked_about():
     assert "given default  given paid" in str(report)
     with pytest.raises(lt.LogicTreeError, match="positive"):
         _ = report.groups[10].positive_share
+
+
+def test_by_may_use_the_tables_spelling_of_a_column():
+    rules = lt.parse_rules('if job_type = "a" then yes else no')
+    report = lt.evaluate(rules, {"job type": ["a", "b"], "y": ["yes", "no"]}, by="job type")
+    assert list(report.groups) == ["a", "b"]
