@@ -41,8 +41,12 @@ class Reading:
     keep_case: bool = False
     verbatim: bool = False
     """Whether a dataframe's text must match as it is, padding too, as in the model's source."""
+    unpadded_only: bool = False
+    """Whether padded text is refused, as only some tests of the model's source would trim it."""
     booleans: bool = False
     """Whether any of the `TRUTH_WORDS` is a boolean in a dataframe and in the exports too."""
+    counts: bool = False
+    """Whether a boolean may have been a count in the model's source, so that 2 and up are true."""
     separator: str = ""
     header: bool = True
     columns: int = 0

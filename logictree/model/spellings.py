@@ -43,9 +43,10 @@ def split_names(words: Iterable[str], is_name: Callable[[str], object]) -> list[
 class Spellings:
     """Finds which of some values a text is another spelling of."""
 
-    def __init__(self, values: Sequence[Category], keep_case: bool) -> None:
+    def __init__(self, values: Sequence[Category], keep_case: bool, verbatim: bool = False) -> None:
         self._values = values
-        self._keys = [tidy] if keep_case else [tidy, loose]
+        exact, folded = (str, str.lower) if verbatim else (tidy, loose)
+        self._keys: list[Callable[[str], str]] = [exact] if keep_case else [exact, folded]
         self._indexes: dict[Callable[[str], str], dict[str, list[str]]] = {}
 
     def own(self, text: str) -> str | None:

@@ -35,11 +35,11 @@ def test_a_target_that_is_no_output_is_pointed_to_outputs(cli, command):
     assert "The model gives Carrier, not Fee. For a sheet's other columns, add" in finished.err
 
 
-def test_one_column_under_two_names_is_noted_once(cli, tmp_path):
+def test_one_column_under_two_names_is_named_in_the_verdict(cli, tmp_path):
     (tmp_path / "other.csv").write_text(FEES.replace("Order total", "order_total"))
     finished = cli("diff", "fees.csv", "other.csv", "--hit=first", "--outputs=Fee,Carrier")
     assert finished.code == 1
-    assert finished.err.count("different attributes: `Order total` and order_total") == 1
+    assert "`Order total` and order_total" in finished.out
 
 
 def test_explain_advises_no_flag_that_it_lacks(cli):
@@ -48,9 +48,9 @@ def test_explain_advises_no_flag_that_it_lacks(cli):
     assert finished.err.endswith("reading Red as red.\n")
 
 
-def test_a_product_of_letters_is_pointed_to_algebra(cli):
-    assert "--notation algebra" in cli("parse", "-e", "A * B").err
-    assert "algebra" not in cli("parse", "-e", "price * 2 > 5").err
+def test_a_product_of_letters_is_algebra_and_one_of_numbers_is_arithmetic(cli):
+    assert cli("parse", "-e", "A * B").out == cli("parse", "-e", "A and B").out
+    assert "price * 2 > 5 → true" in cli("parse", "-e", "price * 2 > 5").out
 
 
 @pytest.mark.parametrize("stray", ["Basic.", "Ｂａｓｉｃ"])

@@ -44,7 +44,7 @@ def attributes_of(function: ast.FunctionDef, steps: Sequence[Step]) -> dict[str,
             (*uses.texts.get(name, ()), "") if may_be_empty else tuple(uses.texts.get(name, ())),
             open=is_text,
             nullable=name in uses.nullable or may_be_empty,
-            declared=bool(kind) and not is_text,
+            declared=kind == "boolean",  # An annotation gives a kind, but no range.
             reading=Reading(keep_case=is_text, verbatim=is_text),
         )
     return attributes

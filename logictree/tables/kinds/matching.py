@@ -188,11 +188,15 @@ class _Categories:
         is_asked = reader.options.booleans or attribute.reading.booleans
         self.typed = column.table.typed and not (is_asked and attribute.kind == "boolean")
         keep_case = reader.options.keep_case or attribute.reading.keep_case
-        self._spellings = Spellings(attribute.values, keep_case)
+        self._is_verbatim = self.typed and attribute.reading.verbatim
+        self._spellings = Spellings(attribute.values, keep_case, self._is_verbatim)
 
     def values(self) -> list[Category | None]:
         values: list[Category | None] = []
         for at, cell in enumerate(self.column.cells):
+            if self.attribute.reading.unpadded_only and str(cell) != str(cell).strip(" "):
+                cause = "has spaces around it, which only some of the model's tests would trim."
+                raise self.column.fault([at], cause, "Trim the column.")
             value = self._known(cell)
             if value is None and is_marker(cell) and self._has_no_text:
                 self.reader.count_markers(self.column.name, {str(cell): self.column.counts[at]})
@@ -224,8 +228,8 @@ class _Categories:
         if self._is_listed(value):
             return value
         if isinstance(cell, str):
-            if self.typed and self.attribute.reading.verbatim:
-                return None
+            if self._is_verbatim:
+                return self._respelt(cell)
             if cell.startswith(_GUARDED) and self._is_listed(cell[1:]):
                 return cell[1:]
             return self._respelt(cell) or self._spelt_by(cell)
@@ -244,6 +248,8 @@ class _Categories:
     def _spelt_by(self, text: str) -> Category | None:
         """The listed integer or boolean that text spells. In a dataframe, "1" is not 1."""
         if self.attribute.kind == "boolean":
+            if self.attribute.reading.counts and (number_in(text, ".") or 0) > 1:
+                return True
             return (TRUE_AND_FALSE if self.typed else TRUTH_WORDS).get(text.lower())
         if self.typed:
             return None
@@ -273,4 +279,5 @@ class _Categories:
 
     @cached_property
     def _has_no_text(self) -> bool:
-        return not any(isinstance(value, str) for value in self.attribute.values)
+        values = self.attribute.values  # With none listed, it is there for tests of text.
+        return bool(values) and not any(isinstance(value, str) for value in values)
