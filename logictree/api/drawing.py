@@ -114,8 +114,8 @@ def to_html(
 ) -> str:
     """A page that explores the whole tree, offline.
 
-    Of the options of `draw`, `title`, `detail` and `order` apply, `depth` is how far the page
-    opens at first, and `highlight` fills in its form.
+    Of the options of `draw`, `title`, `detail`, `order` and `as_written` apply, `depth` is how
+    far the page opens at first, and `highlight` fills in its form.
     """
     look = Look(depth, direction, detail, title, share, order, proba, as_written)
     return str(_picture(model, "html", look, highlight, data, target, **reading).content)
@@ -223,7 +223,5 @@ def _picture(
     if kind == "html":
         if data is not None:
             raise OptionError("Charts of data are drawn only in SVG, PNG and PDF, and their DOT.")
-        if look.as_written:
-            raise OptionError("The page explores a tree, and lists the rules as written beside it.")
-        look = replace(look, share=False, as_written=False)
+        look = replace(look, share=False)
     return rendered(drawing_request(model, look, highlight, data, target, **reading), kind, model)

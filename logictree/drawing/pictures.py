@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from logictree.drawing.as_written import is_as_written
 from logictree.drawing.request import Request
 from logictree.model.rules import RuleSet
-from logictree.model.tree import Model
+from logictree.model.tree import Model, rules_behind
 from logictree.runtime.errors import note
 from logictree.runtime.files import PathLike, write_whole
 from logictree.runtime.phrases import Option, Phrase
@@ -31,7 +32,8 @@ def rendered(request: Request, kind: str, model: Model) -> Picture:
     if kind == "html":
         from logictree.drawing.page import page_text
 
-        return Picture(page_text(request, outline, model if isinstance(model, RuleSet) else None))
+        rules = rules_behind(model) if is_as_written(request.tree) else model
+        return Picture(page_text(request, outline, rules if isinstance(rules, RuleSet) else None))
     from logictree.drawing import render
     from logictree.drawing.dot import dot_source
 
