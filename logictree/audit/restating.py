@@ -228,17 +228,17 @@ class Restatement:
         return cls(columns, {str(substituted(each, {})): each.name for each in named})
 
     def formula(self, formula: Formula) -> Formula:
+        """A model's formula on the wider columns."""
         return map_conditions(formula, self.condition, self._named)
 
     def condition(self, test: Condition) -> Formula:
-        if test not in self._tests:
-            if test.attribute.expression:
-                self._tests[test] = self._by_cases(test)
-            else:
-                column = self.columns[test.attribute.name]
-                is_same = column.is_unchanged and test.attribute == column.wide
-                self._tests[test] = test if is_same else column.restated(test)
-        return self._tests[test]
+        """The formula on the wider columns that holds where a model's test does."""
+        column = self.columns.get(test.attribute.name)
+        if column and column.is_unchanged and test.attribute == column.wide:
+            return test
+        if (found := self._tests.get(test)) is None:
+            found = self._tests[test] = column.restated(test) if column else self._by_cases(test)
+        return found
 
     def _by_cases(self, test: Condition) -> Formula:
         """A test on a computed attribute, for each way in which its columns may be read."""
@@ -336,6 +336,7 @@ def with_conditions(
 
 
 def answered_leaves(tree: Tree) -> list[int]:
+    """The leaves that have an outcome."""
     return [leaf for leaf in tree.leaves if tree.nodes[leaf]["outcome"] is not None]
 
 

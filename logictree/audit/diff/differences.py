@@ -33,7 +33,7 @@ class Disagreement(Result):
     """How many rows of the data lie here, if there was data."""
     _shown: list[str] = field(compare=False)
     _where: str = ""
-    """In place of conditions, the words for a cell that is no value."""
+    """Text to print in place of conditions, for a marker that no condition can express."""
 
     def _lines(self) -> Iterator[str]:
         where = f"if {where_text(self.conditions)}" if self.conditions else "on every row"

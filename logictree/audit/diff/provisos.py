@@ -71,7 +71,7 @@ def readings_apart(columns: Collection[SharedColumn]) -> Iterator[str]:
 
 
 def word_marker_provisos(columns: Collection[SharedColumn]) -> Iterator[str]:
-    """For a search that does not try them, the words among numbers that just one model reads."""
+    """The markers, such as "unknown" among numbers, that only one model reads as a blank."""
     for column in columns:
         words = [word_markers(side.attribute) for side in column.sides.values() if side.is_needed]
         if len(words) == 2 and (lost := sorted(words[0] ^ words[1])):

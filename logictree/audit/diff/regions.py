@@ -64,7 +64,7 @@ class RegionSearch:
         return NamedScores(self._alignment, self.comparison.circuit)
 
     def regions(self, most: int) -> Regions:
-        """Up to `most` regions. An edited score is spelt out if that gives a list worth reading."""
+        """Up to `most` regions. An edited score goes by name only if its terms give too many."""
         if self.scores.has_edited_score:
             few = self._listed(min(most, MAX_PRINTED), with_edited=False)
             if few.complete:

@@ -42,7 +42,7 @@ class SharedColumn:
     ) -> None:
         """Each model comes with whether it needs the column."""
         self.sides = _sides(name, list(models), keep_case)
-        """By the model's position, for those that say anything of the column."""
+        """Each model that has the column, by its position: 0 or 1."""
         self._lenders = [side for side in self.sides.values() if not side.borrows]
         self._readers = [side for side in self.sides.values() if side.is_needed]
         first = self._lenders[0].attribute
@@ -58,7 +58,7 @@ class SharedColumn:
 
     @property
     def assumes_spelling(self) -> bool:
-        """Whether other letter case is left out, as only code that declares nothing minds it."""
+        """Whether other letter cases are not compared: one side is code, which tells them apart."""
         exact = [side for side in self._readers if side.reading.keep_case]
         is_one_sided = len(exact) == 1 and len(self._readers) == 2
         return is_one_sided and not exact[0].attribute.declared
@@ -70,7 +70,7 @@ class SharedColumn:
     def _is_accepted(self, cell: Value | None) -> bool:
         return any(side.reading.point(cell) is not None for side in self._lenders)
 
-    def _is_own_case(self, cell: Value | None) -> bool:
+    def _needs_comparing(self, cell: Value | None) -> bool:
         """Whether a model accepts a blank or an unseen cell that no shared default covers."""
         if not (self._readers and self._is_accepted(cell)):
             return False
@@ -80,7 +80,7 @@ class SharedColumn:
 
     def _has_blank(self) -> bool:
         is_declared = any(side.attribute.nullable for side in (*self._lenders, *self._readers))
-        return is_declared or self._is_own_case(None)
+        return is_declared or self._needs_comparing(None)
 
     def _reading(self) -> Reading:
         """The settings that a table is read with. Each model then applies its own markers."""
@@ -95,6 +95,7 @@ class SharedColumn:
         return Reading(**settings)
 
     def _numbers(self, common: Attribute) -> Condition:
+        """The domain of an ordered column: the declared ranges, and any marker that one lacks."""
         lenders = [side.attribute for side in self._lenders]
         markers = [
             common.value_at(point)
@@ -117,6 +118,7 @@ class SharedColumn:
         return (domain & real_values(common)).with_missing(True)
 
     def _categories(self, common: Attribute) -> Condition:
+        """The domain of a category: the declared values, and one cell for each other reading."""
         lenders = [side.attribute for side in self._lenders]
         values = [*distinct_categories([value for each in lenders for value in each.values])]
         is_open = any(each.open for each in lenders)
@@ -125,10 +127,10 @@ class SharedColumn:
                 "other", [value for each in self.sides.values() for value in each.attribute.values]
             )
             seen = set(map(self.read_as, values))
-            is_open |= self._is_own_case(unseen)
+            is_open |= self._needs_comparing(unseen)
             if is_open:
                 seen.add(self.read_as(unseen))
-            for cell in self._telling_cells(values, common, is_open):
+            for cell in self._undeclared_cells(values, common, is_open):
                 if (key := self.read_as(cell)) not in seen:
                     seen.add(key)
                     values.append(cell)
@@ -136,7 +138,7 @@ class SharedColumn:
         common = replace(common, values=tuple(values), open=is_open, ranked=is_ranked)
         return anything(replace(common, nullable=self._has_blank()))
 
-    def _telling_cells(
+    def _undeclared_cells(
         self, declared: list[Category], common: Attribute, is_open: bool
     ) -> Iterator[Category]:
         """The undeclared cells that the models may read in a way of their own."""
@@ -149,8 +151,8 @@ class SharedColumn:
             others += [numbers.get(text, text) for text in lost]
         # Models that list the same values, and mind case alike, read every spelling alike.
         spellings = {(side.attribute.values, side.reading.keep_case) for side in self._readers}
-        is_moot = self.assumes_spelling or len(spellings) == 1
-        for text in () if is_moot else (*declared, *named):
+        are_spelt_alike = self.assumes_spelling or len(spellings) == 1
+        for text in () if are_spelt_alike else (*declared, *named):
             if isinstance(text, str):
                 others += [text.upper(), text.lower(), text.title(), text.swapcase()]
         yield from (cell for cell in others if is_open or self._is_accepted(cell))
@@ -168,17 +170,18 @@ def word_markers(attribute: Attribute) -> set[str]:
 
 
 def _sides(name: str, models: list[tuple[Model, bool]], keep_case: bool) -> dict[int, Side]:
+    """How each model that has a column reads it, by the model's position."""
     found = {
         at: model.schema[name]
         for at, (model, _) in enumerate(models)
         if name in model.schema and not model.schema[name].expression
     }
     # A learned tree keeps just the name of a text column that it never tests.
-    telling = {at: own for at, own in found.items() if models[at][1] or own.values or not own.open}
-    found = telling or found
+    known = {at: own for at, own in found.items() if models[at][1] or own.values or not own.open}
+    found = known or found
     if len(found) == 2:
-        found[0] = _informed(found[0], found[1], models[0][0])
-        found[1] = _informed(found[1], found[0], models[1][0])
+        found[0] = _with_shared_kind(found[0], found[1], models[0][0])
+        found[1] = _with_shared_kind(found[1], found[0], models[1][0])
         _require_one_kind(found[0], found[1])
     sides = {}
     for at, own in found.items():
@@ -189,7 +192,7 @@ def _sides(name: str, models: list[tuple[Model, bool]], keep_case: bool) -> dict
     return sides
 
 
-def _informed(own: Attribute, other: Attribute, model: Model) -> Attribute:
+def _with_shared_kind(own: Attribute, other: Attribute, model: Model) -> Attribute:
     """`own`, with the other's kind where that cannot change what its model's tests mean.
 
     That is so for an imported column of true and false that is held as 1 and 0, and for an

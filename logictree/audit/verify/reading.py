@@ -30,7 +30,9 @@ def read_claim(model: Model, text: str, source: str) -> tuple[Model, Formula]:
 
     # The first reading shows which columns the claim names, and any values that it adds to them.
     first = parsed({each.name: _with_defaulted_cells(each) for each in schema.columns}, names)
-    named = columns_of(each.attribute for each in conditions_in(first) if _is_telling(each, schema))
+    named = columns_of(
+        each.attribute for each in conditions_in(first) if _sees_blanks(each, schema)
+    )
     wide = {each.name: each for each in sorted(named, key=lambda at: (at.width, at.nullable))}
     restatement = Restatement.of(schema, wide)
     restated = restatement.model(model)
@@ -77,8 +79,8 @@ def _names_other_value(test: Condition, target: Attribute) -> bool:
     return any(first == last and first not in target.values for first, last in ends)
 
 
-def _is_telling(test: Condition, schema: Schema) -> bool:
-    """Whether a claim's test may tell a cell apart from the default that it is read as."""
+def _sees_blanks(test: Condition, schema: Schema) -> bool:
+    """Whether a claim's test may treat a blank or an unseen value unlike the default."""
     own = schema.get(test.attribute.name)
     if own is None or not own.is_ordered or own.default is None:
         return True
