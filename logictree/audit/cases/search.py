@@ -18,7 +18,7 @@ from logictree.model.schema import Attribute
 from logictree.model.values import Row, Value
 from logictree.runtime.budget import Budget
 
-_GUESSES, _TRIES_FOR_A_PLAIN_CELL = 8, 3
+_ROWS_TO_ALTER, _GUESSES, _TRIES_FOR_A_PLAIN_CELL = 8, 8, 3
 
 
 class Demand(NamedTuple):
@@ -157,20 +157,46 @@ class Search:
                 )
 
     def _is_met(self, goal: Goal) -> bool:
-        rows, (nodes, demands) = self.found.everything, _parts(goal)
-        for demand in demands:
-            rows &= demand.sieve()
-        for node in nodes:
-            rows = rows and rows & self.circuit.evaluate([node], self.found.passing)[0]
+        nodes, demands = _parts(goal)
+        rows = self._candidates(nodes, demands)
         while rows:
             if (clause := _objection(demands, self.found.corners[next(set_bits(rows))])) is None:
                 return True
             rows &= rows - 1 & self.circuit.evaluate([clause], self.found.passing)[0]
         return False
 
+    def _candidates(self, nodes: list[int], demands: list[Demand]) -> int:
+        """The rows found so far on which the nodes hold, and which may meet the demands."""
+        rows = self.found.everything
+        for demand in demands:
+            rows &= demand.sieve()
+        for node in nodes:
+            rows = rows and rows & self.circuit.evaluate([node], self.found.passing)[0]
+        return rows
+
+    def _altered_row(self, nodes: list[int], demands: list[Demand]) -> int | None:
+        """A recent row that meets a goal once one cell is changed to pass the goal's first test."""
+        if not (nodes and (test := self.circuit.literal(nodes[0]))) or test[1] & self._linked:
+            return None
+        place, literal = test
+        cell = lowest(literal & self._plain or literal)
+        rows = self._candidates(nodes[1:], demands)
+        for _ in range(min(_ROWS_TO_ALTER, rows.bit_count())):
+            row = self.space.replaced(self.found.corners[rows.bit_length() - 1], place, cell)
+            if self._all_hold(nodes, row) and _objection(demands, row) is None:
+                return row
+            rows ^= highest(rows)
+        return None
+
+    def _all_hold(self, nodes: list[int], row: int) -> bool:
+        held = self.circuit.evaluate(nodes, lambda _, literal: bool(row & literal))
+        return all(each & 1 for each in held)
+
     def _row_for(self, goal: Goal) -> int | None:
-        """A row that meets a goal: a guess that learns from each objection, or else a proof."""
+        """A row that meets a goal: an old one altered, a guess that learns, or else a proof."""
         nodes, demands = _parts(goal)
+        if demands and (row := self._altered_row(nodes, demands)) is not None:
+            return row
         try:
             for _ in range(_GUESSES):
                 row = self._plain_row(self._short, nodes)
