@@ -22,6 +22,9 @@ __version__ = "0.1.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 
+# The model package imports none above it, so the four things that it needs from them are handed in.
+
+
 def _to_svg(tree: "Tree") -> str:
     from logictree.api.drawing import to_svg
 

@@ -140,7 +140,9 @@ def _progress(data: Data) -> AbstractContextManager[object]:
 def _answers_position(
     table: RawTable, attributes: list[Attribute], target: Attribute, column: str | None
 ) -> int:
-    """Rules that never named their target are answered by the last column, unless they test it."""
+    """The index of the target column: the one named or, for rules that name no target, the last
+    column if they do not test it.
+    """
     if column is not None or table.positions(target.name):
         return table.position(target.name if column is None else column)
     last = len(table.names) - 1

@@ -58,7 +58,7 @@ def save(model: Model, path: PathLike, *, data: "Data | None" = None, **reading:
 def figure_options(
     models: Sequence[Model], form: Format, data: "Data | None", **reading: Any
 ) -> dict[str, Any]:
-    """What a decision table's writer needs to show figures beside the rules; nothing for others."""
+    """Writer keywords that hold per-rule statistics for a decision table; {} for other formats."""
     if not form.writes_with("figures"):
         if data is not None or reading:
             unused = Option(next(iter(reading), "data"))

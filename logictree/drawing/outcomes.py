@@ -50,7 +50,7 @@ class Outcomes:
         counts = root.get("counts") or [0] * len(self.names)
         everyone = sum(counts) + 1
         self.colours = class_colours(
-            [count + everyone * (index in self.points) for index, count in enumerate(counts)]
+            [count + everyone if at in self.points else count for at, count in enumerate(counts)]
         )
         if self.target.ranked:
             last = len(self.names) - 1

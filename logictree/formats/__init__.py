@@ -1,1 +1,1 @@
-"""Models to and from JSON, sympy, SQL, Python, scikit-learn and PMML."""
+"""Models to and from files and other libraries. `registry.py` lists the files, by suffix."""

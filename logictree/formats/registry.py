@@ -1,4 +1,9 @@
-"""The one table of file formats. A new format is a line here, with its reader or its writer."""
+"""The one table of file formats, by which `load`, `save`, `export` and the checks of `-o` go.
+
+A new format is a line of `FORMATS`, and a function that imports its reader or its writer. Their
+parameters are the options that the format takes. A writer with `figures` is given each rule's
+statistics. The docstrings of `load` and `save` list the formats for users.
+"""
 
 import inspect
 import os

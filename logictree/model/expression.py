@@ -60,6 +60,7 @@ class Expression:
     size: int = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
+        """Count the parts, and refuse too many of them or operands of the wrong kind."""
         object.__setattr__(self, "size", 1 + sum(map(_size, self.operands)))
         if self.size > MAX_PARTS:
             raise LimitError(

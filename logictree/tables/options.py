@@ -79,6 +79,7 @@ def checked_options(given: Mapping[str, Any], attributes: Iterable[Attribute] = 
 
 
 def _checked(option: str, value: Any) -> Any:
+    """One reading option's value, validated and normalised. Raises OptionError."""
     match option:
         case "categorical" | "numeric" | "ignore" | "missing":
             return tuple(_word(option, each) for each in _several(value))

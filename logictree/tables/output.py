@@ -14,7 +14,9 @@ def csv_header(names: Sequence[str]) -> bytes:
 
 
 def csv_rows(columns: Sequence[pl.Series]) -> bytes:
-    """Text that a spreadsheet would run gets a leading apostrophe. Numbers stay as they are."""
+    """The columns as CSV bytes, with no header. Text that a spreadsheet would run as a formula gets
+    a leading apostrophe.
+    """
     frame = pl.DataFrame([_printable(each).alias(str(at)) for at, each in enumerate(columns)])
     text = pl.col(pl.String)
     runs = text.str.contains(_FORMULA) & ~text.str.contains(_HARMLESS)

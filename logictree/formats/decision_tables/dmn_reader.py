@@ -145,6 +145,7 @@ class _Document:
         return is_single and decision not in self._imported
 
     def _table(self, decision: Element, logic: Element) -> DecisionTable:
+        """The DecisionTable of one DMN decision, read from its `logic` element."""
         name, hit = _name(decision), _hit(logic)
         clauses, ends = logic.findall("input"), logic.findall("output")
         if not ends or (hit in AGGREGATIONS and len(ends) > 1):

@@ -207,6 +207,7 @@ def _null(operand: Operand) -> Formula:
 
 
 def _truth(node: Any, columns: Mapping[str, Attribute]) -> Truth:
+    """The formulas for where a FEEL expression is true and where it is null."""
     parts, function = node.children, _function(node)
     if node.data in ("both", "either"):
         one, other = (_truth(each, columns) for each in parts)

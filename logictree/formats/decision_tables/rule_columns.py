@@ -77,7 +77,9 @@ def numbered_prefix(names: Sequence[str]) -> str | None:
 
 
 def _with_numbers_on_top(records: Sequence[Record]) -> Sequence[Record]:
-    """DMN prints the hit policy and the numbers of rules in columns along the bottom."""
+    """The records with the last row moved to the top if it holds the hit policy and rule numbers,
+    as DMN prints them; otherwise unchanged.
+    """
     corner, *numbers = [text for text in row_texts(records[-1]) if text]
     counts_up = numbers == [str(at) for at in range(1, len(numbers) + 1)]
     is_below = corner in HIT_LETTERS and counts_up and len(numbers) > 2
@@ -292,6 +294,9 @@ def _counts_combinations(stub: str, entries: Sequence[str]) -> bool:
 
 
 def _transposed(records: Sequence[Record], start: int) -> Sheet:
+    """A Sheet with one rule per row, from records that have one rule per column from column
+    `start`.
+    """
     header = row_texts(records[0])
     entries = [row_texts(row)[start:] for row in records[1:]]
     has_header = not _has_no_header(header, start, entries)

@@ -151,7 +151,7 @@ def labelled_sheet(records: Sequence[Record], outputs: Collection[int], unit: st
     labels = [cell_text(row.cells[first]) for row in body]
     others = [at for at in places if at != first]
     hit, is_labelled = _corner(names[first], labels, [names[at] for at in others])
-    is_labelled = is_labelled or _numbers_minterms(labels, body, others)
+    is_labelled = is_labelled or _is_minterm_index_column(labels, body, others)
     marked: dict[str, Record] = {}
     rules = []
     for label, row in zip(map(loose, labels), body, strict=True):
@@ -174,7 +174,9 @@ def labelled_sheet(records: Sequence[Record], outputs: Collection[int], unit: st
     return Sheet(columns, [row.line for row in rules], hit, ELSE in marked, unit)
 
 
-def _numbers_minterms(labels: Sequence[str], body: Sequence[Record], others: Sequence[int]) -> bool:
+def _is_minterm_index_column(
+    labels: Sequence[str], body: Sequence[Record], others: Sequence[int]
+) -> bool:
     """Whether each label is the number that the bits after it spell, with an output after those."""
     width = (len(labels) - 1).bit_length()
     return 1 < width < len(others) and all(

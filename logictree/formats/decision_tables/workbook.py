@@ -80,7 +80,9 @@ class _Sheet:
         return {"bold": True, "bg_color": self._tints.get(plain_text(outcome), FAINT)}
 
     def write(self, row: int, column: int, value: Value | None, **look: Any) -> None:
-        """A workbook keeps 15 digits, so a longer number goes in as text unless it is a figure."""
+        """Write one cell. A number of over 15 digits is written as text, unless `look` has a
+        `num_format`.
+        """
         is_figure, look = "num_format" in look, {"valign": "vcenter", "align": "left"} | look
         if type(value) in (int, float) and (is_figure or float(f"{value:.15g}") == value):
             fault = self.cells.write_number(row, column, value, self._format(**look))

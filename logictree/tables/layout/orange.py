@@ -60,5 +60,5 @@ def _declaration(written: str, flags: str) -> Declaration:
 
 
 def _words(cell: str) -> list[str]:
-    """A backslash keeps a space inside a word."""
+    """The cell's words, split at spaces that no backslash escapes."""
     return [word.replace("\\ ", " ") for word in re.split(r"(?<!\\) +", cell) if word]

@@ -68,7 +68,9 @@ def extra_header_rows(rows: Rows) -> int:
 
 
 def _is_extra_header(row: Sequence[str], columns: list[Counter[str]]) -> bool:
-    """Such a row has words over numbers, or new words over columns whose values all repeat."""
+    """Whether a row is a second header, such as units or types: words over numbers, or new words
+    over columns whose values all repeat.
+    """
     said = [(text, column) for text, column in zip(row, columns, strict=True) if text]
     if not said or len(row) < 2 or any(text in column for text, column in said):
         return False
