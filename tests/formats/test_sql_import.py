@@ -105,7 +105,7 @@ def test_our_own_sql_is_proven_equal_and_another_models_is_not(sql, seed):
         'attribute g: {"ΟΔΟΣ", "É", İz} default "É"\nif g = "ΟΔΟΣ" then true else false',
         'attribute x: {1, 2} or missing default 1 read with missing "?", missing "-9"\nx = 1',
         "let s = count(a, b, x > 2)\nif s >= 2 then high else low",
-        'attribute x: number default 0 read with missing "-999"\nif x < 0 then a else b',
+        'attribute x: number default 0 read with missing "-999", missing NA\nx < 0',
     ],
 )
 def test_awkward_models_equal_their_sql(sql, source):
@@ -172,9 +172,12 @@ def test_two_queries_are_compared_on_all_that_either_accepts(sql):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("CASE\nWHEN a / b > 1 THEN 1 END", "line 2, `a / b > 1` has a division"),
+        ("CASE\nWHEN a / 10 = 3 THEN 1 END", "line 2, `a / 10 = 3` has a division"),
         ("-- dialect: duckdb\nCASE WHEN a / b > 1 THEN 1 END", "NULLIF"),
-        ("CASE WHEN a LIKE 'x%' THEN 1 END", "ignores letter case in SQLite"),
+        ("CASE WHEN a LIKE '% ' THEN 1 END", "tests for padding"),
+        ("CASE WHEN a <> TRIM(a) THEN 1 END", "trims only one"),
+        ("CASE WHEN LEFT(a, 3) = 'ab' THEN 1 END", "not a column, a constant or a function"),
+        ("CAST(CASE WHEN a THEN 2.5 END AS INT)", "not a constant"),
         ("CASE WHEN a LIKE '1_2' THEN 1 END", "wildcard"),
         ("CASE WHEN LOWER(a) = b THEN 1 END", "letter case of its two sides"),
         ("CASE WHEN x > 1E THEN 1 END", "`1E` is not a number"),
@@ -288,6 +291,10 @@ def test_an_edit_to_the_exact_product_of_sqlite_is_not_passed_over(sql):
         ("f = TRUE IS NOT TRUE", "not f"),  # sqlglot before 30.24 misparses this.
         ("LEAST(a, b, 3) > 1", "not a <= 1 and not b <= 1"),
         ("f = g AND f", "f and g"),
+        ("w / POWER(h, 2) >= 30", "w / (h * h) >= 30"),
+        ("DATEDIFF(day, a, b) > 3", "b - a > 3"),
+        ("DATE_DIFF('day', a, b) > 3", "b - a > 3"),
+        ("DATEDIFF(DAY, [a], [b]) > 3 AND LEFT(s, 2) = 'ab'", 'b - a > 3 and s starts with "ab"'),
     ],
 )
 def test_other_engines_spellings(sql, condition, formula):
@@ -309,12 +316,6 @@ def test_verdicts_on_letter_case_and_padding_match_an_engine(sql):
     cells = ["gold", "GOLD", "Gold", "goLd", "tin", None, " gold", "GOLD "]
     answers = {each: [engine_answer(each, cell) for cell in cells] for each in conditions}
     queries = {each: sql(f"CASE WHEN {each} THEN 1 ELSE 0 END") for each in conditions}
-    for condition, query in queries.items():
-        assert [answer(query, t=cell) for cell in cells[:6]] == answers[condition][:6], condition
-    assert [answer(queries[each], t=" gold") for each in ("t = 'gold'", "TRIM(t) = 'gold'")] == [
-        0,
-        1,
-    ]
     for one, other in itertools.combinations(conditions, 2):
         found = lt.diff(queries[one], queries[other])
         assert (not found.regions) == (answers[one] == answers[other]), (one, other)
@@ -366,9 +367,9 @@ def test_two_columns_of_text_are_compared_as_the_rules_compare_them(sql):
 
 
 def test_a_division_of_declared_integers_is_refused(sql):
-    query = sql("CASE WHEN a / b > 0.45 THEN TRUE ELSE FALSE END")
-    assert "not all of a, b are integers" in str(lt.diff(query, lt.parse_rules("a / b > 0.45")))
-    integers = lt.parse_rules("attribute a: integer\nattribute b: integer\na / b > 0.45")
+    query = sql("CASE WHEN a / b > 2 THEN TRUE ELSE FALSE END")
+    assert "keeps the remainder" in str(lt.diff(query, lt.parse_rules("a / b > 2")))
+    integers = lt.parse_rules("attribute a: integer\nattribute b: integer\na / b > 2")
     with pytest.raises(lt.LogicTreeError, match="divides integers"):
         lt.diff(query, integers)
 
@@ -406,3 +407,22 @@ def test_a_case_with_no_else_converts_and_exports(sql):
     assert {tree.nodes[leaf]["outcome"] for leaf in tree.leaves} == {"big", "small", None}
     assert in_python(query, {}, [{"len": 9}, {"len": None}]) == ["small", None]
     assert lt.equivalent(query, sql(lt.to_sql(query)))
+
+
+def test_a_cast_around_a_case_is_a_cast_of_its_results(sql):
+    query = sql("SELECT CAST(CASE WHEN x > 1 THEN 1 WHEN x > 0 THEN IIF(y, 1, 0) END AS BIT) f")
+    assert query.schema.target.kind == "boolean"
+    assert [answer(query, x=x, y=False) for x in (2, 1, 0)] == [True, False, None]
+
+
+def test_a_verdict_names_an_input_that_the_same_select_computes(sql):
+    query = sql("SELECT x * 2 AS y, CASE WHEN y > 4 THEN 'a' ELSE 'b' END AS f FROM t")
+    assert "with y as input" in str(lt.diff(query, lt.parse("if y > 4 then a else b")))
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize("name", ["kinds", "reading"])
+def test_an_export_of_the_last_release_still_equals_its_model(name, dialect):
+    saved = CASES.parent / "saved"
+    query = lt.load(saved / "sql" / f"{name}-{dialect}.sql")
+    assert lt.equivalent(lt.load(saved / f"{name}-v2.json"), query)

@@ -70,6 +70,8 @@ class Expressions:
             if not isinstance(operand, Attribute):
                 return literal(str(operand) if keep_case else str(operand).lower())
             option = ", keep_case=True" if keep_case else ""
+            if operand.reading.verbatim:
+                option += ", verbatim=True"
             return f"_text({self._variables[operand.name]}, row[{literal(operand.name)}]{option})"
 
         left, right = map(text, test.operands)

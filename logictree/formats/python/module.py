@@ -215,6 +215,7 @@ def _assignment(attribute: Attribute, variables: dict[str, str], keep_case: bool
         "missing": attribute.nullable or None,
         "keep_case": (keep_case and attribute.kind == "category") or None,
         "verbatim": (attribute.kind == "category" and attribute.reading.verbatim) or None,
+        "unpadded_only": (attribute.kind == "category" and attribute.reading.unpadded_only) or None,
     }
     arguments += [f"{key}={literal(value)}" for key, value in options.items() if value is not None]
     opening = f"{variable} = {_READERS[attribute.kind]}("

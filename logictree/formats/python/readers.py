@@ -78,11 +78,14 @@ def _category(
     missing: bool = False,
     keep_case: bool = False,
     verbatim: bool = False,
+    unpadded_only: bool = False,
 ) -> object:
     """One of the values, where `...` is any other, or None for missing."""
     cell = _cell(row, name)
     if isinstance(row[name], str):  # Empty text is a category like any other.
         cell = str(row[name])
+        if unpadded_only and cell != cell.strip(" "):
+            raise ValueError(f"{name!r} has spaces around {cell!r}.")
     if cell is None:
         return _blank(name, default, missing)
     if isinstance(cell, decimal.Decimal):
@@ -91,11 +94,13 @@ def _category(
     if any(one == exact and type(one) is type(exact) for one in values):
         return exact
     # Failing that, a cell stands for the only text that spells it.
-    spellings = (
-        [_as_number] if isinstance(cell, float) else [_tidy] if keep_case else [_tidy, _loose]
-    )
-    if isinstance(cell, int) or (verbatim and isinstance(cell, str)):
-        spellings = []
+    spellings: list[Any] = []
+    if isinstance(cell, float):
+        spellings = [_as_number]
+    elif verbatim:
+        spellings = [] if keep_case or isinstance(cell, int) else [str.lower]
+    elif not isinstance(cell, int):
+        spellings = [_tidy] if keep_case else [_tidy, _loose]
     for spelt in spellings:
         wanted = spelt(str(cell))
         alike = [one for one in values if isinstance(one, str) and spelt(one) == wanted]
@@ -255,12 +260,13 @@ def _point(moment: Any) -> Any:
     return moment.hour * 3600 + moment.minute * 60 + moment.second
 
 
-def _text(category: object, cell: Any, *, keep_case: bool = False) -> Any:
+def _text(category: object, cell: Any, *, keep_case: bool = False, verbatim: bool = False) -> Any:
     """The text to compare for a category that was read from a cell, or None for missing."""
     if category is None:
         return None
     value = cell if category is ... else category
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    text = str(value).lower() if isinstance(value, bool) else _tidy(str(value))
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    text = text if verbatim else _tidy(text)
     return text if keep_case else text.lower()

@@ -23,9 +23,11 @@ def beside_model(query: QueryRules, schema: Schema, keep_case: bool) -> QueryRul
             is_exact = keep_case or own.reading.keep_case
             if is_exact and True in uses.folds_case:
                 raise _case_clash(uses)
-            if is_exact and widened(own).open:
+            has_every_case = is_exact and widened(own).open
+            if has_every_case:
                 own = replace(own, values=(*own.values, *other_spellings([uses])))
-            elif _minds_spelling(uses) != is_exact:
+            differs_on_case = not has_every_case and _minds_spelling(uses) != is_exact
+            if differs_on_case or uses.trims - {not own.reading.verbatim}:
                 assumed.append(name_text(own.name))
         columns.append(own)
     found = case.rules(Schema(tuple(columns), schema.target))
@@ -54,8 +56,16 @@ def beside_each_other(a: QueryRules, b: QueryRules) -> tuple[QueryRules, QueryRu
             folding = [uses for uses in all_uses if True in uses.folds_case]
             if folding and any(False in uses.folds_case for uses in all_uses):
                 raise _case_clash(folding[0])
+            is_computed = any(uses.computed_trims for uses in all_uses)
+            if is_computed and len({frozenset(e.trims) for e in all_uses if e.trims}) > 1:
+                raise ModelError(
+                    f"The models cannot be compared: they differ in where they trim "
+                    f"{name_text(name)}, and a proof about a pattern covers no padded text.",
+                    "Put it in TRIM everywhere, or nowhere.",
+                )
             values = (*own.values, *other_spellings(all_uses))
-            reading = replace(own.reading, keep_case=not folding)
+            unpadded_only = is_computed and own.reading.unpadded_only
+            reading = replace(own.reading, keep_case=not folding, unpadded_only=unpadded_only)
             columns[name] = replace(own, values=values, reading=reading)
     # SQLite writes true and false as 1 and 0.
     has_truths = "boolean" in (a.schema.target.kind, b.schema.target.kind)

@@ -27,7 +27,7 @@ from logictree.runtime.errors import LimitError
 
 MAX_PIECES = 1024
 
-_OPERATORS = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/"}
+_OPERATORS = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/", exp.SafeDivide: "/"}
 _EXTREMES = {exp.Least: "min", exp.Min: "min", exp.Greatest: "max", exp.Max: "max"}
 _ON_CONSTANTS: dict[str, Callable[..., Any]] = {
     "+": operator.add,
@@ -143,6 +143,8 @@ class Calculations:
             if isinstance(node, exp.Div):
                 self._require_null_for_zero(node)
             return self._combined(node, _OPERATORS[type(node)], left, right)
+        if isinstance(node, exp.Pow) and spelt(node.expression) == "2":
+            return self._combined(node, "*", self.pieces(node.this), self.pieces(node.this))
         if isinstance(node, exp.Neg | exp.Abs):
             name = "abs" if isinstance(node, exp.Abs) else NEGATIVE
             pieces = self.pieces(node.this)
@@ -178,7 +180,10 @@ class Calculations:
     def _of_call(self, node: Node) -> Iterator[Piece]:
         unit = node.args.get("unit")
         if isinstance(node, exp.DateDiff) and (unit is None or unit.name.upper() == "DAY"):
-            days = [exp.cast(each, "date") for each in (node.this, node.expression)]
+            # For SQL Server, sqlglot wraps each argument in a conversion to a timestamp.
+            ends = [node.this, node.expression]
+            ends = [each.this if isinstance(each, exp.TimeStrToTime) else each for each in ends]
+            days = [exp.cast(each, "date") for each in ends]
             yield from self._combined(node, "-", *map(self.pieces, days))
             return
         if (call := known_call(node, self._script)) is None:

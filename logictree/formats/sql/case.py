@@ -15,7 +15,7 @@ from logictree.formats.branches import Branch, answering, may_hold, split_defaul
 from logictree.formats.domains import widened
 from logictree.formats.queries import QueryRules
 from logictree.formats.sql.columns import markers_of
-from logictree.formats.sql.domains import Domains, narrowed
+from logictree.formats.sql.domains import UNPADDED, Domains, narrowed
 from logictree.formats.sql.operands import idioms, operand, shape
 from logictree.formats.sql.predicates import Predicates
 from logictree.formats.sql.script import Node, Script, line_of, spelt, too_deep, unreadable
@@ -34,6 +34,7 @@ from logictree.model.formula import (
     negation,
 )
 from logictree.model.limits import MAX_CLASSES
+from logictree.model.reading import Reading
 from logictree.model.rules import Rule
 from logictree.model.schema import Attribute, Schema, unused_name
 from logictree.model.values import Outcome, name_text, plain_text
@@ -100,6 +101,8 @@ class Case:
         premises = [*self.output.scope.premises(self.name, columns), *domains.premises]
         if any(each.reading.dates_only for each in columns.values()):
             premises.append("on dates with no time of day")
+        if any(each.reading.unpadded_only for each in columns.values()):
+            premises.append(UNPADDED)
         return QueryRules(
             Schema(tuple(attributes), target),
             rules,
@@ -167,7 +170,9 @@ class Case:
         guards = idioms(self.script.grammar).guards
         if kind := None if isinstance(test, exp.Or) else guards.get(shape(test)):
             uses = self._survey.of(test.find(exp.Column))
-            if uses.guarded_kind not in ("integer", "day"):
+            if kind == "unpadded":
+                uses.computed_trims |= {False, True}
+            elif uses.guarded_kind not in ("integer", "day"):
                 uses.guarded_kind = kind
             return FALSE
         if not isinstance(test, exp.And | exp.Or):
@@ -214,12 +219,18 @@ def _as_an_engine_sees(own: Attribute, uses: Uses) -> Attribute:
     """Another model's attribute with no default and no markers, but all that they stand for."""
     wide = widened(own)
     markers: Any = () if wide.is_ordered or wide.kind == "boolean" else markers_of(own)
+    # A typed column cannot hold a word such as NA, which is NULL by the time that a query runs.
+    words = [
+        text
+        for text in own.reading.missing
+        if wide.is_ordered and not replace(own, reading=Reading(missing=(text,))).blanks
+    ]
     wide = replace(
         wide,
         values=(*wide.values, *markers),
         declared=True,
         unquoted=(),
-        reading=replace(own.reading, missing=()),
+        reading=replace(own.reading, missing=tuple(words)),
     )
     return with_literals(wide, uses.atoms)
 

@@ -75,9 +75,14 @@ class SetColumn(SqlColumn):
                 self._matches[value_key(truth)] = f"{self.name} COLLATE NOCASE", literals
         elif has_words and not (dialect.keep_case or attribute.reading.keep_case):
             among = list(map(plain_text, values))
-            loose = dialect.spelling_of(self.name, among)
+            loose = dialect.spelling_of(self.name, among, trims=not attribute.reading.verbatim)
             for word in _distinct_words(values):
                 self._matches[value_key(word)] = loose, dialect.spellings(word, among)
+        elif has_words and not (dialect.keep_case or attribute.reading.verbatim):
+            padded = {word.strip(" ") for word in words if word != word.strip(" ")}
+            trimmed = dialect.verbatim(f"TRIM({dialect.cast(self.name, 'text')})")
+            for word in (each for each in words if each.strip(" ") not in padded):
+                self._matches[value_key(word)] = trimmed, self._matches[value_key(word)][1]
 
     def test(self, condition: Condition) -> Clause:
         assert isinstance(condition, SetCondition)
@@ -101,7 +106,9 @@ class SetColumn(SqlColumn):
         else:
             is_strict = not attribute.open and attribute.default is None
         unlisted = [self._membership(attribute.values, negated=True)] if is_strict else []
-        return super().refused() + unlisted
+        is_padded = Clause(self.dialect.is_padded(self.name))
+        padded = [is_padded] if attribute.reading.unpadded_only else []
+        return super().refused() + unlisted + padded
 
     def _membership(self, values: Sequence[Category], *, negated: bool) -> Clause:
         compared: dict[str, list[str]] = {}

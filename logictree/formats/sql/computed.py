@@ -104,8 +104,10 @@ class ComputedColumn:
         return f"{self._text(left, is_exact)} = {self._text(right, is_exact)}"
 
     def _text(self, operand: Operand, is_exact: bool, sought: str = "") -> str:
-        """Text without its padding and, unless `is_exact`, in lower case."""
-        text = f"TRIM({self._value(operand)})"
+        """Text as `predict` compares it, which is in lower case unless `is_exact`."""
+        text = self._value(operand)
+        if not (isinstance(operand, Attribute) and operand.reading.verbatim):
+            text = f"TRIM({text})"
         if not is_exact:
             text = f"LOWER({text})"
             # In SQLite, and in some of PostgreSQL's locales, LOWER knows only ASCII.

@@ -148,6 +148,11 @@ class Dialect:
         """Tests for the cells that `time_of` would misread. A cast fails on its own."""
         return []
 
+    def is_padded(self, column: str) -> str:
+        """Whether a cell has spaces around it."""
+        text = self.cast(column, "text")
+        return f"{text} <> TRIM({text})"
+
     def verbatim(self, text: str) -> str:
         """Text that compares character by character, whatever its column's collation."""
         return f'{text} COLLATE "C"'
@@ -156,9 +161,9 @@ class Dialect:
         """A column as text, since it may be an enum."""
         return f"{column}::TEXT"
 
-    def spelling_of(self, column: str, among: Sequence[str]) -> str:
-        """A column's text, to compare with `spellings` whatever its letter case and padding."""
-        return self.verbatim(self._lowered(self.text_of(column), among))
+    def spelling_of(self, column: str, among: Sequence[str], trims: bool) -> str:
+        """A column's text, to compare with `spellings` whatever its letter case."""
+        return self.verbatim(self._lowered(self.text_of(column), among, trims))
 
     def spellings(self, text: str, among: Sequence[str]) -> list[str]:
         """The literals that stand for one of a column's categories."""
@@ -167,12 +172,12 @@ class Dialect:
         # How far these functions reach beyond ASCII depends on the engine and on its locale.
         return [self._lowered(self.literal(text), among)]
 
-    def _lowered(self, text: str, among: Sequence[str]) -> str:
+    def _lowered(self, text: str, among: Sequence[str], trims: bool = True) -> str:
         """Lower case as Python has it, where a Σ that ends a word becomes ς."""
         if self.final_sigma and any(map(_SIGMA.search, among)):
             pattern, replacement = map(self.text, (self.final_sigma, r"\1ς\2"))
             text = f"REGEXP_REPLACE({text}, {pattern}, {replacement}, 'g')"
-        return f"LOWER(TRIM({text}))"
+        return f"LOWER(TRIM({text}))" if trims else f"LOWER({text})"
 
     def stored_number(self, column: str) -> str:
         """A cell's number if it is stored as one, and NULL if it is text."""
@@ -262,8 +267,8 @@ class SQLite(Dialect):
     def is_rounded(self, column: str) -> str:
         return f"{column} <> {column} + 0.0"  # Integers and doubles are compared exactly.
 
-    def spelling_of(self, column: str, among: Sequence[str]) -> str:
-        return f"TRIM({column}) COLLATE NOCASE"
+    def spelling_of(self, column: str, among: Sequence[str], trims: bool) -> str:
+        return f"TRIM({column}) COLLATE NOCASE" if trims else f"{column} COLLATE NOCASE"
 
     def spellings(self, text: str, among: Sequence[str]) -> list[str]:
         # NOCASE folds only ASCII letters, so the usual cases of any others are listed.
@@ -407,8 +412,8 @@ class Spark(CountingDialect):
     def text_of(self, column: str) -> str:
         return column
 
-    def spelling_of(self, column: str, among: Sequence[str]) -> str:
-        return self._lowered(column, among)
+    def spelling_of(self, column: str, among: Sequence[str], trims: bool) -> str:
+        return self._lowered(column, among, trims)
 
     def text(self, text: str) -> str:
         return super().text(text).replace("${", "\\u0024{")

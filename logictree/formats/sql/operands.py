@@ -127,6 +127,8 @@ def known_call(node: Node, script: Script) -> tuple[Node, Function] | None:
         function = partial(_stepped, str.lower if isinstance(node, exp.Lower) else str.upper)
     elif isinstance(node, exp.Trim) and node.args.get("position") in (None, "BOTH"):
         function = partial(_stepped, _trimmed)
+    elif _is_other_trim(node, arguments[0]):
+        return arguments[0].this, partial(_stepped, _trimmed)
     elif isinstance(node, exp.String):
         function = partial(_stepped, str)
     elif name == "BINARY":
@@ -190,6 +192,12 @@ def _is_our_replacement(node: Node) -> bool:
         return is_lowered and not old.isascii() and old == new.upper() and new == new.lower()
     patterns = {dialect_named(name, False).final_sigma for name in ENGINES} - {""}
     return old in patterns and new == r"\1ς\2"
+
+
+def _is_other_trim(node: Node, inner: Node) -> bool:
+    """Whether a node and its argument are LTRIM and RTRIM, which together are TRIM."""
+    trims = [e for e in (node, inner) if isinstance(e, exp.Trim) and not e.args.get("expression")]
+    return {each.args.get("position") for each in trims} == {"LEADING", "TRAILING"}
 
 
 def _trimmed(text: str) -> str:
@@ -274,7 +282,7 @@ class Idioms(NamedTuple):
     """What `to_sql` writes beyond plain comparisons, by `shape`."""
 
     guards: dict[str, str]
-    """Tests that hold on no value of a kind, with that kind, or `day` for a date with no time."""
+    """Tests that hold on no value of a kind, with that kind, or else `day` or `unpadded`."""
     operands: dict[str, Operand]
     """Ways to read a column as a kind. One with no kind gives NULL on text."""
 
@@ -300,6 +308,7 @@ def idioms(grammar: str) -> Idioms:
         for text, meaning in meanings.items():
             found.operands.update(dict.fromkeys(shapes(text), meaning))
         found.guards.update(dict.fromkeys(shapes(writer.has_time("x")), "day"))
+        found.guards.update(dict.fromkeys(shapes(writer.is_padded("x")), "unpadded"))
         kind: Any
         for kind in SCALES:
             refused = sql_column(Attribute("x", kind, nullable=True), writer).refused()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from logictree.formats.sql.operands import Operand, operand
-from logictree.formats.sql.script import Node, Script, unreadable
+from logictree.formats.sql.script import Node, Script, spelt, unreadable
 
 _FUNCTIONS = {exp.StartsWith: "starts with", exp.EndsWith: "ends with", exp.Contains: "contains"}
 PATTERN_TESTS = (
@@ -19,37 +19,39 @@ _OPERATORS = {
     (True, False): "ends with",
     (True, True): "contains",
 }
+# By what a part's position is compared with: the operator, and whether it is negated.
+_POSITIONS: dict[tuple[str, object], tuple[str, bool]] = {
+    (">", 0): ("contains", False),
+    (">=", 1): ("contains", False),
+    ("=", 0): ("contains", True),
+    ("=", 1): ("starts with", False),
+}
 
 
 class TextTest(NamedTuple):
     """`subject operator part`, as some node writes it."""
 
     node: Node
+    subject: Node
     operator: str
     part: str
+    is_negated: bool = False
 
-    @property
-    def subject(self) -> Node:
-        return self.node.this
-
-    def ignores_case(self, subject: Operand, script: Script) -> bool:
-        """Whether the test itself ignores letter case, or a ModelError if engines differ."""
-        if not isinstance(self.node, exp.Like):
+    def ignores_case(self, script: Script) -> bool:
+        """Whether the test itself ignores letter case. In standard SQL, LIKE does not."""
+        if not isinstance(self.node, exp.Like) or script.engine != "sqlite":
             return isinstance(self.node, exp.ILike)
-        if script.engine == "sqlite" and not self.part.isascii():
+        if not self.part.isascii():
             raise unreadable(self.node, "ignores the case of only some letters in SQLite")
-        # No engine that has :: or this collation ignores case.
+        return True
+
+    def depends_on_engine(self, subject: Operand, script: Script) -> bool:
+        """Whether it is a LIKE that would have other answers in an engine that ignores case."""
+        # No engine that has :: or this collation does.
         if script.engine or script.has_double_colons or subject.collation == "C":
-            return script.engine == "sqlite"
-        has_letters = self.part.lower() != self.part.upper()
-        if has_letters and subject.column and not _fits_folding(subject, self.part):
-            raise unreadable(
-                self.node,
-                "ignores letter case in SQLite and MySQL, but not in PostgreSQL, DuckDB or Spark",
-                "Open the file with `-- dialect: postgres` if case counts, or with "
-                "`-- dialect: sqlite` if not.",
-            )
-        return False
+            return False
+        has_letters = isinstance(self.node, exp.Like) and self.part.lower() != self.part.upper()
+        return has_letters and not _fits_folding(subject, self.part)
 
 
 def _fits_folding(subject: Operand, part: str) -> bool:
@@ -61,14 +63,15 @@ def _fits_folding(subject: Operand, part: str) -> bool:
 
 def text_test(node: Node, script: Script) -> TextTest:
     """What a node of `PATTERN_TESTS` tests, or a ModelError if a model has no such test."""
-    escape = ""
-    if isinstance(node, exp.Escape):
+    escape, is_negated = "", False
+    if isinstance(node, exp.Escape):  # The NOT of NOT LIKE is then on the inner node.
         node, escape = node.this, node.expression.name
+        is_negated = bool(node.args.get("negate"))
     pattern = operand(node.expression, script) if node.args.get("expression") else None
     if pattern is None or pattern.column or not isinstance(text := pattern.value, str):
         raise unreadable(node, "needs its pattern as text in single quotes")
     if type(node) in _FUNCTIONS:
-        return TextTest(node, _FUNCTIONS[type(node)], text)
+        return TextTest(node, node.this, _FUNCTIONS[type(node)], text)
     if "\\" in text and not escape and not isinstance(node, exp.Glob):
         raise unreadable(node, "has a backslash, which is an escape in only some engines")
     if isinstance(node, exp.Glob):
@@ -92,4 +95,25 @@ def text_test(node: Node, script: Script) -> TextTest:
             "whether text starts with, ends with or contains a part",
             "Compute it as a column first, or escape a plain _ as in LIKE 'a!_%' ESCAPE '!'.",
         )
-    return TextTest(node, _OPERATORS[ends], "".join(filter(None, letters)))
+    return TextTest(node, node.this, _OPERATORS[ends], "".join(filter(None, letters)), is_negated)
+
+
+def compared_part(call: Node, sign: str, value: object) -> TextTest | None:
+    """The test that `LEFT(x, 2) = 'ab'` or `INSTR(x, 'ab') > 0` stands for; None for another."""
+    if isinstance(call, exp.StrPosition) and len(list(call.iter_expressions())) == 2:
+        sought = call.args["substr"]
+        if sought.is_string and (sign, value) in _POSITIONS:
+            operator, is_negated = _POSITIONS[sign, value]
+            return TextTest(call, call.this, operator, sought.name, is_negated)
+    is_cut = isinstance(call, exp.Left | exp.Right | exp.Substring)
+    if not (is_cut and sign == "=" and isinstance(value, str) and value):
+        return None
+    size = len(value)
+    operators = {
+        f"left {size}": "starts with",
+        f"substring 1 {size}": "starts with",
+        f"right {size}": "ends with",
+    }
+    numbers = [spelt(each) for each in call.iter_expressions() if each is not call.this]
+    found = operators.get(" ".join([call.key, *numbers]))
+    return TextTest(call, call.this, found, value) if found else None

@@ -17,10 +17,9 @@ from logictree.formats.sql.calculations import (
     Term,
     constant_of,
     on_one_scale,
-    parts_of,
 )
 from logictree.formats.sql.operands import Operand, as_date, coalesced, operand
-from logictree.formats.sql.patterns import PATTERN_TESTS, text_test
+from logictree.formats.sql.patterns import PATTERN_TESTS, TextTest, compared_part, text_test
 from logictree.formats.sql.script import Node, Script, line_of, spelt, unreadable
 from logictree.model.condition import Condition
 from logictree.model.formula import (
@@ -80,6 +79,8 @@ class Columns(Protocol):
 
     is_survey: bool
     """Whether it only records how they are used, so that its answers mean nothing."""
+    premises: dict[str, None]
+    """What was taken for granted in the conditions so far."""
 
     def passing(self, atom: Atom) -> Condition:
         """The values, other than NULL, on which an atom holds."""
@@ -153,7 +154,7 @@ class Predicates:
             same = self._is_same(node, node.this.unnest(), node.expression.unnest())
             return ~same if isinstance(node, exp.NullSafeNEQ) else same
         if isinstance(node, PATTERN_TESTS):
-            return self._matching(node)
+            return self._matching(node, text_test(node, self.script))
         if isinstance(node, exp.IsNan):
             return self._never(node, node.this)
         is_null = isinstance(node, exp.Anonymous) and node.name.upper() == "ISNULL"
@@ -187,6 +188,8 @@ class Predicates:
             return self._related(node, one, sign, other)
         if other and (points := self._score(left, sign, other)):
             return points
+        if other and (test := compared_part(left, sign, constant_of(other))):
+            return self._matching(node, test)
         ways = []
         for first, second in product(*map(self._calculations.pieces, (left, right))):
             self.spend_step()
@@ -200,7 +203,6 @@ class Predicates:
             left, sign, right = right, sign.translate(_MIRRORED), left
         if isinstance(left, Operand) and isinstance(right, Operand) and right.column is None:
             return self._atom(node, left, sign, [right])
-        _require_plain_division(node, left, sign, right)
         return self._columns.computed(node, Calculation(sign, (left, right)))
 
     def _among(self, node: Node, subject: Node, listed: list[Node]) -> Truth:
@@ -210,13 +212,17 @@ class Predicates:
             return self._atom(node, simple, "=", constants)
         return _any([self._compared(node, subject, "=", each) for each in listed])
 
-    def _matching(self, node: Node) -> Truth:
-        ways, test = [], text_test(node, self.script)
+    def _matching(self, node: Node, test: TextTest) -> Truth:
+        ways = []
         for where, term, _ in self._calculations.pieces(test.subject):
             if not isinstance(term, Operand):
                 raise unreadable(node, "matches a number against a pattern")
             name, sought = test.operator, test.part
-            if test.ignores_case(term, self.script):
+            if test.depends_on_engine(term, self.script):
+                self._columns.premises["if LIKE minds letter case (in SQLite it does not)"] = None
+            if {"starts with": sought[:1], "ends with": sought[-1:]}.get(name) == " ":
+                raise unreadable(node, "tests for padding, which no proof covers")
+            if test.ignores_case(self.script):
                 term, sought = term._replace(steps=(*term.steps, str.lower)), sought.lower()
             if name == "=":
                 found = self._atom(node, term, "=", [Operand(value=sought)])
@@ -228,9 +234,7 @@ class Predicates:
                 found = self._columns.computed(
                     node, Calculation(name, (term, Operand(value=sought)))
                 )
-            # Under ESCAPE, the NOT of NOT LIKE is on the inner node.
-            is_negated = test.node is not node and test.node.args.get("negate")
-            ways.append((where, ~found if is_negated else found))
+            ways.append((where, ~found if test.is_negated else found))
         return _in_pieces(ways)
 
     def _atom(self, node: Node, subject: Operand, sign: str, constants: list[Operand]) -> Truth:
@@ -368,24 +372,6 @@ def _quantified(sign: str, node: Node) -> list[Node] | None:
     if isinstance(array, exp.Cast) and spelt(array.to) in ("ARRAY<TEXT>", "ARRAY<VARCHAR>"):
         array = array.this.unnest()
     return array.expressions if isinstance(array, exp.Array) and array.expressions else None
-
-
-def _require_plain_division(node: Node, left: Term, sign: str, right: Term) -> None:
-    """Refuse a division of what may be integers, unless the comparison shows what is meant."""
-    parts = [part for side in (left, right) for part in parts_of(side)]
-    doubtful = [part for part in parts if isinstance(part, Calculation) and part.may_truncate]
-    bound = constant_of(right)
-    if not doubtful or isinstance(bound, float):  # Nobody compares a whole quotient with 0.45.
-        return
-    # Here the remainder changes nothing.
-    if doubtful == [left] and sign in (">=", "<") and type(bound) is int and bound > 0:
-        return
-    raise unreadable(
-        node,
-        "has a division, which drops its remainder in PostgreSQL and SQLite if its columns are "
-        "integers",
-        "To keep the remainder, write 1.0 * a / b. To drop it, compute the quotient as a column.",
-    )
 
 
 def _is_condition(node: Node) -> bool:

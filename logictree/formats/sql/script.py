@@ -23,6 +23,8 @@ _TAG = re.compile(r"\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)|\{#.*?(?:#\}|\Z)", re.DO
 _NAMED_DIALECT = re.compile(r"(?:--|/\*)\s*dialect *: *([^\s*]*)", re.IGNORECASE)
 # PostgreSQL would take [name] for an array, and @name for an absolute value.
 _OF_SQL_SERVER = re.compile(r"(?<![\w\])\s])\s*\[|\b(?!array)\w+\s+\[|@\w", re.IGNORECASE)
+# PostgreSQL would take the unit for a column. In the text that is searched, 'day' is a blank.
+_UNIT_FIRST = re.compile(r"\bdate_?diff\s*\(\s*(?:day\s*)?,", re.IGNORECASE)
 _CHOICE = re.compile(r"\b(?:case\b|(?:i+f+|decode|nvl2)\s*\()", re.IGNORECASE)
 # SQL Server's scripts end a batch with GO on a line of its own.
 _STATEMENT_END = re.compile(r";|^go(?=[ \t\r]*$)|\Z", re.IGNORECASE | re.MULTILINE)
@@ -68,6 +70,8 @@ def parsed_script(text: str) -> Script:
     grammars: tuple[str, ...] = (engine,) if engine else _GRAMMARS
     if not engine and _OF_SQL_SERVER.search(code):
         grammars = ("tsql", "sqlite", *_GRAMMARS)
+    elif not engine and _UNIT_FIRST.search(code):
+        grammars = ("duckdb", "snowflake")
     places = []
     for grammar in dict.fromkeys(grammars):
         try:

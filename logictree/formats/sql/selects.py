@@ -1,6 +1,6 @@
 """Where a file's CASE expressions stand, and what the names in each of them stand for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -31,7 +31,7 @@ class Scope(NamedTuple):
     def where(self) -> Node | None:
         return self.query and self.query.args.get("where")
 
-    def premises(self, name: str, columns: Iterable[str]) -> Iterator[str]:
+    def premises(self, name: str, columns: Collection[str]) -> Iterator[str]:
         """What a verdict on the output `name` leaves out, given the columns that it tests."""
         if self.query and self.query.find_ancestor(exp.Select, exp.SetOperation, exp.CTE):
             cte = self.query.find_ancestor(exp.CTE)
@@ -41,6 +41,9 @@ class Scope(NamedTuple):
             computed = [name_text(each) for each in columns if each.lower() in self.computed]
             remark = f" (the query itself computes {some_of(computed)})" if computed else ""
             yield f"with the columns of {some_of(self.inner_queries)} as inputs{remark}"
+        own = {each.alias.lower() for each in self.query.expressions} if self.query else set()
+        if beside := [name_text(each) for each in columns if each.lower() in own - {name.lower()}]:
+            yield f"with {some_of(beside)} as input, though the same SELECT gives that name a value"
         if self.where:
             yield "on the rows that the query's WHERE keeps"
 
@@ -102,18 +105,33 @@ def whens(node: Node) -> Iterator[tuple[Node | None, Node]]:
     yield None, rest[-1] if len(rest) % 2 else exp.null()
 
 
+def with_cast_results(node: Node) -> Node:
+    """`CAST(CASE ... END AS type)` as a CASE of cast results. Any other node is left as it is."""
+    if not (isinstance(node, exp.Cast) and is_choice(node.this.unnest())):
+        return node
+    case = exp.Case()
+    for test, result in whens(node.this.unnest()):
+        if not isinstance(result, exp.Null):
+            result = with_cast_results(exp.Cast(this=result.copy(), to=node.to.copy()))
+        if test is None:
+            case.set("default", result)
+        else:
+            case.append("ifs", exp.If(this=test.copy(), true=result))
+    return case
+
+
 def _outputs_of(statement: Node) -> Iterator[tuple[str, Output]]:
     if isinstance(statement, exp.Condition | exp.Alias):
         value = statement.unalias().unnest()
         if isinstance(value, _CONSTANTS) or _holds_case(value):
-            yield statement.alias, Output(value)
+            yield statement.alias, Output(with_cast_results(value))
     parts = list(statement.find_all(exp.Select, exp.Update, exp.CTE, exp.Alias))
     ctes = {each.alias.lower() for each in parts if isinstance(each, exp.CTE)}
     aliases = [each for each in parts if isinstance(each, exp.Alias)]
     for query in (each for each in parts if isinstance(each, exp.Select | exp.Update)):
         if columns := list(_deciding_columns(query, is_outermost=query is statement)):
             scope = _scope(query, ctes, aliases)
-            yield from ((name, Output(value, scope)) for name, value in columns)
+            yield from ((name, Output(with_cast_results(value), scope)) for name, value in columns)
 
 
 def _deciding_columns(query: Node, *, is_outermost: bool) -> Iterator[tuple[str, Node]]:

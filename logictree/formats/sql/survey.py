@@ -6,7 +6,7 @@ SQL declares no domains. A column takes any value of its kind, and NULL.
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, time
@@ -47,6 +47,8 @@ class Uses:
     """Whether it is subtracted from another column, or put in order with one."""
     folds_case: dict[bool, Node] = field(default_factory=dict)
     """If it is text: a computed test that ignores its letter case, and one that does not."""
+    computed_trims: set[bool] = field(default_factory=set)
+    """If it is text: whether each computed test of it ignores its padding."""
     sees_time: Node | None = None
     """If it is a date: a test whose answer a time of day would change."""
 
@@ -56,6 +58,11 @@ class Uses:
         for atom in self.atoms:
             yield from ((atom.subject, each) for each in atom.values if isinstance(each, str))
 
+    @property
+    def trims(self) -> set[bool]:
+        """Whether each test of its text ignores its padding."""
+        return self.computed_trims | {subject.trims for subject, _ in self.words}
+
 
 class Survey:
     """Stands in for the columns on a first reading of a CASE, and records their uses."""
@@ -64,6 +71,7 @@ class Survey:
 
     def __init__(self, names: Names, script: Script) -> None:
         self._names, self._script = names, script
+        self.premises: dict[str, None] = {}
         self.uses: dict[str, Uses] = {}
         self.pairs: list[tuple[str, str]] = []
         """Columns that must be of one kind."""
@@ -110,10 +118,14 @@ class Survey:
             sought = constant_of(part.operands[-1])
             if (is_pair and part.operator == "=") or _has_case(sought):
                 uses.folds_case.setdefault(subject.folds_case, node)
+            if (is_pair and part.operator == "=") or isinstance(sought, str):
+                uses.computed_trims.add(subject.trims)
 
     def _require_two_columns(self, node: Node, first: Operand, second: Operand) -> None:
         if first.applied("Aa") != second.applied("Aa"):
             raise unreadable(node, "changes the letter case of its two sides differently")
+        if first.trims != second.trims:
+            raise unreadable(node, "trims only one of its two sides")
         starts = [each.column.this.meta.get("start") for each in (first, second) if each.column]
         quoted = [at is not None and self._script.text[at] == '"' for at in starts]
         if quoted == [False, True] and self._script.engine in ("", "sqlite"):
@@ -177,10 +189,10 @@ def inferred_attribute(name: str, kind: Any, uses: Uses) -> Attribute:
     folded = {
         word.lower() for subject, word in uses.words if _has_case(word) and subject.folds_case
     }
+    reading = Reading(verbatim=uses.trims == {False}, unpadded_only=len(uses.trims) > 1)
     if not (folded or True in uses.folds_case):
-        is_verbatim = bool(exact) and not any(subject.trims for subject, _ in uses.words)
-        reading = Reading(keep_case=bool(exact or uses.folds_case), verbatim=is_verbatim)
-        return replace(attribute, reading=reading)
+        keep_case = bool(exact or uses.folds_case)
+        return replace(attribute, reading=replace(reading, keep_case=keep_case))
     # In any other letter case, a cell is read as no value that has a twin.
     twins = [word.swapcase() for word in exact]
     both = [word for word in exact if word.lower() in folded]
@@ -189,7 +201,7 @@ def inferred_attribute(name: str, kind: Any, uses: Uses) -> Attribute:
         raise unreadable(uses.column, cause, "Put it in LOWER everywhere, or nowhere.")
     for word in both:
         twins += map("".join, product(*({each.lower(), each.upper()} for each in word)))
-    return replace(attribute, values=(*attribute.values, *twins))
+    return replace(attribute, values=(*attribute.values, *twins), reading=reading)
 
 
 def sees_time(uses: Uses) -> bool:
@@ -201,7 +213,7 @@ def _has_case(value: object) -> bool:
     return isinstance(value, str) and value.lower() != value.upper()
 
 
-def other_spellings(all_uses: Iterable[Uses]) -> list[str]:
+def other_spellings(all_uses: Sequence[Uses]) -> list[str]:
     """Text that some test takes for one of its words, though `=` alone would not."""
     words = [pair for uses in all_uses for pair in uses.words]
     spellings = dict.fromkeys(word for _, word in words)
@@ -209,7 +221,8 @@ def other_spellings(all_uses: Iterable[Uses]) -> list[str]:
         if subject.folds_case:
             cases = word.lower(), word.upper(), word.capitalize(), word.capitalize().swapcase()
             spellings |= dict.fromkeys(cases)
-    if any(subject.trims for subject, _ in words):
+    is_computed = any(uses.computed_trims for uses in all_uses)  # Proofs then cover no padding.
+    if any(subject.trims for subject, _ in words) and not is_computed:
         spellings |= dict.fromkeys([f" {word}" for word in spellings])
     return list(spellings)
 
