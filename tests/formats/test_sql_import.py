@@ -426,3 +426,16 @@ def test_an_export_of_the_last_release_still_equals_its_model(name, dialect):
     saved = CASES.parent / "saved"
     query = lt.load(saved / "sql" / f"{name}-{dialect}.sql")
     assert lt.equivalent(lt.load(saved / f"{name}-v2.json"), query)
+
+
+def test_a_verdict_names_the_declarations_that_a_query_borrows(sql):
+    model = lt.parse("attribute age: integer from 0 or missing\nif age >= 18 then a else b")
+    verdict = str(lt.diff(model, sql("CASE WHEN age > 17 THEN 'a' ELSE 'b' END")))
+    assert "equivalent, given the other model's declarations (age: integer from 0)" in verdict
+    for dialect in DIALECTS:
+        assert "declarations" not in str(lt.diff(model, sql(lt.to_sql(model, dialect))))
+
+
+def test_an_opening_null_holds_for_a_column_that_nothing_else_tests(sql):
+    query = sql("CASE WHEN x IS NULL OR x < 0 THEN NULL WHEN f THEN 'p' ELSE 'q' END")
+    assert [answer(query, x=x, f=True) for x in (-1, None, 0)] == [None, None, "p"]

@@ -110,19 +110,28 @@ def _require_whole_days(query: QueryRules, whole_days: Iterable[str]) -> None:
 
 
 def _unaccepted_rows(query: QueryRules, alone: QueryRules) -> Iterator[str]:
-    """A premise for the rows that the query answers, but that the other model does not accept."""
+    """Premises for the rows that the query answers, but that the other model does not accept."""
     widest = {each.name.lower(): each for each in alone.schema.columns}
-    nullable, unlisted = [], []
+    nullable, unlisted, narrower = [], [], []
     for own in query.schema.only(query.tested).columns:
         wide = widest.get(own.name.lower(), own)
         if wide.nullable and not own.nullable:
             nullable.append(name_text(own.name))
+        if wide.is_ordered and _is_narrower(own, wide):
+            narrower.append(str(replace(own, nullable=False)))
         if own.kind == "category" and wide.open and not own.open:
             accepted = {loose(plain_text(value)) for value in own.values}
             values = [value_text(e) for e in wide.values if loose(plain_text(e)) not in accepted]
             unlisted += [f"{name_text(own.name)} = {value}" for value in values]
+    if narrower:
+        yield f"given the other model's declarations ({'; '.join(narrower)})"
     beyond = [f"NULL in {some_of(nullable)}"] if nullable else []
     if unlisted:
         beyond.append(some_of(unlisted))
     if beyond:
         yield f"on the rows that both accept (the SQL also answers for {', and for '.join(beyond)})"
+
+
+def _is_narrower(own: Attribute, wide: Attribute) -> bool:
+    """Whether an attribute lacks some numbers, dates or times that an ordered one has."""
+    return own.kind != wide.kind or own.extent[0] > wide.extent[0] or own.extent[1] < wide.extent[1]

@@ -5,7 +5,7 @@ its domain is whatever an opening `WHEN ... THEN NULL` and its query's WHERE let
 another model it is all that the model accepts, so that `diff` compares what an engine would do.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -73,13 +73,20 @@ class Case:
     def rules(self, like: Schema | None = None) -> QueryRules:
         """The rules alone or, given another model's schema, over the attributes that it has."""
         try:
-            return self._rules(like)
+            rules = self._rules(like)
+            if like is not None:
+                return rules
+            # `predict` reads only tested columns, so any other's `THEN NULL` must stay a test.
+            untested = self.uses.keys() - rules.schema.only(rules.tested).keys()
+            return self._rules(None, untested) if untested else rules
         except RecursionError:
             raise too_deep() from None
 
-    def _rules(self, like: Schema | None) -> QueryRules:
+    def _rules(self, like: Schema | None, kept_wide: Container[str] = ()) -> QueryRules:
         columns = self._attributes(like)
         for name, accepted in self._accepted(columns).items():
+            if name in kept_wide:
+                continue
             if like is None:
                 columns[name] = narrowed(accepted, keep_kind=bool(self.uses[name].kinds - {""}))
             elif name not in like or not like[name].declared:
