@@ -208,6 +208,7 @@ def _assignment(attribute: Attribute, variables: dict[str, str], keep_case: bool
         "unit": (attribute.is_numeric and attribute.reading.unit) or None,
         "whole": attribute.kind == "integer" or None,
         "booleans": (attribute.is_numeric and attribute.reading.booleans) or None,
+        "counts": (attribute.kind == "boolean" and attribute.reading.counts) or None,
         "dates_only": (attribute.kind == "date" and attribute.reading.dates_only) or None,
         "low": attribute.low,
         "high": attribute.high,

@@ -121,9 +121,12 @@ def _boolean(
     default: bool | None = None,
     missing: bool = False,
     words: tuple[Any, ...] = (),
+    counts: bool = False,
 ) -> Any:
     """True, False, or None for missing. `words` lists more spellings of false, then of true."""
     cell = _cell(row, name)
+    if counts and str(cell).strip().replace(".", "", 1).isdecimal() and float(cell) > 1:
+        return True
     for truth, spellings in zip((False, True), words, strict=False):
         cell = truth if cell is not None and str(cell).strip().lower() in spellings else cell
     if isinstance(cell, str):

@@ -63,6 +63,11 @@ class SetColumn(SqlColumn):
         if attribute.kind == "boolean" and attribute.reading.booleans:
             # The column may hold numbers, text or booleans, and text is what they have in common.
             subject = f"LOWER({dialect.cast(self.name, 'text')})"
+            if attribute.reading.counts:
+                # A number from 1 up starts with such a digit, and has no negative exponent.
+                starts = f"SUBSTR({subject}, 1, 1) BETWEEN '1' AND '9'"
+                is_many = f"{starts} AND {subject} NOT LIKE '%-%'"
+                subject = f"CASE WHEN {is_many} THEN '1' ELSE {subject} END"
             for truth in values:
                 literals = [
                     dialect.text(word) for word, each in TRUTH_WORDS.items() if each == truth
