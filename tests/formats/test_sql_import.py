@@ -424,7 +424,7 @@ def test_a_verdict_names_an_input_that_the_same_select_computes(sql):
 @pytest.mark.parametrize("name", ["kinds", "reading"])
 def test_an_export_of_the_last_release_still_equals_its_model(name, dialect):
     saved = CASES.parent / "saved"
-    query = lt.load(saved / "sql" / f"{name}-{dialect}.sql")
+    query = lt.load(CASES.parent / "formats" / "saved" / f"{name}-{dialect}.sql")
     assert lt.equivalent(lt.load(saved / f"{name}-v2.json"), query)
 
 
