@@ -274,7 +274,7 @@ class TimeColumn(RangeColumn):
         self._subject = dialect.time_of(self.name)
 
     def _wrong_kind(self) -> list[Clause]:
-        return [Clause(test) for test in self.dialect.is_no_time(self.name)]
+        return [Clause(test) for test in self.dialect.invalid_time_tests(self.name)]
 
     def _out_of_range(self) -> list[Clause]:
         first, last = self.attribute.extent

@@ -144,7 +144,7 @@ class Dialect:
         """A time of day as text such as 09:30:00, to compare with that of another column."""
         return f"SUBSTR({self.cast(self.time_of(column), 'text')} || ':00', 1, 8)"
 
-    def is_no_time(self, column: str) -> list[str]:
+    def invalid_time_tests(self, column: str) -> list[str]:
         """Tests for the cells that `time_of` would misread. A cast fails on its own."""
         return []
 
@@ -248,7 +248,7 @@ class SQLite(Dialect):
     def time_of(self, column: str) -> str:
         return _padded_time(column)
 
-    def is_no_time(self, column: str) -> list[str]:
+    def invalid_time_tests(self, column: str) -> list[str]:
         return [
             f"INSTR({column}, ':') NOT IN (2, 3)",
             f"{column} GLOB '*[^0-9:.]*'",
@@ -402,7 +402,7 @@ class Spark(CountingDialect):
     def time_of(self, column: str) -> str:
         return _padded_time(self.cast(column, "text"))
 
-    def is_no_time(self, column: str) -> list[str]:
+    def invalid_time_tests(self, column: str) -> list[str]:
         clock = "^[0-9]{1,2}:[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?$"
         return [f"{self.cast(column, 'text')} NOT RLIKE '{clock}'"]
 

@@ -391,7 +391,7 @@ def _any(parts: list[Truth]) -> Truth:
 
 
 def _in_pieces(ways: list[tuple[Formula, Truth]]) -> Truth:
-    """A truth that is each of some on its own rows, and NULL elsewhere."""
+    """Join `(where, truth)` pairs: each truth applies where its formula holds; else NULL."""
     if len(ways) == 1 and ways[0][0] is TRUE:
         return ways[0][1]
     true = any_of(filter(may_hold, (all_of([where, truth.true]) for where, truth in ways)))

@@ -186,7 +186,7 @@ def _statements(text: str, grammar: str) -> list[Node]:
 
 
 def _require_plain_strings(statements: list[Node], text: str) -> None:
-    """With names in backticks, a backslash is an escape to Spark and a character to SQLite."""
+    """Refuse a backslash in a string, an escape to Spark, unless the SQL is evidently SQLite's."""
     if "\\" not in text or re.search(r"COLLATE (?:NOCASE|BINARY)|TYPEOF\(.*\* 0", text):
         return
     for literal in (each for statement in statements for each in statement.find_all(exp.Literal)):

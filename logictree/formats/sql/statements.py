@@ -123,7 +123,7 @@ class CaseWriter:
         return self._compound(node.connective, parts)
 
     def _comparison(self, node: Compound, terms: list[Clause]) -> Clause:
-        """Points are added as integers, since SQL's decimals may be doubles."""
+        """A score against its bound, scaled to integers since SQL's decimals may be doubles."""
         points, bound, scale = whole_numbers(node)
         is_long = sum(map(abs, points)) >= _INT_LIMIT
         numbers = [self._dialect.cast(str(each), "bigint") if is_long else each for each in points]
