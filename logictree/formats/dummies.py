@@ -23,7 +23,8 @@ def with_booleans(
     """The attributes and their tests, with dummy columns as booleans.
 
     `known` says of some columns whether they held booleans. Any other number that is only ever cut
-    between 0 and 1 stays a number, but reads true as 1, since it may have been a boolean.
+    between 0 and 1 stays a number, but reads true as 1, since it may have been a boolean. A dummy
+    that is told by its name may have been a count, so it reads 2 and up as true, as its cuts do.
     """
     cuts: defaultdict[str, set[float]] = defaultdict(set)
     for test in tests:
@@ -41,7 +42,8 @@ def with_booleans(
     changed: dict[str, Attribute] = {}
     for each in attributes:
         if each.name in dummies:
-            changed[each.name] = replace(each, kind="boolean", reading=Reading(booleans=True))
+            reading = Reading(booleans=True, counts=each.name not in known)
+            changed[each.name] = replace(each, kind="boolean", reading=reading)
         elif each.name in unknown and cuts[each.name]:
             changed[each.name] = replace(each, reading=Reading(booleans=True))
 

@@ -82,7 +82,10 @@ def ensemble_of(
 ) -> Ensemble:
     """The model on the columns `names`, which a pipeline may `transform` into its inputs."""
     names = names or column_names(fitted.inputs, fitted.names, feature_names)
-    features = transform([Plain(name, takes_nan=fitted.takes_nan) for name in names])
+    dtypes = dtypes_of(feature_names)
+    features = transform(
+        [Plain(name, takes_nan=fitted.takes_nan, dtype=dtypes.get(name)) for name in names]
+    )
     if len(features) != fitted.inputs:
         raise ModelError("The pipeline's steps were not fitted together.", "Fit it again.")
     for index, coding in fitted.codings.items():
@@ -92,7 +95,7 @@ def ensemble_of(
         if fitted.skips_sparse_zeros and features[index].is_sparse:
             left = routed(left, _ZERO, left.missing)
         tests.append(features[index].condition(left))
-    known = {name: kind == nw.Boolean for name, kind in dtypes_of(feature_names).items()}
+    known = {name: kind == nw.Boolean for name, kind in dtypes.items()}
     for index, is_boolean in fitted.booleans.items():
         feature = features[index]
         if isinstance(feature, Plain) and not feature.scalings and feature.fill is None:

@@ -58,6 +58,8 @@ class Plain:
     scalings: tuple[Scaling, ...] = ()
     is_sparse: bool = False
     takes_nan: bool = True
+    dtype: Any = None
+    """As narwhals has it, if the training dataframe was given."""
 
     @cached_property
     def attribute(self) -> Attribute:

@@ -21,14 +21,18 @@ class Scaling(NamedTuple):
     factor: float = 1.0
     shift: float = 0.0
     bounds: tuple[float, float] = (-math.inf, math.inf)
+    precision: Any = np.float64
+    """A table of singles is scaled in single precision."""
 
 
 def scaled(cells: Any, scalings: Sequence[Scaling]) -> Any:
     """A number or an array, after each scaling in turn."""
     with np.errstate(over="ignore"):
-        for centre, divisor, factor, shift, (low, high) in scalings:
-            cells = np.minimum(np.maximum((cells - centre) / divisor * factor + shift, low), high)
-    return cells
+        for *numbers, bounds, precision in scalings:
+            centre, divisor, factor, shift, low, high = map(precision, (*numbers, *bounds))
+            cells = (precision(cells) - centre) / divisor * factor + shift
+            cells = np.minimum(np.maximum(cells, low), high)
+    return np.float64(cells)
 
 
 def unscaled_limit(limit: float, scalings: Sequence[Scaling]) -> float:

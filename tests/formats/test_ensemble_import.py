@@ -21,7 +21,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, OrdinalEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import logictree as lt
@@ -286,6 +286,18 @@ def test_columns_of_minus_one_and_one_are_not_dummies(source):
     assert lt.predict(source, votes).tolist() == source.predict(votes).tolist()
 
 
+def test_counts_that_look_like_dummies_keep_their_answers():
+    rows = [{"visits_web": web, "visits_shop": shop} for web in (0, 1, 12) for shop in (0, 1, 2)]
+    frame = pd.DataFrame(rows)
+    expected = (frame > 0).all(axis=1).astype(int).tolist()
+    source = DecisionTreeClassifier().fit(frame, expected)
+    model = lt.from_sklearn(source)
+    assert lt.predict(model, frame).tolist() == expected
+    types = executed.column_types(lt.from_sklearn(source, frame).schema)
+    for run in (executed.in_sqlite, executed.in_duckdb(duckdb.connect()), executed.in_python):
+        assert list(run(model, types, rows)) == expected
+
+
 def test_a_lone_tree_is_not_taken_for_a_forests():
     cells, answers = FILLED.to_numpy(), TWO.to_numpy(dtype=float)
     dated = DecisionTreeClassifier(max_depth=2, random_state=20240101).fit(cells, answers)
@@ -311,6 +323,14 @@ def test_the_training_dataframe_gives_lightgbm_its_names_and_categories():
     assert lt.predict(model, frame).tolist() == source.predict(frame).tolist()
     with pytest.raises(lt.LogicTreeError, match="another order"):
         lt.from_sklearn(light().fit(NUMBERS, TWO), NUMBERS[["years", "debt"]])
+
+
+@pytest.mark.parametrize("scaler", [StandardScaler(), MinMaxScaler()])
+def test_a_table_of_singles_is_scaled_in_single_precision(scaler):
+    frame = NUMBERS.astype({"debt": "float32", "years": "int8"})
+    source = make_pipeline(scaler, extreme(max_depth=6)).fit(frame, TWO)  # It cuts at cells.
+    shares = lt.predict_proba(lt.from_sklearn(source, frame), frame)
+    np.testing.assert_allclose(shares, source.predict_proba(frame), atol=1e-6)
 
 
 def test_a_pipeline_may_end_in_a_search():

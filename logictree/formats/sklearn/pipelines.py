@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -34,6 +35,8 @@ from logictree.model.schema import Attribute, unused_name
 from logictree.model.values import name_text
 from logictree.runtime.errors import ModelError
 
+_HELD_BY_SINGLES = (nw.Float32, nw.Boolean, nw.Int8, nw.Int16, nw.UInt8, nw.UInt16)
+
 
 def transformed(step: Any, features: Sequence[Feature]) -> list[Feature]:
     """The columns that a fitted step gives for these."""
@@ -57,7 +60,11 @@ def transformed(step: Any, features: Sequence[Feature]) -> list[Feature]:
             for feature in transformed(inner, [features[place] for place in places[name]])
         ]
     if kind in (StandardScaler, MinMaxScaler):
-        return [each.after(_scaling(step, at, each.is_sparse)) for at, each in enumerate(features)]
+        precision = _precision(step, features)
+        return [
+            each.after(_scaling(step, at, each.is_sparse)._replace(precision=precision))
+            for at, each in enumerate(features)
+        ]
     plain = [feature for feature in features if isinstance(feature, Plain)]
     unscaled = [feature for feature in plain if not feature.scalings]
     if kind in (OneHotEncoder, OrdinalEncoder) and len(unscaled) == len(features):
@@ -140,6 +147,15 @@ def _codes(encoder: Any, index: int, probes: list[Any]) -> Any:
         warnings.simplefilter("ignore")  # About the probes' lack of names, and the unseen one.
         codes = encoder.transform(rows)
     return sparse.csc_array(codes)
+
+
+def _precision(scaler: Any, features: Sequence[Feature]) -> Any:
+    """The type in which a scaler computed. A StandardScaler keeps no record, so dtypes tell."""
+    if isinstance(scaler, MinMaxScaler):
+        return np.float32 if scaler.scale_.dtype == np.float32 else np.float64
+    dtypes = [each.dtype if isinstance(each, Plain) else None for each in features]
+    is_single = nw.Float32 in dtypes and all(each in _HELD_BY_SINGLES for each in dtypes)
+    return np.float32 if is_single else np.float64
 
 
 def _scaling(scaler: Any, column: int, is_sparse: bool) -> Scaling:
