@@ -19,6 +19,7 @@ from logictree.audit.explain.reasons import Reasons
 from logictree.audit.verify.proofs import Demands, verify_file, verify_model
 from logictree.audit.verify.verdict import Verdict as Verdict
 from logictree.audit.verify.verdict import Verdicts
+from logictree.formats.decision_tables.table import TableRules
 from logictree.formats.sql.query_rules import comparable, premises_of
 from logictree.model.expression import columns_of
 from logictree.model.prediction import tested_attributes
@@ -56,7 +57,7 @@ def equivalent(
     require_flag("keep_case", keep_case)
     with comparing(checked_seconds(time_limit)).shown() as budget:
         a, b = comparable(require_model(a), require_model(b), bool(keep_case))
-        return are_equivalent(a, b, budget, bool(keep_case))
+        return are_equivalent(a, b, budget, bool(keep_case), _unstated_blanks(a, b))
 
 
 def diff(
@@ -88,7 +89,7 @@ def diff(
         )
     a, b, keep_case = require_model(a), require_model(b), checked_options(reading).keep_case
     models = comparable(a, b, keep_case)
-    alignment = align_models(*models, keep_case=keep_case)
+    alignment = align_models(*models, keep_case=keep_case, unstated_blanks=_unstated_blanks(a, b))
     left = budget.seconds_left
     table = None if data is None else read_table(alignment.tested, data, **reading)
     budget.reserve(budget.seconds_left - left)  # Reading the rows is no part of the search.
@@ -97,6 +98,13 @@ def diff(
         edits = edits_between(a, b, keep_case, budget.share(STEP_SHARE)) if found.regions else []
     provisos = dict.fromkeys([*premises_of(*models), *found.provisos])
     return replace(found, edits=edits, provisos=tuple(provisos))
+
+
+def _unstated_blanks(*models: Model) -> list[str]:
+    """The columns in which a decision table takes a blank without mentioning one."""
+    tables = [model for model in models if isinstance(model, TableRules)]
+    return list(dict.fromkeys(name for table in tables for name in table.unstated_blanks))
+    return align_models(a, b, keep_case=keep_case, unstated_blanks=blanks)
 
 
 def diff_outputs(

@@ -94,3 +94,21 @@ def test_padding_counts_where_a_model_reads_text_verbatim():
     new = lt.parse_rules(rules.format('a, " a"', 'c in {a, " a"}'))
     (region,) = lt.diff(old, new).regions
     assert [lt.predict(each, [region.example])[0] for each in (old, new)] == ["q", "p"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "verdict"),
+    [
+        ("<5,low\n-,high", "The models are equivalent, apart from blanks in x."),
+        ("<6,low\n-,high", "The models differ in 1 region, apart from blanks in x."),
+        ("<5,low\nnull,high\n-,high", "The models differ in 1 region."),
+    ],
+)
+def test_blanks_that_a_table_never_asked_for_are_not_compared(rows, verdict, tmp_path):
+    (tmp_path / "table.csv").write_text(f"x,y\n{rows}\n")
+    table, rules = (
+        lt.load(tmp_path / "table.csv", hit="first"),
+        lt.parse("if x < 5 then low else high"),
+    )
+    assert lt.diff(table, rules).verdict == lt.diff(rules, table).verdict == verdict
+    assert lt.equivalent(table, rules) == ("equivalent" in verdict)

@@ -5,7 +5,7 @@ answer every shared cell as `predict` would, and to refuse the rows that `predic
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from logictree.audit.diff.provisos import borrowings, readings_apart, similar_names
@@ -17,7 +17,7 @@ from logictree.model.formula import Formula
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Attribute
 from logictree.model.tree import Model, Region
-from logictree.model.values import Outcome, value_text
+from logictree.model.values import Outcome, some_of, value_text
 from logictree.runtime.errors import ModelError
 from logictree.runtime.phrases import Option, Phrase
 
@@ -52,8 +52,14 @@ class Alignment:
         return [each.name for each in self.tested if not each.expression]
 
 
-def align_models(first: Model, second: Model, *, keep_case: bool = False) -> Alignment:
-    """The two models on shared attributes, or a ModelError if they cannot be compared."""
+def align_models(
+    first: Model, second: Model, *, keep_case: bool = False, unstated_blanks: Collection[str] = ()
+) -> Alignment:
+    """The two models on shared attributes, or a ModelError if they cannot be compared.
+
+    `unstated_blanks` are columns in which a model takes a blank without having asked for it.
+    Those blanks are not compared if the other model leaves the column undeclared and takes none.
+    """
     models = first, second
     needs = [set(needed_columns(model)) for model in models]
     columns = {
@@ -62,6 +68,10 @@ def align_models(first: Model, second: Model, *, keep_case: bool = False) -> Ali
     }
     names = _computed_names(models, columns)
     provisos = [*borrowings(columns.values()), *readings_apart(columns.values())]
+    if unasked := [columns[name] for name in unstated_blanks if columns[name].lacking_blanks()]:
+        provisos.append(f"apart from blanks in {some_of([at.attribute.text for at in unasked])}")
+        for column in unasked:
+            column.domain = column.domain.with_missing(False)
     views = []
     computed: dict[str, Attribute] = {}
     for side, model in enumerate(models):

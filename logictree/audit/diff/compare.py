@@ -1,6 +1,6 @@
 """Whether two models agree, and where they do not."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import TypeGuard
@@ -32,9 +32,15 @@ def comparing(time_limit: float) -> Budget:
     return Budget(time_limit, task="Comparing the models")
 
 
-def are_equivalent(first: Model, second: Model, budget: Budget, keep_case: bool = False) -> bool:
+def are_equivalent(
+    first: Model,
+    second: Model,
+    budget: Budget,
+    keep_case: bool = False,
+    unstated_blanks: Collection[str] = (),
+) -> bool:
     """Whether two models give the same answer, or none, on every row that is compared."""
-    alignment = align_models(first, second, keep_case=keep_case)
+    alignment = align_models(first, second, keep_case=keep_case, unstated_blanks=unstated_blanks)
     if _has_ensemble(alignment):
         return not diff_models(alignment, None, 1, budget)
     search = RegionSearch(alignment, None, budget)

@@ -82,7 +82,7 @@ def deciding_edits(
 
 
 def _ones_and_twos(groups: list[list[int]]) -> list[tuple[list[int], ...]]:
-    """Two edits may undo each other, so pairs are tried too, where they are few."""
+    """Each edit alone and, if there are few, each pair, since two may undo each other."""
     twos = combinations(groups, 2) if len(groups) <= _FEW_EDITS else ()
     return [*combinations(groups[::-1], 1), *twos]
 

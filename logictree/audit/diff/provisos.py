@@ -107,10 +107,8 @@ def outcome_advice(one: Attribute, other: Attribute) -> Text:
 def blank_advice(columns: Collection[SharedColumn]) -> list[str]:
     """How to answer a blank, for each undeclared column in which only the other model does."""
     return [
-        f"The {('first', 'second')[at]} has no answer for a blank {own.text}. To give it one, "
-        f"declare: attribute {column.attribute}"
+        f"The {('first', 'second')[at]} has no answer for a blank {column.attribute.text}. To give "
+        f"it one, declare: attribute {column.attribute}"
         for column in columns
-        for at, side in column.sides.items()
-        if side.is_needed and column.attribute.nullable and side.reading.point(None) is None
-        if not (own := side.attribute).declared
+        for at in column.lacking_blanks()
     ]

@@ -63,6 +63,15 @@ class SharedColumn:
         is_one_sided = len(exact) == 1 and len(self._readers) == 2
         return is_one_sided and not exact[0].attribute.declared
 
+    def lacking_blanks(self) -> list[int]:
+        """The models that leave the column undeclared, and so refuse a blank that is compared."""
+        return [
+            at
+            for at, side in self.sides.items()
+            if side.is_needed and not side.attribute.declared
+            if self.domain.missing and side.reading.point(None) is None
+        ]
+
     def read_as(self, cell: Value | None) -> str:
         """A key that is equal for two cells just if each model reads them alike."""
         return repr([side.reading.point(cell) for side in self._readers])

@@ -153,6 +153,10 @@ class Reasons:
         commonest: Mapping[str, Sequence[Category]],
         budget: Budget,
     ) -> Explanation:
+        """One row's possible outcomes, with a reason and a counterfactual once it is settled.
+
+        The counterfactual aims at `to`, leaves `keep` alone, and prefers `commonest` categories.
+        """
         if isinstance(model := self.model, Ensemble):
             from logictree.audit.explain.of_ensembles import explain_ensemble
 

@@ -29,7 +29,10 @@ from logictree.runtime.phrases import Option, Phrase
 def verify_monotone(
     model: Model, signs: Mapping[str, int], positive: object, budget: Budget
 ) -> Verdict:
-    """`signs` is 1 for an attribute with which the score must never fall, and -1 for never rise."""
+    """The verdict on whether the score is monotone in each attribute of `signs`.
+
+    A sign of 1 means that it must never fall as the attribute rises, and -1 never rise.
+    """
     target, needed = model.schema.target, needed_columns(model)
     notes = [f"the model does not test {name_text(name)}" for name in signs if name not in needed]
     for name in signs:

@@ -154,3 +154,5 @@ class TableRules(RuleSet):
     table: DecisionTable
     closed: tuple[str, ...] = ()
     """The inputs that declare no values, and are taken to have just those that cells mention."""
+    unstated_blanks: tuple[str, ...] = ()
+    """The inputs that take a blank only because `-` or a default output matches anything."""

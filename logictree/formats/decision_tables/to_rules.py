@@ -68,7 +68,11 @@ def table_rules(table: DecisionTable, outputs: Sequence[int]) -> list[TableRules
     for needed in tables[:-1]:
         logic.require_no_conflict(needed)
     closed = [n for n, each in inputs.items() if each.unsure_of_others and not attributes[n].open]
-    return [replace(logic.rules(table, output), closed=tuple(closed)) for output in outputs]
+    blanks = [n for n, each in inputs.items() if each.unsure_of_null and attributes[n].nullable]
+    return [
+        replace(logic.rules(table, output), closed=tuple(closed), unstated_blanks=tuple(blanks))
+        for output in outputs
+    ]
 
 
 def _needed_first(table: DecisionTable) -> list[DecisionTable]:
