@@ -5,7 +5,7 @@ from datetime import date, time
 
 from lark import Token
 
-from logictree.language.terms import read_plain_test, read_term
+from logictree.language.terms import read_plain_tests, read_term
 from logictree.model.values import Value, value_text
 
 _OPENERS = ("ATTRIBUTE", "TARGET", "LET")
@@ -18,13 +18,12 @@ def literal_text(value: Value) -> str:
     return f'"{text}"' if text == value else text
 
 
-def _parts_of(test: Token) -> Iterator[Token]:
-    """A token for each side and sign of a plain test, since any side may be a constant."""
-    sides, signs = read_plain_test(test)
-    for side, sign in zip(sides, [*signs, None], strict=True):
-        yield Token(side.form, side.text, side.start, test.line, end_pos=side.end)
-        if sign:
-            yield Token("COMPARATOR", sign, side.end + 1, test.line)
+def _parts_of(run: Token) -> Iterator[Token]:
+    """A token for each side and sign in a run of plain tests, since any side may be a constant."""
+    for _, sides, signs in read_plain_tests(run):
+        for side, sign in zip(sides, [*signs, "and"], strict=True):
+            yield Token(side.form, side.text, side.start, run.line, end_pos=side.end)
+            yield Token("_AND" if sign == "and" else "COMPARATOR", sign, side.end + 1, run.line)
 
 
 class Constants:
@@ -40,7 +39,7 @@ class Constants:
 
     def substitute(self, tokens: Iterable[Token]) -> Iterator[Token]:
         for token in tokens:
-            parts = _parts_of(token) if token.type == "PLAIN_TEST" else [token]
+            parts = _parts_of(token) if token.type == "PLAIN_TESTS" else [token]
             yield from map(self._substituted, parts)
 
     def _substituted(self, token: Token) -> Token:

@@ -6,7 +6,7 @@ So each callback checks here that its operands are of the right sort.
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, reduce
 from itertools import pairwise
 from typing import Any, TypeAlias
@@ -15,7 +15,7 @@ from lark import Token, Transformer, v_args
 
 from logictree.language.mistakes import MistakeError, shortened
 from logictree.language.syntax import MIRRORED, Arithmetic, Join, Node, Side, Test, has_name
-from logictree.language.terms import VARIABLE, Term, as_name, read_plain_test, read_term
+from logictree.language.terms import VARIABLE, Term, as_name, read_plain_tests, read_term
 from logictree.model.expression import FUNCTIONS, MAX_PARTS, NEGATIVE
 from logictree.model.formula import SCORES
 from logictree.model.values import name_text
@@ -65,7 +65,10 @@ class FormulaBuilder(Transformer[Token, Any]):
     def exclusion(self, *operands: Part) -> Node:
         return _joined("xor", *operands)
 
-    def conjunction(self, *operands: Part) -> Node:
+    def conjunction(self, *parts: Part | Token) -> Node:
+        operands: list[Part] = []
+        for part in parts:
+            operands += _plain_tests(part) if isinstance(part, Token) else [part]
         return _joined("and", *operands)
 
     def nand(self, *sides: Part) -> Node:
@@ -98,14 +101,6 @@ class FormulaBuilder(Transformer[Token, Any]):
             return inside
         inside.start, inside.is_bracketed = start_of(opening), True
         return inside
-
-    def plain_test(self, token: Token) -> Node:
-        sides, signs = read_plain_test(token)
-        if len(signs) == 2:
-            return _chain(sides, signs)
-        (name, value), (sign,) = sides, signs
-        text = token.value if value.form == "NUMBER" else ""
-        return Test(name.start, name, sign, (value,), sign, plain_text=text)
 
     def comparison(self, left: Part, sign: Token, right: Part, *rest: Any) -> Node:
         if not rest:
@@ -269,6 +264,14 @@ def _in_brackets(side: Side) -> Side:
     if isinstance(side, Arithmetic):
         side.is_bracketed = True
     return side
+
+
+def _plain_tests(run: Token) -> Iterator[Node]:
+    for text, sides, signs in read_plain_tests(run):
+        if len(signs) == 2:
+            yield _chain(sides, signs)
+        else:
+            yield Test(sides[0].start, sides[0], signs[0], (sides[1],), signs[0], plain_text=text)
 
 
 def _negated(node: Node) -> Node:

@@ -131,15 +131,13 @@ class RuleFile(NamedTuple):
 
 
 def tests_in(nodes: Iterable[Node]) -> Iterator[Test]:
-    """Each test once, in the order of the text, without the repeats of a plain one."""
-    seen: set[Node | str] = set()  # A score between two bounds is an operand of both.
+    """Each test once, in the order of the text."""
+    seen: set[Node] = set()  # A score between two bounds is an operand of both.
     pending = list(nodes)[::-1]
     while pending:
         node = pending.pop()
         if isinstance(node, Test):
-            if not node.plain_text or node.plain_text not in seen:
-                seen.add(node.plain_text)
-                yield node
+            yield node
         elif node not in seen:
             seen.add(node)
             pending.extend(reversed(node.operands))

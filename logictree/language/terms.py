@@ -4,7 +4,7 @@ import math
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
@@ -58,21 +58,23 @@ def read_term(token: Token) -> Term:
     return Term(_READERS[token.type](token.value, start), token.type, start, end, token.value)
 
 
-def read_plain_test(token: Token) -> tuple[list[Term], list[str]]:
-    """The sides and the signs of a test that is one token, with a space between its parts."""
-    sides, signs, start = [], [], token.start_pos or 0
-    for text in token.split(" "):
-        end = start + len(text)
-        if text[0] in "<>!=":
-            signs.append(text)
-        elif text.isidentifier():
-            sides.append(Term(text, "WORD", start, end, text))
-        else:
-            sides.append(
-                Term(float(text) if "." in text else int(text), "NUMBER", start, end, text)
-            )
-        start = end + 1
-    return sides, signs
+def read_plain_tests(token: Token) -> Iterator[tuple[str, list[Term], list[str]]]:
+    """The text, the sides and the signs of each test in a run such as `x < 1 and y = a and `."""
+    start = token.start_pos or 0
+    for test in token.split(" and ")[:-1]:
+        sides, signs = [], []
+        for text in test.split(" "):
+            end = start + len(text)
+            if text[0] in "<>!=":
+                signs.append(text)
+            elif text.isidentifier():
+                sides.append(Term(text, "WORD", start, end, text))
+            else:
+                number = float(text) if "." in text else int(text)
+                sides.append(Term(number, "NUMBER", start, end, text))
+            start = end + 1
+        start += len("and ")
+        yield test, sides, signs
 
 
 def as_name(term: Term) -> Term:

@@ -16,6 +16,7 @@ class Unparser:
 
     def __init__(self, text: str, constants: Mapping[str, str]) -> None:
         self._text, self._constants = text, constants
+        self._plain_tests: dict[str, str] = {}
 
     def constant_at(self, term: Term) -> str | None:
         """The name of the constant that a value came from, if it came from one."""
@@ -59,7 +60,9 @@ class Unparser:
             elif isinstance(part, Term | Arithmetic):
                 pieces.append(self.side(part))
             elif isinstance(part, Test) and part.plain_text:
-                pieces.append(part.plain_text)
+                if part.plain_text not in self._plain_tests:
+                    self._plain_tests[part.plain_text] = self._test(part)
+                pieces.append(self._plain_tests[part.plain_text])
             elif part.is_bracketed:
                 pending += [")", *reversed(self._parts(part)), "("]
             else:

@@ -84,6 +84,12 @@ KIN = [
     ("kg / m^2 > 30 or kg / m ** 2 < 18", "kg / (m * m) > 30 or kg / (m * m) < 18"),
     ("-(x + 1)² > -4", "-((x + 1) * (x + 1)) > -4"),
     (r"1 / \frac{a + 1}{b} > 2", "1 / ((a + 1) / b) > 2"),
+    (
+        "attribute b: text; x = null and a = b and p or x = null and a = b and q",
+        "attribute b: text; x is missing and a = `b` and (p or q)",
+    ),
+    ("not x = 1 and y = 2 and z", "x!=1 && y=2 && z"),
+    ("p or x between 1 and 2 and y = 2 and z", "p || 1<=x<=2 && y=2 && z"),
     ("let N = 3\n1 < x <= 2 and y > N and z", "x>1 && x<=2 && y>3 && z"),
 ]
 

@@ -41,6 +41,8 @@ def diagnosis(
     """The mistake at `place`, where only the `expected` terminals could have come after `last`."""
     opened = [each for each in stack if isinstance(each, Token) and each.type in _OPENING]
     wanted = _wanted(expected)
+    if last and last.type == "PLAIN_TESTS":
+        last = Token("_AND", "and", (last.end_pos or 0) - len("and "))
     if place >= len(text):
         if opened and "CLOSE" in expected:
             return MistakeError(opened[-1].start_pos or 0, f"This {opened[-1]} is never closed.")
