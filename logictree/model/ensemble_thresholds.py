@@ -21,7 +21,7 @@ _LARGEST_SHORTENED = 2.0**23
 
 
 def short_bounds(test: RangeCondition, span: Span) -> list[tuple[str, Value]]:
-    """`test.bounds(span)` for a picture: the same on every single, and with no trailing digits.
+    """A span's (operator, value) bounds as short decimals that split float32 values the same way.
 
     >>> from logictree.model.condition import within
     >>> from logictree.model.schema import Attribute
@@ -45,7 +45,10 @@ def short_bounds(test: RangeCondition, span: Span) -> list[tuple[str, Value]]:
 
 
 def _short_number(cut: float) -> float | None:
-    """The plainer of the two singles that a cut lies halfway between, if it does."""
+    """The shorter to print of the two adjacent float32 values whose midpoint is `cut`.
+
+    It is 0 for LightGBM's zero threshold, and None if the cut cannot or need not be shortened.
+    """
     if cut in (LIGHTGBM_ZERO, math.nextafter(-LIGHTGBM_ZERO, -math.inf)):
         return 0.0
     if not abs(cut) < _LARGEST_SHORTENED or len(repr(cut)) < _LEAST_LONG_TEXT:

@@ -151,6 +151,7 @@ class Program:
         return np.array(row, dtype=np.intp), np.flatnonzero(values[: self._terms] > 0.5).tolist()
 
     def _values(self, budget: Budget) -> Doubles | None:
+        """The variables' values in a solution from HiGHS, or None if there is no solution."""
         # The solver calls a program with no variables neither feasible nor infeasible.
         solver, count = highspy.Highs(), max(self._variables, 1)
         for name, value in _OPTIONS.items():

@@ -156,7 +156,7 @@ class Search:
             program.require_count(reached, 0, len(reached) - 1)
         return None
 
-    def plainer(self, row: Cells, goal: Goal) -> Cells:
+    def with_listed_values(self, row: Cells, goal: Goal) -> Cells:
         """A row that meets a goal, with a listed value wherever the goal allows one."""
         for place, cells in enumerate(self._grid.choices(self._grid.plain_part(self.cube))):
             if row[place] not in cells:
@@ -186,9 +186,9 @@ def first_row(
         search = Search(sums, cube)
         for goal in filter(search.may_meet, goals):
             if (row := search.climb(goal, hint)) is not None:
-                return sums, search.plainer(row, goal)
+                return sums, search.with_listed_values(row, goal)
             unsettled.append((search, goal))
     for search, goal in unsettled:
         if (row := search.solve(goal)) is not None:
-            return search.sums, search.plainer(row, goal)
+            return search.sums, search.with_listed_values(row, goal)
     return None

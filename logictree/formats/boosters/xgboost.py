@@ -124,7 +124,7 @@ def _read_columns(fitted: Fitted, types: list[str], model: Any, version: list[in
 
 
 def _member(fitted: Fitted, tree: Any, first: int, weight: float, missing: float) -> Member:
-    """A leaf's value is kept where an inner node has its threshold."""
+    """One tree as a Member. XGBoost stores its leaves' values in `split_conditions`."""
     if int(tree["tree_param"].get("size_leaf_vector", 1)) > 1:
         raise ModelError("An XGBoost model with multi_output_tree cannot be imported.")
     left, right = integers(tree["left_children"]), integers(tree["right_children"])
@@ -151,7 +151,7 @@ def _up_to_single(limit: Any) -> RangeCondition:
 
 
 def _below(threshold: float) -> RangeCondition:
-    """The doubles that are less than a threshold once both are rounded to singles."""
+    """The range of values that are below a threshold once both are rounded to float32."""
     if math.isnan(threshold):
         raise ModelError("A split has no threshold.")
     return _up_to_single(np.nextafter(np.float32(threshold), np.float32(-np.inf)))

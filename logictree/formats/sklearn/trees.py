@@ -28,18 +28,20 @@ def _statistics(source: Any, classes: list[Category]) -> tuple[list[dict[str, An
     if is_classifier(source):
         order = sorted(range(len(classes)), key=lambda at: value_key(classes[at]))
         weights = values[:, order] * arrays.weighted_n_node_samples[:, None]
-        counts = [tuple(map(_count, row)) for row in weights.tolist()]
+        counts = [tuple(map(_snap_to_integer, row)) for row in weights.tolist()]
         # A tied leaf keeps scikit-learn's answer, the first class, where ours would be the last.
         outcomes = [classes[best] for best in values.argmax(axis=1)]
-        return [{"rows": _count(sum(each)), "counts": each} for each in counts], outcomes
+        return [{"rows": _snap_to_integer(sum(each)), "counts": each} for each in counts], outcomes
     means = values[:, 0].tolist()
-    statistics = [{"rows": _count(rows)} for rows in arrays.weighted_n_node_samples.tolist()]
+    statistics = [
+        {"rows": _snap_to_integer(rows)} for rows in arrays.weighted_n_node_samples.tolist()
+    ]
     if source.criterion in _SQUARE_LOSSES:
         for labels, mean, impurity in zip(statistics, means, arrays.impurity.tolist(), strict=True):
             labels.update(mean=mean, variance=max(impurity, 0.0))
     return statistics, means
 
 
-def _count(weight: float) -> float:
+def _snap_to_integer(weight: float) -> float:
     """The nearest integer if only rounding error lies between, or else the weight unchanged."""
     return round(weight) if abs(weight - round(weight)) <= 1e-12 * abs(weight) else weight
