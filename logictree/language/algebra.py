@@ -142,7 +142,11 @@ def read_equation(text: str) -> Equation:
 
 
 def read_plain_equation(text: str) -> Equation | None:
-    """An equation in the words or signs of rule text, such as F = A and B; None for other text."""
+    """The equation in text such as `F = A and B` or `f(p, q) = p -> q`, or None if it is none.
+
+    With no arguments listed, every name must be capitalised, and text that may compare, such as
+    `Grade = A`, is no equation. With them, a syntax error is raised.
+    """
     if not (naming := _NAMING.match(text)):
         return None
     name, arguments, side = naming[1], naming[2], text[naming.end() :]

@@ -66,7 +66,7 @@ def schema_of(text: str, file: RuleFile, *, is_typed: bool) -> Schema:
         uses.add_test(test)
     attributes = known | uses.attributes()
     if is_typed:
-        _require_no_slips(uses.names, known, file.definitions, tests)
+        _require_no_misspellings(uses.names, known, file.definitions, tests)
         _require_no_doubts(roots, tests, attributes, uses.names)
         if uses.names:
             sides = [side for test in tests for side in (test.subject, *test.values)]
@@ -113,7 +113,7 @@ def _require_spaced_arithmetic(
     doubts.require_no_hyphens(text, computed, known)
 
 
-def _require_no_slips(
+def _require_no_misspellings(
     names: Sequence[Term],
     known: Mapping[str, Attribute],
     definitions: Sequence[Definition],
@@ -121,7 +121,7 @@ def _require_no_slips(
 ) -> None:
     remedy = "If it is another attribute, declare it too."
     doubts.require_no_loose_values(tests, known)
-    doubts.require_no_slips(names, known, remedy)
+    doubts.require_no_misspellings(names, known, remedy)
     if not definitions:
         return
     # `let incomes = 12 * income` and `age >= AGE` are no slips.
@@ -130,8 +130,8 @@ def _require_no_slips(
     strays = [each for each in names if each.value not in defining]
     constants = [str(each.name.value) for each in definitions if isinstance(each.body, Term)]
     others = [str(each.name.value) for each in definitions if not isinstance(each.body, Term)]
-    doubts.require_no_slips(strays, others, remedy)
-    doubts.require_no_slips(
+    doubts.require_no_misspellings(strays, others, remedy)
+    doubts.require_no_misspellings(
         (each for each in strays if each.value not in subjects), constants, remedy
     )
 

@@ -25,7 +25,7 @@ class Unmerged(Meanings):
         return done[0]
 
     def question(self, root: Node) -> Formula:
-        """A name keeps it whole in each of the rules that lie below it."""
+        """The formula of a nested `if`, named so that the rules below it share it unmerged."""
         return named(f"the question at {root.start}", self.formula(root))
 
     def _wrapped(self, test: Test) -> Formula:

@@ -224,15 +224,15 @@ def require_one_case(what: str, words: Iterable[Term]) -> None:
                 )
 
 
-def require_no_slips(names: Iterable[Term], known: Iterable[str], remedy: str) -> None:
-    """Declarations are optional, so only a name that is nearly a known one counts as a slip."""
+def require_no_misspellings(names: Iterable[Term], known: Iterable[str], remedy: str) -> None:
+    """Refuse an undeclared name that looks like a misspelling of a known one."""
     by_initial: dict[str, list[str]] = {}
     for each in known:
         by_initial.setdefault(each[:1].casefold(), []).append(each)
     for name in names:
         written = str(name.value).casefold()
         for each in by_initial.get(written[:1], ()):
-            if _is_slip(written, each.casefold()):
+            if _is_misspelling(written, each.casefold()):
                 raise MistakeError(
                     name.start,
                     f"{name_text(str(name.value))} is not declared. Did you mean "
@@ -240,7 +240,7 @@ def require_no_slips(names: Iterable[Term], known: Iterable[str], remedy: str) -
                 )
 
 
-def _is_slip(written: str, known: str) -> bool:
+def _is_misspelling(written: str, known: str) -> bool:
     if written == known:
         return True
     if re.findall(r"\d+", written) != re.findall(r"\d+", known):  # As with x1 and x2.
