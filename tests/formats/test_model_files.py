@@ -111,7 +111,7 @@ def test_learned_trees_of_version_1_still_open():
     tree = lt.load(SAVED / "learned-v1.json")
     assert (len(tree.leaves), tree.nodes[0]["counts"]) == (8, (6, 6))
     assert tree.graph["learning"]["criterion"] == "entropy"
-    assert lt.equivalent(tree, lt.learn(RESTAURANT))
+    assert lt.equivalent(tree, lt.learn(RESTAURANT, unknown="default"))
     regression = lt.load(SAVED / "regression-v1.json")
     assert regression.nodes[0]["variance"] == 0.0625
     assert regression.nodes[1]["outcome"] == 4000000000.25
@@ -262,3 +262,23 @@ def test_standard_input_is_told_by_its_content(name):
     content = b"\xef\xbb\xbf\r\n" + (SAVED / name).read_bytes()
     model = storage.model_from_bytes(io.BytesIO(content), "standard input")
     assert lt.equivalent(model, lt.load(SAVED / name))
+
+
+@pytest.mark.parametrize("name", ["computed-v3.rules", "computed-v3.json"])
+def test_files_of_version_3_still_open(name):
+    model = lt.load(SAVED / name)
+    emails = ["a@x.example"] * 3 + ["A@TEST.example"]
+    rows = {"debt": [45, 46, 1, 1], "income": [100, 100, 0, 100], "email": emails}
+    assert list(lt.predict(model, rows, "skip")) == ["approve", "decline", None, "decline"]
+    assert model.schema.positive == "decline"
+
+
+def test_an_ensemble_of_version_3_still_opens():
+    assert list(lt.predict(lt.load(SAVED / "ensemble-v3.json"), {"x0": [2, 3]})) == ["a", "b"]
+
+
+def test_a_constraint_of_version_2_stays_about_the_class_that_was_last(tmp_path):
+    tree = reloaded(lt.load(SAVED / "monotone-v2.json"), tmp_path)
+    assert tree.schema.positive == "paid"
+    assert lt.verify(tree, decreasing=["debt"]).holds
+    assert list(lt.predict(tree, {"debt": [1, 3]})) == ["paid", "default"]
