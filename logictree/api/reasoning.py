@@ -104,7 +104,6 @@ def _unstated_blanks(*models: Model) -> list[str]:
     """The columns in which a decision table takes a blank without mentioning one."""
     tables = [model for model in models if isinstance(model, TableRules)]
     return list(dict.fromkeys(name for table in tables for name in table.unstated_blanks))
-    return align_models(a, b, keep_case=keep_case, unstated_blanks=blanks)
 
 
 def diff_outputs(
