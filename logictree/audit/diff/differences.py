@@ -121,7 +121,7 @@ class Diff(Result):
             part = f" ({_percentage(Fraction(changed, self.rows))})" if changed else ""
             yield f"Rows of the data that change: {changed:,} of {self.rows:,}{part}."
             if self.moves and not self.regions:
-                yield "Each has a cell that the verdict does not cover, such as an undeclared value."
+                yield "Each has a blank or an undeclared value that the verdict does not cover."
             yield from listing(self.moves, "pair of outcomes", "pairs of outcomes")
 
     @property
