@@ -257,6 +257,28 @@ def test_markup_in_a_value_stays_text(visit):
     assert page.locator("#verdict").inner_text() == f"<i>{MARKUP}: {MARKUP}"
 
 
+def test_nested_rules_and_scores_are_explored_as_written(visit):
+    text = """let risk = sum(2 if a, 1 if b, 1 if x / y > 2)
+if risk >= 3 then p
+else if b then
+  if x > 4 then q else p
+else q"""
+    rows = [
+        dict(zip("abxy", each, strict=True))
+        for each in product(*[[False, True]] * 2, [1, 5], [0, 1])
+    ]
+    for model in (lt.parse_rules(text), lt.parse(text)):
+        page = visit(lt.to_html(model))
+        assert headings(page, ".item:not(.leaf)") == ["risk >= 3?", "b?", "x > 4?"]
+        traced = page.evaluate(TYPE_ROWS, list(map(typed, rows)))
+        assert traced == lt.predict(model, rows).tolist()
+        for at in range(4):
+            page.locator("#rules li").nth(at).click()
+            assert page.locator(".marked.leaf").count() == 1
+        page.evaluate(TYPE_ROWS, [{"a": "true", "b": "true", "x": "1", "y": ""}])
+        assert page.locator("#verdict").inner_text() == "Fill in y to go on."
+
+
 def test_each_rule_lights_the_leaves_of_its_rows(visit):
     page = visit(lt.to_html(lt.parse("a and b or c and d")))
     page.get_by_role("option", name=re.compile("if (c and d|d and c) then true")).click()
