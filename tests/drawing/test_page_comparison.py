@@ -38,7 +38,7 @@ def test_the_page_gives_what_the_terminal_gives(cli, visit, tmp_path):
     (new := tmp_path / "new.rules").write_text(LOANS.replace("if age < 18 then reject\n", ""))
     printed = cli("diff", old, new, "-o", tmp_path / "page.html").out
     page = visit((tmp_path / "page.html").read_text(encoding="utf-8"))
-    assert all(name in page.locator("h1").inner_text() for name in ("old.rules", "new.rules"))
+    assert page.locator("h1").inner_text() == "old.rules → new.rules"
     assert page.locator("#titles p").inner_text() == "The models differ in 2 regions."
     assert page.locator("#rules-title").inner_text() == "1 edit, 2 regions"
     assert all(text in printed and "age < 18" in text for text in listed(page))

@@ -65,7 +65,7 @@ class Standing:
         return self._order.not_overridden_by(at) ^ self._order.overriding(at)
 
     def _first_tier(self, matching: int) -> tuple[int, int]:
-        """The rules that decide among some that match, and their answer."""
+        """The matching rules of the first tier that has any, and their answer or REFUSED."""
         if not matching:
             return 0, self._tiers.otherwise
         first = next(set_bits(matching))
@@ -96,7 +96,7 @@ class Standing:
         )
 
     def answered(self, node: int) -> Demand:
-        """That a row is in no gap and no conflict, which `node` says."""
+        """The demand that a row is in no gap and no conflict. `node` is that as a formula."""
 
         def objection(row: int) -> int | None:
             return ALWAYS if self._first_tier(self._matching(row))[1] == REFUSED else None
@@ -104,19 +104,19 @@ class Standing:
         return Demand(objection, lambda: node)
 
     def reached(self, at: int) -> Demand:
-        """That no earlier tier decides. The `else` comes after the last rule."""
+        """The demand that no earlier tier decides. The `else` comes after the last rule."""
         earlier = self._order.overriding(at) if at < len(self._nodes) else self._order.everything
         count = earlier.bit_length()
         sieve = partial(self._passing_first, count)
         return Demand(partial(self._unmatched, earlier), lambda: self._before[count], sieve)
 
     def alone(self, at: int) -> Demand:
-        """That no other rule of its tier matches."""
+        """The demand that no other rule of its tier matches."""
         others = self._tier(at) ^ 1 << at
         return Demand(partial(self._unmatched, others), partial(self._none_of, others))
 
     def decisive(self, at: int) -> Demand:
-        """That the outcome depends on whether a rule matches."""
+        """The demand that the outcome depends on whether a rule matches."""
         answer, order, circuit = self._answers[at], self._order, self._circuit
         beside, later = self._tier(at) ^ 1 << at, order.everything ^ order.not_overridden_by(at)
         allies = beside & order.by_answer[answer]

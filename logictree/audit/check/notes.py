@@ -92,8 +92,8 @@ def idle_parts(rule_set: RuleSet, dead: Collection[Rule], solver: Solver) -> Ite
     met = set() if is_linked else _met_at_random(circuit, list(gates.values()))
     notes: list[Note] = []
 
-    def is_noted(line: int | None, part: Formula, gate: int, *, if_always: bool) -> bool:
-        """Note a part that no row meets or, with `if_always`, that every row does."""
+    def note_if_constant(line: int | None, part: Formula, gate: int, *, if_always: bool) -> bool:
+        """Whether a note was added: the part is never true or, with `if_always`, always is."""
         for wanted in (gate, -gate) if if_always else (gate,):
             if wanted not in met and not solver.possible([wanted]):
                 notes.append(_idle(line, str(part), always=wanted != gate))
@@ -104,14 +104,14 @@ def idle_parts(rule_set: RuleSet, dead: Collection[Rule], solver: Solver) -> Ite
         if test.is_empty or test.is_full:
             return True  # `idle_tests` has noted it, in its author's words.
         is_computed = test.attribute.expression is not None
-        return is_computed and is_noted(line, test, circuit.formula(test), if_always=True)
+        return is_computed and note_if_constant(line, test, circuit.formula(test), if_always=True)
 
     def holds_idle(line: int | None, node: Compound, inner: list[bool]) -> bool:
         is_total = node.connective in COMPARISONS
         is_mixed = node.connective == "and" and (is_linked or Compound in map(type, node.operands))
         if any(inner) or not (is_total or is_mixed):
             return any(inner)
-        return is_noted(line, node, gates[node], if_always=is_total)
+        return note_if_constant(line, node, gates[node], if_always=is_total)
 
     known: dict[Compound, bool] = {}
     for line, body in bodies:

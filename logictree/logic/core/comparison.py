@@ -149,7 +149,7 @@ class Comparison:
             listed.append(self.changes[-1].cube)
 
     def _parts_by_rule(self, shared: list[tuple[int, int]]) -> Iterator[int]:
-        """A row that differs is decided by a term that is not shared, or falls to both `else`s."""
+        """Cubes in which the models differ, sought in their unshared terms and their `else`s."""
         deciders, wide, whole = (self.first, self.second), [], self.space.everything
         for side, decider in enumerate(deciders):
             twins = {pair[side]: pair[1 - side] for pair in shared}

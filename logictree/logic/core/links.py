@@ -62,7 +62,7 @@ class Links:
         """The fields of every attribute that is in a group."""
 
     def obstacle(self, cube: int) -> int | None:
-        """A cube around this one that no row is in, or None if a real row is in this one."""
+        """An infeasible cube that contains this one, or None if this one is feasible."""
         doubt = None
         for group in self.groups:
             try:

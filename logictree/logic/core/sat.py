@@ -57,7 +57,7 @@ class Solver:
         return len(self._variables)
 
     def possible(self, nodes: Sequence[int]) -> bool:
-        """Whether all the nodes hold on some row, or else an UndecidedError.
+        """Whether the nodes are satisfiable together. Raises UndecidedError if z3 cannot tell.
 
         An answer that the links rule out becomes a clause, and the search goes on. One that they
         cannot decide is set aside, since another may be a real row.

@@ -64,7 +64,7 @@ class Space:
         self.links = Links(self) if any(each.expression for each in self.attributes) else None
 
     def is_possible(self, cube: int) -> bool:
-        """Whether a real row is in a cube, or else an UndecidedError."""
+        """Whether some row of the columns is in a cube. Raises UndecidedError if z3 cannot tell."""
         return self.links is None or self.links.obstacle(cube) is None
 
     def is_ruled_out(self, cube: int) -> bool:
@@ -98,7 +98,7 @@ class Space:
         return [(((ones ^ cube) + ones) & carries).bit_count() for cube in cubes]
 
     def places(self, bits: int) -> list[int]:
-        """The attributes that have any of these bits, last first."""
+        """The indices of the attributes that have any of these bits, last first."""
         found, place_of_bit, below = [], self._place_of_bit, self._below
         while bits:
             found.append(place := place_of_bit[bits.bit_length() - 1])
@@ -128,7 +128,7 @@ class Space:
         return cube ^ cube & self.fields[place] | literal
 
     def corner(self, cube: int) -> int:
-        """The part of a cube that has one cell in every field: the first, or a real row's."""
+        """One minterm of a cube: each attribute's first cell, or a feasible mix of linked ones."""
         corner = cube & ~(cube - self._firsts)
         for group in self.links.groups if self.links else ():
             corner = corner & ~group.fields | group.corner(cube)

@@ -51,7 +51,7 @@ def _stretched(cube: int, place: int, kept: _Kept) -> int:
     values, floor = space.fields[place] ^ missing, 1 << space.starts[place] >> 1
 
     def stray(cells: int) -> int:
-        """Some of the cells in which an answer changes, or 0 if they can all be added."""
+        """A mask of some cells whose addition would change an answer; 0 if all can be added."""
         for decider, answer in kept:
             if part := decider.find(space.replaced(cube, place, cells), ~(1 << answer)):
                 return part & cells

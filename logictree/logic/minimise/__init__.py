@@ -59,6 +59,7 @@ def _assumption(model: Model, assume: Formula | None) -> Formula | None:
 def _minimal_rules(
     model: Model, use_else: bool, first: Outcome | None, assume: Formula | None, budgets: Budgets
 ) -> RuleSet:
+    """A minimised DNF for each outcome, but for the costliest if that may be the `else`."""
     answers = Answers(model)
     leading = answers.number(first)
 

@@ -24,7 +24,7 @@ from logictree.logic.minimise.multiply import count_of_terms, multiplied_out
 from logictree.logic.minimise.on_set import OnSet, WithDontCares, WithOffSet, WithoutOffSet
 from logictree.logic.minimise.order import Order
 from logictree.logic.trees import STEPS_PER_NODE
-from logictree.logic.trees.growth import grown
+from logictree.logic.trees.growth import grow_tree
 from logictree.logic.trees.joining import Joiner
 from logictree.model.condition import set_bits
 from logictree.model.formula import Formula, conditions_in, negation
@@ -174,14 +174,17 @@ def is_out_of_reach(model: Model, answers: Answers, answer: int) -> bool:
     if count_of_terms(circuit, tiers.sound_output(circuit, answer)) <= MAX_NODES:
         return False
     with suppress(OutOfBudgetError):
-        grown(circuit, tiers, Joiner(circuit.space, budget), MAX_NODES)
+        grow_tree(circuit, tiers, Joiner(circuit.space, budget), MAX_NODES)
     return budget.stopped_by == "memory"
 
 
 def _leaves(circuit: Circuit, tiers: Tiers, budget: Budget) -> list[Term]:
     """The leaves of some tree for the rules."""
     space, room = circuit.space, int(min(budget.steps / STEPS_PER_NODE, MAX_NODES))
-    pending, leaves = [(grown(circuit, tiers, Joiner(space, budget), room), space.everything)], []
+    pending, leaves = (
+        [(grow_tree(circuit, tiers, Joiner(space, budget), room), space.everything)],
+        [],
+    )
     while pending:
         node, cube = pending.pop()
         pending += [(child, space.narrowed(cube, node.place, way)) for way, child in node.branches]

@@ -11,11 +11,11 @@ from logictree.logic.core.soundness import deciding_tiers
 from logictree.logic.core.space import Space
 from logictree.logic.trees.best import too_late
 from logictree.logic.trees.diagram import Diagram
-from logictree.logic.trees.growth import grown
+from logictree.logic.trees.growth import grow_tree
 from logictree.logic.trees.joining import Joiner
 from logictree.logic.trees.node import Node, node_of, unfolded
 from logictree.logic.trees.pruning import pruned
-from logictree.logic.trees.shrinking import shrunk
+from logictree.logic.trees.shrinking import shrink_tree
 from logictree.model.limits import MAX_NODES
 from logictree.model.schema import Schema
 from logictree.model.tree import Graph, Model, Tree
@@ -51,8 +51,8 @@ def tree_of(
     joiner = Joiner(space, budget)
     try:
         with budget.shown():
-            root = grown(circuit, tiers, joiner, room)
-            root = shrunk(pruned(root, model, space, joiner.split, budget), joiner)
+            root = grow_tree(circuit, tiers, joiner, room)
+            root = shrink_tree(pruned(root, model, space, joiner.split, budget), joiner)
             joiner.budget = whole  # Pulling a test up can make a branch below it impossible.
             root = pruned(root, model, space, joiner.split, whole)
     except OutOfBudgetError:

@@ -10,7 +10,7 @@ from logictree.logic.trees.splitter import Splitter
 from logictree.runtime.trampoline import Recursion, run
 
 
-def grown(circuit: Circuit, tiers: Tiers, joiner: Joiner, max_nodes: int) -> Node:
+def grow_tree(circuit: Circuit, tiers: Tiers, joiner: Joiner, max_nodes: int) -> Node:
     """A tree for rules that have no conflict.
 
     Equal remainders of the rules are grown once, so a vast tree is often measured at once.
@@ -19,7 +19,7 @@ def grown(circuit: Circuit, tiers: Tiers, joiner: Joiner, max_nodes: int) -> Nod
     done: dict[tuple[Tiers, int], Node] = {}
 
     def grow(left: Tiers, region: int, filler: int) -> Recursion[Node]:
-        """`filler` is the answer for a region in which any will do."""
+        """The subtree that decides a region. `filler` is its answer where any will do."""
         answers = {left.otherwise, *(answer for _, _, answer in left.rules)} - {UNREACHED}
         if len(answers) <= 1:
             return joiner.leaf(min(answers, default=filler))

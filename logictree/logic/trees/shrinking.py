@@ -15,7 +15,7 @@ _MOST_STEPS = 6_000_000
 _LEAVES_WORTH_A_WIDER_SEARCH = 64
 
 
-def shrunk(root: Node, joiner: Joiner) -> Node:
+def shrink_tree(root: Node, joiner: Joiner) -> Node:
     """The tree with fewest leaves that a local search finds; on a tie, the one given."""
     # Under a time limit, the tree may be unfolded twice: as it is, and once it has been searched.
     seconds = joiner.budget.seconds - 3 * SECONDS_A_LEAF * root.leaves
@@ -23,7 +23,7 @@ def shrunk(root: Node, joiner: Joiner) -> Node:
     with suppress(OutOfBudgetError):
         for width in (1, 2):
             while width == 1 or root.leaves <= _LEAVES_WORTH_A_WIDER_SEARCH:
-                before, root = root, run(shrinker.shrunk(root, joiner.space.everything, width))
+                before, root = root, run(shrinker.shrink(root, joiner.space.everything, width))
                 if root is before:
                     break
     return root
@@ -39,7 +39,7 @@ class _Shrinker:
         self._parts: dict[tuple[Node, int], Node] = {}
         self._shrunk: dict[tuple[Node, int, int], Node] = {}
 
-    def shrunk(self, node: Node, region: int, width: int) -> Recursion[Node]:
+    def shrink(self, node: Node, region: int, width: int) -> Recursion[Node]:
         """The best of the `width` most promising roots, once their subtrees are shrunk too."""
         attributes = self._space.cost(self._space.everything ^ node.tested)
         if node.leaves == attributes + 1 or self._budget.steps < self._reserve:
@@ -51,7 +51,7 @@ class _Shrinker:
                 branches = []
                 for literal, child in rival.branches:
                     within = self._space.narrowed(region, rival.place, literal)
-                    branches.append((literal, (yield self.shrunk(child, within, width))))
+                    branches.append((literal, (yield self.shrink(child, within, width))))
                 found.append(self._joiner.split(rival.place, branches))
             self._shrunk[key] = min(found, key=lambda each: each.leaves)
         return self._shrunk[key]
