@@ -7,7 +7,7 @@ from logictree.language.terms import Term, as_date_or_time, as_name
 from logictree.model.schema import Attribute
 
 _NULLS = ("null", "NULL")
-_NULLS_AFTER_IS = (*_NULLS, "Null", "None", "nil", "nan", "NaN")
+_NULLS_AFTER_IS = (*_NULLS, "Null", "None", "nil", "nan", "NaN", "blank")
 
 
 def settle_words(

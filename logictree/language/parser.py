@@ -146,7 +146,7 @@ def _read(
     with reported(typed, source):
         require_within_limits(typed)
         if is_typed and _FILE_NAME.fullmatch(typed):
-            raise MistakeError(0, "This looks like a file's name, not like its text.")
+            raise MistakeError(0, "This looks like a file's name. In Python, open it with load.")
         text = without_latex(typed)
         syntax = _syntax(text, prefers_algebra) if is_typed else read_syntax(text, "rule_file")
         if isinstance(syntax, algebra.Equation):

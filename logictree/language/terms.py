@@ -22,7 +22,7 @@ _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "`": "`", "'": "'"} | d
 )
 # Word processors and web pages put these in place of the plain characters.
 _PLAIN_SPACES = str.maketrans("\u00a0\u202f", "  ")
-_PLAIN_MINUS = str.maketrans("−–", "--")
+_PLAIN_NUMBER = str.maketrans("−–", "--", "$£,")
 PLAIN_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _SUBSCRIPTED = re.compile(r"[^\W\d_₀-₉][₀-₉]+")
 _LEADING_ZERO = re.compile(r"[-+]?0[0-9]")
@@ -88,7 +88,7 @@ def as_name(term: Term) -> Term:
 
 def plain_number(term: Term) -> str:
     """A number as it was written, where its value is the nearest double."""
-    return term.text if term.text.isascii() else term.text.translate(_PLAIN_MINUS)
+    return term.text.translate(_PLAIN_NUMBER)
 
 
 def decimal_of(term: Term) -> Decimal:
@@ -163,7 +163,7 @@ def _unescaped(escape: str, start: int) -> str:
 
 
 def _number(text: str, start: int) -> int | float:
-    text = text if text.isascii() else text.translate(_PLAIN_MINUS)
+    text = text.translate(_PLAIN_NUMBER)
     if _LEADING_ZERO.match(text):
         shown = shortened(text)
         raise MistakeError(

@@ -90,6 +90,8 @@ KIN = [
     ),
     ("not x = 1 and y = 2 and z", "x!=1 && y=2 && z"),
     ("p or x between 1 and 2 and y = 2 and z", "p || 1<=x<=2 && y=2 && z"),
+    ("x > $50,000 or x < £9.50 or y is blank", "x > 50000 or x < 9.5 or y is missing"),
+    ("If x > 5 then a\nOtherwise, b", "if x > 5 then a else b"),
     ("let N = 3\n1 < x <= 2 and y > N and z", "x>1 && x<=2 && y>3 && z"),
 ]
 

@@ -17,7 +17,7 @@ from logictree.model.spellings import loose
 from logictree.model.values import name_text, value_text
 
 _BLANKS = ("null", "nil", "nan", "na", "undefined")
-_BLANKS_AFTER_IS = (*_BLANKS, "none", "blank", "empty", "unknown", "present", "defined")
+_BLANKS_AFTER_IS = (*_BLANKS, "none", "empty", "unknown", "present", "defined")
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _OR = re.compile(r"(?i)\s*(?:or|\|\|?|∨)\s*")
 _EVERYDAY_VALUES = (

@@ -198,7 +198,10 @@ def _unquoted(error: ErrorContext) -> str:
         name = _SPACED_NAME.match(text, start)
         if not name or name.end() <= error.place or RESERVED_WORDS & {*name[0].lower().split()}:
             return ""
-        return f"If it is one name, write it in backticks: `{shortened(name[0])}`."
+        return (
+            f"If it is one name, write it in backticks: `{shortened(name[0])}`. In a shell, put "
+            "the formula in single quotes."
+        )
     whole = text[start : next(_UNBROKEN.finditer(text, error.place)).end()]
     is_one = error.found[0] not in '(){},="`“' and not re.search(r'[\n"`“]', whole)
     if not is_one or not (error.last_is_term or "WORD" in expected) or error.found in _SIGNS:
