@@ -3,6 +3,7 @@
 An answer is a list of phrases, and a line may break between any two of them.
 """
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -18,6 +19,8 @@ MAX_LISTED_VALUES = 6
 _SHORT_LIST = 3
 _SIGNS = {"<=": "≤", ">=": "≥", "<": "<", ">": ">"}
 _MISSING, _ANY_OTHER = "missing", "any other"
+_PLAIN_NAME = re.compile(r'("(?:[^"\\]|\\.)*")|`([\w ]+)`')
+"""Quoted text, to pass over, or a name that a reader tells apart without its backticks."""
 NO_ANSWER_TEXT = "no answer"
 
 
@@ -39,7 +42,10 @@ def visible(text: str) -> str:
 def question(asked: Attribute | str) -> str:
     """The heading of a card that tests an attribute."""
     if isinstance(asked, Attribute):
+        is_rule_text = isinstance(asked, Asked) or asked.is_unnamed
         asked = asked.words if isinstance(asked, Asked) else asked.name
+        if is_rule_text:
+            asked = _PLAIN_NAME.sub(lambda found: found[1] or found[2], asked)
     return visible(asked).removesuffix("?") + "?"
 
 

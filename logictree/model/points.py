@@ -18,7 +18,7 @@ from logictree.model.columns import CategoryColumn, Column, OrderedColumn, Table
 from logictree.model.expression import Expression, columns_of, with_operands
 from logictree.model.scales import SCALES
 from logictree.model.schema import Attribute
-from logictree.model.values import name_text, plain_text, value_text
+from logictree.model.values import name_text, plain_text, some_of, value_text
 from logictree.runtime.errors import DataError, counted, note, require_choice
 from logictree.runtime.phrases import Option, Phrase, Text
 
@@ -178,7 +178,8 @@ def _fault(attribute: Attribute, column: Column, table: Table, row: int, lacks: 
         cause = "the cell is blank, and the attribute cannot be missing"
         declaration = 'with "or missing"'
     else:
-        cause = f"{_cell_text(column, row)} is not one of the attribute's values"
+        known = some_of(list(map(value_text, attribute.values)))
+        cause = f"{_cell_text(column, row)} is not one of the attribute's values ({known})"
         declaration = "among its values"
     remedy: Text = ""
     if attribute.default is None:

@@ -19,6 +19,7 @@ from logictree.model.schema import Attribute, Schema
 from logictree.model.tree import Model, Tree, edges_in, node_labels
 from logictree.model.values import Outcome, Row, row_text, value_text
 from logictree.runtime.errors import LogicTreeError, ModelError, require_choice
+from logictree.runtime.phrases import Option, Phrase
 
 Place: TypeAlias = Callable[[int], str]
 """Words a row's index as its source would show it."""
@@ -85,7 +86,10 @@ def checked_answers(model: Model, table: Table, unknown: str = "default") -> Ans
     require_choice("unknown", unknown, UNKNOWN)
     answers = answer_rows(model, table, use_defaults=unknown != "error")
     if unknown != "skip" and answers.unanswered.any():
-        raise next(iter(answers.faults().values()))
+        fault = next(iter(answers.faults().values()))
+        if unknown == "default" and fault.remedy:
+            fault.remedy += Phrase(" To skip such rows, pass {}.", Option("unknown", "skip"))
+        raise fault
     note_defaults({each: int(rows.sum()) for each, rows in answers.read.defaulted.items()})
     return answers
 

@@ -16,6 +16,7 @@ from logictree.runtime.errors import ModelError, OptionError, note
 from logictree.runtime.phrases import Option, Phrase
 
 _AFFIRMING = ("true", "yes", "1")
+_CONSTRAINTS = ("increasing", "decreasing")
 _KEPT = ("attribute", "rows", "samples")
 
 
@@ -180,4 +181,7 @@ def relabelled(model: Model, cutoff: float, positive: object = None) -> Tree:
         elif schema.target.index_of(nodes[leaf]["outcome"]) == index:
             shares[leaf, index] = -1
             nodes[leaf]["outcome"] = classes[int(shares[leaf].argmax())]
-    return build_tree(schema, nodes, edges_in(tree), tree.graph.get("learning"))
+    settings = dict(tree.graph.get("learning", {}))
+    if index != evident_positive(tree.schema):  # Any constraints were about another class.
+        settings = {name: each for name, each in settings.items() if name not in _CONSTRAINTS}
+    return build_tree(schema, nodes, edges_in(tree), settings)

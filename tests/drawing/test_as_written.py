@@ -80,3 +80,8 @@ def test_a_large_weight_is_rounded_and_not_cut():
     rows = {"x": [1, 1, 2, 2], "y": list("abbb")}
     tree = lt.learn(rows, weights=[1234567.891e9, 7.77e15, 1.5, 987654.321], prune="none")
     assert "weight 7.77e+15 of 9e+15" in " ".join(cards(tree))
+
+
+def test_a_name_loses_its_backticks_on_a_card_and_text_keeps_them():
+    rules = lt.parse_rules('if `order total` > 5 and code = "`x`" then a else b')
+    assert cards(rules, as_written=True)[0] == 'order total > 5 and code = "`x`"?'
