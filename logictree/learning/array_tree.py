@@ -48,7 +48,7 @@ class ArrayTree:
 
     @cached_property
     def tallies(self) -> Wholes:
-        """Each node's, as if each row were repeated by its mass."""
+        """Each node's class counts or regression sums, with rows counted by integer weight."""
         return self.weighting.joined(self.stored)
 
     @cached_property
@@ -173,7 +173,7 @@ class ArrayTree:
             totals[nodes[own]] += below
         return totals
 
-    def only(self, kept: Mask) -> "ArrayTree":
+    def pruned_to(self, kept: Mask) -> "ArrayTree":
         """The tree with just these splits. With each one, its parent's must be kept."""
         if kept.all():
             return self

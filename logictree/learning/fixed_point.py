@@ -40,7 +40,7 @@ class FixedPoint:
 
     @property
     def places(self) -> Floats:
-        """The worth of each limb in the units that the fast merits use."""
+        """The power of two that each limb stands for, in the units of approximate split scores."""
         return np.ldexp(1.0, LIMB_BITS * np.arange(self.limbs) - self._scaled_down)
 
     @property

@@ -111,4 +111,4 @@ def _best_first(tree: ArrayTree, splitter: Splitter, max_leaves: int) -> ArrayTr
         if leaves + tree.widths[split] - 1 <= max_leaves:
             kept[split], arrived = True, tree.children(split)
             leaves += tree.widths[split] - 1
-    return tree.only(kept)
+    return tree.pruned_to(kept)

@@ -81,7 +81,10 @@ class HeldOutLoss(NamedTuple):
 
 
 def held_out_loss(tree: ArrayTree, sums: Floats) -> HeldOutLoss:
-    """`sums` are from `LabelledRows.sums_at`."""
+    """The held-out rows' total weight, the tree's loss on them, and what each split removes of it.
+
+    `sums` comes from `LabelledRows.sums_at`.
+    """
     if not tree.scale:
         benefits = _class_loss_removed(tree, tree.summed_upward(sums[:, :-1]))
         mass = float(sums.sum())

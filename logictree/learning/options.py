@@ -1,7 +1,9 @@
 """The options of the greedy learner, each declared once.
 
 From `LearnOptions` come the checks, the keywords of `learn`, `learn_sql`, `tune`, the curves and
-the estimators, the command's flags, their help, and what a tree records.
+the estimators, the command's flags, their help, and what a tree records. An option that takes a
+list or a mapping, or belongs under a heading of the help, is also named in cli/learning_options.py.
+`learn_sql` and the estimators take every option that their `without=` does not list.
 """
 
 import functools
@@ -15,14 +17,14 @@ import numpy as np
 
 from logictree.learning.criteria import CRITERIA
 from logictree.model.values import Category, plain_text
-from logictree.runtime import phrases
 from logictree.runtime.errors import OptionError, require_choice, require_number
+from logictree.runtime.phrases import Option, Phrase
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
-class Option:
+class LearnOption:
     """An option's default, its help, and a check that takes its name and gives the value to use."""
 
     default: Any
@@ -30,12 +32,14 @@ class Option:
     check: Callable[[str, Any], Any]
     metavar: str = "N"
     tunable: bool = True
+    """Whether the `grid` of `tune` may vary it."""
     recorded: bool = True
+    """Whether a learned tree keeps its value in `graph["learning"]`, and so in its saved file."""
 
 
 def _must(name: str, requirement: str, given: object) -> OptionError:
-    subject = phrases.Option(name) if name.isidentifier() else name
-    return OptionError(phrases.Phrase("{} must {}, not {}.", subject, requirement, repr(given)))
+    subject = Option(name) if name.isidentifier() else name
+    return OptionError(Phrase("{} must {}, not {}.", subject, requirement, repr(given)))
 
 
 def _one_of(*choices: str) -> Callable[[str, Any], Any]:
@@ -102,7 +106,7 @@ class LearnOptions(TypedDict, total=False):
 
     criterion: Annotated[
         str,
-        Option(
+        LearnOption(
             "entropy",
             f"What scores a split of classes: {', '.join(CRITERIA)}.",
             _one_of(*CRITERIA),
@@ -111,7 +115,7 @@ class LearnOptions(TypedDict, total=False):
     ]
     splits: Annotated[
         str,
-        Option(
+        LearnOption(
             "auto",
             "multiway (a branch per category), binary (two groups of them) or auto.",
             _one_of("auto", "multiway", "binary"),
@@ -120,35 +124,41 @@ class LearnOptions(TypedDict, total=False):
     ]
     prune: Annotated[
         str,
-        Option(
+        LearnOption(
             "auto",
             "none, error, chi2, cost or auto: no pruning under 50 rows, else by cross-validation.",
             _one_of("auto", "none", "error", "chi2", "cost"),
             "METHOD",
         ),
     ]
-    max_depth: Annotated[int | None, Option(None, "The most tests on any path.", _whole_from(0))]
+    max_depth: Annotated[
+        int | None, LearnOption(None, "The most tests on any path.", _whole_from(0))
+    ]
     max_leaves: Annotated[
-        int | None, Option(None, "The most leaves; the best splits are made first.", _whole_from(1))
+        int | None,
+        LearnOption(None, "The most leaves; the best splits are made first.", _whole_from(1)),
     ]
     min_gain: Annotated[
-        float, Option(0, "The least gain per row for a split (bits, for entropy).", _finite, "X")
+        float,
+        LearnOption(0, "The least gain per row for a split (bits, for entropy).", _finite, "X"),
     ]
     min_split: Annotated[
-        int, Option(2, "The fewest rows that a node needs to split.", _whole_from(1))
+        int, LearnOption(2, "The fewest rows that a node needs to split.", _whole_from(1))
     ]
-    min_leaf: Annotated[int, Option(1, "The fewest rows in a branch that has any.", _whole_from(1))]
+    min_leaf: Annotated[
+        int, LearnOption(1, "The fewest rows in a branch that has any.", _whole_from(1))
+    ]
     lookahead: Annotated[
         bool | str,
-        Option(
+        LearnOption(
             "auto",
-            "Score a split by the best two levels under it; unless told, where it helps.",
+            "Score each split by looking two levels ahead. By default, only where it helps.",
             _flag_or_auto,
         ),
     ]
     metric: Annotated[
         str,
-        Option(
+        LearnOption(
             "error",
             "What pruning and tuning minimise: error, or log_loss for good probabilities.",
             _one_of("error", "log_loss"),
@@ -158,9 +168,9 @@ class LearnOptions(TypedDict, total=False):
     ]
     positive: Annotated[
         str | int | None,
-        Option(
+        LearnOption(
             None,
-            "The class that probabilities, cut-offs and constraints are about. Unless told, it is "
+            "The class that probabilities, cut-offs and constraints are about. By default it is "
             "true, yes or 1.",
             lambda _, given: _category(given),
             "CLASS",
@@ -170,7 +180,7 @@ class LearnOptions(TypedDict, total=False):
     ]
     class_weight: Annotated[
         str | Mapping[Any, float] | None,
-        Option(
+        LearnOption(
             None,
             "balanced, for classes of equal total weight, or the weights of some classes.",
             _class_weight,
@@ -180,7 +190,7 @@ class LearnOptions(TypedDict, total=False):
     ]
     increasing: Annotated[
         Iterable[str],
-        Option(
+        LearnOption(
             (),
             "Columns with which the prediction, or the positive class's probability, never falls.",
             _names,
@@ -190,11 +200,11 @@ class LearnOptions(TypedDict, total=False):
     ]
     decreasing: Annotated[
         Iterable[str],
-        Option((), "Columns with which it never rises.", _names, "COLUMNS", tunable=False),
+        LearnOption((), "Columns with which it never rises.", _names, "COLUMNS", tunable=False),
     ]
     ordered: Annotated[
         Mapping[str, Sequence[Any]] | None,
-        Option(
+        LearnOption(
             None,
             "A column's categories from the lowest; it is split only along that order.",
             _orders,
@@ -205,7 +215,7 @@ class LearnOptions(TypedDict, total=False):
     ]
     thresholds: Annotated[
         str,
-        Option(
+        LearnOption(
             "midpoint",
             "midpoint, or round for the shortest decimal that splits the same training rows.",
             _one_of("midpoint", "round"),
@@ -215,7 +225,7 @@ class LearnOptions(TypedDict, total=False):
     ]
     unknown: Annotated[
         str,
-        Option(
+        LearnOption(
             "error",
             "For a value or a blank that training never saw: error gives no answer, and default "
             "reads it as the median or the commonest value.",
@@ -225,16 +235,20 @@ class LearnOptions(TypedDict, total=False):
             recorded=False,
         ),
     ]
-    folds: Annotated[int, Option(5, "Folds for cross-validation.", _whole_from(2), tunable=False)]
+    folds: Annotated[
+        int, LearnOption(5, "Folds for cross-validation.", _whole_from(2), tunable=False)
+    ]
     seed: Annotated[
         int,
-        Option(0, "Seed for dealing rows into folds and samples.", _whole_from(0), tunable=False),
+        LearnOption(
+            0, "Seed for dealing rows into folds and samples.", _whole_from(0), tunable=False
+        ),
     ]
     threads: Annotated[
         int | None,
-        Option(
+        LearnOption(
             None,
-            "Threads to use; all cores unless told. The result is the same on any.",
+            "The number of threads; all cores by default. The tree does not depend on it.",
             _whole_from(1),
             tunable=False,
             recorded=False,
@@ -242,7 +256,7 @@ class LearnOptions(TypedDict, total=False):
     ]
 
 
-OPTIONS: dict[str, Option] = {
+OPTIONS: dict[str, LearnOption] = {
     name: hint.__metadata__[0] for name, hint in LearnOptions.__annotations__.items()
 }
 OPTION_TYPES = {name: hint.__origin__ for name, hint in LearnOptions.__annotations__.items()}

@@ -96,7 +96,7 @@ class SortedRows:
                 sort_column(self._columns[index], classes, self._entries[index], workers)
 
         sort_keys(np.empty(0, dtype=np.int64), workers)  # Compile where Ctrl-C can end the wait.
-        workers.share(sort, len(self._columns), self._entries.size)
+        workers.parallel_for(sort, len(self._columns), self._entries.size)
 
     def medians(self) -> dict[str, float]:
         """The lower median of each column that has values."""
@@ -180,7 +180,7 @@ class SortedRows:
             room, cursors = np.empty(total, dtype=np.int64), np.empty_like(starts)
             run(level.entries[first:last], into[first:last], moves, cursors, room)
 
-        self._workers.share(move, len(into), steps)
+        self._workers.parallel_for(move, len(into), steps)
 
 
 def class_tally(labels: NDArray[Any], amounts: Ints, classes: int) -> Ints:

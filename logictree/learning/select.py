@@ -149,7 +149,10 @@ def select_on_development(splitters: Sequence[Splitter], fold: Fold) -> Choice:
     for splitter in splitters:
         for tree, path in _pruning_paths(splitter, fold):
             step = _last_least(path.losses)
-            pruned, error = tree.only(path.sequence.step >= step), path.losses[step] / path.mass
+            pruned, error = (
+                tree.pruned_to(path.sequence.step >= step),
+                path.losses[step] / path.mass,
+            )
             choice = Choice(pruned, splitter.options, "development rows", error)
             best.append((path.losses[step], path.leaves[step], choice))
     return min(best, key=lambda each: each[:2])[2]
@@ -212,7 +215,7 @@ def select_by_cross_validation(
     if len(folds) < out_of:
         method = f"{len(folds)} of {out_of} folds"
     error = best.losses(strengths)[step] / best.mass
-    return Choice(tree.only(sequence.step >= step), options, method, error)
+    return Choice(tree.pruned_to(sequence.step >= step), options, method, error)
 
 
 @dataclass(frozen=True)

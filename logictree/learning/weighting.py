@@ -44,7 +44,11 @@ class Weighting:
     is_regression: bool = False
 
     def joined(self, tallies: Ints) -> Ints:
-        """The tallies as if each row were repeated: a regression's mass replaces its rows."""
+        """The tallies with rows counted by weight.
+
+        For regression, the total weight (last column) replaces the row count (first column).
+        Class tallies are unchanged.
+        """
         if self.is_regression:
             return np.column_stack([tallies[:, -1], tallies[:, 1:-1]])
         return tallies

@@ -30,7 +30,7 @@ class Workers:
     def either(self, kernel: _Function, in_numpy: _Function) -> _Function:
         return self.compiled(kernel) if self.is_compiled else in_numpy
 
-    def share(self, work: Callable[[int, int], None], count: int, steps: int) -> None:
+    def parallel_for(self, work: Callable[[int, int], None], count: int, steps: int) -> None:
         """Call `work(first, last)` on parts of `range(count)`. It should release the GIL."""
         parts = min(count, steps // _STEPS_PER_PART, _PARTS_PER_THREAD * self._threads)
         if parts <= 1 or self._threads == 1:

@@ -31,7 +31,9 @@ def sequence(table, method, **settings):
     grown = grow(rows, splitter)
     steps = pruning_sequence(grown, method)
     return [
-        to_tree(Choice(grown.only(steps.step >= step), splitter.options), ExampleRows(examples))
+        to_tree(
+            Choice(grown.pruned_to(steps.step >= step), splitter.options), ExampleRows(examples)
+        )
         for step in range(len(steps.strength) + 1)
     ]
 

@@ -263,7 +263,10 @@ def screen_weighted_sums(
     window: Ints,
     work: Ints,
 ) -> float:
-    """Keep the mass below, as well as the sum."""
+    """The best approximate score of any threshold, for weighted regression.
+
+    It widens `window` to each threshold that reaches `query.bar`.
+    """
     (targets, masses), rules, best, per_mass = of_rows, query.rules, -math.inf, 1 / query.mass
     total = lost = mass = lost_mass = 0.0
     for index in range(len(below)):

@@ -21,7 +21,7 @@ class Contests:
         self._best = np.full(len(parents.rows) * per_node, -np.inf)
 
     def of(self, some: Runs | Splits) -> Ints:
-        """The contest that each is in."""
+        """The index of the contest (a node, or a node and attribute) of each run or split."""
         return some.node * self.per_node + some.attribute if self.per_node > 1 else some.node
 
     def near_best(self, contest: Ints, merits: Floats) -> tuple[Ints, Floats]:

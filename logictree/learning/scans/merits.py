@@ -62,7 +62,7 @@ class Scoring:
         return self.weighting.unit is not None
 
     def class_masses(self, tallies: Ints) -> NDArray[Any]:
-        """For regression, one class has all the mass."""
+        """The total weight of each class in each tally. Regression counts as one class."""
         if not self.is_weighted:
             return tallies[:1] if self.is_regression else tallies[1:]
         return (tallies[-1:] if self.is_regression else tallies[1:]).astype(np.float64)
@@ -118,7 +118,7 @@ class Scoring:
         return mass < most
 
     def bars(self, parents: Parents, node: Ints, best: Floats) -> tuple[Floats, Floats]:
-        """The least fast merit that may win at nodes where these are the best, and the margin."""
+        """Each node's lowest approximate score that could beat `best`, and its rounding margin."""
         margins = self._margins(parents, node, best)
         return np.maximum(best - margins, _LEAST), margins
 

@@ -71,5 +71,5 @@ class Screen:
             own, work = slice(first, last), np.empty((3, nodes.tallies.shape[1]), dtype=np.int64)
             screen(self._rules, nodes, runs.take(own), self._given, merits[own], work)
 
-        self._workers.share(score, len(merits), int(self._parents.rows[runs.node].sum()))
+        self._workers.parallel_for(score, len(merits), int(self._parents.rows[runs.node].sum()))
         return merits

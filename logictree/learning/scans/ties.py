@@ -43,7 +43,8 @@ def _same_logarithms(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -
     branch, column = (numbers > 1).nonzero()
     distinct, number = np.unique(numbers[branch, column], return_inverse=True)
     # In a ratio the branches' terms must cancel by themselves.
-    terms = (pair[branch] * len(distinct) + number) * 2 + (column == 0) * scoring.criterion.is_ratio
+    is_apart = (column == 0) & scoring.criterion.is_ratio
+    terms = (pair[branch] * len(distinct) + number) * 2 + is_apart
     terms, term = np.unique(terms, return_inverse=True)
     left = np.bincount(term, (2 * side[branch] - 1) * np.where(column, 1, -1), len(terms)) != 0
     tied = np.ones(len(one), dtype=np.bool_)
@@ -52,7 +53,11 @@ def _same_logarithms(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -
 
 
 def _too_close_to_differ(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> Mask:
-    """These merits are fractions over the branches' masses, so unequal ones are well apart."""
+    """A mask of the pairs of splits that must tie.
+
+    Their scores are fractions over the branches' weights, so unequal ones differ by a least gap.
+    A pair must tie if the rounding margin is below that gap.
+    """
     shares = np.multiply.reduceat(1 / scoring.mass(splits.tallies.T), splits.first_branch[:-1])
     unit = scoring.places[0] ** 2 if scoring.is_regression else 1.0
     return np.less(4 * splits.margin[one], unit * shares[one] * shares[other])

@@ -19,9 +19,10 @@ def node_expression(engine: Engine, inputs: list[Field], tree: ArrayTree, labels
 
 
 def _nested_cases(inputs: list[Field], tree: ArrayTree, labels: Ints) -> str:
-    """Subtrees with no label but -1 are not entered.
+    """A nested SQL CASE that gives the label of the node that a row reaches.
 
-    The largest branch continues its parent's CASE, so the nesting is at most log2 of the size.
+    Subtrees labelled only -1 are skipped. The largest branch continues its parent's CASE, so the
+    nesting is at most log2 of the size.
     """
     weights = tree.summed_upward((labels >= 0).astype(np.float64))
     # For each node, its WHEN clauses from last to first, and then what is left for ELSE.
