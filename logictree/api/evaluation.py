@@ -1,7 +1,8 @@
 """Measuring a model, and studying how the learner does on a table."""
 
 import numbers
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any, Unpack, cast
 
@@ -21,7 +22,12 @@ from logictree.runtime.errors import (
 )
 from logictree.runtime.phrases import Option, Phrase
 from logictree.study.curves import depth_curve_of, learning_curve_of
-from logictree.study.evaluation import evaluation_of, grouping_attribute, with_class_weights
+from logictree.study.evaluation import (
+    evaluation_of,
+    grouping_attribute,
+    with_class_weights,
+    with_inferred_kind,
+)
 from logictree.study.evaluation_report import Evaluation
 from logictree.study.importance import importances_of
 from logictree.study.measurements import DepthCurve, LearningCurve, Tuning
@@ -29,7 +35,9 @@ from logictree.study.sample import Sample
 from logictree.study.sampling import sample_rows
 from logictree.study.trials import MAX_FITS, Validation
 from logictree.study.tuning import tuning_of
+from logictree.tables.options import Options, checked_options
 from logictree.tables.raw import name_key
+from logictree.tables.sources.readers import raw_table
 from logictree.tables.weights import Weights
 
 _LEARNING = list(OPTIONS)
@@ -80,13 +88,26 @@ def evaluate(
             by = next((name for name in model.schema if name_key(name) == key), by)
         if by not in [each.name for each in attributes]:
             attributes.append(grouping_attribute(model.schema, by))
+    data = list(data) if isinstance(data, Iterator) and not hasattr(data, "read") else data
     examples = read_labelled(
         attributes, model.schema.target, data, target, weights=weights, **reading
     )
+    is_undeclared = by not in model.schema and by != model.schema.target.name
+    if by is not None and is_undeclared and not _has_typed_text(data, by):
+        examples = with_inferred_kind(examples, by, checked_options(reading))
     examples = with_class_weights(
         examples, learn_options(class_weight=class_weight)["class_weight"]
     )
     return evaluation_of(model, examples, unknown, positive, by)
+
+
+def _has_typed_text(data: Data, name: str) -> bool:
+    """Whether a column in memory holds strings, which stay text whatever they look like."""
+    if isinstance(data, str | os.PathLike | Examples):
+        return isinstance(data, Examples)
+    raw = raw_table(data, Options())
+    _, cells = raw.columns([raw.position(name)])[0].encode()
+    return any(isinstance(cell, str) for cell in cells)
 
 
 def importances(tree: Model) -> dict[str, float]:

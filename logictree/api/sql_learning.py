@@ -43,7 +43,7 @@ def learn_sql(
         table: A table's or a view's name. DuckDB also takes a path or glob of Parquet or CSV files.
         max_bins: A column with more distinct values is split only at this many quantiles. Unless
             told, a table up to 100,000 rows tries every threshold, and a larger one has 64 bins.
-        dev: The fraction of rows that pruning is judged on; 0.2 unless told.
+        dev: The fraction of rows that pruning is judged on; 0.2 by default.
         weights: The name of a column that holds each row's weight.
         task, categorical, ignore: As in `learn`.
         reading: As in `learn`. These do not apply to a table or to Parquet files.

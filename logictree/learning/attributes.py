@@ -82,16 +82,20 @@ def without_defaults(schema: Schema) -> Schema:
     return replace(schema, attributes=attributes)
 
 
-def without_untested_values(schema: Schema, tested: Collection[str]) -> Schema:
+def without_untested_values(
+    schema: Schema, tested: Collection[str], ordered: Collection[str] | None = None
+) -> Schema:
     """The schema in which each untested category is open and lists no value.
 
-    Such values may be names or addresses, and no prediction needs them. A ranked category keeps
-    its values, which are a scale that the user declared.
+    Such values may be names or addresses, and no prediction needs them. The columns in `ordered`
+    keep theirs, which the user listed. The order of a dataframe's dtype may come from the data.
     """
-    attributes = []
+    attributes, kept = [], {*tested, *(ordered or ())}
     for attribute in schema.attributes:
-        if attribute.kind == "category" and not attribute.ranked and attribute.name not in tested:
-            attribute = replace(attribute, values=(), open=True, default=None, commonest=())
+        if attribute.kind == "category" and attribute.name not in kept:
+            attribute = replace(
+                attribute, values=(), open=True, ranked=False, default=None, commonest=()
+            )
         attributes.append(attribute)
     return replace(schema, attributes=tuple(attributes))
 

@@ -9,7 +9,7 @@ Hussian, 2004). Every other leaf keeps its own score.
 import heapq
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from graphlib import TopologicalSorter
 from itertools import permutations
 from typing import Any
@@ -61,7 +61,7 @@ def constrained_tree(
     record |= {
         name: names for name in ("increasing", "decreasing") if (names := dict(options)[name])
     }
-    return _with_estimates(tree, estimates, record)
+    return _with_estimates(tree, estimates, record, options["ordered"])
 
 
 def _estimates(tree: Tree) -> Floats:
@@ -189,7 +189,9 @@ def _bits(test: Condition, cuts: Sequence[float]) -> int:
     return cells << 1 | test.missing
 
 
-def _with_estimates(tree: Tree, estimates: Floats, record: Mapping[str, Any]) -> Tree:
+def _with_estimates(
+    tree: Tree, estimates: Floats, record: Mapping[str, Any], ordered: Collection[str] | None
+) -> Tree:
     """The tree with these estimates, less the splits under which every leaf has the same one."""
     is_flat, own, classes = [True] * len(tree), _estimates(tree), tree.schema.classes
     for node in reversed(range(len(tree))):
@@ -214,5 +216,5 @@ def _with_estimates(tree: Tree, estimates: Floats, record: Mapping[str, Any]) ->
     flat = unfold_tree(tree.schema, 0, expand)
     nodes = list(flat.nodes.values())
     return build_tree(
-        without_untested_values(tree.schema, flat.tested), nodes, edges_in(flat), record
+        without_untested_values(tree.schema, flat.tested, ordered), nodes, edges_in(flat), record
     )

@@ -48,7 +48,9 @@ def to_tree(choice: Choice, training: LabelledRows) -> Tree:
         tree = replace(tree, threshold_between=round_threshold)
     split_of, tested = tree.split_of.tolist(), tree.splits.attribute.tolist()
     names = list(tree.schema)
-    schema = without_untested_values(tree.schema, {names[index] for index in set(tested)})
+    schema = without_untested_values(
+        tree.schema, {names[index] for index in set(tested)}, options["ordered"]
+    )
     if options["unknown"] == "error":
         schema = without_defaults(schema)
     attributes, labels_of = schema.attributes, _labeller(tree, training)

@@ -8,7 +8,7 @@ import numpy as np
 
 from logictree.learning.attributes import vote
 from logictree.learning.weighting import class_factors, with_masses
-from logictree.model.columns import CategoryColumn, Column, Examples
+from logictree.model.columns import CategoryColumn, Column, Examples, Table
 from logictree.model.ensemble import Ensemble
 from logictree.model.points import Mask
 from logictree.model.prediction import answer_rows, class_shares
@@ -18,7 +18,7 @@ from logictree.model.scales import SCALES
 from logictree.model.schema import Attribute, Schema
 from logictree.model.statistics import Population, class_counts, population_of
 from logictree.model.tree import Model, Tree
-from logictree.model.values import Value, name_text
+from logictree.model.values import Value, name_text, plain_text
 from logictree.runtime.errors import DataError, LimitError
 from logictree.runtime.phrases import Option, Phrase
 from logictree.study.evaluation_report import Evaluation, wrong_rows
@@ -30,6 +30,10 @@ from logictree.study.intervals import (
     wilson_interval,
 )
 from logictree.study.ranking import ScoredRows
+from logictree.tables.kinds.cells import CellReader
+from logictree.tables.kinds.inference import inferred_column
+from logictree.tables.options import Options
+from logictree.tables.sources.memory import table_of_columns
 
 # The matrix has a cell for each pair of classes, the table's own included.
 MAX_EVALUATED_CLASSES = 3_000
@@ -68,6 +72,24 @@ def grouping_attribute(schema: Schema, name: str) -> Attribute:
     if name == schema.target.name:
         return schema.target
     return schema[name] if name in schema else Attribute(name, "category", open=True, nullable=True)
+
+
+def with_inferred_kind(examples: Examples, name: str, options: Options) -> Examples:
+    """The rows with a column of text read as numbers, dates or booleans, if every cell is one."""
+    column = examples.inputs.column(name)
+    if not isinstance(column, CategoryColumn):
+        return examples
+    # The last cell is for the blanks, whose code is -1.
+    cells = [*map(plain_text, column.values), None]
+    raw = replace(table_of_columns({name: cells}), typed=False)
+    try:
+        inferred = inferred_column(CellReader(options), name, raw.columns([0])[0], raw)
+    except DataError:  # Bands such as 1, 2 and "3+" are good names for groups.
+        return examples
+    if inferred.kind == "category":
+        return examples
+    columns = {**examples.inputs, name: replace(inferred, cells=inferred.cells[column.cells])}
+    return replace(examples, inputs=Table(columns.values(), examples.rows, examples.inputs.place))
 
 
 def with_class_weights(

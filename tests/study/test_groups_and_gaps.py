@@ -2,9 +2,11 @@
 
 import json
 import math
+from datetime import date
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy.stats import binomtest
 
@@ -116,3 +118,24 @@ def test_by_may_use_the_tables_spelling_of_a_column():
     rules = lt.parse_rules('if job_type = "a" then yes else no')
     report = lt.evaluate(rules, {"job type": ["a", "b"], "y": ["yes", "no"]}, by="job type")
     assert list(report.groups) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [[2, 10], [0.5, 10.0], [date(2024, 1, 31), date(2024, 2, 1)], [False, True], ["007", "07"]],
+    ids=str,
+)
+def test_groups_of_an_undeclared_column_keep_its_kind(values, tmp_path):
+    rules = lt.parse_rules("target y: {no, yes}\nif x > 1 then yes else no")
+    rows = {"x": [0, 2, 2, 2], "band": [*reversed(values), None, values[0]], "y": ["yes"] * 4}
+    pl.DataFrame(rows).write_csv(tmp_path / "rows.csv")
+    for data in (rows, pl.DataFrame(rows), pd.DataFrame(rows), tmp_path / "rows.csv"):
+        groups = lt.evaluate(rules, data, by="band").groups
+        assert list(groups) == [*values, None]
+        assert [(each.rows, each.error) for each in groups.values()] == [(2, 0), (1, 1), (1, 0)]
+
+
+def test_groups_of_text_in_memory_stay_text():
+    rows = {"x": [0, 2], "band": ["1", "2"], "y": ["no", "yes"]}
+    report = lt.evaluate(lt.parse_rules("if x > 1 then yes else no"), rows, by="band")
+    assert list(report.groups) == ["1", "2"]
