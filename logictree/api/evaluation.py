@@ -88,7 +88,8 @@ def evaluate(
             by = next((name for name in model.schema if name_key(name) == key), by)
         if by not in [each.name for each in attributes]:
             attributes.append(grouping_attribute(model.schema, by))
-    data = list(data) if isinstance(data, Iterator) and not hasattr(data, "read") else data
+    if isinstance(data, Iterator) and not hasattr(data, "read"):  # `by` may read the rows again.
+        data = list(cast(Iterable[Mapping[str, Any]], data))
     examples = read_labelled(
         attributes, model.schema.target, data, target, weights=weights, **reading
     )

@@ -88,7 +88,8 @@ def with_inferred_kind(examples: Examples, name: str, options: Options) -> Examp
         return examples
     if inferred.kind == "category":
         return examples
-    columns = {**examples.inputs, name: replace(inferred, cells=inferred.cells[column.cells])}
+    by_row = Table([inferred], len(cells)).take(column.cells.astype(np.intp))
+    columns = {**examples.inputs, **by_row}
     return replace(examples, inputs=Table(columns.values(), examples.rows, examples.inputs.place))
 
 
