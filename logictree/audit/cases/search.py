@@ -182,11 +182,23 @@ class Search:
         cell = lowest(literal & self._plain or literal)
         rows = self._candidates(nodes[1:], demands)
         for _ in range(min(_ROWS_TO_ALTER, rows.bit_count())):
-            row = self.space.replaced(self.found.corners[rows.bit_length() - 1], place, cell)
-            if self._all_hold(nodes, row) and _objection(demands, row) is None:
-                return row
+            for plain in self._made_plain(self.found.corners[rows.bit_length() - 1], place):
+                row = self.space.replaced(plain, place, cell)
+                if self._all_hold(nodes, row) and _objection(demands, row) is None:
+                    return row
             rows ^= highest(rows)
         return None
+
+    def _made_plain(self, row: int, ignored: int) -> list[int]:
+        """A row with its one odd cell, such as 40.001, rounded each way; none if it has more."""
+        space = self.space
+        if not (odd := row & ~self._plain & ~self._linked & ~space.fields[ignored]):
+            return [row]
+        place, *others = space.places(odd)
+        plain = 0 if others else self._plain & space.fields[place]
+        above, below = plain & -odd, plain & odd - 1
+        cells = [lowest(above), highest(below) if below else 0]
+        return [space.replaced(row, place, cell) for cell in cells if cell]
 
     def _all_hold(self, nodes: list[int], row: int) -> bool:
         held = self.circuit.evaluate(nodes, lambda _, literal: bool(row & literal))
