@@ -14,12 +14,10 @@ from logictree.learning.options import LearnOptions
 from logictree.learning.rows import SortedRows
 from logictree.learning.scans.screening import screen_for
 from logictree.learning.select import (
-    MOST_VALUES_IN_TRUTH_TABLE,
     Choice,
     Fold,
     candidate_options,
     folds_needed,
-    for_truth_table,
     select_by_cross_validation,
     select_on_development,
     unpruned,
@@ -55,7 +53,7 @@ def learn_tree(
             )
         )
     if options["prune"] == "auto" and dev is None and _is_truth_table(examples):
-        options = for_truth_table(options, examples.rows)
+        options = options | {"prune": "none"}
     factors = class_factors(examples, options["class_weight"])
     examples, weighting = with_masses(in_given_order(examples, options["ordered"]), factors)
     whole_table, held_out = examples, None
@@ -118,18 +116,17 @@ def _repays_compiling(examples: Examples, options: LearnOptions, dev: object) ->
 
 
 def _is_truth_table(examples: Examples) -> bool:
-    """Whether the rows are every combination, once, of columns that each have few values."""
-    if examples.target.kind == "number":
+    """Whether the rows are every combination, once, of columns that each have two values.
+
+    Such a table leaves no row to generalise to, and a row held out of it misleads: under parity,
+    its neighbours all have the other class.
+    """
+    if examples.rows != 2 ** len(examples.inputs) or examples.target.kind == "number":
         return False
-    combinations, possible = np.zeros(examples.rows, dtype=np.int64), 1
+    combinations = np.zeros(examples.rows, dtype=np.int64)
     for column in examples.inputs.values():
-        values = np.unique(column.cells)
-        possible *= len(values)
-        if (
-            len(values) > MOST_VALUES_IN_TRUTH_TABLE
-            or examples.rows % possible
-            or column.blank.any()
-        ):
+        values, bits = np.unique(column.cells, return_inverse=True)
+        if len(values) != 2 or column.blank.any():
             return False
-        combinations = len(values) * combinations + np.searchsorted(values, column.cells)
+        combinations = 2 * combinations + bits
     return len(np.unique(combinations)) == examples.rows

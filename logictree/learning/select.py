@@ -24,8 +24,6 @@ from logictree.runtime.progress import progress
 
 # With fewer rows, held-out error is too noisy to choose by, and users expect the textbook's tree.
 ROWS_FOR_AUTO = 50
-# A grid of columns with more values than this is taken for measurements, not for a truth table.
-MOST_VALUES_IN_TRUTH_TABLE = 8
 # Square loss likes to split off single outliers, so regression also tries leaves of this size.
 STEADY_LEAF = 5
 # Looking ahead costs a search per attribute, so `auto` tries it only on narrow, short tables.
@@ -70,17 +68,6 @@ def candidate_options(
     if asked["lookahead"] == "auto" and cheap:
         tries.append(last | {"lookahead": True})
     return tries
-
-
-def for_truth_table(asked: LearnOptions, rows: int) -> LearnOptions:
-    """The options for a table that holds every combination of its columns' values, once.
-
-    It leaves no row to generalise to, and a row held out of it misleads: under parity, its
-    neighbours all have another class. So it is not pruned. Binary splits keep a large one small.
-    """
-    if asked["splits"] == "auto" and rows >= ROWS_FOR_AUTO:
-        return asked | {"prune": "none", "splits": "binary"}
-    return asked | {"prune": "none"}
 
 
 class Fold(NamedTuple):

@@ -73,17 +73,6 @@ def test_an_engine_leaves_out_an_id_as_memory_does(tmp_path):
         assert list(in_duckdb(tmp_path / "rows.parquet").schema) == list(lt.learn(case(22)).schema)
 
 
-def test_a_complete_table_with_a_many_valued_column_is_not_pruned(tmp_path):
-    rows = pl.DataFrame(
-        {"a": a, "b": b, "c": c, "d": d, "hue": "rgb"[hue], "odd": (a + b + c + d + hue) % 2 == 1}
-        for a, b, c, d, hue in itertools.product([0, 1], [0, 1], [0, 1], range(4), range(3))
-    )
-    rows.write_parquet(tmp_path / "rows.parquet")
-    for tree in (lt.learn(rows), in_duckdb(tmp_path / "rows.parquet")):
-        assert lt.evaluate(tree, rows).error == 0
-    assert lt.learn(rows[1:]).graph["learning"]["prune"] == "cost"
-
-
 @pytest.mark.parametrize("options", [{}, {"increasing": ["x"]}], ids=str)
 def test_an_untested_order_is_kept_only_if_the_user_listed_it(options):
     names = ["ann", "bob"]

@@ -1,6 +1,5 @@
 """What a table's columns hold, found out inside the engine. Columns are taken as typed."""
 
-import math
 import sys
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -9,7 +8,6 @@ from functools import cached_property
 import numpy as np
 
 from logictree.learning.kernels.arrays import Floats
-from logictree.learning.select import MOST_VALUES_IN_TRUTH_TABLE
 from logictree.learning.sql.engines import MISSING, Engine, double
 from logictree.model.limits import MAX_CATEGORIES, MAX_INTEGER
 from logictree.model.reading import Reading
@@ -200,19 +198,11 @@ def distinct_rows(engine: Engine, relation: str, fields: Collection[Field]) -> i
 
 
 def is_truth_table(engine: Engine, relation: str, inputs: list[Field], rows: int) -> bool:
-    """Whether the rows are every combination, once, of columns that each have few values."""
-    most = MOST_VALUES_IN_TRUTH_TABLE
-    # This spares most tables the counting, though it misses some that have constant columns.
-    if not 2 ** len(inputs) <= rows <= most ** len(inputs):
+    """Whether the rows are every combination, once, of columns that each have two values."""
+    if rows != 2 ** len(inputs) or any(each.present < rows for each in inputs):
         return False
-    if any(each.present < rows for each in inputs):
-        return False
-    counts = ", ".join(f"approx_count_distinct({each.value(engine)})" for each in inputs)
-    if max(engine.rows(f"SELECT {counts} FROM {relation}")[0]) > 2 * most:
-        return False
-    counts = ", ".join(f"count(DISTINCT {each.value(engine)})" for each in inputs)
-    widths = engine.rows(f"SELECT {counts} FROM {relation}")[0]
-    if max(widths) > most or math.prod(widths) != rows:
+    count_distinct(engine, relation, inputs, near=2)
+    if any(each.distinct != 2 for each in inputs):
         return False
     cells = ", ".join(f"{each.value(engine)} AS c{at}" for at, each in enumerate(inputs))
     query = f"SELECT count(*) FROM (SELECT DISTINCT {cells} FROM {relation})"

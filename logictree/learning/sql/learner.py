@@ -17,7 +17,6 @@ from logictree.learning.options import LearnOptions
 from logictree.learning.select import (
     Fold,
     candidate_options,
-    for_truth_table,
     select_on_development,
     unpruned,
 )
@@ -84,7 +83,7 @@ def learn_in_engine(
         usable = _worth_using(engine, relation, inputs, rows)
         may_stay_whole = options["prune"] == "auto" and dev is None and not answers.is_ordered
         if may_stay_whole and usable and columns.is_truth_table(engine, relation, usable, rows):
-            options = for_truth_table(options, rows)
+            options = options | {"prune": "none"}
         # Rows are counted by their cells, so a table with no inputs is given a constant one.
         inputs = usable or [Field(f"{answers.name}_", "0", "INTEGER", "number")]
         columns.list_values(
