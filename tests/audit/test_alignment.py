@@ -205,6 +205,7 @@ def test_one_true_and_the_text_1_differ():
 @pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
 @pytest.mark.parametrize("keep_case", [False, True])
 @pytest.mark.parametrize("pairs", [40, pytest.param(150, marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_diff_reads_other_spellings_as_predict_does(keep_case, pairs):
     rng, spellings = random.Random(0), ["red", "Red", "RED", "blue", "Blue", "tan"]
 

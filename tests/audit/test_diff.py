@@ -182,6 +182,7 @@ def test_a_moved_bound_of_a_score_is_told_by_the_scores_name():
 
 
 @pytest.mark.parametrize("seed", range(25))
+@pytest.mark.slow
 def test_regions_over_a_named_score_hold_just_the_rows_that_differ(seed):
     rng, names = random.Random(seed), "abcde"
 

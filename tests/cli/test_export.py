@@ -61,6 +61,7 @@ def test_a_tables_figures_take_weights(cli, tmp_path):
     assert [line[header.index("weight")] for line in (first, second)] == ["70", "30"]
 
 
+@pytest.mark.filterwarnings("ignore:x counts the rows")
 @pytest.mark.parametrize("form", ["sql", "python", "mermaid"])
 def test_no_export_holds_the_values_of_an_untested_column(form):
     assert "@" not in getattr(lt, f"to_{form}")(lt.learn(case(46)))

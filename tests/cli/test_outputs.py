@@ -58,9 +58,16 @@ def test_an_output_that_cannot_be_written_is_refused_before_learning(name, cli, 
     assert not (folder / "first.json").exists()
 
 
-def test_save_and_draw_point_to_each_other(folder):
-    with pytest.raises(lt.LogicTreeError, match="use draw"):
-        lt.save(lt.parse("a"), "m.svg")
+@pytest.mark.parametrize(
+    ("suffix", "write"),
+    [(".svg", lt.to_svg), (".sql", lt.to_sql), (".py", lt.to_python), (".mmd", lt.to_mermaid)],
+)
+def test_save_writes_what_the_command_can(folder, suffix, write):
+    lt.save(model := lt.parse("a and x > 1"), f"m{suffix}")
+    assert (folder / f"m{suffix}").read_text(encoding="utf-8").strip() == write(model).strip()
+
+
+def test_draw_points_to_save(folder):
     with pytest.raises(lt.LogicTreeError, match="use save"):
         lt.draw(lt.parse("a"), "m.json")
 
@@ -113,4 +120,4 @@ def test_a_closed_pipe_is_neither_a_finding_nor_a_traceback(unbuffered, folder):
     ) as process:
         assert process.stdout.readline().strip() == b"a,b,prediction"
         process.stdout.close()
-        assert (process.stderr.read().count(b"\n"), process.wait()) == (1, 141)  # One note.
+        assert (process.stderr.read(), process.wait()) == (b"", 141)

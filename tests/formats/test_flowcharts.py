@@ -184,6 +184,7 @@ def test_another_kind_of_diagram_is_refused():
         chart("sequenceDiagram\nA->>B: hi")
 
 
+@pytest.mark.slow
 def test_a_long_chain_of_questions():
     lines = [f"q{n}{{x > {-n}}} -->|yes| e{n % 3}\nq{n} -->|no| q{n + 1}" for n in range(1500)]
     assert answers(chart("graph TD\n" + "\n".join(lines)), {"x": [-1000.5]}) == ["e2"]

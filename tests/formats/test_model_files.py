@@ -66,7 +66,7 @@ def test_an_unpruned_tree_survives_each_form(name, tmp_path):
 
 def test_a_pruned_tree_keeps_what_validation_chose(tmp_path):
     rng = random.Random(0)
-    rows = [{"x": x, "y": x + rng.gauss(0, 9) > 40} for x in range(80)]
+    rows = [{"x": x / 2, "y": x + rng.gauss(0, 9) > 40} for x in range(80)]
     tree = lt.learn(rows)
     assert "validation" in tree.graph["learning"]
     assert_same_tree(reloaded(tree, tmp_path), tree)

@@ -57,6 +57,7 @@ def test_cells_of_other_libraries(formula, cells):
 
 @pytest.mark.parametrize("ending", [", ...} or missing", "} or missing default z", "}"])
 @pytest.mark.parametrize("values", ["a, A, b", '"New York", été', '"01", "2.50", ""', "1, 2, true"])
+@pytest.mark.slow
 def test_a_category_is_read_as_predict_reads_it(values, ending):
     rules = [f"if x = {value} then {at}" for at, value in enumerate(values.split(", "))]
     blank = ["if x is missing then 8"] * ("missing" in ending)

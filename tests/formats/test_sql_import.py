@@ -84,6 +84,7 @@ def test_random_cases_agree_with_sqlite(sql, seed):
 @pytest.mark.parametrize(
     "seed", [*range(6), *(pytest.param(s, marks=pytest.mark.slow) for s in range(6, 100))]
 )
+@pytest.mark.slow
 def test_our_own_sql_is_proven_equal_and_another_models_is_not(sql, seed):
     rng = random.Random(seed)
     schema = random_schema(rng, awkward=seed % 3 > 0, classes=0 if seed % 5 == 0 else None)
@@ -108,6 +109,7 @@ def test_our_own_sql_is_proven_equal_and_another_models_is_not(sql, seed):
         'attribute x: number default 0 read with missing "-999", missing NA\nx < 0',
     ],
 )
+@pytest.mark.slow
 def test_awkward_models_equal_their_sql(sql, source):
     if isinstance(source, str):
         model = lt.parse_rules(source)

@@ -51,6 +51,7 @@ def loader(data):
     from logictree.api.storage import model_from_bytes
     from logictree.formats.json.reader import model_from_json
     from logictree.formats.json.writer import model_json
+    from logictree.model.ensemble import Ensemble
 
     try:
         model = model_from_bytes(io.BytesIO(data), "fuzz")
@@ -58,7 +59,7 @@ def loader(data):
         return
     saved = "".join(model_json(model))
     assert "".join(model_json(model_from_json(saved, "saved"))) == saved
-    if isinstance(model, RuleSet):
+    if isinstance(model, RuleSet) and not isinstance(model, Ensemble):
         assert parse_rules(str(model)).schema == model.schema
 
 

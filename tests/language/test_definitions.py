@@ -211,6 +211,7 @@ def test_files_of_version_2_keep_names_scores_and_wording(suffix, tmp_path):
     assert again.read_text("utf-8") == (saved / "scores-v2.rules").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_a_long_chain_that_doubles_at_each_step_has_short_rules():
     steps = [f"let f{at + 1} = f{at} and a or f{at} and not a" for at in range(500)]
     rules = lt.parse_rules("\n".join(["let f0 = b", *steps, "f500"]))

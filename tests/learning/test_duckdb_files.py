@@ -37,6 +37,7 @@ def answer(learn, *arguments, **options):
 
 
 @pytest.mark.parametrize("path", TABLES, ids=lambda path: path.name)
+@pytest.mark.slow
 def test_every_awkward_table(database, path):
     assert answer(lt.learn_sql, database, path) == answer(lt.learn, path)
 

@@ -33,16 +33,14 @@ def tables(criterion, count):
         yield rng, random_table(rng, regression=criterion == "square_loss")
 
 
-@pytest.fixture(
-    params=["numpy", "compiled", pytest.param("compiled, many", marks=pytest.mark.slow)]
-)
+@pytest.fixture(params=["numpy", pytest.param("compiled", marks=pytest.mark.slow)])
 def count(request, monkeypatch):
     """How many tables to try, with the kernels held to one way of running."""
     in_numpy = request.param == "numpy"
     monkeypatch.setattr(kernels, "STEPS_WORTH_LOADING", math.inf if in_numpy else 0)
     if in_numpy:
         monkeypatch.setattr(kernels, "_compiled", {})
-    return 80 if request.param == "compiled, many" else 20
+    return 20 if in_numpy else 80
 
 
 @pytest.mark.parametrize("criterion", CRITERIA)

@@ -56,6 +56,7 @@ def test_duckdb_grows_the_tree_that_memory_does(database, seed):
     assert_identical(tree, lt.learn(columns, **options))
 
 
+@pytest.mark.slow
 def test_regression_has_the_same_splits_and_means(database):
     rng = random.Random(0)
     columns = random_table(rng, rows=60) | {"y": [4e9 + rng.randrange(9) / 4 for _ in range(60)]}
@@ -68,6 +69,7 @@ def test_regression_has_the_same_splits_and_means(database):
 
 @needs_data
 @pytest.mark.parametrize("name", SHARED_TABLES)
+@pytest.mark.slow
 def test_duckdb_on_public_tables(database, name):
     assert_identical(
         lt.learn_sql(database, table(name), prune="none"), lt.learn(table(name), prune="none")
@@ -75,6 +77,7 @@ def test_duckdb_on_public_tables(database, name):
 
 
 @pytest.mark.parametrize("number", [5, 7, 9, 11, 12, 13, 14, 15, 16])
+@pytest.mark.slow
 def test_csv_files_are_typed_as_in_memory(database, number):
     assert_identical(lt.learn_sql(database, case(number)), lt.learn(case(number)))
 

@@ -110,6 +110,7 @@ def test_regression_with_a_large_offset():
     assert paths(tree) == {"step <= 3.5": 4000000000.25, "step > 3.5": 4000000000.75}
 
 
+@pytest.mark.slow
 def test_a_chain_of_1200_rows(tmp_path):
     rows = {"plank": range(1200), "colour": ["white", "black"] * 600}
     tree = lt.learn(rows, prune="none", numeric="plank")

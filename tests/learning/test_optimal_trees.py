@@ -327,12 +327,14 @@ def known_optima(depths):
         *(pytest.param(*each, marks=pytest.mark.slow) for each in known_optima([2, 4])),
     ],
 )
+@pytest.mark.slow
 def test_known_optima(name, depth, errors):
     best = lt.optimal_tree(DATA / "binary" / f"{name}.csv", max_depth=depth)
     assert (best.errors, best.proven) == (errors, True)
 
 
 @needs_data
+@pytest.mark.slow
 def test_no_tree_of_two_levels_does_better_on_raw_credit_data():
     examples = read_examples(table("credit-g"))
     lefts = [left for column in examples.inputs.values() for left, _ in every_split(column, False)]

@@ -125,6 +125,7 @@ def test_surprise_is_that_of_the_chi2_distribution(freedom):
 
 @pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
 @pytest.mark.parametrize("method", ["error", "chi2", "cost"])
+@pytest.mark.slow
 def test_the_best_tree_on_development_rows_is_kept(method):
     for seed in range(16):
         rng = random.Random(seed)
@@ -149,6 +150,7 @@ def test_the_best_tree_on_development_rows_is_kept(method):
     "options", [{}, {"prune": "none"}, {"prune": "chi2"}, {"dev": 0.3}], ids=str
 )
 @pytest.mark.parametrize("seeds", [[0], pytest.param([1, 2, 3], marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_the_order_of_rows_changes_nothing(regression, options, seeds):
     options = options | {"task": "regression" if regression else "classification"}
     for seed in seeds:

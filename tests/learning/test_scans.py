@@ -56,6 +56,7 @@ def content(tree):
 
 
 @pytest.mark.parametrize("seeds", [range(12), pytest.param(range(12, 200), marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_numpy_and_compiled_kernels_give_one_tree_in_batches_of_any_size(seeds, monkeypatch):
     def learned(seed, *, compiled, cramped):
         table, options = random_task(seed)

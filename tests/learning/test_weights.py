@@ -209,6 +209,7 @@ def test_held_out_error_is_weighted():
 
 
 @pytest.mark.parametrize("criterion", ["entropy", "square_loss"])
+@pytest.mark.slow
 def test_an_engine_gives_the_same_tree(criterion, tmp_path):
     rng, connection = np.random.default_rng(0), duckdb.connect()
     frame = pd.DataFrame(

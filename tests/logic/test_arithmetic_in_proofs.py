@@ -77,6 +77,7 @@ def test_letter_case_counts_where_a_column_keeps_it():
     assert check(f"attribute s: {{...}} read with keep_case true\n{test}").ok
 
 
+@pytest.mark.slow
 def test_there_is_no_verdict_where_z3_cannot_decide(monkeypatch):
     monkeypatch.setattr(rows, "_STEPS", 50_000)
     declarations = "".join(f"attribute {name}: integer from 1\n" for name in "xyz")

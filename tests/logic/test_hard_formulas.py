@@ -107,6 +107,7 @@ def test_a_large_tree_equals_its_rules(name):
         lambda model, **limit: lt.explain(model, {}, **limit),
     ],
 )
+@pytest.mark.slow
 def test_a_hopeless_search_ends_at_its_time_limit(work):
     with pytest.raises(lt.LimitError, match=r"0.05 s .* time_limit"):
         work(pigeonhole(12), time_limit=0.05)

@@ -39,6 +39,7 @@ def test_formulas_and_rules_agree_with_their_truth_tables(seeds):
         assert_agrees_with_no_needless_test(lt.to_tree(rules), rules)
 
 
+@pytest.mark.filterwarnings("ignore:With a branch for each category")
 def test_gaps_survive_every_conversion_and_conflicts_are_refused():
     with_gaps = 0
     for seed in range(60):

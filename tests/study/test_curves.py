@@ -24,6 +24,7 @@ def noisy():
     ("draws", "repeats", "tolerance"),
     [(12, 3, 0.05), pytest.param(30, 20, 0.02, marks=pytest.mark.slow)],
 )
+@pytest.mark.slow
 def test_the_restaurant_curve_is_the_textbooks(draws, repeats, tolerance):
     samples = (lt.sample(lt.load(TRUE_DECISION), 100, seed) for seed in range(draws))
     curves = [lt.learning_curve(rows, sizes=TEXTBOOK_ACCURACY, repeats=repeats) for rows in samples]

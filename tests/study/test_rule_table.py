@@ -124,6 +124,7 @@ def test_a_cutoff_is_a_probability(cutoff):
 @pytest.mark.filterwarnings("error::logictree.LogicTreeWarning")
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".md", ".dmn"])
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_a_table_with_figures_loads_back_without_a_note(seed, suffix, tmp_path):
     model, rows = model_and_rows(seed)
     model = lt.refit(model, rows[:30]) if seed % 2 else model

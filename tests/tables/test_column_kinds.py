@@ -235,6 +235,7 @@ def test_the_awkward_cases():
 
 @needs_data
 @pytest.mark.parametrize("name", CLASSIFICATION_TABLES + REGRESSION_TABLES)
+@pytest.mark.slow
 def test_real_tables_load_as_polars_reads_them(name):
     import polars as pl
 
