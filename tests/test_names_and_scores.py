@@ -120,6 +120,7 @@ def by_sympy(expression, row):
 
 
 @pytest.mark.parametrize("seed", range(25))
+@pytest.mark.slow
 def test_every_form_decides_as_plain_python_does(seed, tmp_path):
     policy = Policy(seed)
     rules, expected = lt.parse_rules(policy.text), list(map(policy, ROWS))

@@ -68,6 +68,7 @@ def assert_forms_agree(runners, tree, path):
 
 
 @pytest.mark.parametrize("path", LEARNABLE_CASES, ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_every_form_agrees_on_an_awkward_case(runners, path):
     tree = lt.learn(path, prune="none")
     assert_forms_agree(runners, tree, path)

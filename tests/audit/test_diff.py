@@ -87,6 +87,7 @@ def test_diff_matches_enumeration(seed, monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(60))
+@pytest.mark.slow
 def test_other_declarations_are_compared_over_their_union(seed):
     rng, finite = random.Random(seed), seed % 2 == 0
     one = random_schema(rng, 2, finite=finite)
@@ -96,6 +97,7 @@ def test_other_declarations_are_compared_over_their_union(seed):
 
 
 @pytest.mark.parametrize("seed", range(30))
+@pytest.mark.slow
 def test_rows_that_change_are_counted(seed):
     rng = random.Random(seed)
     one = random_schema(rng, 2)

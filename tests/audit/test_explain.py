@@ -196,6 +196,7 @@ def test_a_changed_number_is_never_a_marker_for_a_blank():
 
 
 @pytest.mark.parametrize("parse", [lt.parse, lt.parse_rules])
+@pytest.mark.slow
 def test_a_counterfactual_changes_real_columns(parse):
     policy = parse(case(53).read_text())
     row = {"debt": 46, "income": 100, "loan": 50, "price": 100, "score": 700}

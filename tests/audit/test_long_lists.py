@@ -77,6 +77,7 @@ def test_a_diff_after_edits_matches_enumeration(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.slow
 def test_disjoint_rules_are_compared_as_a_partition(seed, monkeypatch):
     monkeypatch.setattr(compiled, "FEW_TERMS", 0)
     monkeypatch.setattr(comparison, "FEW_TERMS", -1)

@@ -111,6 +111,7 @@ def test_a_full_disk_leaves_the_old_file(folder):
 
 
 @pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.slow
 def test_a_closed_pipe_is_neither_a_finding_nor_a_traceback(unbuffered, folder):
     with subprocess.Popen(
         [*COMMAND, "predict", "m.rules", "rows.csv"],

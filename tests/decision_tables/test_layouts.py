@@ -307,6 +307,7 @@ def test_an_open_document_sheet_loads_as_a_workbook_does(tmp_path):
     assert answer(lt.load(tmp_path / "t.ods"), paid="Y", stock="N") == "wait"
 
 
+@pytest.mark.slow
 def test_a_table_past_the_limit_is_refused(loaded):
     with pytest.raises(LimitError, match="10,000 columns"):
         loaded("|" + "c|" * 10_001 + "\n|" + "-|" * 10_001, ".md")

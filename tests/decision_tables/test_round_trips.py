@@ -55,6 +55,7 @@ def test_random_models_load_back(seed, tmp_path):
 
 
 @pytest.mark.parametrize("number", [5, 6, 9, 10, 11, 12, 13, 14, 24, 38, 39])
+@pytest.mark.slow
 def test_awkward_cases_load_back(number, tmp_path):
     path = case(number)
     assert_loads_back(lt.load(path) if number > 37 else lt.learn(path, prune="none"), tmp_path)

@@ -99,6 +99,7 @@ def test_depth_folds_into_summary_nodes():
 
 
 @pytest.mark.parametrize("chain", [False, True])
+@pytest.mark.slow
 def test_a_large_tree_folds_by_itself_and_says_so(tmp_path, chain):
     tree = steps(1200, chain=chain)
     with pytest.warns(lt.LogicTreeWarning, match="of the tree's 1,200 leaves"):

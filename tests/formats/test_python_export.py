@@ -16,6 +16,7 @@ from tests.support.probes import chain, hard_model
 
 @pytest.mark.filterwarnings("ignore::logictree.LogicTreeWarning")
 @pytest.mark.parametrize("path", LEARNABLE_CASES, ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_rows_straight_from_a_csv_reader(path):
     tree = lt.learn(path, prune="none")
     with open(path, encoding="utf-8-sig", newline="") as stream:

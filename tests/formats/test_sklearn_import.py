@@ -69,6 +69,7 @@ def test_every_boundary_probe(kind, blanks):
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_scalers_are_undone_to_the_last_double(steps):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(150, 4)) * [1, 1e-4, 1e9, 3] + [0, 1e5, -7, 0.1]

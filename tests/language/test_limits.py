@@ -41,6 +41,7 @@ def test_the_deepest_formula_saves_and_loads(text, tmp_path):
     ],
     ids=["brackets", "and-or", "implies", "length", "categories", "classes"],
 )
+@pytest.mark.slow
 def test_past_a_limit(text, limit):
     with pytest.raises(lt.LimitError, match=f"{limit:,}"):
         lt.parse_rules(text)

@@ -61,6 +61,7 @@ def test_the_advice_of_a_message_works(cli):
         "inf,red,1",
     ],
 )
+@pytest.mark.slow
 def test_a_late_row_counts_as_an_early_one_does(database, tmp_path, monkeypatch, late):
     monkeypatch.setattr(streaming, "FIRST_ROWS", 100)
     monkeypatch.setattr(delimited, "CHUNK_CHARACTERS", 10_000)

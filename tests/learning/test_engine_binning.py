@@ -96,6 +96,7 @@ def test_a_binned_tree_parts_the_rows_as_memory_does_on_their_bins(database, reg
 
 @pytest.mark.parametrize("least", [-126, 0, 2**53 - 40_000, -1e20])
 @pytest.mark.parametrize("span", [126, 127, 32_766, 32_767])
+@pytest.mark.slow
 def test_whole_numbers_keep_their_values_at_the_ends_of_each_type(database, least, span):  # noqa: F811
     frame = {"x": [float(least), float(least + span), None], "y": ["p", "q", "r"]}
     assert_identical(lt.learn_sql(database, stored(database, frame)), lt.learn(frame))

@@ -80,6 +80,7 @@ def test_node_statistics_are_those_of_their_rows():
 
 
 @pytest.mark.parametrize("criterion", ["entropy", "gini", "square_loss"])
+@pytest.mark.slow
 def test_max_leaves_makes_the_best_splits_first(criterion):
     for rng, table in tables(criterion, 30):
         most = rng.randint(1, 7)
@@ -131,6 +132,7 @@ def test_learning_leaves_the_garbage_collector_alone(monkeypatch):
 
 
 @pytest.mark.parametrize("criterion", ["entropy", "gini", "square_loss"])
+@pytest.mark.slow
 def test_lookahead_takes_the_best_two_levels(criterion):
     combine = math.prod if criterion == "entropy" else sum
     for _, table in tables(criterion, 25):

@@ -43,6 +43,7 @@ def noisy(rows, seed=0):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_duckdb_grows_the_tree_that_memory_does(database, seed):
     rng = random.Random(seed)
     columns = random_table(rng)

@@ -145,6 +145,7 @@ def test_optimal_trees_agree_with_exhaustive_search(every_path):
         check_optimal(f"{every_path} {seed}", rows=18, most_values=4)
 
 
+@pytest.mark.slow
 def test_smallest_trees_agree_with_exhaustive_search(every_path):
     for seed in range(30):
         check_smallest(f"{every_path} {seed}", rows=13, most_values=4)

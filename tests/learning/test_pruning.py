@@ -61,6 +61,7 @@ def all_prunings(tree, node=0):
 
 
 @pytest.mark.parametrize("regression", [False, True])
+@pytest.mark.slow
 def test_cost_pruning_walks_the_lower_hull_of_all_subtrees(regression):
     for seed in range(25):
         rng = random.Random(seed)
@@ -99,6 +100,7 @@ def unlikeliness(tree, node):
 
 
 @pytest.mark.parametrize(("method", "worth"), [("error", errors_saved), ("chi2", unlikeliness)])
+@pytest.mark.slow
 def test_each_step_collapses_the_least_worthy_siblings(method, worth):
     for seed in range(20):
         table = random_table(random.Random(seed), rows=25)

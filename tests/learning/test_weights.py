@@ -74,6 +74,7 @@ def test_whole_weights_give_the_tree_of_the_repeated_rows(criterion, count):
 
 
 @pytest.mark.parametrize("criterion", CRITERIA)
+@pytest.mark.slow
 def test_fractional_weights_match_the_slow_learner(criterion, count):
     pools = [
         [Fraction(1, 3), Fraction(2, 7), Fraction(1), Fraction(2, 3)],
@@ -89,6 +90,7 @@ def test_fractional_weights_match_the_slow_learner(criterion, count):
 
 
 @pytest.mark.parametrize("criterion", ["entropy", "square_loss"])
+@pytest.mark.slow
 def test_groupings_are_the_same_with_long_masses(criterion, count):
     for rng, table in tables(criterion, count):
         weights = rng.choices(

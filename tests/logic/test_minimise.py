@@ -147,6 +147,7 @@ def test_a_single_outcome_has_a_rule_that_is_always_true(form, text):
         assert outcome_dnf(model, "pass") == [()]
 
 
+@pytest.mark.slow
 def test_a_short_dnf_needs_no_tree():
     wide = case(18).read_text()
     for text, outcome in [(wide, False), (f"not ({wide})", True)]:

@@ -154,6 +154,7 @@ def test_a_truth_table_keeps_idle_variables_but_not_idle_thresholds():
     assert lt.truth_table(lt.parse_rules("true")) == [{"outcome": True}]
 
 
+@pytest.mark.slow
 def test_the_size_of_a_truth_table_is_limited():
     def wide(count):
         return lt.parse_rules(" xor ".join(f"x{at}" for at in range(count)))

@@ -73,7 +73,9 @@ def test_an_unsound_graph_is_refused(graph, message):
         Tree.from_networkx(graph)
 
 
-@pytest.mark.parametrize("steps", [10**9, 0], ids=["interpreted", "compiled"])
+@pytest.mark.parametrize(
+    "steps", [10**9, pytest.param(0, marks=pytest.mark.slow)], ids=["interpreted", "compiled"]
+)
 def test_trees_predict_as_their_edges_say(steps, monkeypatch):
     monkeypatch.setattr(kernels, "STEPS_WORTH_LOADING", steps)
     for seed in range(60):

@@ -65,6 +65,7 @@ def outcome(path, options):
 
 
 @pytest.mark.parametrize("seeds", [range(25), pytest.param(range(25, 500), marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_bulk_reading_agrees_with_careful_reading(seeds, saved, in_small_blocks, monkeypatch):
     for seed in seeds:
         text, options = awkward_file(seed)
