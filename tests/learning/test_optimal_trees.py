@@ -109,7 +109,7 @@ def assert_is(best, examples, expected):
         assert labels["counts"] == tuple(map(answers.count, tree.schema.classes))
 
 
-@pytest.fixture(params=["bitsets", "sweeps", "cramped"])
+@pytest.fixture(params=["bitsets", "sweeps", pytest.param("cramped", marks=pytest.mark.slow)])
 def every_path(request, monkeypatch):
     """Make small tables take the paths that large ones do."""
     if request.param == "sweeps":
