@@ -23,14 +23,17 @@ class Scaling(NamedTuple):
     bounds: tuple[float, float] = (-math.inf, math.inf)
     precision: Any = np.float64
     """A table of singles is scaled in single precision."""
+    rounds_constants: bool = True
+    """Whether the numbers above are rounded to that precision too, or only each step's result."""
 
 
 def scaled(cells: Any, scalings: Sequence[Scaling]) -> Any:
     """A number or an array, after each scaling in turn."""
     with np.errstate(over="ignore"):
-        for *numbers, bounds, precision in scalings:
-            centre, divisor, factor, shift, low, high = map(precision, (*numbers, *bounds))
-            cells = (precision(cells) - centre) / divisor * factor + shift
+        for *numbers, bounds, precision, rounds_constants in scalings:
+            constant = precision if rounds_constants else np.float64
+            centre, divisor, factor, shift, low, high = map(constant, (*numbers, *bounds))
+            cells = precision(precision(precision(cells) - centre) / divisor) * factor + shift
             cells = np.minimum(np.maximum(cells, low), high)
     return np.float64(cells)
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import narwhals as nw
 import numpy as np
+import sklearn
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.compose import ColumnTransformer
@@ -166,4 +167,6 @@ def _scaling(scaler: Any, column: int, is_sparse: bool) -> Scaling:
     scale = float(scaler.scale_[column]) if scaler.with_std else 1.0
     if is_sparse:  # There it multiplies, which rounds in another way.
         return Scaling(factor=1 / scale)
-    return Scaling(float(scaler.mean_[column]) if scaler.with_mean else 0.0, scale)
+    centre = float(scaler.mean_[column]) if scaler.with_mean else 0.0
+    release = tuple(map(int, sklearn.__version__.split(".")[:2]))
+    return Scaling(centre, scale, rounds_constants=release >= (1, 8))
