@@ -5,7 +5,17 @@ under rotation or shift. For each family of curves some expression in them has t
 every point, so asking which expression stays constant tells the families apart.
 
 The method is that of Rinat Ibrayev and Yan-Bin Jia, "Tactile Recognition of Algebraic Shapes
-Using Differential Invariants" (ICRA 2004).
+Using Differential Invariants" (ICRA 2004). With r = |k|^(-2/3) and w = k_s² / 9k⁴, sympy
+eliminates the parameter from each conic and finds what stays constant:
+
+    line, circle          k                        0; 1 / radius
+    parabola (at², 2at)   P = (w + 1) / r          (2a)^(-2/3)
+    ellipse, hyperbola    (P1 - P2) / (r1 - r2)    -(ab)^(-2/3); +(ab)^(-2/3)
+
+Curves are turned and shifted at random, and k and k_s are estimated at six contacts from nearby
+points. Each curve becomes a row that says to how many digits each invariant stays constant.
+shapes.rules asks for four, and the learned tree finds its own tolerances. The positions carry
+rounding error only; a real sensor would need smoothing.
 
 Run: python examples/shapes_by_touch.py [FOLDER for the picture]
 """

@@ -4,6 +4,10 @@ A tree's two subtrees are best for their own rows, so answers and lower bounds a
 set of rows (DL8.5: Aglin, Nijssen and Schaus, 2020). A set costs no less than a similar one, less
 an error for each row that it lacks (MurTree: Demirović and others, 2022). That bound also rules
 out whole runs of thresholds (ConTree: Briţa, van der Linden and Demirović, 2025).
+
+Compiled kernels solve the last two levels from the class counts of pairs of tests or, where the
+tests are too many, the last level by a sweep of each column. The search runs in rounds that each
+reach one level or one leaf further, so more time gives a better tree even with no proof.
 """
 
 from bisect import bisect_left, bisect_right

@@ -1,4 +1,8 @@
-"""Branch and bound for the tree with the fewest leaves that makes a given decision."""
+"""Branch and bound for the tree with the fewest leaves that makes a given decision.
+
+The model becomes a reduced decision diagram, so equal sub-decisions are solved once. The lower
+bounds are a leaf for each outcome, and a test for each attribute that matters.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
