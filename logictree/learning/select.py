@@ -29,7 +29,7 @@ STEADY_LEAF = 5
 # Looking ahead costs a search per attribute, so `auto` tries it only on narrow, short tables.
 MOST_ATTRIBUTES_FOR_LOOKAHEAD, MOST_ROWS_FOR_LOOKAHEAD = 10, 2_000
 # The held-out mistakes, or nats of log loss, that a leaf must save to be worth reading.
-LEAF_PRICE = 0.6
+LEAF_PRICE = 0.5
 # For log loss, how many rows' worth of its parent's probabilities a node may be given.
 SMOOTHINGS = (2, 8, 32, 128)
 # `auto` tries no more folds once so many rows are held out, half as many of them outside the
@@ -39,6 +39,7 @@ ENOUGH_HELD_OUT = 20_000
 # share of a tree that did not. They are most of a full tree, and seldom any of a pruned one.
 SMALL_NODE, NEARLY_ALL = 2 * STEADY_LEAF, 0.9
 _NEIGHBOURS = (0.25, 0.5, 1, 2, 4)
+_CLOSE_NEIGHBOURS = (0.5, 0.5**0.5, 1, 2**0.5, 2)
 
 
 def candidate_options(
@@ -249,8 +250,11 @@ class _CrossValidation:
         if self.splitter.scale:
             # A few large errors make square loss jagged, so a strength answers for its neighbours.
             return _total([self.losses(strengths * near) for near in _NEIGHBOURS])
-        price = LEAF_PRICE * self.row_mass
-        return self.losses(strengths) + price * self.leaves(strengths) / self.out_of
+        # One lucky fold should not pick a large tree, so here too a strength has neighbours.
+        price = LEAF_PRICE * self.row_mass / self.out_of
+        nearby = [strengths * near for near in _CLOSE_NEIGHBOURS]
+        costs = [self.losses(each) + price * self.leaves(each) for each in nearby]
+        return _total(costs) / len(costs)
 
     def share_kept(self) -> float:
         """The share of the grown leaves that the best strength keeps."""
