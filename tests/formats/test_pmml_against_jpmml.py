@@ -2,6 +2,7 @@
 
 import csv
 import random
+import signal
 
 import numpy as np
 import pytest
@@ -29,6 +30,8 @@ FIELDS = {
 def compared():
     """A function that checks a file on some rows, and counts those that both sides answer."""
     backend = jpmml.make_backend("jpype")
+    # Java has taken over Ctrl-C, and would end this process in the later tests that send it.
+    signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
 
     def compare(path, rows):
         tree = lt.load(path)
