@@ -84,6 +84,8 @@ def test_there_is_no_verdict_where_z3_cannot_decide(monkeypatch):
     rules = lt.parse_rules(f"{declarations}if x * x * x + y * y * y != z * z * z then fermat")
     with pytest.raises(lt.LimitError, match="no verdict"):
         lt.check(rules)
+    with pytest.raises(lt.LimitError, match="no verdict"):
+        lt.cases(rules)
     assert gives(lt.to_tree(rules), {"x": 1, "y": 2, "z": 3}) == "fermat"
 
 

@@ -25,7 +25,7 @@ from logictree.model.schema import Attribute
 from logictree.model.tree import Model, Tree
 from logictree.model.values import Row, Value
 from logictree.runtime.budget import Budget
-from logictree.runtime.errors import ModelError, counted, note
+from logictree.runtime.errors import ModelError
 
 
 def pinning_rows(
@@ -50,10 +50,6 @@ def pinning_rows(
         cover_rules(search, written, variants, edited)
     if isinstance(model, Tree):
         cover_tree(search, model, edited)
-    if search.undecided:
-        note(
-            f"z3 could not settle {counted(search.undecided, 'edit')}, so the cases may miss some."
-        )
     if not (rows := search.rows()):
         raise ModelError("The rules give no row an outcome, so they have no cases.", "Run check.")
     points = {each.name: _points(each, rows) for each in tested_attributes(model)}

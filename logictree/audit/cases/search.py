@@ -60,7 +60,6 @@ class Search:
                 cuts += [within(attribute, [(-math.inf, at)]) for at in points[:-1]]
         self.space = space = Space(map(anything, attributes), cuts)
         self.circuit, self.budget, self.found = Circuit(space), budget, FoundRows(space)
-        self.undecided = 0
         """How many goals z3 could neither meet nor rule out."""
         # Every loaded gate slows every answer, so short goals get a solver of their own.
         self._short, self._whole = Solver(self.circuit, budget), Solver(self.circuit, budget)
@@ -209,18 +208,14 @@ class Search:
         nodes, demands = _parts(goal)
         if demands and (row := self._altered_row(nodes, demands)) is not None:
             return row
-        try:
-            for _ in range(_GUESSES):
-                row = self._plain_row(self._short, nodes)
-                if row is None or (clause := _objection(demands, row)) is None:
-                    return row
-                if clause == ALWAYS:
-                    break
-                nodes.append(clause)
-            return self._plain_row(self._whole, [*nodes, *(each.node() for each in demands)])
-        except UndecidedError:
-            self.undecided += 1
-            return None
+        for _ in range(_GUESSES):
+            row = self._plain_row(self._short, nodes)
+            if row is None or (clause := _objection(demands, row)) is None:
+                return row
+            if clause == ALWAYS:
+                break
+            nodes.append(clause)
+        return self._plain_row(self._whole, [*nodes, *(each.node() for each in demands)])
 
     def _plain_row(self, solver: Solver, nodes: list[int]) -> int | None:
         """A row on which the nodes hold, with each cell in turn as plain as they allow."""
