@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from logictree.logic.trees.numbering import leaves_by_rule
+from logictree.logic.trees.numbering import leaf_numbers
 from logictree.model.points import count_rows, note_defaults
 from logictree.model.prediction import Answers, answer_rows, tested_attributes
 from logictree.model.probabilities import is_class_weighted, probability_name, row_probabilities
@@ -107,6 +107,4 @@ class PredictedFile:
 def _rule_numbers(answers: Answers) -> NDArray[np.int32]:
     if not isinstance(answers.model, Tree):
         return answers.chosen + 1
-    leaves, numbers = leaves_by_rule(answers.model), np.zeros(len(answers.model), np.int32)
-    numbers[leaves] = np.arange(1, len(leaves) + 1)
-    return numbers[answers.chosen]
+    return leaf_numbers(answers.model)[answers.chosen]

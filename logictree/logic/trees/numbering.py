@@ -32,13 +32,18 @@ def rule_count(model: Model) -> int:
     return len(model.rules) + (model.otherwise is not None)
 
 
+def leaf_numbers(tree: Tree) -> NDArray[np.int32]:
+    """The number of each node's rule; 0 for an inner node, or a leaf with no answer."""
+    leaves, numbers = leaves_by_rule(tree), np.zeros(len(tree), dtype=np.int32)
+    numbers[leaves] = np.arange(1, len(leaves) + 1)
+    return numbers
+
+
 def rule_numbers(model: Model, points: Points, table: Table) -> NDArray[np.int32]:
     """Each row's number; 0 at a leaf with no answer. In rules, a gap or a conflict is an error."""
     if isinstance(model, RuleSet):
         return deciding_rules(model, points, table.rows, table.place) + 1
-    numbers = np.zeros(len(model), dtype=np.int32)
-    numbers[leaves_by_rule(model)] = np.arange(1, rule_count(model) + 1)
-    return numbers[leaves_reached(model, points, table.rows)]
+    return leaf_numbers(model)[leaves_reached(model, points, table.rows)]
 
 
 def numbered(model: Model) -> Model:
