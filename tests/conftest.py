@@ -30,10 +30,6 @@ class Finished:
     out: str
     err: str
 
-    @property
-    def complaints(self):
-        return self.err
-
 
 @pytest.fixture
 def cli(capsys, monkeypatch):

@@ -41,8 +41,6 @@ class Outcomes:
         schema: Schema = tree.graph["schema"]
         self.target, self.is_regression = schema.target, schema.is_regression
         self.names = value_labels(self.target)
-        shown = list(shown)
-        self.has_gaps = any(outcome is NO_ANSWER for outcome in shown)
         in_order = [self.point(outcome) for outcome in shown if outcome is not NO_ANSWER]
         self.points = set(in_order)
         self.low, self.high = min(self.points, default=0), max(self.points, default=0)

@@ -28,7 +28,6 @@ MAX_PARTS = 200
 MAX_DIGITS = 15
 """The most significant digits in a constant. A double tells all such decimals apart."""
 
-ARITHMETIC = ("+", "-", "*", "/")
 FUNCTIONS = ("abs", "min", "max")
 COMPARISONS = ("<", "<=", "=", ">=", ">")
 TEXT_TESTS = ("starts with", "ends with", "contains")

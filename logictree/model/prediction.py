@@ -99,11 +99,6 @@ def predict_table(model: Model, table: Table, unknown: str = "default") -> NDArr
     return outcome_array(model.schema, checked_answers(model, table, unknown).outcomes)
 
 
-def outcomes_at(model: Model, points: Points, table: Table) -> NDArray[Any]:
-    """Each row's outcome, from the points already read from `table`."""
-    return outcome_array(model.schema, outcome_points(model, points, table.rows, table.place))
-
-
 def outcome_points(
     model: Model, points: Points, rows: int, place: Place = "row {}".format, *, gaps: bool = False
 ) -> NDArray[np.float64]:

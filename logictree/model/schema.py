@@ -257,14 +257,6 @@ class Attribute:
         return hash(self._declaration)
 
 
-def is_unsure_of_missing(attribute: Attribute) -> bool:
-    """Whether an undeclared attribute's conditions fail to show where *missing* would go.
-
-    In an open category it goes with the values that are not listed.
-    """
-    return not (attribute.declared or attribute.nullable or attribute.open)
-
-
 def unused_name(wanted: str, taken: Iterable[object]) -> str:
     """`wanted`, lengthened with underscores until it differs from all of `taken` in any case."""
     folded = {str(name).casefold() for name in taken}

@@ -90,7 +90,7 @@ def test_ctrl_c_ends_a_command_quietly(cli, monkeypatch):
 
     monkeypatch.setattr(lt, "to_rules", interrupt)
     finished = cli("rules", "-e", "a or b")
-    assert (finished.code, finished.out, finished.complaints.strip()) == (130, "", "")
+    assert (finished.code, finished.out, finished.err.strip()) == (130, "", "")
 
 
 def test_a_full_disk_leaves_the_old_file(folder):

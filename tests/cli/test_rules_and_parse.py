@@ -6,7 +6,7 @@ from tests.support.paths import RESTAURANT, TRUE_DECISION, case
 
 def test_rules_prints_the_shortest_rules(cli):
     done = cli("rules", "-e", "a and b or a and not b")
-    assert (done.code, done.complaints) == (0, "")
+    assert (done.code, done.err) == (0, "")
     assert done.out.endswith("\nif a then true\nelse false\n")
     assert "attribute b" not in done.out
 

@@ -44,10 +44,6 @@ def complement(
             region = space.narrowed(region, place, literal)
 
 
-def is_covered(space: Space, cube: int, others: list[int], budget: Budget) -> bool:
-    return next(complement(space, cube, others, budget), None) is None
-
-
 def supercube_of_complement(space: Space, cube: int, others: list[int], budget: Budget) -> int:
     """The least cube around the uncovered rows, or 0 if there are none."""
     found = 0
