@@ -13,11 +13,8 @@ from logictree.model.schema import Attribute
 from logictree.model.spellings import Spellings, tidy
 from logictree.model.values import (
     Category,
-    distinct_categories,
     name_text,
     plain_text,
-    sorted_categories,
-    value_key,
     value_text,
 )
 from logictree.runtime.errors import DataError
@@ -43,7 +40,6 @@ from logictree.tables.raw import (
     RawTable,
     name_key,
     positions_by_key,
-    recoded,
 )
 
 _ANSWERS = TRUE_AND_FALSE | {"yes": True, "no": False}
@@ -159,18 +155,6 @@ def _drop_times(reader: CellReader, attribute: Attribute) -> None:
             f"Give dates alone, or have the query compare CAST({attribute.name} AS DATE).",
         )
     reader.remark(attribute.name, TO_THE_DAY)
-
-
-def with_all_classes(answers: CategoryColumn, target: Attribute) -> CategoryColumn:
-    """The answers, listing the target's classes whether or not any row has them."""
-    held = [answers.values[at] for at in np.unique(answers.cells) if at >= 0]
-    values = (distinct_categories if target.ranked else sorted_categories)([*target.values, *held])
-    indices = {value_key(value): index for index, value in enumerate(values)}
-    codes = recoded(answers.cells, (indices.get(value_key(each), -1) for each in answers.values))
-    is_boolean = target.kind == "boolean" and len(values) == 2
-    return CategoryColumn(
-        answers.name, "boolean" if is_boolean else "category", codes, values, ranked=target.ranked
-    )
 
 
 def _meaning(value: Category) -> float | str:

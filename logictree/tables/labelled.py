@@ -1,0 +1,71 @@
+"""A raw table as rows to test a model on: the columns that it needs, and the right answers."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from logictree.model.columns import CategoryColumn, Examples
+from logictree.model.schema import Attribute
+from logictree.model.values import distinct_categories, name_text, sorted_categories, value_key
+from logictree.runtime.errors import DataError, suggestion
+from logictree.runtime.phrases import Option, Phrase
+from logictree.tables.examples import answered_rows
+from logictree.tables.kinds.cells import CellReader
+from logictree.tables.kinds.matching import matched_column, matched_table
+from logictree.tables.raw import RawTable, recoded
+from logictree.tables.weights import Weights, declared_weights, weighted_rows
+
+
+def labelled_rows(
+    reader: CellReader,
+    table: RawTable,
+    attributes: list[Attribute],
+    target: Attribute,
+    column: str | None,
+    weights: Weights,
+) -> Examples:
+    """The rows that have an answer in `column`, each cell read in its attribute's kind."""
+    weights = declared_weights(table) if weights is None else weights
+    table, row_weights = weighted_rows(reader, table, weights)
+    at = _answers_position(table, attributes, target, column)
+    # A bare formula names no classes, so its true stands for Yes or 1 in a dataframe too.
+    is_bare = target.kind == "boolean" and not target.declared
+    source = replace(table, typed=False) if is_bare else table
+    named = replace(target, name=table.names[at])
+    answers = matched_column(reader, named, table.columns([at])[0], source)
+    table, answers, row_weights = answered_rows(reader, table, answers, row_weights)
+    if isinstance(answers, CategoryColumn):
+        answers = _with_all_classes(answers, target)
+    inputs = matched_table(reader, attributes, table)
+    return Examples(inputs, replace(answers, name=target.name), row_weights)
+
+
+def _answers_position(
+    table: RawTable, attributes: list[Attribute], target: Attribute, column: str | None
+) -> int:
+    """The index of the target column: the one named or, for rules that name no target, the last
+    column if they do not test it.
+    """
+    if column is not None or table.positions(target.name):
+        return table.position(target.name if column is None else column)
+    last = len(table.names) - 1
+    is_free = last >= 0 and not any(last in table.positions(each.name) for each in attributes)
+    if is_free and (not target.declared or target.name.rstrip("_") == "outcome"):
+        return last
+    raise DataError(
+        f"The table has no column {name_text(target.name)}, which would hold the answers.",
+        Phrase("Name their column with {}.", Option("target"))
+        + suggestion(target.name, table.names),
+    )
+
+
+def _with_all_classes(answers: CategoryColumn, target: Attribute) -> CategoryColumn:
+    """The answers, listing the target's classes whether or not any row has them."""
+    held = [answers.values[at] for at in np.unique(answers.cells) if at >= 0]
+    values = (distinct_categories if target.ranked else sorted_categories)([*target.values, *held])
+    indices = {value_key(value): index for index, value in enumerate(values)}
+    codes = recoded(answers.cells, (indices.get(value_key(each), -1) for each in answers.values))
+    is_boolean = target.kind == "boolean" and len(values) == 2
+    return CategoryColumn(
+        answers.name, "boolean" if is_boolean else "category", codes, values, ranked=target.ranked
+    )
