@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from itertools import groupby
 from typing import Any, TypeAlias
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from logictree.model.columns import Table
 from logictree.model.ensemble import Ensemble
+from logictree.model.floats import refuse_rounded_rows
 from logictree.model.formula import Compound, truth
 from logictree.model.points import Mask, Points, ReadRows, note_defaults, read_rows
 from logictree.model.routing import leaves_reached
@@ -74,10 +75,13 @@ def tested_attributes(model: Model) -> list[Attribute]:
 
 def answer_rows(model: Model, table: Table, use_defaults: bool = True) -> Answers:
     """Each row's answer, or the lack of one. Only rules that conflict raise; nothing is noted."""
-    read = read_rows(tested_attributes(model), table, use_defaults)
+    attributes = tested_attributes(model)
+    read = read_rows(attributes, table, use_defaults)
     refused = _any_of(read.refused.values(), table.rows)
-    chosen, outcomes = _decide(model, read.points, table.rows, table.place, refused)
-    outcomes[refused] = np.nan
+    decide = partial(_decide, model, rows=table.rows, place=table.place, refused=refused)
+    chosen, outcomes = decide(read.points)
+    refuse_rounded_rows(attributes, table, read, lambda points: decide(points)[1])
+    outcomes[_any_of(read.refused.values(), table.rows)] = np.nan
     return Answers(model, table, read, chosen, outcomes)
 
 

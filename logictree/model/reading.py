@@ -47,6 +47,8 @@ class Reading:
     """Whether any of the `TRUTH_WORDS` is a boolean in a dataframe and in the exports too."""
     counts: bool = False
     """Whether a boolean may have been a count in the model's source, so that 2 and up are true."""
+    floats: bool = False
+    """Whether the model's source computes with it in floats, so that rounding may decide a row."""
     separator: str = ""
     header: bool = True
     columns: int = 0
