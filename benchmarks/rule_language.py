@@ -1,6 +1,5 @@
 """How fast `parse` starts, rules parse, JSON loads, and a large count is proved and exported."""
 
-import io
 import random
 import resource
 import subprocess
@@ -11,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import logictree as lt
 from benchmarks.harness import ROOT, cpu_timed, print_table
-from logictree.api.storage import model_from_bytes
+from logictree.formats.json.reader import read_json
 from logictree.formats.json.writer import model_json
 from logictree.model.condition import compare
 from logictree.model.tree import build_tree
@@ -60,7 +59,7 @@ def measure(name: str, tree: lt.Tree) -> Iterator[object]:
     yield len(text) / 1e6
     yield cpu_timed(lambda: lt.parse_rules(text))[0]
     yield len(saved) / 1e6
-    yield cpu_timed(lambda: model_from_bytes(io.BytesIO(saved), name))[0]
+    yield cpu_timed(lambda: read_json(saved, name))[0]
 
 
 def measure_count(size: int) -> Iterator[object]:

@@ -3,6 +3,7 @@
 import os
 
 from logictree.formats.registry import FORMATS, Format, Use, format_of, suffixes_for
+from logictree.model.values import either
 from logictree.runtime.errors import OptionError
 from logictree.runtime.files import PathLike
 
@@ -21,12 +22,3 @@ def output_format(path: PathLike, *uses: Use) -> Format:
             "For a model file, use save." if found.writer else "",
         )
     return found
-
-
-def either(words: list[str]) -> str:
-    """The words as a list of alternatives.
-
-    >>> either([".json", ".rules", ".pmml"])
-    '.json, .rules or .pmml'
-    """
-    return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

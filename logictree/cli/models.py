@@ -1,7 +1,6 @@
 """Reading a command's MODEL, with the flags that choose among what its file holds."""
 
 import inspect
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -10,10 +9,8 @@ import logictree as lt
 from logictree.api.storage import (
     Model,
     load_outputs,
-    model_from_bytes,
     only_output,
     outputs_named,
-    require_options,
     rules_in,
     takes_option,
 )
@@ -69,10 +66,6 @@ def read_sources(
             and Path(path).suffix.lower() in ("", ".txt", ".rules")
         ):
             found.append([rules_in(path, notation)])
-        elif path == "-":
-            tree = own.pop("tree", None)
-            require_options("standard input", own)
-            found.append([model_from_bytes(sys.stdin.buffer, "standard input", tree=tree)])
         else:
             found.append(load_outputs(path, **own))
     found += [[lt.parse_rules(formula, notation=notation)] for formula in formulas]

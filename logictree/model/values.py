@@ -109,6 +109,15 @@ def some_of(texts: Sequence[str], most: int = 5) -> str:
     return f"{listed} and {more:,} more" if more > 0 else listed
 
 
+def either(words: list[str]) -> str:
+    """The words as a list of alternatives.
+
+    >>> either([".json", ".rules", ".pmml"])
+    '.json, .rules or .pmml'
+    """
+    return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
 def row_text(row: Row) -> str:
     """A row as messages show it.
 

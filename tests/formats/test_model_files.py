@@ -8,7 +8,8 @@ import pytest
 
 import logictree as lt
 from benchmarks.rule_language import chain
-from logictree.api import storage
+from logictree.formats import model_files
+from logictree.formats.registry import read_any_text
 from logictree.model.tree import edges_in
 from tests.support.paths import (
     CLASSIFICATION_TABLES,
@@ -177,7 +178,7 @@ def test_any_one_wrong_value_is_refused_or_gives_a_sound_model(name):
                 holder = holder[step]
             holder[key] = wrong
             try:
-                model = storage.model_from_bytes(io.BytesIO(json.dumps(document).encode()), "m")
+                (model,) = read_any_text(json.dumps(document).encode(), "m")
             except lt.LogicTreeError:
                 refused += 1
             else:
@@ -247,7 +248,7 @@ def test_a_model_too_large_to_load_is_not_saved(tmp_path, monkeypatch):
     path = tmp_path / "model.json"
     lt.save(lt.parse("a"), path)
     before = path.read_bytes()
-    monkeypatch.setattr(storage, "MAX_MODEL_BYTES", len(before))
+    monkeypatch.setattr(model_files, "MAX_MODEL_BYTES", len(before))
     with pytest.raises(lt.LimitError):
         lt.save(lt.parse("a and b"), path)
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [before]
@@ -258,9 +259,10 @@ def test_a_model_too_large_to_load_is_not_saved(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["tree-v1.json", "rules-v1.rules"])
-def test_standard_input_is_told_by_its_content(name):
+def test_standard_input_is_told_by_its_content(name, monkeypatch):
     content = b"\xef\xbb\xbf\r\n" + (SAVED / name).read_bytes()
-    model = storage.model_from_bytes(io.BytesIO(content), "standard input")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(content)))
+    (model,) = model_files.load_outputs("-")
     assert lt.equivalent(model, lt.load(SAVED / name))
 
 

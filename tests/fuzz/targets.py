@@ -7,7 +7,6 @@ To fuzz one, with the `fuzz` dependency group installed:
 Add what it finds to FINDINGS in test_targets.py.
 """
 
-import io
 import shutil
 import sys
 import tempfile
@@ -48,13 +47,13 @@ def parser(data):
 
 def loader(data):
     from logictree import LogicTreeError, RuleSet, parse_rules
-    from logictree.api.storage import model_from_bytes
     from logictree.formats.json.reader import model_from_json
     from logictree.formats.json.writer import model_json
+    from logictree.formats.registry import FORMATS
     from logictree.model.ensemble import Ensemble
 
     try:
-        model = model_from_bytes(io.BytesIO(data), "fuzz")
+        model, *_ = FORMATS[""].read(data, "fuzz")
     except LogicTreeError:
         return
     saved = "".join(model_json(model))
