@@ -38,6 +38,8 @@ class Reading:
     """The latest year that two digits can stand for, such as 2068, in place of the usual rule."""
     dates_only: bool = False
     """Whether a cell with a time of day is refused, as the model's source would not drop it."""
+    doubles_only: bool = False
+    """Whether a float32 column is refused, as the model's source would round it in another way."""
     keep_case: bool = False
     verbatim: bool = False
     """Whether a dataframe's text must match as it is, padding too, as in the model's source."""

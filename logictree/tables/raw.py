@@ -59,6 +59,7 @@ class RawColumn:
     """How many rows of each word such as NA are NaN in `plain`."""
     timed: bool = False
     """Whether `plain` has dropped times of day."""
+    is_float32: bool = False
     declared: Declaration = field(default_factory=Declaration)
     order: Sequence[Any] = ()
     """The categories of an ordered dtype, from the lowest."""

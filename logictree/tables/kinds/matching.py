@@ -97,6 +97,12 @@ def matched_column(
     """The cells in the attribute's kind. An unseen category is kept, for prediction to judge."""
     name = attribute.name
     reader.recall(attribute)
+    if raw.is_float32 and attribute.reading.doubles_only:
+        raise DataError(
+            f"Column {attribute.text} is float32, which a StandardScaler rounds in its own way, "
+            "but the model was imported without its training data's types.",
+            "Import it with that dataframe or array: from_sklearn(pipeline, X).",
+        )
     if not attribute.is_ordered:
         column = reader.distinct(name, raw, table)
         categories = category_column(column, _Categories(reader, attribute, column).values())

@@ -56,7 +56,7 @@ def array_column(array: NDArray[Any], finite: bool = False) -> RawColumn:
     else:
         exact = not len(array) or max(-int(array.min()), int(array.max())) < MAX_INTEGER
     plain = array.astype(np.float64, copy=False) if exact else None
-    return RawColumn(lambda: encode_numbers(array), plain)
+    return RawColumn(lambda: encode_numbers(array), plain, is_float32=array.dtype == np.float32)
 
 
 def _encode_texts(texts: NDArray[np.str_]) -> Encoded:
