@@ -37,12 +37,13 @@ def read_row(schema: Schema, row: Mapping[str, Any], unknown: str = "default") -
         if at not in claimed and (nearest := suggestion(name, absent)):
             raise DataError(f"The model has no attribute {name_text(name)}.{nearest}")
     reader, cells = CellReader(Options()), list(row.values())
+    as_file = replace(raw, typed=False)
     values: Row = {}
     for attribute in (schema[name] for name in found if found[name]):
         at = raw.position(attribute.name, reserved=schema)
         as_given = not isinstance(cells[at], str) or attribute.index_of(cells[at]) is not None
         column = matched_column(
-            reader, attribute, raw.columns([at])[0], replace(raw, typed=as_given)
+            reader, attribute, raw.columns([at])[0], raw if as_given else as_file
         )
         require_values_not_columns(attribute, raw)
         (point,) = read_points([attribute], Table([column], 1, raw.place), unknown)[attribute.name]

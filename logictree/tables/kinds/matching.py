@@ -106,7 +106,9 @@ def matched_column(
     if not attribute.is_ordered:
         column = reader.distinct(name, raw, table)
         categories = category_column(column, _Categories(reader, attribute, column).values())
-        return replace(categories, reading=Reading(keep_case=reader.options.keep_case))
+        if reader.options.keep_case:
+            return replace(categories, reading=Reading(keep_case=True))
+        return categories
     numeric = [part for each in reader.options.numeric for part in (each, *each.split(","))]
     is_asked = name_key(name) in map(name_key, numeric)
     quantities = _quantities(reader, attribute, raw, table, is_asked)
