@@ -180,6 +180,20 @@ class Ensemble(RuleSet):
         tests = [restate(test) for test in self.tests]
         return Ensemble(schema, tests, self.members, self.base, replace(self.link, classes=classes))
 
+    def with_names_of(self, other: Schema) -> "Ensemble":
+        """The model with LightGBM's `loan_size` renamed to `loan size`, if the other has that."""
+        spaced = {name.replace(" ", "_"): name for name in other if name not in self.schema}
+        renamed = {
+            name: replace(own, name=spaced[name]) if name in spaced and name not in other else own
+            for name, own in self.schema.items()
+        }
+        if list(renamed) == [each.name for each in renamed.values()]:
+            return self
+        schema = replace(self.schema, attributes=tuple(renamed.values()))
+        return self.restated(
+            schema, lambda test: replace(test, attribute=renamed[test.attribute.name])
+        )
+
     def tree(self, index: int) -> Tree:
         """One of the trees, counted from 0. A booster's tree gives points, and not classes."""
         require_tree_index(index, len(self.members))
