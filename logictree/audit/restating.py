@@ -69,7 +69,10 @@ class CellReading:
         self.keep_case = keep_case or attribute.reading.keep_case
         self.filler = attribute.default if filler is None else filler
         """What a blank is read as, unless the attribute can be missing."""
-        self._spellings = Spellings(attribute.values, self.keep_case)
+
+    @cached_property
+    def _spellings(self) -> Spellings:
+        return Spellings(self.attribute.values, self.keep_case)
 
     def point(self, cell: Value | None) -> float | None:
         """The point that a cell is read as: NaN for *missing*, and None if it is refused."""
@@ -98,17 +101,20 @@ class WiderColumn:
 
     def __init__(self, reading: CellReading, wide: Attribute) -> None:
         self.reading, self.own, self.wide = reading, reading.attribute, wide
-        self._blank = reading.point(None)
-        self._markers = nothing(wide)
-        if wide.is_ordered:
-            self._markers = one_of(wide, set(self.own.blanks) - set(wide.blanks))
-        lines = [(each.kind, each.low, each.high) for each in (self.own, wide)]
-        self._is_same_line = lines[0] == lines[1] and self._markers.is_empty
+        self.is_unchanged = self.own is wide or (
+            self.own == wide and set(self.own.reading.missing) <= set(wide.reading.missing)
+        )
 
     @cached_property
-    def is_unchanged(self) -> bool:
-        has_markers = bool(set(self.own.reading.missing) - set(self.wide.reading.missing))
-        return self.own == self.wide and not has_markers
+    def _blank(self) -> float | None:
+        return self.reading.point(None)
+
+    @cached_property
+    def _markers(self) -> Condition:
+        """The values of a wide ordered attribute that the model takes for a blank."""
+        if not self.wide.is_ordered:
+            return nothing(self.wide)
+        return one_of(self.wide, set(self.own.blanks) - set(self.wide.blanks))
 
     @cached_property
     def _cells(self) -> dict[float, int]:
@@ -132,7 +138,8 @@ class WiderColumn:
         passes_blank = self._blank is not None and test.holds_at(self._blank)
         if wide.is_ordered:
             assert isinstance(test, RangeCondition)
-            if self._is_same_line:
+            is_same_line = (own.kind, own.low, own.high) == (wide.kind, wide.low, wide.high)
+            if is_same_line and self._markers.is_empty:
                 return RangeCondition(wide, passes_blank and wide.nullable, test.spans)
             passing = within(wide, test.spans) & range_of(own, wide)
             passing = passing | self._markers if passes_blank else passing - self._markers
@@ -342,10 +349,12 @@ def answered_leaves(tree: Tree) -> list[int]:
 
 def real_values(attribute: Attribute) -> Condition:
     """An attribute's domain, less markers such as -999, which are only ways to write a blank."""
-    markers = one_of(attribute, attribute.blanks) if attribute.is_ordered else nothing(attribute)
-    return ~markers
+    if attribute.is_ordered and attribute.reading.missing:
+        return ~one_of(attribute, attribute.blanks)
+    return anything(attribute)
 
 
 def needed_columns(model: Model) -> list[str]:
     """The names of the columns that a model reads, whether it tests them or computes from them."""
-    return [column.name for column in model.schema.only(model.tested).columns]
+    needed = {each.name for each in columns_of(model.schema[name] for name in model.tested)}
+    return [name for name in model.schema if name in needed]

@@ -7,7 +7,7 @@ from logictree.logic.core.decider import Decider
 from logictree.logic.core.tiers import with_tier_above
 from logictree.model.condition import set_bits
 from logictree.model.nested import End, Question, branches_in
-from logictree.model.rules import Rule, RuleSet, origin_of
+from logictree.model.rules import Rule, RuleSet
 
 # After so many rules in a row that need the solver, only one in so many is tried without it.
 _FEW_GIVE_UPS = 8
@@ -15,9 +15,9 @@ _FEW_GIVE_UPS = 8
 
 def _inner_elses(rule_set: RuleSet) -> set[int]:
     """The positions of the rules that stand for the `else` of a nested `if`, which needs one."""
-    if (root := origin_of(rule_set).questions) is None:
+    if rule_set.origin is None or rule_set.origin.questions is None:
         return set()
-    branches = branches_in(root)
+    branches = branches_in(rule_set.origin.questions)
     noes = {id(each.no) for each in branches if isinstance(each, Question)}
     ends = (each for each in branches if isinstance(each, End) and each.outcome is not None)
     return {place for place, end in enumerate(ends) if id(end) in noes}

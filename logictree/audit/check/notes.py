@@ -1,22 +1,28 @@
 """What `check` notes: likely slips that are no gap, conflict or dead rule."""
 
 import random
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from decimal import Decimal
 from functools import partial
 
 from logictree.audit.cases.landmarks import last_digit
 from logictree.audit.check.findings import Note
 from logictree.logic.core.circuit import Circuit
+from logictree.logic.core.compiled import space_of
+from logictree.logic.core.links import UndecidedError
 from logictree.logic.core.sat import Solver
 from logictree.model.condition import Condition, RangeCondition, within
-from logictree.model.formula import Compound, Formula, fold_nodes, is_score, nodes_in
-from logictree.model.rules import Rule, RuleSet, origin_of
+from logictree.model.formula import Compound, Formula, conditions_in, fold_nodes, is_score, nodes_in
+from logictree.model.rules import Origin, Rule, RuleSet, origin_of
 from logictree.model.scores import COMPARISONS
 from logictree.model.tree import Model, Tree, node_labels
 from logictree.model.values import name_text, some_of, value_key, value_text
+from logictree.runtime.budget import Budget, OutOfBudgetError
 
 _RANDOM_ROWS = 64
+_Bodies = list[tuple[int | None, Formula]]
+"""The formulas of some definitions and rules, each after its line."""
 
 
 def unused_outcomes(model: Model) -> list[Note]:
@@ -32,33 +38,45 @@ def unused_outcomes(model: Model) -> list[Note]:
     return [Note("unused outcome", None, f"no {giver} gives {some_of(unused)}")]
 
 
-def idle_tests(rule_set: RuleSet, dead: Collection[Rule]) -> Iterator[Note]:
+def likely_slips(rule_set: RuleSet, dead: Collection[Rule], budget: Budget) -> list[Note]:
+    """The notes on a rule set's tests and scores that are found in time, in the order of lines."""
+    origin = origin_of(rule_set)
+    named = [(origin.lines.get(name), formula) for name, formula in origin.formulas.items()]
+    # Unless something is computed, a conjunction of plain tests hides nothing.
+    is_linked = bool(rule_set.schema.computed)
+    rules = [rule for rule in rule_set.rules if is_linked or rule.conditions is None]
+    notes = [
+        *_idle_tests(rule_set, origin, dead),
+        *_holes_between_bands(named + [(rule.line, rule.formula) for rule in rules]),
+    ]
+    if bodies := named + [(rule.line, rule.formula) for rule in rules if rule not in dead]:
+        # A definition that no rule uses has tests of its own.
+        space = space_of(rule_set, also=conditions_in(*origin.formulas.values()))
+        with suppress(OutOfBudgetError, UndecidedError):
+            notes += _idle_parts(bodies, Solver(Circuit(space), budget))
+    return sorted(notes, key=lambda note: note.line or 0)
+
+
+def _idle_tests(rule_set: RuleSet, origin: Origin, dead: Collection[Rule]) -> Iterator[Note]:
     """The written tests on one attribute that no row or every row meets, outside dead rules."""
-    for key, line, text, test in origin_of(rule_set).idle:
+    for key, line, text, test in origin.idle:
         if isinstance(key, str) or rule_set.rules[key] not in dead:
             given = f", given {test.attribute}" if test.attribute.declared else ""
             yield _idle(line, text + given, always=test.is_full)
 
 
-def holes_between_bands(rule_set: RuleSet) -> Iterator[Note]:
+def _holes_between_bands(bodies: _Bodies) -> Iterator[Note]:
     """A note for each sliver of an attribute that a score's bands leave between them.
 
     Bands such as `t <= 35.0` and `35.1 <= t <= 36.0` were meant to meet. A hole counts only if it
     is no wider than the last digit of its ends, since a wide one is the range that scores nothing.
     """
     seen: set[Compound] = set()
-    for line, body in _bodies(rule_set, rule_set.rules):
+    for line, body in bodies:
         for node in nodes_in([body]):
             if isinstance(node, Compound) and is_score(node) and node not in seen:
                 seen.add(node)
                 yield from (Note("hole", line, text) for text in _holes(node))
-
-
-def _bodies(rule_set: RuleSet, rules: Iterable[Rule]) -> list[tuple[int | None, Formula]]:
-    """The formula of each `let` and then of some rules, each with its line."""
-    origin = origin_of(rule_set)
-    named = [(origin.lines.get(name), formula) for name, formula in origin.formulas.items()]
-    return [*named, *((rule.line, rule.formula) for rule in rules)]
 
 
 def _holes(score: Compound) -> Iterator[str]:
@@ -83,11 +101,9 @@ def _holes(score: Compound) -> Iterator[str]:
                 )
 
 
-def idle_parts(rule_set: RuleSet, dead: Collection[Rule], solver: Solver) -> Iterator[Note]:
-    """The same for scores, computed attributes, and conjunctions of more than plain tests."""
+def _idle_parts(bodies: _Bodies, solver: Solver) -> Iterator[Note]:
+    """The scores, computed tests and mixed conjunctions that no row or every row meets."""
     circuit, is_linked = solver.circuit, solver.space.links is not None
-    live = (rule for rule in rule_set.rules if rule not in dead)
-    bodies = _bodies(rule_set, (rule for rule in live if is_linked or rule.conditions is None))
     gates = circuit.parts(body for _, body in bodies)
     met = set() if is_linked else _met_at_random(circuit, list(gates.values()))
     notes: list[Note] = []
@@ -102,7 +118,7 @@ def idle_parts(rule_set: RuleSet, dead: Collection[Rule], solver: Solver) -> Ite
 
     def is_idle(line: int | None, test: Condition) -> bool:
         if test.is_empty or test.is_full:
-            return True  # `idle_tests` has noted it, in its author's words.
+            return True  # `_idle_tests` has noted it, in its author's words.
         is_computed = test.attribute.expression is not None
         return is_computed and note_if_constant(line, test, circuit.formula(test), if_always=True)
 

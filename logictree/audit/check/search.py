@@ -1,20 +1,14 @@
 """Gaps, conflicts and dead rules, found without building a tree."""
 
-from contextlib import suppress
 from itertools import islice
 
 from logictree.audit.check.dead_rules import DeadRules
-from logictree.audit.check.findings import CheckReport, Conflict, Gap, Note
-from logictree.audit.check.notes import holes_between_bands, idle_parts, idle_tests, unused_outcomes
-from logictree.logic.core.circuit import Circuit
+from logictree.audit.check.findings import CheckReport, Conflict, Gap
+from logictree.audit.check.notes import likely_slips, unused_outcomes
+from logictree.audit.restating import needed_columns
 from logictree.logic.core.compiled import Answers, compile_model, space_of
-from logictree.logic.core.links import UndecidedError
-from logictree.logic.core.sat import Solver
 from logictree.logic.core.soundness import Checker
 from logictree.logic.core.tiers import REFUSED
-from logictree.model.formula import conditions_in
-from logictree.model.prediction import tested_attributes
-from logictree.model.rules import Rule, RuleSet, origin_of
 from logictree.model.tree import Model, Tree, node_labels
 from logictree.runtime.budget import STEP_SHARE, Budget, OutOfBudgetError
 from logictree.runtime.errors import LimitError
@@ -31,7 +25,7 @@ def check_model(model: Model, max_findings: int, budget: Budget) -> CheckReport:
         gaps = _leaves_with_no_answer(model, max_findings + 1)
         complete = len(gaps) <= max_findings
         return CheckReport(gaps[:max_findings], [], [], complete, unused_outcomes(model))
-    checker, shown = Checker(model, budget), _columns_read(model)
+    checker, shown = Checker(model, budget), needed_columns(model)
     space, (cubes, complete) = checker.space, checker.gaps(max_findings)
     gaps = [Gap(space.conditions(cube), space.example(cube), shown) for cube in cubes]
     conflicts, search = list[Conflict](), DeadRules(model, checker.decider)
@@ -49,32 +43,18 @@ def check_model(model: Model, max_findings: int, budget: Budget) -> CheckReport:
             raise LimitError(cause, error.remedy) from None
     complete &= len(conflicts) <= max_findings and not search.unchecked
     dead = [search.found[place] for place in sorted(search.found)]
-    notes = _notes(model, {each.rule for each in dead}, budget) + unused_outcomes(model)
+    notes = likely_slips(model, {each.rule for each in dead}, budget.share(STEP_SHARE))
+    notes += unused_outcomes(model)
     return CheckReport(gaps, conflicts[:max_findings], dead, complete, notes, search.unchecked)
-
-
-def _columns_read(model: Model) -> list[str]:
-    return [each.name for each in tested_attributes(model) if not each.expression]
 
 
 def _leaves_with_no_answer(tree: Tree, most: int) -> list[Gap]:
     outcomes = node_labels(tree, "outcome")
     if all(outcomes[leaf] is not None for leaf in tree.leaves):
         return []
-    space, shown = space_of(tree, [each.name for each in tree.schema.columns]), _columns_read(tree)
+    space, shown = space_of(tree, [each.name for each in tree.schema.columns]), needed_columns(tree)
     leaves = compile_model(tree, space, Answers()).terms
     cubes = (
         leaf.cube for leaf in leaves if leaf.answer == REFUSED and space.is_possible(leaf.cube)
     )
     return [Gap(space.conditions(cube), space.example(cube), shown) for cube in islice(cubes, most)]
-
-
-def _notes(rule_set: RuleSet, dead: set[Rule], budget: Budget) -> list[Note]:
-    """The likely slips that a share of the time finds, in the order of their lines."""
-    notes = [*idle_tests(rule_set, dead), *holes_between_bands(rule_set)]
-    # A definition that no rule uses has tests of its own.
-    tests = conditions_in(*origin_of(rule_set).formulas.values())
-    solver = Solver(Circuit(space_of(rule_set, also=tests)), budget.share(STEP_SHARE))
-    with suppress(OutOfBudgetError, UndecidedError):
-        notes += idle_parts(rule_set, dead, solver)
-    return sorted(notes, key=lambda note: note.line or 0)

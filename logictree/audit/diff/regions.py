@@ -86,7 +86,7 @@ class RegionSearch:
         complete = plain.gather(most, self.impact.seeds(space) if self.impact else ())
         found = []
         for cube, before, after in plain.changes:
-            conditions = space.conditions(space.without_false_blanks(cube))
+            conditions = space.conditions(cube)
             found.append(self._region(conditions, all_of(conditions), cube, before, after))
         return Regions(found, complete)
 

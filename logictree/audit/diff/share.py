@@ -25,7 +25,7 @@ def differing_share(comparison: Comparison, listed: bool, budget: Budget) -> Fra
     first, second, circuit = comparison.first, comparison.second, comparison.circuit
     if listed and not comparison.changes:
         return Fraction()
-    if first.model.is_partition and second.model.is_partition and not circuit.space.links:
+    if first.by_leaves and second.by_leaves:
         return _share_of_leaf_pairs(first.model, second.model, budget)
     if listed:
         differs = circuit.any_of(circuit.cube(each.cube) for each in comparison.changes)

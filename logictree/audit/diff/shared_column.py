@@ -46,6 +46,9 @@ class SharedColumn:
         self._lenders = [side for side in self.sides.values() if not side.borrows]
         self._readers = [side for side in self.sides.values() if side.is_needed]
         first = self._lenders[0].attribute
+        if all(_reads_as(side, first) for side in self.sides.values()):
+            self.domain = real_values(first)
+            return
         defaults = {side.attribute.default for side in self._lenders} - {None}
         self._default = defaults.pop() if len(defaults) == 1 else None
         common = replace(first, reading=self._reading(), default=None)
@@ -165,6 +168,14 @@ class SharedColumn:
             if isinstance(text, str):
                 others += [text.upper(), text.lower(), text.title(), text.swapcase()]
         yield from (cell for cell in others if is_open or self._is_accepted(cell))
+
+
+def _reads_as(side: Side, attribute: Attribute) -> bool:
+    """Whether a model reads every cell of a column just as an attribute says."""
+    own = side.attribute
+    if side.borrows or side.reading.keep_case != attribute.reading.keep_case:
+        return False
+    return own is attribute or (own == attribute and own.reading == attribute.reading)
 
 
 def word_markers(attribute: Attribute) -> set[str]:

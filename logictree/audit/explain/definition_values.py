@@ -1,6 +1,7 @@
 """What the numbers, formulas and scores that `let` names come to on one row."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,24 +10,24 @@ from logictree.model.arithmetic import computed_point
 from logictree.model.expression import columns_of
 from logictree.model.formula import Compound, conditions_in, definitions_in, is_score, truth
 from logictree.model.rules import Rule, RuleSet
-from logictree.model.schema import Schema
+from logictree.model.schema import Attribute
 from logictree.model.values import Row, plain_text, value_text
 
 
-def with_computed(schema: Schema, row: Row) -> Row:
+def with_computed(computed: Iterable[Attribute], row: Row) -> Row:
     """The row, and the value of each computed attribute whose columns it all gives."""
     values = dict(row)
-    for attribute in schema.computed:
+    for attribute in computed:
         if attribute.expression and all(each.name in row for each in columns_of([attribute])):
             point = computed_point(attribute.expression, row)
             values[attribute.name] = None if math.isnan(point) else attribute.value_at(point)
     return values
 
 
-def computed_values(schema: Schema, values: Row) -> dict[str, str]:
+def computed_values(computed: Iterable[Attribute], values: Row) -> dict[str, str]:
     """Text such as "= 0.46" for each named computed attribute among a row's values."""
     texts = {}
-    for name in (each.name for each in schema.computed if not each.is_unnamed):
+    for name in (each.name for each in computed if not each.is_unnamed):
         if isinstance(value := values.get(name), float):
             texts[name] = f"= {value:.12g}"
         elif name in values:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,7 +16,7 @@ from logictree.audit.explain.definition_values import (
 from logictree.audit.explain.explanation import Explanation, Explanations, reason_text
 from logictree.audit.explain.search import RowSearch
 from logictree.audit.explain.symmetry import interchangeable
-from logictree.audit.restating import Restatement, real_values
+from logictree.audit.restating import Restatement, needed_columns, real_values
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.compiled import Answers, Compiled, compile_model, conditions_of
 from logictree.logic.core.decider import Decider
@@ -46,8 +46,8 @@ class Reasons:
 
     def __init__(self, model: Model, time_limit: float = TIME_LIMIT) -> None:
         self.model, self._seconds = model, time_limit
-        self._schema = model.schema.only(model.tested)
-        self._columns = [column.name for column in self._schema.columns]
+        self._columns = needed_columns(model)
+        self._computed = model.schema.only(model.tested).computed if model.schema.computed else ()
         self._reasons: dict[int, tuple[Region, bool]] = {}
         self._widened: dict[int, Region] = {}
 
@@ -123,7 +123,7 @@ class Reasons:
             return ensemble_reason(self.model, row, budget)
         decider, answers = self._compiled
         decider.solver.budget = budget
-        search = self._search(decider, with_computed(self._schema, row), ())
+        search = self._search(decider, with_computed(self._computed, row), ())
         return self._reason(search, answers.number(outcome))[0]
 
     def _search(self, decider: Decider, values: Row, keep: Collection[str]) -> RowSearch:
@@ -161,7 +161,7 @@ class Reasons:
             from logictree.audit.explain.of_ensembles import explain_ensemble
 
             return explain_ensemble(model, row, to, keep, commonest, budget)
-        (decider, answers), values = self._compiled, with_computed(self._schema, row)
+        (decider, answers), values = self._compiled, with_computed(self._computed, row)
         decider.solver.budget = budget
         search = changing = self._search(decider, values, keep)
         if decider.space.links:
@@ -170,42 +170,41 @@ class Reasons:
             if not all(name in row for name in self._columns):
                 search = RowSearch(changing.decider, values)
         possible = search.decider.answers_in(search.cube)
-        found = Explanation(
+        answer = possible[0] if len(possible) == 1 else None
+        outcomes, definitions = answers.outcomes, computed_values(self._computed, values)
+        found = partial(
+            Explanation,
             row,
-            [answers.outcomes[answer] for answer in possible],
+            [outcomes[each] for each in possible],
+            undecided=search.undecided() if answer is None else [],
             path=tuple(_path(model, values)) if isinstance(model, Tree) else (),
-            _definitions=computed_values(self._schema, values),
         )
-        if possible == [REFUSED]:
-            return found
-        if not found.settled:
-            found = replace(found, undecided=search.undecided())
-        else:
-            reason, proven = self._reason(search, possible[0])
-            found = replace(found, reason=dict(reason), proven=proven)
+        if answer == REFUSED:
+            return found(_definitions=definitions)
+        reason, proven = ({}, True) if answer is None else self._reason(search, answer)
+        rule = None
         if isinstance(model, RuleSet):
-            rule = search.deciding_rule(model) if found.settled else None
-            definitions = found._definitions | definition_values(model, rule, values)
-            found = replace(found, rule=rule, _definitions=definitions)
-        if to is None and not found.settled:
-            return found
+            rule = None if answer is None else search.deciding_rule(model)
+            definitions |= definition_values(model, rule, values)
+        found = partial(found, rule=rule, reason=dict(reason), _definitions=definitions)
+        if to is None and answer is None:
+            return found()
         wanted = ~(1 << possible[0] | 1 << REFUSED) if to is None else 1 << answers.number(to)
-        found = replace(found, _sought=_sought(to, keep))
         if (changed := changing.counterfactual(wanted, keep, commonest)) is None:
-            return found
+            return found(proven=proven, _sought=_sought(to, keep))
         other, corner = changed
-        return replace(
-            found,
+        return found(
             counterfactual=other,
-            counterfactual_outcome=answers.outcomes[changing.decider.answer_at(corner)],
-            proven=found.proven and changing.proven,
+            counterfactual_outcome=outcomes[changing.decider.answer_at(corner)],
+            proven=proven and changing.proven,
+            _sought=_sought(to, keep),
             _assumed=changing.assumed(corner),
         )
 
     def _pinned(self, row: Row, answers: Answers, budget: Budget) -> Decider:
         """The model over cells in which the row's value of each operand has a cell to itself."""
         schema = self.model.schema
-        operands = columns_of(self._schema.computed)
+        operands = columns_of(self._computed)
         given = {each.name: each for each in operands if row.get(each.name) is not None}
         for name, column in given.items():
             if column.open:
@@ -222,7 +221,7 @@ def _compile(model: Model, answers: Answers, also: Sequence[Condition] = ()) -> 
 
 
 def _widest(decider: Decider, cube: int, answer: int) -> Region:
-    wide = decider.space.without_false_blanks(widened(cube, [(decider, answer)]))
+    wide = widened(cube, [(decider, answer)])
     return {each.attribute.name: each for each in decider.space.conditions(wide)}
 
 

@@ -60,8 +60,6 @@ class RowSearch:
         self._others = [(1 << at, self.space.fields[at] ^ own) for at, own in self._cells.items()]
         self._all = sum(1 << place for place in given)
         self._alike = [sum(1 << self.space.place[name] for name in names) for names in alike]
-        # Where attributes are computed, a leaf that looks near may hold no real row.
-        self._by_leaves = decider.model.is_partition and not self.space.links
         self.cube = self._only(self._all)
         self.proven = True
 
@@ -89,7 +87,7 @@ class RowSearch:
     def forcing(self, answer: int) -> int:
         """The cube of the row's cells on the fewest attributes that force an answer."""
         decider = self.decider
-        if not self._by_leaves:
+        if not decider.by_leaves:
             return self._only(self._smallest(lambda at: decider.always(self._only(at), answer), []))
         # Some attributes suffice just if they keep the row out of every leaf with another answer.
         rivals = self._distances(decider.model.rivals(answer))
@@ -141,7 +139,7 @@ class RowSearch:
         model = self.decider.model
         if reached(self._all) is None:
             return None
-        if self._by_leaves:
+        if self.decider.by_leaves:
             leaves = model.giving(wanted) & model.meeting(allowed)
             freed = min(self._distances(leaves), key=int.bit_count)
         else:

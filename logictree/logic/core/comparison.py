@@ -125,8 +125,8 @@ class Comparison:
 
     def _parts_of_leaf(self, leaf: Term, other: Decider) -> Iterator[int]:
         unlike, model = ~(1 << leaf.answer), other.model
-        if model.is_partition and not self.space.links:
-            rivals = model.meeting(leaf.cube) & model.giving(unlike)
+        if other.by_leaves:
+            rivals = model.meeting(leaf.cube) & model.rivals(leaf.answer)
             near = self._near(leaf.cube) if rivals else []
             for rival in set_bits(rivals):
                 if not _any_holds(near, part := leaf.cube & model.terms[rival].cube):

@@ -1,6 +1,5 @@
 """A tree or a rule set as one kind of thing: terms in tiers, each a cube with an answer."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -207,33 +206,30 @@ def compile_for_claim(model: Model, tests: list[Condition], answers: Answers) ->
     # Leaves that a claim's tests cannot tell apart may differ in what is computed from them.
     if not isinstance(model, Tree) or model.schema.computed:
         return compile_model(model, Space(domains, [*conditions_of(model), *tests]), answers)
-    coarse, outcomes, leaves = (
-        Space(domains, tests),
-        node_labels(model, "outcome"),
-        set(model.leaves),
-    )
-    named = {
-        test.attribute.name: coarse.fields[coarse.place[test.attribute.name]] for test in tests
-    }
-    alike: defaultdict[tuple[int, ...], list[Region]] = defaultdict(list)
+    coarse, outcomes = Space(domains, tests), node_labels(model, "outcome")
+    names, leaves = {test.attribute.name for test in tests}, set(model.leaves)
+    # For each answer and set of coarse cells, the shortest path among those with fewest blanks.
+    best: dict[tuple[Outcome | None, type, int], tuple[tuple[int, int], Region]] = {}
     for node, region in regions(model):
-        if node in leaves and not any(test.is_empty for test in region.values()):
-            cells = (
-                coarse.touched(region[name]) if name in region else field
-                for name, field in named.items()
-            )
-            alike[answers.number(outcomes[node]), *cells].append(region)
-    kept = [(key[0], min(group, key=_blanks_and_length).values()) for key, group in alike.items()]
+        if node not in leaves:
+            continue
+        blanks = [test for test in region.values() if not test.has_values]
+        if blanks and any(test.is_empty for test in blanks):
+            continue
+        cube = coarse.everything
+        for name in names & region.keys():
+            cube = coarse.replaced(cube, coarse.place[name], coarse.touched(region[name]))
+        key = outcomes[node], type(outcomes[node]), cube  # The type tells 1 from true.
+        cost = len(blanks), len(region)
+        if key not in best or cost < best[key][0]:
+            best[key] = cost, region
+    kept = [(answers.number(key[0]), path.values()) for key, (_, path) in best.items()]
     space = Space(domains, [*tests, *(test for _, path in kept for test in path)])
     _require_room(len(kept), space, MAX_UNINDEXED)
     terms = [
         Term(_passing(space, space.everything, path) or 0, (), answer) for answer, path in kept
     ]
     return Compiled(space, terms, REFUSED, is_partition=True)
-
-
-def _blanks_and_length(region: Region) -> tuple[int, int]:
-    return sum(not test.has_values for test in region.values()), len(region)
 
 
 def wire_rules(rule_set: RuleSet, circuit: Circuit, answers: Answers) -> Tiers:

@@ -24,6 +24,8 @@ class Decider:
     def __init__(self, model: Compiled, solver: Solver) -> None:
         self.model, self.solver = model, solver
         self.circuit, self.space = solver.circuit, solver.space
+        self.by_leaves = model.is_partition and not self.space.links
+        """Whether look-ups settle everything: each row is in one term, and each cube has a row."""
         self._matches: dict[int, int] = {}
         self._outputs: dict[int, Outputs] = {}
         self._last_live = -1, (0, False)
@@ -84,13 +86,14 @@ class Decider:
     def find(self, cube: int, wanted: int, also: Sequence[int] = ()) -> int | None:
         """A part of the cube in which the answer is a wanted one and the `also` nodes hold."""
         if not also:
+            if self.by_leaves:
+                leaves = self.model.meeting(cube) & self.model.giving(wanted)
+                return self.model.first(leaves).cube & cube if leaves else None
             # Most often the first term that meets the cube settles it, if every cube has a row.
             model, near = self.model, 0 if self.space.links else self.model.meeting(cube)
             if near and not (term := model.terms[first := next(set_bits(near))]).rest:
                 is_wanted, part = wanted >> term.answer & 1, term.cube & cube
-                if (is_wanted or part == cube) and (
-                    model.is_partition or not near & model.conflicting(first)
-                ):
+                if (is_wanted or part == cube) and not near & model.conflicting(first):
                     return part if is_wanted else None
             with suppress(NeedsSolverError):
                 return next(self.parts(cube, wanted), None)
@@ -145,14 +148,14 @@ class Decider:
             raise NeedsSolverError
 
     def always(self, cube: int, answer: int) -> bool:
-        if self.model.is_partition and not self.space.links:
+        if self.by_leaves:
             return not self.model.meeting(cube) & self.model.rivals(answer)
         return self.find(cube, ~(1 << answer)) is None
 
     def answers_in(self, cube: int) -> list[int]:
         """Every answer that some row of the cube gets, in order."""
         seen = 0
-        if self.model.is_partition and not self.space.links:
+        if self.by_leaves:
             return sorted({self.model.terms[at].answer for at in set_bits(self.live(cube)[0])})
         while (part := self.find(cube, ~seen)) is not None:
             seen |= 1 << self.answer_at(self.space.corner(part))
