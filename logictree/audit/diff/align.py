@@ -12,6 +12,7 @@ from logictree.audit.diff.provisos import borrowings, readings_apart, similar_na
 from logictree.audit.diff.shared_column import SharedColumn
 from logictree.audit.restating import Restatement, WiderColumn, needed_columns, substituted
 from logictree.model.condition import anything
+from logictree.model.ensemble import Ensemble
 from logictree.model.expression import columns_of
 from logictree.model.formula import Formula
 from logictree.model.rules import RuleSet
@@ -60,6 +61,10 @@ def align_models(
     `unstated_blanks` are columns in which a model takes a blank without having asked for it.
     Those blanks are not compared if the other model leaves the column undeclared and takes none.
     """
+    if isinstance(first, Ensemble):
+        first = first.with_names_of(second.schema)
+    if isinstance(second, Ensemble):
+        second = second.with_names_of(first.schema)
     models = first, second
     needs = [set(needed_columns(model)) for model in models]
     columns = {
