@@ -19,7 +19,7 @@ def from_sklearn(
 
     Args:
         feature_names: The columns' names, if not those seen in `fit`, or x0, x1 and so on. The
-            training dataframe itself also says which columns are booleans, categories or float32.
+            training dataframe or array also says which columns are booleans, categories or float32.
             LightGBM writes `_` for a space, so SQL for such columns needs their real names.
         tree: The one tree to give, counted from 0, with the whole model's names.
     """

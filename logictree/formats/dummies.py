@@ -45,7 +45,7 @@ def with_booleans(
             reading = Reading(booleans=True, counts=each.name not in known)
             changed[each.name] = replace(each, kind="boolean", reading=reading)
         elif each.name in unknown and cuts[each.name]:
-            changed[each.name] = replace(each, reading=Reading(booleans=True))
+            changed[each.name] = replace(each, reading=replace(each.reading, booleans=True))
 
     def restated(test: Condition) -> Condition:
         if (attribute := changed.get(test.attribute.name)) is None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 import narwhals as nw
+import numpy as np
 
 from logictree.formats.dummies import with_booleans
 from logictree.formats.ensemble_arrays import checked_ensemble
@@ -56,7 +57,7 @@ class Fitted:
 
 def column_names(count: int, own: Iterable[str] | None, given: Any) -> list[str]:
     """The names `given` as a list or as a dataframe, else the model's own, else x0, x1, ..."""
-    if given is None:
+    if given is None or (isinstance(given, np.ndarray) and given.shape[1:] == (count,)):
         names = [f"x{index}" for index in range(count)] if own is None else list(map(str, own))
         if not count == len(names) == len({*names}):
             raise ModelError("Its columns do not each have a name of their own.")
@@ -82,7 +83,7 @@ def ensemble_of(
 ) -> Ensemble:
     """The model on the columns `names`, which a pipeline may `transform` into its inputs."""
     names = names or column_names(fitted.inputs, fitted.names, feature_names)
-    dtypes = dtypes_of(feature_names)
+    dtypes = dict(zip(names, dtypes_of(feature_names), strict=False))
     features = transform(
         [Plain(name, takes_nan=fitted.takes_nan, dtype=dtypes.get(name)) for name in names]
     )
@@ -105,10 +106,15 @@ def ensemble_of(
     return checked_ensemble(schema, tests, fitted.members, fitted.base, fitted.link)
 
 
-def dtypes_of(feature_names: Any) -> dict[str, Any]:
-    """The dtype of each column of a dataframe; nothing for a list of names."""
+def dtypes_of(feature_names: Any) -> list[Any]:
+    """The dtype of each column of a dataframe or a 2-D array; nothing for a list of names."""
+    if isinstance(feature_names, np.ndarray) and feature_names.ndim == 2:
+        dtype = {"float32": nw.Float32, "bool": nw.Boolean}.get(
+            feature_names.dtype.name, nw.Float64
+        )
+        return [dtype] * feature_names.shape[1]
     frame = nw.from_native(feature_names, eager_only=True, pass_through=True)
-    return dict(frame.schema) if isinstance(frame, nw.DataFrame) else {}
+    return frame.schema.dtypes() if isinstance(frame, nw.DataFrame) else []
 
 
 def _attributes(names: list[str], features: Sequence[Feature]) -> list[Attribute]:
@@ -119,6 +125,8 @@ def _attributes(names: list[str], features: Sequence[Feature]) -> list[Attribute
                 f"The pipeline reads {name_text(attribute.name)} in two ways, "
                 "but an attribute has one domain."
             )
+        if attribute.reading.doubles_only:
+            found[attribute.name] = attribute
     return [found[name] for name in names if name in found]
 
 

@@ -59,11 +59,17 @@ class Plain:
     is_sparse: bool = False
     takes_nan: bool = True
     dtype: Any = None
-    """As narwhals has it, if the training dataframe was given."""
+    """As narwhals has it, if the training data was given."""
+    doubles_only: bool = False
+    """Whether a scaler was undone in double precision only because `dtype` is not known."""
 
     @cached_property
     def attribute(self) -> Attribute:
-        return Attribute(self.name, "number", nullable=self.takes_nan or self.fill is not None)
+        nullable, reading = (
+            self.takes_nan or self.fill is not None,
+            Reading(doubles_only=self.doubles_only),
+        )
+        return Attribute(self.name, "number", nullable=nullable, reading=reading)
 
     def after(self, scaling: Scaling) -> "Plain":
         fill = None if self.fill is None else scaled(float(self.fill), [scaling])

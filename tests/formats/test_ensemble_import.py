@@ -300,12 +300,14 @@ def test_counts_that_look_like_dummies_keep_their_answers():
 
 def test_a_lone_tree_is_not_taken_for_a_forests():
     cells, answers = FILLED.to_numpy(), TWO.to_numpy(dtype=float)
-    dated = DecisionTreeClassifier(max_depth=2, random_state=20240101).fit(cells, answers)
+    dated = DecisionTreeClassifier(max_depth=2, random_state=20240101).fit(cells, TWO)
+    on_floats = DecisionTreeClassifier(max_depth=2, random_state=42).fit(cells, answers)
     boosted = ensemble.AdaBoostClassifier(n_estimators=2, random_state=0).fit(cells, TWO)
-    for source in (dated, boosted.estimators_[1]):
+    for source in (dated, on_floats, boosted.estimators_[1]):
         assert lt.predict(source, cells).tolist() == source.predict(cells).tolist()
     for forest in (
         ensemble.ExtraTreesClassifier(**SMALL),
+        ensemble.RandomForestClassifier(bootstrap=False, max_features=None, **SMALL),
         ensemble.BaggingClassifier(random_state=0),
     ):
         with pytest.raises(lt.LogicTreeError, match="Pass the forest itself"):
@@ -325,12 +327,38 @@ def test_the_training_dataframe_gives_lightgbm_its_names_and_categories():
         lt.from_sklearn(light().fit(NUMBERS, TWO), NUMBERS[["years", "debt"]])
 
 
+def test_diff_pairs_lightgbms_underscores_with_spaces():
+    frame = pd.DataFrame({"loan size": [10, 20] * 20})
+    source = light(n_estimators=1, learning_rate=1).fit(frame, [0, 1] * 20)
+    imitation = lt.learn(frame, imitate=source)
+    assert list(imitation.schema) == ["loan size"]
+    rules = "attribute `loan size`: number or missing\nif `loan size` > {} then 1 else 0"
+    assert lt.equivalent(lt.parse_rules(rules.format(15.000000000000002)), source)
+    assert lt.equivalent(source, lt.from_sklearn(source, frame))
+    for other in (imitation, lt.parse_rules(rules.format(17))):
+        assert list(lt.diff(source, other).regions[0].example) == ["loan size"]
+
+
 @pytest.mark.parametrize("scaler", [StandardScaler(), MinMaxScaler()])
 def test_a_table_of_singles_is_scaled_in_single_precision(scaler):
     frame = NUMBERS.astype({"debt": "float32", "years": "int8"})
     source = make_pipeline(scaler, extreme(max_depth=6)).fit(frame, TWO)  # It cuts at cells.
     shares = lt.predict_proba(lt.from_sklearn(source, frame), frame)
     np.testing.assert_allclose(shares, source.predict_proba(frame), atol=1e-6)
+
+
+@pytest.mark.parametrize("as_given", [pd.DataFrame.copy, pd.DataFrame.to_numpy])
+def test_singles_are_refused_where_the_scaler_was_undone_in_doubles(as_given, tmp_path):
+    singles, doubles = (as_given(FILLED.astype("float32").astype(each)) for each in ("f4", "f8"))
+    source = make_pipeline(StandardScaler(), extreme(max_depth=6)).fit(singles, TWO)
+    lt.save(lt.from_sklearn(source), tmp_path / "model.json")
+    for model in (source, lt.load(tmp_path / "model.json")):
+        with pytest.raises(lt.LogicTreeError, match=r"float32.*from_sklearn\(pipeline, X\)"):
+            lt.predict(model, singles)
+    assert np.abs(source.predict_proba(singles) - source.predict_proba(doubles)).max() > 1e-3
+    for model, table in ((source, doubles), (lt.from_sklearn(source, singles), singles)):
+        shares = lt.predict_proba(model, table)
+        np.testing.assert_allclose(shares, source.predict_proba(table), atol=1e-6)
 
 
 def test_a_pipeline_may_end_in_a_search():

@@ -52,5 +52,5 @@ def booster_model(source: Any, feature_names: Any, is_classifier: bool = False) 
 
 
 def _categorical_columns(feature_names: Any) -> list[int]:
-    kinds = dtypes_of(feature_names).values()
+    kinds = dtypes_of(feature_names)
     return [index for index, kind in enumerate(kinds) if kind in (nw.Categorical, nw.Enum)]

@@ -60,13 +60,15 @@ def transformed(step: Any, features: Sequence[Feature]) -> list[Feature]:
             for name, inner, _ in step.transformers_
             for feature in transformed(inner, [features[place] for place in places[name]])
         ]
+    plain = [feature for feature in features if isinstance(feature, Plain)]
+    if kind is StandardScaler and len(plain) == len(features):
+        features = [replace(each, doubles_only=each.dtype is None) for each in plain]
     if kind in (StandardScaler, MinMaxScaler):
         precision = _precision(step, features)
         return [
             each.after(_scaling(step, at, each.is_sparse)._replace(precision=precision))
             for at, each in enumerate(features)
         ]
-    plain = [feature for feature in features if isinstance(feature, Plain)]
     unscaled = [feature for feature in plain if not feature.scalings]
     if kind in (OneHotEncoder, OrdinalEncoder) and len(unscaled) == len(features):
         return _encoded(step, plain)
