@@ -241,6 +241,37 @@ def test_a_verdict_says_when_python_may_round(kind, test, may_round):
         assert ("arithmetic taken as exact" in str(verdict).splitlines()[0]) == may_round
 
 
+@pytest.mark.parametrize(
+    "test",
+    [
+        "a + b > 0.3",
+        "a * 3 == b",
+        "b / (a - 0.1) >= 3",
+        "a**3 < b / 100",
+        "abs(a - b) <= min(a, 0.2)",
+    ],
+)
+def test_a_row_that_rounding_decides_has_no_answer_in_any_copy(test, tmp_path):
+    model, space = read(source := f"def f(a, b): return {test}"), {}
+    exec(source, space)
+    rows = [{"a": a / 10, "b": b / 10} for a in range(2, 12) for b in range(-8, 30)]
+    rows.append({"a": 0.3, "b": 2.7})
+    in_floats, exact = (
+        [space["f"](**row) for row in rows],
+        lt.predict(lt.parse(test), rows).tolist(),
+    )
+    expected = [one if one == other else None for one, other in zip(in_floats, exact, strict=True)]
+    assert None in expected
+    copies = [model, lt.to_tree(model)]
+    for suffix in ("json", "rules"):
+        lt.save(model, tmp_path / f"copy.{suffix}")
+        copies.append(lt.load(tmp_path / f"copy.{suffix}"))
+    for copy in copies:
+        assert lt.predict(copy, rows, unknown="skip").tolist() == expected
+    with pytest.raises(lt.LogicTreeError, match="turns on how floats round"):
+        lt.predict(model, rows)
+
+
 def test_a_script_has_one_decision_beside_its_main():
     assert read("def f(x): return x > 1\ndef main(): print(f(2))").tested == ["x"]
 

@@ -115,6 +115,20 @@ def test_blanks_defaults_text_and_dates(run, text, cells):
     assert_exports_give(run, lt.parse_rules(text), rows, [outcome for *_, outcome in cells])
 
 
+@pytest.mark.parametrize(
+    "test", ["a + b > 0.3", "b / (a - 0.1) >= 3", "abs(a - b) <= -max(-a, -0.2)", "-1.1 * a == b"]
+)
+def test_exports_of_a_python_function_round_as_it_does(run, test, tmp_path):
+    space, path = {}, tmp_path / "code.py"
+    path.write_text(f"def f(a, b): return {test}")
+    exec(path.read_text(), space)
+    rows = [{"a": a / 10, "b": b / 100} for a in range(2, 8) for b in range(-80, 100)]
+    expected, model = [space["f"](**row) for row in rows], lt.to_tree(lt.load(path))
+    assert expected != lt.predict(lt.parse(test), rows).tolist()
+    for runner in (run, in_python):
+        assert_same(runner(model, column_types(model.schema), rows), expected, rows)
+
+
 def test_the_mortgage_policy(run):
     row = {"debt": 45.0, "income": 100.0, "loan": 80.0, "price": 100.0, "score": 700.0}
     rows = [row, row | {"debt": 45.01}, row | {"loan": 80.01}, row | {"loan": 100.01}]

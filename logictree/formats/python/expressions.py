@@ -8,6 +8,7 @@ from logictree.formats.clauses import Clause, joined
 from logictree.model.arithmetic import keeps_case
 from logictree.model.condition import Condition, RangeCondition, SetCondition, Span
 from logictree.model.expression import NEGATIVE, Expression, Operand, kind_of
+from logictree.model.floats import is_in_floats
 from logictree.model.formula import Compound, Formula, fold_nodes
 from logictree.model.schema import Attribute
 from logictree.model.scores import COMPARISONS
@@ -35,12 +36,12 @@ class Expressions:
     def text(self, formula: Formula) -> str:
         return fold_nodes(formula, self._condition, self._node, into_names=False).text
 
-    def computed(self, expression: Expression, keep_case: bool) -> str:
-        """The value of a computed attribute: a fraction, NaN for missing, or a boolean."""
+    def computed(self, expression: Expression, keep_case: bool, in_floats: bool) -> str:
+        """A computed attribute's value: a fraction or a float, NaN for missing, or a boolean."""
         operator, operands = expression.operator, expression.operands
         if kind_of(operands[0]) == "text":
             return self._text_test(expression, keep_case or keeps_case(expression))
-        texts = [self._number(each, keep_case) for each in operands]
+        texts = [self._number(each, in_floats) for each in operands]
         if operator in ("min", "max"):
             return f"_extreme({operator}, {', '.join(texts)})"
         if operator in ("abs", "/"):
@@ -53,15 +54,15 @@ class Expressions:
             return f"-{texts[0]}"
         return f" {'==' if operator == '=' else operator} ".join(texts)
 
-    def _number(self, operand: Operand, keep_case: bool) -> str:
+    def _number(self, operand: Operand, in_floats: bool) -> str:
         if isinstance(operand, Expression):
-            return self.computed(operand, keep_case)
+            return self.computed(operand, False, in_floats)
         if isinstance(operand, Decimal):
-            return _exact(operand)
+            return literal(float(operand)) if in_floats else _exact(operand)
         if not isinstance(operand, Attribute):
             return f"_point({literal(operand)})"
         variable = self._variables[operand.name]
-        if operand.expression:
+        if operand.expression or in_floats:
             return variable
         return f"{'_exact' if operand.is_numeric else '_point'}({variable})"
 
@@ -116,7 +117,8 @@ class Expressions:
 
     def _bound(self, attribute: Attribute, sign: str, value: Value) -> tuple[str, str]:
         """A comparison's sign and its number, which is the author's constant if there is one."""
-        if attribute.expression:  # A constant is a float, and the value is a fraction.
+        if attribute.expression and not is_in_floats(attribute):
+            # A constant is a float, and the value is a fraction.
             return sign, _exact(Decimal(repr(value)))
         if attribute.is_numeric and (name := self._constant(attribute.name, value)):
             return sign, name

@@ -7,18 +7,19 @@ return None or raise, the rules have no answer.
 
 import ast
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import TypeAlias
 
-from logictree.formats.premises import with_premises
 from logictree.formats.python.function_flow import Step, is_test, steps_of
 from logictree.formats.python.function_source import Module, refusal
 from logictree.formats.python.function_tests import Test, Translator
 from logictree.formats.python.function_types import attributes_of
 from logictree.model.condition import Condition, anything, is_missing
-from logictree.model.expression import Expression, Operand, with_operands
+from logictree.model.expression import Expression, Operand, columns_of, with_operands
 from logictree.model.formula import FALSE, Compound, Formula, conditions_in, negation
 from logictree.model.nested import Branch, End, Question, branches_in, rules_from
+from logictree.model.reading import Reading
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Attribute, Kind, Schema, unused_name
 from logictree.model.values import Outcome
@@ -47,13 +48,19 @@ def read_function(content: bytes, source: str, decision: str | None = None) -> R
         module = Module(content)
         function = module.function(decision)
         steps = steps_of(function, module)
-        translator = Translator(attributes_of(function, steps))
-        root = _questions(steps, translator)
-        rules = rules_from(_schema(function.name, translator.attributes, root), root)
+        parameters = attributes_of(function, steps)
+        rules = _rules(function.name, steps, parameters)
+        rounded = columns_of(filter(_may_round, rules.schema.computed))
+        for each in rounded:
+            parameters[each.name] = replace(each, reading=Reading(floats=True))
+        return _rules(function.name, steps, parameters) if rounded else rules
     except LogicTreeError as error:
         raise error.prefixed(f"In {source}, ") from None
-    may_round = any(map(_may_round, rules.schema.computed))
-    return with_premises(rules, ["with arithmetic taken as exact"] if may_round else [])
+
+
+def _rules(name: str, steps: Sequence[Step], parameters: Mapping[str, Attribute]) -> RuleSet:
+    root = _questions(steps, Translator(parameters))
+    return rules_from(_schema(name, parameters, root), root)
 
 
 def _may_round(value: Operand) -> bool:

@@ -16,6 +16,7 @@ from logictree.formats.python.expressions import Expressions, literal, tuple_tex
 from logictree.logic.trees.numbering import leaves_by_rule
 from logictree.model.ensemble import Ensemble
 from logictree.model.expression import with_operands
+from logictree.model.floats import is_in_floats
 from logictree.model.formula import definitions_in
 from logictree.model.prediction import class_shares
 from logictree.model.probabilities import evident_positive, has_probabilities, is_class_weighted
@@ -185,9 +186,10 @@ def _assignment(attribute: Attribute, variables: dict[str, str], keep_case: bool
     """The lines that read one cell into its variable, or that compute it from earlier ones."""
     variable = variables[attribute.name]
     if attribute.expression:
-        return [
-            f"{variable} = {Expressions(variables, {}).computed(attribute.expression, keep_case)}"
-        ]
+        value = Expressions(variables, {}).computed(
+            attribute.expression, keep_case, is_in_floats(attribute)
+        )
+        return [f"{variable} = {value}"]
     arguments = ["row", literal(attribute.name)]
     if attribute.reading.missing:
         markers = dict.fromkeys(map(literal, [*attribute.blanks, *attribute.reading.missing]))

@@ -2,7 +2,8 @@
 
 Doubles would make 0.1 + 0.2 more than 0.3, and engines differ on how they divide. So each cell
 becomes an exact number, and a comparison is multiplied out: `debt / income > 0.45` is written as
-`20 * debt > 9 * income`, for a positive income.
+`20 * debt > 9 * income`, for a positive income. Only where the model's source computes in floats
+does the SQL do so too.
 """
 
 import math
@@ -23,6 +24,7 @@ from logictree.formats.sql.terms import Cell, Operation, Term, times
 from logictree.model.arithmetic import keeps_case
 from logictree.model.condition import Condition, RangeCondition, compare, is_missing
 from logictree.model.expression import (
+    FUNCTIONS,
     NEGATIVE,
     TEXT_TESTS,
     Expression,
@@ -31,6 +33,7 @@ from logictree.model.expression import (
     kind_of,
     written_out,
 )
+from logictree.model.floats import is_in_floats
 from logictree.model.schema import Attribute
 from logictree.model.values import plain_text
 
@@ -68,13 +71,13 @@ class ComputedColumn:
         return clause._replace(text=f"{sql_comment(str(condition))} {clause.text}")
 
     def _number_test(self, condition: RangeCondition) -> Clause:
-        value, spans = self._ratio(self._expression), []
+        value, spans = self._expression, []
         for span in condition.spans:
             bounds = condition.bounds(span)
             if len(bounds) == 2 and bounds[0][1] == bounds[1][1]:
                 bounds = [("=", bounds[0][1])]
             if bounds:
-                tests = [self._compared(value, sign, _constant(at)) for sign, at in bounds]
+                tests = [self._compared(value, sign, Decimal(repr(at))) for sign, at in bounds]
                 spans.append(joined("AND", tests))
         if condition.missing:
             return joined("OR", [*self._has_value(False), *spans])
@@ -88,12 +91,12 @@ class ComputedColumn:
                 blank = is_missing(attribute)
                 yield self._columns[attribute.name].test(~blank if wanted else blank)
         for divisor in dict.fromkeys(divisors_in(self._expression)):
-            yield self._compared(self._ratio(divisor), "<>" if wanted else "=", _constant(0))
+            yield self._compared(divisor, "<>" if wanted else "=", Decimal(0))
 
     def _holds(self) -> str:
         operator, (left, right) = self._expression.operator, self._expression.operands
         if kind_of(left) == "number":
-            return self._compared(self._ratio(left), operator, self._ratio(right))
+            return self._compared(left, operator, right)
         if kind_of(left) != "text":
             return f"{self._value(left)} {operator} {self._value(right)}"
         dialect = self._dialect
@@ -164,16 +167,30 @@ class ComputedColumn:
         limit = min(max(-low, high, 1), _USUAL_CELL) * scale
         return _Ratio(Fraction(1, scale), Cell(text, limit, is_signed=low < 0))
 
-    def _compared(self, left: _Ratio, sign: str, right: _Ratio) -> str:
-        _, *sides, _ = _on_one_bottom(left, right)
+    def _in_floats(self, operand: Operand) -> str:
+        """An operand in doubles, which needs no brackets."""
+        double = self._dialect.double
+        if isinstance(operand, Decimal):
+            return f"({double(float(operand))})"
+        if isinstance(operand, Attribute):
+            cell = self._columns[operand.name].name
+            return f"({double(1.0)} * {self._or_default(operand, cell, repr(operand.default))})"
+        assert isinstance(operand, Expression)
+        operator, texts = operand.operator, list(map(self._in_floats, operand.operands))
+        if operator in FUNCTIONS:
+            return f"{self._dialect.extremes.get(operator, 'ABS')}({', '.join(texts)})"
+        if operator == "/":
+            texts[1] = f"NULLIF({texts[1]}, 0)"
+        return f"(-{texts[0]})" if operator == NEGATIVE else f"({f' {operator} '.join(texts)})"
+
+    def _compared(self, left: Operand, sign: str, right: Operand) -> str:
+        if is_in_floats(self._expression):
+            return f"{self._in_floats(left)} {sign} {self._in_floats(right)}"
+        _, *sides, _ = _on_one_bottom(self._ratio(left), self._ratio(right))
         difference = Operation("-", tuple(sides))
         if not self._dialect.has_decimals and terms.usual_limit(difference) >= 2**63:
             return f"{terms.with_exact_sign(difference)} {sign} 0"
         return f" {sign} ".join(terms.spelt(side, self._dialect.extremes) for side in sides)
-
-
-def _constant(number: object) -> _Ratio:
-    return _Ratio(Fraction(repr(number)))
 
 
 def _unsigned(term: Term) -> Term:

@@ -2,13 +2,19 @@
 
 from logictree.formats.premises import RulesWithPremises
 from logictree.formats.queries import QueryRules
+from logictree.model.floats import is_in_floats
 from logictree.model.tree import Model
 
 
 def premises_of(*models: Model) -> list[str]:
     """What a verdict on these models takes for granted, as phrases for its own line."""
-    assuming = [model for model in models if isinstance(model, RulesWithPremises)]
-    return list(dict.fromkeys(premise for model in assuming for premise in model.premises))
+    premises = []
+    for model in models:
+        if isinstance(model, RulesWithPremises):
+            premises += model.premises
+        if any(map(is_in_floats, model.schema.computed)):
+            premises.append("with arithmetic taken as exact")
+    return list(dict.fromkeys(premises))
 
 
 def comparable(a: Model, b: Model, keep_case: bool = False) -> tuple[Model, Model]:
