@@ -258,8 +258,9 @@ def test_the_mortgage_policy_equals_its_sql(sql):
         "attribute a: number default 2.5\nattribute b: number or missing\nmin(a, b) + 0.1 > 0.3",
         'attribute a: {x, y} default y\na = `b` or b ends with "é%"',
         "attribute a: time\nattribute b: time or missing\na <= b",
+        "attribute a: number read with floats true\n2 / (a - 0.1) > abs(-a) or a * a >= 0.3",
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_awkward_arithmetic_equals_its_sql(sql, text):
     model = lt.parse_rules(text)
@@ -368,12 +369,55 @@ def test_two_columns_of_text_are_compared_as_the_rules_compare_them(sql):
         lt.diff(query, sql("CASE WHEN LOWER(author) <> LOWER(reviewer) THEN 'merge' END"))
 
 
-def test_a_division_of_declared_integers_is_refused(sql):
-    query = sql("CASE WHEN a / b > 2 THEN TRUE ELSE FALSE END")
-    assert "keeps the remainder" in str(lt.diff(query, lt.parse_rules("a / b > 2")))
-    integers = lt.parse_rules("attribute a: integer\nattribute b: integer\na / b > 2")
-    with pytest.raises(lt.LogicTreeError, match="divides integers"):
-        lt.diff(query, integers)
+@pytest.mark.parametrize("dialect", ["", "-- dialect: sqlite\n"])
+@pytest.mark.parametrize(
+    ("condition", "depends_on_types"),
+    [
+        *((each, True) for each in ("a / b > 2", "a / b >= 2.5", "a / b >= 0", "a / b * 2 >= 5")),
+        *((each, True) for each in ("COALESCE(a, 0.0) / b > 2", "a / (a / b) IS NULL")),
+        *((each, False) for each in ("a / b >= 2", "2.0 > a / b", "a / b <= -2", "a / b IS NULL")),
+        *((each, False) for each in ("1.0 * a / b > 2", "COALESCE(a / NULLIF(b, 0), 0) < 3")),
+    ],
+)
+def test_a_division_is_refused_just_where_its_remainder_counts(
+    sql, dialect, condition, depends_on_types
+):
+    text, rows = f"IIF({condition}, 1, 0)", list(itertools.product(range(-7, 8), [-2, 0, 2, 3]))
+    with closing(sqlite3.connect(":memory:")) as database:
+        query = f"SELECT {text} FROM (SELECT ? AS a, ? AS b)"
+        on_integers, on_reals = (
+            [database.execute(query, list(map(kind, row))).fetchone()[0] for row in rows]
+            for kind in (int, float)
+        )
+    assert (on_integers != on_reals) == depends_on_types
+    if depends_on_types:
+        with pytest.raises(lt.LogicTreeError, match=r"drops the remainder.*1\.0 \* a / b"):
+            sql(dialect + text)
+    else:
+        table = [{"a": a, "b": b} for a, b in rows]
+        assert lt.predict(sql(dialect + text), table).tolist() == on_integers
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "-- dialect: spark\nIF(a / b > 2, 1, 0)",
+        "IF(SAFE_DIVIDE(a, b) > 2, 1, 0)",
+        "-- dialect: postgres\nCASE WHEN a / POWER(b, 2) > 1 THEN 1 ELSE 0 END",
+    ],
+)
+def test_a_division_that_keeps_its_remainder_in_its_engine(sql, text):
+    assert answer(sql(text), a=5, b=2) == 1
+
+
+def test_like_needs_a_dialect_just_where_letter_case_counts(sql):
+    for condition in ("s LIKE 'A%'", "s NOT LIKE 'ab'", "LOWER(s) LIKE 'A%'"):
+        with pytest.raises(lt.LogicTreeError, match=r"ignores letter case.*-- dialect: postgres"):
+            sql(f"IIF({condition}, 1, 0)")
+    for dialect, expected in [("sqlite", 1), ("postgres", 0)]:
+        assert answer(sql(f"-- dialect: {dialect}\nIIF(s LIKE 'A%', 1, 0)"), s="a1") == expected
+    for condition in ("s LIKE '%1'", "UPPER(s) LIKE 'A%'", "s ILIKE 'A%'", "s::text LIKE 'a%'"):
+        assert answer(sql(f"IIF({condition}, 1, 0)"), s="a1") == 1
 
 
 def test_a_verdict_says_what_it_leaves_out(sql):

@@ -38,7 +38,7 @@ def engine():
 @pytest.fixture
 def load(tmp_path):
     def loaded(condition):
-        (tmp_path / "query.sql").write_text(case_of(condition))
+        (tmp_path / "query.sql").write_text(f"-- dialect: duckdb\n{case_of(condition)}")
         return lt.load(tmp_path / "query.sql")
 
     return loaded
@@ -90,7 +90,5 @@ def test_like_is_not_equivalent_to_like_on_trimmed_text(load):
         lt.equivalent(load("s LIKE 'a%'"), load("TRIM(s) LIKE 'a%'"))
 
 
-def test_a_verdict_says_how_it_reads_like(load):
-    found = lt.diff(load("s LIKE 'a%'"), load("LEFT(s, 1) = 'a'"))
-    assert not found.regions
-    assert "if LIKE minds letter case" in str(found)
+def test_like_minds_letter_case_in_the_dialect_that_is_named(load):
+    assert lt.equivalent(load("s LIKE 'a%'"), load("LEFT(s, 1) = 'a'"))

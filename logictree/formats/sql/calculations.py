@@ -86,6 +86,24 @@ def constant_of(term: Term) -> Any:
     return term.value if isinstance(term, Operand) and term.column is None else None
 
 
+def require_remainders_kept(node: Node, test: Calculation) -> None:
+    """Refuse a comparison whose answer turns on whether a division drops its remainder."""
+    left, bound = test.operands[0], constant_of(test.operands[1])
+    # A quotient reaches a whole number just when its whole part does, as in a / b >= 2.
+    is_whole = type(bound) in (int, float) and bound % 1 == 0 and bound != 0
+    is_immune = is_whole and test.operator in ((">=", "<") if bound > 0 else ("<=", ">"))
+    for part in parts_of(test):
+        if isinstance(part, Calculation) and part.may_truncate and not (is_immune and part is left):
+            raise unreadable(
+                node,
+                "has a division, which drops the remainder of integers in PostgreSQL, SQLite and "
+                "SQL Server",
+                "To keep it, write 1.0 * a / b, or open the file with `-- dialect: spark` or "
+                "`-- dialect: duckdb` if that is the engine. To drop it, compute the quotient as "
+                "a column.",
+            )
+
+
 def on_one_scale(first: Piece, second: Piece) -> tuple[int, Term, Term]:
     """A scale that two pieces share, and what each is on it."""
     if first.scale == second.scale == 1:
@@ -232,8 +250,8 @@ class Calculations:
                 continue
             scale, *sides = on_one_scale(first, second)
             term = _calculated(node, name, *sides)
-            if name == "/" and self._script.engine not in ("duckdb", "spark"):
-                term = _marked_if_whole(node, term)
+            if isinstance(node, exp.Div) and isinstance(term, Calculation):
+                term = term._replace(may_truncate=_may_truncate(node, self._script.engine))
             if isinstance(term, Calculation) and name != "/":
                 yield Piece(where, term, scale)
             elif name == "/" or scale == 1:
@@ -286,14 +304,18 @@ def _calculated(node: Node, name: str, *operands: Term) -> Term:
     raise unreadable(node, "is arithmetic that engines round differently", "Write its value.")
 
 
-def _marked_if_whole(division: Node, term: Term) -> Term:
-    """A quotient, marked unless a decimal point or a cast shows that it keeps its remainder."""
+def _may_truncate(division: Node, engine: str) -> bool:
+    """Whether nothing shows that a division keeps its remainder, as a decimal point would."""
     for part in division.walk(prune=lambda part: isinstance(part, exp.Predicate)):
-        if isinstance(part, exp.Literal) and part.is_number and not part.name.isdigit():
-            return term
+        # SQLite goes by each value's type, so COALESCE(a, 0.0) is an integer wherever a is.
+        is_fallback = isinstance(part.parent, exp.Coalesce | exp.Nullif) and engine != "postgres"
+        if part.is_number and not part.is_int and not is_fallback:
+            return False
         if isinstance(part, exp.Cast) and part.to.is_type(*exp.DataType.REAL_TYPES):
-            return term
-    return term._replace(may_truncate=True) if isinstance(term, Calculation) else term
+            return False
+        if isinstance(part, exp.Pow) and engine:  # In SQL Server, a power of an integer is one.
+            return False
+    return engine not in ("duckdb", "spark")
 
 
 def _keeps(cast: Node, term: Term, convert: Callable[[Operand], Operand | None]) -> bool:

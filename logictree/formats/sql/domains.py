@@ -9,7 +9,7 @@ from typing import Any
 from sqlglot import exp
 
 from logictree.formats.domains import bounded_to, divisors_in
-from logictree.formats.sql.calculations import Calculation, Term, constant_of, parts_of
+from logictree.formats.sql.calculations import Calculation, Term
 from logictree.formats.sql.operands import Operand
 from logictree.formats.sql.predicates import Atom, Truth, holds
 from logictree.formats.sql.script import Node, unreadable
@@ -25,10 +25,10 @@ from logictree.model.condition import (
     is_missing,
     one_of,
 )
-from logictree.model.expression import TEXT_TESTS, Expression, columns_of, kind_of
+from logictree.model.expression import TEXT_TESTS, Expression, kind_of
 from logictree.model.formula import all_of, any_of
 from logictree.model.schema import Attribute
-from logictree.model.values import name_text, plain_text, some_of
+from logictree.model.values import plain_text
 from logictree.runtime.errors import ModelError
 
 UNPADDED = "on text with no spaces around it"
@@ -97,7 +97,7 @@ class Domains:
         except ModelError as error:
             cause = f"cannot be computed: {str(error.cause).removesuffix('.')}"
             raise unreadable(node, cause) from None
-        self._record_premises(node, test, kind_of(left))
+        self._record_premises(test, kind_of(left))
         if true.attribute.expression and any(True for _ in divisors_in(true.attribute.expression)):
             self.premises["with a zero divisor taken to give NULL"] = None
         subject = test.operands[0]
@@ -121,39 +121,12 @@ class Domains:
         value: Any = term.value
         return Decimal(repr(value)) if type(value) in (int, float) else value
 
-    def _record_premises(self, node: Node, test: Calculation, kind: str) -> None:
+    def _record_premises(self, test: Calculation, kind: str) -> None:
         subjects = [each for each in test.operands if isinstance(each, Operand) and each.column]
         if kind == "text" and not all(each.trims for each in subjects):
             self.premises[UNPADDED] = None
-        for part in parts_of(test):
-            if not isinstance(part, Calculation) or part is test:
-                continue
+        if any(isinstance(each, Calculation) for each in test.operands):
             self.premises["with arithmetic taken as exact"] = None
-            if part.may_truncate and _minds_remainder(test, part):
-                self._require_fractions(node, test, part)
-
-    def _require_fractions(self, node: Node, test: Calculation, division: Calculation) -> None:
-        """Take a division to keep its remainder, unless there is a sign that it drops it."""
-        quotient = self._operand(division)
-        assert isinstance(quotient, Expression)
-        columns = columns_of(quotient.attributes)
-        names = some_of([name_text(each.name) for each in columns])
-        remedy = "To keep it, write 1.0 * a / b. To drop it, compute the quotient as a column."
-        if all(each.kind != "number" for each in columns):
-            cause = "divides integers, which drops the remainder in PostgreSQL and SQLite"
-            raise unreadable(node, cause, remedy)
-        # As in age / 10 = 3, which is how a whole quotient is tested.
-        if test.operator == "=" and type(constant_of(test.operands[1])) is int:
-            cause = "has a division, which drops the remainder of integers in PostgreSQL and SQLite"
-            raise unreadable(node, cause, remedy)
-        self.premises[f"if dividing {names} keeps the remainder (on integers it may not)"] = None
-
-
-def _minds_remainder(test: Calculation, division: Calculation) -> bool:
-    """Whether dropping a remainder could change a test. It cannot change `a / b >= 2`."""
-    left, bound = test.operands[0], constant_of(test.operands[1])
-    is_floor = test.operator in (">=", "<") and type(bound) is int and bound > 0
-    return not (left is division and is_floor)
 
 
 def _same_flags(*flags: Any) -> Truth:

@@ -37,21 +37,25 @@ class TextTest(NamedTuple):
     part: str
     is_negated: bool = False
 
-    def ignores_case(self, script: Script) -> bool:
-        """Whether the test itself ignores letter case. In standard SQL, LIKE does not."""
-        if not isinstance(self.node, exp.Like) or script.engine != "sqlite":
+    def ignores_case(self, subject: Operand, script: Script) -> bool:
+        """Whether the test itself ignores letter case; an error if only the engine could say."""
+        if not isinstance(self.node, exp.Like):
             return isinstance(self.node, exp.ILike)
-        if not self.part.isascii():
-            raise unreadable(self.node, "ignores the case of only some letters in SQLite")
-        return True
-
-    def depends_on_engine(self, subject: Operand, script: Script) -> bool:
-        """Whether it is a LIKE that would have other answers in an engine that ignores case."""
-        # No engine that has :: or this collation does.
-        if script.engine or script.has_double_colons or subject.collation == "C":
-            return False
-        has_letters = isinstance(self.node, exp.Like) and self.part.lower() != self.part.upper()
-        return has_letters and not _fits_folding(subject, self.part)
+        if script.engine == "sqlite":
+            if not self.part.isascii():
+                raise unreadable(self.node, "ignores the case of only some letters in SQLite")
+            return True
+        # In every engine that has :: or this collation, letter case counts.
+        is_settled = script.engine or script.has_double_colons or subject.collation == "C"
+        has_letters = self.part.lower() != self.part.upper()
+        if has_letters and not is_settled and not _fits_folding(subject, self.part):
+            raise unreadable(
+                self.node,
+                "ignores letter case in SQLite, MySQL and SQL Server, but not in other engines",
+                "If letter case counts, open the file with `-- dialect: postgres`, or name duckdb "
+                "or spark. If not, put the column in LOWER and the pattern in lower case.",
+            )
+        return False
 
 
 def _fits_folding(subject: Operand, part: str) -> bool:

@@ -17,6 +17,7 @@ from logictree.formats.sql.calculations import (
     Term,
     constant_of,
     on_one_scale,
+    require_remainders_kept,
 )
 from logictree.formats.sql.operands import Operand, as_date, coalesced, operand
 from logictree.formats.sql.patterns import PATTERN_TESTS, TextTest, compared_part, text_test
@@ -79,8 +80,6 @@ class Columns(Protocol):
 
     is_survey: bool
     """Whether it only records how they are used, so that its answers mean nothing."""
-    premises: dict[str, None]
-    """What was taken for granted in the conditions so far."""
 
     def passing(self, atom: Atom) -> Condition:
         """The values, other than NULL, on which an atom holds."""
@@ -133,7 +132,9 @@ class Predicates:
         """Where a term, which is part of `node`, is not NULL."""
         if isinstance(term, Operand):
             return negation(self._is_null(node, term))
-        signed = self._columns.computed(node, Calculation(">", (term, Operand(value=0))))
+        test = Calculation(">=", (term, Operand(value=1)))  # Any bound will do.
+        require_remainders_kept(node, test)
+        signed = self._columns.computed(node, test)
         return any_of([signed.true, signed.false])
 
     def _plain_truth(self, node: Node) -> Truth:
@@ -203,7 +204,9 @@ class Predicates:
             left, sign, right = right, sign.translate(_MIRRORED), left
         if isinstance(left, Operand) and isinstance(right, Operand) and right.column is None:
             return self._atom(node, left, sign, [right])
-        return self._columns.computed(node, Calculation(sign, (left, right)))
+        test = Calculation(sign, (left, right))
+        require_remainders_kept(node, test)
+        return self._columns.computed(node, test)
 
     def _among(self, node: Node, subject: Node, listed: list[Node]) -> Truth:
         simple, others = operand(subject, self.script), [operand(e, self.script) for e in listed]
@@ -218,11 +221,9 @@ class Predicates:
             if not isinstance(term, Operand):
                 raise unreadable(node, "matches a number against a pattern")
             name, sought = test.operator, test.part
-            if test.depends_on_engine(term, self.script):
-                self._columns.premises["if LIKE minds letter case (in SQLite it does not)"] = None
             if {"starts with": sought[:1], "ends with": sought[-1:]}.get(name) == " ":
                 raise unreadable(node, "tests for padding, which no proof covers")
-            if test.ignores_case(self.script):
+            if test.ignores_case(term, self.script):
                 term, sought = term._replace(steps=(*term.steps, str.lower)), sought.lower()
             if name == "=":
                 found = self._atom(node, term, "=", [Operand(value=sought)])

@@ -71,7 +71,6 @@ class Survey:
 
     def __init__(self, names: Names, script: Script) -> None:
         self._names, self._script = names, script
-        self.premises: dict[str, None] = {}
         self.uses: dict[str, Uses] = {}
         self.pairs: list[tuple[str, str]] = []
         """Columns that must be of one kind."""
