@@ -243,10 +243,24 @@ def test_refusals_name_their_cause(loaded, text, cause):
         loaded(text, ".dmn")
 
 
-def test_an_expression_that_is_not_read_is_a_column(loaded):
-    with pytest.warns(lt.LogicTreeWarning, match="Give it as a column"):
-        rules = loaded(document(decision("t", ["count(a)"], [[">0", 1], ["<=0", "null"]])), ".dmn")
-    assert [answer(rules, **{"count(a)": value}) for value in (1, 0)] == [1, None]
+@pytest.mark.parametrize(
+    "expression",
+    ["count(a)", "floor(a)", "a ** 2", "a % 2", "a.year", "if a then b else c", "a ? 1 : 0", "!a"],
+)
+def test_an_expression_that_is_not_computed_stops_until_it_is_made_a_column(loaded, expression):
+    def table(text):
+        return document(decision("t", [text, "a"], [[">0", "-", 1], ["<=0", "-", "null"]]))
+
+    with pytest.raises(ModelError, match="put the expression in backticks"):
+        loaded(table(expression), ".dmn")
+    rules = loaded(table(f"`{expression}`"), ".dmn")
+    assert [answer(rules, a=None, **{expression: value}) for value in (1, 0)] == [1, None]
+
+
+def test_a_name_less_a_number_is_computed(loaded):
+    rows = [[">0", "-", '"in"'], ["<=0", "-", '"out"']]
+    rules = loaded(document(decision("t", ["a-1", "a"], rows)), ".dmn")
+    assert [answer(rules, a=a) for a in (2, 1)] == ["in", "out"]
 
 
 @pytest.mark.parametrize(

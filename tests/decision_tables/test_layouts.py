@@ -88,6 +88,48 @@ def test_the_output_settles_which_way_the_rules_run(loaded):
     assert list(loaded(text, outputs="Basic").schema) == ["Factor", "Gold"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "tier,gold,tin\nzone,eu,us\noffer,lounge,voucher\n",
+        "tier,gold,tin\noffer,10,5\n",
+        "tier,gold,tin,lead\nzone,eu,eu,us\noffer,lounge,voucher,nothing\n",
+        "tier,gold,tin,lead\nkg,<2,>=2,-\nmember,yes,no,no\noffer,lounge,voucher,nothing\n",
+        "doors,2,4,5\nmember,Y,N,N\noffer,lounge,voucher,nothing\n",
+        "Policy,Ash,Birch\ntier,gold,tin\noffer,lounge,voucher\n",
+    ],
+)
+def test_a_first_row_that_may_be_a_condition_stops_until_the_rules_are_numbered(loaded, text):
+    with pytest.raises(ModelError, match=r"stand in (rows or in )?columns"):
+        loaded(text)
+    lines = [line.split(",") for line in text.splitlines()]
+    numbers = "".join(f",R{at}" for at in range(1, len(lines[0])))
+    rules = loaded(f"Conditions{numbers}\n{text}")
+    assert [*rules.schema, rules.schema.target.name] == [line[0] for line in lines]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "tier,zone,result\ngold,eu,lounge\ntin,us,voucher\n",
+        "country,zone,carrier\nuk,eu,van\nfr,eu,rail\nus,world,air\n",
+        "status,country,allowed\nbanned,-,no\nnew,us,review\nold,-,yes\n",
+        "tier,member,offer\ngold,yes,lounge\ntin,no,voucher\n",
+        "code,zone,way\n" + "".join(f"c{at}x,z{at}x,w{at}x\n" for at in range(9)),
+    ],
+)
+def test_words_in_rows_load_with_no_question(loaded, text):
+    assert list(loaded(text).schema) == text.split(",")[:2]
+
+
+@pytest.mark.parametrize("header", ["Week,Ash,Birch,Elm,Oak", ",R1,R2,R3,R4"])
+@pytest.mark.parametrize("order", [(1, 2, 3, 4), (1, 2, 3, 4, 0)])
+def test_rules_in_columns_need_their_names_down_the_left(loaded, header, order):
+    rows = [header, "sky,sun,sun,rain,rain", "day,work,free,work,free", "plan,bike,swim,bus,read"]
+    with pytest.raises(ModelError, match="no first column names the conditions"):
+        loaded("\n".join(",".join(row.split(",")[at] for at in order) for row in rows))
+
+
 def test_a_lookup_table_in_two_rows_is_not_taken_for_one_rule(loaded):
     text = "tier,gold,silver,tin\ndiscount,10,5,0\n"
     with pytest.raises(ModelError, match="in rows or in columns"):

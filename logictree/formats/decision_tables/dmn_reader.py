@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 import networkx as nx
 
-from logictree.formats.decision_tables.cells import feel_cell, feel_value
+from logictree.formats.decision_tables.cells import feel_cell, feel_value, shown
 from logictree.formats.decision_tables.dmn_writer import EXTENSION
 from logictree.formats.decision_tables.engine_cells import as_read, restored
 from logictree.formats.decision_tables.feel import computation
@@ -40,8 +40,15 @@ _LOGIC = (
     *("literalExpression", "context", "invocation", "relation", "list", "functionDefinition"),
     *("conditional", "filter", "for", "every", "some"),
 )
-_OPERATION = re.compile(r"[+*/<>=(\[\"]|^-|\s-|-\s|\s(?:and|or|in)\s")
+_OPERATION = re.compile(
+    r"[+*/<>=(\[{\"]|^[-!]|\s-|-\s|\s(?:and|or|in|then|instance of)\s|&&|\|\|"
+    r"|\?.*:|% ?\d|^(?:true|false|null|[\d.]+)$"
+)
 _LOWERED = re.compile(r"lower case\(\s*([\w. ]+?)\s*\)")
+_AS_A_COLUMN = (
+    "To supply its value yourself, as a column that is independent of the others, put the "
+    "expression in backticks."
+)
 _Source: TypeAlias = tuple[DecisionTable, int]
 _Read = TypeVar("_Read")
 
@@ -73,6 +80,7 @@ class _Document:
             each.get("name", ""): each.get("typeRef") for each in root.findall("*/variable")
         }
         self._given = {each.get("id"): _name(each) for each in root.findall("inputData")}
+        self._tested = set(map(_expression, root.findall("decision/decisionTable/input")))
         by_id = {each.get("id"): each for each in self._decisions}
         self._needs: nx.DiGraph[Element] = nx.DiGraph()
         self._needs.add_nodes_from(self._decisions)
@@ -240,11 +248,23 @@ class _Document:
                     f"Name one, as in {found[0][0].name}.{variable}.",
                 )
             return replace(column, source=found[0])
-        # Without spaces, loan-amount is one name, unless its parts are names too.
-        is_operation = _OPERATION.search(text) or columns.keys() >= set(text.split("-"))
-        if is_operation and variable == text and text not in columns:
+        if variable != text or text in columns:
+            return column
+        owner = text.rpartition(".")[0]
+        is_value = owner in self._tested or owner in sources or self._is_plain(owner)
+        if is_value and self._path_type(text) is None:
+            cause = f"{shown(text)} is a property of {name_text(owner)}, which is not computed."
+            raise ModelError(cell_place(table, name, None) + cause, _AS_A_COLUMN)
+        # Without spaces, loan-amount is one name, unless its parts are names or numbers.
+        is_difference = all(part in columns or part.isdigit() for part in text.split("-"))
+        if _OPERATION.search(text) or is_difference:
             return self._computed(table, column, text, sources, columns)
         return column
+
+    def _is_plain(self, variable: str) -> bool:
+        """Whether a variable is declared as one value, such as a date, and not as a structure."""
+        types = self._ancestry(self._path_type(variable))
+        return any(_KINDS.get(_base_type(each).lower()) for each in types)
 
     def _computed(
         self,
@@ -254,7 +274,7 @@ class _Document:
         sources: Mapping[str, list[_Source]],
         columns: Mapping[str, str],
     ) -> Column:
-        """The input with its expression or, if that cannot be read, as a column of its own."""
+        """The input with its expression, or an error if that is not one that can be computed."""
         try:
             found = computation(text, columns)
             names = dict.fromkeys(each.name for each in found.variables)
@@ -264,12 +284,9 @@ class _Document:
             computed = replace(column, computation=found, operands=tuple(operands))
             inputs = inputs_of([DecisionTable(table, "any", [computed], [], [])])
             found.value({name: each.attribute for name, each in inputs.items()}, None)
-        except ModelError:
-            note(
-                f"The input {name_text(text)} is an expression that is not computed here.",
-                "Give it as a column of that name.",
-            )
-            return column
+        except ModelError as error:
+            cause = cell_place(table, column.name, None) + error.cause
+            raise ModelError(cause, _AS_A_COLUMN) from None
         if needed := next((name for name in names if name in sources), None):
             raise ModelError(
                 f"{cell_place(table, column.name, None)}it computes with the result of another "

@@ -8,7 +8,6 @@ from itertools import zip_longest
 from logictree.formats.decision_tables.rule_columns import (
     ACTIONS,
     CONDITIONS,
-    RULE_NAME,
     numbered_prefix,
     section_word,
     turned_sheet,
@@ -118,11 +117,6 @@ def sheet_of(records: Sequence[Record], merged: Iterable[Span], wanted: Collecti
     has_tests = len(names) > 2 and all(look_of(name) in ("number", "test") for name in names[1:])
     is_grid = has_tests or "\\" in names[0]
     is_labelled = any(map(HIT_HEADER.fullmatch, names))
-    if not is_labelled and sum(bool(RULE_NAME.fullmatch(name)) for name in names) > 2:
-        raise ModelError(
-            "its rules seem to stand in columns, but no first column names the conditions.",
-            "Put the name of each condition and action at the start of its row.",
-        )
     if not (is_grid or is_labelled) and looks_like_data(names, list(map(row_texts, body[:150]))):
         raise ModelError(
             f"row {header.line} looks like a rule, not like a header.",

@@ -1,6 +1,5 @@
 """Which of a sheet's columns are inputs, which are outputs, and which only hold remarks."""
 
-import math
 import re
 from collections.abc import Sequence
 from itertools import takewhile
@@ -13,7 +12,11 @@ from logictree.formats.decision_tables.sheet import (
     REMARKS,
     Sheet,
     SheetColumn,
+    are_distinct,
+    has_every_combination,
+    is_any,
     look_of,
+    plain_values,
 )
 from logictree.formats.decision_tables.table import QuotingError
 from logictree.formats.decision_tables.truth import (
@@ -120,16 +123,12 @@ def _last_outputs(columns: Sequence[SheetColumn], has_bands: bool) -> list[Sheet
     marks = next((at for at, each in enumerate(columns) if is_marks(each)), 0)
     while marks > 1 and columns[marks - 1].looks == {"mark"}:
         marks -= 1  # An action that every rule takes.
-    if all(map(has_only_marks, columns[marks:])) and _are_distinct(columns[:marks]):
+    if all(map(has_only_marks, columns[marks:])) and are_distinct(
+        [e.texts for e in columns[:marks]]
+    ):
         return columns[marks:]
     numbered = [each for each in columns[1:] if _NUMBERED_OUTPUT.fullmatch(each.name)]
     return numbered if numbered and numbered == columns[-len(numbered) :] else columns[-1:]
-
-
-def _are_distinct(columns: Sequence[SheetColumn]) -> bool:
-    """Whether no two rules have the same cells in these columns."""
-    rules = list(zip(*(each.texts for each in columns), strict=True))
-    return bool(columns) and len(set(rules)) == len(rules)
 
 
 def _are_remarks(column: SheetColumn, inputs: Sequence[SheetColumn]) -> bool:
@@ -141,10 +140,11 @@ def _are_remarks(column: SheetColumn, inputs: Sequence[SheetColumn]) -> bool:
     is_prose = len(set(filled)) == len(filled) and sum(words) >= _PROSE_WORDS * len(filled)
     # With no name and only amounts beside it, it is the side of a grid.
     is_side = not named and all(each.looks == {"number"} for each in inputs)
-    if is_prose and _are_distinct(inputs) and not is_side:
+    is_needed = not are_distinct([each.texts for each in inputs])
+    if is_prose and not is_needed and not is_side:
         return True
     has_tests = "test" in column.looks or len(words) < len(filled)
-    if not named or (has_tests and not _are_distinct(inputs)) or not inputs:
+    if not named or (has_tests and is_needed) or not inputs:
         return False
     raise QuotingError(
         f"the column {column.name} may hold remarks or be an input.",
@@ -175,13 +175,6 @@ def with_all_outputs(roles: Roles, target: str | None, unit: str) -> Roles:
         name,
         Option("outputs", every[len(doubted) :]),
     )
-    if is_grid and all(each.looks <= {"truth", "any"} for each in inputs[1:]):
-        raise ModelError(
-            "its rules may stand in rows or in columns.",
-            Phrase("For rules in columns, use {}. ", Option("outputs", inputs[0].texts[-1]))
-            + "For rules in rows: "
-            + remedy,
-        )
     if is_grid:
         raise ModelError(
             "it looks like a price grid or a Karnaugh map, with one input down the side and "
@@ -225,47 +218,31 @@ def _first_determined(inputs: Sequence[SheetColumn], are_bits: bool) -> int:
             return 0
         if not groups:
             before, after = inputs[:at], inputs[at:]
+            has_values = len(plain_values(after[0].texts)) > 1
             if are_bits:
-                return at if len(_values(after[0])) > 1 or not _has_any(after[0]) else 0
+                return at if has_values or not _has_any(after[0]) else 0
             are_plain = not any(_has_any(each) or "test" in each.looks for each in after)
-            is_complete = all(each.is_band for each in before) or (at > 1 and _is_complete(before))
-            return at if are_plain and is_complete and len(_values(after[0])) > 1 else 0
+            is_complete = all(each.is_band for each in before) or (
+                at > 1 and has_every_combination([each.texts for each in before])
+            )
+            return at if are_plain and is_complete and has_values else 0
     return 0
-
-
-def _is_any(text: str) -> bool:
-    return look_of(text) in ("any", "mark")
 
 
 def _has_any(column: SheetColumn) -> bool:
     return not column.looks.isdisjoint(("any", "mark"))
 
 
-def _values(column: SheetColumn) -> set[str]:
-    return {text for text in set(column.texts) if not _is_any(text)}
-
-
 def _parts(group: list[int], column: SheetColumn) -> list[list[int]]:
     """Some rules, sorted by the value that each matches. One for any value is in every part."""
     parts: dict[str, list[int]] = {}
     for rule in group:
-        parts.setdefault("" if _is_any(column.texts[rule]) else column.texts[rule], []).append(rule)
+        parts.setdefault("" if is_any(column.texts[rule]) else column.texts[rule], []).append(rule)
     shared = parts.pop("", [])
     # With many values and many dashes, the copies would take the square of the rules.
     if not parts or len(parts) * len(shared) > 8 * len(group):
         return [group]
     return [part + shared for part in parts.values()]
-
-
-def _is_complete(columns: Sequence[SheetColumn]) -> bool:
-    """Whether rules that never overlap match every combination of these columns' values."""
-    sizes = [len(_values(each)) for each in columns]
-    rules = zip(*(each.texts for each in columns), strict=True)
-    matched = sum(
-        math.prod(size for size, text in zip(sizes, rule, strict=True) if _is_any(text))
-        for rule in rules
-    )
-    return min(sizes) > 1 and matched == math.prod(sizes)
 
 
 def _holds_amounts(column: SheetColumn, inputs: Sequence[SheetColumn]) -> bool:

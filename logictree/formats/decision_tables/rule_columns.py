@@ -1,23 +1,29 @@
 """Rules that stand in columns, with the conditions down the side: telling them, and turning them.
 
-The evidence is, from the strongest down: an output that the user names, a heading such as
-`Actions`, a header such as R1, R2, R3, and the direction in which the cells are alike.
+What the user or the table says comes first: a named output, a heading such as `Actions`, or a
+header such as R1, R2, R3. Failing that, the cells of one input are alike and repeat, so they lie
+in the direction in which they do. A table that reads as well either way is refused.
 """
 
-import math
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from logictree.formats.decision_tables.sheet import (
     ELSE,
     HIT_HEADER,
     HIT_LETTERS,
     REMARKS,
+    Lines,
     Sheet,
     Span,
+    are_distinct,
+    has_every_combination,
+    is_any,
     labelled_sheet,
     look_of,
+    plain_values,
     row_texts,
 )
 from logictree.model.spellings import loose
@@ -31,16 +37,16 @@ ACTIONS = re.compile(
     rf"(?:(?:expected )?(?:action|output|outcome|result|effect)s?(?: ?/ ?\w+)?|then){_STUB}",
     re.IGNORECASE,
 )
-RULE_NAME = re.compile(r"(?:rule|tc|test case) ?\d+", re.IGNORECASE)
 
+_RULE_NAME = re.compile(r"(?:rule|tc|(?:test )?case) ?\d+|R\d+", re.IGNORECASE)
 _OTHERWISE = (ELSE, "otherwise")
 _CORNER = re.compile(r"(?:conditions|causes|inputs|rules)(?:\W.*)?|condition ?[/\\&].+", re.I)
 _SIDE_NAME = re.compile(r"(?:factor|attribute|variable|parameter|question)s?|criteri(?:a|on)", re.I)
 _RULE_PREFIX = re.compile(r"(?:r|rule|t|tc|test|(?:test ?)?case|scenario|col|column|combination)?")
 _LETTERED_RULE = re.compile(r"(?:rule|case|test|scenario) [a-z]{1,3}", re.IGNORECASE)
 _RULE_COUNT = re.compile(r"(?:rule|column) count|check ?sum|combinations\b.*", re.IGNORECASE)
-
-_Lines: TypeAlias = Sequence[Sequence[str]]
+_MOST_CONDITIONS = 8
+"""More rows than this, with no value twice in any of them, are no conditions."""
 
 
 def turned_sheet(
@@ -115,7 +121,9 @@ def _are_entries(texts: Sequence[str]) -> bool:
 def _first_rule_column(records: Sequence[Record], outputs: set[str]) -> int | None:
     """Where the rules start if they stand in columns, with the conditions down the side."""
     header, *body = map(row_texts, records[:SAMPLE_ROWS])
-    if len(header) < 3 or not body or RULE_NAME.fullmatch(header[0]):
+    has_declarations = HIT_HEADER.fullmatch(header[0]) and "type" in (loose(r[0]) for r in body)
+    rows = [row for row in body if not section_word(row, header)]
+    if len(header) < 3 or not rows or has_declarations:
         return None
     starts = (
         at
@@ -123,84 +131,109 @@ def _first_rule_column(records: Sequence[Record], outputs: set[str]) -> int | No
         if numbered_prefix(header[at:]) is not None or _are_entries(header[at:])
     )
     start = next(starts, 2 if not any(header[:2]) else 1)
-    rows = [row for row in body if not section_word(row, header)]
     at = _stub_place(rows, start)
-    stubs = [row[at] for row in rows]
-    are_names = 2 * sum(look_of(stub) == "text" or stub.isalpha() for stub in stubs) > len(stubs)
-    has_declarations = HIT_HEADER.fullmatch(header[0]) and "type" in (loose(r[0]) for r in body)
-    if not are_names or has_declarations or len(set(stubs)) < min(len(stubs), 2):
-        return None
-    has_actions = any(ACTIONS.fullmatch(section_word(row, header)) for row in body)
-    entries = [row[start:] for row in rows]
+    stubs, entries = [row[at] for row in rows], [row[start:] for row in rows]
     at_side, on_top = (not outputs.isdisjoint(map(loose, names)) for names in (stubs, header))
-    if has_actions or (at_side and not on_top):
-        return start
-    if on_top and not at_side:
+    has_actions = any(ACTIONS.fullmatch(section_word(row, header)) for row in body)
+    if on_top and not (at_side or has_actions):
         return None
-    return start if _reads_down(header, start, stubs, entries) else None
+    if _may_name_conditions(stubs) and numbered_prefix(sorted(header[:2])) is None:
+        if has_actions or (at_side and not on_top) or _has_rule_header(header, start, rows):
+            return start
+        if len(set(stubs)) == len(stubs) and set(stubs).isdisjoint(_values_in(entries)):
+            return start if _cells_run_across(header, start, stubs, entries) else None
+    if not on_top:
+        _refuse_unnamed_conditions(header, rows)
+    return None
 
 
-def _reads_down(header: Sequence[str], start: int, stubs: Sequence[str], entries: _Lines) -> bool:
-    """Whether each column from `start` on is a rule, or an error if it may well be either way."""
-    names, looks = header[start:], {look_of(text) for row in entries for text in row}
-    has_stub_corner = any(map(_CORNER.fullmatch, header[:start]))
-    # A lone `condition` may also name an input, as of goods that are new or used.
-    says_conditions = has_stub_corner or bool(CONDITIONS.fullmatch(header[0]))
-    ends_with_action = _is_outcome(stubs[-1])
+def _may_name_conditions(stubs: Sequence[str]) -> bool:
+    """Whether the cells down the side are mostly words, and not all the same one."""
+    words = sum(look_of(stub) == "text" or _is_letter(stub) for stub in stubs)
+    return 2 * words > len(stubs) and len(set(stubs)) >= min(len(stubs), 2)
+
+
+def _has_rule_header(header: Sequence[str], start: int, rows: Lines) -> bool:
+    """Whether the header counts off rules, as R1, R2 or Case A, Case B do, and heads no grid."""
+    names, looks = header[start:], {look_of(text) for row in rows for text in row[start:]}
+    if all(map(_LETTERED_RULE.fullmatch, names)):
+        return looks != {"number"}
     prefix = numbered_prefix(names)
-    if prefix is not None and _RULE_PREFIX.fullmatch(prefix):
-        # Plain amounts under Test 1 and Test 2, or plain words under 1 and 2, make a grid.
-        is_grid = looks == {"number"} or (looks == {"text"} and not prefix)
-        if says_conditions or ends_with_action or not is_grid:
-            return True
-    if all(map(_LETTERED_RULE.fullmatch, names)) and looks != {"number"}:
-        return True
-    if len(set(stubs)) < len(stubs) or numbered_prefix(stubs) is not None:
+    if prefix is None or not _RULE_PREFIX.fullmatch(prefix):
         return False
-    has_last_test = any(look_of(row[-1]) == "test" for row in entries)
-    if _are_entries(names) or (ends_with_action and (_names_side(header[0]) or has_last_test)):
-        return True
-    if looks <= {"truth", "mark", "any"} and (says_conditions or _has_every_combination(entries)):
-        return True
-    # One input's cells look alike, so they lie in the direction in which looks do not mix.
-    # Among single letters, such as grades, an F is no truth value.
-    if _mixed_share([[] if all(map(_is_letter, row)) else row for row in entries]) >= 0.25:
-        return False
-    has_entries = not looks.isdisjoint(("truth", "test")) or any(row[-1] == "-" for row in entries)
-    if has_stub_corner or (has_entries and _RULE_PREFIX.fullmatch(header[0].lower())):
-        return True
-    if _mixed_share(list(zip(*entries, strict=True))) > 0.5:
-        return True
-    return _words_read_down(header, start, stubs[-1], entries)
+    # Plain amounts under Test 1 and Test 2, or plain words under 1 and 2, make a grid.
+    is_grid = looks == {"number"} or (looks == {"text"} and not prefix)
+    says_conditions = _CORNER.fullmatch(header[0]) or CONDITIONS.fullmatch(header[0])
+    return not is_grid or bool(says_conditions) or _is_outcome(rows[-1][start - 1])
 
 
-def _words_read_down(header: Sequence[str], start: int, last_stub: str, entries: _Lines) -> bool:
-    """As `_reads_down`, for cells that all look alike, by where their words are repeated."""
-    is_lookup = len(entries) == 1 and len(entries[0]) > 2 and "test" not in map(look_of, entries[0])
-    if _has_no_header(header, start, entries):
-        entries = [header[start:], *entries]
-    conditions, prefix = entries[:-1], numbered_prefix(header[start:]) or ""
-    # The header may hint at columns, by a series such as Option 1, Option 2 or by its first word,
-    # and so may a last row called Result, or one row alone, as in a lookup table.
-    is_series = len(prefix) > 2 and not _is_outcome(prefix)
-    has_corner = CONDITIONS.fullmatch(header[0]) or _SIDE_NAME.fullmatch(header[0])
-    is_sideways = has_corner or _is_outcome(last_stub) or is_lookup
-    has_hint = is_series or (is_sideways and not _is_outcome(header[-1]))
-    if _words_run_across(entries):
-        are_own_words = _are_apart(conditions) or _has_every_combination(entries)
-        if _are_distinct(conditions) and (are_own_words or _names_side(header[0])):
-            return True
-    elif not (has_hint and conditions and any(map(_words, entries))):
+def _cells_run_across(
+    header: Sequence[str], start: int, stubs: Sequence[str], entries: Lines
+) -> bool:
+    """Whether each row of `entries` is one input or output, or an error if nothing tells."""
+    names, columns = header[start:], list(zip(*entries, strict=True))
+    looks = {look_of(text) for row in entries for text in row}
+    if numbered_prefix(stubs) is not None:
+        return False
+    if _are_entries(names):
+        return True
+    # The cells of one input are of one sort, such as numbers.
+    lead = _odd_cells(columns) - _odd_cells(entries)
+    if lead < 0 or 2 * lead > len(columns):
+        return lead > 0
+    # A lone `condition` may also name an input, as of goods that are new or used.
+    are_truths = looks <= {"truth", "mark", "any"}
+    has_corner = _CORNER.fullmatch(header[0]) or (are_truths and CONDITIONS.fullmatch(header[0]))
+    says_across = bool(has_corner) or _is_outcome(stubs[-1])
+    if says_across != _is_outcome(names[-1]):
+        return says_across
+    # `roles` refuses a price grid, and marks alone are actions with no condition among them.
+    if (looks == {"number"} and entries[1:]) or (looks <= {"mark", "any"} and header[0]):
+        return False
+    rows = [names, *entries] if _holds_entries(names) and all(names) else entries
+    if _is_full_table(rows) or _has_own_values(rows):
+        return True
+    if not are_truths and _reads_in_rows(header, start, entries):
         return False
     raise ModelError(
         "its rules may stand in rows or in columns, or it is a grid.",
         Phrase(
             "Name the output: {} for rules in columns, {} for rules in rows. Give each cell of a "
             "grid a row of its own.",
-            Option("outputs", last_stub),
+            Option("outputs", stubs[-1]),
             Option("outputs", header[-1]),
         ),
     )
+
+
+def _reads_in_rows(header: Sequence[str], start: int, entries: Lines) -> bool:
+    """Whether the header can name inputs, and the cells below it do not fit rules in columns."""
+    names, columns = header[start:], list(zip(*entries, strict=True))
+    if _holds_entries(names) or not _values_in(entries).isdisjoint(names):
+        return False
+    if not _may_be_output(entries[-1]):
+        return True
+    is_long = len(entries) > _MOST_CONDITIONS
+    has_hint = _names_side(header[0]) or len(numbered_prefix(names) or "") > 2
+    repeats_down = _repeats(columns) > 2 * _repeats(entries)
+    return (repeats_down and (is_long or not has_hint)) or (is_long and not _repeats(entries))
+
+
+def _refuse_unnamed_conditions(header: Sequence[str], rows: Lines) -> None:
+    """Refuse what looks like rules in columns whose column of names is missing or out of place."""
+    is_counted = sum(bool(_RULE_NAME.fullmatch(name)) for name in header) > 2
+    is_emptied = not (any(row[0] for row in rows) or REMARKS.fullmatch(header[0]))
+    # The names may be gone, or stand in the last column.
+    runs_across = _has_own_values(rows) or _has_own_values([row[:-1] for row in rows])
+    if (is_counted or is_emptied or runs_across) and not _is_outcome(header[-1]):
+        raise ModelError(
+            "its rules seem to stand in columns, but no first column names the conditions.",
+            Phrase(
+                "Put the name of each condition and action at the start of its row or, for rules "
+                "in rows, use {}.",
+                Option("outputs", header[-1]),
+            ),
+        )
 
 
 def _is_outcome(name: str) -> bool:
@@ -211,70 +244,91 @@ def _is_letter(text: str) -> bool:
     return len(text) == 1 and text.isalpha()
 
 
-def _words(line: Iterable[str]) -> set[str]:
-    return {text for text in line if look_of(text) in ("text", "truth")}
-
-
-def _are_apart(lines: _Lines) -> bool:
-    """Whether no word is in two of the lines."""
-    words = list(map(_words, lines))
-    return sum(map(len, words)) == len(set().union(*words))
-
-
-def _are_distinct(conditions: _Lines) -> bool:
-    """Whether no two columns have the same entries in these rows."""
-    rules = list(zip(*conditions, strict=True))
-    return len(set(rules)) == len(rules) > 0
-
-
-def _words_run_across(entries: _Lines) -> bool:
-    """Whether the last row has words of its own, as an output has, and the last column has not."""
-    *conditions, last = entries
-    above = _words(text for row in conditions for text in row)
-    is_output = above.isdisjoint(last) and "test" not in map(look_of, last)
-    repeating = sum(len(set(row)) < len(row) and bool(_words(row)) for row in conditions)
-    ends = _words(row[-1] for row in entries)
-    is_shared = any(ends & _words(row[:-1]) for row in entries)
-    is_mostly = 2 * repeating > len(conditions) and _are_apart(entries)
-    return len(last) > 2 and is_output and repeating > 0 and (is_shared or is_mostly)
-
-
-def _has_no_header(header: Sequence[str], start: int, entries: _Lines) -> bool:
-    """Whether the first row is a condition like the others, and does not name the rules."""
-    names, corner = header[start:], header[start - 1]
-    is_repeated = len(set(names)) < len(names)
-    has_entry = any(
-        look_of(name) in ("any", "truth", "test") for name in names if not _is_letter(name)
-    )
-    # Rules that are named after their outcomes repeat their names too.
-    are_outcomes = _is_outcome(corner) or [*map(loose, names)] == [*map(loose, entries[-1])]
-    are_names = are_outcomes or _names_side(corner) or not all(names)
-    is_condition = is_repeated or has_entry or len(entries) == 1
-    return _are_entries(names) or (is_condition and not are_names)
-
-
 def _names_side(corner: str) -> bool:
     """Whether a first header is empty, or is a word for conditions or for rules."""
     forms = (CONDITIONS, _CORNER, _SIDE_NAME, _RULE_PREFIX)
     return any(form.fullmatch(corner.lower()) for form in forms)
 
 
-def _has_every_combination(entries: _Lines) -> bool:
+def _holds_entries(names: Sequence[str]) -> bool:
+    """Whether some supposed names repeat, or one is a dash, a test or a word such as yes."""
+    looks = {look_of(name) for name in names if not _is_letter(name)}
+    return len(set(names)) < len(names) or not looks.isdisjoint(("any", "truth", "test"))
+
+
+def _may_be_output(texts: Sequence[str]) -> bool:
+    """Whether each cell is one value, and so neither a test nor a dash."""
+    return {"test", "any"}.isdisjoint(map(look_of, texts))
+
+
+def _values_in(lines: Lines) -> set[str]:
+    return plain_values(text for line in lines for text in line)
+
+
+def _repeats(lines: Lines) -> int:
+    """How many cells repeat an earlier value of their own line."""
+    return sum(sum(not is_any(text) for text in line) - len(plain_values(line)) for line in lines)
+
+
+def _odd_cells(lines: Lines) -> int:
+    """How many cells are of another sort than most in their line, as a word among numbers is."""
+    odd = 0
+    # Among single letters, such as grades, an F is no truth value.
+    for line in (each for each in lines if not all(map(_is_letter, each))):
+        sorts = Counter("number" if look == "test" else look for look in map(look_of, line))
+        del sorts["any"]
+        odd += sorts.total() - max(sorts.values(), default=0)
+    return odd
+
+
+def _has_own_values(rows: Lines) -> bool:
+    """Whether the rows look like conditions whose values repeat, above an output with others."""
+    *conditions, last = rows
+    is_output = _may_be_output(last) and not any(map(is_any, last))
+    if not (is_output and _values_in(conditions).isdisjoint(last) and are_distinct(conditions)):
+        return False
+    columns = list(zip(*rows, strict=True))
+    repeats_across = _repeats(conditions) > 0 and _repeats(rows) > _repeats(columns)
+    return repeats_across and _odd_cells(rows) <= _odd_cells(columns)
+
+
+def _is_full_table(entries: Lines) -> bool:
     """Whether the columns run through all the answers to the first two or more rows."""
-    rules = len(entries[0])
-    for count in range(2, min(len(entries), rules.bit_length())):
-        if math.prod(len(set(row)) for row in entries[:count]) == rules:
-            return _are_distinct(entries[:count])
-    return False
+    counts = range(2, min(len(entries), len(entries[0]), 2 * _MOST_CONDITIONS))
+    return any(has_every_combination(entries[:count]) for count in counts)
 
 
-def _mixed_share(lines: _Lines) -> float:
-    """The share of some rows or columns whose cells are of more than one sort."""
-    sorts = [{"number" if look == "test" else look for look in map(look_of, e)} for e in lines]
-    return sum(len(each - {"any"}) > 1 for each in sorts) / len(sorts)
+def _names_rules(records: Sequence[Record], start: int) -> bool:
+    """Whether the first row names the rules, or an error if it may as well be a condition."""
+    header, *body = map(row_texts, records)
+    names, corner = header[start:], header[start - 1]
+    entries = [row[start:] for row in body if not section_word(row, header)]
+    if _are_entries(names):
+        return False
+    # Rules may be named after their outcomes, and then their names repeat.
+    is_last_again = entries[1:] and [*map(loose, names)] == [*map(loose, entries[-1])]
+    are_outcomes = _is_outcome(corner) or is_last_again
+    is_heading = _names_side(corner) or HIT_HEADER.fullmatch(corner) or corner in HIT_LETTERS
+    if are_outcomes or is_heading or not all(names) or section_word(body[0], header):
+        return True
+    if _holds_entries(names) or len(entries) == 1:
+        return False
+    prefix = numbered_prefix(names)
+    counts_rules = prefix is not None and (len(prefix) > 2 or re.match(r"\D*0*1\b", names[0]))
+    # Where the other rows decide every case, there is nothing left for one more condition.
+    if counts_rules or all(map(_LETTERED_RULE.fullmatch, names)) or _is_full_table(entries):
+        return True
+    raise ModelError(
+        f"row {records[0].line} may name the rules, which stand in columns, or be a condition.",
+        Phrase(
+            "If it names them, start it with `Conditions`. If not, number them in a row above it. "
+            "For rules in rows, use {}.",
+            Option("outputs", header[-1]),
+        ),
+    )
 
 
-def _stub_place(rows: _Lines, start: int) -> int:
+def _stub_place(rows: Lines, start: int) -> int:
     """The column that names the conditions. Before it may come their section, or ids such as C1."""
 
     def is_heading(text: str) -> bool:
@@ -298,14 +352,7 @@ def _transposed(records: Sequence[Record], start: int) -> Sheet:
     `start`.
     """
     header = row_texts(records[0])
-    entries = [row_texts(row)[start:] for row in records[1:]]
-    has_header = not _has_no_header(header, start, entries)
-    is_plain = _names_side(header[start - 1]) or numbered_prefix(header[start:]) is not None
-    if has_header and not is_plain and not _are_distinct(entries[:-1]):
-        raise ModelError(
-            f"row {records[0].line} may name the rules, which stand in columns, or be a condition.",
-            "If it names them, start it with `Conditions`. If not, number them in a row above it.",
-        )
+    has_header = _names_rules(records, start)
     body = [(row, row_texts(row)) for row in (records[1:] if has_header else records)]
     names = header if has_header else [""] * len(header)
     stub = _stub_place([texts for _, texts in body if not section_word(texts, names)], start)

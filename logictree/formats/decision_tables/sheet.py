@@ -5,11 +5,13 @@ and marks the default output with `else`. A row labelled `note: ...` is passed o
 Its header may give the hit policy.
 """
 
+import math
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Any, Literal
+from itertools import product
+from typing import Any, Literal, TypeAlias
 
 from logictree.formats.decision_tables.cells import ANY_MARKS, read_value
 from logictree.formats.decision_tables.table import Column, QuotingError
@@ -42,6 +44,8 @@ _GUARDED = re.compile(r"^'(?=\s*[=+\-@])")
 Span = tuple[int, int, int]
 """Cells that are merged across: their row, and their first and last column."""
 Look = Literal["any", "truth", "mark", "number", "test", "text"]
+Lines: TypeAlias = Sequence[Sequence[str]]
+"""For each of some inputs or outputs, the text of its cell in each rule."""
 
 
 def cell_text(cell: Any) -> str:
@@ -74,6 +78,36 @@ def look_of(text: str) -> Look:
     if re.fullmatch(r"(?:[<>≤≥≠]|!=)=? ?\W?\d.*|[\[(\]].*\.\..*|not ?\(.*\)", text):
         return "test"
     return "number" if re.fullmatch(r"[\W_]*\d[\W\d_]*", text) else "text"
+
+
+def is_any(text: str) -> bool:
+    """Whether an input's cell may stand for any value, as a dash or an X does."""
+    return look_of(text) in ("any", "mark")
+
+
+def plain_values(texts: Iterable[str]) -> set[str]:
+    """The texts, without those that may stand for any value."""
+    return {text for text in set(texts) if not is_any(text)}
+
+
+def are_distinct(inputs: Lines) -> bool:
+    """Whether there are inputs, and no two rules have the same cells for them."""
+    rules = list(zip(*inputs, strict=True))
+    return len(set(rules)) == len(rules) > 0
+
+
+def has_every_combination(inputs: Lines) -> bool:
+    """Whether each combination of the inputs' values, of which each has several, has one rule."""
+    values = list(map(plain_values, inputs))
+    rules = [
+        [every if is_any(text) else [text] for every, text in zip(values, rule, strict=True)]
+        for rule in zip(*inputs, strict=True)
+    ]
+    total = math.prod(map(len, values))
+    if min(map(len, values)) < 2 or sum(math.prod(map(len, rule)) for rule in rules) != total:
+        return False
+    # With so many, it is no accident that the rules add up, and listing them would take long.
+    return total > 10_000 or len({each for rule in rules for each in product(*rule)}) == total
 
 
 @dataclass(frozen=True, eq=False)
