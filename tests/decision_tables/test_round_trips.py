@@ -101,6 +101,12 @@ def test_an_engine_reads_a_marker_as_predict_does(declaration, test, marker, tmp
     assert answer(loaded(text, ".dmn"), x=marker) == answer(rules, x=marker)
 
 
+def test_arithmetic_in_floats_is_not_handed_to_an_engine(loaded, tmp_path):
+    rules = loaded("def big(a: float, b: float):\n    return a + b > 0.3\n", ".py")
+    with pytest.raises(lt.LogicTreeError, match="a DMN engine uses decimals"):
+        lt.save(rules, tmp_path / "big.dmn")
+
+
 def test_a_policy_with_ratios_loads_back(tmp_path):
     assert_loads_back(lt.load(case(53)), tmp_path)
     assert "let dti = debt / income" in str(lt.load(tmp_path / "model.dmn"))

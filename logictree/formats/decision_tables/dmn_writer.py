@@ -34,6 +34,7 @@ from logictree.formats.decision_tables.spelling import (
 from logictree.formats.decision_tables.table import ANY, Column, DecisionTable, Row
 from logictree.logic.core.soundness import require_no_conflict
 from logictree.model.expression import columns_of
+from logictree.model.floats import is_in_floats
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Attribute, unused_name
 from logictree.model.tree import Model
@@ -112,6 +113,13 @@ def _decision_id(title: str, logic: Element) -> str:
 
 
 def _expression(attribute: Attribute, variables: dict[str, str]) -> str:
+    """A computed input in FEEL, or an error if an engine would compute another value."""
+    if is_in_floats(attribute):
+        raise ModelError(
+            f"The model's source computes `{attribute.text}` in floats, which round, but a DMN "
+            "engine uses decimals.",
+            "For exact arithmetic, save the model as rules and delete `read with floats true`.",
+        )
     for column in columns_of([attribute]):
         if column.default is not None or column.blanks:
             raise ModelError(
