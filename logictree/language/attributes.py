@@ -46,13 +46,9 @@ def schema_of(text: str, file: RuleFile, *, is_typed: bool) -> Schema:
     roots += [*file.dont_cares, *(each.formula for each in clauses if each.formula)]
     if not isinstance(file.body, Block):
         roots.append(file.body)
-    firsts: dict[str | Test, Test] = {}
-    for test in tests_in(roots):
-        if (first := firsts.setdefault(test.plain_text or test, test)) is test:
-            settle_words(test, known, defined, is_typed=is_typed)
-        else:
-            test.subject, test.operator, test.values = first.subject, first.operator, first.values
-    tests = list(firsts.values())
+    tests = list(dict.fromkeys(tests_in(roots)))
+    for test in tests:
+        settle_words(test, known, defined, is_typed=is_typed)
     require_sound_definitions(file.definitions, file.declarations)
     every = {**known, target.name: target} if target else known
     require_values_not_names(file.definitions, every, tests, outcomes)

@@ -5,7 +5,8 @@ from datetime import date, time
 
 from lark import Token
 
-from logictree.language.terms import read_plain_tests, read_term
+from logictree.language.plain_tests import tokens_in
+from logictree.language.terms import read_term
 from logictree.model.values import Value, value_text
 
 _OPENERS = ("ATTRIBUTE", "TARGET", "LET")
@@ -16,14 +17,6 @@ def literal_text(value: Value) -> str:
     """A constant's value as rule text, where text needs quotes to differ from a name."""
     text = value_text(value)
     return f'"{text}"' if text == value else text
-
-
-def _parts_of(run: Token) -> Iterator[Token]:
-    """A token for each side and sign in a run of plain tests, since any side may be a constant."""
-    for _, sides, signs in read_plain_tests(run):
-        for side, sign in zip(sides, [*signs, "and"], strict=True):
-            yield Token(side.form, side.text, side.start, run.line, end_pos=side.end)
-            yield Token("_AND" if sign == "and" else "COMPARATOR", sign, side.end + 1, run.line)
 
 
 class Constants:
@@ -39,7 +32,7 @@ class Constants:
 
     def substitute(self, tokens: Iterable[Token]) -> Iterator[Token]:
         for token in tokens:
-            parts = _parts_of(token) if token.type == "PLAIN_TESTS" else [token]
+            parts = tokens_in(token) if token.type == "PLAIN_TESTS" else [token]
             yield from map(self._substituted, parts)
 
     def _substituted(self, token: Token) -> Token:

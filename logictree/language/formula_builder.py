@@ -6,7 +6,7 @@ So each callback checks here that its operands are of the right sort.
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache, reduce
 from itertools import pairwise
 from typing import Any, TypeAlias
@@ -15,7 +15,7 @@ from lark import Token, Transformer, v_args
 
 from logictree.language.mistakes import MistakeError, shortened
 from logictree.language.syntax import MIRRORED, Arithmetic, Join, Node, Side, Test, has_name
-from logictree.language.terms import VARIABLE, Term, as_name, read_plain_tests, read_term
+from logictree.language.terms import VARIABLE, Term, as_name, read_term
 from logictree.model.expression import FUNCTIONS, MAX_PARTS, NEGATIVE
 from logictree.model.formula import SCORES
 from logictree.model.values import name_text
@@ -66,10 +66,11 @@ class FormulaBuilder(Transformer[Token, Any]):
         return _joined("xor", *operands)
 
     def conjunction(self, *parts: Part | Token) -> Node:
-        operands: list[Part] = []
-        for part in parts:
-            operands += _plain_tests(part) if isinstance(part, Token) else [part]
-        return _joined("and", *operands)
+        operands: list[Node] = []
+        for part in parts:  # The token of a run of plain tests holds their nodes as its value.
+            operands += part.value if isinstance(part, Token) else [as_formula(part)]
+        first = parts[0]
+        return Join(start_of(first) if isinstance(first, Token) else first.start, "and", operands)
 
     def nand(self, *sides: Part) -> Node:
         return _negated(_joined("and", *sides))
@@ -112,10 +113,10 @@ class FormulaBuilder(Transformer[Token, Any]):
                     start_of(each),
                     "A chain runs one way, as in 2 < x <= 6. Join other comparisons with 'and'.",
                 )
-        return _chain([left, right, *rest[1::2]], list(map(operator_of, signs)))
+        return chain_of([left, right, *rest[1::2]], list(map(operator_of, signs)))
 
     def between(self, subject: Part, _is: Any, negated: Any, low: Part, high: Part) -> Node:
-        return _negated_if(negated, _chain([low, subject, high], ["<=", "<="]))
+        return _negated_if(negated, chain_of([low, subject, high], ["<=", "<="]))
 
     def identity(self, subject: Part, _is: Token, negated: Any, value: Part) -> Node:
         if isinstance(value, Term) and value.text.lower() == "null":
@@ -129,7 +130,7 @@ class FormulaBuilder(Transformer[Token, Any]):
         test: Node
         if _is_interval(word, opening, values, closing):
             signs = ["<=" if each in "[]" else "<" for each in (opening, closing)]
-            test = _chain([values[0], subject, values[1]], signs)
+            test = chain_of([values[0], subject, values[1]], signs)
         elif is_score(subject):
             equalities = [_compared(subject, "=", each) for each in values]
             test = Join(subject.start, "or", equalities, is_bracketed=True)
@@ -266,14 +267,6 @@ def _in_brackets(side: Side) -> Side:
     return side
 
 
-def _plain_tests(run: Token) -> Iterator[Node]:
-    for text, sides, signs in read_plain_tests(run):
-        if len(signs) == 2:
-            yield _chain(sides, signs)
-        else:
-            yield Test(sides[0].start, sides[0], signs[0], (sides[1],), signs[0], plain_text=text)
-
-
 def _negated(node: Node) -> Node:
     node.is_bracketed = isinstance(node, Join)
     return Join(node.start, "not", [node])
@@ -352,7 +345,7 @@ def _compared(left: Part, operator: str, right: Part, sign: str = "") -> Node:
     return Test(start, _subject(left), operator, (right,), str(sign))
 
 
-def _chain(sides: Sequence[Part], operators: Sequence[str]) -> Node:
+def chain_of(sides: Sequence[Part], operators: Sequence[str]) -> Node:
     """The `and` of the comparisons of neighbours."""
     tests, written = [], [sides[0]]
     for left, operator, right in zip(sides, operators, sides[1:], strict=False):

@@ -13,6 +13,8 @@ from lark import Lark, Token, UnexpectedInput
 from logictree.language.constants import Constants
 from logictree.language.file_builder import FileBuilder
 from logictree.language.mistakes import MistakeError
+from logictree.language.plain_tests import nodes_in
+from logictree.language.syntax import Node
 from logictree.language.terms import note_plain_spaces
 from logictree.model.values import Value
 
@@ -79,6 +81,7 @@ def _parsed(
     parser: Any = _lark().parse_interactive(text, start)
     state = parser.parser_state
     noticed: list[Token] = []
+    plain_tests: dict[str, Node] = {}
     last = None
     try:
         tokens = parser.lexer_thread.lex(state)
@@ -87,6 +90,8 @@ def _parsed(
         for token in tokens:
             if and_signs and token in and_signs and token.type != "WORD":
                 token.type = "_AND"
+            elif token.type == "PLAIN_TESTS":
+                token.value = list(nodes_in(token, plain_tests))
             state.feed_token(token)
             last = token
             if token.type in _NOTICED:

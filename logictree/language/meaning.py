@@ -96,8 +96,6 @@ class Meanings:
         return self.defined.get(str(side.value)) if isinstance(side, Term) else None
 
     def _test(self, test: Test) -> Formula:
-        if known := self._conditions.get(test.plain_text):
-            return known
         if test.operator in MIRRORED and not _is_value(other := test.values[0]):
             return self._between_names(test, other)
         values = cast("tuple[Term, ...]", test.values)
@@ -113,11 +111,7 @@ class Meanings:
         if test.operator == "flag":
             return _flag(attribute, test.subject.start)
         # The rules of a tree repeat each test once for every leaf below it.
-        key = test.plain_text or (
-            attribute.name,
-            test.operator,
-            *[(each.form, each.text) for each in values],
-        )
+        key = attribute.name, test.operator, *[(each.form, each.text) for each in values]
         if key not in self._conditions:
             self._conditions[key] = _condition(attribute, test.operator, values)
         return self._conditions[key]

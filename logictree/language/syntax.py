@@ -36,8 +36,6 @@ class Test:
     sign: str = ""
     """The operator as it was typed, such as `==` or `is`."""
     is_bracketed: bool = False
-    plain_text: str = ""
-    """The whole test, if it is as plain as `x <= 2.5`. A tree's rules repeat these many times."""
 
     @property
     def name(self) -> str | None:
@@ -131,7 +129,7 @@ class RuleFile(NamedTuple):
 
 
 def tests_in(nodes: Iterable[Node]) -> Iterator[Test]:
-    """Each test once, in the order of the text."""
+    """The tests, in the order of the text. A node that stands in several places may repeat."""
     seen: set[Node] = set()  # A score between two bounds is an operand of both.
     pending = list(nodes)[::-1]
     while pending:

@@ -4,7 +4,7 @@ import math
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
@@ -58,23 +58,9 @@ def read_term(token: Token) -> Term:
     return Term(_READERS[token.type](token.value, start), token.type, start, end, token.value)
 
 
-def read_plain_tests(token: Token) -> Iterator[tuple[str, list[Term], list[str]]]:
-    """The text, the sides and the signs of each test in a run such as `x < 1 and y = a and `."""
-    start = token.start_pos or 0
-    for test in token.split(" and ")[:-1]:
-        sides, signs = [], []
-        for text in test.split(" "):
-            end = start + len(text)
-            if text[0] in "<>!=":
-                signs.append(text)
-            elif text.isidentifier():
-                sides.append(Term(text, "WORD", start, end, text))
-            else:
-                number = float(text) if "." in text else int(text)
-                sides.append(Term(number, "NUMBER", start, end, text))
-            start = end + 1
-        start += len("and ")
-        yield test, sides, signs
+def term_at(form: str, text: str, start: int) -> Term:
+    """The term that `text` spells at an offset, where `form` is its terminal in the grammar."""
+    return Term(_READERS[form](text, start), form, start, start + len(text), text)
 
 
 def as_name(term: Term) -> Term:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from logictree.language.constants import literal_text
-from logictree.language.syntax import Arithmetic, Node, Side, Test
+from logictree.language.syntax import Arithmetic, Join, Node, Side, Test
 from logictree.language.terms import Term, plain_number
 from logictree.model.expression import FUNCTIONS, NEGATIVE, TEXT_TESTS
 from logictree.model.formula import SCORES
@@ -16,7 +16,7 @@ class Unparser:
 
     def __init__(self, text: str, constants: Mapping[str, str]) -> None:
         self._text, self._constants = text, constants
-        self._plain_tests: dict[str, str] = {}
+        self._texts: dict[Test, str] = {}
 
     def constant_at(self, term: Term) -> str | None:
         """The name of the constant that a value came from, if it came from one."""
@@ -59,19 +59,17 @@ class Unparser:
                 pieces.append(part)
             elif isinstance(part, Term | Arithmetic):
                 pieces.append(self.side(part))
-            elif isinstance(part, Test) and part.plain_text:
-                if part.plain_text not in self._plain_tests:
-                    self._plain_tests[part.plain_text] = self._test(part)
-                pieces.append(self._plain_tests[part.plain_text])
+            elif isinstance(part, Test):
+                if part not in self._texts:
+                    self._texts[part] = self._test(part)
+                pieces.append(f"({self._texts[part]})" if part.is_bracketed else self._texts[part])
             elif part.is_bracketed:
                 pending += [")", *reversed(self._parts(part)), "("]
             else:
                 pending += reversed(self._parts(part))
         return "".join(pieces)
 
-    def _parts(self, node: Node) -> list[Node | Side | str]:
-        if isinstance(node, Test):
-            return [self._test(node)]
+    def _parts(self, node: Join) -> list[Node | Side | str]:
         connective, operands = node.connective, node.operands
         if not operands:
             return ["true" if connective == "and" else "false"]
