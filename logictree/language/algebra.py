@@ -158,7 +158,7 @@ def read_plain_equation(text: str) -> Equation | None:
         if arguments:
             raise
         return None
-    tests = list(tests_in([formula]))
+    tests = tests_in([formula])
     if any(each.operator != "flag" for each in tests):
         return None
     # `Grade = A or B` may compare, but in `Sum = A xor B` what follows the = is a formula.

@@ -10,6 +10,7 @@ from logictree.language.definitions import (
     require_values_not_names,
 )
 from logictree.language.diagnostics import doubts
+from logictree.language.diagnostics.second_values import require_no_second_values
 from logictree.language.inference import Uses, inferred_target
 from logictree.language.mistakes import MistakeError
 from logictree.language.names import settle_words
@@ -68,7 +69,7 @@ def schema_of(text: str, file: RuleFile, *, is_typed: bool) -> Schema:
             sides = [side for test in tests for side in (test.subject, *test.values)]
             used = {each.value for each in terms_in(*sides, *computed)}
             doubts.require_no_stand_ins(uses.names, attributes, used)
-            doubts.require_no_second_values(text, tests, attributes)
+            require_no_second_values(text, roots, attributes)
         if not (clauses or file.definitions):
             doubts.require_no_equation(tests, attributes)
         if not target:

@@ -13,7 +13,7 @@ from lark import Lark, Token, UnexpectedInput
 from logictree.language.constants import Constants
 from logictree.language.file_builder import FileBuilder
 from logictree.language.mistakes import MistakeError
-from logictree.language.plain_tests import nodes_in
+from logictree.language.plain_tests import nodes_of
 from logictree.language.syntax import Node
 from logictree.language.terms import note_plain_spaces
 from logictree.model.values import Value
@@ -91,7 +91,7 @@ def _parsed(
             if and_signs and token in and_signs and token.type != "WORD":
                 token.type = "_AND"
             elif token.type == "PLAIN_TESTS":
-                token.value = list(nodes_in(token, plain_tests))
+                token.value = list(nodes_of(token, plain_tests))
             state.feed_token(token)
             last = token
             if token.type in _NOTICED:

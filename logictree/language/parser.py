@@ -10,6 +10,7 @@ from dataclasses import replace
 from logictree.language import algebra
 from logictree.language.attributes import schema_of
 from logictree.language.declarations import unlisted, value_of
+from logictree.language.diagnostics.second_values import SecondValueError
 from logictree.language.grammar import read_syntax
 from logictree.language.latex import without_latex
 from logictree.language.limits import MAX_TEXT_LENGTH, require_within_limits
@@ -55,13 +56,18 @@ def parse_rule_set(
     <BLANKLINE>
     """
     require_choice("notation", notation, NOTATIONS)
-    return _read(with_plain_lines(text), source, Meanings, notation == "algebra", is_typed)
+    with reported(typed := with_plain_lines(text), source):
+        return _read(typed, Meanings, notation == "algebra", is_typed)
 
 
 def parse_again(text: str, meanings: type[Meanings] = Meanings) -> RuleSet:
     """The rules of text that has been read before, with none of its notes."""
-    with warnings.catch_warnings(action="ignore", category=LogicTreeWarning):
-        return _read(text, "the model's source", meanings)
+    quietly = warnings.catch_warnings(action="ignore", category=LogicTreeWarning)
+    with quietly, reported(text, "the model's source"):
+        try:
+            return _read(text, meanings)
+        except SecondValueError as doubt:  # A release that did not ask has saved this text.
+            return _read(doubt.with_backticks(text), meanings)
 
 
 def parse_saved(text: str) -> RuleSet | None:
@@ -92,7 +98,7 @@ def parse_claim(
         attributes[schema.target.name] = schema.target
 
     def meaning(claim: Node) -> Formula:
-        tests = list(tests_in([claim]))
+        tests = tests_in([claim])
         for test in tests:
             settle_words(test, attributes, names.formulas, is_typed=is_typed)
         wider = _with_named_values(attributes, tests) if is_typed else attributes
@@ -137,21 +143,16 @@ def with_plain_lines(text: str) -> str:
 
 
 def _read(
-    typed: str,
-    source: str,
-    kind: type[Meanings],
-    prefers_algebra: bool = False,
-    is_typed: bool = True,
+    typed: str, kind: type[Meanings], prefers_algebra: bool = False, is_typed: bool = True
 ) -> RuleSet:
-    with reported(typed, source):
-        require_within_limits(typed)
-        if is_typed and _FILE_NAME.fullmatch(typed):
-            raise MistakeError(0, "This looks like a file's name. In Python, open it with load.")
-        text = without_latex(typed)
-        syntax = _syntax(text, prefers_algebra) if is_typed else read_syntax(text, "rule_file")
-        if isinstance(syntax, algebra.Equation):
-            return _of_equation(syntax, kind)
-        return _of_file(typed, text, syntax, kind, is_typed)
+    require_within_limits(typed)
+    if is_typed and _FILE_NAME.fullmatch(typed):
+        raise MistakeError(0, "This looks like a file's name. In Python, open it with load.")
+    text = without_latex(typed)
+    syntax = _syntax(text, prefers_algebra) if is_typed else read_syntax(text, "rule_file")
+    if isinstance(syntax, algebra.Equation):
+        return _of_equation(syntax, kind)
+    return _of_file(typed, text, syntax, kind, is_typed)
 
 
 def _syntax(text: str, prefers_algebra: bool) -> RuleFile | algebra.Equation:

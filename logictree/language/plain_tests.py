@@ -29,7 +29,7 @@ def tokens_in(run: Token) -> Iterator[Token]:
         yield Token(str(piece.lastgroup), piece[0], start, run.line, end_pos=end)
 
 
-def nodes_in(run: Token, known: dict[str, Node]) -> Iterator[Node]:
+def nodes_of(run: Token, known: dict[str, Node]) -> Iterator[Node]:
     """The node of each test in a run. `known` holds those of earlier runs, by their text."""
     start = run.start_pos or 0
     for text in run.split(" and ")[:-1]:

@@ -128,17 +128,23 @@ class RuleFile(NamedTuple):
     body: Node | Block
 
 
-def tests_in(nodes: Iterable[Node]) -> Iterator[Test]:
-    """The tests, in the order of the text. A node that stands in several places may repeat."""
+def nodes_in(roots: Iterable[Node]) -> Iterator[Node]:
+    """Each connective once and each test wherever it stands, in the order of the text."""
     seen: set[Node] = set()  # A score between two bounds is an operand of both.
-    pending = list(nodes)[::-1]
+    pending = list(roots)[::-1]
     while pending:
         node = pending.pop()
-        if isinstance(node, Test):
-            yield node
-        elif node not in seen:
+        if isinstance(node, Join):
+            if node in seen:
+                continue
             seen.add(node)
             pending.extend(reversed(node.operands))
+        yield node
+
+
+def tests_in(roots: Iterable[Node]) -> list[Test]:
+    """The tests, in the order of the text."""
+    return [node for node in nodes_in(roots) if isinstance(node, Test)]
 
 
 def terms_in(*sides: Side) -> Iterator[Term]:

@@ -8,6 +8,7 @@ from lark import Token
 from logictree.language.diagnostics.hints import ErrorContext, hint
 from logictree.language.mistakes import MistakeError, shortened
 from logictree.language.terms import character_name
+from logictree.model.values import either
 
 _FOUND = re.compile(
     r"""\.\.\.|[-+]?\w+(?:\.[0-9]+)*|"(?:[^"\\\n]|\\.)*+"|`(?:[^`\\\n]|\\.)*+`|[“„][^”“\n]*+[”“]
@@ -107,8 +108,8 @@ def _wanted(expected: set[str]) -> str:
     said_already = {"IN", "_OR"} if "_AND" in expected else set()
     if "QUERY" in expected:  # A conditional expression is seldom what was meant.
         said_already.add("IF")
-    either = {"_OR": "'or'"} if "END_OF_LINE" not in expected else {}
+    plain_or = {"_OR": "'or'"} if "END_OF_LINE" not in expected else {}
     phrases += [
-        phrase for each, phrase in (_PHRASES | either).items() if each in expected - said_already
+        phrase for each, phrase in (_PHRASES | plain_or).items() if each in expected - said_already
     ]
-    return " or ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
+    return either(phrases or ["something else"])

@@ -9,7 +9,16 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from logictree.language.mistakes import MistakeError, shortened
-from logictree.language.syntax import Arithmetic, Join, Node, Side, Test, has_name, terms_in
+from logictree.language.syntax import (
+    Arithmetic,
+    Join,
+    Node,
+    Side,
+    Test,
+    has_name,
+    nodes_in,
+    terms_in,
+)
 from logictree.language.terms import VARIABLE, Term
 from logictree.model.rules import both_spellings
 from logictree.model.schema import Attribute
@@ -19,20 +28,6 @@ from logictree.model.values import name_text, value_text
 _BLANKS = ("null", "nil", "nan", "na", "undefined")
 _BLANKS_AFTER_IS = (*_BLANKS, "none", "empty", "unknown", "present", "defined")
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_OR = re.compile(r"(?i)\s*(?:or|\|\|?|∨)\s*")
-_EVERYDAY_VALUES = (
-    "red green blue yellow black white orange amber purple pink brown grey gray",
-    "low medium mid moderate normal high small large big mild severe hot warm cool cold",
-    "bronze silver gold platinum free basic standard premium pro enterprise",
-    "mon tue wed thu fri sat sun monday tuesday wednesday thursday friday saturday sunday",
-    "january february march april may june july august september october november december",
-    "spring summer autumn fall winter north south east west",
-    "sunny overcast cloudy rain rainy snow",
-    "male female other",
-    "yes no maybe unknown",
-    "single married divorced widowed",
-    "open closed pending active inactive approved rejected cancelled paid shipped delivered",
-)
 _UNSPACED = re.compile(r"[\w.%]+(?:[-/–][\w.%]+)+")
 _HYPHENATED = re.compile(r"(?<![\w.])([^\W\d][\w.]*+)[-–](?=([^\W\d][\w.]*))")
 
@@ -126,16 +121,12 @@ def on_both_sides(name: Term) -> MistakeError:
 
 def require_plain_flags(roots: Iterable[Node], undeclared: Collection[str]) -> None:
     """Refuse an undeclared name that is more likely a constant or algebra, such as T or A·B."""
-    pending, seen = list(roots), set()
-    while pending:
-        node = pending.pop()
-        if isinstance(node, Join) and node not in seen:
-            seen.add(node)
-            pending += node.operands
+    for node in nodes_in(roots):
+        if isinstance(node, Join):
             for operand in node.operands:
                 if isinstance(operand, Test) and operand.operator == "flag":
                     _require_no_truth_value(operand.subject, undeclared)
-        elif isinstance(node, Test) and node.operator == "flag":
+        elif node.operator == "flag":
             _require_no_algebra(node.subject, undeclared)
 
 
@@ -265,33 +256,6 @@ def require_no_stand_ins(
                     f"{own.text} is not declared, and {each.text} is declared but never used. If "
                     f"they are one, spell them alike; if not, declare {own.text} too.",
                 )
-
-
-def require_no_second_values(
-    text: str, tests: Sequence[Test], attributes: Mapping[str, Attribute]
-) -> None:
-    """Refuse `hue = red or blue` with nothing declared, where the last word looks like a value."""
-    for before, test in pairwise(tests):
-        if test.operator != "flag" or before.operator not in ("=", "!="):
-            continue
-        value, word = before.values[0], next(terms_in(test.subject))
-        own, flag = attributes.get(before.name or ""), attributes.get(str(word.value))
-        if not (own and flag and isinstance(value, Term)) or flag.declared or word.form != "WORD":
-            continue
-        if _OR.fullmatch(text, value.end, word.start) and _are_kin(value, word):
-            raise MistakeError(
-                word.start,
-                f"{word.text} could be a value of {own.text} or an attribute. Write {own.text} in "
-                f"{{{value.text}, {word.text}}} for the value, or `{word.text}` for the attribute.",
-            )
-
-
-def _are_kin(value: Term, word: Term) -> bool:
-    """Whether two words are codes of one length, as US and CA are, or of one everyday list."""
-    one, other = str(value.value), str(word.value)
-    if (one + other).isupper() and len(one) == len(other):
-        return True
-    return any({one.lower(), other.lower()} <= {*each.split()} for each in _EVERYDAY_VALUES)
 
 
 def require_no_blank_outcome(outcomes: Sequence[Term]) -> None:
