@@ -161,6 +161,13 @@ def prune_rules(
     return pruned_rules(model, read_labelled(attributes, schema.target, data, target, **reading))
 
 
+def printed_rules(rules: RuleSet) -> str:
+    """The text that the `rules` command prints, from which an export asks as from the rules."""
+    from logictree.language.parser import with_words_left_open
+
+    return with_words_left_open(str(rules), rules.schema.columns)
+
+
 def outcome_in(schema: Schema, outcome: Any) -> Outcome:
     """An outcome as the schema holds it. One taken from `predict` is a numpy scalar."""
     return schema.outcome(outcome.item() if getattr(outcome, "shape", None) == () else outcome)

@@ -6,6 +6,7 @@ import logictree as lt
 from logictree.api.conversion import DEFAULT_MAX_NODES, DEFAULT_TIME_LIMIT
 from logictree.api.outcomes import outcome_named
 from logictree.api.reading import ReadOptions
+from logictree.api.rules import printed_rules
 from logictree.api.suffixes import format_of
 from logictree.cli.common import (
     FormulaOption,
@@ -24,6 +25,8 @@ from logictree.cli.outputs import TREES, require_output, require_outputs
 from logictree.cli.printing import show_and_save
 from logictree.cli.table_options import with_file_options
 from logictree.runtime.errors import OptionError, note
+
+_SUFFIXES = (".rules", ".json")
 
 AssumeOption = Annotated[
     str | None,
@@ -96,8 +99,7 @@ def rules(
     logictree rules tree.json --for Yes --assume "age >= 18"
     logictree rules tree.json --prune table.csv
     """
-    as_json = output is not None and output.suffix.lower() == ".json"
-    require_output(output, "these are rules", (".rules", ".json"), [model, data, prune])
+    require_output(output, "these are rules", _SUFFIXES, [model, data, prune])
     require_one_standard_input(model, data, prune)
     exact = {"--data": data, "--for": outcome, "--assume": assume, "--use-else": use_else}
     exact |= {"--form": None if form == "minimal" else form, "--proba": proba_of or proba or None}
@@ -120,10 +122,10 @@ def rules(
             assume=assume,
             **reading,
         )
-    if output is not None and as_json:
+    if output is not None and output.suffix.lower() in _SUFFIXES:
         lt.save(found, output)
     else:
-        emit(str(found), output)
+        emit(printed_rules(found), output)
     if prune is not None:
         note(found.comment)
     elif form == "minimal" and not found.proven:

@@ -11,7 +11,7 @@ from lark import Token
 from logictree.language.algebra import has_plain_word, is_variable
 from logictree.language.constants import literal_text
 from logictree.language.latex import READ_AS_IT_IS
-from logictree.language.parser import parse_saved
+from logictree.language.parser import parse_saved, with_words_left_open
 from logictree.language.terms import QUOTED, read_term
 from logictree.model.computed import computed
 from logictree.model.condition import Condition, SetCondition, one_of
@@ -116,10 +116,14 @@ def form_text(form: NormalForm, notation: str) -> str:
     # Undeclared, a pair such as user_id = owner_id would stop with a question.
     read = parse_saved(below(declared) + "\n")
     columns = columns_of(attributes)
-    if read is None or any(each.name not in read.schema for each in columns):
-        return below(columns)
-    needed = {*declared, *(each for each in columns if _answers_more(each, read.schema[each.name]))}
-    return below([each for each in columns if each in needed])
+    needed = columns
+    if read and all(each.name in read.schema for each in columns):
+        needed = [
+            each
+            for each in columns
+            if each in declared or _answers_more(each, read.schema[each.name])
+        ]
+    return with_words_left_open(below(needed), needed)
 
 
 def _answers_more(own: Attribute, inferred: Attribute) -> bool:

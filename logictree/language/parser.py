@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -25,7 +25,16 @@ from logictree.language.wording import origin_of_text, unparser_of
 from logictree.model.expression import with_operands
 from logictree.model.formula import Formula, all_of, any_of, conditions_in, negation
 from logictree.model.nested import End, Question
-from logictree.model.rules import Origin, Rule, RuleSet, Written, origin_of, rules_and_else
+from logictree.model.rules import (
+    Origin,
+    Rule,
+    RuleSet,
+    Written,
+    origin_of,
+    require_settled_words,
+    rules_and_else,
+    unsettled_word,
+)
 from logictree.model.schema import Attribute, Schema, unused_name
 from logictree.model.values import Category, Outcome, name_text
 from logictree.runtime.errors import LogicTreeError, LogicTreeWarning, OptionError, require_choice
@@ -76,6 +85,23 @@ def parse_saved(text: str) -> RuleSet | None:
         return parse_again(text)
     except LogicTreeError:
         return None
+
+
+def with_words_left_open(text: str, attributes: Iterable[Attribute]) -> str:
+    """Rule text that we wrote, less each declaration that would settle an `unsettled_word`.
+
+    An export from that text then still asks. If the text needs the declaration, this asks now.
+    """
+    unsettled = {f"attribute {each}": each for each in attributes if unsettled_word(each)}
+    lines = text.split("\n")
+    if not (dropped := [unsettled[line] for line in lines if line in unsettled]):
+        return text
+    shorter = "\n".join(line for line in lines if line not in unsettled)
+    read = parse_saved(with_plain_lines(shorter))
+    require_settled_words(
+        each for each in dropped if not read or read.schema.get(each.name) != each
+    )
+    return shorter
 
 
 def parse_claim(

@@ -257,20 +257,23 @@ def origin_of(rule_set: RuleSet) -> Origin:
     return Origin(definitions=definitions, formulas=named, comments=comments)
 
 
-def require_settled_words(attributes: Iterable[Attribute]) -> None:
-    """Refuse to export `author != reviewer`, where the word is the attribute's only value.
+def unsettled_word(attribute: Attribute) -> str | None:
+    """The `reviewer` of `author != reviewer`: a bare word that is the attribute's only value."""
+    if len(attribute.values) != 1 or not attribute.unquoted:
+        return None
+    word = attribute.unquoted[0]
+    return None if word.casefold() in _NEVER_COLUMNS else word
 
-    An export runs where no table is at hand to show that the word is a column.
-    """
+
+def require_settled_words(attributes: Iterable[Attribute]) -> None:
+    """Refuse to export such a word, since no table will be at hand to show it to be a column."""
     for attribute in attributes:
-        if len(attribute.values) == 1 and attribute.unquoted:
-            word = attribute.unquoted[0]
-            if word.casefold() not in _NEVER_COLUMNS:
-                raise ModelError(
-                    f"{name_text(attribute.name)} is compared only with {word}, which could be "
-                    "text or another column.",
-                    both_spellings(word),
-                )
+        if word := unsettled_word(attribute):
+            raise ModelError(
+                f"{name_text(attribute.name)} is compared only with {word}, which could be text "
+                "or another column.",
+                both_spellings(word),
+            )
 
 
 def both_spellings(word: str) -> str:

@@ -87,3 +87,21 @@ def test_algebra_is_read_from_a_formula_a_file_or_standard_input(cli, tmp_path):
     assert cli("parse", tmp_path / "f.txt", "--notation", "algebra").out == expected
     assert cli("parse", "-", "--notation", "algebra", stdin="F = A'B + AB'").out == expected
     assert cli("diff", tmp_path / "xor.rules", "-e", "A'B + AB'", "--notation", "algebra").code == 0
+
+
+@pytest.mark.parametrize("command", ["rules", "parse"])
+@pytest.mark.parametrize("suffix", [".rules", ".json"])
+def test_saving_never_settles_a_word_that_could_be_a_column(cli, tmp_path, command, suffix):
+    done = cli(command, case(42), "-o", saved := tmp_path / f"saved{suffix}")
+    if suffix == ".json":  # It records that the word stood in no quotes.
+        done = cli("export", saved, "--to", "sql")
+    assert done.code == 2
+    assert '"reviewer" for the text, or `reviewer` for the column' in done.err
+
+
+@pytest.mark.parametrize("command", ["rules", "formula"])
+def test_printed_rules_pass_the_question_on(cli, command):
+    printed = cli(command, "-e", 'author != reviewer and region = "NA"').out
+    done = cli("export", "-", "--to", "sql", stdin=printed)
+    assert done.code == 2
+    assert "`reviewer` for the column" in done.err
