@@ -103,7 +103,7 @@ def rule_table_of(model: Model, population: Population | None = None) -> RuleTab
         columns |= _figures(found, schema, outcomes, sizes)
         if training:
             training += [trained_gaps if text == _NO_ANSWER else {"rows": 0} for text in further]
-            columns |= _drift(training, found, schema, outcomes)
+            columns |= _drift(training, found, model.schema, outcomes)
     elif training:
         if trained_gaps["rows"]:
             lines.append({"id": None, "rule": _NO_ANSWER, "outcome": None})

@@ -91,6 +91,15 @@ def test_a_class_that_the_model_never_gives_is_counted():
     assert (tree.schema.classes, tree.nodes[0]["counts"]) == (("no", "refer", "yes"), (3, 1, 2))
 
 
+@pytest.mark.parametrize("new_classes", ["AA", "AB", "zz"])
+def test_new_classes_leave_the_training_precision_alone(new_classes):
+    tree = lt.learn({"x": list("aaaabbbb"), "y": list("mmmnnnnn")})
+    with pytest.warns(lt.LogicTreeWarning, match="never gives"):
+        table = lt.rule_table(tree, {"x": list("abab"), "y": list("mn" + new_classes)})
+    assert [line["training_precision"] for line in table] == [0.75, 1]
+    assert [line["precision"] for line in table] == [0.5, 0.5]
+
+
 def test_drift_needs_no_answers():
     old = {"x": [1] * 6 + [5] * 3 + [9], "y": [*"aaaaabbbbc"]}
     tree = lt.refit(
