@@ -1,17 +1,19 @@
 """Pictures of a model: text, SVG, PNG, PDF, DOT and a page to explore."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, replace
-from typing import TYPE_CHECKING, Any, Protocol, Unpack, runtime_checkable
+from inspect import signature
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, Unpack, runtime_checkable
 
 from logictree.api.suffixes import output_format
 from logictree.drawing.choice import Look, picture_request, plain_tree
 from logictree.drawing.facts import Detail
 from logictree.drawing.palette import ink_on
-from logictree.drawing.pictures import Picture, rendered
-from logictree.drawing.request import Direction, Request
+from logictree.drawing.pictures import rendered, write_picture
+from logictree.drawing.request import Compared, Direction, Request
 from logictree.drawing.text import Line, depth_within, text_lines
-from logictree.model.tree import Model, require_model
+from logictree.model.tree import Model, Tree, require_model
 from logictree.model.values import Category
 from logictree.runtime.errors import OptionError, note, suggestion
 from logictree.runtime.files import PathLike, write_whole
@@ -24,6 +26,9 @@ if TYPE_CHECKING:
     from logictree.api.reading import Data, ReadOptions
 
 __all__ = ["Line", "Look", "depth_within", "ink_on", "text_lines"]  # For the command's colours.
+
+_LOOK_OPTIONS = [each.name for each in fields(Look)]
+_Options = ParamSpec("_Options")
 
 
 @runtime_checkable
@@ -52,73 +57,6 @@ def to_text(
     """
     request = drawing_request(model, Look(depth, share=False, as_written=as_written), highlight)
     return "\n".join(map(str, text_lines(request.tree, request.depth, request.path)))
-
-
-def to_svg(
-    model: Model,
-    *,
-    depth: int | None = None,
-    direction: Direction = "auto",
-    detail: Detail = "normal",
-    title: str | None = None,
-    highlight: Mapping[str, Any] | None = None,
-    data: "Data | None" = None,
-    target: str | None = None,
-    share: bool | None = None,
-    order: Sequence[str] | None = None,
-    proba: Category = False,
-    as_written: bool | None = None,
-    **reading: "Unpack[ReadOptions]",
-) -> str:
-    """The picture as self-contained SVG. The options are those of `draw`."""
-    look = Look(depth, direction, detail, title, share, order, proba, as_written)
-    return str(_picture(model, "svg", look, highlight, data, target, **reading).content)
-
-
-def to_dot(
-    model: Model,
-    *,
-    depth: int | None = None,
-    direction: Direction = "auto",
-    detail: Detail = "normal",
-    title: str | None = None,
-    highlight: Mapping[str, Any] | None = None,
-    data: "Data | None" = None,
-    target: str | None = None,
-    share: bool | None = None,
-    order: Sequence[str] | None = None,
-    proba: Category = False,
-    as_written: bool | None = None,
-    **reading: "Unpack[ReadOptions]",
-) -> str:
-    """The Graphviz source of the picture. The options are those of `draw`."""
-    look = Look(depth, direction, detail, title, share, order, proba, as_written)
-    return str(_picture(model, "dot", look, highlight, data, target, **reading).content)
-
-
-def to_html(
-    model: Model,
-    *,
-    depth: int | None = None,
-    direction: Direction = "auto",
-    detail: Detail = "normal",
-    title: str | None = None,
-    highlight: Mapping[str, Any] | None = None,
-    data: "Data | None" = None,
-    target: str | None = None,
-    share: bool | None = None,
-    order: Sequence[str] | None = None,
-    proba: Category = False,
-    as_written: bool | None = None,
-    **reading: "Unpack[ReadOptions]",
-) -> str:
-    """A page that explores the whole tree, offline.
-
-    Of the options of `draw`, `title`, `detail`, `order` and `as_written` apply, `depth` is how
-    far the page opens at first, and `highlight` fills in its form.
-    """
-    look = Look(depth, direction, detail, title, share, order, proba, as_written)
-    return str(_picture(model, "html", look, highlight, data, target, **reading).content)
 
 
 def draw(
@@ -159,12 +97,13 @@ def draw(
             the default for rules that nest, or use a score or arithmetic.
     """
     look = Look(depth, direction, detail, title, share, order, proba, as_written)
+    rows: dict[str, Any] = {"highlight": highlight, "data": data, "target": target}
     with progress("Drawing"):
         if not isinstance(model, Plottable):
             kind = output_format(path, "draw").name
-            _picture(model, kind, look, highlight, data, target, **reading).write(path)
+            write_picture(_request(model, kind, **vars(look), **rows, **reading), kind, path)
             return
-        if look != Look() or reading or any(each is not None for each in (highlight, data, target)):
+        if look != Look() or reading or any(each is not None for each in rows.values()):
             raise OptionError("The options of draw apply to a tree's picture, not to a plot.")
         from logictree.drawing.plots import figure_bytes
 
@@ -172,14 +111,70 @@ def draw(
         write_whole(path, figure_bytes(model.figure(), kind))
 
 
-@progress("Drawing")
-def draw_diff(a: Model, b: Model, path: PathLike, keep_case: bool = False) -> None:
-    """Draw the second model, with a mark on each leaf where the first answers differently."""
-    from logictree.audit.diff.compare import changed_leaves
+def _with_options_of(
+    source: Callable[Concatenate[Any, Any, _Options], None],
+) -> Callable[[Callable[..., str]], Callable[Concatenate[Model, _Options], str]]:
+    """A decorator that shows `source`'s keywords for `**options`, to editors and to `help`."""
 
-    kind, tree = output_format(path, "draw").name, plain_tree(require_model(b))
-    changed = changed_leaves(tree, require_model(a), keep_case)
-    rendered(Request(tree, changed=changed), kind, tree).write(path)
+    def decorate(function: Any) -> Any:
+        own, (_, _, *options) = signature(function), signature(source).parameters.values()
+        function.__signature__ = own.replace(parameters=[own.parameters["model"], *options])
+        return function
+
+    return decorate
+
+
+@_with_options_of(draw)
+def to_svg(model: Model, **options: Any) -> str:
+    """The picture as self-contained SVG. The options are those of `draw`."""
+    return str(rendered(_request(model, "svg", **options), "svg"))
+
+
+@_with_options_of(draw)
+def to_dot(model: Model, **options: Any) -> str:
+    """The Graphviz source of the picture. The options are those of `draw`."""
+    return str(rendered(_request(model, "dot", **options), "dot"))
+
+
+@_with_options_of(draw)
+def to_html(model: Model, **options: Any) -> str:
+    """A page that explores the whole tree, offline.
+
+    Of the options of `draw`, `title`, `detail`, `order` and `as_written` apply, `depth` is how
+    far the page opens at first, and `highlight` fills in its form.
+    """
+    return str(rendered(_request(model, "html", **options), "html"))
+
+
+@progress("Drawing")
+def draw_changes(
+    old: Model, new: Model, found: object, path: PathLike, names: tuple[str, str], keep_case: bool
+) -> None:
+    """Draw the new model, with a mark on each leaf where the old one answers differently.
+
+    An HTML page also lists what `diff` has `found`, under the models' `names`.
+    """
+    from logictree.audit.diff.compare import changed_leaves
+    from logictree.audit.diff.differences import Diff
+
+    kind, tree = output_format(path, "draw").name, plain_tree(new)
+    request = Request(tree, changed=changed_leaves(tree, old, keep_case) if found else set())
+    if kind == "html" and isinstance(found, Diff):
+        title, rules = " → ".join(_short_names(names)), None if isinstance(new, Tree) else new
+        request = replace(
+            request, title=title, rules=rules, compared=Compared(old, found, keep_case)
+        )
+    write_picture(request, kind, path)
+
+
+def draw_diff(a: Model, b: Model, path: PathLike, keep_case: bool = False) -> None:
+    draw_changes(a, b, True, path, ("", ""), keep_case)
+
+
+def _short_names(names: tuple[str, str]) -> list[str]:
+    """The names of files with no folders, unless they would be alike. A formula stays whole."""
+    short = [os.path.basename(name) if os.path.isfile(name) else name for name in names]
+    return short if len(set(short)) == len(set(names)) else list(names)
 
 
 def drawing_request(
@@ -205,7 +200,7 @@ def drawing_request(
     elif name := next(iter(reading), None if target is None else "target"):
         raise OptionError(
             Phrase("{} is not an option of a picture that has no data.", Option(name)),
-            suggestion(name, ["highlight", "data", *(each.name for each in fields(Look))]).strip(),
+            suggestion(name, ["highlight", "data", *_LOOK_OPTIONS]).strip(),
         )
     if highlight is not None:
         from logictree.api.reading import read_row
@@ -216,12 +211,11 @@ def drawing_request(
     return picture_request(model, look, row, rows)
 
 
-def _picture(
-    model: Model, kind: str, look: Look, highlight: Any, data: Any, target: Any, **reading: Any
-) -> Picture:
-    model = require_model(model)
+def _request(model: Model, kind: str, /, **options: Any) -> Request:
+    """What to draw in one kind of file, given the keywords of `draw`."""
+    look = Look(**{name: options.pop(name) for name in _LOOK_OPTIONS if name in options})
     if kind == "html":
-        if data is not None:
+        if options.get("data") is not None:
             raise OptionError("Charts of data are drawn only in SVG, PNG and PDF, and their DOT.")
         look = replace(look, share=False)
-    return rendered(drawing_request(model, look, highlight, data, target, **reading), kind, model)
+    return drawing_request(model, look, **options)

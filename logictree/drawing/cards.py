@@ -22,14 +22,14 @@ def card(
     body = [
         chart and cell(chart, cellpadding=2),
         shares and cell(shares, cellpadding=2),
-        text(remarks, 12, MUTED if item.outcome is None else INK),
+        text(remarks, 12, INK if item.is_leaf else MUTED),
         text([facts.fold_text(item)], 12, MUTED, bold=True),
         text([facts.change_text(item)], 12, ACCENT, bold=True),
     ]
     frame: dict[str, object] = {"style": "rounded", "border": 1, "port": "card"}
     is_marked = not outline.path.isdisjoint(item.nodes) or facts.change_text(item)
     marked = {"color": ACCENT, "border": 3} if is_marked else {}
-    if item.outcome is None:
+    if not item.is_leaf:
         content = table([text(heading, 14, bold=True, cellpadding=2, width=_LEAST_BAR), *body])
         frame |= {"color": blend(RULE, MUTED, 0.35), "bgcolor": PAPER, **marked}
         question = table([cell(content, cellpadding=4)], **frame)

@@ -18,6 +18,7 @@ from logictree.drawing.outline import MAX_DRAWN_NODES, Outline, require_drawable
 from logictree.drawing.request import Direction, Request, Sample
 from logictree.model.prediction import outcome_points
 from logictree.model.probabilities import chosen_class, is_wanted, probability_tree
+from logictree.model.rules import RuleSet
 from logictree.model.statistics import Population, refitted
 from logictree.model.tree import Graph, Model, Tree, rules_behind
 from logictree.model.values import Category, Row
@@ -65,6 +66,7 @@ def picture_request(
 ) -> Request:
     """What to draw of a model, with the row whose path is marked and the rows to chart."""
     graph: Graph | None = _as_written(model, look, has_rows=rows is not None)
+    rules = rules_behind(model) if isinstance(model, RuleSet) or graph is not None else None
     sample, is_score = None, is_wanted(look.proba)
     if graph is None:
         graph = plain_tree(model) if is_score else _graph(model, look)
@@ -75,7 +77,9 @@ def picture_request(
     if is_score and isinstance(graph, Tree):
         graph = _graph(graph, look)
     title = _formula_title(model) if look.title is None else look.title
-    return Request(graph, look.depth, look.direction, look.detail, title, highlight, sample)
+    return Request(
+        graph, look.depth, look.direction, look.detail, title, highlight, sample, rules=rules
+    )
 
 
 def plain_tree(model: Model, order: Sequence[str] = (), max_nodes: int | None = None) -> Tree:
@@ -140,7 +144,7 @@ def _graph(model: Model, look: Look) -> Graph:
             if not Outline(tree).hidden:
                 return tree
     ways: list[Callable[[], Graph]] = [
-        lambda: Request(shared_diagram(model, order, _QUICK_DIAGRAM, effort=0)).outline().graph,
+        lambda: Request(shared_diagram(model, order, _QUICK_DIAGRAM, effort=0)).outline.graph,
         lambda: plain_tree(model, order),
     ]
     for way in ways if look.depth is None else reversed(ways):

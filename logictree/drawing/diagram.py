@@ -4,8 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 from itertools import pairwise
 
-from logictree.drawing.outcomes import shown_outcome
-from logictree.drawing.outline import Item, Outline, Tally
+from logictree.drawing.outline import Item, Outline
 from logictree.model.condition import Condition
 from logictree.model.tree import Graph
 from logictree.runtime.errors import LimitError
@@ -69,21 +68,15 @@ class DiagramOutline(Outline):
         assert item.parent is not None
         return self._levels[item.attribute] - self._levels[item.parent.attribute]
 
-    def _changes_below(self, nodes: Sequence[int]) -> int:
-        return 0
-
     def _item(self, nodes: list[int], parent: Item | None, test: Condition | None) -> Item:
         labels = self.graph.nodes[nodes[0]] if len(nodes) == 1 else {}
         return Item(
             nodes,
             parent,
             test,
-            region={},
             depth=parent.depth + 1 if parent else 0,
-            tally=Tally(None),
-            leaves=0,
             attribute=labels.get("attribute"),
-            outcome=shown_outcome(labels),
-            changed=0,
+            is_leaf="outcome" in labels,
+            outcome=labels.get("outcome"),
             on_path=(parent and parent.nodes[0], nodes[0]) in self._steps,
         )

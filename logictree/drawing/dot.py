@@ -44,34 +44,35 @@ _LAYOUTS = [
 ]
 
 
-def dot_source(request: Request, outline: Outline) -> str:
+def dot_source(request: Request) -> str:
     """The picture, in the layout whose text is largest when it is shrunk to fit a page."""
+    outline = request.outline
     charts = split_charts(outline, request.sample) if request.sample else {}
     layouts = [each for each in _LAYOUTS if request.direction in ("auto", each.direction)]
     if outline.total_span > MAX_FITTED_SPAN:
         layout = layouts[0] if outline.is_shared else max(layouts, key=lambda each: each.letters)
-        return _captioned(request, outline, _graph(request, outline, layout, charts), PAGE_WIDTH)
+        return _captioned(request, _graph(request, layout, charts), PAGE_WIDTH)
     tried: list[tuple[float, int, graphviz.Digraph]] = []
     for layout in layouts:
         if all(score < layout.preference for score, _, _ in tried):
-            graph = _graph(request, outline, layout, charts)
+            graph = _graph(request, layout, charts)
             width, height = render.sizes(graph.source)[""]
             # A page can be scrolled or continued downward, so height counts for less.
             fit = min(1, PAGE_WIDTH / width, math.sqrt(PAGE_HEIGHT / height))
             tried.append((fit * layout.preference, width, graph))
     _, width, graph = max(tried, key=lambda each: each[0])
-    return _captioned(request, outline, graph, width)
+    return _captioned(request, graph, width)
 
 
 def _empty_graph() -> graphviz.Digraph:
     return graphviz.Digraph("picture", node_attr={"shape": "plain", "fontname": FONTS})
 
 
-def _graph(
-    request: Request, outline: Outline, layout: _Layout, charts: dict[Item, str]
-) -> graphviz.Digraph:
+def _graph(request: Request, layout: _Layout, charts: dict[Item, str]) -> graphviz.Digraph:
+    """The cards and the branches in one layout, with no heading yet."""
+    outline = request.outline
     is_down, is_large = layout.direction == "down", outline.total_span > MAX_FITTED_SPAN
-    cards, answers = _words(request, outline, layout, charts)
+    cards, answers = _words(request, layout, charts)
     graph = _empty_graph()
     graph.graph_attr.update(
         rankdir="TB" if is_down else "LR",
@@ -113,9 +114,10 @@ def _graph(
 
 
 def _words(
-    request: Request, outline: Outline, layout: _Layout, charts: dict[Item, str]
+    request: Request, layout: _Layout, charts: dict[Item, str]
 ) -> tuple[dict[Item, str], dict[Item, str]]:
     """The table of each card, and that of the answer on each branch."""
+    outline = request.outline
     headings = {item: facts.heading(outline, item) for item in outline.cards}
     remarks = {item: facts.remarks(outline, item, request.detail) for item in outline.cards}
     phrases = [phrase for item in outline.items for phrase in item.answer]
@@ -225,7 +227,7 @@ def _tooltip(words: str) -> str:
     return str(graphviz.nohtml("\\\n".join(runs)))
 
 
-def _captioned(request: Request, outline: Outline, graph: graphviz.Digraph, width: int) -> str:
+def _captioned(request: Request, graph: graphviz.Digraph, width: int) -> str:
     """The graph under its heading and legend, and over the notes on how to read it."""
     width = round(min(max(width, _LEAST_WIDTH), 1.4 * PAGE_WIDTH))
 
@@ -234,17 +236,17 @@ def _captioned(request: Request, outline: Outline, graph: graphviz.Digraph, widt
         lines = wrapped(shortened([words], MAX_NOTICE).values(), letters)
         return text(lines, size, colour, bold=bold, align="left", balign="left", cellpadding=1)
 
-    key = legend(outline, width // _LETTER_WIDTH)
+    key = legend(request.outline, width // _LETTER_WIDTH)
     used = _measured({row: table([row]) for row in key})
     header = [
-        prose(request.heading, 19, INK, bold=True),
-        prose(request.summary(outline), 13, MUTED),
-        *(prose(notice, 13, INK) for notice in request.notices(outline)),
+        prose("" if request.title == "" else request.name, 19, INK, bold=True),
+        prose(request.summary(), 13, MUTED),
+        *(prose(notice, 13, INK) for notice in request.notices()),
         cell(height=4, width=width),
         *(cell(table([row + _padding("width", width - used[row][0])])) for row in key),
         cell(height=6),
     ]
-    notes = prose(" ".join(request.reading_notes(outline)), 12, MUTED)
+    notes = prose(" ".join(request.reading_notes()), 12, MUTED)
     picture = _empty_graph()
     picture.edge_attr = graph.edge_attr
     picture.graph_attr.update(

@@ -4,7 +4,6 @@ import math
 from typing import Literal, TypeAlias
 
 from logictree.drawing.numbers import count_text, rows_text
-from logictree.drawing.outcomes import NO_ANSWER
 from logictree.drawing.outline import Item, Outline
 from logictree.drawing.palette import FAINT, MUTED, PAPER, RULE, blend, luminance
 from logictree.drawing.wording import plainest, question, visible
@@ -19,7 +18,8 @@ _THINNEST, _UNWEIGHTED, _THICKEST = 1.3, 2, 20
 
 
 def heading(outline: Outline, item: Item) -> str:
-    if item.outcome is not None:
+    """The first line of an item's card: its outcome, its question, or a count of branches."""
+    if item.is_leaf:
         return outline.outcomes.text(item.outcome)
     if item.attribute is not None:
         return question(outline.graph.graph["schema"][item.attribute])
@@ -37,7 +37,7 @@ def remarks(outline: Outline, item: Item, detail: Detail) -> list[str]:
     if detail == "full":
         lines[0] += f" · {percent_text(tally.rows / everyone)}" if everyone else ""
         lines += outcomes.count_texts(tally.counts, _CLASSES_ON_CARD)
-    elif item.outcome is not None and item.outcome is not NO_ANSWER and tally.counts:
+    elif item.outcome is not None and tally.counts:
         agreeing = outcomes.agreeing(tally.counts, item.outcome)
         lines = [f"{count_text(agreeing)} of {count_text(sum(tally.counts))}"]
         if tally.samples:
@@ -47,7 +47,7 @@ def remarks(outline: Outline, item: Item, detail: Detail) -> list[str]:
         lines.insert(0, f"{percent_text(most / sum(tally.counts))} {outcomes.names[index]}")
     if detail == "full" and tally.mean is not None and not outcomes.is_probability:
         lines.insert(0, f"sd {math.sqrt(tally.variance):.3g}")
-    if tally.mean is not None and item.outcome is None:
+    if tally.mean is not None and not item.is_leaf:
         lines.insert(0, f"mean {outcomes.rounded(tally.mean)}")
     if detail == "full" and (bits := _gain(outline, item)) is not None:
         lines.append(f"gain {float(bits):.3g} bits")
@@ -77,7 +77,6 @@ def shares(outline: Outline, item: Item) -> list[tuple[float, str]]:
 
 def leaf_tint(outline: Outline, item: Item) -> str:
     """A leaf's background, which is the stronger the purer the leaf."""
-    assert item.outcome is not None
     counts, purity = item.tally.counts, 0.7 if item.tally.rows else 0.0
     if any(counts):
         purity = outline.outcomes.agreeing(counts, item.outcome) / sum(counts)
@@ -90,10 +89,9 @@ def branch_colour(outline: Outline, item: Item) -> str:
     if parts := sorted(shares(outline, item), reverse=True):
         lead = parts[0][0] - (parts[1][0] if len(parts) > 1 else 0)
         return blend(blend(RULE, FAINT, 0.3), _softened(parts[0][1]), lead)
-    known = tally.mean if item.outcome is None else item.outcome
-    if known is None and outline.is_shared:
-        return blend(RULE, MUTED, 0.4)
-    return RULE if known is None or tally.rows == 0 else _softened(outcomes.colour(known))
+    if not item.is_leaf and tally.mean is None:
+        return blend(RULE, MUTED, 0.4) if outline.is_shared else RULE
+    return RULE if tally.rows == 0 else _softened(outcomes.colour(item.outcome_or_mean))
 
 
 def is_dashed(outline: Outline, item: Item) -> bool:
@@ -126,7 +124,7 @@ def edge_tooltip(outline: Outline, item: Item) -> str:
 
 def node_tooltip(outline: Outline, item: Item) -> str:
     lines = [heading(outline, item)]
-    if item.outcome is not None and item.outcome is not NO_ANSWER:
+    if item.outcome is not None:
         lines = [f"{name_text(outline.outcomes.target.name)} = {value_text(item.outcome)}"]
     tests = [test.spelling() for test in item.region.values()]
     for place, (text, connective) in enumerate(tests):

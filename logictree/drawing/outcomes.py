@@ -9,39 +9,25 @@ from logictree.drawing.wording import NO_ANSWER_TEXT, value_labels
 from logictree.model.probabilities import is_probability
 from logictree.model.schema import Schema
 from logictree.model.tree import Graph
-from logictree.model.values import Outcome, percent_text, value_key
-
-
-class _NoAnswer(str):
-    """The type of `NO_ANSWER`, which is told from a class of that name by identity."""
-
-
-NO_ANSWER: Outcome = _NoAnswer(NO_ANSWER_TEXT)
-"""What stands for a leaf's `outcome=None` here, where None means that a node is no leaf."""
+from logictree.model.values import Outcome, percent_text
 
 
 def shown_outcome(labels: Mapping[str, Any]) -> Outcome | None:
-    """The outcome of a node with these labels: `NO_ANSWER` for a leaf with none."""
-    outcome: Outcome | None = labels.get("outcome")
-    return NO_ANSWER if outcome is None and "outcome" in labels else outcome
-
-
-def outcome_key(outcome: Outcome) -> object:
-    """A key that is equal just for outcomes that are the same."""
-    return () if outcome is NO_ANSWER else value_key(outcome)
+    return labels.get("outcome")
 
 
 class Outcomes:
     """The names and colours of the classes, or the scale of a regression tree.
 
-    `shown` holds the outcomes and the means that the picture will have to tell apart.
+    `shown` holds the outcomes and the means that the picture will have to tell apart. An outcome of
+    None is *no answer*.
     """
 
-    def __init__(self, tree: Graph, shown: Iterable[Outcome]) -> None:
+    def __init__(self, tree: Graph, shown: Iterable[Outcome | None]) -> None:
         schema: Schema = tree.graph["schema"]
         self.target, self.is_regression = schema.target, schema.is_regression
         self.names = value_labels(self.target)
-        in_order = [self.point(outcome) for outcome in shown if outcome is not NO_ANSWER]
+        in_order = [self.point(outcome) for outcome in shown if outcome is not None]
         self.points = set(in_order)
         self.low, self.high = min(self.points, default=0), max(self.points, default=0)
         root = tree.nodes[0]
@@ -65,7 +51,7 @@ class Outcomes:
         return float(outcome) if self.is_regression else self.target.index_of(outcome) or 0
 
     def text(self, outcome: Outcome | None) -> str:
-        if outcome is None or outcome is NO_ANSWER:
+        if outcome is None:
             return NO_ANSWER_TEXT
         point = self.point(outcome)
         if self.is_regression:
@@ -73,7 +59,7 @@ class Outcomes:
         return self.names[int(point)]
 
     def colour(self, outcome: Outcome | None) -> str:
-        if outcome is None or outcome is NO_ANSWER:
+        if outcome is None:
             return NO_COLOUR
         point = self.point(outcome)
         return (
@@ -97,4 +83,4 @@ class Outcomes:
 
     def agreeing(self, counts: Sequence[float], outcome: Outcome | None) -> float:
         """How many of a leaf's rows have its outcome."""
-        return 0 if outcome is None or outcome is NO_ANSWER else counts[int(self.point(outcome))]
+        return 0 if outcome is None else counts[int(self.point(outcome))]

@@ -9,12 +9,12 @@ from itertools import count
 from typing import Any, NamedTuple, TypeAlias
 
 from logictree.drawing.numbers import short_texts
-from logictree.drawing.outcomes import Outcomes, outcome_key, shown_outcome
+from logictree.drawing.outcomes import Outcomes
 from logictree.drawing.subtrees import Subtrees
 from logictree.drawing.wording import answers, thresholds
 from logictree.model.condition import Condition, anything
 from logictree.model.tree import Graph, Region, Tree, branches, narrowed
-from logictree.model.values import Outcome
+from logictree.model.values import Outcome, value_key
 from logictree.runtime.errors import LimitError
 from logictree.runtime.phrases import Option, Phrase
 
@@ -42,29 +42,33 @@ class Tally(NamedTuple):
 class Item:
     """A branch of a picture and the node at its end, which may stand for several siblings.
 
-    A leaf has an `outcome`, which may be `NO_ANSWER`.
-    A question has an `attribute`, and `children` unless it is folded. An
-    item with neither stands for the siblings that there was no room for.
+    A leaf has an `outcome`, which is None for no answer. A question has an `attribute`, and
+    `children` unless it is folded. Any other item stands for siblings that there was no room for.
     """
 
     nodes: list[int]
     parent: "Item | None" = field(repr=False)
     test: Condition | None
-    region: Region
     depth: int
-    tally: Tally
-    leaves: int
     attribute: str | None
+    is_leaf: bool
     outcome: Outcome | None
-    changed: int
-    """How many of its leaves a comparison marks."""
     on_path: bool
+    region: Region = field(default_factory=dict)
+    tally: Tally = field(default=Tally(None))
+    leaves: int = 0
+    changed: int = 0
+    """How many of its leaves a comparison marks."""
     children: "list[Item]" = field(default_factory=list, repr=False)
     answer: list[str] = field(default_factory=list)
 
     @property
     def is_folded(self) -> bool:
-        return self.outcome is None and not self.children
+        return not (self.is_leaf or self.children)
+
+    @property
+    def outcome_or_mean(self) -> Outcome | None:
+        return self.outcome if self.is_leaf else self.tally.mean
 
 
 class Outline:
@@ -147,14 +151,16 @@ class Outline:
         return self.path.isdisjoint(nodes), not self._changes_below(nodes), -rows, depth
 
     def _changes_below(self, nodes: Sequence[int]) -> int:
-        return sum(self._subtrees.count(node, self._changed) for node in nodes)
+        """How many of the leaves that a comparison marks are, or lie below, these nodes."""
+        return sum(self._subtrees.count(node, self._changed) for node in nodes if self._changed)
 
     def _bundles(self, item: Item) -> list[_Bundle]:
         ways = branches(self.graph, item.nodes[0])
         alike: dict[object, _Bundle] = {}
         for child, test in ways:
-            outcome = shown_outcome(self.graph.nodes[child])
-            key = child if outcome is None else (outcome_key(outcome), self._changes_below([child]))
+            key: object = child
+            if "outcome" in (labels := self.graph.nodes[child]):
+                key = value_key(labels["outcome"]), self._changes_below([child])
             alike.setdefault(key, []).append((child, test))
         # A question with one answer would hide the only thing that its split does.
         if len(alike) == 1 and len(ways) <= MAX_UNFOLDED:
@@ -176,8 +182,8 @@ class Outline:
 
     def _item(self, nodes: list[int], parent: Item | None, test: Condition | None) -> Item:
         labels = [self.graph.nodes[node] for node in nodes]
-        outcomes = list(map(shown_outcome, labels))
-        agree = len({None if each is None else outcome_key(each) for each in outcomes}) == 1
+        outcomes = [value_key(each["outcome"]) for each in labels if "outcome" in each]
+        is_leaf = len(outcomes) == len(nodes) and len(set(outcomes)) == 1
         return Item(
             nodes,
             parent,
@@ -187,14 +193,15 @@ class Outline:
             tally=_pooled(labels),
             leaves=sum(map(self._subtrees.leaves, nodes)),
             attribute=labels[0].get("attribute") if len(nodes) == 1 else None,
-            outcome=outcomes[0] if agree else None,
+            is_leaf=is_leaf,
+            outcome=labels[0]["outcome"] if is_leaf else None,
             changed=self._changes_below(nodes),
             on_path=not self.path.isdisjoint(nodes),
         )
 
     def _choose_words(self) -> None:
-        shown = [item.tally.mean if item.outcome is None else item.outcome for item in self.cards]
-        self.outcomes = Outcomes(self.graph, [each for each in shown if each is not None])
+        """Set `outcomes`, and the `answer` on each branch."""
+        self.outcomes = Outcomes(self.graph, [item.outcome_or_mean for item in self.cards])
         cuts: dict[str, list[float]] = {}
         for item in self.items:
             if item.test:
@@ -223,6 +230,7 @@ def require_drawable(size: int) -> None:
 
 
 def _pooled(nodes: Sequence[Mapping[str, Any]]) -> Tally:
+    """The rows of some sibling nodes, taken together."""
     tallies = [
         Tally(
             node.get("rows", sum(node["counts"]) if node.get("counts") else None),

@@ -8,26 +8,23 @@ from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
 from string import Template
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 from logictree.drawing import facts
 from logictree.drawing.legend import colour_key
-from logictree.drawing.outcomes import NO_ANSWER, Outcomes
+from logictree.drawing.outcomes import Outcomes
 from logictree.drawing.outline import MAX_DRAWN_NODES, Item, Outline
 from logictree.drawing.page_logic import Form, Logic, traced_attributes
 from logictree.drawing.palette import ink_on, scale_colour
-from logictree.drawing.request import Request
+from logictree.drawing.request import Compared, Request
 from logictree.drawing.wording import visible
 from logictree.logic.trees.paths import path_rules
 from logictree.model.formula import TRUE
-from logictree.model.rules import Rule, RuleSet, rules_and_else
+from logictree.model.rules import Rule, rules_and_else
 from logictree.model.spellings import PADDING
-from logictree.model.tree import Model, Tree
+from logictree.model.tree import Tree
 from logictree.model.values import Outcome, plain_text, value_text
 from logictree.runtime.errors import LimitError, LogicTreeWarning
-
-if TYPE_CHECKING:
-    from logictree.audit.diff.differences import Diff
 
 # Larger trees list one rule for each leaf, and leave out the gains, which are slow to spell.
 MAX_MINIMISED_LEAVES = 64
@@ -36,41 +33,24 @@ _MINIMISING_SECONDS = 1
 _SCRIPTS = ("model", "camera", "layout", "tree", "rules", "kinds", "arithmetic", "form", "start")
 
 
-class Compared(NamedTuple):
-    """The model that a page's tree is compared with, and what `diff` found."""
-
-    old: Model
-    found: "Diff"
-    keep_case: bool
-
-
-def page_text(
-    request: Request,
-    opening: Outline,
-    rules: RuleSet | None = None,
-    compared: Compared | None = None,
-) -> str:
-    """The page, with the items of `opening` in view, listing the `rules` that the tree is of."""
+def page_text(request: Request) -> str:
+    """The HTML of a page that has the whole tree, and opens with the request's outline in view."""
+    compared = request.compared
     for model in (request.tree, compared and compared.old):
         if isinstance(model, Tree) and len(model) > MAX_DRAWN_NODES:
             raise LimitError(
                 f"The tree has {len(model):,} nodes; the limit for a page is {MAX_DRAWN_NODES:,}.",
                 "Draw it as SVG, which folds, or learn a smaller one.",
             )
-    whole = Outline(request.tree, len(request.tree), request.path, request.changed or ())
-    content = json.dumps(
-        _content(request, whole, opening, rules, compared),
-        ensure_ascii=False,
-        separators=(",", ":"),
-    )
+    content = json.dumps(_content(request), ensure_ascii=False, separators=(",", ":"))
     frame, style, *scripts = (
         files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
         for name in ("page.html", "page.css", *(f"{name}.js" for name in _SCRIPTS))
     )
     script = "\n".join(['"use strict";', *scripts])
     return Template(frame).substitute(
-        title=escape(request.heading or Request(request.tree).heading),
-        summary=escape(_verdict(compared.found) if compared else request.summary(whole)),
+        title=escape(request.name),
+        summary=escape(_verdict(compared) if compared else request.summary()),
         style=style,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -78,19 +58,15 @@ def page_text(
     )
 
 
-def _content(
-    request: Request,
-    whole: Outline,
-    opening: Outline,
-    own: RuleSet | None,
-    compared: Compared | None,
-) -> dict[str, Any]:
-    tree, outcomes = request.tree, whole.outcomes
+def _content(request: Request) -> dict[str, Any]:
+    """All the data that the page's script reads."""
+    whole = Outline(request.tree, len(request.tree), request.path, request.changed or ())
+    tree, own, compared, outcomes = request.tree, request.rules, request.compared, whole.outcomes
     places = {item: place for place, item in enumerate(whole.items)}
     attributes = traced_attributes(own or tree, tree)
     form = Form(attributes + traced_attributes(compared.old) if compared else attributes)
     logic = Logic(attributes, form, bool(compared and compared.keep_case))
-    opened = {item.nodes[0] for item in opening.items if item.children}
+    opened = {item.nodes[0] for item in request.outline.items if item.children}
     nodes = []
     for item in whole.items:
         node = _node(request, whole, item)
@@ -99,14 +75,10 @@ def _content(
         if item.attribute is not None:
             node |= {"attribute": logic.places[item.attribute], "open": item.nodes[0] in opened}
         nodes.append(node)
-    scale = (
-        {
-            "colours": [scale_colour(step / 4) for step in range(5)],
-            "ends": [outcomes.text(end) for end in (outcomes.low, outcomes.high)],
-        }
-        if outcomes.is_regression
-        else None
-    )
+    scale = None
+    if outcomes.is_regression:
+        ends = [outcomes.text(end) for end in (outcomes.low, outcomes.high)]
+        scale = {"colours": [scale_colour(step / 4) for step in range(5)], "ends": ends}
     rules = rules_and_else(own) if own else _shortest_rules(whole)
     return {
         "target": visible(tree.schema.target.name),
@@ -137,7 +109,7 @@ def _node(request: Request, outline: Outline, item: Item) -> dict[str, Any]:
     }
     if item.changed:
         node["changed"] = item.changed
-    if item.outcome is not None:
+    if item.is_leaf:
         colour = outline.outcomes.colour(item.outcome)
         node |= _outcome(outline.outcomes, item.outcome)
         node["colours"] = colour, ink_on(colour), facts.leaf_tint(outline, item)
@@ -146,9 +118,9 @@ def _node(request: Request, outline: Outline, item: Item) -> dict[str, Any]:
     return node
 
 
-def _outcome(outcomes: Outcomes, outcome: Outcome) -> dict[str, str]:
+def _outcome(outcomes: Outcomes, outcome: Outcome | None) -> dict[str, str]:
     """An outcome as a cell shows it, in full as the `key` of its rules, and short after `then`."""
-    if outcome is NO_ANSWER:
+    if outcome is None:
         return {"key": outcomes.text(None), "then": outcomes.text(None)}
     then = outcomes.text(outcome) if outcomes.is_regression else value_text(outcome)
     return {"outcome": plain_text(outcome), "key": value_text(outcome), "then": then}
@@ -181,9 +153,9 @@ def _rule(outcomes: Outcomes, rule: Rule, logic: Logic) -> dict[str, Any]:
     }
 
 
-def _verdict(found: "Diff") -> str:
+def _verdict(compared: Compared) -> str:
     """What the terminal says below the edits and the regions."""
-    text = str(found)
+    found, text = compared.found, str(compared.found)
     verdict = text[text.rindex(found.verdict) :]
     return verdict if found or found.probabilities else f"No differences. {verdict}"
 
@@ -219,9 +191,7 @@ def _shortest_rules(outline: Outline) -> Sequence[Rule]:
     """The tree's shortest rules, or none where the page is to list only its paths."""
     tree = outline.tree
     # With a single outcome, the one shortest rule would say nothing about the tree.
-    is_constant = (
-        len({value_text(item.outcome) for item in outline.items if item.outcome is not None}) == 1
-    )
+    is_constant = len({value_text(item.outcome) for item in outline.items if item.is_leaf}) == 1
     if is_constant or outline.root.leaves > MAX_MINIMISED_LEAVES or tree.schema.is_regression:
         return ()
     from logictree.logic.minimise import minimal_rules

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,10 +19,14 @@ from logictree.model.arithmetic import computed_point
 from logictree.model.expression import columns_of
 from logictree.model.formula import conditions_in, truth
 from logictree.model.points import Points
+from logictree.model.rules import RuleSet
 from logictree.model.schema import Attribute
-from logictree.model.tree import Graph, Tree, branches
+from logictree.model.tree import Graph, Model, Tree, branches
 from logictree.model.values import Row, name_text, row_text, value_text
 from logictree.runtime.errors import counted
+
+if TYPE_CHECKING:
+    from logictree.audit.diff.differences import Diff
 
 Direction: TypeAlias = Literal["auto", "down", "right"]
 
@@ -37,8 +42,18 @@ class Sample(NamedTuple):
     is_labelled: bool
 
 
+class Compared(NamedTuple):
+    """The model that a page's tree is compared with, and what `diff` found."""
+
+    old: Model
+    found: "Diff"
+    keep_case: bool
+
+
 @dataclass(frozen=True)
 class Request:
+    """A graph to draw, with all that is to be shown on it."""
+
     graph: Graph
     """A Tree, or a reduced decision diagram with the labels of one."""
     depth: int | None = None
@@ -49,6 +64,9 @@ class Request:
     sample: Sample | None = None
     changed: Collection[int] | None = None
     """The leaves on which another model differs, if the tree is being compared with one."""
+    rules: RuleSet | None = None
+    """The author's own rules, for a page to list."""
+    compared: Compared | None = None
 
     @property
     def tree(self) -> Tree:
@@ -68,32 +86,40 @@ class Request:
         return path
 
     @property
-    def heading(self) -> str:
+    def name(self) -> str:
+        """The title or, if there is none, words that say what the picture is."""
         kind = "tree" if isinstance(self.graph, Tree) else "diagram"
-        usual = f"Decision {kind} for {self.graph.graph['schema'].target.name}"
-        return visible(usual if self.title is None else self.title)
+        return visible(
+            self.title or f"Decision {kind} for {self.graph.graph['schema'].target.name}"
+        )
 
+    @cached_property
     def outline(self) -> Outline:
+        """The part of the graph that is in view."""
         if isinstance(self.graph, Tree):
             return Outline(self.graph, self.depth, self.path, self.changed or ())
         return DiagramOutline(self.graph, self.depth, self.path)
 
-    def size(self, outline: Outline) -> str:
-        """The leaves of a tree, or the nodes of a diagram."""
-        if outline.is_shared:
+    def size(self) -> str:
+        """A count of a tree's leaves, or of a diagram's nodes."""
+        if self.outline.is_shared:
             return counted(len(self.graph), "node")
-        return counted(outline.root.leaves, "leaf", "leaves")
+        return counted(self.outline.root.leaves, "leaf", "leaves")
 
-    def summary(self, outline: Outline) -> str:
-        rows, samples = outline.root.tally.rows, outline.root.tally.samples
-        shape = "equal subtrees drawn once" if outline.is_shared else f"depth {self.tree.depth:,}"
-        if not outline.is_shared and is_as_written(self.tree):
-            return f"As written · {counted(len(self.tree) - outline.root.leaves, 'question')}"
-        return " · ".join(
-            [self.size(outline), shape, *([rows_text(rows, samples)] if rows else [])]
+    def summary(self) -> str:
+        """The line under the title, as in "8 leaves · depth 4 · 12 rows"."""
+        if self.outline.is_shared:
+            return f"{self.size()} · equal subtrees drawn once"
+        root, shape = self.outline.root, f"{self.size()} · depth {self.tree.depth:,}"
+        if is_as_written(self.tree):
+            return f"As written · {counted(len(self.tree) - root.leaves, 'question')}"
+        return (
+            f"{shape} · {rows_text(root.tally.rows, root.tally.samples)}"
+            if root.tally.rows
+            else shape
         )
 
-    def notices(self, outline: Outline) -> list[str]:
+    def notices(self) -> list[str]:
         """Sentences on what is marked and what is left out, which a reader must not miss."""
         found = []
         if self.changed is not None:
@@ -105,9 +131,9 @@ class Request:
             )
         if self.highlight is not None:
             found.append(visible(self._marked(self.highlight)))
-        if outline.hidden:
+        if hidden := self.outline.hidden:
             cause = "to stay readable" if self.depth is None else f"below depth {self.depth}"
-            found.append(f"Folded {cause}: {outline.hidden:,} of {self.size(outline)} are hidden.")
+            found.append(f"Folded {cause}: {hidden:,} of {self.size()} are hidden.")
         return found
 
     def _marked(self, row: Row) -> str:
@@ -124,9 +150,9 @@ class Request:
             ending = f"gives {value_text(last['outcome'])}"
         return f"Marked: {row_text({name: row[name] for name in names})}, which {ending}."
 
-    def reading_notes(self, outline: Outline) -> Iterator[str]:
+    def reading_notes(self) -> Iterator[str]:
         """Sentences on what the bars, the branches and the charts mean."""
-        tally = outline.root.tally
+        outline, tally = self.outline, self.outline.root.tally
         if tally.rows and self.detail != "low":
             if outline.outcomes.is_probability:
                 yield "Colours and bars show the probability, on the scale above."

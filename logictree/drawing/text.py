@@ -42,7 +42,7 @@ class Line(NamedTuple):
 
 def text_lines(tree: Tree, depth: int | None = None, path: Collection[int] = ()) -> Iterator[Line]:
     """A line for each node down to `depth`, with a mark on those of `path`."""
-    outcomes = Outcomes(tree, (each for each in node_labels(tree, "outcome") if each is not None))
+    outcomes = Outcomes(tree, node_labels(tree, "outcome"))
     subtrees, as_written = Subtrees(tree), is_as_written(tree)
     pending: list[tuple[int, int, str, str, str, Region]] = [
         (0, 0, "", "", visible(tree.schema.target.name), {})

@@ -5,7 +5,7 @@ import random
 import pytest
 
 import logictree as lt
-from logictree.api.comparison_page import write_comparison_page
+from logictree.api.drawing import draw_changes
 from logictree.model.values import value_text
 from tests.drawing.specimens import steps
 from tests.drawing.test_page import listed
@@ -23,7 +23,7 @@ def compare(visit, tmp_path):
     def open_page(old, new):
         old, new = (lt.parse_rules(each) if isinstance(each, str) else each for each in (old, new))
         found, path = lt.diff(old, new), tmp_path / "diff.html"
-        write_comparison_page(old, new, found, path, ("old", "new"), keep_case=False)
+        draw_changes(old, new, found, path, ("old", "new"), keep_case=False)
         return visit(path.read_text(encoding="utf-8")), found
 
     return open_page

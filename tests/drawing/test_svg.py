@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 import logictree as lt
-from logictree.api.drawing import draw_diff
+from logictree.api.drawing import draw_changes
 from logictree.drawing.palette import ACCENT, CLASS_COLOURS, INK
 from tests.drawing.specimens import SVG, fan, groups, labels, learned, lines, steps, texts, tooltips
 from tests.support.paths import EXAMPLES, RESTAURANT, ROOT, TRUE_DECISION, case, needs_data, table
@@ -157,7 +157,9 @@ def test_a_highlighted_path_is_never_folded_away():
 
 def test_a_diff_marks_just_the_changed_leaves(tmp_path):
     old, new = lt.parse_rules("member and bill > 40"), lt.parse_rules("member and bill > 50")
-    draw_diff(old, new, tmp_path / "diff.svg")
+    draw_changes(
+        old, new, lt.diff(old, new), tmp_path / "diff.svg", ("old", "new"), keep_case=False
+    )
     svg = (tmp_path / "diff.svg").read_text(encoding="utf-8")
     assert marked(svg) == ["≤ 50 false changed"]
     assert "bill <= 50" in tooltips(svg, "node")[labels(svg, "node").index("false changed")]
