@@ -3,6 +3,7 @@
 from typing import Unpack
 
 from logictree.api.reading import Data, ReadOptions, read_examples
+from logictree.learning.weighting import require_unweighted
 from logictree.logic.trees.best import GRACE_SECONDS, BestTree
 from logictree.model.columns import CategoryColumn, Examples
 from logictree.model.rules import RuleSet
@@ -120,6 +121,7 @@ def _smallest_of_model(model: Model, splits: str, budget: Budget) -> BestTree:
 
 def _classified(data: Data, target: str | None, reading: ReadOptions) -> Examples:
     examples = read_examples(data, target, **reading)
+    require_unweighted(examples, "the search")
     if not isinstance(examples.target, CategoryColumn):
         name = name_text(examples.target.name)
         raise DataError(

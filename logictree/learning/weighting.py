@@ -24,7 +24,7 @@ from logictree.model.weights import (
     require_finite_weight,
     rounding_unit,
 )
-from logictree.runtime.errors import OptionError
+from logictree.runtime.errors import DataError, OptionError
 from logictree.runtime.phrases import Option, Phrase
 
 _NO_CLASS_COUNTS = Phrase("{} leaves every row a weight of zero.", Option("class_weight"))
@@ -74,6 +74,15 @@ class Weighting:
 
 
 UNWEIGHTED = Weighting()
+
+
+def require_unweighted(examples: Examples, work: str) -> None:
+    """Refuse weights for work that takes none. They can only come from a file that marks them."""
+    if examples.weights is not None:
+        raise DataError(
+            f"The file marks a column of weights, but {work} counts each row once.",
+            Phrase("To go without the weights, name their column with {}.", Option("ignore")),
+        )
 
 
 def class_factors(examples: Examples, class_weight: Any) -> ClassFactors:

@@ -9,6 +9,7 @@ import numpy as np
 from logictree.learning.attributes import midpoint
 from logictree.learning.learner import learn_tree
 from logictree.learning.options import learn_options
+from logictree.learning.weighting import require_unweighted
 from logictree.model.columns import Column, Examples, OrderedColumn, Table
 from logictree.model.condition import Condition, RangeCondition, compare
 from logictree.model.points import read_points
@@ -26,6 +27,8 @@ _TEXTBOOK = learn_options(splits="multiway", prune="none", lookahead=False)
 
 
 def require_classes(examples: Examples) -> None:
+    """Refuse a table whose entropy cannot be worked out from whole counts of classes."""
+    require_unweighted(examples, "the working of gains")
     if isinstance(examples.target, OrderedColumn):
         raise DataError(
             f"Information is measured on classes, and {name_text(examples.target.name)} was read "

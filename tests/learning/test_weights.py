@@ -4,6 +4,7 @@ import math
 import random
 from decimal import Decimal, localcontext
 from fractions import Fraction
+from functools import partial
 
 import duckdb
 import numpy as np
@@ -259,3 +260,21 @@ def test_the_screen_passes_over_no_winner(criterion, monkeypatch):
         assert content(lt.learn(weighted, **options)) == content(
             lt.learn_sql(connection, "rows", **options)
         )
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lt.gains,
+        partial(lt.gains, steps=True),
+        partial(lt.remainder, attribute="a"),
+        partial(lt.optimal_tree, max_depth=1),
+        lt.smallest_tree,
+    ],
+)
+def test_work_that_counts_each_row_once_refuses_the_weights_that_a_file_marks(work, tmp_path):
+    path = tmp_path / "marked.tab"
+    path.write_text("a\tw\ty\nd\tc\td\n\tweight\tclass\np\t9.5\tyes\nq\t1\tno\n")
+    with pytest.raises(lt.DataError, match=r"marks a column of weights.*ignore"):
+        work(path)
+    assert str(work(path, ignore="w")) == str(work({"a": ["p", "q"], "y": ["yes", "no"]}))
