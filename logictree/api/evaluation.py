@@ -32,6 +32,7 @@ from logictree.study.evaluation_report import Evaluation
 from logictree.study.importance import importances_of
 from logictree.study.measurements import DepthCurve, LearningCurve, Tuning
 from logictree.study.sample import Sample
+from logictree.study.sample import csv_text as csv_text
 from logictree.study.sampling import sample_rows
 from logictree.study.trials import MAX_FITS, Validation
 from logictree.study.tuning import tuning_of

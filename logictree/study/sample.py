@@ -48,3 +48,7 @@ def csv_bytes(rows: Sequence[Mapping[str, Any]]) -> bytes:
     names = list(rows[0]) if rows else []
     columns = [pl.Series([plain_text(row[name]) for row in rows]) for name in names]
     return csv_header(names) + csv_rows(columns)
+
+
+def csv_text(rows: Sequence[Mapping[str, Any]]) -> str:
+    return csv_bytes(rows).decode()
