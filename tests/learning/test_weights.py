@@ -275,6 +275,6 @@ def test_the_screen_passes_over_no_winner(criterion, monkeypatch):
 def test_work_that_counts_each_row_once_refuses_the_weights_that_a_file_marks(work, tmp_path):
     path = tmp_path / "marked.tab"
     path.write_text("a\tw\ty\nd\tc\td\n\tweight\tclass\np\t9.5\tyes\nq\t1\tno\n")
-    with pytest.raises(lt.DataError, match=r"marks a column of weights.*ignore"):
+    with pytest.raises(lt.LogicTreeError, match=r"marks a column of weights.*ignore"):
         work(path)
     assert str(work(path, ignore="w")) == str(work({"a": ["p", "q"], "y": ["yes", "no"]}))
