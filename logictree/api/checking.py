@@ -7,7 +7,7 @@ from logictree.audit.check.findings import CheckReport as CheckReport
 from logictree.audit.check.search import MAX_FINDINGS as MAX_FINDINGS
 from logictree.audit.check.search import check_model
 from logictree.formats.decision_tables.table import TableRules
-from logictree.formats.sql.query_rules import premises_of
+from logictree.formats.premises import premises_of
 from logictree.model.tree import Model, require_model
 from logictree.runtime.budget import TIME_LIMIT, Budget
 from logictree.runtime.errors import checked_seconds, require_number

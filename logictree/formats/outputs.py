@@ -1,7 +1,7 @@
 """What the readers of files with several outputs share: sheets, DMN and SQL."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from logictree.model.spellings import loose
 from logictree.model.values import name_text
@@ -10,12 +10,23 @@ from logictree.runtime.phrases import Text
 
 
 @contextmanager
-def loading(source: str) -> Iterator[None]:
-    """A block whose errors open with the name of the file that is being loaded."""
+def errors_in(place: str) -> Iterator[None]:
+    """A block whose errors open with `place`, such as the words for a cell."""
     try:
         yield
     except LogicTreeError as error:
-        raise error.prefixed(f"Cannot load {source}: ") from None
+        raise error.prefixed(place) from None
+
+
+def loading(source: str) -> AbstractContextManager[None]:
+    """A block whose errors open with the name of the file that is being loaded."""
+    return errors_in(f"Cannot load {source}: ")
+
+
+def places_named(names: Sequence[str], wanted: str) -> list[int]:
+    """The places of the names that equal `wanted` or, failing that, do so in any letter case."""
+    exact = [at for at, name in enumerate(names) if name == wanted]
+    return exact or [at for at, name in enumerate(names) if loose(name) == loose(wanted)]
 
 
 def picked_outputs(names: Sequence[str], target: str | None, remedy: Text = "") -> list[int]:
@@ -26,9 +37,7 @@ def picked_outputs(names: Sequence[str], target: str | None, remedy: Text = "") 
     """
     if target is None:
         return list(range(len(names)))
-    found = [at for at, name in enumerate(names) if name == target]
-    found = found or [at for at, name in enumerate(names) if loose(name) == loose(target)]
-    if found:
+    if found := places_named(names, target):
         return found[:1]
     cause = f"it has no output {name_text(target)}."
     if nearest := suggestion(target, names).strip():

@@ -32,6 +32,7 @@ _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|U((?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 _FEEL_CONTROLS = {"\\b": "\\u0008", "\\f": "\\u000c"}
 _FEEL_NUMBER = re.compile(r"-? ?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d{1,3})?")
+_KIND_OF_TYPE = {bool: "boolean", int: "number", float: "number", date: "date", time: "time"}
 _SHOWN_LETTERS = 60
 
 
@@ -106,6 +107,7 @@ def _feel_literals(text: str, in_list: bool) -> list[Value | None]:
 
 
 def not_simple(text: str) -> ModelError:
+    """The error for a cell that holds none of the tests that a cell may hold."""
     return QuotingError(
         f"{shown(text)} is an expression, or is mistyped.",
         "A cell holds a value, a list, a comparison such as <=2, a range such as (2..10], or "
@@ -114,7 +116,7 @@ def not_simple(text: str) -> ModelError:
 
 
 def shown(text: str) -> str:
-    """A cell's text in a message."""
+    """A cell's text as a message quotes it: in backticks, on one line, and cut if long."""
     text = " ".join(text.split())
     return f"`{text}`" if len(text) <= _SHOWN_LETTERS else f"`{text[:_SHOWN_LETTERS]}...`"
 
@@ -166,25 +168,38 @@ def _unescaped(text: str) -> str:
     return halves.decode("utf-16", "surrogatepass")
 
 
-def matches_null(cell: Cell) -> bool:
-    """Whether null matches. It differs from every value, but is neither less nor greater.
+def matches(cell: Cell, value: Value | None) -> bool:
+    """Whether one value matches. Null differs from every value, but is neither less nor greater.
 
     >>> cells = [read_cell(text, lambda word, _: [int(word)]) for text in ("not(5)", "not(<5)")]
-    >>> list(map(matches_null, cells))
-    [True, False]
+    >>> [matches(cell, None) for cell in cells], [matches(cell, 5.0) for cell in cells]
+    ([True, False], [False, True])
     """
-    answers = {
-        (value is None) == (sign == "=") if sign in ("=", "!=") else None
-        for (sign, value), *_ in cell.tests
-    }
+    answers = {_holds(test, value) for test in cell.tests}
     return answers <= {False} if cell.negated else True in answers
+
+
+def _holds(test: Test, value: Value | None) -> bool | None:
+    """Whether a value passes a test; None if the test orders values of another kind."""
+    sign, first = test[0]
+    if sign in ("=", "!="):
+        return (kind_of_value(first) == kind_of_value(value) and first == value) == (sign == "=")
+    ends = [value, *(end for _, end in test)]
+    if None in ends or len(set(map(kind_of_value, ends))) > 1:
+        return None
+    return all(COMPARISONS[sign](value, end) for sign, end in test)
+
+
+def kind_of_value(value: Value | None) -> str:
+    """The kind of attribute that takes such a value."""
+    return _KIND_OF_TYPE.get(type(value), "category")
 
 
 def cell_condition(cell: Cell, attribute: Attribute) -> Condition:
     """The values of an attribute that a cell matches."""
     passing = any_of([_passing(test, attribute) for test in cell.tests] or [nothing(attribute)])
     assert isinstance(passing, Condition)
-    return (~passing if cell.negated else passing).with_missing(matches_null(cell))
+    return (~passing if cell.negated else passing).with_missing(matches(cell, None))
 
 
 def _passing(test: Test, attribute: Attribute) -> Condition:

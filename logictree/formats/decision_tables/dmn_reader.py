@@ -1,9 +1,9 @@
 """The decision tables of a DMN file, versions 1.1 to 1.5."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 from xml.etree.ElementTree import Element
 
 import networkx as nx
@@ -23,6 +23,7 @@ from logictree.formats.decision_tables.table import (
     Row,
     cell_place,
 )
+from logictree.formats.outputs import errors_in
 from logictree.formats.xml import parsed_xml
 from logictree.model.spellings import loose
 from logictree.model.values import name_text
@@ -50,7 +51,6 @@ _AS_A_COLUMN = (
     "expression in backticks."
 )
 _Source: TypeAlias = tuple[DecisionTable, int]
-_Read = TypeVar("_Read")
 
 
 def dmn_table(content: bytes, wanted: str | None) -> DecisionTable:
@@ -100,9 +100,10 @@ class _Document:
             raise ModelError(f"its decisions need each other in a circle: {circle}.")
         chosen = self._chosen(wanted)
         needed = list(nx.dfs_postorder_nodes(self._needs, chosen))
-        logic = {decision: self._logic(decision, chosen) for decision in reversed(needed)}
+        for decision in reversed(needed):
+            self._require_table(decision, chosen)
         for decision in needed:
-            self._tables[decision] = self._table(decision, logic[decision])
+            self._tables[decision] = self._table(decision)
         return self._tables[chosen]
 
     def _chosen(self, wanted: str | None) -> Element:
@@ -122,22 +123,25 @@ class _Document:
             raise ModelError(f"{opening}.{nearest}", remedy)
         return found[0]
 
-    def _logic(self, decision: Element, chosen: Element) -> Element:
-        """A decision's table, or an error that names what it has instead."""
+    def _fault(self, decision: Element) -> str:
+        """Why a decision is not a table with one result; empty if it is one."""
         if decision in self._imported:
-            cause = f"needs {self._imported[decision]}, which is not in the file"
-        elif (table := decision.find("decisionTable")) is None:
+            return f"needs {self._imported[decision]}, which is not in the file"
+        if (table := decision.find("decisionTable")) is None:
             held = next((each.tag for each in decision if each.tag in _LOGIC), None)
-            cause = f"is a {held}, not a decision table" if held else "has no logic"
-        else:
-            policy = table.get("hitPolicy", "UNIQUE")
-            if _hit(table) in (*SINGLE_HITS, *AGGREGATIONS):
-                return table
-            cause = f"has the hit policy {policy}, which gives a list and not one result"
+            return f"is a {held}, not a decision table" if held else "has no logic"
+        if _hit(table) in (*SINGLE_HITS, *AGGREGATIONS):
+            return ""
+        return f"has the hit policy {table.get('hitPolicy')}, which gives a list and not one result"
+
+    def _require_table(self, decision: Element, chosen: Element) -> None:
+        """Refuse a decision that is no table, and offer those that can be loaded."""
+        if not (cause := self._fault(decision)):
+            return
         others = [
             name_text(_name(each))
             for each in self._decisions
-            if all(map(self._is_table, (each, *nx.descendants(self._needs, each))))
+            if not any(map(self._fault, (each, *nx.descendants(self._needs, each))))
         ]
         needed = "" if decision is chosen else f", which {name_text(_name(chosen))} needs,"
         remedy = Phrase(
@@ -147,13 +151,9 @@ class _Document:
             f"the decision {name_text(_name(decision))}{needed} {cause}.", remedy if others else ""
         )
 
-    def _is_table(self, decision: Element) -> bool:
-        table = decision.find("decisionTable")
-        is_single = table is not None and _hit(table) in (*SINGLE_HITS, *AGGREGATIONS)
-        return is_single and decision not in self._imported
-
-    def _table(self, decision: Element, logic: Element) -> DecisionTable:
-        """The DecisionTable of one DMN decision, read from its `logic` element."""
+    def _table(self, decision: Element) -> DecisionTable:
+        """The table of one decision, once those that it needs have been read."""
+        logic = decision.findall("decisionTable")[0]
         name, hit = _name(decision), _hit(logic)
         clauses, ends = logic.findall("input"), logic.findall("output")
         if not ends or (hit in AGGREGATIONS and len(ends) > 1):
@@ -162,7 +162,7 @@ class _Document:
         columns = {each: each for each in (*self._variables, *self._given.values())}
         for clause in clauses:
             if (variable := _expression(clause)).isidentifier():
-                columns[variable] = _own_name(clause, variable)
+                columns[variable] = _column_name(clause, variable)
         inputs = [self._input(name, clause, sources, columns) for clause in clauses]
         tested = {column.name for column in inputs}
         inputs = [
@@ -170,28 +170,8 @@ class _Document:
             for column in inputs
         ]
         outputs = [self._output(decision, clause, is_alone=len(ends) == 1) for clause in ends]
-        rows = []
-        for number, rule in enumerate(logic.findall("rule"), 1):
-            tests, values = rule.findall("inputEntry"), rule.findall("outputEntry")
-            if (len(tests), len(values)) != (len(inputs), len(outputs)):
-                raise ModelError(
-                    f"in table {name_text(name)}, row {number} lacks a cell, or has extra."
-                )
-            cells = (
-                _placed(feel_cell, e, name, c.name, number)
-                for e, c in zip(tests, inputs, strict=True)
-            )
-            given = (
-                _placed(feel_value, e, name, c.name, number)
-                for e, c in zip(values, outputs, strict=True)
-            )
-            outputs_given, marked = tuple(given), _own(rule, "dontCares").split()
-            dont_cares = tuple(
-                at for at, value in enumerate(outputs_given) if value is None and str(at) in marked
-            )
-            remarks = [rule.findtext("description"), *map(_text, rule.findall("annotationEntry"))]
-            comment = " ".join(" ".join(filter(None, remarks)).split())
-            rows.append(Row(number, tuple(cells), outputs_given, comment, dont_cares))
+        rules = enumerate(logic.findall("rule"), 1)
+        rows = [_row(rule, number, name, inputs, outputs) for number, rule in rules]
         if hit == "count" and len({repr(row.outputs) for row in rows}) < len(rows):
             note(
                 f"{name_text(name)} counts the rows that match. Some engines count their distinct "
@@ -199,7 +179,7 @@ class _Document:
             )
         table = DecisionTable(name, hit, inputs, outputs, rows)
         for at, clause in enumerate(clauses):
-            declared = _extension(clause)
+            declared = _recorded_input(clause)
             if not declared and _LOWERED.fullmatch(_text(clause.find("inputExpression"))):
                 _require_lower_case(table, at)
             if declared and not inputs[at].computation and as_read(declared) == inputs[at]:
@@ -235,31 +215,30 @@ class _Document:
         if expression is None or not text:
             raise ModelError(f"an input of the table {name_text(table)} has no expression.")
         variable = text[1:-1] if re.fullmatch("`[^`]+`", text) else text
-        name = _own_name(clause, text) if _own(clause, "variable") == text else variable
-        column = self._typed(table, name, expression.get("typeRef"), self._path_type(variable))
-        if text_values := _text(clause.find("inputValues")):
-            values = _placed(feel_cell, clause.find("inputValues"), table, name, None)
-            column = replace(column, values=values, may_be_null=text_values == ANY.text)
-        if found := sources.get(variable):
-            if found[1:]:
-                raise ModelError(
-                    f"{cell_place(table, name, None)}several of the tables that it needs have an "
-                    "output of that name.",
-                    f"Name one, as in {found[0][0].name}.{variable}.",
-                )
-            return replace(column, source=found[0])
-        if variable != text or text in columns:
+        name = _column_name(clause, text) if _recorded(clause, "variable") == text else variable
+        with errors_in(cell_place(table, name, None)):
+            column = self._typed(name, expression.get("typeRef"), self._path_type(variable))
+            if values := _text(clause.find("inputValues")):
+                column = replace(column, values=feel_cell(values), may_be_null=values == ANY.text)
+            if found := sources.get(variable):
+                if found[1:]:
+                    raise ModelError(
+                        "several of the tables that it needs have an output of that name.",
+                        f"Name one, as in {found[0][0].name}.{variable}.",
+                    )
+                return replace(column, source=found[0])
+            if variable != text or text in columns:
+                return column
+            owner = text.rpartition(".")[0]
+            is_value = owner in self._tested or owner in sources or self._is_plain(owner)
+            if is_value and self._path_type(text) is None:
+                cause = f"{shown(text)} is a property of {name_text(owner)}, which is not computed."
+                raise ModelError(cause, _AS_A_COLUMN)
+            # Without spaces, loan-amount is one name, unless its parts are names or numbers.
+            is_difference = all(part in columns or part.isdigit() for part in text.split("-"))
+            if _OPERATION.search(text) or is_difference:
+                return self._computed(column, text, sources, columns)
             return column
-        owner = text.rpartition(".")[0]
-        is_value = owner in self._tested or owner in sources or self._is_plain(owner)
-        if is_value and self._path_type(text) is None:
-            cause = f"{shown(text)} is a property of {name_text(owner)}, which is not computed."
-            raise ModelError(cell_place(table, name, None) + cause, _AS_A_COLUMN)
-        # Without spaces, loan-amount is one name, unless its parts are names or numbers.
-        is_difference = all(part in columns or part.isdigit() for part in text.split("-"))
-        if _OPERATION.search(text) or is_difference:
-            return self._computed(table, column, text, sources, columns)
-        return column
 
     def _is_plain(self, variable: str) -> bool:
         """Whether a variable is declared as one value, such as a date, and not as a structure."""
@@ -267,12 +246,7 @@ class _Document:
         return any(_KINDS.get(_base_type(each).lower()) for each in types)
 
     def _computed(
-        self,
-        table: str,
-        column: Column,
-        text: str,
-        sources: Mapping[str, list[_Source]],
-        columns: Mapping[str, str],
+        self, column: Column, text: str, sources: Container[str], columns: Mapping[str, str]
     ) -> Column:
         """The input with its expression, or an error if that is not one that can be computed."""
         try:
@@ -280,17 +254,16 @@ class _Document:
             names = dict.fromkeys(each.name for each in found.variables)
             variables = {name: variable for variable, name in columns.items()}
             types = {name: self._path_type(variables.get(name, name)) for name in names}
-            operands = (self._typed(table, name, None, own) for name, own in types.items())
+            operands = (self._typed(name, None, own) for name, own in types.items())
             computed = replace(column, computation=found, operands=tuple(operands))
-            inputs = inputs_of([DecisionTable(table, "any", [computed], [], [])])
+            inputs = inputs_of([DecisionTable("", "any", [computed], [], [])])
             found.value({name: each.attribute for name, each in inputs.items()}, None)
         except ModelError as error:
-            cause = cell_place(table, column.name, None) + error.cause
-            raise ModelError(cause, _AS_A_COLUMN) from None
+            raise ModelError(error.cause, _AS_A_COLUMN) from None
         if needed := next((name for name in names if name in sources), None):
             raise ModelError(
-                f"{cell_place(table, column.name, None)}it computes with the result of another "
-                f"table, {name_text(needed)}, which is not supported.",
+                f"it computes with the result of another table, {name_text(needed)}, which is not "
+                "supported.",
                 "Test that result in a column of its own.",
             )
         return computed
@@ -302,14 +275,15 @@ class _Document:
         own = self._types.get(_type_name(whole_type))
         own = own if is_alone else _component(own, name)
         written = clause.get("typeRef") or (whole_type if is_alone else None)
-        name = _own_name(clause, name)
-        column = self._typed(table, name, written, own, is_output=True)
-        if _text(listed := clause.find("outputValues")):
-            column = replace(column, values=_placed(feel_cell, listed, table, name, None))
-        default = _placed(feel_value, clause.find("defaultOutputEntry"), table, name, None)
-        kind = "ordered" if _own(clause, "kind") == "ordered" else column.kind
-        reading = read_reading(_own(clause, "reading"))
-        positive = feel_value(_own(clause, "positive"))
+        name = _column_name(clause, name)
+        with errors_in(cell_place(table, name, None)):
+            column = self._typed(name, written, own, is_output=True)
+            if listed := _text(clause.find("outputValues")):
+                column = replace(column, values=feel_cell(listed))
+            default = feel_value(_text(clause.find("defaultOutputEntry")))
+        kind = "ordered" if _recorded(clause, "kind") == "ordered" else column.kind
+        reading = read_reading(_recorded(clause, "reading"))
+        positive = feel_value(_recorded(clause, "positive"))
         return replace(column, kind=kind, default=default, reading=reading, positive=positive)
 
     def _path_type(self, path: str) -> Element | None:
@@ -332,12 +306,7 @@ class _Document:
         return found
 
     def _typed(
-        self,
-        table: str,
-        name: str,
-        written: str | None,
-        own: Element | None,
-        is_output: bool = False,
+        self, name: str, written: str | None, own: Element | None, is_output: bool = False
     ) -> Column:
         """A column with the kind and the allowed values of its `written` type, or of its `own`."""
         types = self._ancestry(Element("itemDefinition", typeRef=written or ""))
@@ -350,17 +319,38 @@ class _Document:
         if any(each.get("isCollection") == "true" for each in types):
             unread = "list"
         if unread and not is_output:
-            raise ModelError(
-                f"{cell_place(table, name, None)}its type is {unread}, which no condition tests."
-            )
+            raise ModelError(f"its type is {unread}, which no condition tests.")
         kind = next(filter(None, map(_KINDS.get, bases)), "")
         limits = (each.find(tag) for each in types for tag in ("typeConstraint", "allowedValues"))
-        allowed = next((each for each in limits if _text(each)), None)
-        values = None if allowed is None else _placed(feel_cell, allowed, table, name, None)
-        return Column(name, kind, values, may_be_null=True)
+        allowed = next(filter(None, map(_text, limits)), None)
+        return Column(name, kind, feel_cell(allowed) if allowed else None, may_be_null=True)
+
+
+def _row(
+    rule: Element, number: int, table: str, inputs: Sequence[Column], outputs: Sequence[Column]
+) -> Row:
+    """One rule of a table, with its cells parsed."""
+    tests, values = rule.findall("inputEntry"), rule.findall("outputEntry")
+    if (len(tests), len(values)) != (len(inputs), len(outputs)):
+        raise ModelError(f"in table {name_text(table)}, row {number} lacks a cell, or has extra.")
+    cells, given = [], []
+    try:
+        for entry in tests:
+            cells.append(feel_cell(_text(entry)))
+        for entry in values:
+            given.append(feel_value(_text(entry)))
+    except ModelError as error:
+        column = [*inputs, *outputs][len(cells) + len(given)]
+        raise error.prefixed(cell_place(table, column.name, number)) from None
+    marked = _recorded(rule, "dontCares").split()
+    dont_cares = tuple(at for at, value in enumerate(given) if value is None and str(at) in marked)
+    remarks = [rule.findtext("description"), *map(_text, rule.findall("annotationEntry"))]
+    comment = " ".join(" ".join(filter(None, remarks)).split())
+    return Row(number, tuple(cells), tuple(given), comment, dont_cares)
 
 
 def _hit(table: Element) -> str:
+    """A table's hit policy in lower case or, for collect, its aggregation."""
     policy = table.get("hitPolicy", "UNIQUE").lower()
     return table.get("aggregation", policy).lower() if policy == "collect" else policy
 
@@ -374,17 +364,8 @@ def _component(definition: Element | None, name: str) -> Element | None:
     return next((part for part in parts if part.get("name") == name), None)
 
 
-def _placed(
-    read: Callable[[str], _Read], entry: Element | None, table: str, column: str, row: int | None
-) -> _Read:
-    try:
-        return read(_text(entry))
-    except ModelError as error:
-        raise error.prefixed(cell_place(table, column, row)) from None
-
-
 def _expression(clause: Element) -> str:
-    """An input's expression. Ours ignore letter case, so `lower case(x)` is just x."""
+    """An input's expression, with `lower case(x)` as just x, since `predict` ignores case."""
     text = _text(clause.find("inputExpression"))
     if lowered := _LOWERED.fullmatch(text):
         return lowered[1]
@@ -392,32 +373,35 @@ def _expression(clause: Element) -> str:
 
 
 def _require_lower_case(table: DecisionTable, at: int) -> None:
+    """Refuse a cell with capitals under an input such as `lower case(tier)`."""
     for row in table.rows:
         if any(isinstance(each, str) and each != each.lower() for each in row.cells[at].values):
             cause = "it tests text in lower case for a value with capitals, which never matches."
             raise table.fault(table.inputs[at], row, cause)
 
 
-def _own(element: Element, key: str) -> str:
+def _recorded(element: Element, key: str) -> str:
     """What our own writer has recorded on an element beyond DMN's means; empty if nothing."""
     return element.get(f"{{{EXTENSION}}}{key}", "")
 
 
-def _own_name(clause: Element, variable: str) -> str:
+def _column_name(clause: Element, variable: str) -> str:
     """The name of the column that our own writer gave this variable to, or else the variable."""
     return (
-        str(feel_value(_own(clause, "name"))) if _own(clause, "variable") == variable else variable
+        str(feel_value(_recorded(clause, "name")))
+        if _recorded(clause, "variable") == variable
+        else variable
     )
 
 
-def _extension(clause: Element) -> Column | None:
+def _recorded_input(clause: Element) -> Column | None:
     """An input as our own writer has declared it."""
-    if not _own(clause, "kind"):
+    if not _recorded(clause, "kind"):
         return None
     return Column(
-        str(feel_value(_own(clause, "name"))),
-        _own(clause, "kind"),
-        feel_cell(_own(clause, "values")),
-        default=feel_value(_own(clause, "default")),
-        reading=read_reading(_own(clause, "reading")),
+        str(feel_value(_recorded(clause, "name"))),
+        _recorded(clause, "kind"),
+        feel_cell(_recorded(clause, "values")),
+        default=feel_value(_recorded(clause, "default")),
+        reading=read_reading(_recorded(clause, "reading")),
     )

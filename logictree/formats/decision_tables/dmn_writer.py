@@ -137,7 +137,7 @@ def _declared_type(root: Element, at: int, column: Column) -> str:
         return type_of(column)
     definition = SubElement(root, "itemDefinition", name=f"tInput{at}")
     SubElement(definition, "typeRef").text = type_of(column)
-    _holding(definition, "allowedValues", read.values.text)
+    _add_text(definition, "allowedValues", read.values.text)
     return f"tInput{at}"
 
 
@@ -147,21 +147,21 @@ def _table_element(table: DecisionTable, inputs: list[str], outputs: list[str]) 
         clause = _clause(element, "input", at, name, column)
         is_folded = not column.computation and folds_case(input_of(column, []).attribute)
         text = f"lower case({name})" if is_folded else name
-        _holding(clause, "inputExpression", text, id=f"expression_{at}", typeRef=type_of(column))
+        _add_text(clause, "inputExpression", text, id=f"expression_{at}", typeRef=type_of(column))
         if column.computation:
             continue
         clause.set("logictree:values", feel_cell_text(column.values))
         if column.default is not None:
             clause.set("logictree:default", feel_text(column.default))
         if (allowed := as_read(column).values) and not as_read(column).may_be_null:
-            _holding(clause, "inputValues", allowed.text, id=f"input_values_{at}")
+            _add_text(clause, "inputValues", allowed.text, id=f"input_values_{at}")
     for at, (name, column) in enumerate(zip(outputs, table.outputs, strict=True), 1):
         clause = _clause(element, "output", at, name, column)
         clause.attrib |= {"name": name, "typeRef": type_of(column)}
         if column.positive is not None:
             clause.set("logictree:positive", feel_text(column.positive))
         if column.values:
-            _holding(
+            _add_text(
                 clause, "outputValues", feel_cell_text(column.values), id=f"output_values_{at}"
             )
     for number, (row, cells) in enumerate(_engine_rows(table), 1):
@@ -171,9 +171,9 @@ def _table_element(table: DecisionTable, inputs: list[str], outputs: list[str]) 
         if description := _description(table, row):
             SubElement(rule, "description").text = _printable(description)
         for at, text in enumerate(cells, 1):
-            _holding(rule, "inputEntry", text, id=f"test_{number}_{at}")
+            _add_text(rule, "inputEntry", text, id=f"test_{number}_{at}")
         for at, value in enumerate(row.outputs, 1):
-            _holding(rule, "outputEntry", feel_text(value), id=f"value_{number}_{at}")
+            _add_text(rule, "outputEntry", feel_text(value), id=f"value_{number}_{at}")
     return element
 
 
@@ -219,7 +219,7 @@ def _clause(table: Element, tag: str, at: int, variable: str, column: Column) ->
     return SubElement(table, tag, {"id": f"{tag}_{at}", "label": _printable(column.name), **own})
 
 
-def _holding(parent: Element, tag: str, text: str, **attributes: str) -> None:
+def _add_text(parent: Element, tag: str, text: str, **attributes: str) -> None:
     SubElement(SubElement(parent, tag, attributes), "text").text = text
 
 
@@ -247,10 +247,13 @@ def _diagram(decision: str, inputs: int) -> Element:
     diagram = SubElement(root, "dmndi:DMNDiagram", id="diagram")
     pitch = _INPUT_SIZE[0] + _GAP
     middle = _MARGIN + max(inputs * pitch - _GAP, _DECISION_SIZE[0]) // 2
-    for name, left, top, (width, height) in _shapes(decision, inputs, middle, pitch):
+    shapes = {decision: (middle - _DECISION_SIZE[0] // 2, _MARGIN, *_DECISION_SIZE)}
+    for at in range(inputs):
+        shapes[f"data_{at + 1}"] = (_MARGIN + at * pitch, _INPUT_TOP, *_INPUT_SIZE)
+    for name, bounds in shapes.items():
         shape = SubElement(diagram, "dmndi:DMNShape", id=f"shape_{name}", dmnElementRef=name)
-        bounds = {"x": left, "y": top, "width": width, "height": height}
-        SubElement(shape, "dc:Bounds", {key: str(each) for key, each in bounds.items()})
+        sides = zip(("x", "y", "width", "height"), map(str, bounds), strict=True)
+        SubElement(shape, "dc:Bounds", dict(sides))
     for at in range(1, inputs + 1):
         edge = SubElement(diagram, "dmndi:DMNEdge", id=f"edge_{at}")
         edge.set("dmnElementRef", f"requirement_{at}")
@@ -258,11 +261,3 @@ def _diagram(decision: str, inputs: int) -> Element:
         for x, y in (start, (middle, _MARGIN + _DECISION_SIZE[1])):
             SubElement(edge, "di:waypoint", x=str(x), y=str(y))
     return root
-
-
-def _shapes(
-    decision: str, inputs: int, middle: int, pitch: int
-) -> Iterator[tuple[str, int, int, tuple[int, int]]]:
-    yield decision, middle - _DECISION_SIZE[0] // 2, _MARGIN, _DECISION_SIZE
-    for at in range(inputs):
-        yield f"data_{at + 1}", _MARGIN + at * pitch, _INPUT_TOP, _INPUT_SIZE

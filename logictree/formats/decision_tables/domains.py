@@ -2,27 +2,24 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import date, time
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
-from logictree.formats.decision_tables.cells import cell_condition, matches_null, shown, whole
-from logictree.formats.decision_tables.table import (
-    Cell,
-    Column,
-    DecisionTable,
-    QuotingError,
-    Row,
-    Test,
+from logictree.formats.decision_tables.cells import (
+    cell_condition,
+    kind_of_value,
+    matches,
+    shown,
+    whole,
 )
+from logictree.formats.decision_tables.table import Cell, Column, DecisionTable, QuotingError, Row
 from logictree.formats.domains import bounded_to
 from logictree.model.condition import RangeCondition
 from logictree.model.limits import MAX_CLASSES
 from logictree.model.schema import Attribute
-from logictree.model.scores import COMPARISONS
 from logictree.model.values import Value, plain_text, value_key, value_text
 from logictree.runtime.errors import ModelError, suggestion
 
-_KIND_OF_TYPE = {bool: "boolean", int: "number", float: "number", date: "date", time: "time"}
 LISTED_KINDS = ("category", "ordered")
 
 
@@ -53,8 +50,8 @@ def input_of(column: Column, uses: Sequence[Use]) -> Input:
     mentioned = [value for cell in cells for value in cell.values]
     kind = kind_of_input(column, uses)
     names_null = any(cell.names_null for cell in cells)
-    says_null = allowed is not None and (matches_null(allowed) or not column.may_be_null)
-    nullable = names_null or (matches_null(allowed) if allowed and says_null else True)
+    says_null = allowed is not None and (matches(allowed, None) or not column.may_be_null)
+    nullable = names_null or (matches(allowed, None) if allowed and says_null else True)
     unsure_of_null = not (names_null or says_null or column.default is not None)
     if allowed is None and column.default is not None:
         nullable = names_null
@@ -89,7 +86,7 @@ def kind_of_input(column: Column, uses: Sequence[Use]) -> str:
 
 
 def _declared_kind(column: Column) -> str:
-    """A list of whole numbers declares categories, even of a type that is number."""
+    """The kind that a column declares, if any. Listed whole numbers are categories."""
     allowed = column.values
     if column.kind in ("", "number", "integer") and allowed and _lists_whole_numbers([allowed]):
         return column.kind if allowed.negated else "category"
@@ -103,21 +100,17 @@ def _lists_whole_numbers(cells: Sequence[Cell]) -> bool:
 
 def _inferred_kind(uses: Sequence[Use], allowed: Cell | None) -> str:
     if allowed and allowed.values:
-        kinds = {_kind_of(value) for value in allowed.values}
+        kinds = {kind_of_value(value) for value in allowed.values}
         return kinds.pop() if len(kinds) == 1 else "category"
     kind = _one_kind((use, value) for use in uses for value in use.cell.values)
     return "category" if _lists_whole_numbers([use.cell for use in uses]) else kind
-
-
-def _kind_of(value: Value) -> str:
-    return _KIND_OF_TYPE.get(type(value), "category")
 
 
 def _one_kind(values: Iterable[tuple[Use, Value]]) -> str:
     """The kind that all the values share, or an error at the first of the rarest kind."""
     by_kind: dict[str, list[tuple[Use, Value]]] = {}
     for use, value in values:
-        by_kind.setdefault(_kind_of(value), []).append((use, value))
+        by_kind.setdefault(kind_of_value(value), []).append((use, value))
     usual, *others = sorted(by_kind, key=lambda kind: -len(by_kind[kind])) or ["category"]
     if others:
         (use, value), (_, example) = by_kind[others[-1]][0], by_kind[usual][0]
@@ -130,7 +123,7 @@ def _one_kind(values: Iterable[tuple[Use, Value]]) -> str:
 
 
 def _described(value: Value) -> str:
-    return "text" if isinstance(value, str) else f"a {_kind_of(value)}"
+    return "text" if isinstance(value, str) else f"a {kind_of_value(value)}"
 
 
 def _bounded(attribute: Attribute, allowed: Cell) -> Attribute:
@@ -157,7 +150,7 @@ def target_of(table: DecisionTable, output: int) -> Attribute:
     values = listed or [value for _, value in uses]
     if not listed and column.kind not in LISTED_KINDS:
         _one_kind(uses)
-    kinds = {_kind_of(value) for value in values} or {column.kind}
+    kinds = {kind_of_value(value) for value in values} or {column.kind}
     if kinds == {"boolean"} and column.kind != "category":
         return Attribute(column.name, "boolean", reading=column.reading)
     is_quantity = column.kind == "number" or any(type(value) is float for value in values)
@@ -172,26 +165,14 @@ def target_of(table: DecisionTable, output: int) -> Attribute:
 
 def _require_allowed(uses: Iterable[tuple[Use, Value]], allowed: Cell) -> None:
     """Refuse an output that its column's declared values leave out."""
-    equal = Cell("", tuple(test for test in allowed.tests if test[0][0] == "="))
-    listed = set(map(value_key, equal.values))
-    others = [test for test in allowed.tests if test[0][0] != "="]
+    is_allowed = lru_cache(maxsize=None, typed=True)(partial(matches, allowed))
     for use, value in uses:
-        passes = value_key(value) in listed or any(_passes(value, test) for test in others)
-        if passes == allowed.negated and not allowed.others:
+        if not (allowed.others or is_allowed(value)):
             raise ModelError(
                 f"{use.place}{value_text(value)} is not among the output's declared values, "
                 f"{shown(allowed.text)}.",
                 suggestion(value_text(value), map(value_text, allowed.values)).strip(),
             )
-
-
-def _passes(value: Value, test: Test) -> bool:
-    return all(
-        COMPARISONS[sign](value, bound)
-        if bound is not None and _kind_of(bound) == _kind_of(value)
-        else sign == "!="
-        for sign, bound in test
-    )
 
 
 def as_class(value: Value) -> str | int:

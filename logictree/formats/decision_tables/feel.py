@@ -17,7 +17,7 @@ from logictree.formats.decision_tables.cells import (
     cell_condition,
     feel_value,
     grammar,
-    matches_null,
+    matches,
     not_simple,
     plain_sign,
     shown,
@@ -118,20 +118,20 @@ def matching(value: Attribute | Truth, cell: Cell) -> Formula:
     if isinstance(value, Attribute):
         return cell_condition(cell, value)
     passing = cell_condition(cell, Attribute("the expression", "boolean"))
-    if (False in passing) == matches_null(cell):
-        cases = [(value.true, True in passing), (negation(value.true), False in passing)]
+    cases = [(value.true, True in passing)]
+    if (False in passing) == matches(cell, None):
+        cases.append((negation(value.true), False in passing))
     else:
-        cases = [(value.true, True in passing), (value.false, False in passing)]
-        cases.append((value.null, matches_null(cell)))
+        cases += [(value.false, False in passing), (value.null, matches(cell, None))]
     return any_of(formula for formula, passes in cases if passes)
 
 
-def _function(node: Any) -> str:
+def _function_name(node: Any) -> str:
     return node.children[0].rstrip("( ") if node.data == "call" else ""
 
 
 def _is_number(node: Any) -> bool:
-    return node.data in ("arithmetic", "negative", "days") or _function(node) in FUNCTIONS
+    return node.data in ("arithmetic", "negative", "days") or _function_name(node) in FUNCTIONS
 
 
 def _name(node: Any) -> str:
@@ -155,7 +155,10 @@ def _against_constant(node: Any) -> tuple[str, Cell] | None:
 
 def _variables(node: Any, kind: str) -> Iterator[Variable]:
     """The columns under a node whose own value is of this `kind`."""
-    function, parts = _function(node), [each for each in node.children if isinstance(each, Tree)]
+    function, parts = (
+        _function_name(node),
+        [each for each in node.children if isinstance(each, Tree)],
+    )
     if node.data == "variable":
         yield Variable(_name(node), kind, keeps_case=kind in ("category", ""))
     elif function == _LOWER_CASE:
@@ -175,7 +178,7 @@ def _variables(node: Any, kind: str) -> Iterator[Variable]:
 
 
 def _operand(node: Any, columns: Mapping[str, Attribute]) -> Operand:
-    parts, function = node.children, _function(node)
+    parts, function = node.children, _function_name(node)
     if node.data == "variable":
         return columns[_name(node)]
     if node.data == "constant":
@@ -200,7 +203,7 @@ def _operand(node: Any, columns: Mapping[str, Attribute]) -> Operand:
     raise ModelError("its expression is not arithmetic or a comparison of columns.")
 
 
-def _null(operand: Operand) -> Formula:
+def _where_null(operand: Operand) -> Formula:
     if isinstance(operand, Attribute | Expression) and operand.nullable:
         return is_missing(computed(operand) if isinstance(operand, Expression) else operand)
     return FALSE
@@ -208,7 +211,7 @@ def _null(operand: Operand) -> Formula:
 
 def _truth(node: Any, columns: Mapping[str, Attribute]) -> Truth:
     """The formulas for where a FEEL expression is true and where it is null."""
-    parts, function = node.children, _function(node)
+    parts, function = node.children, _function_name(node)
     if node.data in ("both", "either"):
         one, other = (_truth(each, columns) for each in parts)
         true = (all_of if node.data == "both" else any_of)([one.true, other.true])
@@ -219,20 +222,20 @@ def _truth(node: Any, columns: Mapping[str, Attribute]) -> Truth:
         return Truth(inner.false, inner.null)
     if node.data == "variable":
         column = columns[_name(node)]
-        return Truth(cell_condition(listing([True]), column), _null(column))
+        return Truth(cell_condition(listing([True]), column), _where_null(column))
     if function in TEXT_TESTS and len(parts) == 3:
         text, part = (_operand(each, columns) for each in parts[1:])
-        return Truth(compared(text, function, part), _null(text))
+        return Truth(compared(text, function, part), _where_null(text))
     if node.data != "relation":
         raise ModelError("its expression is not arithmetic or a comparison of columns.")
     if test := _against_constant(node):
         column, cell = columns[test[0]], test[1]
-        return Truth(cell_condition(cell, column), _null(column) if cell.compares else FALSE)
+        return Truth(cell_condition(cell, column), _where_null(column) if cell.compares else FALSE)
     left, sign = _operand(parts[0], columns), plain_sign(parts[1])
     if parts[2].data == "constant" and _constant(parts[2]) is None and sign in ("=", "!="):
-        return Truth(_null(left) if sign == "=" else negation(_null(left)), FALSE)
+        return Truth(_where_null(left) if sign == "=" else negation(_where_null(left)), FALSE)
     right = _operand(parts[2], columns)
-    nulls = [_null(left), _null(right)]
+    nulls = [_where_null(left), _where_null(right)]
     if sign not in ("=", "!="):
         return Truth(compared(left, sign, right), any_of(nulls))
     # In FEEL, null equals null.
@@ -275,7 +278,7 @@ def feel_expression(attribute: Attribute, variables: Mapping[str, str] | None = 
         text = f" {sign} ".join(map(nested, operands))
         if sign == "-" and kind_of(operands[0]) == "date":
             return f"({text}).days"
-        if sign == "=" and FALSE not in map(_null, operands):
+        if sign == "=" and FALSE not in map(_where_null, operands):
             return f"{nested(operands[0])} != null and {text}"
         return text
 

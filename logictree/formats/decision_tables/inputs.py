@@ -7,6 +7,7 @@ from typing import Any
 from logictree.formats.branches import conjuncts
 from logictree.formats.decision_tables.domains import Input, Use, input_of, kind_of_input
 from logictree.formats.decision_tables.table import Column, DecisionTable
+from logictree.formats.outputs import errors_in
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.sat import Solver
 from logictree.logic.core.space import Space
@@ -16,7 +17,6 @@ from logictree.model.formula import Formula, any_of, conditions_in
 from logictree.model.schema import Attribute
 from logictree.model.values import Row
 from logictree.runtime.budget import Budget
-from logictree.runtime.errors import ModelError
 
 
 def inputs_of(tables: Sequence[DecisionTable]) -> dict[str, Input]:
@@ -48,10 +48,8 @@ def inputs_of(tables: Sequence[DecisionTable]) -> dict[str, Input]:
         found = list(uses.get(name, {}).values())
         if kind_of_input(column, found) == "category" and name in case_counts:
             column = replace(column, reading=replace(column.reading, keep_case=True))
-        try:
+        with errors_in(table.place(column, None)):
             inputs[name] = input_of(column, found)
-        except ModelError as error:
-            raise error.prefixed(table.place(column, None)) from None
     return inputs
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from logictree.formats.decision_tables.dmn_reader import dmn_table
 from logictree.formats.decision_tables.layouts import sheet_of, table_records, without_empty_columns
 from logictree.formats.decision_tables.markdown import markdown_records
-from logictree.formats.decision_tables.sheet import Sheet, cell_text, look_of
+from logictree.formats.decision_tables.sheet import Sheet, are_distinct, cell_text, look_of
 from logictree.formats.decision_tables.sheet_reader import sheet_table
 from logictree.formats.decision_tables.table import (
     RULES_SHEET,
@@ -101,6 +101,7 @@ def _rules(table: DecisionTable, target: str | None, remedy: Text = "") -> list[
 
 
 def _grid(content: bytes, source: str, wanted: str | None) -> Grid:
+    """The cells of a CSV file, or of the `wanted` sheet or Markdown table."""
     suffix = Path(source).suffix.lower()
     if suffix not in WORKBOOK_SUFFIXES:
         text = decoded(content, source)
@@ -170,5 +171,4 @@ def _repeats_inputs(sheet: Sheet) -> bool:
     inputs = sheet.columns[:-1]
     if any("test" in each.looks or each.is_declared for each in inputs):
         return False
-    rules = list(zip(*(each.texts for each in inputs), strict=True))
-    return len(set(rules)) < len(rules)
+    return bool(inputs) and not are_distinct([each.texts for each in inputs])

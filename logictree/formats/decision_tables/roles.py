@@ -25,6 +25,7 @@ from logictree.formats.decision_tables.truth import (
     is_truth_table,
     is_yes_or_blank,
 )
+from logictree.formats.outputs import places_named
 from logictree.model.spellings import loose
 from logictree.model.values import name_text
 from logictree.runtime.errors import ModelError, suggestion
@@ -48,7 +49,7 @@ def roles_of(sheet: Sheet, wanted: Sequence[str], has_bands: bool) -> Roles:
     columns = [each for each in sheet.columns if each not in remarks]
     marked = [each for each in columns if each.type.startswith(OUTPUT)]
     marked += [each for each in columns if each.is_output and not _may_be_remarks(each)]
-    outputs = list(dict.fromkeys([*(_named(columns, name) for name in wanted), *marked]))
+    outputs = list(dict.fromkeys([*(_column_named(columns, name) for name in wanted), *marked]))
     are_named = bool(outputs)
     if not are_named:
         outputs = _last_outputs(columns, has_bands)
@@ -71,25 +72,26 @@ def roles_of(sheet: Sheet, wanted: Sequence[str], has_bands: bool) -> Roles:
     return Roles(inputs, outputs, remarks, are_named)
 
 
-def _named(columns: Sequence[SheetColumn], name: str) -> SheetColumn:
-    exact = [each for each in columns if each.name == name]
-    alike = exact or [each for each in columns if loose(each.name) == loose(name)]
-    if len(alike) == 1:
-        return alike[0]
+def _column_named(columns: Sequence[SheetColumn], name: str) -> SheetColumn:
+    """The one column of that name, or an error that lists the columns."""
     names = [each.name for each in columns]
+    alike = places_named(names, name)
+    if len(alike) == 1:
+        return columns[alike[0]]
     nearest = "" if alike else suggestion(name, names).strip()
     cause = f"it has {'several columns' if alike else 'no column'} {name_text(name)}."
     raise ModelError(cause, nearest or f"It has: {', '.join(names)}.")
 
 
 def _may_be_remarks(column: SheetColumn) -> bool:
+    """Whether a column has a name such as `comment`, or has no name and is not all numbers."""
     if column.is_settled:
         return False
     return bool(REMARKS.fullmatch(column.name)) or not (column.name or column.looks == {"number"})
 
 
 def _last_outputs(columns: Sequence[SheetColumn], has_bands: bool) -> list[SheetColumn]:
-    """The last column that holds no remarks, and those before it that are plainly of its kind."""
+    """The outputs where none are named: the last column before any remarks, or a run of actions."""
     columns = list(columns)
     if not columns:
         raise ModelError("it has no column for an output.")
@@ -154,7 +156,10 @@ def _are_remarks(column: SheetColumn, inputs: Sequence[SheetColumn]) -> bool:
 
 
 def with_all_outputs(roles: Roles, target: str | None, unit: str) -> Roles:
-    """The roles, unless more columns than the last may be outputs and `target` is none of them."""
+    """The roles, or an error if columns before the last look like outputs too.
+
+    If `target` names one of those columns, they are all taken as outputs.
+    """
     inputs, outputs = roles.inputs, roles.outputs
     if roles.are_named or not inputs or any(each.is_declared for each in inputs):
         return roles
@@ -188,7 +193,7 @@ def with_all_outputs(roles: Roles, target: str | None, unit: str) -> Roles:
 
 
 def _is_grid(columns: Sequence[SheetColumn]) -> bool:
-    """Whether the first column alone tells the rules apart, and all others hold one sort."""
+    """Whether the table looks like a price grid: a label to each row, and like cells beside it."""
     side, *body = columns
     if len(body) < 2 or len(set(side.texts)) < len(side.texts):
         return False
@@ -213,15 +218,15 @@ def _first_determined(inputs: Sequence[SheetColumn], are_bits: bool) -> int:
     """
     groups, most = [list(range(len(inputs[0].texts)))], 8 * len(inputs[0].texts) + 64
     for at, column in enumerate(inputs[:-1], 1):
-        groups = [part for group in groups for part in _parts(group, column) if part[1:]]
+        groups = [part for group in groups for part in _rules_by_value(group, column) if part[1:]]
         if sum(map(len, groups)) > most:
             return 0
         if not groups:
             before, after = inputs[:at], inputs[at:]
             has_values = len(plain_values(after[0].texts)) > 1
             if are_bits:
-                return at if has_values or not _has_any(after[0]) else 0
-            are_plain = not any(_has_any(each) or "test" in each.looks for each in after)
+                return at if has_values or not any(map(is_any, after[0].texts)) else 0
+            are_plain = all(each.looks.isdisjoint(("any", "mark", "test")) for each in after)
             is_complete = all(each.is_band for each in before) or (
                 at > 1 and has_every_combination([each.texts for each in before])
             )
@@ -229,12 +234,8 @@ def _first_determined(inputs: Sequence[SheetColumn], are_bits: bool) -> int:
     return 0
 
 
-def _has_any(column: SheetColumn) -> bool:
-    return not column.looks.isdisjoint(("any", "mark"))
-
-
-def _parts(group: list[int], column: SheetColumn) -> list[list[int]]:
-    """Some rules, sorted by the value that each matches. One for any value is in every part."""
+def _rules_by_value(group: list[int], column: SheetColumn) -> list[list[int]]:
+    """A group of rules split by their value in a column. One with a dash is in every part."""
     parts: dict[str, list[int]] = {}
     for rule in group:
         parts.setdefault("" if is_any(column.texts[rule]) else column.texts[rule], []).append(rule)

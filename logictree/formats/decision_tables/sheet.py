@@ -48,18 +48,14 @@ Lines: TypeAlias = Sequence[Sequence[str]]
 """For each of some inputs or outputs, the text of its cell in each rule."""
 
 
+@lru_cache(maxsize=4096, typed=True)
 def cell_text(cell: Any) -> str:
     """A cell's text, without the apostrophe that keeps a spreadsheet from running it."""
-    return _tidied(cell if isinstance(cell, str) else plain_text(cell))
+    return _GUARDED.sub("", tidy(plain_text(cell)))
 
 
 def row_texts(row: Record) -> list[str]:
     return list(map(cell_text, row.cells))
-
-
-@lru_cache(maxsize=4096)
-def _tidied(text: str) -> str:
-    return _GUARDED.sub("", tidy(text))
 
 
 @lru_cache(maxsize=4096)

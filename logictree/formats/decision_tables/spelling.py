@@ -152,7 +152,7 @@ def reading_text(reading: Reading) -> str:
 
 def read_reading(text: str) -> Reading:
     """The reading that a cell such as `missing -999, keep_case true` declares."""
-    kinds = {each.name: type(each.default) for each in fields(Reading)}
+    kinds = {each.name: type(each.default) for each in fields(Reading) if each.compare}
     settings: dict[str, Any] = {}
     at = 0
     while at < len(text):

@@ -5,7 +5,6 @@ table computes becomes a named formula, so a chain of tables is never multiplied
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date, time
 from decimal import Decimal
@@ -14,10 +13,11 @@ from typing import Any
 import networkx as nx
 
 from logictree.formats.branches import Branch, answering, is_true, split_default
-from logictree.formats.decision_tables.cells import cell_condition, matches_null, shown
+from logictree.formats.decision_tables.cells import cell_condition, matches, shown
 from logictree.formats.decision_tables.domains import as_class, target_of
 from logictree.formats.decision_tables.feel import Truth, matching
 from logictree.formats.decision_tables.inputs import answered_attributes, circuit_for, inputs_of
+from logictree.formats.decision_tables.spelling import listing
 from logictree.formats.decision_tables.table import (
     AGGREGATIONS,
     Cell,
@@ -28,6 +28,7 @@ from logictree.formats.decision_tables.table import (
     RowRule,
     TableRules,
 )
+from logictree.formats.outputs import errors_in
 from logictree.logic.core.sat import Solver
 from logictree.logic.core.soundness import first_conflict
 from logictree.model.condition import Condition
@@ -62,7 +63,7 @@ def table_rules(table: DecisionTable, outputs: Sequence[int]) -> list[TableRules
     logic = _Logic(tables, {name: each.attribute for name, each in inputs.items()}, budget)
     attributes = logic.attributes
     if table.hit != "count" and any(each.default is None for each in table.outputs):
-        attributes = answered_attributes(inputs, logic.matches[table], budget)
+        attributes = answered_attributes(inputs, logic.row_formulas[table], budget)
     if attributes != logic.attributes:
         logic = _Logic(tables, attributes, budget)
     for needed in tables[:-1]:
@@ -94,7 +95,7 @@ class _Logic:
         self, tables: Sequence[DecisionTable], attributes: dict[str, Attribute], budget: Budget
     ) -> None:
         self.attributes, self._budget = attributes, budget
-        self.matches: dict[DecisionTable, list[Formula]] = {}
+        self.row_formulas: dict[DecisionTable, list[Formula]] = {}
         self._allowed: dict[DecisionTable, Formula] = {}
         self._branches: dict[tuple[DecisionTable, int], list[Branch]] = {}
         self._tests: dict[tuple[object, str], Formula] = {}
@@ -103,13 +104,13 @@ class _Logic:
             for column in table.inputs:
                 if column.computation:
                     name = None if column.name == column.computation.text else column.name
-                    with _placed(table, column, None):
+                    with errors_in(table.place(column, None)):
                         self._computed[column.name] = column.computation.value(attributes, name)
         self._names = {*attributes, *self._computed}
         for table in tables:
             declared = [(each, each.values) for each in table.inputs if each.values]
-            self._allowed[table] = all_of(self._inside(table, *each) for each in declared)
-            self.matches[table] = [self._row(table, row) for row in table.rows]
+            self._allowed[table] = all_of(self._inside(*each) for each in declared)
+            self.row_formulas[table] = [self._row(table, row) for row in table.rows]
 
     def rules(self, table: DecisionTable, output: int) -> TableRules:
         every = self.branches(table, output)
@@ -150,7 +151,7 @@ class _Logic:
             if table.hit in ("sum", "count"):
                 branches = list(self._totals(table))
             else:
-                pairs = list(zip(table.rows, self.matches[table], strict=True))
+                pairs = list(zip(table.rows, self.row_formulas[table], strict=True))
                 ranks = _ranks(table, output)
                 pairs.sort(key=lambda pair: ranks[pair[0].number])
                 branches = [
@@ -192,41 +193,40 @@ class _Logic:
         tests = (self._test(table, column, row, cell) for column, cell in cells)
         return all_of(test for test in tests if test is not TRUE)
 
-    def _inside(self, table: DecisionTable, column: Column, allowed: Cell) -> Formula:
+    def _inside(self, column: Column, allowed: Cell) -> Formula:
         """Where an input has one of its column's declared values, or is null."""
         if allowed.others:
             return TRUE
+        inside = any_of(self._matching(column, each) for each in (allowed, listing([None])))
+        return TRUE if is_true(inside) else inside
+
+    def _matching(self, column: Column, cell: Cell) -> Formula:
+        """Where an input matches a cell, be it given, computed or another table's result."""
         if column.source:
-            return any_of([self._passed_on(column, each) for each in (allowed, _NULL)])
+            return self._passed_on(column, cell)
         if column.computation:
-            return any_of(matching(self._computed[column.name], each) for each in (allowed, _NULL))
-        attribute = self.attributes[column.name]
-        inside = cell_condition(allowed, attribute).with_missing(True)
-        return TRUE if inside.is_full else inside
+            return matching(self._computed[column.name], cell)
+        return cell_condition(cell, self.attributes[column.name])
 
     def _test(self, table: DecisionTable, column: Column, row: Row, cell: Cell) -> Formula:
+        """The formula of a row's cell, worked out once for all the cells that are like it."""
         key = column.source or column.name, cell.text
         if key not in self._tests:
             if column.source:
                 self.branches(*column.source)  # Its own faults have their own places.
-            with _placed(table, column, row):
+            with errors_in(table.place(column, row)):
                 if cell.others:
                     raise ModelError(
                         "`...` belongs among the declared values.", "For any, write -."
                     )
-                if column.source:
-                    test = self._passed_on(column, cell)
-                elif column.computation:
-                    test = matching(self._computed[column.name], cell)
-                else:
-                    test = cell_condition(cell, self.attributes[column.name])
+                test = self._matching(column, cell)
             self._tests[key] = TRUE if is_true(test) else test
         return self._tests[key]
 
     def _passed_on(self, column: Column, cell: Cell) -> Formula:
         """Where the value that another table computes matches a cell."""
         assert column.source
-        target, moments = target_of(*column.source), _moments(*column.source)
+        target, moments = target_of(*column.source), _dates_and_times(*column.source)
         if moments:
             target = Attribute(
                 target.name, "date" if date in map(type, moments.values()) else "time"
@@ -237,7 +237,7 @@ class _Logic:
             if any(isinstance(value, date | time) for value in cell.values):
                 raise ModelError(f"{shown(cell.text)} tests a date or a time, but is given text.")
             target = replace(target, values=(*target.values, *map(as_class, cell.values)))
-        passing, null_passes = cell_condition(cell, target), matches_null(cell)
+        passing, null_passes = cell_condition(cell, target), matches(cell, None)
         # From the last branch up, a run that passes is an `or`, and one that fails an `and not`.
         formula: Formula = TRUE if null_passes else FALSE
         for branch in reversed(self.branches(*column.source)):
@@ -260,10 +260,10 @@ class _Logic:
 
     def _totals(self, table: DecisionTable) -> Iterator[Branch]:
         """A branch for each total that the matching rows can have, when some do match."""
-        rows = self.matches[table]
+        rows = self.row_formulas[table]
         points = [Decimal(1)] * len(rows)
         if table.hit == "sum":
-            points = [Decimal(str(_quantity(table, row))) for row in table.rows]
+            points = [Decimal(str(_numeric_output(table, row))) for row in table.rows]
         totals: set[Decimal] = set()
         for each in points:
             totals |= {each, *(total + each for total in totals)}
@@ -282,19 +282,8 @@ class _Logic:
                 yield Branch(formula, float(total))
 
 
-_NULL = Cell("null", ((("=", None),),))
-
-
-@contextmanager
-def _placed(table: DecisionTable, column: Column, row: Row | None) -> Iterator[None]:
-    try:
-        yield
-    except ModelError as error:
-        raise error.prefixed(table.place(column, row)) from None
-
-
 def by_hit_policy(rules: TableRules) -> RuleSet:
-    """The rules, with outcomes that are equal just where the hit policy lets two rows overlap."""
+    """The rules with numbers for outcomes, so that each forbidden overlap is a conflict."""
     numbers: dict[object, float] = {}
     outputs = {row.number: repr(row.outputs) for row in rules.table.rows}
 
@@ -329,13 +318,13 @@ def _dont_care(table: DecisionTable, output: int, branches: Sequence[Branch]) ->
     return any_of(each.formula for each in answering(swapped))
 
 
-def _moments(table: DecisionTable, output: int) -> dict[Outcome | None, Value]:
+def _dates_and_times(table: DecisionTable, output: int) -> dict[Outcome | None, Value]:
     """The dates or the times that an output gives, by the text that stands for each as a class."""
     given = [*(row.outputs[output] for row in table.rows), table.outputs[output].default]
     return {as_class(value): value for value in given if isinstance(value, date | time)}
 
 
-def _quantity(table: DecisionTable, row: Row) -> Any:
+def _numeric_output(table: DecisionTable, row: Row) -> Any:
     if type(row.outputs[0]) not in (int, float):
         raise table.fault(table.outputs[0], row, f"the {table.hit} of the outputs needs numbers.")
     return row.outputs[0]
@@ -345,7 +334,7 @@ def _ranks(table: DecisionTable, output: int) -> dict[int, Any]:
     """For each row's number, a key that sorts the row that wins to the front."""
     if table.hit in AGGREGATIONS:
         sign = 1 if table.hit == "min" else -1
-        return {row.number: sign * _quantity(table, row) for row in table.rows}
+        return {row.number: sign * _numeric_output(table, row) for row in table.rows}
     if table.hit == "first":
         return {row.number: 0 for row in table.rows}
     if table.hit != "priority":

@@ -68,6 +68,7 @@ def truth_in(label: str) -> bool | None:
 
 
 def is_rest(label: str) -> bool:
+    """Whether a label, such as "else", takes whatever the other arrows leave."""
     return _REST.fullmatch(label) is not None
 
 
@@ -99,7 +100,14 @@ def named_range(text: str) -> tuple[str, Range] | None:
     return (match[1].strip(), found) if found else None
 
 
+def range_on(name: str, label: str) -> Range | None:
+    """The range in a label such as "< 18" or, for a question about an age, "age < 18"."""
+    named = named_range(label)
+    return range_in(label) or (named[1] if named and named[0].lower() in name.lower() else None)
+
+
 def _bounds(text: str) -> list[Bound] | None:
+    """The bounds in one comparison or band, or in several joined by "and"; None for other text."""
     if text.startswith("(") and text.endswith(")"):
         text = text[1:-1]
     parts = [_BOUND.fullmatch(part) for part in text.split(" and ")]
@@ -140,11 +148,11 @@ def values_in(label: str, siblings: Collection[str]) -> list[str]:
     (['red', 'green', 'blue'], [])
     """
     negated, words = _without_negation(label)
-    others = (value for sibling in siblings if sibling != label for value in _words(sibling))
-    return [] if negated and set(_words(words)) <= set(others) else _words(label)
+    others = (value for sibling in siblings if sibling != label for value in _list_items(sibling))
+    return [] if negated and set(_list_items(words)) <= set(others) else _list_items(label)
 
 
-def _words(label: str) -> list[str]:
+def _list_items(label: str) -> list[str]:
     words = [word.strip('"') for word in re.split(r",? or |, ", re.sub("^==? ?", "", label))]
     # "Yes, twice" is one answer.
     return [label] if truth_in(words[0]) is not None or not all(words) else words
@@ -163,14 +171,10 @@ def label_condition(attribute: Attribute, label: str) -> Condition | None:
     """The condition that a label spells on an attribute, or None if it spells none."""
     negated, words = _without_negation(label)
     if attribute.is_ordered:
-        named = named_range(label)
-        found = range_in(words) or (
-            named and named[0].lower() in attribute.name.lower() and named[1]
-        )
         with suppress(ModelError):
-            if found:
+            if found := range_on(attribute.name, words):
                 condition = range_condition(attribute, found)
-                return ~condition if negated and range_in(words) else condition
+                return ~condition if negated else condition
         return None
     if attribute.kind == "boolean" and (truth := truth_in(label)) is not None:
         return one_of(attribute, [truth])
@@ -190,7 +194,7 @@ def values_by_label(attribute: Attribute) -> dict[str, Category]:
 
 def _listed(attribute: Attribute, values: dict[str, Category], label: str) -> Condition | None:
     unquoted = [item if item in values else item.strip('"') for item in _ITEM.findall(label)]
-    for items in ([label], unquoted, _words(label)):
+    for items in ([label], unquoted, _list_items(label)):
         if items and all(item in values or item == _MISSING for item in items):
             listed = one_of(attribute, [values[item] for item in items if item in values])
             return listed.with_missing(_MISSING in items and _MISSING not in values)

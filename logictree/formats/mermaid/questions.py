@@ -11,13 +11,14 @@ from typing import Any
 from logictree.drawing.wording import question
 from logictree.formats.mermaid import labels
 from logictree.formats.mermaid.syntax import Arrow, Node, fault, unescaped
+from logictree.formats.outputs import errors_in
 from logictree.language.parser import parse_claim, parse_rule_set
 from logictree.model.condition import Condition, anything, nothing
 from logictree.model.formula import Formula, conditions_in, negation
 from logictree.model.reading import Reading
 from logictree.model.schema import Attribute, Schema, unused_name
 from logictree.model.values import name_text, value_text
-from logictree.runtime.errors import LogicTreeError, ModelError, ParseError
+from logictree.runtime.errors import LogicTreeError, ParseError
 from logictree.tables.raw import name_key
 
 Tests = list[tuple[Formula, Arrow]]
@@ -105,7 +106,7 @@ class Questions:
         told = [arrow for arrow in arrows if not labels.is_rest(arrow.label)]
         for arrow in (each for each in told if _CUT_SHORT.search(each.label)):
             raise fault(arrow.line, f"{arrow.label!r} is cut short.", "List all its values.")
-        ranges = [_range_on(name, arrow.label) for arrow in told]
+        ranges = [labels.range_on(name, arrow.label.removeprefix("not ")) for arrow in told]
         ways = [way for each in [*asked, *ranges] if each for way in each]
         bounds = [bound for way in ways for bound in way]
         has_order = asked or any(bound.sign != "=" for bound in bounds)
@@ -143,10 +144,9 @@ class Questions:
             return _yes_and_no(node, self._formulas[key])
         attribute = self.schema[self._subjects[key]]
         if key in self._ranges:
-            try:
-                return _yes_and_no(node, labels.range_condition(attribute, self._ranges[key]))
-            except ModelError as error:
-                raise error.prefixed(f"line {node.line}: ") from None
+            with errors_in(f"line {node.line}: "):
+                asked = labels.range_condition(attribute, self._ranges[key])
+            return _yes_and_no(node, asked)
         tests: Tests = []
         taken, rests = nothing(attribute), []
         for arrow in node.arrows:
@@ -187,6 +187,7 @@ def _is_yes_or_no(nodes: Sequence[Node]) -> bool:
 
 
 def _yes_and_no(node: Node, formula: Formula) -> Tests:
+    """The formula for a question's yes arrow, and its negation for the no arrow."""
     truths = [labels.truth_in(arrow.label) for arrow in node.arrows]
     truths = [True not in truths if truth is None else truth for truth in truths]
     if len(set(truths)) < len(truths):
@@ -210,14 +211,8 @@ def _rule_text(words: str) -> str | None:
     return None
 
 
-def _range_on(name: str, label: str) -> labels.Range | None:
-    named = labels.named_range(label)
-    if named and named[0].lower() in name.lower():
-        return named[1]
-    return labels.range_in(re.sub("^not ", "", label))
-
-
 def _ordered(name: str, bounds: list[labels.Bound], nullable: bool, line: int) -> Attribute:
+    """The number, date or time that some bounds are about, with their unit."""
     units = sorted({bound.unit for bound in bounds} - {""})
     if units[1:] or (units and units[0].lower() in ("k", "m", "bn", "million", "thousand")):
         cause = f"{name_text(name)} is given in {' and '.join(units)}."

@@ -9,6 +9,7 @@ from logictree.drawing.wording import NO_ANSWER_TEXT
 from logictree.formats.mermaid.labels import truth_in, values_by_label
 from logictree.formats.mermaid.questions import Questions, Tests
 from logictree.formats.mermaid.syntax import Arrow, Chart, Node, fault, read_chart, unescaped
+from logictree.formats.outputs import errors_in
 from logictree.formats.premises import with_premises
 from logictree.model.condition import Condition
 from logictree.model.formula import Formula, any_of
@@ -17,7 +18,7 @@ from logictree.model.reading import TRUE_AND_FALSE
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Attribute, Schema
 from logictree.model.values import Outcome, some_of
-from logictree.runtime.errors import LimitError, LogicTreeError, ModelError
+from logictree.runtime.errors import LimitError, ModelError
 from logictree.runtime.files import decoded
 from logictree.tables.raw import name_key
 
@@ -45,10 +46,8 @@ def read_flowchart(content: bytes, source: str) -> RuleSet:
     if len(content) > MAX_BYTES:
         raise LimitError(f"{source} is past the limit for a flowchart, {MAX_BYTES // 10**6} MB.")
     text = decoded(content, source)
-    try:
+    with errors_in(f"In {source}, "):
         return _rules(read_chart(text))
-    except LogicTreeError as error:
-        raise error.prefixed(f"In {source}, ") from None
 
 
 def _rules(chart: Chart) -> RuleSet:
@@ -115,7 +114,7 @@ def _asks(node: Node) -> bool:
 
 
 def _refuse_repeats(nodes: Mapping[str, Node], questions: Questions) -> None:
-    """Asked again after some step, "Does it work?" may well have another answer."""
+    """Refuse a question that one path asks twice: "Does it work?" may have a new answer."""
     bits: dict[str, int] = {}
     asked_before = dict.fromkeys(nodes, 0)
     for key, node in nodes.items():

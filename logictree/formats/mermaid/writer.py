@@ -2,7 +2,7 @@
 
 import re
 
-from logictree.drawing.outcomes import Outcomes, shown_outcome
+from logictree.drawing.outcomes import Outcomes
 from logictree.drawing.palette import ink_on
 from logictree.drawing.wording import answers, question
 from logictree.formats.mermaid.labels import is_rest, label_condition
@@ -32,8 +32,7 @@ def mermaid_chart(model: Model) -> str:
     """
     require_settled_words(tested_attributes(model))
     tree = tree_of(model)
-    shown = (shown_outcome(tree.nodes[leaf]) for leaf in tree.leaves)
-    outcomes = Outcomes(tree, (each for each in shown if each is not None))
+    outcomes = Outcomes(tree, (tree.nodes[leaf]["outcome"] for leaf in tree.leaves))
     lines, arrows, comments = [], [], _declarations(tree)
     leaves_by_colour: dict[str, list[str]] = {}
     for node, region in regions(tree):
