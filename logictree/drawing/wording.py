@@ -11,8 +11,8 @@ from itertools import islice
 
 from logictree.drawing.as_written import Asked
 from logictree.model.condition import Condition, RangeCondition, SetCondition, Span, set_bits
-from logictree.model.ensemble_thresholds import short_bounds
 from logictree.model.schema import Attribute
+from logictree.model.thresholds import short_bounds
 from logictree.model.values import Value, plain_text, value_text
 
 MAX_LISTED_VALUES = 6

@@ -9,9 +9,9 @@ from dataclasses import replace
 from itertools import groupby
 
 from logictree.model.condition import Condition, RangeCondition, SetCondition
-from logictree.model.ensemble_thresholds import LIGHTGBM_ZERO
 from logictree.model.reading import Reading
 from logictree.model.schema import Attribute
+from logictree.model.thresholds import LIGHTGBM_ZERO
 
 _COUNTING_WORDS = ("n", "nb", "no", "nr", "num", "number", "cnt", "count", "total", "word")
 _NEAR = 1e-6

@@ -20,7 +20,7 @@ from logictree.runtime.phrases import Option, Phrase
 Split: TypeAlias = tuple[int, RangeCondition]
 """The index of an input, and the values of it that go left."""
 
-_ZERO = up_to(0.0, False) - up_to(-5e-324, False)
+_ZERO = up_to(0.0) - up_to(-5e-324)
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Fitted:
     skips_sparse_zeros: bool = False
     """Whether the zeros that a sparse matrix leaves out count as NaN."""
 
-    def number(self, feature: int, left: RangeCondition) -> int:
+    def split_number(self, feature: int, left: RangeCondition) -> int:
         """The number of a split, which is added if it is new."""
         if not 0 <= feature < self.inputs:
             raise ModelError(f"A node tests column {feature}, which the model lacks.")
@@ -118,6 +118,7 @@ def dtypes_of(feature_names: Any) -> list[Any]:
 
 
 def _attributes(names: list[str], features: Sequence[Feature]) -> list[Attribute]:
+    """The attribute of each column that some feature comes from, in the order of `names`."""
     found: dict[str, Attribute] = {}
     for attribute in (feature.attribute for feature in features):
         if found.setdefault(attribute.name, attribute) != attribute:

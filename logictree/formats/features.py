@@ -5,7 +5,7 @@ turns a split on the number into a condition on the column.
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.formats.scalings import Scaling, scaled, unscaled_limit
-from logictree.model.condition import Condition, RangeCondition, SetCondition, within
+from logictree.model.condition import Condition, RangeCondition, SetCondition, set_bits, within
 from logictree.model.reading import Reading
 from logictree.model.schema import Attribute
 from logictree.model.values import Category, name_text
@@ -24,15 +24,20 @@ INPUT = Attribute("input", "number", nullable=True)
 """The number that a model is given for a feature. NaN is *missing*."""
 
 
-def up_to(limit: float, missing: bool) -> RangeCondition:
+def up_to(limit: float, missing: bool = False) -> RangeCondition:
     """The inputs that are at most `limit`, with or without NaN."""
     return within(INPUT, [(-math.inf, limit)], missing)
 
 
-def among(codes: Sequence[int]) -> RangeCondition:
+def among(codes: Iterable[int]) -> RangeCondition:
     """The inputs that stand for some categories. Libraries drop a code's fraction."""
     spans = ((math.nextafter(code, -1), math.nextafter(code + 1, 0)) for code in codes)
     return within(INPUT, spans)
+
+
+def among_bits(words: Any) -> RangeCondition:
+    """The inputs for the categories whose bits are set in a list of 32-bit words."""
+    return among(set_bits(int.from_bytes(np.array(words, "<u4").tobytes(), "little")))
 
 
 def routed(test: RangeCondition, inputs: RangeCondition, passes: bool) -> RangeCondition:
@@ -44,8 +49,8 @@ class Coding(NamedTuple):
     """How a library numbers the categories of a column by itself."""
 
     codes: Mapping[Any, float]
-    unseen: float | None
-    """The input for any other value, or None if the library refuses one."""
+    takes_unseen: bool
+    """Whether the library reads any other value as NaN. If not, it refuses one."""
     commonest: tuple[Category, ...] = ()
 
 
@@ -71,7 +76,7 @@ class Plain:
         )
         return Attribute(self.name, "number", nullable=nullable, reading=reading)
 
-    def after(self, scaling: Scaling) -> "Plain":
+    def after_scaling(self, scaling: Scaling) -> "Plain":
         fill = None if self.fill is None else scaled(float(self.fill), [scaling])
         return replace(self, fill=fill, scalings=(*self.scalings, scaling))
 
@@ -85,19 +90,19 @@ class Plain:
         return within(self.attribute, spans, missing)
 
     def coded(self, coding: Coding) -> "Encoded":
+        """The column as a category, which the library numbers by itself."""
         if self.scalings:
             raise ModelError(
                 f"The pipeline scales {name_text(self.name)}, which the model takes for categories."
             )
         codes = {as_category(cell, self.name): code for cell, code in coding.codes.items()}
-        attribute = category_attribute(self.name, tuple(codes), coding.unseen is not None, True)
+        attribute = category_attribute(self.name, tuple(codes), coding.takes_unseen, True)
         usual = (as_category(cell, self.name) for cell in coding.commonest)
         attribute = replace(attribute, commonest=tuple(usual))
-        unseen = math.nan if coding.unseen is None else coding.unseen
-        inputs = [codes.get(value, unseen) for value in attribute.values]
+        inputs = [codes.get(value, math.nan) for value in attribute.values]
         if attribute.open:
-            inputs.append(unseen)
-        inputs.append(math.nan if self.fill is None else codes.get(self.fill, unseen))
+            inputs.append(math.nan)
+        inputs.append(codes.get(self.fill, math.nan))
         return Encoded(attribute, lambda: np.array(inputs, dtype=np.float64))
 
 
@@ -109,7 +114,7 @@ class Encoded:
     inputs: Callable[[], NDArray[Any]]
     is_sparse: bool = False
 
-    def after(self, scaling: Scaling) -> "Encoded":
+    def after_scaling(self, scaling: Scaling) -> "Encoded":
         return replace(self, inputs=lambda: self._scaled(scaling))
 
     def _scaled(self, scaling: Scaling) -> Any:
@@ -124,10 +129,9 @@ class Encoded:
         return SetCondition(self.attribute, self.attribute.nullable and bool(passes[-1]), members)
 
     def coded(self, coding: Coding) -> "Encoded":
-        unseen = math.nan if coding.unseen is None else coding.unseen
-        earlier = self.inputs().astype(np.float64)
-        inputs = np.array([coding.codes.get(each, unseen) for each in earlier.tolist()])
-        return replace(self, inputs=lambda: np.where(np.isnan(earlier), np.nan, inputs))
+        """The feature after the library has numbered an encoder's outputs by itself."""
+        inputs = np.array([coding.codes.get(each, math.nan) for each in self.inputs().tolist()])
+        return replace(self, inputs=lambda: inputs)
 
 
 Feature: TypeAlias = Plain | Encoded
@@ -159,4 +163,5 @@ def as_category(cell: Any, column: str) -> Category:
 
 
 def is_blank(cell: Any) -> bool:
+    """Whether a cell is None or NaN."""
     return cell is None or (isinstance(cell, float | np.floating) and math.isnan(cell))

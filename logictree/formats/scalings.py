@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from logictree.model.ensemble_thresholds import last_double_where
+from logictree.model.thresholds import last_double_where
 
 
 class Scaling(NamedTuple):

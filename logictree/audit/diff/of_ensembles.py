@@ -8,13 +8,12 @@ from logictree.audit.diff.differences import Diff, Disagreement
 from logictree.audit.ensembles.claims import regions_where, require_columns
 from logictree.audit.ensembles.goals import Goal, differing, giving
 from logictree.audit.ensembles.search import first_row
-from logictree.audit.ensembles.sums import MAX_LEAVES, Grid, Sums, row_points, side_of
+from logictree.audit.ensembles.sums import MAX_LEAVES, Grid, Sums, predicted, side_of
 from logictree.logic.core.compiled import conditions_of
 from logictree.logic.trees import tree_of
 from logictree.model.condition import anything, one_of
 from logictree.model.ensemble import Ensemble
 from logictree.model.formula import FALSE, conditions_in, negation
-from logictree.model.prediction import outcome_array, outcome_points
 from logictree.model.tree import Model, regions
 from logictree.model.values import Outcome, Row
 from logictree.runtime.budget import Budget
@@ -68,7 +67,7 @@ def _answered_otherwise(
     found = first_row(
         (sums, cube & accepted & within, goals) for cube, goals in parts for within in compared
     )
-    return None if found is None else grid.cube_at(found[1])
+    return None if found is None else grid.cube_at(found)
 
 
 def _refused_by_one(grid: Grid, compared: list[int], views: tuple[View, View]) -> Iterator[int]:
@@ -99,8 +98,5 @@ def _not_giving(model: Ensemble, outcome: Outcome | None) -> list[Goal]:
 
 
 def _outcome(view: View, row: Row) -> Outcome | None:
-    if not all(row[name] in test for name, test in view.accepted.items()):
-        return None
-    points = outcome_points(view.model, row_points(view.model, row), 1, gaps=True)
-    outcome: Outcome | None = outcome_array(view.model.schema, points).tolist()[0]
-    return outcome
+    is_accepted = all(row[name] in test for name, test in view.accepted.items())
+    return predicted(view.model, row) if is_accepted else None

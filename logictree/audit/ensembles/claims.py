@@ -31,7 +31,7 @@ def row_where(model: Ensemble, formula: Formula, budget: Budget) -> tuple[Row, O
         questions.append((sums, grid.cube_of(inputs), goals))
     if (found := first_row(questions)) is None:
         return None
-    row = grid.example(grid.cube_at(found[1]))
+    row = grid.example(grid.cube_at(found))
     return row, predicted(model, row)
 
 
@@ -99,14 +99,11 @@ def _across(
 
     def question(pair: tuple[int, int]) -> tuple[Sums, int, list[Goal]]:
         sides = (side._replace(fixed={place: bit}) for bit in (pair[::-1] if is_reversed else pair))
-        return (
-            Sums(grid, budget, *sides),
-            grid.replaced(grid.everything, place, 1 << pair[0]),
-            goals,
-        )
+        cube = grid.replaced(grid.everything, place, 1 << pair[0])
+        return Sums(grid, budget, *sides), cube, goals
 
     if (found := first_row(map(question, pairwise(cells)))) is None:
         return None
-    low = grid.cube_at(found[1])
+    low = grid.cube_at(found)
     high = grid.replaced(low, place, (low & grid.fields[place]) << 1)
     return grid.example(low), grid.example(high)

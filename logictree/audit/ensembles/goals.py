@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from logictree.model.condition import Condition, RangeCondition
 from logictree.model.ensemble import Doubles, Ensemble
-from logictree.model.ensemble_thresholds import last_double_where
+from logictree.model.thresholds import last_double_where
 from logictree.model.values import Category, value_key
 
 Check: TypeAlias = Callable[[Doubles], NDArray[np.bool_]]

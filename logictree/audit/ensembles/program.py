@@ -70,6 +70,7 @@ class Program:
     def _terms_by_literal(
         self, terms: list[int], cubes: Sequence[int]
     ) -> dict[int, dict[int, list[int]]]:
+        """For each place that a group tests, its terms by their literal there."""
         found: defaultdict[int, dict[int, list[int]]] = defaultdict(dict)
         for term, cube in zip(terms, cubes, strict=True):
             for place in self._grid.places(self._cube & ~cube):
@@ -105,7 +106,7 @@ class Program:
         return used, [weights[variable] for variable in used], -passes[-1]
 
     def _tie_to_cells(self, place: int, by_literal: dict[int, list[int]]) -> None:
-        """The terms of a group that lie within a literal add up to 0 unless it holds."""
+        """Require the terms of a group that lie within a literal to be 0 unless it holds."""
         for literal, terms in by_literal.items():
             if len(by_literal) <= _MOST_LITERALS_NESTED:
                 terms = [t for own, some in by_literal.items() if not own & ~literal for t in some]
@@ -124,6 +125,7 @@ class Program:
             self._costs -= weights / largest
 
     def require_count(self, terms: Iterable[int], least: float, most: float) -> None:
+        """Require the row to lie in from `least` to `most` of some terms."""
         terms = list(terms)
         self._rows.append((terms, [1.0] * len(terms), least, most))
 

@@ -102,7 +102,7 @@ class Search:
     def _ascent(
         self, goal: Goal, rows: Cells, choices: list[Cells], random: np.random.Generator
     ) -> tuple[float, Cells]:
-        """The best row uphill of some, after its lead on a goal: infinite if it meets it."""
+        """The least margin, infinite if the goal is met, of the best row uphill; and that row."""
         best, top = -math.inf, rows[0]
         for _ in range(_MOST_CLIMBING_STEPS):
             totals = self.sums.totals(rows)
@@ -147,9 +147,8 @@ class Search:
             if not matters.all():
                 # The other groups add the same to each margin, but may still change its rounding.
                 part = reduce(and_, (self.cubes[terms[at]] for at in reached), self.cube)
-                if (
-                    other := Search(self.sums, part).solve(goal, near, every_group=True)
-                ) is not None:
+                other = Search(self.sums, part).solve(goal, near, every_group=True)
+                if other is not None:
                     return other
             if not reached:
                 break
@@ -176,7 +175,7 @@ def neighbours(row: Cells, choices: list[Cells]) -> Cells:
 
 def first_row(
     questions: Iterable[tuple[Sums, int, list[Goal]]], hint: Cells | None = None
-) -> tuple[Sums, Cells] | None:
+) -> Cells | None:
     """A row of some question's cube that meets one of its goals. The solver is tried last."""
     unsettled = []
     for sums, cube, goals in questions:
@@ -186,9 +185,9 @@ def first_row(
         search = Search(sums, cube)
         for goal in filter(search.may_meet, goals):
             if (row := search.climb(goal, hint)) is not None:
-                return sums, search.with_listed_values(row, goal)
+                return search.with_listed_values(row, goal)
             unsettled.append((search, goal))
     for search, goal in unsettled:
         if (row := search.solve(goal)) is not None:
-            return search.sums, search.with_listed_values(row, goal)
+            return search.with_listed_values(row, goal)
     return None

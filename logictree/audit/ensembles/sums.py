@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from itertools import zip_longest
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +13,9 @@ from logictree.logic.core.space import Space
 from logictree.model.condition import Condition, RangeCondition, anything, set_bits
 from logictree.model.ensemble import LEAF, Doubles, Ensemble, Member
 from logictree.model.points import Points
-from logictree.model.prediction import outcome_points
+from logictree.model.prediction import outcome_array, outcome_points
 from logictree.model.tree import Model
-from logictree.model.values import Outcome, Row
+from logictree.model.values import Row
 from logictree.runtime.budget import Budget
 
 MAX_LEAVES = 100_000
@@ -47,6 +47,7 @@ class Grid(Space):
                     self._points[bit] = cell.ends(cell.spans[0])[1]
 
     def points_at(self, rows: Cells) -> Points:
+        """A table of points with a row in each of these rows of cells."""
         return {name: self._points[rows[:, place]] for name, place in self.place.items()}
 
     def choices(self, cube: int) -> list[Cells]:
@@ -54,6 +55,7 @@ class Grid(Space):
         return [np.fromiter(set_bits(cube & field), np.intp) for field in self.fields]
 
     def cube_at(self, row: Cells) -> int:
+        """The cube that has just the cells of one row."""
         return sum(1 << bit for bit in row.tolist())
 
     def cube_of(self, conditions: Iterable[Condition]) -> int:
@@ -150,6 +152,7 @@ class Sums:
         return [self._paired(one or idle[0], other or idle[1]) for one, other in pairs]
 
     def _fixed(self, group: Group, side: Side) -> Group:
+        """The terms that a side's fixed cells can reach, with no test left on those places."""
         if not side.fixed:
             return group
         cells = sum(1 << bit for bit in side.fixed.values())
@@ -158,6 +161,7 @@ class Sums:
         return Group([group.cubes[at] | fields for at in kept], group.points[kept])
 
     def _paired(self, one: Group, other: Group) -> Group:
+        """A term for each two that share a row, with the points of both."""
         if one.cubes == other.cubes:
             return Group(one.cubes, np.hstack([one.points, other.points]))
         self.budget.check()
@@ -172,16 +176,13 @@ class Sums:
         return Group(cubes, np.hstack([one.points[mine], other.points[theirs]]))
 
 
-def predicted(model: Ensemble, row: Row) -> Outcome:
-    """What `predict` gives for a row that is about to be shown."""
-    (point,) = outcome_points(model, row_points(model, row), 1).tolist()
-    return model.schema.outcome(model.schema.target.value_at(point))
+def predicted(model: Model, row: Row) -> Any:
+    """What `predict` gives for one row of values: an outcome, or None for no answer."""
+    points = outcome_points(model, row_points(model, row), 1, gaps=True)
+    return outcome_array(model.schema, points).tolist()[0]
 
 
 def row_points(model: Model, row: Row) -> Points:
-    return {
-        name: np.array(
-            [None if row[name] is None else model.schema[name].point_of(row[name])], float
-        )
-        for name in model.tested
-    }
+    """One row of values as a table of points."""
+    points = {name: model.schema[name].point_of(row[name]) for name in model.tested}
+    return {name: np.array([None if row[name] is None else points[name]], float) for name in points}

@@ -68,7 +68,7 @@ def ensemble_reason(model: Ensemble, row: Row, budget: Budget) -> Region:
 
 
 class _Explainer:
-    """A set of the row's attributes is a bit mask of their places."""
+    """The searches that explain one row. A set of its attributes is a bit mask of their places."""
 
     def __init__(self, model: Ensemble, row: Row, budget: Budget) -> None:
         self.model, self.row, self.budget, self.proven = model, row, budget, True
@@ -79,7 +79,7 @@ class _Explainer:
             for name in model.tested
             if name in row
         }
-        self.cube = self._only(-1)
+        self.cube = self._keeping(-1)
         self.home = np.array([cells[0] for cells in grid.choices(self.cube)], dtype=np.intp)
         """The row itself, with some cell for each attribute that it lacks."""
         self.outcome = predicted(model, grid.example(grid.cube_at(self.home)))
@@ -93,7 +93,7 @@ class _Explainer:
         self._forcing: list[int] = []
         self._rival_rows: list[int] = []
 
-    def _only(self, places: int) -> int:
+    def _keeping(self, places: int) -> int:
         """The rows that have the row's cells in some places."""
         cube = self.grid.everything
         for place, cell in self.given.items():
@@ -113,10 +113,12 @@ class _Explainer:
         if (found := first_row([(self.rival_sums, cube, self.rivals)], self.home)) is None:
             self._forcing.append(cube)
             return True
-        self._rival_rows.append(self.grid.cube_at(self._homeward(*found, self.rivals)))
+        self._rival_rows.append(
+            self.grid.cube_at(self._with_fewer_changes(self.rival_sums, found, self.rivals))
+        )
         return False
 
-    def _homeward(self, sums: Sums, cells: Cells, goals: list[Goal]) -> Cells:
+    def _with_fewer_changes(self, sums: Sums, cells: Cells, goals: list[Goal]) -> Cells:
         """A row that meets a goal, with each change that it does not need taken back."""
         while changed := self._changed(cells):
             rows = np.repeat(cells[None], len(changed), axis=0)
@@ -127,6 +129,7 @@ class _Explainer:
         return cells
 
     def _changed(self, cells: Cells) -> list[int]:
+        """The places in which some cells differ from the row's own."""
         return [place for place in self.given if cells[place] != self.home[place]]
 
     def possible(self) -> list[Outcome]:
@@ -139,18 +142,17 @@ class _Explainer:
                 f"The number depends on {some_of(absent)}, which the row does not give."
             )
         target = self.model.schema.target
-        return [
-            each
-            for each in target.values
-            if first_row([(self.sums, self.cube, giving(self.model, one_of(target, [each])))])
-        ]
+        return [each for each in target.values if self._may_give(one_of(target, [each]))]
+
+    def _may_give(self, outcomes: Condition) -> bool:
+        return first_row([(self.sums, self.cube, giving(self.model, outcomes))]) is not None
 
     def reason(self) -> Region:
         """Conditions on few attributes that force the outcome, open at either end if they can."""
         grid, places = self.grid, sum(1 << place for place in self.given)
 
         def suffices(some: int, effort: Budget | None = None) -> bool:
-            return self._forces(self._only(some), effort)
+            return self._forces(self._keeping(some), effort)
 
         # With no time, this finds a reason with no needless part, and remembers what it asked.
         smallest_subset(places, suffices, Budget(0))
@@ -158,7 +160,7 @@ class _Explainer:
         effort = Budget(self.budget.seconds_left * STEP_SHARE, steps=steps)
         chosen, proven = smallest_subset(places, partial(suffices, effort=effort), effort)
         self.proven &= proven
-        cube, share = self._only(chosen), self.budget.share(STEP_SHARE)
+        cube, share = self._keeping(chosen), self.budget.share(STEP_SHARE)
         with suppress(OutOfBudgetError):
             for place, cell in self.given.items():
                 values = grid.fields[place] ^ grid.missing[place]
@@ -174,7 +176,7 @@ class _Explainer:
     ) -> Row | None:
         """The row that meets a goal with the fewest changes, each as slight as it can be."""
         grid, costs = self.grid, self._costs(commonest)
-        cube = self._only(sum(1 << grid.place[name] for name in set(keep)))
+        cube = self._keeping(sum(1 << grid.place[name] for name in set(keep)))
 
         def cheapest(rows: Cells) -> Cells:
             found: Cells = rows[costs[rows].sum(axis=1).argmin()]
@@ -182,8 +184,8 @@ class _Explainer:
 
         if len(rows := _meeting(self.sums, neighbours(self.home, grid.choices(cube)), goals)):
             cells = cheapest(rows)
-        elif found := first_row([(self.sums, cube, goals)], self.home):
-            cells = self._homeward(*found, goals)
+        elif (found := first_row([(self.sums, cube, goals)], self.home)) is not None:
+            cells = self._with_fewer_changes(self.sums, found, goals)
         else:
             return None
         cells = self._fewest(cells, cube, goals)
@@ -198,11 +200,9 @@ class _Explainer:
         costs = np.zeros(grid.everything.bit_length())
         for place in self.given:
             attribute, start, size = grid.attributes[place], grid.starts[place], grid.sizes[place]
-            own, ranks = (
-                self.row[attribute.name],
-                np.abs(np.arange(size) + start - self.home[place]),
-            )
+            ranks = np.abs(np.arange(size) + start - self.home[place])
             if not attribute.is_ordered:
+                own = self.row[attribute.name]
                 points = preferred_points(attribute, own, commonest.get(attribute.name, ()))
                 ranks[points] = range(len(points))
             costs[start : start + size] = 1 + ranks / size
@@ -223,12 +223,13 @@ class _Explainer:
                     home = {place: int(self.home[place]) for place in self.given}
                     if (fewer := search.solve(goal, Near(home, changes - 1))) is None:
                         break
-                    cells = self._homeward(self.sums, fewer, goals)
+                    cells = self._with_fewer_changes(self.sums, fewer, goals)
             return cells
         self.proven = False
         return cells
 
     def _row_at(self, cells: Cells) -> Row:
+        """The row, with each value that is not in these cells moved to the nearest that is."""
         grid, row = self.grid, dict(self.row)
         for name in self.model.tested:
             place = grid.place[name]

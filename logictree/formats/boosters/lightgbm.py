@@ -10,10 +10,10 @@ import numpy as np
 
 from logictree.formats.ensemble_arrays import checked_member, require_room
 from logictree.formats.ensemble_import import Fitted
-from logictree.formats.features import INPUT, Coding, among, routed, up_to
-from logictree.model.condition import RangeCondition, set_bits, within
+from logictree.formats.features import INPUT, Coding, among_bits, routed, up_to
+from logictree.model.condition import RangeCondition, within
 from logictree.model.ensemble import LEAF, Function, Link, Member
-from logictree.model.ensemble_thresholds import LIGHTGBM_ZERO
+from logictree.model.thresholds import LIGHTGBM_ZERO
 from logictree.runtime.errors import ModelError
 
 _FUNCTIONS: dict[str, Function] = {
@@ -90,7 +90,7 @@ def _read_columns(
                 fitted.booleans[index] = False
         elif summary != "none":
             codes = [code for code in map(int, summary.split(":")) if code >= 0]
-            fitted.codings[index] = Coding({code: code for code in codes}, math.nan, tuple(codes))
+            fitted.codings[index] = Coding({code: code for code in codes}, True, tuple(codes))
     listed = re.search(r"^pandas_categorical:(.*)", ending, re.MULTILINE)
     if lists := listed and json.loads(listed[1]):
         declared = re.search(r"^\[categorical_feature: ([0-9,]+)\]", ending, re.MULTILINE)
@@ -100,7 +100,7 @@ def _read_columns(
             codes_of = {value: code for code, value in enumerate(values)}
             listed_codes = fitted.codings[index].codes if index in fitted.codings else ()
             commonest = tuple(values[code] for code in listed_codes)
-            fitted.codings[index] = Coding(codes_of, math.nan, commonest)
+            fitted.codings[index] = Coding(codes_of, True, commonest)
 
 
 def _owners(lists: list[list[Any]], summaries: list[str], declared: list[int]) -> list[int]:
@@ -132,7 +132,7 @@ def _owners(lists: list[list[Any]], summaries: list[str], declared: list[int]) -
 
 
 def _member(fitted: Fitted, block: dict[str, str], first: int) -> Member:
-    """Inner nodes keep their numbers, and the leaves follow. In the file, leaf `n` is `~n`."""
+    """One tree as a Member, with its leaves after its inner nodes. The file has `~n` for leaf n."""
     if block.get("is_linear", "0") != "0":
         raise ModelError("A LightGBM model with linear_tree cannot be imported.")
 
@@ -149,27 +149,25 @@ def _member(fitted: Fitted, block: dict[str, str], first: int) -> Member:
         if math.isnan(threshold) or not 0 <= kind < 12:
             raise ModelError("A split has no threshold, or is of an unknown kind.")
         if kind & _IS_CATEGORICAL:
-            own = np.array(words[bounds[int(threshold)] : bounds[int(threshold) + 1]], "<u4")
-            goes_left = among(list(set_bits(int.from_bytes(own.tobytes(), "little"))))
+            goes_left = among_bits(words[bounds[int(threshold)] : bounds[int(threshold) + 1]])
         else:
             goes_left = _numbers_going_left(threshold, kind)
-        tests.append(fitted.number(feature, goes_left))
+        tests.append(fitted.split_number(feature, goes_left))
     if not len(tests) == inner == len(values) - 1:
         raise ModelError("Its lists differ in length.")
+    leaves = [LEAF] * len(values)
     left, right = (
-        np.array(
-            [child if child >= 0 else inner + ~child for child in whole(key)] + [LEAF] * len(values)
-        )
+        np.array([child if child >= 0 else inner + ~child for child in whole(key)] + leaves)
         for key in ("left_child", "right_child")
     )
     counts = whole("internal_count") + whole("leaf_count")
     rows = np.array(counts, dtype=np.int64) if len(counts) == len(left) else None
-    test, points = np.array(tests + [LEAF] * len(values)), np.array([0.0] * inner + values)
+    test, points = np.array(tests + leaves), np.array([0.0] * inner + values)
     return checked_member(test, left, right, points, first, rows)
 
 
 def _numbers_going_left(threshold: float, kind: int) -> RangeCondition:
-    """Where a column had no blanks in training, LightGBM reads NaN as zero."""
+    """The inputs that go left at a threshold. NaN is zero if training had no blanks there."""
     missing_type, default_left = kind >> 2, bool(kind & _DEFAULT_LEFT)
     zero_goes_left = default_left if missing_type == _ZERO_MISSING else threshold >= 0
     nan_goes_left = zero_goes_left if missing_type == _NONE_MISSING else default_left

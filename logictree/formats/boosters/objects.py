@@ -25,7 +25,8 @@ def is_bare_booster(source: object) -> bool:
 
 def booster_model(source: Any, feature_names: Any, is_classifier: bool = False) -> Fitted:
     """A Booster or a fitted estimator, with the trees that its own `predict` uses."""
-    categorical = _categorical_columns(feature_names)
+    dtypes = dtypes_of(feature_names)
+    categorical = [index for index, kind in enumerate(dtypes) if kind in (nw.Categorical, nw.Enum)]
     if is_bare_booster(source):
         if library_of(source) == "lightgbm":
             return lightgbm_model(source.model_to_string(), categorical)
@@ -49,8 +50,3 @@ def booster_model(source: Any, feature_names: Any, is_classifier: bool = False) 
     elif fitted.link.classes and not is_classifier:
         raise ModelError("A regressor with an objective for classes cannot be imported.")
     return fitted
-
-
-def _categorical_columns(feature_names: Any) -> list[int]:
-    kinds = dtypes_of(feature_names)
-    return [index for index, kind in enumerate(kinds) if kind in (nw.Categorical, nw.Enum)]

@@ -10,10 +10,10 @@ import numpy as np
 from logictree.formats.ensemble_arrays import checked_member, doubles, integers, require_room
 from logictree.formats.ensemble_import import Fitted
 from logictree.formats.features import Coding, among, routed, up_to
-from logictree.formats.float32 import last_double_within
 from logictree.model.condition import RangeCondition
 from logictree.model.ensemble import LEAF, Doubles, Function, Link, Member
 from logictree.model.limits import MAX_CLASSES
+from logictree.model.thresholds import last_double_within
 from logictree.runtime.errors import LimitError, ModelError
 
 _FUNCTIONS: dict[str, Function] = {
@@ -52,12 +52,8 @@ def xgboost_model(text: str, is_estimator: bool | None = None, missing: float = 
         raise LimitError(f"The model has {columns:,} columns; the limit is {_MAX_COLUMNS:,}.")
     weights = _singles(booster.get("weight_drop", [1] * len(trees))).tolist()
     firsts = integers(model["tree_info"]).tolist()
-    if (
-        not len(trees)
-        == len(weights)
-        == len(firsts)
-        == int(model["gbtree_model_param"]["num_trees"])
-    ):
+    sizes = model["gbtree_model_param"]
+    if not len(trees) == len(weights) == len(firsts) == int(sizes["num_trees"]):
         raise ModelError("It has not as many trees as it says.")
     link, base = _link_and_base(learner["objective"]["name"], parameters)
     fitted = Fitted(columns, learner.get("feature_names") or None, link, base)
@@ -66,7 +62,7 @@ def xgboost_model(text: str, is_estimator: bool | None = None, missing: float = 
     if is_estimator is None:
         is_estimator = "scikit_learn" in attributes
     if is_estimator and "best_iteration" in attributes:
-        in_a_round = len(base) * int(model["gbtree_model_param"].get("num_parallel_tree", 1))
+        in_a_round = len(base) * int(sizes.get("num_parallel_tree", 1))
         trees = trees[: (int(attributes["best_iteration"]) + 1) * in_a_round]
     for index, tree in enumerate(trees):
         try:
@@ -77,12 +73,13 @@ def xgboost_model(text: str, is_estimator: bool | None = None, missing: float = 
 
 
 def _singles(listed: object) -> Doubles:
+    """A list of numbers, each rounded to float32."""
     with np.errstate(over="ignore"):
         return doubles(listed).astype(np.float32).astype(np.float64)
 
 
 def _link_and_base(objective: str, parameters: dict[str, str]) -> tuple[Link, list[float]]:
-    """The base score is stored as a prediction, so the link is undone to give a total."""
+    """The link, and each total before any tree. The file holds those totals after the link."""
     if (function := _FUNCTIONS.get(objective)) is None:
         raise ModelError(
             f"An XGBoost model with the objective {objective[:40]} cannot be imported."
@@ -120,7 +117,7 @@ def _read_columns(fitted: Fitted, types: list[str], model: Any, version: list[in
             text = bytes(values).decode()
             values = [text[start:stop] for start, stop in pairwise(stored["offsets"])]
         if values and types[index] == "c":
-            fitted.codings[index] = Coding({each: code for code, each in enumerate(values)}, None)
+            fitted.codings[index] = Coding({each: code for code, each in enumerate(values)}, False)
 
 
 def _member(fitted: Fitted, tree: Any, first: int, weight: float, missing: float) -> Member:
@@ -142,12 +139,12 @@ def _member(fitted: Fitted, tree: Any, first: int, weight: float, missing: float
         goes_left = goes_left.with_missing(bool(tree["default_left"][node]))
         if marker is not None:
             goes_left = routed(goes_left, marker, goes_left.missing)
-        tests[node] = fitted.number(features[node], goes_left)
+        tests[node] = fitted.split_number(features[node], goes_left)
     return checked_member(tests, left, right, numbers * weight, first)
 
 
 def _up_to_single(limit: Any) -> RangeCondition:
-    return up_to(last_double_within(float(np.float32(limit))), False)
+    return up_to(last_double_within(float(np.float32(limit))))
 
 
 def _below(threshold: float) -> RangeCondition:

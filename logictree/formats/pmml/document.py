@@ -6,27 +6,20 @@ refuses the row if a narrower domain can say so, and otherwise has a leaf with n
 
 from contextlib import suppress
 from functools import reduce
-from itertools import count
+from itertools import count, product
 from typing import TypeAlias
 from xml.etree.ElementTree import Element
 
 from logictree.formats.pmml.elements import child, choice, required, unsupported
-from logictree.formats.pmml.fields import Field, Narrowing
+from logictree.formats.pmml.fields import BLANKS, UNLISTED, Field, Narrowing
 from logictree.formats.pmml.predicates import mentioned_values
 from logictree.formats.pmml.scoring import Node, Place, Scoring
 from logictree.formats.pmml.targets import Classes, Quantity
 from logictree.formats.xml import parsed_xml
-from logictree.model.condition import Condition, SetCondition
+from logictree.model.condition import SetCondition
 from logictree.model.limits import MAX_NODES
 from logictree.model.schema import Schema, unused_name
-from logictree.model.tree import (
-    Expansion,
-    Region,
-    Tree,
-    narrowed,
-    regions,
-    unfold_tree,
-)
+from logictree.model.tree import Expansion, Region, Tree, narrowed, regions, unfold_tree
 from logictree.runtime.errors import LimitError, LogicTreeError, ModelError, note
 
 # Compound and surrogate predicates copy subtrees, so a small file can stand for a vast tree.
@@ -63,6 +56,8 @@ def _tree_model(root: Element) -> Element:
 
 
 class _Document:
+    """The fields, the target and the TreeModel of one file."""
+
     def __init__(self, root: Element, source: str) -> None:
         self._source, self._model = source, _tree_model(root)
         declared = child(root, "DataDictionary").findall("DataField")
@@ -101,46 +96,32 @@ class _Document:
                 name = output.get("name")
                 note(f"{self._source}: the tree gives the prediction, not the OutputField {name}.")
         narrowing, widest = self._widest()
-        tree = widest
-        # `predict` refuses a cell only in a tested column, so no other column may be narrowed.
-        may_lose_blanks = set(widest.tested)
-        may_close = may_lose_blanks - self._answering_unlisted(widest)
+        tree, allowed = widest, _allowed_narrowing(widest)
         while unanswered := _unanswered(tree):
-            allowed = Narrowing(frozenset(may_lose_blanks), frozenset(may_close))
-            narrower = _without(unanswered, narrowing, allowed)
-            if narrower is None or narrower == narrowing:
+            needed = [_leaving_out(region, allowed) for region in unanswered]
+            if not all(needed) or (narrower := narrowing.union(*needed)) == narrowing:
                 return widest
             narrowing, tree = self._narrowed(narrower)
-            may_lose_blanks -= narrower.never_missing - narrowing.never_missing
-            may_close -= narrower.closed - narrowing.closed
+            allowed -= narrower - narrowing
         return tree
 
     def _widest(self) -> tuple[Narrowing, Tree]:
+        """The tree on whole domains or, if that is too large, on domains with no blanks."""
         try:
-            return Narrowing(), self._unfolded(Narrowing())
+            return self._narrowed(frozenset())
         except _TooLargeError:
-            found = self._narrowed(Narrowing(frozenset(self._inputs)))
+            found = self._narrowed(frozenset((name, BLANKS) for name in self._inputs))
         note(
             f"{self._source}: following its surrogate splits would add over {MAX_ADDED_NODES:,} "
             "nodes, so the tree refuses rows with blanks. It answers all others as the file does."
         )
         return found
 
-    def _answering_unlisted(self, tree: Tree) -> set[str]:
-        """The categories that must stay open, since a branch for unlisted values has an answer."""
-        return {
-            name
-            for node, region in regions(tree)
-            if tree.nodes[node].get("outcome") is not None
-            for name, cells in region.items()
-            if isinstance(cells, SetCondition) and cells.others
-        }
-
     def _narrowed(self, narrowing: Narrowing) -> tuple[Narrowing, Tree]:
         """The part of a narrowing whose fields the tree still tests, and that tree."""
         tree = self._unfolded(narrowing)
-        while narrowing != (kept := narrowing.only(tree.tested)):
-            narrowing, tree = kept, self._unfolded(kept)
+        while untested := {(name, part) for name, part in narrowing if name not in tree.tested}:
+            tree = self._unfolded(narrowing := narrowing - untested)
         return narrowing, tree
 
     def _unfolded(self, narrowing: Narrowing) -> Tree:
@@ -181,7 +162,7 @@ class _Document:
                 fields[name] = Field(self._data[name], mining, self._mentioned[name], narrowing)
             elif name in self._data:
                 with suppress(LogicTreeError):
-                    fields[name] = Field(self._data[name], mining, [], Narrowing())
+                    fields[name] = Field(self._data[name], mining, [], frozenset())
         return fields
 
     def _read_target(self) -> Classes | Quantity:
@@ -200,7 +181,7 @@ class _Document:
 
 
 class _TooLargeError(LimitError):
-    pass
+    """The file's predicates stand for a tree with too many nodes."""
 
 
 def _unanswered(tree: Tree) -> list[Region]:
@@ -208,20 +189,28 @@ def _unanswered(tree: Tree) -> list[Region]:
     return [region for node, region in regions(tree) if tree.nodes[node] == {"outcome": None}]
 
 
-def _has_listed_values(cells: Condition) -> bool:
-    return bool(cells.values) if isinstance(cells, SetCondition) else cells.has_values
+def _allowed_narrowing(tree: Tree) -> Narrowing:
+    """All that may be left out of a tree's domains.
+
+    `predict` refuses a cell only in a tested column, so no other may be narrowed. A category stays
+    open if a branch for its unlisted values has an answer.
+    """
+    answered = {
+        (name, UNLISTED)
+        for node, region in regions(tree)
+        if tree.nodes[node].get("outcome") is not None
+        for name, cells in region.items()
+        if isinstance(cells, SetCondition) and cells.others
+    }
+    return frozenset(product(tree.tested, (BLANKS, UNLISTED))) - answered
 
 
-def _without(unwanted: list[Region], narrowing: Narrowing, allowed: Narrowing) -> Narrowing | None:
-    """A narrowing that leaves these regions out, or None if `allowed` holds none that does."""
-    for region in unwanted:
-        for name, cells in reversed(region.items()):
-            blanks = {name} if cells.missing else set()
-            unlisted = {name} if cells.has_values else set()
-            is_allowed = blanks <= allowed.never_missing and unlisted <= allowed.closed
-            if is_allowed and not _has_listed_values(cells):
-                narrowing = Narrowing(narrowing.never_missing | blanks, narrowing.closed | unlisted)
-                break
-        else:
-            return None
-    return narrowing
+def _leaving_out(region: Region, allowed: Narrowing) -> Narrowing:
+    """A part of `allowed` that leaves no row in a region; empty if there is none."""
+    for name, cells in reversed(region.items()):
+        has_listed = cells.values if isinstance(cells, SetCondition) else cells.has_values
+        has_part = {BLANKS: cells.missing, UNLISTED: cells.has_values}
+        parts = frozenset((name, part) for part in has_part if has_part[part])
+        if not has_listed and parts <= allowed:
+            return parts
+    return frozenset()

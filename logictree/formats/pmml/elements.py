@@ -12,7 +12,7 @@ from logictree.runtime.errors import ModelError
 
 DATA_TYPES = ("string", "integer", "float", "double", "boolean", "date", "time")
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
-# Only XML's own white space parts items: a no-break space belongs to its item.
+# Only XML's own white space separates items: a no-break space belongs to its item.
 _ARRAY_ITEM = re.compile(r'"((?:\\"|[^"])*)"|([^ \t\r\n]+)')
 
 

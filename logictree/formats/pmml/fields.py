@@ -10,12 +10,11 @@ import operator
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from logictree.formats.float32 import GREATEST_SINGLE, last_double_within
 from logictree.formats.pmml.elements import (
     DATA_TYPES,
     child,
@@ -38,6 +37,7 @@ from logictree.model.condition import (
 from logictree.model.reading import Reading
 from logictree.model.schema import Attribute
 from logictree.model.scores import COMPARISONS
+from logictree.model.thresholds import GREATEST_SINGLE, last_double_within
 from logictree.model.values import Value
 from logictree.runtime.errors import ModelError
 
@@ -54,15 +54,9 @@ class Comparison(NamedTuple):
     unknown: Condition
 
 
-class Narrowing(NamedTuple):
-    """The fields that lose *missing*, and those that lose "any other", from their domains."""
-
-    never_missing: frozenset[str] = frozenset()
-    closed: frozenset[str] = frozenset()
-
-    def only(self, names: Iterable[str]) -> "Narrowing":
-        kept = frozenset(names)
-        return Narrowing(self.never_missing & kept, self.closed & kept)
+Narrowing: TypeAlias = frozenset[tuple[str, str]]
+"""What is left out of the domains: pairs of a field's name and its BLANKS or UNLISTED values."""
+BLANKS, UNLISTED = "blanks", "unlisted"
 
 
 class Field:
@@ -135,9 +129,10 @@ class Field:
         return [value for value in values if value is not None]
 
     def _declared(self, mentioned: Iterable[str], narrowing: Narrowing) -> Attribute:
+        """The attribute with the field's type and values, before any range bounds it."""
         nullable = (
             self._mining.get("missingValueTreatment") != "returnInvalid"
-            and self.name not in narrowing.never_missing
+            and (self.name, BLANKS) not in narrowing
         )
         is_coded = self._optype != "continuous" and self._type in (*_NUMBERS, "string")
         codes = [_code(value) for value in self._valid]
@@ -153,7 +148,7 @@ class Field:
             raise unsupported(f"a list of only the invalid values of {self.name}")
         values += [stand_in for stand_in in self._declared_stand_ins() if stand_in is not None]
         codes = [code for value in values if (code := _code(value)) is not None]
-        is_open = is_open and not (codes and self.name in narrowing.closed)
+        is_open = is_open and not (codes and (self.name, UNLISTED) in narrowing)
         # A value that is not valid has no place in an ordinal field's order.
         ranked = bool(self._ranking) and all(value in self._ranking for value in values)
         reading = Reading(keep_case=self._type == "string", verbatim=self._type == "string")
@@ -170,6 +165,7 @@ class Field:
         return for_missing, self._value(required(self._mining, "invalidValueReplacement"))
 
     def _valid_cells(self) -> Condition:
+        """The cells that the DataField's Values and Intervals allow."""
         valid = [self._interval(interval) for interval in self._data.findall("Interval")]
         valid += [self._among(self._valid)] if self._valid else []
         everything = reduce(operator.or_, valid) if valid else anything(self.attribute)
@@ -211,15 +207,13 @@ class Field:
             (is_missing(self.attribute) | self._among(self._listed("missing")), for_missing)
         )
         for cells, stand_in in found:
-            if (
-                not cells.is_empty
-                and stand_in is not None
-                and stand_in not in anything(self.attribute)
-            ):
+            is_valid = stand_in is None or stand_in in anything(self.attribute)
+            if not (is_valid or cells.is_empty):
                 raise unsupported(f"a replacement for {self.name}, {stand_in}, that is not valid")
         return found
 
     def _among(self, values: Iterable[Value]) -> Condition:
+        """The cells that equal one of the values."""
         attribute = self.attribute
         if attribute.is_ordered:
             equal: Any = (self._ordering("<=", at) & self._ordering(">=", at) for at in values)

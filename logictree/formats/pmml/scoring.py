@@ -108,12 +108,11 @@ class Scoring:
         return (self._stop(node) if keeps_last else _NO_PREDICTION), None
 
     def _after_unknown(self, node: Node) -> Place:
+        """Where the missingValueStrategy sends rows for which a child's predicate is UNKNOWN."""
         if self._on_unknown == "lastPrediction":
             return self._stop(node)
-        if (
-            self._on_unknown == "nullPrediction"
-            or (wanted := node.element.get("defaultChild")) is None
-        ):
+        wanted = node.element.get("defaultChild")
+        if self._on_unknown == "nullPrediction" or wanted is None:
             return _NO_PREDICTION
         for child in node.children:
             if child.element.get("id") == wanted:
@@ -121,5 +120,6 @@ class Scoring:
         raise ModelError(f'the defaultChild "{wanted}" is not the id of a child of its Node.')
 
     def _stop(self, node: Node) -> Place:
+        """The place of rows that end at a node, which is no prediction if it has no score."""
         has_score = "score" in node.element.attrib or node.element.findall("ScoreDistribution")
         return Place(node, None) if has_score else _NO_PREDICTION

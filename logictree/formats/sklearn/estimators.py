@@ -1,6 +1,7 @@
 """Fitted estimators, alone or at the end of a pipeline, as models with the same predictions."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,9 @@ from sklearn.tree import BaseDecisionTree
 from sklearn.utils.validation import check_is_fitted
 
 from logictree.formats.boosters.objects import booster_model, library_of
-from logictree.formats.ensemble_import import Fitted, column_names, ensemble_of
-from logictree.formats.features import Feature
+from logictree.formats.ensemble_import import column_names, ensemble_of
 from logictree.formats.sklearn.ensembles import boosted_model, forest_model, histogram_model
-from logictree.formats.sklearn.pipelines import transformed
+from logictree.formats.sklearn.pipelines import after_steps
 from logictree.formats.sklearn.trees import counted_tree
 from logictree.model.ensemble import require_tree_index
 from logictree.model.tree import Model, Tree
@@ -29,8 +29,13 @@ _FORESTS = (
     ensemble.ExtraTreesClassifier,
     ensemble.ExtraTreesRegressor,
 )
-_BOOSTED = (ensemble.GradientBoostingClassifier, ensemble.GradientBoostingRegressor)
-_HISTOGRAM = (ensemble.HistGradientBoostingClassifier, ensemble.HistGradientBoostingRegressor)
+_READERS = {
+    **dict.fromkeys([BaseDecisionTree, *_FORESTS], forest_model),
+    ensemble.GradientBoostingClassifier: boosted_model,
+    ensemble.GradientBoostingRegressor: boosted_model,
+    ensemble.HistGradientBoostingClassifier: histogram_model,
+    ensemble.HistGradientBoostingRegressor: histogram_model,
+}
 _LEAST_DRAWN_SEED = 200_000
 """A forest draws its trees' seeds from 0 to 2**31, and people type small ones."""
 
@@ -42,20 +47,17 @@ def imported_model(estimator: Any, feature_names: Any, tree: int | None) -> Mode
         require_tree_index(tree or 0, 1)
         return own
     _require_importable(source, steps)
-    fitted = _fitted(source, None if steps else feature_names)
+    if read := next((read for kind, read in _READERS.items() if isinstance(source, kind)), None):
+        fitted = read(source)
+    else:
+        fitted = booster_model(source, None if steps else feature_names, is_classifier(source))
     if is_classifier(source):
         fitted.name_classes(source.classes_)
     names = None
     if steps:
         seen = getattr(steps[0], "feature_names_in_", None)
         names = column_names(steps[0].n_features_in_, seen, feature_names)
-
-    def transform(features: list[Feature]) -> list[Feature]:
-        for step in steps:
-            features = transformed(step, features)
-        return features
-
-    model = ensemble_of(fitted, feature_names, names, transform)
+    model = ensemble_of(fitted, feature_names, names, partial(after_steps, steps))
     if tree is not None:
         require_tree_index(tree, len(model.members))
     if isinstance(source, BaseDecisionTree):
@@ -82,8 +84,7 @@ def _require_importable(source: Any, steps: Sequence[Any]) -> None:
     kind = type(source).__name__
     if isinstance(source, BaseSearchCV):
         raise ModelError(f"This {kind} has no best estimator yet.", "Call fit, with refit on.")
-    is_known = isinstance(source, (BaseDecisionTree, *_FORESTS, *_BOOSTED, *_HISTOGRAM))
-    if not (is_known or (library_of(source) and hasattr(source, "fit"))):
+    if not (isinstance(source, tuple(_READERS)) or (library_of(source) and hasattr(source, "fit"))):
         raise ModelError(
             "Expected a decision tree, a random forest, extra trees or gradient boosting from "
             f"scikit-learn, or a model from XGBoost or LightGBM, not {kind}."
@@ -126,15 +127,3 @@ def _is_from_a_forest(tree: Any) -> bool:
         and classes.tolist() == list(range(len(classes)))
         and (classes.dtype.kind == "f" or (classes.dtype.kind == "i" and is_bootstrapped))
     )
-
-
-def _fitted(source: Any, feature_names: Any) -> Fitted:
-    if isinstance(source, BaseDecisionTree):
-        return forest_model(source, [source])
-    if isinstance(source, _FORESTS):
-        return forest_model(source, source.estimators_)
-    if isinstance(source, _BOOSTED):
-        return boosted_model(source)
-    if isinstance(source, _HISTOGRAM):
-        return histogram_model(source)
-    return booster_model(source, feature_names, is_classifier(source))

@@ -39,26 +39,28 @@ from logictree.runtime.errors import ModelError
 _HELD_BY_SINGLES = (nw.Float32, nw.Boolean, nw.Int8, nw.Int16, nw.UInt8, nw.UInt16)
 
 
-def transformed(step: Any, features: Sequence[Feature]) -> list[Feature]:
-    """The columns that a fitted step gives for these."""
-    if step is None or step == "passthrough":
-        return list(features)
-    if step == "drop" or not features:
-        return []
+def after_steps(steps: Sequence[Any], features: list[Feature]) -> list[Feature]:
+    """The features that come out of some fitted steps, applied in turn."""
+    for step in steps:
+        features = _after_step(step, features)
+    return features
+
+
+def _after_step(step: Any, features: list[Feature]) -> list[Feature]:
     # A subclass may transform in its own way, so only these very classes are read.
     kind = type(step)
-    if kind is FunctionTransformer and step.func is None:
-        return list(features)
+    if step in (None, "passthrough") or (kind is FunctionTransformer and step.func is None):
+        return features
+    if step == "drop" or not features:
+        return []
     if kind is Pipeline:
-        for _, inner in step.steps:
-            features = transformed(inner, features)
-        return list(features)
+        return after_steps([inner for _, inner in step.steps], features)
     if kind is ColumnTransformer and not step.transformer_weights:
         places = step._transformer_to_input_indices
         return [
             replace(feature, is_sparse=step.sparse_output_)
             for name, inner, _ in step.transformers_
-            for feature in transformed(inner, [features[place] for place in places[name]])
+            for feature in _after_step(inner, [features[place] for place in places[name]])
         ]
     plain = [feature for feature in features if isinstance(feature, Plain)]
     if kind is StandardScaler and len(plain) == len(features):
@@ -66,7 +68,7 @@ def transformed(step: Any, features: Sequence[Feature]) -> list[Feature]:
     if kind in (StandardScaler, MinMaxScaler):
         precision = _precision(step, features)
         return [
-            each.after(_scaling(step, at, each.is_sparse)._replace(precision=precision))
+            each.after_scaling(_scaling(step, at, each.is_sparse)._replace(precision=precision))
             for at, each in enumerate(features)
         ]
     unscaled = [feature for feature in plain if not feature.scalings]
@@ -93,9 +95,10 @@ def _imputed(imputer: Any, features: list[Plain]) -> list[Feature]:
 
 
 def _encoded(encoder: Any, features: list[Plain]) -> list[Feature]:
-    """Ask the encoder itself, so that dropped, infrequent and unknown categories come out right."""
+    """An encoder's outputs. Running it on each category settles dropped, rare and unknown ones."""
     outputs: list[Feature] = []
-    widths, is_sparse = _output_widths(encoder), getattr(encoder, "sparse_output", False)
+    widths = [1] * len(features) if type(encoder) is OrdinalEncoder else encoder._n_features_outs
+    is_sparse = getattr(encoder, "sparse_output", False)
     encoder = copy.deepcopy(encoder).set_output(transform="default")
     for index, (feature, width) in enumerate(zip(features, widths, strict=True)):
         attribute, probes = _category(encoder, index, feature)
@@ -108,11 +111,6 @@ def _encoded(encoder: Any, features: list[Plain]) -> list[Feature]:
 def _dense_column(codes: Any, place: int) -> NDArray[Any]:
     column: NDArray[Any] = codes[:, [place]].toarray().ravel()
     return column
-
-
-def _output_widths(encoder: Any) -> Sequence[int]:
-    is_ordinal = isinstance(encoder, OrdinalEncoder)
-    return [1] * len(encoder.categories_) if is_ordinal else list(encoder._n_features_outs)
 
 
 def _category(encoder: Any, index: int, feature: Plain) -> tuple[Attribute, list[Any]]:
@@ -162,6 +160,7 @@ def _precision(scaler: Any, features: Sequence[Feature]) -> Any:
 
 
 def _scaling(scaler: Any, column: int, is_sparse: bool) -> Scaling:
+    """What a fitted scaler does to one of its columns."""
     if isinstance(scaler, MinMaxScaler):
         bounds = scaler.feature_range if scaler.clip else Scaling().bounds
         factor, shift = float(scaler.scale_[column]), float(scaler.min_[column])

@@ -1,4 +1,4 @@
-"""Thresholds as the library that learned them would show them.
+"""Exact thresholds for comparisons that a library makes after rounding, and their short forms.
 
 scikit-learn and XGBoost round a cell to single precision before they compare it. Imported, their
 `x <= 22.5` is exactly `x <= 22.500000953674316`, which lies halfway between two singles.
@@ -14,10 +14,27 @@ import numpy as np
 from logictree.model.condition import RangeCondition, Span
 from logictree.model.values import Value
 
+GREATEST_SINGLE = float(np.finfo(np.float32).max)
 LIGHTGBM_ZERO = float(np.float32(1e-35))
 """LightGBM takes any number up to this size for zero."""
 _LEAST_LONG_TEXT = 11
 _LARGEST_SHORTENED = 2.0**23
+
+
+def last_double_within(limit: float) -> float:
+    """The greatest double that is at most `limit` once it is rounded to single precision.
+
+    >>> last_double_within(2.5)
+    2.5000001192092896
+    """
+    if abs(limit) >= GREATEST_SINGLE:
+        return limit
+    below = np.float32(limit)
+    if float(below) > limit:
+        below = np.nextafter(below, np.float32(-np.inf))
+    halfway = (float(below) + float(np.nextafter(below, np.float32(np.inf)))) / 2
+    # The double halfway between two singles rounds to the even one.
+    return halfway if np.float32(halfway) == below else math.nextafter(halfway, -math.inf)
 
 
 def short_bounds(test: RangeCondition, span: Span) -> list[tuple[str, Value]]:
