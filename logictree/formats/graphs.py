@@ -9,6 +9,7 @@ from typing import Any
 
 import networkx as nx
 
+from logictree.model.computed import recomputed
 from logictree.model.condition import Condition, SetCondition
 from logictree.model.formula import Formula
 from logictree.model.rules import RuleSet
@@ -39,6 +40,8 @@ def plain_graph(tree: Tree) -> Graph:
             labels["counted_on"] = path
         graph.add_node(node, **labels)
     graph.nodes[0]["schema"] = graph.graph["schema"]  # GEXF drops a graph's own labels.
+    if words := {each.name: each.unquoted for each in tree.schema.columns if each.unquoted}:
+        graph.nodes[0]["unquoted"] = json.dumps(words)
     for child, (parent, test) in enumerate(edges, start=1):
         graph.add_edge(parent, child, condition=str(test))
     return graph
@@ -58,6 +61,8 @@ def tree_from_graph(graph: Graph) -> Tree:
     outcomes = [nodes[at].get("outcome") for node, at in numbers.items() if not graph[node]]
     given = graph.graph.get("schema", graph.nodes[root].get("schema"))
     schema, parsed = _schema_and_tests(given, tests, outcomes)
+    if isinstance(words := _from_json(nodes[0].pop("unquoted", None)), dict):
+        schema, parsed = _schema_and_tests(_with_unquoted(schema, words), tests, outcomes)
     edges = []
     for (parent, _), test in zip(arrivals, tests, strict=True):
         condition = parsed[test] if isinstance(test, str) else test
@@ -122,6 +127,17 @@ def _schema_and_tests(
         if not isinstance(formula, Condition):
             raise ModelError(f"An edge tests one attribute, but {value_text(text)} does not.")
     return schema, dict(zip(texts, formulas, strict=True))
+
+
+def _with_unquoted(schema: Schema, words: Mapping[str, Any]) -> Schema:
+    """The schema with the values that its author left without quotes, which may be columns."""
+    columns = {
+        each.name: replace(each, unquoted=tuple(word for word in listed if word in each.values))
+        for each in schema.columns
+        if isinstance(listed := words.get(each.name), list)
+    }
+    attributes = tuple(recomputed(each, columns) for each in schema.attributes)
+    return Schema(attributes, schema.target, schema.positive)
 
 
 def _closed(schema: Schema, tests: Sequence[Formula]) -> str:

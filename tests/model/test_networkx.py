@@ -79,3 +79,11 @@ def test_a_new_outcome_keeps_the_counts():
     graph = lt.learn(ROWS, prune="none").copy()
     graph.nodes[1]["outcome"] = "b"
     assert lt.Tree.from_networkx(graph).nodes[1]["counts"] == (7, 0)
+
+
+def test_a_word_that_may_be_a_column_is_still_in_doubt_after_graphml():
+    tree = lt.parse("if author != reviewer and kg / days > 2 then merge else wait")
+    text = "\n".join(nx.generate_graphml(tree.to_networkx()))
+    back = lt.Tree.from_networkx(nx.parse_graphml(text))
+    with pytest.raises(lt.LogicTreeError, match="could be text or another column"):
+        lt.to_sql(back)
