@@ -115,8 +115,7 @@ def draw(
     row = name_values([*highlight, *cells]) if highlight else None
     flags = {"depth": depth, "direction": direction, "detail": detail, "title": title, **reading}
     flags |= {"highlight": row, "data": data, "target": target, "share": share}
-    flags["as_written"] = as_written
-    flags["proba"] = proba_of or proba or None
+    flags |= {"as_written": as_written, "proba": proba_of or proba or None}
     flags["order"] = None if order is None else ordered_names(order, model.schema)
     options = {name: value for name, value in flags.items() if value is not None}
     for output in outputs or ():

@@ -27,9 +27,9 @@ class DiagramOutline(Outline):
     def __init__(self, graph: Graph, depth: int | None = None, path: Sequence[int] = ()) -> None:
         self.graph, self.path, self._changed = graph, frozenset(path), []
         self._steps = {(None, 0), *pairwise(path)} if path else set()
-        self._breadth_first(depth, MAX_UNFOLDED_BRANCHES)
+        self._open_breadth_first(depth, MAX_UNFOLDED_BRANCHES)
         if self.total_span > MAX_UNFOLDED_SPAN or any(item.is_folded for item in self.cards):
-            self._breadth_first(depth, FOLDED_BRANCHES)
+            self._open_breadth_first(depth, FOLDED_BRANCHES)
         if self.total_span > MAX_SPAN:
             raise LimitError(
                 f"The diagram's branches span {self.total_span:,} levels in all; the limit is "
@@ -41,8 +41,8 @@ class DiagramOutline(Outline):
         self.hidden = len(graph) - sum(len(item.nodes) == 1 for item in self.cards)
         self._choose_words()
 
-    def _breadth_first(self, depth: int | None, room: int) -> None:
-        self.root = self._item([0], None, None)
+    def _open_breadth_first(self, depth: int | None, room: int) -> None:
+        self.root = self._new_item([0], None, None)
         self.items, cards, queue = [self.root], {0: self.root}, deque([self.root])
         while queue:
             item = queue.popleft()
@@ -54,7 +54,7 @@ class DiagramOutline(Outline):
                 opens = has_room or item is self.root or item.nodes[0] in self.path
             else:
                 opens = item.depth < depth
-            for child in self._open(item, bundles) if opens else ():
+            for child in self._add_children(item, bundles) if opens else ():
                 self.items.append(child)
                 if cards.setdefault(child.nodes[0], child) is child and child.attribute is not None:
                     queue.append(child)
@@ -68,7 +68,7 @@ class DiagramOutline(Outline):
         assert item.parent is not None
         return self._levels[item.attribute] - self._levels[item.parent.attribute]
 
-    def _item(self, nodes: list[int], parent: Item | None, test: Condition | None) -> Item:
+    def _new_item(self, nodes: list[int], parent: Item | None, test: Condition | None) -> Item:
         labels = self.graph.nodes[nodes[0]] if len(nodes) == 1 else {}
         return Item(
             nodes,

@@ -89,7 +89,7 @@ def _graph(request: Request, layout: _Layout, charts: dict[Item, str]) -> graphv
         graph.edge_attr.update(arrowhead="none", tailclip="false")
         labels = _with_answers(cards, answers, is_down, is_aligned=not is_large)
     for item, label in labels.items():
-        tooltip = _tooltip(facts.node_tooltip(outline, item))
+        tooltip = _escaped_tooltip(facts.node_tooltip(outline, item))
         graph.node(str(item.nodes[0]), f"<{label}>", tooltip=tooltip)
     near, far = "ns" if is_down else "we"
     # Inside a cluster, Graphviz stacks sideways branches from the bottom up.
@@ -104,7 +104,7 @@ def _graph(request: Request, layout: _Layout, charts: dict[Item, str]) -> graphv
         graph.edge(
             f"{item.parent.nodes[0]}:{tail}",
             f"{item.nodes[0]}:{head}",
-            tooltip=_tooltip(facts.edge_tooltip(outline, item)),
+            tooltip=_escaped_tooltip(facts.edge_tooltip(outline, item)),
             color=ACCENT if item.on_path else colour,
             penwidth=f"{max(thickness, 3.5) if item.on_path else thickness:.1f}",
             minlen=str(span) if (span := outline.span(item)) > 1 else None,
@@ -137,7 +137,7 @@ def _words(
     for item in outline.items[1:]:
         said = lines(item.answer)
         # Graphviz measures text of this size with hinting, a little narrower than an SVG shows it.
-        slack = _padding("width", max(map(columns, said)) // 4)
+        slack = _blank_cell("width", max(map(columns, said)) // 4)
         words = text(said, 13, cellpadding=3 if layout.direction == "down" else 5)
         answers[item] = _faded(table([slack + words + slack]), outline, item.on_path)
     return cards, answers
@@ -168,11 +168,11 @@ def _with_answers(
             labels[item] = look
             continue
         before, after = (
-            _padding(along, longest[n, item.depth] - size(n, item, along)) for n in (0, 1)
+            _blank_cell(along, longest[n, item.depth] - size(n, item, along)) for n in (0, 1)
         )
-        if margin := _padding(across, (size(0, item, across) - size(1, item, across)) // 2):
-            look = _joined([margin, cell(look), margin], not is_down)
-        labels[item] = _joined(
+        if margin := _blank_cell(across, (size(0, item, across) - size(1, item, across)) // 2):
+            look = _column_or_row([margin, cell(look), margin], not is_down)
+        labels[item] = _column_or_row(
             [before, cell(answers[item], port="answer"), cell(look), after], is_down
         )
     return labels
@@ -187,7 +187,7 @@ def _measured(labels: dict[_Key, str]) -> dict[_Key, tuple[int, int]]:
     return {key: sizes[str(index)] for index, key in enumerate(labels)}
 
 
-def _padding(side: str, length: int) -> str:
+def _blank_cell(side: str, length: int) -> str:
     return cell(**{side: length}) if length > 0 else ""
 
 
@@ -199,10 +199,10 @@ def _with_exits(item: Item, cards: dict[Item, str], answers: dict[Item, str], is
     ]
     if not exits:
         return cards[item]
-    return _joined([cell(cards[item]), cell(_joined(exits, not is_down))], is_down)
+    return _column_or_row([cell(cards[item]), cell(_column_or_row(exits, not is_down))], is_down)
 
 
-def _joined(cells: list[str], is_down: bool) -> str:
+def _column_or_row(cells: list[str], is_down: bool) -> str:
     return table(cells if is_down else ["".join(cells)])
 
 
@@ -214,7 +214,7 @@ def _faded(look: str, outline: Outline, on_path: bool) -> str:
     return re.sub(r'<font color="#\w{6}"', f'<font color="{MUTED}"', pale)
 
 
-def _tooltip(words: str) -> str:
+def _escaped_tooltip(words: str) -> str:
     # Graphviz reads entities in a tooltip, and expands its backslashes twice. Its scanner refuses
     # a run of 16 kB, so a long text is continued over several lines.
     runs = (
@@ -243,7 +243,7 @@ def _captioned(request: Request, graph: graphviz.Digraph, width: int) -> str:
         prose(request.summary(), 13, MUTED),
         *(prose(notice, 13, INK) for notice in request.notices()),
         cell(height=4, width=width),
-        *(cell(table([row + _padding("width", width - used[row][0])])) for row in key),
+        *(cell(table([row + _blank_cell("width", width - used[row][0])])) for row in key),
         cell(height=6),
     ]
     notes = prose(" ".join(request.reading_notes()), 12, MUTED)

@@ -55,12 +55,14 @@ def remarks(outline: Outline, item: Item, detail: Detail) -> list[str]:
 
 
 def fold_text(item: Item) -> str:
+    """What a folded card says is under it, such as "+ 6 leaves"; empty for any other."""
     if not item.is_folded:
         return ""
     return f"+ {counted(item.leaves, 'leaf', 'leaves')}" if item.leaves else "+ more"
 
 
 def change_text(item: Item) -> str:
+    """The mark on a leaf or a folded card whose answers a comparison found changed."""
     if not item.changed or item.children:
         return ""
     return f"{item.changed:,} changed" if item.is_folded else "changed"

@@ -1,7 +1,6 @@
 """How one tree's outcomes are spelt and coloured, alike in every kind of picture."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 from logictree.drawing.numbers import count_text, rounding, short_texts
 from logictree.drawing.palette import NO_COLOUR, class_colours, scale_colour
@@ -10,10 +9,6 @@ from logictree.model.probabilities import is_probability
 from logictree.model.schema import Schema
 from logictree.model.tree import Graph
 from logictree.model.values import Outcome, percent_text
-
-
-def shown_outcome(labels: Mapping[str, Any]) -> Outcome | None:
-    return labels.get("outcome")
 
 
 class Outcomes:

@@ -92,7 +92,7 @@ class Outline:
         self.tree, self._subtrees = tree, Subtrees(tree)
         self.path, self._changed = frozenset(path), sorted(changed)
         if depth is not None:
-            self.root = self._down_to(depth)
+            self.root = self._opened_to_depth(depth)
         else:
             self.root = self._best_first(MAX_UNFOLDED + 1)
             if any(item.is_folded for item in preorder(self.root)):
@@ -116,18 +116,18 @@ class Outline:
         """How many levels a branch goes down. In a diagram, each attribute has its own level."""
         return 1
 
-    def _down_to(self, depth: int) -> Item:
-        pending, size = [root := self._item([0], None, None)], 1
+    def _opened_to_depth(self, depth: int) -> Item:
+        pending, size = [root := self._new_item([0], None, None)], 1
         while pending:
             item = pending.pop()
             if item.attribute is not None and item.depth < depth:
-                pending += self._open(item, self._bundles(item))
+                pending += self._add_children(item, self._bundles(item))
                 require_drawable(size := size + len(item.children))
         return root
 
     def _best_first(self, wanted_ends: int) -> Item:
         """Open the question with the most rows, again and again, until there are enough ends."""
-        root, order, ends = self._item([0], None, None), count(), 1
+        root, order, ends = self._new_item([0], None, None), count(), 1
         queue = [(self._rank([0], 0), next(order), root)]
         while queue:
             item = heapq.heappop(queue)[-1]
@@ -139,7 +139,7 @@ class Outline:
                 bundles = self._thinned(bundles)
             if must_open or ends + len(bundles) - 1 <= MAX_UNFOLDED:
                 require_drawable(2 * (ends := ends + max(len(bundles) - 1, 1)))
-                for child in self._open(item, bundles):
+                for child in self._add_children(item, bundles):
                     heapq.heappush(
                         queue, (self._rank(child.nodes, child.depth), next(order), child)
                     )
@@ -155,6 +155,7 @@ class Outline:
         return sum(self._subtrees.count(node, self._changed) for node in nodes if self._changed)
 
     def _bundles(self, item: Item) -> list[_Bundle]:
+        """A question's branches, grouped so that leaves with the same outcome are drawn as one."""
         ways = branches(self.graph, item.nodes[0])
         alike: dict[object, _Bundle] = {}
         for child, test in ways:
@@ -174,13 +175,13 @@ class Outline:
         others = [way for index in ranked[FOLDED_ENDS - 1 :] for way in bundles[index]]
         return [*(bundles[index] for index in sorted(ranked[: FOLDED_ENDS - 1])), others]
 
-    def _open(self, item: Item, bundles: list[_Bundle]) -> list[Item]:
+    def _add_children(self, item: Item, bundles: list[_Bundle]) -> list[Item]:
         for bundle in bundles:
             test = reduce(operator.or_, (test for _, test in bundle))
-            item.children.append(self._item([child for child, _ in bundle], item, test))
+            item.children.append(self._new_item([child for child, _ in bundle], item, test))
         return item.children
 
-    def _item(self, nodes: list[int], parent: Item | None, test: Condition | None) -> Item:
+    def _new_item(self, nodes: list[int], parent: Item | None, test: Condition | None) -> Item:
         labels = [self.graph.nodes[node] for node in nodes]
         outcomes = [value_key(each["outcome"]) for each in labels if "outcome" in each]
         is_leaf = len(outcomes) == len(nodes) and len(set(outcomes)) == 1

@@ -69,9 +69,9 @@ def _content(request: Request) -> dict[str, Any]:
     opened = {item.nodes[0] for item in request.outline.items if item.children}
     nodes = []
     for item in whole.items:
-        node = _node(request, whole, item)
+        node = _node_entry(request, whole, item)
         if item.parent:
-            node |= {"parent": places[item.parent], **_edge(whole, item, logic)}
+            node |= {"parent": places[item.parent], **_edge_entry(whole, item, logic)}
         if item.attribute is not None:
             node |= {"attribute": logic.places[item.attribute], "open": item.nodes[0] in opened}
         nodes.append(node)
@@ -90,12 +90,12 @@ def _content(request: Request) -> dict[str, Any]:
         "row": None if request.highlight is None else form.filled(request.highlight),
         "comparison": compared and _comparison(compared, form),
         "nodes": nodes,
-        "rules": [_rule(outcomes, rule, logic) for rule in rules] or None,
+        "rules": [_rule_entry(outcomes, rule, logic) for rule in rules] or None,
         "rulesName": "The rules as written" if own else "The shortest rules",
     }
 
 
-def _node(request: Request, outline: Outline, item: Item) -> dict[str, Any]:
+def _node_entry(request: Request, outline: Outline, item: Item) -> dict[str, Any]:
     shares = facts.shares(outline, item) if request.detail != "low" else []
     has_gain = len(outline.items) <= MAX_NODES_WITH_GAINS
     node: dict[str, Any] = {
@@ -111,14 +111,14 @@ def _node(request: Request, outline: Outline, item: Item) -> dict[str, Any]:
         node["changed"] = item.changed
     if item.is_leaf:
         colour = outline.outcomes.colour(item.outcome)
-        node |= _outcome(outline.outcomes, item.outcome)
+        node |= _outcome_texts(outline.outcomes, item.outcome)
         node["colours"] = colour, ink_on(colour), facts.leaf_tint(outline, item)
         if counts := item.tally.counts:
             node["agreeing"] = outline.outcomes.agreeing(counts, item.outcome)
     return node
 
 
-def _outcome(outcomes: Outcomes, outcome: Outcome | None) -> dict[str, str]:
+def _outcome_texts(outcomes: Outcomes, outcome: Outcome | None) -> dict[str, str]:
     """An outcome as a cell shows it, in full as the `key` of its rules, and short after `then`."""
     if outcome is None:
         return {"key": outcomes.text(None), "then": outcomes.text(None)}
@@ -126,7 +126,7 @@ def _outcome(outcomes: Outcomes, outcome: Outcome | None) -> dict[str, str]:
     return {"outcome": plain_text(outcome), "key": value_text(outcome), "then": then}
 
 
-def _edge(outline: Outline, item: Item, logic: Logic) -> dict[str, Any]:
+def _edge_entry(outline: Outline, item: Item, logic: Logic) -> dict[str, Any]:
     assert item.test is not None
     text, connective = item.region[item.test.attribute.name].spelling()
     return {
@@ -137,8 +137,8 @@ def _edge(outline: Outline, item: Item, logic: Logic) -> dict[str, Any]:
     }
 
 
-def _rule(outcomes: Outcomes, rule: Rule, logic: Logic) -> dict[str, Any]:
-    outcome = _outcome(outcomes, rule.outcome)
+def _rule_entry(outcomes: Outcomes, rule: Rule, logic: Logic) -> dict[str, Any]:
+    outcome = _outcome_texts(outcomes, rule.outcome)
     text = f"if {rule.words} then {outcome['then']}"
     if rule.tier:
         text = f"else {outcome['then'] if rule.formula is TRUE else text}"

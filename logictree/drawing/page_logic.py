@@ -50,7 +50,7 @@ class Form:
                 self._columns.setdefault(attribute.name, []).append(attribute)
         self.places = {name: place for place, name in enumerate(self._columns)}
         self.choices = {
-            name: _merged(alike)
+            name: _with_all_values(alike)
             for name, alike in self._columns.items()
             if name not in typed and not any(each.is_ordered for each in alike)
         }
@@ -75,16 +75,16 @@ class Form:
 
     def filled(self, row: Row) -> list[str]:
         """What each field holds for a row."""
-        return [self._text(name, row.get(name)) for name in self._columns]
+        return [self._field_text(name, row.get(name)) for name in self._columns]
 
-    def _text(self, name: str, value: Value | None) -> str:
+    def _field_text(self, name: str, value: Value | None) -> str:
         if value is None or name not in self.choices:
             return plain_text(value)
         index = self.choices[name].index_of(value)
         return _UNSEEN if index is None else str(index)
 
 
-def _merged(alike: list[Attribute]) -> Attribute:
+def _with_all_values(alike: list[Attribute]) -> Attribute:
     if all(each == alike[0] for each in alike):
         return alike[0]
     values = distinct_categories(value for each in alike for value in each.values)
@@ -100,9 +100,9 @@ class Logic:
 
     def attributes(self) -> list[dict[str, Any]]:
         """What it takes to read or compute each attribute as `predict` does."""
-        return [self._attribute(each) for each in self._attributes]
+        return [self._attribute_entry(each) for each in self._attributes]
 
-    def _attribute(self, attribute: Attribute) -> dict[str, Any]:
+    def _attribute_entry(self, attribute: Attribute) -> dict[str, Any]:
         found: dict[str, Any] = {
             "name": visible(attribute.name),
             "kind": attribute.kind,
@@ -120,9 +120,9 @@ class Logic:
             return found | {"expression": {"formula": list(self.steps(attribute.formula))}}
         if attribute.expression:
             return found | {"expression": self._operand(written_out(attribute))}
-        return found | self._reading(attribute)
+        return found | self._column_entry(attribute)
 
-    def _reading(self, column: Attribute) -> dict[str, Any]:
+    def _column_entry(self, column: Attribute) -> dict[str, Any]:
         default, keep_case = column.default, self._keep_case or column.reading.keep_case
         found: dict[str, Any] = {"field": self._form.places[column.name]}
         found["blanks"] = [

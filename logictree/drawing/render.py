@@ -48,7 +48,7 @@ def sizes(source: str) -> dict[str, tuple[int, int]]:
 
 def svg(source: str, title: str, description: str) -> str:
     """Graphviz's SVG, sized in pixels, with its tooltips as titles and a text alternative."""
-    opening, _, body = _drawn(source, "svg").decode().partition("<svg")
+    opening, _, body = _run_graphviz(source, "svg").decode().partition("<svg")
     size, _, body = body.partition(">")
     # A line takes its direction from its own letters, as it does in PNG and PDF.
     head = [
@@ -84,7 +84,7 @@ def _widths(texts: Iterable[tuple[str, int, bool]]) -> dict[tuple[str, int, bool
     tables = [table(cells[start : start + _LINES]) for start in range(0, len(cells), _LINES)]
     nodes = "".join(f"{at} [label=<{label}>]\n" for at, label in enumerate(tables))
     drawn = json.loads(
-        _drawn(f'graph {{ node [fontname="{FONTS}"]\n{nodes}}}', "json"), strict=False
+        _run_graphviz(f'graph {{ node [fontname="{FONTS}"]\n{nodes}}}', "json"), strict=False
     )
     steps = (step for node in drawn.get("objects", ()) for step in node["_ldraw_"])
     return dict(zip(texts, (step["width"] for step in steps if step["op"] == "T"), strict=True))
@@ -94,12 +94,12 @@ def pdf(source: str) -> bytes:
     _note_missing_letters(source)
     # Blanks in place of the date keep every offset in the file, and give the same bytes each run.
     date = re.compile(rb"/CreationDate \([^)]*\)")
-    return date.sub(lambda found: b" " * len(found[0]), _drawn(source, "pdf"))
+    return date.sub(lambda found: b" " * len(found[0]), _run_graphviz(source, "pdf"))
 
 
 def png(source: str) -> bytes:
     """Two pixels to a point, or fewer where that would pass the limits."""
-    width, height = map(float, re.findall(rb'"(\d+)pt"', _drawn(source, "svg"))[:2])
+    width, height = map(float, re.findall(rb'"(\d+)pt"', _run_graphviz(source, "svg"))[:2])
     room = math.sqrt(MAX_PNG_PIXELS / (width * height))
     if room < 1 or max(width, height) > MAX_PNG_SIDE:
         raise LimitError(
@@ -109,10 +109,10 @@ def png(source: str) -> bytes:
         )
     _note_missing_letters(source)
     scale = min(room, _PNG_SCALE, _CAIRO_SIDE / max(width, height))
-    return _drawn(source, "png", f"-Gdpi={_POINTS_PER_INCH * scale}")
+    return _run_graphviz(source, "png", f"-Gdpi={_POINTS_PER_INCH * scale}")
 
 
-def _drawn(source: str, kind: str, flags: str = "") -> bytes:
+def _run_graphviz(source: str, kind: str, flags: str = "") -> bytes:
     with _graph(source) as graph:
         return bytes(graph.draw(format=kind, prog="dot", args=flags))
 

@@ -50,7 +50,7 @@ def text_lines(tree: Tree, depth: int | None = None, path: Collection[int] = ())
     while pending:
         node, level, guide, indent, test_text, region = pending.pop()
         labels, ways = tree.nodes[node], branches(tree, node)
-        remark = _remark(labels, outcomes) + ("  ◀" if node in path else "")
+        remark = _counts_remark(labels, outcomes) + ("  ◀" if node in path else "")
         if as_written and ways:
             test_text += f": {question(ways[0][1].attribute)}"
         if not ways:
@@ -80,7 +80,7 @@ def depth_within(tree: Tree, lines: int) -> int | None:
     return depth if depth < tree.depth else None
 
 
-def _remark(labels: Mapping[str, Any], outcomes: Outcomes) -> str:
+def _counts_remark(labels: Mapping[str, Any], outcomes: Outcomes) -> str:
     if "rows" not in labels:
         return ""
     remark, is_leaf = rows_text(labels["rows"], labels.get("samples")), "outcome" in labels

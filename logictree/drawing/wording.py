@@ -93,7 +93,7 @@ def answers(
         return [_range_answer(test, possible, numbers) for test in tests]
     assert isinstance(possible, SetCondition)
     parts = [possible & test for test in tests]
-    largest = max(parts, key=lambda part: (part.others, _size(part)))
+    largest = max(parts, key=lambda part: (part.others, _value_count(part)))
     return [_set_answer(part, possible, is_largest=part is largest) for part in parts]
 
 
@@ -105,7 +105,7 @@ def thresholds(test: Condition) -> list[float]:
     return [value for value in bounds if isinstance(value, float)]
 
 
-def _size(test: SetCondition) -> int:
+def _value_count(test: SetCondition) -> int:
     return test.members.bit_count() + test.missing
 
 
@@ -120,19 +120,23 @@ def _set_answer(test: SetCondition, possible: SetCondition, *, is_largest: bool)
             spelt = [(sign, labels[place(value) or 0]) for sign, value in bounds]
             phrases = _bound_phrases(spelt)
             return [*phrases, f"or {_MISSING}"] if test.missing else phrases
-    if test.others or _size(test) > max(_SHORT_LIST, 2 * _size(rest)):
-        if _size(rest) <= _SHORT_LIST and not rest.others:
-            return ["not" if _size(rest) == 1 else "all but", *_listed(rest)]
+    if test.others or _value_count(test) > max(_SHORT_LIST, 2 * _value_count(rest)):
+        if _value_count(rest) <= _SHORT_LIST and not rest.others:
+            return ["not" if _value_count(rest) == 1 else "all but", *_value_phrases(rest)]
         if test.others:
             return [_ANY_OTHER]
-    return [_ANY_OTHER] if is_largest and _size(test) > MAX_LISTED_VALUES else _listed(test)
+    return (
+        [_ANY_OTHER]
+        if is_largest and _value_count(test) > MAX_LISTED_VALUES
+        else _value_phrases(test)
+    )
 
 
-def _listed(test: SetCondition) -> list[str]:
+def _value_phrases(test: SetCondition) -> list[str]:
     labels, count = value_labels(test.attribute), test.members.bit_count()
     named = count if count <= MAX_LISTED_VALUES else MAX_LISTED_VALUES - 1
     items = [labels[index] for index in islice(set_bits(test.members), named)]
-    if _size(test) > 1:
+    if _value_count(test) > 1:
         items = [f'"{item}"' if "," in item and item[0] != '"' else item for item in items]
     if count > named:
         items.append(f"+{count - named:,} more")
@@ -150,7 +154,7 @@ def _range_answer(test: Condition, possible: Condition, numbers: Mapping[float, 
     test = plainest(test, possible)
     assert isinstance(test, RangeCondition)
     if len(test.spans) > 1 and (holes := (~test).single_values()) and len(holes) == 1:
-        ways = [[f"≠ {_spelt(holes[0], numbers)}"]]
+        ways = [[f"≠ {_value_label(holes[0], numbers)}"]]
     else:
         ways = [_span_phrases(test, span, numbers) for span in test.spans[:_SHORT_LIST]]
         if (unlisted := len(test.spans) - _SHORT_LIST) > 0:
@@ -165,9 +169,9 @@ def _range_answer(test: Condition, possible: Condition, numbers: Mapping[float, 
 def _span_phrases(test: RangeCondition, span: Span, numbers: Mapping[float, str]) -> list[str]:
     first, last = test.ends(span)
     if first == last:
-        return [f"= {_spelt(test.attribute.value_at(first), numbers)}"]
+        return [f"= {_value_label(test.attribute.value_at(first), numbers)}"]
     return _bound_phrases(
-        [(sign, _spelt(value, numbers)) for sign, value in short_bounds(test, span)]
+        [(sign, _value_label(value, numbers)) for sign, value in short_bounds(test, span)]
     )
 
 
@@ -178,5 +182,5 @@ def _bound_phrases(bounds: list[tuple[str, str]]) -> list[str]:
     return [lower, *(f"and {phrase}" for phrase in upper)]
 
 
-def _spelt(value: Value, numbers: Mapping[float, str]) -> str:
+def _value_label(value: Value, numbers: Mapping[float, str]) -> str:
     return (isinstance(value, float) and numbers.get(value)) or plain_text(value)

@@ -102,7 +102,9 @@ def ensemble_of(
         if isinstance(feature, Plain) and not feature.scalings and feature.fill is None:
             known.setdefault(feature.name, is_boolean)
     attributes, tests = with_booleans(_attributes(names, features), tests, known)
-    schema = Schema(tuple(attributes), _target(unused_name("outcome", names), fitted.link.classes))
+    schema = Schema(
+        tuple(attributes), _target_attribute(unused_name("outcome", names), fitted.link.classes)
+    )
     return checked_ensemble(schema, tests, fitted.members, fitted.base, fitted.link)
 
 
@@ -131,7 +133,7 @@ def _attributes(names: list[str], features: Sequence[Feature]) -> list[Attribute
     return [found[name] for name in names if name in found]
 
 
-def _target(name: str, classes: tuple[Category, ...]) -> Attribute:
+def _target_attribute(name: str, classes: tuple[Category, ...]) -> Attribute:
     if not classes:
         return Attribute(name, "number")
     is_boolean = all(isinstance(label, bool) for label in classes)

@@ -114,7 +114,7 @@ class Ensemble(RuleSet):
 
     @cached_property
     def rules(self) -> tuple[Rule, ...]:
-        regions, totals = zip(*self._combinations(), strict=True)
+        regions, totals = zip(*self._leaf_combinations(), strict=True)
         outcomes = self.outcomes_of(np.array(totals))
         return tuple(
             Rule(all_of(region.values()), self.schema.outcome(self.schema.target.value_at(point)))
@@ -172,7 +172,7 @@ class Ensemble(RuleSet):
     def restated(
         self,
         schema: Schema,
-        restate: Callable[[Condition], Condition] = lambda test: test,
+        restate: Callable[[Condition], Condition],
         rename: Mapping[Outcome, Any] | None = None,
     ) -> "Ensemble":
         """The same sum under another schema, with each test restated and any classes renamed."""
@@ -222,11 +222,11 @@ class Ensemble(RuleSet):
         outcomes: Sequence[Outcome],
         labels: Sequence[Mapping[str, Any]] = (),
     ) -> Tree:
-        """A member as a Tree, less the branches that no row can take. The lists go by node."""
+        """A member as a Tree, less the branches that no row takes. Lists are indexed by node."""
 
         def expand(reached: tuple[int, Region]) -> Expansion[tuple[int, Region]]:
             node, region = reached
-            while len(ways := self._ways(member, node, region)) == 1:
+            while len(ways := self._possible_branches(member, node, region)) == 1:
                 node = ways[0][1]
             own = {"attribute": ways[0][0].attribute.name} if ways else {"outcome": outcomes[node]}
             below = [(test, (child, narrowed(region, test))) for test, child in ways]
@@ -235,7 +235,9 @@ class Ensemble(RuleSet):
         root: tuple[int, Region] = (0, {})
         return unfold_tree(schema, root, expand)
 
-    def _ways(self, member: Member, node: int, region: Region) -> list[tuple[Condition, int]]:
+    def _possible_branches(
+        self, member: Member, node: int, region: Region
+    ) -> list[tuple[Condition, int]]:
         """The branches of a node that some row of a region takes; none for a leaf."""
         if member.test[node] == LEAF:
             return []
@@ -244,7 +246,7 @@ class Ensemble(RuleSet):
         sides = (test, int(member.left[node])), (~test, int(member.right[node]))
         return [(side, child) for side, child in sides if not (side & possible).is_empty]
 
-    def _combinations(self) -> Iterator[tuple[Region, Doubles]]:
+    def _leaf_combinations(self) -> Iterator[tuple[Region, Doubles]]:
         """Each region in which no tree changes its leaf, with its totals."""
         pending: list[tuple[int, int, Region, Doubles]] = [(0, 0, {}, np.array(self.base))]
         found = 0
@@ -256,7 +258,7 @@ class Ensemble(RuleSet):
                 if (found := found + 1) > MAX_RULES:
                     break
                 yield region, totals
-            elif ways := self._ways(member := self.members[index], node, region):
+            elif ways := self._possible_branches(member := self.members[index], node, region):
                 for test, child in reversed(ways):
                     part = narrowed(region, test) if len(ways) > 1 else region
                     pending.append((index, child, part, totals))
@@ -272,7 +274,7 @@ class Ensemble(RuleSet):
 
     @cached_property
     def _routes(self) -> "_Routes":
-        return _lay_out(self)
+        return _routes_of(self)
 
     def __str__(self) -> str:
         size = counted(len(self.members), "tree"), counted(self.leaf_count, "leaf", "leaves")
@@ -312,13 +314,13 @@ class _Routes(NamedTuple):
     numbers: Doubles
 
 
-def _lay_out(model: Ensemble) -> _Routes:
+def _routes_of(model: Ensemble) -> _Routes:
     members, tests = model.members, model.tests
     roots = np.cumsum([0, *(len(member.test) for member in members[:-1])])
     tested = np.concatenate([member.test for member in members])
     children = [np.stack([each.right, each.left], axis=1) for each in members]
     places = {name: place for place, name in enumerate(model.tested)}
-    numbers = [_numbers(test) for test in tests]
+    numbers = [_test_as_numbers(test) for test in tests]
     return _Routes(
         roots.astype(np.uint32),
         np.array([member.first for member in members], dtype=np.uint32),
@@ -334,7 +336,7 @@ def _lay_out(model: Ensemble) -> _Routes:
     )
 
 
-def _numbers(test: Condition) -> Sequence[float]:
+def _test_as_numbers(test: Condition) -> Sequence[float]:
     if isinstance(test, RangeCondition):
         return [end for span in test.spans for end in span]
     assert isinstance(test, SetCondition)

@@ -44,7 +44,7 @@ def diff_ensembles(alignment: Alignment, budget: Budget) -> Diff:
     if cube is None and (cube := next(_refused_by_one(grid, compared, views), None)) is None:
         return Diff([], True, None)
     row, shown = grid.example(cube), alignment.shown
-    before, after = (_outcome(view, row) for view in views)
+    before, after = (_outcome_if_accepted(view, row) for view in views)
     conditions = tuple(each for each in grid.conditions(cube) if each.attribute.name in shown)
     where = "a row is like this one" if len(conditions) > _MOST_PRINTED else ""
     return Diff([Disagreement(conditions, before, after, row, None, shown, where)], False, None)
@@ -63,7 +63,9 @@ def _answered_otherwise(
         parts = [(grid.everything, differing(*ensembles))]
     else:
         (other,) = (each for each in models if not isinstance(each, Ensemble))
-        parts = ((cube, _not_giving(ensembles[0], given)) for cube, given in _parts(grid, other))
+        parts = (
+            (cube, _not_giving(ensembles[0], given)) for cube, given in _leaf_cubes(grid, other)
+        )
     found = first_row(
         (sums, cube & accepted & within, goals) for cube, goals in parts for within in compared
     )
@@ -73,13 +75,13 @@ def _answered_otherwise(
 def _refused_by_one(grid: Grid, compared: list[int], views: tuple[View, View]) -> Iterator[int]:
     """Rows that one model answers, each with a value that the other does not accept."""
     for own, other in (views, views[::-1]):
-        answered = [cube for cube, outcome in _parts(grid, own.model) if outcome is not None]
+        answered = [cube for cube, outcome in _leaf_cubes(grid, own.model) if outcome is not None]
         for test, within in product(other.accepted.values(), compared):
             refused = within & grid.cube_of([*own.accepted.values(), ~test])
             yield from (grid.corner(cube & refused) for cube in grid.meeting(refused, answered))
 
 
-def _parts(grid: Grid, model: Model) -> Iterator[tuple[int, Outcome | None]]:
+def _leaf_cubes(grid: Grid, model: Model) -> Iterator[tuple[int, Outcome | None]]:
     """The cube and the outcome of each leaf of a model's tree. An ensemble answers everywhere."""
     if isinstance(model, Ensemble):
         yield grid.everything, True
@@ -91,12 +93,13 @@ def _parts(grid: Grid, model: Model) -> Iterator[tuple[int, Outcome | None]]:
 
 
 def _not_giving(model: Ensemble, outcome: Outcome | None) -> list[Goal]:
+    """Goals that a row gets anything but this outcome."""
     target = model.schema.target
     if outcome is None or target.point_of(outcome) is None:
         return giving(model, anything(target))
     return giving(model, ~one_of(target, [outcome]))
 
 
-def _outcome(view: View, row: Row) -> Outcome | None:
+def _outcome_if_accepted(view: View, row: Row) -> Outcome | None:
     is_accepted = all(row[name] in test for name, test in view.accepted.items())
     return predicted(view.model, row) if is_accepted else None

@@ -60,7 +60,9 @@ def fall(
     The score is the prediction, or the probability of the class at the index `positive`.
     """
     goals = falling(model, None if positive is None else model.schema.classes[positive])
-    if (rows := _across(model, name, goals, budget, in_order=True, is_reversed=sign < 0)) is None:
+    if (
+        rows := _neighbours_meeting(model, name, goals, budget, in_order=True, is_reversed=sign < 0)
+    ) is None:
         return None
 
     def score(row: Row) -> float:
@@ -76,11 +78,13 @@ def dependence(
     model: Ensemble, name: str, budget: Budget
 ) -> tuple[tuple[Row, Row], tuple[Outcome, Outcome]] | None:
     """Two rows that differ in just one attribute, and in their outcomes."""
-    rows = _across(model, name, differing(model, model), budget, in_order=False, is_reversed=False)
+    rows = _neighbours_meeting(
+        model, name, differing(model, model), budget, in_order=False, is_reversed=False
+    )
     return rows and (rows, (predicted(model, rows[0]), predicted(model, rows[1])))
 
 
-def _across(
+def _neighbours_meeting(
     model: Ensemble, name: str, goals: list[Goal], budget: Budget, in_order: bool, is_reversed: bool
 ) -> tuple[Row, Row] | None:
     """Two rows in neighbouring cells of an attribute that meet a goal as its two sides.

@@ -26,19 +26,19 @@ class Margin(NamedTuple):
 
 
 class Goal(NamedTuple):
-    """Only `holds` decides. The rest is true, but for rounding, wherever it does."""
+    """A test of a row's totals. `holds` decides it; the rest follows from it, but for rounding."""
 
     holds: Check
     margins: list[Margin]
     needed: Check | None = None
-    """Of the points of terms: a row must reach one that passes."""
+    """A test of each term's points. A row that meets the goal reaches a term that passes."""
 
 
 def giving(model: Ensemble, outcomes: Condition) -> list[Goal]:
-    """Goals of which a row meets one just if its outcome passes a condition on the target."""
+    """Goals that a row's outcome passes a condition on the target. Meeting any one is enough."""
     if not isinstance(outcomes, RangeCondition):
         classes = model.link.classes
-        return [_winning(model, at) for at, each in enumerate(classes) if each in outcomes]
+        return [_class_wins(model, at) for at, each in enumerate(classes) if each in outcomes]
 
     def holds(totals: Doubles) -> NDArray[np.bool_]:
         return outcomes.matches(model.outcomes_of(totals))
@@ -54,7 +54,7 @@ def giving(model: Ensemble, outcomes: Condition) -> list[Goal]:
     return goals
 
 
-def _winning(model: Ensemble, index: int) -> Goal:
+def _class_wins(model: Ensemble, index: int) -> Goal:
     link, unit = model.link, np.eye(len(model.base))
     if link.function != "logistic":
         margins = [
@@ -70,7 +70,7 @@ def _winning(model: Ensemble, index: int) -> Goal:
 
 
 def falling(model: Ensemble, of: Category | None) -> list[Goal]:
-    """For a model on both sides: its number, or a class's probability, is lower on the second."""
+    """Goals that a model's number, or a class's probability, is lower on the second of two rows."""
     link, width = model.link, len(model.base)
     index = 0 if of is None else [*map(value_key, link.classes)].index(value_key(of))
     unit = np.eye(width)
@@ -98,14 +98,20 @@ def falling(model: Ensemble, of: Category | None) -> list[Goal]:
 
 
 def differing(first: Ensemble, second: Ensemble) -> list[Goal]:
-    """For two sides: their outcomes differ. Both give numbers, or both classes."""
+    """Goals that two models' outcomes differ. Both must give numbers, or both classes."""
     width, links = len(first.base), (first.link, second.link)
     needed: Check | None = None
     if (first.base, links[0]) == (second.base, links[1]):
         needed = lambda points: np.any(points[:, :width] != points[:, width:], axis=1)  # noqa: E731
     if not first.schema.is_regression:
         return [
-            _both(_winning(first, before), _winning(second, after), width, len(second.base), needed)
+            _both(
+                _class_wins(first, before),
+                _class_wins(second, after),
+                width,
+                len(second.base),
+                needed,
+            )
             for before, one in enumerate(links[0].classes)
             for after, other in enumerate(links[1].classes)
             if value_key(one) != value_key(other)

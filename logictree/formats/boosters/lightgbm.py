@@ -41,29 +41,29 @@ def lightgbm_model(text: str, categorical: Sequence[int] = ()) -> Fitted:
         raise ModelError("It ends too soon.")
     header, *blocks = re.split(r"\nTree=[0-9]+\n", trees)
     require_room(len(blocks), 0)
-    settings = _settings(header)
+    settings = _keys_and_values(header)
     totals, names = int(settings["num_tree_per_iteration"]), settings["feature_names"].split(" ")
     if not blocks or len(blocks) != len(settings["tree_sizes"].split()):
         raise ModelError("It has no trees, or not as many as its header lists.")
     if totals < 1 or len(blocks) % totals:
         raise ModelError("Its trees do not make whole rounds.")
     is_unnamed = names == [f"Column_{index}" for index in range(len(names))]
-    link = _link(settings, totals, rounds=len(blocks) // totals)
+    link = _link_of_objective(settings, totals, rounds=len(blocks) // totals)
     fitted = Fitted(len(names), None if is_unnamed else names, link, [0.0] * totals)
     _read_columns(fitted, settings["feature_infos"].split(" "), ending, categorical)
     for index, block in enumerate(blocks):
         try:
-            fitted.members.append(_member(fitted, _settings(block), index % totals))
+            fitted.members.append(_member(fitted, _keys_and_values(block), index % totals))
         except ModelError as error:
             raise error.prefixed(f"In tree {index}: ") from None
     return fitted
 
 
-def _settings(block: str) -> dict[str, str]:
+def _keys_and_values(block: str) -> dict[str, str]:
     return dict(line.partition("=")[::2] for line in block.split("\n"))
 
 
-def _link(settings: dict[str, str], totals: int, rounds: int) -> Link:
+def _link_of_objective(settings: dict[str, str], totals: int, rounds: int) -> Link:
     objective, *words = settings.get("objective", "custom").split()
     if objective not in _FUNCTIONS or "sqrt" in words:
         what = "reg_sqrt" if "sqrt" in words else f"the objective {objective[:40]}"
@@ -96,14 +96,16 @@ def _read_columns(
         declared = re.search(r"^\[categorical_feature: ([0-9,]+)\]", ending, re.MULTILINE)
         columns = sorted(map(int, declared[1].split(","))) if declared else []
         columns = list(categorical) or columns
-        for index, values in zip(_owners(lists, summaries, columns), lists, strict=True):
+        for index, values in zip(_columns_of_lists(lists, summaries, columns), lists, strict=True):
             codes_of = {value: code for code, value in enumerate(values)}
             listed_codes = fitted.codings[index].codes if index in fitted.codings else ()
             commonest = tuple(values[code] for code in listed_codes)
             fitted.codings[index] = Coding(codes_of, True, commonest)
 
 
-def _owners(lists: list[list[Any]], summaries: list[str], declared: list[int]) -> list[int]:
+def _columns_of_lists(
+    lists: list[list[Any]], summaries: list[str], declared: list[int]
+) -> list[int]:
     """The column of each list of a dataframe's categories. The file has only their order.
 
     They are the columns declared as categorical unless some, such as ordered ones, were taken as

@@ -21,12 +21,14 @@ def unsupported(what: str) -> ModelError:
 
 
 def required(element: Element, name: str) -> str:
+    """The text of an XML attribute, or an error if the element lacks it."""
     if name not in element.attrib:
         raise ModelError(f"a {element.tag} has no {name}.")
     return element.attrib[name]
 
 
 def child(element: Element, tag: str) -> Element:
+    """The first child with a tag, or an error if there is none."""
     if (found := element.find(tag)) is None:
         raise ModelError(f"its {element.tag} has no {tag}.")
     return found
@@ -42,6 +44,7 @@ def choice(element: Element, name: str, choices: Sequence[str], default: str | N
 
 
 def number(element: Element, name: str, default: float | None = None) -> float:
+    """An XML attribute as a float. It is required unless there is a `default`."""
     if default is not None and name not in element.attrib:
         return default
     found = typed_value(required(element, name), "double")

@@ -49,7 +49,7 @@ class Quantity:
         if not is_whole or "recordCount" not in node.attrib:
             return {}
         mean = {"mean": self.outcome(node)} if "score" in node.attrib else {}
-        return {"rows": _count(node), **mean}
+        return {"rows": _record_count(node), **mean}
 
 
 class Classes:
@@ -62,7 +62,7 @@ class Classes:
         shares = list(model.iter("ScoreDistribution"))
         texts = listed_values(data) + [required(each, "value") for each in shares + self._priors]
         texts += [node.attrib["score"] for node in model.iter("Node") if "score" in node.attrib]
-        classes = tuple(map(self._class, dict.fromkeys(texts)))
+        classes = tuple(map(self._class_in, dict.fromkeys(texts)))
         if not classes:
             raise ModelError("its Nodes have no score.")
         is_boolean = self._type == "boolean"
@@ -81,7 +81,7 @@ class Classes:
     def outcome(self, node: Element) -> Category:
         """The node's score, or else its first class with the greatest probability."""
         if "score" in node.attrib:
-            return self._class(node.attrib["score"])
+            return self._class_in(node.attrib["score"])
         shares = node.findall("ScoreDistribution")
         return self._likeliest(shares, "probability" if _are_stated(shares) else "recordCount")
 
@@ -92,9 +92,11 @@ class Classes:
         """
         shares, labels = node.findall("ScoreDistribution"), dict[str, Any]()
         if not self._has_counts:
-            labels = {"rows": _count(node)} if is_whole and "recordCount" in node.attrib else {}
+            labels = (
+                {"rows": _record_count(node)} if is_whole and "recordCount" in node.attrib else {}
+            )
         elif shares or not is_whole:
-            counts = self._by_class(shares if is_whole else [], _count)
+            counts = self._by_class(shares if is_whole else [], _record_count)
             labels = {"rows": sum(counts), "counts": counts}
         if shares and (_are_stated(shares) or not self._has_counts):
             name = "probability" if _are_stated(shares) else "recordCount"
@@ -105,7 +107,7 @@ class Classes:
         return labels
 
     def _likeliest(self, entries: list[Element], name: str) -> Category:
-        return self._class(required(max(entries, key=lambda each: number(each, name)), "value"))
+        return self._class_in(required(max(entries, key=lambda each: number(each, name)), "value"))
 
     def _probabilities(self, entries: list[Element], name: str) -> tuple[float, ...]:
         """One XML attribute of the entries, in the order of the classes and scaled to sum to 1."""
@@ -117,10 +119,10 @@ class Classes:
     def _by_class(
         self, entries: list[Element], read: Callable[[Element], float]
     ) -> tuple[float, ...]:
-        found = {value_key(self._class(required(each, "value"))): read(each) for each in entries}
+        found = {value_key(self._class_in(required(each, "value"))): read(each) for each in entries}
         return tuple(found.get(value_key(label), 0) for label in self.attribute.values)
 
-    def _class(self, text: str) -> Category:
+    def _class_in(self, text: str) -> Category:
         value = typed_value(text, self._type if self._type in ("string", "boolean") else "integer")
         if not isinstance(value, str | int):
             raise unsupported(f'the class "{text}" for the {self._type} target {self._name}')
@@ -137,7 +139,7 @@ def _are_stated(shares: list[Element]) -> bool:
     return any("probability" in each.attrib for each in shares)
 
 
-def _count(element: Element) -> float:
+def _record_count(element: Element) -> float:
     count = number(element, "recordCount")
     if not 0 <= count < 2**53:
         raise ModelError(f'the recordCount "{element.get("recordCount")}" is not a count.')

@@ -45,7 +45,7 @@ def boosted_model(source: Any) -> Fitted:
     if not is_constant or getattr(start, "strategy", "") == "stratified":
         raise ModelError(f"Gradient boosting with init={start!r} cannot be imported.")
     base = source._raw_predict_init(np.zeros((1, source.n_features_in_), dtype=np.float32))
-    fitted = _without_trees(source, _link(source, 0.0), base[0].tolist())
+    fitted = _without_trees(source, _link_of_loss(source, 0.0), base[0].tolist())
     fitted.takes_nan = get_tags(source).input_tags.allow_nan
     number = _numbering(fitted)
     for trees in source.estimators_:
@@ -57,7 +57,7 @@ def boosted_model(source: Any) -> Fitted:
 def histogram_model(source: Any) -> Fitted:
     """A HistGradientBoostingClassifier or Regressor, which compares doubles."""
     fitted = _without_trees(
-        source, _link(source, _ABOVE_ZERO), source._baseline_prediction[0].tolist()
+        source, _link_of_loss(source, _ABOVE_ZERO), source._baseline_prediction[0].tolist()
     )
     columns = list(range(fitted.inputs))
     if source._preprocessor is not None:
@@ -91,7 +91,7 @@ def _class_numbers(source: Any) -> tuple[int, ...]:
     return tuple(range(len(getattr(source, "classes_", ()))))
 
 
-def _link(source: Any, threshold: float) -> Link:
+def _link_of_loss(source: Any, threshold: float) -> Link:
     if (name := type(source._loss.link).__name__) not in _LINKS:
         raise ModelError(f"Gradient boosting with the link {name} cannot be imported.")
     function, divisor = _LINKS[name]

@@ -73,9 +73,9 @@ def _after_step(step: Any, features: list[Feature]) -> list[Feature]:
         ]
     unscaled = [feature for feature in plain if not feature.scalings]
     if kind in (OneHotEncoder, OrdinalEncoder) and len(unscaled) == len(features):
-        return _encoded(step, plain)
+        return _after_encoder(step, plain)
     if kind is SimpleImputer and len(plain) == len(features):
-        return _imputed(step, plain)
+        return _after_imputer(step, plain)
     raise ModelError(
         f"The pipeline's {kind.__name__} cannot be undone exactly.",
         "A model may follow one SimpleImputer, then one OneHotEncoder or OrdinalEncoder, then a "
@@ -83,7 +83,7 @@ def _after_step(step: Any, features: list[Feature]) -> list[Feature]:
     )
 
 
-def _imputed(imputer: Any, features: list[Plain]) -> list[Feature]:
+def _after_imputer(imputer: Any, features: list[Plain]) -> list[Feature]:
     if imputer.add_indicator or not is_blank(imputer.missing_values):
         raise ModelError("A SimpleImputer with add_indicator or missing_values cannot be imported.")
     # The imputer drops a column that was blank throughout.
@@ -94,7 +94,7 @@ def _imputed(imputer: Any, features: list[Plain]) -> list[Feature]:
     ]
 
 
-def _encoded(encoder: Any, features: list[Plain]) -> list[Feature]:
+def _after_encoder(encoder: Any, features: list[Plain]) -> list[Feature]:
     """An encoder's outputs. Running it on each category settles dropped, rare and unknown ones."""
     outputs: list[Feature] = []
     widths = [1] * len(features) if type(encoder) is OrdinalEncoder else encoder._n_features_outs
