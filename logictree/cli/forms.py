@@ -5,9 +5,9 @@ from typing import Annotated
 
 import logictree as lt
 from logictree.api.conversion import DEFAULT_TIME_LIMIT
+from logictree.api.evaluation import csv_text
 from logictree.api.forms import formula_subject, preferring_algebra
 from logictree.api.outcomes import outcome_named
-from logictree.api.study_results import csv_bytes
 from logictree.cli.common import FormulaOption, ModelArgument, OutputOption, emit
 from logictree.cli.help import option
 from logictree.cli.models import Loading, read_model, with_model_options
@@ -87,7 +87,7 @@ def truth_table(
     writers: dict[str, Callable[[], str]] = {
         "text": table.__str__,
         "markdown": table.to_markdown,
-        "csv": lambda: csv_bytes(table).decode(),
+        "csv": lambda: csv_text(table),
         "latex": table.to_latex,
     }
     emit(writers[to](), output)

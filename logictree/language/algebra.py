@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from lark import Lark, Token, Transformer, UnexpectedInput, v_args
+from lark import Lark, Token, UnexpectedInput, v_args
 
 from logictree.language.diagnostics.doubts import on_both_sides, require_plain_flags
+from logictree.language.formula_builder import FormulaBuilder, start_of
 from logictree.language.grammar import grammar_text, read_syntax
 from logictree.language.mistakes import MistakeError
 from logictree.language.syntax import Join, Node, Test, tests_in
@@ -195,7 +196,7 @@ def _name_and_arguments(naming: str) -> tuple[str | None, list[str]]:
 def _listed(naming: str, listing: _Listing) -> Equation:
     """The function with those minterms or maxterms. The first argument is the highest bit."""
     name, arguments = _name_and_arguments(naming)
-    start = listing.sign.start_pos or 0
+    start = start_of(listing.sign)
     if not 0 < len(arguments) <= MAX_ARGUMENTS:
         raise MistakeError(
             start,
@@ -206,10 +207,10 @@ def _listed(naming: str, listing: _Listing) -> Equation:
     for number in (*listing.numbers, *listing.dont_cares):
         if int(number) >= rows:
             cause = f"With {len(arguments)} variables, the rows are numbered 0 to {rows - 1}."
-            raise MistakeError(number.start_pos or 0, cause)
+            raise MistakeError(start_of(number), cause)
     for number in listing.dont_cares:
         if int(number) in listed:
-            raise MistakeError(number.start_pos or 0, f"{number} is a don't-care and a term too.")
+            raise MistakeError(start_of(number), f"{number} is a don't-care and a term too.")
     ones = [_flag(each, listing.sign) for each in arguments]
     literals = [(Join(start, "not", [one]), one) for one in ones]
 
@@ -246,7 +247,7 @@ def _natural(name: str) -> tuple[str, int, str]:
 
 
 def _flag(name: str, token: Token) -> Test:
-    start = token.start_pos or 0
+    start = start_of(token)
     return Test(start, Term(name, "WORD", start, token.end_pos or 0, name), "flag")
 
 
@@ -263,7 +264,9 @@ def _mistake(text: str, error: UnexpectedInput) -> MistakeError:
 
 
 @v_args(inline=True)
-class _Builder(Transformer[Token, Any]):
+class _Builder(FormulaBuilder):
+    """The callbacks of algebra's own rules. Its connectives are named as rule text's are."""
+
     def equation(self, naming: Token | None, formula: Node) -> tuple[Token | None, Node]:
         return naming, formula
 
@@ -273,32 +276,7 @@ class _Builder(Transformer[Token, Any]):
     def numbers(self, _bracket: Token, *numbers: Token) -> list[Token]:
         return list(numbers)
 
-    def xnor(self, *operands: Node) -> Node:
-        differ = Join(operands[0].start, "xor", list(operands), is_bracketed=True)
-        return Join(differ.start, "not", [differ])
-
-    def formula(self, *sides: Node) -> Node:
-        return Join(sides[0].start, "iff", list(sides))
-
-    def implication(self, *sides: Node) -> Node:
-        return Join(sides[0].start, "implies", list(sides))
-
-    def sum(self, *operands: Node) -> Node:
-        return Join(operands[0].start, "or", list(operands))
-
-    def exclusion(self, *operands: Node) -> Node:
-        return Join(operands[0].start, "xor", list(operands))
-
-    def product(self, *operands: Node) -> Node:
-        return Join(operands[0].start, "and", list(operands))
-
-    def negation(self, _sign: Token, operand: Node) -> Node:
-        return Join(operand.start, "not", [operand])
-
-    def complement(self, operand: Node, _prime: Token) -> Node:
-        return Join(operand.start, "not", [operand])
-
-    def bracketed(self, _bracket: Token, formula: Node) -> Node:
+    def group(self, _bracket: Token, formula: Node) -> Node:
         formula.is_bracketed = isinstance(formula, Join)
         return formula
 
@@ -309,8 +287,8 @@ class _Builder(Transformer[Token, Any]):
         bars = max(map(len, _BARS.findall(written)), default=0)
         return Join(test.start, "not", [test]) if bars % 2 else test
 
-    def constant(self, bit: Token) -> Node:
-        return Join(bit.start_pos or 0, "and" if bit == "1" else "or", [])
+    def bit(self, bit: Token) -> Node:
+        return Join(start_of(bit), "and" if bit == "1" else "or", [])
 
 
 @cache

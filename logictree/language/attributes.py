@@ -16,14 +16,12 @@ from logictree.language.mistakes import MistakeError
 from logictree.language.names import settle_words
 from logictree.language.syntax import (
     Arithmetic,
-    Block,
     Definition,
     Ending,
     Join,
     Node,
     RuleFile,
     Test,
-    clauses_in,
     terms_in,
     tests_in,
 )
@@ -40,13 +38,10 @@ def schema_of(text: str, file: RuleFile, *, is_typed: bool) -> Schema:
     """
     known, target, positive = declared(file.declarations)
     defined = {str(each.name.value) for each in file.definitions}
-    clauses = list(clauses_in(file.body)) if isinstance(file.body, Block) else []
-    endings = [each.body for each in clauses if isinstance(each.body, Ending)]
+    endings = [each.body for each in file.clauses if isinstance(each.body, Ending)]
     outcomes = [each.term for each in endings]
     roots = [each.body for each in file.definitions if isinstance(each.body, Test | Join)]
-    roots += [*file.dont_cares, *(each.formula for each in clauses if each.formula)]
-    if not isinstance(file.body, Block):
-        roots.append(file.body)
+    roots += [*file.dont_cares, *file.formulas]
     tests = list(dict.fromkeys(tests_in(roots)))
     for test in tests:
         settle_words(test, known, defined, is_typed=is_typed)
@@ -64,13 +59,13 @@ def schema_of(text: str, file: RuleFile, *, is_typed: bool) -> Schema:
     attributes = known | uses.attributes()
     if is_typed:
         _require_no_misspellings(uses.names, known, file.definitions, tests)
-        _require_no_doubts(roots, tests, attributes, uses.names)
         if uses.names:
+            _require_plain_undeclared(roots, tests, attributes, uses.names)
             sides = [side for test in tests for side in (test.subject, *test.values)]
             used = {each.value for each in terms_in(*sides, *computed)}
             doubts.require_no_stand_ins(uses.names, attributes, used)
             require_no_second_values(text, roots, attributes)
-        if not (clauses or file.definitions):
+        if not (endings or file.definitions):
             doubts.require_no_equation(tests, attributes)
         if not target:
             doubts.require_one_case("outcomes", outcomes)
@@ -133,14 +128,12 @@ def _require_no_misspellings(
     )
 
 
-def _require_no_doubts(
+def _require_plain_undeclared(
     roots: Sequence[Node],
     tests: Sequence[Test],
     attributes: Mapping[str, Attribute],
     undeclared: Sequence[Term],
 ) -> None:
-    if not undeclared:
-        return
     names = {str(each.value) for each in undeclared}
     doubts.require_plain_flags(roots, names)
     doubts.require_plain_words(tests, attributes)

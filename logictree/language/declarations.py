@@ -1,5 +1,6 @@
 """The attributes that rule text declares, and the values that it gives them."""
 
+import difflib
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
@@ -85,13 +86,8 @@ def _attribute(declaration: Declaration) -> Attribute:
     # One at a time, so that the caret points at the setting that does not fit.
     for part in ("low", "high", "default"):
         if term := getattr(declaration, part):
-            given = value_of(term, attribute)
-            try:
-                with placed(term.start):
-                    attribute = replace(attribute, **{part: given})
-            except MistakeError as mistake:
-                nearest = suggestion(value_text(term.value), map(value_text, values))
-                raise MistakeError(term.start, f"{mistake}{nearest}") from None
+            with placed(term.start, suggestion(value_text(term.value), map(value_text, values))):
+                attribute = replace(attribute, **{part: value_of(term, attribute)})
     return attribute
 
 
@@ -107,12 +103,13 @@ def category_of(term: Term) -> Any:
 
 def unlisted(attribute: Attribute, term: Term, role: str) -> MistakeError:
     """The mistake of a value that a category does not list, with the nearest that it does."""
-    spellings = {plain_text(value): value_text(value) for value in attribute.values}
-    nearest = suggestion(plain_text(term.value), spellings)
-    if nearest:
-        hint = f" Did you mean {spellings[nearest.removeprefix(' Did you mean ')[:-1]]}?"
+    # Values are matched without their quotes, so that 1 finds "1".
+    spellings = {plain_text(value).casefold(): value_text(value) for value in attribute.values}
+    if nearest := difflib.get_close_matches(plain_text(term.value).casefold(), spellings, n=1):
+        hint = f" Did you mean {spellings[nearest[0]]}?"
     else:
-        hint = f" It lists {some_of([*spellings.values()], _VALUES_SHOWN) or 'none'}."
+        listed = some_of(list(map(value_text, attribute.values)), _VALUES_SHOWN)
+        hint = f" It lists {listed or 'none'}."
     if attribute.open:
         hint += " To test another value, add it to the declaration, or in a claim put it in quotes."
     return MistakeError(

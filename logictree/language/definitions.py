@@ -11,11 +11,11 @@ from logictree.language.syntax import (
     Node,
     Side,
     Test,
+    is_score,
     terms_in,
     tests_in,
 )
 from logictree.language.terms import Term
-from logictree.model.formula import SCORES
 from logictree.model.schema import Attribute
 from logictree.model.values import name_text
 
@@ -81,7 +81,7 @@ def require_values_not_names(
             if (word := body.subject.value) not in bodies and word not in declared:
                 constant = f'let {name} = "{word}"'
                 raise _mistake(term, f"is a formula. A constant's text needs quotes: {constant}")
-        elif isinstance(body, Join) and body.connective in SCORES:
+        elif is_score(body):
             raise _mistake(term, f"is a score, which can only be compared with a number. {settle}")
         elif isinstance(body, Arithmetic) and term.form == "WORD":
             raise _mistake(term, f"is computed, but only one value can stand here. {settle}")

@@ -9,7 +9,6 @@ from logictree.language.formula_builder import (
     FormulaBuilder,
     Part,
     as_formula,
-    is_score,
     require_pair,
     start_of,
 )
@@ -25,6 +24,7 @@ from logictree.language.syntax import (
     Node,
     RuleFile,
     Test,
+    is_score,
 )
 from logictree.language.terms import Term, as_name, read_term
 from logictree.model.values import value_text
@@ -73,6 +73,7 @@ class FileBuilder(FormulaBuilder):
             default,
             positive,
             reading or [],
+            keyword.line or 1,
             start_of(keyword),
             start_of(line_break),
         )
@@ -119,7 +120,7 @@ class FileBuilder(FormulaBuilder):
         is_constant = isinstance(body, Term) and body.form in _CONSTANT_FORMS
         if not (is_constant or isinstance(body, Arithmetic) or is_score(body)):
             body = as_formula(body)
-        return Definition(name, body, start_of(keyword), start_of(line_break))
+        return Definition(name, body, keyword.line or 1, start_of(keyword), start_of(line_break))
 
     def dont_care(self, formula: Part, _line_break: Token) -> Node:
         return as_formula(formula)

@@ -14,10 +14,18 @@ from typing import Any, TypeAlias
 from lark import Token, Transformer, v_args
 
 from logictree.language.mistakes import MistakeError, shortened
-from logictree.language.syntax import MIRRORED, Arithmetic, Join, Node, Side, Test, has_name
+from logictree.language.syntax import (
+    MIRRORED,
+    Arithmetic,
+    Join,
+    Node,
+    Side,
+    Test,
+    has_name,
+    is_score,
+)
 from logictree.language.terms import VARIABLE, Term, as_name, read_term
 from logictree.model.expression import FUNCTIONS, MAX_PARTS, NEGATIVE
-from logictree.model.formula import SCORES
 from logictree.model.values import name_text
 
 Part: TypeAlias = Node | Side
@@ -217,10 +225,6 @@ def operator_of(sign: str) -> str:
     """The one spelling that we write of a sign or a function."""
     typed = "".join(sign.lower().split()).removeprefix("is")
     return _OPERATORS.get(typed, typed)
-
-
-def is_score(part: Part) -> bool:
-    return isinstance(part, Join) and part.connective in SCORES
 
 
 def require_pair(opening: Token, closing: Token) -> None:

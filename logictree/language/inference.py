@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 
 from logictree.language.declarations import category_of
 from logictree.language.mistakes import MistakeError, placed
-from logictree.language.syntax import ORDERS, Arithmetic, Definition, Join, Side, Test
+from logictree.language.syntax import ORDERS, Arithmetic, Definition, Side, Test, is_score
 from logictree.language.terms import Term
-from logictree.model.formula import SCORES
 from logictree.model.schema import Attribute, Kind
 from logictree.model.values import Category, name_text
 
@@ -48,8 +47,7 @@ class Uses:
             for name, each in declared.items()
         }
         for name, body, *_ in definitions:
-            is_score = isinstance(body, Join) and body.connective in SCORES
-            is_number = is_score or isinstance(body, Arithmetic)
+            is_number = is_score(body) or isinstance(body, Arithmetic)
             self._known[str(name.value)] = "number" if is_number else "boolean"
         self._uses: dict[str, _Use] = {}
         self._alike: defaultdict[str, list[str]] = defaultdict(list)

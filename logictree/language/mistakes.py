@@ -19,14 +19,14 @@ class MistakeError(Exception):
 
 
 @contextmanager
-def placed(start: int) -> Iterator[None]:
-    """Give a place in the text to whatever the model refuses."""
+def placed(start: int, hint: str = "") -> Iterator[None]:
+    """Turn an error of the model into a mistake at an offset of the text, followed by `hint`."""
     try:
         yield
     except (ModelError, LimitError) as error:
         # A remedy that names an option is about tables, and no help with text.
         message = str(error.cause) if error.option else str(error)
-        raise MistakeError(start, message, is_limit=isinstance(error, LimitError)) from None
+        raise MistakeError(start, message + hint, is_limit=isinstance(error, LimitError)) from None
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from logictree.language.attributes import schema_of
 from logictree.language.grammar import read_syntax
 from logictree.language.latex import without_latex
 from logictree.language.meaning import Meanings
-from logictree.language.syntax import Block, Join, Node, RuleFile, Test, clauses_in
+from logictree.language.syntax import Join, Node, RuleFile, Test
 from logictree.language.terms import Term
 from logictree.language.wording import unparser_of
 from logictree.model.formula import SCORES, Formula, is_score
@@ -40,11 +40,7 @@ def steps_of(rule_set: RuleSet) -> dict[str, Formula]:
             meanings.define(key := str(name.value), body)
             if key in meanings.defined and not is_score(meanings.defined[key]):
                 steps[name_text(key)] = meanings.defined[key]
-    if isinstance(file.body, Block):
-        roots = [clause.formula for clause in clauses_in(file.body) if clause.formula]
-    else:
-        roots = [file.body]
-    for root in roots:
+    for root in file.formulas:
         add_parts(root)
     if len(steps) > MAX_STEPS:
         raise LimitError(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from logictree.language.terms import Term
+from logictree.model.formula import SCORES
 
 MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 ORDERS = ("<", "<=", ">", ">=")
@@ -69,6 +70,7 @@ class Definition(NamedTuple):
 
     name: Term
     body: Node | Side
+    line: int
     start: int
     end: int
 
@@ -86,6 +88,7 @@ class Declaration(NamedTuple):
     default: Term | None
     positive: Term | None
     reading: list[tuple[Term, Term]]
+    line: int
     start: int
     end: int
 
@@ -126,6 +129,22 @@ class RuleFile(NamedTuple):
     definitions: list[Definition]
     dont_cares: list[Node]
     body: Node | Block
+
+    @property
+    def clauses(self) -> list[Clause]:
+        """Every clause, nested ones too, in the order of the text; none for a bare formula."""
+        return list(clauses_in(self.body)) if isinstance(self.body, Block) else []
+
+    @property
+    def formulas(self) -> list[Node]:
+        """The formula of each `if`, or the one bare formula."""
+        if isinstance(self.body, Block):
+            return [clause.formula for clause in self.clauses if clause.formula]
+        return [self.body]
+
+
+def is_score(part: Node | Side) -> bool:
+    return isinstance(part, Join) and part.connective in SCORES
 
 
 def nodes_in(roots: Iterable[Node]) -> Iterator[Node]:

@@ -17,7 +17,6 @@ from logictree.language.syntax import (
     Node,
     RuleFile,
     Test,
-    clauses_in,
     tests_in,
 )
 from logictree.language.terms import QUOTED, Term
@@ -63,7 +62,7 @@ def origin_of_text(text: str, file: RuleFile, meanings: Meanings, unparser: Unpa
         constants=constants,
         constant_names=constant_names,
         comments=_comments(text, _statements(text, file)) if "#" in text else {},
-        lines=_lines(text, [*file.declarations, *file.definitions]),
+        lines={str(each.name.value): each.line for each in _head(file)},
         idle=tuple(idle_tests(text, keyed, meanings.formulas, unparser)),
     )
 
@@ -73,7 +72,7 @@ def _formulas_by_rule(file: RuleFile) -> list[tuple[int, Node]]:
     if not isinstance(file.body, Block):
         return [(0, file.body)]
     found, index = [], 0
-    for clause in clauses_in(file.body):
+    for clause in file.clauses:
         if clause.formula:
             found.append((index, clause.formula))
         index += isinstance(clause.body, Ending)
@@ -85,31 +84,23 @@ def on_one_line(text: str) -> str:
     return _GAP.sub(lambda gap: gap[1] or " ", text).strip()
 
 
-def _lines(text: str, head: Sequence[Declaration | Definition]) -> dict[str, int]:
-    lines, line, counted_to = {}, 1, 0
-    for each in sorted(head, key=lambda each: each.start):
-        line, counted_to = line + text.count("\n", counted_to, each.start), each.start
-        lines[str(each.name.value)] = line
-    return lines
+def _head(file: RuleFile) -> list[Declaration | Definition]:
+    """The declarations and definitions, in the order of the text."""
+    return sorted([*file.declarations, *file.definitions], key=lambda each: each.start)
 
 
 def _statements(text: str, file: RuleFile) -> list[_Statement]:
-    head: list[Declaration | Definition] = [*file.declarations, *file.definitions]
-    spans: list[tuple[str | int, int, int]] = [
-        (str(each.name.value), each.start, each.end) for each in head
-    ]
-    if isinstance(file.body, Block):
-        endings = [
-            (clause.start, clause.body.term.end)
-            for clause in clauses_in(file.body)
-            if isinstance(clause.body, Ending)
-        ]
-        spans += [(index, start, end) for index, (start, end) in enumerate(endings)]
-    else:
-        spans.append((0, file.body.start, len(text)))
+    """Each declaration, definition and rule in order, ending before any comment beside it."""
+    spans = [_Statement(str(each.name.value), each.start, each.end) for each in _head(file)]
+    ends = (
+        (each.start, each.body.term.end) for each in file.clauses if isinstance(each.body, Ending)
+    )
+    spans += [_Statement(index, start, end) for index, (start, end) in enumerate(ends)]
+    if not isinstance(file.body, Block):
+        spans.append(_Statement(0, file.body.start, len(text)))
     return [
         _Statement(key, start, start + len(_without_last_comment(text[start:end])))
-        for key, start, end in sorted(spans, key=lambda span: span[1])
+        for key, start, end in spans
     ]
 
 

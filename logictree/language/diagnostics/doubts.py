@@ -141,14 +141,14 @@ def _require_no_truth_value(name: Side, undeclared: Collection[str]) -> None:
 
 
 def _require_no_algebra(name: Side, undeclared: Collection[str]) -> None:
-    if not isinstance(name, Term) or name.form != "WORD":
+    if not isinstance(name, Term) or name.form != "WORD" or name.value not in undeclared:
         return
     word = str(name.value)
-    if word in undeclared and re.fullmatch("[A-Z](?:v[A-Z])+|[p-s](?:v[p-s])+", word):
+    if re.fullmatch("[A-Z](?:v[A-Z])+|[p-s](?:v[p-s])+", word):
         meant = word.replace("v", " v ")
-    elif word in undeclared and re.search("(?i)(?<!l)·|·(?!l)", word):  # Catalan has l·l.
+    elif re.search("(?i)(?<!l)·|·(?!l)", word):  # Catalan has l·l.
         meant = word.replace("·", " and ").strip()
-    elif word in undeclared and re.fullmatch(r"\w[\u0304\u0305]\d*|[ĀĒḠĪŌŪȲāēḡīōūȳ]\d*", word):
+    elif re.fullmatch(r"\w[\u0304\u0305]\d*|[ĀĒḠĪŌŪȲāēḡīōūȳ]\d*", word):
         meant = "not before the plain letter"
     else:
         return

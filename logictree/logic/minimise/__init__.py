@@ -64,7 +64,7 @@ def _minimal_rules(
     leading = answers.number(first)
 
     def can_be_else(some: list[int]) -> bool:
-        return len(some) <= use_else and leading not in some
+        return len(some) <= (1 if use_else else 0) and leading not in some
 
     on_sets, order = on_sets_of(model, answers, budgets.on_sets, can_be_else, assume)
     has_gap = on_sets.pop(REFUSED, None) is not None

@@ -55,7 +55,10 @@ def refined(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
     best, fruitless = cover, 0
     with suppress(OutOfBudgetError):
         while fruitless < _FRUITLESS_ROUNDS and not budget.is_spent:
-            cubes = _reduced(on_set, rng.sample(best, len(best)), budget)
+            cubes = rng.sample(best, len(best))
+            for number, reduced in reductions(on_set, cubes, budget):
+                cubes[number] = reduced
+            cubes = [cube for cube in cubes if cube]
             budget.check()
             cover = irredundant(on_set, _expanded(on_set, cubes, budget, rng), budget)
             if budget.is_spent:
@@ -95,12 +98,6 @@ def reductions(on_set: OnSet, cover: list[int], budget: Budget) -> Iterator[tupl
                 space, cube, others + on_set.dont_cares, budget.share(0.05)
             )
         yield number, reduced
-
-
-def _reduced(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
-    for number, reduced in reductions(on_set, cover, budget):
-        cover[number] = reduced
-    return [cube for cube in cover if cube]
 
 
 def _expanded(

@@ -15,6 +15,8 @@ _CUBES_AT_ONCE = 16
 
 
 class OnSet(ABC):
+    """The rows that get one outcome. Unless overridden, each test searches for other rows."""
+
     def __init__(self, space: Space, cubes: list[int] | None) -> None:
         self.space = space
         self.cubes = cubes
@@ -30,21 +32,38 @@ class OnSet(ABC):
     def off_cubes(self, cube: int, budget: Budget, can_skip: CanSkip) -> Iterator[int]:
         """Cubes that cover the OFF-set within a cube, apart from regions that may be skipped."""
 
-    @abstractmethod
     def holds(self, cube: int, budget: Budget) -> bool:
         """Whether no row of a cube is in the OFF-set."""
+        return next(self.off_cubes(cube, budget, skip_nothing), None) is None
 
-    @abstractmethod
     def loosened(self, cube: int, order: list[int], budget: Budget) -> int:
-        """A cube without each condition in turn that it does not need."""
+        """The cube without the conditions that it does not need, tried in `order` of place."""
+        for place in order:
+            if self.holds(cube | self.space.fields[place], budget):
+                cube |= self.space.fields[place]
+        return cube
 
-    @abstractmethod
     def widened(self, cube: int, budget: Budget, *, each_alone: bool = False) -> int:
         """A cube with each literal in turn made as wide as it can be.
 
         With `each_alone`, each is widened as if the others were not, which gives Espresso's
         overexpanded cube. That may meet the OFF-set.
         """
+        wider = cube
+        for place, _ in self.space.literals(cube):
+            field = self.space.fields[place]
+            wider |= self._widest_literal(cube if each_alone else wider, field, budget)
+        return wider
+
+    def _widest_literal(self, cube: int, field: int, budget: Budget) -> int:
+        room = field
+
+        def takes_nothing(region: int) -> bool:
+            return not region & room & ~cube
+
+        for gap in self.off_cubes(cube | field, budget, takes_nothing):
+            room &= ~gap
+        return room
 
     def pieces(self, budget: Budget) -> Iterator[int]:
         """Cubes that cover it, one at a time."""
@@ -115,36 +134,7 @@ class WithOffSet(OnSet):
         return zip(order, blocks, reversed(by_later[:-1]), strict=True)
 
 
-class _Searched(OnSet):
-    """An ON-set on which each test is a search for rows of the OFF-set."""
-
-    def holds(self, cube: int, budget: Budget) -> bool:
-        return next(self.off_cubes(cube, budget, skip_nothing), None) is None
-
-    def loosened(self, cube: int, order: list[int], budget: Budget) -> int:
-        for place in order:
-            if self.holds(cube | self.space.fields[place], budget):
-                cube |= self.space.fields[place]
-        return cube
-
-    def widened(self, cube: int, budget: Budget, *, each_alone: bool = False) -> int:
-        wider = cube
-        for place, _ in self.space.literals(cube):
-            wider |= self._room(cube if each_alone else wider, self.space.fields[place], budget)
-        return wider
-
-    def _room(self, cube: int, field: int, budget: Budget) -> int:
-        room = field
-
-        def takes_nothing(region: int) -> bool:
-            return not region & room & ~cube
-
-        for gap in self.off_cubes(cube | field, budget, takes_nothing):
-            room &= ~gap
-        return room
-
-
-class WithoutOffSet(_Searched):
+class WithoutOffSet(OnSet):
     """An ON-set that is known only by its own cubes."""
 
     cubes: list[int]
@@ -153,15 +143,14 @@ class WithoutOffSet(_Searched):
         return complement(self.space, cube, self.cubes, budget, can_skip)
 
 
-class WithDontCares(_Searched):
+class WithDontCares(OnSet):
     """Another ON-set, with some cubes and all impossible ones taken out of it and its OFF-set."""
 
     def __init__(self, whole: OnSet, dont_cares: list[int], budget: Budget) -> None:
-        space, cubes = whole.space, whole.cubes
-        self.space, self.dont_cares = space, dont_cares
-        cubes = cubes and [cube for cube in cubes if any(self._cared_for(cube, budget))]
-        super().__init__(space, cubes)
+        super().__init__(whole.space, None)
         self._whole, self.dont_cares, self.is_disjoint = whole, dont_cares, whole.is_disjoint
+        if whole.cubes is not None:
+            self.cubes = [cube for cube in whole.cubes if any(self._cared_for(cube, budget))]
 
     def off_cubes(self, cube: int, budget: Budget, can_skip: CanSkip) -> Iterator[int]:
         for part in self._whole.off_cubes(cube, budget, can_skip):

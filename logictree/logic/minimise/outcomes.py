@@ -181,10 +181,8 @@ def is_out_of_reach(model: Model, answers: Answers, answer: int) -> bool:
 def _leaves(circuit: Circuit, tiers: Tiers, budget: Budget) -> list[Term]:
     """The leaves of some tree for the rules."""
     space, room = circuit.space, int(min(budget.steps / STEPS_PER_NODE, MAX_NODES))
-    pending, leaves = (
-        [(grow_tree(circuit, tiers, Joiner(space, budget), room), space.everything)],
-        [],
-    )
+    root = grow_tree(circuit, tiers, Joiner(space, budget), room)
+    pending, leaves = [(root, space.everything)], []
     while pending:
         node, cube = pending.pop()
         pending += [(child, space.narrowed(cube, node.place, way)) for way, child in node.branches]

@@ -56,7 +56,8 @@ def rules_of(
     tiered: bool = False,
 ) -> RuleSet:
     """Rules that declare only what they test: one tier or, if `tiered`, one for each outcome."""
-    tiers = {answer: at * tiered for at, answer in enumerate(dict.fromkeys(a for _, a in terms))}
+    given = dict.fromkeys(answer for _, answer in terms)
+    tiers = {answer: at if tiered else 0 for at, answer in enumerate(given)}
     rules = tuple(
         Rule(all_of(term), answers.outcome(answer), tiers[answer])
         for term, answer in sorted(terms, key=lambda term: tiers[term[1]])

@@ -64,9 +64,8 @@ class _Pruner:
             for literal, child in self._ways_taken(node, region):
                 within = self._space.narrowed(region, node.place, literal)
                 ways.append((literal, (yield self.prune(child, within))))
-            self._done[key] = self._one_for_all(node.place, ways, region) or self._split(
-                node.place, ways
-            )
+            subtree = self._one_for_all(node.place, ways, region)
+            self._done[key] = subtree or self._split(node.place, ways)
         return self._done[key]
 
     def _ways_taken(self, node: Node, region: int) -> Ways:
@@ -90,10 +89,10 @@ class _Pruner:
         if len(ways) == 1:
             return ways[0][1]
         field = self._space.fields[place]
+        if not field & self.entangled:
+            return None
         parts = [(self._space.narrowed(region, place, literal), child) for literal, child in ways]
-        for _, child in (
-            sorted(ways, key=lambda way: way[1].leaves) if field & self.entangled else ()
-        ):
+        for _, child in sorted(ways, key=lambda way: way[1].leaves):
             if not child.tested & field and all(
                 self._agree(child, other, part) for part, other in parts
             ):
