@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from logictree.formats.domains import passes_blank
 from logictree.formats.queries import QueryRules
 from logictree.logic.core.soundness import require_sound
 from logictree.logic.trees.numbering import numbered
@@ -135,9 +136,3 @@ def _ordered_branches(tree: Tree, node: int, nesting: list[int]) -> list[tuple[i
         return nesting[child], passes_blank(test), is_top
 
     return sorted(joined.values(), key=rank)
-
-
-def passes_blank(test: Condition) -> bool:
-    """Whether a blank cell passes, as *missing* or else as the default."""
-    attribute = test.attribute
-    return test.missing or (not attribute.nullable and attribute.default in test)

@@ -1,12 +1,9 @@
 """Domains as engines see them, which know no defaults and no declarations."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from decimal import Decimal
 from typing import Any
 
 from logictree.model.condition import Condition, RangeCondition, SetCondition, one_of
-from logictree.model.expression import Expression, Operand
 from logictree.model.schema import Attribute
 
 
@@ -17,14 +14,24 @@ def widened(attribute: Attribute) -> Attribute:
     return replace(attribute, nullable=True, open=attribute.kind == "category", default=None)
 
 
+def passes_blank(test: Condition) -> bool:
+    """Whether a blank cell passes, as *missing* or else as the default."""
+    attribute = test.attribute
+    return test.missing or (not attribute.nullable and attribute.default in test)
+
+
 def with_default(test: Condition) -> Condition:
     """A test on the `widened` attribute, which passes whatever is read as a value that passes."""
     own, wide = test.attribute, widened(test.attribute)
-    by_default = own.default is not None and own.default in test
     passing = replace(test, attribute=wide)
-    if isinstance(test, SetCondition) and by_default and not own.open:
+    if (
+        isinstance(test, SetCondition)
+        and own.default is not None
+        and own.default in test
+        and not own.open
+    ):
         passing = ~one_of(wide, (~test).values)
-    return passing.with_missing(test.missing if own.nullable else by_default)
+    return passing.with_missing(passes_blank(test))
 
 
 def bounded_to(inside: RangeCondition) -> Attribute:
@@ -37,19 +44,3 @@ def bounded_to(inside: RangeCondition) -> Attribute:
         if end != widest
     }
     return replace(attribute, **bounds)
-
-
-def divisors_in(expression: Expression) -> Iterator[Operand]:
-    """The divisors that may be zero, inner ones first."""
-    for operand in expression.operands:
-        if isinstance(operand, Expression):
-            yield from divisors_in(operand)
-    last = expression.operands[-1]
-    if expression.operator == "/" and not _is_never_zero(last):
-        yield last
-
-
-def _is_never_zero(operand: Operand) -> bool:
-    if isinstance(operand, Attribute):
-        return operand.point_of(0) is None
-    return isinstance(operand, Decimal) and operand != 0

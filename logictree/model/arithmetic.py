@@ -15,7 +15,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -36,7 +36,7 @@ from logictree.model.spellings import tidy
 from logictree.model.values import Category, Value, plain_text
 
 _MILLION = 10**6
-_TEXT_TESTS: dict[str, Callable[[str, str], bool]] = {
+TEXT_FUNCTIONS: dict[str, Callable[[str, str], bool]] = {
     "starts with": str.startswith,
     "ends with": str.endswith,
     "contains": str.__contains__,
@@ -66,23 +66,23 @@ def computed_points(
 ) -> NDArray[np.float64]:
     """The point of a computed attribute on each row. `keep_case` names columns read that way."""
     if expression.kind == "boolean":
-        return _holds(expression, columns, rows, keep_case).astype(np.float64)
-    points = map(_point, *_ratios(expression, columns, rows))
+        return _truths(expression, columns, rows, keep_case).astype(np.float64)
+    points = map(_point, *_exact_values(expression, columns, rows))
     return np.fromiter(points, np.float64, rows)
 
 
 def exact_value(expression: Expression, row: Mapping[str, Value | None]) -> Fraction | bool | None:
     """The value on one row of columns; None is *missing*."""
-    columns = _one_row(expression, row)
+    columns = _row_as_columns(expression, row)
     if expression.kind == "boolean":
-        return bool(_holds(expression, columns, 1, ())[0])
-    (numerator,), (denominator,) = _ratios(expression, columns, 1)
+        return bool(_truths(expression, columns, 1, ())[0])
+    (numerator,), (denominator,) = _exact_values(expression, columns, 1)
     return Fraction(numerator, denominator) if denominator else None
 
 
 def computed_point(expression: Expression, row: Mapping[str, Value | None]) -> float:
     """The point of a computed attribute on one row of columns; NaN is *missing*."""
-    return float(computed_points(expression, _one_row(expression, row), 1)[0])
+    return float(computed_points(expression, _row_as_columns(expression, row), 1)[0])
 
 
 def keeps_case(expression: Expression) -> bool:
@@ -90,7 +90,7 @@ def keeps_case(expression: Expression) -> bool:
     return any(each.reading.keep_case for each in expression.attributes)
 
 
-def _one_row(expression: Expression, row: Mapping[str, Value | None]) -> Operands:
+def _row_as_columns(expression: Expression, row: Mapping[str, Value | None]) -> Operands:
     columns: dict[str, NDArray[np.float64] | Texts] = {}
     for attribute in columns_of(expression.attributes):
         value = row[attribute.name]
@@ -102,11 +102,12 @@ def _one_row(expression: Expression, row: Mapping[str, Value | None]) -> Operand
     return columns
 
 
-def _holds(
+def _truths(
     test: Expression, columns: Operands, rows: int, keep_case: Collection[str]
 ) -> NDArray[Any]:
+    """Whether a comparison or a test of text holds, on each row."""
     if kind_of(test.operands[0]) != "text":
-        (a, b), (c, d) = (_ratios(each, columns, rows) for each in test.operands)
+        (a, b), (c, d) = (_exact_values(each, columns, rows) for each in test.operands)
         return np.asarray(COMPARISONS[test.operator](a * d, c * b) & (b != 0) & (d != 0))
     is_exact = keeps_case(test) or any(each.name in keep_case for each in test.attributes)
     fold: Callable[[str], str] = str if is_exact else str.lower
@@ -123,27 +124,27 @@ def _holds(
     if test.operator == "=":
         left = np.array([*texts, None], dtype=object)[codes]
         return np.asarray((left == np.array([*others, None], object)[other_codes]) & (codes >= 0))
-    passes = _TEXT_TESTS[test.operator]
+    passes = TEXT_FUNCTIONS[test.operator]
     return np.asarray(np.array([*(passes(text, others[0]) for text in texts), False])[codes])
 
 
-def _ratios(operand: Operand, columns: Operands, rows: int) -> _Ratios:
+def _exact_values(operand: Operand, columns: Operands, rows: int) -> _Ratios:
     if isinstance(operand, Decimal | date):
         number = operand if isinstance(operand, Decimal) else (operand - EPOCH).days
         return _Ratios(*(np.full(rows, each, object) for each in number.as_integer_ratio()))
     if isinstance(operand, Attribute):
         if operand.expression:
-            return _ratios(operand.expression, columns, rows)
+            return _exact_values(operand.expression, columns, rows)
         return _shown_decimals(np.asarray(columns[operand.name]))
     assert isinstance(operand, Expression)
-    first, *others = (_ratios(each, columns, rows) for each in operand.operands)
+    first, *others = (_exact_values(each, columns, rows) for each in operand.operands)
     if operand.operator in (NEGATIVE, "abs"):
         top = -first.numerators if operand.operator == NEGATIVE else abs(first.numerators)
         return _Ratios(top, first.denominators)
-    return reduce(lambda left, right: _applied(operand.operator, left, right), others, first)
+    return reduce(partial(_combined_ratios, operand.operator), others, first)
 
 
-def _applied(operator: str, left: _Ratios, right: _Ratios) -> _Ratios:
+def _combined_ratios(operator: str, left: _Ratios, right: _Ratios) -> _Ratios:
     (a, b), (c, d) = left, right
     if operator == "*":
         return _Ratios(a * c, b * d)

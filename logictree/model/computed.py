@@ -7,15 +7,16 @@ loan / price > 0.8
 loan != `price`
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
 from decimal import Decimal
+from typing import Any
+
+from networkx.utils import UnionFind
 
 from logictree.model.condition import Condition, compare, one_of
-from logictree.model.expression import TEXT_TESTS, Expression, Operand, require_short
+from logictree.model.expression import MIRRORED, TEXT_TESTS, Expression, Operand, require_short
 from logictree.model.schema import Attribute
-
-_MIRRORED = {"<": ">", "<=": ">=", "=": "=", ">=": "<=", ">": "<"}
 
 
 def computed(expression: Expression, name: str | None = None) -> Attribute:
@@ -33,7 +34,7 @@ def compared(left: Operand, operator: str, right: Operand) -> Condition:
     if operator == "!=":
         return ~compared(left, "=", right)
     if operator not in TEXT_TESTS and isinstance(left, Decimal | date | str):
-        left, operator, right = right, _MIRRORED[operator], left
+        left, operator, right = right, MIRRORED[operator], left
     if operator not in TEXT_TESTS and isinstance(right, Decimal | date | str):
         side = computed(left) if isinstance(left, Expression) else left
         if isinstance(side, Attribute):
@@ -48,16 +49,28 @@ def recomputed(attribute: Attribute, columns: Mapping[str, Attribute]) -> Attrib
     if attribute.expression is None:
         return columns.get(attribute.name, attribute)
 
-    def replaced(expression: Expression) -> Expression:
-        operands: list[Operand] = []
-        for operand in expression.operands:
-            if isinstance(operand, Expression):
-                operand = replaced(operand)
-            elif isinstance(operand, Attribute):
-                operand = recomputed(operand, columns)
-            operands.append(operand)
-        return Expression(expression.operator, tuple(operands))
+    def replaced(operand: Any) -> Any:
+        if isinstance(operand, Expression):
+            return Expression(operand.operator, tuple(map(replaced, operand.operands)))
+        return recomputed(operand, columns) if isinstance(operand, Attribute) else operand
 
-    return computed(
-        replaced(attribute.expression), None if attribute.is_unnamed else attribute.name
-    )
+    name = None if attribute.is_unnamed else attribute.name
+    return computed(replaced(attribute.expression), name)
+
+
+def shared_kinds(
+    known: Mapping[str, Any], pairs: Iterable[tuple[str, str]], ordered: Iterable[str] = ()
+) -> dict[str, Any]:
+    """The `known` kinds, and those that other names get from being compared with them in `pairs`.
+
+    Failing that, a name that is put in order is a number. Kinds that clash are left to the caller.
+
+    >>> shared_kinds({"a": "date"}, [("a", "b"), ("c", "d"), ("e", "f")], ordered=["b", "c"])
+    {'a': 'date', 'b': 'date', 'c': 'number', 'd': 'number'}
+    """
+    groups: UnionFind[str] = UnionFind()
+    for pair in pairs:
+        groups.union(*pair)
+    kinds = {groups[name]: "number" for name in ordered}
+    kinds |= {groups[name]: known[name] for name in reversed(list(known))}
+    return {name: known.get(name, kinds[groups[name]]) for name in groups if groups[name] in kinds}

@@ -8,11 +8,12 @@
 An expression has at most `MAX_PARTS` parts, so code may recurse on one.
 """
 
-from collections.abc import Iterable
+import operator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from logictree.model.values import name_text, value_text
 from logictree.runtime.errors import LimitError, ModelError
@@ -32,6 +33,18 @@ FUNCTIONS = ("abs", "min", "max")
 COMPARISONS = ("<", "<=", "=", ">=", ">")
 TEXT_TESTS = ("starts with", "ends with", "contains")
 NEGATIVE = "negative"
+MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+"""What each comparison becomes when its two sides change places."""
+OPERATIONS: dict[str, Callable[..., Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    NEGATIVE: operator.neg,
+    "abs": abs,
+    "min": min,
+    "max": max,
+}
 
 _TIGHTNESS = {"+": 1, "-": 1, "*": 2, "/": 2, NEGATIVE: 3, **dict.fromkeys(FUNCTIONS, 4)}
 _KIND_WORDS = {"text": "text", "boolean": "true or false"}
@@ -60,7 +73,7 @@ class Expression:
 
     def __post_init__(self) -> None:
         """Count the parts, and refuse too many of them or operands of the wrong kind."""
-        object.__setattr__(self, "size", 1 + sum(map(_size, self.operands)))
+        object.__setattr__(self, "size", 1 + sum(map(_count_of_parts, self.operands)))
         if self.size > MAX_PARTS:
             raise LimitError(
                 f"This expression has more than {MAX_PARTS} parts, with its names written out, "
@@ -83,7 +96,7 @@ class Expression:
             if kinds[0] != "text" or not isinstance(self.operands[1], str):
                 raise ModelError(f"{operator} needs a column of text, and then text in quotes.")
         elif operator in COMPARISONS:
-            left, right = map(_described, self.operands)
+            left, right = map(_kind_in_words, self.operands)
             if kinds[0] != kinds[1]:
                 raise ModelError(f"{left} and {right}, so they cannot be compared.")
             if kinds[0] == "boolean" or (kinds[0] == "text" and operator != "="):
@@ -93,7 +106,7 @@ class Expression:
                 if kind != "number":
                     remedy = "A date less a date gives days." if kind == "date" else ""
                     raise ModelError(
-                        f"{_described(operand)}, but arithmetic needs numbers.", remedy
+                        f"{_kind_in_words(operand)}, but arithmetic needs numbers.", remedy
                     )
 
     @property
@@ -116,11 +129,8 @@ class Expression:
         """Whether its value can be *missing*."""
         if self.kind == "boolean":
             return False
-        last = self.operands[-1]
-        is_nonzero = bool(last) if isinstance(last, Decimal) else _least_sign(last) > 0
-        if self.operator == "/" and not is_nonzero:
-            return True
-        return any(getattr(operand, "nullable", False) for operand in self.operands)
+        may_be_blank = any(getattr(operand, "nullable", False) for operand in self.operands)
+        return may_be_blank or _may_divide_by_zero(self)
 
     def __str__(self) -> str:
         operator, texts = self.operator, [operand_text(each) for each in self.operands]
@@ -162,6 +172,15 @@ def written_out(operand: Operand) -> Operand:
     return written_out(operand.expression) if operand.expression else operand
 
 
+def divisors_in(expression: Expression) -> Iterator[Operand]:
+    """The divisors that may be zero, inner ones first."""
+    for operand in expression.operands:
+        if isinstance(operand, Expression):
+            yield from divisors_in(operand)
+    if _may_divide_by_zero(expression):
+        yield expression.operands[1]
+
+
 def kind_of(operand: Operand) -> OperandKind:
     if isinstance(operand, Decimal):
         return "number"
@@ -193,6 +212,12 @@ def require_short(number: Decimal) -> None:
         )
 
 
+def _may_divide_by_zero(expression: Expression) -> bool:
+    last = expression.operands[-1]
+    is_nonzero = bool(last) if isinstance(last, Decimal) else _least_sign(last) > 0
+    return expression.operator == "/" and not is_nonzero
+
+
 def _least_sign(operand: Operand) -> int:
     """1 if the declarations show a number to be above zero, 0 if not below it, and else -1."""
     if isinstance(operand, Expression):
@@ -211,12 +236,12 @@ def _least_sign(operand: Operand) -> int:
     return (operand.extent[0] > 0) - (operand.extent[0] < 0) if operand.is_numeric else -1
 
 
-def _described(operand: Operand) -> str:
+def _kind_in_words(operand: Operand) -> str:
     kind = kind_of(operand)
     return f"{operand_text(operand)} is {_KIND_WORDS.get(kind, f'a {kind}')}"
 
 
-def _size(operand: Operand) -> int:
+def _count_of_parts(operand: Operand) -> int:
     if isinstance(operand, Decimal | date | str):
         return 1
     expression = operand if isinstance(operand, Expression) else operand.expression

@@ -13,23 +13,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.columns import Table
-from logictree.model.expression import NEGATIVE, Expression, Operand, columns_of, written_out
+from logictree.model.expression import OPERATIONS, Expression, Operand, columns_of, written_out
 from logictree.model.points import Points, ReadRows
 from logictree.model.schema import Attribute
 from logictree.model.scores import COMPARISONS
 from logictree.model.values import number_text
 from logictree.runtime.errors import DataError
 
-_OPERATIONS: dict[str, Callable[..., Any]] = {
-    "+": np.add,
-    "-": np.subtract,
-    "*": np.multiply,
+_ON_COLUMNS: dict[str, Callable[..., Any]] = {
+    **OPERATIONS,
+    **COMPARISONS,
     "/": lambda top, bottom: top / np.where(bottom == 0, np.nan, bottom),
     "min": np.minimum,
     "max": np.maximum,
-    "abs": np.abs,
-    NEGATIVE: np.negative,
-    **COMPARISONS,
 }
 
 
@@ -87,7 +83,7 @@ def _in_floats(operand: Operand, points: Points, as_powers: bool) -> Any:
     if as_powers and (power := _exponent(operand, operands[-1])) > 1:
         return np.float_power(_in_floats(operands[-1], points, as_powers), power)
     values = [_in_floats(each, points, as_powers) for each in operands]
-    operation = _OPERATIONS[operator]
+    operation = _ON_COLUMNS[operator]
     return 1.0 * (reduce(operation, values) if values[1:] else operation(values[0]))
 
 

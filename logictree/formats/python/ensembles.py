@@ -1,9 +1,14 @@
 """A sum of trees as Python: tables of nodes, and one loop that walks them."""
 
-import textwrap
 from collections.abc import Mapping
 
-from logictree.formats.python.expressions import Expressions, literal, tuple_text
+from logictree.formats.python.expressions import (
+    PREDICT_DOCSTRING,
+    Expressions,
+    function_text,
+    literal,
+    tuple_text,
+)
 from logictree.model.ensemble import LEAF, Ensemble, Member
 
 MAX_LEAVES = 200_000
@@ -34,10 +39,6 @@ _SHARES = {
         "shares = [each / sum(odds) for each in odds]",
     ],
 }
-_PREDICT = '''"""The outcome for a row, a dict with None for a blank.
-
-A row that the model does not accept raises ValueError.
-"""'''
 
 
 def ensemble_functions(
@@ -49,11 +50,12 @@ def ensemble_functions(
     tests = [f"    {expressions.text(test)}," for test in model.tests]
     tables = [f"_BASE = {tuple_text(map(repr, model.base))}", f"_DIVISOR = {link.divisor!r}"]
     if link.classes:
-        public = _for_classes(model)
+        public = _functions_for_classes(model)
         tables.insert(0, f"CLASSES = {tuple_text(map(literal, model.schema.classes))}")
         tables.append(f"_ORDER = {tuple_text(map(literal, link.classes))}  # Of the totals.")
     else:
-        public = [_function("predict", "float", [_PREDICT, _SCORES, *_NUMBERS[link.function]])]
+        body = [*PREDICT_DOCSTRING, _SCORES, *_NUMBERS[link.function]]
+        public = [function_text("predict", "float", body)]
     tables += [
         "# Each tree: the first total that it adds to, its nodes, and the points of its leaves.",
         "# A node is a test, and where to go if it passes and if it fails. ~n stands for leaf n.",
@@ -61,11 +63,11 @@ def ensemble_functions(
         *map(_tree_entry, model.members),
         "]",
     ]
-    passes = _function("_tests", "list[bool]", [*reading, "return [", *tests, "]"])
+    passes = function_text("_tests", "list[bool]", [*reading, "return [", *tests, "]"])
     return [*public, _TOTALS, passes, "\n".join(tables)]
 
 
-def _for_classes(model: Ensemble) -> list[str]:
+def _functions_for_classes(model: Ensemble) -> list[str]:
     link = model.link
     choice = [_SCORES, "return _ORDER[scores.index(max(scores))]"]
     if link.function == "logistic":
@@ -78,14 +80,9 @@ def _for_classes(model: Ensemble) -> list[str]:
         "return [shares[_ORDER.index(each)] for each in CLASSES]",
     ]
     return [
-        _function("predict", types, [_PREDICT, *choice]),
-        _function("predict_proba", "list[float]", shares),
+        function_text("predict", types, [*PREDICT_DOCSTRING, *choice]),
+        function_text("predict_proba", "list[float]", shares),
     ]
-
-
-def _function(name: str, result: str, body: list[str]) -> str:
-    signature = f"def {name}(row: Mapping[str, Any]) -> {result}:\n"
-    return signature + textwrap.indent("\n".join(body), "    ")
 
 
 def _tree_entry(member: Member) -> str:

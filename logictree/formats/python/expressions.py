@@ -14,6 +14,12 @@ from logictree.model.schema import Attribute
 from logictree.model.scores import COMPARISONS
 from logictree.model.values import Value, number_text
 
+PREDICT_DOCSTRING = (
+    '"""The outcome for a row, a dict with None for a blank.',
+    "",
+    "A row that the model does not accept raises ValueError.",
+    '"""',
+)
 _TEXT_TESTS = {
     "=": "{} == {}",
     "starts with": "{}.startswith({})",
@@ -101,6 +107,8 @@ class Expressions:
         return _compound(node.connective, parts)
 
     def _spelt_condition(self, test: Condition) -> Clause:
+        if test.is_empty or test.is_full:
+            return Clause(str(test.is_full))
         variable = self._variables[test.attribute.name]
         if isinstance(test, SetCondition):
             return _set_test(test, variable)
@@ -140,8 +148,6 @@ def _exact(number: Decimal) -> str:
 
 
 def _set_test(test: SetCondition, variable: str) -> Clause:
-    if test.is_empty or test.is_full:
-        return Clause(str(test.is_full))
     attribute, others = test.attribute, ~test
     if attribute.kind == "boolean" and not attribute.nullable:
         return Clause(variable if True in test else f"not {variable}")
@@ -161,8 +167,6 @@ def _set_test(test: SetCondition, variable: str) -> Clause:
 
 
 def _range_test(test: RangeCondition, variable: str, spans: list[str]) -> Clause:
-    if test.is_empty or test.is_full:
-        return Clause(str(test.is_full))
     blank_is_none = not test.attribute.is_numeric
     missing = f"{variable} is None" if blank_is_none else f"math.isnan({variable})"
     present = f"{variable} is not None" if blank_is_none else f"not {missing}"
@@ -185,6 +189,12 @@ def _compound(connective: str, parts: list[Clause]) -> Clause:
     if len(parts) == 2:
         return Clause((" == " if connective == "iff" else " != ").join(bracketed))
     return Clause(f"sum([{', '.join(part.text for part in parts)}]) % 2 == 1")
+
+
+def function_text(name: str, result: str, body: Iterable[str]) -> str:
+    """The source of a function of a row, given its type of result and its lines."""
+    signature = f"def {name}(row: Mapping[str, Any]) -> {result}:"
+    return "\n".join([signature, *(line and f"    {line}" for line in body)])
 
 
 def tuple_text(items: Iterable[str]) -> str:

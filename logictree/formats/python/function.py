@@ -16,8 +16,8 @@ from logictree.formats.python.function_source import Module, refusal
 from logictree.formats.python.function_tests import Test, Translator
 from logictree.formats.python.function_types import attributes_of
 from logictree.model.condition import Condition, anything, is_missing
-from logictree.model.expression import Expression, Operand, columns_of, with_operands
-from logictree.model.formula import FALSE, Compound, Formula, conditions_in, negation
+from logictree.model.expression import Expression, Operand, columns_of, with_operands, written_out
+from logictree.model.formula import FALSE, TRUE, Compound, Formula, conditions_in, negation
 from logictree.model.nested import Branch, End, Question, branches_in, rules_from
 from logictree.model.reading import Reading
 from logictree.model.rules import RuleSet
@@ -50,7 +50,7 @@ def read_function(content: bytes, source: str, decision: str | None = None) -> R
         steps = steps_of(function, module)
         parameters = attributes_of(function, steps)
         rules = _rules(function.name, steps, parameters)
-        rounded = columns_of(filter(_may_round, rules.schema.computed))
+        rounded = columns_of(e for e in rules.schema.computed if _may_round(written_out(e)))
         for each in rounded:
             parameters[each.name] = replace(each, reading=Reading(floats=True))
         return _rules(function.name, steps, parameters) if rounded else rules
@@ -68,8 +68,6 @@ def _may_round(value: Operand) -> bool:
 
     One division of whole numbers cannot, short of 15 digits: it rounds just as its bound does.
     """
-    if isinstance(value, Attribute):
-        return value.expression is not None and _may_round(value.expression)
     if not isinstance(value, Expression):
         return False
     if value.operator in ("+", "-", "*", "/"):
@@ -81,7 +79,7 @@ def _is_whole(value: Operand) -> bool:
     if isinstance(value, Expression):
         return value.operator != "/" and all(map(_is_whole, value.operands))
     if isinstance(value, Attribute):
-        return _is_whole(value.expression) if value.expression else value.kind == "integer"
+        return value.kind == "integer"
     return isinstance(value, Decimal) and value % 1 == 0
 
 
@@ -125,7 +123,7 @@ def _test_of(step: Step, translator: Translator) -> Test:
     code = step.code
     try:
         if step.kind == "compute" or isinstance(code, ast.Constant):
-            return Test(negation(FALSE), translator.raises(code))
+            return Test(TRUE, translator.raises(code))
         if step.kind == "test" or is_test(code):
             return translator.test(code)
     except (ModelError, LimitError) as error:

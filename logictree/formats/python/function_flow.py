@@ -1,7 +1,7 @@
 """The paths through a Python function, as steps whose expressions name only its parameters."""
 
 import ast
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -22,12 +22,14 @@ MAX_WORK = 200_000
 """The most parts of expressions in all the steps, with names written out on every path."""
 _NO_ANSWER = ast.Constant(None)
 
+StepKind: TypeAlias = Literal["test", "compute", "return"]
+
 
 @dataclass(eq=False)
 class Step:
     """A test, a value that is computed and so may raise, or a return."""
 
-    kind: Literal["test", "compute", "return"]
+    kind: StepKind
     code: ast.expr
     line: int
     words: str = ""
@@ -49,12 +51,12 @@ class _Path(NamedTuple):
 
 def steps_of(function: ast.FunctionDef, module: Module) -> list[Step]:
     """Every step, each after all that lead to it."""
-    names: dict[str, ast.expr | None] = {**module.constants}
+    names: dict[str, ast.expr | None] = {**module.names}
     names |= {name: None for statement in function.body for name in names_bound(statement)}
     names |= {each.arg: None for each in (function.args.vararg, function.args.kwarg) if each}
     for each in parameters_of(function):
         names[each.arg] = ast.copy_location(ast.Name(each.arg), each)
-    flow = _Flow(module)
+    flow = _Flow()
     start = flow.add("compute", _NO_ANSWER, [], function.lineno)
     for path in flow.block(function.body, [_Path([(start, True)], names)], depth=0):
         flow.add("return", _NO_ANSWER, path.exits, function.end_lineno or function.lineno)
@@ -62,16 +64,13 @@ def steps_of(function: ast.FunctionDef, module: Module) -> list[Step]:
 
 
 class _Flow:
-    def __init__(self, module: Module) -> None:
-        self.module, self.steps, self.work = module, list[Step](), 0
+    """Gathers the steps of a function, statement by statement."""
 
-    def add(
-        self,
-        kind: Literal["test", "compute", "return"],
-        code: ast.expr,
-        exits: list[Exit],
-        line: int,
-    ) -> Step:
+    def __init__(self) -> None:
+        self.steps, self.work = list[Step](), 0
+
+    def add(self, kind: StepKind, code: ast.expr, exits: list[Exit], line: int) -> Step:
+        """A new step, to which the `exits` of earlier ones now lead."""
         step = Step(kind, code, line)
         for earlier, way in exits:
             earlier.after[way] = step
@@ -95,20 +94,22 @@ class _Flow:
                 )
             self.spend(len(paths), statement)
             if isinstance(statement, ast.If):
-                paths = self.branch(statement, paths, depth)
+                paths = self.if_statement(statement, paths, depth)
             elif any(isinstance(each, ast.Yield | ast.YieldFrom) for each in ast.walk(statement)):
                 raise refusal(statement, "makes the function a generator.")
             else:
-                paths = [later for path in paths for later in self.run(statement, path)]
+                paths = [
+                    later for path in paths for later in self.simple_statement(statement, path)
+                ]
         return paths
 
-    def branch(self, statement: ast.If, paths: list[_Path], depth: int) -> list[_Path]:
+    def if_statement(self, statement: ast.If, paths: list[_Path], depth: int) -> list[_Path]:
         finished: list[_Path] = []
         rest: Sequence[ast.stmt] = [statement]
         while len(rest) == 1 and isinstance(clause := rest[0], ast.If):
             passed, failed = [], []
             for path in paths:
-                test = substituted(clause.test, path.names, self.module)
+                test = substituted(clause.test, path.names)
                 yes, no = self.ask(test, path.exits, clause.lineno, ast.unparse(clause.test))
                 passed.append(path._replace(exits=yes))
                 failed.append(path._replace(exits=no))
@@ -116,7 +117,7 @@ class _Flow:
             paths, rest = _joined(failed), clause.orelse
         return _joined(finished + self.block(rest, paths, depth + 1))
 
-    def run(self, statement: ast.stmt, path: _Path) -> list[_Path]:
+    def simple_statement(self, statement: ast.stmt, path: _Path) -> list[_Path]:
         line = statement.lineno
         match statement:
             case ast.Pass() | ast.Expr(ast.Constant()):
@@ -128,7 +129,7 @@ class _Flow:
                 self.add("return", _NO_ANSWER, path.exits, line)  # Python raises.
                 return []
             case ast.Return(ast.expr() as written):
-                code = substituted(written, path.names, self.module)
+                code = substituted(written, path.names)
                 for exits, value in self.values(code, path.exits, line):
                     self.add("return", value, exits, line)
                 return []
@@ -143,7 +144,7 @@ class _Flow:
                 "A function may hold if, elif, else, return, raise and names assigned once.",
             )
         (name, written), paths = found, []
-        code = substituted(written, path.names, self.module)
+        code = substituted(written, path.names)
         for exits, value in self.values(code, path.exits, line):
             computed = [(self.add("compute", value, exits, line), True)]
             self.spend(len(path.names) // 10, statement)  # For copying them.
@@ -152,26 +153,27 @@ class _Flow:
         return paths
 
     def values(
-        self, code: ast.expr, exits: list[Exit], line: int
-    ) -> list[tuple[list[Exit], ast.expr]]:
-        """Each value of an expression, free of conditional expressions, with the ways to it."""
-        found, pending = [], [(exits, code)]
+        self, code: ast.expr, exits: list[Exit], line: int, is_truth: bool = False
+    ) -> Iterator[tuple[list[Exit], ast.expr]]:
+        """Each value of an expression, free of conditional expressions, with the ways to it.
+
+        With `is_truth`, it matters only whether a value is true.
+        """
+        pending = [(exits, code)]
         while pending:
             exits, code = pending.pop()
             if not exits:
                 continue
-            if isinstance(code, ast.BoolOp) and not is_test(code):
-                code = _as_choice(code)
-            if not (choice := _first_choice(code)):
-                found.append((exits, code))
-            elif is_test(code):
-                yes, no = self.ask(code, exits, line)
-                pending += [(no, ast.Constant(False)), (yes, ast.Constant(True))]
-            else:
-                yes, no = self.ask(choice.test, exits, line)
-                pending.append((no, self.chosen(code, choice, choice.orelse)))
-                pending.append((yes, self.chosen(code, choice, choice.body)))
-        return found
+            # A choice in a later operand is not run once the answer is known.
+            if (choice := _first_choice(code)) or not (is_truth or is_test(code)):
+                choice = _first_choice(code := _as_choice(code, is_truth))
+            if not choice:
+                yield exits, code
+                continue
+            yes, no = self.ask(choice.test, exits, line)
+            for ways, side in ((no, choice.orelse), (yes, choice.body)):
+                self.spend(sum(1 for _ in ast.walk(code)), code)
+                pending.append((ways, substituted(code, {}, {choice: side})))
 
     def ask(
         self, test: ast.expr, exits: list[Exit], line: int, words: str = ""
@@ -179,38 +181,15 @@ class _Flow:
         """The ways on which a test is true, and those on which it is false."""
         yes: list[Exit] = []
         no: list[Exit] = []
-        pending = [(exits, test)]
-        while pending:
-            exits, code = pending.pop()
-            choice = _first_choice(code) if exits else None
-            if isinstance(code, ast.Constant) or not exits:
-                (yes if getattr(code, "value", None) else no).extend(exits)
-            elif choice is None:
-                step = self.add("test", code, exits, line)
-                step.words = (words if code is test else "") or ast.unparse(code)
-                yes.append((step, True))
-                no.append((step, False))
-            elif isinstance(code, ast.UnaryOp) and isinstance(code.op, ast.Not):
-                held, failed = self.ask(code.operand, exits, line)
-                yes, no = yes + failed, no + held
-            elif isinstance(code, ast.BoolOp):
-                # One operand at a time, since a later one is not run once the answer is known.
-                is_and = isinstance(code.op, ast.And)
-                for operand in code.values:
-                    held, failed = self.ask(operand, exits, line)
-                    (no if is_and else yes).extend(failed if is_and else held)
-                    exits = held if is_and else failed
-                (yes if is_and else no).extend(exits)
-            else:
-                held, failed = self.ask(choice.test, exits, line)
-                pending.append((failed, self.chosen(code, choice, choice.orelse)))
-                pending.append((held, self.chosen(code, choice, choice.body)))
+        for ways, code in self.values(test, exits, line, is_truth=True):
+            if isinstance(code, ast.Constant):
+                (yes if code.value else no).extend(ways)
+                continue
+            step = self.add("test", code, ways, line)
+            step.words = (words if code is test else "") or ast.unparse(code)
+            yes.append((step, True))
+            no.append((step, False))
         return yes, no
-
-    def chosen(self, code: ast.expr, choice: ast.IfExp, side: ast.expr) -> ast.expr:
-        """A copy of the code, in which a conditional expression has become one of its sides."""
-        self.spend(sum(1 for _ in ast.walk(code)), code)
-        return substituted(code, {}, self.module, {choice: side})
 
 
 def is_test(code: ast.expr) -> bool:
@@ -223,12 +202,19 @@ def is_test(code: ast.expr) -> bool:
     return False
 
 
-def _as_choice(code: ast.BoolOp) -> ast.expr:
-    """`a or b` as `a if a else b`, and `a and b` likewise: their value is one of the operands."""
+def _as_choice(code: ast.expr, is_truth: bool) -> ast.expr:
+    """`a or b` as `a if a else b`, and `and` and `not` likewise. Other code is left as it is."""
+    if isinstance(code, ast.UnaryOp) and isinstance(code.op, ast.Not):
+        choice = ast.IfExp(code.operand, ast.Constant(False), ast.Constant(True))
+        return ast.fix_missing_locations(ast.copy_location(choice, code))
+    if not isinstance(code, ast.BoolOp):
+        return code
     first, *others = code.values
     rest = ast.copy_location(ast.BoolOp(code.op, others), code) if others[1:] else others[0]
     is_and = isinstance(code.op, ast.And)
-    own = ast.copy_location(ast.Constant(not is_and), first) if is_test(first) else first
+    own = (
+        ast.copy_location(ast.Constant(not is_and), first) if is_truth or is_test(first) else first
+    )
     return ast.copy_location(ast.IfExp(first, *((rest, own) if is_and else (own, rest))), code)
 
 

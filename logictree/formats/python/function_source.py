@@ -16,14 +16,6 @@ MAX_DEPTH = 60
 MAX_PARTS = 12_000
 """The most parts in one expression, with its names written out."""
 COLLECTIONS = (ast.Tuple, ast.List, ast.Set)
-COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-}
 _ARITHMETIC: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -37,7 +29,7 @@ _ARITHMETIC: dict[type, Callable[..., Any]] = {
 }
 _LARGEST_CONSTANT, _LARGEST_POWER = 1e300, 100
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
-_BUILT_IN = ("abs", "min", "max")
+_BUILT_IN = ("abs", "min", "max", "frozenset")
 
 
 def refusal(node: ast.AST, cause: str, remedy: str = "") -> ParseError:
@@ -81,10 +73,12 @@ class Module:
             if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
             if id(node) not in searched
         }
-        self.constants: dict[str, ast.expr] = {}
+        hidden = [name for name in _BUILT_IN if name in self._bound or "*" in self._bound]
+        self.names: dict[str, ast.expr | None] = dict.fromkeys(hidden)
+        """Each constant's value, and None for a built-in that the file may have replaced."""
         for statement in self._tree.body:
             if "*" in names_bound(statement):  # It may bind any name again.
-                self.constants.clear()
+                self.names = dict.fromkeys(hidden)
             with suppress(ParseError, LimitError):
                 self._take_constant(statement)
 
@@ -92,17 +86,13 @@ class Module:
         if (assigned := assignment(statement)) is None or self._bound[assigned[0]] > 1:
             return
         name, written = assigned
-        value = substituted(written, self.constants, self)
+        value = substituted(written, self.names)
         # A list or a set that is more than searched might be changed.
         if isinstance(written, ast.List | ast.Set) and name in self._handled:
             return
         parts = value.elts if isinstance(value, COLLECTIONS) else [value]
         if all(isinstance(part, ast.Constant) for part in parts):
-            self.constants[name] = value
-
-    def binds(self, name: str) -> bool:
-        """Whether the file may give a name a meaning of its own."""
-        return name in self._bound or "*" in self._bound
+            self.names[name] = value
 
     def function(self, decision: str | None) -> ast.FunctionDef:
         """The function of that name, or else the only public one that takes parameters."""
@@ -157,7 +147,6 @@ def assignment(statement: ast.stmt) -> tuple[str, ast.expr] | None:
 def substituted(
     code: ast.expr,
     names: Mapping[str, ast.expr | None],
-    module: Module,
     replaced: Mapping[ast.expr, ast.expr] | None = None,
 ) -> ast.expr:
     """An expression with its names written out and its constant parts worked out as Python would.
@@ -208,7 +197,7 @@ def substituted(
                 links = (ast.copy_location(ast.Compare(a, [s], [b]), node) for a, s, b in pairs)
                 made = ast.BoolOp(ast.And(), list(map(inner, links)))
             case ast.Call(ast.Name(name), [_, *_] as given, []) if not is_written or (
-                name in (*_BUILT_IN, "frozenset") and name not in names and not module.binds(name)
+                name in _BUILT_IN and name not in names
             ):
                 if name == "frozenset" and isinstance(given[0], COLLECTIONS):
                     return inner(given[0])

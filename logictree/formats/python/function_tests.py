@@ -6,18 +6,20 @@ from decimal import Decimal
 from functools import reduce
 from typing import Any, NamedTuple
 
+from logictree.formats.branches import may_hold
 from logictree.formats.python.function_flow import is_test
-from logictree.formats.python.function_source import COMPARISONS, refusal
+from logictree.formats.python.function_source import refusal
 from logictree.model.computed import compared
 from logictree.model.condition import compare, is_missing, one_of
-from logictree.model.expression import NEGATIVE, Expression, Operand
-from logictree.model.formula import FALSE, TRUE, Compound, Formula, all_of, any_of, negation
+from logictree.model.expression import MIRRORED, NEGATIVE, Expression, Operand
+from logictree.model.formula import FALSE, TRUE, Formula, all_of, any_of, negation
 from logictree.model.limits import MAX_INTEGER
 from logictree.model.schema import Attribute
+from logictree.model.scores import COMPARISONS
 
-_SIGNS: dict[type, str] = {ast.Eq: "=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
-_MIRRORED: dict[type, type] = {ast.Lt: ast.Gt, ast.LtE: ast.GtE, ast.Gt: ast.Lt, ast.GtE: ast.LtE}
-_OPPOSITES = {ast.NotEq: ast.Eq, ast.NotIn: ast.In, ast.IsNot: ast.Is}
+_ORDERS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+_SIGNS = {**_ORDERS, ast.Eq: "=", ast.In: "in", ast.Is: "is"}
+_OPPOSITES = {ast.NotEq: "=", ast.NotIn: "in", ast.IsNot: "is"}
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 _TEXT_TESTS = {"startswith": "starts with", "endswith": "ends with"}
 _POWERS = (1, 2, 3, 4)
@@ -30,6 +32,8 @@ class Test(NamedTuple):
 
 
 class Translator:
+    """Turns the expressions of a function into formulas, given its parameters' attributes."""
+
     def __init__(self, attributes: Mapping[str, Attribute]) -> None:
         self.attributes = attributes
 
@@ -47,15 +51,15 @@ class Translator:
             case ast.Compare(left, [sign], [right]) if type(sign) in _OPPOSITES:
                 return _negated(self._comparison(left, _OPPOSITES[type(sign)], right, code))
             case ast.Compare(left, [sign], [right]):
-                return self._comparison(left, type(sign), right, code)
+                return self._comparison(left, _SIGNS[type(sign)], right, code)
             case ast.Call(ast.Attribute(text, method), [affix]):
                 affixes = affix.elts if isinstance(affix, ast.Tuple) else [affix]
-                return _any([self._of_text(text, _TEXT_TESTS[method], a, code) for a in affixes])
+                return _any([self._text_test(text, _TEXT_TESTS[method], a, code) for a in affixes])
             case ast.Name(name):
                 attribute = self.attributes[name]
                 empty: Any = {"boolean": False, "category": ""}.get(attribute.kind, 0)
                 return Test((~one_of(attribute, [empty])).with_missing(False))
-        return _negated(self._comparison(code, ast.Eq, ast.Constant(0), code))
+        return _negated(self._comparison(code, "=", ast.Constant(0), code))
 
     def raises(self, code: ast.expr) -> Formula:
         """The rows on which computing a value raises."""
@@ -66,24 +70,24 @@ class Translator:
                 return any_of(map(self.raises, items))
         return self.test(code).raises
 
-    def _comparison(self, left: ast.expr, sign: type, right: ast.expr, code: ast.expr) -> Test:
-        if sign is ast.In:
+    def _comparison(self, left: ast.expr, sign: str, right: ast.expr, code: ast.expr) -> Test:
+        if sign == "in":
             return self._membership(left, right, code)
         if isinstance(left, ast.Constant) and not isinstance(right, ast.Constant):
-            left, sign, right = right, _MIRRORED.get(sign, sign), left
-        if sign is ast.Is:
+            left, sign, right = right, MIRRORED.get(sign, sign), left
+        if sign == "is":
             if not (isinstance(right, ast.Constant) and isinstance(right.value, bool | None)):
                 raise refusal(code, "asks whether two objects are one.", "Compare them with ==.")
             if isinstance(left, ast.Constant):
                 return Test(TRUE if left.value is right.value else FALSE)
-            sign = ast.Eq
+            sign = "="
         match left, right:
             case ast.Constant(one), ast.Constant(other):
                 try:
                     return Test(TRUE if COMPARISONS[sign](one, other) else FALSE)
                 except TypeError:
                     return Test(FALSE, TRUE)
-            case _, ast.Constant(None) if sign is not ast.Eq:
+            case _, ast.Constant(None) if sign != "=":
                 return Test(FALSE, TRUE)
             case ast.Name(name), ast.Constant(None):
                 return Test(is_missing(self.attributes[name]))
@@ -91,44 +95,44 @@ class Translator:
                 return Test(FALSE, self.raises(left))
             case ast.Name(name), ast.Constant(value):
                 return self._against_constant(self.attributes[name], sign, value, code)
-            case ast.Name(a), ast.Name(b) if sign is ast.Eq:
+            case ast.Name(a), ast.Name(b) if sign == "=":
                 return Test(_equal(self.attributes[a], self.attributes[b]))
-            case _, ast.Constant(bool() as truth) if sign is ast.Eq and is_test(left):
+            case _, ast.Constant(bool() as truth) if sign == "=" and is_test(left):
                 return self.test(left) if truth else _negated(self.test(left))
         # Python can tell None from a number, but can neither order nor add them.
         raising: list[Formula] = []
         first, second = (
             self.attributes[side.id]
-            if isinstance(side, ast.Name) and sign is ast.Eq
+            if isinstance(side, ast.Name) and sign == "="
             else self._number(side, raising)
             for side in (left, right)
         )
-        return Test(compared(first, _SIGNS[sign], second), any_of(raising))
+        return Test(compared(first, sign, second), any_of(raising))
 
     def _against_constant(
-        self, attribute: Attribute, sign: type, value: Any, code: ast.expr
+        self, attribute: Attribute, sign: str, value: Any, code: ast.expr
     ) -> Test:
-        if sign is not ast.Eq and not attribute.is_numeric:
+        if sign != "=" and not attribute.is_numeric:
             raise refusal(code, "puts in order what is not a number.", "List the values with in.")
         if type(value) is int and abs(value) >= MAX_INTEGER:
             raise refusal(code, "has a number past 2**53, where neighbours cannot be told apart.")
-        if sign is not ast.Eq:
-            return Test(compare(attribute, _SIGNS[sign], value), _blank(attribute))
+        if sign != "=":
+            return Test(compare(attribute, sign, value), _where_none(attribute))
         return Test(one_of(attribute, [value]))
 
     def _membership(self, item: ast.expr, within: ast.expr, code: ast.expr) -> Test:
         if not isinstance(within, ast.Tuple):
-            return self._of_text(within, "contains", item, code)
+            return self._text_test(within, "contains", item, code)
         # Python builds the whole collection before it searches it.
-        tests = [self._comparison(item, ast.Eq, each, code) for each in within.elts]
+        tests = [self._comparison(item, "=", each, code) for each in within.elts]
         raises = any_of([self.raises(item), *(test.raises for test in tests)])
         return Test(any_of(test.holds for test in tests), raises)
 
-    def _of_text(self, text: ast.expr, operator: str, part: ast.expr, code: ast.expr) -> Test:
+    def _text_test(self, text: ast.expr, operator: str, part: ast.expr, code: ast.expr) -> Test:
         match text, part:
             case ast.Name(name), ast.Constant(str() as words):
                 if (attribute := self.attributes[name]).kind == "category":
-                    return Test(compared(attribute, operator, words), _blank(attribute))
+                    return Test(compared(attribute, operator, words), _where_none(attribute))
         remedy = "Search a tuple of constants, or a parameter of text for a constant."
         raise refusal(code, "is a search that cannot be read.", remedy)
 
@@ -136,7 +140,7 @@ class Translator:
         """The value of arithmetic. The rows on which it raises are added to `raising`."""
         match code:
             case ast.Name(name) if self.attributes[name].is_numeric:
-                raising.append(_blank(self.attributes[name]))
+                raising.append(_where_none(self.attributes[name]))
                 return self.attributes[name]
             case ast.Constant(int() | float() as number):
                 return Decimal(repr(number + 0))
@@ -169,7 +173,7 @@ def _all(tests: list[Test]) -> Test:
     raises = [
         all_of([*(earlier.holds for earlier in tests[:at]), test.raises])
         for at, test in enumerate(tests)
-        if not _is_false(test.raises)
+        if may_hold(test.raises)
     ]
     return Test(all_of(test.holds for test in tests), any_of(raises))
 
@@ -178,11 +182,7 @@ def _any(tests: list[Test]) -> Test:
     return Test(any_of(test.holds for test in tests), _all(list(map(_negated, tests))).raises)
 
 
-def _is_false(formula: Formula) -> bool:
-    return isinstance(formula, Compound) and formula.connective == "or" and not formula.operands
-
-
-def _blank(attribute: Attribute) -> Formula:
+def _where_none(attribute: Attribute) -> Formula:
     return is_missing(attribute) if attribute.nullable else FALSE
 
 

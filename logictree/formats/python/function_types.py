@@ -6,6 +6,7 @@ from typing import Any
 
 from logictree.formats.python.function_flow import Step
 from logictree.formats.python.function_source import parameters_of, refusal
+from logictree.model.computed import shared_kinds
 from logictree.model.reading import Reading
 from logictree.model.schema import Attribute
 
@@ -18,14 +19,14 @@ def attributes_of(function: ast.FunctionDef, steps: Sequence[Step]) -> dict[str,
     """The parameters that the steps use. One may be *missing* if the source allows for None."""
     uses = _Uses()
     for step in steps:
-        uses.gather(step.code, is_truth=step.kind == "test")
+        uses.add_expression(step.code, is_truth=step.kind == "test")
     given = function.args
     positional = [*given.posonlyargs, *given.args]
     defaults = dict(zip(positional[::-1], given.defaults[::-1], strict=False))
     defaults |= {a: d for a, d in zip(given.kwonlyargs, given.kw_defaults, strict=True) if d}
     used = [each for each in parameters_of(function) if each.arg in uses.names]
     annotated = {each.arg: uses.annotate(each, defaults.get(each)) for each in used}
-    uses.settle()
+    uses.settle_kinds()
     returned = [step.code for step in steps if step.kind == "return"]
     # As in `return age >= 18 and citizen`, a parameter is returned among True and False.
     if all(isinstance(c.value, bool | None) for c in returned if isinstance(c, ast.Constant)):
@@ -51,6 +52,8 @@ def attributes_of(function: ast.FunctionDef, steps: Sequence[Step]) -> dict[str,
 
 
 class _Uses:
+    """What a function's expressions show of the types of its parameters."""
+
     def __init__(self) -> None:
         self.names: set[str] = set()
         self.kinds: dict[str, str] = {}
@@ -58,11 +61,10 @@ class _Uses:
         self.nullable: set[str] = set()
         self.truths: set[str] = set()
         """The parameters that are tested by themselves, as in `if member`."""
-        self._alike: dict[str, list[tuple[str, ast.expr]]] = {}
-        """For a parameter, the others that `==` compares it with."""
-        self._searched: list[tuple[str, ast.expr]] = []
+        self._alike: list[tuple[str, str, ast.expr]] = []
+        """Two parameters that `==` compares, or twice one that `in` searches; and where."""
 
-    def gather(self, code: ast.expr, is_truth: bool) -> None:
+    def add_expression(self, code: ast.expr, is_truth: bool) -> None:
         if is_truth and isinstance(code, ast.Name):
             self.truths.add(code.id)
         match code:
@@ -70,53 +72,54 @@ class _Uses:
                 self.names.add(name)
             case ast.BoolOp(_, operands):
                 for operand in operands:
-                    self.gather(operand, True)
+                    self.add_expression(operand, True)
             case ast.UnaryOp(ast.Not(), operand):
-                self.gather(operand, True)
+                self.add_expression(operand, True)
             case ast.Compare(left, [sign], [right]):
                 for other in right.elts if isinstance(right, ast.Tuple) else [right]:
-                    self._compared(left, ast.Eq() if other is not right else sign, other, code)
-                    self.gather(other, False)
-                self.gather(left, False)
+                    self._add_pair(left, sign if other is right else ast.Eq(), other, code)
+                    self.add_expression(other, False)
+                self.add_expression(left, False)
             case ast.Call(ast.Attribute(text), _):
-                self._is(text, "category", code)
-                self.gather(text, False)
+                self._set_kind(text, "category", code)
+                self.add_expression(text, False)
             case ast.Call(_, operands):
-                self._numbers(operands, code)
+                self._add_numbers(operands, code)
             case ast.BinOp(left, _, right):
-                self._numbers([left, right], code)
+                self._add_numbers([left, right], code)
             case ast.UnaryOp(_, operand):
-                self._numbers([operand], code)
+                self._add_numbers([operand], code)
 
-    def _numbers(self, operands: Sequence[ast.expr], code: ast.expr) -> None:
+    def _add_numbers(self, operands: Sequence[ast.expr], code: ast.expr) -> None:
         for operand in operands:
-            self._is(operand, "number", code)
-            self.gather(operand, False)
+            self._set_kind(operand, "number", code)
+            self.add_expression(operand, False)
 
-    def _compared(self, left: ast.expr, sign: ast.cmpop, right: ast.expr, code: ast.expr) -> None:
+    def _add_pair(self, left: ast.expr, sign: ast.cmpop, right: ast.expr, code: ast.expr) -> None:
+        """Record what a comparison shows of the parameters on its two sides."""
         if isinstance(sign, ast.In | ast.NotIn):
             if isinstance(right, ast.Name):
-                self._searched.append((right.id, code))
+                self._alike.append((right.id, right.id, code))
             return
         for one, other in ((left, right), (right, left)):
             if not isinstance(one, ast.Name):
                 continue
             if isinstance(other, ast.Constant):
-                self._holds(one, other.value, code)
+                self._add_constant(one, other.value, code)
             elif isinstance(sign, _ORDERS) or not isinstance(other, ast.Name):
-                self._is(one, "number", code)
+                self._set_kind(one, "number", code)
             else:
-                self._alike.setdefault(other.id, []).append((one.id, code))
+                self._alike.append((one.id, other.id, code))
 
-    def _holds(self, name: ast.Name, constant: object, code: ast.expr) -> None:
+    def _add_constant(self, name: ast.Name, constant: object, code: ast.expr) -> None:
         if constant is None:
             self.nullable.add(name.id)
             return
-        self._is(name, _KINDS[type(constant).__name__], code)
+        self._set_kind(name, _KINDS[type(constant).__name__], code)
         if isinstance(constant, str):
             self.texts.setdefault(name.id, []).append(constant)
 
-    def _is(self, node: ast.expr, kind: str, code: ast.AST) -> None:
+    def _set_kind(self, node: ast.expr, kind: str, code: ast.AST) -> None:
         kind = "number" if kind == "integer" else kind
         if isinstance(node, ast.Name) and self.kinds.setdefault(node.id, kind) != kind:
             elsewhere = _WORDS[self.kinds[node.id]]
@@ -129,7 +132,7 @@ class _Uses:
         if isinstance(default, ast.Constant) and default.value is None:
             self.nullable.add(name.id)
         elif isinstance(default, ast.Constant) and name.id not in self.kinds:
-            self._is(name, _KINDS.get(type(default.value).__name__, "category"), parameter)
+            self._set_kind(name, _KINDS.get(type(default.value).__name__, "category"), parameter)
         pending = [parameter.annotation] if parameter.annotation else []
         while pending:
             match part := pending.pop():
@@ -149,22 +152,17 @@ class _Uses:
                 case _ if _last_word(part) not in ("Any", "object"):
                     raise refusal(parameter, "is of a type other than bool, int, float and str.")
         for kind in sorted(kinds):
-            self._is(name, kind, parameter)
+            self._set_kind(name, kind, parameter)
         return max(kinds, default=None)  # Of a number and an integer, that is the number.
 
-    def settle(self) -> None:
+    def settle_kinds(self) -> None:
         """Give a kind to the parameters that only others show, or refuse a test that needs one."""
-        pending = list(self.kinds)
-        while pending:
-            other = pending.pop()
-            for one, code in self._alike.pop(other, []):
-                pending.append(one)
-                self._is(ast.Name(one), self.kinds[other], code)
-        unlinked = [each for group in self._alike.values() for each in group]
-        for name, code in [*sorted(unlinked, key=lambda each: each[0]), *self._searched]:
+        self.kinds = shared_kinds(self.kinds, (each[:2] for each in self._alike))
+        for name, other, code in self._alike:
             if name not in self.kinds:
                 cause = f"depends on the type of {name}, which the source does not show."
                 raise refusal(code, cause, f"Annotate it, as in {name}: str.")
+            self._set_kind(ast.Name(other), self.kinds[name], code)
         for name in self.truths:
             self.kinds.setdefault(name, "boolean")
 

@@ -12,7 +12,13 @@ from logictree.formats.comments import model_origin, opening_comments, python_co
 from logictree.formats.decision_list import Step, require_exportable, steps_of
 from logictree.formats.python import readers
 from logictree.formats.python.ensembles import ensemble_functions
-from logictree.formats.python.expressions import Expressions, literal, tuple_text
+from logictree.formats.python.expressions import (
+    PREDICT_DOCSTRING,
+    Expressions,
+    function_text,
+    literal,
+    tuple_text,
+)
 from logictree.logic.trees.numbering import leaves_by_rule
 from logictree.model.ensemble import Ensemble
 from logictree.model.expression import with_operands
@@ -29,23 +35,11 @@ from logictree.model.values import Outcome
 _INDENT = "    "
 _WIDTH = 100
 _HEADER = '''"""A decision model, exported by logictree. It needs only Python 3.10 or later."""'''
-_PREDICT_DOCSTRING = '''"""The outcome for a row, a dict with None for a blank.
-
-    A row that the model does not accept raises ValueError.
-    """'''
 _NUMBER_DOCSTRING = '''"""The number of the first rule that takes a row, counted from 1."""'''
 _PREDICT_PROBA = '''def predict_proba(row: Mapping[str, Any]) -> list[float]:
     """The {} of each of CLASSES for a row."""
     probabilities = _PROBABILITIES[rule_number(row)]
     return [probabilities.get(place, 0.0) for place in range(len(CLASSES))]'''
-_READERS = {
-    "category": "_category",
-    "boolean": "_boolean",
-    "number": "_number",
-    "integer": "_number",
-    "date": "_date",
-    "time": "_time",
-}
 _MODULES = ("datetime", "decimal", "fractions", "math", "unicodedata")
 _OWN_NAMES = "row predict predict_proba rule_number CLASSES POSITIVE Any Mapping"
 _RESERVED = frozenset([*dir(builtins), *keyword.kwlist, *_MODULES, *_OWN_NAMES.split()])
@@ -83,20 +77,18 @@ def _public_functions(
     types = dict.fromkeys(type(value).__name__ for value in model.schema.classes or [0.0])
     has_gaps = any(step.outcome is None and not step.opens_block for step in steps)
     or_none = " | None" if has_gaps else ""
-    public = [
-        _function("predict", " | ".join(types) + or_none, _PREDICT_DOCSTRING, body + decision)
-    ]
+    result = " | ".join(types) + or_none
+    public = [function_text("predict", result, [*PREDICT_DOCSTRING, *body, *decision])]
     if rule_number or has_probabilities(model):
         steps = steps_of(model, inline_names=False, rule_numbers=True)
         origin = replace(origin, comments={})
         used, numbering = _decision(steps, origin, variables, lambda at: str(int(at)))
         constants += [line for line in used if line not in constants]
-        public.append(
-            _function("rule_number", "int" + or_none, _NUMBER_DOCSTRING, body + numbering)
-        )
+        lines = [_NUMBER_DOCSTRING, *body, *numbering]
+        public.append(function_text("rule_number", "int" + or_none, lines))
     if isinstance(model, Tree) and has_probabilities(model):
         what = "weighted probability" if is_class_weighted(model) else "probability"
-        public += [_PREDICT_PROBA.format(what), _probabilities(model)]
+        public += [_PREDICT_PROBA.format(what), _probability_tables(model)]
     return constants, public
 
 
@@ -146,12 +138,7 @@ def _outcome_literal(outcome: Outcome) -> str:
     return repr(outcome) if isinstance(outcome, float) else literal(outcome)
 
 
-def _function(name: str, result: str, docstring: str, body: list[str]) -> str:
-    signature = f"def {name}(row: Mapping[str, Any]) -> {result}:"
-    return "\n".join([signature, *(line and _INDENT + line for line in [docstring, *body])])
-
-
-def _probabilities(tree: Tree) -> str:
+def _probability_tables(tree: Tree) -> str:
     lines = [f"CLASSES = {tuple_text(map(literal, tree.schema.classes))}"]
     if (positive := evident_positive(tree.schema)) is not None:
         lines.append(f"POSITIVE = {literal(tree.schema.classes[positive])}")
@@ -194,7 +181,6 @@ def _assignment(attribute: Attribute, variables: dict[str, str], keep_case: bool
     if attribute.reading.missing:
         markers = dict.fromkeys(map(literal, [*attribute.blanks, *attribute.reading.missing]))
         arguments[0] = f"_unmarked(row, {arguments[1]}, {tuple_text(markers)})"
-    keep_case = keep_case or attribute.reading.keep_case
     if attribute.kind == "category":
         listed = list(map(literal, attribute.values))
         arguments.append(tuple_text([*listed, "..."] if attribute.open else listed))
@@ -205,23 +191,18 @@ def _assignment(attribute: Attribute, variables: dict[str, str], keep_case: bool
         arguments.append(
             f"words={tuple_text(tuple_text(map(literal, each)) for each in spellings)}"
         )
-    options = {
-        "percent": (attribute.is_numeric and attribute.reading.percent) or None,
-        "unit": (attribute.is_numeric and attribute.reading.unit) or None,
+    reader = "_number" if attribute.is_numeric else f"_{attribute.kind}"
+    options = attribute.reading.settings() | {
         "whole": attribute.kind == "integer" or None,
-        "booleans": (attribute.is_numeric and attribute.reading.booleans) or None,
-        "counts": (attribute.kind == "boolean" and attribute.reading.counts) or None,
-        "dates_only": (attribute.kind == "date" and attribute.reading.dates_only) or None,
         "low": attribute.low,
         "high": attribute.high,
         "default": attribute.default,
         "missing": attribute.nullable or None,
-        "keep_case": (keep_case and attribute.kind == "category") or None,
-        "verbatim": (attribute.kind == "category" and attribute.reading.verbatim) or None,
-        "unpadded_only": (attribute.kind == "category" and attribute.reading.unpadded_only) or None,
+        "keep_case": keep_case or attribute.reading.keep_case or None,
     }
-    arguments += [f"{key}={literal(value)}" for key, value in options.items() if value is not None]
-    opening = f"{variable} = {_READERS[attribute.kind]}("
+    taken = getattr(readers, reader).__kwdefaults__
+    arguments += [f"{key}={literal(options[key])}" for key in taken if options.get(key) is not None]
+    opening = f"{variable} = {reader}("
     if len(line := f"{opening}{', '.join(arguments)})") <= _WIDTH - len(_INDENT):
         return [line]
     return [opening, *(f"{_INDENT}{argument}," for argument in arguments), ")"]

@@ -5,13 +5,12 @@ pieces: each is a plain calculation, and the rows on which the expression is tha
 """
 
 import math
-import operator
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from fractions import Fraction
 from functools import partial
 from itertools import product
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import sqlglot
 from sqlglot import exp
@@ -19,26 +18,19 @@ from sqlglot import exp
 from logictree.formats.branches import may_hold
 from logictree.formats.sql import terms
 from logictree.formats.sql.operands import Operand, coalesced, known_call, operand
-from logictree.formats.sql.script import ENGINES, Node, Script, spelt, unreadable
+from logictree.formats.sql.script import ENGINES, Node, spelt, unreadable
 from logictree.formats.sql.selects import is_choice, whens
-from logictree.model.expression import NEGATIVE
+from logictree.model.expression import NEGATIVE, OPERATIONS
 from logictree.model.formula import TRUE, Formula, all_of, any_of, negation, nodes_in
 from logictree.runtime.errors import LimitError
+
+if TYPE_CHECKING:
+    from logictree.formats.sql.predicates import Predicates
 
 MAX_PIECES = 1024
 
 _OPERATORS = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/", exp.SafeDivide: "/"}
 _EXTREMES = {exp.Least: "min", exp.Min: "min", exp.Greatest: "max", exp.Max: "max"}
-_ON_CONSTANTS: dict[str, Callable[..., Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "min": min,
-    "max": max,
-    "abs": abs,
-    NEGATIVE: operator.neg,
-}
 
 
 class Calculation(NamedTuple):
@@ -59,19 +51,6 @@ class Piece(NamedTuple):
     where: Formula
     term: Term
     scale: int = 1
-
-
-class Conditions(Protocol):
-    """What reading an expression needs to know of the conditions in it."""
-
-    script: Script
-    is_survey: bool
-
-    def spend_step(self) -> None: ...
-
-    def where_true(self, node: Node) -> Formula: ...
-
-    def where_known(self, node: Node, term: Term) -> Formula: ...
 
 
 def parts_of(term: Term) -> Iterator[Term]:
@@ -126,7 +105,9 @@ def _times(factor: int, term: Term) -> Term:
 
 
 class Calculations:
-    def __init__(self, conditions: Conditions) -> None:
+    """Reads expressions as pieces. `conditions` reads the tests inside them."""
+
+    def __init__(self, conditions: "Predicates") -> None:
         self._conditions, self._script = conditions, conditions.script
 
     def pieces(self, node: Node) -> list[Piece]:
@@ -154,55 +135,57 @@ class Calculations:
 
     def _all_pieces(self, node: Node) -> Iterable[Piece]:
         if (simple := operand(node, self._script)) is not None:
-            return self._of_operand(node, simple)
+            return self._pieces_of_operand(node, simple)
         arguments = list(node.iter_expressions())
         if type(node) in _OPERATORS:
             left, right = map(self.pieces, arguments)
             if isinstance(node, exp.Div):
                 self._require_null_for_zero(node)
-            return self._combined(node, _OPERATORS[type(node)], left, right)
+            return self._pieces_of_operator(node, _OPERATORS[type(node)], left, right)
         if isinstance(node, exp.Pow) and spelt(node.expression) == "2":
-            return self._combined(node, "*", self.pieces(node.this), self.pieces(node.this))
+            return self._pieces_of_operator(
+                node, "*", self.pieces(node.this), self.pieces(node.this)
+            )
         if isinstance(node, exp.Neg | exp.Abs):
             name = "abs" if isinstance(node, exp.Abs) else NEGATIVE
             pieces = self.pieces(node.this)
             return [each._replace(term=_calculated(node, name, each.term)) for each in pieces]
         if type(node) in _EXTREMES and len(arguments) > 1:
-            return self._extreme(node, map(self.pieces, arguments))
+            return self._pieces_of_extreme(node, map(self.pieces, arguments))
         if coalesced(node):
-            return self._first_known(node, map(self.pieces, arguments))
+            return self._pieces_of_coalesce(node, map(self.pieces, arguments))
         if isinstance(node, exp.Nullif):
             same = exp.EQ(this=node.this.copy(), expression=node.expression.copy())
-            return _within(negation(self._conditions.where_true(same)), self.pieces(node.this))
+            return _limited_to(negation(self._conditions.where_true(same)), self.pieces(node.this))
         if is_choice(node):
-            return self._of_case(node)
-        return self._of_call(node)
+            return self._pieces_of_case(node)
+        return self._pieces_of_call(node)
 
-    def _of_operand(self, node: Node, simple: Operand) -> list[Piece]:
+    def _pieces_of_operand(self, node: Node, simple: Operand) -> list[Piece]:
         fill = [] if simple.value is None else [Piece(TRUE, simple._replace(column=None, scale=1))]
         if simple.column is None:
             return fill
         column = [Piece(TRUE, simple._replace(value=None, scale=1), simple.scale)]
-        return list(self._first_known(node, [column, fill])) if fill else column
+        return list(self._pieces_of_coalesce(node, [column, fill])) if fill else column
 
-    def _of_case(self, node: Node) -> Iterator[Piece]:
+    def _pieces_of_case(self, node: Node) -> Iterator[Piece]:
         if _is_exact_sign(node):
             yield from self.pieces(node.args["ifs"][0].args["true"])
             return
         undecided: Formula = TRUE
         for test, result in whens(node):
             holds = TRUE if test is None else self._conditions.where_true(test)
-            yield from _within(all_of([undecided, holds]), self.pieces(result))
+            yield from _limited_to(all_of([undecided, holds]), self.pieces(result))
             undecided = all_of([undecided, negation(holds)])
 
-    def _of_call(self, node: Node) -> Iterator[Piece]:
+    def _pieces_of_call(self, node: Node) -> Iterator[Piece]:
         unit = node.args.get("unit")
         if isinstance(node, exp.DateDiff) and (unit is None or unit.name.upper() == "DAY"):
             # For SQL Server, sqlglot wraps each argument in a conversion to a timestamp.
             ends = [node.this, node.expression]
             ends = [each.this if isinstance(each, exp.TimeStrToTime) else each for each in ends]
             days = [exp.cast(each, "date") for each in ends]
-            yield from self._combined(node, "-", *map(self.pieces, days))
+            yield from self._pieces_of_operator(node, "-", *map(self.pieces, days))
             return
         if (call := known_call(node, self._script)) is None:
             raise _not_understood(node)
@@ -210,19 +193,19 @@ class Calculations:
             term: Term | None = piece.term
             if isinstance(term, Operand):
                 term = call[1](term)
-            elif not (isinstance(node, exp.Cast) and _keeps(node, piece.term, call[1])):
+            elif not (isinstance(node, exp.Cast) and _cast_keeps_value(node, piece.term, call[1])):
                 term = None
             if term is None:
                 raise _not_understood(node)
             yield piece._replace(term=term)
 
-    def _first_known(self, node: Node, arguments: Iterable[list[Piece]]) -> Iterator[Piece]:
+    def _pieces_of_coalesce(self, node: Node, arguments: Iterable[list[Piece]]) -> Iterator[Piece]:
         all_null: Formula = TRUE
         for pieces in arguments:
-            yield from _within(all_null, pieces)
+            yield from _limited_to(all_null, pieces)
             all_null = all_of([all_null, negation(self.where_known(node, pieces))])
 
-    def _extreme(self, node: Node, arguments: Iterator[list[Piece]]) -> list[Piece]:
+    def _pieces_of_extreme(self, node: Node, arguments: Iterator[list[Piece]]) -> list[Piece]:
         """The pieces of MIN or MAX, or of LEAST or GREATEST, which pass over a NULL."""
         skips_null = isinstance(node, exp.Least | exp.Greatest)
         if skips_null and self._script.grammar not in (*ENGINES, "tsql"):
@@ -230,13 +213,15 @@ class Calculations:
         found = next(arguments)
         all_null = negation(self.where_known(node, found))
         for pieces in arguments:
-            both = list(self._combined(node, _EXTREMES[type(node)], found, pieces))
+            both = list(self._pieces_of_operator(node, _EXTREMES[type(node)], found, pieces))
             is_null = negation(self.where_known(node, pieces))
-            alone = [*_within(is_null, found), *_within(all_null, pieces)] if skips_null else []
+            alone = (
+                [*_limited_to(is_null, found), *_limited_to(all_null, pieces)] if skips_null else []
+            )
             found, all_null = [*both, *alone], all_of([all_null, is_null])
         return found
 
-    def _combined(
+    def _pieces_of_operator(
         self, node: Node, name: str, left: list[Piece], right: list[Piece]
     ) -> Iterator[Piece]:
         pairs: Iterable[tuple[Piece, Piece]] = product(left, right)
@@ -246,7 +231,7 @@ class Calculations:
             self._conditions.spend_step()
             where = all_of([first.where, second.where])
             if name == "*":
-                yield Piece(where, *_product(node, first, second))
+                yield Piece(where, *_product_and_scale(node, first, second))
                 continue
             scale, *sides = on_one_scale(first, second)
             term = _calculated(node, name, *sides)
@@ -267,11 +252,11 @@ class Calculations:
             raise unreadable(node, cause, f"Divide by NULLIF({spelt(divisor)}, 0).")
 
 
-def _within(where: Formula, pieces: list[Piece]) -> list[Piece]:
+def _limited_to(where: Formula, pieces: list[Piece]) -> list[Piece]:
     return [piece._replace(where=all_of([where, piece.where])) for piece in pieces]
 
 
-def _product(node: Node, first: Piece, second: Piece) -> tuple[Term, int]:
+def _product_and_scale(node: Node, first: Piece, second: Piece) -> tuple[Term, int]:
     for factor, other in ((first, second), (second, first)):
         value = constant_of(factor.term)
         if value == 1 and constant_of(other.term) is None:
@@ -296,7 +281,7 @@ def _calculated(node: Node, name: str, *operands: Term) -> Term:
         raise _not_understood(node)
     is_whole = float not in map(type, values)
     if name != "/" or values[1]:
-        exact = _ON_CONSTANTS[name](*(Fraction(repr(each)) for each in values))
+        exact = OPERATIONS[name](*(Fraction(repr(each)) for each in values))
         if is_whole and exact.denominator == 1:
             return Operand(value=int(exact))
         if not is_whole and abs(exact) < 1e300 and Fraction(repr(float(exact))) == exact:
@@ -318,7 +303,7 @@ def _may_truncate(division: Node, engine: str) -> bool:
     return engine not in ("duckdb", "spark")
 
 
-def _keeps(cast: Node, term: Term, convert: Callable[[Operand], Operand | None]) -> bool:
+def _cast_keeps_value(cast: Node, term: Term, convert: Callable[[Operand], Operand | None]) -> bool:
     """Whether a cast leaves a calculation's value as it is."""
     if not cast.to.is_type(*exp.DataType.NUMERIC_TYPES):
         return False
@@ -351,6 +336,7 @@ def _is_exact_sign(case: Node) -> bool:
 
 
 def _term_of(node: Node) -> terms.Term:
+    """The term that `terms.spelt` writes as this node."""
     node = node.unnest()
     name = "abs" if isinstance(node, exp.Abs) else _OPERATORS.get(type(node))
     name = name or _EXTREMES.get(type(node))

@@ -15,7 +15,7 @@ from logictree.formats.branches import Branch, answering, may_hold, split_defaul
 from logictree.formats.domains import widened
 from logictree.formats.queries import QueryRules
 from logictree.formats.sql.columns import markers_of
-from logictree.formats.sql.domains import UNPADDED, Domains, narrowed
+from logictree.formats.sql.domains import UNPADDED, Domains, narrowest_attribute
 from logictree.formats.sql.operands import idioms, operand, shape
 from logictree.formats.sql.predicates import Predicates
 from logictree.formats.sql.script import Node, Script, line_of, spelt, too_deep, unreadable
@@ -56,6 +56,7 @@ class Case:
             raise unreadable(output.node, cause, "Select the CASE itself.")
         self._names = Names(output.scope, script.grammar, names)
         self._survey = Survey(self._names, script)
+        self.uses = self._survey.uses
         self._filters: list[Node] = []
         surveying = Predicates(script, self._survey)
         try:
@@ -65,10 +66,6 @@ class Case:
             raise too_deep() from None
         for test in self._filters:
             surveying.read(test)
-
-    @property
-    def uses(self) -> dict[str, Uses]:
-        return self._survey.uses
 
     def rules(self, like: Schema | None = None) -> QueryRules:
         """The rules alone or, given another model's schema, over the attributes that it has."""
@@ -88,7 +85,8 @@ class Case:
             if name in kept_wide:
                 continue
             if like is None:
-                columns[name] = narrowed(accepted, keep_kind=bool(self.uses[name].kinds - {""}))
+                keep_kind = any(self.uses[name].kinds)
+                columns[name] = narrowest_attribute(accepted, keep_kind=keep_kind)
             elif name not in like or not like[name].declared:
                 columns[name] = replace(accepted.attribute, nullable=accepted.missing)
         domains = Domains(columns, self._names)
@@ -102,7 +100,7 @@ class Case:
         if any(each.name == target.name for each in attributes):
             target = replace(target, name=unused_name(target.name, [e.name for e in attributes]))
         rules = tuple(
-            Rule(branch.formula, _outcome(branch.outcome, target), tier, branch.line)
+            Rule(branch.formula, _as_outcome(branch.outcome, target), tier, branch.line)
             for tier, branch in enumerate(branches)
         )
         premises = [*self.output.scope.premises(self.name, columns), *domains.premises]
@@ -113,7 +111,7 @@ class Case:
         return QueryRules(
             Schema(tuple(attributes), target),
             rules,
-            default and _outcome(default.outcome, target),
+            default and _as_outcome(default.outcome, target),
             case=self,
             premises=tuple(premises),
         )
@@ -198,7 +196,7 @@ class Case:
             node, path, line = pending.pop()
             node = node.unnest()
             if not is_choice(node):
-                yield Branch(path, self._result(node), line)
+                yield Branch(path, self._constant_result(node), line)
                 continue
             ways = []
             for test, result in whens(node):
@@ -212,7 +210,7 @@ class Case:
                 ways.append((result, all_of([path, holds]), line_of(test) or 1))
             pending += reversed(ways)
 
-    def _result(self, node: Node) -> Outcome | None:
+    def _constant_result(self, node: Node) -> Outcome | None:
         result = operand(node, self.script)
         if result is None or result.column:
             is_quoted = isinstance(node, exp.Column) and node.this.args.get("quoted")
@@ -243,6 +241,7 @@ def _as_an_engine_sees(own: Attribute, uses: Uses) -> Attribute:
 
 
 def _target(name: str, outcomes: list[Any], like: Attribute | None) -> Attribute:
+    """The attribute that holds a CASE's results, with the types of `like` where they fit."""
     given = [each for each in outcomes if each is not None]
     types = set(map(type, given))
     if not given:
@@ -258,7 +257,7 @@ def _target(name: str, outcomes: list[Any], like: Attribute | None) -> Attribute
     return Attribute(name, "category", tuple(classes.get(each, each) for each in values))
 
 
-def _outcome(value: Any, target: Attribute) -> Outcome:
+def _as_outcome(value: Any, target: Attribute) -> Outcome:
     if target.kind != "category":
         return bool(value) if target.kind == "boolean" else float(value)
     if target.index_of(value) is not None:

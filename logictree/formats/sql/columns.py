@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from logictree.formats.clauses import Clause, joined
-from logictree.formats.decision_list import passes_blank
+from logictree.formats.domains import passes_blank
 from logictree.formats.sql.dialects import Dialect
 from logictree.model.condition import Condition, RangeCondition, SetCondition, Span
 from logictree.model.limits import MAX_INTEGER
@@ -24,6 +24,8 @@ _NUMERAL, _NUMBER = re.compile(r"-?[0-9.]+"), re.compile(r"-?[0-9]{1,15}(?:\.[0-
 
 
 class SqlColumn:
+    """Spells the tests of one column in one dialect."""
+
     def __init__(self, attribute: Attribute, dialect: Dialect) -> None:
         self.attribute = attribute
         self.dialect = dialect
@@ -60,30 +62,40 @@ class SetColumn(SqlColumn):
         for value in values:
             if len(kinds) > 1 and type(value) is int and f"{value}.0" not in words:
                 self._matches[value_key(value)][1].append(dialect.text(f"{value}.0"))
-        if attribute.kind == "boolean" and attribute.reading.booleans:
+        if kinds == {bool}:
+            self._match_truth_words()
+        elif has_words and not dialect.keep_case:
+            self._match_other_spellings(words)
+
+    def _match_truth_words(self) -> None:
+        """Let the words and the digits for true and false match too, where a cell may hold them."""
+        dialect, reading = self.dialect, self.attribute.reading
+        if self.attribute.kind == "boolean" and reading.booleans:
             # The column may hold numbers, text or booleans, and text is what they have in common.
             subject = f"LOWER({dialect.cast(self.name, 'text')})"
-            if attribute.reading.counts:
+            if reading.counts:
                 # A number from 1 up starts with such a digit, and has no negative exponent.
                 starts = f"SUBSTR({subject}, 1, 1) BETWEEN '1' AND '9'"
                 is_many = f"{starts} AND {subject} NOT LIKE '%-%'"
                 subject = f"CASE WHEN {is_many} THEN '1' ELSE {subject} END"
-            for truth in values:
-                literals = [
-                    dialect.text(word) for word, each in TRUTH_WORDS.items() if each == truth
-                ]
-                self._matches[value_key(truth)] = subject, literals
-        elif kinds == {bool} and not dialect.typed:
+            for truth in self.attribute.values:
+                words = (word for word, each in TRUTH_WORDS.items() if each == truth)
+                self._matches[value_key(truth)] = subject, list(map(dialect.text, words))
+        elif not dialect.typed:
             # SQLite has no booleans: programs store 1 and 0, and files bring the words.
-            for truth in values:
+            for truth in self.attribute.values:
                 literals = [dialect.literal(truth), dialect.text(plain_text(truth))]
                 self._matches[value_key(truth)] = f"{self.name} COLLATE NOCASE", literals
-        elif has_words and not (dialect.keep_case or attribute.reading.keep_case):
+
+    def _match_other_spellings(self, words: list[str]) -> None:
+        """Let text match in another letter case or with padding, as far as `predict` does."""
+        dialect, reading, values = self.dialect, self.attribute.reading, self.attribute.values
+        if not reading.keep_case:
             among = list(map(plain_text, values))
-            loose = dialect.spelling_of(self.name, among, trims=not attribute.reading.verbatim)
+            loose = dialect.spelling_of(self.name, among, trims=not reading.verbatim)
             for word in _distinct_words(values):
                 self._matches[value_key(word)] = loose, dialect.spellings(word, among)
-        elif has_words and not (dialect.keep_case or attribute.reading.verbatim):
+        elif not reading.verbatim:
             padded = {word.strip(" ") for word in words if word != word.strip(" ")}
             trimmed = dialect.verbatim(f"TRIM({dialect.cast(self.name, 'text')})")
             for word in (each for each in words if each.strip(" ") not in padded):

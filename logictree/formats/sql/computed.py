@@ -11,12 +11,11 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 from logictree.formats.clauses import Clause, joined
 from logictree.formats.comments import sql_comment
-from logictree.formats.domains import divisors_in
 from logictree.formats.sql import terms
 from logictree.formats.sql.columns import SqlColumn
 from logictree.formats.sql.dialects import Dialect
@@ -26,10 +25,12 @@ from logictree.model.condition import Condition, RangeCondition, compare, is_mis
 from logictree.model.expression import (
     FUNCTIONS,
     NEGATIVE,
+    OPERATIONS,
     TEXT_TESTS,
     Expression,
     Operand,
     columns_of,
+    divisors_in,
     kind_of,
     written_out,
 )
@@ -65,7 +66,7 @@ class ComputedColumn:
         if isinstance(condition, RangeCondition):
             clause = self._number_test(condition)
         else:
-            clause = joined("AND", [*self._has_value(True), self._holds()])
+            clause = joined("AND", [*self._presence_tests(True), self._boolean_test()])
             if False in condition:
                 clause = Clause(f"NOT COALESCE({clause.text}, {self._dialect.boolean(False)})")
         return clause._replace(text=f"{sql_comment(str(condition))} {clause.text}")
@@ -77,26 +78,26 @@ class ComputedColumn:
             if len(bounds) == 2 and bounds[0][1] == bounds[1][1]:
                 bounds = [("=", bounds[0][1])]
             if bounds:
-                tests = [self._compared(value, sign, Decimal(repr(at))) for sign, at in bounds]
+                tests = [self._comparison(value, sign, Decimal(repr(at))) for sign, at in bounds]
                 spans.append(joined("AND", tests))
         if condition.missing:
-            return joined("OR", [*self._has_value(False), *spans])
+            return joined("OR", [*self._presence_tests(False), *spans])
         inside = [joined("OR", spans)] if spans else []
-        return joined("AND", [*self._has_value(True), *inside])
+        return joined("AND", [*self._presence_tests(True), *inside])
 
-    def _has_value(self, wanted: bool) -> Iterator[Clause | str]:
+    def _presence_tests(self, wanted: bool) -> Iterator[Clause | str]:
         """Tests that all hold where it has a value or, unless `wanted`, their opposites."""
         for attribute in columns_of(self._expression.attributes):
             if attribute.nullable:
                 blank = is_missing(attribute)
                 yield self._columns[attribute.name].test(~blank if wanted else blank)
         for divisor in dict.fromkeys(divisors_in(self._expression)):
-            yield self._compared(divisor, "<>" if wanted else "=", Decimal(0))
+            yield self._comparison(divisor, "<>" if wanted else "=", Decimal(0))
 
-    def _holds(self) -> str:
+    def _boolean_test(self) -> str:
         operator, (left, right) = self._expression.operator, self._expression.operands
         if kind_of(left) == "number":
-            return self._compared(left, operator, right)
+            return self._comparison(left, operator, right)
         if kind_of(left) != "text":
             return f"{self._value(left)} {operator} {self._value(right)}"
         dialect = self._dialect
@@ -135,6 +136,7 @@ class ComputedColumn:
         return self._or_default(operand, text, dialect.literal(plain_text(default)))
 
     def _or_default(self, attribute: Attribute, cell: str, default: str) -> str:
+        """SQL for a `cell`, or for the `default` on the rows that are read as it."""
         if attribute.default is None:
             return cell
         is_default = self._columns[attribute.name].test(compare(attribute, "=", attribute.default))
@@ -144,7 +146,7 @@ class ComputedColumn:
         if isinstance(operand, Decimal):
             return _Ratio(Fraction(operand))
         if isinstance(operand, Attribute):
-            return self._cell(operand)
+            return self._column_ratio(operand)
         assert isinstance(operand, Expression)
         if kind_of(operand.operands[0]) == "date":
             days = self._dialect.days_between(*map(self._value, operand.operands))
@@ -153,10 +155,10 @@ class ComputedColumn:
         if operand.operator == NEGATIVE:
             return first._replace(factor=-first.factor)
         if operand.operator == "abs":
-            return _Ratio(abs(first.factor), _unsigned(first.top), first.bottom)
-        return reduce(lambda left, right: _applied(operand.operator, left, right), others, first)
+            return _Ratio(abs(first.factor), _absolute(first.top), first.bottom)
+        return reduce(partial(_combined_ratios, operand.operator), others, first)
 
-    def _cell(self, attribute: Attribute) -> _Ratio:
+    def _column_ratio(self, attribute: Attribute) -> _Ratio:
         name = self._columns[attribute.name].name
         text, scale = self._dialect.exact_number(name, is_whole=attribute.kind == "integer")
         if attribute.default is not None:
@@ -183,28 +185,28 @@ class ComputedColumn:
             texts[1] = f"NULLIF({texts[1]}, 0)"
         return f"(-{texts[0]})" if operator == NEGATIVE else f"({f' {operator} '.join(texts)})"
 
-    def _compared(self, left: Operand, sign: str, right: Operand) -> str:
+    def _comparison(self, left: Operand, sign: str, right: Operand) -> str:
         if is_in_floats(self._expression):
             return f"{self._in_floats(left)} {sign} {self._in_floats(right)}"
         _, *sides, _ = _on_one_bottom(self._ratio(left), self._ratio(right))
         difference = Operation("-", tuple(sides))
-        if not self._dialect.has_decimals and terms.usual_limit(difference) >= 2**63:
+        if not self._dialect.typed and terms.usual_limit(difference) >= 2**63:
             return f"{terms.with_exact_sign(difference)} {sign} 0"
         return f" {sign} ".join(terms.spelt(side, self._dialect.extremes) for side in sides)
 
 
-def _unsigned(term: Term) -> Term:
+def _absolute(term: Term) -> Term:
     if isinstance(term, int):
         return abs(term)
     return Operation("abs", (term,)) if terms.is_signed(term) else term
 
 
-def _applied(operator: str, left: _Ratio, right: _Ratio) -> _Ratio:
+def _combined_ratios(operator: str, left: _Ratio, right: _Ratio) -> _Ratio:
     if operator == "/":
         top = right.bottom
         if terms.is_signed(right.top):
             top = times(top, Operation("sign", (right.top,)))
-        operator, right = "*", _Ratio(Fraction(1) / (right.factor or 1), top, _unsigned(right.top))
+        operator, right = "*", _Ratio(Fraction(1) / (right.factor or 1), top, _absolute(right.top))
     if operator == "*":
         top, bottom = times(left.top, right.top), times(left.bottom, right.bottom)
         return _Ratio(left.factor * right.factor, top, bottom)
@@ -212,9 +214,7 @@ def _applied(operator: str, left: _Ratio, right: _Ratio) -> _Ratio:
         operator, right = "-" if operator == "+" else "+", right._replace(factor=-right.factor)
     factor, first, second, bottom = _on_one_bottom(left, right)
     if isinstance(first, int) and isinstance(second, int):
-        results = {"+": first + second, "-": first - second}
-        results |= {"min": min(first, second), "max": max(first, second)}
-        return _Ratio(factor * results[operator], 1, bottom)
+        return _Ratio(factor * OPERATIONS[operator](first, second), 1, bottom)
     return _Ratio(factor, Operation(operator, (first, second)), bottom)
 
 

@@ -48,8 +48,6 @@ class Dialect:
     sqlglot_name: str
     title: str
     typed = True
-    has_decimals = True
-    """Whether it has a type for exact numbers of 38 digits or more."""
     extremes = MappingProxyType({"min": "LEAST", "max": "GREATEST"})
     try_cast = "TRY_CAST"
     final_sigma = ""
@@ -202,7 +200,7 @@ class SQLite(Dialect):
     """Any cell can hold any type, and NaN is stored as NULL."""
 
     sqlglot_name, title, typed = "sqlite", "SQLite", False
-    has_decimals, extremes = False, MappingProxyType({"min": "MIN", "max": "MAX"})
+    extremes = MappingProxyType({"min": "MIN", "max": "MAX"})
 
     def quoted(self, name: str) -> str:
         # In double quotes, a name that the table lacks would silently be a string.
@@ -428,6 +426,6 @@ _DIALECTS = {
 }
 
 
-def dialect_named(dialect: str, keep_case: bool) -> Dialect:
+def dialect_named(dialect: str, keep_case: bool = False) -> Dialect:
     require_choice("dialect", dialect.lower() if isinstance(dialect, str) else dialect, _DIALECTS)
     return _DIALECTS[dialect.lower()](keep_case)

@@ -8,10 +8,10 @@ from typing import Any
 
 from sqlglot import exp
 
-from logictree.formats.domains import bounded_to, divisors_in
+from logictree.formats.domains import bounded_to
 from logictree.formats.sql.calculations import Calculation, Term
 from logictree.formats.sql.operands import Operand
-from logictree.formats.sql.predicates import Atom, Truth, holds
+from logictree.formats.sql.predicates import Atom, Truth, atom_holds
 from logictree.formats.sql.script import Node, unreadable
 from logictree.formats.sql.selects import Names
 from logictree.formats.sql.survey import TRUTHS
@@ -25,7 +25,7 @@ from logictree.model.condition import (
     is_missing,
     one_of,
 )
-from logictree.model.expression import TEXT_TESTS, Expression, kind_of
+from logictree.model.expression import TEXT_TESTS, Expression, divisors_in, kind_of
 from logictree.model.formula import all_of, any_of
 from logictree.model.schema import Attribute
 from logictree.model.values import plain_text
@@ -74,7 +74,7 @@ class Domains:
             for value in atom.values:
                 members |= by_key.get(subject.key(value), 0)
         else:
-            members = sum(holds(atom, subject.applied(v)) << at for at, v in enumerate(listed))
+            members = sum(atom_holds(atom, subject.applied(v)) << at for at, v in enumerate(listed))
         # The literals are listed, so any other value equals none, and may as well be above all.
         others = attribute.open and atom.sign in (">", ">=")
         return SetCondition(attribute, False, members | others << len(listed))
@@ -97,9 +97,7 @@ class Domains:
         except ModelError as error:
             cause = f"cannot be computed: {str(error.cause).removesuffix('.')}"
             raise unreadable(node, cause) from None
-        self._record_premises(test, kind_of(left))
-        if true.attribute.expression and any(True for _ in divisors_in(true.attribute.expression)):
-            self.premises["with a zero divisor taken to give NULL"] = None
+        self._record_premises(test, kind_of(left), true.attribute)
         subject = test.operands[0]
         is_pattern, part = test.operator in TEXT_TESTS, f"_{right}_"
         if is_pattern and isinstance(subject, Operand) and subject.applied(part) != part:
@@ -121,12 +119,14 @@ class Domains:
         value: Any = term.value
         return Decimal(repr(value)) if type(value) in (int, float) else value
 
-    def _record_premises(self, test: Calculation, kind: str) -> None:
+    def _record_premises(self, test: Calculation, kind: str, tested: Attribute) -> None:
         subjects = [each for each in test.operands if isinstance(each, Operand) and each.column]
         if kind == "text" and not all(each.trims for each in subjects):
             self.premises[UNPADDED] = None
         if any(isinstance(each, Calculation) for each in test.operands):
             self.premises["with arithmetic taken as exact"] = None
+        if tested.expression and list(divisors_in(tested.expression)):
+            self.premises["with a zero divisor taken to give NULL"] = None
 
 
 def _same_flags(*flags: Any) -> Truth:
@@ -138,7 +138,7 @@ def _same_flags(*flags: Any) -> Truth:
     return Truth(same, any_of([all_of([a_true, b_false]), all_of([a_false, b_true])]), False)
 
 
-def narrowed(accepted: Condition, *, keep_kind: bool) -> Attribute:
+def narrowest_attribute(accepted: Condition, *, keep_kind: bool) -> Attribute:
     """The narrowest attribute whose domain holds all that is accepted."""
     attribute = replace(accepted.attribute, nullable=accepted.missing)
     if not accepted.has_values or attribute.kind == "boolean":

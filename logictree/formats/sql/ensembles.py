@@ -19,21 +19,19 @@ def ensemble_columns(model: Ensemble, dialect: Dialect, proba: object) -> dict[s
     """The lines of `prediction` and, if `proba` asks for it, of `probability`."""
     model.require_at_most(MAX_LEAVES // model.members[0].points.shape[1], "SQL")
     writer = _SumWriter(model, dialect)
-    if not is_wanted(proba):
-        return {"prediction": writer.guarded(writer.outcome())}
-    chosen = value_key(model.schema.classes[chosen_class(model.schema, proba)])
-    index = [value_key(each) for each in model.link.classes].index(chosen)
-    return {
-        "prediction": writer.guarded(writer.outcome()),
-        "probability": writer.guarded(writer.value(index)),
-    }
+    columns = {"prediction": writer.guarded(writer.outcome())}
+    if is_wanted(proba):
+        chosen = value_key(model.schema.classes[chosen_class(model.schema, proba)])
+        index = [value_key(each) for each in model.link.classes].index(chosen)
+        columns["probability"] = writer.guarded(writer.value(index))
+    return columns
 
 
 class _SumWriter:
     def __init__(self, model: Ensemble, dialect: Dialect) -> None:
         self._model, self._link, self._dialect = model, model.link, dialect
         self._cases = CaseWriter(model, dialect)
-        self._greatest, self._least = ("GREATEST", "LEAST") if dialect.typed else ("MAX", "MIN")
+        self._greatest, self._least = dialect.extremes["max"], dialect.extremes["min"]
         self._totals = [self._total(index) for index in range(len(model.base))]
         self._names = [unused_name(f"score_{at}", model.schema) for at in range(len(model.base))]
 
@@ -41,7 +39,7 @@ class _SumWriter:
         """An expression that is NULL on the rows that the model does not accept."""
         if not (refusals := self._cases.refusal_lines()):
             return lines
-        return ["CASE", *refusals, *(INDENT + line for line in _around("ELSE ", lines)), "END"]
+        return ["CASE", *refusals, *(INDENT + line for line in _enclosed("ELSE ", lines)), "END"]
 
     def outcome(self) -> list[str]:
         link = self._link
@@ -52,12 +50,12 @@ class _SumWriter:
         if link.function == "logistic":
             test = f" >= {self._dialect.double(link.threshold)}"
             ending = f"{test} THEN {classes[1]} ELSE {classes[0]} END"
-            return _around("CASE WHEN ", self._totals[0], ending)
+            return _enclosed("CASE WHEN ", self._totals[0], ending)
         if len(classes) == 1:
             return classes
         if len(classes) == 2:
             ending = f" THEN {classes[1]} ELSE {classes[0]} END"
-            return _around("CASE WHEN ", self._score(1)) + _around("> ", self._score(0), ending)
+            return _enclosed("CASE WHEN ", self._score(1)) + _enclosed("> ", self._score(0), ending)
         choices = " ".join(map("WHEN {} THEN {}".format, self._names, classes))
         return self._from_scores(f"CASE {self._greatest}({', '.join(self._names)}) {choices} END")
 
@@ -68,10 +66,10 @@ class _SumWriter:
         if function == "identity":
             return self._score(index)
         if function == "exp":
-            return _around(opening, self._score(0), ")))")
+            return _enclosed(opening, self._score(0), ")))")
         if function == "logistic":
             sign = "" if self._link.classes and index == 0 else "-"
-            return _around(f"(1 / (1 + {opening}{sign}", self._score(0), ")))))")
+            return _enclosed(f"(1 / (1 + {opening}{sign}", self._score(0), ")))))")
         odds = (f"{opening}{name} - {self._names[index]})))" for name in self._names)
         return self._from_scores(f"1 / ({' + '.join(odds)})")
 
@@ -80,14 +78,14 @@ class _SumWriter:
         lines = [f"(SELECT {expression} FROM (SELECT"]
         for index, name in enumerate(self._names):
             comma = "," if name != self._names[-1] else ""
-            lines += _around("", self._score(index), f" AS {name}{comma}")
+            lines += _enclosed("", self._score(index), f" AS {name}{comma}")
         return [*lines, ") AS scores)"]
 
     def _score(self, index: int) -> list[str]:
         if self._link.divisor == 1:
             return self._totals[index]
         divisor = self._dialect.double(self._link.divisor)
-        return _around("(", self._totals[index], f" / ({divisor}))")
+        return _enclosed("(", self._totals[index], f" / ({divisor}))")
 
     def _total(self, index: int) -> list[str]:
         model, double = self._model, self._dialect.double
@@ -96,19 +94,18 @@ class _SumWriter:
         for number, member in enumerate(model.members):
             if 0 <= (column := index - member.first) < member.points.shape[1]:
                 tree = model.member_tree(member, schema, member.points[:, column].tolist())
-                lines = self._cases.bare_lines(tree, lambda points: double(float(points)))
-                terms.append(_around(f"/* tree {number} */ ", lines))
+                terms.append(_enclosed(f"/* tree {number} */ ", self._cases.number_lines(tree, [])))
         groups = [terms[at : at + _LONGEST_SUM] for at in range(0, len(terms), _LONGEST_SUM)]
         first, *rest = groups or [[]]
-        return _added([[double(model.base[index])], *first, *map(_added, rest)])
+        return _sum_lines([[double(model.base[index])], *first, *map(_sum_lines, rest)])
 
 
-def _added(terms: list[list[str]]) -> list[str]:
-    lines = [*terms[0], *(line for term in terms[1:] for line in _around("+ ", term))]
+def _sum_lines(terms: list[list[str]]) -> list[str]:
+    lines = [*terms[0], *(line for term in terms[1:] for line in _enclosed("+ ", term))]
     return ["(", *(INDENT + line for line in lines), ")"]
 
 
-def _around(before: str, lines: list[str], after: str = "") -> list[str]:
+def _enclosed(before: str, lines: list[str], after: str = "") -> list[str]:
     lines = [before + lines[0], *lines[1:]]
     lines[-1] += after
     return lines

@@ -77,7 +77,7 @@ def operand(node: Node, script: Script) -> Operand | None:
         return Operand(node)
     if isinstance(node, exp.Literal | exp.ByteString | exp.RawString | exp.National):
         is_text = node.args.get("is_string", True)
-        return Operand(value=node.name if is_text else _number(node.name, node))
+        return Operand(value=node.name if is_text else _number_in(node.name, node))
     if isinstance(node, exp.Null | exp.Boolean):
         return Operand(value=node.args.get("this"))
     if node.key == "pos":  # Older versions of sqlglot drop the sign themselves.
@@ -117,24 +117,24 @@ def known_call(node: Node, script: Script) -> tuple[Node, Function] | None:
     name = node.name.upper() if isinstance(node, exp.Anonymous) else ""
     function: Function | None = None
     if isinstance(node, exp.Cast):
-        function = partial(_cast, node, script)
+        function = partial(_after_cast, node, script)
     elif isinstance(node, exp.Collate):
         if (collation := node.expression.name.upper()) in ("NOCASE", "BINARY", "C"):
-            function = partial(_collated, collation)
+            function = partial(_with_collation, collation)
     elif len(arguments) > 1:
-        function = partial(_stepped, str) if _is_our_replacement(node) else None
+        function = partial(_with_step, str) if _is_our_replacement(node) else None
     elif isinstance(node, exp.Lower | exp.Upper):
-        function = partial(_stepped, str.lower if isinstance(node, exp.Lower) else str.upper)
+        function = partial(_with_step, str.lower if isinstance(node, exp.Lower) else str.upper)
     elif isinstance(node, exp.Trim) and node.args.get("position") in (None, "BOTH"):
-        function = partial(_stepped, _trimmed)
-    elif _is_other_trim(node, arguments[0]):
-        return arguments[0].this, partial(_stepped, _trimmed)
+        function = partial(_with_step, _trimmed)
+    elif _is_ltrim_and_rtrim(node, arguments[0]):
+        return arguments[0].this, partial(_with_step, _trimmed)
     elif isinstance(node, exp.String):
-        function = partial(_stepped, str)
+        function = partial(_with_step, str)
     elif name == "BINARY":
-        function = partial(_collated, "C")
+        function = partial(_with_collation, "C")
     elif isinstance(node, exp.Date | exp.TsOrDsToDate) or name == "JULIANDAY":
-        function = partial(_as_kind, node, "date", not name)
+        function = partial(_converted_to, node, "date", not name)
     return None if function is None else (arguments[0], function)
 
 
@@ -148,10 +148,10 @@ def as_date(value: Any, node: Node) -> Any:
             "has a timestamp, but a model's attribute is a date or a time of day",
             "Compare with the start of a day, as in created < '2024-02-01'.",
         )
-    return _read(stamp[1], "date", node)
+    return _value_of_kind(stamp[1], "date", node)
 
 
-def _number(text: str, node: Node) -> int | float:
+def _number_in(text: str, node: Node) -> int | float:
     if not _NUMERAL.fullmatch(text):
         raise unreadable(node, "is not a number")
     if not math.isfinite(float(text)):
@@ -159,7 +159,7 @@ def _number(text: str, node: Node) -> int | float:
     return int(Decimal(text)) if text.lstrip("+-").isdigit() else float(text)
 
 
-def _read(text: str, kind: str, node: Node) -> Value:
+def _value_of_kind(text: str, kind: str, node: Node) -> Value:
     try:
         return SCALES[kind].read(text)
     except ValueError:
@@ -190,11 +190,11 @@ def _is_our_replacement(node: Node) -> bool:
     if isinstance(node, exp.Replace):
         is_lowered = isinstance(node.this, exp.Lower) or _is_our_replacement(node.this)
         return is_lowered and not old.isascii() and old == new.upper() and new == new.lower()
-    patterns = {dialect_named(name, False).final_sigma for name in ENGINES} - {""}
+    patterns = {dialect_named(name).final_sigma for name in ENGINES} - {""}
     return old in patterns and new == r"\1ς\2"
 
 
-def _is_other_trim(node: Node, inner: Node) -> bool:
+def _is_ltrim_and_rtrim(node: Node, inner: Node) -> bool:
     """Whether a node and its argument are LTRIM and RTRIM, which together are TRIM."""
     trims = [e for e in (node, inner) if isinstance(e, exp.Trim) and not e.args.get("expression")]
     return {each.args.get("position") for each in trims} == {"LEADING", "TRAILING"}
@@ -204,19 +204,20 @@ def _trimmed(text: str) -> str:
     return text.strip(" ")
 
 
-def _stepped(step: Callable[[str], str], inner: Operand) -> Operand:
+def _with_step(step: Callable[[str], str], inner: Operand) -> Operand:
+    """An operand under one more function of its text."""
     value = None if inner.value is None else step(plain_text(inner.value))
     return inner._replace(value=value, steps=(*inner.steps, step) if inner.column else ())
 
 
-def _collated(collation: str, inner: Operand) -> Operand:
+def _with_collation(collation: str, inner: Operand) -> Operand:
     return inner._replace(collation=collation)
 
 
-def _as_kind(node: Node, kind: str, drops_time: bool, inner: Operand) -> Operand | None:
+def _converted_to(node: Node, kind: str, drops_time: bool, inner: Operand) -> Operand | None:
     value = inner.value
     if value is not None:
-        value = _read(plain_text(as_date(value, node)), kind, node)
+        value = _value_of_kind(plain_text(as_date(value, node)), kind, node)
     if inner.column is None:
         return Operand(value=value)
     if set(inner.steps) - {str} or inner.kind not in ("", kind):
@@ -225,7 +226,7 @@ def _as_kind(node: Node, kind: str, drops_time: bool, inner: Operand) -> Operand
     return inner._replace(value=value, kind=kind, steps=(), drops_time=drops_time)
 
 
-def _cast(node: Node, script: Script, inner: Operand) -> Operand | None:
+def _after_cast(node: Node, script: Script, inner: Operand) -> Operand | None:
     if not isinstance(node.to, exp.DataType) or node.args.get("format"):
         return None
     to = node.to.this
@@ -233,16 +234,16 @@ def _cast(node: Node, script: Script, inner: Operand) -> Operand | None:
     if inner.column is None and inner.value is None:
         return inner
     if to in (_Type.DATE, _Type.TIME):
-        return _as_kind(node, to.name.lower(), to == _Type.DATE, inner)
+        return _converted_to(node, to.name.lower(), to == _Type.DATE, inner)
     if to in _TEXT_TYPES and not sizes:
-        return _stepped(str, inner)
+        return _with_step(str, inner)
     # A bare NUMERIC keeps its decimals only in PostgreSQL.
     keeps_all = script.grammar == "postgres" and (script.engine or script.has_double_colons)
     decimals = sizes[1] if sizes[1:] else _MOST_DECIMALS if keeps_all and not sizes else 0
     # A REAL may be of single precision, which matters unless it is only there to be divided.
     is_double = to == _Type.DOUBLE or (to == _Type.FLOAT and node.find_ancestor(exp.Div))
     if is_double or (to == _Type.DECIMAL and decimals >= _EXACT_DECIMALS):
-        return _as_kind(node, "number", False, inner)
+        return _converted_to(node, "number", False, inner)
     if inner.column:
         return None
     value = _cast_constant(node, plain_text(inner.value), sizes, decimals)
@@ -258,10 +259,10 @@ def _cast_constant(node: Node, text: str, sizes: list[int], decimals: int) -> Va
         return TRUTH_WORDS.get(text.lower())
     if to in _TIMESTAMP_TYPES:
         day = as_date(text, node)
-        return day if isinstance(day, date) else _read(text, "date", node)
+        return day if isinstance(day, date) else _value_of_kind(text, "date", node)
     if not node.to.is_type(*exp.DataType.NUMERIC_TYPES):
         return None
-    number = _number(text, node)
+    number = _number_in(text, node)
     if to == _Type.FLOAT:  # It may be of single precision.
         is_kept = abs(number) < 1e38 and struct.unpack("f", struct.pack("f", number))[0] == number
         return float(number) if is_kept else None
@@ -296,7 +297,7 @@ def idioms(grammar: str) -> Idioms:
             yield shape(sqlglot.parse_one(text.replace("`", "").replace('"x"', "x"), grammar))
 
     found = Idioms({}, {})
-    for writer in (dialect_named(name, False) for name in ENGINES):
+    for writer in (dialect_named(name) for name in ENGINES):
         number, scale = writer.exact_number("x", is_whole=False)
         meanings = {
             writer.stored_number("x"): Operand(),

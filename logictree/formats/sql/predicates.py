@@ -2,11 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
 from itertools import product
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sqlglot import exp
 
@@ -22,7 +21,9 @@ from logictree.formats.sql.calculations import (
 from logictree.formats.sql.operands import Operand, as_date, coalesced, operand
 from logictree.formats.sql.patterns import PATTERN_TESTS, TextTest, compared_part, text_test
 from logictree.formats.sql.script import Node, Script, line_of, spelt, unreadable
+from logictree.model.arithmetic import TEXT_FUNCTIONS
 from logictree.model.condition import Condition
+from logictree.model.expression import MIRRORED
 from logictree.model.formula import (
     FALSE,
     TRUE,
@@ -38,11 +39,14 @@ from logictree.model.scores import COMPARISONS
 from logictree.model.values import plain_text
 from logictree.runtime.errors import LimitError
 
+if TYPE_CHECKING:
+    from logictree.formats.sql.domains import Domains
+    from logictree.formats.sql.survey import Survey
+
 MAX_CONDITIONS = 1_000_000
 MAX_STEPS, _STEPS_A_NODE = 20_000, 4
 
 _SIGNS = {exp.EQ: "=", exp.NEQ: "!=", exp.LT: "<", exp.LTE: "<=", exp.GT: ">", exp.GTE: ">="}
-_MIRRORED = str.maketrans("<>", "><")
 _DATE_OR_TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{2}:[0-9]{2}:[0-9]{2}")
 
 
@@ -54,12 +58,14 @@ class Truth(NamedTuple):
     is_known: bool
     """Whether it is never NULL."""
     size: int = 1
+    """How many comparisons its formulas hold, written out."""
 
     def __invert__(self) -> "Truth":
         return Truth(self.false, self.true, self.is_known, self.size)
 
 
-def known(formula: Formula, size: int = 1) -> Truth:
+def never_null(formula: Formula, size: int = 1) -> Truth:
+    """The truth that is TRUE where a formula holds, and FALSE everywhere else."""
     return Truth(formula, negation(formula), True, size)
 
 
@@ -75,23 +81,10 @@ class Atom(NamedTuple):
     values: tuple[Any, ...] = ()
 
 
-class Columns(Protocol):
-    """Gives the conditions on a query's columns."""
-
-    is_survey: bool
-    """Whether it only records how they are used, so that its answers mean nothing."""
-
-    def passing(self, atom: Atom) -> Condition:
-        """The values, other than NULL, on which an atom holds."""
-
-    def computed(self, node: Node, test: Calculation) -> Truth:
-        """The truth of a comparison or a test of text that needs a computed attribute."""
-
-
 class Predicates:
-    """Reads conditions."""
+    """Reads SQL conditions as formulas, given the `columns` that they test."""
 
-    def __init__(self, script: Script, columns: Columns) -> None:
+    def __init__(self, script: Script, columns: "Survey | Domains") -> None:
         self.script, self.is_survey, self._columns = script, columns.is_survey, columns
         self._calculations = Calculations(self)
         self._when: Node = None
@@ -117,7 +110,7 @@ class Predicates:
     def truth(self, node: Node) -> Truth:
         self.spend_step()
         node = node.unnest()
-        found = self._plain_truth(node)
+        found = self._truth_before_not(node)
         if found.size > MAX_CONDITIONS:
             raise LimitError(f"a condition stands for over {MAX_CONDITIONS:,} comparisons.")
         return ~found if node.args.get("negate") else found
@@ -131,15 +124,15 @@ class Predicates:
     def where_known(self, node: Node, term: Term) -> Formula:
         """Where a term, which is part of `node`, is not NULL."""
         if isinstance(term, Operand):
-            return negation(self._is_null(node, term))
+            return negation(self._where_null(node, term))
         test = Calculation(">=", (term, Operand(value=1)))  # Any bound will do.
         require_remainders_kept(node, test)
         signed = self._columns.computed(node, test)
         return any_of([signed.true, signed.false])
 
-    def _plain_truth(self, node: Node) -> Truth:
+    def _truth_before_not(self, node: Node) -> Truth:
         if type(node) in _SIGNS:
-            return self._compared(node, node.this, _SIGNS[type(node)], node.expression)
+            return self._truth_of_comparison(node, node.this, _SIGNS[type(node)], node.expression)
         if isinstance(node, exp.Not):
             return ~self.truth(node.this)
         if isinstance(node, exp.And):
@@ -147,75 +140,74 @@ class Predicates:
         if isinstance(node, exp.Or):
             return _any([self.truth(part) for part in node.flatten()])
         if isinstance(node, exp.Between) and not node.args.get("symmetric"):
-            ends = ((">=", node.args["low"]), ("<=", node.args["high"]))
-            return _all([self._compared(node, node.this, sign, end) for sign, end in ends])
+            low = self._truth_of_comparison(node, node.this, ">=", node.args["low"])
+            return _all([low, self._truth_of_comparison(node, node.this, "<=", node.args["high"])])
         if isinstance(node, exp.In) and node.expressions:
-            return self._among(node, node.this, node.expressions)
+            return self._truth_of_in(node, node.this, node.expressions)
         if isinstance(node, exp.Is | exp.NullSafeEQ | exp.NullSafeNEQ):
-            same = self._is_same(node, node.this.unnest(), node.expression.unnest())
+            same = self._truth_of_is(node, node.this.unnest(), node.expression.unnest())
             return ~same if isinstance(node, exp.NullSafeNEQ) else same
         if isinstance(node, PATTERN_TESTS):
-            return self._matching(node, text_test(node, self.script))
+            return self._truth_of_pattern(node, text_test(node, self.script))
         if isinstance(node, exp.IsNan):
-            return self._never(node, node.this)
+            return self._truth_of_nan_test(node, node.this)
         is_null = isinstance(node, exp.Anonymous) and node.name.upper() == "ISNULL"
         if is_null and len(node.expressions) == 1:
-            return self._is_same(node, node.expressions[0].unnest(), exp.null())
+            return self._truth_of_is(node, node.expressions[0].unnest(), exp.null())
         if len(arguments := coalesced(node)) == 2:
             first, fill = map(self.truth, arguments)
             if fill.true is TRUE or fill.false is TRUE:
-                return known(
-                    first.true if fill.false is TRUE else negation(first.false), first.size
-                )
+                true = first.true if fill.false is TRUE else negation(first.false)
+                return never_null(true, first.size)
         flag = operand(node, self.script)
         if flag is None:
             self._calculations.pieces(node)  # This names whatever it cannot read.
         if flag is None or flag.value not in (None, 0, 1):
             raise unreadable(node, "is a value, not a condition", "For a list, write x IN (1, 2).")
-        return self._atom(node, flag, "=", [Operand(value=True)])
+        return self._truth_of_atom(node, flag, "=", [Operand(value=True)])
 
-    def _compared(self, node: Node, left: Node, sign: str, right: Node) -> Truth:
+    def _truth_of_comparison(self, node: Node, left: Node, sign: str, right: Node) -> Truth:
         """The truth of `left sign right`, which is part of `node`."""
-        if (listed := _quantified(sign, right)) is not None:
-            among = self._among(node, left, listed)
+        if (listed := _array_items(sign, right)) is not None:
+            among = self._truth_of_in(node, left, listed)
             return among if sign == "=" else ~among
         left, right = left.unnest(), right.unnest()
         if sign == "!=":
-            return ~self._compared(node, left, "=", right)
+            return ~self._truth_of_comparison(node, left, "=", right)
         if sign == "=" and (_is_condition(left) or _is_condition(right)):
             return ~_parity([self.truth(left), self.truth(right)])
         one, other = operand(left, self.script), operand(right, self.script)
         if one and other and not (one.column and other.column) and one.scale == other.scale:
-            return self._related(node, one, sign, other)
-        if other and (points := self._score(left, sign, other)):
+            return self._truth_of_terms(node, one, sign, other)
+        if other and (points := self._truth_of_score(left, sign, other)):
             return points
         if other and (test := compared_part(left, sign, constant_of(other))):
-            return self._matching(node, test)
+            return self._truth_of_pattern(node, test)
         ways = []
         for first, second in product(*map(self._calculations.pieces, (left, right))):
             self.spend_step()
             _, before, after = on_one_scale(first, second)
             where = all_of([first.where, second.where])
-            ways.append((where, self._related(node, before, sign, after)))
+            ways.append((where, self._truth_of_terms(node, before, sign, after)))
         return _in_pieces(ways)
 
-    def _related(self, node: Node, left: Term, sign: str, right: Term) -> Truth:
+    def _truth_of_terms(self, node: Node, left: Term, sign: str, right: Term) -> Truth:
         if isinstance(left, Operand) and left.column is None:
-            left, sign, right = right, sign.translate(_MIRRORED), left
+            left, sign, right = right, MIRRORED[sign], left
         if isinstance(left, Operand) and isinstance(right, Operand) and right.column is None:
-            return self._atom(node, left, sign, [right])
+            return self._truth_of_atom(node, left, sign, [right])
         test = Calculation(sign, (left, right))
         require_remainders_kept(node, test)
         return self._columns.computed(node, test)
 
-    def _among(self, node: Node, subject: Node, listed: list[Node]) -> Truth:
+    def _truth_of_in(self, node: Node, subject: Node, listed: list[Node]) -> Truth:
         simple, others = operand(subject, self.script), [operand(e, self.script) for e in listed]
         constants = [each for each in others if each and each.column is None]
         if simple and simple.scale == 1 and len(constants) == len(others):
-            return self._atom(node, simple, "=", constants)
-        return _any([self._compared(node, subject, "=", each) for each in listed])
+            return self._truth_of_atom(node, simple, "=", constants)
+        return _any([self._truth_of_comparison(node, subject, "=", each) for each in listed])
 
-    def _matching(self, node: Node, test: TextTest) -> Truth:
+    def _truth_of_pattern(self, node: Node, test: TextTest) -> Truth:
         ways = []
         for where, term, _ in self._calculations.pieces(test.subject):
             if not isinstance(term, Operand):
@@ -226,11 +218,10 @@ class Predicates:
             if test.ignores_case(term, self.script):
                 term, sought = term._replace(steps=(*term.steps, str.lower)), sought.lower()
             if name == "=":
-                found = self._atom(node, term, "=", [Operand(value=sought)])
+                found = self._truth_of_atom(node, term, "=", [Operand(value=sought)])
             elif term.column is None:
                 text = plain_text(term.applied(plain_text(term.value)))
-                ends = {"starts with": text.startswith(sought), "ends with": text.endswith(sought)}
-                found = known(TRUE if ends.get(name, sought in text) else FALSE)
+                found = never_null(TRUE if TEXT_FUNCTIONS[name](text, sought) else FALSE)
             else:
                 found = self._columns.computed(
                     node, Calculation(name, (term, Operand(value=sought)))
@@ -238,7 +229,9 @@ class Predicates:
             ways.append((where, ~found if test.is_negated else found))
         return _in_pieces(ways)
 
-    def _atom(self, node: Node, subject: Operand, sign: str, constants: list[Operand]) -> Truth:
+    def _truth_of_atom(
+        self, node: Node, subject: Operand, sign: str, constants: list[Operand]
+    ) -> Truth:
         if any(each.collation == "NOCASE" for each in constants):
             subject = subject._replace(collation="NOCASE")
         values = tuple(each.value for each in constants if each.value is not None)
@@ -250,11 +243,11 @@ class Predicates:
             if isinstance(value, float) and math.isnan(value):
                 if sign != "=" or len(constants) > 1:
                     raise unreadable(node, "compares with NaN, on which engines differ")
-                return self._never(node, subject.column or exp.null())
+                return self._truth_of_nan_test(node, subject.column or exp.null())
         atom = Atom(node, subject, sign, values)
-        fixed = subject.value is not None and holds(atom, subject.value)
+        fixed = subject.value is not None and atom_holds(atom, subject.value)
         if subject.column is None:
-            found = NULL if subject.value is None else known(TRUE if fixed else FALSE)
+            found = NULL if subject.value is None else never_null(TRUE if fixed else FALSE)
         elif not values:
             found = NULL
         else:
@@ -264,57 +257,56 @@ class Predicates:
         # Beside a NULL, what is not found in a list may yet be in it.
         return found if len(values) == len(constants) else Truth(found.true, FALSE, False)
 
-    def _is_null(self, node: Node, subject: Operand) -> Formula:
+    def _where_null(self, node: Node, subject: Operand) -> Formula:
         if subject.column is None or subject.value is not None:
             return TRUE if subject.value is None else FALSE
         return self._columns.passing(Atom(node, subject, "=")).with_missing(True)
 
-    def _never(self, node: Node, subject: Node) -> Truth:
+    def _truth_of_nan_test(self, node: Node, subject: Node) -> Truth:
         """A test for NaN. No number is one, since a NaN counts as a blank."""
-        null = self._is_same(node, subject.unnest(), exp.null()).true
+        null = self._truth_of_is(node, subject.unnest(), exp.null()).true
         return Truth(FALSE, negation(null), isinstance(null, Condition) and null.is_empty)
 
-    def _is_same(self, node: Node, left: Node, right: Node) -> Truth:
+    def _truth_of_is(self, node: Node, left: Node, right: Node) -> Truth:
         """The truth of `left IS right`, by which a NULL equals a NULL."""
         if not isinstance(right, exp.Null):
-            same = self._compared(node, left, "=", right)
+            same = self._truth_of_comparison(node, left, "=", right)
             if (other := operand(right, self.script)) and other.value is not None:
-                return known(same.true, same.size)
-            nulls = [self._is_same(node, each, exp.null()) for each in (left, right)]
-            return _any([known(same.true, same.size), _all(nulls)])
+                return never_null(same.true, same.size)
+            nulls = [self._truth_of_is(node, each, exp.null()) for each in (left, right)]
+            return _any([never_null(same.true, same.size), _all(nulls)])
         if _is_condition(left):
             inner = self.truth(left)
-            return known(negation(any_of([inner.true, inner.false])), 2 * inner.size)
+            return never_null(negation(any_of([inner.true, inner.false])), 2 * inner.size)
         if simple := operand(left, self.script):
-            return known(self._is_null(node, simple))
+            return never_null(self._where_null(node, simple))
         if arguments := coalesced(left):
-            return _all([self._is_same(node, each.unnest(), right) for each in arguments])
-        return ~known(self._calculations.where_known(node, self._calculations.pieces(left)))
+            return _all([self._truth_of_is(node, each.unnest(), right) for each in arguments])
+        return ~never_null(self._calculations.where_known(node, self._calculations.pieces(left)))
 
-    def _score(self, total: Node, sign: str, bound: Operand) -> Truth | None:
+    def _truth_of_score(self, total: Node, sign: str, bound: Operand) -> Truth | None:
         """The truth of points that are added and compared, or tested for being odd; or None."""
         is_parity = isinstance(total, exp.Mod)
         is_sum = is_parity or isinstance(total, exp.Add | exp.Sub | exp.Case | exp.Cast)
         if not is_sum or bound.column or type(bound.value) not in (int, float):
             return None
-        terms = list(self._points(total.this if is_parity else total, is_parity))
-        if None in terms:
+        if not (terms := self._points(total.this if is_parity else total, is_parity)):
             return None
         truths = [
-            self.truth(test) if may_be_null else known(self.where_true(test))
-            for test, _, may_be_null in filter(None, terms)
+            self.truth(test) if may_be_null else never_null(self.where_true(test))
+            for test, _, may_be_null in terms
         ]
-        points = [Decimal(number) for _, number, _ in filter(None, terms)]
+        points = [Decimal(number) for _, number, _ in terms]
         if not is_parity:
             added = score([truth.true for truth in truths], points)
-            return _where_known(score_against(added, sign, Decimal(str(bound.value))), truths)
+            return _null_where_any_is(score_against(added, sign, Decimal(str(bound.value))), truths)
         if total.expression.name != "2" or set(points) != {1} or sign != "=":
             return None
         return {1: _parity(truths), 0: ~_parity(truths)}.get(bound.value)  # type: ignore[arg-type]
 
-    def _points(self, total: Node, is_parity: bool) -> Iterator[tuple[Node, int, bool] | None]:
-        """Each term's condition, its points, and whether it is NULL where that is; or else None."""
-        pending = [(total, 1)]
+    def _points(self, total: Node, is_parity: bool) -> list[tuple[Node, int, bool]]:
+        """Each term's condition, its points and whether it can be NULL; none if it is no score."""
+        terms, pending = [], [(total, 1)]
         while pending:
             node, factor = pending.pop()
             node = node.unnest()
@@ -324,36 +316,35 @@ class Predicates:
             elif isinstance(node, exp.Cast) and node.is_type(*exp.DataType.INTEGER_TYPES):
                 # A cast column may hold any number, but `to_sql` brackets the flags of a parity.
                 is_flag = is_parity and not isinstance(node.this, exp.Column)
-                is_test = is_flag or _is_condition(node.this.unnest())
-                yield (node.this, factor, True) if is_test else None
+                if not (is_flag or _is_condition(node.this.unnest())):
+                    return []
+                terms.append((node.this, factor, True))
             elif isinstance(node, exp.Case) and len(node.args["ifs"]) == 1 and not node.this:
                 when = node.args["ifs"][0]
                 results = when.args["true"], node.args.get("default") or exp.null()
                 points, rest = (constant_of(operand(e, self.script) or Operand()) for e in results)
                 # Engines differ on whether 0.1 + 0.2 is 0.3, so only whole points make a score.
-                is_whole = type(points) is int and rest == 0
-                yield (when.this, factor * points, False) if is_whole else None
+                if type(points) is not int or rest != 0:
+                    return []
+                terms.append((when.this, factor * points, False))
             else:
-                yield None
+                return []
+        return terms
 
 
-def holds(atom: Atom, value: Any) -> bool:
+def atom_holds(atom: Atom, value: Any) -> bool:
     """Whether an atom holds where its subject, with its functions applied, has a value."""
     if atom.sign == "=":
         return any(_is_equal(value, other, atom.subject) for other in atom.values)
     if isinstance(value, str) and not _DATE_OR_TIME.fullmatch(value):
         raise unreadable(atom.node, "puts text in order, which depends on a collation")
+    # Beside text a date is its own text, since the two sort alike.
+    has_text = any(isinstance(each, str) for each in (value, *atom.values))
+    value, *bounds = (str(e) if has_text and type(e) is date else e for e in (value, *atom.values))
     try:
-        return any(COMPARISONS[atom.sign](*_of_one_type(value, other)) for other in atom.values)
+        return any(COMPARISONS[atom.sign](value, bound) for bound in bounds)
     except TypeError:
         raise unreadable(atom.node, "compares values of two kinds") from None
-
-
-def _of_one_type(one: Any, other: Any) -> tuple[Any, Any]:
-    """Two values, with a date as its text if the other is text, since the two sort alike."""
-    if {type(one), type(other)} == {str, date}:
-        return str(one), str(other)
-    return one, other
 
 
 def _is_equal(one: Any, other: Any, subject: Operand) -> bool:
@@ -363,7 +354,7 @@ def _is_equal(one: Any, other: Any, subject: Operand) -> bool:
     return bool(one == other)
 
 
-def _quantified(sign: str, node: Node) -> list[Node] | None:
+def _array_items(sign: str, node: Node) -> list[Node] | None:
     """The items of `= ANY (ARRAY[...])` or `<> ALL (ARRAY[...])`; None for any other node."""
     word = node.name.upper() if isinstance(node, exp.Anonymous) else node.key.upper()
     if (sign, word) not in (("=", "ANY"), ("=", "SOME"), ("!=", "ALL")):
@@ -401,10 +392,10 @@ def _in_pieces(ways: list[tuple[Formula, Truth]]) -> Truth:
 
 
 def _parity(parts: list[Truth]) -> Truth:
-    return _where_known(Compound("xor", tuple(part.true for part in parts)), parts)
+    return _null_where_any_is(Compound("xor", tuple(part.true for part in parts)), parts)
 
 
-def _where_known(formula: Formula, parts: list[Truth]) -> Truth:
+def _null_where_any_is(formula: Formula, parts: list[Truth]) -> Truth:
     """A formula over where the parts are TRUE, which is NULL wherever one of them is."""
     unsure = [part for part in parts if not part.is_known]
     sure = [any_of([part.true, part.false]) for part in unsure]

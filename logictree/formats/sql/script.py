@@ -89,10 +89,12 @@ def parsed_script(text: str) -> Script:
 
 
 def too_deep() -> LimitError:
+    """The error for SQL that overflows Python's stack."""
     return LimitError("its brackets or its CASEs nest deeper than can be parsed, about 40 levels.")
 
 
 def spelt(node: Node) -> str:
+    """A node as SQL text, without its comments."""
     return str(node.sql(comments=False, unsupported_level=ErrorLevel.IGNORE))
 
 

@@ -59,20 +59,14 @@ class CaseWriter:
         steps = steps_of(self._model, inline_names=True)
         return self._case(steps, spelt, self.refusal_lines(), comments)
 
-    def probability_lines(self, score: Model) -> list[str]:
-        """The expression of a probability from the same columns, which says whose it is."""
-        steps, double = steps_of(score, inline_names=True), self._dialect.double
-        label = [score.schema.target.name]
-        return self._case(steps, lambda share: double(float(share)), self.refusal_lines(), label)
+    def number_lines(self, other: Model, refusals: list[str], label: str = "") -> list[str]:
+        """The expression of another model that gives numbers from the same columns."""
+        steps, double = steps_of(other, inline_names=True), self._dialect.double
+        return self._case(steps, lambda number: double(float(number)), refusals, [label])
 
     def rule_number_lines(self) -> list[str]:
         steps = steps_of(self._model, inline_names=True, rule_numbers=True)
         return self._case(steps, lambda number: str(int(number)), self.refusal_lines())
-
-    def bare_lines(self, other: Model, spelt: Callable[[float], str]) -> list[str]:
-        """The expression of a model that gives numbers from the same columns, on accepted rows."""
-        steps = steps_of(other, inline_names=True)
-        return self._case(steps, lambda number: spelt(float(number)), [])
 
     def refusal_lines(self) -> list[str]:
         """The opening WHENs, which give NULL for the cells that `predict` refuses."""

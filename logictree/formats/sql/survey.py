@@ -18,6 +18,7 @@ from logictree.formats.sql.operands import Operand
 from logictree.formats.sql.predicates import Atom, Truth
 from logictree.formats.sql.script import Node, Script, spelt, unreadable
 from logictree.formats.sql.selects import Names
+from logictree.model.computed import shared_kinds
 from logictree.model.condition import Condition, anything
 from logictree.model.expression import COMPARISONS, TEXT_TESTS
 from logictree.model.reading import Reading
@@ -80,6 +81,7 @@ class Survey:
         return self.uses.get(name) or self.uses.setdefault(name, Uses(column))
 
     def passing(self, atom: Atom) -> Condition:
+        """Record a test of a column against constants. The condition returned means nothing."""
         uses = self.of(atom.subject.column)
         uses.atoms.append(atom)
         uses.kinds.add(atom.subject.kind)
@@ -88,19 +90,20 @@ class Survey:
         return _UNKNOWN
 
     def computed(self, node: Node, test: Calculation) -> Truth:
+        """Record a test that needs a computed attribute. The truth returned means nothing."""
         for part in parts_of(test):
             if isinstance(part, Calculation):
-                self._record(node, part)
+                self._record_calculation(node, part)
         return Truth(_UNKNOWN, _UNKNOWN, False)
 
-    def _record(self, node: Node, part: Calculation) -> None:
+    def _record_calculation(self, node: Node, part: Calculation) -> None:
         columns = [each for each in part.operands if isinstance(each, Operand) and each.column]
         is_pair = len(columns) == 2 and part.operator in (*COMPARISONS, "-")
         if is_pair:
             first, second = (self._names.of(each.column) for each in columns)
             self.pairs.append((first, second))
         if is_pair and part.operator == "=":
-            self._require_two_columns(node, *columns)
+            self._require_like_sides(node, *columns)
         for subject in columns:
             uses = self.of(subject.column)
             uses.kinds.add(subject.kind)
@@ -120,7 +123,7 @@ class Survey:
             if (is_pair and part.operator == "=") or isinstance(sought, str):
                 uses.computed_trims.add(subject.trims)
 
-    def _require_two_columns(self, node: Node, first: Operand, second: Operand) -> None:
+    def _require_like_sides(self, node: Node, first: Operand, second: Operand) -> None:
         if first.applied("Aa") != second.applied("Aa"):
             raise unreadable(node, "changes the letter case of its two sides differently")
         if first.trims != second.trims:
@@ -137,23 +140,15 @@ class Survey:
 
     def kinds(self, given: Mapping[str, str]) -> dict[str, str]:
         """Each column's kind: as `given`, or as its uses show, or as a column beside it has."""
-        kinds = {name: given.get(name) or _evident_kind(uses) for name, uses in self.uses.items()}
-        partners = defaultdict(list)
-        for first, second in self.pairs:
-            partners[first].append(second)
-            partners[second].append(first)
+        evident = {name: given.get(name) or _evident_kind(uses) for name, uses in self.uses.items()}
+        known = {name: kind.replace("integer", "number") for name, kind in evident.items() if kind}
         ordered = [name for name, uses in self.uses.items() if uses.is_ordered]
-        for start in [*(name for name, kind in kinds.items() if kind), *ordered]:
-            kinds[start] = kinds[start] or "number"
-            pending = [start]
-            while pending:
-                for partner in partners.pop(pending.pop(), ()):
-                    kinds[partner] = kinds[partner] or kinds[start].replace("integer", "number")
-                    pending.append(partner)
-        return {name: kind or "category" for name, kind in kinds.items()}
+        shared = shared_kinds(known, self.pairs, ordered)
+        return {name: kind or shared.get(name, "category") for name, kind in evident.items()}
 
 
 def _evident_kind(uses: Uses) -> str:
+    """The kind that a column's own uses show it to have; empty if they show none."""
     if kind := uses.guarded_kind or max(uses.kinds, default=""):
         return kind.replace("day", "date")
     values = [value for atom in uses.atoms for value in atom.values]

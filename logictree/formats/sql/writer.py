@@ -61,7 +61,9 @@ def _model_columns(
     writer = CaseWriter(model, dialect)
     added = {"prediction": writer.outcome_lines()}
     if is_wanted(proba):
-        added["probability"] = writer.probability_lines(probability_tree(model, proba))
+        tree = probability_tree(model, proba)
+        label = tree.schema.target.name
+        added["probability"] = writer.number_lines(tree, writer.refusal_lines(), label)
     if rule_number:
         added["rule"] = writer.rule_number_lines()
     return added

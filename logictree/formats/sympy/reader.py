@@ -36,9 +36,9 @@ def formula_text(expression: Any, attributes: Mapping[str, Attribute], max_lengt
     while pending:
         part = pending.pop()
         if isinstance(part, _CONNECTIVES):
-            pending += [")", *reversed(_spelled_out(part)), "("]
+            pending += [")", *reversed(_operands_and_words(part)), "("]
             continue
-        pieces.append(part if isinstance(part, str) else _atom(part, scales))
+        pieces.append(part if isinstance(part, str) else _condition_text(part, scales))
         if (length := length + len(pieces[-1])) > max_length:
             raise LimitError(
                 f"Written out, the expression is past the limit of {max_length:,} characters."
@@ -46,7 +46,7 @@ def formula_text(expression: Any, attributes: Mapping[str, Attribute], max_lengt
     return "".join(pieces)
 
 
-def _spelled_out(part: Any) -> list[Any]:
+def _operands_and_words(part: Any) -> list[Any]:
     """A connective's operands, with the words that go between them."""
     operands = part.args
     if isinstance(part, sympy.Not):
@@ -63,7 +63,7 @@ def _spelled_out(part: Any) -> list[Any]:
     return [piece for link in links for piece in link][1:]
 
 
-def _atom(part: Any, scales: Mapping[str, Scale]) -> str:
+def _condition_text(part: Any, scales: Mapping[str, Scale]) -> str:
     if isinstance(part, bool | BooleanAtom):
         return plain_text(bool(part))
     if isinstance(part, sympy.Symbol):
@@ -71,11 +71,13 @@ def _atom(part: Any, scales: Mapping[str, Scale]) -> str:
     if isinstance(part, Relational):
         relation = part if part.lhs.is_Symbol else part.reversed
         if relation.lhs.is_Symbol and isinstance(relation.rhs, BooleanAtom):
-            return f"{_symbol_text(relation.lhs)} {relation.rel_op} {_atom(relation.rhs, scales)}"
+            return (
+                f"{_symbol_text(relation.lhs)} {relation.rel_op} {plain_text(bool(relation.rhs))}"
+            )
         if relation.lhs.is_Symbol and getattr(relation.rhs, "is_comparable", False):
-            return _comparison(_symbol_text(relation.lhs), relation, scales)
+            return _bound_text(_symbol_text(relation.lhs), relation, scales)
         if part.lhs.is_Symbol and part.rhs.is_Symbol:
-            return _two_columns(part)
+            return _two_columns_text(part)
         left, right = (_arithmetic(side, scales) for side in part.args)
         return f"({left} {part.rel_op} {right})"
     raise ModelError(
@@ -84,7 +86,7 @@ def _atom(part: Any, scales: Mapping[str, Scale]) -> str:
     )
 
 
-def _two_columns(relation: Any) -> str:
+def _two_columns_text(relation: Any) -> str:
     left, right = map(_symbol_text, relation.args)
     if relation.rel_op not in ("==", "!="):
         return f"({left} {relation.rel_op} {right})"
@@ -156,7 +158,7 @@ def _symbol_text(symbol: Any) -> str:
     return f'{subject}= "{word.strip()}"' if subject and is_word else name
 
 
-def _comparison(name: str, relation: Any, scales: Mapping[str, Scale]) -> str:
+def _bound_text(name: str, relation: Any, scales: Mapping[str, Scale]) -> str:
     bound = float(relation.rhs)
     if math.isinf(bound):  # Every number stands on one side of it.
         return plain_text(bool(relation.func(0, relation.rhs)))

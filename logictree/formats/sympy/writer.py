@@ -7,7 +7,6 @@ Arithmetic is sympy's own, on exact rationals.
 
 import itertools
 import math
-import operator
 import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
@@ -16,14 +15,14 @@ from typing import Any
 
 import sympy
 
-from logictree.formats.domains import divisors_in
 from logictree.model.condition import Condition, RangeCondition, SetCondition, Span
 from logictree.model.expression import (
-    NEGATIVE,
+    OPERATIONS,
     TEXT_TESTS,
     Expression,
     Operand,
     columns_of,
+    divisors_in,
     kind_of,
     written_out,
 )
@@ -43,16 +42,7 @@ RULE_TEXT_SYMBOL = re.compile(
     rf"(?: is missing| ?= ?(?:{_VALUE}|{_QUOTED_NAME})| (?:{'|'.join(TEXT_TESTS)}) {_VALUE})"
 )
 """The names of symbols that are read as rule text. Any other is an attribute's own name."""
-_OPERATIONS: dict[str, Callable[..., Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    NEGATIVE: operator.neg,
-    "abs": sympy.Abs,
-    "min": sympy.Min,
-    "max": sympy.Max,
-}
+_OPERATIONS: dict[str, Callable[..., Any]] = {**OPERATIONS, "min": sympy.Min, "max": sympy.Max}
 
 
 def dnf_expression(terms: Sequence[Sequence[Condition]]) -> Any:
@@ -75,7 +65,9 @@ def dnf_expression(terms: Sequence[Sequence[Condition]]) -> Any:
 
 def domain_axioms(attributes: Iterable[Attribute]) -> Any:
     """What holds between the symbols of each attribute, whatever the row."""
-    return sympy.And(*(axiom for column in columns_of(attributes) for axiom in _axioms(column)))
+    return sympy.And(
+        *(axiom for column in columns_of(attributes) for axiom in _column_axioms(column))
+    )
 
 
 def _symbol(attribute: Attribute) -> Any:
@@ -91,7 +83,7 @@ def _missing_symbols(attribute: Attribute) -> list[Any]:
     return [sympy.Symbol(f"{name_text(attribute.name)} is missing")] if attribute.nullable else []
 
 
-def _number(attribute: Attribute, value: Value) -> Any:
+def _point_as_number(attribute: Attribute, value: Value) -> Any:
     point = attribute.scale.point_of(value) or 0.0
     return sympy.Integer(int(point)) if point.is_integer() else sympy.Float(point)
 
@@ -107,7 +99,7 @@ def _alternatives(test: Condition) -> list[list[Any]]:
         return if_missing
     guard = [] if test.missing else [~symbol for symbol in missing]
     if isinstance(test, RangeCondition):
-        comparisons = [_comparisons(test, span) for span in test.spans]
+        comparisons = [_span_relations(test, span) for span in test.spans]
     else:
         assert isinstance(test, SetCondition)
         if attribute.kind == "category":
@@ -133,10 +125,11 @@ def _computed_alternatives(test: Condition) -> list[list[Any]]:
     if sympy.true in causes:  # As in a / (b - b), which sympy cannot compare.
         return [[]] if test.missing or False in test else []
     if isinstance(test, SetCondition):
-        holds = sympy.Rel(*map(_term, expression.operands), _sign(expression.operator))
+        sign = "==" if expression.operator == "=" else expression.operator
+        holds = sympy.Rel(*map(_term, expression.operands), sign)
         return [[*guard, holds]] if True in test else [[*guard, ~holds], *if_missing]
     assert isinstance(test, RangeCondition)
-    ways = [[*guard, *_comparisons(test, span)] for span in test.spans]
+    ways = [[*guard, *_span_relations(test, span)] for span in test.spans]
     return ways + if_missing if test.missing else ways
 
 
@@ -152,10 +145,6 @@ def _term(operand: Operand) -> Any:
     return _symbol(operand)
 
 
-def _sign(comparison: str) -> str:
-    return "==" if comparison == "=" else comparison
-
-
 def _category_alternatives(test: SetCondition, guard: list[Any]) -> list[list[Any]]:
     attribute = test.attribute
     if test.others or (not attribute.open and test.size() != 1):
@@ -166,23 +155,27 @@ def _category_alternatives(test: SetCondition, guard: list[Any]) -> list[list[An
     return [[symbol] for symbol in symbols]
 
 
-def _comparisons(test: RangeCondition, span: Span) -> list[Any]:
+def _span_relations(test: RangeCondition, span: Span) -> list[Any]:
     attribute, (first, last) = test.attribute, test.ends(span)
     bounds = [("==", attribute.value_at(first))] if first == last else test.bounds(span)
     if attribute.expression:
         value = _term(written_out(attribute))
         return [sympy.Rel(value, _term(Decimal(repr(at))), sign) for sign, at in bounds]
-    return [sympy.Rel(_symbol(attribute), _number(attribute, at), sign) for sign, at in bounds]
+    return [
+        sympy.Rel(_symbol(attribute), _point_as_number(attribute, at), sign) for sign, at in bounds
+    ]
 
 
-def _axioms(attribute: Attribute) -> list[Any]:
+def _column_axioms(attribute: Attribute) -> list[Any]:
     missing = _missing_symbols(attribute)
     if attribute.is_ordered:
         ends: list[tuple[str, Value | None]] = [(">=", attribute.low), ("<=", attribute.high)]
         if attribute.scale.is_finite:
             ends = [*zip((">=", "<="), map(attribute.value_at, attribute.extent), strict=True)]
         return [
-            sympy.Or(sympy.Rel(_symbol(attribute), _number(attribute, end), sign), *missing)
+            sympy.Or(
+                sympy.Rel(_symbol(attribute), _point_as_number(attribute, end), sign), *missing
+            )
             for sign, end in ends
             if end is not None
         ]
