@@ -24,7 +24,7 @@ def with_premises(rules: RuleSet, premises: Sequence[str]) -> RuleSet:
 
 def premises_of(*models: Model) -> list[str]:
     """What a verdict on these models takes for granted, as phrases for its own line."""
-    premises = []
+    premises: list[str] = []
     for model in models:
         if isinstance(model, RulesWithPremises):
             premises += model.premises

@@ -11,6 +11,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import TypeAlias
 
+from logictree.formats.outputs import errors_in
 from logictree.formats.python.function_flow import Step, is_test, steps_of
 from logictree.formats.python.function_source import Module, refusal
 from logictree.formats.python.function_tests import Test, Translator
@@ -23,7 +24,7 @@ from logictree.model.reading import Reading
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Attribute, Kind, Schema, unused_name
 from logictree.model.values import Outcome
-from logictree.runtime.errors import LimitError, LogicTreeError, ModelError
+from logictree.runtime.errors import LimitError, ModelError
 
 MAX_BYTES = 1_000_000
 
@@ -44,7 +45,7 @@ def read_function(content: bytes, source: str, decision: str | None = None) -> R
     """
     if len(content) > MAX_BYTES:
         raise LimitError(f"{source} is past the limit for Python, {MAX_BYTES // 10**6} MB.")
-    try:
+    with errors_in(f"In {source}, "):
         module = Module(content)
         function = module.function(decision)
         steps = steps_of(function, module)
@@ -54,8 +55,6 @@ def read_function(content: bytes, source: str, decision: str | None = None) -> R
         for each in rounded:
             parameters[each.name] = replace(each, reading=Reading(floats=True))
         return _rules(function.name, steps, parameters) if rounded else rules
-    except LogicTreeError as error:
-        raise error.prefixed(f"In {source}, ") from None
 
 
 def _rules(name: str, steps: Sequence[Step], parameters: Mapping[str, Attribute]) -> RuleSet:
