@@ -45,27 +45,27 @@ class _Bound(NamedTuple):
 
 def is_bound(column: SheetColumn) -> bool:
     """Whether a column's header says that its plain numbers or dates are bounds."""
-    return _bound(column) is not None
+    return _bound_in_header(column) is not None
 
 
 def are_one_band(low: SheetColumn, high: SheetColumn) -> bool:
     """Whether two columns are the lower and the upper bound of one name."""
-    first, second = _bound(low), _bound(high)
+    first, second = _bound_in_header(low), _bound_in_header(high)
     if first is None or second is None or "number" not in low.looks:
         return False
     return loose(first.stem) == loose(second.stem) and first.sign[0] != second.sign[0]
 
 
-def _spaced(name: str) -> str:
+def _with_words_apart(name: str) -> str:
     """A name with the words of minAge apart."""
     return re.sub(r"(?<=^m(?:in|ax))(?=[A-Z])|(?<=[a-z])(?=(?:Min|Max|From|To)$)", " ", name)
 
 
-def _bound(column: SheetColumn) -> _Bound | None:
+def _bound_in_header(column: SheetColumn) -> _Bound | None:
     if column.is_settled or column.is_declared:
         return None
     signed = re.fullmatch(r"(.*?) ?\(?([<>]=?|[≤≥])\)?", column.name)
-    name = _spaced(signed[1] if signed else column.name)
+    name = _with_words_apart(signed[1] if signed else column.name)
     worded = next(filter(None, (each.fullmatch(name) for each in _HEADERS)), None)
     if signed:
         sign = _SIGNS[signed[2]]
@@ -73,7 +73,7 @@ def _bound(column: SheetColumn) -> _Bound | None:
         sign = next((sign for word, sign in _WORD_SIGNS.items() if worded[word]), "<=")
     else:
         return None
-    ends = list(filter(None, (_end(text, sign) for text in set(column.texts))))
+    ends = list(filter(None, (_band_end(text, sign) for text in set(column.texts))))
     looks = [look_of(value) for _, value in ends]
     is_one_sided = "test" not in looks and all(own[0] == sign[0] for own, _ in ends)
     # A word among the numbers is a slip, which is reported when the cells are parsed.
@@ -83,7 +83,7 @@ def _bound(column: SheetColumn) -> _Bound | None:
     return _Bound(column, "" if stem.startswith("(") else stem, sign, bool(signed))
 
 
-def _end(text: str, sign: str) -> tuple[str, str] | None:
+def _band_end(text: str, sign: str) -> tuple[str, str] | None:
     """The sign and the value of one end of a band, or None if it is open."""
     if look_of(text) == "any" or _OPEN_END.fullmatch(text):
         return None
@@ -94,7 +94,7 @@ def _end(text: str, sign: str) -> tuple[str, str] | None:
 def with_bands(inputs: Sequence[SheetColumn], name: str | None) -> list[SheetColumn]:
     """The inputs, with each pair of bounds as one column of ranges. `name` is for From and To."""
     by_stem: dict[str, list[_Bound]] = {}
-    for bound in filter(None, map(_bound, inputs)):
+    for bound in filter(None, map(_bound_in_header, inputs)):
         by_stem.setdefault(loose(bound.stem), []).append(bound)
     # Where every cell has a sign of its own, min_temp and max_temp are two inputs.
     groups = [each for each in by_stem.values() if any("number" in b.column.looks for b in each)]
@@ -125,7 +125,7 @@ def _is_band(bounds: Sequence[_Bound]) -> bool:
     first = bounds[0]
     if first.has_sign and not bounds[1:]:
         return True
-    if not _SURE_WORDS.search(_spaced(first.column.name)):
+    if not _SURE_WORDS.search(_with_words_apart(first.column.name)):
         return False
     number = next((text for text in first.column.texts if look_of(text) == "number"), "18")
     raise QuotingError(
@@ -143,7 +143,7 @@ def _band(name: str, bounds: Sequence[_Bound]) -> SheetColumn:
     """One column with a range for each rule, from a lower bound, an upper one or both."""
     cells = []
     for texts in zip(*(each.column.texts for each in bounds), strict=True):
-        ends = list(filter(None, map(_end, texts, (each.sign for each in bounds))))
+        ends = list(filter(None, map(_band_end, texts, (each.sign for each in bounds))))
         if len(ends) == 2:
             (above, low), (below, high) = ends
             cells.append(

@@ -1,4 +1,4 @@
-"""The text of a cell to its tests, with `grammar/cells.lark`, and tests to conditions."""
+"""Parsing a cell's text into tests, with `grammar/cells.lark`, and tests into conditions."""
 
 import operator
 import re
@@ -128,11 +128,11 @@ def plain_sign(sign: str) -> str:
 
 def _tests(part: Tree[Token], read_bare: BareReader) -> list[Test]:
     def bound(value: Any) -> Value | None:
-        return _values(value, read_bare, in_list=False)[0]
+        return _literal_values(value, read_bare, in_list=False)[0]
 
     items: list[Any] = part.children
     if part.data == "equality":
-        return [(("=", value),) for value in _values(items[0], read_bare, in_list=True)]
+        return [(("=", value),) for value in _literal_values(items[0], read_bare, in_list=True)]
     if part.data == "comparison":
         return [((plain_sign(items[0]), bound(items[1])),)]
     if part.data == "interval":
@@ -142,7 +142,7 @@ def _tests(part: Tree[Token], read_bare: BareReader) -> list[Test]:
     return []
 
 
-def _values(value: Any, read_bare: BareReader, in_list: bool) -> Sequence[Value | None]:
+def _literal_values(value: Any, read_bare: BareReader, in_list: bool) -> Sequence[Value | None]:
     if value.data == "bare":
         return read_bare(str(value.children[0]), in_list)
     text = _unescaped(value.children[-1][1:-1])
@@ -197,16 +197,20 @@ def kind_of_value(value: Value | None) -> str:
 
 def cell_condition(cell: Cell, attribute: Attribute) -> Condition:
     """The values of an attribute that a cell matches."""
-    passing = any_of([_passing(test, attribute) for test in cell.tests] or [nothing(attribute)])
+    passing = any_of(
+        [_test_condition(test, attribute) for test in cell.tests] or [nothing(attribute)]
+    )
     assert isinstance(passing, Condition)
     return (~passing if cell.negated else passing).with_missing(matches(cell, None))
 
 
-def _passing(test: Test, attribute: Attribute) -> Condition:
-    return reduce(operator.and_, (_compared(attribute, sign, value) for sign, value in test))
+def _test_condition(test: Test, attribute: Attribute) -> Condition:
+    return reduce(
+        operator.and_, (_comparison_condition(attribute, sign, value) for sign, value in test)
+    )
 
 
-def _compared(attribute: Attribute, sign: str, value: Any) -> Condition:
+def _comparison_condition(attribute: Attribute, sign: str, value: Any) -> Condition:
     if value is None:
         if sign in _ORDERINGS:
             raise ModelError(f"nothing is {sign} null.")

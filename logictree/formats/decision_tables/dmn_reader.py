@@ -107,6 +107,7 @@ class _Document:
         return self._tables[chosen]
 
     def _chosen(self, wanted: str | None) -> Element:
+        """The decision with this name or id or, without one, the one that no other needs."""
         if not self._decisions:
             raise ModelError("it holds no decision.")
         if wanted is None:

@@ -77,7 +77,8 @@ def dmn_file(*models: Model, figures: Figures | None = None) -> str:
     variables = dict(zip((column.name for column in given), names, strict=False))
     computed = {each.name: each for model in models for each in model.schema.computed}
     inputs = [
-        variables.get(e.name) or _expression(computed[e.name], variables) for e in table.inputs
+        variables.get(e.name) or _computed_input_text(computed[e.name], variables)
+        for e in table.inputs
     ]
     outputs = names[len(given) :]
     title = outputs[0] if len(outputs) == 1 else unused_name("decision", names)
@@ -88,7 +89,7 @@ def dmn_file(*models: Model, figures: Figures | None = None) -> str:
     if any(column.kind == "integer" for column in table.inputs):
         # FEEL has only numbers, while Camunda has a type of this name.
         SubElement(SubElement(root, "itemDefinition", name="integer"), "typeRef").text = "number"
-    types = [_declared_type(root, at, column) for at, column in enumerate(given, 1)]
+    types = [_define_input_type(root, at, column) for at, column in enumerate(given, 1)]
     decision = SubElement(root, "decision", id=key, name=title)
     # From version 7.20, Camunda deploys no decision without this.
     decision.set("camunda:historyTimeToLive", _DAYS_OF_HISTORY)
@@ -112,7 +113,7 @@ def _decision_id(title: str, logic: Element) -> str:
     return f"{re.sub('[^A-Za-z0-9]', '_', title)[:40]}_{digest[:10]}"
 
 
-def _expression(attribute: Attribute, variables: dict[str, str]) -> str:
+def _computed_input_text(attribute: Attribute, variables: dict[str, str]) -> str:
     """A computed input in FEEL, or an error if an engine would compute another value."""
     if is_in_floats(attribute):
         raise ModelError(
@@ -130,7 +131,7 @@ def _expression(attribute: Attribute, variables: dict[str, str]) -> str:
     return feel_expression(attribute, variables)
 
 
-def _declared_type(root: Element, at: int, column: Column) -> str:
+def _define_input_type(root: Element, at: int, column: Column) -> str:
     """The name of an input's type, which is defined under `root` if it has the input's bounds."""
     read = as_read(column)
     if not (read.values and read.may_be_null):
@@ -144,7 +145,7 @@ def _declared_type(root: Element, at: int, column: Column) -> str:
 def _table_element(table: DecisionTable, inputs: list[str], outputs: list[str]) -> Element:
     element = Element("decisionTable", id="table", hitPolicy=table.hit.upper())
     for at, (name, column) in enumerate(zip(inputs, table.inputs, strict=True), 1):
-        clause = _clause(element, "input", at, name, column)
+        clause = _add_column(element, "input", at, name, column)
         is_folded = not column.computation and folds_case(input_of(column, []).attribute)
         text = f"lower case({name})" if is_folded else name
         _add_text(clause, "inputExpression", text, id=f"expression_{at}", typeRef=type_of(column))
@@ -156,7 +157,7 @@ def _table_element(table: DecisionTable, inputs: list[str], outputs: list[str]) 
         if (allowed := as_read(column).values) and not as_read(column).may_be_null:
             _add_text(clause, "inputValues", allowed.text, id=f"input_values_{at}")
     for at, (name, column) in enumerate(zip(outputs, table.outputs, strict=True), 1):
-        clause = _clause(element, "output", at, name, column)
+        clause = _add_column(element, "output", at, name, column)
         clause.attrib |= {"name": name, "typeRef": type_of(column)}
         if column.positive is not None:
             clause.set("logictree:positive", feel_text(column.positive))
@@ -211,7 +212,7 @@ def _engine_rows(table: DecisionTable) -> Iterator[tuple[Row, Sequence[str]]]:
         yield from ((row, cells) for cells in product(*choices))
 
 
-def _clause(table: Element, tag: str, at: int, variable: str, column: Column) -> Element:
+def _add_column(table: Element, tag: str, at: int, variable: str, column: Column) -> Element:
     own = {"logictree:name": feel_text(column.name), "logictree:variable": variable}
     own["logictree:kind"] = column.kind
     if reading := reading_text(column.reading):

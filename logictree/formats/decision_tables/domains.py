@@ -37,7 +37,7 @@ class Use(NamedTuple):
 
 
 class Input(NamedTuple):
-    """An input's widest attribute, and the parts of it that nothing declares or mentions."""
+    """An input's widest attribute, and whether its blanks and other values are only assumed."""
 
     attribute: Attribute
     unsure_of_null: bool
@@ -102,11 +102,11 @@ def _inferred_kind(uses: Sequence[Use], allowed: Cell | None) -> str:
     if allowed and allowed.values:
         kinds = {kind_of_value(value) for value in allowed.values}
         return kinds.pop() if len(kinds) == 1 else "category"
-    kind = _one_kind((use, value) for use in uses for value in use.cell.values)
+    kind = _shared_kind((use, value) for use in uses for value in use.cell.values)
     return "category" if _lists_whole_numbers([use.cell for use in uses]) else kind
 
 
-def _one_kind(values: Iterable[tuple[Use, Value]]) -> str:
+def _shared_kind(values: Iterable[tuple[Use, Value]]) -> str:
     """The kind that all the values share, or an error at the first of the rarest kind."""
     by_kind: dict[str, list[tuple[Use, Value]]] = {}
     for use, value in values:
@@ -115,14 +115,14 @@ def _one_kind(values: Iterable[tuple[Use, Value]]) -> str:
     if others:
         (use, value), (_, example) = by_kind[others[-1]][0], by_kind[usual][0]
         raise QuotingError(
-            f"{use.place}{shown(plain_text(value))} is {_described(value)}, but the column also "
-            f"holds {shown(plain_text(example))}, which is {_described(example)}.",
+            f"{use.place}{shown(plain_text(value))} is {_kind_in_words(value)}, but the column "
+            f"also holds {shown(plain_text(example))}, which is {_kind_in_words(example)}.",
             "Mend it or, if all are text, put them in double quotes.",
         )
     return usual
 
 
-def _described(value: Value) -> str:
+def _kind_in_words(value: Value) -> str:
     return "text" if isinstance(value, str) else f"a {kind_of_value(value)}"
 
 
@@ -149,7 +149,7 @@ def target_of(table: DecisionTable, output: int) -> Attribute:
         _require_allowed(uses, allowed)
     values = listed or [value for _, value in uses]
     if not listed and column.kind not in LISTED_KINDS:
-        _one_kind(uses)
+        _shared_kind(uses)
     kinds = {kind_of_value(value) for value in values} or {column.kind}
     if kinds == {"boolean"} and column.kind != "category":
         return Attribute(column.name, "boolean", reading=column.reading)

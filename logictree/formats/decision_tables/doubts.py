@@ -141,7 +141,7 @@ def _doubtful_mark(column: SheetColumn, has_truths: bool) -> int | None:
 
 
 def _first_ditto(inputs: Sequence[SheetColumn], at: int, has_dashes: bool) -> int | None:
-    """The first rule whose empty cell may repeat the one above, if the column's all may."""
+    """The first rule whose empty cell may mean the value above, as if merged; None if none."""
     texts = inputs[at].texts
     if "" not in texts or not texts[0]:
         return None

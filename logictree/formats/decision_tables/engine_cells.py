@@ -11,7 +11,12 @@ from dataclasses import replace
 from logictree.formats.decision_tables.cells import cell_condition
 from logictree.formats.decision_tables.domains import LISTED_KINDS, as_class, input_of
 from logictree.formats.decision_tables.from_model import input_column
-from logictree.formats.decision_tables.spelling import cell_text, condition_cell, feel_text, listing
+from logictree.formats.decision_tables.spelling import (
+    condition_cell,
+    feel_text,
+    listing,
+    tests_text,
+)
 from logictree.formats.decision_tables.table import ANY, Cell, Column, DecisionTable
 from logictree.formats.domains import widened, with_default
 from logictree.model.condition import Condition, SetCondition, one_of
@@ -23,7 +28,7 @@ _TYPES = {str: "string", int: "number", bool: "boolean"}
 
 
 def feel_cell_text(cell: Cell | None) -> str:
-    return cell_text(cell or ANY, feel_text)
+    return tests_text(cell or ANY, feel_text)
 
 
 def type_of(column: Column) -> str:
@@ -57,16 +62,16 @@ def folds_case(own: Attribute) -> bool:
     return widened(own).open and is_text and has_letters and are_apart and not own.reading.keep_case
 
 
-def _lowered(own: Attribute) -> dict[str, str]:
+def _lower_case_spellings(own: Attribute) -> dict[str, str]:
     """Each spelling in lower case that an engine sees in place of a value or a marker."""
     texts = map(str, (*own.values, *_markers(own))) if folds_case(own) else ()
     return {each.lower(): each for each in texts if each != each.lower()}
 
 
 def _engine_attribute(own: Attribute) -> Attribute:
-    """The attribute with all else that an engine may see for its values as values too."""
+    """The attribute with its markers, lower-case spellings and defaulted values added."""
     wide = widened(own)
-    if own.kind != "category" or not (extra := [*_markers(own), *_lowered(own)]):
+    if own.kind != "category" or not (extra := [*_markers(own), *_lower_case_spellings(own)]):
         return wide
     return replace(wide, values=(*wide.values, *map(as_class, extra)))
 
@@ -77,9 +82,9 @@ def engine_condition(test: Condition) -> Condition:
     markers, wide, test = _markers(own), _engine_attribute(own), with_default(test)
     if isinstance(test, SetCondition):
         test = _restated(test, wide)
-    test = _with(test, markers, test.missing)
-    for lower, value in _lowered(own).items():
-        test = _with(test, [lower], value in test)
+    test = _with_values(test, markers, test.missing)
+    for lower, value in _lower_case_spellings(own).items():
+        test = _with_values(test, [lower], value in test)
     return test
 
 
@@ -92,14 +97,14 @@ def _restated(test: SetCondition, attribute: Attribute) -> Condition:
     )
 
 
-def _with(test: Condition, values: Iterable[Value], passing: bool) -> Condition:
+def _with_values(test: Condition, values: Iterable[Value], passing: bool) -> Condition:
     """The condition with some values let in, or else left out."""
     those = one_of(test.attribute, values)
     return test | those if passing else test - those
 
 
 def as_read(column: Column) -> Column:
-    """A fully declared column as DMN's own means state it: a type, and the values it accepts."""
+    """The column that its DMN type and allowed values alone would load as."""
     own = input_of(column, []).attribute
     wide = _engine_attribute(own)
     # Null belongs to every type, so bounds that let it through are stated as a type.
@@ -124,7 +129,10 @@ def _without_blanks(values: Cell, own: Attribute) -> Cell:
 
 
 def restored(table: DecisionTable, at: int, declared: Column) -> DecisionTable:
-    """The table with an input as it was declared, unless it has been edited to decide otherwise."""
+    """The table with input `at` as our writer `declared` it, defaults and markers included.
+
+    If a modeler's edits contradict that declaration, the table comes back unchanged.
+    """
     cells = {row.cells[at].text: row.cells[at] for row in table.rows}
     own = input_of(declared, []).attribute
     wide = _engine_attribute(own)
@@ -139,7 +147,7 @@ def restored(table: DecisionTable, at: int, declared: Column) -> DecisionTable:
 
     same: list[tuple[Value | None, Value | None]] = [(each, None) for each in _markers(own)]
     spellings = set(mentioned)
-    same += (pair for pair in _lowered(own).items() if pair[0] in spellings)
+    same += (pair for pair in _lower_case_spellings(own).items() if pair[0] in spellings)
     if wide.nullable and not own.nullable:
         same.append((None, own.default))
     if wide.open and not own.open:
@@ -165,5 +173,5 @@ def _narrowed(test: Condition, own: Attribute) -> Condition:
     for point in sorted(each for each in map(own.point_of, _markers(own)) if each is not None):
         # No row has the marker as a value, so it joins the value beside it and leaves no hole.
         beside = own.before(point) if point > own.extent[0] else own.after(point)
-        test = _with(test, [own.value_at(point)], test.holds_at(beside))
+        test = _with_values(test, [own.value_at(point)], test.holds_at(beside))
     return test

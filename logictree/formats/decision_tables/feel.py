@@ -78,11 +78,11 @@ class Computation:
 
     @property
     def variables(self) -> list[Variable]:
-        return list(_variables(self.syntax, "number" if _is_number(self.syntax) else "boolean"))
+        return list(_variables(self.syntax, "number" if _gives_number(self.syntax) else "boolean"))
 
     def value(self, columns: Mapping[str, Attribute], name: str | None) -> Attribute | Truth:
         """The computed number, under `name` if one is given, or the truth of the boolean."""
-        if not _is_number(self.syntax):
+        if not _gives_number(self.syntax):
             return _truth(self.syntax, columns)
         operand = _operand(self.syntax, columns)
         if not isinstance(operand, Expression) or not operand.attributes:
@@ -130,15 +130,15 @@ def _function_name(node: Any) -> str:
     return node.children[0].rstrip("( ") if node.data == "call" else ""
 
 
-def _is_number(node: Any) -> bool:
+def _gives_number(node: Any) -> bool:
     return node.data in ("arithmetic", "negative", "days") or _function_name(node) in FUNCTIONS
 
 
-def _name(node: Any) -> str:
+def _variable_name(node: Any) -> str:
     return str(node.children[0])
 
 
-def _constant(node: Any) -> Any:
+def _constant_value(node: Any) -> Any:
     return feel_value("".join(node.children) + (")" if node.children[1:] else ""))
 
 
@@ -150,7 +150,7 @@ def _against_constant(node: Any) -> tuple[str, Cell] | None:
         left, sign, right = right, _MIRRORED.get(sign, sign), left
     if (left.data, right.data) != ("variable", "constant"):
         return None
-    return _name(left), cell_of([((sign, _constant(right)),)])
+    return _variable_name(left), cell_of([((sign, _constant_value(right)),)])
 
 
 def _variables(node: Any, kind: str) -> Iterator[Variable]:
@@ -160,7 +160,7 @@ def _variables(node: Any, kind: str) -> Iterator[Variable]:
         [each for each in node.children if isinstance(each, Tree)],
     )
     if node.data == "variable":
-        yield Variable(_name(node), kind, keeps_case=kind in ("category", ""))
+        yield Variable(_variable_name(node), kind, keeps_case=kind in ("category", ""))
     elif function == _LOWER_CASE:
         yield from (each._replace(keeps_case=False) for each in _variables(parts[0], "category"))
     elif node.data == "relation" and (test := _against_constant(node)):
@@ -170,7 +170,7 @@ def _variables(node: Any, kind: str) -> Iterator[Variable]:
             parts, kind = [each for each in parts[0].children if isinstance(each, Tree)], "date"
         elif node.data == "relation":
             is_equality = plain_sign(node.children[1]) in ("=", "!=")
-            kind = "" if is_equality and not any(map(_is_number, parts)) else "number"
+            kind = "" if is_equality and not any(map(_gives_number, parts)) else "number"
         elif function in TEXT_TESTS:
             kind = "category"
         for part in parts:
@@ -178,11 +178,12 @@ def _variables(node: Any, kind: str) -> Iterator[Variable]:
 
 
 def _operand(node: Any, columns: Mapping[str, Attribute]) -> Operand:
+    """The column, constant or arithmetic that a node of the syntax tree stands for."""
     parts, function = node.children, _function_name(node)
     if node.data == "variable":
-        return columns[_name(node)]
+        return columns[_variable_name(node)]
     if node.data == "constant":
-        value = _constant(node)
+        value = _constant_value(node)
         if isinstance(value, str | date):
             return value
         if type(value) in (int, float):
@@ -221,7 +222,7 @@ def _truth(node: Any, columns: Mapping[str, Attribute]) -> Truth:
         inner = _truth(parts[1], columns)
         return Truth(inner.false, inner.null)
     if node.data == "variable":
-        column = columns[_name(node)]
+        column = columns[_variable_name(node)]
         return Truth(cell_condition(listing([True]), column), _where_null(column))
     if function in TEXT_TESTS and len(parts) == 3:
         text, part = (_operand(each, columns) for each in parts[1:])
@@ -232,7 +233,7 @@ def _truth(node: Any, columns: Mapping[str, Attribute]) -> Truth:
         column, cell = columns[test[0]], test[1]
         return Truth(cell_condition(cell, column), _where_null(column) if cell.compares else FALSE)
     left, sign = _operand(parts[0], columns), plain_sign(parts[1])
-    if parts[2].data == "constant" and _constant(parts[2]) is None and sign in ("=", "!="):
+    if parts[2].data == "constant" and _constant_value(parts[2]) is None and sign in ("=", "!="):
         return Truth(_where_null(left) if sign == "=" else negation(_where_null(left)), FALSE)
     right = _operand(parts[2], columns)
     nulls = [_where_null(left), _where_null(right)]
@@ -268,7 +269,7 @@ def feel_expression(attribute: Attribute, variables: Mapping[str, str] | None = 
                 operand.lower() if isinstance(operand, str) and folds_case else operand
             )
         if isinstance(operand, Attribute):
-            name = variables[operand.name] if variables else _variable(operand.name)
+            name = variables[operand.name] if variables else _quoted_variable(operand.name)
             return f"{_LOWER_CASE}({name})" if operand.kind == "category" and folds_case else name
         sign, operands = operand.operator, operand.operands
         if sign in (*FUNCTIONS, *TEXT_TESTS):
@@ -285,7 +286,7 @@ def feel_expression(attribute: Attribute, variables: Mapping[str, str] | None = 
     return spelt(expression)
 
 
-def _variable(name: str) -> str:
+def _quoted_variable(name: str) -> str:
     if "`" in name or not name.isprintable():
         raise ModelError(
             f"A decision table cannot compute with a column called {name_text(name)}.",

@@ -11,10 +11,10 @@ from logictree.formats.decision_tables.feel import computation, feel_expression
 from logictree.formats.decision_tables.figures import Figures
 from logictree.formats.decision_tables.spelling import (
     cell_of,
-    cell_text,
     condition_cell,
     listing,
     output_text,
+    tests_text,
     with_null,
 )
 from logictree.formats.decision_tables.table import (
@@ -60,7 +60,7 @@ def table_of(models: Sequence[Model], figures: Figures | None = None) -> Decisio
     for model in models:
         require_settled_words(tested_attributes(model))
     by_leaf = figures is not None and isinstance(models[0], Tree)
-    flattened = [_flat(model, by_leaf) for model in models]
+    flattened = [_as_conjunctions(model, by_leaf) for model in models]
     rule_sets = [rules for rules, _ in flattened]
     first = rule_sets[0]
     if any(each.schema.columns != first.schema.columns for each in rule_sets):
@@ -86,7 +86,7 @@ def table_of(models: Sequence[Model], figures: Figures | None = None) -> Decisio
 
 
 def _shown_attributes(schema: Schema, lines: Sequence[_Line], keeps_all: bool) -> list[Attribute]:
-    """The columns that the rows read, or all of them, and then what the rows test of those."""
+    """The table's inputs: the columns that it reads, or all, and then computed attributes."""
     tested = list(dict.fromkeys(test.attribute for line in lines for test in line.tests))
     read = {each.name for each in with_operands(tested)}
     columns = [each for each in schema.columns if keeps_all or each.name in read]
@@ -143,7 +143,7 @@ def _output_column(rules: RuleSet) -> Column:
     values = None
     if target.kind == "category":
         values = listing(target.values)
-        values = values._replace(text=cell_text(values, output_text))
+        values = values._replace(text=tests_text(values, output_text))
     column = Column(target.name, _kind(target), values, default=rules.otherwise)
     return replace(column, reading=target.reading, positive=rules.schema.positive)
 
@@ -152,24 +152,24 @@ def _kind(attribute: Attribute) -> str:
     return "ordered" if attribute.ranked else attribute.kind
 
 
-def _flat(model: Model, by_leaf: bool) -> tuple[RuleSet, list[int]]:
+def _as_conjunctions(model: Model, by_leaf: bool) -> tuple[RuleSet, list[int]]:
     """The model as conjunctions, and the index of the rule that each is from."""
     if isinstance(model, Tree):
         if by_leaf:
-            _require_few(len(model.leaves))
+            _require_row_limit(len(model.leaves))
         model = path_rules(model, use_else=False) if by_leaf else minimal_rules(model)
     rules: list[Rule] = []
     sources: list[int] = []
     for source, rule in enumerate(model.rules):
         rules += (
-            replace(rule, formula=all_of(term)) for term in _terms(rule.formula, model.schema)
+            replace(rule, formula=all_of(term)) for term in _dnf_terms(rule.formula, model.schema)
         )
         sources += [source] * (len(rules) - len(sources))
-        _require_few(len(rules))
+        _require_row_limit(len(rules))
     return replace(model, rules=tuple(rules)), sources
 
 
-def _terms(formula: Formula, schema: Schema) -> Iterator[tuple[Condition, ...]]:
+def _dnf_terms(formula: Formula, schema: Schema) -> Iterator[tuple[Condition, ...]]:
     parts = conjuncts(all_of([formula]))
     tests = tuple(part for part in parts if isinstance(part, Condition))
     if len(tests) < len(parts):
@@ -189,16 +189,16 @@ def _joined(rule_sets: Sequence[RuleSet]) -> tuple[list[_Line], str]:
         for each in rule_sets:
             require_no_conflict(each)
     if are_alike:
-        lines = [reduce(_beside, each) for each in zip(*lists, strict=True)]
+        lines = [reduce(_with_outputs_of, each) for each in zip(*lists, strict=True)]
         is_unique = all(isinstance(e, TableRules) and e.table.hit == "unique" for e in rule_sets)
         is_unique = is_unique and len({rule.line for rule in rule_sets[0].rules}) == len(lines)
         return lines, "first" if is_ordered else "unique" if is_unique else "any"
     # In the order of a product, the first row that matches joins the first match of each list.
     lines = [_Line((), ())]
     for rules, others in zip(rule_sets, lists, strict=True):
-        _require_few(len(lines) * (len(others) + 1))
+        _require_row_limit(len(lines) * (len(others) + 1))
         pairs = product(lines, [*others, _Line((), (rules.otherwise,))])
-        *met, last = filter(None, starmap(_meet, pairs))
+        *met, last = filter(None, starmap(_intersection, pairs))
         # A line with the same tests as an earlier one would never decide.
         firsts: dict[frozenset[Condition], _Line] = {}
         for line in met:
@@ -211,23 +211,24 @@ def _lines(rules: RuleSet) -> list[_Line]:
     """A line for each rule, and then for each term of the rows where any outcome will do."""
     lines = [_Line(rule.conditions or (), (rule.outcome,), rule.comment) for rule in rules.rules]
     if rules.dont_care is not None:
-        terms = _terms(rules.dont_care, rules.schema)
+        terms = _dnf_terms(rules.dont_care, rules.schema)
         lines += (_Line(term, (None,), dont_cares=(0,)) for term in terms)
     return lines
 
 
-def _beside(one: _Line, other: _Line) -> _Line:
+def _with_outputs_of(one: _Line, other: _Line) -> _Line:
     """One line, with the outputs of another after its own."""
     dont_cares = one.dont_cares + tuple(len(one.outcomes) + at for at in other.dont_cares)
     return one._replace(outcomes=one.outcomes + other.outcomes, dont_cares=dont_cares)
 
 
-def _meet(one: _Line, other: _Line) -> _Line | None:
+def _intersection(one: _Line, other: _Line) -> _Line | None:
+    """The line for the rows that match both, with the outputs of both; None if none do."""
     parts = conjuncts(all_of([*one.tests, *other.tests]))
     tests = tuple(part for part in parts if isinstance(part, Condition) and not part.is_empty)
-    return _beside(one, other)._replace(tests=tests) if len(tests) == len(parts) else None
+    return _with_outputs_of(one, other)._replace(tests=tests) if len(tests) == len(parts) else None
 
 
-def _require_few(rows: int) -> None:
+def _require_row_limit(rows: int) -> None:
     if rows > MAX_ROWS:
         raise LimitError(f"The decision table would pass the limit of {MAX_ROWS:,} rows.")

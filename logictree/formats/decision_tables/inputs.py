@@ -125,7 +125,7 @@ def answered_attributes(
 
 
 class _Gap:
-    """Values that no row matches. Most extras leave them unmatched, which spares a proof each."""
+    """An example that no row matches, which shows most blanks to be gaps without a proof each."""
 
     def __init__(self, values: Row, rows: Sequence[Formula]) -> None:
         self._only_failures: dict[str, list[Condition]] = {}

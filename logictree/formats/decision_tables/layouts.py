@@ -80,6 +80,7 @@ def without_empty_columns(
 
 
 def _require_width(row: Record, header: Record) -> None:
+    """Refuse a row of a text file that has fewer or more cells than the header names."""
     names, texts = row_texts(header), row_texts(row)
     named = max(at for at, name in enumerate(names, 1) if name) if any(names) else 0
     is_short = len(texts) < named and not section_word(texts, names)

@@ -42,7 +42,7 @@ def markdown_records(text: str, wanted: str | None) -> list[Record]:
             symbol = re.fullmatch(r"\$(\w+)\$", token.content)
             tables[-1][1][-1][1].append(symbol[1] if symbol else content)
         opened = token.type
-    rows = _chosen(_with_actions_joined(tables), wanted)
+    rows = _chosen_table(_with_actions_joined(tables), wanted)
     names = rows[0].cells
     for line, cells in rows[1:]:
         # Markdown pads a short row and cuts a long one, in silence.
@@ -71,7 +71,7 @@ def _with_actions_joined(
     return joined
 
 
-def _chosen(tables: Sequence[tuple[str, list[Record]]], wanted: str | None) -> list[Record]:
+def _chosen_table(tables: Sequence[tuple[str, list[Record]]], wanted: str | None) -> list[Record]:
     if not tables:
         raise ModelError("it holds no table, with a line such as |---|---| below its header.")
     found = [

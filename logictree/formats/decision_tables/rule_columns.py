@@ -113,7 +113,7 @@ def _unmerged(records: Sequence[Record], merged: Iterable[Span], first_rule: int
 
 
 def _are_entries(texts: Sequence[str]) -> bool:
-    """Whether some cells are the entries of a condition, and so cannot be names of rules."""
+    """Whether some cells repeat and hold no words, as Y, Y, N do, and so cannot be names."""
     are_plain = all(look_of(text) != "text" for text in texts) and all(texts)
     return are_plain and len(texts) > 2 and len(set(texts)) < len(texts)
 
@@ -293,7 +293,7 @@ def _has_own_values(rows: Lines) -> bool:
 
 
 def _is_full_table(entries: Lines) -> bool:
-    """Whether the columns run through all the answers to the first two or more rows."""
+    """Whether the columns hold every combination of the values in the first two or more rows."""
     counts = range(2, min(len(entries), len(entries[0]), 2 * _MOST_CONDITIONS))
     return any(has_every_combination(entries[:count]) for count in counts)
 

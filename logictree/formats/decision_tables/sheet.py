@@ -147,7 +147,7 @@ class SheetColumn:
 
     @property
     def is_settled(self) -> bool:
-        """Whether its name is to be taken as a name, and not as a hint at some layout."""
+        """Whether it has a quoted name or a type, so that a name such as `min_x` is only a name."""
         return self._is_quoted or "type" in self.declared
 
     @property

@@ -118,12 +118,12 @@ class _Cells:
         self._output = lru_cache(maxsize=None, typed=True)(self._parsed_output)
 
     def test(self, rule: int) -> Cell:
-        return self._placed(self._test, self._sheet.numbers[rule], self._column.cells[rule])
+        return self._read_at(self._test, self._sheet.numbers[rule], self._column.cells[rule])
 
     def output(self, rule: int) -> Value | None:
         if self.is_dont_care(rule):
             return None
-        return self._placed(self._output, self._sheet.numbers[rule], self._column.cells[rule])
+        return self._read_at(self._output, self._sheet.numbers[rule], self._column.cells[rule])
 
     def is_dont_care(self, rule: int) -> bool:
         column = self._column
@@ -167,13 +167,14 @@ class _Cells:
         )
 
     def _declared(self, label: str, read: Callable[[Any], _Read]) -> _Read | None:
+        """The column's parsed cell in the row with this label, such as `values`; None if empty."""
         row = self._column.declared.get(label)
-        return self._placed(read, row.line, row.cells[0]) if row else None
+        return self._read_at(read, row.line, row.cells[0]) if row else None
 
     def _place(self, number: int) -> str:
         return cell_place("", self._column.name, number, self._sheet.unit)
 
-    def _placed(self, read: Callable[[Any], _Read], number: int, cell: Any) -> _Read:
+    def _read_at(self, read: Callable[[Any], _Read], number: int, cell: Any) -> _Read:
         try:
             return read(cell)
         except ModelError as error:

@@ -47,10 +47,11 @@ def sheet_rows(table: DecisionTable) -> list[list[Value | None]]:
         ["values", *(each.values and each.values.text for each in columns), *blanks],
     ]
     optional: dict[str, list[Value | None]] = {
-        "default": [_declared(each.default) for each in table.inputs] + [None] * len(table.outputs),
+        "default": [_optional_cell(each.default) for each in table.inputs]
+        + [None] * len(table.outputs),
         "read with": [reading_text(each.reading) or None for each in columns],
         "computed": [each.computation.text if each.computation else None for each in columns],
-        "positive": [_declared(each.positive) for each in columns],
+        "positive": [_optional_cell(each.positive) for each in columns],
     }
     for label, cells in optional.items():
         if any(cell is not None for cell in cells):
@@ -60,7 +61,7 @@ def sheet_rows(table: DecisionTable) -> list[list[Value | None]]:
     ]
     if table.has_default:
         rules.append(
-            [ELSE, *["-"] * len(table.inputs), *(_value(c.default) for c in table.outputs)]
+            [ELSE, *["-"] * len(table.inputs), *(_value_cell(c.default) for c in table.outputs)]
         )
     return rows + [rule + [each[at] for each in notes.values()] for at, rule in enumerate(rules)]
 
@@ -81,14 +82,16 @@ def _texts(models: Sequence[Model], figures: Figures | None) -> Sequence[Sequenc
 
 def output_cells(row: Row) -> list[Value]:
     """A row's outputs as a sheet has them, with a dash where any will do."""
-    return ["-" if at in row.dont_cares else _value(each) for at, each in enumerate(row.outputs)]
+    return [
+        "-" if at in row.dont_cares else _value_cell(each) for at, each in enumerate(row.outputs)
+    ]
 
 
-def _declared(value: Value | None) -> Value | None:
-    return None if value is None else _value(value)
+def _optional_cell(value: Value | None) -> Value | None:
+    return None if value is None else _value_cell(value)
 
 
-def _value(value: Value | None) -> Value:
+def _value_cell(value: Value | None) -> Value:
     return value if isinstance(value, int | float) else output_text(value)
 
 

@@ -75,7 +75,8 @@ def _escaped(character: str, composed: bool) -> str:
     return f"\\u{ord(character):04x}" if ord(character) <= 0xFFFF else f"\\U{ord(character):06x}"
 
 
-def cell_text(cell: Cell, spelt: Spelling) -> str:
+def tests_text(cell: Cell, spelt: Spelling) -> str:
+    """A cell's tests as text, with each value written by `spelt`."""
     if not (cell.tests or cell.others):
         return "-"
     parts = [_test_text(test, spelt) for test in cell.tests]
@@ -94,10 +95,11 @@ def _test_text(test: Test, spelt: Spelling) -> str:
 def cell_of(tests: Iterable[Test], negated: bool = False, others: bool = False) -> Cell:
     """The cell of some tests, with a sheet's spelling of them as its text."""
     cell = Cell("", tuple(tests), negated, others)
-    return cell._replace(text=cell_text(cell, sheet_text))
+    return cell._replace(text=tests_text(cell, sheet_text))
 
 
 def listing(values: Iterable[Value | None], negated: bool = False, others: bool = False) -> Cell:
+    """The cell that lists these values. None is null, and `others` adds `...`."""
     return cell_of(((("=", value),) for value in values), negated, others)
 
 

@@ -109,7 +109,7 @@ class _Logic:
         self._names = {*attributes, *self._computed}
         for table in tables:
             declared = [(each, each.values) for each in table.inputs if each.values]
-            self._allowed[table] = all_of(self._inside(*each) for each in declared)
+            self._allowed[table] = all_of(self._within_declared(*each) for each in declared)
             self.row_formulas[table] = [self._row(table, row) for row in table.rows]
 
     def rules(self, table: DecisionTable, output: int) -> TableRules:
@@ -183,7 +183,7 @@ class _Logic:
         circuit = circuit_for(self.attributes.values(), [formula])
         return Solver(circuit, self._budget).possible([circuit.formula(formula)])
 
-    def _named(self, wanted: str, formula: Formula) -> Formula:
+    def _under_new_name(self, wanted: str, formula: Formula) -> Formula:
         name = unused_name(wanted, self._names) if wanted in self._names else wanted
         self._names.add(name)
         return named(name, formula)
@@ -193,7 +193,7 @@ class _Logic:
         tests = (self._test(table, column, row, cell) for column, cell in cells)
         return all_of(test for test in tests if test is not TRUE)
 
-    def _inside(self, column: Column, allowed: Cell) -> Formula:
+    def _within_declared(self, column: Column, allowed: Cell) -> Formula:
         """Where an input has one of its column's declared values, or is null."""
         if allowed.others:
             return TRUE
@@ -203,7 +203,7 @@ class _Logic:
     def _matching(self, column: Column, cell: Cell) -> Formula:
         """Where an input matches a cell, be it given, computed or another table's result."""
         if column.source:
-            return self._passed_on(column, cell)
+            return self._result_matching(column, cell)
         if column.computation:
             return matching(self._computed[column.name], cell)
         return cell_condition(cell, self.attributes[column.name])
@@ -223,7 +223,7 @@ class _Logic:
             self._tests[key] = TRUE if is_true(test) else test
         return self._tests[key]
 
-    def _passed_on(self, column: Column, cell: Cell) -> Formula:
+    def _result_matching(self, column: Column, cell: Cell) -> Formula:
         """Where the value that another table computes matches a cell."""
         assert column.source
         target, moments = target_of(*column.source), _dates_and_times(*column.source)
@@ -251,7 +251,7 @@ class _Logic:
                 formula = all_of([negation(branch.formula), formula])
         if isinstance(formula, Condition) or not formula.operands:
             return formula
-        return self._named(f"{column.name} is {cell.text.replace(chr(34), '')}", formula)
+        return self._under_new_name(f"{column.name} is {cell.text.replace(chr(34), '')}", formula)
 
     def _excludes(self, table: DecisionTable, branch: Branch, null_passes: bool) -> bool:
         """Whether a branch that fails is sure to share no row with the later ones that pass."""
@@ -273,7 +273,7 @@ class _Logic:
                     f"{MAX_TOTALS:,} ways, which is the limit."
                 )
         terms = score(rows, points if table.hit == "sum" else None)
-        added: Any = self._named(f"{table.hit} of {table.outputs[0].name}", terms)
+        added: Any = self._under_new_name(f"{table.hit} of {table.outputs[0].name}", terms)
         for total in sorted(totals):
             formula: Formula = score_against(added, "=", total)
             if total == 0:

@@ -18,19 +18,19 @@ _UNMARKED = _ANY - {"*"}
 _DONT_CARES = (_ANY - {""}) | {"x", "d", "φ"}
 
 
-def _spellings(column: SheetColumn) -> set[str]:
+def _lower_case_texts(column: SheetColumn) -> set[str]:
     return {text.lower() for text in set(column.texts)}
 
 
 def is_marks(column: SheetColumn) -> bool:
     """Whether some cells have an X, a star or a tick, and the others are empty or have a dash."""
-    spellings = _spellings(column)
+    spellings = _lower_case_texts(column)
     return has_only_marks(column) and len(spellings - _UNMARKED) not in (0, len(spellings))
 
 
 def has_only_marks(column: SheetColumn) -> bool:
     """Whether each cell is marked or unmarked, even if all are alike."""
-    marks = _spellings(column) - _UNMARKED
+    marks = _lower_case_texts(column) - _UNMARKED
     return (marks <= TICKS or marks in ({"x"}, {"×"}, {"*"})) and not column.is_declared
 
 
@@ -39,7 +39,7 @@ def is_truth_table(columns: Sequence[SheetColumn]) -> bool:
     if any(each.is_declared for each in columns):
         return False
     values = _BITS | _WORDS
-    every = list(map(_spellings, columns))
+    every = list(map(_lower_case_texts, columns))
     if not all(each - _DONT_CARES - _ANY <= values.keys() for each in every):
         return False
     has_both = (len({values[word] for word in each if word in values}) > 1 for each in every[:-1])
@@ -58,7 +58,7 @@ def with_truth_values(
         marked += filter(has_only_marks, outputs)
     is_function = is_truth_table([*inputs, *outputs])
     # In a table that has no dashes, and says no in its own way, an X can only mean any.
-    spellings = list(map(_spellings, inputs))
+    spellings = list(map(_lower_case_texts, inputs))
     has_x_for_any = all(map(_ANY.isdisjoint, spellings)) and any(
         e - {"x"} in _PAIRS for e in spellings
     )
@@ -69,22 +69,22 @@ def with_truth_values(
                 column, ["false" if text in _UNMARKED else "true" for text in column.texts]
             )
         if is_function:
-            return _spelt_out(column, _BITS | _WORDS | dict.fromkeys(_DONT_CARES, "-"))
+            return _translated_to_boolean(column, _BITS | _WORDS | dict.fromkeys(_DONT_CARES, "-"))
         is_signs = _is_signs(column)
         if are_actions and outputs[1:]:
             # Among several actions, one with no entry has no value in that rule.
             pairs = zip(column.cells, column.texts, strict=True)
             column = replace(column, cells=["null" if t in _UNMARKED else c for c, t in pairs])
-        return _spelt_out(column, _SIGNS) if is_signs else column
+        return _translated_to_boolean(column, _SIGNS) if is_signs else column
 
     def condition(column: SheetColumn) -> SheetColumn:
-        values = _spellings(column) - _ANY - {"x"}
+        values = _lower_case_texts(column) - _ANY - {"x"}
         if column.is_declared:
             return column
         if (is_function and values != {"true", "false"}) or values == {"t", "f"}:
-            return _spelt_out(column, _BITS | _WORDS | {"x": "-"})
+            return _translated_to_boolean(column, _BITS | _WORDS | {"x": "-"})
         if _is_signs(column):
-            return _spelt_out(column, _SIGNS)
+            return _translated_to_boolean(column, _SIGNS)
         if values in _PAIRS or (has_x_for_any and any(values < pair for pair in _PAIRS)):
             pairs = zip(column.cells, column.texts, strict=True)
             return replace(column, cells=["-" if t in ("x", "X") else cell for cell, t in pairs])
@@ -95,24 +95,24 @@ def with_truth_values(
 
 def is_yes_or_blank(column: SheetColumn) -> bool:
     """Whether some cells say yes, and the others are empty or have a dash."""
-    spellings = _spellings(column)
+    spellings = _lower_case_texts(column)
     is_yes = spellings - _ANY in ({"y"}, {"yes"}, {"t"}, {"true"}, {"1"})
     return is_yes and not spellings.isdisjoint(_ANY) and not column.is_declared
 
 
 def _is_signs(column: SheetColumn) -> bool:
     """Whether a column has ticks and crosses. With ticks alone, an empty cell may mean either."""
-    spellings = _spellings(column)
+    spellings = _lower_case_texts(column)
     are_signs = spellings - _ANY <= _SIGNS.keys() and not spellings <= _ANY
     return are_signs and not (is_marks(column) or column.is_declared)
 
 
-def _spelt_out(column: SheetColumn, words: dict[str, str]) -> SheetColumn:
+def _translated_to_boolean(column: SheetColumn, words: dict[str, str]) -> SheetColumn:
     return _boolean(column, [words.get(text.lower(), text) for text in column.texts])
 
 
 def _boolean(column: SheetColumn, cells: list[str]) -> SheetColumn:
     """A boolean column. Rows to decide may spell its values as the table does, as 1 or as T."""
-    reading = Reading(booleans=not _spellings(column).isdisjoint(_BITS))
+    reading = Reading(booleans=not _lower_case_texts(column).isdisjoint(_BITS))
     implied = Column(column.name, "boolean", listing([None], negated=True), reading=reading)
     return replace(column, cells=cells, implied=implied)

@@ -131,7 +131,7 @@ def _width(name: Value | None, values: Sequence[Value | None], widest: int) -> i
     return min(max(word, *(len(line) for text in texts for line in text.split("\n"))), widest)
 
 
-def _figure(name: str) -> tuple[str, str]:
+def _format_and_meaning(name: str) -> tuple[str, str]:
     return _FIGURES[name.removeprefix("training_").partition("(")[0]]
 
 
@@ -139,7 +139,7 @@ def _figure_look(name: str) -> dict[str, Any]:
     if name == "comment":
         return {}
     colour = MUTED if name.startswith("training_") else INK
-    return {"num_format": _figure(name)[0], "align": "right", "font_color": colour}
+    return {"num_format": _format_and_meaning(name)[0], "align": "right", "font_color": colour}
 
 
 def _write_table(sheet: _Sheet, table: DecisionTable) -> None:
@@ -193,7 +193,9 @@ def _write_summary(sheet: _Sheet, figures: Figures, model: Model) -> None:
     bar |= {"min_type": "num", "min_value": 0}
     shares = names.index("share")
     sheet.cells.conditional_format(top + 1, shares, top + len(lines), shares, bar)
-    notes = (line for each in _notes(names, model) for line in textwrap.wrap(each, _NOTE_LETTERS))
+    notes = (
+        line for each in _legend_lines(names, model) for line in textwrap.wrap(each, _NOTE_LETTERS)
+    )
     for at, text in enumerate(notes, top + len(lines) + 2):
         sheet.write(at, 0, text, font_color=MUTED, font_size=9)
 
@@ -209,7 +211,7 @@ def _in_words(rule: str, model: Model) -> str:
     return _PARTS.sub(plain, rule)[:_LONGEST_TEXT]
 
 
-def _notes(names: Sequence[str], model: Model) -> Iterator[str]:
+def _legend_lines(names: Sequence[str], model: Model) -> Iterator[str]:
     if isinstance(model, RuleSet):
         definitions = origin_of(model).definitions.items()
         yield from (f"{name_text(name)} = {text}" for name, text in definitions)
@@ -217,7 +219,7 @@ def _notes(names: Sequence[str], model: Model) -> Iterator[str]:
     for name in names[3:]:
         own = name.removeprefix("training_")
         is_of_rate = has_rate and (own != "lift" or model.schema.positive is not None)
-        meaning = _figure(name)[1].format("rate" if is_of_rate else "precision")
+        meaning = _format_and_meaning(name)[1].format("rate" if is_of_rate else "precision")
         if own != name:
             meaning = f"the rule's {own} in training"
         yield f"{_heading(name)}: {meaning}."

@@ -119,13 +119,15 @@ def _bounds(text: str) -> list[Bound] | None:
     if match := _BAND.fullmatch(text):
         spellings.append([(">=", match[1] or match[3]), ("<=", match[2] or match[4])])
     for spelling in reversed(spellings):
-        bounds = [Bound(sign, *found) for sign, word in spelling if (found := _quantity(word))]
+        bounds = [
+            Bound(sign, *found) for sign, word in spelling if (found := _value_and_unit(word))
+        ]
         if len(bounds) == len(spelling):
             return bounds
     return None
 
 
-def _quantity(text: str) -> tuple[float | date | time, str] | None:
+def _value_and_unit(text: str) -> tuple[float | date | time, str] | None:
     digits, unit = without_unit(text) if text else ("", "")
     if (number := number_in(digits, ".")) is not None:
         return None if is_zero_led(digits) else (number, unit)
@@ -179,11 +181,11 @@ def label_condition(attribute: Attribute, label: str) -> Condition | None:
     if attribute.kind == "boolean" and (truth := truth_in(label)) is not None:
         return one_of(attribute, [truth])
     values = values_by_label(attribute)
-    if listed := _listed(attribute, values, label):
+    if listed := _listed_condition(attribute, values, label):
         return listed
-    if negated and (listed := _listed(attribute, values, words)):
+    if negated and (listed := _listed_condition(attribute, values, words)):
         return anything(attribute) - listed
-    return _ranks(attribute, values, label) if attribute.ranked else None
+    return _rank_condition(attribute, values, label) if attribute.ranked else None
 
 
 @lru_cache(maxsize=256)
@@ -192,7 +194,9 @@ def values_by_label(attribute: Attribute) -> dict[str, Category]:
     return dict(zip(value_labels(attribute), attribute.values, strict=True))
 
 
-def _listed(attribute: Attribute, values: dict[str, Category], label: str) -> Condition | None:
+def _listed_condition(
+    attribute: Attribute, values: dict[str, Category], label: str
+) -> Condition | None:
     unquoted = [item if item in values else item.strip('"') for item in _ITEM.findall(label)]
     for items in ([label], unquoted, _list_items(label)):
         if items and all(item in values or item == _MISSING for item in items):
@@ -201,7 +205,9 @@ def _listed(attribute: Attribute, values: dict[str, Category], label: str) -> Co
     return None
 
 
-def _ranks(attribute: Attribute, values: dict[str, Category], label: str) -> Condition | None:
+def _rank_condition(
+    attribute: Attribute, values: dict[str, Category], label: str
+) -> Condition | None:
     """The condition of a label such as "≥ mid" or "low to mid", on values that have an order."""
     words = label.removesuffix(f" or {_MISSING}")
     low, _, high = words.partition(" to ")

@@ -73,7 +73,7 @@ class Questions:
             self._subjects[key] = name = names.setdefault(name_key(words), words)
             if name not in known:
                 nodes_about.setdefault(name, []).append(key)
-        inferred = [self._inferred(name, keys) for name, keys in nodes_about.items()]
+        inferred = [self._inferred_attribute(name, keys) for name, keys in nodes_about.items()]
         self._declarations += [f"attribute {each}" for each in inferred if in_rule_text]
         schema, formulas = self._parsed(list(in_rule_text.values()))
         self._formulas = dict(zip(in_rule_text, formulas, strict=True))
@@ -96,7 +96,7 @@ class Questions:
         found = [rule.formula for rule in rules.rules[: len(formulas)]]
         return Schema(rules.schema.attributes, target), found
 
-    def _inferred(self, name: str, keys: list[str]) -> Attribute:
+    def _inferred_attribute(self, name: str, keys: list[str]) -> Attribute:
         """The attribute that the labels of all the questions on a name imply."""
         nodes = [self._asking[key] for key in keys if key not in self._ranges]
         asked = [self._ranges[key] for key in keys if key in self._ranges]
@@ -111,7 +111,7 @@ class Questions:
         bounds = [bound for way in ways for bound in way]
         has_order = asked or any(bound.sign != "=" for bound in bounds)
         if bounds and None not in ranges:
-            return _ordered(name, bounds, [] in ways, self._asking[keys[0]].line)
+            return _ordered_attribute(name, bounds, [] in ways, self._asking[keys[0]].line)
         if has_order:
             odd = told[ranges.index(None)]
             cause = f"{name_text(name)} has ranges on other arrows, but {odd.label!r} is none."
@@ -154,18 +154,18 @@ class Questions:
             if test is None and labels.is_rest(arrow.label):
                 rests.append(arrow)
                 continue
-            test = test or self._spelt_out(attribute, arrow)
+            test = test or self._rule_text_condition(attribute, arrow)
             if not (both := test & taken).is_empty:
-                raise _overlap(node, arrow, value_text(both.example()))
+                raise _overlap_error(node, arrow, value_text(both.example()))
             tests.append((test, arrow))
             taken |= test
         if attribute.kind == "boolean":
             tests.sort(key=lambda pair: labels.truth_in(pair[1].label) is False)
         if rests[1:]:
-            raise _overlap(node, rests[1], "any other value")
+            raise _overlap_error(node, rests[1], "any other value")
         return tests + [(anything(attribute) - taken, arrow) for arrow in rests]
 
-    def _spelt_out(self, attribute: Attribute, arrow: Arrow) -> Condition:
+    def _rule_text_condition(self, attribute: Attribute, arrow: Arrow) -> Condition:
         """The condition of a label that is rule text."""
         with suppress(ParseError):
             test = parse_claim(arrow.label, self.schema, with_target=False)
@@ -191,12 +191,12 @@ def _yes_and_no(node: Node, formula: Formula) -> Tests:
     truths = [labels.truth_in(arrow.label) for arrow in node.arrows]
     truths = [True not in truths if truth is None else truth for truth in truths]
     if len(set(truths)) < len(truths):
-        raise _overlap(node, node.arrows[-1], "yes" if truths.count(True) > 1 else "no")
+        raise _overlap_error(node, node.arrows[-1], "yes" if truths.count(True) > 1 else "no")
     pairs = sorted(zip(truths, node.arrows, strict=True), reverse=True)
     return [(formula if truth else negation(formula), arrow) for truth, arrow in pairs]
 
 
-def _overlap(node: Node, arrow: Arrow, example: str) -> ParseError:
+def _overlap_error(node: Node, arrow: Arrow, example: str) -> ParseError:
     cause = f"two arrows of {node.text!r} both take {example}."
     return fault(arrow.line, cause, "Give each answer one arrow.")
 
@@ -211,7 +211,9 @@ def _rule_text(words: str) -> str | None:
     return None
 
 
-def _ordered(name: str, bounds: list[labels.Bound], nullable: bool, line: int) -> Attribute:
+def _ordered_attribute(
+    name: str, bounds: list[labels.Bound], nullable: bool, line: int
+) -> Attribute:
     """The number, date or time that some bounds are about, with their unit."""
     units = sorted({bound.unit for bound in bounds} - {""})
     if units[1:] or (units and units[0].lower() in ("k", "m", "bn", "million", "thousand")):

@@ -156,6 +156,7 @@ class _Scanner:
         return self.found
 
     def chain(self) -> None:
+        """Read one statement, such as `a --> b & c --> d`, and record its arrows."""
         tails = self.group()
         while link := self.take(_LINK):
             line, heads = self.line, self.group()
@@ -172,6 +173,7 @@ class _Scanner:
             raise self.unexpected("an arrow or the end of the line")
 
     def group(self) -> list[str]:
+        """Read nodes joined by `&`, and return their ids."""
         ids = [self.node()]
         while self.take(_AND):
             ids.append(self.node())
