@@ -122,6 +122,11 @@ def test_words_in_rows_load_with_no_question(loaded, text):
     assert list(loaded(text).schema) == text.split(",")[:2]
 
 
+def test_rows_of_declarations_are_not_taken_for_conditions(loaded):
+    rules = loaded('hit: any,tier,offer\nvalues,"gold, tin",\ndefault,tin,\n1,gold,lounge\n')
+    assert answer(rules, tier="gold") == "lounge"
+
+
 @pytest.mark.parametrize("header", ["Week,Ash,Birch,Elm,Oak", ",R1,R2,R3,R4"])
 @pytest.mark.parametrize("order", [(1, 2, 3, 4), (1, 2, 3, 4, 0)])
 def test_rules_in_columns_need_their_names_down_the_left(loaded, header, order):

@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from logictree.formats.decision_tables.sheet import (
+    DECLARATIONS,
     ELSE,
     HIT_HEADER,
     HIT_LETTERS,
@@ -121,7 +122,8 @@ def _are_entries(texts: Sequence[str]) -> bool:
 def _first_rule_column(records: Sequence[Record], outputs: set[str]) -> int | None:
     """Where the rules start if they stand in columns, with the conditions down the side."""
     header, *body = map(row_texts, records[:SAMPLE_ROWS])
-    has_declarations = HIT_HEADER.fullmatch(header[0]) and "type" in (loose(r[0]) for r in body)
+    labels = {loose(row[0]) for row in body}
+    has_declarations = HIT_HEADER.fullmatch(header[0]) and not labels.isdisjoint(DECLARATIONS)
     rows = [row for row in body if not section_word(row, header)]
     if len(header) < 3 or not rows or has_declarations:
         return None
