@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from logictree.model.columns import CategoryColumn, Column, Examples
-from logictree.model.reading import AS_USUAL, Reading
-from logictree.model.schema import Attribute, Kind, Schema
+from logictree.model.columns import CategoryColumn, Column, Examples, OrderedColumn
+from logictree.model.scales import SCALES
+from logictree.model.schema import Attribute, Schema
 from logictree.model.spellings import loose
 from logictree.model.values import Category, plain_text
 
@@ -23,15 +23,12 @@ _HALF = Decimal("0.5")
 
 
 def schema_of(examples: Examples, medians: Mapping[str, float] | None = None) -> Schema:
-    """Unbounded attributes whose default is the most frequent value, or the lower median.
-
-    A caller that has sorted the columns passes their `medians`.
-    """
+    """The schema of a table. A caller that has sorted the columns passes their `medians`."""
     target, known = examples.target, medians or {}
     weights = None if examples.weights is None else examples.weights.astype(np.float64)
     return Schema(
         tuple(
-            _attribute(column, known.get(name), weights) for name, column in examples.inputs.items()
+            attribute_of(each, weights, known.get(each.name)) for each in examples.inputs.values()
         ),
         Attribute(
             target.name,
@@ -43,22 +40,26 @@ def schema_of(examples: Examples, medians: Mapping[str, float] | None = None) ->
     )
 
 
-def _attribute(column: Column, median: float | None, weights: NDArray[Any] | None) -> Attribute:
+def attribute_of(
+    column: Column, weights: NDArray[Any] | None, median: float | None = None
+) -> Attribute:
+    """An unbounded attribute whose default is the column's commonest value or its lower median."""
     blank = column.blank
     nullable = bool(blank.any())
     present = column.cells[~blank] if nullable else column.cells
     weights = weights[~blank] if nullable and weights is not None else weights
     if isinstance(column, CategoryColumn):
         counts = np.bincount(present.astype(np.intp), weights)
-        default = column.values[vote(counts)] if len(present) else None
-        domain = column.values, column.kind == "category" and not column.values, nullable
+        commonest_first = np.argsort(-counts, kind="stable")
         return Attribute(
             column.name,
             column.kind,
-            *domain,
-            default=default,
+            column.values,
+            open=column.kind == "category" and not column.values,
+            nullable=nullable,
+            default=column.values[vote(counts)] if len(present) else None,
             ranked=column.ranked,
-            commonest=commonest_first(column.values, counts),
+            commonest=tuple(column.values[at] for at in commonest_first if counts[at]),
             reading=column.reading,
         )
     if median is None and len(present):
@@ -68,12 +69,21 @@ def _attribute(column: Column, median: float | None, weights: NDArray[Any] | Non
         else:
             order = np.argsort(present)
             median = float(present[order[middle_of(weights[order])]])
-    return ordered_attribute(column.name, column.kind, nullable, median, column.reading)
+    default = None if median is None else SCALES[column.kind].value_at(median)
+    return Attribute(
+        column.name, column.kind, nullable=nullable, default=default, reading=column.reading
+    )
 
 
-def commonest_first(values: Sequence[Category], counts: NDArray[Any]) -> tuple[Category, ...]:
-    """The values that have rows, by falling count; equals keep their order."""
-    return tuple(values[at] for at in np.argsort(-counts, kind="stable") if counts[at])
+def column_of(attribute: Attribute, points: NDArray[np.float64]) -> Column:
+    """The column whose rows have these points of the attribute; NaN is *missing*."""
+    name, reading = attribute.name, attribute.reading
+    if attribute.is_ordered:
+        return OrderedColumn(name, attribute.scale.column_kind, points, reading)
+    kind: Any = attribute.kind
+    values: Any = tuple(map(attribute.value_at, range(attribute.width)))
+    cells = np.nan_to_num(points, nan=-1).astype(np.int32)
+    return CategoryColumn(name, kind, cells, values, reading, attribute.ranked)
 
 
 def without_defaults(schema: Schema) -> Schema:
@@ -117,14 +127,6 @@ def place_among(values: Sequence[Category], given: Category) -> int | None:
         if loose(texts[at]) == loose(text) or (isinstance(value, bool) and text == str(int(value)))
     ]
     return alike[0] if len(alike) == 1 else None
-
-
-def ordered_attribute(
-    name: str, kind: Kind, nullable: bool, median: float | None, reading: Reading = AS_USUAL
-) -> Attribute:
-    bare = Attribute(name, kind)
-    default = None if median is None else bare.value_at(median)
-    return Attribute(name, kind, nullable=nullable, default=default, reading=reading)
 
 
 def vote(counts: ArrayLike) -> NDArray[np.intp]:

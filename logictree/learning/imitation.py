@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from logictree.learning.attributes import column_of
 from logictree.learning.constraints import require_input
 from logictree.learning.folds import with_seen_values
-from logictree.model.columns import CategoryColumn, Column, Examples, OrderedColumn, Table
+from logictree.model.columns import CategoryColumn, Column, Examples, Table
 from logictree.model.prediction import answer_rows
 from logictree.model.schema import Attribute
 from logictree.model.spellings import split_names
@@ -30,19 +31,12 @@ def answered_by(
     """
     if not table.rows:
         raise DataError("There are no rows to learn from.")
-    answers, target = answer_rows(model, table), model.schema.target
+    answers = answer_rows(model, table)
     if fault := next(iter(answers.faults().values()), None):
         if answers.unanswered.all():
             raise fault
         rows = counted(int(answers.unanswered.sum()), "row")
         note(f"Left out: {rows} that the model has no answer for. " + fault.cause)
-    labels: Column = OrderedColumn(target.name, "number", answers.outcomes, target.reading)
-    if not model.schema.is_regression:
-        cells = np.nan_to_num(answers.outcomes).astype(np.int32)
-        kind: Any = target.kind
-        labels = CategoryColumn(
-            target.name, kind, cells, target.values, target.reading, target.ranked
-        )
     inputs = {
         headers[name]: replace(_as_declared(column, model.schema[name]), name=headers[name])
         for name, column in table.items()
@@ -51,6 +45,7 @@ def answered_by(
     for name in ignored:
         require_input("ignore", name, list(inputs))
     columns = [column for name, column in inputs.items() if name not in ignored]
+    labels = column_of(model.schema.target, answers.outcomes)
     examples = Examples(Table(columns, table.rows, table.place), labels, weights)
     return with_seen_values(examples.take(np.flatnonzero(~answers.unanswered)))
 

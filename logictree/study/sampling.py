@@ -4,13 +4,13 @@ import math
 from collections import defaultdict
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from logictree.learning.attributes import column_of
 from logictree.logic.core.compiled import conditions_of
-from logictree.model.columns import CategoryColumn, Column, OrderedColumn, Table
+from logictree.model.columns import Table
 from logictree.model.condition import RangeCondition
 from logictree.model.ensemble import Ensemble
 from logictree.model.prediction import checked_answers
@@ -35,7 +35,7 @@ def sample_rows(model: Model, rows: int, seed: int) -> list[Row]:
     random, bounds = np.random.default_rng(seed), _tested_bounds(model)
     attributes = [_with_tested_texts(each, model.schema) for each in model.schema.columns]
     points = {each.name: _draw(each, bounds[each.name], rows, random) for each in attributes}
-    typed = [_column(each, points[each.name]) for each in attributes]
+    typed = [column_of(each, points[each.name]) for each in attributes]
     outcomes = checked_answers(model, Table(typed, rows, lambda _: "a sampled row")).outcomes
     cells = [_values(each, points[each.name]) for each in attributes]
     cells.append(_values(model.schema.target, outcomes))
@@ -50,16 +50,6 @@ def _with_tested_texts(column: Attribute, schema: Schema) -> Attribute:
         text for own in tests if column in own for text in own if isinstance(text, str) and text
     ]
     return replace(column, values=(*column.values, *texts)) if column.open and texts else column
-
-
-def _column(attribute: Attribute, points: NDArray[np.float64]) -> Column:
-    if attribute.is_ordered:
-        return OrderedColumn(attribute.name, attribute.scale.column_kind, points)
-    values: Any = tuple(map(attribute.value_at, range(attribute.width)))
-    cells = np.nan_to_num(points, nan=-1).astype(np.int32)
-    return CategoryColumn(
-        attribute.name, "boolean" if attribute.kind == "boolean" else "category", cells, values
-    )
 
 
 def _tested_bounds(model: Model) -> dict[str, set[float]]:

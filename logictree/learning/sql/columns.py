@@ -11,7 +11,7 @@ from logictree.learning.kernels.arrays import Floats
 from logictree.learning.sql.engines import MISSING, Engine, double
 from logictree.model.limits import MAX_CATEGORIES, MAX_INTEGER
 from logictree.model.reading import Reading
-from logictree.model.schema import Kind
+from logictree.model.schema import Attribute, Kind
 from logictree.model.spellings import split_names
 from logictree.model.values import Category, name_text, sorted_categories
 from logictree.runtime.errors import DataError, LimitError, OptionError, suggestion
@@ -50,6 +50,11 @@ class Field:
     @property
     def is_ordered(self) -> bool:
         return self.kind not in ("category", "boolean")
+
+    def attribute(self) -> Attribute:
+        """The column's attribute, with no default and no blanks."""
+        values = tuple(self.texts)
+        return Attribute(self.name, self.kind, values, reading=self.reading, ranked=self.ranked)
 
     @cached_property
     def coded(self) -> Floats | None:

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from logictree.learning.attributes import commonest_first, middle_of, ordered_attribute, vote
+from logictree.learning.attributes import attribute_of, column_of
 from logictree.learning.constraints import ranked_values, require_input
 from logictree.learning.fixed_point import FixedPoint, require_finite_squares
 from logictree.learning.monotone import constrained_tree
@@ -125,14 +124,8 @@ def _learned(
     training: CountedRows, answers: Field, options: LearnOptions, rows: int, *, has_dev: bool
 ) -> Tree:
     _require_as_measured(training, rows)
-    schema = Schema(
-        tuple(
-            replace(_attribute(each, index, training), reading=each.reading)
-            for index, each in enumerate(training.inputs)
-        ),
-        Attribute(answers.name, answers.kind, tuple(answers.texts), reading=answers.reading),
-    )
-    schema = with_positive(schema, options["positive"])
+    attributes = tuple(_attribute(training, index) for index in range(len(training.inputs)))
+    schema = with_positive(Schema(attributes, answers.attribute()), options["positive"])
     workers = Workers(options["threads"])
 
     def learned(options: LearnOptions) -> Tree:
@@ -229,26 +222,12 @@ def _scale(answers: Field) -> FixedPoint:
     return FixedPoint(math.floor(Fraction(answers.least) / Fraction(2) ** exponent), exponent, 2)
 
 
-def _attribute(each: Field, index: int, training: CountedRows) -> Attribute:
+def _attribute(training: CountedRows, index: int) -> Attribute:
+    """The attribute of one input, from its distinct values and the mass of each."""
     own = training.root_sums.take(training.root_sums.attribute == index)
-    values, rows = own.value, training.masses(own).astype(np.float64)
-    present = values < np.inf
-    nullable, values, rows = not present.all(), values[present], rows[present]
-    if not each.is_ordered:
-        listed = tuple(each.texts)
-        counts = np.bincount(values.astype(np.intp), rows)
-        return Attribute(
-            each.name,
-            each.kind,
-            listed,
-            nullable=nullable,
-            default=listed[vote(counts)],
-            ranked=each.ranked,
-            commonest=commonest_first(listed, counts),
-        )
-    return ordered_attribute(
-        each.name, each.kind, nullable, values[middle_of(rows)] if len(rows) else None
-    )
+    points = np.where(own.value < np.inf, own.value, np.nan)
+    column = column_of(training.inputs[index].attribute(), points)
+    return attribute_of(column, training.masses(own).astype(np.float64))
 
 
 def _to_store(
