@@ -23,7 +23,6 @@ from logictree.learning.weighting import Weighting
 from logictree.model.columns import Table
 from logictree.model.points import read_points
 from logictree.model.schema import Attribute, Schema
-from logictree.model.weights import Wholes
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class ArrayTree:
     scale: FixedPoint | None
     weighting: Weighting
     attribute_shapes: Ints
-    stored: Ints
+    tallies: Ints
     """Each node's tally, in the narrowest type that fits. `splits.tallies` is a view of it."""
     splits: Splits
     points: Floats
@@ -44,25 +43,21 @@ class ArrayTree:
     threshold_between: Callable[[Attribute, float, float], float] = midpoint
 
     def __len__(self) -> int:
-        return 1 + len(self.splits.tallies)
-
-    @cached_property
-    def tallies(self) -> Wholes:
-        """Each node's class counts or regression sums, with rows counted by integer weight."""
-        return self.weighting.joined(self.stored)
+        return len(self.tallies)
 
     @cached_property
     def rows(self) -> Ints:
-        return self.stored[:, 0].astype(np.int64)
+        return self.tallies[:, 0].astype(np.int64)
 
     @property
-    def masses(self) -> Wholes:
+    def masses(self) -> Ints:
         """The mass of each class at each node."""
         return self.tallies[:, 1:]
 
     @cached_property
-    def mass(self) -> Wholes:
-        return self.tallies[:, 0] if self.scale else self.masses.sum(axis=1)
+    def mass(self) -> Ints:
+        """The total mass at each node."""
+        return self.scale.masses(self.tallies) if self.scale else self.masses.sum(axis=1)
 
     @cached_property
     def estimates(self) -> Floats:
@@ -70,7 +65,7 @@ class ArrayTree:
         if self.scale:
             own = self.scale.means(self.tallies)[:, None]
         else:
-            own = (self.masses / self.mass[:, None]).astype(np.float64)
+            own = self.masses / self.mass[:, None]
         if self.smoothing:
             own[0] = smoothed_root(own[0], int(self.rows[0]))
             for start, end in pairwise(self.depth_starts):
@@ -178,10 +173,10 @@ class ArrayTree:
         if kept.all():
             return self
         nodes = np.concatenate([[True], kept[self.splits.split_of_branch()]])
-        splits, stored = self.splits.take(np.flatnonzero(kept)), self.stored[nodes]
-        splits = splits._replace(node=run_starts(nodes)[splits.node], tallies=stored[1:])
+        splits, tallies = self.splits.take(np.flatnonzero(kept)), self.tallies[nodes]
+        splits = splits._replace(node=run_starts(nodes)[splits.node], tallies=tallies[1:])
         points = self.points[kept.repeat(np.diff(self.splits.first_route))]
-        return replace(self, stored=stored, splits=splits, points=points)
+        return replace(self, tallies=tallies, splits=splits, points=points)
 
     def nodes_reached(self, inputs: Table) -> Ints:
         """Where each row ends: at a leaf, or at a node where its category had no rows."""

@@ -13,17 +13,15 @@ from functools import lru_cache, partial
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from logictree.learning.fixed_point import FixedPoint
+from logictree.learning.fixed_point import LIMB_BITS, FixedPoint
 from logictree.learning.kernels.arrays import Floats, Ints
 from logictree.model.information import Bits, total_entropy
 from logictree.model.weights import Wholes
 
 Tally: TypeAlias = Sequence[int]
 Labels: TypeAlias = Mapping[str, Any]
-Masses: TypeAlias = NDArray[Any]
-NLogN: TypeAlias = Callable[[Masses], Floats]
+NLogN: TypeAlias = Callable[[Ints], Floats]
 
 # Larger masses are quicker to compare unfactored.
 _total_entropy = partial(total_entropy, factored_up_to=10**6)
@@ -40,7 +38,7 @@ class Criterion(ABC):
     def impurity(self, tally: Tally) -> Any:
         """The exact impurity, as Bits or a Fraction."""
 
-    def fast_impurity(self, classes: Masses, mass: Masses, n_log_n: NLogN) -> Floats:
+    def fast_impurity(self, classes: Ints, mass: Ints, n_log_n: NLogN) -> Floats:
         """The impurity of many nodes in doubles, from the masses of their classes, by class."""
         raise NotImplementedError
 
@@ -59,19 +57,21 @@ class Criterion(ABC):
 
     def reaches(self, branches: Sequence[Tally], least: Fraction) -> bool:
         """Whether the gain per unit of mass is at least `least`."""
-        gain, total = (
-            self.gain(branches),
-            least * int(self.mass(np.array(branches, dtype=object)).sum()),
-        )
+        gain, total = self.gain(branches), least * int(self.masses(np.array(branches)).sum())
         return not gain < (Bits({(): total}) if isinstance(gain, Bits) else total)
 
-    def merit_of_gain(self, tallies: Wholes, gain: float) -> Floats:
+    def merit_of_gain(self, tallies: Ints, gain: float) -> Floats:
         """The fast merit that stands for a gain per unit of mass, at each of these nodes."""
-        return self.mass(tallies).astype(np.float64) * min(gain, 1e280)
+        return self.masses(tallies).astype(np.float64) * min(gain, 1e280)
 
-    def mass(self, tallies: Wholes) -> Wholes:
-        mass: Wholes = tallies[:, 1:].sum(axis=1)
-        return mass
+    def masses(self, tallies: Ints) -> Ints:
+        """The total weight of each tally's rows."""
+        masses: Ints = tallies[:, 1:].sum(axis=1)
+        return masses
+
+    def sums(self, tallies: Ints) -> Wholes:
+        """A row for each tally: the mass of each class or, for regression, the targets' sum."""
+        return tallies[:, 1:]
 
     def terms(self, counts: Ints) -> tuple[Ints, float]:
         """Where impurity rests on a sum over classes, each count's term in multiples of a unit."""
@@ -97,7 +97,7 @@ class Entropy(Criterion):
     def impurity(self, tally: Tally) -> Bits:
         return _total_entropy(tally[1:])
 
-    def fast_impurity(self, classes: Masses, mass: Masses, n_log_n: NLogN) -> Floats:
+    def fast_impurity(self, classes: Ints, mass: Ints, n_log_n: NLogN) -> Floats:
         impurity: Floats = n_log_n(mass) - n_log_n(classes).sum(axis=0)
         return impurity
 
@@ -136,7 +136,7 @@ class GainRatio(Entropy):
         ratio = self.merit(branches)
         return not ratio.gain < ratio.split_information * least
 
-    def merit_of_gain(self, tallies: Wholes, gain: float) -> Floats:
+    def merit_of_gain(self, tallies: Ints, gain: float) -> Floats:
         return np.full(len(tallies), gain)
 
 
@@ -147,7 +147,7 @@ class Gini(Criterion):
         mass = sum(tally[1:])
         return mass - Fraction(sum(count * count for count in tally[1:]), mass)
 
-    def fast_impurity(self, classes: Masses, mass: Masses, n_log_n: NLogN) -> Floats:
+    def fast_impurity(self, classes: Ints, mass: Ints, n_log_n: NLogN) -> Floats:
         impurity: Floats = mass - np.square(classes, dtype=np.float64).sum(axis=0) / mass
         return impurity
 
@@ -165,7 +165,7 @@ class Mistakes(Criterion):
     def impurity(self, tally: Tally) -> Fraction:
         return Fraction(sum(tally[1:]) - max(tally[1:]))
 
-    def fast_impurity(self, classes: Masses, mass: Masses, n_log_n: NLogN) -> Floats:
+    def fast_impurity(self, classes: Ints, mass: Ints, n_log_n: NLogN) -> Floats:
         impurity: Floats = np.subtract(mass, classes.max(axis=0), dtype=np.float64)
         return impurity
 
@@ -182,19 +182,24 @@ class SquareLoss(Criterion):
     scale: FixedPoint
 
     def impurity(self, tally: Tally) -> Fraction:
-        """It leaves out the sum of the targets' squares, which no split changes."""
-        return -(self.scale.total(tally) ** 2) / tally[0]
+        """The square loss less the sum of the targets' squares, which no split changes."""
+        mass, *limbs = tally[-self.scale.limbs - 1 :]
+        total = sum(limb << LIMB_BITS * place for place, limb in enumerate(limbs))
+        return -((total * Fraction(2) ** self.scale.exponent) ** 2) / mass
 
     @staticmethod
     def branch_gain(parent: Labels, child: Labels) -> float:
         return float(child["rows"] * (child["mean"] - parent["mean"]) ** 2)
 
-    def merit_of_gain(self, tallies: Wholes, gain: float) -> Floats:
+    def merit_of_gain(self, tallies: Ints, gain: float) -> Floats:
         in_places = min(Fraction(gain) / self.scale.place_unit**2, Fraction(10**280))
         return super().merit_of_gain(tallies, float(in_places))
 
-    def mass(self, tallies: Wholes) -> Wholes:
-        return tallies[:, 0]
+    def masses(self, tallies: Ints) -> Ints:
+        return self.scale.masses(tallies)
+
+    def sums(self, tallies: Ints) -> Wholes:
+        return self.scale.sums(tallies)[:, None]
 
 
 CRITERIA: dict[str, Criterion] = {

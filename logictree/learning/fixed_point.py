@@ -6,7 +6,6 @@ summed in int64 without a carry. Where rows have weights, each is first multipli
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeAlias
@@ -52,19 +51,21 @@ class FixedPoint:
         """What 1 in the units of `places` is worth in the target's own."""
         return Fraction(2) ** (self.exponent + self._scaled_down)
 
-    def total(self, tally: Sequence[int]) -> Fraction:
-        """The sum of a tally's targets, each less the least target."""
-        units = sum(limb << LIMB_BITS * place for place, limb in enumerate(tally[1:]))
-        return units * Fraction(2) ** self.exponent
+    def masses(self, tallies: Ints) -> Ints:
+        """Each tally's mass: the slot before its limbs, which without weights counts the rows."""
+        return tallies[:, -self.limbs - 1]
 
-    def units(self, tallies: Wholes) -> Unbounded:
-        """`total` for many tallies at once, in units of `2^exponent`."""
-        return joined_limbs(tallies[:, 1:]).astype(object)
+    def sums(self, tallies: Ints) -> Wholes:
+        """The sum of each tally's targets, each less the least, in units of `2^exponent`."""
+        sums: Wholes = tallies[:, -1]
+        for place in range(2, self.limbs + 1):
+            sums = (sums.astype(object) << LIMB_BITS) + tallies[:, -place]
+        return sums
 
-    def means(self, tallies: Wholes) -> Floats:
+    def means(self, tallies: Ints) -> Floats:
         """Each tally's exact mean, rounded once."""
-        rows = tallies[:, 0].astype(object)
-        return _quotients(self.origin * rows + self.units(tallies), rows, self.exponent)
+        masses = self.masses(tallies).astype(object)
+        return _quotients(self.origin * masses + self.sums(tallies), masses, self.exponent)
 
     def squares(self, units: Unbounded, divisors: Unbounded) -> Floats:
         """Each `units² / divisor` in the target's own units, rounded once."""
@@ -83,6 +84,7 @@ def limbs_for(total: int) -> int:
 
 
 def cut_into_limbs(numbers: Wholes, limbs: int) -> Ints:
+    """A row for each number: its 31-bit pieces from the lowest, with all the rest in the last."""
     columns = []
     for _ in range(limbs - 1):
         columns.append((numbers & LIMB_MASK).astype(np.int64))
@@ -90,15 +92,8 @@ def cut_into_limbs(numbers: Wholes, limbs: int) -> Ints:
     return np.column_stack([*columns, numbers.astype(np.int64)])
 
 
-def joined_limbs(limbs: Wholes) -> Wholes:
-    """The number that each row of limbs, or of sums of limbs, stands for."""
-    numbers = limbs[:, -1]
-    for place in reversed(range(limbs.shape[1] - 1)):
-        numbers = (numbers.astype(object) << LIMB_BITS) + limbs[:, place]
-    return numbers
-
-
 def products(one: Wholes, other: Wholes) -> Wholes:
+    """The exact products of integers from 0 up: in int64 if they fit, or else in Python's own."""
     kind = np.int64 if max(int(one.max()), 1) * max(int(other.max()), 1) < 2**63 else object
     exact: Wholes = one.astype(kind) * other.astype(kind)
     return exact
@@ -109,15 +104,17 @@ def require_finite_squares(largest: float) -> None:
         raise LimitError(f"A regression target must lie within ±{MAX_TARGET:.1g}.", "Rescale it.")
 
 
-def weighted_targets(targets: Floats, masses: Wholes) -> tuple[FixedPoint, Ints]:
-    """`to_fixed_point`, with each target's limbs those of its product with the row's mass."""
-    scale, tallies = to_fixed_point(targets)
-    amounts = products(joined_limbs(tallies[:, 1:]), masses)
+def target_tallies(targets: Floats, masses: Ints | None) -> tuple[FixedPoint, Ints]:
+    """The scale, and each row's tally: 1, any mass, then the limbs of its target times its mass."""
+    scale, tallies = _to_fixed_point(targets)
+    if masses is None:
+        return scale, tallies
+    amounts = products(scale.sums(tallies), masses)
     scale = replace(scale, limbs=limbs_for(int(amounts.max()) * len(amounts)))
-    return scale, np.column_stack([tallies[:, 0], cut_into_limbs(amounts, scale.limbs)])
+    return scale, np.column_stack([tallies[:, 0], masses, cut_into_limbs(amounts, scale.limbs)])
 
 
-def to_fixed_point(targets: Floats) -> tuple[FixedPoint, Ints]:
+def _to_fixed_point(targets: Floats) -> tuple[FixedPoint, Ints]:
     """The scale, and each target's tally: 1, then its limbs."""
     require_finite_squares(np.abs(targets).max())
     fraction, exponent = np.frexp(np.abs(targets))

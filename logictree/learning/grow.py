@@ -7,7 +7,6 @@ And a branch with no rows takes its parent's vote, which `to_tree` sees to.
 
 import heapq
 import math
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -65,49 +64,38 @@ def _may_split(splitter: Splitter, tallies: Ints, depth: int) -> Mask:
     deepest = math.inf if options["max_depth"] is None else options["max_depth"]
     if depth >= deepest or depth + 1 >= (options["max_leaves"] or math.inf):
         return np.zeros(len(tallies), dtype=np.bool_)
-    # Numbers are measured from the least, so they are equal if they sum to nothing.
-    amounts = splitter.weighting.joined(tallies)[:, 1:]
-    mixed: Mask = (amounts != 0).sum(axis=1) > (0 if splitter.scale else 1)
+    if splitter.scale:  # Numbers are measured from the least, so a sum of 0 means that all are it.
+        mixed: Mask = (tallies[:, -splitter.scale.limbs :] != 0).any(axis=1)
+    else:
+        mixed = (tallies[:, 1:] != 0).sum(axis=1) > 1
     return mixed & (tallies[:, 0] >= max(options["min_split"], 2 * options["min_leaf"]))
 
 
 def _gaining_enough(splitter: Splitter, level: Level, splits: Splits) -> Splits:
     """The splits that reach `min_gain`, which is read as the decimal that it shows."""
     criterion, least = splitter.criterion, splitter.options["min_gain"]
-    bars = criterion.merit_of_gain(splitter.weighting.joined(level.tallies[splits.node]), least)
+    bars = criterion.merit_of_gain(level.tallies[splits.node], least)
     enough = splits.merit >= bars
     # The second term covers the rounding of the bars themselves.
     close = np.abs(splits.merit - bars) <= splits.margin + np.spacing(bars) * 4
     for split in np.flatnonzero(close).tolist():
-        branches = splitter.weighting.branches(splits, split)
-        enough[split] = criterion.reaches(branches, Fraction(repr(least)))
+        enough[split] = criterion.reaches(splits.branches(split), Fraction(repr(least)))
     return splits.take(np.flatnonzero(enough))
-
-
-@dataclass(frozen=True)
-class _Waiting:
-    """A split whose node is in the tree so far. The greatest gain goes first, then the oldest."""
-
-    gain: Any
-    split: int
-
-    def __lt__(self, other: "_Waiting") -> bool:
-        return self.split < other.split if self.gain == other.gain else bool(other.gain < self.gain)
 
 
 def _best_first(tree: ArrayTree, splitter: Splitter, max_leaves: int) -> ArrayTree:
     """The tree that results if the split that gains most, and still fits, is always made next."""
     kept, leaves = np.zeros(len(tree.splits.node), dtype=np.bool_), 1
-    waiting: list[_Waiting] = []
+    waiting: list[tuple[Any, int]] = []  # The greatest gain goes first, then the oldest split.
     arrived = range(1)
     while leaves < max_leaves:
         for split in tree.split_of[arrived].tolist():
             if split >= 0:
-                gain = splitter.criterion.gain(tree.weighting.branches(tree.splits, split))
-                heapq.heappush(waiting, _Waiting(gain, split))
+                gain = splitter.criterion.gain(tree.splits.branches(split))
+                heapq.heappush(waiting, (gain * -1, split))
         if not waiting:
             break
-        split, arrived = heapq.heappop(waiting).split, range(0)
+        split, arrived = heapq.heappop(waiting)[1], range(0)
         if leaves + tree.widths[split] - 1 <= max_leaves:
             kept[split], arrived = True, tree.children(split)
             leaves += tree.widths[split] - 1

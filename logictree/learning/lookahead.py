@@ -6,8 +6,6 @@ that one more split of each branch would add, so it sees pairs such as `a xor b`
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import reduce
-from operator import add
 from typing import Any
 
 import numpy as np
@@ -58,14 +56,11 @@ def _side_by_side(levels: list[Level]) -> Level:
 
 
 def _best_of_two_levels(splitter: Splitter, upper: Splits, lower: Splits) -> Splits:
-    def gain_of(splits: Splits, split: int) -> Any:
-        return splitter.criterion.gain(splitter.weighting.branches(splits, split))
-
     def exact_gains(split: int) -> tuple[Any, Any]:
-        at_once = gain_of(upper, split)
+        at_once = splitter.criterion.gain(upper.branches(split))
         under = range(*np.searchsorted(lower.node, [split, split + 1]))
-        later = (gain_of(lower, each) for each in under)
-        return reduce(add, later, at_once), at_once
+        later = (splitter.criterion.gain(lower.branches(each)) for each in under)
+        return sum(later, at_once), at_once
 
     gain = upper.merit + np.bincount(lower.node, lower.merit, len(upper.node))
     margin = upper.margin + np.bincount(lower.node, lower.margin, len(upper.node))

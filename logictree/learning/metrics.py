@@ -66,7 +66,7 @@ def training_benefits(tree: ArrayTree) -> Floats:
     """How much training loss each split removes by itself."""
     if not tree.scale:
         return np.maximum(_class_loss_removed(tree, tree.masses), 0)
-    exact, sums, parents = tree.mass.astype(object), tree.scale.units(tree.tallies), tree.parents
+    exact, sums, parents = tree.mass.astype(object), tree.scale.sums(tree.tallies), tree.parents
     surplus = sums[1:] * exact[parents] - sums[parents] * exact[1:]
     return tree.over_branches(tree.scale.squares(surplus, exact[1:] * exact[parents] ** 2))
 

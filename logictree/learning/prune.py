@@ -97,7 +97,7 @@ def _bottom_up(tree: ArrayTree, worth: Floats) -> PruningSequence:
 
 def _split_surprise(tree: ArrayTree, split: int) -> float:
     """-ln of the chance that a split at random would look as good, by Pearson's χ² test."""
-    branches = [tally[1:] for tally in tree.weighting.branches(tree.splits, split)]
+    branches = [tally[1:] for tally in tree.splits.branches(split)]
     totals = [sum(column) for column in zip(*branches, strict=True)]
     # Σ observed² / expected − n, kept exact so that equal tables tie.
     relative = sum(

@@ -9,11 +9,7 @@ from numpy.typing import NDArray
 
 from logictree.learning.array_tree import ArrayTree
 from logictree.learning.attributes import middle_of
-from logictree.learning.fixed_point import (
-    FixedPoint,
-    to_fixed_point,
-    weighted_targets,
-)
+from logictree.learning.fixed_point import FixedPoint, target_tallies
 from logictree.learning.kernels.arrays import (
     CODE_SHIFT,
     MAX_ROWS,
@@ -74,21 +70,17 @@ class SortedRows:
         target, masses, classes = examples.target, examples.weights, None
         self._amounts = np.empty((0, 0), dtype=np.int64)
         self._numbers = self._targets = self._masses = np.empty(0)
+        if masses is not None:
+            self._masses = masses.astype(np.float64)
         if isinstance(target, CategoryColumn):
             self._classes, self._width = target.cells, len(target.values)
             classes = target.cells.astype(np.min_scalar_type(self._width))
+            if masses is not None:
+                self._amounts = np.column_stack([np.ones_like(masses), masses])
         else:
             self._numbers = np.array(target.cells)
-            self.scale, self._amounts = (
-                to_fixed_point(target.cells)
-                if masses is None
-                else weighted_targets(target.cells, masses)
-            )
-            self._targets = (self._amounts[:, 1:] * self.scale.places).sum(axis=1)
-        if masses is not None:
-            self._masses = masses.astype(np.float64)
-            leading = self._amounts if self.scale else np.ones(examples.rows, dtype=np.int64)
-            self._amounts = np.column_stack([leading, masses])
+            self.scale, self._amounts = target_tallies(target.cells, masses)
+            self._targets = (self._amounts[:, -self.scale.limbs :] * self.scale.places).sum(axis=1)
         self._entries = np.empty((len(self._columns), examples.rows), dtype=np.int64)
 
         def sort(first: int, last: int) -> None:

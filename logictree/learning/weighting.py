@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.learning.attributes import place_among
-from logictree.learning.kernels.arrays import Ints, Splits
+from logictree.learning.kernels.arrays import Ints
 from logictree.model.columns import CategoryColumn, Column, Examples
 from logictree.model.values import Category, some_of, value_key, value_text
 from logictree.model.weights import (
@@ -27,37 +27,18 @@ from logictree.model.weights import (
 from logictree.runtime.errors import DataError, OptionError
 from logictree.runtime.phrases import Option, Phrase
 
-_NO_CLASS_COUNTS = Phrase("{} leaves every row a weight of zero.", Option("class_weight"))
-
 ClassFactors: TypeAlias = Mapping[Any, Fraction]
 """What the weights of each class are multiplied by, under the class's `value_key`."""
 
 
 @dataclass(frozen=True)
 class Weighting:
-    """How the tallies of one table hold mass."""
+    """How the masses of one table's rows relate to the weights that the user gave."""
 
     unit: Fraction | None = None
     """The weight of a mass of 1; None if the rows have no weights."""
     least: int = 1
     """The least mass of any row."""
-    is_regression: bool = False
-
-    def joined(self, tallies: Ints) -> Ints:
-        """The tallies with rows counted by weight.
-
-        For regression, the total weight (last column) replaces the row count (first column).
-        Class tallies are unchanged.
-        """
-        if self.is_regression:
-            return np.column_stack([tallies[:, -1], tallies[:, 1:-1]])
-        return tallies
-
-    def branches(self, splits: Splits, split: int) -> list[list[int]]:
-        """One split's `joined` tallies, in Python's unbounded integers."""
-        own = splits.tallies[splits.first_branch[split] : splits.first_branch[split + 1]]
-        tallies: list[list[int]] = self.joined(own).tolist()
-        return tallies
 
     def weights(self, masses: Wholes) -> Wholes:
         """Masses in the user's own units: integers where whole, and otherwise rounded once."""
@@ -86,7 +67,7 @@ def require_unweighted(examples: Examples, work: str) -> None:
 
 
 def class_factors(examples: Examples, class_weight: Any) -> ClassFactors:
-    """The factors that the option stands for on these rows."""
+    """What `class_weight` multiplies each class's weights by on these rows; empty for None."""
     if class_weight is None:
         return {}
     classes = getattr(examples.target, "values", ())
@@ -97,7 +78,7 @@ def class_factors(examples: Examples, class_weight: Any) -> ClassFactors:
 def factors_for(
     classes: Sequence[Category], totals: Sequence[int], class_weight: Any
 ) -> ClassFactors:
-    """`balanced` gives each class the same total, and keeps the total of all."""
+    """Each class's factor, given its total mass. `balanced` evens the totals out."""
     if not classes:
         raise OptionError(
             Phrase("{} needs classes, but this is a regression.", Option("class_weight")),
@@ -130,7 +111,7 @@ def class_multipliers(
         for value, mass in zip(classes, totals, strict=True)
     ]
     if not (total := sum(map(mul, each, totals), Fraction(0))):
-        raise OptionError(_NO_CLASS_COUNTS)
+        raise OptionError(Phrase("{} leaves every row a weight of zero.", Option("class_weight")))
     if unit := common_unit(each, total):
         return np.array([int(factor / unit) for factor in each], dtype=np.int64), unit
     unit = rounding_unit(total)
@@ -153,12 +134,10 @@ def with_masses(examples: Examples, factors: ClassFactors) -> tuple[Examples, We
         multipliers, class_unit = class_multipliers(target.values, totals, factors)
         kept = np.flatnonzero(multipliers[target.cells])
         masses = np.maximum(masses * multipliers[target.cells], 1).astype(np.int64)[kept]
-        examples, unit = (
-            examples.take(kept) if len(kept) < examples.rows else examples,
-            unit * class_unit,
-        )
-    weighting = Weighting(unit, int(masses.min()), not isinstance(target, CategoryColumn))
-    return replace(examples, weights=masses), weighting
+        unit *= class_unit
+        if len(kept) < examples.rows:
+            examples = examples.take(kept)
+    return replace(examples, weights=masses), Weighting(unit, int(masses.min()))
 
 
 def _class_totals(target: Column, masses: Ints) -> list[int]:

@@ -5,9 +5,8 @@ node and then by value. An entry packs three numbers into one int64, so that a s
 in order: the rank of its value (its *code*), its row, and its class.
 
 A *tally* is the sufficient statistics of some rows, in integers. Slot 0 is the number of rows,
-which the stopping options limit. The rest is what a criterion scores: the mass of each class or,
-for regression, the limbs of the targets' exact sum (see `fixed_point`). With weights, a
-regression's tally ends with its mass (see `weighting`).
+which the stopping options limit. For classes, the mass of each follows. For regression, the mass
+follows if rows have weights, and then the limbs of the targets' exact sum (see `fixed_point`).
 """
 
 from typing import Any, NamedTuple, TypeAlias
@@ -37,7 +36,7 @@ class Level(NamedTuple):
     starts: Ints
     tallies: Ints
     amounts: Ints
-    """For each row: how many rows it stands for, then its mass or limbs. Empty if both are 1."""
+    """For each row: how many rows it stands for, then any mass and limbs. Empty if it has none."""
     targets: Floats
     """For regression on single rows, each one's target times its mass, in `Scoring.places`."""
     masses: Floats
@@ -92,6 +91,11 @@ class Splits(NamedTuple):
 
     def split_of_branch(self) -> Ints:
         return np.arange(len(self.node)).repeat(run_lengths(self.first_branch))
+
+    def branches(self, split: int) -> list[list[int]]:
+        """The tallies of one split's branches, in Python's unbounded integers."""
+        own = self.tallies[self.first_branch[split] : self.first_branch[split + 1]]
+        return list(own.tolist())
 
     def with_routes(self, counts: Ints, entries: Ints, branches: Ints) -> "Splits":
         first = run_starts(counts)

@@ -143,28 +143,6 @@ def screen_classes(
 
 
 @_over_runs
-def screen_sums(
-    targets: Floats, tally: Ints, below: Ints, moving: Ints, query: _Query, window: Ints, work: Ints
-) -> float:
-    """Keep the sum of the targets below, with compensation so that no error builds up."""
-    rows, least, total, lost = query.rows, query.rules.min_leaf, 0.0, 0.0
-    for index in range(len(below)):
-        total, lost = _two_sum(total, lost, targets[below[index] >> ROW_SHIFT & ROW_MASK])
-    size, best = len(below), -math.inf
-    for index in range(len(moving) - 1):
-        total, lost = _two_sum(total, lost, targets[moving[index] >> ROW_SHIFT & ROW_MASK])
-        size += 1
-        if (moving[index] ^ moving[index + 1] >= _ONE_CODE) & (size >= least):
-            surplus = total + lost - size * query.base
-            merit = surplus * surplus * rows / (size * (rows - size))
-            # `max` compiles to no branch. One on a new best is mispredicted often in small nodes.
-            best = max(best, merit)
-            if merit >= query.bar:
-                _widen(window, index)
-    return best
-
-
-@_over_runs
 def screen_weighted_classes(
     masses: Floats, tally: Ints, below: Ints, moving: Ints, query: _Query, window: Ints, work: Ints
 ) -> float:
@@ -254,7 +232,7 @@ def _gini_of_sides(left: Ints, whole: Ints) -> float:
 
 
 @_over_runs
-def screen_weighted_sums(
+def screen_sums(
     of_rows: tuple[Floats, Floats],
     tally: Ints,
     below: Ints,
@@ -263,27 +241,31 @@ def screen_weighted_sums(
     window: Ints,
     work: Ints,
 ) -> float:
-    """The best approximate score of any threshold, for weighted regression.
+    """The best approximate score of any threshold, for regression.
 
-    It widens `window` to each threshold that reaches `query.bar`.
+    It keeps the sums of the targets and of any masses below, with compensation so that no error
+    builds up.
     """
-    (targets, masses), rules, best, per_mass = of_rows, query.rules, -math.inf, 1 / query.mass
+    (targets, masses), least, best = of_rows, query.rules.min_leaf, -math.inf
     total = lost = mass = lost_mass = 0.0
     for index in range(len(below)):
         row = below[index] >> ROW_SHIFT & ROW_MASK
         total, lost = _two_sum(total, lost, targets[row])
-        mass, lost_mass = _two_sum(mass, lost_mass, masses[row])
+        if len(masses):
+            mass, lost_mass = _two_sum(mass, lost_mass, masses[row])
     for index in range(len(moving) - 1):
-        row = moving[index] >> ROW_SHIFT & ROW_MASK
+        row, size = moving[index] >> ROW_SHIFT & ROW_MASK, len(below) + index + 1
         total, lost = _two_sum(total, lost, targets[row])
-        mass, lost_mass = _two_sum(mass, lost_mass, masses[row])
-        left, size = mass + lost_mass, len(below) + index + 1
-        surplus = total + lost - left * query.base
-        allowed = (moving[index] ^ moving[index + 1] >= _ONE_CODE) & (size >= rules.min_leaf)
-        merit = surplus * surplus / (left * (1 - left * per_mass)) if allowed else -math.inf
-        best = merit if merit > best else best
-        if merit >= query.bar:
-            _widen(window, index)
+        if len(masses):
+            mass, lost_mass = _two_sum(mass, lost_mass, masses[row])
+        if (moving[index] ^ moving[index + 1] >= _ONE_CODE) & (size >= least):
+            left = mass + lost_mass if len(masses) else float(size)
+            surplus = total + lost - left * query.base
+            merit = surplus * surplus * query.mass / (left * (query.mass - left))
+            # `max` compiles to no branch. One on a new best is mispredicted often in small nodes.
+            best = max(best, merit)
+            if merit >= query.bar:
+                _widen(window, index)
     return best
 
 

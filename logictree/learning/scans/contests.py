@@ -51,7 +51,7 @@ class Contests:
         scoring, contest = self.scoring, self.of(splits)
 
         def exact_merit(split: int) -> Any:
-            return scoring.criterion.merit(scoring.weighting.branches(splits, split))
+            return scoring.criterion.merit(splits.branches(split))
 
         if scoring.is_weighted and scoring.criterion.is_ratio:
             near = near[~scoring.are_beaten(splits, near, first_of_each(contest[near]))]

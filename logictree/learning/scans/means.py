@@ -4,7 +4,6 @@ from fractions import Fraction
 
 import numpy as np
 
-from logictree.learning.fixed_point import joined_limbs
 from logictree.learning.kernels.arrays import Floats, Ints, run_lengths
 from logictree.learning.scans.merits import Scoring
 from logictree.model.weights import Wholes
@@ -44,10 +43,8 @@ def _sort_keys(scoring: Scoring, tallies: Ints, labels: Ints, first: Ints, run: 
     exact = _exact_order(scoring, tallies[:, one], tallies[:, other], labels[one])
     for wrong in set(run[close[exact != np.sign(means[one] - means[other])]].tolist()):
         own = slice(first[wrong], first[wrong + 1])
-        fractions = np.array(
-            [*map(Fraction, *_sums_and_masses(scoring, tallies[:, own], labels[own]))]
-        )
-        means[own] = np.unique(fractions, return_inverse=True)[1]
+        fractions = map(Fraction, *_sums_and_masses(scoring, tallies[:, own], labels[own]))
+        means[own] = np.unique(np.array(list(fractions)), return_inverse=True)[1]
     return means
 
 
@@ -82,7 +79,6 @@ def _exact_order(scoring: Scoring, one: Ints, other: Ints, labels: Ints) -> Ints
 
 
 def _sums_and_masses(scoring: Scoring, tallies: Ints, labels: Ints) -> tuple[Wholes, Wholes]:
-    joined = scoring.weighting.joined(tallies.T).astype(object)
-    if scoring.is_regression:
-        return joined_limbs(joined[:, 1:]), joined[:, 0]
-    return joined[:, 1:][np.arange(len(labels)), labels], joined[:, 1:].sum(axis=1)
+    """Each tally's mean as a numerator and a denominator, in Python's unbounded integers."""
+    sums = scoring.criterion.sums(tallies.T)[np.arange(len(labels)), labels]
+    return sums.astype(object), scoring.mass(tallies).astype(object)

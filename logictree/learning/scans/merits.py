@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from logictree.learning.criteria import Criterion, Mistakes, SquareLoss
 from logictree.learning.kernels.arrays import Floats, Ints, Mask, Splits, run_lengths
@@ -61,29 +60,31 @@ class Scoring:
     def is_weighted(self) -> bool:
         return self.weighting.unit is not None
 
-    def class_masses(self, tallies: Ints) -> NDArray[Any]:
-        """The total weight of each class in each tally. Regression counts as one class."""
-        if not self.is_weighted:
-            return tallies[:1] if self.is_regression else tallies[1:]
-        return (tallies[-1:] if self.is_regression else tallies[1:]).astype(np.float64)
+    def class_masses(self, tallies: Ints) -> Ints:
+        """The total weight of each class in each tally. For regression, just the rows."""
+        return tallies[:1] if self.is_regression else tallies[1:]
 
-    def mass(self, tallies: Ints) -> NDArray[Any]:
-        mass: Ints = self.class_masses(tallies).sum(axis=0) if self.is_weighted else tallies[0]
+    def mass(self, tallies: Ints) -> Ints:
+        """The total weight of each tally's rows."""
+        mass: Ints = tallies[0]
+        if self.is_weighted:
+            mass = tallies[1] if self.is_regression else tallies[1:].sum(axis=0)
         return mass
 
     def target_sum(self, tallies: Ints) -> Floats:
-        total: Floats = tallies[1] * self.places[0]
-        for limb in range(1, len(self.places)):
-            total += tallies[1 + limb] * self.places[limb]
+        """The sum of each tally's targets, in doubles."""
+        limbs = tallies[-len(self.places) :]
+        total: Floats = limbs[0] * self.places[0]
+        for limb in range(1, len(limbs)):
+            total += limbs[limb] * self.places[limb]
         return total
 
-    def n_log_n(self, n: NDArray[Any]) -> Floats:
-        found: Floats
+    def n_log_n(self, n: Ints) -> Floats:
+        """`n·log2(n)` of each number, which is 0 for 0."""
         if self.tabulated and not self.is_weighted:
-            found = self._tabulated_n_log_n.take(n)
-        else:
-            found = n * np.log2(np.maximum(n, 1))
-        return found
+            return self._tabulated_n_log_n.take(n)
+        terms: Floats = n * np.log2(np.maximum(n, 1))
+        return terms
 
     @cached_property
     def _tabulated_n_log_n(self) -> Floats:
@@ -111,10 +112,10 @@ class Scoring:
     def can_screen(self, mass: Floats) -> Mask:
         """Whether a screen is precise enough at each node."""
         most = np.inf
-        if self.is_weighted and (self.is_regression or self.criterion.is_ratio):
-            most = (
-                _MOST_SCREENED_RATIO * self.weighting.least / (1 if self.is_regression else 2**16)
-            )
+        if self.is_weighted and self.is_regression:
+            most = _MOST_SCREENED_RATIO * self.weighting.least
+        elif self.is_weighted and self.criterion.is_ratio:
+            most = _MOST_SCREENED_RATIO * self.weighting.least / 2**16
         return mass < most
 
     def bars(self, parents: Parents, node: Ints, best: Floats) -> tuple[Floats, Floats]:

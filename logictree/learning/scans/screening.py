@@ -14,7 +14,7 @@ from logictree.learning.workers import Workers
 
 def screen_for(is_regression: bool, is_weighted: bool) -> Callable[..., None]:
     if is_regression:
-        return screens.screen_weighted_sums if is_weighted else screens.screen_sums
+        return screens.screen_sums
     return screens.screen_weighted_classes if is_weighted else screens.screen_classes
 
 
@@ -30,7 +30,7 @@ class Screen:
         self._rules = screens.Rules(is_gini, criterion.is_ratio, unit, least, scoring.min_leaf)
         self._given: Any = terms
         if scoring.is_regression:
-            self._given = (level.targets, level.masses) if scoring.is_weighted else level.targets
+            self._given = level.targets, level.masses
         elif scoring.is_weighted:
             self._given = level.masses
         bars = np.full((len(level.entries), len(tallies)), np.inf)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from logictree.learning.criteria import Entropy, Mistakes
-from logictree.learning.fixed_point import joined_limbs, products
+from logictree.learning.fixed_point import products
 from logictree.learning.kernels.arrays import Ints, Mask, Splits, run_lengths, take_runs
 from logictree.learning.scans.merits import Scoring
 
@@ -15,7 +15,7 @@ def proven_ties(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> Mas
     if isinstance(scoring.criterion, Entropy):
         proofs = [_same_logarithms, _gain_nothing]
     elif isinstance(scoring.criterion, Mistakes):
-        proofs = [_fix_nothing]
+        proofs = [_same_mistakes]
     for prove in proofs:
         if len(rest := (~tied).nonzero()[0]):
             tied[rest] = prove(scoring, splits, one[rest], other[rest])
@@ -38,7 +38,7 @@ def _same_logarithms(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -
     """Whether the terms `n·log(n)` of one's branches and classes cancel those of the other's."""
     first, branches = take_runs(splits.first_branch, np.concatenate([one, other]))
     side, pair = np.divmod(np.arange(2 * len(one)).repeat(run_lengths(first)), len(one))
-    classes = scoring.weighting.joined(splits.tallies[branches])[:, 1:]
+    classes = splits.tallies[branches, 1:]
     numbers = np.column_stack([classes.sum(axis=1), classes])
     branch, column = (numbers > 1).nonzero()
     distinct, number = np.unique(numbers[branch, column], return_inverse=True)
@@ -66,21 +66,15 @@ def _too_close_to_differ(scoring: Scoring, splits: Splits, one: Ints, other: Int
 def _gain_nothing(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> Mask:
     """Whether all the branches of each have the same shares of the classes, or the same mean."""
     first, branches = take_runs(splits.first_branch, np.concatenate([one, other]))
-    joined = scoring.weighting.joined(splits.tallies[branches])
-    if scoring.is_regression:
-        sums, mass = joined_limbs(joined[:, 1:])[:, None], joined[:, :1]
-    else:
-        sums, mass = joined[:, 1:], joined[:, 1:].sum(axis=1, keepdims=True)
+    tallies = splits.tallies[branches]
+    sums, mass = scoring.criterion.sums(tallies), scoring.criterion.masses(tallies)[:, None]
     eldest = first[:-1].repeat(run_lengths(first))
     is_alike = (products(sums, mass[eldest]) == products(sums[eldest], mass)).all(axis=1)
     is_flat: Mask = np.logical_and.reduceat(is_alike, first[:-1])
     return is_flat[: len(one)] & is_flat[len(one) :]
 
 
-def _fix_nothing(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> Mask:
-    """Whether one class surely leads in every branch of each, so that neither fixes a mistake."""
-    masses = scoring.class_masses(splits.tallies.T)
-    may_lead = masses >= masses.max(axis=0) * (1 - 2.0**-40)
-    leaders = np.logical_or.reduceat(may_lead, splits.first_branch[:-1], axis=1).sum(axis=0)
-    tied: Mask = (leaders[one] == 1) & (leaders[other] == 1)
-    return tied
+def _same_mistakes(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> Mask:
+    """Whether the majorities of each one's branches add up to the same mass."""
+    right = np.add.reduceat(splits.tallies[:, 1:].max(axis=1), splits.first_branch[:-1])
+    return np.equal(right[one], right[other])

@@ -35,7 +35,6 @@ from logictree.learning.sql.routing import node_expression
 from logictree.learning.sql.weights import RowMasses, class_weighted
 from logictree.learning.weighting import UNWEIGHTED, Weighting, class_multipliers, factors_for
 from logictree.model.values import Category
-from logictree.model.weights import Wholes
 from logictree.runtime.errors import DataError, LimitError
 from logictree.runtime.phrases import Option, Phrase
 
@@ -47,12 +46,6 @@ _Part = tuple[str, int]
 
 def _halves(number: str, shift: int) -> list[_Part]:
     return [(f"({number} & {LIMB_MASK})", shift), (f"({number} >> {LIMB_BITS})", shift + LIMB_BITS)]
-
-
-def _joined(sums: Sequence[Ints], parts: Sequence[_Part]) -> Wholes:
-    shifted = [each.astype(object) << shift for each, (_, shift) in zip(sums, parts, strict=False)]
-    total: Wholes = sum(shifted[1:], shifted[0])
-    return total
 
 
 def _branches_to_subtract(splits: Splits, wanted: Mask) -> Ints:
@@ -125,7 +118,7 @@ class CountedRows:
         scale = self.scale and replace(
             self.scale, limbs=limbs_for(total << LIMB_BITS * self.scale.limbs)
         )
-        weighting = Weighting(unit, least, is_regression=scale is not None)
+        weighting = Weighting(unit, least)
         return replace(
             self, relation=relation, scale=scale, weighting=weighting, greatest_mass=greatest
         )
@@ -137,12 +130,9 @@ class CountedRows:
             raise DataError("No rows are left to learn from.")
         return added(sums)
 
-    def masses(self, cells: CellSums) -> Wholes:
+    def masses(self, cells: CellSums) -> Ints:
         """The mass of each group of rows."""
-        if not self.greatest_mass:
-            return cells.sums[:, 0]
-        parts = list(cells.sums.T[1 + len(self._sum_parts()) :])
-        return _joined(parts, self._mass_parts()).astype(np.int64)
+        return cells.sums[:, 1 if self.greatest_mass else 0]
 
     def root(self) -> Level:
         first = self.root_sums.take(self.root_sums.attribute == 0)
@@ -229,8 +219,8 @@ class CountedRows:
         columns = [f"c{index}" for index in range(len(self.inputs))]
         kept = "node, t, w, m" if self.greatest_mass else "node, t, w"
         cells = self.engine.dialect.unpivoted(kept, columns, self._routed(node), "node >= 0")
-        parts = self._sum_parts() + self._mass_parts()
-        amounts = ["w", *(f"w * {part}" for part, _ in parts)]
+        amounts = ["w", "w * m"] if self.greatest_mass else ["w"]
+        amounts += [f"w * {part}" for part, _ in self._sum_parts()]
         items = ["cell", "place", "node", "0" if self.scale else "t"]
         items += [f"CAST(sum({amount}) AS BIGINT)" for amount in amounts]
         stored, *found = self.engine.columns(
@@ -247,28 +237,24 @@ class CountedRows:
 
     def _amounts(self, cells: CellSums) -> Ints:
         """For each group of rows, its `Level.amounts`."""
-        rows, *sums = cells.sums.T
-        limbs = sums if self.scale else [rows]
-        if self.weighting.unit:
-            limbs = [self.masses(cells)]
-            if self.scale:
-                limbs.insert(0, cut_into_limbs(_joined(sums, self._sum_parts()), self.scale.limbs))
-        return np.column_stack([rows, *limbs])
-
-    def _mass_parts(self) -> list[_Part]:
-        if self.greatest_mass > LIMB_MASK:
-            return _halves("m", 0)
-        return [("m", 0)] if self.greatest_mass else []
+        if not self.scale:
+            return np.column_stack([cells.sums[:, 0], self.masses(cells)])
+        if not self.greatest_mass:
+            return cells.sums
+        parts = zip(cells.sums.T[2:], self._sum_parts(), strict=True)
+        totals = np.sum([sums.astype(object) << shift for sums, (_, shift) in parts], axis=0)
+        return np.column_stack([cells.sums[:, :2], cut_into_limbs(totals, self.scale.limbs)])
 
     def _sum_parts(self) -> list[_Part]:
         """The parts of a regression target `t` times its row's mass."""
         parts = _halves("t", 0) if self.scale else []
         if not self.greatest_mass:
             return parts
+        factors = _halves("m", 0) if self.greatest_mass > LIMB_MASK else [("m", 0)]
         return [
             half
             for one, shift in parts
-            for other, more in self._mass_parts()
+            for other, more in factors
             for half in _halves(f"({one} * {other})", shift + more)
         ]
 
