@@ -38,7 +38,7 @@ def split_charts(outline: Outline, sample: Sample) -> dict[Item, str]:
         for child, test in zip(item.children, tests, strict=True):
             reaching.setdefault(child.nodes[0], []).append(rows[test.matches(points)])
         if not len(rows):
-            charts[item] = table([_caption_cell("no rows to chart")])
+            charts[item] = table([_caption("no rows to chart")])
         elif attribute.is_ordered:
             cuts = [test & outline.possible(item) for test in tests]
             inner = _cuts(cuts) - _cuts([outline.possible(item)])
@@ -52,7 +52,7 @@ def _cuts(tests: Sequence[Condition]) -> set[float]:
     return {cut for test in tests if isinstance(test, RangeCondition) for cut in test.cuts}
 
 
-def _caption_cell(words: str, **style: object) -> str:
+def _caption(words: str, **style: object) -> str:
     return text([words], 11, MUTED, bold=False, **style)
 
 
@@ -78,7 +78,7 @@ def _histogram(
     missing = ""
     if blanks := int((blank := np.isnan(points)).sum()):
         strip = bar(_stack(outcomes, targets[blank], _BAR_LENGTH / 2 / blanks), _BAR_HEIGHT)
-        missing = cell(table([_caption_cell(f"{blanks:,} missing") + cell(strip)]), colspan=2)
+        missing = cell(table([_caption(f"{blanks:,} missing") + cell(strip)]), colspan=2)
     points, targets = points[~blank], targets[~blank]
     if not len(points):
         return table([missing])
@@ -97,9 +97,7 @@ def _histogram(
         for end in ends
     )
     plot = table([row], border=1, sides="B", color=RULE)
-    axis = _caption_cell(low, align="left", cellpadding=1) + _caption_cell(
-        high, align="right", cellpadding=1
-    )
+    axis = _caption(low, align="left", cellpadding=1) + _caption(high, align="right", cellpadding=1)
     return table([cell(plot, colspan=2), axis, missing])
 
 
@@ -138,8 +136,8 @@ def _category_bars(
         for code in taken:
             stack = _stack(outcomes, targets[codes == code], unit)
             stack.append((_BAR_LENGTH - counts[code] * unit, None))
-            name = _caption_cell(labels[names[code]], align="right", cellpadding=1)
+            name = _caption(labels[names[code]], align="right", cellpadding=1)
             rows.append(name + cell(bar(stack, _BAR_HEIGHT), cellpadding=2))
     if unshown := len(ranked) - len(shown):
-        rows.append(_caption_cell(f"+{unshown:,} rarer values", colspan=2))
+        rows.append(_caption(f"+{unshown:,} rarer values", colspan=2))
     return table(rows)

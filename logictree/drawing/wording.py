@@ -125,11 +125,8 @@ def _set_answer(test: SetCondition, possible: SetCondition, *, is_largest: bool)
             return ["not" if _value_count(rest) == 1 else "all but", *_value_phrases(rest)]
         if test.others:
             return [_ANY_OTHER]
-    return (
-        [_ANY_OTHER]
-        if is_largest and _value_count(test) > MAX_LISTED_VALUES
-        else _value_phrases(test)
-    )
+    is_rest = is_largest and _value_count(test) > MAX_LISTED_VALUES
+    return [_ANY_OTHER] if is_rest else _value_phrases(test)
 
 
 def _value_phrases(test: SetCondition) -> list[str]:

@@ -102,9 +102,8 @@ def ensemble_of(
         if isinstance(feature, Plain) and not feature.scalings and feature.fill is None:
             known.setdefault(feature.name, is_boolean)
     attributes, tests = with_booleans(_attributes(names, features), tests, known)
-    schema = Schema(
-        tuple(attributes), _target_attribute(unused_name("outcome", names), fitted.link.classes)
-    )
+    target = _target_attribute(unused_name("outcome", names), fitted.link.classes)
+    schema = Schema(tuple(attributes), target)
     return checked_ensemble(schema, tests, fitted.members, fitted.base, fitted.link)
 
 

@@ -226,7 +226,7 @@ class Ensemble(RuleSet):
 
         def expand(reached: tuple[int, Region]) -> Expansion[tuple[int, Region]]:
             node, region = reached
-            while len(ways := self._possible_branches(member, node, region)) == 1:
+            while len(ways := self._branches(member, node, region)) == 1:
                 node = ways[0][1]
             own = {"attribute": ways[0][0].attribute.name} if ways else {"outcome": outcomes[node]}
             below = [(test, (child, narrowed(region, test))) for test, child in ways]
@@ -235,9 +235,7 @@ class Ensemble(RuleSet):
         root: tuple[int, Region] = (0, {})
         return unfold_tree(schema, root, expand)
 
-    def _possible_branches(
-        self, member: Member, node: int, region: Region
-    ) -> list[tuple[Condition, int]]:
+    def _branches(self, member: Member, node: int, region: Region) -> list[tuple[Condition, int]]:
         """The branches of a node that some row of a region takes; none for a leaf."""
         if member.test[node] == LEAF:
             return []
@@ -258,7 +256,7 @@ class Ensemble(RuleSet):
                 if (found := found + 1) > MAX_RULES:
                     break
                 yield region, totals
-            elif ways := self._possible_branches(member := self.members[index], node, region):
+            elif ways := self._branches(member := self.members[index], node, region):
                 for test, child in reversed(ways):
                     part = narrowed(region, test) if len(ways) > 1 else region
                     pending.append((index, child, part, totals))

@@ -63,9 +63,7 @@ def _answered_otherwise(
         parts = [(grid.everything, differing(*ensembles))]
     else:
         (other,) = (each for each in models if not isinstance(each, Ensemble))
-        parts = (
-            (cube, _not_giving(ensembles[0], given)) for cube, given in _leaf_cubes(grid, other)
-        )
+        parts = ((cube, _not_giving(ensembles[0], given)) for cube, given in _leaves(grid, other))
     found = first_row(
         (sums, cube & accepted & within, goals) for cube, goals in parts for within in compared
     )
@@ -75,13 +73,13 @@ def _answered_otherwise(
 def _refused_by_one(grid: Grid, compared: list[int], views: tuple[View, View]) -> Iterator[int]:
     """Rows that one model answers, each with a value that the other does not accept."""
     for own, other in (views, views[::-1]):
-        answered = [cube for cube, outcome in _leaf_cubes(grid, own.model) if outcome is not None]
+        answered = [cube for cube, outcome in _leaves(grid, own.model) if outcome is not None]
         for test, within in product(other.accepted.values(), compared):
             refused = within & grid.cube_of([*own.accepted.values(), ~test])
             yield from (grid.corner(cube & refused) for cube in grid.meeting(refused, answered))
 
 
-def _leaf_cubes(grid: Grid, model: Model) -> Iterator[tuple[int, Outcome | None]]:
+def _leaves(grid: Grid, model: Model) -> Iterator[tuple[int, Outcome | None]]:
     """The cube and the outcome of each leaf of a model's tree. An ensemble answers everywhere."""
     if isinstance(model, Ensemble):
         yield grid.everything, True

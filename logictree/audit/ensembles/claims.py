@@ -60,9 +60,7 @@ def fall(
     The score is the prediction, or the probability of the class at the index `positive`.
     """
     goals = falling(model, None if positive is None else model.schema.classes[positive])
-    if (
-        rows := _neighbours_meeting(model, name, goals, budget, in_order=True, is_reversed=sign < 0)
-    ) is None:
+    if (rows := _neighbours_meeting(model, name, goals, budget, sign)) is None:
         return None
 
     def score(row: Row) -> float:
@@ -78,31 +76,29 @@ def dependence(
     model: Ensemble, name: str, budget: Budget
 ) -> tuple[tuple[Row, Row], tuple[Outcome, Outcome]] | None:
     """Two rows that differ in just one attribute, and in their outcomes."""
-    rows = _neighbours_meeting(
-        model, name, differing(model, model), budget, in_order=False, is_reversed=False
-    )
+    rows = _neighbours_meeting(model, name, differing(model, model), budget)
     return rows and (rows, (predicted(model, rows[0]), predicted(model, rows[1])))
 
 
 def _neighbours_meeting(
-    model: Ensemble, name: str, goals: list[Goal], budget: Budget, in_order: bool, is_reversed: bool
+    model: Ensemble, name: str, goals: list[Goal], budget: Budget, sign: int = 0
 ) -> tuple[Row, Row] | None:
     """Two rows in neighbouring cells of an attribute that meet a goal as its two sides.
 
-    A change between any two cells shows between some two neighbours. *Missing* and "any other"
-    have no place in an order, so `in_order` leaves them out.
+    A change between any two cells shows between some two neighbours. With a `sign`, *missing* and
+    "any other" are left out, as they have no place in an order; -1 puts the higher row first.
     """
     if name not in model.tested:
         return None
     grid = grid_of(model)
     side, place = side_of(model, grid, budget), grid.place[name]
     cells = list(set_bits(grid.fields[place]))
-    if in_order:
+    if sign:
         attribute = model.schema[name]
         cells = cells[: len(cells) - attribute.nullable - attribute.open]
 
     def question(pair: tuple[int, int]) -> tuple[Sums, int, list[Goal]]:
-        sides = (side._replace(fixed={place: bit}) for bit in (pair[::-1] if is_reversed else pair))
+        sides = (side._replace(fixed={place: bit}) for bit in (pair[::-1] if sign < 0 else pair))
         cube = grid.replaced(grid.everything, place, 1 << pair[0])
         return Sums(grid, budget, *sides), cube, goals
 

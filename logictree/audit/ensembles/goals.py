@@ -99,19 +99,13 @@ def falling(model: Ensemble, of: Category | None) -> list[Goal]:
 
 def differing(first: Ensemble, second: Ensemble) -> list[Goal]:
     """Goals that two models' outcomes differ. Both must give numbers, or both classes."""
-    width, links = len(first.base), (first.link, second.link)
+    widths, links = (len(first.base), len(second.base)), (first.link, second.link)
     needed: Check | None = None
     if (first.base, links[0]) == (second.base, links[1]):
-        needed = lambda points: np.any(points[:, :width] != points[:, width:], axis=1)  # noqa: E731
+        needed = lambda points: np.not_equal(*np.hsplit(points, 2)).any(axis=1)  # noqa: E731
     if not first.schema.is_regression:
         return [
-            _both(
-                _class_wins(first, before),
-                _class_wins(second, after),
-                width,
-                len(second.base),
-                needed,
-            )
+            _both(_class_wins(first, before), _class_wins(second, after), *widths, needed)
             for before, one in enumerate(links[0].classes)
             for after, other in enumerate(links[1].classes)
             if value_key(one) != value_key(other)

@@ -96,16 +96,14 @@ def _read_columns(
         declared = re.search(r"^\[categorical_feature: ([0-9,]+)\]", ending, re.MULTILINE)
         columns = sorted(map(int, declared[1].split(","))) if declared else []
         columns = list(categorical) or columns
-        for index, values in zip(_columns_of_lists(lists, summaries, columns), lists, strict=True):
+        for index, values in zip(_list_columns(lists, summaries, columns), lists, strict=True):
             codes_of = {value: code for code, value in enumerate(values)}
             listed_codes = fitted.codings[index].codes if index in fitted.codings else ()
             commonest = tuple(values[code] for code in listed_codes)
             fitted.codings[index] = Coding(codes_of, True, commonest)
 
 
-def _columns_of_lists(
-    lists: list[list[Any]], summaries: list[str], declared: list[int]
-) -> list[int]:
+def _list_columns(lists: list[list[Any]], summaries: list[str], declared: list[int]) -> list[int]:
     """The column of each list of a dataframe's categories. The file has only their order.
 
     They are the columns declared as categorical unless some, such as ordered ones, were taken as

@@ -36,7 +36,7 @@ def predicate_of(node: Element, fields: Mapping[str, Field]) -> Predicate:
     found = [element for element in node if element.tag in _TAGS]
     if len(found) != 1:
         raise ModelError(f"a Node has {len(found)} predicates, where it needs one.")
-    return _read_predicate(found[0], fields, 0)
+    return _predicate(found[0], fields, 0)
 
 
 def mentioned_values(model: Element) -> dict[str, list[str]]:
@@ -52,16 +52,14 @@ def mentioned_values(model: Element) -> dict[str, list[str]]:
     return mentioned
 
 
-def _read_predicate(element: Element, fields: Mapping[str, Field], depth: int) -> Predicate:
+def _predicate(element: Element, fields: Mapping[str, Field], depth: int) -> Predicate:
     if element.tag in ("True", "False"):
         return element.tag == "True"
     if element.tag == "CompoundPredicate":
         if depth == MAX_PREDICATE_NESTING:
             raise LimitError(f"its predicates nest past the limit of {MAX_PREDICATE_NESTING}.")
         operator = choice(element, "booleanOperator", ("and", "or", "xor", "surrogate"))
-        operands = [
-            _read_predicate(part, fields, depth + 1) for part in element if part.tag in _TAGS
-        ]
+        operands = [_predicate(part, fields, depth + 1) for part in element if part.tag in _TAGS]
         return Combination(operator, operands)
     field = fields[required(element, "field")]
     if element.tag == "SimpleSetPredicate":

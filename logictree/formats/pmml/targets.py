@@ -49,7 +49,7 @@ class Quantity:
         if not is_whole or "recordCount" not in node.attrib:
             return {}
         mean = {"mean": self.outcome(node)} if "score" in node.attrib else {}
-        return {"rows": _record_count(node), **mean}
+        return {"rows": _records(node), **mean}
 
 
 class Classes:
@@ -92,11 +92,9 @@ class Classes:
         """
         shares, labels = node.findall("ScoreDistribution"), dict[str, Any]()
         if not self._has_counts:
-            labels = (
-                {"rows": _record_count(node)} if is_whole and "recordCount" in node.attrib else {}
-            )
+            labels = {"rows": _records(node)} if is_whole and "recordCount" in node.attrib else {}
         elif shares or not is_whole:
-            counts = self._by_class(shares if is_whole else [], _record_count)
+            counts = self._by_class(shares if is_whole else [], _records)
             labels = {"rows": sum(counts), "counts": counts}
         if shares and (_are_stated(shares) or not self._has_counts):
             name = "probability" if _are_stated(shares) else "recordCount"
@@ -139,7 +137,7 @@ def _are_stated(shares: list[Element]) -> bool:
     return any("probability" in each.attrib for each in shares)
 
 
-def _record_count(element: Element) -> float:
+def _records(element: Element) -> float:
     count = number(element, "recordCount")
     if not 0 <= count < 2**53:
         raise ModelError(f'the recordCount "{element.get("recordCount")}" is not a count.')
