@@ -195,7 +195,7 @@ class _Categories:
                 values.append(None)
             else:
                 values.append(as_category(cell) if value is None else value)
-                if value is None and self.attribute.kind == "category":
+                if value is None and self.attribute.kind == "category" and self.attribute.values:
                     self._check_lookalike(at, as_category(cell))
         return values
 

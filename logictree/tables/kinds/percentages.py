@@ -45,7 +45,10 @@ def in_scale_of(attribute: Attribute, column: OrderedColumn, stated: str | None)
 
     `stated` is the scale of whichever of the two does not show its own.
     """
-    name, own, given = name_text(attribute.name), attribute.reading.percent, column.reading.percent
+    own, given = attribute.reading.percent, column.reading.percent
+    if not (own or given):
+        return column
+    name = name_text(attribute.name)
     # A default is a typical value of the model's, so cells of its size raise no doubt.
     typical = abs(attribute.default) if isinstance(attribute.default, int | float) else None
     if given == "fraction" and not (own or stated) and typical is not None and typical <= 1:
