@@ -51,6 +51,8 @@ class Reading:
     """Whether a boolean may have been a count in the model's source, so that 2 and up are true."""
     floats: bool = False
     """Whether the model's source computes with it in floats, so that rounding may decide a row."""
+    maybe_floats: bool = False
+    """As `floats`, where the source is SQL whose engine and column types are not known."""
     separator: str = ""
     header: bool = True
     columns: int = 0
