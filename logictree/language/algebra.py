@@ -56,7 +56,7 @@ class _Listing(NamedTuple):
 
 
 def is_plainly_algebra(text: str) -> bool:
-    """Whether text has a sign of algebra alone, or is an equation of capitals such as F = A + B."""
+    """Whether text has a sign that only algebra uses, or is an equation such as F = A + B."""
     if has_plain_word(text):  # This ends the matter at once for a long file of rules.
         return False
     text = _without_comments(text)
@@ -67,13 +67,13 @@ def is_plainly_algebra(text: str) -> bool:
     if naming and not (naming[2] or VARIABLE.fullmatch(naming[1])) and _ONE_WORD.fullmatch(side):
         return False
     words = re.findall(r"[^\W\d]\w*", side)
-    is_equation = naming and (naming[2] or (words[1:] and _is_of_capitals(naming[1], words)))
+    is_equation = naming and (naming[2] or (words[1:] and _has_algebra_names(naming[1], words)))
     has_signs = is_equation or _OWN_SIGNS.search(text) or _IDENTITY.fullmatch(text)
     return bool(has_signs) and _has_only_variables(side)
 
 
 def could_be_algebra(text: str) -> bool:
-    """Whether text that is no rule text has the signs of algebra, and no word as a product."""
+    """Whether text that failed as rule text has algebra's signs, and only short variables."""
     text = _without_comments(text)
     naming = _NAMING.match(text)
     side = text[naming.end() :] if naming else text
@@ -85,8 +85,8 @@ def _without_comments(text: str) -> str:
     return unicodedata.normalize("NFD", _COMMENT.sub("", text))
 
 
-def _is_of_capitals(name: str, variables: Sequence[str]) -> bool:
-    """Whether all are capitalised, and some variable is one letter or all are as in F = AB + CD."""
+def _has_algebra_names(name: str, variables: Sequence[str]) -> bool:
+    """Whether an equation's names look like algebra's, as in F = A + Cin or F = AB + CD."""
     if not (variables and all(each[0].isupper() for each in (name, *variables))):
         return False
     are_products = len(variables) > 1 and all(map(str.isupper, variables))
@@ -94,16 +94,18 @@ def _is_of_capitals(name: str, variables: Sequence[str]) -> bool:
 
 
 def _has_only_variables(text: str) -> bool:
-    """Whether each run of letters is a likely product: two letters, or more in their order."""
+    """Whether each run of letters is likely a product of variables, such as ABC, and no word."""
     if _FOREIGN.search(_ARROW.sub(" ", text)) or has_plain_word(text):
         return False
     runs = re.findall(r"[^\W\d_₀-₉]+", _LONG_VARIABLE.sub(" ", text))
     # CBA is a product too, where its letters also stand alone or in pairs.
     letters = {letter for run in runs if len(run) <= 2 for letter in run}
-    return all(_is_in_order(run) or len(letters & set(run)) == len(run) for run in runs)
+    return all(
+        _is_short_or_alphabetical(run) or len(letters & set(run)) == len(run) for run in runs
+    )
 
 
-def _is_in_order(run: str) -> bool:
+def _is_short_or_alphabetical(run: str) -> bool:
     is_short = run.isupper() or len(run) <= 4
     return len(run) <= 2 or (is_short and list(run) == sorted(set(run)))
 
@@ -120,7 +122,7 @@ def read_equation(text: str) -> Equation:
     try:
         naming, formula = _lark().parse(text)
     except UnexpectedInput as error:
-        raise _mistake(text, error) from None
+        raise _syntax_mistake(text, error) from None
     if bar := _LONG_BAR.search(unicodedata.normalize("NFD", text)):
         raise MistakeError(
             min(bar.start(), len(text) - 1),
@@ -134,12 +136,12 @@ def read_equation(text: str) -> Equation:
             "of one with diff.",
         )
     if isinstance(formula, _Listing):
-        return _listed(naming or "", formula)
+        return _equation_of_listing(naming or "", formula)
     if gap := _UNJOINED_LINES.search(uncommented):
         raise MistakeError(
             gap.end(), "This line could be a second formula or a factor. Join it with · or +."
         )
-    return _equation(naming or "", formula)
+    return _checked_equation(naming or "", formula)
 
 
 def read_plain_equation(text: str) -> Equation | None:
@@ -164,15 +166,15 @@ def read_plain_equation(text: str) -> Equation | None:
         return None
     # `Grade = A or B` may compare, but in `Sum = A xor B` what follows the = is a formula.
     may_compare = not VARIABLE.fullmatch(name) and _VALUE_FIRST.match(side)
-    is_of_capitals = _is_of_capitals(name, [str(each.name) for each in tests])
+    is_of_capitals = _has_algebra_names(name, [str(each.name) for each in tests])
     if not arguments and (may_compare or not is_of_capitals or isinstance(formula, Test)):
         return None
     if not arguments:
         require_plain_flags([formula], {str(each.name) for each in tests})
-    return _equation(naming[0], formula)
+    return _checked_equation(naming[0], formula)
 
 
-def _equation(naming: str, formula: Node) -> Equation:
+def _checked_equation(naming: str, formula: Node) -> Equation:
     name, arguments = _name_and_arguments(naming)
     used = [test.subject for test in tests_in([formula]) if isinstance(test.subject, Term)]
     for term in used:
@@ -182,7 +184,7 @@ def _equation(naming: str, formula: Node) -> Equation:
             raise MistakeError(term.start, f"{term.value} is not an argument of {name}.")
     if arguments and not used and not VARIABLE.fullmatch(str(name)):  # As in length(x) = 0.
         raise MistakeError(0, f"There is no function {name}. Compute it as a column.")
-    names = sorted({str(term.value) for term in used}, key=_natural)
+    names = sorted({str(term.value) for term in used}, key=_alphabetical_key)
     return Equation(name, arguments or names, formula)
 
 
@@ -193,7 +195,7 @@ def _name_and_arguments(naming: str) -> tuple[str | None, list[str]]:
     return (words[0], words[1:]) if words else (None, [])
 
 
-def _listed(naming: str, listing: _Listing) -> Equation:
+def _equation_of_listing(naming: str, listing: _Listing) -> Equation:
     """The function with those minterms or maxterms. The first argument is the highest bit."""
     name, arguments = _name_and_arguments(naming)
     start = start_of(listing.sign)
@@ -211,7 +213,7 @@ def _listed(naming: str, listing: _Listing) -> Equation:
     for number in listing.dont_cares:
         if int(number) in listed:
             raise MistakeError(start_of(number), f"{number} is a don't-care and a term too.")
-    ones = [_flag(each, listing.sign) for each in arguments]
+    ones = [_variable_test(each, listing.sign) for each in arguments]
     literals = [(Join(start, "not", [one]), one) for one in ones]
 
     def row(number: Token) -> Node:
@@ -242,16 +244,16 @@ def has_plain_word(text: str) -> bool:
     return any(word.lastindex for word in _WORD.finditer(text))
 
 
-def _natural(name: str) -> tuple[str, int, str]:
+def _alphabetical_key(name: str) -> tuple[str, int, str]:
     return name[0], len(name), name
 
 
-def _flag(name: str, token: Token) -> Test:
+def _variable_test(name: str, token: Token) -> Test:
     start = start_of(token)
     return Test(start, Term(name, "WORD", start, token.end_pos or 0, name), "flag")
 
 
-def _mistake(text: str, error: UnexpectedInput) -> MistakeError:
+def _syntax_mistake(text: str, error: UnexpectedInput) -> MistakeError:
     if getattr(getattr(error, "token", None), "type", None) == "$END":
         wanted = "a )" if text.count("(") > text.count(")") else "a variable"
         return MistakeError(len(text.rstrip()), f"Expected {wanted}, but the text ends here.")
@@ -282,7 +284,7 @@ class _Builder(FormulaBuilder):
 
     def variable(self, token: Token) -> Node:
         written = unicodedata.normalize("NFD", token).translate(PLAIN_DIGITS)
-        test = _flag(unicodedata.normalize("NFC", _BARS.sub("", written)), token)
+        test = _variable_test(unicodedata.normalize("NFC", _BARS.sub("", written)), token)
         # One bar may run over a letter and its digits, and a second bar undoes the first.
         bars = max(map(len, _BARS.findall(written)), default=0)
         return Join(test.start, "not", [test]) if bars % 2 else test

@@ -32,7 +32,7 @@ from logictree.runtime.errors import note
 
 
 def schema_of(text: str, file: RuleFile, *, is_typed: bool) -> Schema:
-    """The schema, without computed attributes. It settles the words of every test on the way.
+    """The schema of the columns and the target. Each test is updated by `settle_words`.
 
     Text that a person typed is also checked for what could be meant in two ways.
     """
@@ -98,6 +98,7 @@ def _target_name(endings: Sequence[Ending], target: Attribute | None) -> str | N
 def _require_spaced_arithmetic(
     text: str, computed: Sequence[Arithmetic], tests: Sequence[Test], known: set[str]
 ) -> None:
+    """Refuse arithmetic with no spaces that could be one word, such as `capital-gain`."""
     for test in tests:
         if Arithmetic in map(type, sides := (test.subject, *test.values)):
             doubts.require_spaced_equality(text, test, known)
@@ -134,6 +135,7 @@ def _require_plain_undeclared(
     attributes: Mapping[str, Attribute],
     undeclared: Sequence[Term],
 ) -> None:
+    """Refuse undeclared names, and their values, that could be meant in two ways."""
     names = {str(each.value) for each in undeclared}
     doubts.require_plain_flags(roots, names)
     doubts.require_plain_words(tests, attributes)

@@ -20,7 +20,7 @@ def literal_text(value: Value) -> str:
 
 
 class Constants:
-    """Those that are given at the start, and those that the tokens so far have defined."""
+    """The constants known so far: those given at the start, and those that a `let` has defined."""
 
     def __init__(self, given: Mapping[str, Value]) -> None:
         self._values = {
@@ -31,6 +31,7 @@ class Constants:
         self._lists_values = False
 
     def substitute(self, tokens: Iterable[Token]) -> Iterator[Token]:
+        """The tokens, with each use of a constant replaced by its value."""
         for token in tokens:
             parts = tokens_in(token) if token.type == "PLAIN_TESTS" else [token]
             yield from map(self._substituted, parts)

@@ -43,7 +43,7 @@ def declared(declarations: Sequence[Declaration]) -> Declared:
     attributes: dict[str, Attribute] = {}
     target = positive = None
     for declaration in declarations:
-        attribute, start = _attribute(declaration), declaration.name.start
+        attribute, start = _declared_attribute(declaration), declaration.name.start
         if attribute.name in attributes or (target and attribute.name == target.name):
             raise MistakeError(start, f"{name_text(attribute.name)} is declared twice.")
         if not declaration.is_target:
@@ -61,7 +61,7 @@ def declared(declarations: Sequence[Declaration]) -> Declared:
     return Declared(attributes, target, positive)
 
 
-def _attribute(declaration: Declaration) -> Attribute:
+def _declared_attribute(declaration: Declaration) -> Attribute:
     values = tuple(map(category_of, declaration.values))
     kind: Any = declaration.kind
     with placed(declaration.name.start):
@@ -92,6 +92,7 @@ def _attribute(declaration: Declaration) -> Attribute:
 
 
 def category_of(term: Term) -> Any:
+    """The term's value, if it can be a category: text, an integer or a boolean."""
     if not isinstance(value_of(term), str | int):
         raise MistakeError(
             term.start,
@@ -102,7 +103,7 @@ def category_of(term: Term) -> Any:
 
 
 def unlisted(attribute: Attribute, term: Term, role: str) -> MistakeError:
-    """The mistake of a value that a category does not list, with the nearest that it does."""
+    """The mistake to raise for a value that a category does not list, with the nearest one."""
     # Values are matched without their quotes, so that 1 finds "1".
     spellings = {plain_text(value).casefold(): value_text(value) for value in attribute.values}
     if nearest := difflib.get_close_matches(plain_text(term.value).casefold(), spellings, n=1):

@@ -27,25 +27,25 @@ def require_sound_definitions(
     places: dict[object, int] = {}
     for place, definition in enumerate(definitions):
         if places.setdefault(definition.name.value, place) != place:
-            raise _mistake(definition.name, "is defined twice.")
+            raise _mistake_about(definition.name, "is defined twice.")
     constants = {each.name.value for each in definitions if isinstance(each.body, Term)}
     for declaration in declarations:
         if declaration.name.value in places:
             name = definitions[places[declaration.name.value]].name
-            raise _mistake(name, "is declared too. Give the definition another name.")
+            raise _mistake_about(name, "is declared too. Give the definition another name.")
         for term in declaration.values:
             if term.can_be_name and term.value in constants:
-                raise _mistake(term, "is a constant too. Give the constant another name.")
+                raise _mistake_about(term, "is a constant too. Give the constant another name.")
         for setting in (declaration.low, declaration.high, declaration.default):
             if setting and setting.can_be_name and setting.value in constants:
-                raise _mistake(setting, "is used before its let.")
+                raise _mistake_about(setting, "is used before its let.")
     for place, definition in enumerate(definitions):
         for term in names_in(definition.body):
             # A constant that was defined in time has become its value by now.
             if places.get(term.value, -1) == place:
-                raise _mistake(term, "is used in its let, so it is defined by itself.")
+                raise _mistake_about(term, "is used in its let, so it is defined by itself.")
             if places.get(term.value, -1) > place:
-                raise _mistake(term, "is used before its let.")
+                raise _mistake_about(term, "is used before its let.")
 
 
 def names_in(body: Node | Side) -> Iterator[Term]:
@@ -65,7 +65,7 @@ def require_values_not_names(
     tests: Sequence[Test],
     outcomes: Sequence[Term],
 ) -> None:
-    """Refuse the name of a `let` where only a value can stand, unless it is plainly a word."""
+    """Refuse the name of a `let` as a value or an outcome, where it could mean its definition."""
     bodies = {each.name.value: each.body for each in definitions}
     if not bodies:
         return
@@ -80,14 +80,18 @@ def require_values_not_names(
         if isinstance(body, Test) and body.operator == "flag" and isinstance(body.subject, Term):
             if (word := body.subject.value) not in bodies and word not in declared:
                 constant = f'let {name} = "{word}"'
-                raise _mistake(term, f"is a formula. A constant's text needs quotes: {constant}")
+                raise _mistake_about(
+                    term, f"is a formula. A constant's text needs quotes: {constant}"
+                )
         elif is_score(body):
-            raise _mistake(term, f"is a score, which can only be compared with a number. {settle}")
+            raise _mistake_about(
+                term, f"is a score, which can only be compared with a number. {settle}"
+            )
         elif isinstance(body, Arithmetic) and term.form == "WORD":
-            raise _mistake(term, f"is computed, but only one value can stand here. {settle}")
+            raise _mistake_about(term, f"is computed, but only one value can stand here. {settle}")
         if gives_truths and term in outcomes:
-            raise _mistake(term, f"is a formula, so it goes before 'then'. {settle}")
+            raise _mistake_about(term, f"is a formula, so it goes before 'then'. {settle}")
 
 
-def _mistake(name: Term, fault: str) -> MistakeError:
+def _mistake_about(name: Term, fault: str) -> MistakeError:
     return MistakeError(name.start, f"{name_text(str(name.value))} {fault}")

@@ -126,7 +126,7 @@ class FileBuilder(FormulaBuilder):
         return as_formula(formula)
 
     def rules(self, *clauses: Clause | None) -> Block:
-        """No row gets past a `return`, so what follows one is its `else`."""
+        """The block of some clauses, in which a clause after a `return` counts as its `else`."""
         present = [clause for clause in clauses if clause]
         for above, clause in pairwise(present):
             if not clause.follows_else and (above.body.has_return or clause.formula is None):
@@ -172,10 +172,10 @@ class FileBuilder(FormulaBuilder):
 
     def ternary(self, formula: Part, sign: Token, outcome: Part, rest: Part | Block) -> Block:
         if not isinstance(rest, Block):
-            rest = Block([Clause(rest.start, sign.line, None, _ending(rest))])
+            rest = Block([Clause(rest.start, sign.line, None, _as_ending(rest))])
         rest.clauses[0].follows_else = True
         start = min(formula.start, outcome.start)
-        rest.clauses.insert(0, Clause(start, sign.line, as_formula(formula), _ending(outcome)))
+        rest.clauses.insert(0, Clause(start, sign.line, as_formula(formula), _as_ending(outcome)))
         return rest
 
     def conditional(
@@ -207,7 +207,7 @@ class FileBuilder(FormulaBuilder):
         return Ending(term, as_name(target))
 
 
-def _ending(part: Part) -> Ending:
+def _as_ending(part: Part) -> Ending:
     if not isinstance(part, Term):
         raise MistakeError(part.start, "An outcome is one value, such as Yes or 2.")
     return Ending(part)

@@ -128,7 +128,7 @@ class FormulaBuilder(Transformer[Token, Any]):
 
     def identity(self, subject: Part, _is: Token, negated: Any, value: Part) -> Node:
         if isinstance(value, Term) and value.text.lower() == "null":
-            subject = _subject(subject)
+            subject = _as_subject(subject)
         return _compared(subject, "!=" if negated else "=", value, "is")
 
     def membership(
@@ -143,7 +143,7 @@ class FormulaBuilder(Transformer[Token, Any]):
             equalities = [_compared(subject, "=", each) for each in values]
             test = Join(subject.start, "or", equalities, is_bracketed=True)
         else:
-            test = Test(subject.start, _subject(subject), "in", tuple(values))
+            test = Test(subject.start, _as_subject(subject), "in", tuple(values))
         return _negated_if(bool(negated) != (word in ("∉", "∈\u0338")), test)
 
     def substring(self, piece: Part, _is: Any, negated: Any, _in: Token, name: Token) -> Node:
@@ -161,7 +161,7 @@ class FormulaBuilder(Transformer[Token, Any]):
             operator, piece = _like(piece)
         elif "with" in words:
             operator = "ends with" if "end" in words else "starts with"
-        test = Test(subject.start, _subject(subject), operator, (piece,))
+        test = Test(subject.start, _as_subject(subject), operator, (piece,))
         return _negated_if(bool(negated) != words.startswith("does"), test)
 
     def method(self, subject: Part, opening: Token, piece: Part, _closing: Token) -> Node:
@@ -176,7 +176,7 @@ class FormulaBuilder(Transformer[Token, Any]):
 
     def signed(self, sign: Token, operand: Part) -> Part:
         if sign == "+":
-            return _number(operand)
+            return _as_number(operand)
         if isinstance(operand, Test | Join) and not is_score(operand):
             return self.negation(sign, operand)
         return _arithmetic(start_of(sign), NEGATIVE, [operand])
@@ -184,18 +184,18 @@ class FormulaBuilder(Transformer[Token, Any]):
     def power(self, base: Part, exponent: Token) -> Part:
         if isinstance(base, Term) and base.text[0] in "-−–":
             raise MistakeError(base.start, "This power may or may not cover the sign. Work it out.")
-        factors = [_number(base)] * unicodedata.digit(exponent.rstrip("}")[-1])
+        factors = [_as_number(base)] * unicodedata.digit(exponent.rstrip("}")[-1])
         product = reduce(lambda left, right: _arithmetic(base.start, "*", [left, right]), factors)
-        return _in_brackets(product)
+        return _marked_as_bracketed(product)
 
     def fraction(self, command: Token, *parts: Any) -> Part:
         above, below = self.bracketed(*parts[:3]), self.bracketed(*parts[3:])
-        return _in_brackets(_arithmetic(start_of(command), "/", [above, below]))
+        return _marked_as_bracketed(_arithmetic(start_of(command), "/", [above, below]))
 
     def is_blank(self, opening: Token, subject: Part, closing: Token) -> Node:
         require_pair(opening, closing)
         blank = read_term(closing.update("MISSING"))
-        return Test(subject.start, _subject(subject), "=", (blank,))
+        return Test(subject.start, _as_subject(subject), "=", (blank,))
 
     def call(self, function: Token, opening: Token, *rest: Any) -> Part:
         *operands, closing = rest
@@ -222,18 +222,19 @@ def start_of(token: Token) -> int:
 
 @lru_cache(maxsize=100)
 def operator_of(sign: str) -> str:
-    """The one spelling that we write of a sign or a function."""
+    """The standard spelling of a sign or a function, such as `<=` for `≤` or `at most`."""
     typed = "".join(sign.lower().split()).removeprefix("is")
     return _OPERATORS.get(typed, typed)
 
 
 def require_pair(opening: Token, closing: Token) -> None:
+    """Refuse a closing bracket of another kind than the opening one."""
     if closing != (wanted := _CLOSERS[opening]):
         raise MistakeError(start_of(closing), f"Expected {wanted} to close the {opening} before.")
 
 
 def as_formula(part: Part) -> Node:
-    """The part where something true or false must stand."""
+    """The part as a formula, in which a bare name tests a boolean. A value is a mistake."""
     if isinstance(part, Term):
         if part.can_be_name:
             return Test(part.start, as_name(part), "flag")
@@ -265,7 +266,7 @@ def _require_no_second_value(before: Part, value: Term) -> None:
         )
 
 
-def _in_brackets(side: Side) -> Side:
+def _marked_as_bracketed(side: Side) -> Side:
     if isinstance(side, Arithmetic):
         side.is_bracketed = True
     return side
@@ -280,7 +281,7 @@ def _negated_if(negated: object, node: Node) -> Node:
     return _negated(node) if negated else node
 
 
-def _number(part: Part) -> Side:
+def _as_number(part: Part) -> Side:
     if is_score(part):
         raise MistakeError(part.start, "A score is only compared. Put all its points in one sum.")
     if isinstance(part, Test | Join):
@@ -293,7 +294,7 @@ def _number(part: Part) -> Side:
 
 
 def _arithmetic(start: int, operator: str, parts: Sequence[Part]) -> Arithmetic:
-    operands = tuple(map(_number, parts))
+    operands = tuple(map(_as_number, parts))
     size = 1 + sum(each.size if isinstance(each, Arithmetic) else 1 for each in operands)
     if size > MAX_PARTS:
         raise MistakeError(
@@ -305,8 +306,8 @@ def _arithmetic(start: int, operator: str, parts: Sequence[Part]) -> Arithmetic:
     return Arithmetic(start, operands[-1].end, operator, operands, size)
 
 
-def _subject(part: Part) -> Side:
-    """The side of a test that names a column."""
+def _as_subject(part: Part) -> Side:
+    """The part as the subject of a test, if it is a name or arithmetic on names."""
     if isinstance(part, Test | Join):
         raise MistakeError(part.start, "This is true or false, so it cannot be tested so.")
     if has_name(part := _as_column(part)):
@@ -318,7 +319,7 @@ def _subject(part: Part) -> Side:
 
 
 def _as_column(side: Side) -> Side:
-    """Text in double quotes as the column that SQL takes it for; any other side as it is."""
+    """The side with text in double quotes read as a name, as SQL reads it."""
     is_quoted = isinstance(side, Term) and side.text[0] == '"'
     # A constant's text has other offsets, which are those of its name.
     if isinstance(side, Term) and is_quoted and side.end - side.start == len(side.text):
@@ -327,6 +328,7 @@ def _as_column(side: Side) -> Side:
 
 
 def _compared(left: Part, operator: str, right: Part, sign: str = "") -> Node:
+    """The node for `left operator right`, turned round if need be to put the name first."""
     start = left.start
     if is_score(left) or is_score(right):
         if not is_score(left):
@@ -346,11 +348,11 @@ def _compared(left: Part, operator: str, right: Part, sign: str = "") -> Node:
             raise MistakeError(start, "Both sides are text. A name goes in `backticks`.")
     if not has_name(left) and has_name(right):
         left, operator, right = right, MIRRORED[operator], left
-    return Test(start, _subject(left), operator, (right,), str(sign))
+    return Test(start, _as_subject(left), operator, (right,), str(sign))
 
 
 def chain_of(sides: Sequence[Part], operators: Sequence[str]) -> Node:
-    """The `and` of the comparisons of neighbours."""
+    """The `and` that a chain such as `2 < x <= 6` stands for."""
     tests, written = [], [sides[0]]
     for left, operator, right in zip(sides, operators, sides[1:], strict=False):
         tests.append(_compared(left, operator, right))
@@ -380,7 +382,7 @@ def _is_interval(word: Token, opening: Token, values: Sequence[Term], closing: T
 
 
 def _like(pattern: Term) -> tuple[str, Term]:
-    """The test of text that SQL's LIKE makes with a pattern, and its text."""
+    """The operator and the text that a pattern of SQL's LIKE means: 'a%' starts with a."""
     if not (parts := _LIKE_PATTERN.fullmatch(str(pattern.value))):
         raise MistakeError(
             pattern.start,

@@ -62,7 +62,7 @@ def _lark() -> Lark:
 
 
 def read_syntax(text: str, start: str, constants: Mapping[str, Value] | None = None) -> Any:
-    """What `FileBuilder` makes of text whose lines all end in a line feed."""
+    """The syntax of text that ends in a line feed: a RuleFile, or a Node if `start` is "claim"."""
     # With nothing compared, a dot between two names is a logic course's `and`.
     and_signs = "·⋅∙" if re.search("[·⋅∙]", text) and not _COMPARES.search(text) else ""
     syntax, noticed = _parsed(text, start, constants, and_signs)
@@ -77,7 +77,7 @@ def read_syntax(text: str, start: str, constants: Mapping[str, Value] | None = N
 def _parsed(
     text: str, start: str, constants: Mapping[str, Value] | None, and_signs: str
 ) -> tuple[Any, list[Token]]:
-    """The syntax, and the tokens that bear on how the text is read as a whole."""
+    """The syntax, and the tokens of the `_NOTICED` kinds. `and_signs` are read as `and`."""
     parser: Any = _lark().parse_interactive(text, start)
     state = parser.parser_state
     noticed: list[Token] = []
@@ -107,6 +107,7 @@ def _parsed(
 
 
 def _require_plain_sign(text: str, token: Token) -> None:
+    """Refuse `x => 5` and `x ^ 2`, whose signs could be logic or arithmetic."""
     start, end = token.start_pos or 0, token.end_pos or 0
     if token == "=>" and _LONE_NUMBER.match(text, end):
         raise MistakeError(start, "Write >= for 'at least', or -> for 'implies'.")
@@ -115,7 +116,7 @@ def _require_plain_sign(text: str, token: Token) -> None:
 
 
 def _refuse_caret_beside_arrow(noticed: list[Token]) -> None:
-    """Logic courses type `p ^ q -> r` for `and`, where code means `xor`."""
+    """Refuse `p ^ q -> r`, where a logic course means `and` and code means `xor`."""
     caret, has_arrow = None, False
     for token in noticed:
         if token.type in _STATEMENT_STARTS:

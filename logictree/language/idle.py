@@ -20,7 +20,7 @@ def idle_tests(
     formulas: Mapping[Node, Formula],
     unparser: Unparser,
 ) -> Iterator[IdleTest]:
-    """The innermost such tests of each definition's or rule's body, in the order of the text."""
+    """The always false or always true tests in each definition or rule, in the text's order."""
     found = {node: idle for node in formulas if (idle := _idle_at(node, formulas))}
     line, counted_to = 1, 0
     for key, body in bodies if found else ():
@@ -30,12 +30,14 @@ def idle_tests(
             node = pending.pop()
             for test, parts in found.get(node, ()):
                 glue = f" {node.connective} " if isinstance(node, Join) else ""
-                below = text.count("\n", body.start, parts[0].start)
+                # A repeated plain test has the offset of its first use, so that can lie before.
+                below = text.count("\n", body.start, max(node.start, parts[0].start))
                 yield IdleTest(key, line + below, glue.join(map(unparser.formula, parts)), test)
             pending += reversed(node.operands) if isinstance(node, Join) else ()
 
 
 def _idle_at(node: Node, formulas: Mapping[Node, Formula]) -> list[_Found]:
+    """The always false or always true conditions that one node makes, each with its tests."""
     formula = formulas[node]
     if isinstance(node, Test):
         if not isinstance(formula, Condition) or not (formula.is_empty or formula.is_full):

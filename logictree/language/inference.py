@@ -59,52 +59,53 @@ class Uses:
         return [use.first for use in self._uses.values()]
 
     def add_test(self, test: Test) -> None:
+        """Record what a test shows about the kinds and the values of its names."""
         subject = test.subject
         if isinstance(subject, Arithmetic):
             self.add_numbers([subject, *test.values])
             return
         use = self._use(subject)
         if test.operator == "flag":
-            self._require(subject, "boolean", subject.start)
+            self._require_kind(subject, "boolean", subject.start)
         for value in test.values:
             if isinstance(value, Arithmetic):
                 self.add_numbers([subject, value])
             elif value.form == "QUOTED_NAME" and test.operator != "in":
-                self._link(subject, value, is_ordered=test.operator in ORDERS)
+                self._link_kinds(subject, value, is_ordered=test.operator in ORDERS)
             elif use and value.form == "MISSING":
                 use.is_nullable = True
             elif use:
                 kind = _KIND_OF_FORM.get(value.form, "category")
                 if test.operator in ORDERS and kind in ("category", "boolean"):
                     raise MistakeError(value.start, f"{test.operator} {NEEDS_ORDER}")
-                self._require(subject, kind, value.start)
+                self._require_kind(subject, kind, value.start)
                 if kind == "category" and test.operator in ("=", "!=", "in"):
                     use.values.append(value)
 
     def add_numbers(self, sides: Iterable[Side]) -> None:
-        """Record that these are numbers, as are their operands but for a date less a date."""
+        """Record that the names in these sides are numbers. Those in `a - b` may be dates."""
         for side in sides:
             if isinstance(side, Term):
                 if side.can_be_name:
-                    self._require(side, "number", side.start)
+                    self._require_kind(side, "number", side.start)
                 continue
             terms = [each for each in side.operands if isinstance(each, Term)]
             names = [each for each in terms if each.can_be_name]
             if side.operator == "-" and len(names) == 2:
-                self._link(*names, is_ordered=True)
+                self._link_kinds(*names, is_ordered=True)
             elif side.operator == "-" and names and "DATE" in (each.form for each in terms):
-                self._require(names[0], "date", names[0].start)
+                self._require_kind(names[0], "date", names[0].start)
             else:
                 self.add_numbers(side.operands)
 
     def attributes(self) -> dict[str, Attribute]:
-        """An attribute for each name. One that is only compared with another takes its kind."""
-        self._spread([*self._known, *self._uses])
+        """An attribute for each undeclared name. One only compared with another takes its kind."""
+        self._spread_kinds([*self._known, *self._uses])
         for name, use in self._uses.items():
             if use.is_ordered and not use.kind:
                 use.kind = "number"
-                self._spread([name])
-        return {name: _attribute(name, use) for name, use in self._uses.items()}
+                self._spread_kinds([name])
+        return {name: _inferred_attribute(name, use) for name, use in self._uses.items()}
 
     def _use(self, name: Term) -> _Use | None:
         key = str(name.value)
@@ -112,7 +113,7 @@ class Uses:
             self._uses[key] = _Use(name)
         return self._uses.get(key)
 
-    def _require(self, name: Term, kind: Kind, start: int) -> None:
+    def _require_kind(self, name: Term, kind: Kind, start: int) -> None:
         if use := self._use(name):
             if use.kind not in (None, kind):
                 raise MistakeError(
@@ -122,14 +123,14 @@ class Uses:
                 )
             use.kind = kind
 
-    def _link(self, one: Term, other: Term, *, is_ordered: bool) -> None:
+    def _link_kinds(self, one: Term, other: Term, *, is_ordered: bool) -> None:
         for name, partner in ((one, other), (other, one)):
             self._alike[str(name.value)].append(str(partner.value))
             if (use := self._use(name)) and is_ordered:
                 use.is_ordered = True
 
-    def _spread(self, names: list[str]) -> None:
-        """Pass on the kinds of these names to those that have none. A clash is refused later."""
+    def _spread_kinds(self, names: list[str]) -> None:
+        """Give these names' kinds to the names of unknown kind that they are compared with."""
         while names:
             name = names.pop()
             kind = self._known.get(name) or self._uses[name].kind
@@ -139,7 +140,7 @@ class Uses:
                     names.append(partner)
 
 
-def _attribute(name: str, use: _Use) -> Attribute:
+def _inferred_attribute(name: str, use: _Use) -> Attribute:
     # With nothing but `is missing` or another such column to go by, any value may stand there.
     kind = use.kind or "category"
     values: tuple[Category, ...] = tuple(map(category_of, use.values))

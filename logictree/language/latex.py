@@ -62,7 +62,7 @@ READ_AS_IT_IS = re.compile(
 
 
 def without_latex(text: str) -> str:
-    """The text with spaces to fill what is taken out, so that each offset stays true."""
+    """The text with plain signs for LaTeX's commands, padded so that offsets do not change."""
     if not re.search(r"[\\$]|_\{", text):
         return text
     if math := _MATH_MODE.fullmatch(text):

@@ -46,7 +46,7 @@ def require_shallow(depth: int, start: int) -> None:
 
 
 def require_small(parts: int, start: int, remedy: str) -> None:
-    """Refuse text that grows when it is written out, as scores within scores may."""
+    """Refuse a formula with too many parts once it is written out, as nested scores may have."""
     if parts > 2 * MAX_FORMULA_LENGTH:
         raise MistakeError(
             start,

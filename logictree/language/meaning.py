@@ -58,11 +58,12 @@ class Meanings:
         return self.formula(root)
 
     def formula(self, root: Node) -> Formula:
+        """The formula of a node. Those of its parts are kept in `formulas`."""
         formulas, pending = self.formulas, [root]
         while pending:
             node = pending.pop()
             if isinstance(node, Test):
-                formulas[node] = self._test(node)
+                formulas[node] = self._formula_of_test(node)
                 continue
             operands = opened_operands(node)
             if waiting := [operand for operand in operands if operand not in formulas]:
@@ -72,6 +73,7 @@ class Meanings:
         return formulas[root]
 
     def _joined(self, join: Join, operands: list[Formula]) -> Formula:
+        """The formula of a connective or a score, given the formulas of its operands."""
         if join.connective == "not":
             formula = negation(operands[0])
         elif join.connective in ("and", "or"):
@@ -79,7 +81,9 @@ class Meanings:
         elif join.connective in SCORES:
             formula = score(operands, list(map(_points, join.numbers)) or None)
         elif join.connective in COMPARISONS:
-            formula = _compared(cast(Compound, operands[0]), join.connective, join.numbers[0])
+            formula = _score_comparison(
+                cast(Compound, operands[0]), join.connective, join.numbers[0]
+            )
         else:
             formula = Compound(join.connective, tuple(operands))
         if isinstance(formula, Compound):
@@ -95,12 +99,12 @@ class Meanings:
     def _definition(self, side: Side) -> Compound | None:
         return self.defined.get(str(side.value)) if isinstance(side, Term) else None
 
-    def _test(self, test: Test) -> Formula:
+    def _formula_of_test(self, test: Test) -> Formula:
         if test.operator in MIRRORED and not _is_value(other := test.values[0]):
             return self._between_names(test, other)
         values = cast("tuple[Term, ...]", test.values)
         if defined := self._definition(test.subject):
-            return _use(defined, test, values)
+            return _test_on_definition(defined, test, values)
         attribute = self.operands.subject(test.subject)
         if not isinstance(attribute, Attribute):
             raise MistakeError(test.subject.start, "This is a constant, but a test needs a column.")
@@ -109,7 +113,7 @@ class Meanings:
                 attribute, test.operator, str(values[0].value), test.start
             )
         if test.operator == "flag":
-            return _flag(attribute, test.subject.start)
+            return _boolean_test(attribute, test.subject.start)
         # The rules of a tree repeat each test once for every leaf below it.
         key = attribute.name, test.operator, *[(each.form, each.text) for each in values]
         if key not in self._conditions:
@@ -117,7 +121,7 @@ class Meanings:
         return self._conditions[key]
 
     def _between_names(self, test: Test, other: Side) -> Formula:
-        """A comparison whose second side is a name or arithmetic."""
+        """The formula of a comparison whose second side is a name or arithmetic."""
         first, second = map(self._true_and_false, (test.subject, other))
         if first and second and test.operator not in ORDERS:
             alike = any_of(map(all_of, zip(first, second, strict=True)))
@@ -130,7 +134,7 @@ class Meanings:
         return self.operands.compared(left, test.operator, right, other.start)
 
     def _true_and_false(self, side: Side) -> tuple[Formula, Formula] | None:
-        """Where a boolean or a named formula is true, and where false; None for any other side."""
+        """The formulas for a boolean side being true and being false; None for any other side."""
         if (defined := self._definition(side)) and not is_score(defined):
             return defined, negation(defined)
         attribute = self.operands.operand(side)
@@ -140,7 +144,7 @@ class Meanings:
 
 
 def opened_operands(join: Join) -> list[Node]:
-    """The operands, with `a and (b and c)` opened out at once and not level by level."""
+    """A connective's operands, flattened so that `a and (b and c)` has three."""
     if join.connective not in ("and", "or") or Join not in set(map(type, join.operands)):
         return join.operands
     operands, pending = [], join.operands[::-1]
@@ -157,15 +161,15 @@ def _is_value(side: Side) -> bool:
     return isinstance(side, Term) and side.form != "QUOTED_NAME"
 
 
-def _use(defined: Compound, test: Test, values: tuple[Term, ...]) -> Formula:
-    """A test on a formula or a score that `let` has named."""
+def _test_on_definition(defined: Compound, test: Test, values: tuple[Term, ...]) -> Formula:
+    """The formula of a test on a formula or a score that `let` has named."""
     name, operator, start = name_text(defined.name), test.operator, test.subject.start
     if is_score(defined):
         if not values:
             cause = f"{name} is a score, so it needs a comparison, such as {name} >= 1."
             raise MistakeError(start, cause)
         sign = "=" if operator == "in" else operator
-        return any_of(_compared(defined, sign, bound) for bound in values)
+        return any_of(_score_comparison(defined, sign, bound) for bound in values)
     if operator == "flag":
         return defined
     if operator in ("=", "!=") and values[0].value in (True, False):
@@ -175,7 +179,7 @@ def _use(defined: Compound, test: Test, values: tuple[Term, ...]) -> Formula:
     )
 
 
-def _compared(total: Compound, sign: str, bound: Term) -> Formula:
+def _score_comparison(total: Compound, sign: str, bound: Term) -> Formula:
     if bound.form != "NUMBER":
         raise MistakeError(
             bound.start, f"A score is compared with a number, not with {shortened(bound.text)}."
@@ -194,7 +198,7 @@ def _points(term: Term) -> Decimal:
     return points
 
 
-def _flag(attribute: Attribute, start: int) -> Condition:
+def _boolean_test(attribute: Attribute, start: int) -> Condition:
     if attribute.index_of(True) is None:
         value = attribute.values[-1] if attribute.values else attribute.value_at(0)
         example = f"{attribute.text} {'>' if attribute.is_ordered else '='} {value_text(value)}"
@@ -206,20 +210,22 @@ def _flag(attribute: Attribute, start: int) -> Condition:
 
 
 def _condition(attribute: Attribute, operator: str, terms: tuple[Term, ...]) -> Condition:
-    """An attribute against values, which for = and in may include *missing*."""
+    """The condition that compares an attribute with values, which may include *missing*."""
     if operator in ORDERS:
         if not (attribute.is_ordered or attribute.ranked):
             cause = f"{attribute.text} is a {attribute.kind}, but {operator} {NEEDS_ORDER}"
             raise MistakeError(terms[0].start, cause)
-        return compare(attribute, operator, _fitting(attribute, operator, terms[0]))
-    values = [_fitting(attribute, operator, term) for term in terms if term.form != "MISSING"]
+        return compare(attribute, operator, _comparable_value(attribute, operator, terms[0]))
+    values = [
+        _comparable_value(attribute, operator, term) for term in terms if term.form != "MISSING"
+    ]
     condition = one_of(attribute, values)
     if len(values) < len(terms):
         condition |= is_missing(attribute)
     return ~condition if operator == "!=" else condition
 
 
-def _fitting(attribute: Attribute, operator: str, term: Term) -> Value:
+def _comparable_value(attribute: Attribute, operator: str, term: Term) -> Value:
     """The term's value, if the attribute can be compared with it."""
     value: Value = value_of(term, attribute)
     if attribute.kind == "boolean" and term.text in ("0", "1"):

@@ -31,7 +31,7 @@ def placed(start: int, hint: str = "") -> Iterator[None]:
 
 @contextmanager
 def reported(text: str, source: str) -> Iterator[None]:
-    """Turn a mistake in `text` into the error that its author reads."""
+    """Turn a MistakeError into a ParseError or a LimitError that shows the line and a caret."""
     try:
         yield
     except MistakeError as mistake:
@@ -46,7 +46,7 @@ def reported(text: str, source: str) -> Iterator[None]:
 
 
 def shortened(text: str, length: int = 40) -> str:
-    """A piece of the text, fit to be quoted in a message."""
+    """Text cut to `length` and without control codes, to be quoted in a message."""
     return _visible(text) if len(text) <= length else f"{_visible(text[:length])}..."
 
 

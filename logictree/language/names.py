@@ -13,7 +13,7 @@ _NULLS_AFTER_IS = (*_NULLS, "Null", "None", "nil", "nan", "NaN", "blank")
 def settle_words(
     test: Test, attributes: Mapping[str, Attribute], defined: Container[str], *, is_typed: bool
 ) -> None:
-    """Give each word of a test its form: WORD for a value, QUOTED_NAME or MISSING.
+    """Decide in place whether each bare word of a test is a value, a name or a blank.
 
     A word is, in this order: a value of the attribute; an attribute or a `let`; a name, if it is
     dotted, beside arithmetic or beside `<`; a blank, if it was typed as `null`; else a value.
@@ -43,6 +43,7 @@ def _is_value_of(attribute: Attribute, side: Side) -> bool:
 
 
 def _settled(value: Side, test: Test, attribute: Attribute | None, is_typed: bool) -> Side:
+    """A value as a blank if it is a word such as `null`, or as the date or time that it quotes."""
     if not isinstance(value, Term) or (attribute and attribute.index_of(value.value) is not None):
         return value
     if is_typed and _is_null(value, test, attribute):

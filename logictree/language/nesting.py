@@ -23,7 +23,7 @@ def nested_rules(
     ends: Mapping[Clause, End],
     words: Callable[[Node], str],
 ) -> RuleSet:
-    """Flat rules, one for each of the `ends` in order, with the questions in their origin."""
+    """The flat rules of nested `if`s, one for each of the `ends`. The origin keeps the nesting."""
     branches: dict[Block, Branch] = {}
     blocks = _blocks_in(top)
     for block in reversed(blocks):
@@ -43,7 +43,7 @@ def nested_rules(
 def _rules_of_one_tier(
     top: Block, formulas: Mapping[Clause, Formula], ends: Mapping[Clause, End]
 ) -> tuple[Rule, ...]:
-    """A rule with every test on the way to each end, so that `if`s side by side can conflict."""
+    """A rule for each end, with every test on its way, so that `if`s side by side can conflict."""
     ways: dict[Clause, list[Formula]] = {}
     entries: dict[Block, list[Formula]] = {top: []}
     size = 0
@@ -81,13 +81,13 @@ def require_true_indentation(text: str, top: Block) -> None:
             column = columns[clause]
             if above and clause in openers:
                 if parent and not block.is_bracketed and column <= columns[parent] < own:
-                    raise _misleading(clause, parent, above)
+                    raise _indentation_mistake(clause, parent, above)
                 inner = above.body
                 first = (
                     inner.clauses[0] if type(inner) is Block and not inner.is_bracketed else None
                 )
                 if first and first in openers and column >= columns[first] > columns[above]:
-                    raise _misleading(clause, first, above)
+                    raise _indentation_mistake(clause, first, above)
             if isinstance(clause.body, Block):
                 parents[clause.body] = clause
             above = clause
@@ -108,7 +108,9 @@ def _columns(text: str, top: Block) -> tuple[dict[Clause, int], set[Clause]]:
     return columns, openers
 
 
-def _misleading(clause: Clause, by_indentation: Clause, by_grammar: Clause) -> MistakeError:
+def _indentation_mistake(
+    clause: Clause, by_indentation: Clause, by_grammar: Clause
+) -> MistakeError:
     if not clause.follows_else:
         return MistakeError(
             clause.start,

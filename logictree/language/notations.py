@@ -73,7 +73,7 @@ class NormalForm(NamedTuple):
 def normal_form(
     terms: Sequence[Sequence[Condition]], names: Sequence[str], is_cnf: bool
 ) -> NormalForm:
-    """A DNF's terms or, negated, a CNF's clauses, in a textbook's order.
+    """The terms of a DNF or, negated, the clauses of a CNF, sorted as a textbook sorts them.
 
     Variables come in the order of `names`, and terms as the truth table meets them.
     """
@@ -88,11 +88,11 @@ def normal_form(
 
 
 def form_text(form: NormalForm, notation: str) -> str:
-    """One line that parses back, below the declarations and the `let`s that it needs for that."""
+    """The formula in a notation, below any declarations and `let`s that it needs to parse back."""
     if not form.groups or not all(form.groups):
         return _CONSTANTS[notation][bool(form.groups) != form.is_cnf]
     if notation == "algebra":
-        return _algebra(form)
+        return _in_algebra(form)
     inner, outer = ("or", "and") if form.is_cnf else ("and", "or")
     groups = [_joined([_spelling(test, notation) for test in each], inner) for each in form.groups]
     text = _joined(groups, outer)[0]
@@ -107,7 +107,7 @@ def form_text(form: NormalForm, notation: str) -> str:
     declared = [
         each
         for each in columns_of(attributes)
-        if _is_disguised(each) or (each in operands and each.kind in ("date", "time"))
+        if _would_change_kind(each) or (each in operands and each.kind in ("date", "time"))
     ]
 
     def below(columns: Sequence[Attribute]) -> str:
@@ -121,13 +121,13 @@ def form_text(form: NormalForm, notation: str) -> str:
         needed = [
             each
             for each in columns
-            if each in declared or _answers_more(each, read.schema[each.name])
+            if each in declared or _needs_declaration(each, read.schema[each.name])
         ]
     return with_words_left_open(below(needed), needed)
 
 
-def _answers_more(own: Attribute, inferred: Attribute) -> bool:
-    """Whether only a declaration shows its kind, or where a blank or an unseen value goes."""
+def _needs_declaration(own: Attribute, inferred: Attribute) -> bool:
+    """Whether an attribute would lose its kind, its blanks or its default if it were undeclared."""
     if own.nullable and not inferred.nullable:
         return True
     if inferred.kind == "category" and own.kind != "category":  # It is only tested for a blank.
@@ -158,7 +158,7 @@ def require_algebra(attribute: Attribute) -> None:
 
 
 def latex_text(text: str) -> str:
-    r"""Text that LaTeX sets as it is.
+    r"""Text with LaTeX's special characters escaped.
 
     >>> print(latex_text(r"50% & \more"))
     50\% \& \textbackslash{}more
@@ -167,7 +167,7 @@ def latex_text(text: str) -> str:
 
 
 def latex_name(name: str) -> str:
-    r"""A name in mathematics.
+    r"""A name in LaTeX's mathematics mode.
 
     >>> print(latex_name("x12"), latex_name("bill"), latex_name("Fri/Sat"))
     x_{12} \mathit{bill} \textit{Fri/Sat}
@@ -218,7 +218,7 @@ def _in_symbols(text: str) -> str:
 
 
 def _joined(parts: list[tuple[str, str]], connective: str) -> tuple[str, str]:
-    """Texts, each with the connective at its top, joined with every change of it in brackets."""
+    """Texts joined by a connective, with brackets round those that have another at their top."""
     if len(parts) == 1:
         return parts[0]
     texts = [text if top in ("", connective) else f"({text})" for text, top in parts]
@@ -244,8 +244,8 @@ def _spelling(test: Condition, notation: str) -> tuple[str, str]:
     return text, top
 
 
-def _is_disguised(attribute: Attribute) -> bool:
-    """Whether tests on its values would show it as another kind, as `x = 1` shows a number."""
+def _would_change_kind(attribute: Attribute) -> bool:
+    """Whether an undeclared category would be read as another kind, as `x = 1` is a number."""
     kinds = set(map(type, attribute.values))
     has_null = bool({"null", "NULL"} & {*attribute.values})
     return attribute.kind == "category" and (
@@ -253,7 +253,7 @@ def _is_disguised(attribute: Attribute) -> bool:
     )
 
 
-def _algebra(form: NormalForm) -> str:
+def _in_algebra(form: NormalForm) -> str:
     groups = [
         [test.attribute.name + ("'" if False in test else "") for test in group]
         for group in form.groups

@@ -18,7 +18,7 @@ from logictree.runtime.errors import suggestion
 
 
 class Operands:
-    """What the names of attributes stand for. `formulas` names those of other `let`s."""
+    """Looks up names and works out arithmetic. `formulas` are names that it must refuse."""
 
     def __init__(self, attributes: Mapping[str, Attribute], formulas: Collection[str]) -> None:
         self._named: dict[str, Operand] = {
@@ -36,6 +36,7 @@ class Operands:
         return {name: each for name, each in self._named.items() if isinstance(each, Decimal)}
 
     def define(self, name: str, body: Arithmetic) -> None:
+        """Let later sides use a name for some arithmetic."""
         value = self.operand(body)
         if isinstance(value, Expression) and value.attributes:
             self._computed[value] = named = computed(value, name)
@@ -43,7 +44,7 @@ class Operands:
         self._named[name] = value
 
     def operand(self, side: Side) -> Operand:
-        """The value of a side in which every word is a name. Constants are worked out at once."""
+        """The attribute, constant or expression that a side stands for. Its words are names."""
         if isinstance(side, Term):
             return self._name(side) if side.can_be_name else _constant(side)
         operands = tuple(map(self.operand, side.operands))
@@ -58,13 +59,14 @@ class Operands:
         return decimal if decimal == value else expression
 
     def subject(self, side: Side) -> Operand:
-        """As `operand`, but arithmetic on columns is an attribute."""
+        """What a side stands for, with arithmetic on columns made a computed attribute."""
         value = self.operand(side)
         if isinstance(value, Expression) and value.attributes:
             return self._computed.get(value) or self._added(computed(value))
         return value
 
     def compared(self, left: Operand, operator: str, right: Operand, start: int) -> Condition:
+        """The condition that compares two operands. Any attribute that it computes is recorded."""
         with placed(start):
             condition = compared(left, operator, right)
         self._added(condition.attribute)

@@ -70,7 +70,7 @@ def parse_rule_set(
 
 
 def parse_again(text: str, meanings: type[Meanings] = Meanings) -> RuleSet:
-    """The rules of text that has been read before, with none of its notes."""
+    """The rules of text that has been read before. Its notes are not given again."""
     quietly = warnings.catch_warnings(action="ignore", category=LogicTreeWarning)
     with quietly, reported(text, "the model's source"):
         try:
@@ -202,6 +202,7 @@ def _syntax(text: str, prefers_algebra: bool) -> RuleFile | algebra.Equation:
 
 
 def _of_equation(equation: algebra.Equation, kind: type[Meanings]) -> RuleSet:
+    """The rule set of an equation: one rule, over booleans."""
     name = equation.name or unused_name("outcome", equation.variables)
     target, *variables = (
         Attribute(each, "boolean", declared=False) for each in (name, *equation.variables)
@@ -219,6 +220,7 @@ def _of_equation(equation: algebra.Equation, kind: type[Meanings]) -> RuleSet:
 def _of_file(
     typed: str, text: str, file: RuleFile, kind: type[Meanings], is_typed: bool
 ) -> RuleSet:
+    """The rule set of a file's syntax. `text` is `typed` without its LaTeX."""
     is_empty = isinstance(file.body, Block) and not file.body.clauses
     if is_empty and not any(each.is_target for each in file.declarations):
         raise MistakeError(len(text.rstrip()), "Expected a formula or rules, but there are none.")
@@ -256,6 +258,7 @@ def _with_computed(schema: Schema, meanings: Meanings) -> Schema:
 def _of_formula(
     text: str, node: Node, schema: Schema, meanings: Meanings, unparser: Unparser
 ) -> RuleSet:
+    """The rule set of a bare formula: `if formula then true else false`."""
     target = schema.target
     if target.index_of(True) is None or target.index_of(False) is None:
         raise MistakeError(
@@ -271,6 +274,7 @@ def _of_formula(
 def _of_block(
     text: str, block: Block, schema: Schema, meanings: Meanings, unparser: Unparser
 ) -> RuleSet:
+    """The rule set of `if` rules, nested or flat."""
     meaning = meanings.question if is_nested(block) else meanings.formula
     formulas, ends = {}, {}
     for clause in clauses_in(block):
@@ -305,7 +309,7 @@ def _outcome(schema: Schema, term: Term) -> Outcome:
 
 
 def _with_dont_care(rule_set: RuleSet, dont_care: Formula) -> RuleSet:
-    """The rules, each in its own words, with none of them matching a don't-care."""
+    """The rules, narrowed so that none matches a don't-care, but still shown in their own words."""
     rules = []
     for rule in rules_and_else(rule_set):
         formula = all_of([rule.formula, negation(dont_care)])
@@ -317,7 +321,7 @@ def _with_dont_care(rule_set: RuleSet, dont_care: Formula) -> RuleSet:
 def _with_named_values(
     attributes: Mapping[str, Attribute], tests: Sequence[Test]
 ) -> dict[str, Attribute]:
-    """Each open category with the values that a claim quotes; any, if it lists none."""
+    """The attributes, with each open category also listing the values that a claim names."""
     named: defaultdict[str, list[Category]] = defaultdict(list)
     for test in tests:
         own = None if test.name is None else attributes.get(test.name)

@@ -16,7 +16,7 @@ MAX_STEPS = 100
 
 
 def steps_of(rule_set: RuleSet) -> dict[str, Formula]:
-    """Each subformula by its words, after its own parts.
+    """Each subformula of the rules, keyed by its text, with inner ones first.
 
     A model's formulas have their tests merged, so that `p or not p` is just `true`. The parts
     that its author wrote are therefore read from its text.
@@ -50,7 +50,7 @@ def steps_of(rule_set: RuleSet) -> dict[str, Formula]:
 
 
 def _parts_in(root: Node) -> list[Node]:
-    """The parts that are true or false, and more than a name or a constant, from the inside out."""
+    """The subformulas of a node, inner ones first, leaving out bare names and constants."""
     parts: list[Node] = []
     pending = [root]
     while pending and len(parts) <= 100 * MAX_STEPS:

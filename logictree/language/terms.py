@@ -73,7 +73,7 @@ def as_name(term: Term) -> Term:
 
 
 def plain_number(term: Term) -> str:
-    """A number as it was written, where its value is the nearest double."""
+    """A number's text as it was written, but with a plain minus and no currency sign or commas."""
     return term.text.translate(_PLAIN_NUMBER)
 
 
@@ -86,9 +86,9 @@ def as_date_or_time(term: Term) -> Term:
     """Quoted text as the date or the time that it spells, as SQL has them; any other as it is."""
     text = str(term.value)
     if term.form == "TEXT" and _CALENDAR_DAY.fullmatch(text):
-        return term._replace(value=_date(text, term.start), form="DATE")
+        return term._replace(value=_read_date(text, term.start), form="DATE")
     if term.form == "TEXT" and re.fullmatch(r"[0-9]{1,2}(:[0-9]{2}){1,2}", text):
-        return term._replace(value=_time(text, term.start), form="TIME")
+        return term._replace(value=_read_time(text, term.start), form="TIME")
     return term
 
 
@@ -96,7 +96,7 @@ def _decimal(text: str) -> Decimal:
     return Decimal(text[:-1]).scaleb(-2) if text.endswith("%") else Decimal(text)
 
 
-def _word(text: str, start: int) -> str:
+def _read_word(text: str, start: int) -> str:
     if text.isascii() and text.isidentifier():
         return text
     word = unicodedata.normalize("NFC", text)
@@ -115,7 +115,7 @@ def character_name(character: str) -> str:
     return f"The invisible character U+{ord(character):04X}"
 
 
-def _quoted(text: str, start: int) -> str:
+def _read_quoted(text: str, start: int) -> str:
     pieces, offset = [], start + 1
     for index, piece in enumerate(_ESCAPE.split(text[1:-1])):
         if index % 2:
@@ -128,7 +128,7 @@ def _quoted(text: str, start: int) -> str:
 
 
 def note_plain_spaces(tokens: Iterable[str]) -> None:
-    """Say so if a quoted name or value lost a non-breaking space, which a table would keep."""
+    """Give a note if a non-breaking space in quotes was read as a plain space."""
     for text in tokens:
         if (plain := text.translate(_PLAIN_SPACES)) != text:
             note(
@@ -148,7 +148,7 @@ def _unescaped(escape: str, start: int) -> str:
     )
 
 
-def _number(text: str, start: int) -> int | float:
+def _read_number(text: str, start: int) -> int | float:
     text = text.translate(_PLAIN_NUMBER)
     if _LEADING_ZERO.match(text):
         shown = shortened(text)
@@ -164,7 +164,7 @@ def _number(text: str, start: int) -> int | float:
     return int(text) if text.lstrip("+-").replace("_", "").isdigit() else number
 
 
-def _date(text: str, start: int) -> date:
+def _read_date(text: str, start: int) -> date:
     try:
         return date.fromisoformat(text.rstrip("'")[-10:])  # SQL writes DATE '2024-03-01'.
     except ValueError:
@@ -173,7 +173,7 @@ def _date(text: str, start: int) -> date:
         ) from None
 
 
-def _time(text: str, start: int) -> Value:
+def _read_time(text: str, start: int) -> Value:
     try:
         return SCALES["time"].read(text)
     except ValueError:
@@ -183,12 +183,12 @@ def _time(text: str, start: int) -> Value:
 
 
 _READERS: dict[str, Callable[[str, int], Value]] = {
-    "WORD": _word,
-    "QUOTED_NAME": _quoted,
-    "TEXT": _quoted,
-    "NUMBER": _number,
-    "DATE": _date,
-    "TIME": _time,
+    "WORD": _read_word,
+    "QUOTED_NAME": _read_quoted,
+    "TEXT": _read_quoted,
+    "NUMBER": _read_number,
+    "DATE": _read_date,
+    "TIME": _read_time,
     "MISSING": lambda _text, _start: "missing",
     "TRUE": lambda _text, _start: True,
     "FALSE": lambda _text, _start: False,

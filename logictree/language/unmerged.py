@@ -6,7 +6,7 @@ from logictree.model.formula import Compound, Formula, named
 
 
 class Unmerged(Meanings):
-    """Each test is the one operand of an `and` of its own, which tells its repeats apart."""
+    """Builds formulas in which each written test stays apart, wrapped in an `and` of its own."""
 
     def formula(self, root: Node) -> Formula:
         done: list[Formula] = []
@@ -29,7 +29,7 @@ class Unmerged(Meanings):
         return named(f"the question at {root.start}", self.formula(root))
 
     def _wrapped(self, test: Test) -> Formula:
-        """Each value in a list is a test too."""
+        """The formula of one test as a node of its own, or of one for each value in its list."""
         if len(test.values) > 1:
             singles = (Test(test.start, test.subject, "in", (each,)) for each in test.values)
             return Compound("or", tuple(map(self._wrapped, singles)))

@@ -12,7 +12,7 @@ from logictree.model.values import name_text, value_text
 
 
 class Unparser:
-    """Spells the nodes of one text. `constants` gives the name for each spelling of one."""
+    """Writes a text's nodes as rule text. `constants` maps each constant's spelling to its name."""
 
     def __init__(self, text: str, constants: Mapping[str, str]) -> None:
         self._text, self._constants = text, constants
@@ -35,7 +35,7 @@ class Unparser:
         return self.side(body) if isinstance(body, Term | Arithmetic) else self.formula(body)
 
     def side(self, side: Side) -> str:
-        """A side in which every word is a name, and so text needs its quotes."""
+        """The text of a name, a value or arithmetic. Text is quoted, to differ from a name."""
         if isinstance(side, Term):
             if side.can_be_name:
                 return name_text(str(side.value))
@@ -51,6 +51,7 @@ class Unparser:
         return f"({text})" if side.is_bracketed else text
 
     def formula(self, root: Node) -> str:
+        """The text of a formula, with the author's brackets and the plain signs."""
         pieces: list[str] = []
         pending: list[Node | Side | str] = [root]
         while pending:
@@ -70,6 +71,7 @@ class Unparser:
         return "".join(pieces)
 
     def _parts(self, node: Join) -> list[Node | Side | str]:
+        """The operands of a connective, with the text that goes between and around them."""
         connective, operands = node.connective, node.operands
         if not operands:
             return ["true" if connective == "and" else "false"]

@@ -36,13 +36,13 @@ class _Statement(NamedTuple):
 
 
 def unparser_of(text: str, file: RuleFile) -> Unparser:
-    """The speller of a text's formulas, which knows its constants."""
+    """An Unparser that writes the file's constants by their names."""
     names = (each.name for each in file.definitions if isinstance(each.body, Term))
     return Unparser(text, {name.text.strip("`"): str(name.value) for name in names})
 
 
 def origin_of_text(text: str, file: RuleFile, meanings: Meanings, unparser: Unparser) -> Origin:
-    """The names, comments, lines and idle tests of a whole text."""
+    """The Origin of a file: its names, comments, lines, and always true or false tests."""
     bodies = {str(each.name.value): each.body for each in file.definitions}
     constants = {name: body.value for name, body in bodies.items() if isinstance(body, Term)}
     keyed: list[tuple[str | int, Node]] = [

@@ -163,7 +163,7 @@ def fold_nodes(
     into_names: bool = True,
     known: dict[Compound, _Result] | None = None,
 ) -> _Result:
-    """A result computed from the conditions up, left to right, on the formula as it is written.
+    """The result of applying `on_condition` and `on_node` to a formula from the bottom up.
 
     A named node is computed once and kept in `known`, which several calls may share. Without
     `into_names`, it is given no operands.

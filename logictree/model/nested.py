@@ -74,7 +74,7 @@ Branch: TypeAlias = Question | End
 
 
 def branches_in(root: Branch) -> list[Branch]:
-    """Each question and end once, after all that lead to it, and a yes before its no."""
+    """Each question and end once, with parents before children and a yes before its no."""
     finished: dict[Branch, None] = {}
     pending = [root]
     while pending:
@@ -127,7 +127,7 @@ def rules_from(schema: Schema, root: Branch) -> RuleSet:
 
 
 class _Way(NamedTuple):
-    """Tests that, among the rows with no answer so far, hold on just those that come this way."""
+    """The tests that pick out the rows that take one path, among those with no answer yet."""
 
     tests: tuple[Formula, ...] = ()
     size: int = 0
@@ -153,6 +153,7 @@ class _Ways:
         self._draw(root, _Way())
 
     def ask(self, question: Question) -> None:
+        """Add the two arrows that leave a question."""
         way = self.arrive(question)
         if way.size > _MOST_REPEATED:
             way = _Way((self._named(all_of(way.tests)),), 1)

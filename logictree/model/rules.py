@@ -115,11 +115,9 @@ class Rule:
         """The conditions of a conjunction, one per attribute; None for any other formula."""
         if isinstance(self.formula, Condition):
             return (self.formula,)
-        tests = tuple(part for part in self.formula.operands if isinstance(part, Condition))
-        is_conjunction = self.formula.connective == "and" and len(tests) == len(
-            self.formula.operands
-        )
-        return tests if is_conjunction else None
+        parts = self.formula.operands
+        tests = tuple(part for part in parts if isinstance(part, Condition))
+        return tests if self.formula.connective == "and" and len(tests) == len(parts) else None
 
     @property
     def line_text(self) -> str:
@@ -173,6 +171,7 @@ class RuleSet:
             object.__setattr__(self, "origin", None)
 
     def _decision(self) -> tuple[object, ...]:
+        """The parts that decide, by which an Origin is known to describe this rule set."""
         return self.schema, self.rules, value_text(self.otherwise), self.dont_care
 
     def with_origin(self, origin: Origin) -> Self:
@@ -234,7 +233,7 @@ def rules_and_else(rule_set: RuleSet) -> tuple[Rule, ...]:
 
 
 def origin_of(rule_set: RuleSet) -> Origin:
-    """The author's names and comments or, with no text to go by, the names in the formulas."""
+    """A rule set's Origin or, if it has none, one made from its names and comments."""
     if rule_set.origin is not None:
         return rule_set.origin
     formulas = [rule.formula for rule in rule_set.rules]

@@ -84,7 +84,7 @@ def _shown(found: str) -> str:
 
 
 def _wanted(expected: set[str]) -> str:
-    """The expected terminals, as a person would sum them up."""
+    """The expected terminals in plain words, such as "a value or a name"."""
     if "WORD" in expected and "NOT" in expected and "IN" not in expected:
         return "a condition or a rule" if "IF" in expected else "a condition or a name"
     if "NUMBER" in expected:

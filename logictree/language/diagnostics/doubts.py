@@ -60,6 +60,7 @@ def _require_no_blank(test: Test, attribute: Attribute, word: Term) -> None:
 
 
 def _require_no_column(attribute: Attribute, word: Term, names: Collection[str]) -> None:
+    """Refuse `user_id = owner_id`, where the word looks like another column."""
     text = str(word.value)
     is_next_letter = len(attribute.name) == 1 and text == chr(ord(attribute.name) + 1)
     one, other = (_NAME_PARTS.findall(each) or [each] for each in (attribute.name, text))
@@ -112,6 +113,7 @@ def require_no_equation(tests: Sequence[Test], attributes: Mapping[str, Attribut
 
 
 def on_both_sides(name: Term) -> MistakeError:
+    """The mistake to raise for an equation such as `A = A + AB`."""
     return MistakeError(
         name.start,
         f"{name.text} stands on both sides. Write <=> in place of = for an identity, or give the "
@@ -165,7 +167,7 @@ def require_no_hyphens(text: str, sides: Iterable[Side], known: Collection[str])
         for pair in _HYPHENATED.finditer(written):
             if unknown & {*pair.groups()} and not all(map(VARIABLE.fullmatch, pair.groups())):
                 whole = next(_UNSPACED.finditer(written, pair.start()))[0]
-                raise _unspaced(side.start + pair.start(), whole, f"`{whole}` for one name")
+                raise _unspaced_mistake(side.start + pair.start(), whole, f"`{whole}` for one name")
 
 
 def require_spaced_equality(text: str, test: Test, known: Collection[str]) -> None:
@@ -182,16 +184,16 @@ def require_spaced_equality(text: str, test: Test, known: Collection[str]) -> No
             continue
         is_unknown = _unknown_words(side, known) and not are_variables
         if side is not test.subject and (is_unknown or not has_name(side)):
-            raise _unspaced(side.start, written, f'"{written}" for text')
+            raise _unspaced_mistake(side.start, written, f'"{written}" for text')
         if is_unknown and any(each.form != "NUMBER" for each in test.terms):
-            raise _unspaced(side.start, written, f"`{written}` for one name")
+            raise _unspaced_mistake(side.start, written, f"`{written}` for one name")
 
 
 def _unknown_words(side: Side, known: Collection[str]) -> set[str]:
     return {each.text for each in terms_in(side) if each.form == "WORD" and each.value not in known}
 
 
-def _unspaced(start: int, written: str, role: str) -> MistakeError:
+def _unspaced_mistake(start: int, written: str, role: str) -> MistakeError:
     spaced = re.sub("[-/–]", r" \g<0> ", written)
     return MistakeError(
         start,

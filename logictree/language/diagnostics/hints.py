@@ -73,15 +73,15 @@ _SIGNS = ("=", "==", "!=", "<", "<=", ">", ">=", "≠", "≤", "≥")
 
 
 def hint(error: ErrorContext) -> str:
-    """One sentence, or nothing if no cause is likely."""
+    """A sentence with the likely fix for a syntax error, or "" if none is likely."""
     return (
-        _reserved(error)
-        or _in_score(error)
-        or _in_definition(error)
-        or _habit(error)
-        or _misplaced(error)
-        or _misspelt(error)
-        or _unquoted(error)
+        _reserved_word_hint(error)
+        or _score_hint(error)
+        or _definition_hint(error)
+        or _other_language_hint(error)
+        or _misplaced_word_hint(error)
+        or _misspelling_hint(error)
+        or _missing_quotes_hint(error)
     )
 
 
@@ -91,7 +91,7 @@ def _wants_name(error: ErrorContext) -> bool:
     return "COLON" in error.expected or {"IS", "_AND"} <= error.expected
 
 
-def _reserved(error: ErrorContext) -> str:
+def _reserved_word_hint(error: ErrorContext) -> str:
     could_be_name = (
         error.last.lower() in ("attribute", "target", "not") and "WORD" in error.expected
     )
@@ -100,7 +100,7 @@ def _reserved(error: ErrorContext) -> str:
     return ""
 
 
-def _in_score(error: ErrorContext) -> str:
+def _score_hint(error: ErrorContext) -> str:
     word = error.found.lower()
     if error.open_score and word == ";":
         return "Put commas between the terms."
@@ -114,7 +114,7 @@ def _in_score(error: ErrorContext) -> str:
     return ""
 
 
-def _in_definition(error: ErrorContext) -> str:
+def _definition_hint(error: ErrorContext) -> str:
     line = error.text[error.text.rfind("\n", 0, error.place) + 1 : error.place]
     if error.found == "," and re.fullmatch(r"(?i)\s*let\s+\S+\s*=\s*[(\[{][^,]*", line):
         return "A constant is one value. For a list, name the test: let name = x in {a, b}"
@@ -122,12 +122,12 @@ def _in_definition(error: ErrorContext) -> str:
     return _NUMBER_HINT if is_constant and error.found in ("$", "€", "£") else ""
 
 
-def _habit(error: ErrorContext) -> str:
+def _other_language_hint(error: ErrorContext) -> str:
     near = error.text[error.last_start : error.last_start + 200]
-    return next((mend for habit, mend in _HABITS if re.match(habit, near, re.IGNORECASE)), "")
+    return next((fix for habit, fix in _HABITS if re.match(habit, near, re.IGNORECASE)), "")
 
 
-def _misplaced(error: ErrorContext) -> str:
+def _misplaced_word_hint(error: ErrorContext) -> str:
     """A hint for a sign or a reserved word that belongs elsewhere."""
     word, expected = error.found.lower(), error.expected
     if (
@@ -146,7 +146,7 @@ def _misplaced(error: ErrorContext) -> str:
     if error.open_bracket and word in ("then", "if", "else", "attribute", "target"):
         return f"A {error.open_bracket} before it is still open."
     if word in ("nand", "nor", "xnor", *"⊼⊽↑↓⊙") or (
-        word in ("and", "or", "xor") and _has_unchained(error)
+        word in ("and", "or", "xor") and _follows_nand_or_nor(error)
     ):
         return "nand, nor and xnor join just two operands. Add brackets."
     if word == "let" or error.last.lower() == "let":
@@ -170,12 +170,12 @@ def _misplaced(error: ErrorContext) -> str:
     return ""
 
 
-def _has_unchained(error: ErrorContext) -> bool:
+def _follows_nand_or_nor(error: ErrorContext) -> bool:
     line = error.text[error.text.rfind("\n", 0, error.place) + 1 : error.place]
     return bool(re.search(r"\b(?:nand|x?nor)\b", line, re.IGNORECASE))
 
 
-def _misspelt(error: ErrorContext) -> str:
+def _misspelling_hint(error: ErrorContext) -> str:
     if not error.found.isalpha() or error.found.lower() in RESERVED_WORDS:
         return ""
     keywords = [word for terminal in error.expected for word in _KEYWORDS.get(terminal, ())]
@@ -188,7 +188,7 @@ def _misspelt(error: ErrorContext) -> str:
     return suggestion(error.found, near).strip()
 
 
-def _unquoted(error: ErrorContext) -> str:
+def _missing_quotes_hint(error: ErrorContext) -> str:
     """A hint for a name or a value that holds spaces or punctuation."""
     text, expected = error.text, error.expected
     if "_AND" in expected and "IS" not in expected and _STARTS_TEST.match(text, error.place):

@@ -35,7 +35,7 @@ def minimal_rules(
     first: Outcome | None = None,
     assume: Formula | None = None,
 ) -> RuleSet:
-    """Prime, irredundant conjunctions, those that cover most rows first.
+    """The shortest rules found that decide as the model does, those that cover most rows first.
 
     The rules of the outcome `first` precede the rest. With `use_else`, the other outcome whose
     rules would be longest is the `else`, unless that would fill a gap. There is one tier, unless
@@ -50,7 +50,7 @@ def minimal_rules(
 
 
 def _assumption(model: Model, assume: Formula | None) -> Formula | None:
-    """What the caller assumes, and that a row is none of the model's own don't-cares."""
+    """The formula of the rows that matter: they meet `assume`, and are no don't-cares."""
     if isinstance(model, Tree) or model.dont_care is None:
         return assume
     return all_of([assume or TRUE, negation(model.dont_care)])
@@ -105,7 +105,7 @@ def _minimal_rules(
 
 
 class _OneAgainstRest(Answers):
-    """ON for one outcome and OFF for the rest and for no answer or, if `negated`, the reverse."""
+    """Numbers one outcome ON, and all others and no answer OFF; if `negated`, the reverse."""
 
     ON, OFF = 1, 2
 
@@ -217,6 +217,7 @@ def _note_if_cut_short(answers: set[int]) -> None:
 
 
 def _too_long(what: str, budgets: Budgets, is_vast: bool, else_helps: bool = False) -> LimitError:
+    """The error to raise for a DNF or a CNF that could not be found, with what would help."""
     remedy: Text
     if is_vast:
         cause = f": multiplied out, it is past the limit of {MAX_NODES:,} terms"

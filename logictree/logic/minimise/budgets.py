@@ -18,7 +18,7 @@ _SECONDS_A_LEAF = 1e-4
 
 
 class Budgets:
-    """`on_sets` and `needed`, for first covers and plain conditions, precede the `search`."""
+    """The budgets for finding `on_sets`, for work that is always `needed`, and for the `search`."""
 
     def __init__(self, model: Model, time_limit: float) -> None:
         self._time_limit, self.seconds = time_limit, max(time_limit, _LEAST_SECONDS)
@@ -35,12 +35,12 @@ class Budgets:
         """The answers whose cubes did not all become primes."""
 
     def obstacle(self, tree: Tree) -> Text | None:
-        """Why a tree's paths must stand as its rules, if they must."""
+        """The reason why a tree cannot be minimised in this time or memory, or None if it can."""
         if 2 * self._writing > self._work:
             return Phrase("{} is too short to minimise so large a tree", Option("time_limit"))
         return "the tree is too large to minimise" if is_too_large(tree) else None
 
     def search(self) -> Budget:
-        """What the time limit leaves after the work so far."""
+        """The budget for seeking shorter covers: what the work so far has left."""
         steps = self._time_limit * STEPS_PER_SECOND - self.needed.spent
         return self.on_sets.until(self._time_limit - self._writing, steps=steps)

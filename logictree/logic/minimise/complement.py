@@ -20,7 +20,7 @@ def complement(
     budget: Budget,
     can_skip: CanSkip = skip_nothing,
 ) -> Iterator[int]:
-    """Disjoint cubes that hold the uncovered rows, apart from regions that `can_skip` accepts.
+    """Disjoint cubes for the rows of `cube` outside `others`, less regions that `can_skip`.
 
     This is DPLL on the negated cubes: it always steps outside the one with fewest ways out.
     """
@@ -45,7 +45,7 @@ def complement(
 
 
 def supercube_of_complement(space: Space, cube: int, others: list[int], budget: Budget) -> int:
-    """The least cube around the uncovered rows, or 0 if there are none."""
+    """The smallest cube around the rows of `cube` outside `others`, or 0 if there are none."""
     found = 0
 
     def adds_nothing(region: int) -> bool:

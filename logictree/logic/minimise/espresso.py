@@ -42,7 +42,7 @@ def first_cover(on_set: OnSet, budget: Budget) -> tuple[list[int], bool]:
     if not budget.is_spent and budget.seconds_left > reserve:
         share = budget.share(_SHARE_FOR_EXPANDING)
         share.reserve(max(reserve, (1 - _SHARE_FOR_EXPANDING) * budget.seconds_left))
-        primes = _expanded(on_set, cubes, share, None)
+        primes = _expanded_to_primes(on_set, cubes, share, None)
         with suppress(OutOfBudgetError):
             cover = unexpanded if primes == cubes else irredundant(on_set, primes, budget)
             return cover, not share.stopped_by
@@ -60,7 +60,7 @@ def refined(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
                 cubes[number] = reduced
             cubes = [cube for cube in cubes if cube]
             budget.check()
-            cover = irredundant(on_set, _expanded(on_set, cubes, budget, rng), budget)
+            cover = irredundant(on_set, _expanded_to_primes(on_set, cubes, budget, rng), budget)
             if budget.is_spent:
                 break
             fruitless = 0 if cost(space, cover) < cost(space, best) else fruitless + 1
@@ -100,10 +100,10 @@ def reductions(on_set: OnSet, cover: list[int], budget: Budget) -> Iterator[tupl
         yield number, reduced
 
 
-def _expanded(
+def _expanded_to_primes(
     on_set: OnSet, cubes: list[int], budget: Budget, rng: random.Random | None
 ) -> list[int]:
-    """Each cube expanded into a prime, unless an earlier prime contains it."""
+    """The cubes expanded into primes, leaving out any that an earlier prime contains."""
     waiting, primes = CubeIndex(on_set.space, cubes), list[int]()
     for number, cube in enumerate(cubes):
         if waiting.present >> number & 1:
@@ -113,16 +113,16 @@ def _expanded(
             with suppress(OutOfBudgetError):
                 overexpanded = on_set.widened(cube, budget, each_alone=True)
                 if rng or overexpanded != cube:  # A first cover's cubes are often prime already.
-                    cube = _merged(
+                    cube = _merged_with_neighbours(
                         on_set, cube, waiting.listed(waiting.within(overexpanded)), budget
                     )
-                    cube = _prime(on_set, cube, waiting, budget, rng)
+                    cube = _expanded_to_prime(on_set, cube, waiting, budget, rng)
                 waiting.remove(waiting.within(cube))
             primes.append(cube)
     return primes
 
 
-def _merged(on_set: OnSet, cube: int, neighbours: list[int], budget: Budget) -> int:
+def _merged_with_neighbours(on_set: OnSet, cube: int, neighbours: list[int], budget: Budget) -> int:
     """A cube grown around as many of its neighbours as fit, cheapest first."""
     budget.spend(3 * len(neighbours))
     neighbours.sort(key=lambda other: (other & ~cube).bit_count())
@@ -135,7 +135,7 @@ def _merged(on_set: OnSet, cube: int, neighbours: list[int], budget: Budget) -> 
     return cube
 
 
-def _prime(
+def _expanded_to_prime(
     on_set: OnSet, cube: int, waiting: CubeIndex, budget: Budget, rng: random.Random | None
 ) -> int:
     """A cube without its needless conditions, and with the rest as wide as they can be."""

@@ -44,7 +44,7 @@ def shortest_cover(on_set: OnSet, cover: list[int], budget: Budget) -> BoundedCo
         # One more term outweighs all the conditions that a cover can have.
         term = len(space.fields) * len(cover) + 1
         costs = [term + conditions for conditions in space.costs(index.cubes)]
-        rows = dict.fromkeys(_uncovered(index, 0, cover, dont_cares, budget))
+        rows = dict.fromkeys(_uncovered_rows(index, 0, cover, dont_cares, budget))
         if math.prod(field.bit_count() for field in space.fields) <= _FEW_MINTERMS:
             rows.update(dict.fromkeys(_all_table_rows(index, dont_cares)))
         chosen = 0
@@ -54,7 +54,7 @@ def shortest_cover(on_set: OnSet, cover: list[int], budget: Budget) -> BoundedCo
                 found = BoundedCover(found.cover, max(found.lower_bound, divmod(bound, term)))
                 if found.lower_bound == cost(space, found.cover):
                     return found
-                if not (uncovered := _uncovered(index, chosen, cover, dont_cares, budget)):
+                if not (uncovered := _uncovered_rows(index, chosen, cover, dont_cares, budget)):
                     break
                 rows.update(dict.fromkeys(uncovered))
             if cost(space, index.listed(chosen)) < cost(space, found.cover):
@@ -65,6 +65,7 @@ def shortest_cover(on_set: OnSet, cover: list[int], budget: Budget) -> BoundedCo
 
 
 def _all_table_rows(primes: CubeIndex, dont_cares: list[int]) -> list[int]:
+    """A row of the covering table for every minterm: the bits of the primes that hold it."""
     cubes = CubeIndex(primes.space, primes.cubes + dont_cares)
     rows = [cubes.present]
     for place, field in enumerate(primes.space.fields):
@@ -73,7 +74,7 @@ def _all_table_rows(primes: CubeIndex, dont_cares: list[int]) -> list[int]:
     return [row for row in rows if row <= primes.present]
 
 
-def _uncovered(
+def _uncovered_rows(
     primes: CubeIndex, chosen: int, cover: list[int], dont_cares: list[int], budget: Budget
 ) -> list[int]:
     """The table's rows for some minterms that the chosen primes leave uncovered."""
@@ -96,7 +97,7 @@ def _table_row(primes: CubeIndex, cube: int, budget: Budget) -> int:
 
 
 def needs_more_terms(on_set: OnSet, terms: int, budget: Budget) -> bool:
-    """Whether an independent set of minterms, no two in one prime, has over `terms` members."""
+    """Whether every cover is proven to need over `terms` cubes, by minterms that share no prime."""
     rng = random.Random(0)
     independent: list[int] = []
     with suppress(OutOfBudgetError):

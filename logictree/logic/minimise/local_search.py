@@ -54,7 +54,7 @@ class _Search:
                 self.add(column)
 
     def move(self, ceiling: float) -> int:
-        """Add a column, then drop others to get under the ceiling. Gives the steps taken."""
+        """The steps spent in adding a column, then dropping others to get under the ceiling."""
         column = self.best_to_add()
         self._clock += 1
         self.add(column)

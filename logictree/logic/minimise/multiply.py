@@ -12,7 +12,7 @@ _COUNTLESS = 1e30
 
 
 def multiplied_out(circuit: Circuit, root: int, budget: Budget) -> list[int]:
-    """Cubes that cover the rows on which a node holds."""
+    """The cubes of a DNF for a node of a circuit."""
     space, known = circuit.space, dict[int, list[int]]()
 
     def product(first: list[int], second: list[int]) -> list[int]:

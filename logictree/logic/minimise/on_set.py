@@ -144,7 +144,7 @@ class WithoutOffSet(OnSet):
 
 
 class WithDontCares(OnSet):
-    """Another ON-set, with some cubes and all impossible ones taken out of it and its OFF-set."""
+    """An ON-set whose covers may also take the `dont_cares`, and any impossible rows."""
 
     def __init__(self, whole: OnSet, dont_cares: list[int], budget: Budget) -> None:
         super().__init__(whole.space, None)
@@ -163,6 +163,7 @@ class WithDontCares(OnSet):
     def _cared_for(
         self, cube: int, budget: Budget, can_skip: CanSkip = skip_nothing
     ) -> Iterator[int]:
+        """Cubes for the rows of a cube that are possible and are no don't-cares."""
         for part in complement(self.space, cube, self.dont_cares, budget, can_skip):
             if not self.space.is_ruled_out(part):
                 yield part

@@ -16,7 +16,7 @@ _LEAVES_WEIGHED = 40_000
 
 
 def plainest(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
-    """An irredundant cover with each condition cut back, where other cubes do the rest."""
+    """The cover with each condition narrowed to a plainer one, where other cubes cover the rest."""
     space, cover = on_set.space, list(cover)
     if len(cover) == 1 and not on_set.dont_cares:
         return cover
@@ -41,7 +41,7 @@ def plainest(on_set: OnSet, cover: list[int], budget: Budget) -> list[int]:
 
 
 def _plainest_literal(space: Space, place: int, widest: int, needed: int) -> int:
-    """`x = a` if that will do; no interval that is not needed; else the shortest to read."""
+    """The literal between `needed` and `widest` that is easiest to read, such as `x = a`."""
     if needed == widest:
         return widest
     missing = space.missing[place]

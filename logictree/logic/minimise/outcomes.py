@@ -43,7 +43,7 @@ _SECONDS_FOR_A_LOOK = 0.3
 
 
 def is_too_large(tree: Tree) -> bool:
-    """Whether a bit for each leaf with each cell and each outcome would take too much memory."""
+    """Whether minimising a tree would take too much memory for its index of leaves."""
     outcomes = set(node_labels(tree, "outcome"))
     return len(tree.leaves) * (space_of(tree).everything.bit_length() + len(outcomes)) > MAX_SIZE
 
@@ -67,7 +67,9 @@ def on_sets_of(
         leaves = compile_model(model, space, answers)
         on_sets, order = _with_off_sets(leaves), Order(leaves, model)
     else:
-        on_sets = _of_rules(_filled(model, assume, budget), space, answers, budget, can_lack)
+        on_sets = _on_sets_of_rules(
+            _with_dont_cares_filled(model, assume, budget), space, answers, budget, can_lack
+        )
         order = Order(Compiled(space, [], REFUSED))
     impossible, complete = space.links.all_obstacles(budget) if space.links else ([], True)
     cubes = sum(len(each.cubes or ()) for each in on_sets.values())
@@ -83,6 +85,7 @@ def on_sets_of(
 
 
 def _dont_cares(space: Space, assume: Formula, budget: Budget) -> list[int]:
+    """Cubes for the rows that fail an assumption."""
     circuit = Circuit(space)
     with _within_limit():
         cubes = multiplied_out(circuit, -circuit.formula(assume), budget.share(0.3))
@@ -102,8 +105,8 @@ def _within_limit() -> Iterator[None]:
         ) from None
 
 
-def _filled(rule_set: RuleSet, assume: Formula | None, budget: Budget) -> RuleSet:
-    """The rules, with some outcome for the don't-cares if a gap or a conflict may lie there."""
+def _with_dont_cares_filled(rule_set: RuleSet, assume: Formula | None, budget: Budget) -> RuleSet:
+    """The rules, with any gap or conflict among the don't-cares covered by a new first rule."""
     if assume is None or not rule_set.rules:
         return rule_set
     budget = budget.until(budget.seconds)
@@ -114,7 +117,7 @@ def _filled(rule_set: RuleSet, assume: Formula | None, budget: Budget) -> RuleSe
     return rule_set
 
 
-def _of_rules(
+def _on_sets_of_rules(
     rule_set: RuleSet,
     space: Space,
     answers: Answers,
@@ -193,7 +196,7 @@ def _leaves(circuit: Circuit, tiers: Tiers, budget: Budget) -> list[Term]:
 
 
 def _with_off_sets(model: Compiled) -> dict[int, OnSet]:
-    """For plain terms that cover every row, each answer's OFF-set is the others' terms."""
+    """Each answer's ON-set, for terms that cover every row. Its OFF-set is the other terms."""
     on_sets: dict[int, OnSet] = {}
     for answer, own in sorted(model.by_answer.items()):
         on_sets[answer] = WithOffSet(model.index, model.rivals(answer), model.index.listed(own))

@@ -6,10 +6,10 @@ from logictree.runtime.budget import Budget
 
 
 def all_primes(space: Space, cover: list[int], budget: Budget) -> list[int]:
-    """Every cube within the cover that no other such cube holds."""
+    """Every prime of a cover: each cube within it that no larger such cube holds."""
     for place in reversed(range(len(space.fields))):
         if len({cube & space.fields[place] for cube in cover} - {space.fields[place]}) > 1:
-            cover = _closed(space, cover, place, budget)
+            cover = _with_consensus(space, cover, place, budget)
     return maximal(space, cover, budget)
 
 
@@ -23,7 +23,7 @@ def maximal(space: Space, cubes: list[int], budget: Budget) -> list[int]:
     return index.cubes
 
 
-def _closed(space: Space, cover: list[int], place: int, budget: Budget) -> list[int]:
+def _with_consensus(space: Space, cover: list[int], place: int, budget: Budget) -> list[int]:
     """The cover with every consensus on one attribute: the union there, the overlap elsewhere."""
     field = space.fields[place]
     index, seen = CubeIndex(space), set(cover)

@@ -27,10 +27,10 @@ def price(columns: int, costs: Sequence[int]) -> int:
 
 def good_cover(rows: list[int], costs: Sequence[int], start: int, budget: Budget) -> Choice:
     """A cover that is usually the cheapest. `start` is a cover of some of the rows, or 0."""
-    chosen, core = _reduced(rows, costs, budget)
-    bound, parts = price(chosen, costs), _unconnected(core)
+    chosen, core = _reduced_table(rows, costs, budget)
+    bound, parts = price(chosen, costs), _unconnected_parts(core)
     for part in parts:
-        least = _bound(part, costs)[0]
+        least = _lower_bound(part, costs)[0]
         as_before = price(start, costs) - price(chosen, costs) if part is parts[-1] else 0
         chosen |= searched_cover(part, costs, start, max(least, as_before), budget)
         bound += least
@@ -39,26 +39,26 @@ def good_cover(rows: list[int], costs: Sequence[int], start: int, budget: Budget
 
 def cheapest_cover(rows: list[int], costs: Sequence[int], start: int, budget: Budget) -> Choice:
     """The cheapest cover, unless the budget runs out: its bound then falls short of its price."""
-    chosen, core = _reduced(rows, costs, budget)
+    chosen, core = _reduced_table(rows, costs, budget)
     bound = price(chosen, costs)
-    for part in _unconnected(core):
-        least = _bound(part, costs)[0]
+    for part in _unconnected_parts(core):
+        least = _lower_bound(part, costs)[0]
         best = searched_cover(part, costs, start, least, budget)
         with suppress(OutOfBudgetError):
-            best = _branched(part, costs, best, budget.share(0.7))
+            best = _branch_and_bound(part, costs, best, budget.share(0.7))
             least = price(best, costs)
         chosen, bound = chosen | best, bound + least
     return Choice(chosen, bound)
 
 
-def _branched(rows: list[int], costs: Sequence[int], best: int, budget: Budget) -> int:
+def _branch_and_bound(rows: list[int], costs: Sequence[int], best: int, budget: Budget) -> int:
     """The cheapest cover, by branch and bound from a known one."""
     pending, ceiling = [(0, rows)], price(best, costs)
     while pending:
         chosen, rows = pending.pop()
-        forced, rows = _reduced(rows, costs, budget)
+        forced, rows = _reduced_table(rows, costs, budget)
         chosen |= forced
-        least, reduced_costs = _bound(rows, costs)
+        least, reduced_costs = _lower_bound(rows, costs)
         slack = ceiling - price(chosen, costs) - least
         if slack <= 0:
             continue
@@ -77,6 +77,7 @@ def _branched(rows: list[int], costs: Sequence[int], best: int, budget: Budget) 
 
 
 def _most_wanted(rows: list[int]) -> int:
+    """The bit of the column to branch on: the one in most rows, short rows counting for more."""
     wanted: dict[int, float] = defaultdict(float)
     for row in rows:
         for column in set_bits(row):
@@ -84,12 +85,12 @@ def _most_wanted(rows: list[int]) -> int:
     return 1 << max(wanted, key=wanted.__getitem__)
 
 
-def _bound(rows: list[int], costs: Sequence[int]) -> tuple[int, dict[int, int]]:
-    """A least price, and how much choosing each column would add to it (dual ascent)."""
+def _lower_bound(rows: list[int], costs: Sequence[int]) -> tuple[int, dict[int, int]]:
+    """A lower bound on the price, and how much each column would add to it (dual ascent)."""
     members = [list(set_bits(row)) for row in rows]
     rest = {column: costs[column] for columns in members for column in columns}
     least = 0
-    for columns in [*_independent(members), *sorted(members, key=len)]:
+    for columns in [*_independent_rows(members), *sorted(members, key=len)]:
         if dual := min(map(rest.__getitem__, columns)):
             least += dual
             for column in columns:
@@ -97,8 +98,8 @@ def _bound(rows: list[int], costs: Sequence[int]) -> tuple[int, dict[int, int]]:
     return least, rest
 
 
-def _independent(members: list[list[int]]) -> Iterator[list[int]]:
-    """Many rows that share no column: each time, the one that rules out fewest others."""
+def _independent_rows(members: list[list[int]]) -> Iterator[list[int]]:
+    """Rows that share no column, chosen greedily so that they are many."""
     meets: dict[int, int] = defaultdict(int)
     for number, columns in enumerate(members):
         for column in columns:
@@ -114,7 +115,7 @@ def _independent(members: list[list[int]]) -> Iterator[list[int]]:
         near = {each: theirs & ~gone for each, theirs in near.items() if not gone >> each & 1}
 
 
-def _reduced(rows: list[int], costs: Sequence[int], budget: Budget) -> tuple[int, list[int]]:
+def _reduced_table(rows: list[int], costs: Sequence[int], budget: Budget) -> tuple[int, list[int]]:
     """The columns that must be chosen, and the rows and columns that still leave a choice."""
     chosen, before = 0, None
     while rows != before:
@@ -156,7 +157,7 @@ def _dominated_columns(rows: list[int], costs: Sequence[int]) -> int:
     return dominated
 
 
-def _unconnected(rows: list[int]) -> list[list[int]]:
+def _unconnected_parts(rows: list[int]) -> list[list[int]]:
     """Groups of rows that share no column, smallest first."""
     groups: dict[int, list[int]] = {}
     for row in rows:

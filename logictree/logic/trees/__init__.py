@@ -36,7 +36,7 @@ def tree_of(
     *,
     effort: int = DEFAULT_MAX_NODES,
 ) -> Tree:
-    """A tree that decides as the model does, with no needless test. A tree is its own.
+    """A tree that decides as the model does, with no needless test, or the model if it is a tree.
 
     A gap becomes a leaf with no answer, and a conflict is an error. The budget is that of a tree
     of `effort` nodes, or of `max_nodes` if that is more.
@@ -126,6 +126,7 @@ def shared_diagram(
 def _diagram(
     model: Model, order: Sequence[str], max_nodes: int, effort: int
 ) -> tuple[Space, Answers, Node]:
+    """The root of a model's ordered decision diagram, with the space and answers that it uses."""
     space, answers = space_of(model, checked_order(order, model.schema)), Answers(model)
     circuit = Circuit(space, in_order=True)
     decision = (

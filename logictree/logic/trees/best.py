@@ -35,6 +35,7 @@ class BestTree:
 
 
 def too_late() -> LimitError:
+    """The error to raise when the time limit ends before any tree is found."""
     return LimitError(
         "The time limit came before any tree that fits was found.",
         Phrase("Raise {}.", Option("time_limit")),
@@ -42,7 +43,7 @@ def too_late() -> LimitError:
 
 
 def in_background(work: Callable[[], _Result]) -> "Future[_Result]":
-    """Start work that cannot look at the clock, such as compiling.
+    """A future for work that runs in a thread, since it cannot be stopped, such as compiling.
 
     It goes on if the search ends first, so that the next search finds the kernels compiled.
     """

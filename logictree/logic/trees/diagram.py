@@ -86,7 +86,7 @@ class Diagram:
         return cases[0][1]
 
     def _choice(self, condition: Node, if_true: Node, if_false: Node) -> Recursion[Node]:
-        """One decision where a condition holds, and another elsewhere: the if-then-else of BDDs."""
+        """The diagram of `if condition then if_true else if_false`, the basic step of BDDs."""
         if condition is self._yes or if_true is if_false:
             return if_true
         if condition is self._no:
@@ -109,10 +109,11 @@ class Diagram:
         return self._remembered(key, top, branches)
 
     def _ways(self, node: Node, place: int) -> Branches:
+        """A node's branches on an attribute, or one branch to itself if it does not test that."""
         return node.branches if node.place == place else ((self._space.fields[place], node),)
 
     def given(self, node: Node, literal: int) -> Recursion[Node]:
-        """What is left of a decision once an attribute is known to pass a literal."""
+        """The diagram that remains once an attribute is known to pass a literal."""
         if not node.tested & literal:
             return node
         if (key := (node, literal)) in self._results:
@@ -171,6 +172,7 @@ class Diagram:
     def _remembered(
         self, key: tuple[object, ...], place: int, ways: list[tuple[int, Node]]
     ) -> Node:
+        """The node with these branches, which is also cached under `key`."""
         self._budget.spend(50 + 5 * len(ways))
         if (len(self._results) + len(self._cells)) * _BYTES_A_RESULT > CACHE_BYTES // 4:
             self._results.clear()

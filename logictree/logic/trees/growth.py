@@ -46,7 +46,7 @@ def grow_tree(circuit: Circuit, tiers: Tiers, joiner: Joiner, max_nodes: int) ->
 
 
 def _chain(circuit: Circuit, tiers: Tiers, region: int, joiner: Joiner) -> Node | None:
-    """The tree for a plain list of tests, if that is what is left. It takes just one pass."""
+    """The tree for rules that are just a list of single tests, built in one pass; else None."""
     rules, last = tiers
     exits = [(node, answer) for node, _, answer in rules]
     if len(rules) == 1 and last != UNREACHED:

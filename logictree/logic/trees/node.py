@@ -40,6 +40,7 @@ class Node:
 
 
 def branching(space: Space, place: int, ways: Iterable[tuple[int, Node]]) -> Node:
+    """A new node that tests the attribute at `place`, with its sizes added up."""
     ways, leaves, size, tested = tuple(ways), 0, 1, space.fields[place]
     for _, child in ways:
         leaves, size, tested = leaves + child.leaves, size + child.size, tested | child.tested
@@ -55,7 +56,7 @@ def single_cells(literal: int) -> tuple[int, ...]:
 
 
 def node_of(tree: Tree, space: Space, answers: Answers, *, multiway: bool = False) -> Node:
-    """The tree with two branches at each test, or with `multiway` one for each category."""
+    """The root Node of a Tree, with two-way tests or, if `multiway`, a branch to a category."""
     made = 0
 
     def converted(node: int, region: int) -> Recursion[Node]:
@@ -87,7 +88,7 @@ def node_of(tree: Tree, space: Space, answers: Answers, *, multiway: bool = Fals
 
 
 def _paired(space: Space, place: int, ways: Sequence[tuple[int, Node]]) -> Node:
-    """Many branches as a balanced tree of two-way tests."""
+    """A balanced tree of two-way tests in place of one test with many branches."""
     while len(ways) > 1:
         pairs = zip(ways[::2], ways[1::2], strict=False)
         joined = [(a[0] | b[0], branching(space, place, (a, b))) for a, b in pairs]

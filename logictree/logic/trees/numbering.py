@@ -40,14 +40,14 @@ def leaf_numbers(tree: Tree) -> NDArray[np.int32]:
 
 
 def rule_numbers(model: Model, points: Points, table: Table) -> NDArray[np.int32]:
-    """Each row's number; 0 at a leaf with no answer. In rules, a gap or a conflict is an error."""
+    """The number of the rule that decides each row; 0 at a leaf with no answer. Rules may raise."""
     if isinstance(model, RuleSet):
         return deciding_rules(model, points, table.rows, table.place) + 1
     return leaf_numbers(model)[leaves_reached(model, points, table.rows)]
 
 
 def numbered(model: Model) -> Model:
-    """A model whose outcome is the number, for a model that has no conflict."""
+    """The model with each rule's number as its outcome. It must have no conflict."""
     schema = replace(
         model.schema, target=Attribute(model.schema.target.name, "number"), positive=None
     )

@@ -36,7 +36,7 @@ def path_rules(tree: Tree, use_else: bool = True, first: Outcome | None = None) 
 
 
 def path_terms(tree: Tree, answers: Answers) -> dict[int, list[Conjunction]]:
-    """The paths to each answer."""
+    """For each answer, the conditions on the path to each of its leaves."""
     outcomes, leaves = node_labels(tree, "outcome"), set(tree.leaves)
     dnfs: dict[int, list[Conjunction]] = {}
     for node, region in regions(tree):
@@ -55,7 +55,7 @@ def rules_of(
     *,
     tiered: bool = False,
 ) -> RuleSet:
-    """Rules that declare only what they test: one tier or, if `tiered`, one for each outcome."""
+    """The RuleSet of some terms and their answers: one tier or, if `tiered`, one to an answer."""
     given = dict.fromkeys(answer for _, answer in terms)
     tiers = {answer: at if tiered else 0 for at, answer in enumerate(given)}
     rules = tuple(

@@ -24,7 +24,7 @@ _PAIRS_COMPARED = 200
 def pruned(
     root: Node, model: Model, space: Space, split: Callable[[int, Ways], Node], budget: Budget
 ) -> Node:
-    """The same decision on each row that counts, with no branch that none takes.
+    """The tree without the branches that only impossible rows or don't-cares take.
 
     The cells of such a branch go to a neighbour, so each test still covers its whole attribute.
     `split` makes a node.
@@ -48,7 +48,7 @@ class _Pruner:
             self.entangled |= circuit.supports()[abs(self._cared_for)]
 
     def _is_void(self, region: int) -> bool:
-        """Whether it is proven that no row of a region counts."""
+        """Whether a region is proven to hold only impossible rows and don't-cares."""
         if self._solver is None:
             return self._space.is_ruled_out(region)
         with suppress(UndecidedError):
@@ -69,7 +69,7 @@ class _Pruner:
         return self._done[key]
 
     def _ways_taken(self, node: Node, region: int) -> Ways:
-        """The branches that some row of a region takes, with its other cells shared out."""
+        """The branches that some row of a region takes, widened to cover the cells of the rest."""
         space, cells = self._space, region & self._space.fields[node.place]
         ways = [
             (literal & region, child)
@@ -85,7 +85,7 @@ class _Pruner:
         return ways
 
     def _one_for_all(self, place: int, ways: Ways, region: int) -> Node | None:
-        """A subtree that also decides the rows of the other branches as they do, if one does."""
+        """A branch's subtree that can replace the test, as it agrees with the others; or None."""
         if len(ways) == 1:
             return ways[0][1]
         field = self._space.fields[place]
@@ -122,7 +122,7 @@ class _Pruner:
         return False
 
     def _differ_on_a_known_row(self, first: Node, second: Node, region: int) -> bool:
-        """Whether one real row of a region tells two trees apart, which saves asking z3 more."""
+        """Whether two trees differ on one sample row of a region, which saves asking z3 more."""
         with suppress(UndecidedError):
             if self._solver is None and self._space.is_possible(region):
                 corner = self._space.corner(region)

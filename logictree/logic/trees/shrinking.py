@@ -40,7 +40,7 @@ class _Shrinker:
         self._shrunk: dict[tuple[Node, int, int], Node] = {}
 
     def shrink(self, node: Node, region: int, width: int) -> Recursion[Node]:
-        """The best of the `width` most promising roots, once their subtrees are shrunk too."""
+        """The smallest equivalent subtree found by trying the `width` most promising new roots."""
         attributes = self._space.cost(self._space.everything ^ node.tested)
         if node.leaves == attributes + 1 or self._budget.steps < self._reserve:
             return node
@@ -89,7 +89,7 @@ class _Shrinker:
         return sides - {possible}
 
     def _part(self, node: Node, side: int) -> Recursion[Node]:
-        """The tree for the rows that pass a literal."""
+        """The subtree that remains for the rows that pass a literal."""
         if not node.tested & side:
             return node
         if (node, side) not in self._parts:

@@ -33,7 +33,7 @@ Solution: TypeAlias = tuple[int, Node | None]
 
 
 def smallest_equivalent(tree: Tree, splits: str, budget: Budget) -> BestTree:
-    """Shrink a tree in rounds, each of which solves the subtrees that can be made small enough."""
+    """The equivalent tree with fewest leaves that the budget allows, and whether that is proven."""
     space, answers, multiway = space_of(tree), Answers(tree), splits == "multiway"
     root, proven = node_of(tree, space, answers, multiway=multiway), False
     budget.reserve(root.leaves * SECONDS_A_LEAF)
@@ -53,7 +53,7 @@ def smallest_equivalent(tree: Tree, splits: str, budget: Budget) -> BestTree:
 
 
 def _shrink_in_rounds(search: "Search", root: Node, decision: Node) -> None:
-    """Nodes change in place, so that the root holds the best tree whenever the search stops."""
+    """Replace subtrees by their smallest equivalents, in place, allowing larger ones each round."""
 
     def shrink(node: Node, decision: Node) -> Recursion[bool]:
         """Whether the subtree is now as small as this search can make it."""
@@ -119,7 +119,7 @@ class Search:
         return self._known[decision]
 
     def _recall(self, decision: Node) -> Solution:
-        """What is known without search: each outcome needs a leaf, and each attribute a test."""
+        """A decision's solution if it is known, or else a lower bound on its leaves."""
         if decision not in self._known:
             tests = sum(map(self._added_leaves.__getitem__, self._space.places(decision.tested)))
             bound = max(1 + tests, self.diagram.answers[decision].bit_count())
@@ -176,7 +176,7 @@ class Search:
         settles: bool = False,
         is_whole: bool = True,
     ) -> Recursion[bool]:
-        """Whether the branches fit the limit. If so, and they are whole, they are its best.
+        """Whether a test's subtrees fit the limit. If so and `is_whole`, it is the new best.
 
         A branch needs no more leaves than the whole; if it `settles` the attribute, it needs fewer.
         """

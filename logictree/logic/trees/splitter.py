@@ -29,7 +29,7 @@ class Splitter:
         """The place and the literal of each node that is a single test."""
 
     def best_test(self, tiers: Tiers, region: int) -> tuple[int, int]:
-        """The place of an attribute, and the literal that parts its two branches."""
+        """The best test to ask next: an attribute's place, and the literal of one branch."""
         space, weights = self._circuit.space, self._literal_weights(tiers)
         totals = {place: sum(literals.values()) for place, literals in weights.items()}
         best, choice = (0.0, 0.0), (0, 0)
@@ -97,7 +97,7 @@ class Splitter:
 
 
 def _worth(weights: dict[int, float], one: int, other: int) -> tuple[float, float]:
-    """The weight of the literals that a test settles; then, how evenly on its two sides."""
+    """A test's score: the weight of the literals that it settles, then that on its lighter side."""
     first = second = 0.0
     for literal, weight in weights.items():
         if not literal & one:
@@ -132,7 +132,7 @@ def _tests(space: Space, place: int, weights: dict[int, float], possible: int) -
 
 
 def _half(weights: dict[int, float]) -> int:
-    """Half of the literals together, which keeps a long list of cases from being peeled singly."""
+    """The union of half of the literals, so that a long list of cases is split in the middle."""
     side = 0
     for literal in sorted(weights)[: len(weights) // 2]:
         side |= literal
