@@ -52,7 +52,8 @@ def answered_by(
 
 def _as_declared(column: Column, attribute: Attribute) -> Column:
     """The column with the model's way of reading it, and its order of categories if it has one."""
-    column = replace(column, reading=attribute.reading)
+    # A tree has no scaler, which is what would round a float32 in another way.
+    column = replace(column, reading=replace(attribute.reading, doubles_only=False))
     if (
         isinstance(column, CategoryColumn)
         and attribute.ranked
