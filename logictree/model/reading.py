@@ -1,7 +1,7 @@
 """How a column's cells were read, which a model keeps so that new rows are read alike."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from logictree.model.values import value_text
@@ -36,6 +36,8 @@ class Reading:
     date_order: str = ""
     last_year: int = 0
     """The latest year that two digits can stand for, such as 2068, in place of the usual rule."""
+    asks_century: bool = field(default=False, compare=False)
+    """Whether the years 50 to 68 are refused, as the model may have read them as 20xx."""
     dates_only: bool = False
     """Whether a cell with a time of day is refused, as the model's source would not drop it."""
     doubles_only: bool = False
@@ -77,8 +79,8 @@ class Reading:
 
     def settings(self) -> dict[str, Any]:
         """The settings that are not at their defaults."""
-        given = {setting: getattr(self, setting.name) for setting in fields(self)}
-        return {setting.name: value for setting, value in given.items() if value != setting.default}
+        given = {each: getattr(self, each.name) for each in fields(self) if each.compare}
+        return {each.name: value for each, value in given.items() if value != each.default}
 
     def _phrases(self) -> Iterator[str]:
         for name, value in self.settings().items():

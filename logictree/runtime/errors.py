@@ -5,8 +5,8 @@ import math
 import operator
 import sys
 import warnings
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from copy import copy
 from types import FrameType
 from typing import Any, Self
@@ -89,6 +89,15 @@ def note(cause: Text, remedy: Text = "", kind: type[LogicTreeWarning] = LogicTre
     while frame and frame.f_globals.get("__name__", "").startswith("logictree."):
         level, frame = level + 1, frame.f_back
     warnings.warn(kind(cause, remedy), stacklevel=level)
+
+
+@contextmanager
+def errors_in(place: str) -> Iterator[None]:
+    """A block whose errors open with `place`, such as "In rule 3: "."""
+    try:
+        yield
+    except LogicTreeError as error:
+        raise error.prefixed(place) from None
 
 
 def suggestion(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:

@@ -9,7 +9,7 @@ from logictree.model.columns import CategoryColumn, Column, OrderedColumn
 from logictree.model.limits import FEW_CLASSES, MAX_CLASSES, MAX_INTEGER, NAMING_ROWS
 from logictree.model.spellings import loose
 from logictree.model.values import name_text, value_text
-from logictree.runtime.errors import DataError, LimitError, OptionError, counted, note
+from logictree.runtime.errors import DataError, LimitError, OptionError, counted, errors_in, note
 from logictree.runtime.phrases import Option, Phrase, Text
 from logictree.tables.kinds.cells import CellReader
 from logictree.tables.kinds.inference import (
@@ -43,10 +43,8 @@ def target_column(
     if not role and task != "regression" and (flags := boolean_column(reader, name, raw, table)):
         return flags
     if implied == "regression" or (implied == "auto" and raw.declared.kind == "number"):
-        try:
+        with errors_in("Regression needs a target of numbers. "):
             numbers = numeric_column(reader, name, raw, table)
-        except DataError as error:
-            raise error.prefixed("Regression needs a target of numbers. ") from None
         if numbers.reading.percent == "points" and not role:
             reader.remark(name, "percentages are read as points, so 15% is 15.")
         return numbers

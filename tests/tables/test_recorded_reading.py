@@ -80,6 +80,13 @@ def test_a_stored_model_keeps_the_century_that_it_learned(cut, answers, saved, t
     assert lt.predict(lt.parse(str(lt.to_rules(model))), rows).tolist() == list(answers)
 
 
+def test_a_stored_model_that_shows_no_century_asks(saved, tmp_path):
+    model = stored(tmp_path / "m.json", {"name": "born", "kind": "date"}, "2024-09-18")
+    assert lt.predict(model, saved("born\n14/03/85\n14/03/25\n")).tolist() == ["a", "b"]
+    with pytest.raises(lt.LogicTreeError, match=r"14/03/60.*1900s.*last_year 2068"):
+        lt.predict(model, saved("born\n14/03/85\n14/03/60\n"))
+
+
 def test_rules_that_give_no_scale_are_asked_for_one(saved):
     path = saved("x\n15%\n35%\n")
     with pytest.raises(lt.LogicTreeError, match=r"percent=.*read with percent fraction"):

@@ -3,8 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -23,7 +22,7 @@ from logictree.model.schema import Attribute, Schema
 from logictree.model.tree import Model, Tree
 from logictree.model.validation import checked_tree, require_consistent_counts
 from logictree.model.values import Category, name_text
-from logictree.runtime.errors import LimitError, ModelError, suggestion
+from logictree.runtime.errors import LimitError, ModelError, errors_in, suggestion
 from logictree.runtime.files import decoded
 
 _Shape = Mapping[str, tuple[type, ...]]
@@ -83,7 +82,7 @@ _TEST: _Shape = {**_CONDITION, "attribute": (str,)}
 _STEP: _Shape = {"connective": (str,), "operands": (int,), "name": (str,), "numbers": (list,)}
 _ENDING: _Shape = {"outcome": _VALUE, "line": (int,), "comment": (str,)}
 _RULE: _Shape = {**_ENDING, "tier": (int,), "formula": (list,)}
-_LATE_DATE = re.compile(r'"20[3-6]\d-\d\d-\d\d"')
+_YEAR = re.compile(r'"(\d{4})-\d\d-\d\d"')
 _DECIMAL = re.compile(r"-?[0-9]{1,40}(?:\.[0-9]{1,40})?")
 
 
@@ -95,8 +94,8 @@ def model_from_json(text: str, source: str) -> Model:
     document = _document(text, source)
     try:
         model: Model
-        if document["version"] < 3 and _LATE_DATE.search(text):
-            _keep_century(document)
+        if document["version"] < 3:
+            _keep_century(document, [int(year) for year in _YEAR.findall(text)])
         if document.get("kind") == "tree":
             model = _tree(_fields(document, _TREE, *_HEAD, "nodes"))
         elif document.get("kind") == "rules":
@@ -139,27 +138,21 @@ def _document(text: str, source: str) -> dict[str, Any]:
     return document
 
 
-def _keep_century(document: dict[str, Any]) -> None:
-    """Before version 3, 14/03/60 was in 2060. A model with so late a date may rest on that."""
+def _keep_century(document: dict[str, Any], years: list[int]) -> None:
+    """Before version 3, 14/03/60 was in 2060. Its own years show if a model rests on that."""
+    if not years or min(years) < 1969:  # No two digits stood for so early a year.
+        return
     entries = document.get("attributes")
     for entry in entries if isinstance(entries, list) else ():
         is_date = isinstance(entry, dict) and entry.get("kind") == "date"
         if is_date and isinstance(reading := entry.setdefault("reading", {}), dict):
-            reading["last_year"] = 2068
+            reading |= {"last_year": 2068} if max(years) >= 2030 else {"asks_century": True}
 
 
 def _finite(text: str) -> float:
     if not math.isfinite(number := float(text)):
         raise ValueError(text)
     return number
-
-
-@contextmanager
-def _inside(what: str, index: int | str = "") -> Iterator[None]:
-    try:
-        yield
-    except ModelError as error:
-        raise error.prefixed(f"In {f'{what} {index}'.strip()}: ") from None
 
 
 def _fields(entry: object, shape: _Shape, *required: str) -> dict[str, Any]:
@@ -181,11 +174,11 @@ def _schema(document: dict[str, Any]) -> Schema:
     attributes: list[Attribute] = []
     named: dict[str, Attribute] = {}
     for index, entry in enumerate(document["attributes"], start=1):
-        with _inside("attribute", index):
+        with errors_in(f"In attribute {index}: "):
             is_computed = isinstance(entry, dict) and "expression" in entry
             attributes.append(_computed(entry, named) if is_computed else _attribute(entry))
             named[attributes[-1].name] = attributes[-1]
-    with _inside("the target"):
+    with errors_in("In the target: "):
         target = _attribute(document["target"])
     return Schema(tuple(attributes), target, _positive(document, target))
 
@@ -277,7 +270,7 @@ def _tree(document: dict[str, Any]) -> Tree:
     if len(nodes) > MAX_NODES:
         raise LimitError(f"The tree has {len(nodes):,} nodes; the limit is {MAX_NODES:,}.")
     for node, entry in enumerate(nodes):
-        with _inside("node", node):
+        with errors_in(f"In node {node}: "):
             _fields(entry, _NODE, *(("parent", "condition") if node else ()))
             parent, test = entry.pop("parent", None), entry.pop("condition", None)
             if "attribute" in entry and "outcome" in entry:
@@ -295,7 +288,7 @@ def _tree(document: dict[str, Any]) -> Tree:
 def _ensemble(document: dict[str, Any]) -> Model:
     schema, tests = _schema(document), []
     for index, entry in enumerate(document["tests"]):
-        with _inside("test", index):
+        with errors_in(f"In test {index}: "):
             tests.append(_test(schema, entry))
     return read_ensemble(schema, document["link"], tests, document["trees"])
 
@@ -310,7 +303,7 @@ def _rule_set(document: dict[str, Any]) -> RuleSet:
     rules: list[Rule] = []
     names: dict[str, Compound] = {}
     for index, entry in enumerate(document["rules"], start=1):
-        with _inside("rule", index):
+        with errors_in(f"In rule {index}: "):
             fields = _fields(entry, _RULE, "tier", "outcome", "formula")
             if fields["tier"] < (rules[-1].tier if rules else 0):
                 raise ModelError("Its tier is out of order.")
@@ -319,12 +312,12 @@ def _rule_set(document: dict[str, Any]) -> RuleSet:
             rules.append(Rule(**fields))
     ending: dict[str, Any] = {}
     if "otherwise" in document:
-        with _inside("the closing else"):
+        with errors_in("In the closing else: "):
             ending = _fields(document["otherwise"], _ENDING, "outcome")
             ending["outcome"] = schema.outcome(ending["outcome"])
     dont_care = None
     if "dont_care" in document:
-        with _inside('"dont_care"'):
+        with errors_in('In "dont_care": '):
             dont_care = _formula(schema, document["dont_care"], names)
     return RuleSet(
         schema,

@@ -208,7 +208,8 @@ class CellReader:
 
     def _settle_centuries(self, column: Distinct, order: str, days: NDArray[np.float64]) -> None:
         """Move two-digit years to the century that the model records, or refuse doubtful ones."""
-        last = self._recorded.get(column.name, AS_USUAL).last_year
+        recorded = self._recorded.get(column.name, AS_USUAL)
+        last = recorded.last_year
         for at, cell in enumerate(column.cells):
             year = short_year(cell, order) if isinstance(cell, str) else None
             if year is not None and last:
@@ -217,6 +218,13 @@ class CellReader:
             elif year in DOUBTFUL_YEARS:
                 cause = "could be in the 1900s or in the 2000s, as any year from 30 to 49 could."
                 raise column.fault([at], cause, "Write the year in four digits.")
+            elif recorded.asks_century and year in range(50, 69):
+                raise column.fault(
+                    [at],
+                    "could be in the 1900s or, as this model may mean, in the 2000s.",
+                    "Write the year in four digits. Or, in the model's rules, declare the column "
+                    "`read with last_year 2068` for the 2000s, or 2049 for the 1900s.",
+                )
 
     def _ordered(self, name: str, kind: Any, cells: Any) -> OrderedColumn:
         decimal = self.options.decimal or self._recorded.get(name, AS_USUAL).decimal or "."
