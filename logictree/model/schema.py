@@ -246,7 +246,7 @@ class Attribute:
 
     @cached_property
     def _declaration(self) -> str:
-        # Comparing text keeps 1 and true apart, and Python remembers a string's hash.
+        # Comparing text keeps 1 and true apart.
         operands = self.expression.attributes if self.expression else ()
         return "; ".join(map(str, [self, *operands]))
 
@@ -254,7 +254,7 @@ class Attribute:
         return isinstance(other, Attribute) and self._declaration == other._declaration
 
     def __hash__(self) -> int:
-        return hash(self._declaration)
+        return hash(self.name)
 
 
 def unused_name(wanted: str, taken: Iterable[object]) -> str:

@@ -36,7 +36,8 @@ def distinct_categories(values: Iterable[Category]) -> tuple[Category, ...]:
 
 def sorted_categories(values: Iterable[Category]) -> tuple[Category, ...]:
     """The distinct values in their natural order."""
-    return tuple(sorted(distinct_categories(values), key=value_key))
+    by_key = {value_key(value): value for value in values}
+    return tuple(by_key[key] for key in sorted(by_key))
 
 
 def number_text(number: float) -> str:
