@@ -1,25 +1,18 @@
 """Measuring a model, and studying how the learner does on a table."""
 
-import numbers
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any, Unpack, cast
 
-from logictree.api.learning import AllOptions, development_rows
+from logictree.api.learning import AllOptions, development_rows, split_options
 from logictree.api.reading import Data, ReadOptions, read_examples, read_labelled
 from logictree.learning.options import OPTIONS, LearnOptions, learn_options, takes_options
 from logictree.model.columns import Examples
 from logictree.model.prediction import tested_attributes
 from logictree.model.tree import Model, Tree, require_model
 from logictree.model.values import Category
-from logictree.runtime.errors import (
-    ModelError,
-    OptionError,
-    require_choice,
-    require_number,
-    suggestion,
-)
+from logictree.runtime.errors import ModelError, OptionError, require_choice, require_number
 from logictree.runtime.phrases import Option, Phrase
 from logictree.study.curves import depth_curve_of, learning_curve_of
 from logictree.study.evaluation import (
@@ -34,6 +27,10 @@ from logictree.study.measurements import DepthCurve, LearningCurve, Tuning
 from logictree.study.sample import Sample
 from logictree.study.sample import csv_text as csv_text
 from logictree.study.sampling import sample_rows
+from logictree.study.summaries import agreement_lines as agreement_lines
+from logictree.study.summaries import held_out_lines as held_out_lines
+from logictree.study.summaries import importance_lines as importance_lines
+from logictree.study.summaries import training_and_test as training_and_test
 from logictree.study.trials import MAX_FITS, Validation
 from logictree.study.tuning import tuning_of
 from logictree.tables.options import Options, checked_options
@@ -41,8 +38,7 @@ from logictree.tables.raw import name_key
 from logictree.tables.sources.readers import raw_table
 from logictree.tables.weights import Weights
 
-_LEARNING = list(OPTIONS)
-_TUNABLE = [name for name in _LEARNING if OPTIONS[name].tunable]
+_TUNABLE = [name for name, option in OPTIONS.items() if option.tunable]
 
 
 def evaluate(
@@ -97,10 +93,8 @@ def evaluate(
     is_undeclared = by not in model.schema and by != model.schema.target.name
     if by is not None and is_undeclared and not _has_typed_text(data, by):
         examples = with_inferred_kind(examples, by, checked_options(reading))
-    examples = with_class_weights(
-        examples, learn_options(class_weight=class_weight)["class_weight"]
-    )
-    return evaluation_of(model, examples, unknown, positive, by)
+    class_weight = learn_options(class_weight=class_weight)["class_weight"]
+    return evaluation_of(model, with_class_weights(examples, class_weight), unknown, positive, by)
 
 
 def _has_typed_text(data: Data, name: str) -> bool:
@@ -163,7 +157,8 @@ def learning_curve(
     """
     require_number("repeats", repeats, least=1, whole=True)
     sizes = _whole_numbers("sizes", sizes, least=1)
-    examples, settings = _prepared(data, target, task, weights, options)
+    settings, reading = split_options(options, prune="none")
+    examples = read_examples(data, target, task=task, weights=weights, **reading)
     return learning_curve_of(examples, settings, sizes, int(repeats))
 
 
@@ -191,8 +186,7 @@ def depth_curve(
     depths = _whole_numbers("depths", depths, least=0)
     if depths and options.get("max_depth") is not None:
         raise OptionError(Phrase("Give {} or {}, not both.", Option("depths"), Option("max_depth")))
-    examples, settings = _prepared(data, target, task, weights, options)
-    validation = _validation(examples, settings, dev, repeats, weights, options)
+    validation, settings = _validation(data, target, task, weights, dev, repeats, options)
     return depth_curve_of(validation, settings, depths)
 
 
@@ -220,50 +214,34 @@ def tune(
         task, weights, reading: As in `learn`.
     """
     values = None if grid is None else _grid_values(grid, options)
-    examples, settings = _prepared(data, target, task, weights, options)
-    validation = _validation(examples, settings, dev, repeats, weights, options)
-    fixed = _only(options, _LEARNING)
-    return tuning_of(
-        validation, settings, values, fixed if weights is None else {"weights": weights} | fixed
-    )
-
-
-def _only(options: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
-    return {name: options[name] for name in names if name in options}
-
-
-def _prepared(
-    data: Data, target: str | None, task: str, weights: Weights, options: Mapping[str, Any]
-) -> tuple[Examples, LearnOptions]:
-    """The table and the settings that `learn`'s options give, but unpruned unless told."""
-    reading = list(ReadOptions.__annotations__)
-    for name in options:
-        if name not in _LEARNING + reading:
-            raise OptionError(f"There is no option {name}." + suggestion(name, _LEARNING + reading))
-    settings = learn_options({"prune": "none", **options})
-    return read_examples(
-        data, target, task=task, weights=weights, **_only(options, reading)
-    ), settings
+    validation, settings = _validation(data, target, task, weights, dev, repeats, options)
+    fixed = {name: dict(options)[name] for name in OPTIONS if name in options}
+    if weights is not None:
+        fixed = {"weights": weights} | fixed
+    return tuning_of(validation, settings, values, fixed)
 
 
 def _validation(
-    examples: Examples,
-    settings: LearnOptions,
-    dev: Any,
-    repeats: int,
+    data: Data,
+    target: str | None,
+    task: str,
     weights: Weights,
-    options: Mapping[str, Any],
-) -> Validation:
+    dev: Data | float | None,
+    repeats: int,
+    options: AllOptions,
+) -> tuple[Validation, LearnOptions]:
+    """The table with its held-out rows, and the learner's options, unpruned unless told."""
     require_number("repeats", repeats, least=1, whole=True)
-    if isinstance(dev, numbers.Real):
-        dev = float(dev)
-    elif dev is not None:
-        reading = cast(ReadOptions, _only(options, ReadOptions.__annotations__))
-        dev = development_rows(examples, dev, reading, weights)
-    return Validation(examples, dev, settings["folds"], settings["seed"], int(repeats))
+    settings, reading = split_options(options, prune="none")
+    examples = read_examples(data, target, task=task, weights=weights, **reading)
+    held_out = development_rows(examples, dev, reading, weights)
+    return Validation(
+        examples, held_out, settings["folds"], settings["seed"], int(repeats)
+    ), settings
 
 
 def _listed(option: str, given: Any) -> list[Any]:
+    """An option's values as a list, or an error if they are none, too many, or no list."""
     if isinstance(given, str) or not isinstance(given, Iterable):
         raise OptionError(f"{option} must be a list of values, not {given!r}.")
     values = list(islice(given, MAX_FITS + 1))

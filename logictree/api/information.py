@@ -7,6 +7,7 @@ from logictree.api.reading import Data, ReadOptions, read_examples
 from logictree.runtime.errors import OptionError
 from logictree.runtime.phrases import Option, Phrase
 from logictree.study.distribution import entropy_of
+from logictree.study.steps import Step, Working
 from logictree.study.working import best_split, require_classes, root_step, working_of
 
 
@@ -65,19 +66,23 @@ def gains(
     >>> gains({"size": [1, 2, 3, 4], "odd": ["y", "n", "y", "n"], "big": ["n", "n", "y", "y"]})
     {'size': 1, 'odd': 0}
     """
-    require_steps_for_depth(steps, max_depth)
-    examples = read_examples(data, target, task=task, **reading)
-    if steps:
-        return working_of(examples, max_depth)
-    return {score.attribute: score.gain.to_sympy() for score in root_step(examples).scores}
+    report = gain_report(data, target, steps, max_depth, task, reading)
+    if isinstance(report, Working):
+        return report
+    return {score.attribute: score.gain.to_sympy() for score in report.scores}
 
 
-def require_steps_for_depth(steps: bool, max_depth: int | None) -> None:
+def gain_report(
+    data: Data,
+    target: str | None,
+    steps: bool,
+    max_depth: int | None,
+    task: str,
+    reading: ReadOptions,
+) -> Step | Working:
+    """The gains at the root or, with `steps`, at every node, as a result that prints."""
     if max_depth is not None and not steps:
-        raise OptionError(
-            Phrase(
-                "{} limits the working that {} shows; give both.",
-                Option("max_depth"),
-                Option("steps", True),
-            )
-        )
+        both = Option("max_depth"), Option("steps", True)
+        raise OptionError(Phrase("{} limits the working that {} shows; give both.", *both))
+    examples = read_examples(data, target, task=task, **reading)
+    return working_of(examples, max_depth) if steps else root_step(examples)

@@ -1,10 +1,12 @@
 """Learning a tree from a table."""
 
+import numbers
+from collections.abc import Mapping
 from typing import Any, Unpack
 
 from logictree.api.reading import Data, ReadOptions, Weights, read_examples, read_labelled
 from logictree.learning.attributes import schema_of
-from logictree.learning.hints import note_hints
+from logictree.learning.hints import choices_text, note_hints, size_text
 from logictree.learning.imitation import answered_by
 from logictree.learning.learner import learn_tree
 from logictree.learning.options import (
@@ -18,7 +20,7 @@ from logictree.model.columns import Examples
 from logictree.model.expression import columns_of
 from logictree.model.prediction import tested_attributes
 from logictree.model.tree import Model, Tree, require_model
-from logictree.runtime.errors import DataError, OptionError, require_choice
+from logictree.runtime.errors import DataError, OptionError, require_choice, suggestion
 from logictree.runtime.phrases import Option, Phrase
 from logictree.tables.kinds.cells import CellReader
 from logictree.tables.kinds.matching import matched_table
@@ -26,7 +28,7 @@ from logictree.tables.options import checked_options
 from logictree.tables.sources.readers import raw_table
 from logictree.tables.weights import weighted_rows
 
-__all__ = ["OPTIONS", "OPTION_TYPES", "AllOptions", "development_rows", "imitated_rows", "learn"]
+__all__ = ["OPTIONS", "OPTION_TYPES", "choices_text", "imitated_rows", "learn", "size_text"]
 
 
 class AllOptions(LearnOptions, ReadOptions, total=False):
@@ -62,32 +64,37 @@ def learn(
             columns that it reads; the table's own answers, if it has any, are not used.
         reading: How to read the table: `categorical`, `numeric`, `ignore`, `keep_case` and more.
     """
-    settings = learn_options(options)
-    reading: Any = {name: value for name, value in options.items() if name not in OPTIONS}
+    settings, reading = split_options(options)
     if imitate is None:
         examples = read_examples(data, target, task=task, weights=weights, **reading)
-    else:
-        imitate = require_model(imitate)
-        examples = imitated_rows(imitate, data, target, task=task, weights=weights, **reading)
-        if settings["positive"] is None:
-            settings["positive"] = imitate.schema.positive
-    held_out: Examples | float | None
-    if dev is None or isinstance(dev, int | float):
-        held_out = None if dev is None else float(dev)
-    elif imitate is None:
-        held_out = development_rows(examples, dev, reading, weights)
-    else:
-        held_out = imitated_rows(imitate, dev, weights=_column_only(weights), **reading)
-    tree = learn_tree(examples, settings, held_out)
-    if imitate is None:
+        tree = learn_tree(examples, settings, development_rows(examples, dev, reading, weights))
         note_hints(tree, task)
-    return tree
+        return tree
+    imitate = require_model(imitate)
+    examples = imitated_rows(imitate, data, target, task=task, weights=weights, **reading)
+    if settings["positive"] is None:
+        settings["positive"] = imitate.schema.positive
+    if not (dev is None or isinstance(dev, int | float)):
+        dev = imitated_rows(imitate, dev, weights=_column_only(weights), **reading)
+    return learn_tree(examples, settings, dev)
+
+
+def split_options(given: Mapping[str, Any], **defaults: Any) -> tuple[LearnOptions, Any]:
+    """The learner's checked options, and the reading options, among a function's keywords."""
+    known = AllOptions.__annotations__
+    for name in given:
+        if name not in known:
+            raise OptionError(f"There is no option {name}." + suggestion(name, known))
+    reading = {name: value for name, value in given.items() if name not in OPTIONS}
+    return learn_options({**defaults, **given}), reading
 
 
 def development_rows(
-    examples: Examples, dev: Data, reading: ReadOptions, weights: Weights = None
-) -> Examples:
-    """The rows of the table `dev`, read as the training examples were."""
+    examples: Examples, dev: Any, reading: ReadOptions, weights: Weights
+) -> Examples | float | None:
+    """The table `dev`, read as the training examples were. A fraction or None stays as it is."""
+    if dev is None or isinstance(dev, numbers.Real):
+        return None if dev is None else float(dev)
     schema = schema_of(examples)
     held_out = read_labelled(
         schema.attributes, schema.target, dev, weights=_column_only(weights), **reading

@@ -2,22 +2,18 @@
 
 import os
 import tempfile
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
 
+from logictree.api.learning import AllOptions, split_options
 from logictree.learning.hints import note_hints
-from logictree.learning.options import OPTIONS, learn_options, takes_options
+from logictree.learning.options import takes_options
 from logictree.model.tree import Tree
 from logictree.runtime.errors import OptionError, require_choice, require_number
 from logictree.runtime.files import PathLike
 from logictree.runtime.phrases import Option, Phrase
 from logictree.tables.examples import TASKS
-from logictree.tables.options import Options, ReadOptions, checked_options
-
-if TYPE_CHECKING:
-    from logictree.learning.sql.columns import Field
-    from logictree.learning.sql.engines import Engine
+from logictree.tables.options import ReadOptions, checked_options
 
 _PARQUET, _TEXT = (".parquet", ".pq"), (".csv", ".tsv")
 
@@ -32,9 +28,7 @@ def learn_sql(
     max_bins: int | None = None,
     dev: float | None = None,
     weights: str | None = None,
-    categorical: Iterable[str] = (),
-    ignore: Iterable[str] = (),
-    **options: Any,
+    **options: Unpack[AllOptions],
 ) -> Tree:
     """The tree that `learn` would give, from counts taken inside DuckDB or Spark.
 
@@ -45,17 +39,19 @@ def learn_sql(
             told, a table up to 100,000 rows tries every threshold, and a larger one has 64 bins.
         dev: The fraction of rows that pruning is judged on; 0.2 by default.
         weights: The name of a column that holds each row's weight.
-        task, categorical, ignore: As in `learn`.
-        reading: As in `learn`. These do not apply to a table or to Parquet files.
+        task: As in `learn`.
+        reading: As in `learn`. A table or Parquet files take only `categorical` and `ignore`.
     """
+    from logictree.learning.sql.columns import chosen_fields
     from logictree.learning.sql.engines import engine_for
+    from logictree.learning.sql.files import local_files, parquet_relation, stored_batches
     from logictree.learning.sql.learner import learn_in_engine
+    from logictree.tables.streaming import example_batches
 
-    settings = learn_options(options, lookahead=False)
-    given = {name: value for name, value in options.items() if name not in OPTIONS}
+    settings, given = split_options(options, lookahead=False)
     for name in sorted(options.keys() & {"lookahead", "folds"}):
         raise OptionError(Phrase("{} does not apply in an engine.", Option(name)))
-    reading = checked_options(given | {"categorical": categorical, "ignore": ignore})
+    reading = checked_options(given)
     require_choice("task", task, TASKS)
     if max_bins is not None:
         require_number("max_bins", max_bins, least=2, whole=True)
@@ -68,17 +64,26 @@ def learn_sql(
     if not isinstance(table, str | os.PathLike):
         raise OptionError(f"table must be a name or a path, not of type {type(table).__name__}.")
     engine, table = engine_for(connection), os.fspath(table)
+    is_duckdb = engine.dialect.title == "DuckDB"
     with tempfile.TemporaryDirectory(prefix="logictree-") as folder:
-        if engine.dialect.title == "DuckDB" and _needs_our_reader(table):
-            relation, fields = _read_files(engine, table, folder, target, task, reading, weights)
+        if is_duckdb and _needs_our_reader(table):
+            files = local_files(engine, table, folder)
+            batches = example_batches(files, target, task, reading, weights)
+            relation, fields = stored_batches(engine, batches, folder)
             settled = "regression" if fields[-1].is_ordered else "classification"
         else:
-            for name in sorted(given.keys() - {"keep_case"}):
+            for name in sorted(given.keys() - {"categorical", "ignore", "keep_case"}):
                 option = Option(name, False if name == "header" else None)
                 raise OptionError(
                     Phrase("{} does not apply to {}, whose columns have types.", option, table)
                 )
-            relation, fields = _typed_table(engine, table, target, reading, weights)
+            categorical, ignore = reading.categorical, reading.ignore
+            if is_duckdb and Path(table).suffix.lower() in _PARQUET:
+                named = ",".join([target or "", weights or "", *categorical, *ignore]).split(",")
+                relation = parquet_relation(engine, table, named)
+            else:
+                relation = engine.relation(table)
+            fields = chosen_fields(engine, relation, target, categorical, ignore, weights)
             settled = task
         tree = learn_in_engine(
             engine,
@@ -98,36 +103,3 @@ def _needs_our_reader(table: str) -> bool:
     """Whether this names files that DuckDB would have to guess at, as in taking `007` for 7."""
     suffix = Path(table.removesuffix(".gz")).suffix.lower()
     return suffix in _TEXT or (suffix not in ("", *_PARQUET) and os.path.isfile(table))
-
-
-def _read_files(
-    engine: "Engine", pattern: str, folder: str, *how: Any
-) -> tuple[str, list["Field"]]:
-    """Files read as `learn` reads them, and stored in `folder`: their relation and its fields.
-
-    `how` is passed on to `example_batches`.
-    """
-    from logictree.learning.sql.files import local_files, stored_batches
-    from logictree.tables.streaming import example_batches
-
-    batches = example_batches(local_files(engine, pattern, folder), *how)
-    return stored_batches(engine, batches, folder)
-
-
-def _typed_table(
-    engine: "Engine", table: str, target: str | None, reading: Options, weights: str | None
-) -> tuple[str, list["Field"]]:
-    """A table, a view or Parquet files: their relation and its fields."""
-    from logictree.learning.sql.columns import chosen_fields
-    from logictree.learning.sql.files import parquet_relation
-
-    if engine.dialect.title == "DuckDB" and Path(table).suffix.lower() in _PARQUET:
-        named = ",".join(
-            [target or "", weights or "", *reading.categorical, *reading.ignore]
-        ).split(",")
-        relation = parquet_relation(engine, table, named)
-    else:
-        relation = engine.relation(table)
-    return relation, chosen_fields(
-        engine, relation, target, reading.categorical, reading.ignore, weights
-    )

@@ -7,15 +7,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import logictree as lt
-from logictree.api.learning import imitated_rows
+from logictree.api.learning import choices_text, imitated_rows, size_text
 from logictree.api.reading import ReadOptions, column_summary, read_examples, read_labelled
-from logictree.api.study_results import (
-    agreement_lines,
-    choices_text,
-    held_out_lines,
-    size_text,
-    training_and_test,
-)
 from logictree.cli.common import (
     DataArgument,
     OutputsOption,
@@ -117,10 +110,12 @@ def learn(
         elif isinstance(test_rows, str):
             test_rows = imitated_rows(model, test_rows, weights=weights, **reading)
     _say(column_summary(examples))
+    if test_rows is not None:  # Only then is the time to import these well spent.
+        from logictree.api.evaluation import agreement_lines, held_out_lines, training_and_test
     if isinstance(test_rows, float):
-        examples, test_rows = training_and_test(
-            examples, test_rows, _seed(options, optimal or smallest)
-        )
+        # The searches take no seed, so there it is for this split alone.
+        seed = options.pop("seed", 0) if optimal or smallest else options.get("seed", 0)
+        examples, test_rows = training_and_test(examples, test_rows, abs(seed))
     if optimal or smallest:
         tree, summary = _search(examples, optimal, options)
     else:
@@ -145,12 +140,8 @@ def _say(line: str) -> None:
     print(line, file=sys.stderr)
 
 
-def _seed(options: dict[str, Any], is_only_for_test: bool) -> int:
-    seed: int = options.pop("seed", 0) if is_only_for_test else options.get("seed", 0)
-    return abs(seed)
-
-
 def _require_taken(function: Callable[..., Any], options: dict[str, Any], when: str) -> None:
+    """Refuse any flag that the function has no parameter for."""
     for name in options.keys() - inspect.signature(function).parameters.keys():
         flag = flag_text(Option(name, False if options[name] is False else None))
         raise OptionError(f"{flag} does not apply {when}.")

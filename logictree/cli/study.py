@@ -1,6 +1,5 @@
 """The commands that measure: evaluate, gains, curve and tune."""
 
-import shlex
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -9,15 +8,9 @@ from typing import Annotated, Any
 import typer
 
 import logictree as lt
-from logictree.api.information import require_steps_for_depth
-from logictree.api.reading import ReadOptions, read_examples
-from logictree.api.study_results import (
-    Measurements,
-    importance_lines,
-    known_importances,
-    plain_text,
-    root_step,
-)
+from logictree.api.evaluation import importance_lines
+from logictree.api.information import gain_report
+from logictree.api.reading import ReadOptions
 from logictree.api.suffixes import suffixes_for
 from logictree.cli.common import (
     DataArgument,
@@ -32,18 +25,20 @@ from logictree.cli.common import (
     fraction_or_path,
     require_one_standard_input,
 )
+from logictree.cli.flags import flag_text
 from logictree.cli.help import option
 from logictree.cli.learning_options import PositiveOption, class_weights, with_learning_options
 from logictree.cli.models import Loading, model_and_table, read_model, with_model_options
 from logictree.cli.option_groups import whole_numbers
 from logictree.cli.outputs import require_outputs, require_report
-from logictree.cli.reports import wants_json
+from logictree.cli.reports import wants_json, write_report
 from logictree.cli.table_options import (
     name_values,
     with_file_options,
     with_table_options,
 )
-from logictree.runtime.errors import OptionError, require_choice
+from logictree.runtime.errors import ModelError, OptionError, require_choice
+from logictree.runtime.phrases import Option
 
 _RESULTS = [*suffixes_for("plot", "report"), ".csv"]
 
@@ -133,7 +128,9 @@ def evaluate(
     )
     if plot:
         lt.draw(report, plot)
-    shares = known_importances(model)
+    shares = None
+    with suppress(ModelError):  # Only a tree with counts has importances.
+        shares = lt.importances(model)
     if wants_json(as_json, output):
         emit_json(report.to_dict() | {"importances": shares}, output)
     else:
@@ -162,14 +159,8 @@ def gains(
     \b
     logictree gains restaurant.csv --steps
     """
-    require_steps_for_depth(steps, max_depth)
     require_report(output, [data])
-    examples = read_examples(data, target, task=task, **reading)
-    result = lt.gains(examples, steps=True, max_depth=max_depth) if steps else root_step(examples)
-    if wants_json(as_json, output):
-        emit_json(result.to_dict(), output)
-    else:
-        emit(str(result), output)
+    write_report(gain_report(data, target, steps, max_depth, task, reading), as_json, output)
 
 
 @with_table_options
@@ -208,7 +199,7 @@ def curve(
     options = {"task": task, **learning, **reading}
     if repeats is not None:
         options["repeats"] = repeats
-    result: Measurements
+    result: lt.LearningCurve | lt.DepthCurve
     if by == "size":
         result = lt.learning_curve(data, target, sizes=_numbers(sizes), **options)
     else:
@@ -251,11 +242,16 @@ def tune(
     require_one_standard_input(data, dev)
     options = {"task": task, "repeats": repeats, **learning, **reading}
     result = lt.tune(data, target, grid=_grid(grid), dev=fraction_or_path(dev), **options)
-    flags = " ".join(filter(None, map(_flag_text, result.best, result.best.values())))
+    flags = " ".join(flag for each in result.best.items() for flag in _flags(*each))
     _report(result, "\n".join(map(str, result.lines_with(flags))), outputs, as_json)
 
 
-def _report(result: Measurements, text: str, paths: Iterable[Path] | None, as_json: bool) -> None:
+def _report(
+    result: "lt.LearningCurve | lt.DepthCurve | lt.Tuning",
+    text: str,
+    paths: Iterable[Path] | None,
+    as_json: bool,
+) -> None:
     """Save a result to each file by its suffix, then print it."""
     for path in [*(paths or ()), None]:
         suffix = path.suffix.lower() if path else ""
@@ -274,7 +270,8 @@ def _numbers(text: str | None) -> list[int] | None:
 
 
 def _grid(words: list[str] | None) -> dict[str, list[Any]] | None:
-    """
+    """The grid that the flags spell out.
+
     >>> _grid(["max-depth=2-3,unlimited", "min_gain=0.1", "prune=none,cost"])
     {'max_depth': [2, 3, None], 'min_gain': [0.1], 'prune': ['none', 'cost']}
     """
@@ -298,16 +295,16 @@ def _grid_values(word: str) -> list[Any]:
     return [{"unlimited": None, "true": True, "false": False}.get(word.lower(), word)]
 
 
-def _flag_text(name: str, value: Any) -> str:
-    """An option as `learn` takes it, or nothing where only leaving it out says so."""
+def _flags(name: str, value: Any) -> list[str]:
+    """The flags that give `learn` an option; none where only leaving it out says so."""
     if value is None or (name, value) == ("lookahead", "auto"):
-        return ""
-    if name == "lookahead":
-        return "--lookahead" if value else "--no-lookahead"
-    flag = f"--{name.replace('_', '-')}"
+        return []
     if name == "ordered":
         value = [f"{column}={','.join(order)}" for column, order in value.items()]
     elif isinstance(value, dict):
-        value = [f"{each}={plain_text(weight)}" for each, weight in value.items()]
-    words = value if isinstance(value, list) else [plain_text(value)]
-    return " ".join(f"{flag} {shlex.quote(word)}" for word in words)
+        value = [f"{each}={weight}".removesuffix(".0") for each, weight in value.items()]
+    elif isinstance(value, float):
+        value = str(value).removesuffix(".0")
+    return [
+        flag_text(Option(name, each)) for each in (value if isinstance(value, list) else [value])
+    ]

@@ -1,11 +1,12 @@
-"""Notes on a tree that is right by its own measure, but may not be what the user was after."""
+"""What is said about a tree that was just learned: the choices made, and hints at better ones."""
 
 import numpy as np
 
 from logictree.learning.select import ROWS_FOR_AUTO
+from logictree.model.results import amount_text, share_text
 from logictree.model.tree import Tree
 from logictree.model.values import name_text, percent_text, plain_text, value_text
-from logictree.runtime.errors import note
+from logictree.runtime.errors import counted, note
 from logictree.runtime.phrases import Option, Phrase
 
 # A class is rare up to this share of the rows, or up to a third of an even share if that is less.
@@ -13,8 +14,37 @@ _RARE = 0.1
 _FEWEST_ROWS = 5
 
 
+def size_text(tree: Tree) -> str:
+    """The size of a tree in words, as in "4 leaves, depth 2"."""
+    return f"{counted(len(tree.leaves), 'leaf', 'leaves')}, depth {tree.depth}"
+
+
+def choices_text(tree: Tree) -> str:
+    """A sentence with a learned tree's size, and the splits and pruning that were chosen."""
+    record = tree.graph["learning"]
+    splits = f"{record['splits']} splits by {record['criterion'].replace('_', ' ')}"
+    if record["lookahead"]:
+        splits += " with lookahead"
+    if record["min_leaf"] > 1:
+        splits += f", {record['min_leaf']} rows or more to a leaf"
+    pruning = "unpruned"
+    if "validation" in record:
+        pruning = f"{record['prune']} pruning by {record['validation']}"
+    if (loss := record.get("development_error")) is not None:
+        if "smoothing" in record:
+            pruning += f" (log loss {amount_text(loss)})"
+        else:
+            pruning += f" (error {error_text(tree, loss)})"
+    return f"{size_text(tree)}; {record['task']}, {splits}, {pruning}."
+
+
+def error_text(tree: Tree, error: float) -> str:
+    """An error as text: a share of mistakes or, for regression, a mean square."""
+    return amount_text(error) if tree.schema.is_regression else share_text(error)
+
+
 def note_hints(tree: Tree, task: str) -> None:
-    """Point to regression or to log loss, where pruning by mistakes left little of use."""
+    """Suggest regression if counts gave a single leaf, or log loss if a rare class is missed."""
     classes, root = tree.schema.classes, tree.nodes[0]
     if not classes or root.get("samples", root["rows"]) < ROWS_FOR_AUTO:
         return

@@ -1,4 +1,4 @@
-"""What a table's rows say about a model's nodes or rules: the labels of a learned node."""
+"""Counts, means and variances of the rows that reach each of a model's nodes or rules."""
 
 import math
 import sys
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logictree.model.columns import CategoryColumn, Examples, Table
+from logictree.model.columns import CategoryColumn, Column, Examples, Table
 from logictree.model.points import Mask, Points, note_defaults
 from logictree.model.prediction import UNKNOWN, answer_rows
 from logictree.model.routing import leaves_reached
@@ -41,7 +41,7 @@ class Population(NamedTuple):
     table: Table
     points: Points
     target: Attribute
-    """The model's target, with any further classes that the table has."""
+    """The model's target, with any further classes of the table sorted in among its own."""
     outcomes: NDArray[np.float64]
     """What the model gives, as points of its own target; NaN is no answer."""
     refused: Mask
@@ -83,7 +83,7 @@ class Population(NamedTuple):
         )
 
     def accepted(self) -> "Population":
-        """The rows that the model can read, for a result with no line to count the others on.
+        """The population without the rows that have a cell which the model refuses.
 
         Notes say how many are left out, and how many are read through a default.
         """
@@ -96,7 +96,7 @@ class Population(NamedTuple):
 
 
 def population_of(model: Model, rows: Examples | Table, unknown: str = "default") -> Population:
-    """All the rows, those with no answer included. With `unknown="error"`, such a row raises."""
+    """The rows as the model reads and answers them. With `unknown="error"`, all must get one."""
     require_choice("unknown", unknown, UNKNOWN)
     table, target = rows.inputs if isinstance(rows, Examples) else rows, model.schema.target
     if not table.rows:
@@ -119,15 +119,21 @@ def population_of(model: Model, rows: Examples | Table, unknown: str = "default"
         raise DataError(
             f"The model gives {gives}, but {name_text(answers.name)} does not hold {gives}."
         )
+    if isinstance(answers, CategoryColumn):
+        present = [answers.values[at] for at in np.unique(answers.cells)]
+        if strangers := [each for each in present if target.index_of(each) is None]:
+            name, named = name_text(target.name), some_of(list(map(value_text, strangers)))
+            note(f"{name}: the model never gives {named}; those rows count as wrong.")
+            target = replace(target, kind="category", values=(*target.values, *strangers))
+    return found._replace(target=target, answers=answer_points(target, answers))
+
+
+def answer_points(target: Attribute, answers: Column) -> NDArray[np.float64]:
+    """Each row's answer as a point of the target; NaN for a class that the target lacks."""
     if not isinstance(answers, CategoryColumn):
-        return found._replace(answers=answers.cells)
-    present = [answers.values[at] for at in np.unique(answers.cells)]
-    if strangers := [each for each in present if target.index_of(each) is None]:
-        named = some_of(list(map(value_text, strangers)))
-        note(f"{name_text(target.name)}: the model never gives {named}; those rows count as wrong.")
-        target = replace(target, kind="category", values=(*target.values, *strangers))
-    places = np.array([target.index_of(each) for each in answers.values], dtype=float)
-    return found._replace(target=target, answers=places[answers.cells])
+        return answers.cells
+    places = np.array([target.index_of(each) for each in answers.values], dtype=np.float64)
+    return places[answers.cells]
 
 
 def class_counts(

@@ -7,17 +7,18 @@ import numpy as np
 
 from logictree.learning.folds import canonical_order
 from logictree.learning.learner import learn_tree
-from logictree.learning.options import LearnOptions, learn_options
+from logictree.learning.options import LearnOptions
 from logictree.model.columns import Examples
 from logictree.runtime.errors import OptionError, counted
-from logictree.study.measurements import DepthCurve, LearningCurve, description, trial_figures
+from logictree.runtime.progress import progress
+from logictree.study.measurements import DepthCurve, LearningCurve, loss_name
 from logictree.study.trials import (
     Trial,
     Validation,
     ask_for_fewer,
-    fitting,
     require_affordable,
     require_rows_to_spare,
+    run_trials,
 )
 
 EVERY_SIZE_UP_TO = 100
@@ -68,44 +69,32 @@ def learning_curve_of(
     require_affordable(len(sizes) * repeats, ask_for_fewer("sizes"))
     trials = {size: Trial() for size in sizes}
     order = canonical_order(examples)
-    with fitting(
-        "Learning curve", sum(size + _ROWS_A_FIT_COSTS for size in sizes) * repeats
-    ) as fitted:
+    done, work = 0, sum(size + _ROWS_A_FIT_COSTS for size in sizes) * repeats
+    with progress("Learning curve", work) as report:
         for size, trial in trials.items():
             # Seeded by the size, so that a point does not depend on which others are asked for.
             random = np.random.default_rng([settings["seed"], size])
             for _ in range(repeats):
-                shuffled = random.permutation(order)
-                trial.run(
-                    (examples.take(shuffled[:size]), examples.take(shuffled[size:])), settings
-                )
-                fitted(size + _ROWS_A_FIT_COSTS)
+                drawn, others = np.split(random.permutation(order), [size])
+                trial.run((examples.take(drawn), examples.take(others)), settings)
+                report(done := done + size + _ROWS_A_FIT_COSTS)
     table: list[dict[str, Any]] = [
-        {"size": size, **trial_figures(trial)} for size, trial in trials.items()
+        {"size": size, **each.figures()} for size, each in trials.items()
     ]
-    about = description(examples, settings)
-    if not (about["is_regression"] or about["is_log_loss"]):
+    if (loss := loss_name(examples, settings)) == "0-1":
         table = [line | {"accuracy": 1 - line["held_out_error"]} for line in table]
     method = f"{counted(repeats, 'random split')} at each size"
-    return LearningCurve(**about, method=method, table=table)
+    return LearningCurve(examples.target.name, loss, method, table)
 
 
 def depth_curve_of(
     validation: Validation, settings: LearnOptions, depths: Sequence[int] | None
 ) -> DepthCurve:
     """For each limit on depth, how the trees do on the same splits."""
-    if not depths:
-        depths = usual_depths(
-            learn_tree(validation.examples, learn_options(settings, prune="none")).depth
-        )
+    examples = validation.examples
+    depths = depths or usual_depths(learn_tree(examples, settings | {"prune": "none"}).depth)
     require_affordable(len(depths) * validation.splits, ask_for_fewer("depths"))
-    trials = {depth: Trial() for depth in depths}
-    with fitting("Depth curve", len(depths) * validation.splits) as fitted:
-        for split in validation:
-            for depth, trial in trials.items():
-                trial.run(split, learn_options(settings, max_depth=depth))
-                fitted(1)
-    table = [{"depth": depth, **trial_figures(trial)} for depth, trial in trials.items()]
-    return DepthCurve(
-        **description(validation.examples, settings), method=str(validation), table=table
-    )
+    choices = [{"max_depth": depth} for depth in depths]
+    trials = run_trials(validation, settings, choices, "Depth curve")
+    table = [{"depth": trial.options["max_depth"], **trial.figures()} for trial in trials]
+    return DepthCurve(examples.target.name, loss_name(examples, settings), str(validation), table)

@@ -10,8 +10,6 @@ from typing import Any
 from logictree.model import information
 from logictree.runtime.errors import OptionError
 
-# Larger counts are slow to break into primes, and the result would be no easier to read.
-_FACTORED_UP_TO = 10**9
 # Probabilities such as 1/3 + 1/3 + 1/3, or 0.33 three times, miss 1 only by rounding.
 _ROUNDING = Fraction(1, 100)
 
@@ -23,17 +21,11 @@ def entropy_of(counts_or_probabilities: Any) -> Any:
         math.lcm(*(weight.denominator for weight in weights)),
         math.gcd(*(weight.numerator for weight in weights)),
     )
-    counts = [int(weight * scale) for weight in weights]
-    total = sum(counts)
-    if total <= _FACTORED_UP_TO:
-        return information.entropy(counts).to_sympy()
-    import sympy
-
-    chances = [sympy.Rational(count, total) for count in counts if count]
-    return sympy.Add(*(-chance * sympy.log(chance) / sympy.log(2) for chance in chances))
+    return information.entropy([int(weight * scale) for weight in weights]).to_sympy()
 
 
 def _weights(given: Any) -> list[Fraction]:
+    """The counts or probabilities as fractions, or an error if they are no distribution."""
     try:
         if isinstance(given, str | bytes | Set):
             raise TypeError

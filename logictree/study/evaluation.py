@@ -11,7 +11,7 @@ from logictree.learning.weighting import class_factors, with_masses
 from logictree.model.columns import CategoryColumn, Column, Examples, Table
 from logictree.model.ensemble import Ensemble
 from logictree.model.points import Mask
-from logictree.model.prediction import answer_rows, class_shares
+from logictree.model.prediction import class_shares
 from logictree.model.probabilities import has_probabilities, is_class_weighted, with_positive
 from logictree.model.routing import leaves_reached
 from logictree.model.scales import SCALES
@@ -51,10 +51,8 @@ def evaluation_of(
     """The full report of a model on labelled rows, and on those with each value of `by`."""
     if examples.rows == 0:
         raise DataError("The table has no rows with an answer to compare with.")
-    schema, population = (
-        with_positive(model.schema, positive),
-        population_of(model, examples, unknown),
-    )
+    schema = with_positive(model.schema, positive)
+    population = population_of(model, examples, unknown)
     report = _evaluation(model, schema, population)
     if population.fault:
         report = replace(report, _why_unanswered=population.fault.cause)
@@ -68,7 +66,7 @@ def evaluation_of(
 
 
 def grouping_attribute(schema: Schema, name: str) -> Attribute:
-    """How to read a column that the model does not test: as declared, or else as any text."""
+    """The attribute to read the column `by` with: the model's own, or else an open category."""
     if name == schema.target.name:
         return schema.target
     return schema[name] if name in schema else Attribute(name, "category", open=True, nullable=True)
@@ -126,6 +124,7 @@ def _groups(column: Column) -> Iterator[tuple[Value | None, Mask]]:
 
 
 def _evaluation(model: Model, schema: Schema, population: Population) -> Evaluation:
+    """The report on one group of rows. `schema` is the model's, with the positive class set."""
     answered = population.only(~population.unanswered)
     report = Evaluation(
         schema,
@@ -134,21 +133,11 @@ def _evaluation(model: Model, schema: Schema, population: Population) -> Evaluat
         defaulted=int(answered.answered_by_default.sum()),
     )
     if schema.is_regression:
-        return _of_numbers(report, answered) if report.rows else report
-    return _of_classes(report, model, answered)
+        return _with_square_errors(report, answered) if report.rows else report
+    return _with_class_errors(report, model, answered)
 
 
-def losses(model: Model, examples: Examples) -> Numbers:
-    """Each row's 0-1 or square loss, for a model that answers every row."""
-    given, answers = answer_rows(model, examples.inputs).outcomes, examples.target
-    if not isinstance(answers, CategoryColumn):
-        return _square_losses(given, answers.cells)
-    places = np.array([model.schema.target.index_of(each) for each in answers.values], dtype=float)
-    wrong: Mask = given != places[answers.cells]
-    return wrong.astype(np.float64)
-
-
-def _of_classes(report: Evaluation, model: Model, population: Population) -> Evaluation:
+def _with_class_errors(report: Evaluation, model: Model, population: Population) -> Evaluation:
     own, classes, weights = model.schema.classes, population.target.values, population.weights
     if len(classes) > MAX_EVALUATED_CLASSES:
         raise DataError(
@@ -157,9 +146,8 @@ def _of_classes(report: Evaluation, model: Model, population: Population) -> Eva
             NAME_THE_ANSWERS,
         )
     places = np.array([population.target.index_of(each) for each in own])
-    confusion = class_counts(
-        population, places[population.outcomes.astype(np.intp)], len(classes)
-    ).T
+    given = places[population.outcomes.astype(np.intp)]
+    confusion = class_counts(population, given, len(classes)).T
     report = replace(report, classes=classes, confusion=confusion)
     if not report.rows:
         return report
@@ -179,7 +167,7 @@ def _of_classes(report: Evaluation, model: Model, population: Population) -> Eva
 
 
 def _scored_rows(model: Model, places: list[int], population: Population) -> ScoredRows:
-    """The rows by leaf, by an ensemble's score or, since rules are sure, by outcome."""
+    """The rows in groups of equal probabilities: by leaf, by ensemble score, or by outcome."""
     if isinstance(model, Tree):
         groups = leaves_reached(model, population.points, population.table.rows)
         shares = class_shares(model)
@@ -196,21 +184,22 @@ def _scored_rows(model: Model, places: list[int], population: Population) -> Sco
     return ScoredRows(population.target, probabilities, counts, is_class_weighted(model))
 
 
-def _of_numbers(report: Evaluation, population: Population) -> Evaluation:
+def _with_square_errors(report: Evaluation, population: Population) -> Evaluation:
     answers, weights = population.answers, population.weights
     assert answers is not None
-    squares, centre = _square_losses(population.outcomes, answers), mean(answers, weights)
+    squares, centre = square_losses(population.outcomes, answers), mean(answers, weights)
     return replace(
         report,
         error=mean(squares, weights),
         interval=square_loss_interval(squares, weights),
-        baseline=mean(_square_losses(np.full(1, centre), answers), weights),
+        baseline=mean(square_losses(np.full(1, centre), answers), weights),
         baseline_outcome=centre,
         weight=None if weights is None else float(weights.sum()),
     )
 
 
-def _square_losses(given: Numbers, answers: Numbers) -> Numbers:
+def square_losses(given: Numbers, answers: Numbers) -> Numbers:
+    """The square of each row's error, or a DataError if one overflows."""
     with np.errstate(over="ignore"):
         squares = np.square(given - answers)
     if not np.isfinite(squares).all():

@@ -7,7 +7,7 @@ from logictree.model.tree import Tree
 from logictree.runtime.errors import ModelError
 
 
-def has_statistics(tree: Tree) -> bool:
+def _has_statistics(tree: Tree) -> bool:
     """Whether each node says which training rows reached it."""
     if tree.schema.is_regression:
         return all(
@@ -19,7 +19,7 @@ def has_statistics(tree: Tree) -> bool:
 
 def importances_of(tree: Tree) -> dict[str, float]:
     """Each attribute's share of the fall in impurity over all splits, largest first."""
-    if not has_statistics(tree):
+    if not _has_statistics(tree):
         raise ModelError("Importances need a learned tree; this one has no counts at its nodes.")
     named = CRITERIA.get(tree.graph.get("learning", {}).get("criterion"), Entropy)
     criterion = SquareLoss if tree.schema.is_regression else named

@@ -3,10 +3,8 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from logictree.learning.options import LearnOptions
 from logictree.model.columns import Examples, OrderedColumn
@@ -14,9 +12,7 @@ from logictree.model.results import Result, Table, amount_text, share_text
 from logictree.model.tree import Tree
 from logictree.model.values import plain_text
 from logictree.runtime.files import PathLike
-from logictree.study.intervals import mean
-from logictree.study.sample import write_csv
-from logictree.study.trials import Trial
+from logictree.study.sample import Sample
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,23 +20,14 @@ if TYPE_CHECKING:
     from logictree.drawing.plots import Line, Panel
 
 
-def trial_figures(trial: Trial) -> dict[str, float | None]:
-    """A trial's means over its splits. A spread is a standard deviation; one split has none."""
-    found: dict[str, float | None] = {}
-    for name, errors in (("training", trial.training), ("held_out", trial.held_out)):
-        found[f"{name}_error"] = centre = mean(np.array(errors))
-        deviation = math.hypot(*(error - centre for error in errors))
-        found[f"{name}_spread"] = deviation / math.sqrt(len(errors) - 1) if errors[1:] else None
-    return found | {"leaves": sum(trial.leaves) / len(trial.leaves)}
+_MEASURES = {"0-1": "error", "log": "log loss", "square": "mean square error"}
 
 
-def description(examples: Examples, settings: LearnOptions) -> dict[str, Any]:
-    """The fields of `Measurements` that say what was learned, and by which loss."""
-    return {
-        "target": examples.target.name,
-        "is_regression": isinstance(examples.target, OrderedColumn),
-        "is_log_loss": settings["metric"] == "log_loss",
-    }
+def loss_name(examples: Examples, settings: LearnOptions) -> str:
+    """The `loss` that trees learned from these rows are measured by."""
+    if isinstance(examples.target, OrderedColumn):
+        return "square"
+    return "log" if settings["metric"] == "log_loss" else "0-1"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,13 +35,12 @@ class Measurements(Result):
     """Errors of trees that were learned in several ways."""
 
     target: str
-    is_regression: bool
+    loss: str
+    """What the errors are: `0-1` for shares of mistakes, `log` or `square`."""
     method: str
     """How the held-out rows were chosen, in words."""
     table: list[dict[str, Any]]
     """A dict for each line of the table."""
-    is_log_loss: bool = field(default=False, kw_only=True)
-    """Whether the errors are log losses, and not shares of mistakes."""
 
     @abstractmethod
     def figure(self) -> "Figure":
@@ -62,12 +48,16 @@ class Measurements(Result):
 
     def to_csv(self, path: PathLike) -> None:
         """Save the table as a CSV file."""
-        write_csv(self.table, path)
+        Sample(self.table).to_csv(path)
 
     def to_dict(self) -> dict[str, Any]:
         """The result as plain data for JSON."""
-        loss = "square" if self.is_regression else "log" if self.is_log_loss else "0-1"
-        return {"target": self.target, "loss": loss, "method": self.method, "table": self.table}
+        return {
+            "target": self.target,
+            "loss": self.loss,
+            "method": self.method,
+            "table": self.table,
+        }
 
     # A notebook would prefer the table's HTML to the plot.
     _repr_html_ = None  # type: ignore[assignment]
@@ -78,14 +68,8 @@ class Measurements(Result):
         return figure_bytes(self.figure(), "svg").decode()
 
     @property
-    def _measure(self) -> str:
-        return (
-            "error" if self._is_share else "log loss" if self.is_log_loss else "mean square error"
-        )
-
-    @property
     def _is_share(self) -> bool:
-        return not (self.is_regression or self.is_log_loss)
+        return self.loss == "0-1"
 
     def _column(self, name: str) -> list[Any]:
         return [line[name] for line in self.table]
@@ -103,7 +87,7 @@ class Measurements(Result):
             + [f"{line['leaves']:,.1f}"]
             for line in self.table
         ]
-        if self.is_log_loss:
+        if self.loss == "log":
             header = [heading.replace(" error", " log loss") for heading in header]
         return Table(header, cells)
 
@@ -154,14 +138,14 @@ class LearningCurve(Measurements):
 
     def _lines(self) -> Iterator[object]:
         yield self._table(["size"], [self._shown, "held_out_spread"])
-        if self.is_regression:
+        if self.loss == "square":
             yield from ("", "Errors are mean square errors.")
 
     def figure(self) -> "Figure":
         from logictree.drawing.plots import Panel
 
         panel = Panel("training rows", self.sizes, [_line(self.table, "held_out", self._shown)])
-        measure = "accuracy" if self._is_share else self._measure
+        measure = "accuracy" if self._is_share else _MEASURES[self.loss]
         return self._plot(f"Learning curve for {self.target}", [panel], measure)
 
 
@@ -190,14 +174,15 @@ class DepthCurve(Measurements):
 
     def _lines(self) -> Iterator[object]:
         yield from (self._table(["depth"], _ERRORS), "")
-        yield f"Held-out {self._measure} is least at depth {self.best_depth} ({self.method})."
+        measure = _MEASURES[self.loss]
+        yield f"Held-out {measure} is least at depth {self.best_depth} ({self.method})."
 
     def figure(self) -> "Figure":
         from logictree.drawing.plots import Panel
 
         lines = [_line(self.table, "held_out"), _line(self.table, "training")]
         panel = Panel("depth", self.depths, lines, best=self.depths.index(self.best_depth))
-        return self._plot(f"Error against depth for {self.target}", [panel], self._measure)
+        return self._plot(f"Error against depth for {self.target}", [panel], _MEASURES[self.loss])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -231,7 +216,7 @@ class Tuning(Measurements):
     def lines_with(self, best: str) -> Iterator[object]:
         """The table and the verdict, with the best options spelled as given."""
         yield from (self._table(self.tuned, _ERRORS), "", f"Best: {best}")
-        yield f"Held-out {self._measure} {self._loss_text(self.error)} ({self.method})."
+        yield f"Held-out {_MEASURES[self.loss]} {self._loss_text(self.error)} ({self.method})."
 
     def figure(self) -> "Figure":
         from logictree.drawing.plots import Panel
@@ -239,7 +224,7 @@ class Tuning(Measurements):
         nothing_varied = [Panel("", ["no limit"], [_line(self.table[:1], "held_out")])]
         varied = [name for name in self.tuned if set(self._column(name)) != {None}]
         panels = [self._panel(name) for name in varied] or nothing_varied
-        return self._plot(f"Tuning for {self.target}", panels, self._measure)
+        return self._plot(f"Tuning for {self.target}", panels, _MEASURES[self.loss])
 
     def _panel(self, name: str) -> "Panel":
         """Each value of an option: on its own if it was tried so, or else at its best."""

@@ -15,18 +15,17 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from logictree.learning.optimal.bitsets import packed
 from logictree.logic.core.compiled import Answers
 from logictree.logic.minimise import minimal_rules
 from logictree.logic.trees.paths import Conjunction, path_rules, rules_of
-from logictree.model.columns import CategoryColumn, Examples
+from logictree.model.columns import Examples
 from logictree.model.condition import Condition
 from logictree.model.points import Points
 from logictree.model.prediction import outcome_points
 from logictree.model.rules import RuleSet
-from logictree.model.schema import Attribute
-from logictree.model.statistics import population_of
+from logictree.model.statistics import answer_points, population_of
 from logictree.model.tree import Model, Tree
 from logictree.model.values import name_text, percent_text
 from logictree.runtime.errors import DataError, LimitError, counted
@@ -50,7 +49,10 @@ class _Rule(NamedTuple):
 
 
 def pruned_rules(model: Model, examples: Examples) -> RuleSet:
-    """A tier for each class and an `else`, under a comment that says how many rows change."""
+    """Shorter rules that do about as well on the rows, with a comment on how many rows change.
+
+    They have a tier for each class, and an `else`.
+    """
     answers = Answers(model)
     exact = path_rules(model, use_else=False) if isinstance(model, Tree) else minimal_rules(model)
     if (count := len(exact.rules)) * examples.rows > MAX_SIZE:
@@ -59,11 +61,15 @@ def pruned_rules(model: Model, examples: Examples) -> RuleSet:
             f"product is {MAX_SIZE:,}.",
             "Use a smaller tree, or a sample of the rows.",
         )
-    labels, population = _labels(model.schema.target, examples), population_of(model, examples)
+    labels = answer_points(model.schema.target, examples.target)
+    if np.isnan(labels).all():
+        name = name_text(examples.target.name)
+        raise DataError(f"No row has one of the model's classes in {name}.", NAME_THE_ANSWERS)
+    population = population_of(model, examples)
     labels, population = labels[~population.refused], population.accepted()
     points, size = population.points, population.table.rows
     classes = {
-        answers.number(each): _bits(labels == at) for at, each in enumerate(model.schema.classes)
+        answers.number(each): packed(labels == at) for at, each in enumerate(model.schema.classes)
     }
     pruner = _Pruner(points, classes, size)
     given = (_Rule(rule.conditions or (), answers.number(rule.outcome)) for rule in exact.rules)
@@ -92,19 +98,6 @@ def pruned_rules(model: Model, examples: Examples) -> RuleSet:
     return replace(with_coverage(found, population, sort=True), comment=summary)
 
 
-def _labels(target: Attribute, examples: Examples) -> NDArray[np.float64]:
-    """Each row's class as a point of the target, or NaN for a class that the model lacks."""
-    column = examples.target
-    assert isinstance(column, CategoryColumn)
-    points = np.array([target.index_of(value) for value in column.values], dtype=np.float64)
-    if np.isnan(labels := points[column.cells]).all():
-        raise DataError(
-            f"No row has one of the model's classes in {name_text(column.name)}.",
-            NAME_THE_ANSWERS,
-        )
-    return labels
-
-
 def pessimistic_error(rows: int, errors: int) -> float:
     """The upper confidence limit of an error rate, as C4.5 has it.
 
@@ -123,12 +116,14 @@ def pessimistic_error(rows: int, errors: int) -> float:
 
 
 class _Pruner:
+    """Measures and shortens rules on the rows of one table."""
+
     def __init__(self, points: Points, classes: dict[int, int], rows: int) -> None:
         """`classes` holds the rows that have each answer."""
         self._classes, self._rows, self._all = classes, rows, (1 << rows) - 1
 
         def passing(test: Condition) -> int:
-            return _bits(test.matches(points[test.attribute.name]))
+            return packed(test.matches(points[test.attribute.name]))
 
         self._passing = cache(passing)
 
@@ -160,7 +155,7 @@ class _Pruner:
         return rule
 
     def in_order(self, rules: Iterable[_Rule]) -> list[_Rule]:
-        """First the class whose rules take fewest rows of the others; in it, the surest rule."""
+        """The rules by class, that with fewest false matches first, and in each by rising error."""
         matching = {rule: self._matching(rule) for rule in rules}
         taken = dict.fromkeys(self._classes, 0)
         for rule, rows in matching.items():
@@ -178,33 +173,28 @@ class _Pruner:
         )
 
     def commonest(self, count: int) -> list[int]:
+        """The `count` answers that have the most rows."""
         return sorted(self._classes, key=lambda at: -self._classes[at].bit_count())[:count]
 
     def pruned(self, rules: list[_Rule], otherwise: int) -> list[_Rule]:
-        """Rules from which no rule and no condition can go at less than its price."""
+        """The rules without any rule or condition that saves fewer wrong rows than its price."""
         for price in _PRICES:
             while (shorter := self._swept(rules, otherwise, price)) != rules:
                 rules = shorter
         return rules
 
     def _swept(self, rules: list[_Rule], otherwise: int, price: float) -> list[_Rule]:
-        """From the last rule to the first, each dropped or shortened if that costs no more."""
+        """The rules after one pass from the last, which drops or shortens each if that is free."""
         matching = list(map(self._matching, rules))
         reaching = list(accumulate(matching, lambda left, rows: left & ~rows, initial=self._all))
         kept, right_later = [], self._classes[otherwise]
         for rule, rows, left in reversed(list(zip(rules, matching, reaching, strict=False))):
             own = self._classes[rule.answer]
             fixed, broken = left & own & ~right_later, left & right_later & ~own
-            worths = [
-                (
-                    (wider & fixed).bit_count()
-                    - (wider & broken).bit_count()
-                    - price * len(each.conditions),
-                    each,
-                    wider,
-                )
-                for each, wider in [*self._shorter(rule), (rule, rows)]
-            ]
+            worths = []
+            for each, wider in [*self._shorter(rule), (rule, rows)]:
+                saved = (wider & fixed).bit_count() - (wider & broken).bit_count()
+                worths.append((saved - price * len(each.conditions), each, wider))
             worth, rule, rows = max(worths, key=lambda each: each[0])
             if worth > 0:
                 kept.append(rule)
@@ -212,13 +202,9 @@ class _Pruner:
         return kept[::-1]
 
     def cost(self, rules: list[_Rule], otherwise: int) -> int:
-        """The wrong rows and the conditions."""
+        """The number of rows that the rules get wrong, plus the number of their conditions."""
         right = self._classes[otherwise]
         for rule in reversed(rules):
             rows = self._matching(rule)
             right = rows & self._classes[rule.answer] | right & ~rows
         return self._rows - right.bit_count() + sum(len(rule.conditions) for rule in rules)
-
-
-def _bits(flags: NDArray[np.bool_]) -> int:
-    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")

@@ -1,8 +1,7 @@
 """Rows as a list of dicts that prints as a table and saves as CSV."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from logictree.model.results import Printable, Table
 from logictree.model.values import Row, plain_text
@@ -17,7 +16,9 @@ class Sample(Printable, list[Row]):
 
     def to_csv(self, path: PathLike) -> None:
         """Save the rows as a CSV file that `learn`, `predict` and `evaluate` read."""
-        write_csv(self, path)
+        if not isinstance(path, str | os.PathLike):
+            raise OptionError(f"Expected the path of a file to write, not {type(path).__name__}.")
+        write_whole(path, csv_text(self))
 
     def _lines(self) -> Iterator[object]:
         if not self:
@@ -32,14 +33,7 @@ class Sample(Printable, list[Row]):
             yield f"... {len(self):,} rows in all"
 
 
-def write_csv(rows: Sequence[Mapping[str, Any]], path: PathLike) -> None:
-    """Save the rows as a CSV file, whole or not at all."""
-    if not isinstance(path, str | os.PathLike):
-        raise OptionError(f"Expected the path of a file to write, not {type(path).__name__}.")
-    write_whole(path, csv_bytes(rows))
-
-
-def csv_bytes(rows: Sequence[Mapping[str, Any]]) -> bytes:
+def csv_text(rows: Sequence[Row]) -> str:
     """The rows as CSV, under a header of the first row's keys."""
     import polars as pl
 
@@ -47,8 +41,4 @@ def csv_bytes(rows: Sequence[Mapping[str, Any]]) -> bytes:
 
     names = list(rows[0]) if rows else []
     columns = [pl.Series([plain_text(row[name]) for row in rows]) for name in names]
-    return csv_header(names) + csv_rows(columns)
-
-
-def csv_text(rows: Sequence[Mapping[str, Any]]) -> str:
-    return csv_bytes(rows).decode()
+    return (csv_header(names) + csv_rows(columns)).decode()

@@ -1,12 +1,11 @@
 """Learning on one part of a table and measuring on the rest."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from logictree.learning.folds import deal_folds, hold_out
 from logictree.learning.learner import learn_tree
@@ -14,13 +13,16 @@ from logictree.learning.metrics import log_losses
 from logictree.learning.options import LearnOptions
 from logictree.learning.weighting import class_factors, with_masses
 from logictree.model.columns import Examples
-from logictree.model.prediction import answer_rows, class_shares
+from logictree.model.points import read_rows
+from logictree.model.prediction import class_shares, outcome_points
+from logictree.model.routing import leaves_reached
+from logictree.model.statistics import answer_points
 from logictree.model.tree import Tree
 from logictree.model.values import percent_text
 from logictree.runtime.errors import DataError, LimitError, counted
 from logictree.runtime.phrases import Option, Phrase
 from logictree.runtime.progress import progress
-from logictree.study.evaluation import losses
+from logictree.study.evaluation import square_losses
 from logictree.study.intervals import mean
 
 MAX_FITS = 100_000
@@ -31,32 +33,47 @@ Split: TypeAlias = tuple[Examples, Examples]
 
 @dataclass
 class Trial:
-    """What one way of learning gave on each of several splits."""
+    """Some learning options, and the errors and sizes of the trees that they gave on each split."""
 
+    options: dict[str, Any] = field(default_factory=dict)
     training: list[float] = field(default_factory=list)
     held_out: list[float] = field(default_factory=list)
     leaves: list[int] = field(default_factory=list)
 
     def run(self, split: Split, settings: LearnOptions) -> None:
-        """Learn one more tree, and record its errors and its size."""
+        """Learn one more tree, with `options` over the settings, and record how it does."""
         # Every held-out row must count, also one with a value that the other rows lack.
-        tree = learn_tree(split[0], settings | {"unknown": "default"})
+        settings = cast(LearnOptions, {**settings, **self.options, "unknown": "default"})
+        tree = learn_tree(split[0], settings)
         factors = class_factors(split[0], settings["class_weight"])
-        for found, given in zip((self.training, self.held_out), split, strict=True):
-            part = with_masses(given, factors)[0]
-            each = (_log_losses if settings["metric"] == "log_loss" else losses)(tree, part)
-            found.append(mean(each, None if part.weights is None else part.weights.astype(float)))
+        for found, rows in zip((self.training, self.held_out), split, strict=True):
+            found.append(_mean_loss(tree, with_masses(rows, factors)[0], settings["metric"]))
         self.leaves.append(len(tree.leaves))
 
+    def figures(self) -> dict[str, float | None]:
+        """The means over the splits, and the errors' standard deviations; None for one split."""
+        found: dict[str, float | None] = {}
+        for name, errors in (("training", self.training), ("held_out", self.held_out)):
+            found[f"{name}_error"] = centre = mean(np.array(errors))
+            deviation = math.hypot(*(error - centre for error in errors))
+            found[f"{name}_spread"] = deviation / math.sqrt(len(errors) - 1) if errors[1:] else None
+        return found | {"leaves": sum(self.leaves) / len(self.leaves)}
 
-def _log_losses(tree: Tree, examples: Examples) -> NDArray[np.float64]:
-    # The last column is for the classes that the tree does not know.
-    shares = np.column_stack([class_shares(tree), np.zeros(len(tree))])
-    known = map(tree.schema.target.index_of, getattr(examples.target, "values", ()))
-    answers = np.array([-1 if at is None else at for at in known])[
-        examples.target.cells.astype(int)
-    ]
-    return log_losses(shares[answer_rows(tree, examples.inputs).chosen, answers])
+
+def _mean_loss(tree: Tree, examples: Examples, metric: str) -> float:
+    """The share of mistakes, the log loss or the square loss of a tree that answers every row."""
+    points = read_rows(map(tree.schema.attribute, tree.tested), examples.inputs).points
+    answers = answer_points(tree.schema.target, examples.target)
+    if metric == "log_loss":
+        # The last column is for the classes that the tree does not know.
+        shares = np.column_stack([class_shares(tree), np.zeros(len(tree))])
+        classes = np.nan_to_num(answers, nan=-1).astype(np.intp)
+        losses = log_losses(shares[leaves_reached(tree, points, examples.rows), classes])
+    elif tree.schema.is_regression:
+        losses = square_losses(outcome_points(tree, points, examples.rows), answers)
+    else:
+        losses = (outcome_points(tree, points, examples.rows) != answers).astype(np.float64)
+    return mean(losses, None if examples.weights is None else examples.weights.astype(np.float64))
 
 
 @dataclass(frozen=True)
@@ -76,6 +93,7 @@ class Validation:
 
     @property
     def splits(self) -> int:
+        """How many pairs of training and held-out rows there are."""
         return 1 if isinstance(self.dev, Examples) else self.repeats * self._splits_a_repeat
 
     @property
@@ -105,17 +123,17 @@ class Validation:
         return f"{self._splits_a_repeat}-fold cross-validation{again}"
 
 
-@contextmanager
-def fitting(description: str, work: int) -> Iterator[Callable[[int], None]]:
-    """Give a function that moves the progress bar by one fit's part of the work."""
-    done = 0
-
-    def fitted(part: int) -> None:
-        nonlocal done
-        report(done := done + part)
-
-    with progress(description, work) as report:
-        yield fitted
+def run_trials(
+    validation: Validation, settings: LearnOptions, choices: list[dict[str, Any]], title: str
+) -> list[Trial]:
+    """A trial of each choice of options on every split. `title` heads the progress bar."""
+    trials = [Trial(options) for options in choices]
+    fits = ((split, trial) for split in validation for trial in trials)
+    with progress(title, len(trials) * validation.splits) as report:
+        for done, (split, trial) in enumerate(fits, 1):
+            trial.run(split, settings)
+            report(done)
+    return trials
 
 
 def require_rows_to_spare(examples: Examples) -> None:
