@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
-from logictree.model.floats import is_in_floats
+from logictree.model.floats import may_be_in_floats
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Model
 
@@ -28,6 +28,6 @@ def premises_of(*models: Model) -> list[str]:
     for model in models:
         if isinstance(model, RulesWithPremises):
             premises += model.premises
-        if any(map(is_in_floats, model.schema.computed)):
+        if any(map(may_be_in_floats, model.schema.computed)):
             premises.append("with arithmetic taken as exact")
     return list(dict.fromkeys(premises))

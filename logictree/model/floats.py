@@ -1,7 +1,7 @@
-"""Arithmetic as a loaded Python function does it, in floats, which round.
+"""Arithmetic as loaded code does it, in floats, which round.
 
-A model's own arithmetic is exact. If its columns are read with `floats`, a row is decided both
-ways, and has no answer where the two differ, as they do for `a + b > 0.3` at 0.1 and 0.2.
+A model's own arithmetic is exact. If its columns are read with `floats` or `maybe_floats`, a row is
+decided both ways, and has no answer where the two differ, as for `a + b > 0.3` at 0.1 and 0.2.
 """
 
 from collections.abc import Callable, Iterable
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from logictree.model.columns import Table
 from logictree.model.expression import OPERATIONS, Expression, Operand, columns_of, written_out
 from logictree.model.points import Points, ReadRows
+from logictree.model.reading import Reading
 from logictree.model.schema import Attribute
 from logictree.model.scores import COMPARISONS
 from logictree.model.values import number_text
@@ -23,7 +24,8 @@ from logictree.runtime.errors import DataError
 _ON_COLUMNS: dict[str, Callable[..., Any]] = {
     **OPERATIONS,
     **COMPARISONS,
-    "/": lambda top, bottom: top / np.where(bottom == 0, np.nan, bottom),
+    # As in DuckDB, where a zero divisor gives infinity, or else a NaN that is above every number.
+    "/": lambda top, bottom: np.where((top == 0) & (bottom == 0), np.inf, np.divide(top, bottom)),
     "min": np.minimum,
     "max": np.maximum,
 }
@@ -31,11 +33,18 @@ _ON_COLUMNS: dict[str, Callable[..., Any]] = {
 
 def is_in_floats(operand: Operand) -> bool:
     """Whether an operand is computed, and only from numbers that are read with `floats`."""
+    return _is_computed_from(operand, lambda reading: reading.floats)
+
+
+def may_be_in_floats(operand: Operand) -> bool:
+    """Whether an operand `is_in_floats`, or would be if `maybe_floats` counted too."""
+    return _is_computed_from(operand, lambda reading: reading.floats or reading.maybe_floats)
+
+
+def _is_computed_from(operand: Operand, is_read_so: Callable[[Reading], bool]) -> bool:
     expression = operand.expression if isinstance(operand, Attribute) else operand
-    if not isinstance(expression, Expression):
-        return False
-    columns = columns_of(expression.attributes)
-    return bool(columns) and all(each.is_numeric and each.reading.floats for each in columns)
+    columns = columns_of(expression.attributes) if isinstance(expression, Expression) else []
+    return bool(columns) and all(each.is_numeric and is_read_so(each.reading) for each in columns)
 
 
 def refuse_rounded_rows(
@@ -45,31 +54,40 @@ def refuse_rounded_rows(
     decide: Callable[[Points], NDArray[np.float64]],
 ) -> None:
     """Add to the refused rows of `read` those for which `decide` has another outcome in floats."""
-    if not (rounding := list(filter(is_in_floats, attributes))):
+    if not (rounding := list(filter(may_be_in_floats, attributes))):
         return
     exact, differs = decide(read.points), np.zeros(table.rows, np.bool_)
     # A model holds x ** 3 as x * x * x, which rounds otherwise, and its source may have either.
     for as_powers in (False, True):
         with np.errstate(all="ignore"):
             points = {e.name: _in_floats(written_out(e), read.points, as_powers) for e in rounding}
-        differs |= ~np.isclose(decide(read.points | points), exact, 0, 0, equal_nan=True)
+        differs |= _differ(decide(read.points | points), exact)
     for refused in read.refused.values():
         differs &= ~refused
     if differs.any():
         row = int(differs.argmax())
-        blamed = max(
-            rounding, key=lambda each: points[each.name][row] != read.points[each.name][row]
-        )
-        cells = (
-            f"{e.text} = {number_text(read.points[e.name][row])}" for e in columns_of([blamed])
-        )
+        blamed = max(rounding, key=lambda e: _differ(points[e.name][row], read.points[e.name][row]))
         read.refused[blamed] = differs
-        read.faults[blamed] = DataError(
-            f"In {table.place(row)} ({', '.join(cells)}), the answer turns on how floats round "
-            f"`{blamed.text}`: the model's source computes in floats, but a model is exact.",
-            "For the source's answer, run it. For the exact one, save the model as rules and "
-            "delete `read with floats true`.",
-        )
+        read.faults[blamed] = _fault(blamed, read.points, row, table.place(row))
+
+
+def _differ(one: Any, other: Any) -> Any:
+    return ~np.isclose(one, other, rtol=0, atol=0, equal_nan=True)
+
+
+def _fault(blamed: Attribute, points: Points, row: int, place: str) -> DataError:
+    cells = (
+        f"{each.text} = {number_text(points[each.name][row])}" for each in columns_of([blamed])
+    )
+    source, setting = "rounds to floats", "floats"
+    if not is_in_floats(blamed):
+        source, setting = "may round to floats, or divide by zero to infinity", "maybe_floats"
+    return DataError(
+        f"In {place}, at {', '.join(cells)}, the answer turns on how `{blamed.text}` is computed: "
+        f"the model is exact, but its source {source}.",
+        "For the source's answer, run it. For the exact one, save the model as rules and delete "
+        f"`read with {setting} true`.",
+    )
 
 
 def _in_floats(operand: Operand, points: Points, as_powers: bool) -> Any:
@@ -83,8 +101,11 @@ def _in_floats(operand: Operand, points: Points, as_powers: bool) -> Any:
     if as_powers and (power := _exponent(operand, operands[-1])) > 1:
         return np.float_power(_in_floats(operands[-1], points, as_powers), power)
     values = [_in_floats(each, points, as_powers) for each in operands]
+    if operator == "/" and is_in_floats(operand):  # Python raises, and SQLite gives NULL.
+        values[1] = np.where(values[1] == 0, np.nan, values[1])
     operation = _ON_COLUMNS[operator]
-    return 1.0 * (reduce(operation, values) if values[1:] else operation(values[0]))
+    found = reduce(operation, values) if values[1:] else operation(values[0])
+    return np.nan_to_num(1.0 * found, nan=np.nan)  # No condition takes an infinite point.
 
 
 def _exponent(product: Operand, base: Operand) -> int:

@@ -268,7 +268,7 @@ def test_a_row_that_rounding_decides_has_no_answer_in_any_copy(test, tmp_path):
         copies.append(lt.load(tmp_path / f"copy.{suffix}"))
     for copy in copies:
         assert lt.predict(copy, rows, unknown="skip").tolist() == expected
-    with pytest.raises(lt.LogicTreeError, match="turns on how floats round"):
+    with pytest.raises(lt.LogicTreeError, match="its source rounds to floats"):
         lt.predict(model, rows)
 
 

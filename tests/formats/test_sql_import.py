@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 from datetime import date, datetime
 
+import duckdb
 import pytest
 
 import logictree as lt
@@ -382,7 +383,7 @@ def test_two_columns_of_text_are_compared_as_the_rules_compare_them(sql):
 def test_a_division_is_refused_just_where_its_remainder_counts(
     sql, dialect, condition, depends_on_types
 ):
-    text, rows = f"IIF({condition}, 1, 0)", list(itertools.product(range(-7, 8), [-2, 0, 2, 3]))
+    text, rows = f"IIF({condition}, 1, 0)", list(itertools.product(range(-7, 8), [-2, 2, 3]))
     with closing(sqlite3.connect(":memory:")) as database:
         query = f"SELECT {text} FROM (SELECT ? AS a, ? AS b)"
         on_integers, on_reals = (
@@ -408,6 +409,29 @@ def test_a_division_is_refused_just_where_its_remainder_counts(
 )
 def test_a_division_that_keeps_its_remainder_in_its_engine(sql, text):
     assert answer(sql(text), a=5, b=2) == 1
+    assert answer(sql(text), a=5, b=0) == (0 if "SAFE" in text else None)
+
+
+@pytest.mark.parametrize("condition", ["a + b > 0.3", "1.0 * a / b < 2", "a * 1.0 / b >= 3"])
+def test_a_row_has_no_answer_just_where_engines_or_column_types_differ(sql, condition):
+    text, cells = f"CASE WHEN {condition} THEN 1 ELSE 0 END", [-0.2, 0, 0.1, 0.2, 0.3, 0.6]
+    rows = [{"a": a, "b": b} for a, b in itertools.product(cells, repeat=2)]
+    query = f"SELECT {text} FROM (SELECT CAST($a AS DOUBLE) AS a, CAST($b AS DOUBLE) AS b)"
+    with duckdb.connect() as duck, closing(sqlite3.connect(":memory:")) as lite:
+        in_duckdb, in_sqlite = (
+            [each.execute(query, row).fetchone()[0] for row in rows] for each in (duck, lite)
+        )
+    exact = lt.predict(lt.parse(f"if {condition} then 1 else 0"), rows).tolist()
+    for dialect, rounded in [("", in_duckdb), ("-- dialect: sqlite\n", in_sqlite)]:
+        expected = [e if e == other else None for e, other in zip(exact, rounded, strict=True)]
+        assert lt.predict(sql(dialect + text), rows, unknown="skip").tolist() == expected
+    assert exact != in_duckdb
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_our_own_exact_arithmetic_answers_on_a_bound(sql, dialect):
+    model = lt.parse_rules("attribute n: integer\nn * a + b > 0.3 or a / b > 9")
+    assert answer(sql(lt.to_sql(model, dialect)), n=1, a=0.1, b=0.2) == 0
 
 
 def test_like_needs_a_dialect_just_where_letter_case_counts(sql):

@@ -137,6 +137,8 @@ class Calculations:
         if (simple := operand(node, self._script)) is not None:
             return self._pieces_of_operand(node, simple)
         arguments = list(node.iter_expressions())
+        if isinstance(node, exp.SafeDivide):
+            arguments[1] = exp.Nullif(this=arguments[1].copy(), expression=exp.Literal.number(0))
         if type(node) in _OPERATORS:
             left, right = map(self.pieces, arguments)
             if isinstance(node, exp.Div):

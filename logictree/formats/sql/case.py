@@ -132,7 +132,7 @@ class Case:
         return {
             name: _as_an_engine_sees(given[name], uses)
             if name in given
-            else inferred_attribute(name, kinds[name], uses)
+            else inferred_attribute(name, kinds[name], uses, self.script.engine)
             for name, uses in self.uses.items()
         }
 

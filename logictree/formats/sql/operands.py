@@ -46,6 +46,8 @@ class Operand(NamedTuple):
     """Whether a timestamp is cut to its date."""
     scale: int = 1
     """What the column is multiplied by, to make it a whole number."""
+    is_decimal: bool = False
+    """Whether the column is cast to a type in which sums and products do not round."""
 
     @property
     def folds_case(self) -> bool:
@@ -243,7 +245,8 @@ def _after_cast(node: Node, script: Script, inner: Operand) -> Operand | None:
     # A REAL may be of single precision, which matters unless it is only there to be divided.
     is_double = to == _Type.DOUBLE or (to == _Type.FLOAT and node.find_ancestor(exp.Div))
     if is_double or (to == _Type.DECIMAL and decimals >= _EXACT_DECIMALS):
-        return _converted_to(node, "number", False, inner)
+        converted = _converted_to(node, "number", False, inner)
+        return converted and converted._replace(is_decimal=not is_double)
     if inner.column:
         return None
     value = _cast_constant(node, plain_text(inner.value), sizes, decimals)
@@ -304,7 +307,7 @@ def idioms(grammar: str) -> Idioms:
             writer.day_of("x"): Operand(kind="date", drops_time=True),
             writer.time_of("x"): Operand(kind="time"),
             writer.second_of("x"): Operand(kind="time"),
-            number: Operand(kind="number", scale=scale),
+            number: Operand(kind="number", scale=scale, is_decimal=True),
         }
         for text, meaning in meanings.items():
             found.operands.update(dict.fromkeys(shapes(text), meaning))

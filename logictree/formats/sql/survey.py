@@ -46,6 +46,8 @@ class Uses:
     """The kind that the opening WHENs of our own SQL hold it to."""
     is_ordered: bool = False
     """Whether it is subtracted from another column, or put in order with one."""
+    may_round: bool = False
+    """Whether it is in a test whose arithmetic an engine may do in floats."""
     folds_case: dict[bool, Node] = field(default_factory=dict)
     """If it is text: a computed test that ignores its letter case, and one that does not."""
     computed_trims: set[bool] = field(default_factory=set)
@@ -91,9 +93,19 @@ class Survey:
 
     def computed(self, node: Node, test: Calculation) -> Truth:
         """Record a test that needs a computed attribute. The truth returned means nothing."""
-        for part in parts_of(test):
-            if isinstance(part, Calculation):
-                self._record_calculation(node, part)
+        parts = list(parts_of(test))
+        calculations = [part for part in parts if isinstance(part, Calculation)]
+        for part in calculations:
+            self._record_calculation(node, part)
+        operators = {part.operator for part in calculations}
+        columns = [part for part in parts if isinstance(part, Operand) and part.column]
+        is_exact = all(
+            each.is_decimal or self.of(each.column).guarded_kind == "integer" for each in columns
+        )
+        has_dates = any(each.kind == "date" for each in columns)
+        if "/" in operators or (operators & {"+", "-", "*"} and not (is_exact or has_dates)):
+            for each in columns:
+                self.of(each.column).may_round = True
         return Truth(_UNKNOWN, _UNKNOWN, False)
 
     def _record_calculation(self, node: Node, part: Calculation) -> None:
@@ -173,10 +185,15 @@ def _evident_kind(uses: Uses) -> str:
     return "category" if values else ""
 
 
-def inferred_attribute(name: str, kind: Any, uses: Uses) -> Attribute:
+def inferred_attribute(name: str, kind: Any, uses: Uses, engine: str) -> Attribute:
     """The widest attribute of a kind, which `predict` reads as an engine would."""
     if kind != "category":
-        reading = Reading(dates_only=kind == "date" and sees_time(uses))
+        may_round = kind in ("number", "integer") and uses.may_round
+        reading = Reading(
+            dates_only=kind == "date" and sees_time(uses),
+            floats=may_round and engine == "sqlite",
+            maybe_floats=may_round and engine != "sqlite",
+        )
         return Attribute(name, kind, nullable=True, reading=reading)
     attribute = with_literals(Attribute(name, kind, open=True, nullable=True), uses.atoms)
     exact = {word for subject, word in uses.words if _has_case(word) and not subject.folds_case}
