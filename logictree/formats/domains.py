@@ -8,7 +8,7 @@ from logictree.model.schema import Attribute
 
 
 def widened(attribute: Attribute) -> Attribute:
-    """The attribute with all that its default stands for as values of its own."""
+    """The attribute with no default, which has *missing* and any unseen value in its place."""
     if attribute.default is None:
         return attribute
     return replace(attribute, nullable=True, open=attribute.kind == "category", default=None)
@@ -21,7 +21,7 @@ def passes_blank(test: Condition) -> bool:
 
 
 def with_default(test: Condition) -> Condition:
-    """A test on the `widened` attribute, which passes whatever is read as a value that passes."""
+    """The test on the `widened` attribute. Blanks and unseen values pass if the default does."""
     own, wide = test.attribute, widened(test.attribute)
     passing = replace(test, attribute=wide)
     if (

@@ -1,1 +1,1 @@
-"""Python: `module` exports a model as a module that stands alone."""
+"""Python: `function` reads a function as rules, and `module` exports a model as a module."""

@@ -61,6 +61,7 @@ class Expressions:
         return f" {'==' if operator == '=' else operator} ".join(texts)
 
     def _number(self, operand: Operand, in_floats: bool) -> str:
+        """An operand of arithmetic as Python: a fraction or a float, or a date's count of days."""
         if isinstance(operand, Expression):
             return self.computed(operand, False, in_floats)
         if isinstance(operand, Decimal):
@@ -88,6 +89,7 @@ class Expressions:
         return form
 
     def _node(self, node: Compound, parts: list[Clause]) -> Clause:
+        """A formula's node as Python, given its operands as Python."""
         if node.name:
             return Clause(self._variables[node.name])
         if node.connective == "let":

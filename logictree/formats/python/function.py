@@ -165,6 +165,7 @@ def _is_ruled_out(formula: Formula, known: Known) -> bool:
 
 
 def _schema(name: str, parameters: Mapping[str, Attribute], root: Branch) -> Schema:
+    """The parameters, all that is computed from them, and a target for the returned values."""
     branches = branches_in(root)
     tests = conditions_in(*(each.formula for each in branches if isinstance(each, Question)))
     attributes = with_operands([*parameters.values(), *(test.attribute for test in tests)])

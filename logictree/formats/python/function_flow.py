@@ -104,6 +104,7 @@ class _Flow:
         return paths
 
     def if_statement(self, statement: ast.If, paths: list[_Path], depth: int) -> list[_Path]:
+        """Add the steps of an `if` with its `elif`s and `else`, and return the paths past it."""
         finished: list[_Path] = []
         rest: Sequence[ast.stmt] = [statement]
         while len(rest) == 1 and isinstance(clause := rest[0], ast.If):
@@ -118,6 +119,7 @@ class _Flow:
         return _joined(finished + self.block(rest, paths, depth + 1))
 
     def simple_statement(self, statement: ast.stmt, path: _Path) -> list[_Path]:
+        """Add the steps of a statement that is no `if`, and return the paths past it."""
         line = statement.lineno
         match statement:
             case ast.Pass() | ast.Expr(ast.Constant()):

@@ -71,6 +71,7 @@ class Translator:
         return self.test(code).raises
 
     def _comparison(self, left: ast.expr, sign: str, right: ast.expr, code: ast.expr) -> Test:
+        """The test `left sign right`, where the sign may be `in` or `is`. Errors quote `code`."""
         if sign == "in":
             return self._membership(left, right, code)
         if isinstance(left, ast.Constant) and not isinstance(right, ast.Constant):

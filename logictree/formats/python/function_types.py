@@ -65,6 +65,7 @@ class _Uses:
         """Two parameters that `==` compares, or twice one that `in` searches; and where."""
 
     def add_expression(self, code: ast.expr, is_truth: bool) -> None:
+        """Record each use of a parameter. `is_truth` says that the code is tested, as by `if`."""
         if is_truth and isinstance(code, ast.Name):
             self.truths.add(code.id)
         match code:

@@ -84,7 +84,7 @@ def require_remainders_kept(node: Node, test: Calculation) -> None:
 
 
 def on_one_scale(first: Piece, second: Piece) -> tuple[int, Term, Term]:
-    """A scale that two pieces share, and what each is on it."""
+    """The greatest factor that two pieces share, and the term of each once divided by it."""
     if first.scale == second.scale == 1:
         return 1, first.term, second.term
     values = [constant_of(piece.term) for piece in (first, second)]
@@ -134,6 +134,7 @@ class Calculations:
         return formula
 
     def _all_pieces(self, node: Node) -> Iterable[Piece]:
+        """An expression's pieces, including those that no row can reach."""
         if (simple := operand(node, self._script)) is not None:
             return self._pieces_of_operand(node, simple)
         arguments = list(node.iter_expressions())

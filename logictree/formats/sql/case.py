@@ -80,6 +80,7 @@ class Case:
             raise too_deep() from None
 
     def _rules(self, like: Schema | None, kept_wide: Container[str] = ()) -> QueryRules:
+        """As `rules`. No `THEN NULL` narrows the domain of a column that is `kept_wide`."""
         columns = self._attributes(like)
         for name, accepted in self._accepted(columns).items():
             if name in kept_wide:

@@ -197,6 +197,7 @@ class RangeColumn(SqlColumn):
         return super().refused() + self._wrong_kind() + self._out_of_range()
 
     def _wrong_kind(self) -> list[Clause]:
+        """Tests for the cells that are not of the attribute's kind, such as 2.5 for an integer."""
         name, kind = self.name, self.attribute.kind
         if kind == "date":
             is_no_date = f"DATE({self._subject}, '+0 days') IS NOT {self._subject}"

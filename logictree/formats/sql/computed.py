@@ -143,6 +143,7 @@ class ComputedColumn:
         return f"CASE WHEN {is_default.text} THEN {default} ELSE {cell} END"
 
     def _ratio(self, operand: Operand) -> _Ratio:
+        """A number's exact value, as a quotient of terms that have no division in them."""
         if isinstance(operand, Decimal):
             return _Ratio(Fraction(operand))
         if isinstance(operand, Attribute):
@@ -219,7 +220,7 @@ def _combined_ratios(operator: str, left: _Ratio, right: _Ratio) -> _Ratio:
 
 
 def _on_one_bottom(left: _Ratio, right: _Ratio) -> tuple[Fraction, Term, Term, Term]:
-    """Two ratios as a positive factor that they share, the top of each, and one bottom."""
+    """Two ratios over a common denominator: a shared factor, each numerator, and the bottom."""
     factors = left.factor, right.factor
     shared = Fraction(
         math.gcd(*(each.numerator for each in factors)) or 1,

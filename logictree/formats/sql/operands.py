@@ -217,6 +217,7 @@ def _with_collation(collation: str, inner: Operand) -> Operand:
 
 
 def _converted_to(node: Node, kind: str, drops_time: bool, inner: Operand) -> Operand | None:
+    """An operand read as a number, a date or a time; None if its functions do not allow it."""
     value = inner.value
     if value is not None:
         value = _value_of_kind(plain_text(as_date(value, node)), kind, node)
@@ -229,6 +230,7 @@ def _converted_to(node: Node, kind: str, drops_time: bool, inner: Operand) -> Op
 
 
 def _after_cast(node: Node, script: Script, inner: Operand) -> Operand | None:
+    """An operand under a CAST; None if the cast may change its value."""
     if not isinstance(node.to, exp.DataType) or node.args.get("format"):
         return None
     to = node.to.this
@@ -275,7 +277,7 @@ def _cast_constant(node: Node, text: str, sizes: list[int], decimals: int) -> Va
 
 
 def shape(node: Node) -> str:
-    """An expression's text with its column called x; nothing if it has several."""
+    """An expression's text with its column renamed x; empty unless it has just one column."""
     if len({spelt(column) for column in node.find_all(exp.Column)}) != 1:
         return ""
     renamed = node.transform(lambda part: exp.column("x") if isinstance(part, exp.Column) else part)

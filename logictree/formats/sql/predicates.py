@@ -131,6 +131,7 @@ class Predicates:
         return any_of([signed.true, signed.false])
 
     def _truth_before_not(self, node: Node) -> Truth:
+        """A condition's truth, leaving out the NOT of NOT LIKE or IS NOT, which `truth` adds."""
         if type(node) in _SIGNS:
             return self._truth_of_comparison(node, node.this, _SIGNS[type(node)], node.expression)
         if isinstance(node, exp.Not):
@@ -232,6 +233,7 @@ class Predicates:
     def _truth_of_atom(
         self, node: Node, subject: Operand, sign: str, constants: list[Operand]
     ) -> Truth:
+        """The truth of `subject sign constant`, or for `=` of being among the constants."""
         if any(each.collation == "NOCASE" for each in constants):
             subject = subject._replace(collation="NOCASE")
         values = tuple(each.value for each in constants if each.value is not None)

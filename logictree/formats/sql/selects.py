@@ -135,6 +135,7 @@ def _outputs_of(statement: Node) -> Iterator[tuple[str, Output]]:
 
 
 def _deciding_columns(query: Node, *, is_outermost: bool) -> Iterator[tuple[str, Node]]:
+    """The name and the expression of each column of a query that is a model."""
     for column in query.expressions:
         name, value = column.alias, column.unalias().unnest()
         if isinstance(query, exp.Update) and isinstance(column, exp.EQ):

@@ -87,6 +87,7 @@ class CaseWriter:
         refusals: list[str],
         comments: Sequence[str] = (),
     ) -> list[str]:
+        """The lines of a CASE: its comments, the WHENs that refuse cells, and then the steps."""
         remarks = [INDENT + sql_comment(text) for text in comments if text]
         lines = ["CASE", *remarks, *refusals]
         for level, test, outcome, (above, beside), opens_block in steps:

@@ -225,7 +225,7 @@ def _has_case(value: object) -> bool:
 
 
 def other_spellings(all_uses: Sequence[Uses]) -> list[str]:
-    """Text that some test takes for one of its words, though `=` alone would not."""
+    """The words that are tested for, also in each letter case or padding that a test ignores."""
     words = [pair for uses in all_uses for pair in uses.words]
     spellings = dict.fromkeys(word for _, word in words)
     for subject, word in words:
@@ -239,7 +239,7 @@ def other_spellings(all_uses: Sequence[Uses]) -> list[str]:
 
 
 def with_literals(attribute: Attribute, atoms: Sequence[Atom]) -> Attribute:
-    """An open category with a value for each literal that none of its own stands for."""
+    """The attribute with a new value, if it is open, for each literal that matches none yet."""
     if not attribute.open:
         return attribute
     by_subject = defaultdict(list)

@@ -116,6 +116,7 @@ def _size(term: Term) -> str:
 
 
 def _remainder(term: Term) -> str:
+    """SQL for a term modulo `_PRIME`, in which no part overflows."""
     if isinstance(term, int | Cell):
         return str(term % _PRIME) if isinstance(term, int) else f"({term.text} % {_PRIME})"
     if term.operator == "sign":
