@@ -114,12 +114,17 @@ def test_a_first_row_that_may_be_a_condition_stops_until_the_rules_are_numbered(
         "tier,zone,result\ngold,eu,lounge\ntin,us,voucher\n",
         "country,zone,carrier\nuk,eu,van\nfr,eu,rail\nus,world,air\n",
         "status,country,allowed\nbanned,-,no\nnew,us,review\nold,-,yes\n",
+        "tier,member,allowed\ngold,-,yes\ntin,yes,yes\n-,no,no\n",
         "tier,member,offer\ngold,yes,lounge\ntin,no,voucher\n",
         "code,zone,way\n" + "".join(f"c{at}x,z{at}x,w{at}x\n" for at in range(9)),
     ],
 )
 def test_words_in_rows_load_with_no_question(loaded, text):
     assert list(loaded(text).schema) == text.split(",")[:2]
+
+
+def test_an_output_that_copies_a_condition_is_no_heading(loaded):
+    assert answer(loaded("member,yes,no\nresult,yes,no\n"), member="no") == "no"
 
 
 def test_rows_of_declarations_are_not_taken_for_conditions(loaded):

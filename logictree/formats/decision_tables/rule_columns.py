@@ -66,7 +66,9 @@ def is_section(texts: Sequence[str]) -> bool:
 
 def section_word(texts: Sequence[str], header: Sequence[str]) -> str:
     """The word of a row that only opens the conditions or the actions; empty for other rows."""
-    words = [text for text, name in zip(texts, header, strict=False) if text and text != name]
+    # Such a row may repeat the rules' names, which are never words such as yes.
+    pairs = zip(texts, header, strict=False)
+    words = [text for text, name in pairs if text != name or look_of(text) == "truth"]
     words = [word for word in words if look_of(word) != "any"]
     is_opening = len(words) == 1 and (CONDITIONS.fullmatch(words[0]) or ACTIONS.fullmatch(words[0]))
     return words[0] if is_opening and words[0] in texts[:2] else ""
@@ -150,9 +152,9 @@ def _first_rule_column(records: Sequence[Record], outputs: set[str]) -> int | No
 
 
 def _may_name_conditions(stubs: Sequence[str]) -> bool:
-    """Whether the cells down the side are mostly words, and not all the same one."""
+    """Whether the cells down the side are mostly words, not all the same, and no dash."""
     words = sum(look_of(stub) == "text" or _is_letter(stub) for stub in stubs)
-    return 2 * words > len(stubs) and len(set(stubs)) >= min(len(stubs), 2)
+    return 2 * words > len(stubs) and len(set(stubs)) >= min(len(stubs), 2) and "-" not in stubs
 
 
 def _has_rule_header(header: Sequence[str], start: int, rows: Lines) -> bool:
