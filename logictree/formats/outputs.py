@@ -1,21 +1,12 @@
 """What the readers of files with several outputs share: sheets, DMN and SQL."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 
 from logictree.model.spellings import loose
 from logictree.model.values import name_text
-from logictree.runtime.errors import LogicTreeError, OptionError, suggestion
+from logictree.runtime.errors import OptionError, errors_in, suggestion
 from logictree.runtime.phrases import Text
-
-
-@contextmanager
-def errors_in(place: str) -> Iterator[None]:
-    """A block whose errors open with `place`, such as the words for a cell."""
-    try:
-        yield
-    except LogicTreeError as error:
-        raise error.prefixed(place) from None
 
 
 def loading(source: str) -> AbstractContextManager[None]:

@@ -23,11 +23,10 @@ from logictree.formats.decision_tables.table import (
     Row,
     cell_place,
 )
-from logictree.formats.outputs import errors_in
 from logictree.formats.xml import parsed_xml
 from logictree.model.spellings import loose
 from logictree.model.values import name_text
-from logictree.runtime.errors import ModelError, note, suggestion
+from logictree.runtime.errors import ModelError, errors_in, note, suggestion
 from logictree.runtime.phrases import Option, Phrase
 
 _KINDS = {kind: kind for kind in ("boolean", "number", "integer", "date", "time")}

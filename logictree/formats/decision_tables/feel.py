@@ -30,6 +30,7 @@ from logictree.model.condition import is_missing
 from logictree.model.expression import (
     FUNCTIONS,
     MAX_PARTS,
+    MIRRORED,
     NEGATIVE,
     TEXT_TESTS,
     Expression,
@@ -43,7 +44,6 @@ from logictree.model.schema import Attribute
 from logictree.model.values import name_text
 from logictree.runtime.errors import LimitError, ModelError
 
-_MIRRORED = {"<": ">", "<=": ">=", ">=": "<=", ">": "<"}
 _LOWER_CASE = "lower case"
 
 
@@ -147,7 +147,7 @@ def _against_constant(node: Any) -> tuple[str, Cell] | None:
     left, sign, right = node.children
     sign = plain_sign(sign)
     if left.data == "constant":
-        left, sign, right = right, _MIRRORED.get(sign, sign), left
+        left, sign, right = right, MIRRORED[sign], left
     if (left.data, right.data) != ("variable", "constant"):
         return None
     return _variable_name(left), cell_of([((sign, _constant_value(right)),)])

@@ -7,7 +7,6 @@ from typing import Any
 from logictree.formats.branches import conjuncts
 from logictree.formats.decision_tables.domains import Input, Use, input_of, kind_of_input
 from logictree.formats.decision_tables.table import Column, DecisionTable
-from logictree.formats.outputs import errors_in
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.sat import Solver
 from logictree.logic.core.space import Space
@@ -17,6 +16,7 @@ from logictree.model.formula import Formula, any_of, conditions_in
 from logictree.model.schema import Attribute
 from logictree.model.values import Row
 from logictree.runtime.budget import Budget
+from logictree.runtime.errors import errors_in
 
 
 def inputs_of(tables: Sequence[DecisionTable]) -> dict[str, Input]:

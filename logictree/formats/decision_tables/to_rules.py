@@ -28,7 +28,6 @@ from logictree.formats.decision_tables.table import (
     RowRule,
     TableRules,
 )
-from logictree.formats.outputs import errors_in
 from logictree.logic.core.sat import Solver
 from logictree.logic.core.soundness import first_conflict
 from logictree.model.condition import Condition
@@ -49,7 +48,7 @@ from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute, Schema, unused_name
 from logictree.model.values import Outcome, Value, name_text, value_key
 from logictree.runtime.budget import TIME_LIMIT, Budget
-from logictree.runtime.errors import LimitError, ModelError
+from logictree.runtime.errors import LimitError, ModelError, errors_in
 from logictree.runtime.phrases import Option, Phrase
 
 MAX_TOTALS = 2_000

@@ -11,14 +11,13 @@ from typing import Any
 from logictree.drawing.wording import question
 from logictree.formats.mermaid import labels
 from logictree.formats.mermaid.syntax import Arrow, Node, fault, unescaped
-from logictree.formats.outputs import errors_in
 from logictree.language.parser import parse_claim, parse_rule_set
 from logictree.model.condition import Condition, anything, nothing
 from logictree.model.formula import Formula, conditions_in, negation
 from logictree.model.reading import Reading
 from logictree.model.schema import Attribute, Schema, unused_name
 from logictree.model.values import name_text, value_text
-from logictree.runtime.errors import LogicTreeError, ParseError
+from logictree.runtime.errors import LogicTreeError, ParseError, errors_in
 from logictree.tables.raw import name_key
 
 Tests = list[tuple[Formula, Arrow]]

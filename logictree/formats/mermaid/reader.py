@@ -9,7 +9,6 @@ from logictree.drawing.wording import NO_ANSWER_TEXT
 from logictree.formats.mermaid.labels import truth_in, values_by_label
 from logictree.formats.mermaid.questions import Questions, Tests
 from logictree.formats.mermaid.syntax import Arrow, Chart, Node, fault, read_chart, unescaped
-from logictree.formats.outputs import errors_in
 from logictree.formats.premises import with_premises
 from logictree.model.condition import Condition
 from logictree.model.formula import Formula, any_of
@@ -18,7 +17,7 @@ from logictree.model.reading import TRUE_AND_FALSE
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Attribute, Schema
 from logictree.model.values import Outcome, some_of
-from logictree.runtime.errors import LimitError, ModelError
+from logictree.runtime.errors import LimitError, ModelError, errors_in
 from logictree.runtime.files import decoded
 from logictree.tables.raw import name_key
 
