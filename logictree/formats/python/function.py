@@ -11,7 +11,6 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import TypeAlias
 
-from logictree.formats.outputs import errors_in
 from logictree.formats.python.function_flow import Step, is_test, steps_of
 from logictree.formats.python.function_source import Module, refusal
 from logictree.formats.python.function_tests import Test, Translator
@@ -24,7 +23,7 @@ from logictree.model.reading import Reading
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Attribute, Kind, Schema, unused_name
 from logictree.model.values import Outcome
-from logictree.runtime.errors import LimitError, ModelError
+from logictree.runtime.errors import LimitError, ModelError, errors_in
 
 MAX_BYTES = 1_000_000
 
