@@ -6,6 +6,7 @@ import numpy as np
 
 from logictree.model.columns import CategoryColumn, Examples
 from logictree.model.schema import Attribute
+from logictree.model.spellings import split_names
 from logictree.model.values import distinct_categories, name_text, sorted_categories, value_key
 from logictree.runtime.errors import DataError, suggestion
 from logictree.runtime.phrases import Option, Phrase
@@ -25,7 +26,9 @@ def labelled_rows(
     weights: Weights,
 ) -> Examples:
     """The rows that have an answer in `column`, each cell read in its attribute's kind."""
-    weights = declared_weights(table) if weights is None else weights
+    if weights is None:
+        ignored = split_names(reader.options.ignore, table.positions)
+        weights = declared_weights(table, {at for name in ignored for at in table.positions(name)})
     table, row_weights = weighted_rows(reader, table, weights)
     at = _answers_position(table, attributes, target, column)
     # A bare formula names no classes, so its true stands for Yes or 1 in a dataframe too.

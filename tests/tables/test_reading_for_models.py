@@ -204,3 +204,10 @@ def test_a_bare_formula_scores_alike_on_a_file_and_its_dataframe():
     formula = lt.parse("Patrons = Some")
     assert lt.evaluate(formula, pl.read_csv(RESTAURANT)).error == 2 / 12
     assert lt.evaluate(formula, RESTAURANT).error == 2 / 12
+
+
+def test_a_marked_column_of_weights_can_be_ignored_when_testing_a_model(saved):
+    path = saved("a\tw\ty\nd\tc\td\n\tweight\tclass\np\t9\tyes\nq\t1\tno\n", "m.tab")
+    model = lt.parse_rules('target y: {yes, no}\nif a in {"p", "q"} then yes else no')
+    assert lt.evaluate(model, path).error == pytest.approx(0.1)
+    assert lt.evaluate(model, path, ignore="w").error == 0.5
