@@ -125,6 +125,7 @@ def test_words_in_rows_load_with_no_question(loaded, text):
 
 def test_an_output_that_copies_a_condition_is_no_heading(loaded):
     assert answer(loaded("member,yes,no\nresult,yes,no\n"), member="no") == "no"
+    assert "member" in loaded("member,yes,no\nzone,eu,us\nresult,yes,no\n").schema
 
 
 def test_rows_of_declarations_are_not_taken_for_conditions(loaded):

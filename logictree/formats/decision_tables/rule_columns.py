@@ -311,7 +311,7 @@ def _names_rules(records: Sequence[Record], start: int) -> bool:
         return False
     # Rules may be named after their outcomes, and then their names repeat.
     is_last_again = entries[1:] and [*map(loose, names)] == [*map(loose, entries[-1])]
-    are_outcomes = _is_outcome(corner) or is_last_again
+    are_outcomes = _is_outcome(corner) or (is_last_again and look_of(names[0]) == "text")
     is_heading = _names_side(corner) or HIT_HEADER.fullmatch(corner) or corner in HIT_LETTERS
     if are_outcomes or is_heading or not all(names) or section_word(body[0], header):
         return True
