@@ -4,14 +4,9 @@ from typing import Unpack
 
 from logictree.api.reading import Data, ReadOptions, read_labelled
 from logictree.audit.cases import pinning_rows
-from logictree.audit.cases.constants import with_constants_moved
 from logictree.audit.cases.testing import Results, results_on
-from logictree.language.parser import SECONDS_A_CHARACTER, parse_again
-from logictree.language.unmerged import Unmerged
-from logictree.model.ensemble import Ensemble
 from logictree.model.prediction import tested_attributes
-from logictree.model.rules import RuleSet, origin_of
-from logictree.model.tree import Model, require_model, rules_behind
+from logictree.model.tree import Model, require_model
 from logictree.runtime.budget import TIME_LIMIT, Budget
 from logictree.runtime.errors import checked_seconds
 from logictree.study.sample import Sample
@@ -30,16 +25,8 @@ def cases(model: Model, *, time_limit: float = TIME_LIMIT) -> Sample:
     18   adult
     """
     budget = Budget(checked_seconds(time_limit), task="Finding the cases")
-    model = require_model(model)
-    if isinstance(model, Ensemble):
-        model = RuleSet(model.schema, model.rules)  # Which refuses all but a small one.
-    rules = rules_behind(model)
-    text = None if rules is None else origin_of(rules).text or str(rules)
     with budget.shown():
-        budget.require(len(text or "") * SECONDS_A_CHARACTER)
-        written = parse_again(text, meanings=Unmerged) if text else None
-        variants = list(with_constants_moved(written, parse_again, budget)) if written else []
-        return Sample(pinning_rows(model, written, variants, budget))
+        return Sample(pinning_rows(require_model(model), budget))
 
 
 def run_cases(

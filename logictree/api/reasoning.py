@@ -8,7 +8,6 @@ from typing import Any, Unpack, overload
 import numpy as np
 
 from logictree.api.reading import Data, ReadOptions, read_row, read_table
-from logictree.api.suffixes import output_format
 from logictree.audit.diff.align import align_models
 from logictree.audit.diff.compare import MAX_REGIONS as MAX_REGIONS
 from logictree.audit.diff.compare import are_equivalent, comparing, diff_models, edits_between
@@ -20,14 +19,15 @@ from logictree.audit.verify.proofs import Demands, verify_file, verify_model
 from logictree.audit.verify.verdict import Verdict as Verdict
 from logictree.audit.verify.verdict import Verdicts
 from logictree.formats.decision_tables.table import TableRules
-from logictree.formats.sql.query_rules import comparable, premises_of
+from logictree.formats.premises import premises_of
+from logictree.formats.sql.query_rules import comparable
 from logictree.model.expression import columns_of
 from logictree.model.prediction import tested_attributes
 from logictree.model.results import Result as Result
 from logictree.model.schema import Schema
 from logictree.model.spellings import split_names
 from logictree.model.tree import Model, require_model
-from logictree.model.values import Category, Outcome, name_text
+from logictree.model.values import Category, Outcome
 from logictree.runtime.budget import STEP_SHARE, TIME_LIMIT
 from logictree.runtime.errors import (
     OptionError,
@@ -127,14 +127,9 @@ def draw_comparison(
     a: Model, b: Model, found: Result, path: PathLike, names: tuple[str, str], keep_case: bool
 ) -> None:
     """Draw the second model with its changes marked. An HTML page also lists what was `found`."""
-    from logictree.api.comparison_page import write_comparison_page
-    from logictree.api.drawing import draw_diff
+    from logictree.api.drawing import draw_changes
 
-    a, b = comparable(a, b, keep_case)
-    if isinstance(found, Diff) and output_format(path, "draw").name == "html":
-        write_comparison_page(a, b, found, path, names, keep_case)
-    else:
-        draw_diff(a, b, path, keep_case)
+    draw_changes(*comparable(a, b, keep_case), found, path, names, keep_case)
 
 
 def verify(
@@ -229,16 +224,12 @@ def explain(
     [{'age': 18.0}, {'member': True}]
     """
     model = require_model(model)
-    reasons, kept = Reasons(model, checked_seconds(time_limit)), _names("keep", keep, model.schema)
-    if to is not None:
-        to = model.schema.outcome(to.item() if isinstance(to, np.generic) else to)
-    for attribute in map(model.schema.attribute, kept):
-        if attribute.expression:
-            raise OptionError(f"Cannot keep {attribute.text}, which is computed. Keep its columns.")
+    to = to.item() if isinstance(to, np.generic) else to
+    reasons = Reasons(model, checked_seconds(time_limit), to, _names("keep", keep, model.schema))
     if hasattr(row, "_asdict"):  # As itertuples gives a row.
         row = row._asdict()
     if _is_table(row):
-        return reasons.of_table(read_table(tested_attributes(model), row, **reading), to, kept)
+        return reasons.of_table(read_table(tested_attributes(model), row, **reading))
     for name in reading:
         hint = suggestion(name, ["to", "keep", "time_limit"]).strip()
         raise OptionError(f"{name} is not an option of explain for one row.", hint)
@@ -247,16 +238,13 @@ def explain(
         lacking = [column.text for column in columns_of([each]) if column.name not in values]
         if lacking and each.name in row:  # type: ignore[operator]
             raise OptionError(f"{each.text} is computed.", f"Give {' and '.join(lacking)} instead.")
-    for name in kept:
-        if name not in values:
-            raise OptionError(f"Cannot keep {name_text(name)}, since the row gives it no value.")
-    return reasons.of_row(values, to, kept)
+    return reasons.of_row(values)
 
 
 def _is_table(data: object) -> bool:
     """Whether something holds rows. A dict of single values and a pandas Series are one row."""
     if isinstance(data, Mapping):
-        return any(np.ndim(cells) for cells in data.values())
+        return any(np.ndim(each) for each in data.values() if not np.isscalar(each))
     is_frame = hasattr(data, "columns") or hasattr(data, "inputs")
     return is_frame or isinstance(data, str | os.PathLike | list | tuple | np.ndarray)
 

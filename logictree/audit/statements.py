@@ -1,13 +1,10 @@
 """Rule text as a list of statements, which can be changed one by one and read again."""
 
-from collections.abc import Callable, Iterable
-from typing import NamedTuple, TypeAlias
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from logictree.model.rules import RuleSet, origin_of
 from logictree.model.values import name_text, value_text
-
-Reader: TypeAlias = Callable[[str], RuleSet]
-"""Parses rule text, or raises a LogicTreeError."""
 
 
 class Statement(NamedTuple):

@@ -7,8 +7,8 @@ import typer
 
 import logictree as lt
 from logictree.api.cases import run_cases
+from logictree.api.evaluation import csv_text
 from logictree.api.reading import ReadOptions
-from logictree.api.study_results import csv_bytes
 from logictree.cli.common import (
     MODEL_HELP,
     FormulaOption,
@@ -53,7 +53,7 @@ def cases(
             'A case needs the value "", which CSV cannot tell from a blank.',
             "Test for a blank with `is missing`, or give that value a name.",
         )
-    emit(csv_bytes(rows).decode(), output)
+    emit(csv_text(rows), output)
 
 
 @with_file_options

@@ -13,7 +13,7 @@ from html import escape
 from itertools import groupby
 from typing import Any
 
-from logictree.model.values import Row, plain_text
+from logictree.model.values import plain_text
 
 # Without these classes, MathJax would set what lies between two dollar signs as mathematics.
 _PLAIN = 'class="tex2jax_ignore mathjax_ignore"'
@@ -87,6 +87,10 @@ class Result(Printable):
     def to_dict(self) -> dict[str, Any]:
         """The result as plain data for JSON."""
 
+    def _data(self, *names: str) -> dict[str, Any]:
+        """Some of the result's attributes, by name, as plain data."""
+        return {name: plain_data(getattr(self, name)) for name in names}
+
 
 def html_of(lines: Iterable[object]) -> str:
     """HTML for tables, and for lines of text, which keep their indents and wrap."""
@@ -99,14 +103,22 @@ def html_of(lines: Iterable[object]) -> str:
     return "".join(parts)
 
 
-def json_row(row: Row | None) -> dict[str, Any] | None:
-    """A row as plain data for JSON, with dates and times as text."""
-    if row is None:
-        return None
-    return {
-        name: plain_text(value) if isinstance(value, date | time) else value
-        for name, value in row.items()
-    }
+def plain_data(value: Any) -> Any:
+    """A value as JSON can hold it, with dates, times, conditions and rules as their text."""
+    if isinstance(value, Result):
+        return value.to_dict()
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, dict):
+        return {name: plain_data(each) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(plain_data, value))
+    if isinstance(value, date | time):
+        return plain_text(value)
+    return value if isinstance(value, str | int | float | None) else str(value)
+
+
+json_row = plain_data
 
 
 def share_text(share: float) -> str:

@@ -5,7 +5,6 @@ found so far meets the goal, the SAT solver finds one, or proves that the edit c
 """
 
 import math
-from collections.abc import Sequence
 from functools import lru_cache
 from operator import itemgetter
 
@@ -13,29 +12,35 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.audit.cases.arithmetic import with_arithmetic_edited
+from logictree.audit.cases.constants import with_constants_moved
 from logictree.audit.cases.landmarks import landmarks
 from logictree.audit.cases.of_rules import cover_rules
 from logictree.audit.cases.of_trees import cover_tree
 from logictree.audit.cases.search import Search
+from logictree.language.parser import SECONDS_A_CHARACTER, parse_again
+from logictree.language.unmerged import Unmerged
 from logictree.logic.core.compiled import conditions_of
 from logictree.model.arithmetic import computed_point
+from logictree.model.ensemble import Ensemble
 from logictree.model.prediction import outcome_array, outcome_points, tested_attributes
-from logictree.model.rules import RuleSet
+from logictree.model.rules import RuleSet, origin_of
 from logictree.model.schema import Attribute
-from logictree.model.tree import Model, Tree
+from logictree.model.tree import Model, Tree, rules_behind
 from logictree.model.values import Row, Value
 from logictree.runtime.budget import Budget
 from logictree.runtime.errors import ModelError
 
 
-def pinning_rows(
-    model: Model, written: RuleSet | None, variants: Sequence[RuleSet], budget: Budget
-) -> list[Row]:
-    """Rows of the model's columns, each with its outcome last.
-
-    `written` is the model's rule text with nothing merged, and each of `variants` is that text
-    with a constant changed.
-    """
+def pinning_rows(model: Model, budget: Budget) -> list[Row]:
+    """Rows on which any single edit of a model shows, each with its outcome last."""
+    if isinstance(model, Ensemble):
+        model = RuleSet(model.schema, model.rules)  # Which refuses all but a small one.
+    written, variants = None, []
+    if (rules := rules_behind(model)) is not None:
+        text = origin_of(rules).text or str(rules)
+        budget.require(len(text) * SECONDS_A_CHARACTER)
+        written = parse_again(text, meanings=Unmerged)
+        variants = list(with_constants_moved(written, budget))
     tests = dict.fromkeys(
         test for each in (model, written) if each is not None for test in conditions_of(each)
     )

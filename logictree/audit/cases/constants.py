@@ -5,7 +5,8 @@ from contextlib import suppress
 from decimal import Decimal
 
 from logictree.audit.cases.landmarks import moved
-from logictree.audit.statements import Reader, definition, statements, text_of
+from logictree.audit.statements import definition, statements, text_of
+from logictree.language.parser import parse_again
 from logictree.model.rules import RuleSet, origin_of
 from logictree.model.scales import SCALES
 from logictree.model.schema import Schema
@@ -14,15 +15,16 @@ from logictree.runtime.budget import Budget
 from logictree.runtime.errors import LogicTreeError
 
 
-def with_constants_moved(rule_set: RuleSet, read: Reader, budget: Budget) -> Iterator[RuleSet]:
+def with_constants_moved(rule_set: RuleSet, budget: Budget) -> Iterator[RuleSet]:
     """The rules with each constant moved by each step, where that still gives such rules."""
     listed = statements(rule_set)
     for name, value in origin_of(rule_set).constants.items():
         for text in _neighbours(value, rule_set.schema):
             budget.check()
             edited = definition(name, text)
+            lines = (edited if each.key == edited.key else each for each in listed)
             with suppress(LogicTreeError):
-                rules = read(text_of(edited if each.key == edited.key else each for each in listed))
+                rules = parse_again(text_of(lines))
                 if rules.schema.attributes == rule_set.schema.attributes:
                     yield rules
 

@@ -7,11 +7,11 @@ from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
 from logictree.audit.cases.found_rows import FoundRows
-from logictree.logic.core.circuit import ALWAYS, NEVER, Circuit
+from logictree.logic.core.circuit import ALWAYS, Circuit
 from logictree.logic.core.links import UndecidedError
 from logictree.logic.core.sat import Solver
 from logictree.logic.core.space import Space, highest, lowest
-from logictree.logic.core.tiers import REFUSED, Outputs
+from logictree.logic.core.tiers import REFUSED, Outputs, differing
 from logictree.model.condition import Condition, anything, set_bits, within
 from logictree.model.expression import with_operands
 from logictree.model.schema import Attribute
@@ -60,7 +60,6 @@ class Search:
                 cuts += [within(attribute, [(-math.inf, at)]) for at in points[:-1]]
         self.space = space = Space(map(anything, attributes), cuts)
         self.circuit, self.budget, self.found = Circuit(space), budget, FoundRows(space)
-        """How many goals z3 could neither meet nor rule out."""
         # Every loaded gate slows every answer, so short goals get a solver of their own.
         self._short, self._whole = Solver(self.circuit, budget), Solver(self.circuit, budget)
         self._linked = space.links.fields if space.links else 0
@@ -91,11 +90,8 @@ class Search:
 
     def differs(self, outputs: Outputs, edited: Outputs) -> int:
         """The node for "the first outputs give an outcome that the edited ones do not"."""
-        return self.circuit.any_of(
-            self.circuit.all_of([node, -edited.get(answer, NEVER)])
-            for answer, node in outputs.items()
-            if answer != REFUSED
-        )
+        answered = {answer: node for answer, node in outputs.items() if answer != REFUSED}
+        return differing(self.circuit, answered, edited)
 
     def may_hold(self, node: int) -> bool:
         """False only if a node is proven to hold on no row."""
@@ -183,7 +179,7 @@ class Search:
         for _ in range(min(_ROWS_TO_ALTER, rows.bit_count())):
             for plain in self._made_plain(self.found.corners[rows.bit_length() - 1], place):
                 row = self.space.replaced(plain, place, cell)
-                if self._all_hold(nodes, row) and _objection(demands, row) is None:
+                if all(self.circuit.hold_at(nodes, row)) and _objection(demands, row) is None:
                     return row
             rows ^= highest(rows)
         return None
@@ -198,10 +194,6 @@ class Search:
         above, below = plain & -odd, plain & odd - 1
         cells = [lowest(above), highest(below) if below else 0]
         return [space.replaced(row, place, cell) for cell in cells if cell]
-
-    def _all_hold(self, nodes: list[int], row: int) -> bool:
-        held = self.circuit.evaluate(nodes, lambda _, literal: bool(row & literal))
-        return all(each & 1 for each in held)
 
     def _row_for(self, goal: Goal) -> int | None:
         """A row that meets a goal: an old one altered, a guess that learns, or else a proof."""

@@ -33,11 +33,11 @@ class Standing:
         self._nodes = [node for node, _, _ in tiers.rules]
         self._answers = [answer for _, _, answer in tiers.rules]
         self._order = Precedence([tier for _, tier, _ in tiers.rules], self._answers)
-        cubes, self._uneven = [], 0
+        cubes, self._inexact = [], 0
         for at, node in enumerate(self._nodes):
             cube, is_exact = self._cube_around(node)
             cubes.append(cube)
-            self._uneven |= (not is_exact) << at
+            self._inexact |= (not is_exact) << at
         self._index = CubeIndex(circuit.space, cubes)
         self._matching: Callable[[int], int] = cache(self._find_matching)
         self._fallbacks: dict[int, list[int]] = {}
@@ -55,14 +55,9 @@ class Standing:
 
     def _find_matching(self, row: int) -> int:
         near = self._index.meeting(row)
-        unsure = list(set_bits(near & self._uneven))
-        held = self._circuit.evaluate(
-            [self._nodes[at] for at in unsure], lambda _, literal: bool(row & literal)
-        )
-        return near ^ sum(1 << at for at, holds in zip(unsure, held, strict=True) if not holds & 1)
-
-    def _tier(self, at: int) -> int:
-        return self._order.not_overridden_by(at) ^ self._order.overriding(at)
+        unsure = list(set_bits(near & self._inexact))
+        held = self._circuit.hold_at([self._nodes[at] for at in unsure], row)
+        return near ^ sum(1 << at for at, holds in zip(unsure, held, strict=True) if not holds)
 
     def _first_tier(self, matching: int) -> tuple[int, int]:
         """The matching rules of the first tier that has any, and their answer or REFUSED."""
@@ -70,7 +65,7 @@ class Standing:
             return 0, self._tiers.otherwise
         first = next(set_bits(matching))
         answer = REFUSED if matching & self._order.conflicting(first) else self._answers[first]
-        return matching & self._tier(first), answer
+        return matching & self._order.same_tier(first), answer
 
     def _none_of(self, rules: int) -> int:
         return self._circuit.all_of(-self._nodes[at] for at in set_bits(rules))
@@ -112,13 +107,16 @@ class Standing:
 
     def alone(self, at: int) -> Demand:
         """The demand that no other rule of its tier matches."""
-        others = self._tier(at) ^ 1 << at
+        others = self._order.same_tier(at) ^ 1 << at
         return Demand(partial(self._unmatched, others), partial(self._none_of, others))
 
     def decisive(self, at: int) -> Demand:
         """The demand that the outcome depends on whether a rule matches."""
         answer, order, circuit = self._answers[at], self._order, self._circuit
-        beside, later = self._tier(at) ^ 1 << at, order.everything ^ order.not_overridden_by(at)
+        beside, later = (
+            self._order.same_tier(at) ^ 1 << at,
+            order.everything ^ order.not_overridden_by(at),
+        )
         allies = beside & order.by_answer[answer]
 
         def objection(row: int) -> int | None:
@@ -157,6 +155,6 @@ class Standing:
             node, nodes = ALWAYS if answer == self._tiers.otherwise else NEVER, []
             for tier in reversed(list(self._tiers.each_tier())):
                 nodes += [node for _ in tier]
-                node = with_tier_above(self._circuit, tier, {answer: node}, [answer])[answer]
+                node = with_tier_above(self._circuit, tier, answer, node)
             self._fallbacks[answer] = nodes[::-1]
         return self._fallbacks[answer][at]

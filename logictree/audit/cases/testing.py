@@ -9,7 +9,7 @@ from logictree.logic.core.soundness import rule_name
 from logictree.model.columns import CategoryColumn, Examples
 from logictree.model.points import Points, read_points
 from logictree.model.prediction import matching_rules, row_at, tested_attributes
-from logictree.model.results import Result, json_row
+from logictree.model.results import Result
 from logictree.model.routing import leaves_reached
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, Tree, node_labels, regions
@@ -33,7 +33,7 @@ class Failure(Result):
         yield from (f"  {line}" for line in (row_text(self.row), *self.causes))
 
     def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {"row": json_row(self.row)}
+        return self._data("place", "row", "expected", "outcome", "causes")
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,8 +46,7 @@ class Results(Result):
         yield f"Passed {self.rows - len(self.failures):,} of {counted(self.rows, 'case')}."
 
     def to_dict(self) -> dict[str, Any]:
-        failures = [failure.to_dict() for failure in self.failures]
-        return {"ok": not failures, "rows": self.rows, "failures": failures}
+        return {"ok": not self.failures} | self._data("rows", "failures")
 
 
 _Decision = tuple[Outcome | None, tuple[str, ...]]

@@ -80,8 +80,8 @@ class DeadRules:
         model, term, rule = self._model, self._model.terms[index], self._rule(index)
         near = (self._kept ^ 1 << index) & model.meeting(term.cube)
         earlier = near & model.overriding(index)
-        beside = near & model.not_overridden_by(index) ^ earlier
-        allies = beside & model.giving(1 << term.answer)
+        beside = near & model.same_tier(index)
+        allies = beside & model.by_answer[term.answer]
         cover, unlike = earlier | allies, ~(1 << term.answer)
         try:
             if term.rest or (self._give_ups > _FEW_GIVE_UPS and index % _FEW_GIVE_UPS):
@@ -119,9 +119,9 @@ class DeadRules:
         start, node = self._below.get(answer, at_the_end)
         while start > model.not_overridden_by(index).bit_length():
             self._solver.budget.check()
-            tier = model.not_overridden_by(start - 1) ^ model.overriding(start - 1)
+            tier = model.same_tier(start - 1)
             wired, start = self._decider.wired(tier & self._kept), start - tier.bit_count()
-            node = with_tier_above(self._solver.circuit, wired, {answer: node}, [answer])[answer]
+            node = with_tier_above(self._solver.circuit, wired, answer, node)
         self._below[answer] = start, node
         return node
 

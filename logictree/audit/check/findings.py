@@ -7,7 +7,7 @@ from typing import Any, Literal
 from logictree.audit.reports import example_text, listing, where_text
 from logictree.logic.core.soundness import Clash, rule_name
 from logictree.model.condition import Condition
-from logictree.model.results import Result, json_row
+from logictree.model.results import Result
 from logictree.model.rules import Rule
 from logictree.model.schema import Attribute
 from logictree.model.values import Row, some_of, value_text
@@ -33,7 +33,7 @@ class Gap(Result):
                 yield f"  and also {cells} {name}, which is read as its default, {default}"
 
     def to_dict(self) -> dict[str, Any]:
-        return {"conditions": list(map(str, self.conditions)), "example": json_row(self.example)}
+        return self._data("conditions", "example")
 
 
 def _read_as_default(attribute: Attribute) -> str:
@@ -62,12 +62,8 @@ class Conflict(Result):
         yield f"Conflict: {Clash(self.rules, {name: self.example[name] for name in self._shown})}"
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "lines": list(self.lines),
-            "rules": list(map(str, self.rules)),
-            "outcomes": [rule.outcome for rule in self.rules],
-            "example": json_row(self.example),
-        }
+        outcomes = [rule.outcome for rule in self.rules]
+        return self._data("lines", "rules") | {"outcomes": outcomes} | self._data("example")
 
 
 @dataclass(frozen=True, repr=False)
@@ -103,12 +99,7 @@ class DeadRule(Result):
 
     def to_dict(self) -> dict[str, Any]:
         covering = [rule.line for rule in self.covered_by]
-        return {
-            "line": self.line,
-            "rule": str(self.rule),
-            "kind": self.kind,
-            "covered_by": covering,
-        }
+        return self._data("line", "rule", "kind") | {"covered_by": covering}
 
 
 @dataclass(frozen=True, repr=False)
@@ -123,7 +114,7 @@ class Note(Result):
         yield f"Note{f' on line {self.line}' if self.line else ''}: {self.text}"
 
     def to_dict(self) -> dict[str, Any]:
-        return {"kind": self.kind, "line": self.line, "text": self.text}
+        return self._data("kind", "line", "text")
 
 
 @dataclass(frozen=True, repr=False)
@@ -173,13 +164,6 @@ class CheckReport(Result):
             yield f"Found {totals}."
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "ok": self.ok,
-            "gaps": [gap.to_dict() for gap in self.gaps],
-            "conflicts": [conflict.to_dict() for conflict in self.conflicts],
-            "dead": [dead.to_dict() for dead in self.dead],
-            "complete": self.complete,
-            "unchecked": self.unchecked,
-            "provisos": list(self.provisos),
-            "notes": [note.to_dict() for note in self.notes],
-        }
+        return self._data(
+            "ok", "gaps", "conflicts", "dead", "complete", "unchecked", "provisos", "notes"
+        )

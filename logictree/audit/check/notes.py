@@ -9,14 +9,14 @@ from functools import partial
 from logictree.audit.cases.landmarks import last_digit
 from logictree.audit.check.findings import Note
 from logictree.logic.core.circuit import Circuit
-from logictree.logic.core.compiled import space_of
+from logictree.logic.core.compiled import outcomes_of, space_of
 from logictree.logic.core.links import UndecidedError
 from logictree.logic.core.sat import Solver
 from logictree.model.condition import Condition, RangeCondition, within
 from logictree.model.formula import Compound, Formula, conditions_in, fold_nodes, is_score, nodes_in
 from logictree.model.rules import Origin, Rule, RuleSet, origin_of
 from logictree.model.scores import COMPARISONS
-from logictree.model.tree import Model, Tree, node_labels
+from logictree.model.tree import Model, Tree
 from logictree.model.values import name_text, some_of, value_key, value_text
 from logictree.runtime.budget import Budget, OutOfBudgetError
 
@@ -27,11 +27,8 @@ _Bodies = list[tuple[int | None, Formula]]
 
 def unused_outcomes(model: Model) -> list[Note]:
     """A note on the declared classes that no rule or leaf gives, if there are any."""
-    if isinstance(model, Tree):
-        giver, outcomes = "leaf", node_labels(model, "outcome")
-    else:
-        giver, outcomes = "rule", [*(rule.outcome for rule in model.rules), model.otherwise]
-    given = {value_key(each) for each in outcomes if each is not None}
+    giver = "leaf" if isinstance(model, Tree) else "rule"
+    given = {value_key(each) for each in outcomes_of(model) if each is not None}
     unused = [value_text(each) for each in model.schema.classes if value_key(each) not in given]
     if not (unused and model.schema.target.declared):
         return []

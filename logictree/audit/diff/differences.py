@@ -9,13 +9,12 @@ from logictree.audit.diff.edits import Edit
 from logictree.audit.diff.probability_change import ProbabilityChange
 from logictree.audit.reports import example_text, listing, outcome_text, where_text
 from logictree.model.condition import Condition
-from logictree.model.results import Result, json_row
+from logictree.model.results import Result
 from logictree.model.values import Outcome, Row, percent_text
 from logictree.runtime.errors import LimitError, counted
 from logictree.runtime.phrases import Option, Phrase, Text
 
 _LONGEST_FRACTION = 10**12
-_LIMITS = ("max_regions", "time_limit")
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,21 +35,15 @@ class Disagreement(Result):
     """Text to print in place of conditions, for a marker that no condition can express."""
 
     def _lines(self) -> Iterator[str]:
-        where = f"if {where_text(self.conditions)}" if self.conditions else "on every row"
-        if self._where:
-            where = f"if {self._where}"
+        where = "on every row"
+        if self._where or self.conditions:
+            where = f"if {self._where or where_text(self.conditions)}"
         rows = "" if self.rows is None else f" ({counted(self.rows, 'row')})"
         yield f"{outcome_text(self.before)} -> {outcome_text(self.after)} {where}{rows}"
         yield f"  for example {example_text(self.example, self._shown)}"
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "conditions": list(map(str, self.conditions)),
-            "before": self.before,
-            "after": self.after,
-            "example": json_row(self.example),
-            "rows": self.rows,
-        }
+        return self._data("conditions", "before", "after", "example", "rows")
 
 
 class Move(NamedTuple):
@@ -110,7 +103,9 @@ class Diff(Result):
         yield from (*regions, *edits) if self._regions_first else (*edits, *regions)
         yield self.verdict
         if self.listed and not self.complete:
-            yield Phrase("To list more, raise {} or {}.", *map(Option, _LIMITS))
+            yield Phrase(
+                "To list more, raise {} or {}.", Option("max_regions"), Option("time_limit")
+            )
         if isinstance(self._share, LimitError) and self.regions:
             yield self._share
         if self.probabilities:
@@ -151,14 +146,7 @@ class Diff(Result):
             "equivalent": not self.regions,
             "provisos": list(self.provisos),
             "share": str(self._share) if isinstance(self._share, Fraction) else None,
-            "edits": [edit.to_dict() for edit in self.edits],
-            "regions": [region.to_dict() for region in self.regions],
-            "complete": self.complete,
-            "rows": self.rows,
-            "changed": self.changed,
-            "moves": [move._asdict() for move in self.moves],
-            "probabilities": self.probabilities and self.probabilities.to_dict(),
-        }
+        } | self._data("edits", "regions", "complete", "rows", "changed", "moves", "probabilities")
 
 
 def _percentage(share: Fraction) -> str:

@@ -42,7 +42,7 @@ class Edit(Result):
         return [f"Changed on line {self.line}{was}:", old, new]
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(vars(self))
+        return self._data("before", "after", "old_line", "line")
 
 
 def deciding_edits(

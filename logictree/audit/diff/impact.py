@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from logictree.audit.diff.align import Alignment, View
 from logictree.audit.diff.differences import Move
 from logictree.audit.diff.shared_column import SharedColumn
 from logictree.audit.restating import needed_columns
+from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.comparison import Comparison
 from logictree.logic.core.compiled import Answers
 from logictree.logic.core.decider import Decider
@@ -18,13 +19,15 @@ from logictree.logic.core.space import Space
 from logictree.logic.core.tiers import REFUSED
 from logictree.model.columns import CategoryColumn, Column, Table
 from logictree.model.condition import bit_array
-from logictree.model.formula import Compound, Formula, truth
+from logictree.model.formula import truth
 from logictree.model.points import note_defaults, read_rows
 from logictree.model.prediction import outcome_array, outcome_points
 
 # Changed rows, spread over the table, around which regions are looked for first.
 _MAX_SEEDS = 2000
 _BLOCK = 1 << 16
+_Cells = dict[int, NDArray[np.intp]]
+"""For each attribute's place, the cell that each row is in."""
 
 
 class Impact:
@@ -38,9 +41,15 @@ class Impact:
         shown = (_respelt(alignment.columns[name], table.column(name)) for name in alignment.shown)
         self._read = read_rows(alignment.tested, Table(shown, table.rows, table.place))
         note_defaults({each: int(rows.sum()) for each, rows in self._read.defaulted.items()})
+        self._cells: _Cells = {}
         if comparison is None:
             before, after = self._predicted(alignment.first), self._predicted(alignment.second)
         else:
+            space = comparison.space
+            self._cells = {
+                space.place[name]: space.cells(space.place[name], points)
+                for name, points in self._read.points.items()
+            }
             before, after = self._decided(comparison.first), self._decided(comparison.second)
         for view, given in ((alignment.first, before), (alignment.second, after)):
             self._refuse(view, given)
@@ -58,27 +67,17 @@ class Impact:
             changed &= ~refused
         for name, points in self._read.points.items():
             changed &= alignment.domains[name].matches(points)
-        self._points = {name: points[changed] for name, points in self._read.points.items()}
+        self._changed = {place: cells[changed] for place, cells in self._cells.items()}
         self._count = int(changed.sum())
-        self._named: dict[Compound, Any] = {}
 
     def _decided(self, decider: Decider) -> NDArray[np.intp]:
         """The number of each row's answer, from gates that hold a bit for each row of a block."""
         space, found = decider.space, np.zeros(self.rows, np.intp)
         outputs = decider.outputs(space.everything)
-        cells = {
-            space.place[name]: space.cells(space.place[name], points)
-            for name, points in self._read.points.items()
-        }
         for block in (slice(start, start + _BLOCK) for start in range(0, self.rows, _BLOCK)):
-
-            def passing(place: int, literal: int, block: slice = block) -> int:
-                # A cell that was refused holds any point, even one past the last.
-                passes = space.flags(place, literal).take(cells[place][block], mode="clip")
-                return int.from_bytes(np.packbits(passes, bitorder="little").tobytes(), "little")
-
+            cells = {place: column[block] for place, column in self._cells.items()}
             count = len(found[block])
-            held = decider.circuit.evaluate([*outputs.values()], passing)
+            held = decider.circuit.evaluate([*outputs.values()], partial(_passing, space, cells))
             for answer, bits in zip(outputs, held, strict=True):
                 found[block][bit_array(bits & (1 << count) - 1, count)] = answer
         return found
@@ -101,17 +100,21 @@ class Impact:
     def seeds(self, space: Space) -> Iterator[int]:
         """The cubes of some changed rows."""
         rows = slice(None, None, self._count // _MAX_SEEDS + 1)
-        places = [space.place[name] for name in self._points]
-        untested = space.everything - sum(space.fields[place] for place in places)
-        bits = [
-            (space.starts[place] + space.cells(place, points[rows])).tolist()
-            for place, points in zip(places, self._points.values(), strict=True)
-        ]
+        untested = space.everything - sum(space.fields[place] for place in self._changed)
+        bits = [(space.starts[at] + cells[rows]).tolist() for at, cells in self._changed.items()]
         return (untested | sum(1 << bit for bit in row) for row in zip(*bits, strict=True))
 
-    def rows_in(self, region: Formula) -> int:
-        """How many changed rows lie in a region."""
-        return int(truth(region, self._points, self._count, self._named).sum())
+    def rows_in(self, circuit: Circuit, node: int) -> int:
+        """How many changed rows a node holds on."""
+        (rows,) = circuit.evaluate([node], partial(_passing, circuit.space, self._changed))
+        return (rows & (1 << self._count) - 1).bit_count()
+
+
+def _passing(space: Space, cells: _Cells, place: int, literal: int) -> int:
+    """The rows that pass a literal, as bits."""
+    # A cell that was refused holds any point, even one past the last.
+    passes = space.flags(place, literal).take(cells[place], mode="clip")
+    return int.from_bytes(np.packbits(passes, bitorder="little").tobytes(), "little")
 
 
 def _respelt(shared: SharedColumn, column: Column) -> Column:

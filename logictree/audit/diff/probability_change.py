@@ -1,6 +1,6 @@
 """Where two trees with the same outcomes give different probabilities."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from logictree.logic.core.comparison import Comparison
 from logictree.model.condition import set_bits
 from logictree.model.prediction import class_shares, has_counts
-from logictree.model.results import json_row
 from logictree.model.tree import Model, Tree
 from logictree.model.values import Category, Row, distinct_categories, row_text, value_text
 
@@ -30,9 +29,6 @@ class ProbabilityChange(NamedTuple):
             f"{self.before:.{digits}g} to {self.after:.{digits}g}\n"
             f"  for example {row_text(self.example)}"
         )
-
-    def to_dict(self) -> dict[str, Any]:
-        return self._asdict() | {"example": json_row(self.example)}
 
 
 def largest_change(

@@ -19,7 +19,6 @@ from logictree.logic.core.space import Space
 from logictree.logic.core.tiers import REFUSED
 from logictree.model.columns import Table
 from logictree.model.condition import Condition
-from logictree.model.formula import Formula, all_of
 from logictree.model.values import value_text
 from logictree.runtime.budget import Budget
 from logictree.tables.kinds.numbers import MISSING_MARKERS
@@ -84,10 +83,10 @@ class RegionSearch:
                 return Regions(list({str(each): each for each in found}.values()), complete, True)
         plain, space = self.comparison, self.comparison.space
         complete = plain.gather(most, self.impact.seeds(space) if self.impact else ())
-        found = []
-        for cube, before, after in plain.changes:
-            conditions = space.conditions(cube)
-            found.append(self._region(conditions, all_of(conditions), cube, before, after))
+        found = [
+            self._region(space.conditions(cube), plain.circuit.cube(cube), cube, before, after)
+            for cube, before, after in plain.changes
+        ]
         return Regions(found, complete)
 
     def _real(self, tests: tuple[Condition, ...], before: int, after: int) -> Disagreement | None:
@@ -100,13 +99,15 @@ class RegionSearch:
             others = [node for each, node in nodes.items() if each is not test]
             if not solver.possible([*others, -nodes[test]]):
                 del nodes[test]
-        return self._region(tuple(nodes), all_of(map(meaning, nodes)), cube, before, after)
+        return self._region(
+            tuple(nodes), solver.circuit.all_of(nodes.values()), cube, before, after
+        )
 
     def _region(
-        self, conditions: tuple[Condition, ...], where: Formula, cube: int, before: int, after: int
+        self, conditions: tuple[Condition, ...], node: int, cube: int, before: int, after: int
     ) -> Disagreement:
         outcomes, example = self._answers.outcomes, self.comparison.space.example(cube)
-        rows = self.impact.rows_in(where) if self.impact else None
+        rows = self.impact.rows_in(self.comparison.circuit, node) if self.impact else None
         shown = self._alignment.shown
         return Disagreement(conditions, outcomes[before], outcomes[after], example, rows, shown)
 

@@ -30,8 +30,7 @@ def differing_share(comparison: Comparison, listed: bool, budget: Budget) -> Fra
     if listed:
         differs = circuit.any_of(circuit.cube(each.cube) for each in comparison.changes)
     else:
-        if len(first.model.terms) + len(second.model.terms) > _TERMS_A_SECOND * budget.seconds_left:
-            budget.stop("time")
+        budget.require((len(first.model.terms) + len(second.model.terms)) / _TERMS_A_SECOND)
         differs = comparison.differs(circuit.space.everything)
     return share_of(circuit, differs, budget)
 

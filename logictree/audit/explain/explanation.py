@@ -1,12 +1,12 @@
 """What `explain` reports."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from logictree.audit.reports import MAX_PRINTED, outcome_text, where_text
 from logictree.model.condition import Condition
-from logictree.model.results import Printable, Result, json_row
+from logictree.model.results import Printable, Result
 from logictree.model.rules import Rule
 from logictree.model.tree import Region
 from logictree.model.values import Outcome, Row, name_text, row_text, value_text
@@ -96,21 +96,13 @@ class Explanation(Result):
         return f"{outcome} if {', '.join(parts)}" if parts else f"the row gives {outcome} as it is"
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "row": json_row(self.row),
-            "outcome": self.outcome,
-            "settled": self.settled,
-            "possible": self.possible,
-            "undecided": self.undecided,
-            "path": list(map(str, self.path)),
-            "rule": self.rule and {"line": self.rule.line, "text": str(self.rule)},
-            **({"definitions": self._definitions} if self._definitions else {}),
-            "reason": {name: str(condition) for name, condition in self.reason.items()},
-            "counterfactual": json_row(self.counterfactual),
-            "counterfactual_outcome": self.counterfactual_outcome,
-            "changes": json_row(self.changes),
-            "proven": self.proven,
-        }
+        data = self._data("row", "outcome", "settled", "possible", "undecided", "path")
+        data["rule"] = self.rule and {"line": self.rule.line, "text": str(self.rule)}
+        if self._definitions:
+            data["definitions"] = self._definitions
+        return data | self._data(
+            "reason", "counterfactual", "counterfactual_outcome", "changes", "proven"
+        )
 
 
 class Explanations(Printable, list[Explanation]):
@@ -132,5 +124,12 @@ class Explanations(Printable, list[Explanation]):
         return getattr(self[0], name)
 
 
+def sought_text(to: Outcome | None, keep: Collection[str]) -> str:
+    """What a counterfactual aims at, as in "accept while keeping age"."""
+    outcome = "another outcome" if to is None else value_text(to)
+    return f"{outcome} while keeping {', '.join(map(name_text, keep))}" if keep else outcome
+
+
 def reason_text(reason: Region, outcome: Outcome) -> str:
+    """A reason as rule text, or a phrase if the outcome needs no condition."""
     return where_text(reason.values()) if reason else f"every row gives {value_text(outcome)}"

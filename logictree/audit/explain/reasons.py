@@ -13,7 +13,7 @@ from logictree.audit.explain.definition_values import (
     definition_values,
     with_computed,
 )
-from logictree.audit.explain.explanation import Explanation, Explanations, reason_text
+from logictree.audit.explain.explanation import Explanation, Explanations, reason_text, sought_text
 from logictree.audit.explain.search import RowSearch
 from logictree.audit.explain.symmetry import interchangeable
 from logictree.audit.restating import Restatement, needed_columns, real_values
@@ -31,9 +31,9 @@ from logictree.model.ensemble import Ensemble
 from logictree.model.expression import columns_of
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, Region, Tree, branches
-from logictree.model.values import Category, Outcome, Row, name_text, row_text, value_text
+from logictree.model.values import Category, Outcome, Row, name_text, row_text
 from logictree.runtime.budget import TIME_LIMIT, Budget
-from logictree.runtime.errors import ModelError
+from logictree.runtime.errors import ModelError, OptionError
 from logictree.runtime.progress import progress
 
 # Rows in the same cells share a reason. So many are remembered, to bound memory on a long file.
@@ -44,8 +44,19 @@ _prepared: "WeakKeyDictionary[Model, tuple[Compiled, Answers]]" = WeakKeyDiction
 class Reasons:
     """Explains rows of one model, each within the time limit, and shares the work between them."""
 
-    def __init__(self, model: Model, time_limit: float = TIME_LIMIT) -> None:
-        self.model, self._seconds = model, time_limit
+    def __init__(
+        self,
+        model: Model,
+        time_limit: float = TIME_LIMIT,
+        to: Outcome | None = None,
+        keep: Collection[str] = (),
+    ) -> None:
+        """Counterfactuals aim at the outcome `to`, and leave the columns in `keep` alone."""
+        self.model, self._seconds, self._keep = model, time_limit, keep
+        self._to = None if to is None else model.schema.outcome(to)
+        for kept in map(model.schema.attribute, keep):
+            if kept.expression:
+                raise OptionError(f"Cannot keep {kept.text}, which is computed. Keep its columns.")
         self._columns = needed_columns(model)
         self._computed = model.schema.only(model.tested).computed if model.schema.computed else ()
         self._reasons: dict[int, tuple[Region, bool]] = {}
@@ -62,10 +73,15 @@ class Reasons:
         compiled, answers = _prepared[model]
         return Decider(compiled, Solver(Circuit(compiled.space), self._budget())), answers
 
-    def of_row(self, row: Row, to: Outcome | None, keep: Collection[str]) -> Explanation:
-        """Explain a row of values from the model's domains. Columns that it lacks are unknown."""
+    def of_row(self, row: Row) -> Explanation:
+        """The explanation of a row of the model's values. Columns that it lacks are unknown."""
+        for name in self._keep:
+            if name not in row:
+                raise OptionError(
+                    f"Cannot keep {name_text(name)}, since the row gives it no value."
+                )
         with self._budget().shown() as budget:
-            found = self._explanation(row, to, keep, {}, budget)
+            found = self._explanation(row, {}, budget)
         if found.possible == [None]:
             raise ModelError(
                 f"The model has a gap or a conflict at {row_text(row)}, so there is no outcome "
@@ -74,7 +90,7 @@ class Reasons:
             )
         return found
 
-    def of_table(self, table: Table, to: Outcome | None, keep: Collection[str]) -> Explanations:
+    def of_table(self, table: Table) -> Explanations:
         """An explanation for each row. That of a row with no answer has just its values."""
         answers = prediction.checked_answers(self.model, table, "skip")
         commonest = {name: _by_frequency(table, name) for name in self._columns}
@@ -84,7 +100,7 @@ class Reasons:
                 if is_unanswered:
                     found.append(Explanation(row, [None]))
                 else:
-                    found.append(self._explanation(row, to, keep, commonest, self._budget()))
+                    found.append(self._explanation(row, commonest, self._budget()))
                 report(len(found))
         return found
 
@@ -123,13 +139,13 @@ class Reasons:
             return ensemble_reason(self.model, row, budget)
         decider, answers = self._compiled
         decider.solver.budget = budget
-        search = self._search(decider, with_computed(self._computed, row), ())
+        search = self._search(decider, with_computed(self._computed, row))
         return self._reason(search, answers.number(outcome))[0]
 
-    def _search(self, decider: Decider, values: Row, keep: Collection[str]) -> RowSearch:
+    def _search(self, decider: Decider, values: Row) -> RowSearch:
         has_scores = decider.model.plain != decider.model.everything
         if has_scores and not decider.space.links:
-            return RowSearch(decider, values, interchangeable(self.model, values, keep))
+            return RowSearch(decider, values, interchangeable(self.model, values, self._keep))
         return RowSearch(decider, values)
 
     def _reason(self, search: RowSearch, answer: int) -> tuple[Region, bool]:
@@ -146,24 +162,20 @@ class Reasons:
         return self._reasons[search.cube]
 
     def _explanation(
-        self,
-        row: Row,
-        to: Outcome | None,
-        keep: Collection[str],
-        commonest: Mapping[str, Sequence[Category]],
-        budget: Budget,
+        self, row: Row, commonest: Mapping[str, Sequence[Category]], budget: Budget
     ) -> Explanation:
         """One row's possible outcomes, with a reason and a counterfactual once it is settled.
 
-        The counterfactual aims at `to`, leaves `keep` alone, and prefers `commonest` categories.
+        The counterfactual prefers the `commonest` categories.
         """
+        to, keep = self._to, self._keep
         if isinstance(model := self.model, Ensemble):
             from logictree.audit.explain.of_ensembles import explain_ensemble
 
             return explain_ensemble(model, row, to, keep, commonest, budget)
         (decider, answers), values = self._compiled, with_computed(self._computed, row)
         decider.solver.budget = budget
-        search = changing = self._search(decider, values, keep)
+        search = changing = self._search(decider, values)
         if decider.space.links:
             # A reason may speak of computed attributes, but only columns can change.
             changing = RowSearch(self._pinned(row, answers, budget), row)
@@ -191,13 +203,13 @@ class Reasons:
             return found()
         wanted = ~(1 << possible[0] | 1 << REFUSED) if to is None else 1 << answers.number(to)
         if (changed := changing.counterfactual(wanted, keep, commonest)) is None:
-            return found(proven=proven, _sought=_sought(to, keep))
+            return found(proven=proven, _sought=sought_text(to, keep))
         other, corner = changed
         return found(
             counterfactual=other,
             counterfactual_outcome=outcomes[changing.decider.answer_at(corner)],
             proven=proven and changing.proven,
-            _sought=_sought(to, keep),
+            _sought=sought_text(to, keep),
             _assumed=changing.assumed(corner),
         )
 
@@ -223,11 +235,6 @@ def _compile(model: Model, answers: Answers, also: Sequence[Condition] = ()) -> 
 def _widest(decider: Decider, cube: int, answer: int) -> Region:
     wide = widened(cube, [(decider, answer)])
     return {each.attribute.name: each for each in decider.space.conditions(wide)}
-
-
-def _sought(to: Outcome | None, keep: Collection[str]) -> str:
-    outcome = "another outcome" if to is None else value_text(to)
-    return f"{outcome} while keeping {', '.join(map(name_text, keep))}" if keep else outcome
 
 
 def _by_frequency(table: Table, name: str) -> list[Category]:

@@ -1,8 +1,9 @@
 """A proof that a claim holds on every row, or a row on which it fails."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from logictree.audit.reports import example_text
 from logictree.audit.restating import needed_columns, real_values
@@ -26,7 +27,7 @@ from logictree.model.formula import Formula, all_of, conditions_in, negation
 from logictree.model.reading import PERCENT_SCALES
 from logictree.model.rules import RuleSet
 from logictree.model.schema import Schema
-from logictree.model.tree import Model
+from logictree.model.tree import Model, Tree
 from logictree.model.values import Outcome, Row, row_text, some_of, value_text
 from logictree.runtime.budget import Budget
 
@@ -39,8 +40,16 @@ def verify_claim(
     Where the model has no answer, a claim holds only if it would whatever the outcome. `own` is
     the schema that the model had before `read_claim` widened it.
     """
-    search = (_EnsembleRows if isinstance(model, Ensemble) else _Rows)(model, claim, budget)
-    if found := search.row_where(negation(claim)):
+    row_where: Callable[[Formula], tuple[Row, Outcome | None] | None]
+    has_row: Callable[[Formula], object]
+    if isinstance(model, Ensemble):
+        from logictree.audit import ensembles
+
+        row_where = has_row = partial(ensembles.row_where, model, budget=budget)
+    else:
+        search = _Rows(model, claim, budget)
+        row_where, has_row = search.row_where, search.has_row
+    if found := row_where(negation(claim)):
         row, outcome = found
         named = {*needed_columns(model), *columns_in(claim)}
         shown = [name for name in model.schema if name in named]
@@ -50,7 +59,7 @@ def verify_claim(
         evidence = f"for example {example_text(row, shown)}", f"where the model {gives}"
         return Verdict(wording, row, outcome, _evidence=(*evidence, *_defaults_in(row, own)))
     by_part = premises(claim, model.schema.target.name)
-    unmet = [premise for premise in by_part if premise and not search.has_row(all_of(premise))]
+    unmet = [premise for premise in by_part if premise and not has_row(all_of(premise))]
     verdict = Verdict(wording, notes=tuple(dict.fromkeys(_reading_notes(claim))))
     if not unmet:
         return verdict
@@ -89,7 +98,8 @@ class _Rows:
 
     def _compiled(self, model: Model, tests: list[Condition]) -> Compiled:
         computed = [test.attribute for test in tests if test.attribute.expression]
-        if not (computed or model.schema.computed):
+        # Leaves that a claim's tests cannot tell apart may differ in what is computed from them.
+        if isinstance(model, Tree) and not (computed or model.schema.computed):
             return compile_for_claim(model, tests, self._answers)
         attributes = (*model.schema.attributes, self._target, *computed)
         domains = {each.name: anything(each) for each in attributes}
@@ -114,22 +124,6 @@ class _Rows:
                 del row[self._target.name]
                 return row, self._answers.outcomes[answer]
         return None
-
-
-class _EnsembleRows:
-    """The same search among the rows of a sum of trees."""
-
-    def __init__(self, model: Model, _claim: Formula, budget: Budget) -> None:
-        assert isinstance(model, Ensemble)
-        self._model, self._budget = model, budget
-
-    def has_row(self, formula: Formula) -> bool:
-        return self.row_where(formula) is not None
-
-    def row_where(self, formula: Formula) -> tuple[Row, Outcome | None] | None:
-        from logictree.audit.ensembles import row_where
-
-        return row_where(self._model, formula, self._budget)
 
 
 def _defaults_in(row: Row, own: Schema) -> Iterator[str]:

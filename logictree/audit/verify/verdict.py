@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from logictree.model.results import Result, json_row
+from logictree.model.results import Result
 from logictree.model.values import Row
 
 
@@ -46,16 +46,9 @@ class Verdict(Result):
         yield from (f"  {line}" for line in (*self._evidence, *self.notes))
 
     def to_dict(self) -> dict[str, Any]:
-        rows = self.counterexample
-        return {
-            "claim": self.claim,
-            "holds": self.holds,
-            "counterexample": [*map(json_row, rows)] if isinstance(rows, tuple) else json_row(rows),
-            "outcome": list(self.outcome) if isinstance(rows, tuple) else self.outcome,
-            "vacuous": self.vacuous,
-            "notes": list(self.notes),
-            "provisos": list(self.provisos),
-        }
+        return self._data(
+            "claim", "holds", "counterexample", "outcome", "vacuous", "notes", "provisos"
+        )
 
 
 @dataclass(frozen=True, repr=False)

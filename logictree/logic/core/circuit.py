@@ -255,3 +255,8 @@ class Circuit:
             else:
                 rows[node] = reduce(xor, map(value, inputs))
         return [value(root) for root in roots]
+
+    def hold_at(self, nodes: list[int], corner: int) -> list[bool]:
+        """Whether each node holds in a cube that has one cell in every field."""
+        held = self.evaluate(nodes, lambda _, literal: bool(corner & literal))
+        return [bool(rows & 1) for rows in held]

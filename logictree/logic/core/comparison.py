@@ -5,12 +5,12 @@ from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
-from logictree.logic.core.circuit import NEVER
 from logictree.logic.core.compiled import FEW_TERMS, Term
 from logictree.logic.core.covering import NeedsSolverError, is_covered_by
 from logictree.logic.core.decider import Decider
 from logictree.logic.core.index import CubeIndex
 from logictree.logic.core.shared_terms import shared_terms
+from logictree.logic.core.tiers import differing
 from logictree.logic.core.widening import widened
 from logictree.model.condition import set_bits
 from logictree.runtime.budget import STEP_SHARE, OutOfBudgetError
@@ -40,11 +40,8 @@ class Comparison:
 
     def differs(self, cube: int) -> int:
         """A node that says, within the cube, where the answers differ."""
-        theirs, circuit = self.second.outputs(cube), self.circuit
-        return circuit.any_of(
-            circuit.all_of([node, -theirs.get(answer, NEVER)])
-            for answer, node in self.first.outputs(cube).items()
-        )
+        theirs = self.second.outputs(cube)
+        return differing(self.circuit, self.first.outputs(cube), theirs)
 
     def gather(self, most: int, seeds: Iterable[int] = ()) -> bool:
         """List up to `most` changes, around the seeds first, and say whether they cover all.

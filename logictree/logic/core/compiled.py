@@ -37,7 +37,7 @@ class Answers:
         self.outcomes: list[Outcome | None] = [None]
         self._numbers: dict[tuple[int, Value], int] = {}
         if model is not None:
-            given = {value_key(each): each for each in _outcomes_of(model) if each is not None}
+            given = {value_key(each): each for each in outcomes_of(model) if each is not None}
             schema = model.schema
             for outcome in sorted(given.values(), key=lambda at: schema.target.point_of(at) or 0):
                 self.number(schema.outcome(outcome))
@@ -196,21 +196,18 @@ def _require_room(count: int, space: Space, limit: int) -> None:
         )
 
 
-def compile_for_claim(model: Model, tests: list[Condition], answers: Answers) -> Compiled:
-    """The model over all its attributes and its target, in cells that also fit a claim's tests.
+def compile_for_claim(tree: Tree, tests: list[Condition], answers: Answers) -> Compiled:
+    """A tree that computes nothing, over its columns and target, in cells that fit a claim's tests.
 
-    Of the leaves of a tree that those tests cannot tell apart, one stands for all, so a tree of any
-    size takes few cells. The partition is then of just the rows in those leaves.
+    Of the leaves that those tests cannot tell apart, one stands for all, so a tree of any size
+    takes few cells. The partition is then of just the rows in those leaves.
     """
-    domains = [anything(each) for each in (*model.schema.attributes, model.schema.target)]
-    # Leaves that a claim's tests cannot tell apart may differ in what is computed from them.
-    if not isinstance(model, Tree) or model.schema.computed:
-        return compile_model(model, Space(domains, [*conditions_of(model), *tests]), answers)
-    coarse, outcomes = Space(domains, tests), node_labels(model, "outcome")
-    names, leaves = {test.attribute.name for test in tests}, set(model.leaves)
+    domains = [anything(each) for each in (*tree.schema.attributes, tree.schema.target)]
+    coarse, outcomes = Space(domains, tests), node_labels(tree, "outcome")
+    names, leaves = {test.attribute.name for test in tests}, set(tree.leaves)
     # For each answer and set of coarse cells, the shortest path among those with fewest blanks.
     best: dict[tuple[Outcome | None, type, int], tuple[tuple[int, int], Region]] = {}
-    for node, region in regions(model):
+    for node, region in regions(tree):
         if node not in leaves:
             continue
         blanks = [test for test in region.values() if not test.has_values]
@@ -262,11 +259,13 @@ def _passing(space: Space, cube: int, tests: Iterable[Condition]) -> int | None:
 
 
 def _operands(formula: Formula, connective: str) -> Sequence[Formula]:
-    joins = isinstance(formula, Compound) and formula.connective == connective
-    return formula.operands if isinstance(formula, Compound) and joins else [formula]
+    if isinstance(formula, Compound) and formula.connective == connective:
+        return formula.operands
+    return [formula]
 
 
-def _outcomes_of(model: Model) -> list[Outcome | None]:
+def outcomes_of(model: Model) -> list[Outcome | None]:
+    """The outcome of each node, or of each rule and the `else`; None where there is none."""
     if isinstance(model, Tree):
         return node_labels(model, "outcome")
     return [*(rule.outcome for rule in model.rules), model.otherwise]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import compress
 
 from logictree.logic.core.circuit import NEVER
 from logictree.logic.core.compiled import Compiled
@@ -166,5 +167,4 @@ class Decider:
         if (answer := self.plain_answer(corner)) is not None:
             return answer
         outputs = self.outputs(corner)
-        held = self.circuit.evaluate([*outputs.values()], lambda _, literal: bool(corner & literal))
-        return next(answer for answer, rows in zip(outputs, held, strict=True) if rows & 1)
+        return next(compress(outputs, self.circuit.hold_at([*outputs.values()], corner)))

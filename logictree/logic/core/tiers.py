@@ -6,7 +6,7 @@ answers, that is a conflict. If no rule matches, the `else` decides, and without
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
@@ -55,35 +55,35 @@ class Precedence:
         """The rules that still count on a row that this one matches, itself included."""
         return (1 << bisect_right(self._tiers, self._tiers[rule])) - 1
 
+    def same_tier(self, rule: int) -> int:
+        """The rules of this one's tier, itself included."""
+        return self.not_overridden_by(rule) ^ self.overriding(rule)
+
     def conflicting(self, rule: int) -> int:
         """The rules of the same tier with another answer."""
-        same_tier = self.not_overridden_by(rule) ^ self.overriding(rule)
-        return same_tier & self.rivals(self._answers[rule])
+        return self.same_tier(rule) & self.rivals(self._answers[rule])
 
 
 def matching(circuit: Circuit, rules: Iterable[WiredRule]) -> Outputs:
-    """Where some rule with each answer matches."""
+    """For each answer, the node for "some rule with that answer matches"."""
     by_answer: defaultdict[int, list[int]] = defaultdict(list)
     for node, _, answer in rules:
         by_answer[answer].append(node)
     return {answer: circuit.any_of(nodes) for answer, nodes in by_answer.items()}
 
 
-def with_tier_above(
-    circuit: Circuit, tier: Iterable[WiredRule], below: Outputs, wanted: Collection[int]
-) -> Outputs:
-    """The wanted outputs of one tier followed by the tiers whose outputs are `below`."""
-    fires = matching(circuit, tier) if wanted else {}
-    return {
-        answer: circuit.all_of(
-            [
-                circuit.any_of([fires.get(answer, NEVER), below.get(answer, NEVER)]),
-                *(-node for other, node in fires.items() if other != answer),
-            ]
-        )
-        for answer in sorted({*below, *fires})
-        if answer in wanted
-    }
+def with_tier_above(circuit: Circuit, tier: Iterable[WiredRule], answer: int, below: int) -> int:
+    """The node for where a tier and those after it give an answer. `below` is theirs alone."""
+    fires = matching(circuit, tier)
+    given = circuit.any_of([fires.pop(answer, NEVER), below])
+    return circuit.all_of([given, *(-node for node in fires.values())])
+
+
+def differing(circuit: Circuit, outputs: Outputs, others: Outputs) -> int:
+    """The node for "the first outputs give an answer that the others do not"."""
+    return circuit.any_of(
+        circuit.all_of([node, -others.get(answer, NEVER)]) for answer, node in outputs.items()
+    )
 
 
 class Tiers(NamedTuple):
