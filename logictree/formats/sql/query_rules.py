@@ -1,6 +1,5 @@
 """Two models made fit to compare. This imports no parser unless one of them came from SQL."""
 
-from logictree.formats.premises import premises_of as premises_of
 from logictree.formats.queries import QueryRules
 from logictree.model.tree import Model
 
