@@ -10,7 +10,6 @@ from logictree.language.definitions import (
     require_values_not_names,
 )
 from logictree.language.diagnostics import doubts
-from logictree.language.diagnostics.second_values import require_no_second_values
 from logictree.language.inference import Uses, inferred_target
 from logictree.language.mistakes import MistakeError
 from logictree.language.names import settle_words
@@ -42,7 +41,8 @@ def schema_of(text: str, file: RuleFile, *, is_typed: bool) -> Schema:
     outcomes = [each.term for each in endings]
     roots = [each.body for each in file.definitions if isinstance(each.body, Test | Join)]
     roots += [*file.dont_cares, *file.formulas]
-    tests = list(dict.fromkeys(tests_in(roots)))
+    every_use = tests_in(roots)
+    tests = list(dict.fromkeys(every_use))
     for test in tests:
         settle_words(test, known, defined, is_typed=is_typed)
     require_sound_definitions(file.definitions, file.declarations)
@@ -58,13 +58,15 @@ def schema_of(text: str, file: RuleFile, *, is_typed: bool) -> Schema:
         uses.add_test(test)
     attributes = known | uses.attributes()
     if is_typed:
+        doubts.require_no_loose_values(every_use, known)
         _require_no_misspellings(uses.names, known, file.definitions, tests)
         if uses.names:
             _require_plain_undeclared(roots, tests, attributes, uses.names)
             sides = [side for test in tests for side in (test.subject, *test.values)]
             used = {each.value for each in terms_in(*sides, *computed)}
             doubts.require_no_stand_ins(uses.names, attributes, used)
-            require_no_second_values(text, roots, attributes)
+            doubts.require_no_second_values(text, tests, attributes)
+            doubts.require_no_list_in_brackets(text, uses.names)
         if not (endings or file.definitions):
             doubts.require_no_equation(tests, attributes)
         if not target:
@@ -113,7 +115,6 @@ def _require_no_misspellings(
     tests: Sequence[Test],
 ) -> None:
     remedy = "If it is another attribute, declare it too."
-    doubts.require_no_loose_values(tests, known)
     doubts.require_no_misspellings(names, known, remedy)
     if not definitions:
         return

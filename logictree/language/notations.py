@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
 from lark import Token
@@ -53,7 +52,6 @@ _TOKEN = re.compile(
     r"""`(?:[^`\\]|\\.)*`|"(?:[^"\\]|\\.)*"|not in(?= \{)|is (?:not )?missing"""
     r"""|(?:(?:starts|ends) with|contains)(?= ")|(?:abs|min|max|count|sum)\(|[-{}(),]|[^\s,{}()]+"""
 )
-_ENDS_IN_TEXT = re.compile(r'= (?:".*"|(?!false$)[^\W\d]\S*(?<!\)))$')
 _LATEX_TEXT = str.maketrans(
     {sign: "\\" + sign for sign in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -222,10 +220,6 @@ def _joined(parts: list[tuple[str, str]], connective: str) -> tuple[str, str]:
     if len(parts) == 1:
         return parts[0]
     texts = [text if top in ("", connective) else f"({text})" for text, top in parts]
-    for at, (text, following) in enumerate(pairwise(texts) if connective == "or" else ()):
-        # In `hue = red or member`, the last word could be a second value.
-        if _ENDS_IN_TEXT.search(text) and re.match(r"\w+(?: or |$)", following):
-            texts[at] = f"({text})"
     return f" {connective} ".join(texts), connective
 
 

@@ -10,7 +10,6 @@ from dataclasses import replace
 from logictree.language import algebra
 from logictree.language.attributes import schema_of
 from logictree.language.declarations import unlisted, value_of
-from logictree.language.diagnostics.second_values import SecondValueError
 from logictree.language.grammar import read_syntax
 from logictree.language.latex import without_latex
 from logictree.language.limits import MAX_TEXT_LENGTH, require_within_limits
@@ -65,18 +64,13 @@ def parse_rule_set(
     <BLANKLINE>
     """
     require_choice("notation", notation, NOTATIONS)
-    with reported(typed := with_plain_lines(text), source):
-        return _read(typed, Meanings, notation == "algebra", is_typed)
+    return _read(with_plain_lines(text), source, Meanings, notation == "algebra", is_typed)
 
 
 def parse_again(text: str, meanings: type[Meanings] = Meanings) -> RuleSet:
     """The rules of text that has been read before. Its notes are not given again."""
-    quietly = warnings.catch_warnings(action="ignore", category=LogicTreeWarning)
-    with quietly, reported(text, "the model's source"):
-        try:
-            return _read(text, meanings)
-        except SecondValueError as doubt:  # A release that did not ask has saved this text.
-            return _read(doubt.with_backticks(text), meanings)
+    with warnings.catch_warnings(action="ignore", category=LogicTreeWarning):
+        return _read(text, "the model's source", meanings)
 
 
 def parse_saved(text: str) -> RuleSet | None:
@@ -169,16 +163,21 @@ def with_plain_lines(text: str) -> str:
 
 
 def _read(
-    typed: str, kind: type[Meanings], prefers_algebra: bool = False, is_typed: bool = True
+    typed: str,
+    source: str,
+    kind: type[Meanings],
+    prefers_algebra: bool = False,
+    is_typed: bool = True,
 ) -> RuleSet:
-    require_within_limits(typed)
-    if is_typed and _FILE_NAME.fullmatch(typed):
-        raise MistakeError(0, "This looks like a file's name. In Python, open it with load.")
-    text = without_latex(typed)
-    syntax = _syntax(text, prefers_algebra) if is_typed else read_syntax(text, "rule_file")
-    if isinstance(syntax, algebra.Equation):
-        return _of_equation(syntax, kind)
-    return _of_file(typed, text, syntax, kind, is_typed)
+    with reported(typed, source):
+        require_within_limits(typed)
+        if is_typed and _FILE_NAME.fullmatch(typed):
+            raise MistakeError(0, "This looks like a file's name. In Python, open it with load.")
+        text = without_latex(typed)
+        syntax = _syntax(text, prefers_algebra) if is_typed else read_syntax(text, "rule_file")
+        if isinstance(syntax, algebra.Equation):
+            return _of_equation(syntax, kind)
+        return _of_file(typed, text, syntax, kind, is_typed)
 
 
 def _syntax(text: str, prefers_algebra: bool) -> RuleFile | algebra.Equation:

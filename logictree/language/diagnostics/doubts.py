@@ -28,6 +28,23 @@ from logictree.model.values import name_text, value_text
 _BLANKS = ("null", "nil", "nan", "na", "undefined")
 _BLANKS_AFTER_IS = (*_BLANKS, "none", "empty", "unknown", "present", "defined")
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_OR = re.compile(r"(?i)\s*(?:or|\|\|?|∨)\s*")
+_LIST_IN_BRACKETS = re.compile(
+    r"(?i)\s*(?:(!=|<>|is not)|==?|is)\s*\(\s*(\w+(?:(?:\s+or\s+|\s*\|\|?\s*)\w+)+)\s*\)"
+)
+_EVERYDAY_VALUES = (
+    "red green blue yellow black white orange amber purple pink brown grey gray",
+    "low medium mid moderate normal high small large big mild severe hot warm cool cold",
+    "bronze silver gold platinum free basic standard premium pro enterprise",
+    "mon tue wed thu fri sat sun monday tuesday wednesday thursday friday saturday sunday",
+    "january february march april may june july august september october november december",
+    "spring summer autumn fall winter north south east west",
+    "sunny overcast cloudy rain rainy snow",
+    "male female other",
+    "yes no maybe unknown",
+    "single married divorced widowed",
+    "open closed pending active inactive approved rejected cancelled paid shipped delivered",
+)
 _UNSPACED = re.compile(r"[\w.%]+(?:[-/–][\w.%]+)+")
 _HYPHENATED = re.compile(r"(?<![\w.])([^\W\d][\w.]*+)[-–](?=([^\W\d][\w.]*))")
 
@@ -257,6 +274,49 @@ def require_no_stand_ins(
                     name.start,
                     f"{own.text} is not declared, and {each.text} is declared but never used. If "
                     f"they are one, spell them alike; if not, declare {own.text} too.",
+                )
+
+
+def require_no_second_values(
+    text: str, tests: Sequence[Test], attributes: Mapping[str, Attribute]
+) -> None:
+    """Refuse `hue = red or blue` with nothing declared, where the last word looks like a value."""
+    for before, test in pairwise(tests):
+        if test.operator != "flag" or before.operator not in ("=", "!="):
+            continue
+        value, word = before.values[0], next(terms_in(test.subject))
+        own, flag = attributes.get(before.name or ""), attributes.get(str(word.value))
+        if not (own and flag and isinstance(value, Term)) or flag.declared or word.form != "WORD":
+            continue
+        looks_like_value = own.index_of(word.value) is not None or _are_kin(value, word)
+        if looks_like_value and _OR.fullmatch(text, value.end, word.start):
+            raise MistakeError(
+                word.start,
+                f"{word.text} could be a value of {own.text} or an attribute. Write {own.text} in "
+                f"{{{value.text}, {word.text}}} for the value, or `{word.text}` for the attribute.",
+            )
+
+
+def _are_kin(value: Term, word: Term) -> bool:
+    """Whether two words are codes of one length, as US and CA are, or of one everyday list."""
+    one, other = str(value.value), str(word.value)
+    if (one + other).isupper() and len(one) == len(other):
+        return True
+    return any({one.lower(), other.lower()} <= {*each.split()} for each in _EVERYDAY_VALUES)
+
+
+def require_no_list_in_brackets(text: str, undeclared: Sequence[Term]) -> None:
+    """Refuse `fruit = (apple or fig)`, which would be read as a formula of three booleans."""
+    names = {name.text for name in undeclared}
+    for name in undeclared:
+        if (found := _LIST_IN_BRACKETS.match(text, name.end)) and not VARIABLE.fullmatch(name.text):
+            words = re.split(r"(?i)\s+or\s+|[\s|]+", found[2])
+            if names.issuperset(words):
+                raise MistakeError(
+                    found.start(2),
+                    f"These could be values of {name.text} or attributes. Write {name.text} "
+                    f"{'not in' if found[1] else 'in'} {{{', '.join(words)}}} for values, or "
+                    f"`{words[0]}` for an attribute.",
                 )
 
 
