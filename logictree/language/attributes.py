@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date
 
 from logictree.language.declarations import declared
 from logictree.language.definitions import (
@@ -73,6 +75,11 @@ def schema_of(text: str, file: RuleFile, *, is_typed: bool) -> Schema:
             doubts.require_one_case("outcomes", outcomes)
             doubts.require_no_blank_outcome(outcomes)
     _require_blanks_allowed(tests, known)
+    attributes |= {
+        each.name: replace(each, reading=replace(each.reading, asks_century=True))
+        for each in attributes.values()
+        if _may_rest_on_old_century(each, tests)
+    }
 
     name = _target_name(endings, target) or unused_name("outcome", [*attributes, *defined])
     for term in (*uses.names, *(each.target for each in endings if each.target)):
@@ -81,6 +88,19 @@ def schema_of(text: str, file: RuleFile, *, is_typed: bool) -> Schema:
                 term.start, f"{name_text(name)} is the target, so no rule can test it."
             )
     return Schema(tuple(attributes.values()), target or inferred_target(name, outcomes), positive)
+
+
+def _may_rest_on_old_century(attribute: Attribute, tests: Sequence[Test]) -> bool:
+    """Whether a date may have been learned or written when the years 50 to 68 were read as 20xx.
+
+    Rule text has no version. The signs are a default, which every learned date then had, and a
+    date from 2030 on, which two digits no longer give.
+    """
+    if attribute.kind != "date" or attribute.reading.last_year:
+        return False
+    values = (term.value for test in tests if test.name == attribute.name for term in test.terms)
+    is_late = any(isinstance(value, date) and value.year >= 2030 for value in values)
+    return is_late or attribute.default is not None
 
 
 def _target_name(endings: Sequence[Ending], target: Attribute | None) -> str | None:

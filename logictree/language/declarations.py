@@ -74,7 +74,8 @@ def _declared_attribute(declaration: Declaration) -> Attribute:
             ranked=declaration.ranked,
         )
     for option, term in declaration.reading:
-        setting, settings = str(option.value), [each.name for each in fields(attribute.reading)]
+        setting = str(option.value)
+        settings = [each.name for each in fields(attribute.reading) if each.compare]
         if setting not in settings:
             cause = f"{setting} is not a setting. Those are {', '.join(settings)}."
             raise MistakeError(option.start, cause)
