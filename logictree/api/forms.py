@@ -1,15 +1,11 @@
 """A model as a logic course writes it: a formula in normal form, or a truth table."""
 
 import re
-from collections.abc import Iterator, Sequence
 
 from logictree.api.conversion import formula_outcome, parse_rules
 from logictree.api.rules import assumption
 from logictree.language.notations import (
     form_text,
-    latex_formula,
-    latex_name,
-    latex_text,
     normal_form,
     require_algebra,
 )
@@ -18,10 +14,9 @@ from logictree.language.steps import steps_of
 from logictree.logic.core.truth_table import truth_rows
 from logictree.logic.minimise import DEFAULT_TIME_LIMIT, shortest_dnf
 from logictree.model.prediction import tested_attributes
-from logictree.model.results import Table
 from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, require_model, rules_behind
-from logictree.model.values import Outcome, Row, Value, plain_text, value_text
+from logictree.model.values import Outcome, value_text
 from logictree.runtime.errors import (
     OptionError,
     checked_seconds,
@@ -29,9 +24,8 @@ from logictree.runtime.errors import (
     require_choice,
     require_flag,
 )
-from logictree.runtime.files import PathLike, write_whole
 from logictree.runtime.phrases import Option, Phrase
-from logictree.study.sample import Sample
+from logictree.study.truth_table import TruthTable as TruthTable
 
 
 def to_formula(
@@ -86,40 +80,6 @@ def preferring_algebra(model: Model) -> Model:
     return parse_rules(text, notation="algebra")
 
 
-class TruthTable(Sample):
-    """A dict for each combination of values, with the outcome last.
-
-    None is *missing* or, as an outcome, no answer. The outcome of a don't-care is "-".
-    """
-
-    def __init__(self, rows: Sequence[Row] = (), formulas: Sequence[str] = ()) -> None:
-        super().__init__(rows)
-        self._formulas = formulas
-        """The headings that are rule text, and no names."""
-
-    def to_markdown(self, path: PathLike | None = None) -> str:
-        """The table in Markdown, which is also saved if a path is given."""
-        from logictree.formats.decision_tables.markdown import markdown_table
-
-        return _saved(markdown_table([list(self[0]), *map(_cells, self)]), path)
-
-    def to_latex(self, path: PathLike | None = None) -> str:
-        """The table as a LaTeX `tabular` that needs no package, also saved if a path is given."""
-        headings = (
-            latex_formula(name) if name in self._formulas else latex_name(name) for name in self[0]
-        )
-        lines = [
-            rf"\begin{{tabular}}{{{'c' * (len(self[0]) - 1)}|c}}",
-            " & ".join(f"${each}$" for each in headings) + r" \\ \hline",
-            *(" & ".join(map(_latex_cell, row.values(), _cells(row))) + r" \\" for row in self),
-            r"\end{tabular}",
-        ]
-        return _saved("\n".join(lines) + "\n", path)
-
-    def _lines(self) -> Iterator[object]:
-        yield Table(list(self[0]), list(map(_cells, self)), left=range(len(self[0])))
-
-
 def truth_table(model: Model, *, steps: bool = False) -> TruthTable:
     """The outcome for every combination of values, as a list of dicts that prints as a table.
 
@@ -145,21 +105,3 @@ def truth_table(model: Model, *, steps: bool = False) -> TruthTable:
         model, formulas = rules, steps_of(rules)
     unnamed = (each.name for each in model.schema.computed if each.is_unnamed)
     return TruthTable(truth_rows(model, formulas), [*formulas, *unnamed])
-
-
-def _cells(row: Row) -> list[str]:
-    *values, outcome = row.values()
-    texts = ["missing" if value is None else plain_text(value) for value in values]
-    return [*texts, "no answer" if outcome is None else plain_text(outcome)]
-
-
-def _latex_cell(value: Value | None, text: str) -> str:
-    if isinstance(value, bool):
-        return "T" if value else "F"
-    return latex_text(text)
-
-
-def _saved(text: str, path: PathLike | None) -> str:
-    if path is not None:
-        write_whole(path, text)
-    return text

@@ -15,7 +15,6 @@ from lark import Token, Transformer, v_args
 
 from logictree.language.mistakes import MistakeError, shortened
 from logictree.language.syntax import (
-    MIRRORED,
     Arithmetic,
     Join,
     Node,
@@ -25,7 +24,7 @@ from logictree.language.syntax import (
     is_score,
 )
 from logictree.language.terms import VARIABLE, Term, as_name, read_term
-from logictree.model.expression import FUNCTIONS, MAX_PARTS, NEGATIVE
+from logictree.model.expression import FUNCTIONS, MAX_PARTS, MIRRORED, NEGATIVE
 from logictree.model.values import name_text
 
 Part: TypeAlias = Node | Side

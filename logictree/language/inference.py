@@ -1,6 +1,5 @@
 """The kinds of undeclared attributes, and of an undeclared target, as their use implies them."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -8,6 +7,7 @@ from logictree.language.declarations import category_of
 from logictree.language.mistakes import MistakeError, placed
 from logictree.language.syntax import ORDERS, Arithmetic, Definition, Side, Test, is_score
 from logictree.language.terms import Term
+from logictree.model.computed import shared_kinds
 from logictree.model.schema import Attribute, Kind
 from logictree.model.values import Category, name_text
 
@@ -34,8 +34,6 @@ class _Use:
     kind: Kind | None = None
     values: list[Term] = field(default_factory=list)
     is_nullable: bool = False
-    is_ordered: bool = False
-    """Whether it stands beside `<` or `-`, and so is a number unless it is shown to be a date."""
 
 
 class Uses:
@@ -50,8 +48,10 @@ class Uses:
             is_number = is_score(body) or isinstance(body, Arithmetic)
             self._known[str(name.value)] = "number" if is_number else "boolean"
         self._uses: dict[str, _Use] = {}
-        self._alike: defaultdict[str, list[str]] = defaultdict(list)
-        """For each name, those that it is compared with or subtracted from."""
+        self._pairs: list[tuple[str, str]] = []
+        """The names that are compared with each other, or subtracted one from the other."""
+        self._ordered: list[str] = []
+        """The names beside `<` or `-`, which are numbers unless they are shown to be dates."""
 
     @property
     def names(self) -> list[Term]:
@@ -100,12 +100,12 @@ class Uses:
 
     def attributes(self) -> dict[str, Attribute]:
         """An attribute for each undeclared name. One only compared with another takes its kind."""
-        self._spread_kinds([*self._known, *self._uses])
-        for name, use in self._uses.items():
-            if use.is_ordered and not use.kind:
-                use.kind = "number"
-                self._spread_kinds([name])
-        return {name: _inferred_attribute(name, use) for name, use in self._uses.items()}
+        shown = {name: use.kind for name, use in self._uses.items() if use.kind}
+        kinds = shared_kinds(shown | self._known, self._pairs, self._ordered)
+        return {
+            name: _inferred_attribute(name, use, kinds.get(name))
+            for name, use in self._uses.items()
+        }
 
     def _use(self, name: Term) -> _Use | None:
         key = str(name.value)
@@ -124,25 +124,16 @@ class Uses:
             use.kind = kind
 
     def _link_kinds(self, one: Term, other: Term, *, is_ordered: bool) -> None:
-        for name, partner in ((one, other), (other, one)):
-            self._alike[str(name.value)].append(str(partner.value))
-            if (use := self._use(name)) and is_ordered:
-                use.is_ordered = True
-
-    def _spread_kinds(self, names: list[str]) -> None:
-        """Give these names' kinds to the names of unknown kind that they are compared with."""
-        while names:
-            name = names.pop()
-            kind = self._known.get(name) or self._uses[name].kind
-            for partner in self._alike.get(name, ()) if kind else ():
-                if (use := self._uses.get(partner)) and not use.kind:
-                    use.kind = kind
-                    names.append(partner)
+        self._use(one)
+        self._use(other)
+        self._pairs.append(pair := (str(one.value), str(other.value)))
+        if is_ordered:
+            self._ordered += pair
 
 
-def _inferred_attribute(name: str, use: _Use) -> Attribute:
+def _inferred_attribute(name: str, use: _Use, shared: Kind | None) -> Attribute:
     # With nothing but `is missing` or another such column to go by, any value may stand there.
-    kind = use.kind or "category"
+    kind = use.kind or shared or "category"
     values: tuple[Category, ...] = tuple(map(category_of, use.values))
     words = tuple(dict.fromkeys(str(term.value) for term in use.values if term.form == "WORD"))
     with placed(use.first.start):

@@ -9,10 +9,10 @@ from logictree.language.inference import NEEDS_ORDER
 from logictree.language.limits import require_shallow, require_small
 from logictree.language.mistakes import MistakeError, placed, shortened
 from logictree.language.operands import Operands
-from logictree.language.syntax import MIRRORED, ORDERS, Arithmetic, Join, Node, Side, Test
+from logictree.language.syntax import ORDERS, Arithmetic, Join, Node, Side, Test
 from logictree.language.terms import Term, decimal_of
 from logictree.model.condition import Condition, compare, is_missing, one_of
-from logictree.model.expression import TEXT_TESTS, require_short
+from logictree.model.expression import MIRRORED, TEXT_TESTS, require_short
 from logictree.model.formula import (
     SCORES,
     Compound,

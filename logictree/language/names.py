@@ -2,8 +2,9 @@
 
 from collections.abc import Container, Mapping
 
-from logictree.language.syntax import MIRRORED, ORDERS, Side, Test
+from logictree.language.syntax import ORDERS, Side, Test
 from logictree.language.terms import Term, as_date_or_time, as_name
+from logictree.model.expression import MIRRORED
 from logictree.model.schema import Attribute
 
 _NULLS = ("null", "NULL")

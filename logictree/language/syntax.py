@@ -7,7 +7,6 @@ from typing import NamedTuple, TypeAlias
 from logictree.language.terms import Term
 from logictree.model.formula import SCORES
 
-MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 ORDERS = ("<", "<=", ">", ">=")
 
 
