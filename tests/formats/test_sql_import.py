@@ -374,7 +374,10 @@ def test_two_columns_of_text_are_compared_as_the_rules_compare_them(sql):
 @pytest.mark.parametrize(
     ("condition", "depends_on_types"),
     [
-        *((each, True) for each in ("a / b > 2", "a / b >= 2.5", "a / b >= 0", "a / b * 2 >= 5")),
+        *(
+            (each, True)
+            for each in ("a / b > 2", "a / b / 2 >= 1.25", "a / b >= 0", "a / b * 2 >= 5")
+        ),
         *((each, True) for each in ("COALESCE(a, 0.0) / b > 2", "a / (a / b) IS NULL")),
         *((each, False) for each in ("a / b >= 2", "2.0 > a / b", "a / b <= -2", "a / b IS NULL")),
         *((each, False) for each in ("1.0 * a / b > 2", "COALESCE(a / NULLIF(b, 0), 0) < 3")),
@@ -432,6 +435,17 @@ def test_a_row_has_no_answer_just_where_engines_or_column_types_differ(sql, cond
 def test_our_own_exact_arithmetic_answers_on_a_bound(sql, dialect):
     model = lt.parse_rules("attribute n: integer\nn * a + b > 0.3 or a / b > 9")
     assert answer(sql(lt.to_sql(model, dialect)), n=1, a=0.1, b=0.2) == 0
+
+
+def test_a_ratio_beside_a_fraction_keeps_its_remainder_unless_declared_whole(sql):
+    query = sql("CASE WHEN debt / income > 0.45 THEN TRUE ELSE FALSE END")
+    assert lt.predict(query, {"debt": [46, 45], "income": [100, 100]}).tolist() == [True, False]
+    found = lt.diff(query, lt.parse_rules("debt / income > 0.45"))
+    assert not found.regions
+    assert "debt / income taken to keep its remainder" in str(found)
+    whole = "attribute debt: integer\nattribute income: integer\ndebt / income > 0.45"
+    with pytest.raises(lt.LogicTreeError, match="drops the remainder"):
+        lt.diff(query, lt.parse_rules(whole))
 
 
 def test_like_needs_a_dialect_just_where_letter_case_counts(sql):

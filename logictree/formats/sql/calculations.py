@@ -22,7 +22,7 @@ from logictree.formats.sql.script import ENGINES, Node, spelt, unreadable
 from logictree.formats.sql.selects import is_choice, whens
 from logictree.model.expression import NEGATIVE, OPERATIONS
 from logictree.model.formula import TRUE, Formula, all_of, any_of, negation, nodes_in
-from logictree.runtime.errors import LimitError
+from logictree.runtime.errors import LimitError, ModelError
 
 if TYPE_CHECKING:
     from logictree.formats.sql.predicates import Predicates
@@ -65,22 +65,32 @@ def constant_of(term: Term) -> Any:
     return term.value if isinstance(term, Operand) and term.column is None else None
 
 
+def is_ratio_test(test: Calculation) -> bool:
+    """Whether a division that could drop its remainder plainly does not, as in `a / b > 0.45`."""
+    left, bound = test.operands[0], constant_of(test.operands[1])
+    is_fraction = isinstance(bound, float) and not bound.is_integer()
+    return isinstance(left, Calculation) and left.may_truncate and is_fraction
+
+
 def require_remainders_kept(node: Node, test: Calculation) -> None:
     """Refuse a comparison whose answer turns on whether a division drops its remainder."""
     left, bound = test.operands[0], constant_of(test.operands[1])
     # A quotient reaches a whole number just when its whole part does, as in a / b >= 2.
     is_whole = type(bound) in (int, float) and bound % 1 == 0 and bound != 0
     is_immune = is_whole and test.operator in ((">=", "<") if bound > 0 else ("<=", ">"))
+    is_plain = is_immune or is_ratio_test(test)
     for part in parts_of(test):
-        if isinstance(part, Calculation) and part.may_truncate and not (is_immune and part is left):
-            raise unreadable(
-                node,
-                "has a division, which drops the remainder of integers in PostgreSQL, SQLite and "
-                "SQL Server",
-                "To keep it, write 1.0 * a / b, or open the file with `-- dialect: spark` or "
-                "`-- dialect: duckdb` if that is the engine. To drop it, compute the quotient as "
-                "a column.",
-            )
+        if isinstance(part, Calculation) and part.may_truncate and not (is_plain and part is left):
+            raise remainder_error(node)
+
+
+def remainder_error(node: Node) -> ModelError:
+    return unreadable(
+        node,
+        "divides, which drops the remainder of integers in PostgreSQL, SQLite and SQL Server",
+        "To keep it, write 1.0 * a / b, or open the file with `-- dialect: spark` or `-- dialect: "
+        "duckdb` if that is the engine. To drop it, compute the quotient as a column.",
+    )
 
 
 def on_one_scale(first: Piece, second: Piece) -> tuple[int, Term, Term]:

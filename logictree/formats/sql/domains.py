@@ -9,7 +9,7 @@ from typing import Any
 from sqlglot import exp
 
 from logictree.formats.domains import bounded_to
-from logictree.formats.sql.calculations import Calculation, Term
+from logictree.formats.sql.calculations import Calculation, Term, is_ratio_test, remainder_error
 from logictree.formats.sql.operands import Operand
 from logictree.formats.sql.predicates import Atom, Truth, atom_holds
 from logictree.formats.sql.script import Node, unreadable
@@ -25,7 +25,7 @@ from logictree.model.condition import (
     is_missing,
     one_of,
 )
-from logictree.model.expression import TEXT_TESTS, Expression, divisors_in, kind_of
+from logictree.model.expression import TEXT_TESTS, Expression, columns_of, divisors_in, kind_of
 from logictree.model.formula import all_of, any_of
 from logictree.model.schema import Attribute
 from logictree.model.values import plain_text
@@ -98,6 +98,10 @@ class Domains:
             cause = f"cannot be computed: {str(error.cause).removesuffix('.')}"
             raise unreadable(node, cause) from None
         self._record_premises(test, kind_of(left), true.attribute)
+        if is_ratio_test(test):
+            if all(each.kind != "number" for each in columns_of([true.attribute])):
+                raise remainder_error(node)
+            self.premises[f"with {true.attribute.text} taken to keep its remainder"] = None
         subject = test.operands[0]
         is_pattern, part = test.operator in TEXT_TESTS, f"_{right}_"
         if is_pattern and isinstance(subject, Operand) and subject.applied(part) != part:
