@@ -14,7 +14,7 @@ from logictree.formats.features import INPUT, Coding, among_bits, routed, up_to
 from logictree.model.condition import RangeCondition, within
 from logictree.model.ensemble import LEAF, Function, Link, Member
 from logictree.model.thresholds import LIGHTGBM_ZERO
-from logictree.runtime.errors import ModelError
+from logictree.runtime.errors import ModelError, errors_in
 
 _FUNCTIONS: dict[str, Function] = {
     **dict.fromkeys(["regression", "regression_l1", "huber", "fair", "quantile"], "identity"),
@@ -52,10 +52,8 @@ def lightgbm_model(text: str, categorical: Sequence[int] = ()) -> Fitted:
     fitted = Fitted(len(names), None if is_unnamed else names, link, [0.0] * totals)
     _read_columns(fitted, settings["feature_infos"].split(" "), ending, categorical)
     for index, block in enumerate(blocks):
-        try:
+        with errors_in(f"In tree {index}: "):
             fitted.members.append(_member(fitted, _keys_and_values(block), index % totals))
-        except ModelError as error:
-            raise error.prefixed(f"In tree {index}: ") from None
     return fitted
 
 

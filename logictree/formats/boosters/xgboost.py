@@ -14,7 +14,7 @@ from logictree.model.condition import RangeCondition
 from logictree.model.ensemble import LEAF, Doubles, Function, Link, Member
 from logictree.model.limits import MAX_CLASSES
 from logictree.model.thresholds import last_double_within
-from logictree.runtime.errors import LimitError, ModelError
+from logictree.runtime.errors import LimitError, ModelError, errors_in
 
 _FUNCTIONS: dict[str, Function] = {
     **dict.fromkeys(["reg:squarederror", "reg:squaredlogerror", "reg:linear"], "identity"),
@@ -65,10 +65,8 @@ def xgboost_model(text: str, is_estimator: bool | None = None, missing: float = 
         in_a_round = len(base) * int(sizes.get("num_parallel_tree", 1))
         trees = trees[: (int(attributes["best_iteration"]) + 1) * in_a_round]
     for index, tree in enumerate(trees):
-        try:
+        with errors_in(f"In tree {index}: "):
             fitted.members.append(_member(fitted, tree, firsts[index], weights[index], missing))
-        except ModelError as error:
-            raise error.prefixed(f"In tree {index}: ") from None
     return fitted
 
 

@@ -8,7 +8,7 @@ from logictree.model.condition import Condition
 from logictree.model.ensemble import Ensemble, Function, Link
 from logictree.model.schema import Schema
 from logictree.model.values import sorted_categories
-from logictree.runtime.errors import ModelError
+from logictree.runtime.errors import ModelError, errors_in
 
 _LINK_KEYS = {"function", "classes", "base", "divisor", "threshold"}
 _TREE_KEYS = {"first", "test", "left", "right", "points"}
@@ -41,15 +41,13 @@ def read_ensemble(
     width = len(base) if link["function"] == "identity" else 1
     members = []
     for index, entry in enumerate(trees):
-        try:
+        with errors_in(f"In tree {index}: "):
             if not isinstance(entry, dict) or entry.keys() - {"rows"} != _TREE_KEYS:
                 raise ModelError("It lacks a key, or has an unknown one.")
             test, left, right = (integers(entry[key]) for key in ("test", "left", "right"))
             points, (first,) = doubles(entry["points"]), integers([entry["first"]]).tolist()
             rows = integers(entry["rows"]) if "rows" in entry else None
             members.append(checked_member(test, left, right, points, first, rows, width))
-        except ModelError as error:
-            raise error.prefixed(f"In tree {index}: ") from None
     return checked_ensemble(
         schema, tests, members, base, Link(link["function"], classes, divisor, threshold)
     )

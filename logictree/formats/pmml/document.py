@@ -20,7 +20,7 @@ from logictree.model.condition import SetCondition
 from logictree.model.limits import MAX_NODES
 from logictree.model.schema import Schema, unused_name
 from logictree.model.tree import Expansion, Region, Tree, narrowed, regions, unfold_tree
-from logictree.runtime.errors import LimitError, LogicTreeError, ModelError, note
+from logictree.runtime.errors import LimitError, LogicTreeError, ModelError, errors_in, note
 
 # Compound and surrogate predicates copy subtrees, so a small file can stand for a vast tree.
 MAX_ADDED_NODES = 20_000
@@ -38,10 +38,8 @@ _Rows: TypeAlias = tuple[Place, Region, Node | None]
 
 def read_pmml(content: bytes, source: str) -> Tree:
     """The tree of a PMML file with one TreeModel. `source` names the file in messages."""
-    try:
+    with errors_in(f"Cannot load {source}: "):
         return _Document(parsed_xml(content, "PMML", "PMML", skipped="Extension"), source).tree()
-    except LogicTreeError as error:
-        raise error.prefixed(f"Cannot load {source}: ") from None
 
 
 def _tree_model(root: Element) -> Element:
