@@ -167,10 +167,6 @@ def draw_changes(
     write_picture(request, kind, path)
 
 
-def draw_diff(a: Model, b: Model, path: PathLike, keep_case: bool = False) -> None:
-    draw_changes(a, b, True, path, ("", ""), keep_case)
-
-
 def _short_names(names: tuple[str, str]) -> list[str]:
     """The names of files with no folders, unless they would be alike. A formula stays whole."""
     short = [os.path.basename(name) if os.path.isfile(name) else name for name in names]

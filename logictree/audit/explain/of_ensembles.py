@@ -13,13 +13,13 @@ import numpy as np
 from logictree.audit.ensembles.goals import Goal, differing, giving
 from logictree.audit.ensembles.search import Near, Search, first_row, neighbours
 from logictree.audit.ensembles.sums import Cells, Sums, grid_of, predicted, side_of
-from logictree.audit.explain.explanation import Explanation
+from logictree.audit.explain.explanation import Explanation, sought_text
 from logictree.audit.explain.nearest import nearest_plain_value, preferred_points
 from logictree.logic.core.hitting_sets import smallest_subset
 from logictree.model.condition import Condition, RangeCondition, compare, one_of
 from logictree.model.ensemble import Doubles, Ensemble
 from logictree.model.tree import Region
-from logictree.model.values import Category, Outcome, Row, Value, name_text, some_of, value_text
+from logictree.model.values import Category, Outcome, Row, Value, name_text, some_of
 from logictree.runtime.budget import STEP_SHARE, Budget, OutOfBudgetError
 from logictree.runtime.errors import DataError
 
@@ -44,9 +44,7 @@ def explain_ensemble(
         outcomes = one_of(model.schema.target, possible if to is None else [to])
         goals = giving(model, ~outcomes if to is None else outcomes)
         found = search.counterfactual(goals, keep, commonest)
-        sought = "another outcome" if to is None else value_text(to)
-        if keep:
-            sought += f" while keeping {', '.join(map(name_text, keep))}"
+        sought = sought_text(to, keep)
     reason = search.reason() if settled else {}
     absent = [name for name in model.tested if name not in row]
     return Explanation(
