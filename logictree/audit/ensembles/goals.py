@@ -102,7 +102,7 @@ def differing(first: Ensemble, second: Ensemble) -> list[Goal]:
     widths, links = (len(first.base), len(second.base)), (first.link, second.link)
     needed: Check | None = None
     if (first.base, links[0]) == (second.base, links[1]):
-        needed = lambda points: np.not_equal(*np.hsplit(points, 2)).any(axis=1)  # noqa: E731
+        needed = lambda points: np.any(np.not_equal(*np.hsplit(points, 2)), axis=1)  # noqa: E731
     if not first.schema.is_regression:
         return [
             _both(_class_wins(first, before), _class_wins(second, after), *widths, needed)
