@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import logictree as lt
+from logictree.api.cases import run_cases
 from logictree.model.condition import compare
 from logictree.model.prediction import matching_rules
 from tests.support.auditing import answer, random_model
@@ -160,3 +161,23 @@ def test_cases_avoid_a_gap_and_say_so():
     with pytest.warns(lt.LogicTreeWarning, match="gap"):
         rows = lt.cases(lt.parse_rules("if x < 5 then a\nif x > 5 then b"))
     assert {row["x"]: row["outcome"] for row in rows} == {4.999: "a", 5.001: "b"}
+
+
+def test_no_answer_is_given_where_floats_would_round(tmp_path):
+    source = "def f(a: float, b: float):\n    return 'over' if a + b > 0.3 else 'under'\n"
+    (tmp_path / "f.py").write_text(source)
+    model, row = lt.load(tmp_path / "f.py"), {"a": 0.1, "b": 0.2}
+    with pytest.raises(lt.LogicTreeError, match="rounds to floats"):
+        lt.explain(model, row)
+    with pytest.raises(lt.LogicTreeError, match="rounds to floats"):
+        run_cases(model, [row | {model.schema.target.name: "under"}])
+    assert lt.explain(model, {"a": 0.25, "b": 0.25}).outcome == "over"
+
+
+def test_rows_step_aside_from_a_bound_at_which_floats_round(tmp_path):
+    (tmp_path / "f.py").write_text("def f(a: float):\n    return 1 if a * 1.1 > 55 else 0\n")
+    model = lt.load(tmp_path / "f.py")
+    assert lt.explain(model, {"a": 60}).counterfactual == {"a": 49}
+    rows = lt.cases(model)
+    assert all([*row.values()] == [row["a"], row["a"] * 1.1 > 55] for row in rows)
+    assert {row["a"] > 50 for row in rows if abs(row["a"] - 50) < 0.01} == {False, True}

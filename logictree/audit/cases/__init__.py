@@ -4,29 +4,28 @@ Each single edit of the model gives a goal: a row on which the outcome would cha
 found so far meets the goal, the SAT solver finds one, or proves that the edit changes nothing.
 """
 
-import math
-from functools import lru_cache
-from operator import itemgetter
-
-import numpy as np
-from numpy.typing import NDArray
-
 from logictree.audit.cases.arithmetic import with_arithmetic_edited
 from logictree.audit.cases.constants import with_constants_moved
 from logictree.audit.cases.landmarks import landmarks
 from logictree.audit.cases.of_rules import cover_rules
 from logictree.audit.cases.of_trees import cover_tree
 from logictree.audit.cases.search import Search
+from logictree.audit.rounding import points_of_rows, rounding_test
 from logictree.language.parser import SECONDS_A_CHARACTER, parse_again
 from logictree.language.unmerged import Unmerged
 from logictree.logic.core.compiled import conditions_of
-from logictree.model.arithmetic import computed_point
+from logictree.model.arithmetic import computed_point as computed_point
 from logictree.model.ensemble import Ensemble
-from logictree.model.prediction import outcome_array, outcome_points, tested_attributes
+from logictree.model.prediction import (
+    outcome_array,
+    outcome_points,
+)
+from logictree.model.prediction import tested_attributes as tested_attributes
 from logictree.model.rules import RuleSet, origin_of
-from logictree.model.schema import Attribute
+from logictree.model.schema import Attribute as Attribute
 from logictree.model.tree import Model, Tree, rules_behind
-from logictree.model.values import Row, Value
+from logictree.model.values import Row
+from logictree.model.values import Value as Value
 from logictree.runtime.budget import Budget
 from logictree.runtime.errors import ModelError
 
@@ -50,27 +49,18 @@ def pinning_rows(model: Model, budget: Budget) -> list[Row]:
     attributes = dict(model.schema)
     for test in (*tests, *moved):
         attributes.setdefault(test.attribute.name, test.attribute)
-    search = Search(list(attributes.values()), landmarks(tests, dict.fromkeys(moved)), budget)
+    marks, is_rounded = landmarks(tests, dict.fromkeys(moved)), rounding_test(model)
+    search = Search(list(attributes.values()), marks, budget, is_rounded)
     if written is not None:
         cover_rules(search, written, variants, edited)
     if isinstance(model, Tree):
         cover_tree(search, model, edited)
     if not (rows := search.rows()):
         raise ModelError("The rules give no row an outcome, so they have no cases.", "Run check.")
-    points = {each.name: _points(each, rows) for each in tested_attributes(model)}
+    points = points_of_rows(model, rows)
     outcomes = outcome_array(model.schema, outcome_points(model, points, len(rows))).tolist()
     return [
         row | {model.schema.target.name: outcome}
         for row, outcome in zip(rows, outcomes, strict=True)
+        if not (is_rounded and is_rounded(row))
     ]
-
-
-def _points(attribute: Attribute, rows: list[Row]) -> NDArray[np.float64]:
-    if attribute.expression:
-        return np.array([computed_point(attribute.expression, row) for row in rows])
-
-    @lru_cache(maxsize=None, typed=True)
-    def point_of(value: Value | None) -> float | None:
-        return math.nan if value is None else attribute.point_of(value)
-
-    return np.fromiter(map(point_of, map(itemgetter(attribute.name), rows)), np.float64)

@@ -47,7 +47,10 @@ class Search:
         attributes: Sequence[Attribute],
         landmarks: Mapping[str, Mapping[float, bool]],
         budget: Budget,
+        is_refused: Callable[[Row], bool] | None = None,
     ) -> None:
+        """`is_refused` tells the rows that have no answer because of how their numbers round."""
+        self._is_refused, self._avoided = is_refused, list[int]()
         linked = {
             each.name for each in with_operands(each for each in attributes if each.expression)
         }
@@ -196,6 +199,14 @@ class Search:
         return [space.replaced(row, place, cell) for cell in cells if cell]
 
     def _row_for(self, goal: Goal) -> int | None:
+        """A row that meets a goal and is not refused. The cells of one that is are then avoided."""
+        while (row := self._any_row_for([*goal, *self._avoided])) is not None:
+            if not (self._is_refused and self._is_refused(self.space.example(row))):
+                return row
+            self._avoided.append(-self.circuit.cube(row | self.space.everything ^ self._linked))
+        return None
+
+    def _any_row_for(self, goal: Goal) -> int | None:
         """A row that meets a goal: an old one altered, a guess that learns, or else a proof."""
         nodes, demands = _parts(goal)
         if demands and (row := self._altered_row(nodes, demands)) is not None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from logictree.audit.reports import outcome_text, where_text
+from logictree.audit.rounding import rounded_rows
 from logictree.logic.core.soundness import rule_name
 from logictree.model.columns import CategoryColumn, Examples
 from logictree.model.points import Points, read_points
@@ -57,6 +58,8 @@ def results_on(model: Model, examples: Examples) -> Results:
     """Each row whose outcome is not its label. A gap or a conflict fails a row."""
     table, labels = examples.inputs, examples.target
     points = read_points(tested_attributes(model), table)
+    for fault in rounded_rows(model, points, table.rows, table.place).faults.values():
+        raise fault
     if isinstance(model, Tree):
         decisions = _by_tree(model, points, table.rows)
     else:

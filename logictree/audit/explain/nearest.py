@@ -68,9 +68,10 @@ def nearest_working_value(
         value = attribute.value_at(float(point))
         return value not in attribute.blanks and works(value)
 
+    beyond = 0 if works(known) else 1  # It may be refused for how floats round there.
     for digits in _decimals_from(float(start))[: 1 if attribute.scale.is_whole else None]:
         size = Fraction(1, 10**digits)
-        reach = math.ceil(abs(end - start) / size)
+        reach = math.ceil(abs(end - start) / size) + beyond
         tries = sorted({*(2**power for power in range(reach.bit_length())), reach - 1, reach} - {0})
         found = []
         for step in (size, -size):

@@ -52,7 +52,15 @@ class RowSearch:
     Those of a group in `alike` are interchangeable, so only how many are chosen matters.
     """
 
-    def __init__(self, decider: Decider, row: Row, alike: Sequence[list[str]] = ()) -> None:
+    def __init__(
+        self,
+        decider: Decider,
+        row: Row,
+        alike: Sequence[list[str]] = (),
+        is_refused: Callable[[Row], bool] | None = None,
+    ) -> None:
+        """A counterfactual steps past the rows that `is_refused` for how their numbers round."""
+        self._is_refused = is_refused
         self.decider, self.space, self.row = decider, decider.space, row
         given = {place: row[name] for name, place in self.space.place.items() if name in row}
         self._values = given
@@ -155,6 +163,8 @@ class RowSearch:
         known = row[attribute.name]
 
         def works(value: Value) -> bool:
+            if self._is_refused and self._is_refused(row | {attribute.name: value}):
+                return False
             answer = self.decider.answer_at(self._moved(row, corner, place, value))
             return bool(wanted >> answer & 1)
 
