@@ -45,12 +45,11 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     categorical: str | Iterable[str]
     keep_case: bool
 
-    def _keep(self, init: Callable[..., None], given: dict[str, Any]) -> None:
-        """Set each parameter as it was given, or else to its default, as scikit-learn expects."""
+    def _set_parameters(self, init: Callable[..., None], /, **given: Any) -> None:
+        """Set each learning option of `init`, as given or by default, for scikit-learn to read."""
         for name, parameter in inspect.signature(init).parameters.items():
             if name in OPTIONS:
-                setattr(self, name, parameter.default)
-        self.__dict__.update(given)
+                setattr(self, name, given.get(name, parameter.default))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -125,9 +124,8 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         keep_case: bool = False,
         **options: Unpack[LearnOptions],
     ) -> None:
-        self._keep(
-            TreeClassifier.__init__, {**options, "categorical": categorical, "keep_case": keep_case}
-        )
+        self._set_parameters(TreeClassifier.__init__, **options)
+        self.categorical, self.keep_case = categorical, keep_case
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         answers = self._answers(y)
@@ -168,9 +166,8 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
         keep_case: bool = False,
         **options: Unpack[LearnOptions],
     ) -> None:
-        self._keep(
-            TreeRegressor.__init__, {**options, "categorical": categorical, "keep_case": keep_case}
-        )
+        self._set_parameters(TreeRegressor.__init__, **options)
+        self.categorical, self.keep_case = categorical, keep_case
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         return self._learn(self._examples(X, y, self._answers(y), "regression", sample_weight))

@@ -50,7 +50,7 @@ def optimal_tree(
     budget = Budget(checked_seconds(time_limit))
     from logictree.learning.optimal.deepening import fewest_errors
 
-    examples = _classified(data, target, reading)
+    examples = _read_classes(data, target, reading)
     best = fewest_errors(examples, int(max_depth), max_leaves, unknown, budget)
     _note_if_unproven(best, budget, time_limit)
     return best
@@ -91,7 +91,7 @@ def smallest_tree(
     else:
         from logictree.learning.optimal.deepening import fewest_leaves
 
-        best = fewest_leaves(_classified(data_or_model, target, reading), splits, unknown, budget)
+        best = fewest_leaves(_read_classes(data_or_model, target, reading), splits, unknown, budget)
         if best.errors:
             note(
                 "Rows with the same inputs have different classes, so every tree gets at least "
@@ -119,7 +119,7 @@ def _smallest_of_model(model: Model, splits: str, budget: Budget) -> BestTree:
     return best
 
 
-def _classified(data: Data, target: str | None, reading: ReadOptions) -> Examples:
+def _read_classes(data: Data, target: str | None, reading: ReadOptions) -> Examples:
     examples = read_examples(data, target, **reading)
     require_unweighted(examples, "the search")
     if not isinstance(examples.target, CategoryColumn):
@@ -135,6 +135,7 @@ def _classified(data: Data, target: str | None, reading: ReadOptions) -> Example
 
 
 def _note_if_unproven(best: BestTree, budget: Budget, time_limit: float) -> None:
+    """Say why the search stopped short, if the tree is not proven best."""
     if best.proven:
         return
     from logictree.learning.optimal.deepening import MAX_GROUPED_VALUES

@@ -93,7 +93,10 @@ def read_population(
     without_answers: str = "Only the rows are counted.",
     **reading: Any,
 ) -> Population | None:
-    """A table's rows for a model. If it has no answers, a note opens with `without_answers`."""
+    """A table's rows as the model reads them; None if there is no table.
+
+    If the table has no answers, a note that opens with `without_answers` says so.
+    """
     if data is None:
         given = {**reading, "target": target, "weights": weights}
         if unused := [name for name, value in given.items() if value is not None]:

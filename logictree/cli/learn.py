@@ -164,6 +164,7 @@ def _learn_in_duckdb(data: str, target: str | None, task: str, options: dict[str
 
 
 def _search(examples: "Examples", optimal: bool, options: dict[str, Any]) -> tuple["Tree", str]:
+    """The optimal or else the smallest tree, and a line that sums it up."""
     search: Any = lt.optimal_tree if optimal else lt.smallest_tree
     _require_taken(search, options, "with --optimal" if optimal else "with --smallest")
     if optimal and "max_depth" not in options:

@@ -1,1 +1,1 @@
-"""Exact scores, split search, growth, pruning and evaluation."""
+"""The learners: exact scores, split search, growth and pruning."""

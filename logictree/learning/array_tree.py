@@ -27,7 +27,10 @@ from logictree.model.schema import Attribute, Schema
 
 @dataclass(frozen=True)
 class ArrayTree:
-    """Nodes are numbered level by level, so the branches of all splits are nodes 1, 2, 3 and on."""
+    """A tree as arrays, with its nodes numbered level by level.
+
+    So the branches of all splits, in order, are the nodes 1, 2, 3 and on.
+    """
 
     schema: Schema
     scale: FixedPoint | None
@@ -84,7 +87,7 @@ class ArrayTree:
 
     @cached_property
     def split_of(self) -> Ints:
-        """Each node's split, or -1."""
+        """The index of each node's split; -1 for a leaf."""
         split_of = np.full(len(self), -1)
         split_of[self.splits.node] = np.arange(len(self.splits.node))
         return split_of
@@ -109,6 +112,7 @@ class ArrayTree:
 
     @cached_property
     def shapes(self) -> Ints:
+        """How each split divides its attribute: `THRESHOLD`, `EACH_VALUE` or `TWO_GROUPS`."""
         return self.attribute_shapes[self.splits.attribute]
 
     @cached_property
@@ -120,7 +124,7 @@ class ArrayTree:
 
     @cached_property
     def thresholds(self) -> Floats:
-        """Infinity where a split parts missing from present, or is on a category."""
+        """Each split's threshold; infinity on a category, or for missing against present."""
         thresholds = np.full(len(self.shapes), np.inf)
         cut = np.flatnonzero(self._gaps[1] < np.inf)
         thresholds[cut] = self._thresholds_of(cut)
@@ -130,9 +134,8 @@ class ArrayTree:
     def _gaps(self) -> tuple[Floats, Floats]:
         """The training points on either side of each threshold; the upper is infinite if none."""
         first = self.splits.first_route[:-1]
-        return self.points[first], np.where(
-            self.shapes == THRESHOLD, self.points[first + 1], np.inf
-        )
+        above = np.where(self.shapes == THRESHOLD, self.points[first + 1], np.inf)
+        return self.points[first], above
 
     def _thresholds_of(self, splits: Ints) -> Floats:
         tested = [self.schema.attributes[index] for index in self.splits.attribute[splits].tolist()]
@@ -141,7 +144,7 @@ class ArrayTree:
 
     @cached_property
     def fallbacks(self) -> Ints:
-        """The branch for a missing number, or for a category that had no rows; -1 for its own leaf.
+        """Each split's branch for a missing number or an unseen category; -1 if it has none.
 
         Where the node's rows say nothing, it is the branch with more mass.
         """
@@ -155,7 +158,7 @@ class ArrayTree:
         return range(1 + self.splits.first_branch[split], 1 + self.splits.first_branch[split + 1])
 
     def over_branches(self, amounts: Floats) -> Floats:
-        """Sum, for each split, the amounts of its branches. The root has none."""
+        """Each split's sum of its branches' amounts, given one for each node but the root."""
         sums: Floats = np.add.reduceat(amounts, self.splits.first_branch[:-1])
         return sums
 
@@ -179,7 +182,7 @@ class ArrayTree:
         return replace(self, tallies=tallies, splits=splits, points=points)
 
     def nodes_reached(self, inputs: Table) -> Ints:
-        """Where each row ends: at a leaf, or at a node where its category had no rows."""
+        """The node at which each row ends: a leaf, or a split that never saw its category."""
         tested, columns = np.unique(self.splits.attribute, return_inverse=True)
         cells, ends = np.empty((len(tested), inputs.rows)), np.zeros(inputs.rows, dtype=np.int64)
         for place, index in enumerate(tested):
@@ -221,7 +224,7 @@ class ArrayTree:
 
     @cached_property
     def _category_routes(self) -> Ints:
-        """A rising key for each route, if any split is on a category."""
+        """Sorted keys that find a route by its split and category; empty if no split needs them."""
         split = np.arange(len(self.shapes)).repeat(np.diff(self.splits.first_route))
         on_category = self.shapes[split] != THRESHOLD
         keys = _route_keys(split, np.where(on_category, self.points, 0))

@@ -68,7 +68,7 @@ def attribute_of(
             median = float(np.partition(present, middle)[middle])
         else:
             order = np.argsort(present)
-            median = float(present[order[middle_of(weights[order])]])
+            median = float(present[order[median_index(weights[order])]])
     default = None if median is None else SCALES[column.kind].value_at(median)
     return Attribute(
         column.name, column.kind, nullable=nullable, default=default, reading=column.reading
@@ -87,7 +87,7 @@ def column_of(attribute: Attribute, points: NDArray[np.float64]) -> Column:
 
 
 def without_defaults(schema: Schema) -> Schema:
-    """The schema of a model that gives no answer for a value or a blank that it never saw."""
+    """The schema with no defaults, so that an unseen value or blank gets no answer."""
     attributes = tuple(replace(each, default=None) for each in schema.attributes)
     return replace(schema, attributes=attributes)
 
@@ -110,14 +110,17 @@ def without_untested_values(
     return replace(schema, attributes=tuple(attributes))
 
 
-def middle_of(weights: NDArray[Any]) -> int:
-    """The place of the lower median among sorted values that have these weights."""
+def median_index(weights: NDArray[Any]) -> int:
+    """The index of the lower median among sorted values that have these weights."""
     running = weights.cumsum()
     return int(np.searchsorted(running, running[-1] / 2))
 
 
-def place_among(values: Sequence[Category], given: Category) -> int | None:
-    """Which value an option names: by its text, or else in any letter case, or as 0 or 1."""
+def index_named(values: Sequence[Category], given: Category) -> int | None:
+    """The index of the value that an option names, or None.
+
+    The same text comes first, then the only match in another letter case, or 0 or 1 for a boolean.
+    """
     text, texts = plain_text(given), list(map(plain_text, values))
     if text in texts:
         return texts.index(text)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from logictree.learning.attributes import place_among
+from logictree.learning.attributes import index_named
 from logictree.learning.kernels.arrays import Ints
 from logictree.learning.options import LearnOptions
 from logictree.model.columns import CategoryColumn, Examples, Table
@@ -42,6 +42,7 @@ def scored_class(schema: Schema) -> int:
 
 
 def require_input(option: str, name: str, inputs: Sequence[str]) -> None:
+    """Refuse an option that names a column which is not among the inputs."""
     if name not in inputs:
         raise OptionError(
             Phrase(
@@ -56,7 +57,7 @@ def require_input(option: str, name: str, inputs: Sequence[str]) -> None:
 def in_given_order(
     examples: Examples, ordered: Mapping[str, Sequence[Category]] | None
 ) -> Examples:
-    """The examples with the categories that `ordered` names ranked."""
+    """The examples with each category that `ordered` names put in the order that it lists."""
     if not ordered:
         return examples
     columns = dict(examples.inputs)
@@ -81,7 +82,7 @@ def ranked_values(
     are_whole = all(type(value) is int for value in present)
 
     def spelt(given: Category) -> Category:
-        if (at := place_among(present, given)) is not None:
+        if (at := index_named(present, given)) is not None:
             return present[at]
         return int(given) if are_whole and str(given).removeprefix("-").isdecimal() else given
 

@@ -1,7 +1,7 @@
 """The criteria that score a split.
 
-A criterion's class gives its exact value, and the same in doubles to narrow the field.
-`scans/merits.py` bounds the error of those.
+Each gives its exact value, and the same in doubles to rule out most splits quickly.
+`scans/merits.py` bounds the error of the doubles.
 """
 
 import math
@@ -39,20 +39,20 @@ class Criterion(ABC):
         """The exact impurity, as Bits or a Fraction."""
 
     def fast_impurity(self, classes: Ints, mass: Ints, n_log_n: NLogN) -> Floats:
-        """The impurity of many nodes in doubles, from the masses of their classes, by class."""
+        """The impurity of many nodes in doubles. `classes` holds masses, a row for each class."""
         raise NotImplementedError
 
     @staticmethod
     @abstractmethod
     def branch_gain(parent: Labels, child: Labels) -> float:
-        """One branch's part of a gain, from a Tree's labels; exactly 0 for a useless split."""
+        """One branch's share of its split's gain, from node labels; 0 if the split is useless."""
 
     def gain(self, branches: Sequence[Tally]) -> Any:
         """The impurity of a node less that of its branches."""
         return _gain(self, tuple(map(tuple, branches)))
 
     def merit(self, branches: Sequence[Tally]) -> Any:
-        """What the splits of one node are ranked by."""
+        """The exact score that ranks the splits of one node: the gain, or the gain ratio."""
         return self.gain(branches)
 
     def reaches(self, branches: Sequence[Tally], least: Fraction) -> bool:
@@ -61,7 +61,7 @@ class Criterion(ABC):
         return not gain < (Bits({(): total}) if isinstance(gain, Bits) else total)
 
     def merit_of_gain(self, tallies: Ints, gain: float) -> Floats:
-        """The fast merit that stands for a gain per unit of mass, at each of these nodes."""
+        """The approximate score at each node of a split that gains `gain` per unit of mass."""
         return self.masses(tallies).astype(np.float64) * min(gain, 1e280)
 
     def masses(self, tallies: Ints) -> Ints:
@@ -74,7 +74,10 @@ class Criterion(ABC):
         return tallies[:, 1:]
 
     def terms(self, counts: Ints) -> tuple[Ints, float]:
-        """Where impurity rests on a sum over classes, each count's term in multiples of a unit."""
+        """A lookup table of each count's term in the impurity, as integers, and their unit.
+
+        It is empty unless the impurity is a sum over classes.
+        """
         return counts[:0], 0.0
 
 

@@ -8,7 +8,7 @@ from logictree.learning.kernels.arrays import Floats
 
 
 def smoothed(shares: Floats, rows: Any, parent: Floats, strength: float) -> Floats:
-    """The m-estimate: the shares as they would be with `strength` more rows that follow `parent`.
+    """Class probabilities: the shares with `strength` more rows that follow `parent` (m-estimate).
 
     >>> smoothed(np.array([0.0, 1.0]), 2, np.array([0.5, 0.5]), 2).tolist()
     [0.25, 0.75]

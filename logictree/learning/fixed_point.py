@@ -39,7 +39,7 @@ class FixedPoint:
 
     @property
     def places(self) -> Floats:
-        """The power of two that each limb stands for, in the units of approximate split scores."""
+        """What each limb is worth, in the units of approximate split scores."""
         return np.ldexp(1.0, LIMB_BITS * np.arange(self.limbs) - self._scaled_down)
 
     @property
@@ -48,7 +48,7 @@ class FixedPoint:
 
     @property
     def place_unit(self) -> Fraction:
-        """What 1 in the units of `places` is worth in the target's own."""
+        """What 1 in the units of `places` is worth in the target's own units."""
         return Fraction(2) ** (self.exponent + self._scaled_down)
 
     def masses(self, tallies: Ints) -> Ints:
@@ -115,7 +115,7 @@ def target_tallies(targets: Floats, masses: Ints | None) -> tuple[FixedPoint, In
 
 
 def _to_fixed_point(targets: Floats) -> tuple[FixedPoint, Ints]:
-    """The scale, and each target's tally: 1, then its limbs."""
+    """The targets' scale, and a row for each target: 1, then its limbs."""
     require_finite_squares(np.abs(targets).max())
     fraction, exponent = np.frexp(np.abs(targets))
     digits = np.ldexp(fraction, 53).astype(np.int64)

@@ -10,7 +10,7 @@ from logictree.runtime.errors import OptionError, counted
 
 
 def canonical_order(examples: Examples) -> NDArray[np.intp]:
-    """The rows by a 64-bit digest of their cells. Equal rows may swap places, which nobody sees."""
+    """The rows' indices, sorted by a hash of their cells, so the table's order does not matter."""
     digest = np.zeros(examples.rows, dtype=np.uint64)
     for column in (examples.target, *examples.inputs.values()):
         # Adding zero joins -0.0 with 0.0, and every NaN becomes one pattern of bits.
@@ -25,7 +25,7 @@ def canonical_order(examples: Examples) -> NDArray[np.intp]:
 
 
 def _stratified_order(examples: Examples, seed: int) -> NDArray[np.intp]:
-    """The rows by their target, and at random among those with the same one."""
+    """The rows' indices, sorted by target, and shuffled among rows with the same one."""
     shuffled = np.random.default_rng(seed).permutation(canonical_order(examples))
     return shuffled[np.argsort(examples.target.cells[shuffled], kind="stable")]
 

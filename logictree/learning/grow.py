@@ -45,7 +45,7 @@ def grow(rows: TrainingRows, splitter: Splitter) -> ArrayTree:
             else:
                 splits = splitter.best_splits(level)
             if options["min_gain"]:
-                splits = _gaining_enough(splitter, level, splits)
+                splits = _reaching_min_gain(splitter, level, splits)
             tallies = splits.tallies.astype(kind)
             made.append(splits._replace(node=frontier[splits.node], tallies=tallies))
             points.append(rows.points(splits))
@@ -59,7 +59,7 @@ def grow(rows: TrainingRows, splitter: Splitter) -> ArrayTree:
 
 
 def _may_split(splitter: Splitter, tallies: Ints, depth: int) -> Mask:
-    """Which nodes are open: not stopped by an option, and not known to be pure."""
+    """Which nodes may be split: those that no option stops, and that are not known to be pure."""
     options = splitter.options
     deepest = math.inf if options["max_depth"] is None else options["max_depth"]
     if depth >= deepest or depth + 1 >= (options["max_leaves"] or math.inf):
@@ -71,7 +71,7 @@ def _may_split(splitter: Splitter, tallies: Ints, depth: int) -> Mask:
     return mixed & (tallies[:, 0] >= max(options["min_split"], 2 * options["min_leaf"]))
 
 
-def _gaining_enough(splitter: Splitter, level: Level, splits: Splits) -> Splits:
+def _reaching_min_gain(splitter: Splitter, level: Level, splits: Splits) -> Splits:
     """The splits that reach `min_gain`, which is read as the decimal that it shows."""
     criterion, least = splitter.criterion, splitter.options["min_gain"]
     bars = criterion.merit_of_gain(level.tallies[splits.node], least)

@@ -71,7 +71,7 @@ def learn_tree(
             Splitter(schema, rows.scale, each, workers, examples.rows, weighting)
             for each in candidate_options(schema, options, examples.rows, has_dev=dev is not None)
         ]
-        choice = _selected(splitters, rows, examples, held_out, options)
+        choice = _select_tree(splitters, rows, examples, held_out, options)
         return to_tree(choice, ExampleRows(examples))
 
     if not (options["increasing"] or options["decreasing"]):
@@ -79,7 +79,7 @@ def learn_tree(
     return constrained_tree(lambda each: learned(each, rows.copy()), schema, options)
 
 
-def _selected(
+def _select_tree(
     splitters: list[Splitter],
     rows: SortedRows,
     examples: Examples,
@@ -93,13 +93,10 @@ def _selected(
         return select_on_development(splitters, Fold(rows.copy, ExampleRows(held_out)))
     count, is_auto = min(asked["folds"], examples.rows), asked["prune"] == "auto"
     fold_of = deal_folds(examples, count, asked["seed"])
-    folds = [
-        Fold(
-            partial(rows.subset, fold_of != fold),
-            ExampleRows(examples, np.flatnonzero(fold_of == fold)),
-        )
-        for fold in range(folds_needed(examples, count) if is_auto else count)
-    ]
+    folds = []
+    for fold in range(folds_needed(examples, count) if is_auto else count):
+        tested = ExampleRows(examples, np.flatnonzero(fold_of == fold))
+        folds.append(Fold(partial(rows.subset, fold_of != fold), tested))
     return select_by_cross_validation(splitters, folds, rows, out_of=count, regularised=is_auto)
 
 

@@ -42,13 +42,14 @@ def best_splits_looking_ahead(
             next_level, opened = divide(level._replace(entries=entries.copy()), splits)
             levels.append(next_level)
             above.append(own[splits.split_of_branch()[opened]])
-        below = splitter.best_splits(_side_by_side(levels))
+        below = splitter.best_splits(_joined_levels(levels))
         # Each lower split's `node` becomes the place of the split above it.
         lowers.append(below._replace(node=np.concatenate(above)[below.node]))
     return _best_of_two_levels(splitter, upper, join_splits(lowers))
 
 
-def _side_by_side(levels: list[Level]) -> Level:
+def _joined_levels(levels: list[Level]) -> Level:
+    """One level with the nodes of all of these, so that one search serves them."""
     entries = np.concatenate([each.entries[:, : each.starts[0, -1]] for each in levels], axis=1)
     tallies = np.concatenate([each.tallies for each in levels])
     starts = run_starts(tallies[:, 0])[None, :].repeat(len(entries), axis=0)
@@ -56,6 +57,8 @@ def _side_by_side(levels: list[Level]) -> Level:
 
 
 def _best_of_two_levels(splitter: Splitter, upper: Splits, lower: Splits) -> Splits:
+    """For each node, the upper split that gains most together with the lower splits under it."""
+
     def exact_gains(split: int) -> tuple[Any, Any]:
         at_once = splitter.criterion.gain(upper.branches(split))
         under = range(*np.searchsorted(lower.node, [split, split + 1]))

@@ -1,7 +1,7 @@
 """The loss that pruning minimises: mistakes or log loss for classes, square loss for numbers."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,7 +58,7 @@ class ExampleRows:
 
 
 def log_losses(probabilities: Floats) -> Floats:
-    """What each probability costs, in nats, if its class comes."""
+    """The loss, in nats, of giving each probability to the class that turns out right."""
     return -np.log(np.maximum(probabilities, _LEAST_PROBABILITY))
 
 
@@ -71,16 +71,7 @@ def training_benefits(tree: ArrayTree) -> Floats:
     return tree.over_branches(tree.scale.squares(surplus, exact[1:] * exact[parents] ** 2))
 
 
-class HeldOutLoss(NamedTuple):
-    """How a tree does on some rows."""
-
-    mass: float
-    loss: float
-    benefits: Floats
-    """How much loss each split removes by itself."""
-
-
-def held_out_loss(tree: ArrayTree, sums: Floats) -> HeldOutLoss:
+def held_out_loss(tree: ArrayTree, sums: Floats) -> tuple[float, float, Floats]:
     """The held-out rows' total weight, the tree's loss on them, and what each split removes of it.
 
     `sums` comes from `LabelledRows.sums_at`.
@@ -90,16 +81,19 @@ def held_out_loss(tree: ArrayTree, sums: Floats) -> HeldOutLoss:
         mass = float(sums.sum())
         if not tree.smoothing:
             right = sums[np.arange(len(tree)), tree.outcomes.astype(np.intp)]
-            return HeldOutLoss(mass, mass - float(right.sum()), benefits)
+            return mass, mass - float(right.sum()), benefits
         costs = log_losses(np.column_stack([tree.estimates, np.zeros(len(tree))]))
-        return HeldOutLoss(mass, (sums * costs).sum(), benefits)
+        return mass, (sums * costs).sum(), benefits
     means = tree.outcomes - tree.outcomes[0]
-    mass, total = tree.summed_upward(np.stack([sums[:, 0], sums[:, 1] + sums[:, 0] * means], 1)).T
-    return HeldOutLoss(mass[0], sums[:, 2].sum(), _square_loss_removed(tree, mass, total))
+    # Each node's mass, and the sum of its targets, each less the root's outcome.
+    masses, total = tree.summed_upward(np.stack([sums[:, 0], sums[:, 1] + sums[:, 0] * means], 1)).T
+    own, parents = means[1:], means[tree.parents]
+    removed = (own - parents) * (2 * total[1:] - masses[1:] * (own + parents))
+    return masses[0], sums[:, 2].sum(), tree.over_branches(removed)
 
 
 def _class_loss_removed(tree: ArrayTree, masses: NDArray[Any]) -> Floats:
-    """For each split, given the mass of each class that passes through each node."""
+    """The loss that each split removes, given the mass of each class at each node."""
     if tree.smoothing:
         costs = log_losses(tree.estimates)
         removed = (masses[1:].astype(np.float64) * (costs[tree.parents] - costs[1:])).sum(axis=1)
@@ -107,10 +101,3 @@ def _class_loss_removed(tree: ArrayTree, masses: NDArray[Any]) -> Floats:
         nodes, votes = np.arange(1, len(tree)), tree.outcomes.astype(np.intp)
         removed = masses[nodes, votes[1:]] - masses[nodes, votes[tree.parents]]
     return tree.over_branches(removed).astype(np.float64)
-
-
-def _square_loss_removed(tree: ArrayTree, mass: Floats, total: Floats) -> Floats:
-    """For each split, given each node's mass and its sum of targets less the root's outcome."""
-    means = tree.outcomes - tree.outcomes[0]
-    own, parents = means[1:], means[tree.parents]
-    return tree.over_branches((own - parents) * (2 * total[1:] - mass[1:] * (own + parents)))

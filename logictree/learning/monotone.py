@@ -37,7 +37,7 @@ _MISSING = 1
 def constrained_tree(
     learn: Callable[[LearnOptions], Tree], schema: Schema, options: LearnOptions
 ) -> Tree:
-    """What `learn` gives for the options, held to their `increasing` and `decreasing`.
+    """The tree that `learn` gives, made monotone as `increasing` and `decreasing` ask.
 
     If the tree learned without constraints obeys them, that is the result, so they cost nothing.
     """
@@ -58,9 +58,9 @@ def constrained_tree(
             if score != scores[leaf]:
                 estimates[leaf] = _with_score(estimates[leaf], scored, score, estimates[0])
                 record.pop("development_error", None)  # It was measured before pooling.
-    record |= {
-        name: names for name in ("increasing", "decreasing") if (names := dict(options)[name])
-    }
+    for name in ("increasing", "decreasing"):
+        if options[name]:
+            record[name] = options[name]
     return _with_estimates(tree, estimates, record, options["ordered"])
 
 
@@ -72,7 +72,7 @@ def _estimates(tree: Tree) -> Floats:
 
 
 def _with_score(estimate: Floats, scored: int, score: float, usual: Floats) -> Floats:
-    """The estimate with a new score. Other classes share the rest as before, or else as `usual`."""
+    """The estimate with `score` for one class. The rest share as before, or else as in `usual`."""
     is_other = np.arange(len(estimate)) != scored
     others = estimate[is_other] if estimate[is_other].any() else usual[is_other]
     moved = np.full(len(estimate), score)
@@ -83,7 +83,7 @@ def _with_score(estimate: Floats, scored: int, score: float, usual: Floats) -> F
 def isotonic(
     scores: Sequence[float], weights: Mapping[int, float], pairs: Iterable[tuple[int, int]]
 ) -> dict[int, float]:
-    """A score for each key of `weights`, near its own, such that no pair's first is the greater.
+    """Scores close to the given ones, such that in each pair the first is at most the second.
 
     >>> isotonic([1.0, 5.0, 2.0, 0.0], {0: 1, 1: 1, 2: 2, 3: 1}, [(0, 1), (1, 2)])
     {0: 1.0, 1: 3.0, 2: 3.0, 3: 0.0}
@@ -117,7 +117,7 @@ def isotonic(
 
 
 def _lowest_first(below: Mapping[int, Iterable[int]], scores: Sequence[float]) -> Iterator[int]:
-    """Each leaf after all those below it, and the lowest score first, which pools most closely."""
+    """The leaves in an order that puts each after all those below it, and low scores early."""
     order, ready = TopologicalSorter(below), list[tuple[float, int]]()
     order.prepare()
     while order.is_active():
@@ -129,7 +129,7 @@ def _lowest_first(below: Mapping[int, Iterable[int]], scores: Sequence[float]) -
 
 
 def _neighbours(tree: Tree, directions: Mapping[str, int]) -> Iterator[tuple[int, int]]:
-    """Each pair of leaves that touch along a constrained attribute; the one to score less first."""
+    """The pairs of leaves that touch along a constrained attribute, as (lower, higher) score."""
     regions, found = _regions(tree), 0
     tested = [labels.get("attribute", "") for labels in tree.nodes.values()]
     children = [list(below) for _, below in tree.adjacency()]
@@ -177,7 +177,7 @@ def _regions(tree: Tree) -> list[dict[str, int]]:
 
 
 def _bits(test: Condition, cuts: Sequence[float]) -> int:
-    """The values that pass a test. A cell is a category, or the span up to and at one cut."""
+    """The values that pass a test, as bits: *missing*, then each category or span between cuts."""
     if isinstance(test, SetCondition):
         cells = test.members
     else:

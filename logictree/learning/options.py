@@ -263,7 +263,7 @@ OPTION_TYPES = {name: hint.__origin__ for name, hint in LearnOptions.__annotatio
 
 
 def learn_options(given: Mapping[str, Any] | None = None, **changes: Any) -> LearnOptions:
-    """Each option, checked: from `changes`, else `given`, else its default. No other key stays."""
+    """Every option, checked. Its value is that in `changes`, else in `given`, else its default."""
     chosen, checked = {**(given or {}), **changes}, {}
     for name, option in OPTIONS.items():
         value = chosen.get(name, option.default)

@@ -26,7 +26,7 @@ class PruningSequence:
 
 
 def pruning_sequence(tree: ArrayTree, method: str) -> PruningSequence:
-    """The sequence for `error`, `chi2` or `cost`."""
+    """The order in which a method (`error`, `chi2` or `cost`) prunes the tree's splits."""
     benefits = training_benefits(tree)
     if method == "cost":
         strength, step = np.unique(_weakest_links(tree, benefits), return_inverse=True)
@@ -75,7 +75,7 @@ def _weakest_links(tree: ArrayTree, benefits: Floats) -> Floats:
 
 
 def _bottom_up(tree: ArrayTree, worth: Floats) -> PruningSequence:
-    """Collapse, each step, the least worthy split whose branches are all leaves.
+    """The sequence that always collapses the least worthy split whose branches are all leaves.
 
     Of equals, the one with more branches goes first, then the deepest and rightmost.
     """

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.learning.array_tree import ArrayTree
-from logictree.learning.attributes import middle_of
+from logictree.learning.attributes import median_index
 from logictree.learning.fixed_point import FixedPoint, target_tallies
 from logictree.learning.kernels.arrays import (
     CODE_SHIFT,
@@ -43,7 +43,7 @@ class TrainingRows(Protocol):
     def root(self) -> Level: ...
 
     def points(self, splits: Splits) -> Floats:
-        """The point that each route starts from; infinity for *missing*."""
+        """The value at which each route of the splits starts; infinity for *missing*."""
 
     def divide(
         self, level: Level, splits: Splits, wanted: Mask, so_far: Callable[[], ArrayTree]
@@ -97,7 +97,7 @@ class SortedRows:
             if present := np.searchsorted(entries, MISSING_CODE << CODE_SHIFT):
                 middle = (int(present) - 1) // 2
                 if len(self._masses):
-                    middle = middle_of(self._masses[entries[:present] >> ROW_SHIFT & ROW_MASK])
+                    middle = median_index(self._masses[entries[:present] >> ROW_SHIFT & ROW_MASK])
                 medians[column.name] = float(column.cells[entries[middle] >> ROW_SHIFT & ROW_MASK])
         return medians
 
@@ -155,7 +155,7 @@ class SortedRows:
     def _partition(
         self, level: Level, nodes: Ints, first_branch: Ints, sizes: Ints, kept: Mask, into: Ints
     ) -> None:
-        """Write the entries of the kept branches, one branch after another."""
+        """Write the entries of the kept branches to `into`, one branch after another."""
         bounds = run_starts(sizes[kept])
         size, total = int(bounds[-1]), int(sizes.sum())
         if not (size and len(into)):

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,7 +44,7 @@ _CLOSE_NEIGHBOURS = (0.5, 0.5**0.5, 1, 2**0.5, 2)
 def candidate_options(
     schema: Schema, asked: LearnOptions, rows: int, *, has_dev: bool
 ) -> list[LearnOptions]:
-    """The options that `auto` may stand for, the plainest first."""
+    """The sets of options to compare wherever the user left `auto`, the plainest first."""
     if asked["metric"] == "log_loss" and schema.is_regression:
         raise OptionError(
             "log_loss needs classes, but this is a regression.",
@@ -87,7 +86,7 @@ class Choice(NamedTuple):
     error: float = 0
 
     def record(self) -> dict[str, Any]:
-        """What the Tree keeps in `graph["learning"]`."""
+        """The options and the held-out error, as the Tree keeps them in `graph["learning"]`."""
         record = {name: value for name, value in self.options.items() if OPTIONS[name].recorded}
         for name in ("class_weight", "increasing", "decreasing"):
             if not record[name]:
@@ -113,10 +112,12 @@ class _Path:
     """The mass of an average row."""
 
     def at(self, strengths: Floats) -> Ints:
+        """The index of the tree that pruning with each strength leaves."""
         return np.searchsorted(self.sequence.strength, strengths, side="right")
 
 
 def _pruning_path(tree: ArrayTree, method: str, sums: Floats) -> _Path:
+    """The tree's pruning sequence, measured on the held-out rows that gave the `sums`."""
     sequence = pruning_sequence(tree, method)
     mass, loss, benefits = held_out_loss(tree, sums)
     if not mass:
@@ -131,7 +132,7 @@ def _smoothings(options: LearnOptions) -> Sequence[float]:
 
 
 def _pruning_paths(splitter: Splitter, fold: Fold) -> Iterator[tuple[ArrayTree, _Path]]:
-    """One grown tree under each smoothing that is worth trying, and how it does when pruned."""
+    """The tree grown on a fold, with its held-out losses when pruned; once for each smoothing."""
     grown = grow(fold.training(), splitter)
     sums = fold.held_out.sums_at(grown)
     for smoothing in _smoothings(splitter.options):
@@ -140,27 +141,26 @@ def _pruning_paths(splitter: Splitter, fold: Fold) -> Iterator[tuple[ArrayTree, 
 
 
 def unpruned(splitter: Splitter, rows: TrainingRows) -> Choice:
+    """The fully grown tree, with no validation."""
     tree = replace(grow(rows, splitter), smoothing=_smoothings(splitter.options)[0])
     return Choice(tree, splitter.options)
 
 
 def select_on_development(splitters: Sequence[Splitter], fold: Fold) -> Choice:
-    """The tree of any splitter's pruning sequence with the least held-out loss, then leaves."""
+    """The pruned tree, from any splitter, with the least held-out loss and then fewest leaves."""
     best: list[tuple[float, float, Choice]] = []
     for splitter in splitters:
         for tree, path in _pruning_paths(splitter, fold):
-            step = _last_least(path.losses)
-            pruned, error = (
-                tree.pruned_to(path.sequence.step >= step),
-                path.losses[step] / path.mass,
-            )
+            step = _last_argmin(path.losses)
+            pruned = tree.pruned_to(path.sequence.step >= step)
+            error = path.losses[step] / path.mass
             choice = Choice(pruned, splitter.options, "development rows", error)
             best.append((path.losses[step], path.leaves[step], choice))
     return min(best, key=lambda each: each[:2])[2]
 
 
 def folds_needed(examples: Examples, folds: int) -> int:
-    """How many of the folds `auto` tries."""
+    """How many of the folds `prune="auto"` runs: fewer once enough rows are held out."""
     rows, target = examples.rows, examples.target
     if isinstance(target, CategoryColumn):
         rows = min(rows, 2 * (rows - int(np.bincount(target.cells).max())))
@@ -197,9 +197,8 @@ def select_by_cross_validation(
             options, done = splitter.options, index * len(folds)
             least = max(options["min_split"], 2 * options["min_leaf"])
             if splitter.scale and len(folds) < out_of and least < SMALL_NODE:
-                [short] = validated(
-                    replace(splitter, options=options | {"min_split": SMALL_NODE}), done
-                )
+                sparing = replace(splitter, options=options | {"min_split": SMALL_NODE})
+                [short] = validated(sparing, done)
                 results.append(short)
                 if short.share_kept() <= NEARLY_ALL:
                     continue
@@ -211,7 +210,7 @@ def select_by_cross_validation(
     # Each tree of the sequence is the pruned one over a range of strengths; try the middle of it.
     roots = np.sqrt(sequence.strength)
     strengths = np.concatenate([[-1.0], roots[:-1] * roots[1:], [np.inf]])[: len(roots) + 1]
-    step = _last_least(best.costs(strengths))
+    step = _last_argmin(best.costs(strengths))
     method = f"{out_of}-fold cross-validation"
     if len(folds) < out_of:
         method = f"{len(folds)} of {out_of} folds"
@@ -244,7 +243,7 @@ class _CrossValidation:
         return _total([path.leaves[path.at(strengths)] for path in self.paths])
 
     def costs(self, strengths: Floats) -> Floats:
-        """What the strength of pruning is chosen by."""
+        """The figure to minimise at each strength: the held-out loss, with any penalties."""
         if not self.regularised:
             return self.losses(strengths)
         if self.splitter.scale:
@@ -264,7 +263,7 @@ class _CrossValidation:
         """The least cost at any strength, and the leaves that go with it."""
         strengths = np.unique(np.concatenate([[-1.0], *(p.sequence.strength for p in self.paths)]))
         costs = self.costs(strengths)
-        step = _last_least(costs)
+        step = _last_argmin(costs)
         cost = float(costs[step])
         if self.regularised and self.splitter.options["splits"] == "multiway":
             # Two groups can say all that a branch per value can, so win by half a standard error.
@@ -274,9 +273,9 @@ class _CrossValidation:
 
 
 def _total(parts: list[Floats]) -> Floats:
-    return reduce(np.add, parts)
+    return sum(parts[1:], parts[0])
 
 
-def _last_least(losses: Floats) -> int:
-    """The place of the least loss. Ties go to the last, which is the smaller tree."""
+def _last_argmin(losses: Floats) -> int:
+    """The index of the least loss. Ties go to the last, which is the smaller tree."""
     return len(losses) - 1 - int(losses[::-1].argmin())

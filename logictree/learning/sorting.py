@@ -19,7 +19,7 @@ from logictree.model.columns import CategoryColumn, Column
 
 
 def sort_column(column: Column, classes: NDArray[Any] | None, into: Ints, workers: Workers) -> None:
-    """Give each row's entry the rank of its value, and put the entries in that order."""
+    """Write a column's entries to `into` in the order of its values, with *missing* last."""
     if isinstance(column, CategoryColumn):
         codes = column.cells.astype(np.uint16)  # Missing, -1, becomes the greatest.
         order = np.argsort(codes, kind="stable")  # For 16 bits, numpy counts rather than compares.

@@ -31,7 +31,7 @@ from logictree.learning.kernels.arrays import (
     no_splits,
 )
 from logictree.learning.options import LearnOptions
-from logictree.learning.scans.batch import Batch, batches, tallied
+from logictree.learning.scans.batch import Batch, batches, tally_runs
 from logictree.learning.scans.categories import scan_groupings, scan_values
 from logictree.learning.scans.classes import ClassPlaces, by_classes_present
 from logictree.learning.scans.contests import Contests
@@ -45,7 +45,7 @@ from logictree.model.schema import Attribute, Schema
 
 @dataclass(frozen=True)
 class Splitter:
-    """The search of one table, under one set of options with `auto` settled."""
+    """Finds the best splits of one table's nodes, under options in which no `auto` is left."""
 
     schema: Schema
     scale: FixedPoint | None
@@ -96,25 +96,25 @@ class Splitter:
         return EACH_VALUE if values <= (self.options["max_leaves"] or math.inf) else NEVER
 
     def best_splits(self, level: Level, *, on_each_attribute: bool = False) -> Splits:
-        """The best split of each node that has any, or else its best on each attribute."""
+        """The best split of each node that has any or, if asked, its best on each attribute."""
         parents = self.scoring.parents(level.tallies.T)
         contests = Contests(self.scoring, parents, len(self.shapes) if on_each_attribute else 1)
-        runs, is_constrained = self._worth_scanning(level, contests), bool(self.directions.any())
+        runs, is_constrained = self._runs_to_scan(level, contests), bool(self.directions.any())
         if not len(runs.node):
             return no_splits(level.tallies.shape[1])
         parts = []
         for own, places in by_classes_present(self.scoring, level, runs, is_constrained):
             found, near = _candidates(contests, list(self._scans(level, contests, own, places)))
-            parts.append(places.widened(contests.winners(found, near)))
+            parts.append(places.with_all_classes(contests.winners(found, near)))
         best = join_splits(parts)
         return best.take(np.lexsort((best.attribute, best.node))) if parts[1:] else best
 
-    def _worth_scanning(self, level: Level, contests: Contests) -> Runs:
+    def _runs_to_scan(self, level: Level, contests: Contests) -> Runs:
         """The runs that may hold a winner, in the order of their nodes."""
         is_open = (self.shapes != NEVER)[:, None].repeat(len(level.tallies), axis=1)
         if self.workers.is_compiled:
             screen = Screen(contests, self.workers, level)
-            runs = screen.passed(is_open, self.shapes == THRESHOLD, self.directions)
+            runs = screen.surviving_runs(is_open, self.shapes == THRESHOLD, self.directions)
         else:
             runs = Runs.whole(*is_open.T.nonzero())
         (starts, ends), (opens, closes) = runs.bounds(level), runs.window.T
@@ -131,13 +131,13 @@ class Splitter:
     def _scans(
         self, level: Level, contests: Contests, runs: Runs, places: ClassPlaces
     ) -> Iterator[Splits]:
-        """The candidates of each batch of runs of one shape."""
+        """The splits that may win, from each batch of the runs in turn."""
         shapes = self.shapes[runs.attribute]
         for shape in np.bincount(shapes).nonzero()[0].tolist():
             own = runs.take(shapes == shape)
             groups = np.minimum(own.most_groups(level), self.values[own.attribute])
             for part, room in batches(own, groups, places.width, shape == THRESHOLD):
-                batch = Batch(contests, part, tallied(self.workers, level, part, places, room))
+                batch = Batch(contests, part, tally_runs(self.workers, level, part, places, room))
                 if shape == THRESHOLD:
                     yield scan_thresholds(batch, self.directions, self.scored_class)
                 elif shape == EACH_VALUE:
@@ -147,12 +147,12 @@ class Splitter:
 
 
 def _candidates(contests: Contests, scanned: list[Splits]) -> tuple[Splits, Ints]:
-    """What the scans found, and which are still candidates, in the order that breaks ties."""
+    """All that the scans found, and the indices of those that may still win, in tie order."""
     found = join_splits(scanned)
     if len(scanned) == 1:
         return found, np.arange(len(found.node))
-    contest, lowest = contests.of(found), found.route_entry[found.first_route[:-1]]
+    contest, lowest = contests.index_of(found), found.route_entry[found.first_route[:-1]]
     order = np.lexsort((lowest, found.attribute, contest))
-    near, margins = contests.near_best(contest[order], found.merit[order])
+    near, margins = contests.candidates(contest[order], found.merit[order])
     found.margin[order[near]] = margins
     return found, order[near]

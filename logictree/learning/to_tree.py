@@ -138,10 +138,7 @@ def _variances(tree: ArrayTree, training: LabelledRows) -> list[float]:
     """Each node's variance: the square loss of its leaves, plus what the splits below removed."""
     loss = training.sums_at(tree)[:, 2]
     loss[tree.splits.node] = training_benefits(tree)
-    variances: list[float] = np.fmin(
-        tree.summed_upward(loss) / tree.mass.astype(np.float64), sys.float_info.max
-    ).tolist()
-    return variances
+    return list(np.fmin(tree.summed_upward(loss) / tree.mass, sys.float_info.max).tolist())
 
 
 def _range_conditions(
@@ -158,7 +155,7 @@ def _range_conditions(
 def _ranks(
     attribute: Attribute, threshold: float, missing_side: int, possible: int
 ) -> list[tuple[int, int]]:
-    """Each branch of a split along a category's order, with the values that it takes."""
+    """Each branch of a split along a category's order, with the values that it takes as bits."""
     ranks = attribute.width if threshold == math.inf else int(threshold) + 1
     lower = possible & (2 << ranks) - 1 - missing_side
     return [(0, lower), (1, possible - lower)]
@@ -171,7 +168,7 @@ def _set_condition(attributes: Sequence[Attribute], index: int, bits: int) -> Co
 def _groups(
     tree: ArrayTree, split: int, attribute: Attribute, possible: int
 ) -> list[tuple[int, int]]:
-    """Each branch of a split on a category, or `_NO_ROWS`, with the values that it takes."""
+    """Each branch of a split on a category, or `_NO_ROWS`, with its values as bits."""
     routes = slice(*tree.splits.first_route[split : split + 2])
     bits = [1 if point == math.inf else 2 << int(point) for point in tree.points[routes].tolist()]
     branch_of = dict(zip(bits, tree.splits.route_branch[routes].tolist(), strict=True))

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logictree.learning.attributes import place_among
+from logictree.learning.attributes import index_named
 from logictree.learning.kernels.arrays import Ints
 from logictree.model.columns import CategoryColumn, Column, Examples
 from logictree.model.values import Category, some_of, value_key, value_text
@@ -90,7 +90,7 @@ def factors_for(
         return {value_key(value): each / total for value, total in present if total}
     factors = {}
     for name, factor in class_weight.items():
-        if (at := place_among(classes, name)) is None:
+        if (at := index_named(classes, name)) is None:
             raise OptionError(
                 Phrase("{} names {}, which is no class.", Option("class_weight"), name),
                 f"The classes are {some_of(list(map(value_text, classes)))}.",

@@ -28,6 +28,7 @@ class Workers:
         return runner(kernel, math.inf)
 
     def either(self, kernel: _Function, in_numpy: _Function) -> _Function:
+        """The compiled kernel if this table repays compiling, or else its twin in numpy."""
         return self.compiled(kernel) if self.is_compiled else in_numpy
 
     def parallel_for(self, work: Callable[[int, int], None], count: int, steps: int) -> None:

@@ -92,7 +92,7 @@ class Bits:
         return 1 if reduced.to_sympy().evalf(5, maxn=100_000, strict=True) > 0 else -1
 
     def _fixed_point_terms(self) -> list[Fraction]:
-        """The terms, all multiplied by one power of `ln(2)`, from long natural logarithms."""
+        """The terms to about 1,024 bits, all multiplied by one positive constant."""
         degree = max(map(len, self.terms))
         return [
             Fraction(weight) * math.prod(map(_long_log, primes + (2,) * (degree - len(primes))))
@@ -100,6 +100,7 @@ class Bits:
         ]
 
     def _over_coprime_factors(self) -> "Bits":
+        """The same amount over factors that are coprime, so that a true 0 has no terms."""
         numbers = {number for factors in self.terms for number in factors}
         base = _coprime_base(numbers)
         logarithms = {

@@ -4,7 +4,7 @@ A kernel is a plain function over arrays. numba is not even imported until the w
 so a small table never waits for the compiler.
 
 This is the only file that knows numba. It leans on three of its private parts: the `_nrt` option,
-the names of its cache files and its compiler's lock. tests/model/test_kernels.py checks each.
+the names of its cache files and its compiler's lock. tests/runtime/test_kernels.py checks each.
 """
 
 import hashlib
@@ -28,7 +28,7 @@ _COMPILING_OVER_LOADING = 12
 _NOTICEABLE_SECONDS = 0.01
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
-_unregistered: list[tuple[Callable[..., Any], dict[str, Any]]] = []
+_unregistered: list[Callable[..., Any]] = []
 _compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
 _options: dict[Callable[..., Any], dict[str, Any]] = {}
 _steps_asked: defaultdict[Callable[..., Any], float] = defaultdict(float)
@@ -40,22 +40,19 @@ def kernel(function: _Function) -> _Function:
 
     In return numba counts no references in it, which is most of the cost of a call.
     """
-    return _marked(function)
+    _options[function] = _OPTIONS
+    _unregistered.append(function)
+    return function
 
 
 def inlined_kernel(function: _Function) -> _Function:
     """A `kernel` that is called once per row, so that even the call would cost too much."""
-    return _marked(function, forceinline=True)
-
-
-def _marked(function: _Function, **options: Any) -> _Function:
-    _options[function] = options = {**_OPTIONS, **options}
-    _unregistered.append((function, options))
+    _options[kernel(function)] = {**_OPTIONS, "forceinline": True}
     return function
 
 
 def runner(function: _Function, steps: float) -> _Function:
-    """The kernel to call for about `steps` turns of its inner loop: itself, or compiled.
+    """The function to call for about `steps` turns of a kernel's loop: itself, or it compiled.
 
     Steps add up over calls, so a long run of small jobs is compiled too.
     """
@@ -69,7 +66,7 @@ def runner(function: _Function, steps: float) -> _Function:
 
 
 def _call(jitted: Any, *arguments: Any) -> Any:
-    """Compile on another thread, since LLVM's callbacks would swallow a Ctrl-C on the main one."""
+    """A compiled kernel's result. It compiles on another thread, as LLVM would swallow Ctrl-C."""
     if jitted.overloads or threading.current_thread() is not threading.main_thread():
         return jitted(*arguments)
     compiler = ThreadPoolExecutor(max_workers=1)
@@ -90,6 +87,7 @@ def waited_for_compiler() -> bool:
 
 
 def _repays_compiling(function: Callable[..., Any], steps: float) -> bool:
+    """Whether so many steps take longer in Python than compiling the kernel, or loading it."""
     if steps >= STEPS_WORTH_LOADING * _COMPILING_OVER_LOADING:
         return True
     # Once numba has started, one more kernel from the cache costs little.
@@ -122,7 +120,7 @@ def _fingerprint(entry: Callable[..., Any]) -> str:
 
 
 def _layout(used: Any) -> str:
-    """What compiled code keeps of a global: a constant's value, or a named tuple's fields."""
+    """Text for what compiled code keeps of a global: a constant, or a named tuple's fields."""
     if isinstance(used, type) and issubclass(used, tuple):
         return repr([(name, _layout(kind)) for name, kind in used.__annotations__.items()])
     return repr(used) if isinstance(used, int | float | tuple) else ""
@@ -136,16 +134,14 @@ def _jitted(function: Callable[..., Any]) -> Any:
 
     _announce_compiling()
     while _unregistered:
-        helper, options = _unregistered.pop()
-        register_jitable(**options)(helper)
+        helper = _unregistered.pop()
+        register_jitable(**_options[helper])(helper)
     # numba names its cache files by this, and by itself notices edits in the entry's file alone.
     function.__qualname__ = f"{function.__name__}_{_fingerprint(function)}"
-    jitted: Callable[..., Any]
     try:
-        jitted = numba.njit(cache=True, nogil=True, **_options[function])(function)
+        return numba.njit(cache=True, nogil=True, **_options[function])(function)
     except RuntimeError:  # Neither the install nor the user's cache folder can be written.
-        jitted = numba.njit(nogil=True, **_options[function])(function)
-    return jitted
+        return numba.njit(nogil=True, **_options[function])(function)
 
 
 @cache

@@ -42,6 +42,7 @@ def with_coverage(
 
 
 def _comment(population: Population, matched: NDArray[np.bool_], outcome: Outcome) -> str:
+    """How many rows a rule matches, and its precision or RMSE on them, in words."""
     _, found = statistics_by_group(population, matched.view(np.int8), 2)
     if not (rows := int(matched.sum())):
         return "covers 0 rows"

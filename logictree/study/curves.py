@@ -30,7 +30,7 @@ _ROWS_A_FIT_COSTS = 100
 
 
 def usual_sizes(rows: int) -> list[int]:
-    """Every size on a small table; else sizes that grow by a steady factor to 90% of the rows.
+    """The default training sizes: all on a small table, or else a geometric series up to 90%.
 
     >>> usual_sizes(5), usual_sizes(1000)[::7]
     ([1, 2, 3, 4], [5, 67, 900])
@@ -41,7 +41,7 @@ def usual_sizes(rows: int) -> list[int]:
 
 
 def usual_depths(deepest: int) -> list[int]:
-    """Every depth at first, then ever wider steps to the deepest.
+    """The default depths: every one at first, then ever wider steps to the deepest.
 
     >>> usual_depths(3), usual_depths(100)[19:]
     ([0, 1, 2, 3], [19, 20, 28, 38, 53, 72, 100])

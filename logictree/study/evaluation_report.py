@@ -207,7 +207,7 @@ class Evaluation(Result):
         return Table([name_text(by), *cells], lines, left=[0])
 
     def _group_cells(self, whole: "Evaluation") -> dict[str, str]:
-        """This group's figures by heading."""
+        """This group's cells in the table of groups, by heading."""
         cells = {"rows": f"{self.rows:,}"}
         if whole.unanswered:
             cells["no answer"] = f"{self.unanswered:,}"

@@ -79,7 +79,7 @@ class Measurements(Result):
         return text(math.nan if figure is None else figure)
 
     def _table(self, keys: list[str], figures: list[str]) -> Table:
-        """The lines' `keys` as they are, their `figures` rounded, and their mean leaves."""
+        """A table of the columns `keys` as they are, `figures` rounded, and the mean leaves."""
         header = [_HEADINGS.get(name, name) for name in [*keys, *figures, "leaves"]]
         cells = [
             [plain_text(line[name]) or "-" for name in keys]
@@ -227,7 +227,7 @@ class Tuning(Measurements):
         return self._plot(f"Tuning for {self.target}", panels, _MEASURES[self.loss])
 
     def _panel(self, name: str) -> "Panel":
-        """Each value of an option: on its own if it was tried so, or else at its best."""
+        """The plot of one option: each value's trial with the fewest other options set."""
         from logictree.drawing.plots import Panel
 
         def options_set(line: Mapping[str, Any]) -> int:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from logictree.model.schema import Attribute
 from logictree.model.values import Category, plain_text
 from logictree.runtime.errors import DataError
+from logictree.study.intervals import Numbers
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-_Numbers: TypeAlias = NDArray[np.float64]
 
 CALIBRATION_BINS = 10
 MAX_PLOTTED_CLASSES = 8
@@ -27,9 +26,9 @@ class Ranking:
     """One class against the rest: its distinct probabilities from the highest down, with the
     weight of the rows given each that are of the class, and of those that are not."""
 
-    probabilities: _Numbers
-    positives: _Numbers
-    negatives: _Numbers
+    probabilities: Numbers
+    positives: Numbers
+    negatives: Numbers
 
     @property
     def auc(self) -> float:
@@ -37,11 +36,11 @@ class Ranking:
         above = np.cumsum(self.positives) - self.positives / 2
         return float((self.negatives / self.negatives.sum()) @ above / self.positives.sum())
 
-    def roc(self) -> tuple[_Numbers, _Numbers]:
+    def roc(self) -> tuple[Numbers, Numbers]:
         """The false and the true positive rate at each cut-off."""
         return _running_share(self.negatives), _running_share(self.positives)
 
-    def lift(self) -> tuple[_Numbers, _Numbers]:
+    def lift(self) -> tuple[Numbers, Numbers]:
         """Shares of all rows, likeliest first, and how many times as common the class is in them.
 
         Rows of equal probability are taken in random order, so the curve bends between cut-offs.
@@ -51,7 +50,7 @@ class Ranking:
         shares[0] = shares[1] / 1000
         return shares, np.interp(shares, taken, _running_share(self.positives)) / shares
 
-    def calibration(self) -> tuple[_Numbers, _Numbers]:
+    def calibration(self) -> tuple[Numbers, Numbers]:
         """The mean probability and the class's actual share, in bins of about equal weight."""
         sizes = self.positives + self.negatives
         middles = (np.cumsum(sizes) - sizes / 2) / sizes.sum() * CALIBRATION_BINS
@@ -62,9 +61,9 @@ class Ranking:
         return expected / totals, np.bincount(bins, self.positives) / totals
 
 
-def _running_share(parts: _Numbers) -> _Numbers:
+def _running_share(parts: Numbers) -> Numbers:
     running = np.concatenate([[0.0], np.cumsum(parts)])
-    shares: _Numbers = running / running[-1]
+    shares: Numbers = running / running[-1]
     return shares
 
 
@@ -76,7 +75,7 @@ class ScoredRows:
     """
 
     target: Attribute
-    probabilities: _Numbers
+    probabilities: Numbers
     counts: NDArray[Any]
     is_class_weighted: bool = False
 

@@ -8,7 +8,7 @@ from logictree.runtime.errors import note, require_number
 
 
 def recounted(tree: Tree, population: Population) -> Tree:
-    """The tree with the population's counts, smoothed if the tree was learned so."""
+    """The tree with the counts of other rows, and smoothed probabilities if it was learned so."""
     settings, counted = tree.graph.get("learning", {}), refitted(tree, population)
     if settings.get("increasing") or settings.get("decreasing"):
         note("These rows' figures are not held monotone, as those of training were.", "Run verify.")

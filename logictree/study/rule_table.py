@@ -76,14 +76,14 @@ def _cell(name: str, value: Any) -> str:
 
 
 def figures_of(models: Sequence[Model], population: Population | None = None) -> Figures | None:
-    """What a written decision table shows beside its rules; None if no rows were counted."""
+    """The counts to write beside a decision table's rules; None if no rows were counted."""
     if population is None and not (len(models) == 1 and training_statistics(models[0])):
         return None
     return Figures(rule_table_of(models[0], population), from_training=population is None)
 
 
 def rule_table_of(model: Model, population: Population | None = None) -> RuleTable:
-    """The rules in the order of their numbers, measured on the population or else in training."""
+    """The table of a model's rules, measured on the population or else on the training rows."""
     rules = path_rules(model, use_else=False) if isinstance(model, Tree) else model
     lines: list[dict[str, Any]] = [
         {"id": number, "rule": str(rule.words or rule.formula), "outcome": rule.outcome}
@@ -118,7 +118,7 @@ def rule_table_of(model: Model, population: Population | None = None) -> RuleTab
 
 
 def _gap_statistics(model: Model) -> Statistics:
-    """What a tree's leaves with no answer have counted, as those of refitted rules may."""
+    """The pooled statistics of a tree's leaves that give no answer, which `refit` can fill."""
     nodes = model.nodes.values() if isinstance(model, Tree) else ()
     gaps = [labels for labels in nodes if labels.get("outcome", "") is None and "rows" in labels]
     return pooled(gaps) if gaps else {"rows": 0}
@@ -139,7 +139,7 @@ def _lines_of_rows(
 
 
 def _effective_sizes(population: Population, groups: NDArray[np.intp], size: int) -> list[float]:
-    """How many equal rows each line's rows are worth."""
+    """Each line's number of rows or, with weights, its effective sample size."""
     rows = np.bincount(groups, minlength=size)
     if population.weights is None:
         return list(rows.tolist())
@@ -148,7 +148,7 @@ def _effective_sizes(population: Population, groups: NDArray[np.intp], size: int
 
 
 def _probabilities(model: Model) -> dict[str, Sequence[Any]]:
-    """A column for the positive class or, if that is unclear, for each of two classes."""
+    """A column of each leaf's probability of the positive class, or else of each of two classes."""
     if not (isinstance(model, Tree) and has_probabilities(model)):
         return {}
     classes, positive = model.schema.classes, evident_positive(model.schema)
@@ -162,7 +162,7 @@ def _probabilities(model: Model) -> dict[str, Sequence[Any]]:
 
 
 def training_statistics(model: Model) -> list[Statistics]:
-    """What a tree's leaves hold, by rule; nothing unless each of them counts its rows."""
+    """The statistics of a tree's leaves, in the order of rules; empty unless all count rows."""
     if not isinstance(model, Tree):
         return []
     leaves = [model.nodes[leaf] for leaf in leaves_by_rule(model)]
@@ -170,10 +170,6 @@ def training_statistics(model: Model) -> list[Statistics]:
         return []
     leaves = [{"rows": sum(each.get("counts", ())), **each} for each in leaves]
     return leaves if any(each["rows"] for each in leaves) else []
-
-
-def _table_rows(found: Statistics) -> float:
-    return float(found["samples" if "samples" in found else "rows"])
 
 
 def _has_weights(found: Sequence[Statistics]) -> bool:
@@ -187,7 +183,7 @@ def _figures(
     sizes: Sequence[float] | None = None,
 ) -> dict[str, Sequence[Any]]:
     """Rows and share, then the figures of classes or, for regression, mean and RMSE, as columns."""
-    rows, pairs = [each["rows"] for each in found], list(zip(found, outcomes, strict=True))
+    rows = [each["rows"] for each in found]
     total = sum(rows)
     columns: dict[str, Sequence[Any]] = {"rows": rows}
     if _has_weights(found):
@@ -197,7 +193,7 @@ def _figures(
         columns |= _class_figures(found, schema, outcomes, sizes)
     elif any("mean" in each for each in found):
         columns["mean"] = [each.get("mean") if each["rows"] else None for each in found]
-        columns["rmse"] = [rmse(each, outcome) for each, outcome in pairs]
+        columns["rmse"] = list(map(rmse, found, outcomes))
     return columns
 
 
@@ -228,9 +224,8 @@ def _class_figures(
         return columns
     if (index := evident_positive(schema)) is not None:
         positive = schema.classes[index]
-        estimated = columns[f"rate({plain_text(positive)})"] = shares(
-            found, [positive] * len(found)
-        )
+        estimated = shares(found, [positive] * len(found))
+        columns[f"rate({plain_text(positive)})"] = estimated
     intervals = [
         (None, None) if share is None else wilson_interval(share * size, size)
         for share, size in zip(estimated, sizes, strict=True)
@@ -245,7 +240,10 @@ def _drift(
     schema: Schema,
     outcomes: Sequence[Outcome | None],
 ) -> dict[str, Sequence[Any]]:
-    """The training figures, and each rule's term of the index: (q - p) ln(q / p) for its shares."""
+    """Columns of the training figures, and of each rule's term of the stability index.
+
+    The term is (q - p) ln(q / p), for the rule's shares of the rows before and after.
+    """
     if _has_weights(before) and not _has_weights(after):  # Weights would pass for drift.
         before = [{"rows": each.get("samples", 0)} for each in before]
     trained = _figures(before, schema, outcomes)
@@ -258,6 +256,7 @@ def _drift(
 
 
 def _shares(found: Sequence[Statistics]) -> list[float]:
+    """Each line's share of the rows, or that of half a row if it has none."""
     total = sum(each["rows"] for each in found)
-    least = _LEAST_ROWS / sum(map(_table_rows, found))
+    least = _LEAST_ROWS / sum(each.get("samples", each["rows"]) for each in found)
     return [each["rows"] / total or least for each in found]

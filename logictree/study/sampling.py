@@ -66,6 +66,7 @@ def _tested_bounds(model: Model) -> dict[str, set[float]]:
 def _draw(
     attribute: Attribute, bounds: set[float], rows: int, random: np.random.Generator
 ) -> NDArray[np.float64]:
+    """Random points from an attribute's domain, given the `bounds` that the model tests."""
     if not attribute.is_ordered:
         drawn = random.integers(attribute.width + attribute.nullable, size=rows)
         return np.where(drawn == attribute.width, np.nan, drawn)
@@ -86,7 +87,7 @@ def _draw(
 
 
 def _range(attribute: Attribute, bounds: set[float]) -> tuple[float, float]:
-    """The declared range. An open end reaches a little past all that the model mentions."""
+    """The range to draw from: as declared, with an open end a little past all that is tested."""
     least, greatest = attribute.extent
     declared = (
         attribute.point_of(each) for each in (attribute.low, attribute.high, attribute.default)
@@ -101,7 +102,7 @@ def _range(attribute: Attribute, bounds: set[float]) -> tuple[float, float]:
 
 
 def _rounded(points: NDArray[np.float64], landmarks: list[float]) -> NDArray[np.float64]:
-    """The points on few digits, yet with a hundred or more between any two landmarks."""
+    """The points rounded to few digits, but with a hundred or more steps between landmarks."""
     gap = min((high / 2 - low / 2 for low, high in pairwise(landmarks)), default=0.0)
     if gap == 0:
         return points

@@ -1,4 +1,4 @@
-"""The steps of a tree's working, and how they read."""
+"""The worked steps of growing a tree, as a textbook shows them, and how they print."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -130,6 +130,7 @@ class Step(Result):
         return str(Table(header, lines, left=[0, len(header) - 1]))
 
     def _verdict(self, chosen: Score) -> list[str]:
+        """Lines that name the chosen attribute, and any tie that was broken."""
         name = name_text(chosen.attribute)
         lines = [f"Split on {name}."]
         if tied := self.tied_attributes:
@@ -192,6 +193,7 @@ def _both_forms(name: str, amount: Bits) -> dict[str, Any]:
 
 
 def _figures(score: Score) -> list[str]:
+    """The cells for a split's remainder, its gain, and its gain in exact form."""
     exact = str(score.gain)
     if len(exact) > _LONGEST_EXACT_FORM:
         exact = f"({len(score.gain.terms)} terms)"

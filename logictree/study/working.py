@@ -38,7 +38,7 @@ def require_classes(examples: Examples) -> None:
 
 
 def best_split(examples: Examples, column: Column) -> Score:
-    """How the learner would split the rows if this were the only column."""
+    """The learner's best split of the rows on one column."""
     alone = Examples(Table([column], examples.rows), examples.target)
     return _score(learn_tree(alone, learn_options(_TEXTBOOK, max_depth=1)), 0, column.name)
 
@@ -97,6 +97,7 @@ def _visits(
 def _step(
     tree: Tree, node: int, path: tuple[Condition, ...], rows: Examples, max_depth: int | None
 ) -> Step:
+    """A node's step, with every attribute's best split of the rows that reach it."""
     labels = tree.nodes[node]
     step = Step(node, path, tree.schema.classes, labels["counts"])
     if "outcome" in labels:

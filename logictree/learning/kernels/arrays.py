@@ -53,16 +53,17 @@ class Runs(NamedTuple):
 
     @classmethod
     def whole(cls, node: Ints, attribute: Ints) -> "Runs":
+        """Runs of these nodes and attributes, in which every threshold is to be scored."""
         window = np.zeros((len(node), 2), dtype=np.int64)
         window[:, 1] = MAX_ROWS
         return cls(np.ascontiguousarray(node), np.ascontiguousarray(attribute), window)
 
     def bounds(self, level: Level) -> tuple[Ints, Ints]:
-        """Where each starts and ends among its attribute's entries."""
+        """Where each run starts and ends among its attribute's entries."""
         return level.starts[self.attribute, self.node], level.starts[self.attribute, self.node + 1]
 
     def most_groups(self, level: Level) -> Ints:
-        """How many groups of entries the thresholds in the window, and *missing*, can make."""
+        """An upper bound on the number of groups that `tally_groups` makes of each run."""
         starts, ends = self.bounds(level)
         groups: Ints = np.minimum(ends - starts, self.window[:, 1] - self.window[:, 0] + 2)
         return groups
@@ -124,6 +125,8 @@ def no_splits(width: int) -> Splits:
 
 
 def join_splits(parts: list[Splits]) -> Splits:
+    """All the parts' splits as one `Splits`, in order."""
+
     def joined(field: str, *arrays: NDArray[Any]) -> NDArray[Any]:
         if field.startswith("first_"):
             return run_starts(np.concatenate([run_lengths(array) for array in arrays]))
@@ -140,7 +143,7 @@ def run_starts(lengths: Ints) -> Ints:
 
 
 def run_lengths(starts: Ints) -> Ints:
-    """The inverse of `run_starts`. On the short arrays of a small table, `np.diff` is slow."""
+    """The length of each run, given the starts. On short arrays it beats `np.diff`."""
     return starts[1:] - starts[:-1]
 
 
@@ -152,14 +155,14 @@ def first_of_each(keys: Ints) -> Ints:
 
 
 def ranges(firsts: Ints, lengths: Ints) -> Ints:
-    """So many numbers from each first one on, laid end to end."""
+    """`range(first, first + length)` for each pair, joined into one array."""
     starts = run_starts(lengths)
     numbers: Ints = (firsts - starts[:-1]).repeat(lengths) + np.arange(starts[-1])
     return numbers
 
 
 def take_runs(starts: Ints, chosen: Ints) -> tuple[Ints, Ints]:
-    """The new starts of the chosen runs, and the old places of their items."""
+    """The chosen runs' starts when laid end to end, and the old indices of their items."""
     old = starts[chosen]
     lengths = starts[chosen + 1] - old
     new = run_starts(lengths)

@@ -21,7 +21,7 @@ from logictree.runtime.kernels import kernel
 
 
 class Groups(NamedTuple):
-    """The entries of runs, parted at each change of value in the window, and before *missing*."""
+    """The entries of runs, split at each change of value in the window, and before *missing*."""
 
     first: Ints
     """Each run's first group, and last the number of groups."""
@@ -34,7 +34,10 @@ class Groups(NamedTuple):
 
 @kernel
 def tally_groups(level: Level, runs: Runs, class_place: NDArray[np.int16], into: Groups) -> None:
-    """Fill in groups whose tallies start at 0. `class_place` is by node and class."""
+    """Fill `into`, which starts at 0, with a tally for each group of equal values in each run.
+
+    `class_place[node, class]` says which slot counts a class.
+    """
     amounts, tallies, group = level.amounts, into.tallies, -1
     for at in range(len(runs.node)):
         node, attribute = runs.node[at], runs.attribute[at]
@@ -64,6 +67,7 @@ def tally_groups(level: Level, runs: Runs, class_place: NDArray[np.int16], into:
 def tally_groups_in_numpy(
     level: Level, runs: Runs, class_place: NDArray[np.int16], into: Groups
 ) -> None:
+    """`tally_groups` in whole-array steps, for a table too small to repay compiling."""
     starts, ends = runs.bounds(level)
     lengths = ends - starts
     entries = level.entries.take(ranges(runs.attribute * level.entries.shape[1] + starts, lengths))
@@ -73,9 +77,8 @@ def tally_groups_in_numpy(
     opens, closes = runs.window.T
     if opens.any() or (closes < lengths).any():
         inside = np.zeros(len(entries), dtype=np.bool_)
-        inside[
-            ranges(bounds[:-1] + opens + 1, (np.minimum(closes, lengths - 1) - opens).clip(0))
-        ] = True
+        widths = (np.minimum(closes, lengths - 1) - opens).clip(0)
+        inside[ranges(bounds[:-1] + opens + 1, widths)] = True
         is_first[:-1] &= inside | (codes == MISSING_CODE)
     is_first[bounds] = True
     firsts = is_first.nonzero()[0]

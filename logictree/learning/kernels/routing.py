@@ -29,7 +29,7 @@ def assign_branches(
     last_number: Floats,
     mixed: Mask,
 ) -> None:
-    """Note each row's branch and, given the targets' `numbers`, the branches where they differ."""
+    """Fill in `branch_of` each row and, for regression, mark as `mixed` where targets differ."""
     for split in range(len(splits.node)):
         node, attribute = splits.node[split], splits.attribute[split]
         route, last_route = splits.first_route[split], splits.first_route[split + 1] - 1
@@ -54,15 +54,15 @@ def assign_branches_in_numpy(
     last_number: Floats,
     mixed: Mask,
 ) -> None:
+    """`assign_branches` in whole-array steps, for a table too small to repay compiling."""
     starts, sizes = level.starts[0, splits.node], level.tallies[splits.node, 0]
     entries = level.entries.take(ranges(splits.attribute * level.entries.shape[1] + starts, sizes))
     each, rows = np.arange(len(sizes)), entries >> ROW_SHIFT & ROW_MASK
     split, codes = each.repeat(sizes), splits.route_entry >> CODE_SHIFT
     codes[splits.first_route[:-1]] = 0
     routes = each.repeat(run_lengths(splits.first_route)) << 32 | codes
-    branches = splits.route_branch[
-        routes.searchsorted(split << 32 | entries >> CODE_SHIFT, "right") - 1
-    ]
+    route = routes.searchsorted(split << 32 | entries >> CODE_SHIFT, "right") - 1
+    branches = splits.route_branch[route]
     branch_of[rows] = branches
     if len(numbers):
         branches += splits.first_branch[split]
@@ -85,7 +85,7 @@ class Moves(NamedTuple):
 
 @kernel
 def partition(sources: Ints, results: Ints, moves: Moves, cursors: Ints, room: Ints) -> None:
-    """A stable partition of each attribute's entries by branch."""
+    """Write each attribute's entries to `results`, grouped by branch and otherwise in order."""
     for attribute in range(len(sources)):
         for branch in range(len(cursors)):
             cursors[branch] = moves.branch_starts[branch]
@@ -101,6 +101,7 @@ def partition(sources: Ints, results: Ints, moves: Moves, cursors: Ints, room: I
 
 @inlined_kernel
 def _deal(run: Ints, moves: Moves, cursors: Ints, into: Ints) -> None:
+    """Copy each entry of a run to its branch's cursor in `into`."""
     if len(cursors) == 2:  # Two cursors stay in registers.
         left, right = cursors[0], cursors[1]
         for index in range(len(run)):
@@ -118,6 +119,7 @@ def _deal(run: Ints, moves: Moves, cursors: Ints, into: Ints) -> None:
 def partition_in_numpy(
     sources: Ints, results: Ints, moves: Moves, cursors: Ints, room: Ints
 ) -> None:
+    """`partition` in whole-array steps, for a table too small to repay compiling."""
     if not len(sources):
         return
     sizes = run_lengths(moves.node_starts)[moves.nodes]

@@ -1,4 +1,4 @@
-"""The screens, which go before the scan of an ordered attribute where kernels are compiled.
+"""The screens: compiled loops that rule out most thresholds before the scan scores the rest.
 
 A screen takes a few operations per row, and is where a large table's time goes. It only narrows
 where the scan looks, so it cannot change which split wins, and small tables go without.
@@ -29,7 +29,7 @@ _CEILING_SLACK = 2.0**-20
 
 
 class Rules(NamedTuple):
-    """What is the same at every node."""
+    """The settings of a screen that are the same at every node."""
 
     is_gini: bool
     is_ratio: bool
@@ -60,7 +60,11 @@ class _Query(NamedTuple):
 
 
 def _over_runs(one_pass: Callable[..., float]) -> Callable[..., None]:
-    """The screen made of this pass. Each is compiled apart, since a table needs only one."""
+    """A kernel that calls `one_pass` on each run: with its missing rows above, then below.
+
+    A pass moves the rows of `moving` below the threshold one by one, and widens `window` to each
+    threshold whose score reaches `query.bar`. Each kernel is compiled apart, as a table needs one.
+    """
 
     def screen(
         rules: Rules, nodes: Nodes, runs: Runs, given: Any, merits: Floats, work: Ints
@@ -100,7 +104,10 @@ def _widen(window: Ints, index: int) -> None:
 def screen_classes(
     terms: Ints, tally: Ints, below: Ints, moving: Ints, query: _Query, window: Ints, work: Ints
 ) -> float:
-    """Keep each side's sum of terms over its classes, in integers so that no error builds up."""
+    """The best approximate score of any threshold, for classes without weights.
+
+    Each side's sum of terms is kept in integers, so that no error builds up.
+    """
     rules, rows, left, right = query.rules, query.rows, work[0], work[1]
     for slot in range(len(tally) - 1):
         left[slot] = 0
@@ -146,7 +153,7 @@ def screen_classes(
 def screen_weighted_classes(
     masses: Floats, tally: Ints, below: Ints, moving: Ints, query: _Query, window: Ints, work: Ints
 ) -> float:
-    """Keep the mass of each class below, in integers, and score only thresholds that might win.
+    """The best approximate score of any threshold, for classes with weights.
 
     No table holds the logarithms of such masses. But gain is convex in them, which gives a ceiling
     that takes none, and shows that a threshold inside a run of one class is no better than an end.
@@ -167,7 +174,7 @@ def screen_weighted_classes(
         entry, following = moving[index], moving[index + 1]
         label, moved = entry & CLASS_MASK, int(masses[entry >> ROW_SHIFT & ROW_MASK])
         left[label], left_mass = left[label] + moved, left_mass + moved
-        ceiling += _most_gained(moved, left[label], whole[label], left_mass, mass)
+        ceiling += _most_gain_added(moved, left[label], whole[label], left_mass, mass)
         is_inside, was_allowed = was_allowed, (entry ^ following >= _ONE_CODE) & (index >= first)
         # The entropy of the branches' sizes is at least four times the product of their shares.
         scale = 4.0 * left_mass * (mass - left_mass) / mass if is_ratio else 1.0
@@ -192,8 +199,8 @@ def screen_weighted_classes(
 
 
 @inlined_kernel
-def _most_gained(moved: int, left: int, whole: int, left_mass: int, mass: int) -> float:
-    """A bound on what a row that has just moved left added to the gain, by `ln x ≤ x - 1`."""
+def _most_gain_added(moved: int, left: int, whole: int, left_mass: int, mass: int) -> float:
+    """An upper bound on what the row that just moved left added to the gain, by `ln x ≤ x - 1`."""
     if left >= whole or left_mass == 0:
         return math.inf
     odds = float(left) * float(mass - left_mass) / (float(whole - left) * float(left_mass))
@@ -209,7 +216,7 @@ def _side_terms(left: int, whole: int) -> float:
 
 @inlined_kernel
 def _class_terms(whole: Ints, mass: int, work: Ints) -> float:
-    """The sum of each class's `_side_terms`, which are kept as integers until its rows move."""
+    """The sum of `_side_terms` over classes. `work` caches each until its left mass changes."""
     left, terms, seen = work[0], work[1], work[_SEEN]
     total, per_unit = 0, 2.0**54 / mass
     for label in range(len(whole)):
@@ -271,7 +278,7 @@ def screen_sums(
 
 @kernel
 def _two_sum(total: float, lost: float, value: float) -> tuple[float, float]:
-    """Knuth's two-sum: `lost` gathers what rounding takes from `total`."""
+    """`total + value`, and `lost` plus the rounding error of that sum (Knuth's two-sum)."""
     new_total = total + value
     arrived = new_total - total
     return new_total, lost + ((total - (new_total - arrived)) + (value - arrived))

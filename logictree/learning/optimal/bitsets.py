@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.model.columns import CategoryColumn, Column, Examples
-from logictree.model.condition import set_bits
+from logictree.model.condition import bit_array, set_bits
 from logictree.model.schema import Attribute, Schema
 from logictree.runtime.budget import Budget
 
@@ -58,7 +58,7 @@ class BitTable:
             self.features.append(Feature(self, index, column, attribute, multiway=multiway))
 
     def rows_of(self, chosen: Indices | NDArray[np.bool_]) -> Rows:
-        """The set of some rows of the table."""
+        """The bitset of some rows, given as indices or as a mask."""
         flags = np.zeros(64 * self.words, dtype=np.bool_)
         flags[self.places[chosen]] = True
         return packed(flags)
@@ -68,16 +68,10 @@ class BitTable:
 
     def as_flags(self, rows: Rows) -> NDArray[np.bool_]:
         """Whether each bit of the set is on."""
-        return np.unpackbits(self.as_words(rows).view(np.uint8), bitorder="little").view(np.bool_)
-
-    def by_place(self, cells: Indices) -> NDArray[np.int32]:
-        """A number for each row, moved to the row's bit."""
-        placed = np.zeros(64 * self.words, dtype=np.int32)
-        placed[self.places] = cells
-        return placed
+        return bit_array(rows, 64 * self.words)
 
     def outvoted(self) -> Rows:
-        """Rows that lose the vote among those with the same inputs. No tree has fewer errors."""
+        """The rows outside the majority of those with the same inputs. No tree has fewer errors."""
         groups, count = np.zeros(self.size, dtype=np.int64), 1
         for feature in self.features:
             if count * (feature.width + 1) >= 2**62:
@@ -108,7 +102,8 @@ class Feature:
             self.points, ranks = np.unique(column.cells, return_inverse=True)
             self.points = self.points[~np.isnan(self.points)]
             codes = np.where(column.blank, -1, ranks)
-        self.codes = table.by_place(codes)
+        self.codes = np.zeros(64 * table.words, dtype=np.int32)
+        self.codes[table.places] = codes
         self.width = len(self.points)
         self.values = self.width + attribute.nullable
         """How many codes there are, that of *missing* among them."""
@@ -177,7 +172,7 @@ class Feature:
         return (1 << (self.values - 1)) - 1
 
     def two_way_choices(self) -> Iterator[int]:
-        """Each way to part the column's values in two, in the order that settles ties."""
+        """Each way to split the column's values in two, in the order that settles ties."""
         if not self.two_way_count():
             return
         if not self.is_ordered:

@@ -18,7 +18,7 @@ _BYTES_AN_ENTRY = 500
 
 
 def canonical_size(depth: int, leaves: int) -> Size:
-    """One form for all the limits that allow the same trees, so that they share answers."""
+    """The limits in a form that is equal wherever they allow the same trees, for the cache."""
     if leaves >= UNLIMITED:
         return min(depth, UNLIMITED), UNLIMITED
     depth = min(depth, leaves - 1)
@@ -26,7 +26,7 @@ def canonical_size(depth: int, leaves: int) -> Size:
 
 
 def child_sizes(depth: int, leaves: int) -> list[tuple[Size, Size]]:
-    """Each way to share the leaves between two subtrees of some depth."""
+    """Each pair of size limits for two subtrees of some depth that share the leaves."""
     if leaves == UNLIMITED:
         return [((depth, leaves), (depth, leaves))]
     most = min(leaves - 1, 1 << min(depth, 30))
@@ -51,9 +51,8 @@ class Bounds:
 
     def recall(self, rows: Rows, max_size: Size) -> Answer:
         """The cached answer for a set, or else a lower bound from its class counts."""
-        return self._known.get((rows, max_size)) or self.keep(
-            rows, max_size, self._estimate(rows, max_size)
-        )
+        known = self._known.get((rows, max_size))
+        return known or self.keep(rows, max_size, self._estimate(rows, max_size))
 
     def keep(self, rows: Rows, max_size: Size, answer: Answer) -> Answer:
         if len(self._known) >= self._capacity:
@@ -62,7 +61,7 @@ class Bounds:
         return answer
 
     def _estimate(self, rows: Rows, max_size: Size) -> Answer:
-        """A bound from the class counts alone: each leaf can get only one class right."""
+        """The answer if a leaf is best, or else a lower bound: each leaf gets one class right."""
         counts = sorted([(rows & same).bit_count() for same in self._classes])
         floor = (rows & self._outvoted).bit_count()
         errors, leaves = sum(counts) - counts.pop(), 1

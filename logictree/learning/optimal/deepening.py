@@ -39,9 +39,8 @@ def fewest_errors(
 ) -> BestTree:
     """The tree of two-way splits with the fewest errors, and then leaves, within a size."""
     work = _AnytimeSearch(examples, "binary", unknown, budget)
-    max_size = canonical_size(
-        min(max_depth, examples.rows - 1), min(max_leaves or UNLIMITED, UNLIMITED)
-    )
+    leaves = min(max_leaves or UNLIMITED, UNLIMITED)
+    max_size = canonical_size(min(max_depth, examples.rows - 1), leaves)
     # Many searches end sooner than the greedy learner would.
     work.run(partial(_by_depth, *max_size), at_most=min(_HEAD_START_SECONDS, budget.seconds / 4))
     if not work.proven:
@@ -74,7 +73,7 @@ def fewest_leaves(examples: Examples, splits: str, unknown: str, budget: Budget)
 
 
 class _AnytimeSearch:
-    """The incumbent, and the search that improves it."""
+    """The best tree so far, and the search that improves it."""
 
     def __init__(self, examples: Examples, splits: str, unknown: str, budget: Budget) -> None:
         self._examples, self._splits, self._budget = examples, splits, budget
@@ -82,9 +81,9 @@ class _AnytimeSearch:
             splits=splits, unknown=unknown, prune="none", lookahead=False
         )
         schema = schema_of(examples)
-        self.incumbent = Incumbent(
-            examples, without_defaults(schema) if unknown == "error" else schema
-        )
+        if unknown == "error":
+            schema = without_defaults(schema)
+        self.incumbent = Incumbent(examples, schema)
         self.root = self.incumbent.root
         self.proven = False
 
@@ -106,11 +105,12 @@ class _AnytimeSearch:
         return learn_tree(self._examples, options)
 
     def consider(self, tree: Tree) -> None:
+        """Take a tree if it beats the best so far, and set aside time to build it at the end."""
         self.incumbent.adopt_if_better(tree)
         self._budget.reserve(len(tree) * _SECONDS_A_NODE)
 
     def run(self, rounds: Callable[["_AnytimeSearch"], None], at_most: float = math.inf) -> None:
-        """Go through the rounds, for as long as the budget allows."""
+        """Call `rounds` within the budget, and again with more groupings if some were left out."""
         with self._budget.running(at_most):
             rounds(self)
             if not self.search.complete and self.search.most_values < MAX_GROUPED_VALUES:
@@ -119,7 +119,7 @@ class _AnytimeSearch:
             self.proven = self.search.complete
 
     def improve(self, subproblem: Subproblem, rows: Rows, max_size: Size, limit: int) -> bool:
-        """Whether a subtree within the size costs `limit` or less; the best one is put in."""
+        """Whether a subtree within the size costs `limit` or less. If so, the best goes in."""
         replace = partial(self.incumbent.replace, subproblem, features=self._table.features)
         return self.search.best(rows, max_size, limit, replace)
 
@@ -148,35 +148,28 @@ def _by_depth(depth: int, leaves: int, work: _AnytimeSearch) -> None:
         # With no avoidable error left, the incumbent's leaves bound the depth of any rival.
         if depth_limit >= incumbent.cost() - floor - 1:
             break
-        work.improve(
-            work.root, work.all_rows, canonical_size(depth_limit, leaves), incumbent.cost() - 1
-        )
-        for subproblem, rows in work.subproblems(
-            partial(_has_levels, incumbent, depth - depth_limit)
-        ):
+        shallow = canonical_size(depth_limit, leaves)
+        work.improve(work.root, work.all_rows, shallow, incumbent.cost() - 1)
+        has_room = partial(_is_split_within, incumbent, depth - depth_limit)
+        for subproblem, rows in work.subproblems(has_room):
             cost = incumbent.cost(subproblem.node)
             spare = leaves if leaves == UNLIMITED else leaves - (incumbent.cost() - cost) % ERROR
             work.improve(subproblem, rows, canonical_size(depth_limit, spare), cost - 1)
     work.improve(work.root, work.all_rows, (depth, leaves), incumbent.cost())
 
 
-def _has_levels(incumbent: Incumbent, deepest: int, subproblem: Subproblem) -> bool:
+def _is_split_within(incumbent: Incumbent, deepest: int, subproblem: Subproblem) -> bool:
     return subproblem.depth <= deepest and incumbent.cost(subproblem.node) > 1
 
 
 def _by_leaves(work: _AnytimeSearch) -> None:
     """Improve the incumbent in rounds that each allow one more leaf."""
-    incumbent, unavoidable, max_size = (
-        work.incumbent,
-        work.search.bounds.unavoidable,
-        (UNLIMITED, UNLIMITED),
-    )
+    incumbent, unavoidable = work.incumbent, work.search.bounds.unavoidable
+    max_size = UNLIMITED, UNLIMITED
     floor, leaf_limit = unavoidable(work.all_rows), 1
     while not work.improve(work.root, work.all_rows, max_size, floor + leaf_limit):
-        if (
-            floor + leaf_limit >= incumbent.cost()
-        ):  # Only groupings that were left out can match it.
-            return
+        if floor + leaf_limit >= incumbent.cost():
+            return  # Only groupings that were left out can match it.
         for subproblem, rows in work.subproblems(partial(_has_more_leaves, incumbent, leaf_limit)):
             work.improve(subproblem, rows, max_size, unavoidable(rows) + leaf_limit)
         leaf_limit += 1

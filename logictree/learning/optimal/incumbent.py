@@ -36,12 +36,11 @@ class Incumbent:
 
     def __init__(self, examples: Examples, schema: Schema) -> None:
         self.schema, self._examples = schema, examples
-        self._nodes = self._grown(self.root, None, LEAF, [])
+        self._nodes = self._nodes_of_plan(self.root, None, LEAF, [])
 
     def adopt_if_better(self, tree: Tree) -> None:
         arrivals = [None, *(condition for _, condition in edges_in(tree))]
-        labels = [labels for _, labels in tree.nodes(data=True)]
-        nodes = list(map(_Node, node_depths(tree), arrivals, labels))
+        nodes = list(map(_Node, node_depths(tree), arrivals, tree.nodes.values()))
         self._nodes = min(self._nodes, nodes, key=_cost)
 
     @property
@@ -49,7 +48,7 @@ class Incumbent:
         return Subproblem(0, 0, np.arange(self._examples.rows), {})
 
     def cost(self, node: int = 0) -> int:
-        """The cost of the subtree at a node."""
+        """The errors of the subtree at a node times `ERROR`, plus its leaves."""
         return _cost(self._nodes[node : self._end(node)])
 
     def children(self, subproblem: Subproblem) -> Iterator[Subproblem]:
@@ -64,12 +63,15 @@ class Incumbent:
 
     def replace(self, subproblem: Subproblem, plan: Plan, features: list[Feature]) -> None:
         """Put a plan's tree in the place of the subtree at a subproblem."""
-        subtree = self._grown(subproblem, self._nodes[subproblem.node].arrival, plan, features)
+        subtree = self._nodes_of_plan(
+            subproblem, self._nodes[subproblem.node].arrival, plan, features
+        )
         self._nodes[subproblem.node : self._end(subproblem.node)] = subtree
 
-    def _grown(
+    def _nodes_of_plan(
         self, subproblem: Subproblem, arrival: Condition | None, plan: Plan, features: list[Feature]
     ) -> list[_Node]:
+        """The nodes of a plan's tree in preorder, with the counts of the subproblem's rows."""
         nodes, classes = [], self.schema.classes
         pending = [(plan, subproblem, arrival, 0)]
         while pending:
@@ -100,6 +102,7 @@ class Incumbent:
         return build_tree(schema, [node.labels for node in self._nodes], edges, learning)
 
     def _end(self, node: int) -> int:
+        """The index just past the subtree at a node."""
         nodes, end = self._nodes, node + 1
         while end < len(nodes) and nodes[end].depth > nodes[node].depth:
             end += 1
@@ -143,7 +146,7 @@ def _branches(
 
 
 def _first_test(feature: Feature, first: Indices, second: Indices) -> Condition:
-    """The test that parts two sides' codes. Values that neither has go with the greater side."""
+    """The first branch's test, given each side's codes. Other values join the larger side."""
     attribute, is_greater = feature.attribute, len(first) >= len(second)
     missing = bool(first.min() < 0 or (second.min() >= 0 and is_greater))
     if not feature.is_ordered:

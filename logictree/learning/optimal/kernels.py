@@ -78,7 +78,7 @@ def best_two_levels(
 def _gather(
     tests: Words, class_ends: Integers, rows: Words, live: Words, totals: Integers, work: Integers
 ) -> tuple[int, int]:
-    """Copy the tests that part the rows to `live`, without the words that hold no row.
+    """Copy the tests that split the rows to `live`, without the words that hold no row.
 
     `totals[class]` gets each such test's count of the class, then the class's own count and the
     end of its words. Gives the number of those tests, and of rows.
@@ -117,7 +117,7 @@ def _gather(
 
 @kernel
 def _best_alone(count: int, size: int, totals: Integers, work: Integers) -> tuple[int, int]:
-    """The least cost of one test over two leaves, and that test."""
+    """The least cost of a tree with one test, and that test."""
     most, chosen = 0, -1
     for test in range(count):
         left = right = 0

@@ -13,6 +13,7 @@ reach one level or one leaf further, so more time gives a better tree even with 
 from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 
@@ -28,34 +29,33 @@ from logictree.runtime.trampoline import Recursion, run
 _SIMILAR_SETS = 4
 
 
+@dataclass(slots=True)
 class _Node:
     """The search for one set's best tree, part of the way through."""
 
-    __slots__ = (
-        "bound",
-        "cost",
-        "floor",
-        "max_sizes",
-        "on_better",
-        "plan",
-        "rank",
-        "recent",
-        "rows",
-    )
+    rows: Rows
+    floor: int
+    """The cost of the errors that every tree makes on these rows."""
+    bound: int
+    """A lower bound on the cost."""
+    cost: int
+    """That of `plan`, the best so far; with none, one more than the limit."""
+    on_better: Callable[[Plan], None] | None
+    plan: Plan | None = None
+    rank: tuple[int, int] = (-1, 0)
+    max_sizes: Sequence[Size] = ()
+    """The greatest size of the left and the right subtree, in the splits being tried."""
+    recent: deque[tuple[Rows, int]] = field(default_factory=lambda: deque(maxlen=_SIMILAR_SETS))
+    """Sides just solved, each with its lower bound less an error for each of its rows."""
 
-    def __init__(self, rows: Rows, floor: int, bound: int, limit: int) -> None:
-        self.rows, self.floor, self.bound = rows, floor, bound
-        self.cost = limit + 1
-        self.plan: Plan | None = None
-        self.rank = (-1, 0)
-        self.max_sizes: Sequence[Size] = ()
-        """The greatest size of the left and the right subtree, in the splits being tried."""
-        self.recent: deque[tuple[Rows, int]] = deque(maxlen=_SIMILAR_SETS)
-        """Sides just solved, each with its lower bound less an error for each of its rows."""
-        self.on_better: Callable[[Plan], None] | None = None
+    def accept(self, cost: int, plan: Plan) -> None:
+        """Make a plan the best so far."""
+        self.cost, self.plan, self.rank = cost, plan, (plan.feature, plan.choice)
+        if self.on_better:
+            self.on_better(plan)
 
     def limit(self, rank: tuple[int, int]) -> int:
-        """The most that a split may cost. Ties go to the earlier column, then the lower cut."""
+        """The most that a winning split may cost. Ties go to the earlier column and cut."""
         return self.cost if rank < self.rank else self.cost - 1
 
 
@@ -116,8 +116,7 @@ class Search:
         leaf = self.bounds.leaf_cost(rows)
         answer = self._solve_shallow(rows, max_size, limit, leaf)
         if answer is None:
-            node = _Node(rows, self.bounds.unavoidable(rows), bound, limit)
-            node.on_better = on_better
+            node = _Node(rows, self.bounds.unavoidable(rows), bound, limit + 1, on_better)
             if leaf <= limit:
                 node.cost, node.plan = leaf, LEAF
             yield from self._try_all(node, max_size)
@@ -125,7 +124,7 @@ class Search:
         return self.bounds.keep(rows, max_size, answer)
 
     def _solve_shallow(self, rows: Rows, max_size: Size, limit: int, leaf: int) -> Answer | None:
-        """The answer of a kernel, where the size or the limit allows no more than it covers."""
+        """The answer from a kernel, if the limits allow at most two levels; or else None."""
         depth, leaves = max_size
         # A limit that allows no avoidable error is a limit on leaves.
         spare = min(leaves, limit - self.bounds.unavoidable(rows))
@@ -148,6 +147,7 @@ class Search:
         return (leaf, LEAF) if cost >= leaf else (cost, plan)
 
     def _try_all(self, node: _Node, max_size: Size) -> Recursion[None]:
+        """Try every split of every feature at the node, which keeps the best."""
         depth = max_size[0] if max_size[0] == UNLIMITED else max_size[0] - 1
         for node.max_sizes in child_sizes(depth, max_size[1]):
             node.recent.clear()
@@ -178,7 +178,7 @@ class Search:
         known: tuple[int, int] = (1, 1),
         slack: int = 0,
     ) -> Recursion[list[int]]:
-        """Take a split if it beats the node's best. Gives a lower bound for each side.
+        """A lower bound for each side of a split. The node takes the split if it beats its best.
 
         The sides may be only part of the node's rows, to bound all the splits that extend them.
         With `slack` the sides are searched that far past the limit, for stronger bounds.
@@ -207,7 +207,7 @@ class Search:
             if max_sizes[0] == max_sizes[1]:
                 node.recent.append((parts[side], costs[side] - sizes[side] * ERROR))
         if plans[0] and plans[1] and sum(costs) <= limit and left | right == node.rows:
-            _accept(node, sum(costs), Plan(feature, choice, (plans[0], plans[1])))
+            node.accept(sum(costs), Plan(feature, choice, (plans[0], plans[1])))
         return costs
 
     def _try_each_value(self, node: _Node, feature: Feature) -> Recursion[None]:
@@ -222,7 +222,7 @@ class Search:
         costs, plans = [cost for cost, _ in answers], [plan for _, plan in answers]
         yield from self._solve_by_turns(parts, [max_size] * len(parts), costs, plans, limit)
         if sum(costs) <= limit:
-            _accept(node, sum(costs), Plan(feature.index, EACH_VALUE, tuple(filter(None, plans))))
+            node.accept(sum(costs), Plan(feature.index, EACH_VALUE, tuple(filter(None, plans))))
 
     def _solve_by_turns(
         self,
@@ -232,7 +232,7 @@ class Search:
         plans: list[Plan | None],
         limit: int,
     ) -> Recursion[None]:
-        """Raise `costs` until they pass a limit on leaves, or all have `plans`.
+        """Solve the parts in turn, until their `costs` pass the limit or all have `plans`.
 
         The work grows exponentially with the leaves allowed, so the smallest bound goes up first.
         """
@@ -290,7 +290,7 @@ class Search:
             pending += [(middle + 1, stop, tried, upper), (start, middle, lower, tried)]
 
     def _try_groupings(self, node: _Node, feature: Feature) -> Recursion[None]:
-        """Deal the values to the two sides, the commonest first, while the rows dealt can win."""
+        """Try each two groups of values, dealing the commonest first and giving up early."""
         tally = sorted(feature.tally(node.rows), key=lambda value: -value[1])
         if len(tally) > self.most_values:
             self.complete = False
@@ -313,18 +313,12 @@ class Search:
     def _try_likely_groupings(
         self, node: _Node, feature: Feature, tally: list[tuple[int, int]]
     ) -> Recursion[None]:
-        """Order the values by their share of the commonest class, and cut that order."""
+        """Try each cut of the values, sorted by their share of the commonest class."""
         sizes = [(node.rows & same).bit_count() for same in self._table.classes]
         votes = feature.class_tally(node.rows, int(np.argmax(sizes))).tolist()
         tally = sorted(tally, key=lambda value: votes[value[0]] / value[1])[:-1]
         choices = list(accumulate(1 << code for code, _ in tally))
         yield from self._try_run(node, feature, choices, list(accumulate(n for _, n in tally)))
-
-
-def _accept(node: _Node, cost: int, plan: Plan) -> None:
-    node.cost, node.plan, node.rank = cost, plan, (plan.feature, plan.choice)
-    if node.on_better:
-        node.on_better(plan)
 
 
 def _distinct(table: BitTable) -> Iterator[Feature]:

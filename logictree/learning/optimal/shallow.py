@@ -26,7 +26,7 @@ _MOST_STEPS_INTERPRETED = 20_000
 
 
 class _Kernel:
-    """Runs interpreted until the steps so far repay compiling, which the budget can outlast."""
+    """A kernel that runs in Python until it repays compiling, and then compiles within a budget."""
 
     def __init__(self, function: Callable[..., Any], budget: Budget) -> None:
         self._function, self._budget = function, budget
@@ -104,6 +104,7 @@ class TwoLevels:
 
     @staticmethod
     def suits(table: BitTable, features: list[Feature]) -> bool:
+        """Whether the table has few enough possible tests for this method."""
         tests = sum(feature.two_way_count() for feature in features)
         room = _MOST_WORDS_OF_TESTS // (table.words + len(table.classes))
         return 0 < tests <= min(room, _MOST_TESTS_A_COLUMN * len(features))

@@ -31,7 +31,7 @@ MOST_SLOTS_OF_RUN = 1 << 22
 
 
 class Batch(NamedTuple):
-    """Runs in the order of their nodes."""
+    """Some runs, in the order of their nodes, with their groups tallied for a scan."""
 
     contests: Contests
     runs: Runs
@@ -41,11 +41,12 @@ class Batch(NamedTuple):
     def scoring(self) -> Scoring:
         return self.contests.scoring
 
-    def near_best(self, run: Ints, merits: Floats) -> tuple[Ints, Floats]:
-        """Which of some splits are candidates, given each one's run, and their margins."""
-        return self.contests.near_best(self.contests.of(self.runs)[run], merits)
+    def candidates(self, run: Ints, merits: Floats) -> tuple[Ints, Floats]:
+        """The indices of the splits that may win, and their rounding margins."""
+        return self.contests.candidates(self.contests.index_of(self.runs)[run], merits)
 
     def base(self, run: Ints) -> Floats:
+        """The impurity or, for regression, the mean of each run's node."""
         return self.contests.parents.base[self.runs.node[run]]
 
     def totals(self) -> Ints:
@@ -53,9 +54,9 @@ class Batch(NamedTuple):
         totals: Ints = np.add.reduceat(self.groups.tallies, self.groups.first[:-1], axis=1)
         return totals
 
-    def two_way(self, run: Ints, merits: Floats, pairs: Ints) -> tuple[Ints, Splits]:
-        """Which of some two-way splits are candidates, and those, as yet with no routes."""
-        near, margins = self.near_best(run, merits)
+    def two_way_candidates(self, run: Ints, merits: Floats, pairs: Ints) -> tuple[Ints, Splits]:
+        """The indices of the two-way splits that may win, and those splits without routes."""
+        near, margins = self.candidates(run, merits)
         where = self.runs.node[run[near]], self.runs.attribute[run[near]]
         first_branch = np.arange(0, 2 * len(near) + 1, 2)
         tallies = pairs.take(near, axis=2).T.copy().reshape(-1, len(pairs))
@@ -64,7 +65,7 @@ class Batch(NamedTuple):
 
 
 def batches(runs: Runs, groups: Ints, width: int, is_ordered: bool) -> Iterator[tuple[Runs, int]]:
-    """A few runs at a time and room for their groups, given the most groups of each."""
+    """The runs in batches that fit the cache, each with the most groups that it can have."""
     most, slots = max(MOST_SLOTS_OF_RUN // width, 3), groups * width
     if is_ordered and groups.max() > most:
         parts = np.where(groups > most, (runs.window[:, 1] - runs.window[:, 0]) // most + 1, 1)
@@ -79,13 +80,15 @@ def batches(runs: Runs, groups: Ints, width: int, is_ordered: bool) -> Iterator[
 
 
 def batch_slices(slots: Ints) -> Iterator[slice]:
-    """Slices of things that take so many slots each, with about a batch's worth in each slice."""
+    """Consecutive slices of items, whose `slots` add up to about `BATCH_SLOTS` in each."""
     first = first_of_each(slots.cumsum() // BATCH_SLOTS)
     return starmap(slice, pairwise(first.tolist()))
 
 
-def tallied(workers: Workers, level: Level, runs: Runs, places: ClassPlaces, room: int) -> Groups:
-    """The tally of each value of each run, given `room` for at least so many groups."""
+def tally_runs(
+    workers: Workers, level: Level, runs: Runs, places: ClassPlaces, room: int
+) -> Groups:
+    """A tally for each value of each run. `room` is at least the number of those."""
     first, (lowest, highest) = np.zeros(len(runs.node) + 1, np.int64), np.empty((2, room), np.int64)
     groups = Groups(first, np.zeros((places.width, room), dtype=np.int64), lowest, highest)
     workers.either(tally_groups, tally_groups_in_numpy)(level, runs, places.place, groups)
@@ -94,6 +97,6 @@ def tallied(workers: Workers, level: Level, runs: Runs, places: ClassPlaces, roo
 
 
 def running_tallies(moved: Ints, first: Ints, lengths: Ints, into: Ints) -> None:
-    """The running sums of tallies, which start afresh at each `first`."""
+    """Write the running sums of the tallies `moved` to `into`, starting afresh at each `first`."""
     np.cumsum(moved, axis=1, out=into)  # It may wrap around, which the difference undoes.
     into -= (into[:, first] - moved[:, first]).repeat(lengths, axis=1)

@@ -29,10 +29,10 @@ _GRAY_SIGNS = (_GRAY_CODE >> _GRAY_MOVES & 1) * 2 - 1
 
 
 def scan_values(batch: Batch) -> Splits:
-    """The one split of each run that gives every value a branch."""
+    """The splits that may win, among those that give each value of a category its own branch."""
     groups, run = batch.groups, np.arange(len(batch.runs.node))
     merits = batch.scoring.of_branches(groups.tallies, groups.first, batch.base(run))
-    near, margins = batch.near_best(run, merits)
+    near, margins = batch.candidates(run, merits)
     first, own = take_runs(groups.first, near)
     branches = own - groups.first[near].repeat(run_lengths(first))
     where = batch.runs.node[near], batch.runs.attribute[near]
@@ -53,8 +53,9 @@ class _Passes(NamedTuple):
 
 
 def scan_groupings(batch: Batch) -> Iterator[Splits]:
-    """Move a value at a time to the second group: in some order, or through a whole Gray code.
+    """The splits that may win, among those that put a category's values into two groups.
 
+    Values move to the second group one at a time: in some order, or through a whole Gray code.
     With two classes, or numbers, the best grouping is a cut in the order of the values' shares or
     means (Breiman et al., 1984), unless a least size rules that cut out. With more classes and too
     many values to try all groupings, the order of each class's share is tried.
@@ -64,13 +65,15 @@ def scan_groupings(batch: Batch) -> Iterator[Splits]:
     is_many = present.sum(axis=1) > 2
     tries_all = (is_many | (scoring.min_leaf > 1)) & (counts <= MOST_VALUES_FOR_ALL_GROUPINGS)
     steps = np.where(tries_all, (1 << counts * tries_all >> 1) - 1, counts - 1)
-    run, label = (present & ((is_many & ~tries_all)[:, None] | _is_first(present))).nonzero()
+    is_first = np.arange(present.shape[1]) == present.argmax(axis=1)[:, None]
+    run, label = (present & ((is_many & ~tries_all)[:, None] | is_first)).nonzero()
     for some in batch_slices(steps[run] * len(totals)):
         own = run[some]
         yield _scan_passes(batch, totals, _Passes(own, tries_all[own], label[some], steps[own]))
 
 
 def _scan_passes(batch: Batch, totals: Ints, passes: _Passes) -> Splits:
+    """The groupings that may win. Each step of a pass moves one value to the other group."""
     groups, tries_all, steps = batch.groups, passes.tries_all, passes.steps
     first_value, values = take_runs(groups.first, passes.run)
     counts, ordered = run_lengths(first_value), _in_order(batch, passes, first_value, values)
@@ -84,9 +87,11 @@ def _scan_passes(batch: Batch, totals: Ints, passes: _Passes) -> Splits:
     pairs, run = np.empty((len(moved), 2, len(step)), dtype=np.int64), passes.run[of_step]
     running_tallies(moved, first_step[:-1], steps, pairs[:, 1])
     np.subtract(totals.take(run, axis=1), pairs[:, 1], out=pairs[:, 0])
-    near, found = batch.two_way(run, batch.scoring.of_pairs(pairs, batch.base(run)), pairs)
+    near, found = batch.two_way_candidates(
+        run, batch.scoring.of_pairs(pairs, batch.base(run)), pairs
+    )
     if counts[of_step[near]].sum() > MANY_ROUTES:
-        untied = batch.contests.untied(found, np.arange(len(near)))
+        untied = batch.contests.without_ties(found, np.arange(len(near)))
         near, found = near[untied], found.take(untied)
 
     chosen = of_step[near]
@@ -112,8 +117,3 @@ def _in_order(batch: Batch, passes: _Passes, first_value: Ints, values: Ints) ->
     twos = first_value[:-1][counts == 2]
     ordered[twos], ordered[twos + 1] = values[twos + 1], values[twos]
     return ordered
-
-
-def _is_first(present: Mask) -> Mask:
-    is_first: Mask = np.arange(present.shape[1]) == present.argmax(axis=1)[:, None]
-    return is_first

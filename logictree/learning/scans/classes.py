@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from logictree.learning.kernels.arrays import Ints, Level, Mask, Runs, Splits
+from logictree.learning.kernels.arrays import Level, Mask, Runs, Splits
 from logictree.learning.scans.merits import Scoring
 
 # Up to this many slots in all, leaving some out would cost more than it saves.
@@ -21,13 +21,11 @@ class ClassPlaces(NamedTuple):
     present: Mask
     """By node and class."""
     place: NDArray[np.int16]
-    counts: Ints
-    """How many classes each node has."""
     width: int
     """The slots of a tally in the scan."""
     full_width: int
 
-    def widened(self, splits: Splits) -> Splits:
+    def with_all_classes(self, splits: Splits) -> Splits:
         """The splits with a place for every class."""
         if self.width == self.full_width:
             return splits
@@ -43,12 +41,11 @@ class ClassPlaces(NamedTuple):
 def by_classes_present(
     scoring: Scoring, level: Level, runs: Runs, is_constrained: bool
 ) -> Iterator[tuple[Runs, ClassPlaces]]:
-    """The runs in parts whose nodes have like numbers of classes."""
+    """The runs in parts with similar numbers of classes, each with the slots for its tallies."""
     present, width = scoring.class_masses(level.tallies.T).T > 0, level.tallies.shape[1]
     counts, classes = present.sum(axis=1), present.shape[1]
-    everywhere = np.empty(present.shape, dtype=np.int16)
-    everywhere[:] = np.arange(classes)
-    in_full = ClassPlaces(present, everywhere, counts, width, width)
+    everywhere = np.full(present.shape, np.arange(classes), dtype=np.int16)
+    in_full = ClassPlaces(present, everywhere, width, width)
     # A direction is that of one class's share, which needs that class in its place.
     if is_constrained or classes <= 2 or width * runs.most_groups(level).sum() <= FEW_SLOTS:
         yield runs, in_full
@@ -58,4 +55,4 @@ def by_classes_present(
     for size in np.bincount(sizes).nonzero()[0]:
         own = runs.take(sizes == size)
         slots = 1 + int(counts[own.node].max())
-        yield own, in_full if slots == width else ClassPlaces(present, place, counts, slots, width)
+        yield own, in_full if slots == width else ClassPlaces(present, place, slots, width)

@@ -14,18 +14,21 @@ from logictree.learning.scans.ties import proven_ties
 
 
 class Contests:
-    """Those of one level. Splits are given to it by contest, then in the order that breaks ties."""
+    """The best approximate score so far in each contest of one level.
+
+    Splits are given to it by contest, and then in the order that breaks ties.
+    """
 
     def __init__(self, scoring: Scoring, parents: Parents, per_node: int) -> None:
         self.scoring, self.parents, self.per_node = scoring, parents, per_node
         self._best = np.full(len(parents.rows) * per_node, -np.inf)
 
-    def of(self, some: Runs | Splits) -> Ints:
+    def index_of(self, some: Runs | Splits) -> Ints:
         """The index of the contest (a node, or a node and attribute) of each run or split."""
         return some.node * self.per_node + some.attribute if self.per_node > 1 else some.node
 
-    def near_best(self, contest: Ints, merits: Floats) -> tuple[Ints, Floats]:
-        """Which of some more splits are candidates, and their margins."""
+    def candidates(self, contest: Ints, merits: Floats) -> tuple[Ints, Floats]:
+        """The indices of the new splits that may win their contest, and their rounding margins."""
         first = first_of_each(contest)
         each = contest[first[:-1]]
         best = np.maximum(np.maximum.reduceat(merits, first[:-1]), self._best[each])
@@ -36,9 +39,9 @@ class Contests:
             near = near[first_of_each(contest[near])[:-1]]
         return near, margins[first.searchsorted(near, side="right") - 1]
 
-    def untied(self, splits: Splits, near: Ints) -> Ints:
-        """The candidates `near`, less those that are proven to tie with their contest's first."""
-        first = first_of_each(self.of(splits)[near])
+    def without_ties(self, splits: Splits, near: Ints) -> Ints:
+        """The indices `near`, less the splits that are proven to tie with their contest's first."""
+        first = first_of_each(self.index_of(splits)[near])
         if len(first) > len(near):
             return near
         leaders = near[first[:-1]].repeat(run_lengths(first))
@@ -47,15 +50,15 @@ class Contests:
         return near[is_left]
 
     def winners(self, splits: Splits, near: Ints) -> Splits:
-        """The exactly best of each contest's candidates, which are `near`; of equals, the first."""
-        scoring, contest = self.scoring, self.of(splits)
+        """Each contest's exactly best split, among the indices `near`; of equals, the first."""
+        scoring, contest = self.scoring, self.index_of(splits)
 
         def exact_merit(split: int) -> Any:
             return scoring.criterion.merit(splits.branches(split))
 
         if scoring.is_weighted and scoring.criterion.is_ratio:
             near = near[~scoring.are_beaten(splits, near, first_of_each(contest[near]))]
-        near = self.untied(splits, near)
+        near = self.without_ties(splits, near)
         first = first_of_each(contest[near])
         winners = near[first[:-1]]
         for at in (run_lengths(first) > 1).nonzero()[0].tolist():

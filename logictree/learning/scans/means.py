@@ -49,12 +49,10 @@ def _sort_keys(scoring: Scoring, tallies: Ints, labels: Ints, first: Ints, run: 
 
 
 def _means(scoring: Scoring, tallies: Ints, labels: Ints) -> Floats:
+    """Each tally's mean target, or its share of the class in `labels`, in doubles."""
     if scoring.is_regression:
-        sums = scoring.target_sum(tallies)
-    else:
-        sums = scoring.class_masses(tallies)[labels, np.arange(len(labels))]
-    means: Floats = sums / scoring.mass(tallies)
-    return means
+        return scoring.target_sum(tallies) / scoring.mass(tallies)
+    return scoring.class_masses(tallies)[labels, np.arange(len(labels))] / scoring.mass(tallies)
 
 
 def _are_exact(scoring: Scoring, tallies: Ints) -> bool:
@@ -68,6 +66,7 @@ def _are_close(mine: Floats, theirs: Floats) -> Ints:
 
 
 def _exact_order(scoring: Scoring, one: Ints, other: Ints, labels: Ints) -> Ints:
+    """`mean_order` in exact arithmetic, with a class for each pair of tallies."""
     order, at = np.zeros(len(labels), dtype=np.int64), np.arange(len(labels))
     if not scoring.is_regression:
         # Most close shares are of the same single class, which needs no long arithmetic.

@@ -1,4 +1,4 @@
-"""Merits in doubles, and a bound on their error. docs/exactness.md derives it.
+"""Approximate scores of splits, and a bound on their error. docs/exactness.md derives it.
 
 Here an array of tallies has their slots along its first axis, where numpy sums them quickest.
 """
@@ -20,7 +20,7 @@ _MOST_SCREENED_RATIO = 2.0**40
 
 
 class Parents(NamedTuple):
-    """What the merits at each node of a level are measured by."""
+    """For each node of a level, the figures that its splits are scored against."""
 
     rows: Ints
     mass: Floats
@@ -79,7 +79,7 @@ class Scoring:
             total += limbs[limb] * self.places[limb]
         return total
 
-    def n_log_n(self, n: Ints) -> Floats:
+    def n_log_n(self, n: Any) -> Floats:
         """`n·log2(n)` of each number, which is 0 for 0."""
         if self.tabulated and not self.is_weighted:
             return self._tabulated_n_log_n.take(n)
@@ -92,14 +92,15 @@ class Scoring:
         return terms.astype(np.float64) * unit
 
     def parents(self, tallies: Ints) -> Parents:
+        """The size, the impurity or mean, and the rounding bound of each of these nodes."""
         rows, slots, least = tallies[0], len(tallies), float(self.weighting.least)
-        mass = self.mass(tallies)
+        exact_mass = self.mass(tallies)
+        mass = exact_mass.astype(np.float64)
         if self.is_regression:
             total = self.target_sum(tallies)
-            drift = self._rounding(slots) * total / least**0.5
-            return Parents(rows, mass.astype(np.float64), total / mass, drift)
-        base = self.criterion.fast_impurity(self.class_masses(tallies), mass, self.n_log_n)
-        mass, branches = mass.astype(np.float64), np.minimum(rows, self.widest)
+            return Parents(rows, mass, total / mass, self._rounding(slots) * total / least**0.5)
+        base = self.criterion.fast_impurity(self.class_masses(tallies), exact_mass, self.n_log_n)
+        branches = np.minimum(rows, self.widest)
         if isinstance(self.criterion, Mistakes):
             margin = (mass >= 2**52) * 4 * branches * slots * _EPSILON * mass
         else:
@@ -124,7 +125,7 @@ class Scoring:
         return np.maximum(best - margins, _LEAST), margins
 
     def _margins(self, parents: Parents, node: Ints, best: Floats) -> Floats:
-        """At least twice the error in any fast merit."""
+        """At least twice the rounding error of any approximate score, at each node."""
         if not self.is_regression:
             return parents.error[node]
         drift, best = parents.error[node], np.maximum(best, 0.0)
@@ -140,12 +141,12 @@ class Scoring:
         return 8 * _EPSILON * (slots + 7)
 
     def of_pairs(self, pairs: Ints, base: Floats) -> Floats:
-        """The merits of two-way splits, whose tallies are by slot, branch and split."""
+        """The approximate scores of two-way splits, whose tallies are by slot, branch and split."""
         with np.errstate(invalid="ignore"):  # A branch may have no rows.
             return self._merits(pairs, base, base, lambda parts: parts[0] + parts[1])
 
     def of_branches(self, tallies: Ints, first_branch: Ints, base: Floats) -> Floats:
-        """The merits of splits into any number of branches."""
+        """The approximate scores of splits into any number of branches."""
         own_base = base.repeat(run_lengths(first_branch))
         return self._merits(
             tallies, base, own_base, lambda parts: np.add.reduceat(parts, first_branch[:-1])
@@ -154,7 +155,7 @@ class Scoring:
     def _merits(
         self, tallies: Ints, base: Floats, own_base: Floats, total: Callable[[Any], Floats]
     ) -> Floats:
-        """`Criterion.merit`, or -inf if a branch is too small. `total` sums over branches."""
+        """`Criterion.merit` in doubles, or -inf if a branch is too small. `total` sums branches."""
         mass = self.mass(tallies)
         if self.is_regression:
             merits = total((self.target_sum(tallies) - mass * own_base) ** 2 / mass)

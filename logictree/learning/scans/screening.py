@@ -19,7 +19,7 @@ def screen_for(is_regression: bool, is_weighted: bool) -> Callable[..., None]:
 
 
 class Screen:
-    """The screen of one level."""
+    """Runs the compiled screen over one level, to rule out thresholds that cannot win."""
 
     def __init__(self, contests: Contests, workers: Workers, level: Level) -> None:
         scoring, parents = contests.scoring, contests.parents
@@ -38,7 +38,7 @@ class Screen:
             level.entries, level.starts, tallies, parents.mass, parents.base, bars
         )
 
-    def passed(self, is_open: Mask, is_ordered: Mask, directions: Ints) -> Runs:
+    def surviving_runs(self, is_open: Mask, is_ordered: Mask, directions: Ints) -> Runs:
         """The open runs that may hold their contest's best split, in the order of nodes.
 
         `is_open` is by attribute and node. A screen knows no direction, so of a constrained
@@ -63,7 +63,7 @@ class Screen:
         return runs
 
     def _merits(self, runs: Runs) -> Floats:
-        """Each run's best fast merit. Its window is narrowed to what reaches its bar."""
+        """Each run's best approximate score. Its window shrinks to the thresholds that may win."""
         scoring, nodes, merits = self._scoring, self._nodes, np.empty(len(runs.node))
         screen = self._workers.compiled(screen_for(scoring.is_regression, scoring.is_weighted))
 

@@ -8,9 +8,10 @@ from logictree.learning.scans.means import mean_order
 
 
 def scan_thresholds(batch: Batch, directions: Ints, scored_class: int) -> Splits:
-    """Each threshold has missing values below and then above; last is missing against present.
+    """The threshold splits that may win.
 
-    A constrained attribute is cut only where the mean, or the scored class's share, goes its way.
+    Each threshold is tried with missing values below and then above; last is missing against
+    present. A constrained attribute is cut only where the mean, or a class's share, goes its way.
     """
     groups, counts = batch.groups, run_lengths(batch.groups.first)
     last, cut = groups.first[1:] - 1, np.arange(groups.first[-1])
@@ -36,7 +37,7 @@ def scan_thresholds(batch: Batch, directions: Ints, scored_class: int) -> Splits
         order = mean_order(batch.scoring, pairs[:, 0, bound], pairs[:, 1, bound], scored_class)
         merits[bound[order == direction[bound]]] = -np.inf
 
-    near, found = batch.two_way(run, merits, pairs)
+    near, found = batch.two_way_candidates(run, merits, pairs)
     cut, run = cut[near], run[near]
     # The routes start at the highest value below, the lowest above, and *missing* if it has a side.
     entries, branches = np.ones((2, len(near), 3), dtype=np.int64)

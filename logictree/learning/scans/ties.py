@@ -9,7 +9,7 @@ from logictree.learning.scans.merits import Scoring
 
 
 def proven_ties(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> Mask:
-    """Whether each pair of splits, whose fast merits are within their margin, surely ties."""
+    """Which pairs of splits surely tie. Their approximate scores must be within the margin."""
     tied: Mask = (splits.margin[one] == 0) | _same_branches(splits, one, other)
     proofs = [_too_close_to_differ, _gain_nothing]
     if isinstance(scoring.criterion, Entropy):
@@ -25,12 +25,10 @@ def proven_ties(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> Mas
 def _same_branches(splits: Splits, one: Ints, other: Ints) -> Mask:
     """Whether both have two branches with the same tallies, in either order."""
     mine, theirs, tallies = splits.first_branch[one], splits.first_branch[other], splits.tallies
-    are_two = (splits.first_branch[one + 1] - mine == 2) & (
-        splits.first_branch[other + 1] - theirs == 2
-    )
+    widths = run_lengths(splits.first_branch)
     first = tallies[mine]  # The second is the rest of the node.
     same = (first == tallies[theirs]).all(axis=1) | (first == tallies[theirs + 1]).all(axis=1)
-    tied: Mask = are_two & same
+    tied: Mask = same & (widths[one] == 2) & (widths[other] == 2)
     return tied
 
 
@@ -64,7 +62,7 @@ def _too_close_to_differ(scoring: Scoring, splits: Splits, one: Ints, other: Int
 
 
 def _gain_nothing(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> Mask:
-    """Whether all the branches of each have the same shares of the classes, or the same mean."""
+    """Which pairs of splits both gain nothing: all branches have the same shares, or mean."""
     first, branches = take_runs(splits.first_branch, np.concatenate([one, other]))
     tallies = splits.tallies[branches]
     sums, mass = scoring.criterion.sums(tallies), scoring.criterion.masses(tallies)[:, None]
@@ -75,6 +73,6 @@ def _gain_nothing(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> M
 
 
 def _same_mistakes(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> Mask:
-    """Whether the majorities of each one's branches add up to the same mass."""
+    """Which pairs of splits make exactly as many mistakes."""
     right = np.add.reduceat(splits.tallies[:, 1:].max(axis=1), splits.first_branch[:-1])
     return np.equal(right[one], right[other])

@@ -55,6 +55,7 @@ def small_integer(number: str, greatest: int) -> str:
 
 
 def _code(column: str, each: Field) -> str:
+    """SQL for a column's point as the small integer that stands for it, if it has one."""
     if each.coded is None:
         return column
     missing = len(each.coded)
@@ -63,7 +64,7 @@ def _code(column: str, each: Field) -> str:
 
 
 def _search(engine: Engine, column: str, cuts: Floats) -> list[str]:
-    """Steps that leave the number of cuts below a point in `bin_<column>`.
+    """SQL steps that leave the number of cuts below a point in `bin_<column>`.
 
     An even grid over the cuts gives the first that may be the point's, and bisection does the
     rest, mostly in one step. Slots rise with points however they round, so the answer is exact.

@@ -8,7 +8,7 @@ from logictree.learning.kernels.arrays import Floats, Ints, Mask
 
 
 class CellSums(NamedTuple):
-    """One item of each array for each such group of rows."""
+    """Sums by group of rows. Each array has an item for each group."""
 
     attribute: Ints
     node: Ints
@@ -20,7 +20,7 @@ class CellSums(NamedTuple):
     def take(self, chosen: Ints | Mask) -> "CellSums":
         return CellSums._make(each[chosen] for each in self)
 
-    def moved(self, nodes: Ints) -> "CellSums":
+    def renumbered(self, nodes: Ints) -> "CellSums":
         """The sums with node `i` as `nodes[i]`, and without those for which that is -1."""
         moved = nodes[self.node]
         return self._replace(node=moved).take(moved >= 0)
@@ -29,8 +29,8 @@ class CellSums(NamedTuple):
         return self._replace(sums=-self.sums)
 
 
-def added(*parts: CellSums) -> CellSums:
-    """The sums of like groups, sorted by attribute, node and value, less any that has no rows."""
+def add_up(*parts: CellSums) -> CellSums:
+    """The parts with equal groups added up, sorted by attribute, node and value, and none empty."""
     every = CellSums._make(map(np.concatenate, zip(*parts, strict=True)))
     every = every.take(np.lexsort(every[3::-1]))
     differs = np.any([key[1:] != key[:-1] for key in every[:4]], axis=0)

@@ -58,7 +58,7 @@ class Field:
 
     @cached_property
     def coded(self) -> Floats | None:
-        """The points that the engine keeps as their places here; None if it keeps the doubles."""
+        """The points that the engine stores as their indices here; None if it stores doubles."""
         if not self.is_ordered:
             return np.arange(len(self.texts), dtype=np.float64)
         if self.cuts:
@@ -74,7 +74,7 @@ class Field:
         return int(self.coded.searchsorted(point, side="right")) - 1
 
     def value(self, engine: Engine) -> str:
-        """A double or a text, and NULL for missing."""
+        """SQL for the column's cell as a double or a text, and NULL for missing."""
         if self.is_ordered or self.type in _FRACTIONAL:
             points = {"DATE": engine.dialect.days, "TIME": "floor(epoch(CAST({} AS TIME)))"}
             number = points.get(self.type, "{}").format(self.sql)
@@ -85,22 +85,20 @@ class Field:
         return f"nullif({engine.dialect.verbatim(text) if self.type in _TEXT else text}, '')"
 
     def point(self, engine: Engine) -> str:
-        """The value's point, and infinity for missing."""
+        """SQL for the cell as a double, which for a category is its index; infinity for missing."""
         value = self.value(engine)
         if not self.is_ordered:
             listed = engine.dialect.array([engine.text(text) for text in self.texts.values()])
-            value = (
-                f"CAST({engine.dialect.position.format(listed=listed, value=value)} - 1 AS DOUBLE)"
-            )
+            position = engine.dialect.position.format(listed=listed, value=value)
+            value = f"CAST({position} - 1 AS DOUBLE)"
         return f"coalesce({value}, {MISSING})"
 
 
 def kind_of(type: str) -> Kind:
     """The kind of attribute that a column of this SQL type gives."""
     kinds: dict[str, Kind] = {"BOOLEAN": "boolean", "DATE": "date", "TIME": "time"}
-    return (
-        "number" if type.partition("(")[0] in _WHOLE | _FRACTIONAL else kinds.get(type, "category")
-    )
+    is_number = type.partition("(")[0] in _WHOLE | _FRACTIONAL
+    return "number" if is_number else kinds.get(type, "category")
 
 
 def chosen_fields(
@@ -155,9 +153,8 @@ def measure(engine: Engine, relation: str, fields: Collection[Field]) -> int:
         # Larger doubles are whole, and Spark's floor is a BIGINT.
         has_fraction = f"{number} != floor({number}) AND abs({number}) < {double(MAX_INTEGER)}"
         items += [f"count(c{at})", f"min({number})", f"max({number})", f"bool_or({has_fraction})"]
-    rows, *facts = engine.rows(f"SELECT {', '.join(items)} FROM (SELECT {values} FROM {relation})")[
-        0
-    ]
+    query = f"SELECT {', '.join(items)} FROM (SELECT {values} FROM {relation})"
+    rows, *facts = engine.rows(query)[0]
     for at, each in enumerate(fields):
         each.present, least, greatest, has_fraction = facts[4 * at : 4 * at + 4]
         each.least, each.greatest, each.is_whole = least or 0.0, greatest or 0.0, not has_fraction
@@ -173,6 +170,7 @@ def _or_ignore(remedy: str | Phrase, each: Field) -> Phrase:
 
 
 def _require_exact(each: Field) -> None:
+    """Refuse a column with an infinity, or with integers too large for doubles."""
     largest = max(-each.least, each.greatest)
     # An infinite date counts as the greatest INTEGER of days.
     is_infinite = largest == np.inf or (each.type == "DATE" and largest >= 2**31 - 1)
@@ -185,7 +183,7 @@ def _require_exact(each: Field) -> None:
 
 
 def count_distinct(engine: Engine, relation: str, fields: list[Field], near: float) -> None:
-    """Estimate each field's values, and count them where they could be on either side of `near`."""
+    """Set each field's `distinct` to an estimate, or to the exact count if it is around `near`."""
     for count in ("approx_count_distinct(cell)", "count(DISTINCT cell)"):
         # One query holds cells of one type: doubles, or texts.
         for is_ordered in {each.is_ordered for each in fields}:
@@ -197,7 +195,7 @@ def count_distinct(engine: Engine, relation: str, fields: list[Field], near: flo
 
 
 def distinct_rows(engine: Engine, relation: str, fields: Collection[Field]) -> int:
-    """About how many rows differ."""
+    """An estimate of the number of distinct rows."""
     digest = engine.dialect.row_hash.format(", ".join(each.value(engine) for each in fields))
     return int(engine.rows(f"SELECT approx_count_distinct({digest}) FROM {relation}")[0][0])
 
@@ -216,7 +214,7 @@ def is_truth_table(engine: Engine, relation: str, inputs: list[Field], rows: int
 
 def list_values(engine: Engine, relation: str, fields: list[Field]) -> None:
     """Fill in the values of each category that lacks them, in one query."""
-    fields = [each for each in fields if not each.texts]
+    fields = [each for each in fields if not (each.is_ordered or each.texts)]
     unsure = [each for each in fields if each.distinct > 2 * MAX_CATEGORIES]
     count_distinct(engine, relation, unsure, near=0)
     for each in unsure:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -28,11 +29,11 @@ from logictree.learning.kernels.arrays import (
 )
 from logictree.learning.rows import class_tally
 from logictree.learning.sql.binning import points_of
-from logictree.learning.sql.cell_sums import CellSums, added
+from logictree.learning.sql.cell_sums import CellSums, add_up
 from logictree.learning.sql.columns import Field
 from logictree.learning.sql.engines import CHANGED, Engine, double
 from logictree.learning.sql.routing import node_expression
-from logictree.learning.sql.weights import RowMasses, class_weighted
+from logictree.learning.sql.weights import class_weighted
 from logictree.learning.weighting import UNWEIGHTED, Weighting, class_multipliers, factors_for
 from logictree.model.values import Category
 from logictree.runtime.errors import DataError, LimitError
@@ -49,7 +50,7 @@ def _halves(number: str, shift: int) -> list[_Part]:
 
 
 def _branches_to_subtract(splits: Splits, wanted: Mask) -> Ints:
-    """Each split's largest wanted branch, if it is less work to count all the others; or -1."""
+    """For each split, the branch whose sums come cheaper by subtraction than counting; or -1."""
     rows, first = splits.tallies[:, 0], splits.first_branch[:-1]
     largest = np.lexsort((-rows * wanted, splits.split_of_branch()))[first]
     saves: Mask = (rows * wanted)[largest] > np.add.reduceat(rows * ~wanted, first)
@@ -72,9 +73,10 @@ def _require_few(counts: int) -> None:
 
 @dataclass
 class CountedRows:
-    """`relation` has the cells `c0`, `c1`, ..., the target's point `y`, and a row count `w`.
+    """`TrainingRows` and `LabelledRows` in an engine.
 
-    Of that count, `held` rows are for development. With weights, `m` is the mass of one row.
+    `relation` has the cells `c0`, `c1`, ..., the target's point `y`, and a row count `w`. Of that
+    count, `held` rows are for development. With weights, `m` is the mass of one row.
     """
 
     engine: Engine
@@ -89,7 +91,7 @@ class CountedRows:
     """The greatest `m`; 0 if there is none."""
 
     def part(self, count: str) -> "CountedRows":
-        """The rows with another count in place of `w`."""
+        """The same rows with the SQL expression `count` as their number of copies, `w`."""
         items = f"{self._cells}, m" if self.greatest_mass else self._cells
         relation = f"(SELECT {items}, {count} AS w FROM {self.relation} WHERE {count} > 0)"
         return replace(self, relation=relation)
@@ -99,10 +101,10 @@ class CountedRows:
         return ", ".join([*(f"c{index}" for index in range(len(self.inputs))), "y"])
 
     def weighted(
-        self, masses: RowMasses, classes: Sequence[Category], class_weight: Any
+        self, row_unit: Fraction | None, classes: Sequence[Category], class_weight: Any
     ) -> "CountedRows":
-        """The same rows with those masses, times any class weights, less any class of weight 0."""
-        (mass, unit), relation = masses, self.relation
+        """The rows weighted by class, and by `m` if that has a unit. Classes of weight 0 go."""
+        mass, unit, relation = "m" if row_unit else "1", row_unit or Fraction(1), self.relation
         if class_weight is not None:
             query = f"SELECT y, CAST(sum(w * {mass}) AS BIGINT) FROM {relation} GROUP BY y"
             found = dict(self.engine.rows(query)) if classes else {}
@@ -128,7 +130,7 @@ class CountedRows:
         sums = self._count("0")
         if not len(sums.node):
             raise DataError("No rows are left to learn from.")
-        return added(sums)
+        return add_up(sums)
 
     def masses(self, cells: CellSums) -> Ints:
         """The mass of each group of rows."""
@@ -143,11 +145,11 @@ class CountedRows:
     def divide(
         self, level: Level, splits: Splits, wanted: Mask, so_far: Callable[[], ArrayTree]
     ) -> tuple[Level, Mask]:
-        """The largest branch's sums are its parent's less the others', so most rows are skipped."""
+        """The next level and which branches are in it. Most rows need not be counted again."""
         if not wanted.any():
             return level, wanted
         tree = so_far()
-        opened = self._mixed(tree, wanted) if self.scale else wanted
+        opened = self._with_differing_targets(tree, wanted) if self.scale else wanted
         if not opened.any():
             return level, opened
         largest = _branches_to_subtract(splits, opened)
@@ -158,8 +160,8 @@ class CountedRows:
         found = np.bincount(sums.node, sums.sums[:, 0], len(counted))
         if (found != splits.tallies[:, 0] * counted * len(self.inputs)).any():
             raise DataError(CHANGED)
-        sums = added(sums, self._sums.moved(of_parent), sums.moved(of_branch).negated())
-        sums = sums.moved(np.where(opened, opened.cumsum() - 1, -1))
+        sums = add_up(sums, self._sums.renumbered(of_parent), sums.renumbered(of_branch).negated())
+        sums = sums.renumbered(np.where(opened, opened.cumsum() - 1, -1))
         _require_few(len(sums.node))
         return self._level(sums, splits.tallies[opened]), opened
 
@@ -200,25 +202,27 @@ class CountedRows:
         labels[len(labels) - len(chosen) :][chosen] = np.flatnonzero(chosen)
         return node_expression(self.engine, self.inputs, tree, labels)
 
-    def _routed(self, node: str) -> str:
-        """The rows with their `node`, and their target as a whole number `t`."""
+    def _rows_with_nodes(self, node: str) -> str:
+        """A subquery of the rows with their `node`, and their target as a whole number `t`."""
         target = "y"
         if self.scale:
             units = f"CAST(floor(y / {double(2.0**self.scale.exponent)}) AS BIGINT)"
             target = f"{units} - ({self.scale.origin})"
         return f"(SELECT *, {node} AS node, {target} AS t FROM {self.relation})"
 
-    def _mixed(self, tree: ArrayTree, wanted: Mask) -> Mask:
+    def _with_differing_targets(self, tree: ArrayTree, wanted: Mask) -> Mask:
         """The wanted branches whose targets differ, which their sums cannot tell."""
-        routed = self._routed(self._branch_expression(tree, wanted))
+        routed = self._rows_with_nodes(self._branch_expression(tree, wanted))
         query = f"SELECT node FROM {routed} GROUP BY node HAVING min(t) < max(t)"
         return np.isin(np.arange(len(wanted)), self.engine.columns(query, 1)[0])
 
     def _count(self, node: str) -> CellSums:
-        """The sums of the rows whose node is not negative, in no order."""
+        """The sums by node, attribute, value and class. `node` is SQL; -1 skips a row."""
         columns = [f"c{index}" for index in range(len(self.inputs))]
         kept = "node, t, w, m" if self.greatest_mass else "node, t, w"
-        cells = self.engine.dialect.unpivoted(kept, columns, self._routed(node), "node >= 0")
+        cells = self.engine.dialect.unpivoted(
+            kept, columns, self._rows_with_nodes(node), "node >= 0"
+        )
         amounts = ["w", "w * m"] if self.greatest_mass else ["w"]
         amounts += [f"w * {part}" for part, _ in self._sum_parts()]
         items = ["cell", "place", "node", "0" if self.scale else "t"]
@@ -259,7 +263,7 @@ class CountedRows:
         ]
 
     def _level(self, cells: CellSums, tallies: Ints) -> Level:
-        """The sums as entries, each of which stands for many rows."""
+        """The level whose entries are these sums, each of which stands for many rows."""
         self._sums, values, nodes = cells, cells.value, cells.node
         codes = np.where(values < np.inf, np.unique(values, return_inverse=True)[1], MISSING_CODE)
         packed = codes << CODE_SHIFT | np.arange(len(values)) << ROW_SHIFT | cells.label

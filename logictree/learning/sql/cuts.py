@@ -28,7 +28,7 @@ class _Sample(NamedTuple):
 
 def choose_cuts(engine: Engine, relation: str, fields: list[Field], bins: int) -> None:
     """Give cuts to each of the fields that has more distinct values than `bins`, and say so."""
-    fields = [each for each in fields if each.distinct > bins]
+    fields = [each for each in fields if each.is_ordered and each.distinct > bins]
     size = max(_LEAST_SAMPLE, _LEAST_SAMPLE_PER_BIN * bins)
     samples = _sample_of_rows(engine, relation, fields, size)
     # Where rows repeat, a hash takes too few of them to tell.
@@ -44,7 +44,7 @@ def choose_cuts(engine: Engine, relation: str, fields: list[Field], bins: int) -
     for each in binned:
         ranks = samples[each].copies.cumsum()
         quantiles = samples[each].cells[ranks.searchsorted(np.arange(1, bins) * ranks[-1] / bins)]
-        each.cuts = _tidied([each.least, *quantiles.tolist(), each.greatest], each.is_whole)
+        each.cuts = _rounded_cuts([each.least, *quantiles.tolist(), each.greatest], each.is_whole)
     if binned:
         names = ", ".join(name_text(each.name) for each in binned)
         note(
@@ -67,28 +67,28 @@ def _sample_of_rows(
     cells = engine.dialect.unpivoted("chance", names, rows, f"chance < {double(shares.max())}")
     taken = f"cell IS NOT NULL AND chance < {engine.lookup(shares, 'place')}"
     query = f"SELECT DISTINCT place, cell, chance, 1 AS copies FROM ({cells}) WHERE {taken}"
-    samples = _fetched(engine, query, fields)
+    samples = _fetch_samples(engine, query, fields)
     return {each: own._replace(distinct=len(np.unique(own.cells))) for each, own in samples.items()}
 
 
 def _sample_of_values(
     engine: Engine, relation: str, fields: list[Field], size: int
 ) -> dict[Field, _Sample]:
-    """The same from a count of each value, which is slower, but exact in `distinct`."""
+    """About `size` cells of each field, by counting each value: slower, but exact in `distinct`."""
     if not fields:
         return {}
     cells = engine.dialect.unpivoted("1", [each.value(engine) for each in fields], relation)
     share = engine.lookup(_shares(fields, size), "place")
     copies = f"CAST(floor(count(*) * {share} + {engine.chance('cell + 0')}) AS BIGINT)"
     query = f"SELECT place, cell, {copies} AS copies FROM ({cells}) WHERE cell IS NOT NULL"
-    return _fetched(engine, f"{query} GROUP BY place, cell", fields)
+    return _fetch_samples(engine, f"{query} GROUP BY place, cell", fields)
 
 
 def _shares(fields: list[Field], size: int) -> Floats:
     return np.array([min(1.0, size / each.present) for each in fields])
 
 
-def _fetched(engine: Engine, query: str, fields: list[Field]) -> dict[Field, _Sample]:
+def _fetch_samples(engine: Engine, query: str, fields: list[Field]) -> dict[Field, _Sample]:
     lists = ", ".join(f"array_agg({name}) FILTER (WHERE copies > 0)" for name in ("cell", "copies"))
     found = engine.rows(f"SELECT place, count(*), {lists} FROM ({query}) GROUP BY place")
     samples = {}
@@ -98,8 +98,8 @@ def _fetched(engine: Engine, query: str, fields: list[Field]) -> dict[Field, _Sa
     return samples
 
 
-def _tidied(points: list[float], is_whole: bool) -> list[float]:
-    """All points but the first, without the digits that an estimated quantile does not earn."""
+def _rounded_cuts(points: list[float], is_whole: bool) -> list[float]:
+    """All points but the first, each rounded to a tenth of the gap to its neighbours or finer."""
     cuts = {float(points[-1])}
     for before, point, after in zip(points, points[1:], points[2:], strict=False):
         gap = min(point - before, after - point)

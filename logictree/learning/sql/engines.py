@@ -66,7 +66,7 @@ class Engine(ABC):
 
     @contextmanager
     def tuned(self) -> Iterator[None]:
-        """Any settings that learning needs, until the block ends."""
+        """A block in which the engine has the settings that learning needs."""
         yield
 
     def _columns(self, query: str) -> list[Any]:
@@ -135,6 +135,7 @@ class Engine(ABC):
 
     @contextmanager
     def _errors_named(self) -> Iterator[None]:
+        """A block in which any failure of the engine becomes a DataError."""
         try:
             yield
         except Exception as error:  # A lost connection surfaces as all sorts of exception.
@@ -184,7 +185,7 @@ class Spark(Engine):
         return self._cancellable(lambda: self._session.sql(query).collect())
 
     def _cancellable(self, work: Callable[[], Any]) -> Any:
-        """On Ctrl-C in the thread that asked, Spark would go on, and go on holding the cache."""
+        """The work's result. Ctrl-C cancels its jobs, which would go on and hold the cache."""
         from pyspark import inheritable_thread_target
 
         session, tag = self._session, _unique_name()

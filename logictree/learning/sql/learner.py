@@ -44,7 +44,7 @@ ROWS_FOR_EVERY_THRESHOLD, USUAL_BINS = 100_000, 64
 USUAL_DEVELOPMENT_SHARE = 0.2
 
 
-class _Parting(NamedTuple):
+class _HoldOut(NamedTuple):
     """How development rows are chosen: by a hash of each row's cells."""
 
     share: float
@@ -79,35 +79,31 @@ def learn_in_engine(
             and columns.distinct_rows(engine, relation, measured) < rows / 2
         )
         _settle_task(engine, relation, answers, task)
-        usable = _worth_using(engine, relation, inputs, rows)
+        usable = _usable_inputs(engine, relation, inputs, rows)
         may_stay_whole = options["prune"] == "auto" and dev is None and not answers.is_ordered
         if may_stay_whole and usable and columns.is_truth_table(engine, relation, usable, rows):
             options = options | {"prune": "none"}
         # Rows are counted by their cells, so a table with no inputs is given a constant one.
         inputs = usable or [Field(f"{answers.name}_", "0", "INTEGER", "number")]
-        columns.list_values(
-            engine, relation, [each for each in (*inputs, answers) if not each.is_ordered]
-        )
-        _rank(usable, options["ordered"] or {})
+        columns.list_values(engine, relation, [*inputs, answers])
+        _set_orders(usable, options["ordered"] or {})
         bins = max_bins or (rows if rows <= ROWS_FOR_EVERY_THRESHOLD else USUAL_BINS)
-        choose_cuts(engine, relation, [each for each in inputs if each.is_ordered], bins)
+        choose_cuts(engine, relation, inputs, bins)
         report(0.2)
 
         share = 0 if options["prune"] == "none" else dev or USUAL_DEVELOPMENT_SHARE
-        parting = _Parting(share, options["seed"], mostly_repeats)
-        with engine.stored(_to_store(engine, relation, inputs, answers, masses, parting)) as stored:
+        hold_out = _HoldOut(share, options["seed"], mostly_repeats)
+        with engine.stored(
+            _query_to_store(engine, relation, inputs, answers, masses, hold_out)
+        ) as stored:
             report(0.5)
             scale = _scale(answers) if answers.is_ordered else None
             on_level = _level_reporter(report, options["max_depth"] or rows.bit_length())
             training = CountedRows(engine, stored, inputs, len(answers.texts), scale, on_level)
             if is_weighted or options["class_weight"] is not None:
-                stored_masses = (
-                    RowMasses("m", masses.unit) if masses else RowMasses("1", Fraction(1))
-                )
-                training = training.weighted(
-                    stored_masses, list(answers.texts), options["class_weight"]
-                )
-            tree = _learned(training, answers, options, rows, has_dev=dev is not None)
+                unit = masses.unit if masses else None
+                training = training.weighted(unit, list(answers.texts), options["class_weight"])
+            tree = _learn_from_counts(training, answers, options, rows, has_dev=dev is not None)
     if usable:
         return tree
     root, record = dict(tree.nodes[0]), tree.graph["learning"]
@@ -115,14 +111,15 @@ def learn_in_engine(
 
 
 def _level_reporter(report: Callable[[float], None], depth: int) -> Callable[[], None]:
-    """Fills the bar's second half, ever more slowly, as the levels to come are not known."""
+    """A function to call after each level, which moves the progress bar ever less near its end."""
     levels = count(1)
     return lambda: report(1 - 0.5 * 0.25 ** (next(levels) / depth))
 
 
-def _learned(
+def _learn_from_counts(
     training: CountedRows, answers: Field, options: LearnOptions, rows: int, *, has_dev: bool
 ) -> Tree:
+    """The tree for rows that the engine has stored, pruned on those that are held out."""
     _require_as_measured(training, rows)
     attributes = tuple(_attribute(training, index) for index in range(len(training.inputs)))
     schema = with_positive(Schema(attributes, answers.attribute()), options["positive"])
@@ -144,7 +141,7 @@ def _learned(
 
 
 def _require_as_measured(training: CountedRows, rows: int) -> None:
-    """Refuse rows that came later, and values that did, which are stored as missing."""
+    """Refuse a table that has gained rows or values since it was measured."""
     root, blanks = training.root_sums, [rows - each.present for each in training.inputs]
     found = np.bincount(root.attribute, root.sums[:, 0] * (root.value == np.inf))
     if (found > blanks).any() or root.sums[:, 0].sum() > rows * len(blanks):
@@ -152,6 +149,7 @@ def _require_as_measured(training: CountedRows, rows: int) -> None:
 
 
 def _note_unanswered(engine: Engine, relation: str, answers: Field, rows: int) -> None:
+    """Note the rows that have no target, or refuse the table if all are so."""
     name = name_text(answers.name)
     if rows == 0:
         raise DataError(f"The table has no rows with a value for the target {name}.")
@@ -160,7 +158,7 @@ def _note_unanswered(engine: Engine, relation: str, answers: Field, rows: int) -
 
 
 def _settle_task(engine: Engine, relation: str, answers: Field, task: str) -> None:
-    """As in memory, a few whole numbers are classes, and other numbers are quantities."""
+    """Make the target a category if it is for classification, as a few whole numbers are."""
     if task == "auto" and answers.kind == "number" and answers.is_whole:
         if answers.distinct > FEW_CLASSES:
             columns.count_distinct(engine, relation, [answers], near=FEW_CLASSES)
@@ -179,12 +177,11 @@ def _settle_task(engine: Engine, relation: str, answers: Field, task: str) -> No
         )
 
 
-def _worth_using(engine: Engine, relation: str, inputs: list[Field], rows: int) -> list[Field]:
-    """The inputs without those that are empty, or that only name the rows."""
-    texts = [each for each in inputs if each.kind == "category" and not each.is_forced]
-    numbers = [
-        each for each in inputs if each.kind == "number" and each.is_whole and not each.is_forced
-    ]
+def _usable_inputs(engine: Engine, relation: str, inputs: list[Field], rows: int) -> list[Field]:
+    """The inputs without those that are empty or are IDs, with a note on each of those."""
+    free = [each for each in inputs if not each.is_forced]
+    texts = [each for each in free if each.kind == "category"]
+    numbers = [each for each in free if each.kind == "number" and each.is_whole]
     like_ids = [each for each in numbers if ID_NAME.search(each.name)]
     columns.count_distinct(engine, relation, texts + like_ids, near=rows)
     kept = []
@@ -204,7 +201,7 @@ def _worth_using(engine: Engine, relation: str, inputs: list[Field], rows: int) 
     return kept
 
 
-def _rank(inputs: list[Field], ordered: Mapping[str, Sequence[Category]]) -> None:
+def _set_orders(inputs: list[Field], ordered: Mapping[str, Sequence[Category]]) -> None:
     fields = {each.name: each for each in inputs}
     for name, order in ordered.items():
         require_input("ordered", name, list(fields))
@@ -215,7 +212,7 @@ def _rank(inputs: list[Field], ordered: Mapping[str, Sequence[Category]]) -> Non
 
 
 def _scale(answers: Field) -> FixedPoint:
-    """Engines sum 64-bit integers, so targets keep 61 bits below the largest one's first."""
+    """The fixed point for a regression target: 61 bits, since engines sum 64-bit integers."""
     largest = max(-answers.least, answers.greatest)
     require_finite_squares(largest)
     exponent = max(math.frexp(largest)[1] - 61, -1074)
@@ -230,13 +227,13 @@ def _attribute(training: CountedRows, index: int) -> Attribute:
     return attribute_of(column, training.masses(own).astype(np.float64))
 
 
-def _to_store(
+def _query_to_store(
     engine: Engine,
     relation: str,
     inputs: list[Field],
     answers: Field,
     masses: RowMasses | None,
-    parting: _Parting,
+    hold_out: _HoldOut,
 ) -> str:
     """A query for the relation of `CountedRows`."""
     points = {f"c{index}": each.point(engine) for index, each in enumerate(inputs)}
@@ -245,12 +242,12 @@ def _to_store(
     relation, cells = f"(SELECT {items} FROM {relation})", ", ".join(points | others)
     # A hash keeps all copies of a row on one side. Where most rows are copies, they are counted
     # first, and each count is shared out.
-    if parting.mostly_repeats:
+    if hold_out.mostly_repeats:
         relation, most = f"(SELECT {cells}, count(*) AS w FROM {relation} GROUP BY {cells})", 2**62
     else:
         relation, most = f"(SELECT {cells}, {small_integer('1', 1)} AS w FROM {relation})", 1
-    chance = engine.chance(f"{cells}, {parting.seed}", bits=20) if parting.share else "0"
-    held = small_integer(f"floor(w * {double(parting.share)} + {chance})", most)
+    chance = engine.chance(f"{cells}, {hold_out.seed}", bits=20) if hold_out.share else "0"
+    held = small_integer(f"floor(w * {double(hold_out.share)} + {chance})", most)
     target = "y" if answers.is_ordered else small_integer("y", len(answers.texts))
     kept = {name: name for name in (*others, "w")} | {"y": target, "held": held}
     items = ", ".join([*points, *(f"{sql} AS {name}" for name, sql in kept.items())])

@@ -12,7 +12,7 @@ _MOST_SPLITS_IN_SPARK_CASE = 150
 
 
 def node_expression(engine: Engine, inputs: list[Field], tree: ArrayTree, labels: Ints) -> str:
-    """The label of the node at which a row ends."""
+    """SQL for the label of the node at which a row ends."""
     if isinstance(engine, Spark) and len(tree.splits.node) > _MOST_SPLITS_IN_SPARK_CASE:
         return _walk_over_arrays(engine, inputs, tree, labels)
     return _nested_cases(inputs, tree, labels)
@@ -49,6 +49,7 @@ def _nested_cases(inputs: list[Field], tree: ArrayTree, labels: Ints) -> str:
 
 
 def _branch_tests(inputs: list[Field], tree: ArrayTree, split: int) -> list[str]:
+    """An SQL condition for each branch of a split."""
     index, fallback = tree.splits.attribute[split], tree.fallbacks[split]
     column, each = f"c{index}", inputs[index]
     if tree.shapes[split] == THRESHOLD:
@@ -70,7 +71,7 @@ def _branch_tests(inputs: list[Field], tree: ArrayTree, split: int) -> list[str]
 
 
 def _walk_over_arrays(engine: Engine, inputs: list[Field], tree: ArrayTree, labels: Ints) -> str:
-    """A loop in Spark SQL. Its state is a split's index or, at the end, -2 less the label."""
+    """A loop in Spark SQL that gives a row's label. Its state is a split, or -2 less the label."""
     states = np.where(tree.split_of >= 0, tree.split_of, -2 - labels)
     exits, depths = [], np.zeros(len(states), dtype=np.int64)
     for split, node in enumerate(tree.splits.node):

@@ -3,7 +3,6 @@
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 from logictree.learning.sql.columns import Field
@@ -43,12 +42,9 @@ def weighted_rows(engine: Engine, relation: str, weights: Field) -> tuple[str, R
     query = f"SELECT DISTINCT {weight} AS weight FROM {relation} LIMIT {MOST_FETCHED + 1}"
     (distinct,) = engine.columns(query, 1)
     unit = rounding_unit(total)
-    if len(distinct) <= MOST_FETCHED and (
-        exact := decimal_unit(distinct.astype(np.float64), total)
-    ):
-        return relation, RowMasses(
-            _mass(f"{weight} / {double(float(exact))} + {double(0.5)}"), exact
-        )
+    if len(distinct) <= MOST_FETCHED and (exact := decimal_unit(distinct, total)):
+        nearest = _mass(f"{weight} / {double(float(exact))} + {double(0.5)}")
+        return relation, RowMasses(nearest, exact)
     return relation, RowMasses(_mass(f"{weight} / {double(float(unit))}"), unit)
 
 
