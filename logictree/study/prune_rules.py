@@ -17,6 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logictree.learning.optimal.bitsets import packed
+from logictree.learning.weighting import require_unweighted
 from logictree.logic.core.compiled import Answers
 from logictree.logic.minimise import minimal_rules
 from logictree.logic.trees.paths import Conjunction, path_rules, rules_of
@@ -53,6 +54,7 @@ def pruned_rules(model: Model, examples: Examples) -> RuleSet:
 
     They have a tier for each class, and an `else`.
     """
+    require_unweighted(examples, "the pruning of rules")
     answers = Answers(model)
     exact = path_rules(model, use_else=False) if isinstance(model, Tree) else minimal_rules(model)
     if (count := len(exact.rules)) * examples.rows > MAX_SIZE:

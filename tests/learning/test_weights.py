@@ -270,6 +270,7 @@ def test_the_screen_passes_over_no_winner(criterion, monkeypatch):
         partial(lt.remainder, attribute="a"),
         partial(lt.optimal_tree, max_depth=1),
         lt.smallest_tree,
+        partial(lt.prune_rules, lt.parse_rules("if a = p then yes else no")),
     ],
 )
 def test_work_that_counts_each_row_once_refuses_the_weights_that_a_file_marks(work, tmp_path):
