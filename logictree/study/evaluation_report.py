@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from logictree.drawing.numbers import count_text, rows_text
 from logictree.model.probabilities import evident_positive, positive_index
-from logictree.model.results import Result, Table, amount_text, json_row, share_text
+from logictree.model.results import Result, Table, amount_text, plain_data, share_text
 from logictree.model.schema import Schema
 from logictree.model.values import Category, Outcome, Value, name_text, plain_text, value_text
 from logictree.runtime.errors import DataError, ModelError, counted
@@ -126,10 +126,7 @@ class Evaluation(Result):
 
     def to_dict(self) -> dict[str, Any]:
         """The report as plain data for JSON, with None for a figure that is not defined."""
-        report: dict[str, Any] = {
-            "rows": self.rows,
-            "unanswered": self.unanswered,
-            "defaulted": self.defaulted,
+        report = self._data("rows", "unanswered", "defaulted") | {
             "loss": "square" if self.confusion is None else "0-1",
             "error": _defined(self.error),
             "interval": list(map(_defined, self.interval)),
@@ -151,7 +148,7 @@ class Evaluation(Result):
         if self.by is not None:
             report["by"] = self.by
             report["groups"] = [
-                (json_row({"value": value}) or {}) | group.to_dict()
+                {"value": plain_data(value)} | group.to_dict()
                 for value, group in self.groups.items()
             ]
         return report
@@ -219,9 +216,8 @@ class Evaluation(Result):
             cells[f"given {value_text(each)}"] = share_text(self._share_given(each))
         if positive is not None:
             at = self.classes.index(positive)
-            cells[f"actually {value_text(positive)}"] = share_text(
-                self._share(self.confusion[at].sum())
-            )
+            actual = self._share(self.confusion[at].sum())
+            cells[f"actually {value_text(positive)}"] = share_text(actual)
             for name in ("precision", "recall"):
                 cells[name] = share_text(getattr(self, name)[at])
         if whole._has_probabilities:

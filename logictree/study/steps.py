@@ -80,8 +80,7 @@ class Step(Result):
     def to_dict(self) -> dict[str, Any]:
         """The rows and their gains as plain data for JSON."""
         return {
-            "classes": list(self.classes),
-            "counts": list(self.counts),
+            **self._data("classes", "counts"),
             **_both_forms("entropy", self.entropy),
             "gains": [score.to_dict() for score in self._best_first()],
         }
@@ -176,16 +175,9 @@ class Working(Result):
 
 
 def _step_dict(step: Step) -> dict[str, Any]:
-    return {
-        "node": step.node,
-        "path": [str(test) for test in step.path],
-        **step.to_dict(),
-        "split": step.chosen and step.chosen.attribute,
-        "outcome": step.outcome,
-        "tied_attributes": step.tied_attributes,
-        "tied_threshold": step.tied_threshold and str(step.tied_threshold),
-        "tied_classes": step.tied_classes,
-    }
+    where, split = step._data("node", "path"), step.chosen and step.chosen.attribute
+    choice = step._data("outcome", "tied_attributes", "tied_threshold", "tied_classes")
+    return {**where, **step.to_dict(), "split": split, **choice}
 
 
 def _both_forms(name: str, amount: Bits) -> dict[str, Any]:
