@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 
 import z3
 
-from logictree.logic.core.space import runs
 from logictree.model.arithmetic import keeps_case
 from logictree.model.expression import Expression, Operand
 from logictree.model.schema import Attribute
@@ -43,9 +42,14 @@ class _Pattern(NamedTuple):
 
 
 def among(variable: Any, numbers: Iterable[int]) -> Any:
-    """The formula for "the variable is one of these numbers"."""
-    spans = runs(sum(1 << number for number in numbers))
-    inside = (z3.And(variable >= first, variable <= stop - 1) for first, stop in spans)
+    """The formula for "the variable is one of these numbers", which are in rising order."""
+    spans: list[list[int]] = []
+    for number in numbers:
+        if spans and spans[-1][1] == number - 1:
+            spans[-1][1] = number
+        else:
+            spans.append([number, number])
+    inside = (z3.And(variable >= first, variable <= last) for first, last in spans)
     return z3.Or(z3.BoolVal(False, variable.ctx), *inside)
 
 
