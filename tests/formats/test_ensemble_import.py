@@ -300,14 +300,14 @@ def test_counts_that_look_like_dummies_keep_their_answers():
 
 def test_a_lone_tree_is_not_taken_for_a_forests():
     cells, answers = FILLED.to_numpy(), TWO.to_numpy(dtype=float)
-    dated = DecisionTreeClassifier(max_depth=2, random_state=20240101).fit(cells, TWO)
-    on_floats = DecisionTreeClassifier(max_depth=2, random_state=42).fit(cells, answers)
+    dated = DecisionTreeClassifier(max_depth=2, random_state=20240101).fit(cells, answers)
     boosted = ensemble.AdaBoostClassifier(n_estimators=2, random_state=0).fit(cells, TWO)
-    for source in (dated, on_floats, boosted.estimators_[1]):
+    plain = ensemble.RandomForestClassifier(bootstrap=False, max_features=None, **SMALL)
+    # This forest's tree is in every way a lone one, and answers as its own predict does.
+    for source in (dated, plain.fit(cells, TWO).estimators_[0], boosted.estimators_[1]):
         assert lt.predict(source, cells).tolist() == source.predict(cells).tolist()
     for forest in (
         ensemble.ExtraTreesClassifier(**SMALL),
-        ensemble.RandomForestClassifier(bootstrap=False, max_features=None, **SMALL),
         ensemble.BaggingClassifier(random_state=0),
     ):
         with pytest.raises(lt.LogicTreeError, match="Pass the forest itself"):

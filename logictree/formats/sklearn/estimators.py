@@ -111,19 +111,19 @@ def _require_importable(source: Any, steps: Sequence[Any]) -> None:
 
 
 def _is_from_a_forest(tree: Any) -> bool:
-    """Whether a tree may be one that a forest fitted, on classes renumbered from 0.
+    """Whether a tree has every mark of one that a forest fitted, on classes renumbered from 0.
 
-    scikit-learn keeps no record of it. Every forest hides the columns' names, draws the seed, and
-    passes the classes as floats. Bagging passes integers, and the weights of a bootstrap sample.
+    scikit-learn keeps no record of it. A forest hides the columns' names, draws the seed, and gives
+    the tree a bootstrap sample or a share of the columns.
     """
-    if not is_classifier(tree) or hasattr(tree, "feature_names_in_"):
+    if not is_classifier(tree) or hasattr(tree, "feature_names_in_") or tree.class_weight:
         return False
     classes, weights = tree.classes_, tree.tree_.weighted_n_node_samples
     is_bootstrapped = weights[0] > tree.tree_.n_node_samples[0] and not (weights % 1).any()
     return (
         isinstance(tree.random_state, int | np.integer)
         and int(tree.random_state) >= _LEAST_DRAWN_SEED
-        and not tree.class_weight
+        and classes.dtype.kind in "fi"
         and classes.tolist() == list(range(len(classes)))
-        and (classes.dtype.kind == "f" or (classes.dtype.kind == "i" and is_bootstrapped))
+        and (is_bootstrapped or (classes.dtype.kind == "f" and tree.max_features is not None))
     )
