@@ -30,7 +30,7 @@ from logictree.model.condition import (
     within,
 )
 from logictree.model.ensemble import Ensemble
-from logictree.model.expression import Expression, Operand, columns_of, written_out
+from logictree.model.expression import MIRRORED, Expression, Operand, columns_of, written_out
 from logictree.model.formula import (
     FALSE,
     TRUE,
@@ -51,7 +51,6 @@ from logictree.runtime.errors import LimitError
 
 MAX_CASES = 256
 """The most ways in which defaults and markers may combine within one expression."""
-_MIRRORED = str.maketrans("<>", "><")
 
 
 class CellReading:
@@ -97,7 +96,7 @@ class CellReading:
 
 
 class WiderColumn:
-    """One model's reading of a column, seen on an attribute that has more cells than its own."""
+    """A model's column, and a `wide` one with more cells onto which its tests are moved."""
 
     def __init__(self, reading: CellReading, wide: Attribute) -> None:
         self.reading, self.own, self.wide = reading, reading.attribute, wide
@@ -127,7 +126,7 @@ class WiderColumn:
         return cells
 
     def restated(self, test: Condition) -> Condition:
-        """The wide cells that pass a test once they are read."""
+        """The condition on the wide column that passes the cells which, once read, pass a test."""
         own, wide = self.own, self.wide
         if test.attribute.is_numeric and own.kind == "boolean":
             truths = [truth for truth in own.values if test.holds_at(float(truth))]
@@ -153,7 +152,7 @@ class WiderColumn:
         return SetCondition(wide, passes_blank and wide.nullable, members)
 
     def operands(self) -> list[tuple[Condition, Any]]:
-        """The wide cells in groups, each with what an expression sees there; None is *missing*."""
+        """Groups of wide cells, each with what an expression sees there; None is *missing*."""
         own, wide, filler = self.own, self.wide, self.reading.filler
         blank, unseen = self._markers, nothing(wide)
         if not own.nullable:
@@ -186,13 +185,13 @@ def _constant(column: Attribute, value: Value) -> "Operand | time":
 
 
 def _on_times(test: Condition, operands: Mapping[str, Any]) -> Formula:
-    """A test on two times compared, where one or both are constants. No expression holds those."""
+    """The formula for a comparison of two times, of which one or both are now constants."""
     expression = substituted(test.attribute, {})
     left, right = (operands[column.name] for column in expression.operands)  # type: ignore[union-attr]
     if isinstance(left, Attribute):
         holds: Formula = compare(left, expression.operator, right)
     elif isinstance(right, Attribute):
-        holds = compare(right, expression.operator.translate(_MIRRORED), left)
+        holds = compare(right, MIRRORED[expression.operator], left)
     else:
         holds = TRUE if COMPARISONS[expression.operator](left, right) else FALSE
     return any_of(

@@ -36,7 +36,8 @@ def statements(rule_set: RuleSet) -> list[Statement]:
     ]
     for index, rule in enumerate(rules):
         opens_tier = rule.tier != rules[index - 1].tier if index else None
-        found.append(Statement(str(rule), str(rule), rule.line, opens_tier))
+        text = str(rule)
+        found.append(Statement(text, text, rule.line, opens_tier))
     if rule_set.otherwise is not None:
         text = f"else {value_text(rule_set.otherwise)}"
         found.append(Statement("else", text, rule_set.otherwise_line))
@@ -56,10 +57,12 @@ def written_lines(text: str) -> list[Statement]:
 
 
 def definition(name: str, body: str, line: int | None = None) -> Statement:
+    """The statement `let name = body`."""
     return Statement(f"let {name}", f"let {name_text(name)} = {body}", line)
 
 
 def text_of(listed: Iterable[Statement]) -> str:
+    """The rule text of some statements. The first rule loses any `else`."""
     lines, has_rule = [], False
     for statement in listed:
         lines.append(str(statement) if has_rule else statement.text)

@@ -101,10 +101,12 @@ class Budget:
             self.stop("time")
 
     def stop(self, cause: str) -> NoReturn:
+        """Record why the work ends, and raise OutOfBudgetError."""
         self.stopped_by = cause
         raise self.error()
 
     def error(self) -> OutOfBudgetError:
+        """The error that names the task and its time limit."""
         return OutOfBudgetError(
             f"{self._task} needs more than the time limit of {self.seconds:g} s allows.",
             Phrase("Raise it with {}.", Option("time_limit")),
@@ -112,7 +114,7 @@ class Budget:
 
     @contextmanager
     def shown(self) -> Iterator["Budget"]:
-        """Put this budget in force, unless the one in force ends sooner, and show its progress."""
+        """A block in which this budget shows its progress, and is in force if it ends first."""
         token = _in_force.set(min(self, budget_in_force(), key=lambda each: each._end))
         try:
             with nullcontext() if _show_progress.get() else self._progress_bar():
@@ -157,7 +159,7 @@ class Budget:
             self._pause_at = math.inf
 
     def reserve(self, seconds: float) -> None:
-        """Stop soon enough to leave so many seconds of the limit."""
+        """End the budget so many seconds sooner, to leave time for later work."""
         self._end -= seconds
 
     def wait_for(self, outcome: "Future[_Result]") -> _Result:

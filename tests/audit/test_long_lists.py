@@ -105,7 +105,7 @@ def test_a_check_that_runs_out_of_time_reports_what_it_found(monkeypatch):
     def death(search, index):
         return None if index > 2 else search._solver.budget.stop("time")
 
-    monkeypatch.setattr(dead_rules.DeadRules, "_death", death)
+    monkeypatch.setattr(dead_rules.DeadRules, "_why_dead", death)
     with pytest.raises(lt.LimitError, match=r"time limit.*the last 5 rules are alive"):
         lt.check(chain_rules(8))
     report = lt.check(lt.parse_rules("if x < 2 then a else if x < 1 then b else c"))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
+from functools import cache
 
 from logictree.audit.cases.landmarks import moved
 from logictree.model.computed import computed
@@ -17,19 +18,17 @@ _OTHER_STRICTNESS = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 
 def with_arithmetic_edited(tests: Iterable[Condition]) -> dict[Condition, list[Condition]]:
     """For each test of a computed attribute, the same test of each single edit of it."""
-    edits: dict[Attribute, list[Attribute]] = {}
-    found = {}
-    for test in tests:
-        if (attribute := test.attribute).expression:
-            if attribute not in edits:
-                edited = (
-                    each for each in _edits(written_out(attribute)) if isinstance(each, Expression)
-                )
-                edits[attribute] = [
-                    computed(each) for each in edited if each.nullable == attribute.nullable
-                ]
-            found[test] = [replace(test, attribute=each) for each in edits[attribute]]
-    return found
+    edits = cache(_edited_attributes)
+    return {
+        test: [replace(test, attribute=each) for each in edits(test.attribute)]
+        for test in tests
+        if test.attribute.expression
+    }
+
+
+def _edited_attributes(attribute: Attribute) -> list[Attribute]:
+    edited = (each for each in _edits(written_out(attribute)) if isinstance(each, Expression))
+    return [computed(each) for each in edited if each.nullable == attribute.nullable]
 
 
 def _edits(operand: Operand) -> Iterator[Operand]:

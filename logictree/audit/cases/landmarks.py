@@ -88,7 +88,7 @@ def _bounds(test: Condition) -> Iterator[float]:
 
 
 def _beside(attribute: Attribute, point: float, steps: Decimal | int) -> float:
-    """The point so many times its last digit away, or at least the next that there is."""
+    """The point `steps` units of its last digit away, and at least the next point that way."""
     number = Decimal(repr(point))
     near = point if attribute.scale.is_whole else float(number + steps * last_digit(number))
     return max(near, attribute.after(point)) if steps > 0 else min(near, attribute.before(point))

@@ -25,7 +25,7 @@ def cover_rules(
     variants: Sequence[RuleSet],
     edited: Mapping[Condition, list[Condition]],
 ) -> None:
-    """Meet the goal of each edit. `edited` has the tests that edits of arithmetic leave.
+    """Add rows that catch each edit of the rules. `edited` has the tests with edited arithmetic.
 
     The goals with least choice come first, since their rows meet many of the others.
     """
@@ -86,15 +86,15 @@ def _with_numbers_moved(part: Compound, others: Sequence[Decimal]) -> Iterator[C
 
 
 class _Rules:
+    """Rule text as nodes, from which the goals of its edits are made."""
+
     def __init__(self, search: Search, written: RuleSet) -> None:
         self._search, self._rules, self.answers = search, written.rules, Answers()
         self._circuit = circuit = search.circuit
         self._tiers = wire_rules(written, circuit, self.answers)
         self._outputs = self._tiers.outputs(circuit)
-        self._standing, refused = (
-            Standing(circuit, self._tiers, search.found),
-            self._outputs.get(REFUSED, NEVER),
-        )
+        self._standing = Standing(circuit, self._tiers, search.found)
+        refused = self._outputs.get(REFUSED, NEVER)
         self.answered: list[Demand] = []
         """That a row is in no gap and no conflict, if the rules have any."""
         if not self._standing.is_plainly_sound() and search.may_hold(refused):
@@ -120,7 +120,7 @@ class _Rules:
         known: dict[Compound, Formula] = {}
         nodes = {
             at: self._circuit.formula(
-                fold_nodes(self._rules[at].formula, _itself, rebuilt, known=known)
+                fold_nodes(self._rules[at].formula, lambda test: test, rebuilt, known=known)
             )
             for at in self.users[part]
         }
@@ -140,13 +140,9 @@ class _Rules:
         return [self._search.differs(self._outputs, tiers.outputs(self._circuit))]
 
     def meet_outcomes(self) -> None:
-        """Meet a row that each rule decides, by itself if it can, and one for the `else`."""
+        """Add a row that each rule decides, by itself if it can, and one for the `else`."""
         for at, (node, _, _) in enumerate(self._tiers.rules):
             goal: Goal = [node, self._standing.reached(at), *self.answered]
             if not self._search.meet([*goal, self._standing.alone(at)]):
                 self._search.meet(goal)
         self._search.meet([self._standing.reached(len(self._rules)), *self.answered])
-
-
-def _itself(test: Condition) -> Formula:
-    return test

@@ -11,7 +11,7 @@ from logictree.model.tree import Tree, branches, edges_in
 
 
 def cover_tree(search: Search, tree: Tree, edited: Mapping[Condition, list[Condition]]) -> None:
-    """For each branch, meet the rows outside it whose outcome would change if they took it."""
+    """Add rows that catch each edit of a tree: those just outside a branch that it would change."""
     circuit, outputs, reached = search.circuit, _outputs(search, tree), [ALWAYS]
     for parent, test in edges_in(tree):
         reached.append(circuit.all_of([reached[parent], search.test(test)]))

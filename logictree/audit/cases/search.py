@@ -22,7 +22,7 @@ _ROWS_TO_ALTER, _GUESSES, _TRIES_FOR_A_PLAIN_CELL = 8, 8, 3
 
 
 class Demand(NamedTuple):
-    """A part of a goal that is quick to try on a row, but long as a formula."""
+    """A part of a goal that is quick to try on one row, but long to give to the solver."""
 
     objection: Callable[[int], int | None]
     """None if a row meets it. Else a short node that it implies and the row fails, or ALWAYS."""
@@ -36,10 +36,10 @@ Goal: TypeAlias = Sequence[int | Demand]
 
 
 class Search:
-    """An ordered attribute has a cell for each landmark, so a row is one cell in each field.
+    """Gathers rows that meet goals. A row is one cell in each field of its space.
 
-    Such a cell stands for its landmark alone. Where something is computed from the attribute, the
-    values between landmarks may be needed too, and so they have cells of their own.
+    An ordered attribute has a cell for each *landmark*, a point worth trying. Where something is
+    computed from the attribute, the values between landmarks have cells of their own too.
     """
 
     def __init__(
@@ -73,7 +73,7 @@ class Search:
         self._between = 0
         for place, attribute in enumerate(attributes):
             self._mark_cells(place, landmarks.get(attribute.name, {}))
-        self._choosy = space.places(space.everything ^ self._plain)
+        self._with_odd_cells = space.places(space.everything ^ self._plain)
 
     def _mark_cells(self, place: int, landmarks: Mapping[float, bool]) -> None:
         space, attribute = self.space, self.space.attributes[place]
@@ -89,6 +89,7 @@ class Search:
         self._plain = space.replaced(self._plain, place, plain or values)
 
     def test(self, test: Condition) -> int:
+        """The circuit's node for a condition."""
         return self.circuit.test(*self.space.literal(test))
 
     def differs(self, outputs: Outputs, edited: Outputs) -> int:
@@ -106,7 +107,7 @@ class Search:
         return self._is_met(goal) or self._row_for(goal) is not None
 
     def meet(self, goal: Goal) -> bool:
-        """Add a row that meets a goal, unless one does. False if no row can."""
+        """Whether some row can meet a goal. One is added unless a row found so far does."""
         self.budget.check()
         if self._is_met(goal):
             return True
@@ -115,7 +116,7 @@ class Search:
         return row is not None
 
     def meet_around(self, test: Condition, given: Goal, among: int = -1) -> None:
-        """Meet `given` as near as can be on each side of each bound of a test, and on *missing*.
+        """Add rows that meet `given` nearest to each side of a test's bounds, and on *missing*.
 
         Moving a bound changes the rows between its two places, so the nearest catches any move.
         Only the cells in `among` are tried.
@@ -134,7 +135,7 @@ class Search:
             self.meet([self.circuit.test(place, cells & among), *given])
 
     def _meet_nearest(self, place: int, cells: int, given: Goal, *, rising: bool) -> None:
-        """Meet `given` in the lowest of some cells that allows it, or else in the highest."""
+        """Add a row that meets `given` in the lowest cell that allows it, or else the highest."""
 
         def goal(distance: int) -> Goal:
             # No edit moves a bound to between two landmarks, so the next one does as well.
@@ -225,7 +226,7 @@ class Search:
         if (cube := solver.find(nodes)) is None:
             return None
         nodes, space = list(nodes), self.space
-        for place in reversed(self._choosy):
+        for place in reversed(self._with_odd_cells):
             field = space.fields[place]
             for _ in range(_TRIES_FOR_A_PLAIN_CELL):
                 if cube & field & self._plain:
@@ -241,7 +242,7 @@ class Search:
                 nodes.append(elsewhere)
             if not cube & field & self._plain or cube & field != field:
                 nodes.append(self.circuit.test(place, cube & field))
-        for place in reversed(self._choosy):
+        for place in reversed(self._with_odd_cells):
             cube = self._at_a_landmark(cube, place)
         return space.corner(cube)
 

@@ -20,6 +20,8 @@ from logictree.runtime.errors import counted
 
 @dataclass(frozen=True, repr=False)
 class Failure(Result):
+    """A labelled row on which the model gives another outcome, or none."""
+
     place: str
     row: Row
     expected: Outcome
@@ -39,6 +41,8 @@ class Failure(Result):
 
 @dataclass(frozen=True, repr=False)
 class Results(Result):
+    """How many labelled rows were run, and those that failed."""
+
     rows: int
     failures: list[Failure]
 

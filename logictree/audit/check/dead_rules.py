@@ -24,7 +24,7 @@ def _inner_elses(rule_set: RuleSet) -> set[int]:
 
 
 class DeadRules:
-    """A search whose findings stand if time runs out. The decider has a term for a whole rule."""
+    """Finds dead rules, and keeps those found if time runs out. The decider has a term a rule."""
 
     def __init__(self, rule_set: RuleSet, decider: Decider) -> None:
         self._rules, self._decider, self._model = rule_set.rules, decider, decider.model
@@ -43,7 +43,7 @@ class DeadRules:
         self._below: dict[int, tuple[int, int]] = {}
 
     def run(self) -> None:
-        """Rules are tried from the last up, each without those found dead, so all can go.
+        """Fill `found`. Rules are tried from the last up, each without those found dead.
 
         Those that one earlier rule shadows come first, as a hard proof may take all the time.
         """
@@ -60,13 +60,13 @@ class DeadRules:
                     )
         for index in reversed(list(set_bits(self._kept))):
             self._solver.budget.check()
-            self._record(index, self._death(index))
+            self._record(index, self._why_dead(index))
 
-    def _record(self, index: int, death: DeadRule | None) -> None:
+    def _record(self, index: int, dead: DeadRule | None) -> None:
         self.unchecked -= 1
         place = self._model.terms[index].source
-        if death is not None and not (death.kind == "redundant" and place in self._inner_elses):
-            self.found[place] = death
+        if dead is not None and not (dead.kind == "redundant" and place in self._inner_elses):
+            self.found[place] = dead
             self._kept ^= 1 << index
 
     def _rule(self, index: int) -> Rule:
@@ -75,7 +75,7 @@ class DeadRules:
     def _unmatched(self, members: int) -> list[int]:
         return [-self._matches(index) for index in set_bits(members)]
 
-    def _death(self, index: int) -> DeadRule | None:
+    def _why_dead(self, index: int) -> DeadRule | None:
         """Why a rule can go, if it can."""
         model, term, rule = self._model, self._model.terms[index], self._rule(index)
         near = (self._kept ^ 1 << index) & model.meeting(term.cube)

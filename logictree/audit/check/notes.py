@@ -77,6 +77,7 @@ def _holes_between_bands(bodies: _Bodies) -> Iterator[Note]:
 
 
 def _holes(score: Compound) -> Iterator[str]:
+    """The text of a note for each sliver between two bands of one score."""
     bands: dict[str, RangeCondition] = {}
     for term in score.operands:
         if isinstance(term, RangeCondition) and term.attribute.kind == "number":

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from logictree.audit.diff.provisos import borrowings, readings_apart, similar_names
+from logictree.audit.diff.provisos import borrowed_declarations, reading_differences, similar_names
 from logictree.audit.diff.shared_column import SharedColumn
 from logictree.audit.restating import Restatement, WiderColumn, needed_columns, substituted
 from logictree.model.condition import anything
@@ -35,6 +35,8 @@ class View:
 
 @dataclass(frozen=True)
 class Alignment:
+    """Two models restated on the same attributes, with what their comparison takes for granted."""
+
     columns: Mapping[str, SharedColumn]
     domains: Region
     """The values of each attribute, computed or not, over which the models are compared."""
@@ -72,7 +74,7 @@ def align_models(
         for name in dict.fromkeys(each.name for model in models for each in model.schema.columns)
     }
     names = _computed_names(models, columns)
-    provisos = [*borrowings(columns.values()), *readings_apart(columns.values())]
+    provisos = [*borrowed_declarations(columns.values()), *reading_differences(columns.values())]
     if unasked := [columns[name] for name in unstated_blanks if columns[name].lacking_blanks()]:
         provisos.append(f"apart from blanks in {some_of([at.attribute.text for at in unasked])}")
         for column in unasked:
@@ -159,7 +161,7 @@ def _is_in_one_case(models: Sequence[Model], name: str) -> bool:
 
 
 def _yes_or_no(own: Attribute, other: Attribute) -> dict[Outcome, Outcome]:
-    """The classes that a bare formula's true and false stand for, where there can be no doubt."""
+    """The other model's classes for a bare formula's true and false, if they are yes and no."""
     words = tuple(str(value).casefold() for value in other.values)
     if own.kind != "boolean" or own.declared or sorted(words) not in (["no", "yes"], ["n", "y"]):
         return {}

@@ -76,7 +76,7 @@ def diff_models(
         provisos += word_marker_provisos(alignment.columns.values())
     else:
         search = RegionSearch(alignment, table, budget)
-        found, impact = _diff(alignment, search, max_regions, budget), search.impact
+        found, impact = _diff_by_regions(alignment, search, max_regions, budget), search.impact
     models = alignment.first.model, alignment.second.model
     advice = [outcome_advice(models[0].schema.target, models[1].schema.target)]
     advice += blank_advice(alignment.columns.values())
@@ -93,10 +93,12 @@ def _has_ensemble(alignment: Alignment) -> bool:
     return any(isinstance(view.model, Ensemble) for view in (alignment.first, alignment.second))
 
 
-def _diff(alignment: Alignment, search: RegionSearch, most: int, budget: Budget) -> Diff:
+def _diff_by_regions(alignment: Alignment, search: RegionSearch, most: int, budget: Budget) -> Diff:
     comparison, (regions, complete, by_name) = search.comparison, search.regions(most)
     regions.sort(key=lambda each: (-(each.rows or 0), None in (each.before, each.after)))
-    share = _share(comparison, alignment.shown, complete and not (by_name and regions), budget)
+    share = _share_of_inputs(
+        comparison, alignment.shown, complete and not (by_name and regions), budget
+    )
     regions += search.lost_markers()
     models = alignment.first.model, alignment.second.model
     chances = None if regions else largest_change(*models, comparison, alignment.shown)
@@ -104,9 +106,10 @@ def _diff(alignment: Alignment, search: RegionSearch, most: int, budget: Budget)
     return Diff(regions, complete, share, probabilities=chances, _regions_first=opens_with_regions)
 
 
-def _share(
+def _share_of_inputs(
     comparison: Comparison, columns: Sequence[str], listed: bool, budget: Budget
 ) -> Fraction | LimitError | None:
+    """The share of all inputs that differ; None if they have no end, or the limit that was met."""
     space = comparison.space
     if any(space.domains[space.place[name]].size() is None for name in columns):
         return None

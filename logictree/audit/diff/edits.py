@@ -124,7 +124,7 @@ def _paired(old: Sequence[Statement], new: Sequence[Statement]) -> Iterator[_Pai
 
 
 def _with_one_opening(one: Statement, other: Statement) -> _Pair:
-    """A rule gains or loses its `else` by being first, which is no edit."""
+    """The pair with the same opening, as the `else` that a first rule lacks is no edit."""
     if None in (one.opens_tier, other.opens_tier):
         opens = one.opens_tier or other.opens_tier
         return one._replace(opens_tier=opens), other._replace(opens_tier=opens)

@@ -82,11 +82,12 @@ class NamedScores:
             plain,
             domains={each.name: anything(each) for each in _scores_first(stand_ins)}
             | plain.domains,
-            first=_abstracted(plain.first, stand_ins),
-            second=_abstracted(plain.second, stand_ins),
+            first=_with_stand_ins(plain.first, stand_ins),
+            second=_with_stand_ins(plain.second, stand_ins),
         )
 
     def _stand_in(self, node: Compound, name: str) -> Attribute:
+        """A new attribute that takes the place of a named score or formula."""
         if name in self._taken:
             name = unused_name(name, self._taken)
         self._meanings[name] = node
@@ -138,7 +139,7 @@ def _bounds(model: Model, total: Compound) -> set[tuple[str, tuple[Decimal, ...]
     }
 
 
-def _abstracted(view: View, stand_ins: dict[Compound, Attribute]) -> View:
+def _with_stand_ins(view: View, stand_ins: dict[Compound, Attribute]) -> View:
     def rebuilt(node: Compound, parts: list[Any]) -> Any:
         if node in stand_ins:
             return stand_ins[node] if is_score(node) else one_of(stand_ins[node], [True])

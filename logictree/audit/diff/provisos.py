@@ -13,13 +13,13 @@ from logictree.tables.raw import name_key
 _MOST_DECLARATIONS = 2
 
 
-def borrowings(columns: Collection[SharedColumn]) -> Iterator[str]:
-    """The declarations by which one model narrows or fills what the other leaves undeclared."""
+def borrowed_declarations(columns: Collection[SharedColumn]) -> Iterator[str]:
+    """A phrase for the declarations of each model that the other, having none, is held to."""
     for at, ordinal in enumerate(("first", "second")):
         lent = [
             column.sides[at].attribute
             for column in columns
-            if len(column.sides) == 2 and _is_bound_by(column.sides[1 - at], column.sides[at])
+            if len(column.sides) == 2 and _is_limited_by(column.sides[1 - at], column.sides[at])
         ]
         if len(lent) > _MOST_DECLARATIONS:
             yield f"given the {ordinal}'s declarations of {some_of([each.text for each in lent])}"
@@ -28,7 +28,7 @@ def borrowings(columns: Collection[SharedColumn]) -> Iterator[str]:
             yield f"given the {ordinal}'s {noun} ({'; '.join(map(str, lent))})"
 
 
-def _is_bound_by(borrower: Side, lender: Side) -> bool:
+def _is_limited_by(borrower: Side, lender: Side) -> bool:
     own, lent = borrower.attribute, lender.attribute
     return (borrower.borrows and borrower.is_needed) and (
         (own.kind, own.open) != (lent.kind, lent.open)
@@ -38,8 +38,8 @@ def _is_bound_by(borrower: Side, lender: Side) -> bool:
     )
 
 
-def readings_apart(columns: Collection[SharedColumn]) -> Iterator[str]:
-    """The columns in which a cell's text may mean one value to one model and not to the other.
+def reading_differences(columns: Collection[SharedColumn]) -> Iterator[str]:
+    """Phrases for the columns whose cells the two models may read as different values.
 
     Two scales or units are an error, since the same number would then be another quantity.
     """

@@ -65,19 +65,19 @@ class RegionSearch:
     def regions(self, most: int) -> Regions:
         """Up to `most` regions. An edited score goes by name only if its terms give too many."""
         if self.scores.has_edited_score:
-            few = self._listed(min(most, MAX_PRINTED), with_edited=False)
+            few = self._find_regions(min(most, MAX_PRINTED), with_edited=False)
             if few.complete:
                 return few
-        return self._listed(most, with_edited=True)
+        return self._find_regions(most, with_edited=True)
 
-    def _listed(self, most: int, with_edited: bool) -> Regions:
+    def _find_regions(self, most: int, with_edited: bool) -> Regions:
         if (abstract := self.scores.alignment(with_edited)) is not None:
             named = comparison_of(abstract, self._answers, self._budget)
             complete = named.gather(most)
             found = [
                 region
                 for cube, before, after in named.changes
-                if (region := self._real(named.space.conditions(cube), before, after))
+                if (region := self._nonempty_region(named.space.conditions(cube), before, after))
             ]
             if found or complete:
                 return Regions(list({str(each): each for each in found}.values()), complete, True)
@@ -89,7 +89,9 @@ class RegionSearch:
         ]
         return Regions(found, complete)
 
-    def _real(self, tests: tuple[Condition, ...], before: int, after: int) -> Disagreement | None:
+    def _nonempty_region(
+        self, tests: tuple[Condition, ...], before: int, after: int
+    ) -> Disagreement | None:
         """A region over named scores, less the conditions that the rest imply; None if empty."""
         solver, meaning = self.comparison.solver, self.scores.meaning
         nodes = {test: solver.circuit.formula(meaning(test)) for test in tests}
@@ -112,7 +114,7 @@ class RegionSearch:
         return Disagreement(conditions, outcomes[before], outcomes[after], example, rows, shown)
 
     def lost_markers(self) -> Iterator[Disagreement]:
-        """Where one model reads a word among numbers as a blank, and the other refuses it."""
+        """A region for each word among numbers that one model reads as a blank and one refuses."""
         space, deciders = self.comparison.space, (self.comparison.first, self.comparison.second)
         for name, column in self._alignment.columns.items():
             sides = [side for side in column.sides.values() if side.is_needed and not side.borrows]

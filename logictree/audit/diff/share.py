@@ -21,7 +21,7 @@ _TERMS_A_SECOND = 500
 
 
 def differing_share(comparison: Comparison, listed: bool, budget: Budget) -> Fraction:
-    """With `listed`, the comparison's changes are known to cover every difference."""
+    """The share of inputs with different answers. With `listed`, the changes cover them all."""
     first, second, circuit = comparison.first, comparison.second, comparison.circuit
     if listed and not comparison.changes:
         return Fraction()
@@ -36,7 +36,7 @@ def differing_share(comparison: Comparison, listed: bool, budget: Budget) -> Fra
 
 
 def _share_of_leaf_pairs(first: Compiled, second: Compiled, budget: Budget) -> Fraction:
-    """Sum what each leaf shares with the other tree's leaves of another answer."""
+    """The share for two trees: the sum of the overlaps of leaves with different answers."""
     space, indexes = first.space, (first.index, second.index)
     tested = {place for index in indexes for place, filed in enumerate(index.filed) if filed}
     whole = {place: space.values_before(place)[-1] for place in tested}

@@ -61,13 +61,13 @@ class SharedColumn:
 
     @property
     def assumes_spelling(self) -> bool:
-        """Whether other letter cases are not compared: one side is code, which tells them apart."""
+        """Whether only the models' own spellings are compared, as one is code that minds case."""
         exact = [side for side in self._readers if side.reading.keep_case]
         is_one_sided = len(exact) == 1 and len(self._readers) == 2
         return is_one_sided and not exact[0].attribute.declared
 
     def lacking_blanks(self) -> list[int]:
-        """The models that leave the column undeclared, and so refuse a blank that is compared."""
+        """The positions of the models that refuse a compared blank for want of a declaration."""
         return [
             at
             for at, side in self.sides.items()

@@ -68,6 +68,7 @@ class Reasons:
 
     @cached_property
     def _compiled(self) -> tuple[Decider, Answers]:
+        """The model's decider, and the numbers of its outcomes. A model is compiled only once."""
         if (model := self.model) not in _prepared:
             answers = Answers(model)
             _prepared[model] = _compile(model, answers), answers
@@ -183,7 +184,7 @@ class Reasons:
         search = changing = self._search(decider, values)
         if decider.space.links:
             # A reason may speak of computed attributes, but only columns can change.
-            pinned = self._pinned(row, answers, budget)
+            pinned = self._decider_around(row, answers, budget)
             changing = RowSearch(pinned, row, is_refused=rounding_test(model))
             if not all(name in row for name in self._columns):
                 search = RowSearch(changing.decider, values)
@@ -219,7 +220,7 @@ class Reasons:
             _assumed=changing.assumed(corner),
         )
 
-    def _pinned(self, row: Row, answers: Answers, budget: Budget) -> Decider:
+    def _decider_around(self, row: Row, answers: Answers, budget: Budget) -> Decider:
         """The model over cells in which the row's value of each operand has a cell to itself."""
         schema = self.model.schema
         operands = columns_of(self._computed)

@@ -1,6 +1,5 @@
 """The search for a smallest reason for one row, and for the fewest changes to it."""
 
-import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -47,7 +46,7 @@ def _leaves_outside(model: Compiled, place: int, cell: int) -> NDArray[Any]:
 
 
 class RowSearch:
-    """A set of the row's attributes is a bit mask of their places.
+    """Finds one row's reason and counterfactual. A set of attributes is a bit mask of places.
 
     Those of a group in `alike` are interchangeable, so only how many are chosen matters.
     """
@@ -63,15 +62,14 @@ class RowSearch:
         self._is_refused = is_refused
         self.decider, self.space, self.row = decider, decider.space, row
         given = {place: row[name] for name, place in self.space.place.items() if name in row}
-        self._values = given
         self._cells = {place: self.space.cell(place, value) for place, value in given.items()}
         self._others = [(1 << at, self.space.fields[at] ^ own) for at, own in self._cells.items()]
         self._all = sum(1 << place for place in given)
         self._alike = [sum(1 << self.space.place[name] for name in names) for names in alike]
-        self.cube = self._only(self._all)
+        self.cube = self._with_own_cells(self._all)
         self.proven = True
 
-    def _only(self, attributes: int) -> int:
+    def _with_own_cells(self, attributes: int) -> int:
         """The rows that have the row's cells on some attributes."""
         return self.space.everything ^ sum([rest for bit, rest in self._others if bit & attributes])
 
@@ -87,6 +85,7 @@ class RowSearch:
         return list(dict.fromkeys(chosen.tolist()))
 
     def _smallest(self, suffices: Callable[[int], bool], known: list[int]) -> int:
+        """A smallest set of attributes that suffices. It has one from each `known` set."""
         budget = self.decider.solver.budget.share(STEP_SHARE)
         chosen, proven = smallest_subset(self._all, suffices, budget, known, self._alike)
         self.proven &= proven
@@ -96,17 +95,21 @@ class RowSearch:
         """The cube of the row's cells on the fewest attributes that force an answer."""
         decider = self.decider
         if not decider.by_leaves:
-            return self._only(self._smallest(lambda at: decider.always(self._only(at), answer), []))
+            return self._with_own_cells(
+                self._smallest(lambda at: decider.always(self._with_own_cells(at), answer), [])
+            )
         # Some attributes suffice just if they keep the row out of every leaf with another answer.
         rivals = self._distances(decider.model.rivals(answer))
-        return self._only(self._smallest(lambda at: all(map(at.__and__, rivals)), rivals))
+        return self._with_own_cells(self._smallest(lambda at: all(map(at.__and__, rivals)), rivals))
 
     def counterfactual(
         self, wanted: int, keep: Collection[str], commonest: Mapping[str, Sequence[Category]]
     ) -> tuple[Row, int] | None:
         """A row with a wanted answer, and its corner. A value is blanked only to save a change."""
         space = self.space
-        kept = self._only(sum(1 << place for name, place in space.place.items() if name in keep))
+        kept = self._with_own_cells(
+            sum(1 << place for name, place in space.place.items() if name in keep)
+        )
         found = self._fewest_changes(wanted, kept)
         if found is None:
             return None
@@ -141,8 +144,10 @@ class RowSearch:
         return [place for place, cell in self._cells.items() if not corner & cell]
 
     def _fewest_changes(self, wanted: int, allowed: int) -> int | None:
+        """A corner of `allowed` with a wanted answer and the fewest of the row's cells changed."""
+
         def reached(freed: int) -> int | None:
-            return self.decider.find(allowed & self._only(self._all ^ freed), wanted)
+            return self.decider.find(allowed & self._with_own_cells(self._all ^ freed), wanted)
 
         model = self.decider.model
         if reached(self._all) is None:
@@ -158,9 +163,8 @@ class RowSearch:
         self, row: Row, corner: int, place: int, wanted: int, commonest: Sequence[Category]
     ) -> Value | None:
         """The nearest or commonest value of one column with which a row keeps a wanted answer."""
-        space, own = self.space, self._values[place]
-        attribute = space.attributes[place]
-        known = row[attribute.name]
+        space, attribute = self.space, self.space.attributes[place]
+        own, known = self.row[attribute.name], row[attribute.name]
 
         def works(value: Value) -> bool:
             if self._is_refused and self._is_refused(row | {attribute.name: value}):
@@ -179,7 +183,7 @@ class RowSearch:
         cells = self._nearest_cells(corner, place, wanted)
         spans = (space.condition(place, cell) for cell in cells)
         found = [nearest_plain_value(at, start) for at in spans if isinstance(at, RangeCondition)]
-        return min(found, key=lambda at: math.dist([attribute.point_of(at) or 0.0], [start]))
+        return min(found, key=lambda at: abs((attribute.point_of(at) or 0.0) - start))
 
     def _nearest_cells(self, corner: int, place: int, wanted: int) -> list[int]:
         """On each side of the row's value, the nearest cell that gives what is wanted."""
@@ -195,7 +199,7 @@ class RowSearch:
         return cells
 
     def assumed(self, corner: int) -> list[str]:
-        """The columns not given on whose cells in a corner its answer depends."""
+        """The columns that the row lacks and on which the answer at a corner depends."""
         unknown = [place for place in self.space.place.values() if place not in self._cells]
         if all(self.space.attributes[place].expression for place in unknown):
             return []
@@ -220,7 +224,7 @@ class RowSearch:
         return [each.name for each in columns if each.name not in self.row]
 
     def deciding_rule(self, rule_set: RuleSet) -> Rule | None:
-        """The first rule that may match, if it must. The decider's own rules are in its order."""
+        """The rule that decides the row whatever its unknown values are, if one does."""
         decider, tests = self.decider, self.decider.circuit.tests(self.cube)
         terms = decider.model.terms
         for number in set_bits(decider.model.meeting(self.cube)):

@@ -16,11 +16,12 @@ from logictree.runtime.budget import Budget
 
 
 def verify_independent(model: Model, names: Sequence[str], budget: Budget) -> Verdict:
+    """The verdict on whether the outcome never changes with one of these columns alone."""
     listed = " or ".join(map(name_text, names))
     claim = f"{model.schema.target.text} never changes with {listed} alone"
     needed = needed_columns(model)
     tested = [name for name in names if name in needed]
-    if tested and (found := _change(model, tested, budget)):
+    if tested and (found := _changing_pair(model, tested, budget)):
         return Verdict(claim, found.rows, found.outcomes, _evidence=found.lines(model))
     notes = [f"the model does not test {name_text(name)}" for name in names if name not in tested]
     if has_probabilities(model) or isinstance(model, Ensemble):
@@ -28,7 +29,7 @@ def verify_independent(model: Model, names: Sequence[str], budget: Budget) -> Ve
     return Verdict(claim, notes=tuple(notes))
 
 
-def _change(model: Model, names: Sequence[str], budget: Budget) -> Pair | None:
+def _changing_pair(model: Model, names: Sequence[str], budget: Budget) -> Pair | None:
     if not isinstance(model, Ensemble):
         return next(filter(None, map(PairSearch(model, budget).change, names)), None)
     from logictree.audit.ensembles import dependence

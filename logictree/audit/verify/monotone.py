@@ -51,14 +51,14 @@ def verify_monotone(
         return point if index is None else point == index
 
     if isinstance(model, Ensemble):
-        found = _fall_in_ensemble(model, signs, index, budget)
+        found = _falling_pair_in_ensemble(model, signs, index, budget)
     elif index is not None and has_probabilities(model):
         chances = probability_tree(model, plain_text(target.values[index]))
-        found = _fall(chances, signs, float, budget)
-        if not found and (stray := _fall(model, signs, rank, budget)):
+        found = _falling_pair(chances, signs, float, budget)
+        if not found and (stray := _falling_pair(model, signs, rank, budget)):
             notes += ["the predicted class does not follow that probability:", *stray.lines(model)]
     else:
-        found = _fall(model, signs, rank, budget)
+        found = _falling_pair(model, signs, rank, budget)
     if found:
         return Verdict(claim, found.rows, found.outcomes, _evidence=found.lines(model))
     return Verdict(claim, notes=tuple(notes))
@@ -105,7 +105,7 @@ def _require_order(attribute: Attribute) -> None:
         )
 
 
-def _fall(
+def _falling_pair(
     model: Model, signs: Mapping[str, int], score: Callable[[Outcome], float], budget: Budget
 ) -> Pair | None:
     search = PairSearch(model, budget)
@@ -115,7 +115,7 @@ def _fall(
     return None
 
 
-def _fall_in_ensemble(
+def _falling_pair_in_ensemble(
     model: Ensemble, signs: Mapping[str, int], positive: int | None, budget: Budget
 ) -> Pair | None:
     from logictree.audit.ensembles import fall

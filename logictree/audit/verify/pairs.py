@@ -38,6 +38,7 @@ class Pair(NamedTuple):
     outcomes: tuple[Outcome | None, Outcome | None]
 
     def lines(self, model: Model) -> tuple[str, str]:
+        """The two lines that show the rows and their outcomes."""
         name, (one, other), (before, after) = self
         shown = needed_columns(model)
         return (
@@ -78,6 +79,7 @@ class PairSearch:
         return None
 
     def _pair(self, name: str, scores: _Scores, in_order: bool) -> Pair | None:
+        """Two rows that differ in one column, of which the first scores more, if any do."""
         if name not in self._needed:
             return None
         if (decider := self._decider) is None:
@@ -97,7 +99,7 @@ class PairSearch:
         return None
 
     def _between_copies(self, name: str, scores: _Scores, in_order: bool) -> Pair | None:
-        """The same by one search over the model and a copy, in which the column is another."""
+        """A pair found by one search over the model and a copy that reads a twin of the column."""
         model, column = self._model, self._model.schema[name]
         twin = replace(column, name=unused_name(f"{name}_then", model.schema))
         models = model, _with_column(model, name, twin)
@@ -172,7 +174,7 @@ def _falls_among_leaves(
 def _falls_among_rules(
     decider: Decider, place: int, cells: int, scores: _Scores
 ) -> Iterator[tuple[int, int, int]]:
-    """The same, by SAT on the circuit's cofactors at each two neighbouring cells."""
+    """As `_falls_among_leaves`, for any model, by SAT on each two neighbouring cells."""
     circuit, solver, levels = decider.circuit, decider.solver, _levels(decider, scores)
     for low, high in pairwise(1 << bit for bit in set_bits(cells)):
         before, after = (circuit.cofactors(levels, cell, solver.budget) for cell in (low, high))

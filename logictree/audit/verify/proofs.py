@@ -82,7 +82,7 @@ def _verdicts(model: Model, demands: Demands, budget: Budget) -> Iterator[Verdic
         restated, claim = read_claim(model, demands.claim, demands.source)
         yield verify_claim(restated, claim, demands.claim.strip(), model.schema, budget)
     elif not (signs or demands.independent):
-        yield _always_holds(model, budget)
+        yield _verify_formula(model, budget)
     if signs:
         yield verify_monotone(model, signs, demands.positive, budget)
     if demands.independent:
@@ -97,7 +97,7 @@ def _require_column(model: Model, name: str) -> None:
         )
 
 
-def _always_holds(model: Model, budget: Budget) -> Verdict:
+def _verify_formula(model: Model, budget: Budget) -> Verdict:
     rules, target = rules_behind(model), model.schema.target
     if rules is None or isinstance(rules, Ensemble) or not _is_formula(rules):
         options = map(Option, ("increasing", "decreasing", "independent"))

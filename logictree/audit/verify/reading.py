@@ -20,7 +20,7 @@ from logictree.runtime.errors import ParseError
 
 
 def read_claim(model: Model, text: str, source: str) -> tuple[Model, Formula]:
-    """The model and the claim, both on columns that have every cell the claim can tell apart."""
+    """The model and the parsed claim, on columns widened by the blanks and values that it names."""
     schema, rules = model.schema, rules_behind(model)
     names = Origin() if rules is None or isinstance(rules, Ensemble) else origin_of(rules)
 

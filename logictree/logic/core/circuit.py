@@ -37,6 +37,8 @@ class Gate(NamedTuple):
 
 
 class Circuit:
+    """Builds and holds the gates for formulas over one space."""
+
     def __init__(self, space: Space, *, in_order: bool = False) -> None:
         """A score's terms are tested most points first, or with `in_order` as in the space."""
         self.space, self._in_order = space, in_order
@@ -55,6 +57,7 @@ class Circuit:
         return node
 
     def test(self, place: int, literal: int) -> int:
+        """The node for "the attribute at this place passes this literal"."""
         node = self._tests.get((place, literal))
         if node is None:
             node = self._tests[place, literal] = self._test(
@@ -70,6 +73,7 @@ class Circuit:
         return self._node("test", (), place, literal, possible ^ literal) if literal else NEVER
 
     def tests(self, cube: int) -> list[int]:
+        """The node for each condition of a cube."""
         return [self.test(*literal) for literal in reversed(self.space.literals(cube))]
 
     def cube(self, cube: int) -> int:
@@ -199,7 +203,7 @@ class Circuit:
         return supports
 
     def cofactors(self, roots: list[int], possible: int, budget: Budget) -> list[int]:
-        """What is left of each root once one attribute is known to pass the literal `possible`."""
+        """The node for each root once one attribute is known to be in the cells `possible`."""
         supports, known = self.supports(), self._cofactors.setdefault(possible, {})
         pending = [abs(root) for root in reversed(roots) if supports[abs(root)] & possible]
         while pending:

@@ -29,6 +29,8 @@ _LINKED_SHARE = 1 / 20
 
 
 class Comparison:
+    """Finds where two deciders, which share a solver, give different answers."""
+
     def __init__(self, first: Decider, second: Decider) -> None:
         self.first, self.second = first, second
         self.solver, self.circuit, self.space = first.solver, first.circuit, first.space
@@ -36,6 +38,7 @@ class Comparison:
         """Those found so far. They may overlap."""
 
     def agree(self) -> bool:
+        """Whether the deciders give the same answer on every row."""
         return next(self._parts(), None) is None
 
     def differs(self, cube: int) -> int:
@@ -44,7 +47,7 @@ class Comparison:
         return differing(self.circuit, self.first.outputs(cube), theirs)
 
     def gather(self, most: int, seeds: Iterable[int] = ()) -> bool:
-        """List up to `most` changes, around the seeds first, and say whether they cover all.
+        """Whether `changes` covers every difference, once up to `most` are listed, seeds first.
 
         Once one is found, the rest of the list has only a share of the time limit.
         """
@@ -82,6 +85,7 @@ class Comparison:
         self.changes = [self.changes[place] for place in set_bits(kept)]
 
     def _change_at(self, part: int) -> Change:
+        """The widest change around some row of a cube in which the answers differ."""
         deciders = self.first, self.second
         kept = [(each, answer) for each in deciders if (answer := each.plain_answer(part))]
         if len(kept) < len(deciders):

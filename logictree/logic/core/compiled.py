@@ -210,15 +210,15 @@ def compile_for_claim(tree: Tree, tests: list[Condition], answers: Answers) -> C
     for node, region in regions(tree):
         if node not in leaves:
             continue
-        blanks = [test for test in region.values() if not test.has_values]
-        if blanks and any(test.is_empty for test in blanks):
-            continue
         cube = coarse.everything
         for name in names & region.keys():
             cube = coarse.replaced(cube, coarse.place[name], coarse.touched(region[name]))
         key = outcomes[node], type(outcomes[node]), cube  # The type tells 1 from true.
+        if key in best and best[key][0] <= (0, len(region)):
+            continue
+        blanks = [test for test in region.values() if not test.has_values]
         cost = len(blanks), len(region)
-        if key not in best or cost < best[key][0]:
+        if all(test.missing for test in blanks) and (key not in best or cost < best[key][0]):
             best[key] = cost, region
     kept = [(answers.number(key[0]), path.values()) for key, (_, path) in best.items()]
     space = Space(domains, [*tests, *(test for _, path in kept for test in path)])

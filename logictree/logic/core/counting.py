@@ -16,6 +16,7 @@ from logictree.runtime.trampoline import Recursion, run
 
 
 def share_of(circuit: Circuit, node: int, budget: Budget) -> Fraction:
+    """The share of all rows of a finite space on which a node holds."""
     return run(_Counter(circuit, budget).share(node))
 
 

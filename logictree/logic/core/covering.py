@@ -23,7 +23,7 @@ class NeedsSolverError(Exception):
 
 
 class CubeSearch:
-    """Searches that give way to the solver once they have cost as much as it would."""
+    """Finds uncovered rows, or raises NeedsSolverError once that costs more than the solver."""
 
     def __init__(self, index: CubeIndex, budget: Budget, to_load: int = 0) -> None:
         self._index, self._budget, self._weight = index, budget, index.weight
@@ -33,7 +33,7 @@ class CubeSearch:
         """The cubes that it has stepped outside. If no part was found, they alone cover."""
 
     def parts(self, cube: int, among: int, listed: Sequence[int] | None = None) -> Iterator[int]:
-        """Disjoint cubes that hold the rows of a cube which are in none of some cubes.
+        """Disjoint cubes that hold the rows of `cube` which are in none of the cubes `among`.
 
         With `listed`, its cubes count too, and a part comes again until the caller has covered it
         by adding to the list.
@@ -92,7 +92,7 @@ class CubeSearch:
 
 
 def search_before(solver: Solver, index: CubeIndex, among: int) -> CubeSearch:
-    """A search among some cubes, which gives way sooner to a solver that may have them loaded."""
+    """A CubeSearch whose allowance is less the more cubes the solver may have loaded already."""
     return CubeSearch(index, solver.budget, max(among.bit_count() - solver.loaded, 0))
 
 

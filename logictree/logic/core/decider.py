@@ -17,7 +17,7 @@ _FEW_TERMS = 4
 
 
 class Decider:
-    """Answers from the index where cubes alone show it, and else from the solver.
+    """Finds where a model gives which answer: by its index if it can, and else by the solver.
 
     Sets of answers are bit masks, so `~(1 << answer)` is "any other answer".
     """
@@ -40,6 +40,7 @@ class Decider:
         return self._matches[number]
 
     def wired(self, members: int) -> list[WiredRule]:
+        """Some terms as rules of the circuit: each one's node, tier and answer."""
         terms = self.model.terms
         return [(self.matches(at), terms[at].tier, terms[at].answer) for at in set_bits(members)]
 
@@ -56,7 +57,7 @@ class Decider:
         return self._outputs[live]
 
     def is_narrow(self, cube: int) -> bool:
-        """Whether the terms that bear on a cube are simple enough for a circuit of their own."""
+        """Whether so few terms bear on a cube that a circuit of just those is worth making."""
         model, (live, _) = self.model, self.live(cube)
         if live.bit_count() <= max(_FEW_TERMS, len(model.terms) // _WORTH_NARROWING):
             return True
@@ -71,7 +72,7 @@ class Decider:
         return self._last_live[1]
 
     def _deciding(self, cube: int, near: int) -> tuple[int, bool]:
-        """`live`, of some of the terms that meet a cube."""
+        """What `live` gives, counting only the terms `near`, which all meet the cube."""
         model = self.model
         if model.is_partition:
             return near, True
@@ -149,6 +150,7 @@ class Decider:
             raise NeedsSolverError
 
     def always(self, cube: int, answer: int) -> bool:
+        """Whether every row of a cube gets this answer."""
         if self.by_leaves:
             return not self.model.meeting(cube) & self.model.rivals(answer)
         return self.find(cube, ~(1 << answer)) is None

@@ -38,7 +38,7 @@ def smallest_subset(
             or_, (each & (1 << (chosen & each).bit_length()) - 1 for each in alike), chosen
         )
 
-    best = members ^ _most(0, members, lambda dropped: suffices(members ^ dropped))
+    best = members ^ _grown_subset(0, members, lambda dropped: suffices(members ^ dropped))
     known, least = sorted(set(corrections), key=int.bit_count), 0
     try:
         while (
@@ -50,14 +50,16 @@ def smallest_subset(
             # Correction sets that share no member are cheap to find, and each raises the bound.
             while not suffices(chosen):
                 budget.check()
-                known.append(correction(_most(chosen, members, lambda more: not suffices(more))))
+                known.append(
+                    correction(_grown_subset(chosen, members, lambda more: not suffices(more)))
+                )
                 chosen = with_earlier(chosen | known[-1])
     except OutOfBudgetError:
         return best, False
     return best, True
 
 
-def _most(chosen: int, members: int, allowed: Callable[[int], bool]) -> int:
+def _grown_subset(chosen: int, members: int, allowed: Callable[[int], bool]) -> int:
     """`chosen` with as many more members as stay allowed, tried half at a time."""
     pending = [list(set_bits(members ^ chosen))]
     while pending:

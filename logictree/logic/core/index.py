@@ -62,7 +62,7 @@ class CubeIndex:
         return [self.cubes[number] for number in set_bits(chosen)]
 
     def apart(self, place: int, literal: int) -> int:
-        """The cubes, present or not, in which no row passes a literal."""
+        """The cubes, removed ones too, whose literal for an attribute has no cell of this one."""
         found = self._apart.get(key := (place, literal >> self.space.starts[place]))
         if found is None:
             filed, found = self.filed[place], 0
@@ -130,7 +130,7 @@ class CubeIndex:
         return self.present & ~short
 
     def short_of(self, place: int, literal: int) -> int:
-        """Cubes that fail some cell of a literal: all of them, unless literals are many."""
+        """The cubes that lack some cell of a literal. If literals are many, some may be missed."""
         if literal == self.space.fields[place]:
             return self.testing.get(place, 0)
         if len(filed := self.filed[place]) > _FEW_TO_TRY:
@@ -143,8 +143,10 @@ class CubeIndex:
 
     def first_around(self, cube: int, among: int) -> int | None:
         """The number of the first of some cubes that holds a cube."""
-        if not among or self.cubes[first := next(set_bits(among))] & cube == cube:
-            return first if among else None
+        if not among:
+            return None
+        if self.cubes[first := next(set_bits(among))] & cube == cube:
+            return first
         if among.bit_count() > _FEW_TO_TRY:
             # It tests only attributes that the cube does, and it holds the cube's corners.
             literals = dict(self.space.literals(cube))

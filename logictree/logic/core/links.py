@@ -55,14 +55,13 @@ class Links:
             sets.union(attribute.name, *(column.name for column in columns_of([attribute])))
         members: dict[str, list[int]] = {}
         for attribute in computed:
-            root = sets[attribute.name]
-            members.setdefault(root, []).append(space.place[attribute.name])
+            members.setdefault(sets[attribute.name], []).append(space.place[attribute.name])
         self.groups = [Group(space, places) for places in members.values()]
         self.fields = sum(group.fields for group in self.groups)
         """The fields of every attribute that is in a group."""
 
     def obstacle(self, cube: int) -> int | None:
-        """An infeasible cube that contains this one, or None if this one is feasible."""
+        """A cube around this one that no real row is in, or None if this one holds a real row."""
         doubt = None
         for group in self.groups:
             try:
@@ -111,7 +110,7 @@ class Group:
         return RowFinder(self._columns, [self._space.domains[at] for at in self._computed])
 
     def obstacle(self, cube: int) -> int | None:
-        """As in `Links`, for the conditions on this group alone."""
+        """An empty cube around this one, by this group's conditions; None if they allow a row."""
         if cube & self._computed_fields == self._computed_fields:
             return None  # Any values of the columns give the computed attributes some value.
         if (part := cube & self.fields) not in self._answers:
@@ -227,7 +226,7 @@ class Group:
         return row if row and self._confirms(row, part) else self._rows[self.corner(cube)]
 
     def settle(self, budget: Budget) -> bool:
-        """Ask about every combination of cells if they are few, and say whether all are settled."""
+        """Whether `obstacles` is now complete. If cells are few, z3 is asked about each mix."""
         cells = [[1 << bit for bit in set_bits(self._space.fields[at])] for at in self.places]
         if math.prod(map(len, cells)) > _FEW_CORNERS:
             return False

@@ -32,6 +32,8 @@ _FEW_DOUBTS = 4
 
 
 class Solver:
+    """Finds rows on which nodes of a circuit hold, or proves that there are none."""
+
     def __init__(self, circuit: Circuit, budget: Budget) -> None:
         self.circuit, self.space, self.budget = circuit, circuit.space, budget
         for attribute, cells in zip(self.space.attributes, self.space.sizes, strict=True):
@@ -86,7 +88,7 @@ class Solver:
         return False
 
     def _is_satisfiable(self, nodes: Sequence[int]) -> bool:
-        """`possible`, as far as the clauses so far know."""
+        """Whether the nodes can hold together, by the clauses so far and without asking z3."""
         self.budget.check()
         if NEVER in nodes:
             return False
@@ -149,7 +151,7 @@ class Solver:
         return cube
 
     def find_plain(self, nodes: Sequence[int]) -> int | None:
-        """`find`, with no more values missing than the nodes need."""
+        """A cube as `find` gives it, with no more values missing than the nodes need."""
         if not self.possible(nodes):
             return None
         nodes = list(nodes)
@@ -159,7 +161,7 @@ class Solver:
         return self.find(nodes)
 
     def to_blame(self, given: Sequence[int], suspects: Sequence[int]) -> list[int]:
-        """An unsatisfiable core: suspects that rule out the given nodes, or none if all don't.
+        """A few suspects that cannot hold together with the given nodes; none if all can.
 
         The given nodes must be possible by themselves.
         """
@@ -178,6 +180,7 @@ class Solver:
         return self._variables[node] if node > 0 else -self._variables[-node]
 
     def _load(self, nodes: Sequence[int]) -> None:
+        """Give the solver the clauses of each gate under the nodes that it lacks."""
         fresh = self.circuit.cone(nodes, skip=self._variables.__contains__)
         if self.loaded <= _MANY_GATES < self.loaded + len(fresh):
             self._forget()

@@ -26,10 +26,10 @@ def shared_terms(first: Compiled, second: Compiled, circuit: Circuit) -> list[tu
         if own not in partners and other not in taken:
             partners[own] = other
             taken.add(other)
-    return [pair for tiers in _rising(sorted(partners.items())) for pair in by_tiers[tiers]]
+    return [pair for tiers in _longest_rising(sorted(partners.items())) for pair in by_tiers[tiers]]
 
 
-def _rising(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+def _longest_rising(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
     """A longest subsequence whose second members rise, by patience sorting."""
     ends: list[int] = []
     lengths = []

@@ -94,7 +94,7 @@ def require_sound(rule_set: RuleSet, budget: Budget | None = None) -> None:
 def deciding_tiers(
     rule_set: RuleSet, circuit: Circuit, answers: Answers, budget: Budget | None = None
 ) -> Tiers:
-    """The rules as nodes, or an error at a conflict. With no gap, the `else` may be UNREACHED."""
+    """The rules as nodes, or an error at a conflict. An `else` that no row needs is UNREACHED."""
     require_no_conflict(rule_set, budget)
     tiers = wire_rules(rule_set, circuit, answers)
     if rule_set.otherwise is None and not has_gap(rule_set, budget):
@@ -116,7 +116,6 @@ class Checker:
         self.solver = Solver(self.circuit, budget)
         self.model = compile_model(rule_set, self.space, Answers(), whole_rules=True)
         self.decider = Decider(self.model, self.solver)
-        self._matches = self.decider.matches
 
     def short_example(self, cube: int) -> Row:
         """A row in a cube, without the columns that no rule reads."""
@@ -124,7 +123,7 @@ class Checker:
         return {name: value for name, value in self.space.example(cube).items() if name in read}
 
     def against_always(self) -> Comparison:
-        """The comparison of "some rule matches, or none need" with "always"."""
+        """A comparison whose differences are the gaps: "some rule matches" against "always"."""
         terms = [term._replace(answer=_MATCHED, tier=0) for term in self.model.terms]
         if self.rule_set.dont_care is not None:
             sides = conjunctions(self.rule_set.dont_care, self.space)
@@ -156,7 +155,7 @@ class Checker:
         """Each rival that matches along with a term where no earlier tier decides, and where."""
         model, term = self.model, self.model.terms[index]
         earlier = model.overriding(index) & model.meeting(term.cube)
-        reached = [self._matches(index), self._none_of(earlier)]
+        reached = [self.decider.matches(index), self._none_of(earlier)]
         if earlier and not self.solver.possible([*reached, -self._none_of(rivals)]):
             return
         for rival in set_bits(rivals):
@@ -164,8 +163,10 @@ class Checker:
             shared = term.cube & other.cube
             if not (term.rest or other.rest or self.space.links or earlier & model.meeting(shared)):
                 yield rival, shared
-            elif (cube := self.solver.find_plain([*reached, self._matches(rival)])) is not None:
+            elif (
+                cube := self.solver.find_plain([*reached, self.decider.matches(rival)])
+            ) is not None:
                 yield rival, cube
 
     def _none_of(self, members: int) -> int:
-        return self.circuit.all_of([-self._matches(index) for index in set_bits(members)])
+        return self.circuit.all_of([-self.decider.matches(index) for index in set_bits(members)])

@@ -94,6 +94,7 @@ class Space:
         return (((self.everything ^ cube) + self.everything) & self._carries).bit_count()
 
     def costs(self, cubes: Iterable[int]) -> list[int]:
+        """How many conditions each cube has."""
         ones, carries = self.everything, self._carries
         return [(((ones ^ cube) + ones) & carries).bit_count() for cube in cubes]
 
@@ -163,6 +164,7 @@ class Space:
         return literal
 
     def condition(self, place: int, literal: int) -> Condition:
+        """The condition that a literal stands for."""
         attribute, missing = self.attributes[place], literal & self.missing[place]
         cells, spans = (literal ^ missing) >> self.starts[place], self._spans[place]
         if not attribute.is_ordered:
@@ -171,6 +173,7 @@ class Space:
         return RangeCondition(attribute, bool(missing), joined)
 
     def conditions(self, cube: int) -> tuple[Condition, ...]:
+        """The conditions of a cube, in the order of their attributes."""
         return tuple(self.condition(*literal) for literal in reversed(self.literals(cube)))
 
     def cells(self, place: int, points: NDArray[np.float64]) -> NDArray[np.intp]:

@@ -17,7 +17,7 @@ def widened(cube: int, kept: _Kept) -> int:
     space = kept[0][0].space
     cube = without_needless(cube, space.places(space.everything ^ cube), kept)
     for place in reversed(space.places(space.everything ^ cube)):
-        grow = _stretched if space.attributes[place].is_ordered else _more_values
+        grow = _wider_bounds if space.attributes[place].is_ordered else _more_values
         cube |= grow(cube, place, kept)
     return space.without_false_blanks(cube)
 
@@ -25,16 +25,14 @@ def widened(cube: int, kept: _Kept) -> int:
 def without_needless(cube: int, places: Iterable[int], kept: _Kept) -> int:
     """The cube without each of some conditions in turn that can go."""
     for place in places:
-        if _keeps(trial := cube | kept[0][0].space.fields[place], kept):
+        trial = cube | kept[0][0].space.fields[place]
+        if all(decider.always(trial, answer) for decider, answer in kept):
             cube = trial
     return cube
 
 
-def _keeps(cube: int, kept: _Kept) -> bool:
-    return all(decider.always(cube, answer) for decider, answer in kept)
-
-
 def _more_values(cube: int, place: int, kept: _Kept) -> int:
+    """The cells that can join a cube's literal on a category without changing an answer."""
     space = kept[0][0].space
     extra = space.fields[place] & ~cube
     if extra.bit_count() == 1:  # The condition would then be needless, and it is not.
@@ -45,7 +43,8 @@ def _more_values(cube: int, place: int, kept: _Kept) -> int:
     return extra
 
 
-def _stretched(cube: int, place: int, kept: _Kept) -> int:
+def _wider_bounds(cube: int, place: int, kept: _Kept) -> int:
+    """A cube's literal on an ordered attribute, with each bound moved as far out as it can go."""
     space = kept[0][0].space
     literal, missing = cube & space.fields[place], space.missing[place]
     values, floor = space.fields[place] ^ missing, 1 << space.starts[place] >> 1

@@ -128,6 +128,7 @@ class Terms:
         )
 
     def _ratio(self, operand: Operand) -> _Ratio:
+        """An operand's value as a fraction of z3 terms."""
         if isinstance(operand, Decimal | date):
             number = operand if isinstance(operand, Decimal) else (operand - EPOCH).days
             return _Ratio(self.constant(Fraction(number)), None, self._false)
@@ -160,6 +161,7 @@ class Terms:
 
 
 def _applied(operator: str, left: _Ratio, right: _Ratio) -> _Ratio:
+    """The fraction that an arithmetic operator makes of two others."""
     missing = z3.Or(left.missing, right.missing)
     if operator == "*":
         return _Ratio(left.top * right.top, _times(left.bottom, right.bottom), missing)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import z3
 
-from logictree.model.arithmetic import keeps_case
+from logictree.model.arithmetic import TEXT_FUNCTIONS, keeps_case
 from logictree.model.expression import Expression, Operand
 from logictree.model.schema import Attribute
 from logictree.model.spellings import PADDING, Spellings, tidy
@@ -25,10 +25,7 @@ class _Pattern(NamedTuple):
     text: str
 
     def matches(self, text: str) -> bool:
-        if self.operator == "contains":
-            return self.text in text
-        is_start = self.operator == "starts with"
-        return text.startswith(self.text) if is_start else text.endswith(self.text)
+        return TEXT_FUNCTIONS[self.operator](text, self.text)
 
     def is_implied_by(self, other: "_Pattern") -> bool:
         return self.operator in (other.operator, "contains") and self.matches(other.text)
