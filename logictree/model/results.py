@@ -118,9 +118,6 @@ def plain_data(value: Any) -> Any:
     return value if isinstance(value, str | int | float | None) else str(value)
 
 
-json_row = plain_data
-
-
 def share_text(share: float) -> str:
     """A number from 0 to 1, with enough digits that a near miss does not pass for either end.
 
