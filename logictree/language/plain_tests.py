@@ -5,13 +5,14 @@ below it, so each distinct test is read once, and its node stands in all of its 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from lark import Token
 
 from logictree.language.formula_builder import as_formula, chain_of
 from logictree.language.syntax import Join, Node, Test
-from logictree.language.terms import Term, term_at
+from logictree.language.terms import Term
+from logictree.model.values import Value
 
 # Each group is named as the grammar names that terminal.
 _PIECE = re.compile(
@@ -19,6 +20,12 @@ _PIECE = re.compile(
     r"|(?P<NOT>not\b)|(?P<IN>in\b)|(?P<_AND>and\b)|(?P<WORD>\w+)"
     r"|(?P<OPEN>\{)|(?P<COMMA>,)|(?P<CLOSE>\})"
 )
+_VALUE_OF: dict[str, Callable[[str], Value]] = {
+    "WORD": str,
+    "NUMBER": lambda text: float(text) if "." in text else int(text),
+    "TEXT": lambda text: text[1:-1],
+    "QUOTED_NAME": lambda text: text[1:-1],
+}
 
 
 def tokens_in(run: Token) -> Iterator[Token]:
@@ -39,21 +46,26 @@ def nodes_of(run: Token, known: dict[str, Node]) -> Iterator[Node]:
         start += len(text) + len(" and ")
 
 
-def _node(text: str, start: int) -> Node:
+def _node(text: str, offset: int) -> Node:
+    """The node of one test. The grammar has seen to it that no number or quote needs checking."""
     terms: list[Term] = []
     signs: list[str] = []
     for piece in _PIECE.finditer(text):
-        if piece.lastgroup in ("WORD", "NUMBER", "TEXT", "QUOTED_NAME"):
-            terms.append(term_at(piece.lastgroup, piece[0], start + piece.start()))
-        elif piece.lastgroup in ("COMPARATOR", "NOT", "IN"):
-            signs.append(piece[0])
+        form, written = piece.lastgroup, piece[0]
+        if form in _VALUE_OF:
+            start, end = piece.span()
+            terms.append(
+                Term(_VALUE_OF[form](written), form, offset + start, offset + end, written)
+            )
+        elif form in ("COMPARATOR", "NOT", "IN"):
+            signs.append(written)
     subject, *values = terms
     if not values:
         node = as_formula(subject)
     elif "in" in signs:
-        node = Test(start, subject, "in", tuple(values))
+        node = Test(offset, subject, "in", tuple(values))
     elif len(signs) == 2:
         node = chain_of(terms, signs)
     else:
-        node = Test(start, subject, signs[0], tuple(values), signs[0])
-    return Join(start, "not", [node]) if "not" in signs else node
+        node = Test(offset, subject, signs[0], tuple(values), signs[0])
+    return Join(offset, "not", [node]) if "not" in signs else node

@@ -58,11 +58,6 @@ def read_term(token: Token) -> Term:
     return Term(_READERS[token.type](token.value, start), token.type, start, end, token.value)
 
 
-def term_at(form: str, text: str, start: int) -> Term:
-    """The term that `text` spells at an offset, where `form` is its terminal in the grammar."""
-    return Term(_READERS[form](text, start), form, start, start + len(text), text)
-
-
 def as_name(term: Term) -> Term:
     """The term as a name, in which a variable's subscript, as in x₁, is plain digits."""
     if term.text.isascii():
