@@ -1,8 +1,8 @@
 """Models to and from `.rules` files."""
 
-from logictree.language.parser import parse_rule_set, require_readable
+from logictree.language.parser import parse_rule_set, require_readable, with_words_left_open
 from logictree.model.ensemble import Ensemble
-from logictree.model.rules import RuleSet, require_settled_words
+from logictree.model.rules import RuleSet
 from logictree.model.tree import Model, Tree, source_text
 from logictree.runtime.files import decoded
 
@@ -17,8 +17,6 @@ def rule_text(model: Model) -> str:
         from logictree.logic.minimise import minimal_rules
 
         model = minimal_rules(model)
-    if (text := source_text(model)) is None:
-        require_settled_words(model.schema.columns)  # Declaring one would make it a value.
-        text = str(model)
+    text = source_text(model) or with_words_left_open(str(model), model.schema.columns)
     require_readable(text, "The rules file")
     return text
