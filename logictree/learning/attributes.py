@@ -101,12 +101,12 @@ def without_untested_values(
     keep theirs, which the user listed. The order of a dataframe's dtype may come from the data.
     """
     attributes, kept = [], {*tested, *(ordered or ())}
-    for attribute in schema.attributes:
-        if attribute.kind == "category" and attribute.name not in kept:
-            attribute = replace(
-                attribute, values=(), open=True, ranked=False, default=None, commonest=()
+    for each in schema.attributes:
+        if each.kind == "category" and each.name not in kept:
+            each = Attribute(
+                each.name, each.kind, open=True, nullable=each.nullable, reading=each.reading
             )
-        attributes.append(attribute)
+        attributes.append(each)
     return replace(schema, attributes=tuple(attributes))
 
 

@@ -14,7 +14,7 @@ from functools import cached_property
 import numpy as np
 
 from logictree.learning.constraints import directions_of, scored_class
-from logictree.learning.criteria import CRITERIA, Criterion, SquareLoss
+from logictree.learning.criteria import CRITERIA, Criterion, Mistakes, SquareLoss
 from logictree.learning.fixed_point import FixedPoint
 from logictree.learning.kernels.arrays import (
     CODE_SHIFT,
@@ -112,9 +112,14 @@ class Splitter:
     def _runs_to_scan(self, level: Level, contests: Contests) -> Runs:
         """The runs that may hold a winner, in the order of their nodes."""
         is_open = (self.shapes != NEVER)[:, None].repeat(len(level.tallies), axis=1)
-        if self.workers.is_compiled:
+        is_ordered = self.shapes == THRESHOLD
+        if (
+            self.workers.is_compiled
+            and is_ordered.any()
+            and not isinstance(self.criterion, Mistakes)
+        ):
             screen = Screen(contests, self.workers, level)
-            runs = screen.surviving_runs(is_open, self.shapes == THRESHOLD, self.directions)
+            runs = screen.surviving_runs(is_open, is_ordered, self.directions)
         else:
             runs = Runs.whole(*is_open.T.nonzero())
         (starts, ends), (opens, closes) = runs.bounds(level), runs.window.T

@@ -258,5 +258,5 @@ def _drift(
 def _shares(found: Sequence[Statistics]) -> list[float]:
     """Each line's share of the rows, or that of half a row if it has none."""
     total = sum(each["rows"] for each in found)
-    least = _LEAST_ROWS / sum(each.get("samples", each["rows"]) for each in found)
+    least = _LEAST_ROWS / sum(each["samples" if "samples" in each else "rows"] for each in found)
     return [each["rows"] / total or least for each in found]

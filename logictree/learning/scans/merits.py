@@ -81,13 +81,14 @@ class Scoring:
 
     def n_log_n(self, n: Any) -> Floats:
         """`n·log2(n)` of each number, which is 0 for 0."""
-        if self.tabulated and not self.is_weighted:
-            return self._tabulated_n_log_n.take(n)
-        terms: Floats = n * np.log2(np.maximum(n, 1))
+        is_tabulated = self.tabulated and not self.is_weighted
+        terms: Floats = (
+            self._n_log_n_table.take(n) if is_tabulated else n * np.log2(np.maximum(n, 1))
+        )
         return terms
 
     @cached_property
-    def _tabulated_n_log_n(self) -> Floats:
+    def _n_log_n_table(self) -> Floats:
         terms, unit = self.terms
         return terms.astype(np.float64) * unit
 

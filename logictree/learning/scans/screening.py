@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from logictree.learning.criteria import Gini, Mistakes
+from logictree.learning.criteria import Gini
 from logictree.learning.kernels import screens
 from logictree.learning.kernels.arrays import Floats, Ints, Level, Mask, Runs
 from logictree.learning.scans.contests import Contests
@@ -46,8 +46,6 @@ class Screen:
         """
         scoring, parents, bars = self._scoring, self._parents, self._nodes.bar
         is_screened = is_ordered[:, None] & scoring.can_screen(parents.mass)
-        if isinstance(scoring.criterion, Mistakes) or not is_screened.any():
-            return Runs.whole(*is_open.T.nonzero())
         merits = np.full(is_open.shape, -np.inf)
         # Node by node, since the targets or masses of its rows then stay in the processor's cache.
         merits.T[is_screened.T] = self._merits(Runs.whole(*is_screened.T.nonzero()))
