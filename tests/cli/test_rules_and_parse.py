@@ -92,7 +92,8 @@ def test_algebra_is_read_from_a_formula_a_file_or_standard_input(cli, tmp_path):
 @pytest.mark.parametrize("command", ["rules", "parse"])
 @pytest.mark.parametrize("suffix", [".rules", ".json"])
 def test_saving_never_settles_a_word_that_could_be_a_column(cli, tmp_path, command, suffix):
-    assert cli(command, case(42), "-o", saved := tmp_path / f"saved{suffix}").code == 0
+    saved = tmp_path / f"saved{suffix}"
+    assert cli(command, case(42), "-o", saved).code == 0
     done = cli("export", saved, "--to", "sql")
     assert done.code == 2
     assert '"reviewer" for the text, or `reviewer` for the column' in done.err
