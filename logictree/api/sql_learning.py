@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-from pathlib import Path
 from typing import Any, Unpack
 
 from logictree.api.learning import AllOptions, split_options
@@ -14,8 +13,6 @@ from logictree.runtime.files import PathLike
 from logictree.runtime.phrases import Option, Phrase
 from logictree.tables.examples import TASKS
 from logictree.tables.options import ReadOptions, checked_options
-
-_PARQUET, _TEXT = (".parquet", ".pq"), (".csv", ".tsv")
 
 
 @takes_options(without=("lookahead", "folds"), reading=ReadOptions)
@@ -42,9 +39,8 @@ def learn_sql(
         task: As in `learn`.
         reading: As in `learn`. A table or Parquet files take only `categorical` and `ignore`.
     """
-    from logictree.learning.sql.columns import chosen_fields
+    from logictree.learning.sql import files
     from logictree.learning.sql.engines import engine_for
-    from logictree.learning.sql.files import local_files, parquet_relation, stored_batches
     from logictree.learning.sql.learner import learn_in_engine
     from logictree.tables.streaming import example_batches
 
@@ -64,12 +60,11 @@ def learn_sql(
     if not isinstance(table, str | os.PathLike):
         raise OptionError(f"table must be a name or a path, not of type {type(table).__name__}.")
     engine, table = engine_for(connection), os.fspath(table)
-    is_duckdb = engine.dialect.title == "DuckDB"
     with tempfile.TemporaryDirectory(prefix="logictree-") as folder:
-        if is_duckdb and _needs_our_reader(table):
-            files = local_files(engine, table, folder)
-            batches = example_batches(files, target, task, reading, weights)
-            relation, fields = stored_batches(engine, batches, folder)
+        if files.needs_our_reader(engine, table):
+            paths = files.local_files(engine, table, folder)
+            batches = example_batches(paths, target, task, reading, weights)
+            relation, fields = files.stored_batches(engine, batches, folder)
             settled = "regression" if fields[-1].is_ordered else "classification"
         else:
             for name in sorted(given.keys() - {"categorical", "ignore", "keep_case"}):
@@ -77,13 +72,9 @@ def learn_sql(
                 raise OptionError(
                     Phrase("{} does not apply to {}, whose columns have types.", option, table)
                 )
-            categorical, ignore = reading.categorical, reading.ignore
-            if is_duckdb and Path(table).suffix.lower() in _PARQUET:
-                named = ",".join([target or "", weights or "", *categorical, *ignore]).split(",")
-                relation = parquet_relation(engine, table, named)
-            else:
-                relation = engine.relation(table)
-            fields = chosen_fields(engine, relation, target, categorical, ignore, weights)
+            relation, fields = files.typed_table(
+                engine, table, target, weights, reading.categorical, reading.ignore
+            )
             settled = task
         tree = learn_in_engine(
             engine,
@@ -97,9 +88,3 @@ def learn_sql(
         )
     note_hints(tree, task)
     return tree
-
-
-def _needs_our_reader(table: str) -> bool:
-    """Whether this names files that DuckDB would have to guess at, as in taking `007` for 7."""
-    suffix = Path(table.removesuffix(".gz")).suffix.lower()
-    return suffix in _TEXT or (suffix not in ("", *_PARQUET) and os.path.isfile(table))

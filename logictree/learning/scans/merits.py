@@ -81,10 +81,11 @@ class Scoring:
 
     def n_log_n(self, n: Any) -> Floats:
         """`n·log2(n)` of each number, which is 0 for 0."""
-        is_tabulated = self.tabulated and not self.is_weighted
-        terms: Floats = (
-            self._n_log_n_table.take(n) if is_tabulated else n * np.log2(np.maximum(n, 1))
-        )
+        terms: Floats
+        if self.tabulated and not self.is_weighted:
+            terms = self._n_log_n_table.take(n)
+        else:
+            terms = n * np.log2(np.maximum(n, 1))
         return terms
 
     @cached_property

@@ -2,22 +2,47 @@
 
 import glob
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from logictree.learning.sql.columns import Field, kind_of
-from logictree.learning.sql.engines import Engine
+from logictree.learning.sql.columns import Field, chosen_fields, kind_of
+from logictree.learning.sql.engines import DuckDB, Engine
 from logictree.model.columns import CategoryColumn, Column
 from logictree.model.values import Category, name_text, sorted_categories, value_key
 from logictree.runtime.errors import DataError, note
 
+_PARQUET, _TEXT = (".parquet", ".pq"), (".csv", ".tsv")
 _AS_TEXT = (
     "header = true, skip = 0, all_varchar = true, quote = '\"', escape = '\"', comment = '', "
     "strict_mode = true, hive_partitioning = false"
 )
+
+
+def needs_our_reader(engine: Engine, table: str) -> bool:
+    """Whether this names files that DuckDB would have to guess at, as in taking `007` for 7."""
+    suffix = Path(table.removesuffix(".gz")).suffix.lower()
+    is_other_file = suffix not in ("", *_PARQUET) and os.path.isfile(table)
+    return isinstance(engine, DuckDB) and (suffix in _TEXT or is_other_file)
+
+
+def typed_table(
+    engine: Engine,
+    table: str,
+    target: str | None,
+    weights: str | None,
+    categorical: Sequence[str],
+    ignore: Sequence[str],
+) -> tuple[str, list[Field]]:
+    """The SQL relation and the fields of a table, a view or Parquet files."""
+    if isinstance(engine, DuckDB) and Path(table).suffix.lower() in _PARQUET:
+        named = ",".join([target or "", weights or "", *categorical, *ignore]).split(",")
+        relation = _parquet_relation(engine, table, named)
+    else:
+        relation = engine.relation(table)
+    return relation, chosen_fields(engine, relation, target, categorical, ignore, weights)
 
 
 def _matching_files(engine: Engine, pattern: str) -> list[str]:
@@ -42,7 +67,7 @@ def local_files(engine: Engine, pattern: str, folder: str) -> list[str]:
     return files
 
 
-def parquet_relation(engine: Engine, pattern: str, named: Collection[str]) -> str:
+def _parquet_relation(engine: Engine, pattern: str, named: Collection[str]) -> str:
     """The files' rows, each column in a type that holds its cells from all of them.
 
     Folders called `key=value` are a column if their values differ or their key is `named`. It
