@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logictree.learning.criteria import Criterion, Mistakes, SquareLoss
 from logictree.learning.kernels.arrays import Floats, Ints, Mask, Splits, run_lengths
@@ -79,7 +80,7 @@ class Scoring:
             total += limbs[limb] * self.places[limb]
         return total
 
-    def n_log_n(self, n: Any) -> Floats:
+    def n_log_n(self, n: NDArray[Any]) -> Floats:
         """`n·log2(n)` of each number, which is 0 for 0."""
         terms: Floats
         if self.tabulated and not self.is_weighted:
