@@ -241,7 +241,7 @@ def _validation(
 
 
 def _listed(option: str, given: Any) -> list[Any]:
-    """An option's values as a list, or an error if they are none, too many, or no list."""
+    """An option's values as a list. Raises if they are none, too many, or no list."""
     if isinstance(given, str) or not isinstance(given, Iterable):
         raise OptionError(f"{option} must be a list of values, not {given!r}.")
     values = list(islice(given, MAX_FITS + 1))

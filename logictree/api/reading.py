@@ -97,7 +97,7 @@ def read_labelled(
     weights: Weights = None,
     **reading: Unpack[ReadOptions],
 ) -> Examples:
-    """`read_table`, with the answers in `column`. Classes that the target lacks are kept."""
+    """The rows as Examples, labelled by `column`. Classes that the target lacks are kept."""
     attributes = columns_of(attributes)
     reader = CellReader(checked_options(reading, [*attributes, target]))
     if isinstance(data, Examples):

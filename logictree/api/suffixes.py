@@ -11,7 +11,7 @@ __all__ = ["FORMATS", "Format", "either", "format_of", "output_format", "suffixe
 
 
 def output_format(path: PathLike, *uses: Use) -> Format:
-    """The format in which to write a file, or an error that lists the suffixes for these uses."""
+    """The format in which to write a file. Raises if its suffix has none of these uses."""
     if not isinstance(path, str | os.PathLike):
         raise OptionError(f"Expected the path of a file to write, not {type(path).__name__}.")
     found = format_of(path)

@@ -51,7 +51,9 @@ def shortened(texts: Iterable[str], most: int) -> dict[str, str]:
     while True:
         alike: dict[str, list[str]] = {}
         for text, places in kept.items():
-            alike.setdefault(text if len(text) <= most else _elided(text, places), []).append(text)
+            alike.setdefault(
+                text if len(text) <= most else _with_ellipses(text, places), []
+            ).append(text)
         if len(alike) == len(kept):
             return {text: short for short, (text,) in alike.items()}
         for group in (group for group in alike.values() if len(group) > 1):
@@ -61,7 +63,7 @@ def shortened(texts: Iterable[str], most: int) -> dict[str, str]:
         margin *= 2
 
 
-def _elided(text: str, places: set[int]) -> str:
+def _with_ellipses(text: str, places: set[int]) -> str:
     shown = sorted(place for place in places if 0 <= place < len(text))
     return "".join(f"…{text[b]}" if b > a + 1 else text[b] for a, b in pairwise([-1, *shown]))
 

@@ -19,7 +19,7 @@ _MAX_EXPONENT = 700
 
 
 def integers(listed: object) -> NDArray[np.int64]:
-    """A file's list of whole numbers as an array, or an error if it is anything else."""
+    """A file's list of whole numbers as an array. Raises if it is anything else."""
     if not isinstance(listed, list) or not set(map(type, listed)) <= {int}:
         raise ModelError("A list of whole numbers holds something else.")
     if listed and max(max(listed), -min(listed)) >= 2**63:
@@ -28,7 +28,7 @@ def integers(listed: object) -> NDArray[np.int64]:
 
 
 def doubles(listed: object) -> Doubles:
-    """A file's list of numbers as an array, or an error if it is anything else."""
+    """A file's list of numbers as an array. Raises if it is anything else."""
     if not isinstance(listed, list) or not set(map(type, listed)) <= {int, float}:
         raise ModelError("A list of numbers holds something else.")
     try:

@@ -81,7 +81,11 @@ def ensemble_of(
     names: list[str] | None = None,
     transform: Callable[[list[Feature]], list[Feature]] = list,
 ) -> Ensemble:
-    """The model on the columns `names`, which a pipeline may `transform` into its inputs."""
+    """The Ensemble that gives the answers of a library's fitted model.
+
+    `feature_names` is the user's list or dataframe, which also gives the dtypes. For a pipeline,
+    `names` are its raw columns, and `transform` turns those into the model's inputs.
+    """
     names = names or column_names(fitted.inputs, fitted.names, feature_names)
     dtypes = dict(zip(names, dtypes_of(feature_names), strict=False))
     features = transform(

@@ -68,10 +68,10 @@ def without_latex(text: str) -> str:
     if math := _MATH_MODE.fullmatch(text):
         before, opening, inside, closing, after = math.groups()
         text = f"{before}{' ' * len(opening)}{inside}{' ' * len(closing)}{after}"
-    return _PIECE.sub(_translated, text)
+    return _PIECE.sub(_plain_spelling, text)
 
 
-def _translated(piece: re.Match[str]) -> str:
+def _plain_spelling(piece: re.Match[str]) -> str:
     width = len(piece[0])
     if piece["font"]:
         return _words(piece).ljust(width)

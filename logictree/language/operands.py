@@ -62,17 +62,17 @@ class Operands:
         """What a side stands for, with arithmetic on columns made a computed attribute."""
         value = self.operand(side)
         if isinstance(value, Expression) and value.attributes:
-            return self._computed.get(value) or self._added(computed(value))
+            return self._computed.get(value) or self._add_attribute(computed(value))
         return value
 
     def compared(self, left: Operand, operator: str, right: Operand, start: int) -> Condition:
         """The condition that compares two operands. Any attribute that it computes is recorded."""
         with placed(start):
             condition = compared(left, operator, right)
-        self._added(condition.attribute)
+        self._add_attribute(condition.attribute)
         return condition
 
-    def _added(self, attribute: Attribute) -> Attribute:
+    def _add_attribute(self, attribute: Attribute) -> Attribute:
         if attribute.expression and attribute.expression not in self._computed:
             self._computed[attribute.expression] = attribute
             self.made.append(attribute)

@@ -67,7 +67,7 @@ def computed_points(
     """The point of a computed attribute on each row. `keep_case` names columns read that way."""
     if expression.kind == "boolean":
         return _truths(expression, columns, rows, keep_case).astype(np.float64)
-    points = map(_point, *_exact_values(expression, columns, rows))
+    points = map(_comparable_double, *_exact_values(expression, columns, rows))
     return np.fromiter(points, np.float64, rows)
 
 
@@ -167,7 +167,7 @@ def _shown_decimals(points: NDArray[np.float64]) -> _Ratios:
     return _Ratios(numerators, denominators)
 
 
-def _point(numerator: int, denominator: int) -> float:
+def _comparable_double(numerator: int, denominator: int) -> float:
     """A double that compares with every bound of up to `MAX_DIGITS` digits as the fraction does.
 
     That is the nearest one, unless it is itself such a bound and the fraction only lies beside it.

@@ -69,7 +69,7 @@ class Table(Mapping[str, Column]):
         self.place = place or numbered()
 
     def column(self, name: str) -> Column:
-        """The column of that name, or an error that offers the nearest."""
+        """The column of that name. Raises, suggesting the nearest, if there is none."""
         if name not in self._columns:
             raise DataError(f"The table has no column {name_text(name)}." + suggestion(name, self))
         return self._columns[name]

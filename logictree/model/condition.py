@@ -57,7 +57,7 @@ class Condition(ABC):
 
     @abstractmethod
     def matches(self, points: NDArray[np.float64]) -> NDArray[np.bool_]:
-        """`holds_at` for a whole column."""
+        """Whether the value at each point of a column passes."""
 
     @abstractmethod
     def size(self) -> int | None:

@@ -223,7 +223,7 @@ def from_postfix(steps: Iterable[Step], names: dict[str, Compound] | None = None
             stack.append(names[step])
         else:
             first = len(stack) - step.operands
-            node = _checked(step, tuple(stack[max(first, 0) :]))
+            node = _checked_compound(step, tuple(stack[max(first, 0) :]))
             if node.name:
                 names[node.name] = node
             stack[first:] = [node]
@@ -232,7 +232,7 @@ def from_postfix(steps: Iterable[Step], names: dict[str, Compound] | None = None
     return stack[0]
 
 
-def _checked(step: Operation, operands: tuple[Formula, ...]) -> Compound:
+def _checked_compound(step: Operation, operands: tuple[Formula, ...]) -> Compound:
     connective, compares = step.connective, step.connective in COMPARISONS
     if not connective or connective not in (*_LOOSENESS, *_ARITY, *SCORES):
         raise ModelError(f'"{connective[:40]}" is not a connective.')

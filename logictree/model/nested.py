@@ -156,7 +156,7 @@ class _Ways:
         """Add the two arrows that leave a question."""
         way = self.arrive(question)
         if way.size > _MOST_REPEATED:
-            way = _Way((self._named(all_of(way.tests)),), 1)
+            way = _Way((self._with_new_name(all_of(way.tests)),), 1)
         self._draw(question.no, way, question.formula)
         self._draw(question.yes, way.and_also(question.formula))
 
@@ -182,7 +182,7 @@ class _Ways:
         self._open[self._drawn] = way, failed
         self._into[branch].append(self._drawn)
 
-    def _named(self, formula: Formula) -> Formula:
+    def _with_new_name(self, formula: Formula) -> Formula:
         if not isinstance(formula, Compound):
             return formula
         self._names += 1

@@ -47,7 +47,7 @@ def read_rows(attributes: Iterable[Attribute], table: Table, use_defaults: bool 
     found = ReadRows()
     for attribute in with_operands(attributes):
         if attribute.expression:
-            found.points[attribute.name] = _computed(attribute.expression, table, found)
+            found.points[attribute.name] = _expression_points(attribute.expression, table, found)
             continue
         column = table.column(attribute.name)
         cells, lacking, refused = _located(attribute, column)
@@ -71,7 +71,7 @@ def read_points(
     unknown: str = "default",
     defaulted: dict[Attribute, int] | None = None,
 ) -> Points:
-    """The table's cells as points, or an error at the first that its attribute does not accept.
+    """The table's cells as points. Raises at the first that its attribute does not accept.
 
     Rows read as a default get one note per column. A caller that reads in batches passes
     `defaulted` to gather their counts, and gives it to `note_defaults` at the end.
@@ -104,7 +104,7 @@ def note_defaults(defaulted: dict[Attribute, int]) -> None:
         )
 
 
-def _computed(expression: Expression, table: Table, read: ReadRows) -> NDArray[np.float64]:
+def _expression_points(expression: Expression, table: Table, read: ReadRows) -> NDArray[np.float64]:
     columns: dict[str, NDArray[np.float64] | Texts] = {}
     for attribute in columns_of(expression.attributes):
         column = table[attribute.name]

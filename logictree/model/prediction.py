@@ -86,7 +86,7 @@ def answer_rows(model: Model, table: Table, use_defaults: bool = True) -> Answer
 
 
 def checked_answers(model: Model, table: Table, unknown: str = "default") -> Answers:
-    """`answer_rows`, noting any defaults used. Unless told to skip, no answer is an error."""
+    """Each row's answer, noting any defaults used. Raises if one has none, unless told to skip."""
     require_choice("unknown", unknown, UNKNOWN)
     answers = answer_rows(model, table, use_defaults=unknown != "error")
     if unknown != "skip" and answers.unanswered.any():
@@ -198,7 +198,7 @@ def deciding_rules(
 def _agreeing_rules(
     rule_set: RuleSet, points: Points, rows: int, place: Place, refused: Mask | None = None
 ) -> NDArray[np.int32]:
-    """The first rule that matches each row, or an error where another one disagrees with it."""
+    """The first rule that matches each row. Raises where another one disagrees with it."""
     rules, (chosen, rivals) = rule_set.rules, matching_rules(rule_set, points, rows)
     if refused is not None:
         rivals[refused] = 0

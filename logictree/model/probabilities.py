@@ -28,7 +28,7 @@ def has_probabilities(model: Model) -> bool:
 
 
 def require_probabilities(model: Model) -> Tree:
-    """The model if it is one tree with the probabilities of classes; otherwise an error."""
+    """The model if it is one tree with the probabilities of classes. Raises otherwise."""
     if model.schema.is_regression:
         raise ModelError("The model predicts numbers, not the probabilities of classes.")
     if isinstance(model, Ensemble):
@@ -87,7 +87,7 @@ def class_index(schema: Schema, given: object) -> int:
         named = [spell(plain_text(each)) for each in schema.classes]
         if named.count(text := spell(str(given))) == 1:
             return named.index(text)
-    raise OptionError(f"There is no class {given!r}.", f"Choose from {_listed(schema)}.")
+    raise OptionError(f"There is no class {given!r}.", f"Choose from {_classes_text(schema)}.")
 
 
 def evident_positive(schema: Schema) -> int | None:
@@ -111,7 +111,7 @@ def positive_index(schema: Schema, given: object = None) -> int:
     if (index := evident_positive(schema)) is None:
         raise OptionError(
             f"It is not clear which class of {name_text(schema.target.name)} is the positive "
-            f"one, which probabilities and cut-offs are about: {_listed(schema)}.",
+            f"one, which probabilities and cut-offs are about: {_classes_text(schema)}.",
             Phrase("Name it with {}.", Option("positive")),
         )
     return index
@@ -142,7 +142,7 @@ def is_class_weighted(model: Model) -> bool:
     return isinstance(model, Tree) and bool(model.graph.get("learning", {}).get("class_weight"))
 
 
-def _listed(schema: Schema) -> str:
+def _classes_text(schema: Schema) -> str:
     return some_of(list(map(value_text, schema.classes)), 20)
 
 

@@ -36,7 +36,7 @@ class Scale:
     """Where a value lies on the line, even past `extent` or between points; None if nowhere."""
     value_at: Callable[[float], Value]
     read: Callable[[str], Value]
-    """The value that `plain_text` spells so. Any other text may raise a ValueError."""
+    """The value parsed from text that `plain_text` wrote. Other text may raise a ValueError."""
     unit: str = ""
     """What points count, if they are not the values themselves."""
     is_whole: bool = True

@@ -339,7 +339,7 @@ class Schema(Mapping[str, Attribute]):
         return self.target.kind == "number"
 
     def attribute(self, name: str) -> Attribute:
-        """The attribute of that name, or an error that offers the nearest."""
+        """The attribute of that name. Raises, suggesting the nearest, if there is none."""
         if name not in self._by_name:
             raise ModelError(
                 f"The model has no attribute {name_text(str(name))}." + suggestion(str(name), self)
@@ -347,7 +347,7 @@ class Schema(Mapping[str, Attribute]):
         return self._by_name[name]
 
     def outcome(self, value: Any) -> Outcome:
-        """The value as the target holds it, or an error if it is no outcome of this schema."""
+        """The value as the target holds it. Raises if it is no outcome of this schema."""
         point = self.target.point_of(value)
         if point is None:
             raise ModelError(

@@ -186,7 +186,7 @@ Model: TypeAlias = Tree | RuleSet
 
 
 def require_model(model: object) -> Model:
-    """The model itself, or that of a fitted estimator, or an error that says how to get one."""
+    """The model itself, or that of a fitted estimator. Raises for anything else."""
     if isinstance(model, Tree | RuleSet):
         return model
     if isinstance(own := getattr(model, "tree_", None), Tree):

@@ -19,7 +19,7 @@ def checked_tree(
     edges: Sequence[tuple[Any, Any]],
     learning: Mapping[str, Any] | None = None,
 ) -> Tree:
-    """`build_tree` for parts that may be unsound: any fault is a ModelError that names its node."""
+    """A Tree from parts that may be unsound. Any fault raises a ModelError that names its node."""
     if not isinstance(learning, Mapping | None):
         raise ModelError('graph["learning"] must be a dict of settings.')
     _require_preorder(len(nodes), [parent for parent, _ in edges])

@@ -131,7 +131,7 @@ def require_number(option: str, given: Any, *, least: float, whole: bool = False
 
 
 def checked_seconds(time_limit: Any) -> float:
-    """A `time_limit` as a float, or an error if it is no length of time."""
+    """A `time_limit` as a float. Raises if it is no length of time."""
     require_number("time_limit", time_limit, least=0)
     return float(time_limit)
 

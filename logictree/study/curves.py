@@ -37,7 +37,7 @@ def usual_sizes(rows: int) -> list[int]:
     """
     if rows <= EVERY_SIZE_UP_TO:
         return list(range(1, rows))
-    return _spaced(5, rows * 9 // 10, _SIZES_OTHERWISE)
+    return _log_spaced(5, rows * 9 // 10, _SIZES_OTHERWISE)
 
 
 def usual_depths(deepest: int) -> list[int]:
@@ -48,10 +48,10 @@ def usual_depths(deepest: int) -> list[int]:
     """
     if deepest <= _EVERY_DEPTH_UP_TO:
         return list(range(deepest + 1))
-    return [*range(_EVERY_DEPTH_UP_TO), *_spaced(_EVERY_DEPTH_UP_TO, deepest, 6)]
+    return [*range(_EVERY_DEPTH_UP_TO), *_log_spaced(_EVERY_DEPTH_UP_TO, deepest, 6)]
 
 
-def _spaced(first: int, last: int, count: int) -> list[int]:
+def _log_spaced(first: int, last: int, count: int) -> list[int]:
     return sorted({round(step) for step in np.geomspace(first, last, count).tolist()})
 
 

@@ -25,7 +25,7 @@ def entropy_of(counts_or_probabilities: Any) -> Any:
 
 
 def _weights(given: Any) -> list[Fraction]:
-    """The counts or probabilities as fractions, or an error if they are no distribution."""
+    """The counts or probabilities as fractions. Raises if they are no distribution."""
     try:
         if isinstance(given, str | bytes | Set):
             raise TypeError

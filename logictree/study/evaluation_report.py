@@ -128,9 +128,9 @@ class Evaluation(Result):
         """The report as plain data for JSON, with None for a figure that is not defined."""
         report = self._data("rows", "unanswered", "defaulted") | {
             "loss": "square" if self.confusion is None else "0-1",
-            "error": _defined(self.error),
-            "interval": list(map(_defined, self.interval)),
-            "baseline": _defined(self.baseline),
+            "error": _finite_or_none(self.error),
+            "interval": list(map(_finite_or_none, self.interval)),
+            "baseline": _finite_or_none(self.baseline),
             "baseline_outcome": self.baseline_outcome,
         }
         if self.weight is not None:
@@ -138,11 +138,14 @@ class Evaluation(Result):
         if self.confusion is not None:
             report |= {"classes": list(self.classes), "confusion": self.confusion.tolist()}
             for name in ("precision", "recall"):
-                report[name] = list(map(_defined, getattr(self, name)))
+                report[name] = list(map(_finite_or_none, getattr(self, name)))
             for name in ("accuracy", "auc", "log_loss", "brier"):
-                report[name] = _defined(getattr(self, name))
+                report[name] = _finite_or_none(getattr(self, name))
         if self._positive is not None:
-            report |= {"positive": self._positive, "positive_share": _defined(self.positive_share)}
+            report |= {
+                "positive": self._positive,
+                "positive_share": _finite_or_none(self.positive_share),
+            }
         if self._scored and self._scored.is_class_weighted:
             report["weighted_probabilities"] = True
         if self.by is not None:
@@ -241,5 +244,5 @@ def wrong_rows(confusion: NDArray[Any]) -> Any:
     return (confusion - np.diag(confusion.diagonal())).sum().item()
 
 
-def _defined(figure: float | None) -> float | None:
+def _finite_or_none(figure: float | None) -> float | None:
     return float(figure) if figure is not None and math.isfinite(figure) else None

@@ -24,7 +24,7 @@ class TruthTable(Sample):
         """The table in Markdown, which is also saved if a path is given."""
         from logictree.formats.decision_tables.markdown import markdown_table
 
-        return _saved(markdown_table([list(self[0]), *map(_cells, self)]), path)
+        return _save_text(markdown_table([list(self[0]), *map(_cells, self)]), path)
 
     def to_latex(self, path: PathLike | None = None) -> str:
         """The table as a LaTeX `tabular` that needs no package, also saved if a path is given."""
@@ -37,7 +37,7 @@ class TruthTable(Sample):
             *(" & ".join(map(_latex_cell, row.values(), _cells(row))) + r" \\" for row in self),
             r"\end{tabular}",
         ]
-        return _saved("\n".join(lines) + "\n", path)
+        return _save_text("\n".join(lines) + "\n", path)
 
     def _lines(self) -> Iterator[object]:
         yield Table(list(self[0]), list(map(_cells, self)), left=range(len(self[0])))
@@ -55,7 +55,7 @@ def _latex_cell(value: Value | None, text: str) -> str:
     return latex_text(text)
 
 
-def _saved(text: str, path: PathLike | None) -> str:
+def _save_text(text: str, path: PathLike | None) -> str:
     if path is not None:
         write_whole(path, text)
     return text

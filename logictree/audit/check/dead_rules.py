@@ -72,7 +72,7 @@ class DeadRules:
     def _rule(self, index: int) -> Rule:
         return self._rules[self._model.terms[index].source]
 
-    def _unmatched(self, members: int) -> list[int]:
+    def _negated_matches(self, members: int) -> list[int]:
         return [-self._matches(index) for index in set_bits(members)]
 
     def _why_dead(self, index: int) -> DeadRule | None:
@@ -101,9 +101,11 @@ class DeadRules:
             cover = search.used
             earlier = earlier if cover & allies else cover
         except NeedsSolverError:
-            rivals = self._unmatched(beside ^ allies)
+            rivals = self._negated_matches(beside ^ allies)
             matters = -self._solver.circuit.all_of([self._fallback(index), *rivals])
-            if self._solver.possible([self._matches(index), matters, *self._unmatched(cover)]):
+            if self._solver.possible(
+                [self._matches(index), matters, *self._negated_matches(cover)]
+            ):
                 return None
             if term.rest and not self._solver.possible([self._matches(index)]):
                 return DeadRule(rule, "impossible")

@@ -43,7 +43,10 @@ class Impact:
         note_defaults({each: int(rows.sum()) for each, rows in self._read.defaulted.items()})
         self._cells: _Cells = {}
         if comparison is None:
-            before, after = self._predicted(alignment.first), self._predicted(alignment.second)
+            before, after = (
+                self._answer_numbers(alignment.first),
+                self._answer_numbers(alignment.second),
+            )
         else:
             space = comparison.space
             self._cells = {
@@ -82,7 +85,7 @@ class Impact:
                 found[block][bit_array(bits & (1 << count) - 1, count)] = answer
         return found
 
-    def _predicted(self, view: View) -> NDArray[np.intp]:
+    def _answer_numbers(self, view: View) -> NDArray[np.intp]:
         points = outcome_points(view.model, self._read.points, self.rows, gaps=True)
         distinct, places = np.unique(points, return_inverse=True)
         outcomes = outcome_array(view.model.schema, distinct).tolist()

@@ -71,7 +71,7 @@ def _answered_otherwise(
 
 
 def _refused_by_one(grid: Grid, compared: list[int], views: tuple[View, View]) -> Iterator[int]:
-    """Rows that one model answers, each with a value that the other does not accept."""
+    """Cubes of one row each, which one model answers and the other refuses for a value."""
     for own, other in (views, views[::-1]):
         answered = [cube for cube, outcome in _leaves(grid, own.model) if outcome is not None]
         for test, within in product(other.accepted.values(), compared):

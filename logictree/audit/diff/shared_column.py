@@ -246,13 +246,13 @@ def _require_one_kind(one: Attribute, other: Attribute) -> None:
         ):
             return
     raise ModelError(
-        f"The models cannot be compared: {one.text} is {_described(one)} in the first, "
-        f"but {_described(other)} in the second.",
+        f"The models cannot be compared: {one.text} is {_kind_text(one)} in the first, "
+        f"but {_kind_text(other)} in the second.",
         _remedy(one, other),
     )
 
 
-def _described(attribute: Attribute) -> str:
+def _kind_text(attribute: Attribute) -> str:
     if attribute.declared:
         return "declared " + str(attribute).removeprefix(f"{attribute.text}: ")
     return "used as boolean" if attribute.kind == "boolean" else f"used as a {attribute.kind}"

@@ -117,9 +117,11 @@ class RowSearch:
         blanks = sum(space.missing[place] for place in columns) & ~sum(self._cells.values())
         if found & blanks:
             plainer = self._fewest_changes(wanted, kept & ~blanks)
-            if plainer is not None and len(self._changed(plainer)) <= len(self._changed(found)):
+            if plainer is not None and len(self._changed_places(plainer)) <= len(
+                self._changed_places(found)
+            ):
                 found = plainer
-        changed = self._changed(found)
+        changed = self._changed_places(found)
         if space.links or len(self._cells) < len(space.fields):
             row = self.row | space.example(found, self.row)
             found = space.cells_of(row)
@@ -140,7 +142,7 @@ class RowSearch:
             return space.cells_of(row | {space.attributes[place].name: value})
         return space.replaced(corner, place, space.cell(place, value))
 
-    def _changed(self, corner: int) -> list[int]:
+    def _changed_places(self, corner: int) -> list[int]:
         return [place for place, cell in self._cells.items() if not corner & cell]
 
     def _fewest_changes(self, wanted: int, allowed: int) -> int | None:

@@ -81,7 +81,7 @@ class _Rows:
         inside: list[Formula] = [real_values(each) for each in columns if each.blanks]
         if isinstance(model, RuleSet) and model.dont_care is not None:
             inside.append(negation(model.dont_care))
-        compiled = self._compiled(model, [*conditions_in(claim, *inside)])
+        compiled = self._compile_model(model, [*conditions_in(claim, *inside)])
         space, circuit = compiled.space, Circuit(compiled.space)
         self._solver = Solver(circuit, budget)
         self._decider = Decider(compiled, self._solver)
@@ -96,7 +96,7 @@ class _Rows:
         defaulted = (each for each in columns if each.open and each.default is not None)
         self._listed = circuit.formula(all_of(one_of(each, each.values) for each in defaulted))
 
-    def _compiled(self, model: Model, tests: list[Condition]) -> Compiled:
+    def _compile_model(self, model: Model, tests: list[Condition]) -> Compiled:
         computed = [test.attribute for test in tests if test.attribute.expression]
         # Leaves that a claim's tests cannot tell apart may differ in what is computed from them.
         if isinstance(model, Tree) and not (computed or model.schema.computed):

@@ -119,7 +119,10 @@ def with_bands(inputs: Sequence[SheetColumn], name: str | None) -> list[SheetCol
 
 
 def _is_band(bounds: Sequence[_Bound]) -> bool:
-    """Whether the bounds of one name make a band, or an error if one is there alone."""
+    """Whether bounds make a band: a lower and an upper one, or a lone one with a sign.
+
+    Raises for any other lone column whose name clearly says that it is a bound.
+    """
     if sorted(each.sign[0] for each in bounds) == ["<", ">"]:
         return True
     first = bounds[0]

@@ -75,7 +75,7 @@ def feel_cell(text: str) -> Cell:
 
 
 def feel_value(text: str) -> Value | None:
-    r"""The one value that some FEEL text spells.
+    r"""The value of a FEEL literal; None for null or an empty cell. Raises for other text.
 
     >>> feel_value("True"), feel_value(r'"a\fb"'), feel_value(r'"a\\fb"')
     (True, 'a\x0cb', 'a\\fb')

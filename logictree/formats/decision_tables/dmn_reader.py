@@ -248,7 +248,7 @@ class _Document:
     def _computed(
         self, column: Column, text: str, sources: Container[str], columns: Mapping[str, str]
     ) -> Column:
-        """The input with its expression, or an error if that is not one that can be computed."""
+        """The input with its expression. Raises if that is not one that can be computed."""
         try:
             found = computation(text, columns)
             names = dict.fromkeys(each.name for each in found.variables)

@@ -114,7 +114,7 @@ def _decision_id(title: str, logic: Element) -> str:
 
 
 def _computed_input_text(attribute: Attribute, variables: dict[str, str]) -> str:
-    """A computed input in FEEL, or an error if an engine would compute another value."""
+    """A computed input in FEEL. Raises if an engine would compute another value."""
     if is_in_floats(attribute):
         raise ModelError(
             f"The model's source computes `{attribute.text}` in floats, which round, but a DMN "

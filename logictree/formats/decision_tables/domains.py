@@ -107,7 +107,7 @@ def _inferred_kind(uses: Sequence[Use], allowed: Cell | None) -> str:
 
 
 def _shared_kind(values: Iterable[tuple[Use, Value]]) -> str:
-    """The kind that all the values share, or an error at the first of the rarest kind."""
+    """The kind that all the values share. Raises at the first of the rarest kind."""
     by_kind: dict[str, list[tuple[Use, Value]]] = {}
     for use, value in values:
         by_kind.setdefault(kind_of_value(value), []).append((use, value))

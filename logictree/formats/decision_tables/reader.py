@@ -123,7 +123,7 @@ def _grid(content: bytes, source: str, wanted: str | None) -> Grid:
 
 
 def _only_sheet(source: str) -> str:
-    """The name of a workbook's one sheet of rules, or an error if there are several."""
+    """The name of a workbook's one sheet of rules. Raises if there are several."""
     from logictree.tables.sources.workbook import table_sheets
 
     names = table_sheets(source)

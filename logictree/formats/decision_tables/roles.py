@@ -73,7 +73,7 @@ def roles_of(sheet: Sheet, wanted: Sequence[str], has_bands: bool) -> Roles:
 
 
 def _column_named(columns: Sequence[SheetColumn], name: str) -> SheetColumn:
-    """The one column of that name, or an error that lists the columns."""
+    """The one column of that name. Raises, listing the columns, if there is none."""
     names = [each.name for each in columns]
     alike = places_named(names, name)
     if len(alike) == 1:
@@ -134,7 +134,7 @@ def _last_outputs(columns: Sequence[SheetColumn], has_bands: bool) -> list[Sheet
 
 
 def _are_remarks(column: SheetColumn, inputs: Sequence[SheetColumn]) -> bool:
-    """Whether a column among the inputs holds remarks, or an error if that is not plain."""
+    """Whether a column among the inputs holds remarks. Raises if that is ambiguous."""
     filled, named = [text for text in column.texts if text], REMARKS.fullmatch(column.name)
     if not filled or (named and named["own"]):
         return True
@@ -156,7 +156,7 @@ def _are_remarks(column: SheetColumn, inputs: Sequence[SheetColumn]) -> bool:
 
 
 def with_all_outputs(roles: Roles, target: str | None, unit: str) -> Roles:
-    """The roles, or an error if columns before the last look like outputs too.
+    """The roles. Raises if columns before the last look like outputs too.
 
     If `target` names one of those columns, they are all taken as outputs.
     """

@@ -174,7 +174,7 @@ def _has_rule_header(header: Sequence[str], start: int, rows: Lines) -> bool:
 def _cells_run_across(
     header: Sequence[str], start: int, stubs: Sequence[str], entries: Lines
 ) -> bool:
-    """Whether each row of `entries` is one input or output, or an error if nothing tells."""
+    """Whether each row of `entries` is one input or output. Raises if that is ambiguous."""
     names, columns = header[start:], list(zip(*entries, strict=True))
     looks = {look_of(text) for row in entries for text in row}
     if numbered_prefix(stubs) is not None:
@@ -303,7 +303,7 @@ def _is_full_table(entries: Lines) -> bool:
 
 
 def _names_rules(records: Sequence[Record], start: int) -> bool:
-    """Whether the first row names the rules, or an error if it may as well be a condition."""
+    """Whether the first row names the rules. Raises if it may as well be a condition."""
     header, *body = map(row_texts, records)
     names, corner = header[start:], header[start - 1]
     entries = [row[start:] for row in body if not section_word(row, header)]

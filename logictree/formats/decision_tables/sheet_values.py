@@ -69,7 +69,7 @@ class BareCells:
 
     def value(self, text: str) -> Value | None:
         """The number, date, time, boolean or null that text spells, or else the text."""
-        value = self._parsed(text)
+        value = self._value_of_text(text)
         if isinstance(value, int | float) and abs(value) > 1 and text[-1] not in "%％":
             self._unscaled = text
         if self.has_percentages and self._unscaled:
@@ -79,7 +79,7 @@ class BareCells:
             )
         return value
 
-    def _parsed(self, text: str) -> Value | None:
+    def _value_of_text(self, text: str) -> Value | None:
         if self.has_codes and text.isdigit():
             return text
         if _PLAIN_INTEGER.fullmatch(text):

@@ -35,7 +35,10 @@ def has_only_marks(column: SheetColumn) -> bool:
 
 
 def is_truth_table(columns: Sequence[SheetColumn]) -> bool:
-    """Whether every cell is a truth value or a don't-care, and some column has both values."""
+    """Whether no column is declared, and every cell is a truth value, a don't-care or empty.
+
+    With only two columns, the first must also hold both true and false.
+    """
     if any(each.is_declared for each in columns):
         return False
     values = _BITS | _WORDS
@@ -65,7 +68,7 @@ def with_truth_values(
 
     def output(column: SheetColumn) -> SheetColumn:
         if column in marked:
-            return _boolean(
+            return _as_boolean_column(
                 column, ["false" if text in _UNMARKED else "true" for text in column.texts]
             )
         if is_function:
@@ -108,11 +111,11 @@ def _is_signs(column: SheetColumn) -> bool:
 
 
 def _translated_to_boolean(column: SheetColumn, words: dict[str, str]) -> SheetColumn:
-    return _boolean(column, [words.get(text.lower(), text) for text in column.texts])
+    return _as_boolean_column(column, [words.get(text.lower(), text) for text in column.texts])
 
 
-def _boolean(column: SheetColumn, cells: list[str]) -> SheetColumn:
-    """A boolean column. Rows to decide may spell its values as the table does, as 1 or as T."""
+def _as_boolean_column(column: SheetColumn, cells: list[str]) -> SheetColumn:
+    """The column with these `cells`, as booleans. Data may spell them as it does, as 1 or T."""
     reading = Reading(booleans=not _lower_case_texts(column).isdisjoint(_BITS))
     implied = Column(column.name, "boolean", listing([None], negated=True), reading=reading)
     return replace(column, cells=cells, implied=implied)

@@ -28,7 +28,7 @@ def tree_entries(model: Ensemble) -> Iterator[dict[str, Any]]:
 def read_ensemble(
     schema: Schema, link: dict[str, Any], tests: Sequence[Condition], trees: list[Any]
 ) -> Ensemble:
-    """The ensemble that `link_entry` and `tree_entries` describe, or an error if there is none."""
+    """The ensemble that `link_entry` and `tree_entries` describe. Raises if there is none."""
     if link.keys() != _LINK_KEYS or link["function"] not in get_args(Function):
         raise ModelError('Its "link" is not one that logictree writes.')
     if not isinstance(link["classes"], list):

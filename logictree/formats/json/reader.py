@@ -176,7 +176,9 @@ def _schema(document: dict[str, Any]) -> Schema:
     for index, entry in enumerate(document["attributes"], start=1):
         with errors_in(f"In attribute {index}: "):
             is_computed = isinstance(entry, dict) and "expression" in entry
-            attributes.append(_computed(entry, named) if is_computed else _attribute(entry))
+            attributes.append(
+                _computed_attribute(entry, named) if is_computed else _attribute(entry)
+            )
             named[attributes[-1].name] = attributes[-1]
     with errors_in("In the target: "):
         target = _attribute(document["target"])
@@ -192,7 +194,7 @@ def _positive(document: dict[str, Any], target: Attribute) -> Category | None:
     return document.get("positive")
 
 
-def _computed(entry: object, named: Mapping[str, Attribute]) -> Attribute:
+def _computed_attribute(entry: object, named: Mapping[str, Attribute]) -> Attribute:
     fields = _fields(entry, {"name": (str,), "expression": (dict,)}, "name")
     expression = _operand(fields["expression"], named, MAX_PARTS)
     if not isinstance(expression, Expression):

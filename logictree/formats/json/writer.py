@@ -46,25 +46,25 @@ def model_json(model: Model) -> Iterator[str]:
     kind = "tree" if isinstance(model, Tree) else "rules"
     kind = "ensemble" if isinstance(model, Ensemble) else kind
     yield f'{{\n  "format": "{FORMAT}",\n  "version": {VERSION},\n  "kind": "{kind}"'
-    yield from _listed("attributes", map(_attribute, model.schema.attributes))
+    yield from _list_member("attributes", map(_attribute, model.schema.attributes))
     yield _member("target", _attribute(model.schema.target))
     if model.schema.positive is not None:
         yield _member("positive", model.schema.positive)
     if (text := source_text(model)) is not None:
-        yield from _listed("source", text.removesuffix("\n").split("\n"))
+        yield from _list_member("source", text.removesuffix("\n").split("\n"))
     if isinstance(model, Tree):
         if "learning" in model.graph:
             yield _member("learning", model.graph["learning"])
-        yield from _listed("nodes", _nodes(model))
+        yield from _list_member("nodes", _nodes(model))
     elif isinstance(model, Ensemble):
         yield _member("link", link_entry(model))
-        yield from _listed("tests", map(_step, model.tests))
-        yield from _listed("trees", tree_entries(model))
+        yield from _list_member("tests", map(_step, model.tests))
+        yield from _list_member("trees", tree_entries(model))
     else:
         if model.comment:
             yield _member("comment", model.comment)
         defined: dict[str, Compound] = {}
-        yield from _listed("rules", (_rule(rule, defined) for rule in model.rules))
+        yield from _list_member("rules", (_rule(rule, defined) for rule in model.rules))
         if model.otherwise is not None:
             ending = _ending(model.otherwise, model.otherwise_line, model.otherwise_comment)
             yield _member("otherwise", ending)
@@ -96,7 +96,7 @@ def _member(key: str, value: object) -> str:
     return f',\n  "{key}": {_text(value)}'
 
 
-def _listed(key: str, entries: Iterable[object]) -> Iterator[str]:
+def _list_member(key: str, entries: Iterable[object]) -> Iterator[str]:
     yield f',\n  "{key}": ['
     for index, entry in enumerate(entries):
         yield f"{',' if index else ''}\n    {_text(entry)}"

@@ -21,14 +21,14 @@ def unsupported(what: str) -> ModelError:
 
 
 def required(element: Element, name: str) -> str:
-    """The text of an XML attribute, or an error if the element lacks it."""
+    """The text of an XML attribute. Raises if the element lacks it."""
     if name not in element.attrib:
         raise ModelError(f"a {element.tag} has no {name}.")
     return element.attrib[name]
 
 
 def child(element: Element, tag: str) -> Element:
-    """The first child with a tag, or an error if there is none."""
+    """The first child with a tag. Raises if there is none."""
     if (found := element.find(tag)) is None:
         raise ModelError(f"its {element.tag} has no {tag}.")
     return found

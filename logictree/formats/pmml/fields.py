@@ -91,10 +91,10 @@ class Field:
             raise unsupported(f"a cast from {self._type} to {cast._type}, the DerivedField {name}")
         cast._is_single |= cast._type == "float"
         is_ordinal = derived.get("optype", self._optype) == "ordinal"
-        own_ranking = [cast._typed(text) for text in listed_values(derived)]
+        own_ranking = [cast._typed_value(text) for text in listed_values(derived)]
         cast._ranking = (own_ranking or self._ranking) if is_ordinal else []
         if (text := child(derived, "FieldRef").get("mapMissingTo")) is not None:
-            filler = cast._held(cast._typed(text))
+            filler = cast._held(cast._typed_value(text))
             if filler not in anything(self.attribute):
                 raise unsupported(f'mapMissingTo="{text}", which is no valid {self.name}')
             cast._stand_ins = [
@@ -104,7 +104,7 @@ class Field:
 
     def comparison(self, sign: str, texts: list[str]) -> Comparison:
         """Where a comparison with these values is TRUE and UNKNOWN; `sign` may be `(not) in`."""
-        values = [self._typed(text) for text in texts]
+        values = [self._typed_value(text) for text in texts]
         plain = self._ranked(sign, values[0]) if sign in COMPARISONS else self._among(values)
         true, unknown = ~plain if sign == "not in" else plain, nothing(self.attribute)
         on_values = true
@@ -118,7 +118,7 @@ class Field:
         """The cells that a predicate sees as missing."""
         return self.comparison("in", []).unknown
 
-    def _typed(self, text: str) -> Value:
+    def _typed_value(self, text: str) -> Value:
         if (value := typed_value(text, self._type)) is None:
             raise ModelError(f'"{text}" is no {self._type}, as the field {self.name} needs.')
         return value
@@ -143,7 +143,7 @@ class Field:
         is_open = not (is_strict and self._valid)
         values = [*self._valid, *self._listed("missing")]
         if is_open:
-            values += [*map(self._typed, mentioned), *self._listed("invalid")]
+            values += [*map(self._typed_value, mentioned), *self._listed("invalid")]
         if is_strict and is_open and self._listed("invalid"):
             raise unsupported(f"a list of only the invalid values of {self.name}")
         values += [stand_in for stand_in in self._declared_stand_ins() if stand_in is not None]
@@ -159,10 +159,10 @@ class Field:
     def _declared_stand_ins(self) -> tuple[Value | None, Value | None]:
         """What replaces a missing cell, and what replaces an invalid one."""
         text = self._mining.get("missingValueReplacement")
-        for_missing = None if text is None else self._typed(text)
+        for_missing = None if text is None else self._typed_value(text)
         if self._on_invalid != "asValue":
             return for_missing, for_missing
-        return for_missing, self._typed(required(self._mining, "invalidValueReplacement"))
+        return for_missing, self._typed_value(required(self._mining, "invalidValueReplacement"))
 
     def _valid_cells(self) -> Condition:
         """The cells that the DataField's Values and Intervals allow."""
@@ -179,7 +179,7 @@ class Field:
         }
         for margin, sign in signs.items():
             if margin in interval.attrib:
-                inside &= self._ordering(sign, self._typed(interval.attrib[margin]))
+                inside &= self._ordering(sign, self._typed_value(interval.attrib[margin]))
         return inside
 
     def _bounded(self) -> Attribute:

@@ -170,7 +170,7 @@ def _negated(test: Test) -> Test:
 
 
 def _all(tests: list[Test]) -> Test:
-    """`and`, which runs an operand only where those before it hold."""
+    """The Test for Python's `and`: an operand can raise only where those before it hold."""
     raises = [
         all_of([*(earlier.holds for earlier in tests[:at]), test.raises])
         for at, test in enumerate(tests)

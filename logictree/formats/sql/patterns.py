@@ -38,7 +38,7 @@ class TextTest(NamedTuple):
     is_negated: bool = False
 
     def ignores_case(self, subject: Operand, script: Script) -> bool:
-        """Whether the test itself ignores letter case; an error if only the engine could say."""
+        """Whether the test itself ignores letter case. Raises if only the engine could say."""
         if not isinstance(self.node, exp.Like):
             return isinstance(self.node, exp.ILike)
         if script.engine == "sqlite":

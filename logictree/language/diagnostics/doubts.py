@@ -321,7 +321,10 @@ def require_no_list_in_brackets(text: str, undeclared: Sequence[Term]) -> None:
 
 
 def require_no_blank_outcome(outcomes: Sequence[Term]) -> None:
-    """Refuse SQL's `ELSE NULL` and Python's `return None`, which would make a class of the word."""
+    """Refuse an unquoted `NULL` as an outcome, and `None` if it is the only unquoted word.
+
+    Either would become a class of that name, where the author may have meant no answer.
+    """
     words = [each for each in outcomes if each.form == "WORD"]
     is_only_word = len({each.value for each in words}) == 1
     for word in words:

@@ -9,7 +9,10 @@ from logictree.learning.scans.merits import Scoring
 
 
 def proven_ties(scoring: Scoring, splits: Splits, one: Ints, other: Ints) -> Mask:
-    """Which pairs of splits surely tie. Their approximate scores must be within the margin."""
+    """A mask, true where the splits `one[i]` and `other[i]` are proven to score the same.
+
+    Pass only pairs whose approximate scores are within the margin.
+    """
     tied: Mask = (splits.margin[one] == 0) | _same_branches(splits, one, other)
     proofs = [_too_close_to_differ, _gain_nothing]
     if isinstance(scoring.criterion, Entropy):

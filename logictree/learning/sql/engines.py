@@ -156,12 +156,12 @@ class DuckDB(Engine):
         return [row[:2] for row in self._run(f"DESCRIBE {query}")]
 
     def _run(self, query: str) -> Any:
-        return self._fetched(query, "fetchall")
+        return self._fetch_result(query, "fetchall")
 
     def _columns(self, query: str) -> list[Any]:
-        return list(self._fetched(query, "fetchnumpy").values())
+        return list(self._fetch_result(query, "fetchnumpy").values())
 
-    def _fetched(self, query: str, method: str) -> Any:
+    def _fetch_result(self, query: str, method: str) -> Any:
         # Left to itself, DuckDB finishes its threads' tasks on Ctrl-C, then raises another error.
         return _in_thread(
             lambda: getattr(self.connection.execute(query), method)(), self.connection.interrupt

@@ -92,7 +92,7 @@ class Circuit:
         return -self.all_of([-node for node in nodes])
 
     def _flat_all_of(self, nodes: Iterable[int], widest: float = math.inf) -> int:
-        """`all_of`, with the inputs of inner conjunctions up to the `widest` as its own."""
+        """The AND of the nodes, with any inner AND of at most `widest` inputs merged into it."""
         kept: dict[int, None] = {}
         for node in nodes:
             if node == NEVER or -node in kept:

@@ -124,14 +124,14 @@ class Group:
             if part & known == part:
                 return known
         if part in self._doubts:
-            raise self._undecided(part)
+            raise self._undecided_error(part)
         bounds = {
             self._test(place, literal): (place, literal) for place, literal in self._bounds(part)
         }
         found = self._finder.find(list(bounds), lambda row: self._confirms(row, part))
         if found is None:
             self._doubts.add(part)
-            raise self._undecided(part)
+            raise self._undecided_error(part)
         if isinstance(found, dict):
             return None
         cube = self._space.everything
@@ -171,7 +171,7 @@ class Group:
         self._rows.setdefault(corner, row)
         return corner & part == corner
 
-    def _undecided(self, part: int) -> UndecidedError:
+    def _undecided_error(self, part: int) -> UndecidedError:
         space = self._space
         cube = space.everything ^ self.fields | part
         error = UndecidedError(

@@ -94,7 +94,7 @@ def require_sound(rule_set: RuleSet, budget: Budget | None = None) -> None:
 def deciding_tiers(
     rule_set: RuleSet, circuit: Circuit, answers: Answers, budget: Budget | None = None
 ) -> Tiers:
-    """The rules as nodes, or an error at a conflict. An `else` that no row needs is UNREACHED."""
+    """The rules as nodes. Raises at a conflict. An `else` that no row needs is UNREACHED."""
     require_no_conflict(rule_set, budget)
     tiers = wire_rules(rule_set, circuit, answers)
     if rule_set.otherwise is None and not has_gap(rule_set, budget):

@@ -63,7 +63,7 @@ def tree_of(
 
 
 def checked_order(order: object, schema: Schema) -> list[str]:
-    """The names in a user's `order`, or an error for one that is unknown or repeated."""
+    """The names in a user's `order`. Raises for one that is unknown or repeated."""
     if order is None or isinstance(order, str):
         order = [] if order is None else [order]
     if not isinstance(order, Sequence) or not all(isinstance(name, str) for name in order):

@@ -133,7 +133,9 @@ class CellReader:
         """A column of numbers or dates that its source has already converted."""
         assert column.plain is not None
         self.count_markers(name, column.markers)
-        return self._ordered(name, "date" if column.kind == "date" else "number", column.plain)
+        return self._ordered_column(
+            name, "date" if column.kind == "date" else "number", column.plain
+        )
 
     def parse(self, column: Distinct, notation: Notation, *, any_unit: bool = False) -> Parsed:
         """The cells as one kind of quantity, under each convention that they leave possible.
@@ -203,7 +205,7 @@ class CellReader:
             percent="points" if parsed.unit == "%" else "",
             unit="" if parsed.unit in SIGNS else parsed.unit,
         )
-        ordered = self._ordered(name, parsed.notation.kind, points.take(column.codes))
+        ordered = self._ordered_column(name, parsed.notation.kind, points.take(column.codes))
         return replace(ordered, reading=reading)
 
     def _settle_centuries(self, column: Distinct, order: str, days: NDArray[np.float64]) -> None:
@@ -226,7 +228,7 @@ class CellReader:
                     "`read with last_year 2068` for the 2000s, or 2049 for the 1900s.",
                 )
 
-    def _ordered(self, name: str, kind: Any, cells: Any) -> OrderedColumn:
+    def _ordered_column(self, name: str, kind: Any, cells: Any) -> OrderedColumn:
         decimal = self.options.decimal or self._recorded.get(name, AS_USUAL).decimal or "."
         texts = self._missing(name) if kind in ("number", "date") else ()
         points = (number_in(t, decimal) if kind == "number" else day_in(t, "ymd") for t in texts)

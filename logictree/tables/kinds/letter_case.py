@@ -37,7 +37,7 @@ def merged_spellings(
     for group in groups:
         rows: Counter[str] = Counter()
         for at in group:
-            rows[_spaced(texts[at])] += column.counts[at]
+            rows[_single_spaced(texts[at])] += column.counts[at]
         if len(rows) > 1 and loose(texts[group[0]]) not in words and _are_codes(rows):
             shown = ", ".join(map(value_text, sorted(rows)[:_SHOWN_CODES]))
             reader.remark(
@@ -45,7 +45,7 @@ def merged_spellings(
                 f"letter case seems to matter, as in {shown}, so such spellings are kept apart. "
                 "If they mean the same, write them alike.",
             )
-            keys = (_spaced(texts[at]) if at in texts else at for at in range(len(values)))
+            keys = (_single_spaced(texts[at]) if at in texts else at for at in range(len(values)))
             groups = [each for each in positions_by_key(keys).values() if len(each) > 1]
             break
     merged = values.copy()
@@ -58,7 +58,7 @@ def merged_spellings(
     return merged
 
 
-def _spaced(text: str) -> str:
+def _single_spaced(text: str) -> str:
     return " ".join(tidy(text).split())
 
 

@@ -24,14 +24,14 @@ _MINUS_LAST = re.compile(r".*\d[.,]\d\d-")
 _DASHES = ("-", "–", "—")
 
 
-def _grouped(decimal: str, thousands: str) -> re.Pattern[str]:
+def _thousands_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
     # Groups of two before the last are the Indian way: 12,34,567.
     indian = r"|(?:\d{2},)+\d{3}" if thousands == "," else ""
     groups = rf"(?:\d{{3}}(?:\1\d{{3}})*{indian})"
     return re.compile(rf"[+-]?[1-9]\d{{0,2}}([{thousands}{_SPACERS}]){groups}(?:[{decimal}]\d*)?")
 
 
-_GROUPED = {".": _grouped(".", ","), ",": _grouped(",", ".")}
+_GROUPED = {".": _thousands_pattern(".", ","), ",": _thousands_pattern(",", ".")}
 
 
 def number_in(text: str, decimal: str) -> float | None:
@@ -99,6 +99,6 @@ def without_unit(text: str) -> tuple[str, str]:
 
 
 def amount_in(text: str, decimal: str) -> float | None:
-    """`number_in`, also of an amount of money or a percentage."""
+    """The number in text, ignoring a currency or percent sign; None if there is none."""
     digits, unit = without_unit(text)
     return number_in(digits, decimal) if not unit or unit in SIGNS else None

@@ -24,7 +24,7 @@ def as_declared(column: OrderedColumn, raw: RawColumn) -> OrderedColumn:
     """The column, marked as fractions if its sheet shows them as percentages."""
     if raw.declared.kind != "percent" or column.kind != "number" or column.reading.percent:
         return column
-    return _marked(column, "fraction")
+    return _with_scale(column, "fraction")
 
 
 def in_scale(column: OrderedColumn, scale: str | None) -> OrderedColumn:
@@ -37,11 +37,11 @@ def in_scale(column: OrderedColumn, scale: str | None) -> OrderedColumn:
     places = 2 if scale == "points" else -2
     distinct, codes = np.unique(column.cells, return_inverse=True)
     moved = np.array([float(Decimal(repr(each)).scaleb(places)) for each in distinct.tolist()])
-    return _marked(replace(column, cells=moved[codes]), scale)
+    return _with_scale(replace(column, cells=moved[codes]), scale)
 
 
 def in_scale_of(attribute: Attribute, column: OrderedColumn, stated: str | None) -> OrderedColumn:
-    """The column in the attribute's scale, or an error where the two scales may be mixed.
+    """The column in the attribute's scale. Raises where the two scales may be mixed.
 
     `stated` is the scale of whichever of the two does not show its own.
     """
@@ -59,7 +59,7 @@ def in_scale_of(attribute: Attribute, column: OrderedColumn, stated: str | None)
             _QUESTION + " Rules say it with: read with percent fraction",
         )
     if own and not given and stated:
-        column = _marked(column, stated)
+        column = _with_scale(column, stated)
     elif own and not given and _looks_like_other_scale(column, own, typical):
         raise DataError(
             f"In the model's {name}, {PERCENT_SCALES[own]}. These cells have no % sign, and look "
@@ -69,7 +69,7 @@ def in_scale_of(attribute: Attribute, column: OrderedColumn, stated: str | None)
     return in_scale(column, own or stated)
 
 
-def _marked(column: OrderedColumn, scale: str) -> OrderedColumn:
+def _with_scale(column: OrderedColumn, scale: str) -> OrderedColumn:
     return replace(column, reading=replace(column.reading, percent=scale))
 
 

@@ -46,13 +46,13 @@ def _texts(record: Record) -> list[str]:
     return list(map(cell_text, record.cells))
 
 
-def _filled(record: Record) -> list[str]:
+def _nonempty_texts(record: Record) -> list[str]:
     return list(filter(None, _texts(record)))
 
 
 def header_index(top: Sequence[Record], kept_lines: Container[int] = ()) -> int:
     """The header's index: the first row below any titles or, if that is data, the row above."""
-    filled = [_filled(record) for record in top]
+    filled = [_nonempty_texts(record) for record in top]
     width = sorted(map(len, filled))[len(filled) * 3 // 4]
     gap = next((at for at in range(1, len(top)) if top[at].line > top[at - 1].line + 1), 0)
 
@@ -88,7 +88,7 @@ class Header:
         separator: str = "",
         is_quoted: bool = False,
     ) -> None:
-        top = list(dropwhile(lambda record: not _filled(record), top))
+        top = list(dropwhile(lambda record: not _nonempty_texts(record), top))
         if not top:
             raise DataError(f"{source} is empty.")
         self.source, self.options, self.separator = source, options, separator
@@ -117,7 +117,7 @@ class Header:
     def _has_names(self, first: Record) -> bool:
         options = self.options
         had_header = all(each.reading.header for each in options.attributes)
-        if had_header or not options.header or options.names_an_attribute(_filled(first)):
+        if had_header or not options.header or options.names_an_attribute(_nonempty_texts(first)):
             return options.header
         note(f"{self.source} is read as having no header, like the table that the model came from.")
         return False

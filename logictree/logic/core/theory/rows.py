@@ -45,7 +45,7 @@ class RowFinder:
         self._columns = {name: domain.attribute for name, domain in columns.items()}
         self._terms = terms = Terms(columns, [domain.attribute for domain in computed])
         self._reals = [name for name, each in self._columns.items() if each.kind == "number"]
-        self._solver = _limited(z3.SimpleSolver(ctx=terms.context), _STEPS_FOR_A_TRY)
+        self._solver = _with_step_limit(z3.SimpleSolver(ctx=terms.context), _STEPS_FOR_A_TRY)
         self._solver.add(
             terms.facts + [terms.passes(each) for each in computed if not each.is_full]
         )
@@ -181,7 +181,7 @@ class RowFinder:
                 self._core = [test for test, each in pairs if each.variable.get_id() in blamed]
             elif answer == z3.unknown:
                 # Asked just once, z3 picks a complete method for products if it has one.
-                solver = _limited(z3.Solver(ctx=self._terms.context), _STEPS)
+                solver = _with_step_limit(z3.Solver(ctx=self._terms.context), _STEPS)
                 solver.add(self._solver.assertions(), *(each.formula for each in switches))
                 answer, self._core = self._check(solver), tests
             if answer == z3.sat:
@@ -228,7 +228,8 @@ class RowFinder:
         return self._terms.texts.unlisted(name, self._model)
 
 
-def _limited(solver: Any, steps: int) -> Any:
+def _with_step_limit(solver: Any, steps: int) -> Any:
+    """The z3 solver, set to give up after `steps` and not to catch Ctrl-C."""
     solver.set(rlimit=steps, ctrl_c=False)
     return solver
 

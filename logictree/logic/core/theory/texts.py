@@ -98,7 +98,7 @@ class _View:
         }
         listed = (self._seen(value) for each in self._columns.values() for value in each.values)
         compared = (each for test in tests if test.operator == "=" for each in test.operands)
-        constants = (self._folded(each) for each in compared if isinstance(each, str))
+        constants = (self._fold_case(each) for each in compared if isinstance(each, str))
         self._known = list(dict.fromkeys([*listed, *constants]))
         self._context = context
         self.numbers = {name: z3.FreshInt(ctx=context) for name in self._columns}
@@ -111,25 +111,25 @@ class _View:
         self.facts = [fact for name in self._columns for fact in self._facts(name, points[name])]
 
     def _seen(self, value: str | int) -> str:
-        return self._folded(tidy(plain_text(value)))
+        return self._fold_case(tidy(plain_text(value)))
 
-    def _folded(self, text: str) -> str:
+    def _fold_case(self, text: str) -> str:
         return text if self._exact else text.lower()
 
     def _pattern(self, test: Expression) -> _Pattern:
-        return _Pattern(test.operator, self._folded(str(test.operands[1])))
+        return _Pattern(test.operator, self._fold_case(str(test.operands[1])))
 
     def _number(self, operand: Operand) -> Any:
         if isinstance(operand, Attribute):
             return self.numbers[operand.name]
-        return z3.IntVal(self._known.index(self._folded(str(operand))), self._context)
+        return z3.IntVal(self._known.index(self._fold_case(str(operand))), self._context)
 
     def holds(self, test: Expression) -> Any:
         left, right = test.operands
         if test.operator == "=":
             return self._number(left) == self._number(right)
         if isinstance(left, str):
-            return z3.BoolVal(self._pattern(test).matches(self._folded(left)), self._context)
+            return z3.BoolVal(self._pattern(test).matches(self._fold_case(left)), self._context)
         return self._predicates[self._pattern(test)](self._number(left))
 
     def _facts(self, name: str, point: Any) -> Iterator[Any]:
