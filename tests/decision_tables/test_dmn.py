@@ -331,3 +331,26 @@ def test_an_empty_output_is_no_answer(loaded):
     assert [answer(rules, x=x) for x in (0, 1)] == [None, "a"]
     assert "no answer" in lt.to_svg(rules)
     assert answer(loaded(document(decision("t", ["x"], [["<1", ""]])), ".dmn"), x=0) is None
+
+
+@pytest.mark.parametrize(
+    ("inputs", "cells"),
+    [
+        (["a", "lower case(a)"], ['"Gold"', '"gold"']),
+        (['ends with(a, "X")', "lower case(a)"], ["true", '"gold"']),
+        (['starts with(lower case(a), "dr") and ends with(a, "X")'], ["true"]),
+        (['lower case(a) = "gold" and a != "Gold"'], ["true"]),
+        (["lower case(a) = b"], ["true"]),
+        (['starts with(lower case(a), "Dr")'], ["true"]),
+    ],
+)
+def test_text_in_lower_case_beside_text_as_it_stands_is_refused(loaded, inputs, cells):
+    with pytest.raises(lt.LogicTreeError, match=r"Put (it|both) in lower case"):
+        loaded(document(decision("t", inputs, [[*cells, 1]])), ".dmn")
+
+
+@pytest.mark.filterwarnings("ignore:.*differ only in letter case")
+def test_text_in_lower_case_is_compared_with_a_constant(loaded):
+    table = decision("t", ['lower case(a) = "gold" and n > 1'], [["true", 1], ["false", 0]])
+    rows = {"a": ["GOLD", "gold", "tin"], "n": [2, 1, 2]}
+    assert lt.predict(loaded(document(table), ".dmn"), rows).tolist() == [1, 0, 0]

@@ -132,6 +132,8 @@ def test_other_ways_to_label_an_arrow(label, cells, rest):
     ("arrows", "cause"),
     [
         ("q{x} -->|not admin| a; q -->|else| b", "could be a value"),
+        ("q{time?} -->|22:00-06:00| night; q -->|else| day", "line 1: .*wraps around"),
+        ("q{x} -->|9-2| a; q -->|else| b", "lower end first"),
         ("q{x} -->|bigger than 5| a; q -->|else| b", "no range"),
         ("p{x > 5} -->|yes| s[x = 0] --> q{x > 9} -->|yes| a", "changes what"),
         ("s[x += 1] --> q{x > 9} -->|yes| a", "changes what"),
@@ -140,6 +142,11 @@ def test_other_ways_to_label_an_arrow(label, cells, rest):
 def test_a_chart_that_would_be_misread_is_refused(arrows, cause):
     with pytest.raises(lt.LogicTreeError, match=cause):
         chart(f"graph TD; {arrows}")
+
+
+def test_a_range_that_wraps_around_is_written_as_its_two_sides():
+    model = chart("graph TD; q{time?} -->|>= 22:00 or < 06:00| night; q -->|else| day")
+    assert answers(model, {"time": ["23:00", "05:59", "12:00"]}) == ["night", "night", "day"]
 
 
 def test_steps_on_the_way_are_named_in_a_verdict():

@@ -274,3 +274,8 @@ def test_our_own_algebra_parses_back(names):
         for form in ("dnf", "cnf"):
             back = lt.parse_rules(lt.to_formula(rules, form=form, notation="algebra"))
             assert all(outcome_of(back, r) == outcome_of(rules, r) for r in all_rows(rules.schema))
+
+
+def test_between_two_times_does_not_pass_midnight_in_silence():
+    with pytest.raises(lt.LogicTreeError, match=r"passes midnight"):
+        lt.parse("if t between 22:00 and 06:00 then night else day")

@@ -182,6 +182,7 @@ class _Document:
             declared = _recorded_input(clause)
             if not declared and _LOWERED.fullmatch(_text(clause.find("inputExpression"))):
                 _require_lower_case(table, at)
+                inputs[at] = replace(inputs[at], is_lowered=True)
             if declared and not inputs[at].computation and as_read(declared) == inputs[at]:
                 table = restored(table, at, declared)
         return table
@@ -259,7 +260,7 @@ class _Document:
             inputs = inputs_of([DecisionTable("", "any", [computed], [], [])])
             found.value({name: each.attribute for name, each in inputs.items()}, None)
         except ModelError as error:
-            raise ModelError(error.cause, _AS_A_COLUMN) from None
+            raise ModelError(error.cause, error.remedy or _AS_A_COLUMN) from None
         if needed := next((name for name in names if name in sources), None):
             raise ModelError(
                 f"it computes with the result of another table, {name_text(needed)}, which is not "

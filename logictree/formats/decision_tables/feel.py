@@ -39,7 +39,7 @@ from logictree.model.expression import (
     operand_text,
     written_out,
 )
-from logictree.model.formula import FALSE, Formula, all_of, any_of, negation
+from logictree.model.formula import FALSE, TRUE, Formula, all_of, any_of, negation
 from logictree.model.schema import Attribute
 from logictree.model.values import name_text
 from logictree.runtime.errors import LimitError, ModelError
@@ -56,6 +56,7 @@ class Variable(NamedTuple):
     cell: Cell = ANY
     """Its comparison with a constant, if it has one."""
     keeps_case: bool = False
+    is_lowered: bool = False
 
 
 class Truth(NamedTuple):
@@ -117,6 +118,8 @@ def matching(value: Attribute | Truth, cell: Cell) -> Formula:
     """Where a computed input's value matches a cell."""
     if isinstance(value, Attribute):
         return cell_condition(cell, value)
+    if cell == ANY:
+        return TRUE
     passing = cell_condition(cell, Attribute("the expression", "boolean"))
     cases = [(value.true, True in passing)]
     if (False in passing) == matches(cell, None):
@@ -148,6 +151,8 @@ def _against_constant(node: Any) -> tuple[str, Cell] | None:
     sign = plain_sign(sign)
     if left.data == "constant":
         left, sign, right = right, MIRRORED[sign], left
+    if _function_name(left) == _LOWER_CASE and len(left.children) == 2:
+        left = left.children[1]
     if (left.data, right.data) != ("variable", "constant"):
         return None
     return _variable_name(left), cell_of([((sign, _constant_value(right)),)])
@@ -162,9 +167,10 @@ def _variables(node: Any, kind: str) -> Iterator[Variable]:
     if node.data == "variable":
         yield Variable(_variable_name(node), kind, keeps_case=kind in ("category", ""))
     elif function == _LOWER_CASE:
-        yield from (each._replace(keeps_case=False) for each in _variables(parts[0], "category"))
+        for each in _variables(parts[0], "category"):
+            yield each._replace(keeps_case=False, is_lowered=True)
     elif node.data == "relation" and (test := _against_constant(node)):
-        yield Variable(test[0], cell=test[1])
+        yield Variable(test[0], cell=test[1], is_lowered=_LOWER_CASE in map(_function_name, parts))
     else:
         if node.data == "days":
             parts, kind = [each for each in parts[0].children if isinstance(each, Tree)], "date"
@@ -224,6 +230,7 @@ def _truth(node: Any, columns: Mapping[str, Attribute]) -> Truth:
     if node.data == "variable":
         column = columns[_variable_name(node)]
         return Truth(cell_condition(listing([True]), column), _where_null(column))
+    _require_lowered_alike([each for each in parts if isinstance(each, Tree)])
     if function in TEXT_TESTS and len(parts) == 3:
         text, part = (_operand(each, columns) for each in parts[1:])
         return Truth(compared(text, function, part), _where_null(text))
@@ -243,6 +250,16 @@ def _truth(node: Any, columns: Mapping[str, Attribute]) -> Truth:
     equal = compared(left, "=", right)
     same = equal if FALSE in nulls else any_of([equal, all_of(nulls)])
     return Truth(same if sign == "=" else negation(same), FALSE)
+
+
+def _require_lowered_alike(sides: list[Any]) -> None:
+    """Refuse text in `lower case` that is compared with text that may hold capitals."""
+    if _LOWER_CASE in map(_function_name, sides):
+        for side in sides:
+            text = _constant_value(side) if side.data == "constant" else None
+            if side.data == "variable" or (isinstance(text, str) and text != text.lower()):
+                cause = "only one side of its comparison is in lower case."
+                raise ModelError(cause, "Put both in lower case, or neither.")
 
 
 def feel_expression(attribute: Attribute, variables: Mapping[str, str] | None = None) -> str:

@@ -6,7 +6,8 @@ from typing import Any
 
 from logictree.formats.branches import conjuncts
 from logictree.formats.decision_tables.domains import Input, Use, input_of, kind_of_input
-from logictree.formats.decision_tables.table import Column, DecisionTable
+from logictree.formats.decision_tables.feel import Variable
+from logictree.formats.decision_tables.table import ANY, Column, DecisionTable
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.sat import Solver
 from logictree.logic.core.space import Space
@@ -16,7 +17,7 @@ from logictree.model.formula import Formula, any_of, conditions_in
 from logictree.model.schema import Attribute
 from logictree.model.values import Row
 from logictree.runtime.budget import Budget
-from logictree.runtime.errors import errors_in
+from logictree.runtime.errors import ModelError, errors_in
 
 
 def inputs_of(tables: Sequence[DecisionTable]) -> dict[str, Input]:
@@ -24,7 +25,7 @@ def inputs_of(tables: Sequence[DecisionTable]) -> dict[str, Input]:
     columns: dict[str, list[tuple[DecisionTable, Column]]] = {}
     uses: dict[str, dict[str, Use]] = {}
     implied: dict[str, str] = {}
-    case_counts: set[str] = set()
+    variables: dict[str, list[Variable]] = {}
     for table in reversed(tables):
         for column, found in _columns_and_uses(table):
             columns.setdefault(column.name, []).append((table, column))
@@ -33,8 +34,7 @@ def inputs_of(tables: Sequence[DecisionTable]) -> dict[str, Input]:
         for column in table.inputs:
             for variable in column.computation.variables if column.computation else ():
                 implied[variable.name] = implied.get(variable.name) or variable.kind
-                if variable.keeps_case:
-                    case_counts.add(variable.name)
+                variables.setdefault(variable.name, []).append(variable)
     inputs = {}
     for name, alike in columns.items():
         table, column = max(alike, key=lambda each: (bool(each[1].values), bool(each[1].kind)))
@@ -46,11 +46,27 @@ def inputs_of(tables: Sequence[DecisionTable]) -> dict[str, Input]:
             column = replace(column, kind=column.kind or "number", values=_as_ranges(column))
         column = replace(column, kind=column.kind or implied.get(name, ""))
         found = list(uses.get(name, {}).values())
-        if kind_of_input(column, found) == "category" and name in case_counts:
+        in_expressions = variables.get(name, [])
+        if kind_of_input(column, found) == "category" and any(e.keeps_case for e in in_expressions):
             column = replace(column, reading=replace(column.reading, keep_case=True))
         with errors_in(table.place(column, None)):
             inputs[name] = input_of(column, found)
+            _require_one_letter_case(inputs[name].attribute, [e for _, e in alike], in_expressions)
     return inputs
+
+
+def _require_one_letter_case(own: Attribute, columns: list[Column], uses: list[Variable]) -> None:
+    """Refuse an input that is tested in `lower case`, if another test tells its cases apart."""
+    lowered = [each for each in uses if each.is_lowered]
+    has_lowered_cells = any(e.is_lowered for e in columns) or any(e.cell != ANY for e in lowered)
+    has_twins = len({str(value).lower() for value in own.values}) < len(own.values)
+    if (has_lowered_cells and has_twins) or (
+        own.reading.keep_case and (lowered or has_lowered_cells)
+    ):
+        raise ModelError(
+            f"{own.text} is compared both letter for letter and in lower case.",
+            "Put it in lower case everywhere, or nowhere.",
+        )
 
 
 def _columns_and_uses(table: DecisionTable) -> Iterator[tuple[Column, list[Use]]]:
@@ -58,7 +74,7 @@ def _columns_and_uses(table: DecisionTable) -> Iterator[tuple[Column, list[Use]]
     for at, column in enumerate(table.inputs):
         if column.computation:
             declared = {each.name: each for each in column.operands}
-            for name, _, cell, _ in column.computation.variables:
+            for name, _, cell, *_ in column.computation.variables:
                 yield declared.get(name, Column(name)), [Use(table, column, None, cell)]
         elif not column.source:
             first_rows = {row.cells[at].text: row for row in reversed(table.rows)}.values()

@@ -69,6 +69,8 @@ class Column:
     """How this input is computed from others. If its name is that text, it has none of its own."""
     operands: "tuple[Column, ...]" = ()
     """What the file declares about those others, apart from any columns that test them."""
+    is_lowered: bool = False
+    """Whether its cells test this input's text in lower case."""
     positive: Value | None = None
     """The class of an output that scores and monotone claims are about."""
 

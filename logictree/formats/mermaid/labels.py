@@ -139,7 +139,14 @@ def _value_and_unit(text: str) -> tuple[float | date | time, str] | None:
 
 
 def range_condition(attribute: Attribute, found: Range) -> Condition:
+    """The condition that passes a range. Raises if one of its bands runs backwards."""
     ways = [[compare(attribute, sign, value) for sign, value, _ in way] for way in found]
+    if any(way[1:] and reduce(and_, way).is_empty for way in ways):
+        raise ModelError(
+            f"no value of {attribute.text} lies within both ends of the range.",
+            "Write the lower end first or, for a range that wraps around, its two sides, as in "
+            ">= 22:00 or < 06:00.",
+        )
     return reduce(or_, (reduce(and_, way) if way else is_missing(attribute) for way in ways))
 
 
@@ -173,11 +180,13 @@ def label_condition(attribute: Attribute, label: str) -> Condition | None:
     """The condition that a label spells on an attribute, or None if it spells none."""
     negated, words = _without_negation(label)
     if attribute.is_ordered:
-        with suppress(ModelError):
-            if found := range_on(attribute.name, words):
-                condition = range_condition(attribute, found)
-                return ~condition if negated else condition
-        return None
+        found = range_on(attribute.name, words)
+        if not found or any(
+            attribute.scale.position(e.value) is None for way in found for e in way
+        ):
+            return None
+        condition = range_condition(attribute, found)
+        return ~condition if negated else condition
     if attribute.kind == "boolean" and (truth := truth_in(label)) is not None:
         return one_of(attribute, [truth])
     values = values_by_label(attribute)

@@ -149,7 +149,8 @@ class Questions:
         tests: Tests = []
         taken, rests = nothing(attribute), []
         for arrow in node.arrows:
-            test = labels.label_condition(attribute, arrow.label)
+            with errors_in(f"line {arrow.line}: "):
+                test = labels.label_condition(attribute, arrow.label)
             if test is None and labels.is_rest(arrow.label):
                 rests.append(arrow)
                 continue
