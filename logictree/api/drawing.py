@@ -15,9 +15,8 @@ from logictree.drawing.request import Compared, Direction, Request
 from logictree.drawing.text import Line, depth_within, text_lines
 from logictree.model.tree import Model, Tree, require_model
 from logictree.model.values import Category
-from logictree.runtime.errors import OptionError, note, suggestion
+from logictree.runtime.errors import OptionError, note, refuse_without_data
 from logictree.runtime.files import PathLike, write_whole
-from logictree.runtime.phrases import Option, Phrase
 from logictree.runtime.progress import progress
 
 if TYPE_CHECKING:
@@ -148,17 +147,25 @@ def to_html(model: Model, **options: Any) -> str:
 
 @progress("Drawing")
 def draw_changes(
-    old: Model, new: Model, found: object, path: PathLike, names: tuple[str, str], keep_case: bool
+    old: Model,
+    new: Model,
+    found: object,
+    path: PathLike,
+    names: tuple[str, str],
+    keep_case: bool,
+    **comparing: Any,
 ) -> None:
     """Draw the new model, with a mark on each leaf where the old one answers differently.
 
-    An HTML page also lists what `diff` has `found`, under the models' `names`.
+    An HTML page also lists what `diff` has `found`, under the models' `names`. The other keywords
+    are those of `changed_leaves`.
     """
     from logictree.audit.diff.compare import changed_leaves
     from logictree.audit.diff.differences import Diff
 
     kind, tree = output_format(path, "draw").name, plain_tree(new)
-    request = Request(tree, changed=changed_leaves(tree, old, keep_case) if found else set())
+    changed = changed_leaves(tree, old, keep_case, **comparing) if found else set()
+    request = Request(tree, changed=changed)
     if kind == "html" and isinstance(found, Diff):
         title, rules = " → ".join(_short_names(names)), None if isinstance(new, Tree) else new
         request = replace(
@@ -193,11 +200,8 @@ def drawing_request(
         unlabelled = "The charts are coloured by the tree's own outcomes."
         rows = read_population(model, data, target, without_answers=unlabelled, **reading)
         rows = rows and rows.accepted()
-    elif name := next(iter(reading), None if target is None else "target"):
-        raise OptionError(
-            Phrase("{} is not an option of a picture that has no data.", Option(name)),
-            suggestion(name, ["highlight", "data", *_LOOK_OPTIONS]).strip(),
-        )
+    else:
+        refuse_without_data({**reading, "target": target}, ["highlight", "data", *_LOOK_OPTIONS])
     if highlight is not None:
         from logictree.api.reading import read_row
 

@@ -66,7 +66,7 @@ def gains(
     >>> gains({"size": [1, 2, 3, 4], "odd": ["y", "n", "y", "n"], "big": ["n", "n", "y", "y"]})
     {'size': 1, 'odd': 0}
     """
-    report = gain_report(data, target, steps, max_depth, task, reading)
+    report = gain_report(data, target, steps, max_depth, task, **reading)
     if isinstance(report, Working):
         return report
     return {score.attribute: score.gain.to_sympy() for score in report.scores}
@@ -78,7 +78,7 @@ def gain_report(
     steps: bool,
     max_depth: int | None,
     task: str,
-    reading: ReadOptions,
+    **reading: Unpack[ReadOptions],
 ) -> Step | Working:
     """The gains at the root or, with `steps`, at every node, as a result that prints."""
     if max_depth is not None and not steps:

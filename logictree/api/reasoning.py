@@ -32,6 +32,7 @@ from logictree.runtime.budget import STEP_SHARE, TIME_LIMIT
 from logictree.runtime.errors import (
     OptionError,
     checked_seconds,
+    refuse_without_data,
     require_flag,
     require_number,
     suggestion,
@@ -82,11 +83,8 @@ def diff(
     """
     require_number("max_regions", max_regions, least=1, whole=True)
     budget = comparing(checked_seconds(time_limit))
-    if data is None and (name := next((name for name in reading if name != "keep_case"), None)):
-        raise OptionError(
-            Phrase("{} is not an option of a diff that has no data.", Option(name)),
-            suggestion(name, ["max_regions", "time_limit"]).strip(),
-        )
+    if data is None:
+        refuse_without_data({**reading, "keep_case": None}, ["max_regions", "time_limit"])
     a, b, keep_case = require_model(a), require_model(b), checked_options(reading).keep_case
     models = comparable(a, b, keep_case)
     alignment = align_models(*models, keep_case=keep_case, unstated_blanks=_unstated_blanks(a, b))
@@ -124,12 +122,20 @@ def diff_outputs(
 
 
 def draw_comparison(
-    a: Model, b: Model, found: Result, path: PathLike, names: tuple[str, str], keep_case: bool
+    a: Model,
+    b: Model,
+    found: Result,
+    path: PathLike,
+    names: tuple[str, str],
+    keep_case: bool,
+    time_limit: float,
 ) -> None:
     """Draw the second model with its changes marked. An HTML page also lists what was `found`."""
     from logictree.api.drawing import draw_changes
 
-    draw_changes(*comparable(a, b, keep_case), found, path, names, keep_case)
+    old, new = comparable(a, b, keep_case)
+    options = {"unstated_blanks": _unstated_blanks(a, b), "time_limit": time_limit}
+    draw_changes(old, new, found, path, names, keep_case, **options)
 
 
 def verify(

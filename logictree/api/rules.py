@@ -22,6 +22,7 @@ from logictree.runtime.errors import (
     ModelError,
     OptionError,
     checked_seconds,
+    refuse_without_data,
     require_choice,
     require_flag,
     require_number,
@@ -113,11 +114,8 @@ def to_rules(
         named = [each.name for each in columns_of(test.attribute for test in tests)]
         attributes = model.schema.only([*model.tested, *named]).attributes
         examples = read_labelled(attributes, model.schema.target, data, target, **reading)
-    elif reading or target is not None:
-        unused = Option(next(iter(reading), "target"))
-        raise OptionError(
-            Phrase("{} is not an option here, or not without {}.", unused, Option("data"))
-        )
+    else:
+        refuse_without_data({**reading, "target": target})
     if form == "paths":
         rules = path_rules(tree_of(model, int(max_nodes)), bool(use_else), first)
     else:

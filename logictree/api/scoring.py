@@ -8,7 +8,13 @@ from logictree.model.probabilities import relabelled
 from logictree.model.statistics import Population, population_of
 from logictree.model.tree import Model, Tree, require_model
 from logictree.model.values import Category
-from logictree.runtime.errors import DataError, OptionError, note, require_number
+from logictree.runtime.errors import (
+    DataError,
+    OptionError,
+    note,
+    refuse_without_data,
+    require_number,
+)
 from logictree.runtime.phrases import Option, Phrase
 from logictree.study.refit import recounted
 from logictree.study.rule_table import RuleTable, rule_table_of
@@ -98,15 +104,7 @@ def read_population(
     If the table has no answers, a note that opens with `without_answers` says so.
     """
     if data is None:
-        given = {**reading, "target": target, "weights": weights}
-        if unused := [name for name, value in given.items() if value is not None]:
-            raise OptionError(
-                Phrase(
-                    "{} is not an option here, or not without {}.",
-                    Option(unused[0]),
-                    Option("data"),
-                )
-            )
+        refuse_without_data({**reading, "target": target, "weights": weights})
         return None
     attributes = tested_attributes(model)
     try:

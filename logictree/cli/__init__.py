@@ -14,6 +14,7 @@ import typer
 import logictree as lt
 from logictree.cli.flags import flag_text
 from logictree.cli.help import COMMANDS, GroupedCommands, GroupedOptions
+from logictree.cli.option_groups import with_groups
 from logictree.runtime.errors import LogicTreeError, LogicTreeWarning
 from logictree.runtime.phrases import options_spelled
 
@@ -88,7 +89,8 @@ def application(commands: Iterable[str] = _MODULES) -> typer.Typer:
     program.callback()(_logictree)
     for name in commands:
         module = importlib.import_module(f"{__name__}.{_MODULES[name]}")
-        program.command(name, cls=GroupedOptions)(getattr(module, name.replace("-", "_")))
+        command = getattr(module, name.replace("-", "_"))
+        program.command(name, cls=GroupedOptions)(with_groups(command))
     return program
 
 

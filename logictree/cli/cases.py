@@ -8,7 +8,6 @@ import typer
 import logictree as lt
 from logictree.api.cases import run_cases
 from logictree.api.evaluation import csv_text
-from logictree.api.reading import ReadOptions
 from logictree.cli.common import (
     MODEL_HELP,
     FormulaOption,
@@ -20,19 +19,18 @@ from logictree.cli.common import (
 from logictree.cli.help import option
 from logictree.cli.models import (
     Loading,
+    LoadingButTarget,
     model_and_table,
     read_model,
     read_outputs,
-    with_model_options,
 )
 from logictree.cli.outputs import require_output, require_report
 from logictree.cli.reports import FINDING, TimeLimit, write_each
-from logictree.cli.table_options import with_file_options
+from logictree.cli.table_options import FileFlags
 from logictree.runtime.budget import TIME_LIMIT
 from logictree.runtime.errors import ModelError, OptionError
 
 
-@with_model_options
 def cases(
     model: ModelArgument = None,
     formula: FormulaOption = None,
@@ -56,8 +54,6 @@ def cases(
     emit(csv_text(rows), output)
 
 
-@with_file_options
-@with_model_options
 def test(
     words: Annotated[
         list[str] | None,
@@ -72,8 +68,8 @@ def test(
     output: OutputOption = None,
     as_json: JsonOption = False,
     *,
-    reading: ReadOptions,
-    loading: Loading,
+    reading: FileFlags,
+    loading: LoadingButTarget,
 ) -> None:
     """Run labelled rows. Exits 1 with each row that fails, and the rule that decided it.
 

@@ -20,7 +20,7 @@ from logictree.cli.common import (
     emit_json,
 )
 from logictree.cli.help import Heading, option
-from logictree.cli.models import Loading, read_outputs, with_model_options
+from logictree.cli.models import Loading, read_outputs
 from logictree.cli.outputs import require_report
 from logictree.cli.reports import (
     BAD_INPUT,
@@ -35,7 +35,6 @@ from logictree.runtime.budget import TIME_LIMIT
 from logictree.runtime.errors import LogicTreeError, note
 
 
-@with_model_options
 def check(
     models: Annotated[
         list[str] | None, typer.Argument(metavar="MODEL...", help=f"{MODEL_HELP} Each is checked.")

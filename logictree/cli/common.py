@@ -10,7 +10,6 @@ import typer
 from logictree.api.outcomes import outcome_named as outcome_named
 from logictree.api.suffixes import either, suffixes_for
 from logictree.cli.help import Heading, option
-from logictree.runtime.errors import OptionError
 from logictree.runtime.files import write_whole
 
 MODEL_HELP = f"A {either(suffixes_for('load'))} file, a booster's, or - for standard input."
@@ -48,11 +47,6 @@ WeightsOption = Annotated[str | None, option("COLUMN", "The column that holds ea
 AnswersOption = Annotated[
     str | None, option("COLUMN", "DATA's column of answers, or the output to use.")
 ]
-
-
-def require_one_standard_input(*inputs: str | None) -> None:
-    if inputs.count("-") > 1:
-        raise OptionError("Standard input can hold only one model or table, not both.")
 
 
 def fraction_or_path(word: str | None) -> float | str | None:

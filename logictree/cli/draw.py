@@ -4,7 +4,7 @@ import csv
 import os
 from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -16,13 +16,12 @@ from logictree.cli.common import (
     ProbaOfOption,
     ProbaOption,
     emit,
-    require_one_standard_input,
 )
 from logictree.cli.help import Heading, option
-from logictree.cli.models import Loading, answers_column, read_model, with_model_options
+from logictree.cli.models import LoadingButTarget, answers_column, read_model
 from logictree.cli.outputs import PICTURES, require_outputs
 from logictree.cli.printing import print_tree
-from logictree.cli.table_options import name_values, with_file_options
+from logictree.cli.table_options import FileFlags, name_values
 from logictree.runtime.errors import OptionError
 
 _TEXT_OPTIONS = ("depth", "highlight", "order", "proba", "as_written")
@@ -44,8 +43,6 @@ AsWrittenOption = Annotated[
 ]
 
 
-@with_file_options
-@with_model_options
 def draw(
     words: Annotated[list[str] | None, typer.Argument(metavar="MODEL", help=MODEL_HELP)] = None,
     formula: FormulaOption = None,
@@ -94,8 +91,8 @@ def draw(
         option("--order A,B,C", "Test these attributes first, in this order.", Heading.SHAPE),
     ] = None,
     *,
-    reading: dict[str, Any],
-    loading: Loading,
+    reading: FileFlags,
+    loading: LoadingButTarget,
 ) -> None:
     """Draw a model as a picture or a page to explore. Without -o, print it as text.
 
@@ -109,7 +106,6 @@ def draw(
     if spare:
         raise OptionError(f"Unexpected argument {spare[0]}. Give one model, and -o before a file.")
     require_outputs([each for each in outputs or () if str(each) != "-"], PICTURES, [path, data])
-    require_one_standard_input(path, data)
     model = read_model(path or None, formula, loading, target)
     target = answers_column(model, target, data)
     row = name_values([*highlight, *cells]) if highlight else None

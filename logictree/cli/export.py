@@ -15,20 +15,17 @@ from logictree.cli.common import (
     ProbaOption,
     WeightsOption,
     emit,
-    require_one_standard_input,
 )
 from logictree.cli.help import Heading, option
-from logictree.cli.models import Loading, read_model, read_outputs, with_model_options
+from logictree.cli.models import LoadingButTarget, read_model, read_outputs
 from logictree.cli.outputs import PICTURES, require_output
-from logictree.cli.table_options import with_file_options
+from logictree.cli.table_options import FileFlags
 from logictree.runtime.errors import OptionError, require_choice
 from logictree.runtime.progress import progress
 
 _SUFFIX_OF = {FORMATS[suffix].name: suffix for suffix in suffixes_for("export")}
 
 
-@with_file_options
-@with_model_options
 def export(
     model: ModelArgument = None,
     formula: FormulaOption = None,
@@ -59,8 +56,8 @@ def export(
     target: AnswersOption = None,
     weights: WeightsOption = None,
     *,
-    reading: dict[str, Any],
-    loading: Loading,
+    reading: FileFlags,
+    loading: LoadingButTarget,
 ) -> None:
     """Write a model as SQL, a Python module, a Mermaid chart or a decision table.
 
@@ -70,7 +67,6 @@ def export(
     """
     to = _form_named(to, output)
     require_output(output, f"this is --to {to}", [_SUFFIX_OF[to]], [model, data])
-    require_one_standard_input(model, data)
     form = FORMATS[_SUFFIX_OF[to]]
     options: dict[str, Any] = {"dialect": dialect, "table": table, "rule_number": rule_number}
     options["proba"] = proba_of or proba

@@ -10,7 +10,7 @@ from logictree.api.forms import formula_subject, preferring_algebra
 from logictree.api.outcomes import outcome_named
 from logictree.cli.common import FormulaOption, ModelArgument, OutputOption, emit
 from logictree.cli.help import option
-from logictree.cli.models import Loading, read_model, with_model_options
+from logictree.cli.models import Loading, LoadingButNotation, read_model
 from logictree.cli.outputs import require_output
 from logictree.cli.rules import AssumeOption, TimeLimitOption
 from logictree.runtime.errors import OptionError, note, require_choice
@@ -18,7 +18,6 @@ from logictree.runtime.errors import OptionError, note, require_choice
 _TABLE_FORMATS = {".txt": "text", ".md": "markdown", ".csv": "csv", ".tex": "latex"}
 
 
-@with_model_options
 def formula(
     model: ModelArgument = None,
     expression: FormulaOption = None,
@@ -38,7 +37,7 @@ def formula(
     assume: AssumeOption = None,
     time_limit: TimeLimitOption = DEFAULT_TIME_LIMIT,
     *,
-    loading: Loading,
+    loading: LoadingButNotation,
 ) -> None:
     """Write a model as its shortest formula.
 
@@ -60,7 +59,6 @@ def formula(
         note(f"The formula is true where {subject}.")
 
 
-@with_model_options
 def truth_table(
     model: ModelArgument = None,
     formula: FormulaOption = None,

@@ -15,15 +15,14 @@ from logictree.cli.common import (
     TargetOption,
     TaskOption,
     fraction_or_path,
-    require_one_standard_input,
 )
 from logictree.cli.flags import flag_text
 from logictree.cli.help import Heading, option
-from logictree.cli.learning_options import with_learning_options
+from logictree.cli.learning_options import LearningFlags
 from logictree.cli.models import read_model
 from logictree.cli.outputs import TREES, require_outputs
 from logictree.cli.printing import show_and_save
-from logictree.cli.table_options import with_table_options
+from logictree.cli.table_options import TableFlags
 from logictree.runtime.errors import OptionError, counted, require_choice
 from logictree.runtime.phrases import Option
 
@@ -34,8 +33,6 @@ if TYPE_CHECKING:
 _HELD_OUT_TO_IMITATE = 0.2
 
 
-@with_table_options
-@with_learning_options
 def learn(
     data: DataArgument,
     *,
@@ -74,8 +71,8 @@ def learn(
     max_bins: Annotated[
         int | None, option("N", "With duckdb, split numbers only at N quantiles.", Heading.LARGE)
     ] = None,
-    learning: dict[str, Any],
-    reading: ReadOptions,
+    learning: LearningFlags,
+    reading: TableFlags,
 ) -> None:
     """Learn a tree from a table, print it, and save it in each form that -o names.
 
@@ -85,7 +82,6 @@ def learn(
     logictree learn table.csv --imitate booster.json --max-leaves 12
     """
     require_outputs(output, TREES, [data, dev, test, imitate])
-    require_one_standard_input(data, dev, test, imitate)
     require_choice("--engine", engine, ["memory", "duckdb"])
     extra = {"dev": fraction_or_path(dev), "time_limit": time_limit, "max_bins": max_bins}
     options: dict[str, Any] = {name: value for name, value in extra.items() if value is not None}

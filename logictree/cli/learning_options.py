@@ -6,7 +6,7 @@ from typing import Annotated, Any, get_args
 
 from logictree.api.learning import OPTION_TYPES, OPTIONS
 from logictree.cli.help import Heading, option
-from logictree.cli.option_groups import Flag, option_group
+from logictree.cli.option_groups import Flag, Group
 from logictree.runtime.errors import OptionError
 
 PositiveOption = Annotated[
@@ -86,9 +86,8 @@ def _flag(name: str) -> Flag:
     return Flag(list[str], flag, _REPEATABLE[name]) if name in _REPEATABLE else Flag(kind, flag)
 
 
-with_learning_options = option_group(
-    "learning",
+_FLAGS = Group(
     weights=Flag(str, option("COLUMN", "The column of each row's weight.", Heading.RISK)),
     **{name: _flag(name) for name in [*_HEADINGS, *OPTIONS]},
 )
-"""Adds the flags to a command, and passes those that were given as its keyword `learning`."""
+LearningFlags = Annotated[dict[str, Any], _FLAGS]

@@ -1,9 +1,8 @@
 """Reading a command's MODEL, with the flags that choose among what its file holds."""
 
-import inspect
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Annotated, Any
 
 import logictree as lt
 from logictree.api.storage import (
@@ -14,13 +13,9 @@ from logictree.api.storage import (
     rules_in,
     takes_option,
 )
-from logictree.cli.common import require_one_standard_input
 from logictree.cli.help import Heading, option
-from logictree.cli.option_groups import Command, Flag, option_group
+from logictree.cli.option_groups import Flag, Group
 from logictree.runtime.errors import OptionError
-
-Loading: TypeAlias = dict[str, Any]
-"""The flags that the user gave, each under the name of its option of `load` after `model_`."""
 
 _FLAGS = {
     "target": (str, "COLUMN", "The output to use, of a table or a query that has several."),
@@ -33,19 +28,20 @@ _FLAGS = {
 }
 
 
-def with_model_options(command: Command) -> Command:
-    """Add the flags of `load` to a command, which gets them as its keyword `loading`.
-
-    A command that has a --target of its own passes that to `read_model`, and one that has a
-    --notation of its own reads plain text.
-    """
-    own = {"target", "notation"} & set(inspect.signature(command).parameters)
-    flags = {
-        f"model_{name}": Flag(kind, option(f"--{name} {metavar}", text, Heading.MODEL))
+def _group(*left_out: str) -> Group:
+    return Group(
+        (f"model_{name}", Flag(kind, option(f"--{name} {metavar}", text, Heading.MODEL)))
         for name, (kind, metavar, text) in _FLAGS.items()
-        if name not in own
-    }
-    return option_group("loading", **flags)(command)
+        if name not in left_out
+    )
+
+
+Loading = Annotated[dict[str, Any], _group()]
+"""The flags that the user gave, each under the name of its option of `load` after `model_`."""
+LoadingButTarget = Annotated[dict[str, Any], _group("target")]
+"""For a command that has a --target of its own, which it passes to `read_model`."""
+LoadingButNotation = Annotated[dict[str, Any], _group("notation")]
+"""For a command that has a --notation of its own, and so reads plain text."""
 
 
 def read_sources(
@@ -111,5 +107,4 @@ def model_and_table(
     path, rest = path_and_rest(words, formula)
     if len(rest) != 1:
         raise OptionError(f"Give a model and one table: logictree {usage}.")
-    require_one_standard_input(path, *rest)
     return path, rest[0]

@@ -20,39 +20,42 @@ class Flag(NamedTuple):
     read: Callable[[Any], Any] | None = None
 
 
-def option_group(keyword: str, **flags: Flag) -> Callable[[Command], Command]:
-    """A decorator that gives a command the flags in place of its parameter `keyword`.
+class Group(dict[str, Flag]):
+    """Flags by name. A command's parameter of type `Annotated[dict, Group(...)]` stands for them.
 
-    The command receives just the flags that the user gave, so the defaults stay in one place:
-    the public function that it passes them to.
+    It holds just the flags that the user gave, so the defaults stay in one place: the public
+    function that the command passes them to.
     """
-    added = [
-        inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=None,
-            annotation=Annotated[flag.kind | None, flag.option],
-        )
-        for name, flag in flags.items()
-    ]
 
-    def decorate(command: Command) -> Command:
-        @functools.wraps(command)
-        def with_flags(**arguments: Any) -> None:
-            given = {
+
+def with_groups(command: Command) -> Command:
+    """The command with the flags of each `Group` in place of the parameter that stands for it."""
+    signature = inspect.signature(command, eval_str=True)
+    groups: dict[str, Group] = {}
+    parameters = []
+    for keyword, own in signature.parameters.items():
+        group = getattr(own.annotation, "__metadata__", [None])[0]
+        if not isinstance(group, Group):
+            parameters.append(own)
+            continue
+        groups[keyword] = group
+        for name, flag in group.items():
+            annotation: Any = Annotated[flag.kind | None, flag.option]
+            parameters.append(own.replace(name=name, default=None, annotation=annotation))
+
+    @functools.wraps(command)
+    def with_flags(**arguments: Any) -> None:
+        for keyword, group in groups.items():
+            arguments[keyword] = {
                 name: flag.read(value) if flag.read else value
-                for name, flag in flags.items()
+                for name, flag in group.items()
                 if (value := arguments.pop(name, None)) is not None
             }
-            command(**arguments, **{keyword: given})
+        command(**arguments)
 
-        signature = inspect.signature(command, eval_str=True)
-        own = [each for name, each in signature.parameters.items() if name != keyword]
-        with_flags.__signature__ = signature.replace(parameters=own + added)  # type: ignore[attr-defined]
-        with_flags.__annotations__ = {each.name: each.annotation for each in own + added}
-        return with_flags
-
-    return decorate
+    with_flags.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    with_flags.__annotations__ = {each.name: each.annotation for each in parameters}
+    return with_flags
 
 
 def whole_numbers(text: str, noun: str = "a whole number") -> list[int]:

@@ -1,4 +1,4 @@
-"""Refusing an -o that cannot be saved or would lose a file, before any work is done for it."""
+"""Checks of a command's files before any work, such as for an -o that would lose an input."""
 
 import os
 import stat
@@ -26,6 +26,7 @@ def require_outputs(
     paths: Iterable[Path] | None, suffixes: Collection[str], inputs: Iterable[str | None]
 ) -> None:
     """For files whose suffix chooses what they hold."""
+    _require_one_standard_input(inputs)
     for path in paths or ():
         if path.suffix.lower() not in suffixes:
             raise _suffix_error(path, suffixes, f"its suffix must be one of {' '.join(suffixes)}")
@@ -36,6 +37,7 @@ def require_output(
     path: Path | None, what: str, suffixes: Collection[str], inputs: Iterable[str | None]
 ) -> None:
     """For a result that may go to standard output, or to any name but that of another format."""
+    _require_one_standard_input(inputs)
     if path is None or str(path) == "-":
         return
     suffix, found = path.suffix.lower(), format_of(path)
@@ -49,6 +51,11 @@ def require_output(
 
 def require_report(path: Path | None, inputs: Iterable[str | None]) -> None:
     require_output(path, "this report is text or JSON", sorted(REPORTS, reverse=True), inputs)
+
+
+def _require_one_standard_input(inputs: Iterable[str | None]) -> None:
+    if list(inputs).count("-") > 1:
+        raise OptionError("Standard input can hold only one model or table, not both.")
 
 
 def _suffix_error(path: Path, suffixes: Collection[str], cause: str) -> OptionError:

@@ -7,18 +7,15 @@ from typing import Annotated
 import typer
 
 from logictree.api.prediction import predicted_file
-from logictree.api.reading import ReadOptions
 from logictree.cli.common import FormulaOption, OutputOption
 from logictree.cli.help import Heading, option
-from logictree.cli.models import Loading, model_and_table, read_outputs, with_model_options
+from logictree.cli.models import Loading, model_and_table, read_outputs
 from logictree.cli.outputs import require_output
-from logictree.cli.table_options import with_file_options
+from logictree.cli.table_options import FileFlags
 from logictree.runtime.files import whole_file
 from logictree.runtime.progress import progress
 
 
-@with_file_options
-@with_model_options
 def predict(
     words: Annotated[
         list[str] | None,
@@ -46,7 +43,7 @@ def predict(
         bool, option("--reasons", "Add the fewest conditions that settle each row's outcome.")
     ] = False,
     *,
-    reading: ReadOptions,
+    reading: FileFlags,
     loading: Loading,
 ) -> None:
     """Write a table's columns, then each row's prediction, as CSV.

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 import logictree as lt
-from logictree.api.reading import ReadOptions
 from logictree.api.reasoning import MAX_REGIONS, diff_outputs, draw_comparison, verify_each
 from logictree.api.storage import text_in
 from logictree.cli.common import (
@@ -15,7 +14,6 @@ from logictree.cli.common import (
     JsonOption,
     OutputOption,
     outcome_named,
-    require_one_standard_input,
 )
 from logictree.cli.help import Heading, option
 from logictree.cli.models import (
@@ -23,19 +21,16 @@ from logictree.cli.models import (
     path_and_rest,
     read_model,
     read_sources,
-    with_model_options,
 )
 from logictree.cli.outputs import PICTURES, REPORTS, require_outputs, require_report
 from logictree.cli.reports import FINDING, TimeLimit, write_each, write_report
-from logictree.cli.table_options import name_values, with_file_options
+from logictree.cli.table_options import FileFlags, name_values
 from logictree.runtime.budget import TIME_LIMIT
 from logictree.runtime.errors import OptionError
 
 _MODEL = MODEL_HELP.removesuffix(".")
 
 
-@with_file_options
-@with_model_options
 def diff(
     models: Annotated[
         list[str] | None, typer.Argument(metavar="MODEL MODEL", help=f"{_MODEL}: old, then new.")
@@ -64,7 +59,7 @@ def diff(
     ] = MAX_REGIONS,
     time_limit: TimeLimit = TIME_LIMIT,
     *,
-    reading: ReadOptions,
+    reading: FileFlags,
     loading: Loading,
 ) -> None:
     """Show where two models disagree, or prove that they never do. Exits 1 if they differ.
@@ -75,7 +70,6 @@ def diff(
     models, formulas, outputs = models or [], formulas or [], outputs or []
     if len(models) + len(formulas) != 2:
         raise OptionError('Give two models, each a file, - for standard input, or -e "formula".')
-    require_one_standard_input(*models, data)
     pictures, report = _pictures_and_report(outputs, [*models, data])
     olds, news = read_sources(models, formulas, loading)
     if pictures and len(olds) + len(news) > 2:
@@ -85,7 +79,7 @@ def diff(
     write_each(found, as_json, report)
     (old, new), keep_case = (*models, *formulas), reading.get("keep_case", False)
     for path in pictures:
-        draw_comparison(olds[0], news[0], found[""], path, (old, new), keep_case)
+        draw_comparison(olds[0], news[0], found[""], path, (old, new), keep_case, time_limit)
     raise typer.Exit(FINDING if any(found.values()) else 0)
 
 
@@ -102,7 +96,6 @@ def _pictures_and_report(
     return pictures, report
 
 
-@with_model_options
 def verify(
     words: Annotated[
         list[str] | None,
@@ -153,7 +146,6 @@ def verify(
             "For a file of claims, use --claims FILE in its place.",
         )
     require_report(output, [*(words or ()), claims])
-    require_one_standard_input(path, claims)
     model = read_model(path, formula, loading)
     if claims is not None:
         verdicts = verify_each(model, *text_in(claims), time_limit)
@@ -172,7 +164,6 @@ def verify(
     raise typer.Exit(0 if verdict.ok else FINDING)
 
 
-@with_model_options
 def explain(
     words: Annotated[
         list[str] | None,

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 import logictree as lt
 from logictree.api.conversion import DEFAULT_MAX_NODES, DEFAULT_TIME_LIMIT
 from logictree.api.outcomes import outcome_named
-from logictree.api.reading import ReadOptions
 from logictree.api.rules import printed_rules
 from logictree.api.suffixes import format_of
 from logictree.cli.common import (
@@ -16,14 +15,13 @@ from logictree.cli.common import (
     ProbaOfOption,
     ProbaOption,
     emit,
-    require_one_standard_input,
 )
 from logictree.cli.draw import AsWrittenOption, ShareOption, ordered_names
 from logictree.cli.help import Heading, option
-from logictree.cli.models import Loading, answers_column, read_model, with_model_options
+from logictree.cli.models import Loading, LoadingButTarget, answers_column, read_model
 from logictree.cli.outputs import TREES, require_output, require_outputs
 from logictree.cli.printing import show_and_save
-from logictree.cli.table_options import with_file_options
+from logictree.cli.table_options import FileFlags
 from logictree.runtime.errors import OptionError, note
 
 _SUFFIXES = (".rules", ".json")
@@ -40,8 +38,6 @@ TimeLimitOption = Annotated[
 ]
 
 
-@with_file_options
-@with_model_options
 def rules(
     model: ModelArgument = None,
     formula: FormulaOption = None,
@@ -88,8 +84,8 @@ def rules(
     proba: ProbaOption = False,
     proba_of: ProbaOfOption = None,
     *,
-    reading: ReadOptions,
-    loading: Loading,
+    reading: FileFlags,
+    loading: LoadingButTarget,
 ) -> None:
     """Write a model as rules that decide the same on every row, or prune them.
 
@@ -100,7 +96,6 @@ def rules(
     logictree rules tree.json --prune table.csv
     """
     require_output(output, "these are rules", _SUFFIXES, [model, data, prune])
-    require_one_standard_input(model, data, prune)
     exact = {"--data": data, "--for": outcome, "--assume": assume, "--use-else": use_else}
     exact |= {"--form": None if form == "minimal" else form, "--proba": proba_of or proba or None}
     for flag in (flag for flag, given in exact.items() if given is not None and prune is not None):
@@ -133,7 +128,6 @@ def rules(
         note(f"The rules are equivalent to the model{where}, but not proven to be the shortest.")
 
 
-@with_model_options
 def parse(
     model: ModelArgument = None,
     formula: FormulaOption = None,
@@ -181,7 +175,7 @@ def parse(
         raise OptionError("--share needs a picture: add -o tree.svg.")
     if share and not smallest and all("draw" in format_of(path).uses for path in outputs or ()):
         for path in outputs or ():  # No tree is built, as it may be far too large.
-            lt.draw(given_model, path, share=True, order=names)
+            lt.draw(given_model, path, share=True, order=names, as_written=as_written)
         return
     tree = lt.to_tree(given_model, max_nodes=max_nodes, order=names)
     if smallest:

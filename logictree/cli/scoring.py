@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 import logictree as lt
-from logictree.api.reading import ReadOptions
 from logictree.cli.common import (
     MODEL_HELP,
     AnswersOption,
@@ -15,14 +14,12 @@ from logictree.cli.common import (
 )
 from logictree.cli.help import option
 from logictree.cli.learning_options import PositiveOption
-from logictree.cli.models import Loading, model_and_table, read_model, with_model_options
+from logictree.cli.models import LoadingButTarget, model_and_table, read_model
 from logictree.cli.outputs import TREES, require_outputs
 from logictree.cli.printing import show_and_save
-from logictree.cli.table_options import with_file_options
+from logictree.cli.table_options import FileFlags
 
 
-@with_file_options
-@with_model_options
 def refit(
     words: Annotated[
         list[str] | None,
@@ -33,8 +30,8 @@ def refit(
     weights: WeightsOption = None,
     outputs: OutputsOption = None,
     *,
-    reading: ReadOptions,
-    loading: Loading,
+    reading: FileFlags,
+    loading: LoadingButTarget,
 ) -> None:
     """Put a table's counts on a model, which decides as before, and print its tree.
 

@@ -10,7 +10,6 @@ import typer
 import logictree as lt
 from logictree.api.evaluation import importance_lines
 from logictree.api.information import gain_report
-from logictree.api.reading import ReadOptions
 from logictree.api.suffixes import suffixes_for
 from logictree.cli.common import (
     DataArgument,
@@ -23,19 +22,18 @@ from logictree.cli.common import (
     emit,
     emit_json,
     fraction_or_path,
-    require_one_standard_input,
 )
 from logictree.cli.flags import flag_text
 from logictree.cli.help import option
-from logictree.cli.learning_options import PositiveOption, class_weights, with_learning_options
-from logictree.cli.models import Loading, model_and_table, read_model, with_model_options
+from logictree.cli.learning_options import LearningFlags, PositiveOption, class_weights
+from logictree.cli.models import LoadingButTarget, model_and_table, read_model
 from logictree.cli.option_groups import whole_numbers
 from logictree.cli.outputs import require_outputs, require_report
 from logictree.cli.reports import wants_json, write_report
 from logictree.cli.table_options import (
+    FileFlags,
+    TableFlags,
     name_values,
-    with_file_options,
-    with_table_options,
 )
 from logictree.runtime.errors import ModelError, OptionError, require_choice
 from logictree.runtime.phrases import Option
@@ -58,8 +56,6 @@ ResultsOption = Annotated[
 ]
 
 
-@with_file_options
-@with_model_options
 def evaluate(
     words: Annotated[
         list[str] | None,
@@ -95,8 +91,8 @@ def evaluate(
     ] = None,
     as_json: JsonOption = False,
     *,
-    reading: ReadOptions,
-    loading: Loading,
+    reading: FileFlags,
+    loading: LoadingButTarget,
 ) -> None:
     """Measure a model on labelled rows.
 
@@ -137,7 +133,6 @@ def evaluate(
         emit("\n".join(map(str, [report, *importance_lines(shares)])), output)
 
 
-@with_table_options
 def gains(
     data: DataArgument,
     target: TargetOption = None,
@@ -149,7 +144,7 @@ def gains(
     output: OutputOption = None,
     as_json: JsonOption = False,
     *,
-    reading: ReadOptions,
+    reading: TableFlags,
 ) -> None:
     """Show each attribute's information gain, exactly and in decimals.
 
@@ -160,11 +155,9 @@ def gains(
     logictree gains restaurant.csv --steps
     """
     require_report(output, [data])
-    write_report(gain_report(data, target, steps, max_depth, task, reading), as_json, output)
+    write_report(gain_report(data, target, steps, max_depth, task, **reading), as_json, output)
 
 
-@with_table_options
-@with_learning_options
 def curve(
     data: DataArgument,
     target: TargetOption = None,
@@ -179,8 +172,8 @@ def curve(
     task: TaskOption = "auto",
     as_json: JsonOption = False,
     *,
-    learning: dict[str, Any],
-    reading: ReadOptions,
+    learning: LearningFlags,
+    reading: TableFlags,
 ) -> None:
     """Show accuracy against training size, or training and held-out error against depth.
 
@@ -195,7 +188,6 @@ def curve(
         if given is not None:
             raise OptionError(f"{flag} goes with --by {'depth' if by == 'size' else 'size'}.")
     require_outputs(outputs, _RESULTS, [data, dev])
-    require_one_standard_input(data, dev)
     options = {"task": task, **learning, **reading}
     if repeats is not None:
         options["repeats"] = repeats
@@ -208,8 +200,6 @@ def curve(
     _report(result, str(result), outputs, as_json)
 
 
-@with_table_options
-@with_learning_options
 def tune(
     data: DataArgument,
     target: TargetOption = None,
@@ -226,8 +216,8 @@ def tune(
     outputs: ResultsOption = None,
     as_json: JsonOption = False,
     *,
-    learning: dict[str, Any],
-    reading: ReadOptions,
+    learning: LearningFlags,
+    reading: TableFlags,
 ) -> None:
     """Choose the stopping options that give the least error on held-out rows.
 
@@ -239,7 +229,6 @@ def tune(
     logictree tune table.csv -o tuning.svg
     """
     require_outputs(outputs, _RESULTS, [data, dev])
-    require_one_standard_input(data, dev)
     options = {"task": task, "repeats": repeats, **learning, **reading}
     result = lt.tune(data, target, grid=_grid(grid), dev=fraction_or_path(dev), **options)
     flags = " ".join(flag for each in result.best.items() for flag in _flags(*each))

@@ -2,10 +2,10 @@
 
 import operator
 from collections.abc import Iterable
-from typing import Any
+from typing import Annotated, Any
 
 from logictree.cli.help import Heading, option
-from logictree.cli.option_groups import Command, Flag, option_group, whole_numbers
+from logictree.cli.option_groups import Flag, Group, whole_numbers
 from logictree.runtime.errors import OptionError
 
 
@@ -44,16 +44,9 @@ _FILE_FLAGS = [
     _flag("skip_lines", list[str], "LINES", "Leave out these lines of the file, such as 2,40-42."),
     _flag("keep_lines", list[str], "LINES", "Keep lines that look like a title, units or totals."),
 ]
-
-
-def with_table_options(command: Command) -> Command:
-    """Add the reading flags to a command, which gets them as its keyword `reading`."""
-    return option_group("reading", **dict(_KIND_FLAGS + _FILE_FLAGS))(command)
-
-
-def with_file_options(command: Command) -> Command:
-    """The same, with only the flags that make sense when a model gives the columns' kinds."""
-    return option_group("reading", **dict(_FILE_FLAGS))(command)
+TableFlags = Annotated[dict[str, Any], Group(_KIND_FLAGS + _FILE_FLAGS)]
+FileFlags = Annotated[dict[str, Any], Group(_FILE_FLAGS)]
+"""Only the flags that make sense when a model gives the columns' kinds."""
 
 
 def name_values(words: Iterable[str]) -> dict[str, str]:

@@ -5,7 +5,7 @@ import math
 import operator
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from copy import copy
 from types import FrameType
@@ -140,6 +140,16 @@ def require_flag(option: str, given: object) -> None:
     """Refuse a value of `option` such as "no", which Python would take for true."""
     if not isinstance(given, bool | np.bool_):
         raise OptionError(_must_be(option, "True or False", given))
+
+
+def refuse_without_data(given: Mapping[str, object], others: Iterable[str] = ()) -> None:
+    """Refuse any option that was given for a table, in a call that has none.
+
+    It may be a slip for one of the call's `others`.
+    """
+    for name in (name for name, value in given.items() if value is not None):
+        cause = Phrase("{} is not an option here, or not without {}.", Option(name), Option("data"))
+        raise OptionError(cause, suggestion(name, others).strip())
 
 
 def _must_be(option: str, wanted: str, given: object) -> Phrase:

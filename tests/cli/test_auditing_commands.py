@@ -52,7 +52,7 @@ def test_a_finding_exits_1(cli, arguments, code, text):
         (["check", LOANS, "--max-findings", "0"], "from 1 up"),
         (["diff", LOANS], "Give two models"),
         (["diff", "-", "-"], "Standard input"),
-        (["diff", LOANS, LOANS, "--sheet", "1"], "has no data"),
+        (["diff", LOANS, LOANS, "--sheet", "1"], "not without --data"),
         (["diff", LOANS, LOANS, "-o", "a.txt", "-o", "b.txt"], "one file for the report"),
         (["diff", LOANS, LOANS, "-o", "diff.jpg"], "suffix"),
         (["diff", LOANS, "-e", "guarantor"], "guarantor = yes"),
@@ -109,3 +109,11 @@ def test_an_output_that_is_gone_is_a_difference(cli, tmp_path):
 def test_the_audit_example_passes(tmp_path, capsys):
     assert runpy.run_path(EXAMPLES / "audit.py")["main"](tmp_path)
     assert "The claim fails" in capsys.readouterr().out
+
+
+def test_a_picture_marks_no_leaf_for_blanks_that_the_verdict_leaves_out(cli, tmp_path):
+    (rules := tmp_path / "old.rules").write_text("if x >= 5 and z > 2 then b else a")
+    (table := tmp_path / "new.csv").write_text("x,z,y\n>=5,>1,b\n-,-,a\n")
+    done = cli("diff", rules, table, "--hit", "first", "-o", tmp_path / "diff.dot")
+    assert "1 region" in done.out
+    assert "Changed: on 1 leaf" in (tmp_path / "diff.dot").read_text(encoding="utf-8")

@@ -47,10 +47,16 @@ def are_equivalent(
     return search.comparison.agree() and not any(search.lost_markers())
 
 
-def changed_leaves(tree: Tree, other: Model, keep_case: bool = False) -> set[int]:
+def changed_leaves(
+    tree: Tree,
+    other: Model,
+    keep_case: bool = False,
+    unstated_blanks: Sequence[str] = (),
+    time_limit: float = TIME_LIMIT,
+) -> set[int]:
     """The leaves of a tree that hold some row on which the other model answers otherwise."""
-    alignment = align_models(tree, other, keep_case=keep_case)
-    comparison = comparison_of(alignment, Answers(), comparing(TIME_LIMIT))
+    alignment = align_models(tree, other, keep_case=keep_case, unstated_blanks=unstated_blanks)
+    comparison = comparison_of(alignment, Answers(), comparing(time_limit))
     own, theirs = comparison.first, comparison.second
     leaves = range(len(tree)) if isinstance(alignment.first.model, Tree) else answered_leaves(tree)
     changed = set()
