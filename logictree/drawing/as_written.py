@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from logictree.model.condition import Condition, one_of
 from logictree.model.formula import TRUE, Formula, is_score, nodes_in
 from logictree.model.nested import Branch, End, Question, branches_in, questions_of
-from logictree.model.rules import RuleSet
+from logictree.model.rules import RuleSet, is_bare_formula
 from logictree.model.schema import Attribute, unused_name
 from logictree.model.tree import Expansion, Tree, unfold_tree
 
@@ -20,11 +20,6 @@ class Asked(Attribute):
     @property
     def text(self) -> str:
         return self.words if self.words.isidentifier() else f"({self.words})"
-
-
-def is_bare_formula(rules: RuleSet) -> bool:
-    """Whether the rules are one formula, which is true or false."""
-    return len(rules.rules) == 1 and rules.rules[0].outcome is True and rules.otherwise is False
 
 
 def reads_best_as_written(rules: RuleSet) -> bool:

@@ -8,7 +8,6 @@ from typing import get_args
 import numpy as np
 
 from logictree.drawing.as_written import (
-    is_bare_formula,
     reads_best_as_written,
     written_size,
     written_tree,
@@ -18,7 +17,7 @@ from logictree.drawing.outline import MAX_DRAWN_NODES, Outline, require_drawable
 from logictree.drawing.request import Direction, Request, Sample
 from logictree.model.prediction import outcome_points
 from logictree.model.probabilities import chosen_class, is_wanted, probability_tree
-from logictree.model.rules import RuleSet
+from logictree.model.rules import RuleSet, is_bare_formula
 from logictree.model.statistics import Population, refitted
 from logictree.model.tree import Graph, Model, Tree, rules_behind
 from logictree.model.values import Category, Row

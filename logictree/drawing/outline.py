@@ -13,6 +13,7 @@ from logictree.drawing.outcomes import Outcomes
 from logictree.drawing.subtrees import Subtrees
 from logictree.drawing.wording import answers, thresholds
 from logictree.model.condition import Condition, anything
+from logictree.model.statistics import pooled
 from logictree.model.tree import Graph, Region, Tree, branches, narrowed
 from logictree.model.values import Outcome, value_key
 from logictree.runtime.errors import LimitError
@@ -30,7 +31,7 @@ _Bundle: TypeAlias = list[tuple[int, Condition]]
 class Tally(NamedTuple):
     """The rows that a learned node saw; `rows` is None in a tree that was not learned."""
 
-    rows: float | None
+    rows: float | None = None
     counts: tuple[float, ...] = ()
     mean: float | None = None
     variance: float = 0.0
@@ -55,7 +56,7 @@ class Item:
     outcome: Outcome | None
     on_path: bool
     region: Region = field(default_factory=dict)
-    tally: Tally = field(default=Tally(None))
+    tally: Tally = field(default=Tally())
     leaves: int = 0
     changed: int = 0
     """How many of its leaves a comparison marks."""
@@ -232,26 +233,10 @@ def require_drawable(size: int) -> None:
 
 def _pooled(nodes: Sequence[Mapping[str, Any]]) -> Tally:
     """The rows of some sibling nodes, taken together."""
-    tallies = [
-        Tally(
-            node.get("rows", sum(node["counts"]) if node.get("counts") else None),
-            tuple(node.get("counts", ())),
-            node.get("mean"),
-            node.get("variance", 0.0),
-            node.get("samples"),
-        )
-        for node in nodes
+    parts = [
+        {"rows": sum(each["counts"]), **each} if each.get("counts") else each for each in nodes
     ]
-    if len(tallies) == 1:
-        return tallies[0]
-    if any(tally.rows is None for tally in tallies):
-        return Tally(None)
-    rows = sum(tally.rows or 0 for tally in tallies)
-    counts = tuple(map(sum, zip(*(tally.counts for tally in tallies), strict=False)))
-    parts = [(t.rows / rows, t.mean, t.variance) for t in tallies if t.rows and t.mean is not None]
-    samples = sum(tally.samples or 0 for tally in tallies) or None
-    if not parts:
-        return Tally(rows, counts, samples=samples)
-    mean = sum(share * own_mean for share, own_mean, _ in parts)
-    variance = sum(share * (spread + (own - mean) * (own - mean)) for share, own, spread in parts)
-    return Tally(rows, counts, mean, variance, samples)
+    if parts[1:] and not all("rows" in each for each in parts):
+        return Tally()
+    whole = pooled([dict(each) for each in parts]) if parts[1:] else parts[0]
+    return Tally(**{name: whole[name] for name in Tally._fields if name in whole})

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from logictree.formats.premises import RulesWithPremises
+from logictree.model.rules import RuleSet
 
 if TYPE_CHECKING:
     from logictree.formats.sql.case import Case
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class QueryRules(RulesWithPremises):
+class QueryRules(RuleSet):
     """The rules of a CASE, which declares nothing, and so can be read over another's domain."""
 
     case: "Case"

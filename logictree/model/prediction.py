@@ -47,11 +47,6 @@ class Answers:
         return np.isnan(self.outcomes)
 
     @property
-    def defaulted(self) -> Mask:
-        """The rows that are answered through some attribute's default."""
-        return _any_of(self.read.defaulted.values(), self.table.rows) & ~self.unanswered
-
-    @property
     def gaps(self) -> Mask:
         """The rows that the model accepts, but has no outcome for."""
         return self.unanswered & ~_any_of(self.read.refused.values(), self.table.rows)
@@ -183,16 +178,6 @@ def class_shares(tree: Tree) -> NDArray[np.float64]:
                 )
             shares[node, tree.schema.target.index_of(labels["outcome"])] = 1
     return shares
-
-
-def deciding_rules(
-    rule_set: RuleSet, points: Points, rows: int, place: Place = "row {}".format
-) -> NDArray[np.int32]:
-    """The index of the first rule that decides each row; the `else` comes after the last rule."""
-    chosen = _agreeing_rules(rule_set, points, rows, place)
-    if rule_set.otherwise is None and (gaps := chosen == len(rule_set.rules)).any():
-        raise _gap(rule_set, points, int(gaps.argmax()), place)
-    return chosen
 
 
 def _agreeing_rules(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from logictree.model.condition import Condition
 from logictree.model.expression import with_operands
@@ -85,7 +85,7 @@ class Rule:
     """Where the rule starts in the text that it was read from."""
     comment: str = ""
     origin: Written | None = None
-    _unit: ClassVar[str] = "line"
+    unit: str = field(default="line", kw_only=True)
     """What `line` counts, as messages call it."""
 
     def __post_init__(self) -> None:
@@ -122,7 +122,7 @@ class Rule:
     @property
     def line_text(self) -> str:
         """Where a rule that was read starts: "line 3" or, in a decision table, "row 3"."""
-        return f"{self._unit} {self.line}"
+        return f"{self.unit} {self.line}"
 
     def __str__(self) -> str:
         return f"if {self.words} then {value_text(self.outcome)}"
@@ -151,6 +151,8 @@ class RuleSet:
     dont_care: Formula | None = None
     """The rows for which any outcome will do. No rule matches them."""
     origin: Origin | None = None
+    premises: tuple[str, ...] = field(default=(), kw_only=True)
+    """What a verdict takes for granted, where the rules match their source only then."""
 
     def __post_init__(self) -> None:
         rules = tuple(self.rules) if isinstance(self.rules, Iterable) else (None,)
@@ -254,6 +256,11 @@ def origin_of(rule_set: RuleSet) -> Origin:
     }
     definitions |= {name: node.definition() for name, node in named.items()}
     return Origin(definitions=definitions, formulas=named, comments=comments)
+
+
+def is_bare_formula(rules: RuleSet) -> bool:
+    """Whether the rules are one formula, which is true or false."""
+    return len(rules.rules) == 1 and rules.rules[0].outcome is True and rules.otherwise is False
 
 
 def unsettled_word(attribute: Attribute) -> str | None:

@@ -192,7 +192,9 @@ def pooled(parts: Sequence[Statistics]) -> Statistics:
     if all("counts" in part for part in parts):
         whole["counts"] = tuple(map(sum, zip(*(part["counts"] for part in parts), strict=True)))
     if spreads := [
-        (p["rows"] / rows, p["mean"], p["variance"]) for p in parts if p["rows"] and "mean" in p
+        (p["rows"] / rows, p["mean"], p.get("variance", 0.0))
+        for p in parts
+        if p["rows"] and "mean" in p
     ]:
         whole["mean"] = mean = math.fsum(share * own for share, own, _ in spreads)
         total = sum(

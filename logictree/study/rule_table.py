@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.formats.decision_tables.figures import Figures
-from logictree.logic.trees.numbering import leaves_by_rule, rule_count, rule_numbers
+from logictree.logic.trees.numbering import leaf_numbers, leaves_by_rule, rule_count
 from logictree.logic.trees.paths import path_rules
-from logictree.model.prediction import class_shares
+from logictree.model.prediction import class_shares, matching_rules
 from logictree.model.probabilities import (
     evident_positive,
     has_probabilities,
@@ -20,6 +20,7 @@ from logictree.model.probabilities import (
     probability_name,
 )
 from logictree.model.results import Result, Table, amount_text, share_text
+from logictree.model.routing import leaves_reached
 from logictree.model.schema import Schema
 from logictree.model.statistics import (
     Population,
@@ -128,10 +129,13 @@ def _lines_of_rows(
     model: Model, population: Population, had_gaps: bool
 ) -> tuple[NDArray[np.intp], list[str]]:
     """The index of each row's line, and the text of each line that follows the rules."""
-    is_answered, further = ~population.unanswered, list[str]()
-    answered, groups = population.only(is_answered), np.zeros(population.table.rows, np.intp)
-    groups[is_answered] = rule_numbers(model, answered.points, answered.table) - 1
-    for text, rows in ((_BY_DEFAULT, population.answered_by_default), (_NO_ANSWER, ~is_answered)):
+    points, size, further = population.points, population.table.rows, list[str]()
+    if isinstance(model, Tree):
+        groups = leaf_numbers(model)[leaves_reached(model, points, size)].astype(np.intp) - 1
+    else:
+        groups = matching_rules(model, points, size)[0].astype(np.intp)
+    apart = {_BY_DEFAULT: population.answered_by_default, _NO_ANSWER: population.unanswered}
+    for text, rows in apart.items():
         if rows.any() or (had_gaps and text == _NO_ANSWER):
             groups[rows] = rule_count(model) + len(further)
             further.append(text)

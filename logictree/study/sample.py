@@ -1,11 +1,9 @@
 """Rows as a list of dicts that prints as a table and saves as CSV."""
 
-import os
 from collections.abc import Iterator, Sequence
 
 from logictree.model.results import Printable, Table
 from logictree.model.values import Row, plain_text
-from logictree.runtime.errors import OptionError
 from logictree.runtime.files import PathLike, write_whole
 
 
@@ -16,8 +14,6 @@ class Sample(Printable, list[Row]):
 
     def to_csv(self, path: PathLike) -> None:
         """Save the rows as a CSV file that `learn`, `predict` and `evaluate` read."""
-        if not isinstance(path, str | os.PathLike):
-            raise OptionError(f"Expected the path of a file to write, not {type(path).__name__}.")
         write_whole(path, csv_text(self))
 
     def _lines(self) -> Iterator[object]:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import logictree as lt
-from logictree.model.prediction import deciding_rules
+from logictree.model.prediction import matching_rules
 from logictree.model.values import plain_text
 from tests.drawing.specimens import (
     AWKWARD_VALUES,
@@ -196,7 +196,7 @@ def test_a_rules_file_lists_its_own_rules_and_each_lights_the_leaves_that_it_dec
     for bits in product([False, True], repeat=3):
         row = dict(zip("abc", bits, strict=True))
         page.evaluate(TYPE_ROWS, [typed(row)])
-        at = deciding_rules(rules, {name: np.array([row[name]], float) for name in row}, 1)[0]
+        at = matching_rules(rules, {name: np.array([row[name]], float) for name in row}, 1)[0][0]
         assert page.locator("#notes").inner_text() == f"Decided by the rule on line {at + 1}."
         decided[at].add(page.locator("#rule").inner_text())
     for at in (0, 2, 3, 4):
@@ -220,7 +220,7 @@ def test_rules_with_names_and_scores_are_traced_and_lit(visit):
     for bits in product([False, True], repeat=4):
         row = dict(zip("abcd", bits, strict=True))
         assert page.evaluate(TYPE_ROWS, [typed(row)]) == lt.predict(rules, row).tolist()
-        at = deciding_rules(rules, {name: np.array([row[name]], float) for name in row}, 1)[0]
+        at = matching_rules(rules, {name: np.array([row[name]], float) for name in row}, 1)[0][0]
         assert page.locator("#notes").inner_text() == f"Decided by the rule on line {at + 3}."
         decided[at].add(page.locator("#rule").inner_text())
     for at, leaves in enumerate(decided):

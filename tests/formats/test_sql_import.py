@@ -175,7 +175,7 @@ def test_two_queries_are_compared_on_all_that_either_accepts(sql):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("CASE\nWHEN a / 10 = 3 THEN 1 END", "line 2, `a / 10 = 3` has a division"),
+        ("CASE\nWHEN a / 10 = 3 THEN 1 END", "line 2, `a / 10 = 3` divides"),
         ("-- dialect: duckdb\nCASE WHEN a / b > 1 THEN 1 END", "NULLIF"),
         ("CASE WHEN a LIKE '% ' THEN 1 END", "tests for padding"),
         ("CASE WHEN a <> TRIM(a) THEN 1 END", "trims only one"),

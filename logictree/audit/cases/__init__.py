@@ -14,18 +14,11 @@ from logictree.audit.rounding import points_of_rows, rounding_test
 from logictree.language.parser import SECONDS_A_CHARACTER, parse_again
 from logictree.language.unmerged import Unmerged
 from logictree.logic.core.compiled import conditions_of
-from logictree.model.arithmetic import computed_point as computed_point
 from logictree.model.ensemble import Ensemble
-from logictree.model.prediction import (
-    outcome_array,
-    outcome_points,
-)
-from logictree.model.prediction import tested_attributes as tested_attributes
+from logictree.model.prediction import outcome_array, outcome_points
 from logictree.model.rules import RuleSet, origin_of
-from logictree.model.schema import Attribute as Attribute
 from logictree.model.tree import Model, Tree, rules_behind
 from logictree.model.values import Row
-from logictree.model.values import Value as Value
 from logictree.runtime.budget import Budget
 from logictree.runtime.errors import ModelError
 

@@ -11,7 +11,7 @@ from logictree.audit.verify.verdict import Verdict, Verdicts
 from logictree.model.condition import one_of
 from logictree.model.ensemble import Ensemble
 from logictree.model.expression import columns_of
-from logictree.model.rules import RuleSet
+from logictree.model.rules import RuleSet, is_bare_formula
 from logictree.model.tree import Model, rules_behind
 from logictree.runtime.budget import Budget
 from logictree.runtime.errors import OptionError
@@ -99,7 +99,7 @@ def _require_column(model: Model, name: str) -> None:
 
 def _verify_formula(model: Model, budget: Budget) -> Verdict:
     rules, target = rules_behind(model), model.schema.target
-    if rules is None or isinstance(rules, Ensemble) or not _is_formula(rules):
+    if rules is None or isinstance(rules, Ensemble) or not is_bare_formula(rules):
         options = map(Option, ("increasing", "decreasing", "independent"))
         raise OptionError(
             "Give a claim to verify, since the model is not a formula.",
@@ -108,7 +108,3 @@ def _verify_formula(model: Model, budget: Budget) -> Verdict:
     words = rules.rules[0].words
     verdict = verify_claim(model, one_of(target, [True]), words, model.schema, budget)
     return replace(verdict, _subject="formula")
-
-
-def _is_formula(rules: RuleSet) -> bool:
-    return len(rules.rules) == 1 and rules.rules[0].outcome is True and rules.otherwise is False

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeAlias
 
 from logictree.model.reading import Reading
-from logictree.model.rules import Rule, RuleSet
+from logictree.model.rules import RuleSet
 from logictree.model.values import Value, name_text
 from logictree.runtime.errors import ModelError
 from logictree.runtime.phrases import Option, Phrase
@@ -126,18 +126,6 @@ def cell_place(table: str, column: str, number: int | None, unit: str = "row") -
 
 class QuotingError(ModelError):
     """A fault that double quotes can settle, which a CSV file spells in a way of its own."""
-
-
-class RowRule(Rule):
-    """A rule whose `line` is the number of its row."""
-
-    _unit: ClassVar[str] = "row"
-
-
-class ColumnRule(Rule):
-    """A rule whose `line` is its place among rules that stand in columns."""
-
-    _unit: ClassVar[str] = "rule"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -22,10 +22,8 @@ from logictree.formats.decision_tables.table import (
     AGGREGATIONS,
     Cell,
     Column,
-    ColumnRule,
     DecisionTable,
     Row,
-    RowRule,
     TableRules,
 )
 from logictree.logic.core.sat import Solver
@@ -118,9 +116,8 @@ class _Logic:
             every = [each for each in every if each.outcome is not None or each.line is None]
         branches, default = split_default(answering(every))
         is_ordered = table.hit in ("first", "priority", "min", "max")
-        rule = RowRule if table.unit == "row" else ColumnRule
         rules = [
-            rule(formula, outcome, at if is_ordered else 0, line, comment)
+            Rule(formula, outcome, at if is_ordered else 0, line, comment, unit=table.unit)
             for at, (formula, outcome, line, comment) in enumerate(branches)
             if outcome is not None
         ]

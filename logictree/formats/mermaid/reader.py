@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 import networkx as nx
 
@@ -9,7 +10,6 @@ from logictree.drawing.wording import NO_ANSWER_TEXT
 from logictree.formats.mermaid.labels import truth_in, values_by_label
 from logictree.formats.mermaid.questions import Questions, Tests
 from logictree.formats.mermaid.syntax import Arrow, Chart, Node, fault, read_chart, unescaped
-from logictree.formats.premises import with_premises
 from logictree.model.condition import Condition
 from logictree.model.formula import Formula, any_of
 from logictree.model.nested import Branch, End, Question, rules_from
@@ -74,7 +74,7 @@ def _rules(chart: Chart) -> RuleSet:
             _refuse_assignment(node, questions.schema, is_after_question=key in later)
     steps = [repr(node.text) for key, node in nodes.items() if key in later]
     rules = rules_from(Schema(questions.schema.attributes, target), built[first])
-    return with_premises(rules, [f"apart from the steps {some_of(steps)}"] if steps else [])
+    return replace(rules, premises=(f"apart from the steps {some_of(steps)}",)) if steps else rules
 
 
 def _checked_graph(chart: Chart) -> "nx.DiGraph[str]":

@@ -10,10 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logictree.logic.core.compiled import Answers
-from logictree.model.columns import Table
-from logictree.model.points import Points
-from logictree.model.prediction import deciding_rules
-from logictree.model.routing import leaves_reached
 from logictree.model.rules import Rule, RuleSet
 from logictree.model.schema import Attribute
 from logictree.model.tree import Model, Tree, build_tree, edges_in, node_labels
@@ -37,13 +33,6 @@ def leaf_numbers(tree: Tree) -> NDArray[np.int32]:
     leaves, numbers = leaves_by_rule(tree), np.zeros(len(tree), dtype=np.int32)
     numbers[leaves] = np.arange(1, len(leaves) + 1)
     return numbers
-
-
-def rule_numbers(model: Model, points: Points, table: Table) -> NDArray[np.int32]:
-    """The number of the rule that decides each row; 0 at a leaf with no answer. Rules may raise."""
-    if isinstance(model, RuleSet):
-        return deciding_rules(model, points, table.rows, table.place) + 1
-    return leaf_numbers(model)[leaves_reached(model, points, table.rows)]
 
 
 def numbered(model: Model) -> Model:
