@@ -86,16 +86,20 @@ def with_words_left_open(text: str, attributes: Iterable[Attribute]) -> str:
 
     An export from that text then still asks. If the text needs the declaration, this asks now.
     """
-    unsettled = {f"attribute {each}": each for each in attributes if unsettled_word(each)}
-    lines = text.split("\n")
-    if not (dropped := [unsettled[line] for line in lines if line in unsettled]):
+    lines, declarations = text.split("\n"), {f"attribute {each}": each for each in attributes}
+    written = [declarations[line] for line in lines if line in declarations]
+    if not (unsettled := list(filter(unsettled_word, written))):
         return text
-    shorter = "\n".join(line for line in lines if line not in unsettled)
-    read = parse_saved(with_plain_lines(shorter))
-    require_settled_words(
-        each for each in dropped if not read or read.schema.get(each.name) != each
-    )
-    return shorter
+    # Beside a declared `count`, an undeclared `country` would be taken for a misspelling.
+    initials = {each.name[:1].casefold() for each in unsettled}
+    alike = {each for each in written if not each.declared and each.name[:1].casefold() in initials}
+    for dropped in ({*unsettled}, {*unsettled, *alike}):
+        shorter = "\n".join(line for line in lines if declarations.get(line) not in dropped)
+        read = parse_saved(with_plain_lines(shorter))
+        if read and all(read.schema.get(each.name) == each for each in dropped):
+            return shorter
+    require_settled_words(unsettled)
+    return text
 
 
 def parse_claim(

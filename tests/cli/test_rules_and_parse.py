@@ -89,6 +89,16 @@ def test_algebra_is_read_from_a_formula_a_file_or_standard_input(cli, tmp_path):
     assert cli("diff", tmp_path / "xor.rules", "-e", "A'B + AB'", "--notation", "algebra").code == 0
 
 
+@pytest.mark.parametrize(
+    "formula", ["country = US and count > 3", "mode = auto or model in {p, q}"]
+)
+def test_rules_with_an_open_word_are_saved_beside_a_name_spelt_nearly_alike(tmp_path, formula):
+    lt.save(tree := lt.parse(formula), saved := tmp_path / "saved.rules")
+    assert lt.equivalent(lt.load(saved), tree)
+    with pytest.raises(lt.LogicTreeError, match="could be text or another column"):
+        lt.to_sql(lt.load(saved))
+
+
 @pytest.mark.parametrize("command", ["rules", "parse"])
 @pytest.mark.parametrize("suffix", [".rules", ".json"])
 def test_saving_never_settles_a_word_that_could_be_a_column(cli, tmp_path, command, suffix):
