@@ -59,6 +59,7 @@ def schema_of(text: str, file: RuleFile, *, is_typed: bool) -> Schema:
     for test in tests:
         uses.add_test(test)
     attributes = known | uses.attributes()
+    doubts.require_forward_bands(roots, attributes)
     if is_typed:
         doubts.require_no_loose_values(every_use, known)
         _require_no_misspellings(uses.names, known, file.definitions, tests)

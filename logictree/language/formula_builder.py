@@ -123,13 +123,6 @@ class FormulaBuilder(Transformer[Token, Any]):
         return chain_of([left, right, *rest[1::2]], list(map(operator_of, signs)))
 
     def between(self, subject: Part, _is: Any, negated: Any, low: Part, high: Part) -> Node:
-        ends: list[Any] = [e.value for e in (low, high) if isinstance(e, Term) and e.form == "TIME"]
-        if ends[1:] and ends[0] > ends[1]:
-            raise MistakeError(
-                low.start,
-                "This range runs backwards. Write the earlier time first or, for one that passes "
-                "midnight, its two sides, as in (t >= 22:00 or t <= 06:00).",
-            )
         return _negated_if(negated, chain_of([low, subject, high], ["<=", "<="]))
 
     def identity(self, subject: Part, _is: Token, negated: Any, value: Part) -> Node:

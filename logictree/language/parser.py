@@ -10,6 +10,7 @@ from dataclasses import replace
 from logictree.language import algebra
 from logictree.language.attributes import schema_of
 from logictree.language.declarations import unlisted, value_of
+from logictree.language.diagnostics.doubts import require_forward_bands
 from logictree.language.grammar import read_syntax
 from logictree.language.latex import without_latex
 from logictree.language.limits import MAX_TEXT_LENGTH, require_within_limits
@@ -125,6 +126,7 @@ def parse_claim(
         tests = tests_in([claim])
         for test in tests:
             settle_words(test, attributes, names.formulas, is_typed=is_typed)
+        require_forward_bands([claim], attributes)
         wider = _with_named_values(attributes, tests) if is_typed else attributes
         return Meanings(wider, names.formulas).formula(claim)
 

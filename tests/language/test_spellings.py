@@ -276,6 +276,25 @@ def test_our_own_algebra_parses_back(names):
             assert all(outcome_of(back, r) == outcome_of(rules, r) for r in all_rows(rules.schema))
 
 
-def test_between_two_times_does_not_pass_midnight_in_silence():
+@pytest.mark.parametrize(
+    "band",
+    [
+        "t between 22:00 and 06:00",
+        "t between '22:00' and '06:00'",
+        "t in [22:00, 06:00)",
+        "p and 22:00 <= t < 06:00",
+        "06:00 > t >= 22:00",
+    ],
+)
+def test_between_two_times_does_not_pass_midnight_in_silence(band):
     with pytest.raises(lt.LogicTreeError, match=r"passes midnight"):
-        lt.parse("if t between 22:00 and 06:00 then night else day")
+        lt.parse(f"if {band} then night else day")
+    with pytest.raises(lt.LogicTreeError, match=r"passes midnight"):
+        lt.verify(lt.parse("p and t < 12:00"), f"not ({band})")
+
+
+def test_an_ordered_category_of_times_may_pass_midnight():
+    head = 'attribute t: {"18:00" < "22:00" < "06:00"}\n'
+    assert lt.equivalent(
+        lt.parse(f'{head}t between "22:00" and "06:00"'), lt.parse(f'{head}t != "18:00"')
+    )

@@ -7,6 +7,7 @@ import difflib
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
+from typing import Any
 
 from logictree.language.mistakes import MistakeError, shortened
 from logictree.language.syntax import (
@@ -318,6 +319,26 @@ def require_no_list_in_brackets(text: str, undeclared: Sequence[Term]) -> None:
                     f"{'not in' if found[1] else 'in'} {{{', '.join(words)}}} for values, or "
                     f"`{words[0]}` for an attribute.",
                 )
+
+
+def require_forward_bands(roots: Iterable[Node], attributes: Mapping[str, Attribute]) -> None:
+    """Refuse `t between 22:00 and 06:00` in any spelling, which would never be true."""
+    if all(each.kind != "time" for each in attributes.values()):
+        return
+    for chain in (node for node in nodes_in(roots) if isinstance(node, Join) and node.chain):
+        ends: dict[str, Any] = {
+            test.operator[0]: term.value
+            for test in chain.operands
+            if isinstance(test, Test)
+            for term in test.terms
+            if term.form == "TIME"
+        }
+        if len(ends) == 2 and ends[">"] > ends["<"]:
+            raise MistakeError(
+                chain.start,
+                "This range runs backwards. Write the earlier time first or, for one that passes "
+                "midnight, its two sides, as in (t >= 22:00 or t <= 06:00).",
+            )
 
 
 def require_no_blank_outcome(outcomes: Sequence[Term]) -> None:
