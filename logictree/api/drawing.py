@@ -204,8 +204,9 @@ def drawing_request(
         refuse_without_data({**reading, "target": target}, ["highlight", "data", *_LOOK_OPTIONS])
     if highlight is not None:
         from logictree.api.reading import read_row
+        from logictree.audit.rounding import require_unrounded
 
-        row = read_row(model.schema, highlight)
+        require_unrounded(model, row := read_row(model.schema, highlight))
         if model.tested and not row:
             note("The row to highlight has none of the model's attributes, so no path is marked.")
     return picture_request(model, look, row, rows)

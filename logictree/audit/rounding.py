@@ -8,6 +8,7 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
+from logictree.audit.restating import needed_columns
 from logictree.model.arithmetic import computed_point
 from logictree.model.columns import Table
 from logictree.model.floats import may_be_in_floats, refuse_rounded_rows
@@ -35,6 +36,14 @@ def rounding_test(model: Model) -> Callable[[Row], bool] | None:
     if not any(map(may_be_in_floats, model.schema.computed)):
         return None
     return lambda row: bool(rounded_rows(model, points_of_rows(model, [row]), 1, str).refused)
+
+
+def require_unrounded(model: Model, row: Row) -> None:
+    """Raise as `predict` does, if a row has all the columns and is refused for how floats round."""
+    if rounding_test(model) and all(name in row for name in needed_columns(model)):
+        read = rounded_rows(model, points_of_rows(model, [row]), 1, lambda _: "the row")
+        for fault in read.faults.values():
+            raise fault
 
 
 def points_of_rows(model: Model, rows: list[Row]) -> Points:

@@ -85,3 +85,11 @@ def test_a_large_weight_is_rounded_and_not_cut():
 def test_a_name_loses_its_backticks_on_a_card_and_text_keeps_them():
     rules = lt.parse_rules('if `order total` > 5 and code = "`x`" then a else b')
     assert cards(rules, as_written=True)[0] == 'order total > 5 and code = "`x`"?'
+
+
+def test_no_path_is_marked_for_a_row_whose_answer_turns_on_rounding():
+    head = "".join(f"attribute {name}: number read with floats true\n" for name in "ab")
+    rules = lt.parse_rules(f"{head}a + b > 0.3")
+    assert "true  ◀" in lt.to_text(rules, highlight={"a": 0.1, "b": 0.3})
+    with pytest.raises(lt.LogicTreeError, match="rounds to floats"):
+        lt.to_text(rules, highlight={"a": 0.1, "b": 0.2})  # In floats, the sum is over 0.3.

@@ -17,7 +17,7 @@ from logictree.audit.explain.explanation import Explanation, Explanations, reaso
 from logictree.audit.explain.search import RowSearch
 from logictree.audit.explain.symmetry import interchangeable
 from logictree.audit.restating import Restatement, needed_columns, real_values
-from logictree.audit.rounding import points_of_rows, rounded_rows, rounding_test
+from logictree.audit.rounding import require_unrounded, rounding_test
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.compiled import Answers, Compiled, compile_model, conditions_of
 from logictree.logic.core.decider import Decider
@@ -82,10 +82,7 @@ class Reasons:
                 raise OptionError(
                     f"Cannot keep {name_text(name)}, since the row gives it no value."
                 )
-        if self._computed and all(name in row for name in self._columns):
-            points = points_of_rows(self.model, [row])
-            for fault in rounded_rows(self.model, points, 1, lambda _: "the row").faults.values():
-                raise fault
+        require_unrounded(self.model, row)
         with self._budget().shown() as budget:
             found = self._explanation(row, {}, budget)
         if found.possible == [None]:
