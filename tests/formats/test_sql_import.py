@@ -523,3 +523,33 @@ def test_a_verdict_names_the_declarations_that_a_query_borrows(sql):
 def test_an_opening_null_holds_for_a_column_that_nothing_else_tests(sql):
     query = sql("CASE WHEN x IS NULL OR x < 0 THEN NULL WHEN f THEN 'p' ELSE 'q' END")
     assert [answer(query, x=x, f=True) for x in (-1, None, 0)] == [None, None, "p"]
+
+
+@pytest.mark.parametrize("opening", ["-- dialect: sqlite\n", ""])
+@pytest.mark.parametrize("test", ["MAX(`a`, `b`) > 1", "MIN(`a`, 5) < 9"])
+def test_sqlites_min_and_max_are_null_beside_a_null(sql, opening, test):
+    rules = sql(f"{opening}SELECT CASE WHEN {test} THEN 'p' ELSE 'q' END AS answer FROM t")
+    assert [answer(rules, a=a, b=2) for a in (None, 3)] == ["q", "p"]
+
+
+@pytest.mark.parametrize(
+    ("test", "words"),
+    [
+        ("CAST(a AS DECIMAL(38, 6)) / b > 2", "drops the remainder"),
+        ("a / MAX(b, 1.0) > 2", "drops the remainder"),
+        ("a / CASE WHEN b = 0 THEN 1.0 ELSE b END > 2", "drops the remainder"),
+        ("a / COALESCE(b, -1.0) > 2", "drops the remainder"),
+        ("DATE(a) - DATE(b) > 30", "only the year"),
+        ("CAST(a AS DATE) > '2024-01-01'", "a number in SQLite"),
+    ],
+)
+def test_what_sqlite_computes_in_its_own_way_stops(sql, test, words):
+    with pytest.raises(lt.LogicTreeError, match=words):
+        sql(f"-- dialect: sqlite\nSELECT CASE WHEN {test} THEN 1 ELSE 0 END AS answer FROM t")
+
+
+def test_a_cast_to_decimal_is_not_exact_in_sqlite(sql):
+    test = "CAST(a AS DECIMAL(38, 6)) * 3 > 0.3"
+    rules = sql(f"-- dialect: sqlite\nSELECT CASE WHEN {test} THEN 1 ELSE 0 END AS answer FROM t")
+    with pytest.raises(lt.LogicTreeError, match="rounds to floats"):
+        lt.predict(rules, [{"a": 0.1}])

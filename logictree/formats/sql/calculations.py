@@ -152,6 +152,9 @@ class Calculations:
             arguments[1] = exp.Nullif(this=arguments[1].copy(), expression=exp.Literal.number(0))
         if type(node) in _OPERATORS:
             left, right = map(self.pieces, arguments)
+            if self._script.engine == "sqlite" and any(map(_is_date_as_text, arguments)):
+                remedy = "For days, subtract JULIANDAY(DATE(b)) from JULIANDAY(DATE(a))."
+                raise unreadable(node, "computes with only the year of a date in SQLite", remedy)
             if isinstance(node, exp.Div):
                 self._require_null_for_zero(node)
             return self._pieces_of_operator(node, _OPERATORS[type(node)], left, right)
@@ -221,6 +224,8 @@ class Calculations:
     def _pieces_of_extreme(self, node: Node, arguments: Iterator[list[Piece]]) -> list[Piece]:
         """The pieces of MIN or MAX, or of LEAST or GREATEST, which pass over a NULL."""
         skips_null = isinstance(node, exp.Least | exp.Greatest)
+        if self._script.grammar == "sqlite":  # There, sqlglot parses MAX(a, b) as a GREATEST too.
+            skips_null = bool(node.args.get("ignore_nulls"))
         if skips_null and self._script.grammar not in (*ENGINES, "tsql"):
             raise unreadable(node, "passes over a NULL in some engines, but not in others")
         found = next(arguments)
@@ -265,6 +270,10 @@ class Calculations:
             raise unreadable(node, cause, f"Divide by NULLIF({spelt(divisor)}, 0).")
 
 
+def _is_date_as_text(node: Node) -> bool:
+    return isinstance(node.unnest(), exp.Date | exp.TsOrDsToDate)
+
+
 def _limited_to(where: Formula, pieces: list[Piece]) -> list[Piece]:
     return [piece._replace(where=all_of([where, piece.where])) for piece in pieces]
 
@@ -304,16 +313,33 @@ def _calculated(node: Node, name: str, *operands: Term) -> Term:
 
 def _may_truncate(division: Node, engine: str) -> bool:
     """Whether nothing shows that a division keeps its remainder, as a decimal point would."""
-    for part in division.walk(prune=lambda part: isinstance(part, exp.Predicate)):
-        # SQLite goes by each value's type, so COALESCE(a, 0.0) is an integer wherever a is.
-        is_fallback = isinstance(part.parent, exp.Coalesce | exp.Nullif) and engine != "postgres"
-        if part.is_number and not part.is_int and not is_fallback:
+    # In SQLite, a cast to DECIMAL leaves an integer as it is.
+    reals = exp.DataType.FLOAT_TYPES if engine == "sqlite" else exp.DataType.REAL_TYPES
+    for part in division.walk(prune=lambda e: isinstance(e, exp.Predicate) or e.is_number):
+        if _is_float_literal(part) and not _may_give_way(part, engine):
             return False
-        if isinstance(part, exp.Cast) and part.to.is_type(*exp.DataType.REAL_TYPES):
+        if isinstance(part, exp.Cast) and part.to.is_type(*reals):
             return False
         if isinstance(part, exp.Pow) and engine:  # In SQL Server, a power of an integer is one.
             return False
     return engine not in ("duckdb", "spark")
+
+
+def _is_float_literal(node: Node) -> bool:
+    return bool(node.is_number and not node.is_int)
+
+
+def _may_give_way(number: Node, engine: str) -> bool:
+    """Whether an integer may stand in a constant's place, as for the 0.0 of COALESCE(a, 0.0).
+
+    SQLite goes by the type of each value, where other engines give all the alternatives one type.
+    """
+    choice = number.parent.parent if number.parent.arg_key == "ifs" else number.parent
+    if engine == "sqlite" and is_choice(choice):
+        return not all(_is_float_literal(e) or isinstance(e, exp.Null) for _, e in whens(choice))
+    if engine == "sqlite" and type(choice) in _EXTREMES:
+        return True
+    return isinstance(choice, exp.Coalesce | exp.Nullif) and engine != "postgres"
 
 
 def _cast_keeps_value(cast: Node, term: Term, convert: Callable[[Operand], Operand | None]) -> bool:

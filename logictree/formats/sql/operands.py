@@ -238,6 +238,9 @@ def _after_cast(node: Node, script: Script, inner: Operand) -> Operand | None:
     if inner.column is None and inner.value is None:
         return inner
     if to in (_Type.DATE, _Type.TIME):
+        if script.engine == "sqlite":
+            cause = "is a number in SQLite, such as the year of a date"
+            raise unreadable(node, cause, "Use DATE(x), or the column itself.")
         return _converted_to(node, to.name.lower(), to == _Type.DATE, inner)
     if to in _TEXT_TYPES and not sizes:
         return _with_step(str, inner)
@@ -248,7 +251,8 @@ def _after_cast(node: Node, script: Script, inner: Operand) -> Operand | None:
     is_double = to == _Type.DOUBLE or (to == _Type.FLOAT and node.find_ancestor(exp.Div))
     if is_double or (to == _Type.DECIMAL and decimals >= _EXACT_DECIMALS):
         converted = _converted_to(node, "number", False, inner)
-        return converted and converted._replace(is_decimal=not is_double)
+        is_decimal = not is_double and script.engine != "sqlite"  # It has no such type.
+        return converted and converted._replace(is_decimal=is_decimal)
     if inner.column:
         return None
     value = _cast_constant(node, plain_text(inner.value), sizes, decimals)
