@@ -229,3 +229,34 @@ def test_an_edited_chart_means_what_it_shows():
     assert not lt.equivalent(chart(swapped), tree)
     bare = "".join(line for line in text.splitlines(keepends=True) if "%%" not in line)
     assert answers(chart(bare), RESTAURANT) == answers(tree, RESTAURANT)
+
+
+@pytest.mark.parametrize(
+    ("label", "passing"),
+    [
+        ("!= 5 and < 10", [1, 2]),
+        ("≠ 1 and ≠ 2", [5, 20]),
+        ("!= 1 or 2", [5, 20]),
+        ("!= 1 or 5-10", [2, 20]),
+    ],
+)
+@pytest.mark.parametrize("is_question", [False, True])
+def test_an_opening_sign_of_inequality_covers_only_a_list(label, passing, is_question):
+    question, arrow = (f"x {label}", "yes") if is_question and "-" not in label else ("x", label)
+    rules = chart(f'graph TD\nq{{"{question}?"}} -->|"{arrow}"| a[in]\nq -->|else| b[out]')
+    numbers = [1, 2, 5, 20]
+    assert answers(rules, {"x": numbers}) == ["in" if x in passing else "out" for x in numbers]
+
+
+def test_a_blank_passes_an_inequality_or_missing():
+    rules = chart('graph TD\nq{x?} -->|"≠ 5 or missing"| a[in]\nq -->|else| b[out]')
+    assert answers(rules, {"x": [None, 5, 6]}) == ["in", "out", "in"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "words"),
+    [(">= 18, < 65", "else", "a comma means or"), ("age < 18", "income > 50", "test both")],
+)
+def test_ranges_that_cannot_be_meant_as_read_stop(first, second, words):
+    with pytest.raises(lt.LogicTreeError, match=words):
+        chart(f'graph TD\nq{{Age and income?}} -->|"{first}"| a[in]\nq -->|"{second}"| b[out]')

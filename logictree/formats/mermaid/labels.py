@@ -88,7 +88,14 @@ def range_in(label: str) -> Range | None:
     if bounds := _bounds(label):
         return [bounds]
     ways = [[] if way == _MISSING else _bounds(way) for way in re.split(",? or |, ", label)]
-    return None if None in ways else [way for way in ways if way is not None]
+    if None in ways:
+        return None
+    found = [way for way in ways if way is not None]
+    signs = [bound.sign for way in found for bound in way]
+    if signs[:1] == ["!="] and set(signs[1:]) == {"="}:  # As in "!= 1 or 2".
+        unequal = [bound._replace(sign="!=") for way in found for bound in way]
+        return [unequal, *(way for way in found if not way)]
+    return found
 
 
 def named_range(text: str) -> tuple[str, Range] | None:
@@ -139,7 +146,7 @@ def _value_and_unit(text: str) -> tuple[float | date | time, str] | None:
 
 
 def range_condition(attribute: Attribute, found: Range) -> Condition:
-    """The condition that passes a range. Raises if one of its bands runs backwards."""
+    """The condition that passes a range. Raises for a backward band, and for ">= 18, < 65"."""
     ways = [[compare(attribute, sign, value) for sign, value, _ in way] for way in found]
     if any(way[1:] and reduce(and_, way).is_empty for way in ways):
         raise ModelError(
@@ -147,7 +154,14 @@ def range_condition(attribute: Attribute, found: Range) -> Condition:
             "Write the lower end first or, for a range that wraps around, its two sides, as in "
             ">= 22:00 or < 06:00.",
         )
-    return reduce(or_, (reduce(and_, way) if way else is_missing(attribute) for way in ways))
+    parts = [reduce(and_, way) if way else is_missing(attribute) for way in ways]
+    passing = reduce(or_, parts)
+    if parts[1:] and not (~passing).has_values and reduce(and_, parts).has_values:
+        raise ModelError(
+            f"every value of {attribute.text} passes the range, as a comma means or.",
+            "For both bounds at once, join them with and, as in >= 18 and < 65.",
+        )
+    return passing
 
 
 def values_in(label: str, siblings: Collection[str]) -> list[str]:
@@ -180,7 +194,12 @@ def label_condition(attribute: Attribute, label: str) -> Condition | None:
     """The condition that a label spells on an attribute, or None if it spells none."""
     negated, words = _without_negation(label)
     if attribute.is_ordered:
-        found = range_on(attribute.name, words)
+        found = range_on(attribute.name, label)
+        # An opening != is one bound's sign in "!= 5 and < 10", but covers "!= 1 or 5-10" whole.
+        if found and not any(way and way[0].sign != "!=" for way in found):
+            negated = False
+        else:
+            found = range_on(attribute.name, words)
         if not found or any(
             attribute.scale.position(e.value) is None for way in found for e in way
         ):

@@ -110,6 +110,7 @@ class Questions:
         bounds = [bound for way in ways for bound in way]
         has_order = asked or any(bound.sign != "=" for bound in bounds)
         if bounds and None not in ranges:
+            _require_one_subject(name, told)
             return _ordered_attribute(name, bounds, [] in ways, self._asking[keys[0]].line)
         if has_order:
             odd = told[ranges.index(None)]
@@ -179,6 +180,19 @@ def _drop_remarks(node: Node) -> None:
     openings = [re.findall(r"\w+|$", arrow.label)[0] for arrow in node.arrows]
     if len(openings) == 2 and {labels.truth_in(w) for w in openings if w[1:]} == {True, False}:
         node.arrows = [a._replace(label=w) for a, w in zip(node.arrows, openings, strict=True)]
+
+
+def _require_one_subject(name: str, arrows: Sequence[Arrow]) -> None:
+    """Refuse labels such as "age < 18" and "income > 50" under one question about both."""
+    subjects = {}
+    for arrow in arrows:
+        label = arrow.label.removeprefix("not ")
+        if not labels.range_in(label) and (named := labels.named_range(label)):
+            subjects[named[0].lower()] = arrow
+    longest = max(subjects, key=len, default="")
+    for subject in (each for each in subjects if each not in longest):
+        cause = f"the arrows of {name!r} test both {subject} and {longest}."
+        raise fault(subjects[subject].line, cause, "Give each a question of its own.")
 
 
 def _is_yes_or_no(nodes: Sequence[Node]) -> bool:
