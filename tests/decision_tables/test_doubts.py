@@ -21,6 +21,8 @@ def column(*cells):
         (">=18, <30", "a comma means `or`"),
         ("<=2024-06-01, >2024-01-01", "a comma means `or`"),
         ("!=a, !=b", "a comma means `or`"),
+        ("<> gold, silver", "a comma means `or`"),
+        ("[18..65], != 30", "a comma means `or`"),
         ("[22:00..06:00]", "runs backwards"),
         ("<5%, >20", "`20` has no % sign"),
     ],
@@ -155,3 +157,21 @@ def test_one_of_several_sheets_must_be_chosen(book, tmp_path):
     with pytest.raises(ModelError, match="Choose one with decision: Sheet, Sheet Copy"):
         lt.load(tmp_path / "t.xlsx")
     assert len(lt.load(tmp_path / "t.xlsx", decision="sheet copy").rules) == 2
+
+
+@pytest.mark.parametrize("row", ["over,64,3", "17,or less,3"])
+def test_an_open_end_on_the_wrong_side_of_its_band_is_refused(loaded, row):
+    with pytest.raises(ModelError, match="on the wrong side"):
+        loaded(f"age from,age to,fee\n18,29,1\n30,64,2\n{row}\n", hit="first")
+
+
+@pytest.mark.parametrize(
+    ("header", "fee"),
+    [
+        ("min_x,max_x (exclusive)", 2),
+        ("x from (incl.),x to (not included)", 2),
+        ("x from (excl. VAT),x to (excl. VAT)", 1),
+    ],
+)
+def test_a_header_may_say_that_its_end_is_excluded(loaded, header, fee):
+    assert answer(loaded(f"{header},fee\n0,18,1\n18,65,2\n", hit="first"), x=18) == fee

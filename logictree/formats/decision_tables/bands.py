@@ -27,10 +27,13 @@ _HEADERS = [
 ]
 _SURE_WORDS = re.compile(r"(?<![a-z])(?:from|to|min|max)(?:imum)?(?![a-z])", re.IGNORECASE)
 _OPEN_END = re.compile(
-    r"[-+]?(?:∞|inf|infinity)|\+|(?:(?:and|or|&) )?(?:above|over|up|more|below|under|less)"
+    r"[-+]?(?:∞|inf|infinity)|\+"
+    r"|(?:(?:and|or|&) )?(?:up|(?P<upward>above|over|more)|(?P<downward>below|under|less))"
     r"|no (?:limit|max|min)|unlimited|none|null|n/a|max|min",
     re.IGNORECASE,
 )
+_EXCLUDED = re.compile(r"[(,] ?(?:excl|no[tn][ -]?incl)[a-z]*\.?[),]", re.IGNORECASE)
+"""What says that an end is left out, as `(exclusive)` does and `(excl. VAT)` does not."""
 _SIGNED = re.compile(r"(?P<sign>[<>]=?|[≤≥])? ?(?P<rest>.*)", re.DOTALL)
 
 
@@ -71,6 +74,8 @@ def _bound_in_header(column: SheetColumn) -> _Bound | None:
         sign = _SIGNS[signed[2]]
     elif worded:
         sign = next((sign for word, sign in _WORD_SIGNS.items() if worded[word]), "<=")
+        if _EXCLUDED.search(name):
+            sign = sign[0]
     else:
         return None
     ends = list(filter(None, (_band_end(text, sign) for text in set(column.texts))))
@@ -146,6 +151,8 @@ def _band(name: str, bounds: Sequence[_Bound]) -> SheetColumn:
     """One column with a range for each rule, from a lower bound, an upper one or both."""
     cells = []
     for texts in zip(*(each.column.texts for each in bounds), strict=True):
+        for text, bound in zip(texts, bounds, strict=True):
+            _require_open_on_own_side(text, bound)
         ends = list(filter(None, map(_band_end, texts, (each.sign for each in bounds))))
         if len(ends) == 2:
             (above, low), (below, high) = ends
@@ -158,6 +165,16 @@ def _band(name: str, bounds: Sequence[_Bound]) -> SheetColumn:
         if look_of(each.column.declaration("else")) != "any":
             raise ModelError("the `else` row takes whatever is left, so it has no tests.")
     return SheetColumn(bounds[0].column.place, name, cells, is_band=True)
+
+
+def _require_open_on_own_side(text: str, bound: _Bound) -> None:
+    """Refuse `over` as a lower end, as in `over | 64`, and `or less` as an upper one."""
+    words = _OPEN_END.fullmatch(text)
+    if words and words["upward" if bound.sign[0] == ">" else "downward"]:
+        raise ModelError(
+            f"`{text}` stands under {name_text(bound.column.name)}, on the wrong side of its band.",
+            "Put the number in that column, as in >64 or <=17, and leave the open end blank.",
+        )
 
 
 def band_column(column: Column, cells: Sequence[Cell], has_else: bool) -> Column:

@@ -73,6 +73,11 @@ def refuse_mistyped_range(cell: Cell) -> None:
             f"a comma means `or`, so every value passes one of the tests in {shown(cell.text)}.",
             "Write a range as in [18..30), and exceptions as in not(a, b).",
         )
+    if len(set(tests)) > 1 and any(test[0][0] == "!=" for test in tests):
+        raise ModelError(
+            f"a comma means `or`, so the != in {shown(cell.text)} covers only its own value.",
+            "Write exceptions as in not(a, b), and a range with a hole as in [1..5), (5..9].",
+        )
     if any(_is_less(test[1][1], test[0][1]) for test in tests if test[1:]):
         raise ModelError(
             f"{shown(cell.text)} runs backwards.",
