@@ -31,7 +31,6 @@ from logictree.model.rules import (
     RuleSet,
     Written,
     origin_of,
-    require_settled_words,
     rules_and_else,
     unsettled_word,
 )
@@ -85,7 +84,7 @@ def parse_saved(text: str) -> RuleSet | None:
 def with_words_left_open(text: str, attributes: Iterable[Attribute]) -> str:
     """Rule text that we wrote, less each declaration that would settle an `unsettled_word`.
 
-    An export from that text then still asks. If the text needs the declaration, this asks now.
+    An export from that text then still asks. Text that needs such a declaration keeps it.
     """
     lines, declarations = text.split("\n"), {f"attribute {each}": each for each in attributes}
     written = [declarations[line] for line in lines if line in declarations]
@@ -99,7 +98,6 @@ def with_words_left_open(text: str, attributes: Iterable[Attribute]) -> str:
         read = parse_saved(with_plain_lines(shorter))
         if read and all(read.schema.get(each.name) == each for each in dropped):
             return shorter
-    require_settled_words(unsettled)
     return text
 
 

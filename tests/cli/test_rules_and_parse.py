@@ -115,3 +115,9 @@ def test_printed_rules_pass_the_question_on(cli, command):
     done = cli("export", "-", "--to", "sql", stdin=printed)
     assert done.code == 2
     assert "`reviewer` for the column" in done.err
+
+
+@pytest.mark.parametrize("command", ["rules", "formula"])
+def test_rules_that_need_a_doubtful_words_declaration_keep_it(cli, command):
+    text = "(hue is missing or a) and hue = red"
+    assert lt.equivalent(lt.parse_rules(cli(command, "-e", text).out), lt.parse_rules(text))
