@@ -281,6 +281,7 @@ def test_an_edit_to_the_exact_product_of_sqlite_is_not_passed_over(sql):
         ("[Order Total] > 9 AND [kind] = N'é'", '`Order Total` > 9 and kind = "é"'),
         ("ISNULL(x, 7) > 5", "x > 5 or x is missing"),
         ("(s)::text = ANY ((ARRAY['a'::character varying, 'b'::varchar])::text[])", "s in {a, b}"),
+        ("x <> ANY (ARRAY[1, 2]) AND x > 0", "x > 0"),
         ("x <> ALL (ARRAY[1, 2]) AND x > (0)::numeric", "x > 0 and x not in {1, 2}"),
         ("x > '-1'::integer AND x < CAST(2.5 AS DECIMAL(5, 2))", "-1 < x < 2.5"),
         ("DECODE(x, NULL, 1, 4, 1, 0) = 1", "x is missing or x = 4"),

@@ -173,6 +173,9 @@ class Predicates:
             among = self._truth_of_in(node, left, listed)
             return among if sign == "=" else ~among
         left, right = left.unnest(), right.unnest()
+        if sign == "!=" and (listed := _array_items("=", right)):
+            # `<> ANY` holds where one item differs, so it is not the opposite of `= ANY`.
+            return _any([self._truth_of_comparison(node, left, sign, each) for each in listed])
         if sign == "!=":
             return ~self._truth_of_comparison(node, left, "=", right)
         if sign == "=" and (_is_condition(left) or _is_condition(right)):
