@@ -260,3 +260,18 @@ def test_a_blank_passes_an_inequality_or_missing():
 def test_ranges_that_cannot_be_meant_as_read_stop(first, second, words):
     with pytest.raises(lt.LogicTreeError, match=words):
         chart(f'graph TD\nq{{Age and income?}} -->|"{first}"| a[in]\nq -->|"{second}"| b[out]')
+
+
+def test_a_percentage_has_one_scale_in_a_formula_and_in_a_plain_question():
+    rules = chart(
+        "graph TD\nq{rate > 5% and vip?} -->|yes| a[x]\nq -->|no| r{rate > 10%?}\n"
+        "r -->|yes| b[y]\nr -->|no| c[z]"
+    )
+    rows = {"rate": ["3%", "7%", "12%"], "vip": [True, True, False]}
+    assert answers(rules, rows) == ["z", "x", "y"]
+
+
+@pytest.mark.parametrize("amount", ["5 billion", "2 lakh", "5 pm"])
+def test_a_word_that_changes_a_number_is_not_dropped_as_a_unit(amount):
+    with pytest.raises(lt.LogicTreeError, match="Write plain numbers"):
+        chart(f"graph TD\nq{{x > {amount}?}} -->|yes| a[in]\nq -->|no| b[out]")

@@ -25,6 +25,8 @@ Tests = list[tuple[Formula, Arrow]]
 _DECLARATION = re.compile(r"(?:attribute|target) (?:\w+|`.+`): (?:\{|[a-z]+)|let (?:\w+|`.+`) = ")
 _COMPUTED = "computed "
 _CUT_SHORT = re.compile(r", \+[\d,]+ more\b")
+_NO_UNITS = ("k", "m", "mn", "bn", "thousand", "lakh", "crore", "million", "billion", "pm")
+"""Words after a number that change its value, so that they cannot be dropped as a unit is."""
 _HAS_TEST = re.compile(r"[<>=≤≥≠]")
 
 
@@ -73,7 +75,10 @@ class Questions:
             if name not in known:
                 nodes_about.setdefault(name, []).append(key)
         inferred = [self._inferred_attribute(name, keys) for name, keys in nodes_about.items()]
-        self._declarations += [f"attribute {each}" for each in inferred if in_rule_text]
+        for each in inferred if in_rule_text else ():
+            # The 5% of a formula must be on the scale that the other questions gave the column.
+            scale = f" read with percent {each.reading.percent}" if each.reading.percent else ""
+            self._declarations.append(f"attribute {each}{scale}")
         schema, formulas = self._parsed(list(in_rule_text.values()))
         self._formulas = dict(zip(in_rule_text, formulas, strict=True))
         # Parsed copies are equal to these, but lack how their cells are read.
@@ -230,7 +235,7 @@ def _ordered_attribute(
 ) -> Attribute:
     """The number, date or time that some bounds are about, with their unit."""
     units = sorted({bound.unit for bound in bounds} - {""})
-    if units[1:] or (units and units[0].lower() in ("k", "m", "bn", "million", "thousand")):
+    if units[1:] or (units and units[0].lower() in _NO_UNITS):
         cause = f"{name_text(name)} is given in {' and '.join(units)}."
         raise fault(line, cause, "Write plain numbers, and put their unit in the question.")
     kinds: dict[type, Any] = {float: "number", date: "date", time: "time"}
