@@ -268,7 +268,8 @@ def _grid(words: list[str] | None) -> dict[str, list[Any]] | None:
         return None
     if unpaired := [word for word in words if "=" not in word]:
         raise OptionError(f"--grid takes OPTION=LIST, such as max-depth=2,4,8; not {unpaired[0]}.")
-    pairs = name_values(word.lstrip("-") for word in words)
+    parts = (word.lstrip("-").split("=", 1) for word in words)
+    pairs = name_values(f"{name.replace('_', '-')}={text}" for name, text in parts)
     return {
         name.replace("-", "_"): [value for word in text.split(",") for value in _grid_values(word)]
         for name, text in pairs.items()
