@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import islice
 from typing import Any, Unpack, cast
 
@@ -9,6 +10,7 @@ from logictree.api.learning import AllOptions, development_rows, split_options
 from logictree.api.reading import Data, ReadOptions, read_examples, read_labelled
 from logictree.learning.options import OPTIONS, LearnOptions, learn_options, takes_options
 from logictree.model.columns import Examples
+from logictree.model.expression import columns_of
 from logictree.model.prediction import tested_attributes
 from logictree.model.tree import Model, Tree, require_model
 from logictree.model.values import Category
@@ -19,7 +21,7 @@ from logictree.study.evaluation import (
     evaluation_of,
     grouping_attribute,
     with_class_weights,
-    with_inferred_kind,
+    with_groups_read,
 )
 from logictree.study.evaluation_report import Evaluation
 from logictree.study.importance import importances_of
@@ -76,31 +78,33 @@ def evaluate(
         positive, weights, class_weight: As in `learn`.
     """
     model = require_model(model)
-    attributes = tested_attributes(model)
+    attributes, groups = tested_attributes(model), None
     if by is not None:
         if not isinstance(by, str):
             raise OptionError(Phrase("{} must name one column, not {!r}.", Option("by"), by))
         if by not in model.schema:  # The model may spell the column another way.
             key = name_key(by)
             by = next((name for name in model.schema if name_key(name) == key), by)
-        if by not in [each.name for each in attributes]:
-            attributes.append(grouping_attribute(model.schema, by))
+        if by not in [each.name for each in (*attributes, *columns_of(attributes))]:
+            attributes.append(groups := grouping_attribute(model.schema, by))
     if isinstance(data, Iterator) and not hasattr(data, "read"):  # `by` may read the rows again.
         data = list(cast(Iterable[Mapping[str, Any]], data))
     examples = read_labelled(
         attributes, model.schema.target, data, target, weights=weights, **reading
     )
-    is_undeclared = by not in model.schema and by != model.schema.target.name
-    if by is not None and is_undeclared and not _has_typed_text(data, by):
-        examples = with_inferred_kind(examples, by, checked_options(reading))
+    if groups and not groups.values and not isinstance(data, Examples):
+        options = checked_options(reading)
+        options = replace(options, keep_case=options.keep_case or groups.reading.keep_case)
+        is_text = groups.name in model.schema or _has_typed_text(data, groups.name)
+        examples = with_groups_read(examples, groups.name, options, is_text)
     class_weight = learn_options(class_weight=class_weight)["class_weight"]
     return evaluation_of(model, with_class_weights(examples, class_weight), unknown, positive, by)
 
 
 def _has_typed_text(data: Data, name: str) -> bool:
     """Whether a column in memory holds strings, which stay text whatever they look like."""
-    if isinstance(data, str | os.PathLike | Examples):
-        return isinstance(data, Examples)
+    if isinstance(data, str | os.PathLike):
+        return False
     raw = raw_table(data, Options())
     _, cells = raw.columns([raw.position(name)])[0].encode()
     return any(isinstance(cell, str) for cell in cells)

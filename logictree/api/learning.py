@@ -134,4 +134,4 @@ def imitated_rows(
     table = matched_table(reader, columns, raw)
     reader.give_notes()
     headers = {name: raw.names[raw.position(name, reserved=table)] for name in table if table.rows}
-    return answered_by(model, table, row_weights, headers, reader.options.ignore)
+    return answered_by(model, table, row_weights, headers, reader.options.ignore, raw.names)

@@ -19,7 +19,7 @@ from logictree.tables.labelled import labelled_rows
 from logictree.tables.one_row import read_row
 from logictree.tables.options import ReadOptions, checked_options
 from logictree.tables.sources.readers import raw_table
-from logictree.tables.weights import Weights
+from logictree.tables.weights import Weights, weighted_rows
 
 __all__ = [
     "Data",
@@ -86,6 +86,18 @@ def read_table(
         table = matched_table(reader, reader.options.attributes, raw_table(data, reader.options))
     reader.give_notes()
     return table
+
+
+def read_weighted(
+    attributes: Iterable[Attribute], data: Data, weights: Weights, **reading: Unpack[ReadOptions]
+) -> tuple[Table, NDArray[Any] | None]:
+    """Those attributes' columns and each row's weight, without the rows of weight 0."""
+    reader = CellReader(checked_options(reading, columns_of(attributes)))
+    with _progress(data):
+        raw, row_weights = weighted_rows(reader, raw_table(data, reader.options), weights)
+        table = matched_table(reader, reader.options.attributes, raw)
+    reader.give_notes()
+    return table, row_weights
 
 
 def read_labelled(

@@ -2,7 +2,7 @@
 
 from typing import Any, Unpack
 
-from logictree.api.reading import Data, ReadOptions, read_labelled, read_table
+from logictree.api.reading import Data, ReadOptions, read_labelled, read_weighted
 from logictree.model.prediction import tested_attributes
 from logictree.model.probabilities import relabelled
 from logictree.model.statistics import Population, population_of
@@ -112,10 +112,10 @@ def read_population(
             attributes, model.schema.target, data, target, weights=weights, **reading
         )
     except DataError as error:
-        if target is not None or weights is not None or (isinstance(data, str) and data == "-"):
+        if target is not None or (isinstance(data, str) and data == "-"):
             raise
         # A fault in any other column than the answers' is raised again here.
-        table = read_table(attributes, data, **reading)
+        table, row_weights = read_weighted(attributes, data, weights, **reading)
         note(f"{without_answers} " + error.cause, error.remedy)
-        return population_of(model, table)
+        return population_of(model, table).weighted(row_weights)
     return population_of(model, examples)

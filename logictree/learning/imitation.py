@@ -1,6 +1,6 @@
 """Examples whose answers are another model's, from which a tree learns to imitate it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -23,11 +23,13 @@ def answered_by(
     table: Table,
     weights: NDArray[Any] | None,
     headers: Mapping[str, str],
-    ignore: Iterable[str] = (),
+    ignore: Iterable[str],
+    names: Sequence[str],
 ) -> Examples:
     """The rows that the model answers, with those answers, less the columns to `ignore`.
 
-    Columns take the table's own `headers`, which a booster may have spelled another way.
+    Columns take the table's own `headers`, which a booster may have spelled another way. `names`
+    are those of all its columns.
     """
     if not table.rows:
         raise DataError("There are no rows to learn from.")
@@ -41,9 +43,9 @@ def answered_by(
         headers[name]: replace(_as_declared(column, model.schema[name]), name=headers[name])
         for name, column in table.items()
     }
-    ignored = list(split_names(ignore, inputs.__contains__))
+    ignored = list(split_names(ignore, names.__contains__))
     for name in ignored:
-        require_input("ignore", name, list(inputs))
+        require_input("ignore", name, names)
     columns = [column for name, column in inputs.items() if name not in ignored]
     labels = column_of(model.schema.target, answers.outcomes)
     examples = Examples(Table(columns, table.rows, table.place), labels, weights)

@@ -67,6 +67,10 @@ class Population(NamedTuple):
             rows |= mask
         return rows & ~self.unanswered
 
+    def weighted(self, weights: NDArray[Any] | None) -> "Population":
+        """The population with these weights of its rows, if there are any."""
+        return self if weights is None else self._replace(weights=weights.astype(np.float64))
+
     def only(self, kept: Mask) -> "Population":
         """The population of just these rows."""
         if kept.all():
@@ -111,9 +115,7 @@ def population_of(model: Model, rows: Examples | Table, unknown: str = "default"
     )
     if not isinstance(rows, Examples):
         return found
-    answers = rows.target
-    if rows.weights is not None:
-        found = found._replace(weights=rows.weights.astype(np.float64))
+    answers, found = rows.target, found.weighted(rows.weights)
     if isinstance(answers, CategoryColumn) == model.schema.is_regression:
         gives = "numbers" if model.schema.is_regression else "classes"
         raise DataError(

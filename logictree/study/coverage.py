@@ -6,11 +6,11 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
+from logictree.drawing.numbers import rows_text
 from logictree.model.formula import truth
 from logictree.model.rules import RuleSet
 from logictree.model.statistics import Population, precision, rmse, statistics_by_group
 from logictree.model.values import Outcome, percent_text, value_key
-from logictree.runtime.errors import counted
 
 
 def with_coverage(
@@ -22,15 +22,16 @@ def with_coverage(
     """
     population = population.accepted()
     unmatched = np.ones(population.table.rows, dtype=np.bool_)
-    measured = []
+    measured, weights = [], population.weights
     for tier, rules in groupby(rule_set.rules, key=lambda rule: rule.tier):
         reaching = unmatched.copy()
         for rule in rules:
             matched = truth(rule.formula, population.points, len(reaching)) & reaching
             unmatched &= ~matched
             comment = _comment(population, matched, rule.outcome)
+            size = matched.sum() if weights is None else weights[matched].sum()
             follows = first is None or value_key(rule.outcome) != value_key(first)
-            measured.append(((tier, follows, -int(matched.sum())), replace(rule, comment=comment)))
+            measured.append(((tier, follows, -size), replace(rule, comment=comment)))
     if sort:
         measured.sort(key=lambda pair: pair[0])
     last = rule_set.otherwise
@@ -43,10 +44,11 @@ def with_coverage(
 
 def _comment(population: Population, matched: NDArray[np.bool_], outcome: Outcome) -> str:
     """How many rows a rule matches, and its precision or RMSE on them, in words."""
-    _, found = statistics_by_group(population, matched.view(np.int8), 2)
-    if not (rows := int(matched.sum())):
+    others, found = statistics_by_group(population, matched.view(np.int8), 2)
+    if not (rows := found["rows"]):
         return "covers 0 rows"
-    coverage = f"covers {counted(rows, 'row')} ({percent_text(rows / len(matched), '.1f')})"
+    share = percent_text(rows / (rows + others["rows"]), ".1f")
+    coverage = f"covers {rows_text(rows, found.get('samples'))} ({share})"
     if (right := precision(found, population.target, outcome)) is None:
         return f"{coverage}, RMSE {rmse(found, outcome):.4g}"
     return f"{coverage}, precision {percent_text(right, '.1f')}"

@@ -33,7 +33,7 @@ from logictree.study.ranking import ScoredRows
 from logictree.tables.kinds.cells import CellReader
 from logictree.tables.kinds.inference import inferred_column
 from logictree.tables.options import Options
-from logictree.tables.sources.memory import table_of_columns
+from logictree.tables.raw import RawColumn, RawTable
 
 # The matrix has a cell for each pair of classes, the table's own included.
 MAX_EVALUATED_CLASSES = 3_000
@@ -72,22 +72,25 @@ def grouping_attribute(schema: Schema, name: str) -> Attribute:
     return schema[name] if name in schema else Attribute(name, "category", open=True, nullable=True)
 
 
-def with_inferred_kind(examples: Examples, name: str, options: Options) -> Examples:
-    """The rows with a column of text read as numbers, dates or booleans, if every cell is one."""
+def with_groups_read(examples: Examples, name: str, options: Options, is_text: bool) -> Examples:
+    """The rows with a column of groups, which the model does not test, read as `learn` reads one.
+
+    Careless spellings are merged. Unless it `is_text`, it may be numbers, dates or booleans.
+    """
     column = examples.inputs.column(name)
     if not isinstance(column, CategoryColumn):
         return examples
-    # The last cell is for the blanks, whose code is -1.
-    cells = [*map(plain_text, column.values), None]
-    raw = replace(table_of_columns({name: cells}), typed=False)
+    cells = list(column.values if is_text else map(plain_text, column.values))
+    raw = RawColumn(lambda: (column.cells, cells), kind="category" if is_text else "number")
+    table, reader = (
+        RawTable([name], examples.rows, lambda _: [raw], typed=is_text),
+        CellReader(options),
+    )
     try:
-        inferred = inferred_column(CellReader(options), name, raw.columns([0])[0], raw)
+        columns = {**examples.inputs, name: inferred_column(reader, name, raw, table)}
     except DataError:  # Bands such as 1, 2 and "3+" are good names for groups.
         return examples
-    if inferred.kind == "category":
-        return examples
-    by_row = Table([inferred], len(cells)).take(column.cells.astype(np.intp))
-    columns = {**examples.inputs, **by_row}
+    reader.give_notes()
     return replace(examples, inputs=Table(columns.values(), examples.rows, examples.inputs.place))
 
 

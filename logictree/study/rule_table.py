@@ -104,6 +104,8 @@ def rule_table_of(model: Model, population: Population | None = None) -> RuleTab
         columns |= _figures(found, schema, outcomes, sizes)
         if training:
             training += [trained_gaps if text == _NO_ANSWER else {"rows": 0} for text in further]
+            if is_class_weighted(model):  # The table has no class weights, so compare rows.
+                found = _by_rows(found)
             columns |= _drift(training, found, model.schema, outcomes)
     elif training:
         if trained_gaps["rows"]:
@@ -249,7 +251,7 @@ def _drift(
     The term is (q - p) ln(q / p), for the rule's shares of the rows before and after.
     """
     if _has_weights(before) and not _has_weights(after):  # Weights would pass for drift.
-        before = [{"rows": each.get("samples", 0)} for each in before]
+        before = _by_rows(before)
     trained = _figures(before, schema, outcomes)
     compared = [name for name in ("share", "precision", "mean") if name in trained]
     terms = [
@@ -257,6 +259,11 @@ def _drift(
         for one, other, p, q in zip(before, after, _shares(before), _shares(after), strict=True)
     ]
     return {f"training_{name}": trained[name] for name in compared} | {"psi": terms}
+
+
+def _by_rows(found: Sequence[Statistics]) -> list[Statistics]:
+    """Just each line's number of rows, whatever their weights."""
+    return [{"rows": each.get("samples", each["rows"])} for each in found]
 
 
 def _shares(found: Sequence[Statistics]) -> list[float]:

@@ -36,7 +36,7 @@ def examples_of(
     options = reader.options
     roles = _roles(table, options)
     if weights is None:
-        weights = declared_weights(table, ignored=roles)
+        weights = declared_weights(table, options)
     used = [at for at in range(len(table.names)) if roles.get(at) != "ignore"]
     if isinstance(weights, str):
         if target is not None and table.position(target) == table.position(weights):
@@ -45,7 +45,7 @@ def examples_of(
     table, row_weights = weighted_rows(reader, table, weights)
     if not used:
         raise OptionError("Every column is ignored, so there is nothing to learn.")
-    target_at = _target_position(table, used) if target is None else table.position(target)
+    target_at = target_position(table, used) if target is None else table.position(target)
     if target_at not in used:
         raise OptionError(f"{name_text(table.names[target_at])} cannot be both target and ignored.")
     if not table.names[target_at]:
@@ -75,7 +75,7 @@ def examples_of(
     return Examples(Table(inputs, table.rows, table.place), answers, row_weights)
 
 
-def _target_position(table: RawTable, used: list[int]) -> int:
+def target_position(table: RawTable, used: list[int]) -> int:
     """The column that the file declares as its class, or else the last that it does not bar."""
     roles = {at: declared.role for at, declared in table.declarations.items()}
     marked = [at for at in used if roles.get(at) == "target"]

@@ -6,11 +6,10 @@ import numpy as np
 
 from logictree.model.columns import CategoryColumn, Examples
 from logictree.model.schema import Attribute
-from logictree.model.spellings import split_names
 from logictree.model.values import distinct_categories, name_text, sorted_categories, value_key
 from logictree.runtime.errors import DataError, suggestion
 from logictree.runtime.phrases import Option, Phrase
-from logictree.tables.examples import answered_rows
+from logictree.tables.examples import answered_rows, target_position
 from logictree.tables.kinds.cells import CellReader
 from logictree.tables.kinds.matching import matched_column, matched_table
 from logictree.tables.raw import RawTable, recoded
@@ -27,10 +26,12 @@ def labelled_rows(
 ) -> Examples:
     """The rows that have an answer in `column`, each cell read in its attribute's kind."""
     if weights is None:
-        ignored = split_names(reader.options.ignore, table.positions)
-        weights = declared_weights(table, {at for name in ignored for at in table.positions(name)})
+        weights = declared_weights(table, reader.options)
     table, row_weights = weighted_rows(reader, table, weights)
-    at = _answers_position(table, attributes, target, column)
+    barred = table.named_by(reader.options.ignore)
+    if isinstance(weights, str):
+        barred.add(table.position(weights))
+    at = _answers_position(table, attributes, target, column, barred)
     # A bare formula names no classes, so its true stands for Yes or 1 in a dataframe too.
     is_bare = target.kind == "boolean" and not target.declared
     source = replace(table, typed=False) if is_bare else table
@@ -44,17 +45,22 @@ def labelled_rows(
 
 
 def _answers_position(
-    table: RawTable, attributes: list[Attribute], target: Attribute, column: str | None
+    table: RawTable,
+    attributes: list[Attribute],
+    target: Attribute,
+    column: str | None,
+    barred: set[int],
 ) -> int:
-    """The index of the target column: the one named or, for rules that name no target, the last
-    column if they do not test it.
+    """The index of the target column: the one named or, for rules that name no target, the one
+    that `learn` would take, if they do not test it. That is none of the `barred`.
     """
     if column is not None or table.positions(target.name):
         return table.position(target.name if column is None else column)
-    last = len(table.names) - 1
-    is_free = last >= 0 and not any(last in table.positions(each.name) for each in attributes)
-    if is_free and (not target.declared or target.name.rstrip("_") == "outcome"):
-        return last
+    used = [at for at in range(len(table.names)) if at not in barred]
+    if used and (not target.declared or target.name.rstrip("_") == "outcome"):
+        usual = target_position(table, used)
+        if not any(usual in table.positions(each.name) for each in attributes):
+            return usual
     raise DataError(
         f"The table has no column {name_text(target.name)}, which would hold the answers.",
         Phrase("Name their column with {}.", Option("target"))

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from logictree.model.columns import numbered
 from logictree.model.reading import Reading
-from logictree.model.spellings import loose
+from logictree.model.spellings import loose, split_names
 from logictree.model.values import name_text, value_text
 from logictree.runtime.errors import DataError, suggestion
 from logictree.runtime.phrases import Option, Phrase, Text
@@ -105,6 +105,10 @@ class RawTable:
                 + (suggestion(name, self.names) or f" Its columns are: {listed}.")
             )
         return found[0]
+
+    def named_by(self, words: Iterable[str]) -> set[int]:
+        """Where the columns stand that an option lists. Other names are passed over."""
+        return {at for name in split_names(words, self.positions) for at in self.positions(name)}
 
     def repeated_name_error(self, found: Sequence[int]) -> DataError:
         return DataError(

@@ -40,7 +40,7 @@ def example_batches(
     batches = _batches(paths, options)
     first = list(islice(batches, 2))
     reader = CellReader(options)
-    if weights is None and (marked := declared_weights(first[0])):
+    if weights is None and (marked := declared_weights(first[0], options)):
         remedy = Phrase("Confirm it with {}.", Option("weights", marked))
         raise DataError(f"The file marks {marked} as its weights.", remedy)
     if len(first) == 1:

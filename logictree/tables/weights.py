@@ -1,7 +1,7 @@
 """The weight of each row, from a column of the table or from a sequence beside it."""
 
 import math
-from collections.abc import Callable, Container, Mapping, Set, Sized
+from collections.abc import Callable, Mapping, Set, Sized
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -17,6 +17,7 @@ from logictree.runtime.errors import DataError, OptionError, counted
 from logictree.runtime.phrases import Option, Phrase
 from logictree.tables.kinds.cells import CellReader
 from logictree.tables.kinds.matching import matched_column
+from logictree.tables.options import Options
 from logictree.tables.raw import RawColumn, RawTable
 from logictree.tables.sources.memory import table_of_columns
 
@@ -24,10 +25,11 @@ Weights: TypeAlias = str | ArrayLike | None
 """A column's name, or a number for each row."""
 
 
-def declared_weights(table: RawTable, ignored: Container[int] = ()) -> str | None:
-    """The name of the column that the file marks as its weights, as Orange's header can."""
+def declared_weights(table: RawTable, options: Options) -> str | None:
+    """The column that the file marks as its weights, unless an option gives it another role."""
     marked = [at for at, each in table.declarations.items() if each.role == "weight"]
-    names = [table.names[at] for at in marked if at not in ignored]
+    named = table.named_by([*options.categorical, *options.numeric, *options.ignore])
+    names = [table.names[at] for at in marked if at not in named]
     if len(names) > 1:
         raise DataError(
             f"The file marks several weights: {', '.join(map(name_text, names))}.",
@@ -39,8 +41,11 @@ def declared_weights(table: RawTable, ignored: Container[int] = ()) -> str | Non
 def weighted_rows(
     reader: CellReader, table: RawTable, weights: Weights
 ) -> tuple[RawTable, NDArray[Any] | None]:
-    """The rows whose weight is above zero, and those weights as floats or as Fractions."""
-    if weights is None:
+    """The rows whose weight is above zero, and those weights as floats or as Fractions.
+
+    With no `weights`, they are any that the file marks.
+    """
+    if weights is None and (weights := declared_weights(table, reader.options)) is None:
         return table, None
     source, at = (
         (table, table.position(weights))
