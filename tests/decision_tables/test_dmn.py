@@ -354,3 +354,11 @@ def test_text_in_lower_case_is_compared_with_a_constant(loaded):
     table = decision("t", ['lower case(a) = "gold" and n > 1'], [["true", 1], ["false", 0]])
     rows = {"a": ["GOLD", "gold", "tin"], "n": [2, 1, 2]}
     assert lt.predict(loaded(document(table), ".dmn"), rows).tolist() == [1, 0, 0]
+
+
+def test_another_tables_result_may_be_tested_in_lower_case(loaded):
+    risk = decision("risk", ["x"], [(">5", '"High"'), ("<=5", '"Low"')])
+    rows = [('"high"', "-", '"never"'), ("-", '"high"', '"refer"'), ("-", '"low"', '"accept"')]
+    route = decision("route", ["risk", "lower case(risk)"], rows, needs=["risk"])
+    model = loaded(document(risk, route), ".dmn")
+    assert lt.predict(model, {"x": [9, 1]}).tolist() == ["refer", "accept"]

@@ -95,7 +95,7 @@ class _Logic:
         self.row_formulas: dict[DecisionTable, list[Formula]] = {}
         self._allowed: dict[DecisionTable, Formula] = {}
         self._branches: dict[tuple[DecisionTable, int], list[Branch]] = {}
-        self._tests: dict[tuple[object, str], Formula] = {}
+        self._tests: dict[tuple[object, bool, str], Formula] = {}
         self._computed: dict[str, Attribute | Truth] = {}
         for table in tables:
             for column in table.inputs:
@@ -206,7 +206,7 @@ class _Logic:
 
     def _test(self, table: DecisionTable, column: Column, row: Row, cell: Cell) -> Formula:
         """The formula of a row's cell, worked out once for all the cells that are like it."""
-        key = column.source or column.name, cell.text
+        key = column.source or column.name, column.is_lowered, cell.text
         if key not in self._tests:
             if column.source:
                 self.branches(*column.source)  # Its own faults have their own places.
@@ -222,22 +222,24 @@ class _Logic:
     def _result_matching(self, column: Column, cell: Cell) -> Formula:
         """Where the value that another table computes matches a cell."""
         assert column.source
-        target, moments = target_of(*column.source), _dates_and_times(*column.source)
-        if moments:
-            target = Attribute(
-                target.name, "date" if date in map(type, moments.values()) else "time"
-            )
+        # `seen` holds each outcome that the cell sees as another value.
+        target, seen = target_of(*column.source), _dates_and_times(*column.source)
+        if seen:
+            target = Attribute(target.name, "date" if date in map(type, seen.values()) else "time")
         elif {type(value) for value in target.values} == {int}:
             target = Attribute(target.name, "number")
         elif target.kind == "category":
             if any(isinstance(value, date | time) for value in cell.values):
                 raise ModelError(f"{shown(cell.text)} tests a date or a time, but is given text.")
-            target = replace(target, values=(*target.values, *map(as_class, cell.values)))
+            if column.is_lowered:
+                seen = {each: each.lower() for each in target.values if isinstance(each, str)}
+            others = map(as_class, (*cell.values, *seen.values()))
+            target = replace(target, values=(*target.values, *others))
         passing, null_passes = cell_condition(cell, target), matches(cell, None)
         # From the last branch up, a run that passes is an `or`, and one that fails an `and not`.
         formula: Formula = TRUE if null_passes else FALSE
         for branch in reversed(self.branches(*column.source)):
-            value = moments.get(branch.outcome, branch.outcome)
+            value = seen.get(branch.outcome, branch.outcome)
             if null_passes if value is None else value in passing:
                 is_settled = is_true(formula) or is_true(branch.formula)
                 formula = TRUE if is_settled else any_of([branch.formula, formula])
