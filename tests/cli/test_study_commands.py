@@ -80,6 +80,7 @@ def test_tune_gives_flags_that_learn_takes(cli):
         (["curve", RESTAURANT, "-o", "curve.html"], "suffix"),
         (["tune", RESTAURANT, "--grid", "max-depth"], "OPTION=LIST"),
         (["tune", RESTAURANT, "--grid", "max-depth=deep"], "whole number"),
+        (["tune", RESTAURANT, "--grid", "max-depth=1", "--grid", "max_depth=2"], "twice"),
         (["tune", RESTAURANT, "--dev", "absent.csv"], "absent.csv"),
     ],
 )
