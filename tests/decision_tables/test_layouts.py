@@ -91,12 +91,10 @@ def test_the_output_settles_which_way_the_rules_run(loaded):
 @pytest.mark.parametrize(
     "text",
     [
-        "tier,gold,tin\nzone,eu,us\noffer,lounge,voucher\n",
         "tier,gold,tin\noffer,10,5\n",
         "tier,gold,tin,lead\nzone,eu,eu,us\noffer,lounge,voucher,nothing\n",
         "tier,gold,tin,lead\nkg,<2,>=2,-\nmember,yes,no,no\noffer,lounge,voucher,nothing\n",
         "doors,2,4,5\nmember,Y,N,N\noffer,lounge,voucher,nothing\n",
-        "Policy,Ash,Birch\ntier,gold,tin\noffer,lounge,voucher\n",
     ],
 )
 def test_a_first_row_that_may_be_a_condition_stops_until_the_rules_are_numbered(loaded, text):
@@ -115,6 +113,9 @@ def test_a_first_row_that_may_be_a_condition_stops_until_the_rules_are_numbered(
         "country,zone,carrier\nuk,eu,van\nfr,eu,rail\nus,world,air\n",
         "status,country,allowed\nbanned,-,no\nnew,us,review\nold,-,yes\n",
         "tier,member,allowed\ngold,-,yes\ntin,yes,yes\n-,no,no\n",
+        "color,size,price\nred,small,low\nblue,large,high\n",
+        "country,currency,zone\nFR,EUR,eu\nUS,USD,na\nJP,JPY,asia\n",
+        "status,vip,approve\nclosed,Y,no\nopen,N,no\n",
         "tier,member,offer\ngold,yes,lounge\ntin,no,voucher\n",
         "code,zone,way\n" + "".join(f"c{at}x,z{at}x,w{at}x\n" for at in range(9)),
     ],

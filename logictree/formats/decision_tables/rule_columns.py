@@ -197,7 +197,7 @@ def _cells_run_across(
     rows = [names, *entries] if _holds_entries(names) and all(names) else entries
     if _is_full_table(rows) or _has_own_values(rows):
         return True
-    if not are_truths and _reads_in_rows(header, start, entries):
+    if _reads_in_rows(header, start, entries, are_truths):
         return False
     raise ModelError(
         "its rules may stand in rows or in columns, or it is a grid.",
@@ -210,17 +210,21 @@ def _cells_run_across(
     )
 
 
-def _reads_in_rows(header: Sequence[str], start: int, entries: Lines) -> bool:
+def _reads_in_rows(header: Sequence[str], start: int, entries: Lines, are_truths: bool) -> bool:
     """Whether the header can name inputs, and the cells below it do not fit rules in columns."""
     names, columns = header[start:], list(zip(*entries, strict=True))
     if _holds_entries(names) or not _values_in(entries).isdisjoint(names):
         return False
+    has_hint = _names_side(header[0]) or len(numbered_prefix(names) or "") > 2
+    if are_truths:  # Two columns of yes and no are too few to be rules.
+        return len(names) <= 2 and len(entries) > 1 and not has_hint
     if not _may_be_output(entries[-1]):
         return True
-    is_long = len(entries) > _MOST_CONDITIONS
-    has_hint = _names_side(header[0]) or len(numbered_prefix(names) or "") > 2
-    repeats_down = _repeats(columns) > 2 * _repeats(entries)
-    return (repeats_down and (is_long or not has_hint)) or (is_long and not _repeats(entries))
+    down, across = _repeats(columns), _repeats(entries)
+    if has_hint:
+        return len(entries) > _MOST_CONDITIONS and (down > 2 * across or not across)
+    # Rows are the usual layout, so only a lone row, or values that repeat across, raise a doubt.
+    return len(entries) > 1 and (down > 2 * across or not across)
 
 
 def _refuse_unnamed_conditions(header: Sequence[str], rows: Lines) -> None:
