@@ -19,6 +19,9 @@ from logictree.model.values import Row
 from logictree.runtime.budget import Budget
 from logictree.runtime.errors import ModelError, errors_in
 
+_FEW_EXTRAS = 20
+"""For up to this many, a proof each is quicker than looking for a gap that settles most."""
+
 
 def inputs_of(tables: Sequence[DecisionTable]) -> dict[str, Input]:
     """Each input that is not computed. Columns of one name are one input."""
@@ -124,7 +127,7 @@ def answered_attributes(
     if not solver.possible([unmatched]):
         return attributes
     left_out = {extra: -circuit.formula(extra) for _, extra in extras}
-    cube = solver.find([unmatched, *left_out.values()])
+    cube = solver.find([unmatched, *left_out.values()]) if len(extras) > _FEW_EXTRAS else None
     gap = None if cube is None else _Gap(circuit.space.example(cube), rows)
     for setting, extra in extras:
         is_gap = gap is not None and gap.stays_with(extra)

@@ -56,6 +56,7 @@ class Dialect:
     def __init__(self, keep_case: bool = False) -> None:
         self.keep_case = keep_case
         self._generator = sqlglot.Dialect.get_or_raise(self.sqlglot_name).generator()
+        self._types: dict[str, str] = {}
 
     def write(self, expression: exp.Expression) -> str:
         return self._generator.generate(expression, copy=False)
@@ -107,7 +108,9 @@ class Dialect:
         return self.cast(self.text(day.isoformat()), "date")
 
     def cast(self, operand: str, kind: str) -> str:
-        return f"CAST({operand} AS {self.write(exp.DataType.build(kind))})"
+        if kind not in self._types:  # sqlglot parses the name, and each column has a cast.
+            self._types[kind] = self.write(exp.DataType.build(kind))
+        return f"CAST({operand} AS {self._types[kind]})"
 
     def day_of(self, column: str) -> str:
         """The date in a column of dates, timestamps or ISO text."""
