@@ -23,7 +23,7 @@ from logictree.formats.premises import premises_of
 from logictree.formats.sql.query_rules import comparable
 from logictree.model.expression import columns_of
 from logictree.model.prediction import tested_attributes
-from logictree.model.results import Result as Result
+from logictree.model.results import Result
 from logictree.model.schema import Schema
 from logictree.model.spellings import split_names
 from logictree.model.tree import Model, require_model

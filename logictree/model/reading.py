@@ -79,6 +79,8 @@ class Reading:
 
     def settings(self) -> dict[str, Any]:
         """The settings that are not at their defaults."""
+        if self == AS_USUAL:
+            return {}
         given = {each: getattr(self, each.name) for each in fields(self) if each.compare}
         return {each.name: value for each, value in given.items() if value != each.default}
 

@@ -6,10 +6,10 @@ found so far meets the goal, the SAT solver finds one, or proves that the edit c
 
 from logictree.audit.cases.arithmetic import with_arithmetic_edited
 from logictree.audit.cases.constants import with_constants_moved
-from logictree.audit.cases.landmarks import landmarks
 from logictree.audit.cases.of_rules import cover_rules
 from logictree.audit.cases.of_trees import cover_tree
 from logictree.audit.cases.search import Search
+from logictree.audit.landmarks import landmarks
 from logictree.audit.rounding import points_of_rows, rounding_test
 from logictree.language.parser import SECONDS_A_CHARACTER, parse_again
 from logictree.language.unmerged import Unmerged

@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import cache
 
-from logictree.audit.cases.landmarks import moved
+from logictree.audit.landmarks import moved
 from logictree.model.computed import computed
 from logictree.model.condition import Condition
 from logictree.model.expression import Expression, Operand, written_out

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
 
-from logictree.audit.cases.landmarks import moved
+from logictree.audit.landmarks import moved
 from logictree.audit.statements import definition, statements, text_of
 from logictree.language.parser import parse_again
 from logictree.model.rules import RuleSet, origin_of

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from logictree.audit.cases.landmarks import last_digit, moved, moved_values
 from logictree.audit.cases.search import Demand, Goal, Search
 from logictree.audit.cases.standing import Standing
+from logictree.audit.landmarks import last_digit, moved, moved_values
 from logictree.logic.core.circuit import ALWAYS, NEVER, Circuit
 from logictree.logic.core.compiled import Answers, wire_rules
 from logictree.logic.core.tiers import REFUSED, Tiers

@@ -6,8 +6,8 @@ from contextlib import suppress
 from decimal import Decimal
 from functools import partial
 
-from logictree.audit.cases.landmarks import last_digit
 from logictree.audit.check.findings import Note
+from logictree.audit.landmarks import last_digit
 from logictree.logic.core.circuit import Circuit
 from logictree.logic.core.compiled import outcomes_of, space_of
 from logictree.logic.core.links import UndecidedError
