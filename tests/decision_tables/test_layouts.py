@@ -124,6 +124,10 @@ def test_words_in_rows_load_with_no_question(loaded, text):
     assert list(loaded(text).schema) == text.split(",")[:2]
 
 
+def test_a_first_input_that_no_row_tests_is_no_column_of_names(loaded):
+    assert answer(loaded("tier,kg,fee\n,<=2,5\n,>2,9\n"), kg=3) == 9
+
+
 def test_an_output_that_copies_a_condition_is_no_heading(loaded):
     assert answer(loaded("member,yes,no\nresult,yes,no\n"), member="no") == "no"
     assert "member" in loaded("member,yes,no\nzone,eu,us\nresult,yes,no\n").schema

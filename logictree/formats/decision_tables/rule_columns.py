@@ -230,10 +230,9 @@ def _reads_in_rows(header: Sequence[str], start: int, entries: Lines, are_truths
 def _refuse_unnamed_conditions(header: Sequence[str], rows: Lines) -> None:
     """Refuse what looks like rules in columns whose column of names is missing or out of place."""
     is_counted = sum(bool(_RULE_NAME.fullmatch(name)) for name in header) > 2
-    is_emptied = not (any(row[0] for row in rows) or REMARKS.fullmatch(header[0]))
     # The names may be gone, or stand in the last column.
     runs_across = _has_own_values(rows) or _has_own_values([row[:-1] for row in rows])
-    if (is_counted or is_emptied or runs_across) and not _is_outcome(header[-1]):
+    if (is_counted or runs_across) and not _is_outcome(header[-1]):
         raise ModelError(
             "its rules seem to stand in columns, but no first column names the conditions.",
             Phrase(
