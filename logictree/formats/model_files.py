@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from logictree.formats.boosters import is_booster
+from logictree.formats.outputs import places_named
 from logictree.formats.registry import FORMATS, format_of, suffixes_for
 from logictree.model.ensemble import Ensemble
-from logictree.model.spellings import loose
 from logictree.model.tree import Model
 from logictree.model.values import either, name_text
 from logictree.runtime.errors import LimitError, ModelError, OptionError, suggestion
@@ -68,8 +68,8 @@ def takes_option(path: str, option: str) -> bool:
 
 def outputs_named(models: Sequence[Model], target: str | None) -> list[Model]:
     """The models whose target has that name, in another letter case if none has it exactly."""
-    exact = [model for model in models if model.schema.target.name == target]
-    return exact or [m for m in models if target and loose(m.schema.target.name) == loose(target)]
+    names = [model.schema.target.name for model in models]
+    return [] if target is None else [models[at] for at in places_named(names, target)]
 
 
 def only_output(models: Sequence[Model], source: str) -> Model:

@@ -17,7 +17,7 @@ from logictree.tables.options import Options
 from logictree.tables.sources.memory import table_of_rows
 
 
-def read_row(schema: Schema, row: Mapping[str, Any], unknown: str = "default") -> Row:
+def read_row(schema: Schema, row: Mapping[str, Any]) -> Row:
     """The values that a row gives for the schema's attributes, with defaults applied.
 
     Text is read as a file's cell is. Other names are passed over, as `predict` passes over other
@@ -46,7 +46,7 @@ def read_row(schema: Schema, row: Mapping[str, Any], unknown: str = "default") -
             reader, attribute, raw.columns([at])[0], raw if as_given else as_file
         )
         require_values_not_columns(attribute, raw)
-        (point,) = read_points([attribute], Table([column], 1, raw.place), unknown)[attribute.name]
+        (point,) = read_points([attribute], Table([column], 1, raw.place))[attribute.name]
         if isinstance(column, CategoryColumn) and point == len(attribute.values):
             values[attribute.name] = column.values[column.cells[0]]
         else:

@@ -221,10 +221,9 @@ def _reads_in_rows(header: Sequence[str], start: int, entries: Lines, are_truths
     if not _may_be_output(entries[-1]):
         return True
     down, across = _repeats(columns), _repeats(entries)
-    if has_hint:
-        return len(entries) > _MOST_CONDITIONS and (down > 2 * across or not across)
-    # Rows are the usual layout, so only a lone row, or values that repeat across, raise a doubt.
-    return len(entries) > 1 and (down > 2 * across or not across)
+    # Rows are the usual layout, so with no hint only a lone row is too few to be rules.
+    has_enough_rows = len(entries) > (_MOST_CONDITIONS if has_hint else 1)
+    return has_enough_rows and (down > 2 * across or not across)
 
 
 def _refuse_unnamed_conditions(header: Sequence[str], rows: Lines) -> None:

@@ -10,6 +10,7 @@ from itertools import count, product
 from typing import TypeAlias
 from xml.etree.ElementTree import Element
 
+from logictree.formats.outputs import loading
 from logictree.formats.pmml.elements import child, choice, required, unsupported
 from logictree.formats.pmml.fields import BLANKS, UNLISTED, Field, Narrowing
 from logictree.formats.pmml.predicates import mentioned_values
@@ -20,7 +21,7 @@ from logictree.model.condition import SetCondition
 from logictree.model.limits import MAX_NODES
 from logictree.model.schema import Schema, unused_name
 from logictree.model.tree import Expansion, Region, Tree, narrowed, regions, unfold_tree
-from logictree.runtime.errors import LimitError, LogicTreeError, ModelError, errors_in, note
+from logictree.runtime.errors import LimitError, LogicTreeError, ModelError, note
 
 # Compound and surrogate predicates copy subtrees, so a small file can stand for a vast tree.
 MAX_ADDED_NODES = 20_000
@@ -38,7 +39,7 @@ _Rows: TypeAlias = tuple[Place, Region, Node | None]
 
 def read_pmml(content: bytes, source: str) -> Tree:
     """The tree of a PMML file with one TreeModel. `source` names the file in messages."""
-    with errors_in(f"Cannot load {source}: "):
+    with loading(source):
         return _Document(parsed_xml(content, "PMML", "PMML", skipped="Extension"), source).tree()
 
 
